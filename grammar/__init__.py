@@ -1,0 +1,1 @@
+"""The Lark grammars of symcausal, shipped as package data."""

@@ -1,0 +1,1 @@
+"""Judging equations, steps, reasons and whole worksheets."""

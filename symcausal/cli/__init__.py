@@ -1,0 +1,43 @@
+"""The `symcausal` command. Each subcommand is a module, imported only when it runs."""
+
+import io
+import sys
+from importlib import import_module
+from typing import Any
+
+import click
+
+from symcausal.cli.common import BAD_INPUT
+from symcausal.errors import InputError
+
+_COMMANDS = ("check", "equal", "identify", "latex", "graph")
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(_COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in _COMMANDS:
+            return None
+        command: click.Command = import_module(f"symcausal.cli.{cmd_name}").command
+        return command
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except InputError as error:
+            click.echo(f"error: {error}", err=True)
+            ctx.exit(BAD_INPUT)
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="symcausal")
+def main() -> None:
+    """Check causal derivations, identify effects, and typeset both.
+
+    Exit status: 0 all proved or identified; 1 something refuted, wrongly justified or not identifiable;
+    2 bad usage or input; 3 nothing wrong, but something undecided.
+    """
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")

@@ -1,0 +1,1 @@
+"""Immutable expression trees, their names and binders, and their plain text."""

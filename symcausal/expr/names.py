@@ -1,0 +1,106 @@
+"""Which variable a spelling names, and which spelling a variable is printed with."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+
+from symcausal.errors import InputError, listing
+from symcausal.expr.nodes import Symbol
+
+_IGNORED = re.compile(r"[_\s]")
+_IDENTIFIER = re.compile(r"[^\W\d_](_?[^\W_])*")
+_INDEXED = re.compile(r"(.+?)(_?)([0-9]+)")
+
+
+def fold(spelling: str) -> str:
+    """A name without its case, underscores and spaces."""
+    return _IGNORED.sub("", unicodedata.normalize("NFKC", spelling).casefold())
+
+
+def is_identifier(name: str) -> bool:
+    return _IDENTIFIER.fullmatch(name) is not None
+
+
+def quoted(name: str) -> str:
+    """The name as our own languages write it: in double quotes unless it is an identifier."""
+    return name if is_identifier(name) else '"' + name.replace('"', '""') + '"'
+
+
+class Names:
+    """The variables that text may mention: a graph's, or with no graph any that turn up."""
+
+    def __init__(self, variables: Iterable[str] | None = None) -> None:
+        self.is_open = variables is None
+        self.variables = dict.fromkeys(variables or ())
+        self._folded: dict[str, list[str]] = {}
+        for name in self.variables:
+            self._folded.setdefault(fold(name), []).append(name)
+        self._further_values: dict[str, Symbol] = {}
+
+    def find(self, spelling: str) -> str | None:
+        """The known variable of that name: exact spelling first, then ignoring case and underscores."""
+        if spelling in self.variables:
+            return spelling
+        matches = self._folded.get(fold(spelling), [])
+        if len(matches) > 1:
+            raise InputError(f"{spelling} could mean {' or '.join(matches)}", advice="spell it exactly")
+        return matches[0] if matches else None
+
+    def variable(self, spelling: str) -> str:
+        name = self.find(spelling)
+        if name is not None:
+            return name
+        if not self.is_open:
+            known = listing(sorted(self.variables))
+            raise InputError(f"unknown variable {spelling}", advice=f"the variables are {known}")
+        name = re.sub(r"_(?=[0-9]+$)", "", spelling)
+        # A capital alpha would pass for an A.
+        if name.islower() and not unicodedata.name(name[0], "").startswith("GREEK"):
+            name = name[0].upper() + name[1:]
+        self.variables[name] = None
+        self._folded[fold(spelling)] = [name]
+        return name
+
+    def symbol(self, spelling: str, primes: str = "") -> Symbol:
+        """The value that a name stands for by itself. `x_0` is a value of X only where there is no X0."""
+        name = self.find(spelling)
+        if name is not None:
+            return Symbol(name, primes)
+        further = self._further_values.get(fold(spelling))
+        indexed = _INDEXED.fullmatch(spelling)
+        if (
+            further is None
+            and not self.is_open
+            and indexed
+            and indexed[2]
+            and (name := self.find(indexed[1]))
+        ):
+            # Y_1 with a capital is a potential outcome far more often than a value of Y.
+            further = Symbol(name, f"_{indexed[3]}") if indexed[1] == indexed[1].lower() else None
+        if further is not None:
+            return Symbol(further.variable, further.mark + primes)
+        return Symbol(self.variable(spelling), primes)
+
+    def value_of(self, variable: str, spelling: str, primes: str = "") -> Symbol | None:
+        """The symbol that `variable=spelling` names, unless the spelling is some other word."""
+        if fold(spelling) == fold(variable):
+            return Symbol(variable, primes)
+        indexed = _INDEXED.fullmatch(spelling[len(variable) - 1 :])
+        if not indexed or fold(spelling[: -len(indexed[3])]) != fold(variable):
+            return None
+        if self.is_open:
+            if other := self.find(spelling):
+                raise InputError(f"{spelling} names both the variable {other} and a value of {variable}")
+            self._further_values[fold(spelling)] = Symbol(variable, f"_{indexed[3]}")
+        return Symbol(variable, f"_{indexed[3]}{primes}")
+
+    def small(self, variable: str) -> str:
+        """The variable in small letters, where those can't be taken for another variable."""
+        lower = variable.lower()
+        return lower if self._folded.get(fold(lower), [variable]) == [variable] else variable
+
+    def stands_alone(self, symbol: Symbol) -> bool:
+        """Whether the symbol reads back as itself with no `X=` before it."""
+        if not symbol.mark.startswith("_"):
+            return True
+        return not self.is_open and fold(symbol.variable + symbol.mark.rstrip("'*")) not in self._folded

@@ -1,0 +1,236 @@
+"""The expression trees."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import NamedTuple
+
+_NUMERAL = re.compile(r"-?[0-9]+(\.[0-9]+)?")
+
+
+class Symbol(NamedTuple):
+    """A value of a variable, left open: `x` has no mark; `x'`, `x*` and `x_0` have one."""
+
+    variable: str
+    mark: str = ""
+
+
+class Constant(NamedTuple):
+    """An explicit value, as in `X=1` or `Alarm=on`."""
+
+    text: str
+
+    @property
+    def number(self) -> Fraction | None:
+        return Fraction(self.text) if _NUMERAL.fullmatch(self.text) else None
+
+
+class Outcome(NamedTuple):
+    """What a variable turns out to be in a world: the `Y` of `E[Y]`, or the `M_{x'}` of `Y_{x,M_{x'}}`."""
+
+    variable: str
+    world: tuple["Event", ...] = ()
+
+
+Value = Symbol | Constant | Outcome
+
+
+class Event(NamedTuple):
+    """A variable taking a value, in the world that the interventions in `world` make."""
+
+    variable: str
+    value: Value
+    world: tuple["Event", ...] = ()
+
+
+Events = tuple[Event, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Prob:
+    """`P(outcomes | do(do), given)`, called a term."""
+
+    outcomes: Events
+    given: Events = ()
+    do: Events = ()
+
+    @property
+    def events(self) -> Events:
+        return self.outcomes + self.do + self.given
+
+
+@dataclass(frozen=True, slots=True)
+class Expectation:
+    """The mean of `body` over the `Outcome`s in it."""
+
+    body: "Expr"
+    given: Events = ()
+    do: Events = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Quantity:
+    """A value used as a number."""
+
+    value: Value
+
+
+@dataclass(frozen=True, slots=True)
+class Number:
+    """A numeral with no sign, and how many decimal places were written."""
+
+    value: Fraction
+    places: int = 0
+
+
+@dataclass(frozen=True, slots=True)
+class Sum:
+    symbols: tuple[Symbol, ...]
+    body: "Expr"
+
+
+@dataclass(frozen=True, slots=True)
+class Product:
+    factors: tuple["Expr", ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Quotient:
+    numerator: "Expr"
+    denominator: "Expr"
+
+
+@dataclass(frozen=True, slots=True)
+class Addition:
+    terms: tuple["Expr", ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Negation:
+    body: "Expr"
+
+
+Expr = Prob | Expectation | Quantity | Number | Sum | Product | Quotient | Addition | Negation
+
+ZERO = Number(Fraction(0))
+ONE = Number(Fraction(1))
+
+
+class Independence(NamedTuple):
+    """`x _||_ y | given`, in the graph without the arrows into and out of the cut variables."""
+
+    x: tuple[str, ...]
+    y: tuple[str, ...]
+    given: tuple[str, ...] = ()
+    cut_into: tuple[str, ...] = ()
+    cut_out_of: tuple[str, ...] = ()
+
+    def equation(self) -> tuple[Prob, Prob]:
+        """The two terms that are equal just when the statement holds. Cuts are not considered."""
+        x, y, given = (tuple(map(generic_event, names)) for names in self[:3])
+        return Prob(x, y + given), Prob(x, given)
+
+
+def generic_event(variable: str) -> Event:
+    return Event(variable, Symbol(variable))
+
+
+def variables_of(events: Iterable[Event]) -> tuple[str, ...]:
+    return tuple([event.variable for event in events])
+
+
+def product(factors: Iterable[Expr]) -> Expr:
+    flat: list[Expr] = []
+    for factor in factors:
+        flat += factor.factors if isinstance(factor, Product) else (factor,)
+    return Product(tuple(flat)) if len(flat) > 1 else flat[0] if flat else ONE
+
+
+def addition(terms: Iterable[Expr]) -> Expr:
+    flat: list[Expr] = []
+    for term in terms:
+        flat += term.terms if isinstance(term, Addition) else (term,)
+    return Addition(tuple(flat)) if len(flat) > 1 else flat[0] if flat else ZERO
+
+
+def summed(symbols: Iterable[Symbol], body: Expr) -> Expr:
+    bound = tuple(symbols)
+    return Sum(bound, body) if bound else body
+
+
+def number(value: Fraction) -> Expr:
+    top = Number(Fraction(abs(value.numerator)))
+    size = top if value.denominator == 1 else Quotient(top, Number(Fraction(value.denominator)))
+    return Negation(size) if value < 0 else size
+
+
+def children(expr: Expr) -> tuple[Expr, ...]:
+    match expr:
+        case Prob() | Quantity() | Number():
+            return ()
+        case Product(parts) | Addition(parts):
+            return parts
+        case Quotient(numerator, denominator):
+            return numerator, denominator
+        case _:
+            return (expr.body,)
+
+
+def map_children(expr: Expr, change: Callable[[Expr], Expr]) -> Expr:
+    match expr:
+        case Product(factors):
+            return product(map(change, factors))
+        case Addition(terms):
+            return addition(map(change, terms))
+        case Quotient(numerator, denominator):
+            return Quotient(change(numerator), change(denominator))
+        case Sum(symbols, body):
+            return Sum(symbols, change(body))
+        case Negation(body):
+            return Negation(change(body))
+        case Expectation(body, given, do):
+            return Expectation(change(body), given, do)
+        case _:
+            return expr
+
+
+def walk(expr: Expr) -> Iterator[Expr]:
+    """Every node, in reading order."""
+    pending = [expr]
+    while pending:
+        node = pending.pop()
+        yield node
+        pending += reversed(children(node))
+
+
+def terms_of(expr: Expr) -> list[Prob]:
+    return [node for node in walk(expr) if isinstance(node, Prob)]
+
+
+def own_events(node: Expr) -> list[Event]:
+    """The events written in the node itself, with those in their subscripts."""
+    match node:
+        case Prob():
+            events = list(node.events)
+        case Expectation(_, given, do):
+            events = [*do, *given]
+        case Quantity(Outcome() | Symbol() as value):
+            events = [Event(value.variable, value)]
+        case _:
+            return []
+    for event in events:  # grows as subscripts are found
+        if event.world:
+            events += event.world
+        if isinstance(event.value, Outcome):
+            events += event.value.world
+    return events
+
+
+def variables_in(*expressions: Expr) -> list[str]:
+    """The variables mentioned, in order of appearance."""
+    found: list[str] = []
+    for expr in expressions:
+        for node in walk(expr):
+            found += [part.variable for part in (node.symbols if isinstance(node, Sum) else own_events(node))]
+    return list(dict.fromkeys(found))

@@ -1,0 +1,181 @@
+"""Expressions as plain text. The LaTeX printer inherits where the brackets go."""
+
+from decimal import Decimal
+from typing import assert_never
+
+from symcausal.expr.binding import unshadow
+from symcausal.expr.names import Names, quoted
+from symcausal.expr.nodes import (
+    Addition,
+    Constant,
+    Event,
+    Events,
+    Expectation,
+    Expr,
+    Independence,
+    Negation,
+    Number,
+    Outcome,
+    Prob,
+    Product,
+    Quantity,
+    Quotient,
+    Sum,
+    Symbol,
+    Value,
+)
+
+
+def is_fraction(expr: Expr) -> bool:
+    return isinstance(expr, Quotient) and all(
+        isinstance(p, Number) for p in (expr.numerator, expr.denominator)
+    )
+
+
+class Printer:
+    comma = ","
+    bar = "|"
+    times = " * "
+    beside = " "
+    independent = " _||_ "
+    do = "do"
+    mean = "E"
+    bracketed_factors: tuple[type, ...] = (Addition, Negation, Quotient)
+
+    def __init__(self, names: Names | None = None) -> None:
+        self.names = names or Names()
+
+    def __call__(self, expr: Expr) -> str:
+        return self.node(unshadow(expr))
+
+    def node(self, expr: Expr) -> str:
+        match expr:
+            case Prob(outcomes, given, do):
+                return f"P({self.events(outcomes)}{self.conditions(do, given)})"
+            case Expectation(body, given, do):
+                return f"{self.mean}[{self.node(body)}{self.conditions(do, given)}]"
+            case Quantity(value):
+                text = self.value(value)
+                return self.bracket(text, expr) if text.endswith("*") else text
+            case Number(value, places):
+                return f"{Decimal((0, Decimal(int(value * 10**places)).as_tuple().digits, -places)):f}"
+            case Sum(symbols, body):
+                return f"{self.sum_sign(symbols)} {self.inside(body, (Addition, Negation))}"
+            case Product(factors):
+                return "".join(self.factors(factors))
+            case Quotient():
+                return self.quotient(expr)
+            case Addition(terms):
+                return " ".join(self.summands(terms))
+            case Negation(body):
+                return f"-{self.inside(body, (Addition, Negation))}"
+            case _:
+                assert_never(expr)
+
+    def inside(self, expr: Expr, bracketed: tuple[type, ...]) -> str:
+        text = self.node(expr)
+        return self.bracket(text, expr) if isinstance(expr, bracketed) else text
+
+    def bracket(self, text: str, expr: Expr) -> str:
+        return f"({text})"
+
+    def factors(self, factors: tuple[Expr, ...]) -> list[str]:
+        """Each factor, after the sign that joins it to the one before."""
+        parts = []
+        for position, factor in enumerate(factors):
+            is_last = position == len(factors) - 1
+            text = self.inside(factor, self.bracketed_factors + (() if is_last else (Sum,)))
+            if position:
+                # Numerals would run together, and `p (..)` would read as a probability.
+                numeric = isinstance(factor, Number) or is_fraction(factor)
+                opens = isinstance(factors[position - 1], Quantity) and text.startswith(
+                    ("(", r"\left", r"\big", r"\frac")
+                )
+                text = (self.times if numeric or opens else self.beside) + text
+            parts.append(text)
+        return parts
+
+    def summands(self, terms: tuple[Expr, ...]) -> list[str]:
+        parts = []
+        for position, term in enumerate(terms):
+            negative = isinstance(term, Negation)
+            text = self.summand(term.body if isinstance(term, Negation) else term, position == len(terms) - 1)
+            parts.append(
+                f"{'-' if negative else '+'} {text}" if position else f"-{text}" if negative else text
+            )
+        return parts
+
+    def summand(self, term: Expr, is_last: bool) -> str:
+        return self.inside(term, (Addition, Negation))
+
+    def quotient(self, expr: Quotient) -> str:
+        compound = (Addition, Negation, Quotient, Product, Sum)
+        slash = "/" if is_fraction(expr) else " / "
+        return self.inside(expr.numerator, compound) + slash + self.inside(expr.denominator, compound)
+
+    def sum_sign(self, symbols: tuple[Symbol, ...]) -> str:
+        return f"sum_<{self.bound(symbols)}>"
+
+    def bound(self, symbols: tuple[Symbol, ...]) -> str:
+        return self.events(tuple(Event(symbol.variable, symbol) for symbol in symbols))
+
+    def conditions(self, do: Events, given: Events) -> str:
+        parts = [f"{self.do}({self.events(do)})"] if do else []
+        parts += map(self.event, given)
+        return self.bar + self.comma.join(parts) if parts else ""
+
+    def events(self, events: Events) -> str:
+        return self.comma.join(map(self.event, events))
+
+    def event(self, event: Event) -> str:
+        variable, value, world = event
+        if isinstance(value, Symbol) and self.names.stands_alone(value):
+            return self.in_world(self.symbol(value), world)
+        if isinstance(value, Outcome):
+            return self.value(value)
+        return f"{self.in_world(self.name(variable), world)}={self.value(value)}"
+
+    def in_world(self, text: str, world: Events) -> str:
+        return f"{text}_{{{self.events(world)}}}" if world else text
+
+    def value(self, value: Value) -> str:
+        match value:
+            case Symbol():
+                return self.symbol(value)
+            case Constant(text):
+                return text if value.number is not None else self.word(text)
+            case Outcome(variable, world):
+                return self.in_world(self.name(variable), world)
+
+    def symbol(self, symbol: Symbol) -> str:
+        index = symbol.mark.rstrip("'*")
+        return self.name(self.names.small(symbol.variable) + index) + self.primes(symbol.mark[len(index) :])
+
+    def primes(self, marks: str) -> str:
+        return marks
+
+    def name(self, name: str) -> str:
+        return quoted(name)
+
+    def word(self, text: str) -> str:
+        return quoted(text)
+
+    def variables(self, names: tuple[str, ...]) -> str:
+        return ", ".join(map(self.name, names))
+
+    def independence(self, claim: Independence) -> str:
+        given = f" {self.bar.strip()} {self.variables(claim.given)}" if claim.given else ""
+        return self.variables(claim.x) + self.independent + self.variables(claim.y) + given
+
+
+plain = Printer()
+
+
+def describe(claim: Independence) -> str:
+    """An independence with its cut graph, in words."""
+    cuts = [
+        f"{direction} {plain.variables(names)}"
+        for direction, names in (("into", claim.cut_into), ("out of", claim.cut_out_of))
+        if names
+    ]
+    return plain.independence(claim) + (f" once the arrows {' and '.join(cuts)} are removed" if cuts else "")

@@ -1,0 +1,1 @@
+"""Mixed graphs as integer bit sets, and the questions asked of them."""

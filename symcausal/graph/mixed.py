@@ -1,0 +1,181 @@
+"""Acyclic graphs with directed and bidirected edges. A set of variables is an int: bit i is variable i."""
+
+import heapq
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+
+from symcausal import limits
+from symcausal.errors import InputError
+from symcausal.expr.names import Names
+
+Edge = tuple[str, str]
+
+
+def members(mask: int) -> list[int]:
+    """The variables in a set, lowest first."""
+    found = []
+    while mask:
+        top = mask.bit_length() - 1
+        found.append(top)
+        mask ^= 1 << top
+    found.reverse()
+    return found
+
+
+def neighbours(adjacent: Sequence[int], mask: int) -> int:
+    found = 0
+    while mask:
+        top = mask.bit_length() - 1
+        found |= adjacent[top]
+        mask ^= 1 << top
+    return found
+
+
+def reach(adjacent: Sequence[int], start: int, within: int = -1, stop_at: int = 0) -> int:
+    """`start` and all that edges lead to from it, staying `within` and going no further from `stop_at`."""
+    found = frontier = start
+    while frontier:
+        frontier = neighbours(adjacent, frontier & ~stop_at) & within & ~found
+        found |= frontier
+    return found
+
+
+class CycleError(InputError):
+    """A directed cycle. `edges` lists its edges, so that a reader can point at one."""
+
+    edges: Sequence[Edge] = ()
+
+
+class MixedGraph:
+    """An immutable causal diagram. Variables are numbered so that parents come before children."""
+
+    def __init__(
+        self,
+        variables: Iterable[str],
+        directed: Iterable[Edge] = (),
+        bidirected: Iterable[Edge] = (),
+        latent: Iterable[str] = (),
+    ) -> None:
+        self.declared = tuple(dict.fromkeys(variables))
+        if len(self.declared) > limits.GRAPH_VARIABLES:
+            raise InputError(f"the graph has more than {limits.GRAPH_VARIABLES:,} variables")
+        self.directed = tuple(dict.fromkeys(directed))
+        self.names = _parents_first(self.declared, self.directed)
+        self.index = index = {name: position for position, name in enumerate(self.names)}
+        self.bidirected = tuple(
+            dict.fromkeys((a, b) if index[a] < index[b] else (b, a) for a, b in bidirected)
+        )
+        self.everything = (1 << len(self.names)) - 1
+        self.latent = self.mask(latent)
+        for first, second in self.bidirected:
+            if first == second:
+                raise InputError(f"{first} <-> {first} joins a variable to itself")
+
+    def _adjacency(self, edges: Iterable[Edge]) -> list[int]:
+        adjacent = [0] * len(self.names)
+        for source, target in edges:
+            adjacent[self.index[source]] |= 1 << self.index[target]
+        return adjacent
+
+    @cached_property
+    def children(self) -> list[int]:
+        return self._adjacency(self.directed)
+
+    @cached_property
+    def parents(self) -> list[int]:
+        return self._adjacency((child, parent) for parent, child in self.directed)
+
+    @cached_property
+    def siblings(self) -> list[int]:
+        """The other ends of each variable's bidirected edges."""
+        return self._adjacency([*self.bidirected, *((second, first) for first, second in self.bidirected)])
+
+    @cached_property
+    def parent_lists(self) -> list[list[int]]:
+        return [members(mask) for mask in self.parents]
+
+    @cached_property
+    def _lineages(self) -> list[int]:
+        lineages: list[int] = []
+        for variable, parents in enumerate(self.parents):
+            lineages.append(neighbours(lineages, parents) | 1 << variable)
+        return lineages
+
+    @cached_property
+    def vocabulary(self) -> Names:
+        return Names(self.declared)
+
+    def mask(self, names: Iterable[str]) -> int:
+        found = 0
+        for name in names:
+            found |= 1 << self.index[name]
+        return found
+
+    def names_in(self, mask: int) -> tuple[str, ...]:
+        return tuple([self.names[variable] for variable in members(mask)])
+
+    def ancestors(self, mask: int, cut_into: int = 0) -> int:
+        """The set and its ancestors, once the arrows into `cut_into` are removed."""
+        uncut = neighbours(self._lineages, mask)
+        return reach(self.parents, mask, stop_at=cut_into) if uncut & cut_into else uncut
+
+    def descendants(self, mask: int) -> int:
+        """The set and its descendants."""
+        return reach(self.children, mask)
+
+    def districts(self, within: int) -> list[int]:
+        """The parts of a set that its own bidirected edges connect."""
+        found = []
+        while within:
+            found.append(reach(self.siblings, within & -within, within))
+            within ^= found[-1]
+        return found
+
+    def cut(self, into: int = 0, out_of: int = 0) -> "MixedGraph":
+        """The graph without the arrowheads at `into` and the arrows out of `out_of`."""
+        heads, tails = set(self.names_in(into)), set(self.names_in(out_of))
+        return self.with_edges(
+            (edge for edge in self.directed if edge[0] not in tails and edge[1] not in heads),
+            (edge for edge in self.bidirected if heads.isdisjoint(edge)),
+        )
+
+    def with_edges(self, directed: Iterable[Edge], bidirected: Iterable[Edge]) -> "MixedGraph":
+        return MixedGraph(self.declared, directed, bidirected, self.names_in(self.latent))
+
+
+def _parents_first(variables: Sequence[str], directed: Sequence[Edge]) -> tuple[str, ...]:
+    """A topological order that keeps to the declared one where it can."""
+    position = {name: place for place, name in enumerate(variables)}
+    children: list[list[int]] = [[] for _ in variables]
+    waiting = [0] * len(variables)
+    for parent, child in directed:
+        children[position[parent]].append(position[child])
+        waiting[position[child]] += 1
+    ready = [place for place, count in enumerate(waiting) if not count]
+    order = []
+    while ready:
+        place = heapq.heappop(ready)
+        order.append(variables[place])
+        for below in children[place]:
+            waiting[below] -= 1
+            if not waiting[below]:
+                heapq.heappush(ready, below)
+    if len(order) < len(variables):
+        raise _cycle_error({child: parent for parent, child in directed if waiting[position[parent]]})
+    return tuple(order)
+
+
+def _cycle_error(parent_of: dict[str, str]) -> CycleError:
+    trail: dict[str, int] = {}
+    name = next(iter(parent_of.values()))
+    while name not in trail:
+        trail[name] = len(trail)
+        name = parent_of[name]
+    cycle = [name, *reversed(list(trail)[trail[name] :])]
+    shown = cycle if len(cycle) <= 40 else [*cycle[:20], "...", *cycle[-2:]]
+    error = CycleError(
+        f"the graph has a cycle: {' -> '.join(shown)}",
+        advice="write a hidden common cause as A <-> B, and feedback as one variable for each time",
+    )
+    error.edges = [(parent_of[child], child) for child in cycle[1:]]
+    return error

@@ -1,0 +1,35 @@
+"""Latent projection: the diagram over some of the variables."""
+
+from symcausal.graph.mixed import MixedGraph, members, neighbours
+
+
+def project(graph: MixedGraph, keep: int) -> MixedGraph:
+    """Hide the other variables. Paths through them become directed or bidirected edges."""
+    if keep == graph.everything:
+        return graph
+    # The kept variables that each variable is, or leads to through hidden ones alone.
+    leads_to = [0] * len(graph.names)
+    for variable in reversed(range(len(graph.names))):
+        leads_to[variable] = (
+            1 << variable if keep >> variable & 1 else neighbours(leads_to, graph.children[variable])
+        )
+    confounded = [0] * len(graph.names)
+    for variable, ends in enumerate(leads_to):
+        partners = ends | neighbours(leads_to, graph.siblings[variable])
+        for end in members(ends):
+            confounded[end] |= partners
+    kept = [(variable, graph.names[variable]) for variable in members(keep)]
+    return MixedGraph(
+        (name for name in graph.declared if keep >> graph.index[name] & 1),
+        (
+            (name, child)
+            for v, name in kept
+            for child in graph.names_in(neighbours(leads_to, graph.children[v]))
+        ),
+        ((other, name) for v, name in kept for other in graph.names_in(confounded[v] & ((1 << v) - 1))),
+        graph.names_in(graph.latent & keep),
+    )
+
+
+def observed_part(graph: MixedGraph) -> MixedGraph:
+    return project(graph, graph.everything & ~graph.latent)

@@ -1,0 +1,1 @@
+"""The only code that decides that an equation holds."""

@@ -1,0 +1,19 @@
+"""Every bound on input and work. Work is counted, never timed, so each machine gives the same answer."""
+
+# Input past these is refused.
+FILE_BYTES = 20_000_000
+EXPRESSION_CHARACTERS = 1_000_000
+EXPRESSION_NODES = 200_000  # after names and powers are expanded
+NESTING = 150
+NUMBER_DIGITS = 1_000
+EXPONENT = 64
+GRAPH_VARIABLES = 50_000
+GRAPH_EDGES = 1_000_000
+
+# Work past these makes a verdict undecided.
+KERNEL_WORK = 3_000_000  # atoms and mechanism events handled in one proof
+EXPANSION_TERMS = 20_000
+INDEPENDENCE_STATEMENTS = 400  # consequences drawn from the assumptions
+VARIABLE_ORDERS = 150  # factorizations tried under the assumptions
+TABLE_CELLS = 2_000_000
+COUNTEREXAMPLE_CELLS = 4_000_000  # table cells computed in one search

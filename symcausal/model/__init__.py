@@ -1,0 +1,1 @@
+"""Exact evaluation in concrete models, and the search for counterexamples."""

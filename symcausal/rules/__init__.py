@@ -1,0 +1,1 @@
+"""The named rewrites: applying, recognising and documenting one share a definition."""

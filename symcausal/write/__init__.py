@@ -1,0 +1,1 @@
+"""Trees and results to text, LaTeX and SymPy."""
