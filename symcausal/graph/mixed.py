@@ -1,7 +1,7 @@
 """Acyclic graphs with directed and bidirected edges. A set of variables is an int: bit i is variable i."""
 
 import heapq
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from functools import cached_property
 
 from symcausal import limits
@@ -13,12 +13,36 @@ Edge = tuple[str, str]
 
 def members(mask: int) -> list[int]:
     """The variables in a set, lowest first."""
+    # Taking bits off one at a time copies the whole int each time.
+    if mask.bit_length() > 1000 and mask.bit_count() > 200:
+        return [variable for variable, bit in enumerate(reversed(bin(mask))) if bit == "1"]
     found = []
     while mask:
         top = mask.bit_length() - 1
         found.append(top)
         mask ^= 1 << top
     found.reverse()
+    return found
+
+
+def mask_of(variables: Iterable[int]) -> int:
+    found = 0
+    for variable in variables:
+        found |= 1 << variable
+    return found
+
+
+def closure(
+    adjacent: Sequence[Sequence[int]], start: Iterable[int], avoiding: Container[int] = ()
+) -> set[int]:
+    """`start` and all that edges lead to from it. On lists, so that it is linear at any size."""
+    queue = list(start)
+    found = set(queue)
+    for variable in queue:
+        for following in adjacent[variable]:
+            if following not in found and following not in avoiding:
+                found.add(following)
+                queue.append(following)
     return found
 
 
@@ -90,9 +114,35 @@ class MixedGraph:
         """The other ends of each variable's bidirected edges."""
         return self._adjacency([*self.bidirected, *((second, first) for first, second in self.bidirected)])
 
+    def _adjacency_lists(self, edges: Iterable[Edge]) -> list[list[int]]:
+        adjacent: list[list[int]] = [[] for _ in self.names]
+        for source, target in edges:
+            adjacent[self.index[source]].append(self.index[target])
+        for targets in adjacent:
+            targets.sort()
+        return adjacent
+
+    @cached_property
+    def child_lists(self) -> list[list[int]]:
+        return self._adjacency_lists(self.directed)
+
     @cached_property
     def parent_lists(self) -> list[list[int]]:
-        return [members(mask) for mask in self.parents]
+        return self._adjacency_lists((child, parent) for parent, child in self.directed)
+
+    @cached_property
+    def sibling_lists(self) -> list[list[int]]:
+        return self._adjacency_lists([*self.bidirected, *(edge[::-1] for edge in self.bidirected)])
+
+    @cached_property
+    def cause_lists(self) -> list[list[int]]:
+        """`parent_lists` with a hidden parent, numbered after the variables, for each bidirected edge."""
+        causes = [parents.copy() for parents in self.parent_lists]
+        for edge in self.bidirected:
+            for end in edge:
+                causes[self.index[end]].append(len(causes))
+            causes.append([])
+        return causes
 
     @cached_property
     def _lineages(self) -> list[int]:
@@ -138,6 +188,12 @@ class MixedGraph:
             (edge for edge in self.directed if edge[0] not in tails and edge[1] not in heads),
             (edge for edge in self.bidirected if heads.isdisjoint(edge)),
         )
+
+    def without(self, directed: Iterable[Edge]) -> "MixedGraph":
+        """The graph less some directed edges. Unlike `cut`, it numbers the variables as this one does."""
+        removed = set(directed)
+        kept = (edge for edge in self.directed if edge not in removed)
+        return MixedGraph(self.names, kept, self.bidirected, self.names_in(self.latent))
 
     def with_edges(self, directed: Iterable[Edge], bidirected: Iterable[Edge]) -> "MixedGraph":
         return MixedGraph(self.declared, directed, bidirected, self.names_in(self.latent))

@@ -1,11 +1,11 @@
 """d-separation in mixed graphs and their cut graphs, with an open path as evidence."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from symcausal.expr.names import quoted
 from symcausal.expr.nodes import Independence
-from symcausal.graph.mixed import MixedGraph, members, neighbours
+from symcausal.graph.mixed import MixedGraph, closure, members, neighbours
 
 
 class Path(NamedTuple):
@@ -39,7 +39,47 @@ def connected(
 def separated(
     graph: MixedGraph, xs: int, ys: int, given: int, cut_into: int = 0, cut_out_of: int = 0
 ) -> bool:
-    return not connected(graph, xs, given, cut_into, cut_out_of, goal=ys) & ys
+    if cut_into or cut_out_of:
+        return not connected(graph, xs, given, cut_into, cut_out_of, goal=ys) & ys
+    return lists_separated(graph, members(xs & ~given), members(ys & ~given & ~xs), members(given))
+
+
+def lists_separated(graph: MixedGraph, xs: Sequence[int], ys: Sequence[int], given: Sequence[int]) -> bool:
+    """`separated` for three disjoint lists, visiting each of their ancestors at most once.
+
+    Among those ancestors, without the arrows out of `given`, d-connection is plain connection. So a colour
+    spreads upward from `xs`, one from `ys` and one from each given variable, and colours that meet are
+    merged.
+    """
+    causes = graph.cause_lists
+    colours = [0] * len(causes)
+    for variable in xs:
+        colours[variable] = 1
+    for variable in ys:
+        colours[variable] = 2
+    for colour, variable in enumerate(given, 3):
+        colours[variable] = -colour  # negative: nothing spreads into it
+    merged_into = list(range(len(given) + 3))
+    queue = [*xs, *ys, *given]
+    for variable in queue:
+        colour = abs(colours[variable])
+        for cause in causes[variable]:
+            other = colours[cause]
+            if not other:
+                colours[cause] = colour
+                queue.append(cause)
+            elif other != colour and other > 0:
+                while colour != merged_into[colour]:
+                    merged_into[colour] = colour = merged_into[merged_into[colour]]
+                while other != merged_into[other]:
+                    merged_into[other] = other = merged_into[merged_into[other]]
+                if colour < other:
+                    merged_into[other] = colour
+                else:
+                    merged_into[colour] = other
+                if merged_into[2] == 1:
+                    return False
+    return True
 
 
 def holds(graph: MixedGraph, claim: Independence) -> bool:
@@ -50,22 +90,22 @@ def open_path(graph: MixedGraph, claim: Independence) -> Path | None:
     """A shortest path from `claim.y` to `claim.x` that is open, or None if the claim holds."""
     if claim.cut_into or claim.cut_out_of:
         graph = graph.cut(graph.mask(claim.cut_into), graph.mask(claim.cut_out_of))
-    xs, ys, given = map(graph.mask, claim[:3])
-    open_colliders = graph.ancestors(given)
+    xs, ys, given = ({graph.index[name] for name in names} for names in claim[:3])
+    open_colliders = closure(graph.parent_lists, given)
 
     def moves(variable: int, at_head: bool) -> Iterator[tuple[int, str]]:
-        observed = given >> variable & 1
+        observed = variable in given
         if not observed:
-            yield from ((child, "->") for child in members(graph.children[variable]))
-        if open_colliders >> variable & 1 if at_head else not observed:
-            yield from ((parent, "<-") for parent in members(graph.parents[variable]))
-            yield from ((sibling, "<->") for sibling in members(graph.siblings[variable]))
+            yield from ((child, "->") for child in graph.child_lists[variable])
+        if variable in open_colliders if at_head else not observed:
+            yield from ((parent, "<-") for parent in graph.parent_lists[variable])
+            yield from ((sibling, "<->") for sibling in graph.sibling_lists[variable])
 
     # A shortest open walk repeats no variable, so breadth-first search gives a path.
-    queue = [(start, False) for start in members(ys)]
+    queue = [(start, False) for start in sorted(ys)]
     came_from: dict[tuple[int, bool], tuple[tuple[int, bool], str] | None] = dict.fromkeys(queue)
     for state in queue:
-        if xs >> state[0] & 1:
+        if state[0] in xs:
             variables, arrows = [graph.names[state[0]]], []
             while (link := came_from[state]) is not None:
                 state, arrow = link

@@ -1,0 +1,32 @@
+"""The sets that d-separate two sets of variables."""
+
+from symcausal.graph.cuts import Cuts
+from symcausal.graph.mixed import MixedGraph, closure, members
+
+
+def usable(graph: MixedGraph, xs: int, ys: int, exclude: int) -> int:
+    """The variables that a search may condition on."""
+    return graph.everything & ~(xs | ys | exclude | graph.latent)
+
+
+def separators(graph: MixedGraph, xs: int, ys: int, include: int = 0, exclude: int = 0) -> Cuts:
+    """The separators of observed variables that hold all of `include` and none of `exclude`.
+
+    A minimal one lies among the ancestors of `xs`, `ys` and `include`, where d-separation is plain separation
+    in the moral graph (van der Zander, Liskiewicz and Textor 2019). Each family is joined through a hub of
+    its own, not pairwise, so the network is no larger than the graph.
+    """
+    allowed = usable(graph, xs, ys, exclude)
+    if include & ~allowed:
+        return Cuts.impossible()
+    size = len(graph.names)
+    ancestors = closure(graph.parent_lists, members(xs | ys | include))
+    removed = set(members(include))
+    arcs = []
+    for variable in sorted(ancestors):
+        hub = size + variable
+        for relative in (variable, *graph.parent_lists[variable]):
+            if relative not in removed:
+                arcs += [(relative, hub), (hub, relative)]
+        arcs += [(hub, size + sibling) for sibling in graph.sibling_lists[variable] if sibling in ancestors]
+    return Cuts(arcs, 2 * size, members(xs), members(ys), allowed, include)
