@@ -94,10 +94,14 @@ class Names:
             self._further_values[fold(spelling)] = Symbol(variable, f"_{indexed[3]}")
         return Symbol(variable, f"_{indexed[3]}{primes}")
 
+    def has_twin(self, spelling: str) -> bool:
+        """Whether several variables differ from this spelling only in case and underscores."""
+        return len(self._folded.get(fold(spelling), ())) > 1
+
     def small(self, variable: str) -> str:
         """The variable in small letters, where those can't be taken for another variable."""
         lower = variable.lower()
-        return lower if self._folded.get(fold(lower), [variable]) == [variable] else variable
+        return variable if self.has_twin(variable) or fold(lower) != fold(variable) else lower
 
     def stands_alone(self, symbol: Symbol) -> bool:
         """Whether the symbol reads back as itself with no `X=` before it."""

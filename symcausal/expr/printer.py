@@ -136,7 +136,10 @@ class Printer:
         return f"{self.in_world(self.name(variable), world)}={self.value(value)}"
 
     def in_world(self, text: str, world: Events) -> str:
-        return f"{text}_{{{self.events(world)}}}" if world else text
+        return self.subscripted(text, self.events(world)) if world else text
+
+    def subscripted(self, text: str, subscript: str) -> str:
+        return f"{text}_{{{subscript}}}"
 
     def value(self, value: Value) -> str:
         match value:
