@@ -7,6 +7,7 @@ from functools import cached_property
 from symcausal import limits
 from symcausal.errors import InputError
 from symcausal.expr.names import Names
+from symcausal.graph.notes import NO_NOTES, LabelledNames, Notes
 
 Edge = tuple[str, str]
 
@@ -79,7 +80,9 @@ class MixedGraph:
         directed: Iterable[Edge] = (),
         bidirected: Iterable[Edge] = (),
         latent: Iterable[str] = (),
+        notes: Notes | None = None,
     ) -> None:
+        self.notes = notes or NO_NOTES
         self.declared = tuple(dict.fromkeys(variables))
         if len(self.declared) > limits.GRAPH_VARIABLES:
             raise InputError(f"the graph has more than {limits.GRAPH_VARIABLES:,} variables")
@@ -153,7 +156,7 @@ class MixedGraph:
 
     @cached_property
     def vocabulary(self) -> Names:
-        return Names(self.declared)
+        return LabelledNames(self.declared, self.notes.labels)
 
     def mask(self, names: Iterable[str]) -> int:
         found = 0
@@ -193,10 +196,10 @@ class MixedGraph:
         """The graph less some directed edges. Unlike `cut`, it numbers the variables as this one does."""
         removed = set(directed)
         kept = (edge for edge in self.directed if edge not in removed)
-        return MixedGraph(self.names, kept, self.bidirected, self.names_in(self.latent))
+        return MixedGraph(self.names, kept, self.bidirected, self.names_in(self.latent), self.notes)
 
     def with_edges(self, directed: Iterable[Edge], bidirected: Iterable[Edge]) -> "MixedGraph":
-        return MixedGraph(self.declared, directed, bidirected, self.names_in(self.latent))
+        return MixedGraph(self.declared, directed, bidirected, self.names_in(self.latent), self.notes)
 
 
 def _parents_first(variables: Sequence[str], directed: Sequence[Edge]) -> tuple[str, ...]:

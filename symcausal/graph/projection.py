@@ -28,6 +28,7 @@ def project(graph: MixedGraph, keep: int) -> MixedGraph:
         ),
         ((other, name) for v, name in kept for other in graph.names_in(confounded[v] & ((1 << v) - 1))),
         graph.names_in(graph.latent & keep),
+        graph.notes.only(set(graph.names_in(keep))),
     )
 
 
