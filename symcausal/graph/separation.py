@@ -1,7 +1,7 @@
 """d-separation in mixed graphs and their cut graphs, with an open path as evidence."""
 
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 from symcausal.expr.names import quoted
 from symcausal.expr.nodes import Independence
@@ -17,8 +17,19 @@ class Path(NamedTuple):
         return quoted(self.variables[0]) + "".join(f" {arrow} {quoted(name)}" for arrow, name in steps)
 
 
+class Adjacency(Protocol):
+    """A graph as `connected` sees it, so that a search can pass one that it is still building."""
+
+    @property
+    def parents(self) -> Sequence[int]: ...
+    @property
+    def children(self) -> Sequence[int]: ...
+    @property
+    def siblings(self) -> Sequence[int]: ...
+
+
 def connected(
-    graph: MixedGraph, xs: int, given: int, cut_into: int = 0, cut_out_of: int = 0, goal: int = 0
+    graph: Adjacency, xs: int, given: int, cut_into: int = 0, cut_out_of: int = 0, goal: int = 0
 ) -> int:
     """The variables that an open path from `xs` reaches. The search ends early on meeting `goal`."""
     parents, children, siblings = graph.parents, graph.children, graph.siblings
