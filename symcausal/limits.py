@@ -12,8 +12,13 @@ GRAPH_EDGES = 1_000_000
 
 # Work past these makes a verdict undecided.
 KERNEL_WORK = 3_000_000  # atoms and mechanism events handled in one proof
+QUICK_DOMAIN_WORK = 20_000  # spent on declared domains before looking for a counterexample
 EXPANSION_TERMS = 20_000
 INDEPENDENCE_STATEMENTS = 400  # consequences drawn from the assumptions
 VARIABLE_ORDERS = 150  # factorizations tried under the assumptions
 TABLE_CELLS = 2_000_000
 COUNTEREXAMPLE_CELLS = 4_000_000  # table cells computed in one search
+COUNTEREXAMPLE_GRAPHS = 40  # tried where assumptions, or the lack of a graph, leave a choice
+UNRELATED_VARIABLES = 120  # in a counterexample with no graph
+SEARCH_WORK = 4_000  # moves tried in search of a short chain of rules
+UNFOLDING_FACTOR = 20  # times as many, for the long way round

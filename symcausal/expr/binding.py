@@ -131,3 +131,7 @@ def as_sum(mean: Expectation) -> Expr:
     body = fix(mean.body)
     outcomes = tuple(Event(outcome.variable, symbol, outcome.world) for outcome, symbol in symbols.items())
     return summed(symbols.values(), product([body, Prob(outcomes, mean.given, mean.do)])) if symbols else body
+
+
+def without_means(expr: Expr) -> Expr:
+    return without_means(as_sum(expr)) if isinstance(expr, Expectation) else map_children(expr, without_means)

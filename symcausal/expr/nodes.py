@@ -59,6 +59,12 @@ class Prob:
     def events(self) -> Events:
         return self.outcomes + self.do + self.given
 
+    @property
+    def is_simple(self) -> bool:
+        """Whether the term lies in one world and mentions each variable once."""
+        events = self.events
+        return len({name for name, _, world in events if not world}) == len(events)
+
 
 @dataclass(frozen=True, slots=True)
 class Expectation:
@@ -234,3 +240,13 @@ def variables_in(*expressions: Expr) -> list[str]:
         for node in walk(expr):
             found += [part.variable for part in (node.symbols if isinstance(node, Sum) else own_events(node))]
     return list(dict.fromkeys(found))
+
+
+def is_counterfactual(*expressions: Expr) -> bool:
+    """Whether any variable has a subscript that names a world."""
+    return any(
+        world or (isinstance(value, Outcome) and value.world)
+        for expr in expressions
+        for node in walk(expr)
+        for _, value, world in own_events(node)
+    )

@@ -46,9 +46,10 @@ def read_claim(text: Excerpt, names: Names) -> tuple[Independence, bool]:
                 message = f"the sets overlap: {name} is in two of them"
                 raise InputError(message, place_of(token, text), "a variable has one role in an independence")
             own[name] = None
-    cuts: dict[str, list[str]] = {"overline": [], "underline": []}
+    into: list[str] = []
+    out_of: list[str] = []
     for removal in cast(list[Node], cut[0].children if cut else []):
         line, *tokens = cast(list[Token], removal.children)
-        cuts[line] += map(variable, tokens)
-    claim = Independence(*map(tuple, sets), *map(tuple, cuts.values()))
+        (into if line in ("overline", "into") else out_of).extend(map(variable, tokens))
+    claim = Independence(tuple(sets[0]), tuple(sets[1]), tuple(sets[2]), tuple(into), tuple(out_of))
     return claim, cast(Token, sign).type == "INDEPENDENT"

@@ -15,6 +15,10 @@ _PARTNERS = {")": "(", "]": "[", "}": "{"}
 _BRACKETS = re.compile(r'"[^"\n]*"|#.*|\\[^{}]|[()\[\]{}]')
 
 
+class Unparsable(InputError):
+    """Text that doesn't fit the grammar at all."""
+
+
 @cache
 def _parser(grammar: str, start: str) -> Lark:
     # Lark's own cache stays off: it unpickles a predictable file in the shared temporary folder.
@@ -46,11 +50,11 @@ def unquoted(spelling: str) -> str:
 def _unexpected(text: Excerpt, position: int, subject: str, advice: str | None) -> InputError:
     found = re.match(r"\w{1,40}|\S|\n", text.text[position:])
     if not text.text.strip():
-        return InputError(f"the {subject} is empty", text.place(), advice)
+        return Unparsable(f"the {subject} is empty", text.place(), advice)
     if found is None or found[0] == "\n":
-        return InputError(f"the {subject} ends too soon", text.place(position, position), advice)
+        return Unparsable(f"the {subject} ends too soon", text.place(position, position), advice)
     place = text.place(position, position + len(found[0]))
-    return InputError(f"unexpected '{found[0]}' in the {subject}", place, advice)
+    return Unparsable(f"unexpected '{found[0]}' in the {subject}", place, advice)
 
 
 def _unbalanced(text: Excerpt, failed_at: int) -> InputError | None:
@@ -61,17 +65,17 @@ def _unbalanced(text: Excerpt, failed_at: int) -> InputError | None:
             opened.append(match)
         elif bracket in _PARTNERS:
             if not opened:
-                return InputError(
+                return Unparsable(
                     f"unbalanced brackets: this '{bracket}' closes nothing", text.place(*match.span())
                 )
             opener = opened.pop()[0]
             if opener != _PARTNERS[bracket]:
-                return InputError(
+                return Unparsable(
                     f"unbalanced brackets: '{opener}' is closed by '{bracket}'", text.place(*match.span())
                 )
     if not opened:
         return None
     culprit = next((match for match in reversed(opened) if match.start() < failed_at), opened[0])
-    return InputError(
+    return Unparsable(
         f"unbalanced brackets: this '{culprit[0]}' is never closed", text.place(*culprit.span())
     )

@@ -94,8 +94,8 @@ class Excerpt:
             offsets += [self.offsets[position]] * len(text)
         return Excerpt("".join(texts), self.source, [*offsets, self.offsets[-1]])
 
-    def joined(self, other: "Excerpt") -> "Excerpt":
-        return Excerpt(f"{self.text} {other.text}", self.source, [*self.offsets, *other.offsets])
+    def joined(self, other: "Excerpt", between: str = " ") -> "Excerpt":
+        return Excerpt(f"{self.text}{between}{other.text}", self.source, [*self.offsets, *other.offsets])
 
     def typed(self) -> "Excerpt":
         """With pasted Unicode signs as a keyboard has them. Quoted names are left alone."""

@@ -1,0 +1,121 @@
+"""Derivations that are built one named rule at a time."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from symcausal.api.expression import Expression, ExpressionLike, Texts, options_of, read_all, text_of
+from symcausal.api.graph import Graph, GraphLike
+from symcausal.api.result import Result
+from symcausal.errors import InputError, printable
+from symcausal.expr.binding import unshadow
+from symcausal.expr.nodes import Events, Expr, Prob
+from symcausal.expr.printer import Printer, describe
+from symcausal.read.problem import Problem
+from symcausal.rules.apply import Request, apply_rule
+from symcausal.rules.catalog import RULES, citations
+from symcausal.rules.steps import Step
+from symcausal.write.page import Page
+from symcausal.write.steps import chain_display, chain_lines, step_record
+
+
+class Derivation(Result):
+    """An immutable chain of equal expressions. `apply` gives a longer one.
+
+    >>> start = Derivation("P(y|do(x))", graph="X -> Y")
+    >>> print(start.apply("rule 2", variables="x"))
+    P(y|do(x))
+      = P(y|x)   by rule 2: Y _||_ X once the arrows out of X are removed
+    """
+
+    def __init__(
+        self,
+        start: ExpressionLike,
+        graph: GraphLike | None = None,
+        *,
+        assume: Texts = None,
+        let: Texts = None,
+        binary: bool = False,
+    ) -> None:
+        self._problem = Problem(options_of(graph, assume, let, binary))
+        (tree,), setting = read_all(self._problem, expression=start)
+        self.start = Expression(tree, self._problem.names, setting)
+        self._steps: tuple[Step, ...] = ()
+
+    @classmethod
+    def of(cls, start: Expression, steps: Sequence[Step], problem: Problem) -> "Derivation":
+        derivation = cls.__new__(cls)
+        derivation.start, derivation._steps, derivation._problem = start, tuple(steps), problem
+        return derivation
+
+    @property
+    def expression(self) -> Expression:
+        """The last line."""
+        return (
+            Expression(self._steps[-1].expr, self.start.names, self.start.setting)
+            if self._steps
+            else self.start
+        )
+
+    @property
+    def steps(self) -> list[dict[str, Any]]:
+        return [step_record(step, self.start.names) for step in self._steps]
+
+    def apply(
+        self,
+        rule: str,
+        term: ExpressionLike | None = None,
+        variables: str | Iterable[str] = (),
+        *,
+        to: ExpressionLike | None = None,
+        backward: bool = False,
+        occurrence: int | None = None,
+    ) -> "Derivation":
+        """Rewrite `term`, or the whole last line, by a rule. `RuleError` says what forbids it.
+
+        Name the `variables` that the rule acts on, or give the result as `to`. A law of probability expands
+        one term; given several terms, or `backward`, it contracts them.
+        """
+        named = [rule] if rule in RULES else citations(rule)
+        if len(named) != 1 or named[0] not in RULES:
+            raise InputError(f"unknown rule {rule}", advice=f"the rules are {', '.join(RULES)}")
+        request = Request(
+            named[0],
+            self._read(term, "term"),
+            self._events(variables),
+            backward,
+            self._read(to, "to"),
+            occurrence,
+        )
+        step = apply_rule(self.expression.tree, request, self.start.setting)
+        return self.of(self.start, (*self._steps, step._replace(expr=unshadow(step.expr))), self._problem)
+
+    def _read(self, text: ExpressionLike | None, label: str) -> Expr | None:
+        return None if text is None else self._problem.reader.expression(text_of(text, label))
+
+    def _events(self, variables: str | Iterable[str]) -> Events:
+        listed = variables if isinstance(variables, str) else ",".join(variables)
+        term = self._read(f"P({listed})", "variables") if listed else None
+        return term.outcomes if isinstance(term, Prob) else ()
+
+    def worksheet(self) -> str:
+        """The derivation with its graph, assumptions and values, as a file for `symcausal check`."""
+        setting, printer = self.start.setting, Printer(self.start.names)
+        lines = [f"graph: {Graph(setting.graph)}"] if setting.graph else []
+        lines += [f"assume: {describe(claim)}" for claim in setting.assumptions]
+        for name in self.start.names.variables:
+            if values := setting.domains.of(name):
+                lines.append(f"values {printer.name(name)}: {', '.join(map(printer.value, values))}")
+        chain = self.text() if self._steps else f"{self.start} = {self.start}"
+        return "\n".join([*lines, *[""] * bool(lines), chain]) + "\n"
+
+    def __len__(self) -> int:
+        return len(self._steps)
+
+    def to_dict(self, *, steps: bool = False, witness: bool = False) -> dict[str, Any]:
+        return {"start": str(self.start), "steps": self.steps}
+
+    def text(self, *, steps: bool = False, witness: bool = False) -> str:
+        return printable("\n".join(chain_lines(self.start.tree, self._steps, self.start.names)))
+
+    def _page(self, *, steps: bool = False, witness: bool = False) -> Page:
+        return [chain_display(self.start.tree, self._steps, self.start.names)]

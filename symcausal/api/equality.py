@@ -1,0 +1,144 @@
+"""`equal` and `prove`."""
+
+from functools import cached_property
+from typing import Any
+
+from symcausal.api.derivation import Derivation
+from symcausal.api.expression import Expression, ExpressionLike, Texts, options_of, read_all
+from symcausal.api.graph import GraphLike
+from symcausal.api.result import OK, UNDECIDED, WRONG, Result
+from symcausal.checker.chains import why_false
+from symcausal.checker.claims import Link
+from symcausal.checker.decide import Verdict, decide
+from symcausal.errors import Place, diagnostic
+from symcausal.expr.nodes import variables_in
+from symcausal.read.problem import Problem
+from symcausal.rules.obstacles import Obstacle
+from symcausal.rules.search import connect
+from symcausal.write.checked import decision_record, obstacle_notes, obstacle_record
+from symcausal.write.models import counterexample_lines, counterexample_page
+from symcausal.write.page import Page, Paragraph, Row, chain
+
+_NO_CHAIN = "the normal forms agree, but no chain of named rules was found"
+
+
+class Equality(Result):
+    """The verdict on one equation, with its evidence."""
+
+    def __init__(self, left: Expression, right: Expression, problem: Problem, with_steps: bool) -> None:
+        self.left, self.right = left, right
+        self._problem = problem
+        self._with_steps = with_steps
+        self._decision = decide(left.tree, right.tree, left.setting)
+
+    @property
+    def verdict(self) -> Verdict:
+        return self._decision.verdict
+
+    @property
+    def limit(self) -> str | None:
+        """Why the equation is undecided."""
+        return self._decision.limit
+
+    @property
+    def counterexample(self) -> dict[str, Any] | None:
+        """The model, the values of the free symbols, and the two sides there."""
+        record: dict[str, Any] | None = decision_record(self._decision, self.left.names)["counterexample"]
+        return record
+
+    @cached_property
+    def proof(self) -> Derivation | None:
+        """A chain of named rules from left to right, if the equation is proved and one is found."""
+        steps = connect(self.left.tree, self.right.tree, self.left.setting) if self else None
+        return None if steps is None else Derivation.of(self.left, steps, self._problem)
+
+    @property
+    def steps(self) -> list[dict[str, Any]] | None:
+        return None if self.proof is None else self.proof.steps
+
+    @property
+    def exit_status(self) -> int:
+        return {"proved": OK, "refuted": WRONG}.get(self.verdict, UNDECIDED)
+
+    @cached_property
+    def _obstacle(self) -> Obstacle | None:
+        link = Link(self.left.tree, self.right.tree, Place("", 1, 1, 0, ""))
+        return why_false(link, self.left.setting) if self.verdict == "refuted" else None
+
+    def to_dict(self, *, steps: bool = False, witness: bool = False) -> dict[str, Any]:
+        record = decision_record(self._decision, self.left.names)
+        record |= {
+            "left": str(self.left),
+            "right": str(self.right),
+            "problem": obstacle_record(self._obstacle),
+        }
+        return record | ({"steps": self.steps} if steps or self._with_steps else {})
+
+    def text(self, *, steps: bool = False, witness: bool = False) -> str:
+        headline = f"{self.verdict}: {self.left} = {self.right}"
+        if self and (steps or self._with_steps):
+            return (
+                diagnostic(headline, None, [_NO_CHAIN])
+                if self.proof is None
+                else f"{diagnostic(headline, None)}\n\n{self.proof}"
+            )
+        notes = [f"limit: {self.limit}"] if self.limit else []
+        notes += [self._obstacle.headline] if self._obstacle and self._obstacle.headline else []
+        notes += obstacle_notes(self._obstacle)
+        if found := self._decision.counterexample:
+            notes += counterexample_lines(
+                found, variables_in(self.left.tree, self.right.tree), self.left.names
+            )
+        return diagnostic(headline, None, notes)
+
+    def _page(self, *, steps: bool = False, witness: bool = False) -> Page:
+        left, right, names = self.left.tree, self.right.tree, self.left.names
+        wants_proof = self and (steps or self._with_steps)
+        if wants_proof and self.proof is not None:
+            return [Paragraph(["Proved:"]), *self.proof._page()]
+        relation = {"proved": "=", "refuted": r"\neq"}.get(self.verdict, r"\overset{?}{=}")
+        remark = _NO_CHAIN if wants_proof else self.limit
+        headline = Paragraph([f"{self.verdict.capitalize()}{f' ({remark})' if remark else ''}:"])
+        found = self._decision.counterexample
+        evidence = counterexample_page(found, variables_in(left, right), names) if found else ()
+        return [headline, chain(left, [Row(relation, right)], names), *evidence]
+
+
+def _compare(left: ExpressionLike, right: ExpressionLike, problem: Problem, with_steps: bool) -> Equality:
+    trees, setting = read_all(problem, left=left, right=right)
+    first, second = (Expression(tree, problem.names, setting) for tree in trees)
+    return Equality(first, second, problem, with_steps)
+
+
+def equal(
+    left: ExpressionLike,
+    right: ExpressionLike,
+    graph: GraphLike | None = None,
+    *,
+    assume: Texts = None,
+    let: Texts = None,
+    binary: bool = False,
+) -> Equality:
+    """Prove or refute that two expressions agree in every positive model of the graph and the assumptions.
+
+    >>> equal("P(y|do(x))", "sum_<z> P(y|x,z) P(z)", graph="Z -> X -> Y; Z -> Y").verdict
+    'proved'
+    """
+    return _compare(left, right, Problem(options_of(graph, assume, let, binary)), with_steps=False)
+
+
+def prove(
+    left: ExpressionLike,
+    right: ExpressionLike,
+    graph: GraphLike | None = None,
+    *,
+    assume: Texts = None,
+    let: Texts = None,
+    binary: bool = False,
+) -> Equality:
+    """`equal`, with the proof written out.
+
+    >>> [step["rule"] for step in prove("P(y|do(x))", "P(y|x)", graph="X -> Y").steps]
+    ['rule2']
+    """
+    return _compare(left, right, Problem(options_of(graph, assume, let, binary)), with_steps=True)

@@ -1,0 +1,110 @@
+"""The public `Expression`, and how functions take their arguments."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from symcausal.api.graph import GraphLike, as_graph
+from symcausal.errors import InputError
+from symcausal.expr.binding import free_symbols
+from symcausal.expr.names import Names
+from symcausal.expr.nodes import Expr, terms_of
+from symcausal.expr.printer import Printer
+from symcausal.kernel.setting import Setting
+from symcausal.read.problem import Options, Problem
+from symcausal.read.source import Excerpt, excerpt
+from symcausal.write.latex import LatexPrinter
+
+Texts = str | Iterable[str] | None
+
+
+class Expression:
+    """A parsed expression. Two are equal when they print alike; `equal` compares their meaning."""
+
+    def __init__(self, tree: Expr, names: Names, setting: Setting) -> None:
+        self.tree = tree
+        self.names = names
+        self.setting = setting
+
+    @property
+    def terms(self) -> list["Expression"]:
+        """Each `P(...)`, in reading order."""
+        return [Expression(term, self.names, self.setting) for term in terms_of(self.tree)]
+
+    @property
+    def free_symbols(self) -> list[str]:
+        return [Printer(self.names).symbol(symbol) for symbol in free_symbols(self.tree)]
+
+    def latex(self) -> str:
+        return LatexPrinter(self.names)(self.tree)
+
+    def to_sympy(self) -> Any:
+        """Each term as a function of its values, and each sum over the numbered values 0 to n - 1."""
+        from symcausal.write.sympy_export import to_sympy  # SymPy is slow to import
+
+        return to_sympy(self.tree, self.names)
+
+    def to_dict(self) -> dict[str, Any]:
+        return {"expression": str(self), "latex": self.latex()}
+
+    def __str__(self) -> str:
+        return Printer(self.names)(self.tree)
+
+    def __repr__(self) -> str:
+        return f"Expression({str(self)!r})"
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Expression) and str(self) == str(other)
+
+    def __hash__(self) -> int:
+        return hash(str(self))
+
+    def _repr_latex_(self) -> str:
+        return rf"$\displaystyle {self.latex()}$"
+
+
+ExpressionLike = Expression | str
+
+
+def options_of(graph: GraphLike | None, assume: Texts, let: Texts, binary: bool) -> Options:
+    return Options(None if graph is None else as_graph(graph).diagram, _texts(assume), _texts(let), binary)
+
+
+def _texts(texts: Texts) -> tuple[str, ...]:
+    return (texts,) if isinstance(texts, str) else tuple(map(str, texts or ()))
+
+
+def text_of(expression: ExpressionLike, label: str) -> Excerpt:
+    if not isinstance(expression, str | Expression):
+        raise InputError(f"expected an expression or its text, got {type(expression).__name__}")
+    return excerpt(str(expression), f"<{label}>")
+
+
+def read_all(problem: Problem, **expressions: ExpressionLike) -> tuple[list[Expr], Setting]:
+    """The trees of expressions that are judged together. One parsed under another graph is read afresh."""
+    trees = []
+    for label, own in expressions.items():
+        is_ready = isinstance(own, Expression) and own.names is problem.names and not problem.setting.domains
+        trees.append(
+            own.tree
+            if isinstance(own, Expression) and is_ready
+            else problem.reader.expression(text_of(own, label))
+        )
+    return problem.together(trees)
+
+
+def parse(
+    text: ExpressionLike,
+    graph: GraphLike | None = None,
+    *,
+    assume: Texts = None,
+    let: Texts = None,
+    binary: bool = False,
+) -> Expression:
+    """Read an expression, in plain text or LaTeX.
+
+    >>> parse(r"\\sum_{z_1} P(Y \\mid \\text{do}(X), z_1) P(z_1)")
+    Expression('sum_<z1> P(y|do(x),z1) P(z1)')
+    """
+    problem = Problem(options_of(graph, assume, let, binary))
+    (tree,), setting = read_all(problem, expression=text)
+    return Expression(tree, problem.names, setting)

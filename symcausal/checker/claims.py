@@ -1,0 +1,47 @@
+"""What a worksheet claims, as the readers hand it to the checker."""
+
+from dataclasses import dataclass
+
+from symcausal.errors import InputError, Place
+from symcausal.expr.names import Names
+from symcausal.expr.nodes import Expr, Independence, Prob
+from symcausal.kernel.setting import Setting
+
+
+@dataclass(frozen=True)
+class Reason:
+    """The words after `by`, and the rules, theorems and independencies found in them."""
+
+    text: str
+    cited: tuple[str, ...] = ()
+    independencies: tuple[Independence, ...] = ()
+
+
+@dataclass(frozen=True)
+class Link:
+    """One `=` or `!=` of a chain. An independence claim is the equation that it amounts to."""
+
+    left: Expr
+    right: Expr
+    place: Place
+    affirmed: bool = True
+    reason: Reason | None = None
+    independence: Independence | None = None
+    uses_definition: bool = False
+
+
+@dataclass(frozen=True)
+class Unreadable:
+    """A link with a side that couldn't be read."""
+
+    place: Place
+    error: InputError
+
+
+@dataclass(frozen=True)
+class Chain:
+    line: int
+    links: tuple[Link | Unreadable, ...]
+    setting: Setting
+    names: Names
+    given: tuple[Prob, ...] = ()

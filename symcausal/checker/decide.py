@@ -1,0 +1,49 @@
+"""The three verdicts on an equation, each with its evidence."""
+
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from symcausal import limits
+from symcausal.errors import LimitReached
+from symcausal.expr.nodes import Expr
+from symcausal.kernel.prove import prove
+from symcausal.kernel.setting import Setting
+from symcausal.model.counterexample import Counterexample, find_counterexample
+
+Verdict = Literal["proved", "refuted", "undecided", "unreadable"]
+
+_NEITHER = "the normal forms differ, but the sides agreed in every model that was tried"
+
+
+@dataclass(frozen=True)
+class Decision:
+    verdict: Verdict
+    counterexample: Counterexample | None = None
+    limit: str | None = None
+
+    def denied(self) -> "Decision":
+        """The decision on the claim that the sides are not always equal."""
+        opposites: dict[Verdict, Verdict] = {"proved": "refuted", "refuted": "proved"}
+        return replace(self, verdict=opposites.get(self.verdict, self.verdict))
+
+
+def decide(left: Expr, right: Expr, setting: Setting) -> Decision:
+    proof_limit = search_limit = None
+    try:
+        if prove(left, right, setting, limits.QUICK_DOMAIN_WORK):
+            return Decision("proved")
+    except LimitReached as error:
+        proof_limit = str(error)
+    try:
+        counterexample = find_counterexample(left, right, setting)
+        if counterexample:
+            return Decision("refuted", counterexample)
+    except LimitReached as error:
+        search_limit = str(error)
+    if proof_limit and setting.domains:
+        try:
+            if prove(left, right, setting):
+                return Decision("proved")
+        except LimitReached as error:
+            proof_limit = str(error)
+    return Decision("undecided", limit=proof_limit or search_limit or _NEITHER)

@@ -1,0 +1,95 @@
+"""The rules that account for a true step, and the rule that a false one seems to have misused."""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from symcausal.expr.binding import all_symbols, without_means
+from symcausal.expr.nodes import Addition, Expr, Prob, terms_of, walk
+from symcausal.kernel.prove import proves
+from symcausal.kernel.setting import Setting
+from symcausal.rules import probability as laws
+from symcausal.rules.apply import positions
+from symcausal.rules.blocks import flatten, key
+from symcausal.rules.calculus import Calculus, Exchange
+from symcausal.rules.obstacles import confounding_edge
+from symcausal.rules.search import connect
+from symcausal.rules.steps import Step
+
+_MOST_TERMS = 200  # compared pair by pair
+
+
+class Explanation(NamedTuple):
+    """`moves` is empty where no rule could be named."""
+
+    moves: Sequence[Step]
+    needs_setting: bool  # whether the step rests on the graph or the assumptions
+
+    @property
+    def rules(self) -> list[str]:
+        names = list(dict.fromkeys(move.rule for move in self.moves))
+        return [name for name in names if name != "algebra"] or names
+
+
+def explain(left: Expr, right: Expr, setting: Setting, cited: frozenset[str]) -> Explanation:
+    if setting.bare is setting or proves(left, right, setting.bare):
+        moves = connect(left, right, setting.bare)
+        if moves is None:
+            moves = [Step(right, rule, left, right) for rule in _laws_used(left, right)]
+        return Explanation(moves or [Step(right, "algebra", left, right)], False)
+    factorized = _by_truncated_factorization(left, right, setting, "truncated_factorization" in cited)
+    if factorized and (not cited or "truncated_factorization" in cited):
+        return Explanation(factorized, True)
+    return Explanation(connect(left, right, setting, cited) or factorized, True)
+
+
+def _laws_used(left: Expr, right: Expr) -> list[str]:
+    """For a step that the laws of probability prove, but not by a chain that the search can find."""
+    sides = (without_means(left), without_means(right))
+    if not any(map(terms_of, sides)):
+        return ["arithmetic"]
+    if not any(_changed_terms(*sides)):
+        return ["algebra"]
+    summed = [Counter(symbol.variable for symbol in flatten(side).bound) for side in sides]
+    added = [sum(isinstance(node, Addition) for node in walk(side)) for side in sides]
+    if summed[0] == summed[1] and added[0] == added[1]:
+        return ["chain_rule"]
+    has_conditions = any(term.given for terms in _changed_terms(*sides) for term in terms)
+    return ["total_probability" if has_conditions else "marginalization"]
+
+
+def _changed_terms(left: Expr, right: Expr) -> tuple[list[Prob], list[Prob]]:
+    before, after = ({key(term): term for term in terms_of(side)} for side in (left, right))
+    return [before[k] for k in before if k not in after], [after[k] for k in after if k not in before]
+
+
+def _by_truncated_factorization(left: Expr, right: Expr, setting: Setting, is_cited: bool) -> list[Step]:
+    """Unless it is cited, only the textbook use counts: a joint under an intervention, and nothing more."""
+    graph = setting.graph
+    if graph is None:
+        return []
+    left, right = without_means(left), without_means(right)
+    for side, other, changed in zip((left, right), (right, left), _changed_terms(left, right), strict=True):
+        for term, into in positions(side) if len(changed) <= _MOST_TERMS else ():
+            if not isinstance(term, Prob) or term not in changed or term.given or not term.is_simple:
+                continue
+            variables = laws.factorized_variables(term, graph)
+            if confounding_edge(graph, variables) or not (is_cited or (term.do and len(term.outcomes) > 1)):
+                continue
+            tables = laws.truncated_factorization(term, graph, variables, all_symbols(side))
+            if proves(into(tables), other, setting.bare):
+                rest = connect(into(tables), other, setting.bare) or []
+                return [Step(into(tables), "truncated_factorization", term, tables), *rest]
+    return []
+
+
+def forbidden_exchanges(left: Expr, right: Expr, setting: Setting) -> list[Exchange]:
+    """The changes of one term that look like a rule of the do-calculus, but whose condition fails."""
+    calculus = Calculus(setting)
+    old, new = (terms[:_MOST_TERMS] for terms in _changed_terms(without_means(left), without_means(right)))
+    found = []
+    for before in old:
+        exchanges = [exchange for after in new if (exchange := calculus.exchange(before, after))]
+        if not any(map(calculus.allows, exchanges)):
+            found += exchanges[:1]
+    return found

@@ -1,0 +1,140 @@
+"""Judging a cited reason. One that explains part of a true step is right."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Literal
+
+from symcausal.checker.claims import Link, Reason
+from symcausal.checker.explain import Explanation, forbidden_exchanges
+from symcausal.expr.binding import all_symbols, without_means
+from symcausal.expr.nodes import Independence, Prob, terms_of
+from symcausal.expr.printer import describe
+from symcausal.graph.separation import holds, open_path
+from symcausal.kernel.prove import proves
+from symcausal.kernel.setting import Setting
+from symcausal.rules import probability as laws
+from symcausal.rules.catalog import CALCULUS, PRODUCT_LAWS, SUM_LAWS, title
+from symcausal.rules.obstacles import Obstacle, confounding_edge, obstacle
+from symcausal.rules.steps import Step
+
+ReasonStatus = Literal["ok", "wrong", "absent", "unrecognised"]
+
+_OBSERVATIONS = {"rule1", "independence"}
+_ACTIONS = {"rule2", "rule3", "truncated_factorization"}
+# For each thing cited, the moves of which one must be in the step.
+_SHOWN_BY = {
+    **dict.fromkeys(_OBSERVATIONS, _OBSERVATIONS),
+    **dict.fromkeys(PRODUCT_LAWS, PRODUCT_LAWS | {"total_probability"}),
+    **dict.fromkeys(SUM_LAWS, SUM_LAWS),
+    "do-calculus": CALCULUS | _ACTIONS,
+    "back-door adjustment": {"rule2", "truncated_factorization"},
+    "front-door adjustment": {"rule2"},
+}
+
+
+def judge_reason(
+    link: Link, reason: Reason, explanation: Explanation, setting: Setting
+) -> tuple[ReasonStatus, Obstacle | None]:
+    """The status of the reason for a step that was proved, and what is wrong with it."""
+    if not reason.cited and not reason.independencies:
+        return "unrecognised", None
+    for claim in reason.independencies:
+        if problem := false_independence(claim, reason, explanation.moves, setting):
+            return "wrong", problem
+    idle = [title(name) for name in reason.cited if not _plays_a_part(name, link, explanation, setting)]
+    if reason.independencies and not _suffice(reason.independencies, link, explanation, setting):
+        idle += [describe(claim) for claim in reason.independencies if not _used(claim, explanation.moves)]
+    if not idle:
+        return "ok", None
+    if not explanation.moves and _might_apply(reason, link):
+        return "unrecognised", None
+    return "wrong", misuse(link, reason, setting) or Obstacle(f"{idle[0]} does not account for this step", [])
+
+
+def misuse(link: Link, reason: Reason | None, setting: Setting) -> Obstacle | None:
+    """The failed condition of a cited rule, or with no reason of any rule that the step looks like."""
+    for exchange in forbidden_exchanges(link.left, link.right, setting):
+        if reason is None or any(exchange.rule in _SHOWN_BY.get(name, {name}) for name in reason.cited):
+            return obstacle(exchange, setting)
+    if reason and "truncated_factorization" in reason.cited and (edge := _confounding(link, setting)):
+        return Obstacle(f"truncated factorization doesn't apply across {edge}", [])
+    return None
+
+
+def _interventions(link: Link) -> list[Prob]:
+    """The terms under an intervention that only one side has."""
+    left, right = ([t for t in terms_of(without_means(side)) if t.do] for side in (link.left, link.right))
+    return [term for term in left + right if term not in left or term not in right]
+
+
+def _confounding(link: Link, setting: Setting) -> str | None:
+    graph = setting.graph
+    if graph is None:
+        return None
+    edges = (confounding_edge(graph, laws.factorized_variables(term, graph)) for term in _interventions(link))
+    return next(filter(None, edges), None)
+
+
+def _might_apply(reason: Reason, link: Link) -> bool:
+    return _ACTIONS.isdisjoint(reason.cited) or bool(_interventions(link))
+
+
+def _plays_a_part(name: str, link: Link, explanation: Explanation, setting: Setting) -> bool:
+    used = {move.rule for move in explanation.moves}
+    if name == "truncated_factorization" and explanation.needs_setting and name not in used:
+        # With no confounding, all that an intervention does follows from it.
+        return bool(setting.graph and _interventions(link)) and not _confounding(link, setting)
+    if name == "front-door adjustment":
+        copies = (all_symbols(side) for side in (link.left, link.right))
+        if all(len({symbol.variable for symbol in own}) == len(own) for own in copies):
+            return False
+    if name == "substitution" and link.uses_definition:
+        return True
+    # Every law of probability comes down to these, and people use their names that loosely.
+    if name in ("chain_rule", "algebra", "substitution") and not explanation.needs_setting:
+        return True
+    return not used.isdisjoint(_SHOWN_BY.get(name, {name}))
+
+
+def false_independence(
+    claim: Independence, reason: Reason, moves: Sequence[Step], setting: Setting
+) -> Obstacle | None:
+    """Why a cited independence doesn't hold. Beside a rule, it is said of that rule's cut graph."""
+    graph, is_cut = setting.graph, bool(claim.cut_into or claim.cut_out_of)
+    if (graph and holds(graph, claim)) or (not is_cut and proves(*claim.equation(), setting)):
+        return None
+    if graph is None:
+        return Obstacle(f"{describe(claim)} is not among the assumptions or their known consequences", [])
+    advice = None
+    for move in moves:
+        if not is_cut and move.condition and _used(claim, [move]):
+            cut = claim._replace(cut_into=move.condition.cut_into, cut_out_of=move.condition.cut_out_of)
+            if holds(graph, cut):
+                # Rule 1 is an independence in the world of the intervention, and is often cited as just that.
+                if move.rule == "rule1" or any(move.rule in _SHOWN_BY.get(n, {n}) for n in reason.cited):
+                    return None
+                advice = f"cite {title(move.rule)}, which needs only {describe(move.condition)}"
+    path = open_path(graph, claim)
+    return Obstacle(
+        f"{describe(claim)} does not hold in the graph", [f"open path: {path}"], advice, claim, path
+    )
+
+
+def _used(claim: Independence, moves: Sequence[Step]) -> bool:
+    """Whether the claim is, contains or is part of what some move needs. Set variables may go unmentioned."""
+    for need in (move.condition for move in moves if move.condition):
+        cited, needed = ([set(part) for part in own[:3]] for own in (claim, need))
+        for own in (cited, needed):
+            own[2] -= set(need.cut_into)
+        for (x, y, given), (a, b, condition) in ((cited, needed), (needed, cited)):
+            if ((a <= x and b <= y) or (a <= y and b <= x)) and given <= condition <= x | y | given:
+                return True
+    return False
+
+
+def _suffice(claims: Sequence[Independence], link: Link, explanation: Explanation, setting: Setting) -> bool:
+    """Whether the step needs more than the laws of probability, and these claims are enough."""
+    assumed = tuple(claim for claim in claims if not (claim.cut_into or claim.cut_out_of))
+    if not explanation.needs_setting or all(_used(claim, explanation.moves) for claim in claims):
+        return False
+    return proves(link.left, link.right, replace(setting.bare, assumptions=assumed))

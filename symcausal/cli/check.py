@@ -1,0 +1,25 @@
+"""`symcausal check`."""
+
+from typing import Any
+
+import click
+
+from symcausal.api.expression import options_of
+from symcausal.api.report import check_paths
+from symcausal.cli.common import finish, format_options, setting_options
+
+
+@click.command("check")
+@click.argument("files", metavar="FILE...", nargs=-1, required=True)
+@setting_options
+@format_options
+def command(files: tuple[str, ...], style: str | None, is_document: bool, **setting: Any) -> None:
+    """Judge every step and claim in worksheets.
+
+    --graph takes the place of a worksheet's own graph. The other options add to what it declares.
+    """
+    report = check_paths(files, options_of(**setting))
+    if style not in (None, "text") or is_document:
+        for error in dict.fromkeys(error for file in report.files for error in file.errors):
+            click.echo(f"error: {error}", err=True)
+    finish(report, style, is_document)

@@ -1,0 +1,24 @@
+"""`symcausal latex`."""
+
+import os
+from typing import Any
+
+import click
+
+from symcausal.api.expression import options_of
+from symcausal.api.typeset import Typeset
+from symcausal.cli.common import finish, format_options, setting_options
+from symcausal.read.source import Source
+
+
+@click.command("latex")
+@click.argument("text", metavar="EXPR_OR_FILE")
+@setting_options
+@format_options
+def command(text: str, style: str | None, is_document: bool, **setting: Any) -> None:
+    """Typeset an expression, a chain or a worksheet, without checking it."""
+    is_file = text.endswith(".causal") or os.path.isfile(text)
+    source = Source.read(text) if is_file else Source(text, "<expression>")
+    # A lone expression is written bare, to be pasted into a formula.
+    style = "text" if style == "latex" and not is_document else style
+    finish(Typeset(source, options_of(**setting), is_file), style, is_document)

@@ -1,0 +1,211 @@
+"""Normal forms, and their arithmetic.
+
+A form is a rational coefficient times a monomial, which maps atoms to integer exponents. Every operation
+here keeps a form's value wherever the expression that it came from is defined.
+
+A value is an int: its low bits number its variable, and the rest label it. Explicit values are negative.
+Atoms hold nothing but ints and fractions, so their hashes and their order are the same on every run.
+"""
+
+from collections.abc import Iterable
+from fractions import Fraction
+from typing import NamedTuple
+
+from symcausal import limits
+from symcausal.errors import Budget, LimitReached
+
+LABEL = 1 << 16
+VARIABLE = LABEL - 1
+
+# A node, its value, and its parents' values: "given these inputs, this mechanism puts out this value".
+Mechanism = tuple[int, int, tuple[int, ...]]
+Rational = Fraction | int
+
+
+class Factor(NamedTuple):
+    """The joint probability of mechanism events that hidden causes connect."""
+
+    values: frozenset[int]  # in every atom: the values that it depends on
+    events: frozenset[Mechanism]
+    kind: int = 0
+
+
+class Total(NamedTuple):
+    """A monomial summed over the values `bound`, which connect all its atoms."""
+
+    values: frozenset[int]
+    bound: frozenset[int]
+    body: frozenset[tuple["Atom", int]]
+    kind: int = 1
+
+
+class Polynomial(NamedTuple):
+    """Several monomials added, with no common factor."""
+
+    values: frozenset[int]
+    terms: frozenset[tuple[frozenset[tuple["Atom", int]], Rational]]
+    kind: int = 2
+
+
+class Same(NamedTuple):
+    """1 if the two values are one, and otherwise 0."""
+
+    values: frozenset[int]
+    kind: int = 3
+
+
+class Magnitude(NamedTuple):
+    """The one value, as a number."""
+
+    values: frozenset[int]
+    kind: int = 4
+
+
+class Size(NamedTuple):
+    """How many values a variable has."""
+
+    values: frozenset[int]
+    variable: int
+    kind: int = 5
+
+
+Atom = Factor | Total | Polynomial | Same | Magnitude | Size
+Monomial = dict[Atom, int]
+
+
+class Form(NamedTuple):
+    coefficient: Rational
+    monomial: Monomial
+
+
+ZERO = Form(0, {})
+ONE = Form(1, {})
+
+
+def single(atom: Atom) -> Form:
+    return Form(1, {atom: 1})
+
+
+def same(first: int, second: int) -> Form:
+    if first == second:
+        return ONE
+    return ZERO if first < 0 and second < 0 else single(Same(frozenset((first, second))))
+
+
+def absorb(monomial: Monomial, atoms: Iterable[tuple[Atom, int]]) -> None:
+    """Multiply atoms into a monomial, in place."""
+    for atom, exponent in atoms:
+        exponent += monomial.get(atom, 0)
+        if not exponent:
+            del monomial[atom]
+        else:
+            monomial[atom] = min(exponent, 1) if type(atom) is Same else exponent
+
+
+def multiply(forms: Iterable[Form]) -> Form:
+    coefficient: Rational = 1
+    monomial: Monomial = {}
+    for form in forms:
+        coefficient *= form.coefficient
+        absorb(monomial, form.monomial.items())
+    return Form(coefficient, monomial) if coefficient else ZERO
+
+
+def power(form: Form, exponent: int, budget: Budget) -> Form:
+    if exponent == 1:
+        return form
+    if exponent < 0 and (is_zero(form, budget) or any(type(atom) is Same for atom in form.monomial)):
+        raise LimitReached("a denominator or a condition has probability zero, so a side is undefined")
+    coefficient = 1 if form.coefficient == 1 else Fraction(form.coefficient) ** exponent
+    return multiply([Form(coefficient, {atom: own * exponent for atom, own in form.monomial.items()})])
+
+
+def negate(form: Form) -> Form:
+    return Form(-form.coefficient, form.monomial)
+
+
+def summands(polynomial: Polynomial) -> list[Form]:
+    return [Form(coefficient, dict(monomial)) for monomial, coefficient in polynomial.terms]
+
+
+def expand(form: Form, budget: Budget, touching: set[int] | None = None) -> list[Form]:
+    """Multiply out the polynomials in a numerator, or those of them that depend on the values `touching`."""
+    chosen = {
+        atom: exponent
+        for atom, exponent in form.monomial.items()
+        if type(atom) is Polynomial
+        and exponent > 0
+        and (touching is None or not touching.isdisjoint(atom.values))
+    }
+    if not chosen:
+        return [form]
+    terms = [Form(form.coefficient, {atom: n for atom, n in form.monomial.items() if atom not in chosen})]
+    for polynomial, exponent in chosen.items():
+        for _ in range(exponent):
+            if len(terms) * len(polynomial.terms) > limits.EXPANSION_TERMS:
+                raise LimitReached(f"multiplying out gives more than {limits.EXPANSION_TERMS:,} terms")
+            parts = summands(polynomial)
+            terms = _collect([multiply((term, part)) for term in terms for part in parts], budget)
+    return terms
+
+
+def _collect(forms: Iterable[Form], budget: Budget) -> list[Form]:
+    totals: dict[frozenset[tuple[Atom, int]], Form] = {}
+    for coefficient, monomial in forms:
+        budget.spend(len(monomial) + 1)
+        key = frozenset(monomial.items())
+        totals[key] = Form(coefficient + totals.get(key, ZERO).coefficient, monomial)
+    return [form for form in totals.values() if form.coefficient]
+
+
+def add(forms: Iterable[Form], budget: Budget, clear_denominators: bool = False) -> Form:
+    """The sum of forms.
+
+    Polynomial denominators stay with their own terms unless asked for, so that sums still distribute.
+    """
+    terms = _collect(forms, budget)
+    common: Monomial = {}
+    while len(terms) > 1:
+        shared = _shared_atoms(terms, clear_denominators)
+        absorb(common, shared.items())
+        divisor = Form(1, {atom: -exponent for atom, exponent in shared.items()})
+        terms = [multiply((term, divisor)) for term in terms]
+        budget.spend(len(terms) * len(shared))
+        if not any(type(atom) is Polynomial and n > 0 for term in terms for atom, n in term.monomial.items()):
+            break
+        terms = _collect([part for term in terms for part in expand(term, budget)], budget)
+    if len(terms) < 2:
+        return multiply([Form(1, common), *terms]) if terms else ZERO
+    keyed = [(frozenset(term.monomial.items()), term.coefficient) for term in terms]
+    scale = min(keyed, key=lambda term: hash(term[0]))[1]
+    values = frozenset().union(*(atom.values for term in terms for atom in term.monomial))
+    scaled = frozenset(
+        (key, size * scale if scale in (1, -1) else Fraction(size) / scale) for key, size in keyed
+    )
+    return multiply((Form(scale, common), single(Polynomial(values, scaled))))
+
+
+def _shared_atoms(terms: list[Form], clear_denominators: bool) -> Monomial:
+    """The lowest exponent of each atom: the common factor, over the common denominator."""
+    exponents: dict[Atom, list[int]] = {}
+    for term in terms:
+        for atom, exponent in term.monomial.items():
+            exponents.setdefault(atom, []).append(exponent)
+    shared = {}
+    for atom, found in exponents.items():
+        lowest, highest = min(found), max(found)
+        if len(found) < len(terms):
+            lowest, highest = min(lowest, 0), max(highest, 0)
+        if lowest < 0 and type(atom) is Polynomial and not clear_denominators:
+            lowest = min(highest, 0)
+        if lowest:
+            shared[atom] = lowest
+    return shared
+
+
+def is_zero(form: Form, budget: Budget) -> bool:
+    return not form.coefficient or any(
+        not add(summands(atom), budget, clear_denominators=True).coefficient
+        for atom, exponent in form.monomial.items()
+        if type(atom) is Polynomial and exponent > 0
+    )

@@ -1,0 +1,83 @@
+"""Normal forms that also use declared domains."""
+
+from collections.abc import Sequence
+from itertools import product
+
+from symcausal.expr.binding import substitute
+from symcausal.expr.domains import Domains
+from symcausal.expr.nodes import Expr, Prob, Symbol
+from symcausal.graph.mixed import MixedGraph
+from symcausal.kernel.forms import (
+    VARIABLE,
+    Atom,
+    Factor,
+    Form,
+    Size,
+    Total,
+    add,
+    multiply,
+    negate,
+    power,
+    single,
+)
+from symcausal.kernel.normal import Normalizer
+
+
+class GroundNormalizer(Normalizer):
+    """Sums are written out, and each row sums to 1.
+
+    The free symbols of declared variables must have been replaced with explicit values.
+    """
+
+    def __init__(self, graph: MixedGraph | None, is_causal: bool, domains: Domains) -> None:
+        super().__init__(graph, is_causal)
+        self.domains = domains
+        self._grounded: dict[Atom, Form] = {}
+
+    def _codes(self, value: int) -> list[int]:
+        variable = self.values.variables[value & VARIABLE]
+        return [self.values.code(variable, constant) for constant in self.domains.of(variable) or ()]
+
+    def _sum(self, symbols: Sequence[Symbol], body: Expr) -> Form:
+        declared = self.domains.declared_among(symbols)
+        rest = [symbol for symbol in symbols if symbol not in declared]
+        terms = []
+        for chosen in product(*declared.values()):
+            self.algebra.budget.spend(20)
+            terms.append(self.form(substitute(body, dict(zip(declared, chosen, strict=True)))))
+        return self.algebra.total(
+            add(terms, self.algebra.budget), [self.values.code(s.variable, s) for s in rest]
+        )
+
+    def _term(self, term: Prob) -> Form:
+        return self._ground(super()._term(term))
+
+    def _ground(self, form: Form) -> Form:
+        parts = [Form(form.coefficient, {})]
+        for atom, exponent in form.monomial.items():
+            if atom not in self._grounded:
+                self._grounded[atom] = self._ground_atom(atom)
+            parts.append(power(self._grounded[atom], exponent, self.algebra.budget))
+        return multiply(parts)
+
+    def _ground_atom(self, atom: Atom) -> Form:
+        algebra = self.algebra
+        if isinstance(atom, Size) and (codes := self._codes(atom.variable)):
+            return Form(len(codes), {})
+        if isinstance(atom, Total):
+            value = next((value for value in sorted(atom.bound) if self._codes(value)), None)
+            if value is None:
+                return algebra.total(self._ground(Form(1, dict(atom.body))), atom.bound)
+            cases = (algebra.substitute(atom.body, {value: code}) for code in self._codes(value))
+            return add(
+                [self._ground(algebra.total(case, atom.bound - {value})) for case in cases], algebra.budget
+            )
+        if isinstance(atom, Factor):
+            for event in sorted(atom.events):
+                node, value, parents = event
+                codes = self._codes(value)
+                if [value] == codes[:1]:  # the first value has whatever probability the others leave
+                    rest = atom.events - {event}
+                    cases = (negate(algebra.joint([*rest, (node, code, parents)])) for code in codes[1:])
+                    return add(map(self._ground, [algebra.joint(rest), *cases]), algebra.budget)
+        return single(atom)

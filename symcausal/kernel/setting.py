@@ -1,0 +1,37 @@
+"""What an equation is claimed under."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+from symcausal.expr.domains import Domains
+from symcausal.expr.nodes import Independence
+from symcausal.graph.mixed import MixedGraph
+from symcausal.kernel.graphoid import Graphoid
+from symcausal.kernel.normal import Normalizer
+
+
+@dataclass(frozen=True, eq=False)
+class Setting:
+    """Every positive causal model with this graph, these independencies and these domains."""
+
+    graph: MixedGraph | None = None
+    assumptions: tuple[Independence, ...] = ()
+    domains: Domains = field(default_factory=Domains)
+
+    @cached_property
+    def normalizer(self) -> Normalizer:
+        """Shared by the proofs made in this setting, since neighbouring lines share most of their terms."""
+        return Normalizer(self.graph)
+
+    @cached_property
+    def graphoid(self) -> Graphoid:
+        return Graphoid(self.assumptions, self.graph)
+
+    @cached_property
+    def bare(self) -> "Setting":
+        """The laws of probability alone: no graph and no assumptions."""
+        return Setting(domains=self.domains) if self.graph or self.assumptions else self
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Setting, (self.graph, self.assumptions, self.domains)

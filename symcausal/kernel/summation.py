@@ -1,0 +1,244 @@
+"""Summing a form over values. Each move is an identity of finite sums."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import count
+
+from symcausal.errors import Budget
+from symcausal.graph.mixed import members, reach
+from symcausal.kernel.forms import (
+    LABEL,
+    VARIABLE,
+    Atom,
+    Factor,
+    Form,
+    Magnitude,
+    Mechanism,
+    Monomial,
+    Polynomial,
+    Same,
+    Size,
+    Total,
+    absorb,
+    add,
+    expand,
+    multiply,
+    power,
+    same,
+    single,
+)
+from symcausal.kernel.labels import canonical_labels
+
+Holders = dict[int, set[Atom]]
+
+
+class Algebra:
+    """Forms over one graph. Nodes from `LABEL` up are outside the graph, and all confounded together."""
+
+    def __init__(self, siblings: Sequence[int], budget: Budget) -> None:
+        self.siblings = siblings
+        self.budget = budget
+        self._unused_labels = count(LABEL * LABEL, LABEL)
+
+    def joint(self, events: Iterable[Mechanism]) -> Form:
+        """The probability of mechanism events, as a product of independent factors."""
+        outputs: dict[tuple[int, tuple[int, ...]], int] = {}
+        agreements = []
+        by_node: dict[int, list[Mechanism]] = {}
+        for event in sorted(events):
+            node, value, parents = event
+            if (node, parents) in outputs:  # one mechanism, fed the same inputs, puts out one value
+                agreements.append(same(outputs[node, parents], value))
+            else:
+                outputs[node, parents] = value
+                by_node.setdefault(min(node, LABEL), []).append(event)
+        self.budget.spend(len(outputs))
+        groups = [by_node.pop(LABEL)] if LABEL in by_node else []
+        confounded = 0
+        for node, own in by_node.items():
+            if self.siblings[node]:
+                confounded |= 1 << node
+            else:
+                groups.append(own)
+        while confounded:
+            district = reach(self.siblings, confounded & -confounded, confounded)
+            confounded ^= district
+            groups.append([event for node in members(district) for event in by_node[node]])
+        form = Form(1, {_factor(group): 1 for group in groups})
+        return multiply([form, *agreements]) if agreements else form
+
+    def substitute(self, monomial: Iterable[tuple[Atom, int]], values: Mapping[int, int]) -> Form:
+        untouched: Monomial = {}
+        changed = [Form(1, untouched)]
+        for atom, exponent in monomial:
+            if values.keys().isdisjoint(atom.values):
+                untouched[atom] = exponent
+            else:
+                changed.append(power(self._substitute_in(atom, values), exponent, self.budget))
+        return multiply(changed)
+
+    def _substitute_in(self, atom: Atom, values: Mapping[int, int]) -> Form:
+        new = values.get
+        if isinstance(atom, Factor):
+            return self.joint([(n, new(v, v), tuple([new(p, p) for p in ps])) for n, v, ps in atom.events])
+        if isinstance(atom, Total):
+            inner = {value: values[value] for value in atom.values if value in values}
+            inner.update(self._fresh(atom.bound.intersection(inner.values())))
+            return self.total(self.substitute(atom.body, inner), {inner.get(v, v) for v in atom.bound})
+        if isinstance(atom, Polynomial):
+            terms = (multiply((Form(size, {}), self.substitute(term, values))) for term, size in atom.terms)
+            return add(terms, self.budget)
+        replaced = [new(value, value) for value in atom.values]
+        return same(*replaced) if isinstance(atom, Same) else single(Magnitude(frozenset(replaced)))
+
+    def _fresh(self, values: Iterable[int]) -> dict[int, int]:
+        return {value: next(self._unused_labels) | value & VARIABLE for value in values}
+
+    def total(self, form: Form, values: Iterable[int]) -> Form:
+        """The form summed over every setting of the values."""
+        bound = set(values)
+        if not bound or not form.coefficient:
+            return form
+        terms = expand(form, self.budget, bound)
+        if terms != [form]:
+            return add([self.total(term, bound) for term in terms], self.budget)
+        self.budget.spend(len(form.monomial))
+        coefficient, monomial = form
+        touched = [(atom, n) for atom, n in monomial.items() if n > 0 and not bound.isdisjoint(atom.values)]
+        for atom, _ in touched:
+            if type(atom) is Same:  # only one value of the bound symbol counts
+                gone = max(bound & atom.values)
+                (kept,) = atom.values - {gone}
+                rest = self.substitute(monomial.items(), {gone: kept})
+                return self.total(multiply((Form(coefficient, {}), rest)), bound - {gone})
+        inner = {atom: exponent for atom, exponent in touched if type(atom) is Total}
+        if inner:
+            return self.total(self._inline(form, inner, bound), bound)
+        return self._reduce(Form(coefficient, dict(monomial)), bound)
+
+    def _inline(self, form: Form, totals: Mapping[Total, int], bound: set[int]) -> Form:
+        """Open inner sums, adding what they bind to `bound` under labels that nothing else uses."""
+        rest = {atom: exponent for atom, exponent in form.monomial.items() if atom not in totals}
+        used = bound.union(*(atom.values for atom in form.monomial))
+        parts = [Form(form.coefficient, rest)]
+        for total, exponent in totals.items():
+            for _ in range(exponent):
+                renamed = self._fresh(total.bound & used)
+                parts.append(self.substitute(total.body, renamed))
+                opened = [renamed.get(value, value) for value in total.bound]
+                bound.update(opened)
+                used.update(opened)
+        return multiply(parts)
+
+    def _reduce(self, form: Form, bound: set[int]) -> Form:
+        """Sum a monomial with no sum, polynomial or `Same` of bound values in its numerator. Changes it."""
+        monomial = form.monomial
+        holders: Holders = {value: set() for value in bound}
+        pending = sorted(bound)
+
+        def times(atoms: Iterable[tuple[Atom, int]]) -> None:
+            for atom, exponent in atoms:
+                absorb(monomial, ((atom, exponent),))
+                for value in atom.values:
+                    if value in holders:
+                        (holders[value].add if atom in monomial else holders[value].discard)(atom)
+                        pending.append(value)
+
+        for atom in monomial:
+            for value in bound & atom.values:
+                holders[value].add(atom)
+        while pending:
+            alone = {atom for value in pending if len(holders.get(value, ())) == 1 for atom in holders[value]}
+            pending.clear()
+            for atom in alone:
+                if type(atom) is Factor and monomial.get(atom) == 1:
+                    events = _drop_unused_events(atom, holders)
+                    if len(events) < len(atom.events):
+                        times([(atom, -1), *self.joint(events).monomial.items()])
+            if pending:
+                continue
+            for denominator in [atom for atom, n in monomial.items() if n < 0 and type(atom) is Total]:
+                part = self._part_equal_to(denominator, monomial, holders)
+                if part is not None:
+                    times([*((atom, -exponent) for atom, exponent in part[0].items()), (denominator, 1)])
+                    for value in part[1]:
+                        del holders[value]
+        return self._bind_parts(form, holders)
+
+    def _part_equal_to(
+        self, denominator: Total, monomial: Monomial, holders: Holders
+    ) -> tuple[Monomial, set[int]] | None:
+        """A part of the sum that, with the denominator's own values held fixed, is that denominator."""
+        if monomial.get(denominator, 0) >= 0 or holders.keys().isdisjoint(denominator.values):
+            return None
+        variable = min(denominator.bound) & VARIABLE
+        self.budget.spend(len(holders) // 16)
+        for start in [value for value in holders if value & VARIABLE == variable]:
+            if start not in denominator.values:
+                part, bound = _connected(start, monomial, holders, denominator.values, len(denominator.body))
+                if len(part) == len(denominator.body) and self._bind(part, bound) == single(denominator):
+                    return part, bound
+        return None
+
+    def _bind_parts(self, form: Form, holders: Holders) -> Form:
+        outside = {atom: n for atom, n in form.monomial.items() if holders.keys().isdisjoint(atom.values)}
+        parts = [Form(form.coefficient, outside)]
+        done: set[int] = set()
+        for value in holders:
+            if value not in done:
+                part, bound = _connected(value, form.monomial, holders, frozenset(), len(form.monomial))
+                done |= bound
+                parts.append(self._bind(part, bound) if part else single(Size(frozenset(), value & VARIABLE)))
+        return multiply(parts)
+
+    def _bind(self, part: Monomial, bound: set[int]) -> Form:
+        free = frozenset().union(*(atom.values for atom in part)) - bound
+        labels = canonical_labels(part, bound, free, self.budget)
+        body = self.substitute(part.items(), {old: new for old, new in labels.items() if old != new})
+        total = Total(free, frozenset(labels.values()), frozenset(body.monomial.items()))
+        return Form(body.coefficient, {total: 1})
+
+
+def _factor(events: list[Mechanism]) -> Factor:
+    values = set()
+    for _, value, parents in events:
+        values.add(value)
+        values.update(parents)
+    return Factor(frozenset(values), frozenset(events))
+
+
+def _drop_unused_events(factor: Factor, holders: Holders) -> list[Mechanism]:
+    """The factor's events, less those whose value is bound and occurs nowhere else: each sums to 1.
+
+    The values of the dropped events are bound no longer, and leave `holders`.
+    """
+    uses = dict.fromkeys(factor.values, 0)
+    for _, value, parents in factor.events:
+        for used in (value, *parents):
+            uses[used] += 1
+    kept = []
+    for event in sorted(factor.events, reverse=True):
+        _, value, parents = event
+        if uses[value] == 1 and len(holders.get(value, ())) == 1:
+            del holders[value]
+            for parent in parents:
+                uses[parent] -= 1
+        else:
+            kept.append(event)
+    return kept
+
+
+def _connected(
+    start: int, monomial: Monomial, holders: Holders, fixed: frozenset[int], most: int
+) -> tuple[Monomial, set[int]]:
+    """The atoms and bound values linked to `start`. The search stops once it has more than `most` atoms."""
+    part: Monomial = {}
+    bound = {start}
+    pending = [start]
+    while pending and len(part) <= most:
+        for atom in holders[pending.pop()]:
+            if atom not in part:
+                part[atom] = monomial[atom]
+                linked = [v for v in atom.values if v in holders and v not in bound and v not in fixed]
+                bound.update(linked)
+                pending += linked
+    return part, bound

@@ -1,0 +1,37 @@
+"""The numbers that the kernel knows variables and values by."""
+
+from collections.abc import Sequence
+
+from symcausal.errors import LimitReached
+from symcausal.expr.nodes import Constant, Outcome, Value
+from symcausal.kernel.forms import LABEL
+
+
+class Values:
+    def __init__(self, variables: Sequence[str]) -> None:
+        self.variables = list(variables)
+        self._indices = {name: index for index, name in enumerate(variables)}
+        self._codes: dict[tuple[str, Value], int] = {}
+        self._labels: dict[tuple[int, bool], int] = {}
+        self.constants: dict[int, Constant] = {}
+
+    def index(self, variable: str) -> int:
+        if variable not in self._indices:
+            if len(self.variables) == LABEL:
+                raise LimitReached(f"more than {LABEL:,} variables")
+            self._indices[variable] = len(self.variables)
+            self.variables.append(variable)
+        return self._indices[variable]
+
+    def code(self, variable: str, value: Value) -> int:
+        code = self._codes.get((variable, value))
+        if code is None:
+            if isinstance(value, Outcome):
+                raise LimitReached(f"{variable} is used as a random variable outside an expectation")
+            index, is_constant = self.index(variable), isinstance(value, Constant)
+            earlier = self._labels.get((index, is_constant), 0)
+            self._labels[index, is_constant] = earlier + 1
+            code = self._codes[variable, value] = index + LABEL * (-1 - earlier if is_constant else earlier)
+            if isinstance(value, Constant):
+                self.constants[code] = value
+        return code

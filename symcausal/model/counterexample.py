@@ -1,0 +1,175 @@
+"""The search for a small exact model in which two expressions differ."""
+
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from functools import partial
+from itertools import permutations, product
+from math import perm, prod
+from random import Random
+from typing import TypeVar
+
+from symcausal import limits
+from symcausal.errors import Budget, LimitReached
+from symcausal.expr.binding import free_symbols
+from symcausal.expr.nodes import (
+    Constant,
+    Expectation,
+    Expr,
+    Prob,
+    Symbol,
+    is_counterfactual,
+    own_events,
+    variables_in,
+    walk,
+)
+from symcausal.fewest import fewest
+from symcausal.graph.mixed import MixedGraph
+from symcausal.kernel.prove import proves
+from symcausal.kernel.setting import Setting
+from symcausal.model.evaluate import Evaluator
+from symcausal.model.network import Network
+from symcausal.model.sampling import ValueLists, padded, parity_network, random_network, uniform
+from symcausal.model.shapes import allowed_graphs, parity_sets, sparsest
+
+# Each try: extra values for undeclared variables (None: at random), values of a hidden cause, denominator.
+_TRIES = (*[(0, 2, 4)] * 4, (0, 2, 5), (0, 2, 10), (0, 3, 10), (1, 2, 6), (1, 3, 10), *[(None, 3, 20)] * 3)
+_ASSIGNMENTS = 8
+
+Part = TypeVar("Part")
+
+
+@dataclass(frozen=True)
+class Counterexample:
+    network: Network
+    at: Mapping[Symbol, Constant]
+    left: Fraction
+    right: Fraction
+
+
+def find_counterexample(left: Expr, right: Expr, setting: Setting) -> Counterexample | None:
+    """A positive model of the setting in which the sides differ. It is found by evaluation alone."""
+    search = _Search(left, right, setting)
+    found = search.run()
+    return found and search.tidied(found)
+
+
+class _Search:
+    def __init__(self, left: Expr, right: Expr, setting: Setting) -> None:
+        self.left, self.right, self.setting = left, right, setting
+        self.budget = Budget(limits.COUNTEREXAMPLE_CELLS, "table cells in the search for a counterexample")
+        self.random = Random(0)
+        self.mentioned = variables_in(left, right)
+        assumed = [name for claim in setting.assumptions for part in claim for name in part]
+        self.variables = list(dict.fromkeys([*self.mentioned, *assumed]))
+        self.free: dict[str, list[Symbol]] = {}
+        for symbol in free_symbols(left, right):
+            self.free.setdefault(symbol.variable, []).append(symbol)
+        nodes = [*walk(left), *walk(right)]
+        self.structural = is_counterfactual(left, right)
+        self.is_causal = self.structural or any(isinstance(n, Prob | Expectation) and n.do for n in nodes)
+        self.written: dict[str, dict[Constant, None]] = {}
+        for name, value, _ in (event for node in nodes for event in own_events(node)):
+            if isinstance(value, Constant):
+                self.written.setdefault(name, {})[value] = None
+
+    def run(self) -> Counterexample | None:
+        unshrunk = []
+        for graph in allowed_graphs(self.setting, self.variables, self.is_causal):
+            # The kernel is much cheaper than evaluation, and finds the few edges that make the sides differ.
+            if self._unproved(graph):
+                found = self._sample(sparsest(graph, self._unproved))
+                if found:
+                    return found
+                unshrunk.append(graph)
+        if self.setting.assumptions and not self.structural:
+            graph = self.setting.graph or MixedGraph(self.variables)
+            values = self._values(graph, 0)
+            for linked in parity_sets(
+                self.setting, [name for name in self.variables if len(values[name]) > 1]
+            ):
+                if found := self._differing(parity_network(graph, values, linked)):
+                    return found
+        for graph in unshrunk:
+            if found := self._sample(graph):
+                with suppress(LimitReached):
+                    found = self._sample(sparsest(graph, lambda part: bool(self._sample(part)))) or found
+                return found
+        return None
+
+    def _unproved(self, graph: MixedGraph) -> bool:
+        return not proves(self.left, self.right, Setting(graph))
+
+    def _values(self, graph: MixedGraph, extra: int | None) -> ValueLists:
+        values = {}
+        for name in graph.names:
+            written = list(self.written.get(name, ()))
+            least = max(2, len(written), len(self.free.get(name, ())))
+            more = self.random.randrange(3) if extra is None else extra
+            values[name] = self.setting.domains.of(name) or padded(written, least + more)
+        return values
+
+    def _sample(self, graph: MixedGraph) -> Counterexample | None:
+        fewest_values = self._values(graph, 0)
+        for extra, hidden_size, denominator in _TRIES:
+            values = fewest_values if extra == 0 else self._values(graph, extra)
+            draw = partial(random_network, graph, hidden_size, denominator, self.structural, self.random)
+            found = self._differing(draw(values))
+            if found:
+                enlarged = {name: own for name, own in values.items() if own != fewest_values[name]}
+                return self._shrunk(found, enlarged, fewest_values, draw, None)
+        return None
+
+    def _shrunk(
+        self,
+        found: Counterexample,
+        needed: Mapping[str, Part],
+        plain: Mapping[str, Part],
+        build: Callable[[Mapping[str, Part]], Network],
+        at: Mapping[Symbol, Constant] | None,
+    ) -> Counterexample:
+        """Put plain parts in place of as many of the needed ones as leaves a counterexample."""
+
+        def works(kept: list[str]) -> bool:
+            nonlocal found
+            trial = self._differing(build({**plain, **{name: needed[name] for name in kept}}), at)
+            found = trial or found
+            return trial is not None
+
+        with suppress(LimitReached):
+            fewest(list(needed), works)
+        return found
+
+    def _assignments(self, values: ValueLists) -> Iterator[dict[Symbol, Constant]]:
+        """Values for the free symbols, those of one variable all different."""
+        symbols = [symbol for own in self.free.values() for symbol in own]
+        sizes = [(values[name], len(own)) for name, own in self.free.items()]
+        if prod(perm(len(domain), count) for domain, count in sizes) <= _ASSIGNMENTS:
+            choices = list(product(*(permutations(domain, count) for domain, count in sizes)))
+        else:
+            choices = [tuple(domain[:count] for domain, count in sizes)]
+            choices += [
+                tuple(tuple(self.random.sample(*size)) for size in sizes) for _ in range(_ASSIGNMENTS)
+            ]
+        for choice in choices:
+            yield dict(zip(symbols, (value for own in choice for value in own), strict=True))
+
+    def _differing(
+        self, network: Network, at: Mapping[Symbol, Constant] | None = None
+    ) -> Counterexample | None:
+        evaluator = Evaluator(network, self.budget)
+        for values in self._assignments(network.values) if at is None else [at]:
+            with suppress(ZeroDivisionError):
+                left, right = evaluator.value(self.left, values), evaluator.value(self.right, values)
+                if left != right:
+                    fits = all(map(evaluator.satisfies, self.setting.assumptions))
+                    return Counterexample(network, values, left, right) if fits else None
+        return None
+
+    def tidied(self, found: Counterexample) -> Counterexample:
+        """Make as many tables without parents uniform as can be, so that the numbers are easy to check."""
+        network = found.network
+        roots = {name: table for name, table in network.tables.items() if not table.parents}
+        even = {**network.tables, **{name: uniform(len(network.values[name])) for name in roots}}
+        return self._shrunk(found, roots, even, lambda tables: replace(network, tables=tables), found.at)

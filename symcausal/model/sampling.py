@@ -1,0 +1,116 @@
+"""Seeded random positive models on a graph, in small fractions."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from fractions import Fraction
+from itertools import count, islice, pairwise, product
+from math import prod
+from random import Random
+
+from symcausal import limits
+from symcausal.errors import LimitReached
+from symcausal.expr.names import fold
+from symcausal.expr.nodes import Constant
+from symcausal.graph.mixed import MixedGraph
+from symcausal.model.network import Conditional, Network
+
+ValueLists = Mapping[str, tuple[Constant, ...]]
+
+
+def numbered(size: int) -> tuple[Constant, ...]:
+    return tuple(Constant(str(value)) for value in range(size))
+
+
+def padded(written: Sequence[Constant], size: int) -> tuple[Constant, ...]:
+    """The values that an equation names, with others of their kind to make `size` in all."""
+    if any(value.number is None for value in written):
+        spare = (Constant(f"other{number if number > 1 else ''}") for number in count(1))
+    else:
+        spare = (Constant(str(number)) for number in count())
+    values = [
+        *written,
+        *islice((value for value in spare if value not in written), max(0, size - len(written))),
+    ]
+    return tuple(sorted(values, key=lambda value: (value.number is None, value.number or 0)))
+
+
+def hidden_names(taken: Iterable[str]) -> Iterator[str]:
+    folded = set(map(fold, taken))
+    return (name for number in count(1) if fold(name := f"U{number}") not in folded)
+
+
+def uniform(size: int) -> Conditional:
+    return Conditional((), [[Fraction(1, size)] * size])
+
+
+def random_row(size: int, denominator: int, random: Random) -> list[Fraction]:
+    denominator = max(denominator, 2 * size)
+    cuts = [0, *sorted(random.sample(range(1, denominator), size - 1)), denominator]
+    return [Fraction(high - low, denominator) for low, high in pairwise(cuts)]
+
+
+def with_hidden_causes(graph: MixedGraph) -> tuple[dict[str, list[str]], list[str]]:
+    """Each variable's parents once every bidirected edge is a new variable, and those new variables."""
+    hidden = list(islice(hidden_names(graph.names), len(graph.bidirected)))
+    parents: dict[str, list[str]] = {name: [] for name in hidden}
+    parents.update(
+        {name: list(graph.names_in(mask)) for name, mask in zip(graph.names, graph.parents, strict=True)}
+    )
+    for name, edge in zip(hidden, graph.bidirected, strict=True):
+        for end in edge:
+            parents[end].append(name)
+    return parents, hidden
+
+
+def random_network(
+    graph: MixedGraph,
+    hidden_size: int,
+    denominator: int,
+    structural: bool,
+    random: Random,
+    values: ValueLists,
+) -> Network:
+    """With `structural`, each variable with parents is a function of them and of its own hidden noise."""
+    parents, hidden = with_hidden_causes(graph)
+    domains = {**dict.fromkeys(hidden, numbered(hidden_size)), **values}
+    noise_names = hidden_names(parents)
+    tables = {}
+    for name, own in parents.items():
+        size, settings = len(domains[name]), prod(len(domains[parent]) for parent in own)
+        if size * settings > limits.TABLE_CELLS // 20:
+            raise LimitReached(f"a table of more than {limits.TABLE_CELLS // 20:,} cells")
+        if not (structural and own):
+            tables[name] = Conditional(
+                tuple(own), [random_row(size, denominator, random) for _ in range(settings)]
+            )
+            continue
+        noise, noise_size = next(noise_names), size + hidden_size - 1
+        hidden.append(noise)
+        domains[noise] = numbered(noise_size)
+        tables[noise] = Conditional((), [random_row(noise_size, denominator, random)])
+        rows = []
+        for _ in range(settings):
+            # Every value stays possible, so the model is positive.
+            outputs = [*range(size), *random.choices(range(size), k=noise_size - size)]
+            rows += [
+                [Fraction(out == column) for column in range(size)]
+                for out in random.sample(outputs, noise_size)
+            ]
+        tables[name] = Conditional((*own, noise), rows)
+    return Network({name: domains[name] for name in tables}, tables, (*hidden, *graph.names_in(graph.latent)))
+
+
+def parity_network(graph: MixedGraph, values: ValueLists, linked: Sequence[str]) -> Network:
+    """The `linked` variables depend on each other only all together, which no graph can express."""
+    *parents, child = linked
+    tables = {name: uniform(len(values[name])) for name in graph.names}
+
+    def signs(name: str) -> list[int]:
+        return [1, -1, *[0] * (len(values[name]) - 2)]
+
+    size = len(values[child])
+    rows = [
+        [Fraction(2 + prod(row) * sign, 2 * size) for sign in signs(child)]
+        for row in product(*map(signs, parents))
+    ]
+    tables[child] = Conditional(tuple(parents), rows)
+    return Network({name: values[name] for name in tables}, tables, graph.names_in(graph.latent))

@@ -1,0 +1,75 @@
+"""The graphs on which a counterexample is sought. A model of a subgraph is a model of the graph."""
+
+from collections.abc import Callable, Iterator, Sequence
+from itertools import combinations, islice
+from random import Random
+
+from symcausal import limits
+from symcausal.errors import LimitReached
+from symcausal.fewest import fewest
+from symcausal.graph.mixed import Edge, MixedGraph
+from symcausal.graph.separation import holds
+from symcausal.kernel.setting import Setting
+
+Arrow = tuple[Edge, bool]  # an edge, and whether it is bidirected
+
+
+def _arrows(graph: MixedGraph) -> list[Arrow]:
+    return [*((edge, True) for edge in graph.bidirected), *((edge, False) for edge in graph.directed)]
+
+
+def _with_arrows(graph: MixedGraph, arrows: Sequence[Arrow]) -> MixedGraph:
+    return graph.with_edges((e for e, both in arrows if not both), (e for e, both in arrows if both))
+
+
+def sparsest(graph: MixedGraph, still_works: Callable[[MixedGraph], bool]) -> MixedGraph:
+    return _with_arrows(
+        graph, fewest(_arrows(graph), lambda arrows: still_works(_with_arrows(graph, arrows)))
+    )
+
+
+def allowed_graphs(setting: Setting, variables: Sequence[str], is_causal: bool) -> Iterator[MixedGraph]:
+    """Graphs that have only the setting's edges, and imply its assumptions."""
+    if setting.graph and all(holds(setting.graph, claim) for claim in setting.assumptions):
+        yield setting.graph
+        return
+    if not setting.graph and len(variables) > limits.UNRELATED_VARIABLES:
+        raise LimitReached(f"more than {limits.UNRELATED_VARIABLES} variables and no graph")
+    random = Random(0)
+    seen = set()
+    order = list(variables)
+    for attempt in range(limits.COUNTEREXAMPLE_GRAPHS if setting.assumptions or is_causal else 1):
+        pairs = list(combinations(order, 2))
+        graph = setting.graph or MixedGraph(variables, pairs, pairs if is_causal or attempt % 2 else ())
+        order = random.sample(order, len(order))
+        if setting.assumptions:
+            graph = _most_that_fit(graph, setting, random)
+        key = (frozenset(graph.directed), frozenset(graph.bidirected))
+        if key not in seen:
+            seen.add(key)
+            yield graph
+
+
+def _most_that_fit(graph: MixedGraph, setting: Setting, random: Random) -> MixedGraph:
+    arrows = _arrows(graph)
+
+    def fits_without(left_out: list[Arrow]) -> bool:
+        absent = set(left_out)
+        trial = _with_arrows(graph, [arrow for arrow in arrows if arrow not in absent])
+        return all(holds(trial, claim) for claim in setting.assumptions)
+
+    left_out = set(fewest(random.sample(arrows, len(arrows)), fits_without))
+    return _with_arrows(graph, [arrow for arrow in arrows if arrow not in left_out])
+
+
+def parity_sets(setting: Setting, variables: Sequence[str]) -> Iterator[Sequence[str]]:
+    """Sets whose joint dependence breaks no assumption, the last member a child of the others."""
+    graph = setting.graph
+    order = sorted(variables, key=graph.index.__getitem__) if graph else variables
+    sets = (linked for size in range(3, len(order) + 1) for linked in combinations(order, size))
+    for linked in islice(sets, 50 * limits.COUNTEREXAMPLE_GRAPHS):
+        if graph and graph.mask(linked[:-1]) & ~graph.parents[graph.index[linked[-1]]]:
+            continue
+        own = set(linked)
+        if not any(own <= {*x, *y, *z} and own & {*x} and own & {*y} for x, y, z, *_ in setting.assumptions):
+            yield linked

@@ -1,0 +1,226 @@
+"""Text to expression trees: every name is resolved here, and every sum finds the symbols it binds."""
+
+import re
+from collections.abc import Iterable, Sequence
+from fractions import Fraction
+from typing import NamedTuple, cast
+
+from lark import Token
+
+from symcausal import limits
+from symcausal.errors import InputError
+from symcausal.expr.binding import all_symbols, fresh_symbol, substitute, unshadow
+from symcausal.expr.domains import BINARY, Domains
+from symcausal.expr.names import Names
+from symcausal.expr.nodes import (
+    ONE,
+    Expectation,
+    Expr,
+    Negation,
+    Number,
+    Outcome,
+    Prob,
+    Quantity,
+    Quotient,
+    Sum,
+    Symbol,
+    Value,
+    addition,
+    children,
+    product,
+    walk,
+)
+from symcausal.read.events import EventReader, Scope, split_marks, subtrees
+from symcausal.read.latex import plain_spelling
+from symcausal.read.parsing import Node, parse
+from symcausal.read.source import Excerpt
+
+_EXAMPLE = "write expressions like sum_<z> P(y|do(x),z) P(z)"
+
+
+class Side(NamedTuple):
+    """One expression of a row, after the relation (`=`, `!=` or none) that joins it to the one before."""
+
+    relation: str
+    expr: Expr
+    text: Excerpt
+    uses_definition: bool
+
+
+class ExpressionReader:
+    """Reads the expressions of one problem, which share variables, values and `let` names."""
+
+    def __init__(self, names: Names, domains: Domains | None = None) -> None:
+        self.names = names
+        self.definitions: dict[str, Expr] = {}
+        self.events = EventReader(names, domains or Domains())
+        self._nodes = 0
+        self._used_definition = False
+        self._bare: list[tuple[Token, str]] = []
+
+    def expression(self, text: Excerpt) -> Expr:
+        first, *others = self.row(text)
+        if first.relation or others:
+            place = (others[0] if others else first).text.place()
+            raise InputError("expected one expression, found an equation", place)
+        return first.expr
+
+    def row(self, text: Excerpt) -> list[Side]:
+        """The expressions of `a = b = c`, which may also begin with a relation."""
+        if len(text.text) > limits.EXPRESSION_CHARACTERS:
+            raise InputError(f"longer than {limits.EXPRESSION_CHARACTERS:,} characters", text.place())
+        self.events.text = text = plain_spelling(text)
+        self._bare = []
+        parts = parse("expression", "row", text, "expression", _EXAMPLE).children
+        sides = []
+        for position, part in enumerate(parts):
+            if isinstance(part, Token):
+                continue
+            before = cast(Token, parts[position - 1]) if position else None
+            start = before.end_pos if before else 0
+            end = cast(Token, parts[position + 1]).start_pos if position + 1 < len(parts) else None
+            own_text = text.part(start or 0, end).stripped()
+            self._nodes, self._used_definition = 0, False
+            try:
+                expr = self._node(part, Scope())
+                if _depth(expr) > limits.NESTING:
+                    raise InputError(f"nested more than {limits.NESTING} deep")
+            except InputError as error:
+                raise error.at(own_text.place()) from None
+            relation = "" if before is None else "=" if before in ("=", "==") else "!="
+            sides.append(Side(relation, unshadow(expr), own_text, self._used_definition))
+        self._refuse_stray_words()
+        return sides
+
+    def with_negations(self, expressions: Sequence[Expr]) -> tuple[list[Expr], Domains]:
+        """Where `~S` was written, S is two-valued, and a free `S` beside it means that S is true."""
+        negated, self.events.negated = self.events.negated, {}
+        if not negated:
+            return list(expressions), self.events.domains
+        true: dict[Symbol, Value] = {Symbol(name): value for name, value in negated.items()}
+        domains = self.events.domains.with_two_valued(name for name in negated if negated[name] == BINARY[1])
+        return [substitute(expr, true) for expr in expressions], domains
+
+    def _refuse_stray_words(self) -> None:
+        # With no graph any word could be a value, so prose or a mistyped name would be judged as one.
+        for token, variable in self._bare:
+            if variable not in self.events.in_terms:
+                advice = f"define it with let {token} = ..., or use it inside P(...)"
+                raise InputError(f"{token} is not defined", self.events.place(token), advice)
+
+    def _count(self, nodes: int) -> None:
+        self._nodes += nodes
+        if self._nodes > limits.EXPRESSION_NODES:
+            raise InputError(f"the expression expands to more than {limits.EXPRESSION_NODES:,} parts")
+
+    def _node(self, node: Node, scope: Scope) -> Expr:
+        self._count(1)
+        if scope.depth > limits.NESTING:
+            raise InputError(f"nested more than {limits.NESTING} deep")
+        scope = scope.deeper()
+        parts = node.children
+        match node.data:
+            case "probability":
+                outcomes, *conditions = subtrees(cast(Node, parts[1]))
+                return Prob(self.events.events(outcomes, scope), *self.events.conditions(conditions, scope))
+            case "expectation":
+                body, *conditions = subtrees(cast(Node, parts[1]))
+                inside = self._node(
+                    body, scope._replace(in_mean=True, small_is_random=not _has_capital(body))
+                )
+                return Expectation(inside, *self.events.conditions(conditions, scope))
+            case "bare":
+                return self._bare_name(cast(Token, parts[0]), subtrees(node), scope)
+            case "number":
+                digits = cast(Token, parts[0])
+                if len(digits) > limits.NUMBER_DIGITS:
+                    raise InputError(f"more than {limits.NUMBER_DIGITS:,} digits", self.events.place(digits))
+                return Number(Fraction(digits), len(digits.partition(".")[2]))
+            case "power":
+                return self._power(self._node(cast(Node, parts[0]), scope), cast(Token, parts[1]))
+            case "summation":
+                return self._summation(parts[1], cast(Node, parts[2]), scope)
+            case "product":
+                return self._product(parts, scope)
+            case _:
+                terms = []
+                for before, part in zip([None, *parts], parts, strict=False):
+                    if not isinstance(part, Token):
+                        term = self._node(part, scope)
+                        terms.append(Negation(term) if before == "-" else term)
+                return addition(terms)
+
+    def _product(self, parts: Sequence[Token | Node], scope: Scope) -> Expr:
+        factors: list[Expr] = []
+        for before, part in zip([None, *parts], parts, strict=False):
+            if isinstance(part, Token):
+                continue
+            factor = self._node(part, scope)
+            if part.data == "number" and isinstance(before, type(part)) and before.data == "number":
+                place = self.events.place(cast(Token, part.children[0]))
+                raise InputError("two numbers in a row", place, "write * between them to multiply")
+            if isinstance(before, Token) and before == "/":
+                factors = [Quotient(product(factors), factor)]
+            else:
+                factors.append(factor)
+        return product(factors)
+
+    def _power(self, base: Expr, exponent: Token) -> Expr:
+        digits = re.sub(r"[^0-9]", "", exponent)
+        if len(digits) > 3 or not 1 <= int(digits) <= limits.EXPONENT:
+            raise InputError(
+                f"an exponent is from 1 to {limits.EXPONENT} in size", self.events.place(exponent)
+            )
+        self._count(int(digits) * _size(base))
+        power = product([base] * int(digits))
+        return Quotient(ONE, power) if "-" in exponent else power
+
+    def _summation(self, binders: Token | Node, body: Node, scope: Scope) -> Expr:
+        symbols, aliases = self.events.binders(binders, body)
+        inner = scope._replace(bound=scope.bound.union(symbols), aliases={**scope.aliases, **aliases})
+        expr = self._node(body, inner)
+        # `sum_i P(X=i)` sums over a value of X, which gets an ordinary name once those in use are known.
+        for alias in aliases.values():
+            ordinary = fresh_symbol(alias.variable, {*all_symbols(expr), *symbols})
+            expr = substitute(expr, {alias: ordinary})
+            symbols[symbols.index(alias)] = ordinary
+        return Sum(tuple(symbols), expr)
+
+    def _bare_name(self, token: Token, world: list[Node], scope: Scope) -> Expr:
+        spelling, marks = split_marks(token)
+        definition = self.definitions.get(spelling + marks)
+        if definition is not None and not world:
+            self._count(_size(definition))
+            self._used_definition = True
+            return definition
+        symbol = self.events.symbol(token, scope)
+        is_random = not symbol.mark and (
+            spelling != spelling.lower() or (scope.small_is_random and symbol not in scope.bound)
+        )
+        if scope.in_mean and (is_random or world):
+            self.events.in_terms.add(symbol.variable)
+            return Quantity(Outcome(symbol.variable, self.events.world(world, scope)))
+        if world:
+            raise InputError(
+                f"{token} with a subscript belongs inside P(...) or E[...]", self.events.place(token)
+            )
+        if self.names.is_open and symbol not in scope.bound:
+            self._bare.append((token, symbol.variable))
+        self.events.require_numbers(symbol.variable, token)
+        return Quantity(symbol)
+
+
+def _has_capital(body: Node) -> bool:
+    bare: Iterable[Node] = body.find_data("bare")
+    return any(str(node.children[0]) != str(node.children[0]).lower() for node in bare)
+
+
+def _size(expr: Expr) -> int:
+    return sum(1 for _ in walk(expr))
+
+
+def _depth(expr: Expr) -> int:
+    depth, level = 0, [expr]
+    while level:
+        depth, level = depth + 1, [child for node in level for child in children(node)]
+    return depth

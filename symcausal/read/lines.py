@@ -1,0 +1,121 @@
+"""A worksheet's physical lines, joined into statements."""
+
+import re
+from dataclasses import dataclass
+from typing import cast
+
+from lark import Token
+
+from symcausal.errors import InputError
+from symcausal.read.independence import SIGN
+from symcausal.read.parsing import Node, parse
+from symcausal.read.source import Excerpt
+
+_KEYWORDS = {"dag": "graph", "assumption": "assume", "assumptions": "assume"}
+_RELATION = r"(==?|!=|≠|\\neq?\b)"
+_CONTINUES_CHAIN = re.compile(rf"[\s&]*{_RELATION}")
+_ENDS_OPEN = re.compile(r"([-+*/=,|(\[{×·−]|\\(cdot|times))\s*(\\\\)?\s*$")
+_STARTS_OPEN = re.compile(r"[\s&]*([-+*/|,)\]}×·−]|\\(cdot|times))")
+_ARROW = re.compile(r"->|<-|[→←↔]|\\(to|(left)?rightarrow|leftarrow)\b|^latent\b", re.IGNORECASE)
+_MATHEMATICS = re.compile(r"[=≠|∣]|\b[PpE]r?\s*[(\[]|\\")
+_INNERMOST_BRACKETS = re.compile(r"[(\[{][^()\[\]{}]*[)\]}]")
+
+
+@dataclass
+class Statement:
+    """`keyword` is empty for a row of a chain, or a claim."""
+
+    keyword: str
+    text: Excerpt
+    reason: Excerpt | None = None
+    error: InputError | None = None
+
+    @property
+    def continues_chain(self) -> bool:
+        return not self.keyword and bool(_CONTINUES_CHAIN.match(self.text.text))
+
+
+def _unclosed(text: str) -> bool:
+    return sum(map(text.count, "([{")) > sum(map(text.count, ")]}"))
+
+
+def _claims_something(text: str) -> bool:
+    for _ in range(8):
+        text = _INNERMOST_BRACKETS.sub("", text)
+    return bool(re.search(_RELATION, text))
+
+
+def read_statements(whole: Excerpt) -> list[Statement]:
+    lines = [
+        _line(node, whole)
+        for node in cast(list[Node], parse("worksheet", "worksheet", whole, "worksheet").children)
+    ]
+    statements: list[Statement] = []
+    for position, line in enumerate(lines):
+        last = statements[-1] if statements else None
+        text = line.text.text
+        is_graph = not line.keyword and _ARROW.search(text) and not re.search(r"\b[PE][(\[]", text)
+        starts_chain = position + 1 < len(lines) and lines[position + 1].continues_chain
+        is_prose = not (
+            line.keyword or is_graph or starts_chain or _MATHEMATICS.search(text) or SIGN.search(text)
+        )
+        if last is None and is_prose:
+            continue  # a title
+        if last and last.keyword == "graph" and _extends_graph(last, line, bool(is_graph)):
+            last.text = whole.part(last.text.offsets[0], line.text.offsets[-1])
+        elif is_graph:
+            statements.append(Statement("graph", line.text))
+        elif last and not line.keyword and not text and last.reason is None:
+            last.reason = line.reason
+        elif last and _extends(last, line, lines[position - 1], lines[position + 1 : position + 2]):
+            last.text, last.reason = last.text.joined(line.text), line.reason or last.reason
+        else:
+            statements.append(line)
+    return statements
+
+
+def _line(node: Node, whole: Excerpt) -> Statement:
+    tokens = {token.type: token for token in cast(list[Token], node.children)}
+    first = cast(Token, node.children[0])
+    start = (first.end_pos if first.type == "KEYWORD" else first.start_pos) or 0
+    text, reason = tokens.get("TEXT"), tokens.get("REASON")
+    keyword = tokens["KEYWORD"].lower().replace(":", "").strip() if "KEYWORD" in tokens else ""
+    return Statement(
+        _KEYWORDS.get(keyword, keyword),
+        whole.part(text.start_pos or 0, text.end_pos).stripped() if text else whole.part(start, start),
+        whole.part((reason.start_pos or 0) + 3, reason.end_pos) if reason else None,
+    )
+
+
+def _extends_graph(graph: Statement, line: Statement, has_edges: bool) -> bool:
+    text = line.text.text
+    if graph.text.text.count("{") > graph.text.text.count("}") or _unclosed(graph.text.text):
+        return not line.keyword or line.keyword == "graph"
+    is_indented = line.text.place().column > 1 or not graph.text.text
+    return not line.keyword and (
+        has_edges or (is_indented and not _MATHEMATICS.search(text) and not SIGN.search(text))
+    )
+
+
+def _extends(last: Statement, line: Statement, above: Statement, below: list[Statement]) -> bool:
+    """Whether the line is the rest of the last statement. Where that is unclear, the line gets an error."""
+    if line.keyword or line.continues_chain or not line.text.text:
+        return False
+    own, previous = line.text.place(), above.text.place()
+    if own.line > previous.line + 1 or SIGN.search(line.text.text) or last.keyword not in ("", "let"):
+        return False
+    if _ENDS_OPEN.search(last.text.text):
+        return True
+    if _claims_something(line.text.text):
+        return False
+    if _STARTS_OPEN.match(line.text.text) or _unclosed(last.text.text):
+        return True
+    is_deeper = len(own.source_line) - len(own.source_line.lstrip()) > len(previous.source_line) - len(
+        previous.source_line.lstrip()
+    )
+    if not is_deeper or last.reason or SIGN.search(last.text.text):
+        return False
+    if below and below[0].continues_chain:
+        advice = "end the line above with * to continue it, or leave an empty line to start afresh"
+        last.error = InputError("this line could continue the one above, or start a derivation", own, advice)
+    return True

@@ -1,0 +1,61 @@
+"""The words after `by`: the rules that they cite, and the independencies that they state."""
+
+import re
+
+from symcausal.checker.claims import Reason
+from symcausal.expr.names import Names
+from symcausal.read.independence import SIGN, read_claim
+from symcausal.read.parsing import Unparsable
+from symcausal.read.source import Excerpt
+from symcausal.rules.catalog import citation_spans, citations
+
+_BETWEEN_PARTS = re.compile(
+    r"[;:]|\s(and(?! out of)|then|plus|with|using|since|because|as|by|from)\s", re.IGNORECASE
+)
+_MOST_WORDS_AROUND = 8
+
+
+def read_reason(text: Excerpt, names: Names) -> Reason:
+    independencies = []
+    breaks = list(_BETWEEN_PARTS.finditer(text.text))
+    starts, ends = (
+        [0, *(match.end() for match in breaks)],
+        [*(match.start() for match in breaks), len(text.text)],
+    )
+    words = text.text
+    for start, end in zip(starts, ends, strict=True):
+        found = _statement(text.part(start, end))
+        for first, last in found:
+            try:
+                claim, affirmed = read_claim(text.part(start + first, start + last), names)
+            except Unparsable:
+                continue
+            if affirmed:
+                independencies.append(claim)
+                words = words[: start + first] + " " * (last - first) + words[start + last :]
+            break
+    return Reason(text.text.strip(), tuple(citations(words)), tuple(independencies))
+
+
+def _statement(part: Excerpt) -> list[tuple[int, int]]:
+    """The stretches around an independence sign that might be the statement, longest first."""
+    sign = SIGN.search(part.text)
+    if sign is None:
+        return []
+    # A rule's name is no variable, so the statement stops short of it.
+    spans = [span for span in citation_spans(part.text) if span[1] - span[0] > 3]
+    low = max((end for _, end, _ in spans if end <= sign.start()), default=0)
+    high = min((start for start, _, _ in spans if start >= sign.end()), default=len(part.text))
+    edges = [match.span() for match in re.finditer(r"[()]|[^\s,.()]+", part.text[low:high])]
+    starts = [low + start for start, _ in edges if low + start <= sign.start()][:_MOST_WORDS_AROUND]
+    ends = [low + end for _, end in reversed(edges) if low + end >= sign.end()][:_MOST_WORDS_AROUND]
+    stretches = [
+        (start, end) for start in starts for end in ends if _is_whole(part.text, start, end, low, high)
+    ]
+    return sorted(stretches, key=lambda stretch: stretch[0] - stretch[1])
+
+
+def _is_whole(text: str, start: int, end: int, low: int, high: int) -> bool:
+    """Whether the stretch leaves out no part of a list of variables."""
+    cuts_before = start > low and re.search(r"\w\s*,\s*$", text[low:start])
+    return not cuts_before and not re.match(r"\s*(\||\\mid|given\b|,\s*\w)", text[end:high])

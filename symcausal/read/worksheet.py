@@ -1,0 +1,126 @@
+"""Worksheets: declarations, and the chains that are claimed under them."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import groupby, pairwise
+
+from symcausal.checker.claims import Chain, Link, Reason, Unreadable
+from symcausal.errors import InputError
+from symcausal.graph.mixed import MixedGraph
+from symcausal.read.expression import Side
+from symcausal.read.graph_formats import read_graph
+from symcausal.read.independence import SIGN, read_claim
+from symcausal.read.lines import Statement, read_statements
+from symcausal.read.problem import Options, Problem
+from symcausal.read.reasons import read_reason
+from symcausal.read.source import Excerpt, Source
+
+
+def read_worksheet(source: Source, options: Options) -> list[Chain]:
+    """A bad declaration raises `InputError`. A bad line of a chain makes its links `Unreadable`."""
+    whole = source.whole()
+    if not source.text.strip():
+        raise InputError(f"{source.path} is empty", whole.place())
+    chains: list[Chain] = []
+    problem: Problem | None = None
+    for declares, run in groupby(read_statements(whole), key=lambda statement: bool(statement.keyword)):
+        if declares:
+            problem = _declare(list(run), problem, options)
+        else:
+            problem = problem or Problem(options)
+            chains += (_chain(rows, problem) for rows in _chains(list(run)))
+    if not chains:
+        raise InputError(
+            "there is no equation or independence to check", whole.place(len(whole.text.rstrip()))
+        )
+    return chains
+
+
+def _declare(run: list[Statement], problem: Problem | None, options: Options) -> Problem:
+    """Declarations that stand together apply in any order. A graph starts afresh."""
+    for statement in run:
+        if statement.error:
+            raise statement.error
+    graphs = [statement.text for statement in run if statement.keyword == "graph"]
+    values = [statement.text for statement in run if statement.keyword == "values"]
+    if graphs or problem is None:
+        problem = Problem(replace(options, graph=options.graph or _graph(graphs)), values)
+    else:
+        for text in values:
+            problem.declare_values(text)
+    actions = {"assume": problem.assume, "let": problem.let, "given": problem.give}
+    if any(statement.keyword == "given" for statement in run):
+        problem.given = ()
+    for statement in sorted(run, key=lambda own: own.keyword != "assume"):
+        if statement.keyword in actions:
+            actions[statement.keyword](statement.text)
+    return problem
+
+
+def _graph(texts: list[Excerpt]) -> MixedGraph | None:
+    if not texts:
+        return None
+    whole = texts[0]
+    for text in texts[1:]:
+        whole = whole.joined(text, "\n")
+    return read_graph(whole)
+
+
+def _chains(rows: list[Statement]) -> Iterator[list[Statement]]:
+    starts = [position for position, row in enumerate(rows) if not position or not row.continues_chain]
+    return (rows[start:end] for start, end in pairwise([*starts, len(rows)]))
+
+
+def _chain(rows: list[Statement], problem: Problem) -> Chain:
+    first = rows[0]
+    line = first.text.place().line
+    if SIGN.search(first.text.text):
+        return Chain(line, (_independence(rows, problem),), problem.setting, problem.names)
+    read: list[tuple[Side, Reason | None] | Unreadable] = []
+    for row in rows:
+        try:
+            if row.error:
+                raise row.error
+            sides = problem.reader.row(row.text)
+            if row is first and sides[0].relation:
+                raise InputError("there is no expression before this sign", row.text.place(0, 1))
+            reason = read_reason(row.reason, problem.names) if row.reason else None
+            read += [(side, reason if side is sides[-1] else None) for side in sides]
+        except InputError as error:
+            read.append(Unreadable(row.text.place(), error))
+    expressions, setting = problem.together([own[0].expr for own in read if isinstance(own, tuple)])
+    final = iter(expressions)
+    read = [(own[0]._replace(expr=next(final)), own[1]) if isinstance(own, tuple) else own for own in read]
+    links: list[Link | Unreadable] = []
+    for before, after in pairwise(read):
+        if isinstance(after, Unreadable):
+            links += [before, after] if isinstance(before, Unreadable) and not links else [after]
+        elif isinstance(before, Unreadable):
+            links.append(Unreadable(after[0].text.place(), before.error))
+        else:
+            (left, leading_reason), (right, reason) = before, after
+            named = left.uses_definition or right.uses_definition
+            reason = reason or (None if links else leading_reason)
+            links.append(
+                Link(left.expr, right.expr, right.text.place(), right.relation == "=", reason, None, named)
+            )
+    if not links:
+        alone = InputError(
+            "an expression alone claims nothing", first.text.place(), "follow it with = and another"
+        )
+        links.append(read[0] if isinstance(read[0], Unreadable) else Unreadable(first.text.place(), alone))
+    return Chain(line, tuple(links), setting, problem.names, problem.given)
+
+
+def _independence(rows: list[Statement], problem: Problem) -> Link | Unreadable:
+    text = rows[0].text
+    try:
+        if len(rows) > 1:
+            raise InputError("an independence can't be the start of a chain", rows[1].text.place())
+        claim, affirmed = read_claim(text, problem.names)
+        if (claim.cut_into or claim.cut_out_of) and problem.setting.graph is None:
+            raise InputError("a claim about a cut graph needs a graph", text.place())
+        reason = read_reason(rows[0].reason, problem.names) if rows[0].reason else None
+    except InputError as error:
+        return Unreadable(text.place(), error)
+    return Link(*claim.equation(), text.place(), affirmed, reason, claim)

@@ -1,0 +1,152 @@
+"""The three rules of the do-calculus, and the shortest way to rewrite one term as another with them."""
+
+from collections.abc import Hashable, Iterator
+from itertools import combinations
+from typing import NamedTuple
+
+from symcausal.expr.nodes import Events, Independence, Prob, variables_of
+from symcausal.graph.separation import holds
+from symcausal.kernel.setting import Setting
+from symcausal.rules.blocks import key
+from symcausal.rules.probability import without
+
+
+class Exchange(NamedTuple):
+    """One rule's change to the conditions of a term. It is valid if `condition` holds."""
+
+    rule: str
+    before: Prob
+    after: Prob
+    changed: Events
+    condition: Independence
+
+
+class Calculus:
+    """The do-calculus in one setting."""
+
+    def __init__(self, setting: Setting, preferred: frozenset[str] = frozenset()) -> None:
+        self.setting = setting
+        self.graph = setting.graph
+        self.preferred = preferred  # rules that win a tie between equally short routes
+        self._cores: dict[Prob, list[Prob]] = {}
+        self._reduced: dict[Prob, Prob] = {}
+        self._routes: dict[tuple[Prob, Prob], list[Exchange] | None] = {}
+
+    def exchange(self, before: Prob, after: Prob) -> Exchange | None:
+        """The rule whose two sides look like these terms, whether or not its condition holds."""
+        if set(before.outcomes) != set(after.outcomes) or not (before.is_simple and after.is_simple):
+            return None
+        for fuller, other in ((before, after), (after, before)):
+            if without(other.do, fuller.do):
+                continue
+            actions = without(fuller.do, other.do)
+            extra, lacking = without(fuller.given, other.given), without(other.given, fuller.given)
+            if extra and not actions and not lacking:
+                rule, changed = "rule1" if fuller.do else "independence", extra
+            elif actions and not extra and set(lacking) in (set(), set(actions)):
+                rule, changed = "rule2" if lacking else "rule3", actions
+            else:
+                continue
+            return Exchange(rule, before, after, changed, self._condition(rule, fuller, changed))
+        return None
+
+    def _condition(self, rule: str, fuller: Prob, changed: Events) -> Independence:
+        y, z = variables_of(fuller.outcomes), variables_of(changed)
+        x, w = variables_of(without(fuller.do, changed)), variables_of(without(fuller.given, changed))
+        if rule != "rule3":
+            return Independence(y, z, x + w, x, z if rule == "rule2" else ())
+        if graph := self.graph:  # an action that leads to an observation keeps its arrows
+            above = graph.names_in(graph.ancestors(graph.mask(w), graph.mask(x)) & graph.mask(z))
+            return Independence(y, z, x + w, x + tuple(name for name in z if name not in above))
+        return Independence(y, z, x + w, x + z)
+
+    def allows(self, exchange: Exchange) -> bool:
+        if self.graph and holds(self.graph, exchange.condition):
+            return True
+        is_observational = exchange.rule == "independence" and bool(self.setting.assumptions)
+        return is_observational and self.setting.graphoid.implies(*exchange.condition[:3])
+
+    def valid(self, before: Prob, after: Prob) -> Exchange | None:
+        exchange = self.exchange(before, after)
+        return exchange if exchange and self.allows(exchange) else None
+
+    def core(self, term: Prob) -> Prob:
+        """The form that equal terms share: all it can be is an action, and no action is idle."""
+        return self._way_to_core(term)[-1]
+
+    def reduced(self, term: Prob) -> Prob:
+        """An equal term that mentions only the variables that it depends on, in the same roles."""
+        if term not in self._reduced:
+            if self.setting.assumptions and not term.do and term.is_simple:
+                needed = self.setting.graphoid.relevant(variables_of(term.outcomes), variables_of(term.given))
+            else:
+                needed = list(variables_of(self.core(term).events))
+            given, do = (tuple(e for e in part if e.variable in needed) for part in (term.given, term.do))
+            trial = Prob(term.outcomes, given, do)
+            self._reduced[term] = term if self.route(term, trial) is None else trial
+        return self._reduced[term]
+
+    def _way_to_core(self, term: Prob) -> list[Prob]:
+        way = self._cores.get(term)
+        if way is None:
+            acted = term
+            if self.graph and term.is_simple:
+                for event in term.given:
+                    trial = Prob(term.outcomes, without(acted.given, (event,)), (*acted.do, event))
+                    acted = trial if self.valid(acted, trial) else acted
+                graph = self.graph
+                seen = graph.mask(variables_of(acted.outcomes + acted.given))
+                above = graph.ancestors(seen, graph.mask(variables_of(acted.do)))
+                causes = tuple(event for event in acted.do if above >> graph.index[event.variable] & 1)
+                way = [acted, Prob(term.outcomes, acted.given, causes)]
+            way = self._cores[term] = way or [term]
+        return way
+
+    def route(self, start: Prob, goal: Prob) -> list[Exchange] | None:
+        """The fewest valid exchanges that turn one term into the other, or None."""
+        if key(start) == key(goal):
+            return []
+        if (start, goal) not in self._routes:
+            self._routes[start, goal] = self._search(start, goal)
+        return self._routes[start, goal]
+
+    def _search(self, start: Prob, goal: Prob) -> list[Exchange] | None:
+        if not (self.graph or self.setting.assumptions) or set(start.outcomes) != set(goal.outcomes):
+            return None
+        if direct := self.valid(start, goal):
+            return [direct]
+        if not self.setting.assumptions and key(self.core(start)) != key(self.core(goal)):
+            return None
+        stops = (goal, *_mixtures(start, goal), *self._way_to_core(start), *self._way_to_core(goal))
+        unvisited: dict[Hashable, Prob] = {}
+        for stop in stops:
+            unvisited.setdefault(key(stop), stop)
+        unvisited.pop(key(start), None)
+        level: list[tuple[Prob, list[Exchange]]] = [(start, [])]
+        while level:
+            reached = [
+                (stop, [*way, exchange])
+                for term, way in level
+                for stop in unvisited.values()
+                if (exchange := self.valid(term, stop))
+            ]
+            reached.sort(key=lambda found: not any(step.rule in self.preferred for step in found[1]))
+            level = [(stop, way) for stop, way in reached if unvisited.pop(key(stop), None)]
+            for stop, way in level:
+                if stop is goal:
+                    return way
+        return None
+
+
+def _mixtures(start: Prob, goal: Prob) -> Iterator[Prob]:
+    """Terms in which some kinds of change between the two have been made, and the others not."""
+    old, new = (
+        {**dict.fromkeys(term.given, "given"), **dict.fromkeys(term.do, "do")} for term in (start, goal)
+    )
+    kinds = {event: (old.get(event), new.get(event)) for event in {**old, **new}}
+    changes = list(dict.fromkeys(kind for kind in kinds.values() if kind[0] != kind[1]))
+    for size in range(1, len(changes)):
+        for made in combinations(changes, size):
+            roles = {event: kind[kind in made] for event, kind in kinds.items()}
+            given, do = (tuple(e for e, own in roles.items() if own == role) for role in ("given", "do"))
+            yield Prob(start.outcomes, given, do)

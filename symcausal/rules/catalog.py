@@ -1,0 +1,139 @@
+"""The rules' fixed names, how each is stated, and the words by which people cite it."""
+
+import re
+from typing import NamedTuple
+
+
+class Rule(NamedTuple):
+    name: str
+    title: str
+    statement: str
+    condition: str
+    cited_as: str  # a pattern, matched without regard to case
+
+
+def _numbered(digit: str, roman: str, word: str, ordinal: str) -> str:
+    number = r"(\d|i+|one|two|three)"
+    listed = rf"({number}\s*(,|&|\+|/|and|then|, and)\s*)*"
+    return rf"(rules?|r)[\s_~#-]*{listed}({digit}|{roman}|{word})|({ordinal}) rule"
+
+
+RULES = {
+    rule.name: rule
+    for rule in (
+        Rule(
+            "rule1",
+            "rule 1",
+            "P(y|do(x),z,w) = P(y|do(x),w)",
+            "Y _||_ Z | X, W once the arrows into X are removed",
+            _numbered("1", "i", "one", "first|1st")
+            + r"|(insert|delet|ignor|remov)\w* (of |an )?observations?",
+        ),
+        Rule(
+            "rule2",
+            "rule 2",
+            "P(y|do(x,z),w) = P(y|do(x),z,w)",
+            "Y _||_ Z | X, W once the arrows into X and out of Z are removed",
+            _numbered("2", "ii", "two", "second|2nd") + r"|(action|intervention)\W+observation exchange",
+        ),
+        Rule(
+            "rule3",
+            "rule 3",
+            "P(y|do(x,z),w) = P(y|do(x),w)",
+            "Y _||_ Z | X, W once the arrows into X, and then into each Z that leads to no W, are removed",
+            _numbered("3", "iii", "three", "third|3rd")
+            + r"|(insert|delet|ignor|remov)\w* (of |an )?(action|intervention)s?",
+        ),
+        Rule(
+            "independence",
+            "independence",
+            "P(y|z,w) = P(y|w)",
+            "Y _||_ Z | W, by d-separation or by assumption",
+            r"(conditional(ly)? |cond\. )?indep(endent|endence|endency|endencies)?|d-?\s?sep\w*|m-?sep\w*"
+            r"|markov(?! fact)( property| condition| assumption| blanket)?",
+        ),
+        Rule(
+            "truncated_factorization",
+            "truncated factorization",
+            "P(y,z|do(x)) = P(y|x,z) P(z)",
+            "each variable that is not set gets its table, given its parents; none has a bidirected edge",
+            r"truncated[ _](factori[sz]ation|product)|g-?\s?(formula|computation)|manipulation theorem"
+            r"|modularity|(markov|bayes(ian)? net(work)?|graph|dag) factori[sz]ation",
+        ),
+        Rule("bayes", "Bayes' rule", "P(a|b,c) = (P(b|a,c) P(a|c)) / P(b|c)", "", r"baye'?s(?!\w| net)"),
+        Rule(
+            "chain_rule",
+            "chain rule",
+            "P(a,b|c) = P(a|b,c) P(b|c)",
+            "",
+            r"chain([ _-]?rule)?|(product|multiplication) (rule|law)",
+        ),
+        Rule(
+            "conditional",
+            "definition of a conditional",
+            "P(a|b,c) = P(a,b|c) / P(b|c)",
+            "",
+            r"(def(inition|n?\.?) of (a |the )?)cond\w*|conditional(?! (indep|exch|ignor))( prob\w*)?",
+        ),
+        Rule(
+            "marginalization",
+            "marginalization",
+            "P(a|c) = sum_<b> P(a,b|c)",
+            "",
+            r"marginal\w*|sum(ming|med|s)? (out|over|rule|to (1|one))|sum(ming)? \w+ out|integrat\w* out"
+            r"|normali[sz]ation",
+        ),
+        Rule(
+            "total_probability",
+            "total probability",
+            "P(a|c) = sum_<b> P(a|b,c) P(b|c)",
+            "",
+            r"total[ _]prob\w*|lo?tp|condition(ing)? on|conditioning|case analysis",
+        ),
+        Rule(
+            "algebra",
+            "algebra",
+            "sum_<a,b> P(a) P(c|a,b) = sum_<a> P(a) sum_<b> P(c|a,b)",
+            "a factor that leaves or enters a sum doesn't mention its symbols",
+            r"algebra\w*|re(arrang|order|group|nam)\w*|cancel\w*|simplif\w*|distribut(e|ing|iv\w*)"
+            r"|(mov|merg|swap|push|pull|exchang|interchang|combin|split)\w* (\w+ )?sums?"
+            r"|(factor|pull)(ing)? (\S+ )?out|multiply(ing)? and divid\w*",
+        ),
+        Rule(
+            "substitution",
+            "substitution",
+            "",
+            "a name stands for the expression that let gave it",
+            r"substitut\w*|plug\w* in|def(inition|n?\.?)(?! of (a |the )?cond)",
+        ),
+    )
+}
+
+CALCULUS = frozenset({"rule1", "rule2", "rule3", "independence"})
+PRODUCT_LAWS = frozenset({"bayes", "chain_rule", "conditional"})
+SUM_LAWS = frozenset({"marginalization", "total_probability"})
+
+# Results that people cite in place of the rules behind them.
+THEOREMS = {
+    "back-door adjustment": r"back[\s-]?door|(?<!door )(?<!door-)adjust\w*",
+    "front-door adjustment": r"front[\s-]?door",
+    "do-calculus": r"do[\s-]?calculus",
+}
+
+
+def citation_spans(words: str) -> list[tuple[int, int, str]]:
+    """Where some words cite a rule or a theorem, and its name, in reading order."""
+    patterns = {name: rule.cited_as for name, rule in RULES.items()} | THEOREMS
+    return sorted(
+        (*match.span(), name)
+        for name, pattern in patterns.items()
+        for match in re.finditer(rf"\b(?:{pattern})(?!\w)", words, re.IGNORECASE)
+    )
+
+
+def citations(words: str) -> list[str]:
+    return list(dict.fromkeys(name for *_, name in citation_spans(words)))
+
+
+def title(name: str) -> str:
+    return RULES[name].title if name in RULES else name

@@ -1,0 +1,232 @@
+"""Evaluation by listing every state of a model, given in the JSON form of a counterexample's model."""
+
+import operator
+import re
+from fractions import Fraction
+from itertools import permutations, product
+from math import lcm, prod
+
+from tests.oracle.formula import free_symbols, parse
+
+OPERATIONS = {"+": operator.add, "-": operator.sub, "*": operator.mul, "/": lambda a, b: Fraction(a) / b}
+
+
+class Diagram:
+    """A graph, read from text with one path or declaration between semicolons."""
+
+    def __init__(self, text):
+        self.directed, self.bidirected, self.latent, names = set(), set(), set(), []
+        for statement in filter(None, map(str.strip, text.split(";"))):
+            parts = re.findall(r"<->|->|<-|\w+", statement)
+            if parts[0] == "latent":
+                self.latent.update(parts[1:])
+                names += parts[1:]
+                continue
+            names += parts[::2]
+            for a, arrow, b in zip(parts[::2], parts[1::2], parts[2::2], strict=False):
+                if arrow == "<->":
+                    self.bidirected.add(tuple(sorted((a, b))))
+                else:
+                    self.directed.add((a, b) if arrow == "->" else (b, a))
+        self.variables = list(dict.fromkeys(names))
+
+    def random_model(self, random, sizes=(2, 3), hidden_size=2, structural=False):
+        values = {name: list(range(random.choice(sizes))) for name in self.variables}
+        parents = {name: sorted(a for a, b in self.directed if b == name) for name in self.variables}
+        hidden = [(f"H_{a}_{b}", (a, b), hidden_size) for a, b in sorted(self.bidirected)]
+        if structural:
+            hidden += [(f"N_{name}", (name,), len(values[name]) + 2) for name in self.variables]
+        for name, children, size in hidden:
+            values[name], parents[name] = list(range(size)), []
+            for child in children:
+                parents[child].append(name)
+        tables = {}
+        for name, own in parents.items():
+            size, count = len(values[name]), prod(len(values[parent]) for parent in own)
+            rows = []
+            while len(rows) < count:
+                if structural and own:
+                    outputs = [*range(size), *random.choices(range(size), k=2)]
+                    rows += [[int(out == c) for c in range(size)] for out in random.sample(outputs, size + 2)]
+                else:
+                    cuts = [0, *sorted(random.sample(range(1, 1000003), size - 1)), 1000003]
+                    rows.append([Fraction(cuts[c + 1] - cuts[c], 1000003) for c in range(size)])
+            tables[name] = {"parents": own, "rows": rows}
+        return Model(
+            {"values": values, "tables": tables, "latent": [*self.latent, *(own[0] for own in hidden)]}
+        )
+
+    def admits(self, model):
+        """Whether the model has only this graph's edges, with each further hidden cause a root."""
+        for name, table in model.record["tables"].items():
+            children = sorted(own for own, t in model.record["tables"].items() if name in t["parents"])
+            if name in self.variables:
+                if any((name, child) not in self.directed for child in children):
+                    return False
+            elif table["parents"] or (len(children) > 1 and tuple(children) not in self.bidirected):
+                return False
+        return set(self.variables) <= set(model.values)
+
+
+class Model:
+    def __init__(self, record):
+        self.record = record
+        self.values = {name: [str(value) for value in own] for name, own in record["values"].items()}
+        self.order, self.weights, self._joints, self._marginals = [], {}, {}, {}
+        tables = record["tables"]
+        while len(self.order) < len(tables):
+            ready = [
+                n for n, t in tables.items() if n not in self.order and set(t["parents"]) <= set(self.order)
+            ]
+            if not ready:
+                raise ValueError("the model is cyclic")
+            self.order += ready
+        for name, table in tables.items():
+            rows = [[Fraction(cell) for cell in row] for row in table["rows"]]
+            if any(sum(row) != 1 or min(row) < 0 or len(row) != len(self.values[name]) for row in rows):
+                raise ValueError(f"the table of {name} has a bad row")
+            scale = lcm(*(cell.denominator for row in rows for cell in row))
+            settings = product(*(self.values[parent] for parent in table["parents"]))
+            self.weights[name] = {
+                setting: [
+                    (v, int(cell * scale)) for v, cell in zip(self.values[name], row, strict=True) if cell
+                ]
+                for setting, row in zip(settings, rows, strict=True)
+            }
+
+    def _states(self, do):
+        """Every state with positive probability after an intervention, and its weight."""
+        if do not in self._joints:
+            states = [((), 1)]
+            for name in self.order:
+                places = [self.order.index(parent) for parent in self.record["tables"][name]["parents"]]
+                fixed = [(value, 1) for own, value in do if own == name]
+                states = [
+                    ((*state, value), weight * own)
+                    for state, weight in states
+                    for value, own in fixed or self.weights[name][tuple([state[place] for place in places])]
+                ]
+            self._joints[do] = states
+        return self._joints[do]
+
+    def _marginal(self, names, do):
+        if (names, do) not in self._marginals:
+            places, totals = [self.order.index(name) for name in names], {}
+            for state, weight in self._states(do):
+                own = tuple([state[place] for place in places])
+                totals[own] = totals.get(own, 0) + weight
+            self._marginals[names, do] = totals, sum(totals.values())
+        return self._marginals[names, do]
+
+    def _in_world(self, roots, variable, world, do, at):
+        """A variable's value in a world, for a model whose only randomness is in its roots."""
+        state = dict(do)
+        for name, value, inner in world:
+            state[name] = self._in_world(roots, name, inner, do, at) if inner else at.get(value, value)
+        for name in self.order:
+            parents = self.record["tables"][name]["parents"]
+            if name not in state and parents:
+                ((state[name], _),) = self.weights[name][tuple(state[parent] for parent in parents)]
+            state.setdefault(name, roots[name])
+        return state[variable]
+
+    def probability(self, events, do, at):
+        if any(world for *_, world in events):
+            states = [
+                (dict(zip(self.order, state, strict=True)), weight) for state, weight in self._states(())
+            ]
+            hits = sum(
+                weight
+                for state, weight in states
+                if all(self._in_world(state, n, world, do, at) == at.get(v, v) for n, v, world in events)
+            )
+            return Fraction(hits, sum(weight for _, weight in states))
+        events = sorted((name, at.get(value, value)) for name, value, _ in events)
+        totals, whole = self._marginal(tuple(name for name, _ in events), do)
+        return Fraction(totals.get(tuple(value for _, value in events), 0), whole)
+
+    def value(self, tree, at):
+        kind, *parts = tree
+        if kind in OPERATIONS:
+            return OPERATIONS[kind](self.value(parts[0], at), self.value(parts[1], at))
+        if kind == "sum":
+            settings = product(*(self.values[variable] for variable, _ in parts[0]))
+            return sum(self.value(parts[1], at | dict(zip(parts[0], own, strict=True))) for own in settings)
+        if kind == "P":
+            outcomes, given, actions = parts
+            do = tuple(sorted((name, at.get(value, value)) for name, value, _ in actions))
+            return self.probability(outcomes + given, do, at) / self.probability(given, do, at)
+        if kind == "E":
+            randoms = list(dict.fromkeys(_randoms(parts[0])))
+            total = 0
+            for own in product(*(self.values[name] for _, name, _ in randoms)):
+                events = tuple(
+                    (name, value, world) for (_, name, world), value in zip(randoms, own, strict=True)
+                )
+                body = self.value(parts[0], at | dict(zip(randoms, own, strict=True)))
+                total += body * self.value(("P", events, *parts[1:]), at)
+            return total
+        return Fraction(parts[0] if kind == "number" else at[parts[0] if kind == "value" else tree])
+
+    def evaluate(self, text, at):
+        """`at` is keyed by symbols as they are written, like a counterexample's."""
+        symbols = {parse(f"P({name})", self.values)[1][0][1]: str(value) for name, value in at.items()}
+        return self.value(parse(text, self.values), symbols)
+
+    def assignments(self, *trees):
+        """All values of the free symbols, where two symbols of one variable differ."""
+        groups = {}
+        for symbol in sorted(set().union(*map(free_symbols, trees))):
+            groups.setdefault(symbol[0], []).append(symbol)
+        symbols = [symbol for group in groups.values() for symbol in group]
+        for chosen in product(*(permutations(self.values[name], len(own)) for name, own in groups.items())):
+            yield dict(zip(symbols, (value for own in chosen for value in own), strict=True))
+
+    def agrees(self, left, right):
+        """Whether the two are equal wherever both are defined."""
+        trees = [parse(text, self.values) for text in (left, right)]
+        for at in self.assignments(*trees):
+            try:
+                if self.value(trees[0], at) != self.value(trees[1], at):
+                    return False
+            except ZeroDivisionError:
+                continue
+        return True
+
+    def is_positive(self, variables):
+        return len(self._marginal(tuple(variables), ())[0]) == prod(
+            len(self.values[name]) for name in variables
+        )
+
+    def satisfies(self, claim):
+        x, y, given = re.fullmatch(r"(.*)_\|\|_([^|]*)\|?(.*)", claim).groups()
+        return self.agrees(
+            f"P({x}|{y}{',' + given if given else ''})", f"P({x}{'|' + given if given else ''})"
+        )
+
+
+def _randoms(tree):
+    if tree[0] == "random":
+        yield tree
+    elif tree[0] in OPERATIONS:
+        yield from (*_randoms(tree[1]), *_randoms(tree[2]))
+
+
+def holds(left, right, graph, random, sizes=((2, 3), (3,)), structural=False):
+    """Whether the equation is true in a few random models of the graph."""
+    models = (Diagram(graph).random_model(random, own, structural=structural) for own in sizes)
+    return all(model.agrees(left, right) for model in models)
+
+
+def confirm_counterexample(found, left, right, graph=None, assume=(), binary=False):
+    """Raise unless this is a positive model of the setting in which the sides have the stated values."""
+    model = Model(found["model"])
+    observed = [name for name in model.values if name not in found["model"]["latent"]]
+    assert model.is_positive(Diagram(graph).variables if graph else observed)
+    assert graph is None or Diagram(graph).admits(model)
+    assert all(model.satisfies(claim) for claim in assume)
+    assert not binary or all(model.values[name] == ["0", "1"] for name in observed)
+    assert len({(name.rstrip("'"), value) for name, value in found["at"].items()}) == len(found["at"])
+    values = [model.evaluate(side, found["at"]) for side in (left, right)]
+    assert values == [Fraction(found["left"]), Fraction(found["right"])]
+    assert values[0] != values[1]

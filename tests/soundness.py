@@ -1,0 +1,106 @@
+"""Compares verdicts on random equations with the brute-force evaluator.
+
+The tests run a few hundred. For more: python -m tests.soundness COUNT FIRST_SEED
+"""
+
+import re
+import sys
+from collections import Counter
+from random import Random
+
+import symcausal as sc
+from tests.oracle import generate
+from tests.oracle.brute import Diagram, confirm_counterexample
+
+
+def _judge(left, right, models, **setting):
+    """The verdict, after checking it against the models. A wrong one raises."""
+    result = sc.equal(left, right, **setting).to_dict()
+    try:
+        if result["verdict"] == "refuted":
+            confirm_counterexample(result["counterexample"], left, right, **setting)
+        elif result["verdict"] == "proved":
+            assert all(model.agrees(left, right) for model in models)
+    except AssertionError as error:
+        raise AssertionError(f"wrongly {result['verdict']}: {left} = {right} under {setting}") from error
+    return result["verdict"], f"{left} = {right} under {setting}: {result['limit']}"
+
+
+def with_graph(random):
+    size = random.randint(3, 5)
+    graph = generate.random_graph(random, size, bidirected=random.choice([0, 0.15, 0.3]), latent=0.15)
+    models = [Diagram(graph).random_model(random, sizes) for sizes in ((2,), (2, 3))]
+    return _judge(
+        *generate.random_equation(random, generate.letters(size), models[0].agrees), models, graph=graph
+    )
+
+
+def with_no_graph(random):
+    size = random.randint(3, 4)
+    models = [Diagram(generate.random_graph(random, size, 1, 0.3)).random_model(random) for _ in range(2)]
+    return _judge(
+        *generate.random_equation(random, generate.letters(size), models[0].agrees, random.random() < 0.3),
+        models,
+    )
+
+
+def with_assumptions(random):
+    size = random.randint(3, 5)
+    names = generate.letters(size)
+    model = Diagram(generate.random_graph(random, size, 0.35, 0.1)).random_model(random, (2,))
+    claims = (generate.random_independence(random, names) for _ in range(12))
+    assume = [claim for claim in claims if model.satisfies(claim)][: random.randint(1, 3)]
+    return _judge(*generate.random_equation(random, names, model.agrees, False), [model], assume=assume)
+
+
+def with_domains(random):
+    size = random.randint(2, 4)
+    names = generate.letters(size)
+    graph = generate.random_graph(random, size)
+    models = [Diagram(graph).random_model(random, (2,), hidden_size=3) for _ in range(2)]
+    left, right = generate.random_equation(random, names, models[0].agrees)
+    # Summing a free symbol out by value is right for two values alone.
+    free = [name for name in names if not re.search(rf"<[^>]*{name}[^<]*>", left + right)]
+    if free:
+        name = random.choice(free)
+        cases = [re.sub(rf"\b{name}\b", f"{name.upper()}={value}", right) for value in (0, 1)]
+        left, right = random.choice(
+            [(f"sum_<{name}> {left}", " + ".join(cases)), (f"(sum_<{name}> {left}) - {cases[0]}", cases[1])]
+        )
+    binary = random.random() < 0.7
+    models += [] if binary else [Diagram(graph).random_model(random, (3,))]
+    return _judge(left, right, models, graph=graph, binary=binary)
+
+
+def with_counterfactuals(random):
+    names = generate.letters(3)
+    graph = generate.random_graph(random, 3, 0.6)
+    models = [Diagram(graph).random_model(random, (2,), structural=True) for _ in range(2)]
+
+    def event():
+        name, *others = random.sample(names, 3)
+        world = [other + random.choice(["", "", "'"]) for other in others if random.random() < 0.4]
+        return f"{name}_{{{','.join(world)}}}" if world else name
+
+    events = [event() for _ in range(random.randint(2, 3))]
+    changed = random.choice([[event(), *events[1:]], [events[0][0], *events[1:]], events[:-1]])
+    left, right = (f"P({own[0]}{'|' * (len(own) > 1)}{','.join(own[1:])})" for own in (events, changed))
+    return _judge(left, right, models, graph=graph)
+
+
+KINDS = (with_graph, with_no_graph, with_assumptions, with_domains, with_counterfactuals)
+
+
+def tally(kind, seeds):
+    """How many of each verdict, and the equations left undecided."""
+    outcomes = [kind(Random(seed)) for seed in seeds]
+    return Counter(verdict for verdict, _ in outcomes), [
+        text for verdict, text in outcomes if verdict == "undecided"
+    ]
+
+
+if __name__ == "__main__":
+    count, first = int(sys.argv[1]), int(sys.argv[2])
+    for kind in KINDS:
+        verdicts, undecided = tally(kind, range(first, first + count))
+        print(kind.__name__, dict(verdicts), *undecided[:5], sep="\n  ", flush=True)
