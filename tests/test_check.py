@@ -67,7 +67,7 @@ def test_chains_from_notes(row):
         (CHAIN, "P(w,z,x) = P(w) P(z|w) P(x|z)", {"chain_rule", "independence"}),
         (CHAIN, "P(y|do(x),w) = P(y|x)", {"rule1", "rule2"}),
         (None, "P(a|b) = P(b|a) P(a) / sum_<a> P(b|a) P(a)", {"bayes", "total_probability"}),
-        (None, "P(a,b) P(c|b) = P(a|b) P(b,c)", {"chain_rule"}),
+        (None, "P(a,b) P(c|b) = P(a|b) P(b,c)", {"conditional"}),
         (None, "sum_a P(c) P(b|a) = P(c) sum_<a'> P(b|a')", {"algebra"}),
         (None, "sum_a P(a) P(b|c) = P(b|c)", {"marginalization"}),
         (None, "P(a) (P(b) - P(c)) = P(a) P(b) - P(c) P(a)", {"algebra"}),

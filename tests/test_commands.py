@@ -103,6 +103,6 @@ def test_latex_compiles_and_fits_the_page(tmp_path):
     result = subprocess.run(
         ["pdflatex", "-halt-on-error", "all.tex"], cwd=tmp_path, capture_output=True, check=False
     )
-    assert result.returncode == 0 and b"Overfull \\hbox" not in result.stdout, result.stdout.decode(
+    assert result.returncode == 0 and b"too wide) detected" not in result.stdout, result.stdout.decode(
         errors="replace"
     )

@@ -3,8 +3,9 @@
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from symcausal.api.expression import Expression, ExpressionLike, Texts, options_of, read_all, text_of
+from symcausal.api.expression import Expression, ExpressionLike, read_all, text_of
 from symcausal.api.graph import Graph, GraphLike
+from symcausal.api.options import Texts, options_of
 from symcausal.api.result import Result
 from symcausal.errors import InputError, printable
 from symcausal.expr.binding import unshadow

@@ -4,8 +4,9 @@ from functools import cached_property
 from typing import Any
 
 from symcausal.api.derivation import Derivation
-from symcausal.api.expression import Expression, ExpressionLike, Texts, options_of, read_all
+from symcausal.api.expression import Expression, ExpressionLike, read_all
 from symcausal.api.graph import GraphLike
+from symcausal.api.options import Texts, options_of
 from symcausal.api.result import OK, UNDECIDED, WRONG, Result
 from symcausal.checker.chains import why_false
 from symcausal.checker.claims import Link

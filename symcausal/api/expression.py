@@ -1,20 +1,18 @@
-"""The public `Expression`, and how functions take their arguments."""
+"""The public `Expression`, and how functions take one."""
 
-from collections.abc import Iterable
 from typing import Any
 
-from symcausal.api.graph import GraphLike, as_graph
+from symcausal.api.graph import GraphLike
+from symcausal.api.options import Texts, options_of
 from symcausal.errors import InputError
 from symcausal.expr.binding import free_symbols
 from symcausal.expr.names import Names
 from symcausal.expr.nodes import Expr, terms_of
 from symcausal.expr.printer import Printer
 from symcausal.kernel.setting import Setting
-from symcausal.read.problem import Options, Problem
+from symcausal.read.problem import Problem
 from symcausal.read.source import Excerpt, excerpt
 from symcausal.write.latex import LatexPrinter
-
-Texts = str | Iterable[str] | None
 
 
 class Expression:
@@ -63,14 +61,6 @@ class Expression:
 
 
 ExpressionLike = Expression | str
-
-
-def options_of(graph: GraphLike | None, assume: Texts, let: Texts, binary: bool) -> Options:
-    return Options(None if graph is None else as_graph(graph).diagram, _texts(assume), _texts(let), binary)
-
-
-def _texts(texts: Texts) -> tuple[str, ...]:
-    return (texts,) if isinstance(texts, str) else tuple(map(str, texts or ()))
 
 
 def text_of(expression: ExpressionLike, label: str) -> Excerpt:

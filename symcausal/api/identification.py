@@ -2,8 +2,9 @@
 
 from typing import Any
 
-from symcausal.api.expression import Expression, ExpressionLike, Texts, options_of, read_all
+from symcausal.api.expression import Expression, ExpressionLike, read_all
 from symcausal.api.graph import Graph, GraphLike
+from symcausal.api.options import Texts, options_of
 from symcausal.api.result import OK, UNDECIDED, WRONG, Result
 from symcausal.errors import InputError, diagnostic, listing
 from symcausal.identification.query import Identification, identify_query

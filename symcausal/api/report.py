@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from os import PathLike
 from typing import Any, NamedTuple
 
-from symcausal.api.expression import Texts, options_of
 from symcausal.api.graph import GraphLike
+from symcausal.api.options import Texts, options_of
 from symcausal.api.result import BAD_INPUT, OK, UNDECIDED, WRONG, Result
 from symcausal.checker.chains import CheckedChain, check_chain
 from symcausal.checker.claims import Unreadable

@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from symcausal.api.expression import options_of
+from symcausal.api.options import options_of
 from symcausal.api.report import check_paths
 from symcausal.cli.common import finish, format_options, setting_options
 

@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from symcausal.api.expression import options_of
+from symcausal.api.options import options_of
 from symcausal.api.typeset import Typeset
 from symcausal.cli.common import finish, format_options, setting_options
 from symcausal.read.source import Source

@@ -35,11 +35,13 @@ from symcausal.read.latex import plain_spelling
 from symcausal.read.parsing import Node, parse
 from symcausal.read.source import Excerpt
 
+_RELATIONS = {"=": "=", "==": "=", "!=": "!=", "=/=": "!=", "≈": "≈", "~=": "≈"}
+_DEFINITION = re.compile(r"\s*([^\W\d_]\w*'*)\s*:?=")
 _EXAMPLE = "write expressions like sum_<z> P(y|do(x),z) P(z)"
 
 
 class Side(NamedTuple):
-    """One expression of a row, after the relation (`=`, `!=` or none) that joins it to the one before."""
+    """One expression of a row, after the relation (`=`, `!=`, `≈` or none) that joins it to the last."""
 
     relation: str
     expr: Expr
@@ -65,6 +67,13 @@ class ExpressionReader:
             raise InputError("expected one expression, found an equation", place)
         return first.expr
 
+    def define(self, text: Excerpt) -> None:
+        """Read `Q = ...`, as it follows `let`."""
+        match = _DEFINITION.match(text.text)
+        if match is None:
+            raise InputError("let gives a name to an expression", text.place(), "write let Q = P(y|do(x))")
+        self.definitions[match[1]] = self.expression(text.part(match.end()))
+
     def row(self, text: Excerpt) -> list[Side]:
         """The expressions of `a = b = c`, which may also begin with a relation."""
         if len(text.text) > limits.EXPRESSION_CHARACTERS:
@@ -87,7 +96,7 @@ class ExpressionReader:
                     raise InputError(f"nested more than {limits.NESTING} deep")
             except InputError as error:
                 raise error.at(own_text.place()) from None
-            relation = "" if before is None else "=" if before in ("=", "==") else "!="
+            relation = _RELATIONS[before] if before else ""
             sides.append(Side(relation, unshadow(expr), own_text, self._used_definition))
         self._refuse_stray_words()
         return sides

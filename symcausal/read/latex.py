@@ -33,6 +33,7 @@ _SPELLINGS = {
     **_each("cdot times", " * "),
     **_each("cap wedge land", ","),
     **_each("neq ne", "!="),
+    **_each("approx simeq", "≈"),
     **_each("neg lnot sim", "~"),
     **_each("perp bot indep independent Perp upmodels", "⊥"),
     **_each("to rightarrow longrightarrow", "->"),

@@ -12,7 +12,7 @@ from symcausal.read.parsing import Node, parse
 from symcausal.read.source import Excerpt
 
 _KEYWORDS = {"dag": "graph", "assumption": "assume", "assumptions": "assume"}
-_RELATION = r"(==?|!=|≠|\\neq?\b)"
+_RELATION = r"(==?|!=|≠|≈|~=|\\(neq?|approx)\b)"
 _CONTINUES_CHAIN = re.compile(rf"[\s&]*{_RELATION}")
 _ENDS_OPEN = re.compile(r"([-+*/=,|(\[{×·−]|\\(cdot|times))\s*(\\\\)?\s*$")
 _STARTS_OPEN = re.compile(r"[\s&]*([-+*/|,)\]}×·−]|\\(cdot|times))")

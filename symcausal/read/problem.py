@@ -17,7 +17,6 @@ from symcausal.read.parsing import unquoted
 from symcausal.read.source import Excerpt, excerpt
 
 _NAME = r'"(?:[^"]|"")+"|\w+'
-_DEFINITION = re.compile(r"\s*([^\W\d_]\w*'*)\s*:?=")
 _VALUES = re.compile(rf"((?:{_NAME})(?:\s*,\s*(?:{_NAME}))*)\s*(?::|=|\sin\s)\s*[{{\[(]?(.*?)[}}\])]?\s*$")
 _VALUE = re.compile(r'(-?[0-9]+(?:\.[0-9]+)?(?!\w))|("(?:[^"]|"")+"|\w+)|([^\s,;])')
 
@@ -86,10 +85,7 @@ class Problem:
             self.given += (source,)
 
     def let(self, text: Excerpt) -> None:
-        match = _DEFINITION.match(text.text)
-        if match is None:
-            raise InputError("let gives a name to an expression", text.place(), "write let Q = P(y|do(x))")
-        self.reader.definitions[match[1]] = self.reader.expression(text.part(match.end()))
+        self.reader.define(text)
 
     def declare_values(self, text: Excerpt) -> None:
         for part in _separated(text.typed(), ";") if text.text.count(":") > 1 else [text.typed()]:

@@ -102,7 +102,7 @@ def _chain(rows: list[Statement], problem: Problem) -> Chain:
             named = left.uses_definition or right.uses_definition
             reason = reason or (None if links else leading_reason)
             links.append(
-                Link(left.expr, right.expr, right.text.place(), right.relation == "=", reason, None, named)
+                Link(left.expr, right.expr, right.text.place(), right.relation != "!=", reason, None, named)
             )
     if not links:
         alone = InputError(

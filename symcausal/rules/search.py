@@ -107,9 +107,9 @@ class Search:
         seen: dict[Hashable, int] = {}
         closest, best = (_distance(*start.blocks), 0, start), None
         while queue and self.budget.left > stop:
-            estimate, _, state = heapq.heappop(queue)
-            if best and best[0] <= estimate:
-                break
+            state = heapq.heappop(queue)[2]
+            if best and best[0] <= state.cost:
+                continue
             bridge = self._paired(*state.blocks)
             if bridge is not None:
                 if best is None or state.cost + len(bridge) < best[0]:
@@ -118,6 +118,8 @@ class Search:
                     continue
                 # A shorter way is worth a glance, but no long search.
                 stop = max(stop, self.budget.left - self.work // 20)
+            if best and best[0] <= state.cost + 1:
+                continue
             for side, focus in enumerate(unmatched(*state.blocks)):
                 for move in self.moves(state.blocks[side], focus):
                     following = state.after(side, move)
