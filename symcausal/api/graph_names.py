@@ -13,7 +13,7 @@ _NAME = re.compile(r'"((?:[^"]|"")+)"|([^,;"]+)')
 
 def spellings(variables: Variables) -> list[str]:
     """The names in `"A, B"`, `"{A, B}"` or a collection. A set's are sorted, so that output never varies."""
-    if isinstance(variables, set | frozenset):
+    if isinstance(variables, (set, frozenset)):
         return sorted(map(str, variables))
     if not isinstance(variables, str):
         return list(map(str, variables)) if isinstance(variables, Iterable) else [str(variables)]
@@ -34,6 +34,12 @@ def numbers(graph: MixedGraph, variables: Variables | None) -> list[int]:
             return [index[variables]]
         if name := graph.vocabulary.find(variables):
             return [index[name]]
+    elif type(variables) in (list, tuple):
+        # Exact names are the usual case, and a query on a small graph takes only microseconds.
+        try:
+            return [index[name] for name in dict.fromkeys(variables)]
+        except (KeyError, TypeError):
+            pass
     found = []
     for spelling in spellings(variables):
         if spelling in index:

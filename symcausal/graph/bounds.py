@@ -6,6 +6,7 @@ ALL_INDEPENDENCIES_VARIABLES = 16  # likewise, not counting the observed ones
 ANCESTRAL_VARIABLES = 200  # where every pair of variables is examined
 PICTURE_VARIABLES = 200
 PICTURE_EDGES = 600
+PICTURE_SLOTS = 9_000  # variables, and layers that edges cross
 
 # Past these, an answer says what it left out.
 LISTED = 100  # unless the caller asks for more

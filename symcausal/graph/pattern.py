@@ -69,7 +69,8 @@ class Pattern:
                 self.parents[head].add(tail)
                 self.children[tail].add(head)
                 self._trail.append((tail, head))
-                affected.update((tail, head), self.children[head])
+                # Each rule that a new arrow completes directs an edge at its head, or at a child of that.
+                affected.update((head,), self.children[head])
 
         for link in links:
             add(*link)

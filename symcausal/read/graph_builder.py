@@ -92,8 +92,8 @@ class GraphBuilder:
             self.positions[name] = (x + 0.0, y + 0.0)  # adding zero turns -0.0 into 0.0
 
     def label(self, name: str, label: str) -> None:
-        if label := printable(" ".join(label.split())):
-            self.labels[name] = label
+        if label.strip():
+            self.labels[name] = printable(re.sub(r"[^\S ]+", " ", label))
 
     def name_numbers_by_label(self) -> None:
         """Programs number their nodes and put the name in the label. Not done if names would clash."""

@@ -3,8 +3,9 @@
 import csv
 import re
 from collections.abc import Iterator
-from itertools import accumulate, islice
+from itertools import accumulate, islice, takewhile
 from typing import NamedTuple
+from unicodedata import normalize
 
 from symcausal.errors import InputError
 from symcausal.expr.names import fold
@@ -84,9 +85,16 @@ def read_edge_list(text: Excerpt) -> MixedGraph:
         else:
             message = f"the edge from {first} to {second} has the unknown type {word}"
             raise InputError(message, builder.place(at), "write -> or directed, <-> or bidirected")
+    if header and not builder.directed and not builder.bidirected:
+        raise InputError("no row under this header has both ends of an edge", builder.place(header.at))
+    for cells, at in takewhile(lambda row: header and row.at < header.at, _rows(text, layout.separator)):
+        if sum(map(bool, cells)) > 1 and any(cell in builder.variables for cell in cells):
+            raise InputError(
+                "this row is above the header, but looks like an edge", builder.place(at), _EXAMPLE
+            )
     spellings: dict[str, str] = {}
     for name, at in builder.variables.items():
-        if (other := spellings.setdefault(fold(name), name)) != name:
+        if (other := spellings.setdefault(fold(name).rstrip(".,;:"), name)) != name:
             advice = "spell one variable the same way in every row, and two variables differently"
             raise InputError(f"{other} and {name} may be one variable or two", builder.place(at), advice)
     return builder.graph()
@@ -101,7 +109,7 @@ def _rows(text: Excerpt, separator: str) -> Iterator[_Row]:
     try:
         for row in reader:
             at, start = (start, starts[reader.line_num] - 1), starts[reader.line_num]
-            cells = [" ".join(cell.split()) for cell in row]
+            cells = [normalize("NFC", " ".join(cell.split())) for cell in row]
             if any(cells) and not text.text.startswith("#", at[0]):
                 if start > len(text.text) and row[-1].endswith("\n"):
                     raise InputError("a quote in this row is never closed", text.place(*at))

@@ -19,7 +19,7 @@ from symcausal.read.source import Excerpt
 Items = list[Token | Node]
 
 _STRING = r""""(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)*+'"""
-_INERT = rf"{_STRING}|`[^`\n]*`|#[^\n]*"
+_INERT = rf"""{_STRING}|["'].*|`[^`\n]*`|#[^\n]*"""
 _CALL = re.compile(rf"{_INERT}|\b(dagify|dagitty|latents)\s*(?=\()", re.S)
 _BRACKET = re.compile(rf"{_INERT}|[()]", re.S)
 _ESCAPES = {"n": "\n", "t": "\t"}

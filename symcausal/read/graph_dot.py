@@ -35,10 +35,14 @@ _ROLE_NAMES = {
     **{"e": "exposure", "source": "exposure", "o": "outcome", "target": "outcome"},
     **{"a": "adjusted", "s": "selected"},
 }
+_PASTED_SIGN = re.compile(rf"{_STRING}|=\s*<(?:[^<>]|<[^<>]*>)*+>|(?://|#)[^\n]*|([^\w\x00-\x7f])", re.S)
 _FALSE = ("false", "no", "0")
 
 
 def read_dot(text: Excerpt) -> MixedGraph:
+    # To Graphviz, a pasted arrow or curly quote is part of a name, which nobody means.
+    if not text.text.isascii() and any(_PASTED_SIGN.findall(text.text)):
+        text = text.typed()
     advice = "write it like dag { X -> Y; X <-> Y } or digraph { X -> Y }"
     header, *statements = parse("dot", "graph", text, "graph", advice).children
     return _Reader(text, cast(Token, header)).read(statements)
@@ -102,7 +106,13 @@ class _Reader:
                 self.describe(name, attributes)
         if not self.is_dagitty:
             self.builder.name_numbers_by_label()
-        return self.builder.graph()
+        graph = self.builder.graph()
+        if self.nodes.get("latent") == {} and not any(
+            "latent" in e for e in graph.directed + graph.bidirected
+        ):
+            place = self.builder.place(self.builder.variables["latent"])
+            raise InputError("in this format, latent would be a variable", place, "write U [latent]")
+        return graph
 
     def block(self, statements: list[Token | Node], defaults: Defaults, depth: int) -> dict[str, None]:
         """Read the statements, and give the variables that they mention."""
@@ -213,5 +223,5 @@ class _Reader:
         label = attributes.get("label", "")
         if label and not self.is_dagitty:
             escapes = {"N": name, "n": " ", "l": " ", "r": " "}
-            label = html.unescape(re.sub(r"\\(.)", lambda pair: escapes.get(pair[1], pair[1]), label))
+            label = html.unescape(re.sub(r"\\(.)", lambda pair: escapes.get(pair[1], pair[1]), label).strip())
         self.builder.label(name, label)

@@ -14,7 +14,7 @@ _DOT = (
     rf'{_COMMENTS}(?:[\w.]+|"[^"]*")?{_COMMENTS}\{{'
 )
 _MERMAID = (
-    r"(?is)(?:\s*---\n.*?\n\s*---\n)?(?:\s|%%\{.*?\}%%|%%[^\n]*)*+"
+    r"(?is)(?:\s*+---\n.*?\n[ \t]*---\n)?(?:\s|%%\{.*?\}%%|%%[^\n]*)*+"
     r"(?=(?:flowchart(?:-elk)?|graph)(?:[ \t]+(?:[A-Z]{2}|[<>^v])[ \t]*(?:[;\n%]|$)|[ \t]*\n.*--))"
 )
 _DAGITTY_ATTRIBUTE = r"\[\s*(?:exposure|outcome|latent|unobserved|adjusted|pos)\b"

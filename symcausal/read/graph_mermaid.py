@@ -79,5 +79,5 @@ def _label(detail: Token) -> str:
         words = detail.strip("[](){}/\\").removeprefix(">")
     if words.startswith("`"):
         words = re.sub(r"[`*]", "", words)
-    words = re.sub(r"</?[A-Za-z][^<>]*>", "", re.sub(r"(?i)<br\s*/?>", " ", words))
+    words = re.sub(r"</?[A-Za-z][^<>]*>", "", re.sub(r"(?i)<br\s*/?>", " ", words)).strip()
     return html.unescape(re.sub(r"&?#(\w+);", lambda code: f"&{'#' * code[1].isdigit()}{code[1]};", words))

@@ -95,7 +95,7 @@ def graph_mermaid(graph: MixedGraph) -> str:
     )
     lines = []
     for name, own in ids.items():
-        label = re.sub(r"[^\w ]|_", lambda sign: f"#{ord(sign[0])};", labels.get(name, ""))
+        label = re.sub(r"[^\w ]|_|^ | $", lambda sign: f"#{ord(sign[0])};", labels.get(name, ""))
         lines.append(f'{own}["{label}"]' if label else own)
     lines += _edge_statements(graph, ids, "{} --> {}", "{} <-.-> {}")
     for role, names in _roles(graph).items():

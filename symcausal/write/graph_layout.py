@@ -6,11 +6,14 @@ from collections.abc import Sequence
 from itertools import accumulate, combinations, pairwise
 from typing import NamedTuple
 
+from symcausal.errors import InputError
+from symcausal.graph import bounds
 from symcausal.graph.mixed import Edge, MixedGraph
 
 # A point is a complex number, in pixels, with y running down the page.
 RADIUS = 17.0
 FONT_SIZE = 14.0
+TOO_LARGE = "draw a projection, or convert the graph to DOT for Graphviz"
 _LAYER_GAP = 56.0
 _GRID = 18.0  # a lane is one step high, and a node with its margin four
 _SWEEPS = 12
@@ -82,6 +85,11 @@ def layered_layout(graph: MixedGraph, stretches: dict[str, float]) -> Layout:
         crossed = range(layer_of[first], layer_of[last], 1 if layer_of[first] < layer_of[last] else -1)[1:]
         routes[edge] = [first, *range(len(layer_of), len(layer_of) + len(crossed)), last]
         layer_of += crossed
+    if len(layer_of) > bounds.PICTURE_SLOTS:
+        message = (
+            f"a picture's edges cross at most {bounds.PICTURE_SLOTS:,} layers in all, not {len(layer_of):,}"
+        )
+        raise InputError(message, advice=TOO_LARGE)
     links = [link for route in routes.values() for link in pairwise(route)]
     layers = _ordered(layer_of, links)
     # Arcs bend out of the way, so only directed edges pull their ends into line.
@@ -95,7 +103,7 @@ def layered_layout(graph: MixedGraph, stretches: dict[str, float]) -> Layout:
     half_widths = [
         RADIUS + max((stretches[graph.names[v]] for v in layer if v < real), default=0) for layer in layers
     ]
-    gap = _LAYER_GAP + 4 * max(0, max(map(len, layers)) - 4)
+    gap = _LAYER_GAP + 4 * min(max(0, max(map(len, layers)) - 4), 20)
     across = [0.0, *accumulate(left + gap + right for left, right in pairwise(half_widths))]
     points = [complex(across[layer], height) for layer, height in zip(layer_of, heights, strict=True)]
     return Layout(

@@ -8,7 +8,15 @@ from symcausal.errors import InputError
 from symcausal.graph import bounds
 from symcausal.graph.mixed import Edge, MixedGraph
 from symcausal.graph.separation import Path
-from symcausal.write.graph_layout import RADIUS, Layout, Node, layered_layout, stated_layout, stretch_for
+from symcausal.write.graph_layout import (
+    RADIUS,
+    TOO_LARGE,
+    Layout,
+    Node,
+    layered_layout,
+    stated_layout,
+    stretch_for,
+)
 from symcausal.write.graph_routes import Curve, Router, points_on, reverse, starting_outside
 
 _HEAD_LENGTH = 9.0
@@ -68,7 +76,7 @@ def picture(graph: MixedGraph, marks: Marks) -> Picture:
         raise InputError(
             f"a picture holds at most {bounds.PICTURE_VARIABLES} variables and {bounds.PICTURE_EDGES} edges, "
             f"not {len(graph.names):,} and {edge_count:,}",
-            advice="draw a projection, or convert the graph to DOT for Graphviz",
+            advice=TOO_LARGE,
         )
     labels = {name: graph.notes.labels.get(name, name) for name in graph.names}
     labels = {

@@ -13,6 +13,7 @@ Cell = tuple[int, int]
 
 _CLEARANCE = 5.0
 _STEP = 5.0
+_LONG_LANE = 10  # layers: an arc over so many would dwarf the picture
 _HEAD_WIDTH = 6.0
 _CROWDED = 16.0  # costs are in rough units: a crossing is about 2, and a slight bend about 12
 _INK_CELL = 7.0
@@ -142,10 +143,10 @@ class Router:
         if not is_bidirected:
             yield 0.0, [_line(start, end)]
         upward = 1 if (end - start).real > 0 or ((end - start).real == 0 and (end - start).imag < 0) else -1
-        for bend, side in product(_BENDS, (upward, -upward)):
+        lane = self.layout.lanes.get(edge, [])
+        for bend, side in product(_BENDS if len(lane) < _LONG_LANE else (), (upward, -upward)):
             cost = 8 + abs(bend - ideal) * (20 + length / 4) * (1 + (bend > 0.5)) + (side != upward) / 2
             yield cost, [_arc(start, end, bend * side)]
-        lane = self.layout.lanes.get(edge, [])
         if len(lane) > 2:
             yield 12 + 10 * is_bidirected, _smooth([point for point, _ in lane])
         if lane:

@@ -33,6 +33,7 @@ WRITERS = [str, Graph.to_dagitty, Graph.to_dot, Graph.to_mermaid, Graph.to_netwo
     [
         "dag { X -> Z -> Y  X <-> Y }",
         'dag{bb="0,0,1,1"\nY <- Z [pos="1,2"]; "Z" <- X; {X} <-> {Y}}',
+        "dag { “X” → Z\u00a0→ Y; X↔Y }",
         "X [exposure] X -> Z -> Y X <-> Y",
         "g <- dagitty('dag {\n X -> Z -> Y; X <-> Y }')\nplot(g)",
         'dagitty::dagitty("\\"X\\" -> Z -> Y\\nX <-> Y")',
@@ -158,6 +159,10 @@ def test_long_runs_of_plain_edges(start, edge, odd_one, end):
         ('digraph { "" -> B }', "no name", 1),
         ('digraph { "\x1b[0m" -> B }', "control character", 1),
         ("dag {" + "{" * 200 + "A" + "}" * 201, "nested", 1),
+        ("dag { U -> A\nlatent U }", "latent would be a variable", 2),
+        ("dag { A -B }", "unexpected '-'", 1),
+        ("from,to\n,A\n,B", "both ends", 1),
+        ("Age,Wealth\nParent,Child\nWealth,Child", "above the header", 1),
         ("dag { }", "empty", 1),
         ("dagify(a ~ b,\nb ~ a)", "cycle", 2),
         ("dagify(a ~ b\nb ~ c)", "comma is missing", 2),
