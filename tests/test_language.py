@@ -145,7 +145,7 @@ def test_sympy_export_ignores_the_order_of_conditions_and_never_runs_names():
         (r"P(y \foo x)", 5, r"unknown LaTeX command \foo"),
         (r"\frac{P(y)}{P(q)}", 15, "unknown variable q"),
         ("P(x) = P(y)", 8, "found an equation"),
-        ("P(Y_1)", 3, "unknown variable Y_1"),
+        ("P(Q_1)", 3, "unknown variable Q_1"),
     ],
 )
 def test_errors_have_a_place_and_a_cause(text, column, cause):

@@ -32,8 +32,16 @@ class Expression:
     def free_symbols(self) -> list[str]:
         return [Printer(self.names).symbol(symbol) for symbol in free_symbols(self.tree)]
 
-    def latex(self) -> str:
-        return LatexPrinter(self.names)(self.tree)
+    def text(self, style: str | None = None) -> str:
+        """Counterfactuals print as `Y_{a}`, or in the style "parentheses" or "superscript".
+
+        >>> parse("E[Y_{a,M_{a'}}]").text("parentheses")
+        "E[Y(a,M(a'))]"
+        """
+        return Printer(self.names.styled(style))(self.tree)
+
+    def latex(self, style: str | None = None) -> str:
+        return LatexPrinter(self.names.styled(style))(self.tree)
 
     def to_sympy(self) -> Any:
         """Each term as a function of its values, and each sum over the numbered values 0 to n - 1."""
@@ -45,7 +53,7 @@ class Expression:
         return {"expression": str(self), "latex": self.latex()}
 
     def __str__(self) -> str:
-        return Printer(self.names)(self.tree)
+        return self.text()
 
     def __repr__(self) -> str:
         return f"Expression({str(self)!r})"
@@ -72,6 +80,8 @@ def text_of(expression: ExpressionLike, label: str) -> Excerpt:
 def read_all(problem: Problem, **expressions: ExpressionLike) -> tuple[list[Expr], Setting]:
     """The trees of expressions that are judged together. One parsed under another graph is read afresh."""
     trees = []
+    problem.reader.use(problem.setting)
+    problem.reader.read_with = [own for own in expressions.values() if isinstance(own, str)]
     for label, own in expressions.items():
         is_ready = isinstance(own, Expression) and own.names is problem.names and not problem.setting.domains
         trees.append(

@@ -4,13 +4,16 @@ from collections.abc import Callable, Container, Mapping
 from itertools import count
 
 from symcausal.expr.nodes import (
+    ONE,
     Event,
     Events,
     Expectation,
     Expr,
     Outcome,
     Prob,
+    Product,
     Quantity,
+    Quotient,
     Sum,
     Symbol,
     Value,
@@ -101,18 +104,11 @@ def unshadow(expr: Expr) -> Expr:
     return substitute(expr, {})
 
 
-def as_sum(mean: Expectation) -> Expr:
-    """`E[f(Y)|c]` as `sum_<y> f(y) P(y|c)`. The body of an inner expectation keeps its own outcomes."""
-    taken: set[Value] = {*all_symbols(mean)}
-    symbols: dict[Outcome, Symbol] = {}
+def with_outcomes(body: Expr, value_of: Callable[[Outcome], Value]) -> Expr:
+    """An expectation's body with values for its random variables. An inner body keeps its own."""
 
     def fix_value(value: Value) -> Value:
-        if not isinstance(value, Outcome):
-            return value
-        if value not in symbols:
-            symbols[value] = fresh_symbol(value.variable, taken)
-            taken.add(symbols[value])
-        return symbols[value]
+        return value_of(value) if isinstance(value, Outcome) else value
 
     def fix_events(events: Events) -> Events:
         return tuple(event._replace(value=fix_value(event.value)) for event in events)
@@ -123,14 +119,63 @@ def as_sum(mean: Expectation) -> Expr:
                 return Quantity(fix_value(value))
             case Prob(outcomes, given, do):
                 return Prob(fix_events(outcomes), fix_events(given), fix_events(do))
-            case Expectation(body, given, do):
-                return Expectation(body, fix_events(given), fix_events(do))
+            case Expectation(inner, given, do):
+                return Expectation(inner, fix_events(given), fix_events(do))
             case _:
                 return map_children(node, fix)
 
-    body = fix(mean.body)
-    outcomes = tuple(Event(outcome.variable, symbol, outcome.world) for outcome, symbol in symbols.items())
-    return summed(symbols.values(), product([body, Prob(outcomes, mean.given, mean.do)])) if symbols else body
+    return fix(body)
+
+
+def outcomes_in(body: Expr) -> list[Outcome]:
+    """The random variables that an expectation with this body averages over."""
+    found: dict[Outcome, Outcome] = {}
+    with_outcomes(body, lambda outcome: found.setdefault(outcome, outcome))
+    return list(found)
+
+
+def as_sum(mean: Expectation) -> Expr:
+    """`E[f(Y)|c]` as `sum_<y> f(y) P(y|c)`."""
+    taken: set[Value] = {*all_symbols(mean)}
+    values, rest = _without_indicators(mean.body)
+    bound: list[Symbol] = []
+
+    def value_of(outcome: Outcome) -> Value:
+        if outcome not in values:
+            bound.append(fresh_symbol(outcome.variable, taken))
+            values[outcome] = bound[-1]
+            taken.add(bound[-1])
+        return values[outcome]
+
+    body = with_outcomes(rest, value_of)
+    if not values:
+        return body
+    term = Prob(
+        tuple(Event(own.variable, value, own.world) for own, value in values.items()), mean.given, mean.do
+    )
+    return summed(bound, term if body == ONE else product([body, term]))
+
+
+def _without_indicators(body: Expr) -> tuple[dict[Outcome, Value], Expr]:
+    """The values that the body's indicator factors pin its outcomes to, and the other factors."""
+    pinned: dict[Outcome, Value] = {}
+
+    def strip(node: Expr) -> Expr:
+        if isinstance(node, Product):
+            return product(own for own in map(strip, node.factors) if own != ONE)
+        if isinstance(node, Quotient):
+            return Quotient(strip(node.numerator), node.denominator)
+        if isinstance(node, Prob) and node.is_indicator:
+            value, actual = node.outcomes[0].value, node.given[0].value
+            if isinstance(actual, Outcome) and not isinstance(value, Outcome) and actual not in pinned:
+                pinned[actual] = value
+                return ONE
+        return node
+
+    rest = strip(body)
+    # A sum in the body that re-used a pinned symbol's name would capture it.
+    bound = {symbol for node in walk(body) if isinstance(node, Sum) for symbol in node.symbols}
+    return (pinned, rest) if pinned and bound.isdisjoint(pinned.values()) else ({}, body)
 
 
 def without_means(expr: Expr) -> Expr:

@@ -1,5 +1,6 @@
 """Which variable a spelling names, and which spelling a variable is printed with."""
 
+import copy
 import re
 import unicodedata
 from collections.abc import Iterable
@@ -10,6 +11,8 @@ from symcausal.expr.nodes import Symbol
 _IGNORED = re.compile(r"[_\s]")
 _IDENTIFIER = re.compile(r"[^\W\d_](_?[^\W_])*")
 _INDEXED = re.compile(r"(.+?)(_?)([0-9]+)")
+
+STYLES = ("pearl", "parentheses", "superscript")  # Y_{a}, Y(a) and Y^{a}
 
 
 def fold(spelling: str) -> str:
@@ -29,6 +32,8 @@ def quoted(name: str) -> str:
 class Names:
     """The variables that text may mention: a graph's, or with no graph any that turn up."""
 
+    style = STYLES[0]
+
     def __init__(self, variables: Iterable[str] | None = None) -> None:
         self.is_open = variables is None
         self.variables = dict.fromkeys(variables or ())
@@ -36,6 +41,18 @@ class Names:
         for name in self.variables:
             self._folded.setdefault(fold(name), []).append(name)
         self._further_values: dict[str, Symbol] = {}
+        # With no graph: each outcome with its treatments, as the assumptions write them.
+        self.signatures: list[tuple[str, tuple[str, ...]]] = []
+
+    def styled(self, style: str | None) -> "Names":
+        """The same names, with counterfactuals printed in one of the `STYLES`."""
+        if style is None or style == self.style:
+            return self
+        if style not in STYLES:
+            raise InputError(f"unknown style {style}", advice=f"the styles are {listing(STYLES)}")
+        styled = copy.copy(self)
+        styled.style = style
+        return styled
 
     def find(self, spelling: str) -> str | None:
         """The known variable of that name: exact spelling first, then ignoring case and underscores."""

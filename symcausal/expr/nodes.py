@@ -4,7 +4,8 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import NamedTuple
+from itertools import count
+from typing import Any, NamedTuple
 
 _NUMERAL = re.compile(r"-?[0-9]+(\.[0-9]+)?")
 
@@ -65,6 +66,14 @@ class Prob:
         events = self.events
         return len({name for name, _, world in events if not world}) == len(events)
 
+    @property
+    def is_indicator(self) -> bool:
+        """Whether the term is like `P(a|a')`, which is 1 if the values are one and otherwise 0."""
+        if len(self.given) != 1 or len(self.outcomes) != 1 or self.do:
+            return False
+        (outcome,), (condition,) = self.outcomes, self.given
+        return outcome.variable == condition.variable and not (outcome.world or condition.world)
+
 
 @dataclass(frozen=True, slots=True)
 class Expectation:
@@ -123,6 +132,22 @@ ZERO = Number(Fraction(0))
 ONE = Number(Fraction(1))
 
 
+class Potential(str):
+    """A member of an independence statement with a world or a fixed value: as text, `Y_{a}` or `A=a`."""
+
+    variable: str
+    world: Events
+    value: Value | None
+
+    def __new__(cls, text: str, variable: str, world: Events, value: Value | None) -> "Potential":
+        member = super().__new__(cls, text)
+        member.variable, member.world, member.value = variable, world, value
+        return member
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Potential, (str(self), self.variable, self.world, self.value)
+
+
 class Independence(NamedTuple):
     """`x _||_ y | given`, in the graph without the arrows into and out of the cut variables."""
 
@@ -132,14 +157,42 @@ class Independence(NamedTuple):
     cut_into: tuple[str, ...] = ()
     cut_out_of: tuple[str, ...] = ()
 
+    @property
+    def members(self) -> tuple[str, ...]:
+        return self.x + self.y + self.given
+
+    @property
+    def is_plain(self) -> bool:
+        """Whether every member is a variable's name, and none a `Potential`."""
+        return not any(isinstance(member, Potential) for member in self.members)
+
     def equation(self) -> tuple[Prob, Prob]:
-        """The two terms that are equal just when the statement holds. Cuts are not considered."""
-        x, y, given = (tuple(map(generic_event, names)) for names in self[:3])
+        """The two terms that are equal just when a plain statement holds. Cuts are not considered.
+
+        For any other statement this is one case of several: see `worlds.cases`.
+        """
+        special = [member for member in self.members if isinstance(member, Potential)]
+        taken = {e.value for own in special for e in own_events(Prob(own.world))} | {m.value for m in special}
+
+        def event(member: str) -> Event:
+            if not special:
+                return generic_event(member)
+            own = member if isinstance(member, Potential) else Potential(member, member, (), None)
+            symbols = (Symbol(own.variable, "'" * primes) for primes in count())
+            taken.add(value := own.value or next(symbol for symbol in symbols if symbol not in taken))
+            return Event(own.variable, value, own.world)
+
+        x, y, given = (tuple(map(event, names)) for names in self[:3])
         return Prob(x, y + given), Prob(x, given)
 
 
 def generic_event(variable: str) -> Event:
     return Event(variable, Symbol(variable))
+
+
+def indicator(variable: str, value: Value, actual: Value) -> Prob:
+    """`I(A=a)` is `P(a|A)`. Every value has positive probability, so this is always defined."""
+    return Prob((Event(variable, value),), (Event(variable, actual),))
 
 
 def variables_of(events: Iterable[Event]) -> tuple[str, ...]:
@@ -250,3 +303,9 @@ def is_counterfactual(*expressions: Expr) -> bool:
         for node in walk(expr)
         for _, value, world in own_events(node)
     )
+
+
+def is_causal(*expressions: Expr) -> bool:
+    """Whether there is an intervention anywhere, after `do` or as a subscript."""
+    nodes = (node for expr in expressions for node in walk(expr))
+    return any(isinstance(n, Prob | Expectation) and n.do for n in nodes) or is_counterfactual(*expressions)

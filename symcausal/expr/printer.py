@@ -1,5 +1,6 @@
 """Expressions as plain text. The LaTeX printer inherits where the brackets go."""
 
+import re
 from decimal import Decimal
 from typing import assert_never
 
@@ -16,6 +17,7 @@ from symcausal.expr.nodes import (
     Negation,
     Number,
     Outcome,
+    Potential,
     Prob,
     Product,
     Quantity,
@@ -24,6 +26,8 @@ from symcausal.expr.nodes import (
     Symbol,
     Value,
 )
+
+_TAKES_ANY_STYLE = re.compile(r"(?!(?i:[pefi]|pr|prob|do|sum)'*$)(\w+|\\mathrm\{\w+\})'*")
 
 
 def is_fraction(expr: Expr) -> bool:
@@ -48,8 +52,16 @@ class Printer:
     def __call__(self, expr: Expr) -> str:
         return self.node(unshadow(expr))
 
+    @property
+    def indicator(self) -> str:
+        return "1" if self.names.find("I") else "I"
+
     def node(self, expr: Expr) -> str:
         match expr:
+            case Prob((Event(_, Symbol() | Constant() as value),), (Event(_, Outcome() as actual),)) if (
+                expr.is_indicator
+            ):
+                return f"{self.indicator}({self.value(actual)}={self.value(value)})"
             case Prob(outcomes, given, do):
                 return f"P({self.events(outcomes)}{self.conditions(do, given)})"
             case Expectation(body, given, do):
@@ -87,7 +99,7 @@ class Printer:
             text = self.inside(factor, self.bracketed_factors + (() if is_last else (Sum,)))
             if position:
                 # Numerals would run together, and `p (..)` would read as a probability.
-                numeric = isinstance(factor, Number) or is_fraction(factor)
+                numeric = isinstance(factor, Number) or is_fraction(factor) or text.startswith("1(")
                 opens = isinstance(factors[position - 1], Quantity) and text.startswith(
                     ("(", r"\left", r"\big", r"\frac")
                 )
@@ -136,7 +148,15 @@ class Printer:
         return f"{self.in_world(self.name(variable), world)}={self.value(value)}"
 
     def in_world(self, text: str, world: Events) -> str:
-        return self.subscripted(text, self.events(world)) if world else text
+        if not world:
+            return text
+        # Only a short name that isn't an operator's reads back from the other styles.
+        style = self.names.style if _TAKES_ANY_STYLE.fullmatch(text) else "pearl"
+        if style == "parentheses":
+            return f"{text}({self.events(world)})"
+        if style == "superscript" and not text.endswith(("'", "*")):
+            return f"{text}^{{{self.events(world)}}}"
+        return self.subscripted(text, self.events(world))
 
     def subscripted(self, text: str, subscript: str) -> str:
         return f"{text}_{{{subscript}}}"
@@ -164,7 +184,13 @@ class Printer:
         return quoted(text)
 
     def variables(self, names: tuple[str, ...]) -> str:
-        return ", ".join(map(self.name, names))
+        return ", ".join(map(self.member, names))
+
+    def member(self, member: str) -> str:
+        if not isinstance(member, Potential):
+            return self.name(member)
+        text = self.value(Outcome(member.variable, member.world))
+        return text if member.value is None else f"{text}={self.value(member.value)}"
 
     def independence(self, claim: Independence) -> str:
         given = f" {self.bar.strip()} {self.variables(claim.given)}" if claim.given else ""

@@ -104,6 +104,8 @@ class Normalizer:
         raise TypeError(f"not an expression: {expr!r}")
 
     def _term(self, term: Prob) -> Form:
+        if term.is_indicator:
+            return same(*(self.values.code(name, value) for name, value, _ in term.events))
         graph = self.graph if self.is_causal or not (term.do or is_counterfactual(term)) else None
         unrolling = Unrolling(graph, self.values, term, uncancelled(graph, term) if graph else None)
 

@@ -1,17 +1,38 @@
 """The one function that decides that an equation holds."""
 
+from collections import Counter
 from collections.abc import Iterator
 from itertools import product
 
 from symcausal import limits
 from symcausal.errors import Budget, LimitReached
-from symcausal.expr.binding import free_symbols, substitute
-from symcausal.expr.nodes import Expr, Prob, is_counterfactual, map_children, variables_in, variables_of
+from symcausal.expr.binding import free_symbols, substitute, without_means
+from symcausal.expr.nodes import (
+    Expr,
+    Independence,
+    Prob,
+    Sum,
+    addition,
+    is_causal,
+    is_counterfactual,
+    map_children,
+    summed,
+    variables_in,
+    variables_of,
+)
+from symcausal.expr.worlds import cases, factorization, written_events
 from symcausal.graph.mixed import MixedGraph
 from symcausal.kernel.graphoid import Graphoid
 from symcausal.kernel.ground import GroundNormalizer
 from symcausal.kernel.normal import Normalizer, work_budget
+from symcausal.kernel.potential import Rewriter, treatment_graph
+from symcausal.kernel.readback import in_joints
 from symcausal.kernel.setting import Setting
+
+MOST_CASES = 500
+
+# An equivalent equation, a graph that fits every model of the setting, and whether it fits causally.
+Attempt = tuple[Expr, Expr, MixedGraph | None, bool]
 
 
 def prove(left: Expr, right: Expr, setting: Setting, domain_work: int = limits.KERNEL_WORK) -> bool:
@@ -24,17 +45,17 @@ def prove(left: Expr, right: Expr, setting: Setting, domain_work: int = limits.K
     if setting.normalizer.equal(left, right, budget):
         return True
     attempts = [(left, right, setting.graph, True)]
-    for attempt in _attempts_with_assumptions(left, right, setting):
-        first, second, graph, is_causal = attempt
-        if Normalizer(graph, is_causal).equal(first, second, budget):
+    for attempt in _other_attempts(left, right, setting, budget):
+        first, second, graph, causally = attempt
+        if Normalizer(graph, causally).equal(first, second, budget):
             return True
         attempts.append(attempt)
     if not setting.domains or not domain_work:
         return False
     budget = work_budget(domain_work)
     return any(
-        _equal_at_every_value(first, second, GroundNormalizer(graph, is_causal, setting.domains), budget)
-        for first, second, graph, is_causal in attempts
+        _equal_at_every_value(first, second, GroundNormalizer(graph, causally, setting.domains), budget)
+        for first, second, graph, causally in attempts
     )
 
 
@@ -46,11 +67,75 @@ def proves(left: Expr, right: Expr, setting: Setting) -> bool:
         return False
 
 
-def _attempts_with_assumptions(
-    left: Expr, right: Expr, setting: Setting
-) -> Iterator[tuple[Expr, Expr, MixedGraph | None, bool]]:
-    """Equivalent equations, each with a graph that fits every model of the setting, and whether causally."""
-    if not setting.assumptions:
+def proves_independence(claim: Independence, setting: Setting) -> bool:
+    """`proves` for a statement, which may be about potential outcomes."""
+    if claim.is_plain:
+        return proves(*claim.equation(), setting)
+    try:
+        return all(proves(*equation, setting) for equation in equations_of(claim, setting))
+    except LimitReached:
+        return False
+
+
+def equations_of(claim: Independence, setting: Setting) -> Iterator[tuple[Expr, Expr]]:
+    """Equations that all hold just when the statement does."""
+    for number, case in enumerate(cases(claim)):
+        if number == MOST_CASES:
+            raise LimitReached(f"an independence with more than {MOST_CASES} cases")
+        equation = factorization(*case)
+        counts = Counter(symbol.variable for symbol in free_symbols(*equation))
+        if all(count <= len(setting.domains.of(name) or range(count)) for name, count in counts.items()):
+            yield equation
+
+
+def _other_attempts(left: Expr, right: Expr, setting: Setting, budget: Budget) -> Iterator[Attempt]:
+    yield from _attempts_with_assumptions(left, right, setting)
+    claims = setting.potential
+    if (setting.graph and not claims) or not (claims or is_causal(left, right)):
+        return
+    if not setting.graph and (graph := treatment_graph(left, right)):
+        yield left, right, graph, True
+    seen = set()
+    for sides in _with_treatments_written_out(left, right, setting):
+        # Two assumptions can give one probability two formulas, so each has a turn at going first.
+        for turn in range(len(claims) or 1):
+            joint = Rewriter(claims[turn:] + claims[:turn], budget).joint
+            first, second = (in_joints(in_joints(side, joint, budget), joint, budget) for side in sides)
+            if (first, second) not in seen:
+                seen.add((first, second))
+                yield first, second, setting.graph, True
+                yield from _attempts_with_assumptions(first, second, setting)
+                if (
+                    not setting.graph
+                    and is_causal(first, second)
+                    and (graph := treatment_graph(first, second))
+                ):
+                    yield first, second, graph, True
+
+
+def _with_treatments_written_out(left: Expr, right: Expr, setting: Setting) -> Iterator[tuple[Expr, Expr]]:
+    """The equation, then the same with its sums over declared treatments as additions."""
+    yield left, right
+    treatments = {event.variable for claim in setting.potential for event in written_events(claim)}
+    budget = work_budget(limits.QUICK_DOMAIN_WORK)
+
+    def written_out(expr: Expr) -> Expr:
+        budget.spend(1)
+        if not isinstance(expr, Sum):
+            return map_children(expr, written_out)
+        declared = setting.domains.declared_among(s for s in expr.symbols if s.variable in treatments)
+        bodies = (
+            substitute(expr.body, dict(zip(declared, own, strict=True)))
+            for own in product(*declared.values())
+        )
+        return summed((s for s in expr.symbols if s not in declared), addition(map(written_out, bodies)))
+
+    if any(map(setting.domains.of, treatments)):
+        yield written_out(without_means(left)), written_out(without_means(right))
+
+
+def _attempts_with_assumptions(left: Expr, right: Expr, setting: Setting) -> Iterator[Attempt]:
+    if not setting.assumptions or not setting.graphoid.statements:
         return
     graphoid, graph = setting.graphoid, setting.graph
     pairs = [(left, right)]
@@ -60,8 +145,8 @@ def _attempts_with_assumptions(
         yield *reduced, graph, True
     if graph and not is_counterfactual(left, right):
         yield from ((*pair, _without_idle_edges(graph, graphoid), True) for pair in pairs)
-    for factorization in graphoid.factorizations(variables_in(left, right)):
-        yield from ((*pair, factorization, False) for pair in pairs)
+    for factorized in graphoid.factorizations(variables_in(left, right)):
+        yield from ((*pair, factorized, False) for pair in pairs)
 
 
 def _without_idle_conditions(expr: Expr, graphoid: Graphoid) -> Expr:

@@ -9,6 +9,7 @@ from symcausal.expr.nodes import Independence
 from symcausal.graph.mixed import MixedGraph
 from symcausal.kernel.graphoid import Graphoid
 from symcausal.kernel.normal import Normalizer
+from symcausal.kernel.potential import observed_consequence
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,7 +27,14 @@ class Setting:
 
     @cached_property
     def graphoid(self) -> Graphoid:
-        return Graphoid(self.assumptions, self.graph)
+        """What is known of the observed distribution."""
+        claims = (claim if claim.is_plain else observed_consequence(claim) for claim in self.assumptions)
+        return Graphoid([claim for claim in claims if claim], self.graph)
+
+    @cached_property
+    def potential(self) -> tuple[Independence, ...]:
+        """The assumptions about potential outcomes, or at fixed values. No graph routine can read them."""
+        return tuple(claim for claim in self.assumptions if not claim.is_plain)
 
     @cached_property
     def bare(self) -> "Setting":

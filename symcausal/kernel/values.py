@@ -23,6 +23,9 @@ class Values:
             self.variables.append(variable)
         return self._indices[variable]
 
+    def written(self) -> dict[int, Value]:
+        return {code: value for (_, value), code in self._codes.items()}
+
     def code(self, variable: str, value: Value) -> int:
         code = self._codes.get((variable, value))
         if code is None:

@@ -14,28 +14,35 @@ from symcausal import limits
 from symcausal.errors import Budget, LimitReached
 from symcausal.expr.binding import free_symbols
 from symcausal.expr.nodes import (
+    Addition,
     Constant,
-    Expectation,
     Expr,
-    Prob,
+    Independence,
+    Negation,
+    Product,
+    Sum,
     Symbol,
+    is_causal,
     is_counterfactual,
     own_events,
     variables_in,
     walk,
 )
+from symcausal.expr.worlds import cases, factorization, variables_named, written_events
 from symcausal.fewest import fewest
 from symcausal.graph.mixed import MixedGraph
 from symcausal.kernel.prove import proves
 from symcausal.kernel.setting import Setting
+from symcausal.model.couplings import coupled_network, couplings
 from symcausal.model.evaluate import Evaluator
 from symcausal.model.network import Network
 from symcausal.model.sampling import ValueLists, padded, parity_network, random_network, uniform
-from symcausal.model.shapes import allowed_graphs, parity_sets, sparsest
+from symcausal.model.shapes import allowed_graphs, effects_in, parity_sets, sparsest
 
 # Each try: extra values for undeclared variables (None: at random), values of a hidden cause, denominator.
 _TRIES = (*[(0, 2, 4)] * 4, (0, 2, 5), (0, 2, 10), (0, 3, 10), (1, 2, 6), (1, 3, 10), *[(None, 3, 20)] * 3)
 _ASSIGNMENTS = 8
+_COUPLED_GRAPHS = 4
 
 Part = TypeVar("Part")
 
@@ -55,34 +62,48 @@ def find_counterexample(left: Expr, right: Expr, setting: Setting) -> Counterexa
     return found and search.tidied(found)
 
 
+def _satisfies(evaluator: Evaluator, claim: Independence) -> bool:
+    if claim.is_plain:
+        return evaluator.satisfies(claim)
+    # A sum of squares over every value of every symbol, equal values included.
+    joint, separate = factorization(*next(cases(claim)))
+    gap = Addition((joint, Negation(separate)))
+    return not evaluator.value(Sum(tuple(free_symbols(gap)), Product((gap, gap))), {})
+
+
 class _Search:
     def __init__(self, left: Expr, right: Expr, setting: Setting) -> None:
         self.left, self.right, self.setting = left, right, setting
         self.budget = Budget(limits.COUNTEREXAMPLE_CELLS, "table cells in the search for a counterexample")
         self.random = Random(0)
         self.mentioned = variables_in(left, right)
-        assumed = [name for claim in setting.assumptions for part in claim for name in part]
+        assumed = [name for claim in setting.assumptions for name in variables_named(claim)]
         self.variables = list(dict.fromkeys([*self.mentioned, *assumed]))
         self.free: dict[str, list[Symbol]] = {}
         for symbol in free_symbols(left, right):
             self.free.setdefault(symbol.variable, []).append(symbol)
-        nodes = [*walk(left), *walk(right)]
-        self.structural = is_counterfactual(left, right)
-        self.is_causal = self.structural or any(isinstance(n, Prob | Expectation) and n.do for n in nodes)
+        events = [event for side in (left, right) for node in walk(side) for event in own_events(node)]
+        events += [event for claim in setting.potential for event in written_events(claim)]
+        self.structural = is_counterfactual(left, right) or bool(setting.potential)
+        self.is_causal = self.structural or is_causal(left, right)
+        self.effects = effects_in(left, right, setting) if self.structural else []
         self.written: dict[str, dict[Constant, None]] = {}
-        for name, value, _ in (event for node in nodes for event in own_events(node)):
+        for name, value, _ in events:
             if isinstance(value, Constant):
                 self.written.setdefault(name, {})[value] = None
 
     def run(self) -> Counterexample | None:
-        unshrunk = []
-        for graph in allowed_graphs(self.setting, self.variables, self.is_causal):
+        unshrunk, graphs = [], []
+        for graph in allowed_graphs(self.setting, self.variables, self.is_causal, self.effects):
+            graphs.append(graph)
             # The kernel is much cheaper than evaluation, and finds the few edges that make the sides differ.
             if self._unproved(graph):
                 found = self._sample(sparsest(graph, self._unproved))
                 if found:
                     return found
                 unshrunk.append(graph)
+        if self.setting.potential and (found := self._coupled(graphs)):
+            return found
         if self.setting.assumptions and not self.structural:
             graph = self.setting.graph or MixedGraph(self.variables)
             values = self._values(graph, 0)
@@ -96,6 +117,20 @@ class _Search:
                 with suppress(LimitReached):
                     found = self._sample(sparsest(graph, lambda part: bool(self._sample(part)))) or found
                 return found
+        return None
+
+    def _coupled(self, graphs: list[MixedGraph]) -> Counterexample | None:
+        treatments = [treatment for treatment, _ in self.effects]
+        # A treatment must be a parent of its outcomes to open one world and shut another.
+        ranked = sorted(
+            graphs, key=lambda own: (-len(set(self.effects) & set(own.directed)), -len(own.directed))
+        )
+        fullest = {frozenset(graph.directed): graph for graph in ranked}
+        for graph in [*fullest.values()][:_COUPLED_GRAPHS] * 2:
+            values = self._values(graph, 0)
+            for coupling in couplings(graph, self.setting.graph, treatments, values):
+                if found := self._differing(coupled_network(graph, coupling, values, self.random)):
+                    return found
         return None
 
     def _unproved(self, graph: MixedGraph) -> bool:
@@ -163,7 +198,7 @@ class _Search:
             with suppress(ZeroDivisionError):
                 left, right = evaluator.value(self.left, values), evaluator.value(self.right, values)
                 if left != right:
-                    fits = all(map(evaluator.satisfies, self.setting.assumptions))
+                    fits = all(_satisfies(evaluator, claim) for claim in self.setting.assumptions)
                     return Counterexample(network, values, left, right) if fits else None
         return None
 

@@ -6,9 +6,13 @@ from random import Random
 
 from symcausal import limits
 from symcausal.errors import LimitReached
+from symcausal.expr.binding import without_means
+from symcausal.expr.nodes import Expr, Independence, Outcome, own_events, terms_of
+from symcausal.expr.worlds import with_subscripts
 from symcausal.fewest import fewest
 from symcausal.graph.mixed import Edge, MixedGraph
 from symcausal.graph.separation import holds
+from symcausal.kernel.prove import proves_independence
 from symcausal.kernel.setting import Setting
 
 Arrow = tuple[Edge, bool]  # an edge, and whether it is bidirected
@@ -28,37 +32,62 @@ def sparsest(graph: MixedGraph, still_works: Callable[[MixedGraph], bool]) -> Mi
     )
 
 
-def allowed_graphs(setting: Setting, variables: Sequence[str], is_causal: bool) -> Iterator[MixedGraph]:
+def effects_in(left: Expr, right: Expr, setting: Setting) -> list[Edge]:
+    """Each treatment, with each variable that has it in a subscript."""
+    terms = [with_subscripts(term) for side in (left, right) for term in terms_of(without_means(side))]
+    terms += [claim.equation()[0] for claim in setting.potential]
+    found = []
+    for name, value, world in (event for term in terms for event in own_events(term)):
+        found += [(own.variable, name) for own in (value.world if isinstance(value, Outcome) else world)]
+    return [edge for edge in dict.fromkeys(found) if edge[0] != edge[1]]
+
+
+def _implies(graph: MixedGraph, claims: Sequence[Independence]) -> bool:
+    setting = Setting(graph)
+    return all(holds(graph, own) if own.is_plain else proves_independence(own, setting) for own in claims)
+
+
+def allowed_graphs(
+    setting: Setting, variables: Sequence[str], is_causal: bool, effects: Sequence[Edge] = ()
+) -> Iterator[MixedGraph]:
     """Graphs that have only the setting's edges, and imply its assumptions."""
-    if setting.graph and all(holds(setting.graph, claim) for claim in setting.assumptions):
+    if setting.graph and _implies(setting.graph, setting.assumptions):
         yield setting.graph
         return
     if not setting.graph and len(variables) > limits.UNRELATED_VARIABLES:
         raise LimitReached(f"more than {limits.UNRELATED_VARIABLES} variables and no graph")
     random = Random(0)
     seen = set()
-    order = list(variables)
+    # The order that people have in mind comes first: covariates, then treatments, then their outcomes.
+    treatments, outcomes = ([edge[end] for edge in effects] for end in (0, 1))
+    order = sorted(variables, key=lambda name: (outcomes.count(name), name in treatments))
     for attempt in range(limits.COUNTEREXAMPLE_GRAPHS if setting.assumptions or is_causal else 1):
         pairs = list(combinations(order, 2))
         graph = setting.graph or MixedGraph(variables, pairs, pairs if is_causal or attempt % 2 else ())
         order = random.sample(order, len(order))
         if setting.assumptions:
-            graph = _most_that_fit(graph, setting, random)
+            graph = _most_that_fit(graph, setting, random, effects if attempt % 4 == 0 else ())
         key = (frozenset(graph.directed), frozenset(graph.bidirected))
         if key not in seen:
             seen.add(key)
             yield graph
 
 
-def _most_that_fit(graph: MixedGraph, setting: Setting, random: Random) -> MixedGraph:
+def _most_that_fit(
+    graph: MixedGraph, setting: Setting, random: Random, effects: Sequence[Edge]
+) -> MixedGraph:
+    """With `effects`, those edges are the first to be kept, and then the other directed ones."""
     arrows = _arrows(graph)
+    shuffled = random.sample(arrows, len(arrows))
+    if effects:
+        shuffled.sort(key=lambda arrow: (arrow[1], arrow[0] not in effects))
 
     def fits_without(left_out: list[Arrow]) -> bool:
         absent = set(left_out)
         trial = _with_arrows(graph, [arrow for arrow in arrows if arrow not in absent])
-        return all(holds(trial, claim) for claim in setting.assumptions)
+        return _implies(trial, setting.assumptions)
 
-    left_out = set(fewest(random.sample(arrows, len(arrows)), fits_without))
+    left_out = set(fewest(shuffled, fits_without))
     return _with_arrows(graph, [arrow for arrow in arrows if arrow not in left_out])
 
 

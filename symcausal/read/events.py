@@ -71,7 +71,7 @@ class EventReader:
             raise error.at(self.place(token)) from None
 
     def events(self, node: Node, scope: Scope) -> Events:
-        return tuple([self._event(part, scope) for part in node.children])
+        return tuple([self.event(part, scope) for part in node.children])
 
     def conditions(self, nodes: Sequence[Node], scope: Scope) -> tuple[Events, Events]:
         """What is observed and what is set, after the bar."""
@@ -79,7 +79,7 @@ class EventReader:
         do: list[Event] = []
         for part in nodes[0].children if nodes else ():
             if isinstance(part, Token) or part.data != "intervention":
-                given.append(self._event(part, scope))
+                given.append(self.event(part, scope))
             else:
                 do += self._settings(cast(Node, part.children[0]), scope, do, in_subscript=False)
         return tuple(given), tuple(do)
@@ -97,7 +97,7 @@ class EventReader:
         seen = {event.variable for event in earlier}
         settings = []
         for part in node.children:
-            event, token = self._event(part, scope), _name_token(part)
+            event, token = self.event(part, scope), _name_token(part)
             if event.variable in seen:
                 raise InputError(f"{event.variable} is set twice", self.place(token))
             seen.add(event.variable)
@@ -109,7 +109,7 @@ class EventReader:
             settings.append(event)
         return tuple(settings)
 
-    def _event(self, part: Token | Node, scope: Scope) -> Event:
+    def event(self, part: Token | Node, scope: Scope) -> Event:
         token = _name_token(part)
         symbol = self.symbol(token, scope)
         variable = symbol.variable
@@ -123,7 +123,7 @@ class EventReader:
             raise InputError(f"{token} is a value of {variable}, not a variable", self.place(token))
         last = _name_token(part) if part.data == "negated" else cast(Token, part.children[-1])
         try:
-            value = self._false(variable) if part.data == "negated" else self._value(variable, last, scope)
+            value = self._false(variable) if part.data == "negated" else self.value(variable, last, scope)
         except InputError as error:
             raise error.at(self.place(last)) from None
         return Event(variable, value, world)
@@ -139,7 +139,7 @@ class EventReader:
     def _has(self, variable: str) -> str:
         return f"{variable} takes {listing([value.text for value in self.domains.of(variable) or ()])}"
 
-    def _value(self, variable: str, token: Token, scope: Scope) -> Value:
+    def value(self, variable: str, token: Token, scope: Scope) -> Value:
         declared = self.domains.of(variable)
         if token.type == "VALUE":
             constant = numeral(token)

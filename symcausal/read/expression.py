@@ -1,7 +1,7 @@
 """Text to expression trees: every name is resolved here, and every sum finds the symbols it binds."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from fractions import Fraction
 from typing import NamedTuple, cast
 
@@ -27,16 +27,24 @@ from symcausal.expr.nodes import (
     Value,
     addition,
     children,
+    indicator,
     product,
     walk,
 )
+from symcausal.kernel.setting import Setting
 from symcausal.read.events import EventReader, Scope, split_marks, subtrees
+from symcausal.read.functions import Function, average
+from symcausal.read.independence import signatures_in
+from symcausal.read.integrals import with_sums
 from symcausal.read.latex import plain_spelling
-from symcausal.read.parsing import Node, parse
+from symcausal.read.notation import standard_spelling
+from symcausal.read.parsing import Node, parse, unquoted
 from symcausal.read.source import Excerpt
+from symcausal.read.treatments import Nearby, Treatments
 
 _RELATIONS = {"=": "=", "==": "=", "!=": "!=", "=/=": "!=", "≈": "≈", "~=": "≈"}
 _DEFINITION = re.compile(r"\s*([^\W\d_]\w*'*)\s*:?=")
+_FUNCTION = re.compile(r"\s*(?!(?:Pr?|E)\b)([^\W\d_][\w{}]*'*)\s*\(([\w{}',\s]+)\)\s*:?=")
 _EXAMPLE = "write expressions like sum_<z> P(y|do(x),z) P(z)"
 
 
@@ -55,10 +63,18 @@ class ExpressionReader:
     def __init__(self, names: Names, domains: Domains | None = None) -> None:
         self.names = names
         self.definitions: dict[str, Expr] = {}
+        self.functions: dict[str, Function] = {}
+        self.treatments = Treatments(names)
+        self.read_with: Sequence[str] = ()  # other text that may say which treatment Y(1) sets
         self.events = EventReader(names, domains or Domains())
         self._nodes = 0
         self._used_definition = False
         self._bare: list[tuple[Token, str]] = []
+
+    def use(self, setting: Setting) -> None:
+        """Let the graph and the assumptions say which treatment `Y(1)` sets."""
+        self.treatments.graph = setting.graph
+        self.treatments.signatures.update(dict.fromkeys(signatures_in(setting.potential)))
 
     def expression(self, text: Excerpt) -> Expr:
         first, *others = self.row(text)
@@ -68,17 +84,39 @@ class ExpressionReader:
         return first.expr
 
     def define(self, text: Excerpt) -> None:
-        """Read `Q = ...`, as it follows `let`."""
+        """Read `Q = ...` or `e(W) = ...`, as it follows `let`."""
+        text = plain_spelling(text)
+        if function := _FUNCTION.match(text.text):
+            self._define_function(
+                unquoted(function[1]), text.part(*function.span(2)), text.part(function.end())
+            )
+            return
         match = _DEFINITION.match(text.text)
         if match is None:
             raise InputError("let gives a name to an expression", text.place(), "write let Q = P(y|do(x))")
         self.definitions[match[1]] = self.expression(text.part(match.end()))
 
+    def _define_function(self, name: str, parameters: Excerpt, body: Excerpt) -> None:
+        try:
+            symbols = [
+                self.names.symbol(*split_marks(own)) for own in re.findall(r"[^\s,]+", parameters.text)
+            ]
+        except InputError as error:
+            raise error.at(parameters.place()) from None
+        if not symbols or len(set(symbols)) < len(symbols):
+            raise InputError("a function has one or more parameters, all different", parameters.place())
+        self.events.in_terms.update(symbol.variable for symbol in symbols)
+        self.functions[name] = Function(tuple(symbols), self.expression(body))
+
     def row(self, text: Excerpt) -> list[Side]:
         """The expressions of `a = b = c`, which may also begin with a relation."""
         if len(text.text) > limits.EXPRESSION_CHARACTERS:
             raise InputError(f"longer than {limits.EXPRESSION_CHARACTERS:,} characters", text.place())
-        self.events.text = text = plain_spelling(text)
+        text = with_sums(plain_spelling(text), self.names)
+        nearby = Nearby(text, self.read_with)
+        self.events.text = text = standard_spelling(
+            text, self.treatments, nearby, self.definitions, self.functions
+        )
         self._bare = []
         parts = parse("expression", "row", text, "expression", _EXAMPLE).children
         sides = []
@@ -130,8 +168,13 @@ class ExpressionReader:
         parts = node.children
         match node.data:
             case "probability":
-                outcomes, *conditions = subtrees(cast(Node, parts[1]))
-                return Prob(self.events.events(outcomes, scope), *self.events.conditions(conditions, scope))
+                return self._term(cast(Node, parts[1]), scope)
+            case "average":
+                return self._average(cast(Node, parts[0]), cast(Node, parts[1]), scope)
+            case "indicator":
+                return product(self._indicator(own, scope) for own in cast(Node, parts[0]).children)
+            case "call":
+                return self._call(cast(Token, parts[0]), parts[1:], scope)
             case "expectation":
                 body, *conditions = subtrees(cast(Node, parts[1]))
                 inside = self._node(
@@ -158,6 +201,54 @@ class ExpressionReader:
                         term = self._node(part, scope)
                         terms.append(Negation(term) if before == "-" else term)
                 return addition(terms)
+
+    def _term(self, node: Node, scope: Scope) -> Prob:
+        outcomes, *conditions = subtrees(node)
+        return Prob(self.events.events(outcomes, scope), *self.events.conditions(conditions, scope))
+
+    def _average(self, over: Node, mean: Node, scope: Scope) -> Expr:
+        body, *conditions = subtrees(mean) if mean.data == "mean" else [mean]
+        named, *own_conditions = subtrees(over)
+        given, do = self.events.conditions(own_conditions or conditions, scope)
+        term = Prob(self.events.events(named, scope._replace(in_mean=False)), given, do)
+        bound = scope.bound.union(event.value for event in term.outcomes if isinstance(event.value, Symbol))
+        return average(
+            term, self._node(body, scope._replace(bound=bound, in_mean=True, small_is_random=False))
+        )
+
+    def _indicator(self, part: Token | Node, scope: Scope) -> Expr:
+        variable, value, world = self.events.event(part, scope)
+        if isinstance(part, Token) or part.data != "assignment":
+            raise InputError("an indicator names a variable and its value", advice="write I(A=a)")
+        token = cast(Token, part.children[0])
+        if scope.in_mean:
+            return indicator(variable, value, Outcome(variable, world))
+        if world or token != token.lower():
+            raise InputError(f"an indicator of {token} belongs inside E[...]", self.events.place(token))
+        return indicator(variable, value, Symbol(variable))
+
+    def _call(self, name: Token, arguments: Sequence[Token | Node], scope: Scope) -> Expr:
+        function = self.functions["".join(split_marks(name))]
+        variables = [parameter.variable for parameter in function.parameters]
+        misfit = InputError(f"{name} takes values of {', '.join(variables)}", self.events.place(name))
+        if len(arguments) != len(variables):
+            raise misfit
+        values = []
+        try:
+            for variable, argument in zip(variables, arguments, strict=True):
+                if isinstance(argument, Token) and argument.type == "VALUE":
+                    values.append(self.events.value(variable, argument, scope))
+                elif (event := self.events.event(argument, scope)).variable == variable:
+                    values.append(event.value)
+                    if event.world and not isinstance(event.value, Outcome):
+                        raise misfit
+                else:
+                    raise misfit
+            self._count(_size(function.body))
+            self._used_definition = True
+            return function.at(values)
+        except InputError as error:
+            raise error.at(self.events.place(name)) from None
 
     def _product(self, parts: Sequence[Token | Node], scope: Scope) -> Expr:
         factors: list[Expr] = []
@@ -220,8 +311,9 @@ class ExpressionReader:
 
 
 def _has_capital(body: Node) -> bool:
-    bare: Iterable[Node] = body.find_data("bare")
-    return any(str(node.children[0]) != str(node.children[0]).lower() for node in bare)
+    names = [node.children[0] for node in body.find_data("bare")]
+    names += [own for node in body.find_data("call") for own in node.children[1:] if isinstance(own, Token)]
+    return any(str(name) != str(name).lower() for name in names) or any(body.find_data("indicator"))
 
 
 def _size(expr: Expr) -> int:

@@ -43,11 +43,13 @@ _SPELLINGS = {
     **_each("ast star", "*"),
     **_each("sum Sigma", " Σ"),
     **_each("Pr Prob P", " P"),
+    **_each("int", " ∫"),
+    **{"iint": " ∫∫", "iiint": " ∫∫∫", "infty": "∞"},
     **_each("do doop Do", " do"),
     **{" ": " ", "\n": " ", "{": "{", "}": "}", "_": "_", "E": " E", "div": "/", "prime": "'", "not": "!"},
     **{"lbrack": "[", "rbrack": "]", "lbrace": "{", "rbrace": "}"},
 }
-_FONTS = "mathrm mathit mathbf mathsf mathtt mathbb mathcal boldsymbol bm operatorname".split()
+_FONTS = "mathrm mathit mathbf mathsf mathtt mathbb mathbbm mathds mathcal boldsymbol bm operatorname".split()
 _TEXTS = {"text", "textrm", "textit", "textbf", "textsf", "texttt", "textup", "textnormal", "mbox"}
 _SKIPPED_WITH_ARGUMENT = "color textcolor label hspace phantom vphantom hphantom begin end".split()
 TEXT_COMMANDS = {
@@ -107,7 +109,9 @@ class _Respeller:
         if item in ("_", "^"):
             while before and before[-1][0].isspace() and "\n" not in before[-1][0]:
                 before.pop()
-            return self.script(item, rest, depth + 1, on_sum=bool(before) and before[-1][0].endswith("Σ"))
+            return self.script(
+                item, rest, depth + 1, on_sum=bool(before) and before[-1][0].endswith(("Σ", "∫"))
+            )
         return [(" " if item in ("&", "$") else str(item), at)]
 
     def next_item(self, owner: Token, rest: deque[Item]) -> Item:

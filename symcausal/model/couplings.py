@@ -1,0 +1,103 @@
+"""Models in which a hidden cause links some worlds and not others, which no graph can express.
+
+They separate assumptions that graphs run together: `Y(1) _||_ A` from `Y(0) _||_ A`, those two from
+`Y(0), Y(1) _||_ A`, and independence in each world from independence across worlds.
+"""
+
+from collections.abc import Iterator, Sequence
+from fractions import Fraction
+from itertools import combinations, product
+from math import prod
+from random import Random
+from typing import NamedTuple
+
+from symcausal.errors import LimitReached
+from symcausal.expr.nodes import Constant
+from symcausal.graph.mixed import MixedGraph
+from symcausal.model.network import Conditional, Network
+from symcausal.model.sampling import ValueLists, hidden_names, numbered, random_row, uniform
+
+MOST_SETTINGS = 2_000  # of one variable's parents
+
+
+class Ear(NamedTuple):
+    """How a variable hears the hidden cause: always, or just when its parent `gate` has or lacks a value.
+
+    A `quiet` one hears it only in how its potential outcomes pair up, and not in the distribution of any.
+    """
+
+    variable: str
+    gate: str | None = None
+    value: Constant | None = None
+    when_equal: bool = True
+    quiet: bool = False
+
+
+class Coupling(NamedTuple):
+    """Two variables that each hear a fair hidden coin. It is one coin, unless there is an `exception`.
+
+    Then the coins tend to agree, except among the units that have that value of that treatment.
+    """
+
+    ears: tuple[Ear, ...]
+    exception: tuple[str, Constant] | None = None
+
+
+def couplings(
+    graph: MixedGraph, allowed: MixedGraph | None, treatments: Sequence[str], values: ValueLists
+) -> Iterator[Coupling]:
+    """The ways to confound two variables that the `allowed` graph has room for, other than plainly."""
+
+    def gates(name: str) -> list[str]:
+        return [own for own in graph.names_in(graph.parents[graph.index[name]]) if own in treatments]
+
+    def ears(name: str) -> list[Ear]:
+        gated = [
+            Ear(name, gate, value, when_equal)
+            for gate in gates(name)
+            for value in values[gate]
+            for when_equal in (True, False)[: len(values[gate]) - 1]
+        ]
+        return [Ear(name), *([Ear(name, quiet=True)] if gated else []), *gated]
+
+    for pair in allowed.bidirected if allowed else combinations(graph.names, 2):
+        for both in list(product(*map(ears, pair)))[1:]:
+            yield Coupling(both)
+            gate, value = both[0].gate, both[0].value
+            if not allowed and gate and gate == both[1].gate and value != both[1].value:
+                yield from (Coupling(both, (gate, own)) for own in values[gate])
+
+
+def coupled_network(graph: MixedGraph, coupling: Coupling, values: ValueLists, random: Random) -> Network:
+    """A positive structural model on the graph's directed edges, with one hidden cause."""
+    names = hidden_names(graph.names)
+    cause, (ears, exception) = next(names), coupling
+    coins = [(0, 0), (1, 1), *([(0, 1), (1, 0)] if exception else [])]
+    chances = Conditional((), [[Fraction(1, 3)] * 2 + [Fraction(1, 6)] * 2]) if exception else uniform(2)
+    domains, tables, hidden = {cause: numbered(len(coins)), **values}, {cause: chances}, [cause]
+    for name, mask in zip(graph.names, graph.parents, strict=True):
+        parents, size = graph.names_in(mask), len(values[name])
+        if prod(len(values[parent]) for parent in parents) > MOST_SETTINGS:
+            raise LimitReached(f"a variable whose parents have more than {MOST_SETTINGS:,} settings")
+        ear = next((own for own in ears if own.variable == name), None)
+        heard, favoured = [own[ears.index(ear)] for own in coins] if ear else [], None
+        if exception and name == exception[0]:
+            # Twice as likely where the coins differ, which they do half as often.
+            heard, favoured = [first ^ second for first, second in coins], values[name].index(exception[1])
+        if not parents and not heard:
+            tables[name] = Conditional((), [random_row(size, 4, random)])
+            continue
+        hidden.append(noise := next(names))
+        domains[noise], tables[noise] = numbered(size + 1), uniform(size + 1)
+        outputs: list[int] = []
+        for setting in product(*(values[parent] for parent in parents)):
+            twice = random.randrange(size) if favoured is None else (favoured - 1) % size
+            usual = other = random.sample([*range(size), twice], size + 1)
+            if not (ear and ear.gate) or (setting[parents.index(ear.gate)] == ear.value) == ear.when_equal:
+                other = random.sample(
+                    [*range(size), twice if ear and ear.quiet else (twice + 1) % size], size + 1
+                )
+            outputs += [output for coin in heard or [0] for output in (other if coin else usual)]
+        rows = [[Fraction(output == column) for column in range(size)] for output in outputs]
+        tables[name] = Conditional((*parents, *([cause] if heard else []), noise), rows)
+    return Network({name: domains[name] for name in tables}, tables, (*hidden, *graph.names_in(graph.latent)))
