@@ -5,8 +5,8 @@ from typing import Literal
 
 from symcausal import limits
 from symcausal.errors import LimitReached
-from symcausal.expr.nodes import Expr
-from symcausal.kernel.prove import prove
+from symcausal.expr.nodes import Expr, Independence
+from symcausal.kernel.prove import equations_of, prove
 from symcausal.kernel.setting import Setting
 from symcausal.model.counterexample import Counterexample, find_counterexample
 
@@ -25,6 +25,23 @@ class Decision:
         """The decision on the claim that the sides are not always equal."""
         opposites: dict[Verdict, Verdict] = {"proved": "refuted", "refuted": "proved"}
         return replace(self, verdict=opposites.get(self.verdict, self.verdict))
+
+
+def decide_independence(claim: Independence, setting: Setting) -> tuple[Decision, Expr, Expr]:
+    """The decision on a statement that may be about potential outcomes, and the equation that settles it."""
+    left, right = claim.equation()
+    if claim.is_plain:
+        return decide(left, right, setting), left, right
+    undecided = None
+    try:
+        for sides in equations_of(claim, setting):
+            decision = decide(*sides, setting)
+            if decision.verdict == "refuted":
+                return decision, *sides
+            undecided = decision if decision.verdict == "undecided" else undecided
+    except LimitReached as error:
+        undecided = Decision("undecided", limit=str(error))
+    return undecided or Decision("proved"), left, right
 
 
 def decide(left: Expr, right: Expr, setting: Setting) -> Decision:

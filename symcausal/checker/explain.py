@@ -4,14 +4,17 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from symcausal.checker.assumptions import assumptions_used
 from symcausal.expr.binding import all_symbols, without_means
-from symcausal.expr.nodes import Addition, Expr, Prob, terms_of, walk
-from symcausal.kernel.prove import proves
+from symcausal.expr.nodes import Addition, Expectation, Expr, Prob, is_counterfactual, terms_of, walk
+from symcausal.kernel.prove import proves, proves_without_consistency
 from symcausal.kernel.setting import Setting
 from symcausal.rules import probability as laws
 from symcausal.rules.apply import positions
 from symcausal.rules.blocks import flatten, key
 from symcausal.rules.calculus import Calculus, Exchange
+from symcausal.rules.derive import derive
+from symcausal.rules.means import by_linearity, means_in
 from symcausal.rules.obstacles import confounding_edge
 from symcausal.rules.search import connect
 from symcausal.rules.steps import Step
@@ -23,24 +26,47 @@ class Explanation(NamedTuple):
     """`moves` is empty where no rule could be named."""
 
     moves: Sequence[Step]
-    needs_setting: bool  # whether the step rests on the graph or the assumptions
+    needs_setting: bool  # whether the step rests on the graph, the assumptions or consistency
+    is_complete: bool = True  # if not, the moves are only some of those in the step
 
     @property
     def rules(self) -> list[str]:
         names = list(dict.fromkeys(move.rule for move in self.moves))
-        return [name for name in names if name != "algebra"] or names
+        return [name for name in names if name not in ("algebra", "substitution")] or names
 
 
 def explain(left: Expr, right: Expr, setting: Setting, cited: frozenset[str]) -> Explanation:
+    has_worlds = is_counterfactual(left, right)
     if setting.bare is setting or proves(left, right, setting.bare):
-        moves = connect(left, right, setting.bare)
+        is_consistency = has_worlds and not proves_without_consistency(left, right, setting)
+        moves = derive(left, right, setting.bare)
         if moves is None:
-            moves = [Step(right, rule, left, right) for rule in _laws_used(left, right)]
-        return Explanation(moves or [Step(right, "algebra", left, right)], False)
+            moves = _unordered(left, right, ["consistency"] * is_consistency + _laws_used(left, right))
+        if _conditions_afresh(left, right) and all(move.rule != "iterated_expectation" for move in moves):
+            moves = _unordered(left, right, ["iterated_expectation"]) + moves
+        return Explanation(moves or [Step(right, "algebra", left, right)], is_consistency)
     factorized = _by_truncated_factorization(left, right, setting, "truncated_factorization" in cited)
     if factorized and (not cited or "truncated_factorization" in cited):
         return Explanation(factorized, True)
-    return Explanation(connect(left, right, setting, cited) or factorized, True)
+    moves = derive(left, right, setting, cited) or factorized
+    if not moves and setting.potential and not setting.graph:
+        used = assumptions_used(left, right, setting)
+        moves = _unordered(left, right, ["independence", *(["consistency"] if "consistency" in used else [])])
+        return Explanation(moves, True, is_complete=False)
+    return Explanation(moves, True)
+
+
+def _unordered(left: Expr, right: Expr, rules: Sequence[str]) -> list[Step]:
+    return [Step(right, rule, left, right) for rule in rules]
+
+
+def _conditions_afresh(left: Expr, right: Expr) -> bool:
+    """Whether just one side takes the expectation of a conditional expectation."""
+    nested = [
+        any(inner.given for own in means_in(side) for inner in means_in(own.body)) for side in (left, right)
+    ]
+    are_means = all(isinstance(side, Expectation) for side in (left, right))
+    return are_means and nested[0] != nested[1]
 
 
 def _laws_used(left: Expr, right: Expr) -> list[str]:
@@ -50,6 +76,8 @@ def _laws_used(left: Expr, right: Expr) -> list[str]:
         return ["arithmetic"]
     if not any(_changed_terms(*sides)):
         return ["algebra"]
+    if by_linearity(left) != left or by_linearity(right) != right:
+        return ["linearity"]
     summed = [Counter(symbol.variable for symbol in flatten(side).bound) for side in sides]
     added = [sum(isinstance(node, Addition) for node in walk(side)) for side in sides]
     if summed[0] == summed[1] and added[0] == added[1]:

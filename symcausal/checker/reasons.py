@@ -7,13 +7,14 @@ from typing import Literal
 from symcausal.checker.claims import Link, Reason
 from symcausal.checker.explain import Explanation, forbidden_exchanges
 from symcausal.expr.binding import all_symbols, without_means
-from symcausal.expr.nodes import Independence, Prob, terms_of
+from symcausal.expr.nodes import Independence, Prob, is_counterfactual, terms_of
 from symcausal.expr.printer import describe
 from symcausal.graph.separation import holds, open_path
-from symcausal.kernel.prove import proves
+from symcausal.kernel.prove import proves, proves_independence
 from symcausal.kernel.setting import Setting
 from symcausal.rules import probability as laws
 from symcausal.rules.catalog import CALCULUS, PRODUCT_LAWS, SUM_LAWS, title
+from symcausal.rules.means import means_in
 from symcausal.rules.obstacles import Obstacle, confounding_edge, obstacle
 from symcausal.rules.steps import Step
 
@@ -21,14 +22,25 @@ ReasonStatus = Literal["ok", "wrong", "absent", "unrecognised"]
 
 _OBSERVATIONS = {"rule1", "independence"}
 _ACTIONS = {"rule2", "rule3", "truncated_factorization"}
+_SUBSCRIPTS = {"consistency", "exclusion"}
 # For each thing cited, the moves of which one must be in the step.
 _SHOWN_BY = {
     **dict.fromkeys(_OBSERVATIONS, _OBSERVATIONS),
-    **dict.fromkeys(PRODUCT_LAWS, PRODUCT_LAWS | {"total_probability"}),
+    **dict.fromkeys(PRODUCT_LAWS, PRODUCT_LAWS | {"total_probability", "iterated_expectation"}),
     **dict.fromkeys(SUM_LAWS, SUM_LAWS),
     "do-calculus": CALCULUS | _ACTIONS,
     "back-door adjustment": {"rule2", "truncated_factorization"},
     "front-door adjustment": {"rule2"},
+    "exchangeability": {"independence", "rule2"},
+}
+
+# With subscripts in place of do, these results rest on other rules.
+_OF_COUNTERFACTUALS = {
+    **dict.fromkeys(
+        ("back-door adjustment", "truncated_factorization", "rule2"), _ACTIONS | {"independence"}
+    ),
+    "rule3": {"rule3", "exclusion"},
+    "exclusion": {"rule3", "exclusion"},
 }
 
 
@@ -46,7 +58,7 @@ def judge_reason(
         idle += [describe(claim) for claim in reason.independencies if not _used(claim, explanation.moves)]
     if not idle:
         return "ok", None
-    if not explanation.moves and _might_apply(reason, link):
+    if not (explanation.moves and explanation.is_complete) and _might_apply(reason, link):
         return "unrecognised", None
     return "wrong", misuse(link, reason, setting) or Obstacle(f"{idle[0]} does not account for this step", [])
 
@@ -54,7 +66,8 @@ def judge_reason(
 def misuse(link: Link, reason: Reason | None, setting: Setting) -> Obstacle | None:
     """The failed condition of a cited rule, or with no reason of any rule that the step looks like."""
     for exchange in forbidden_exchanges(link.left, link.right, setting):
-        if reason is None or any(exchange.rule in _SHOWN_BY.get(name, {name}) for name in reason.cited):
+        looks_like = {exchange.rule} if exchange.condition else _SUBSCRIPTS
+        if reason is None or any(looks_like & _SHOWN_BY.get(name, {name}) for name in reason.cited):
             return obstacle(exchange, setting)
     if reason and "truncated_factorization" in reason.cited and (edge := _confounding(link, setting)):
         return Obstacle(f"truncated factorization doesn't apply across {edge}", [])
@@ -88,12 +101,25 @@ def _plays_a_part(name: str, link: Link, explanation: Explanation, setting: Sett
         copies = (all_symbols(side) for side in (link.left, link.right))
         if all(len({symbol.variable for symbol in own}) == len(own) for own in copies):
             return False
-    if name == "substitution" and link.uses_definition:
+    if (name == "substitution" and link.uses_definition) or name == "positivity":
         return True
+    if not explanation.needs_setting and _only_rearranges(name, link, used):
+        return True
+    if is_counterfactual(link.left, link.right) and name in _OF_COUNTERFACTUALS:
+        return not used.isdisjoint(_OF_COUNTERFACTUALS[name])
     # Every law of probability comes down to these, and people use their names that loosely.
     if name in ("chain_rule", "algebra", "substitution") and not explanation.needs_setting:
         return True
     return not used.isdisjoint(_SHOWN_BY.get(name, {name}))
+
+
+def _only_rearranges(name: str, link: Link, used: set[str]) -> bool:
+    """Whether a step of pure probability on expectations is of the kind that people give this name."""
+    if name not in ("linearity", "iterated_expectation") or not means_in(link.left, link.right):
+        return False
+    if name == "linearity":
+        return "iterated_expectation" not in used
+    return "linearity" not in used and len(means_in(link.left)) != len(means_in(link.right))
 
 
 def false_independence(
@@ -101,6 +127,11 @@ def false_independence(
 ) -> Obstacle | None:
     """Why a cited independence doesn't hold. Beside a rule, it is said of that rule's cut graph."""
     graph, is_cut = setting.graph, bool(claim.cut_into or claim.cut_out_of)
+    if not claim.is_plain:
+        if proves_independence(claim, setting):
+            return None
+        source = "the graph" if graph else "the assumptions"
+        return Obstacle(f"{describe(claim)} is not a known consequence of {source}", [], None, claim)
     if (graph and holds(graph, claim)) or (not is_cut and proves(*claim.equation(), setting)):
         return None
     if graph is None:

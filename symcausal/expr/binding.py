@@ -44,8 +44,12 @@ def free_symbols(*expressions: Expr) -> list[Symbol]:
     return list(found)
 
 
+def _bound_in(expr: Expr) -> set[Symbol]:
+    return {symbol for node in walk(expr) if isinstance(node, Sum) for symbol in node.symbols}
+
+
 def all_symbols(expr: Expr) -> set[Symbol]:
-    return {s for node in walk(expr) if isinstance(node, Sum) for s in node.symbols}.union(free_symbols(expr))
+    return _bound_in(expr).union(free_symbols(expr))
 
 
 def fresh_symbol(variable: str, taken: Container[Value]) -> Symbol:
@@ -139,8 +143,12 @@ def as_sum(mean: Expectation) -> Expr:
     taken: set[Value] = {*all_symbols(mean)}
     values, rest = _without_indicators(mean.body)
     bound: list[Symbol] = []
+    inner = _bound_in(rest)
+    known = {Outcome(name, world): value for name, value, world in mean.given if value not in inner}
 
     def value_of(outcome: Outcome) -> Value:
+        if outcome not in values and not isinstance(value := known.get(outcome, outcome), Outcome):
+            return value
         if outcome not in values:
             bound.append(fresh_symbol(outcome.variable, taken))
             values[outcome] = bound[-1]
@@ -174,8 +182,7 @@ def _without_indicators(body: Expr) -> tuple[dict[Outcome, Value], Expr]:
 
     rest = strip(body)
     # A sum in the body that re-used a pinned symbol's name would capture it.
-    bound = {symbol for node in walk(body) if isinstance(node, Sum) for symbol in node.symbols}
-    return (pinned, rest) if pinned and bound.isdisjoint(pinned.values()) else ({}, body)
+    return (pinned, rest) if pinned and _bound_in(body).isdisjoint(pinned.values()) else ({}, body)
 
 
 def without_means(expr: Expr) -> Expr:

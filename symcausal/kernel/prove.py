@@ -22,10 +22,11 @@ from symcausal.expr.nodes import (
 )
 from symcausal.expr.worlds import cases, factorization, written_events
 from symcausal.graph.mixed import MixedGraph
+from symcausal.kernel.forms import Form
 from symcausal.kernel.graphoid import Graphoid
 from symcausal.kernel.ground import GroundNormalizer
 from symcausal.kernel.normal import Normalizer, work_budget
-from symcausal.kernel.potential import Rewriter, treatment_graph
+from symcausal.kernel.potential import treatment_graph
 from symcausal.kernel.readback import in_joints
 from symcausal.kernel.setting import Setting
 
@@ -67,6 +68,30 @@ def proves(left: Expr, right: Expr, setting: Setting) -> bool:
         return False
 
 
+def proves_without_consistency(left: Expr, right: Expr, setting: Setting) -> bool:
+    """`proves` by the laws of probability alone, with each potential outcome a variable of its own."""
+    try:
+        if setting.bare.normalizer.equal(left, right, work_budget()):
+            return True
+        normalizer, budget = (
+            GroundNormalizer(None, True, setting.domains),
+            work_budget(limits.QUICK_DOMAIN_WORK),
+        )
+        return bool(setting.domains) and _equal_at_every_value(left, right, normalizer, budget)
+    except LimitReached:
+        return False
+
+
+def term_forms(term: Prob, setting: Setting) -> Iterator[Form]:
+    """Normal forms of a term. Two terms that share one are equal, even where their symbols coincide."""
+    normalizer, claims = setting.normalizer, setting.potential
+    normalizer.algebra.budget = budget = work_budget()
+    yield normalizer.form(term)
+    if claims or not setting.graph:
+        for turn in range(len(claims) or 1):
+            yield normalizer.form(in_joints(term, setting.rewriter(turn, budget).joint, budget))
+
+
 def proves_independence(claim: Independence, setting: Setting) -> bool:
     """`proves` for a statement, which may be about potential outcomes."""
     if claim.is_plain:
@@ -91,7 +116,7 @@ def equations_of(claim: Independence, setting: Setting) -> Iterator[tuple[Expr, 
 def _other_attempts(left: Expr, right: Expr, setting: Setting, budget: Budget) -> Iterator[Attempt]:
     yield from _attempts_with_assumptions(left, right, setting)
     claims = setting.potential
-    if (setting.graph and not claims) or not (claims or is_causal(left, right)):
+    if not claims and (setting.graph or not is_causal(left, right)):
         return
     if not setting.graph and (graph := treatment_graph(left, right)):
         yield left, right, graph, True
@@ -99,7 +124,7 @@ def _other_attempts(left: Expr, right: Expr, setting: Setting, budget: Budget) -
     for sides in _with_treatments_written_out(left, right, setting):
         # Two assumptions can give one probability two formulas, so each has a turn at going first.
         for turn in range(len(claims) or 1):
-            joint = Rewriter(claims[turn:] + claims[:turn], budget).joint
+            joint = setting.rewriter(turn, budget).joint
             first, second = (in_joints(in_joints(side, joint, budget), joint, budget) for side in sides)
             if (first, second) not in seen:
                 seen.add((first, second))

@@ -4,12 +4,13 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
+from symcausal.errors import Budget
 from symcausal.expr.domains import Domains
 from symcausal.expr.nodes import Independence
 from symcausal.graph.mixed import MixedGraph
 from symcausal.kernel.graphoid import Graphoid
 from symcausal.kernel.normal import Normalizer
-from symcausal.kernel.potential import observed_consequence
+from symcausal.kernel.potential import Rewriter, observed_consequence
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,6 +36,17 @@ class Setting:
     def potential(self) -> tuple[Independence, ...]:
         """The assumptions about potential outcomes, or at fixed values. No graph routine can read them."""
         return tuple(claim for claim in self.assumptions if not claim.is_plain)
+
+    def rewriter(self, turn: int, budget: Budget) -> Rewriter:
+        """The one that tries that assumption first. It remembers what it has rewritten."""
+        if turn not in self._rewriters:
+            self._rewriters[turn] = Rewriter(self.potential[turn:] + self.potential[:turn], budget)
+        self._rewriters[turn].budget = budget
+        return self._rewriters[turn]
+
+    @cached_property
+    def _rewriters(self) -> dict[int, Rewriter]:
+        return {}
 
     @cached_property
     def bare(self) -> "Setting":

@@ -19,7 +19,7 @@ from symcausal.read.source import Excerpt
 from symcausal.read.treatments import Nearby, Signature, Treatments
 
 SIGN = re.compile(r"_\|\|?_|[⊥⫫⟂]|\\(perp|bot|indep|independent|Perp|upmodels)(?![a-zA-Z])")
-_CUT = re.compile(r"\sin\s+G|_\{?\s*G(?![^\W_])(?!\s*[=,])|once the arrows")
+_CUT = re.compile(r"\sin\s+G|(?<!\|)_\{?\s*G(?![^\W_])(?!\s*[=,])|once the arrows")
 
 
 def read_independence(text: Excerpt, names: Names, treatments: Treatments | None = None) -> Independence:

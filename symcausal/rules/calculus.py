@@ -1,28 +1,36 @@
-"""The three rules of the do-calculus, and the shortest way to rewrite one term as another with them."""
+"""The rules that change one term, and the shortest way to rewrite one term as another with them."""
 
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable, Iterable, Iterator
+from contextlib import suppress
 from itertools import combinations
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from symcausal.expr.nodes import Events, Independence, Prob, variables_of
+from symcausal.errors import LimitReached
+from symcausal.expr.nodes import Events, Independence, Prob, is_counterfactual, variables_of
 from symcausal.graph.separation import holds
+from symcausal.kernel.forms import Form
+from symcausal.kernel.prove import proves_independence, term_forms
 from symcausal.kernel.setting import Setting
+from symcausal.rules import worlds
 from symcausal.rules.blocks import key
 from symcausal.rules.probability import without
 
 
 class Exchange(NamedTuple):
-    """One rule's change to the conditions of a term. It is valid if `condition` holds."""
+    """One rule's change to the conditions of a term. It is valid if `condition` holds.
+
+    Consistency and exclusion have no independence as their condition.
+    """
 
     rule: str
     before: Prob
     after: Prob
     changed: Events
-    condition: Independence
+    condition: Any  # an `Independence`, or None
 
 
 class Calculus:
-    """The do-calculus in one setting."""
+    """The do-calculus and the counterfactual rules, in one setting."""
 
     def __init__(self, setting: Setting, preferred: frozenset[str] = frozenset()) -> None:
         self.setting = setting
@@ -31,10 +39,15 @@ class Calculus:
         self._cores: dict[Prob, list[Prob]] = {}
         self._reduced: dict[Prob, Prob] = {}
         self._routes: dict[tuple[Prob, Prob], list[Exchange] | None] = {}
+        self._forms: dict[Prob, list[Form]] = {}
+        self._allowed: dict[Independence, bool] = {}
 
     def exchange(self, before: Prob, after: Prob) -> Exchange | None:
         """The rule whose two sides look like these terms, whether or not its condition holds."""
-        if set(before.outcomes) != set(after.outcomes) or not (before.is_simple and after.is_simple):
+        if not (before.is_simple and after.is_simple):
+            found = worlds.shape(before, after, self.graph) if is_counterfactual(before, after) else None
+            return found and Exchange(found[0], before, after, *found[1:])
+        if set(before.outcomes) != set(after.outcomes):
             return None
         for fuller, other in ((before, after), (after, before)):
             if without(other.do, fuller.do):
@@ -61,10 +74,34 @@ class Calculus:
         return Independence(y, z, x + w, x + z)
 
     def allows(self, exchange: Exchange) -> bool:
-        if self.graph and holds(self.graph, exchange.condition):
+        condition = exchange.condition
+        if condition is None:
+            terms = exchange.before, exchange.after
+            fits = exchange.rule == "consistency" or worlds.follows_by_exclusion(*terms, self.graph)
+            return fits and self._agree(*terms)
+        if not (exchange.before.is_simple and exchange.after.is_simple):
+            if not self._agree(exchange.before, exchange.after):
+                return False
+            if condition not in self._allowed:
+                self._allowed[condition] = proves_independence(condition, self.setting)
+            return self._allowed[condition]
+        if self.graph and holds(self.graph, condition):
             return True
         is_observational = exchange.rule == "independence" and bool(self.setting.assumptions)
-        return is_observational and self.setting.graphoid.implies(*exchange.condition[:3])
+        return is_observational and self.setting.graphoid.implies(*condition[:3])
+
+    def _agree(self, first: Prob, second: Prob) -> bool:
+        for term in (first, second):
+            if term not in self._forms:
+                self._forms[term] = []
+                with suppress(LimitReached):
+                    self._forms[term] += term_forms(term, self.setting)
+        return any(form in self._forms[second] for form in self._forms[first])
+
+    def without_subscripts(self, term: Prob) -> Prob | None:
+        """An equal term that lies in one world, observed if it can be."""
+        guesses = (guess for guess in worlds.simple_guesses(term, self.graph) if self._agree(term, guess))
+        return next((guess for guess in guesses if self.route(term, guess) is not None), None)
 
     def valid(self, before: Prob, after: Prob) -> Exchange | None:
         exchange = self.exchange(before, after)
@@ -76,6 +113,9 @@ class Calculus:
 
     def reduced(self, term: Prob) -> Prob:
         """An equal term that mentions only the variables that it depends on, in the same roles."""
+        if term not in self._reduced and not term.is_simple:
+            simple = self.without_subscripts(term) if is_counterfactual(term) else None
+            self._reduced[term] = simple or term
         if term not in self._reduced:
             if self.setting.assumptions and not term.do and term.is_simple:
                 needed = self.setting.graphoid.relevant(variables_of(term.outcomes), variables_of(term.given))
@@ -111,6 +151,8 @@ class Calculus:
         return self._routes[start, goal]
 
     def _search(self, start: Prob, goal: Prob) -> list[Exchange] | None:
+        if not (start.is_simple and goal.is_simple) or (self.setting.potential and (start.do or goal.do)):
+            return self._search_worlds(start, goal)
         if not (self.graph or self.setting.assumptions) or set(start.outcomes) != set(goal.outcomes):
             return None
         if direct := self.valid(start, goal):
@@ -118,6 +160,23 @@ class Calculus:
         if not self.setting.assumptions and key(self.core(start)) != key(self.core(goal)):
             return None
         stops = (goal, *_mixtures(start, goal), *self._way_to_core(start), *self._way_to_core(goal))
+        return self._shortest(start, goal, stops)
+
+    def _search_worlds(self, start: Prob, goal: Prob) -> list[Exchange] | None:
+        if worlds.values_of(start.outcomes) != worlds.values_of(goal.outcomes):
+            return None
+        if direct := self.valid(start, goal):
+            return [direct]
+        if not self._agree(start, goal):
+            return None
+        stops = [stop for stop in worlds.stops_between(start, goal, self.graph) if self._agree(start, stop)]
+        if not (start.do or goal.do) and (route := self._shortest(start, goal, (goal, *stops))):
+            return route
+        stops += [acted for stop in stops if (acted := worlds.with_do(stop))]
+        cores = [own for stop in (start, goal, *stops) if stop.is_simple for own in self._way_to_core(stop)]
+        return self._shortest(start, goal, (goal, *stops, *cores))
+
+    def _shortest(self, start: Prob, goal: Prob, stops: Iterable[Prob]) -> list[Exchange] | None:
         unvisited: dict[Hashable, Prob] = {}
         for stop in stops:
             unvisited.setdefault(key(stop), stop)

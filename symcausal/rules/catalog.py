@@ -73,7 +73,8 @@ RULES = {
             "definition of a conditional",
             "P(a|b,c) = P(a,b|c) / P(b|c)",
             "",
-            r"(def(inition|n?\.?) of (a |the )?)cond\w*|conditional(?! (indep|exch|ignor))( prob\w*)?",
+            r"(def(inition|n?\.?) of (a |the )?)cond\w*\b(?! expect)"
+            r"|conditional(?! (indep|exch|ignor|unconf|random|expect|mean))( prob\w*)?",
         ),
         Rule(
             "marginalization",
@@ -100,23 +101,56 @@ RULES = {
             r"|(factor|pull)(ing)? (\S+ )?out|multiply(ing)? and divid\w*",
         ),
         Rule(
+            "consistency",
+            "consistency",
+            "P(y_{x}|x,w) = P(y|x,w)",
+            "the subscript's settings came true; it also unnests a subscript, and trades one for do",
+            r"consisten(cy|t)|sutva|composition|unnest\w*|switching equation|stable unit treatment\w*",
+        ),
+        Rule(
+            "exclusion",
+            "exclusion",
+            "",
+            "Y_{x,z} is Y_{x} where every directed path from Z to Y passes through X",
+            r"exclusion( restrictions?)?",
+        ),
+        Rule(
+            "linearity",
+            "linearity",
+            "E[2 * A - B|c] = 2 * E[A|c] - E[B|c]",
+            "",
+            r"linear(ity)?( of (the )?(conditional )?expect\w*)?|(tak|pull)\w* out what is known",
+        ),
+        Rule(
+            "iterated_expectation",
+            "iterated expectation",
+            "E[A|c] = E[E[A|B,c]|c]",
+            "",
+            r"(iterated|total|double|nested|repeated)[ _](conditional )?expect\w*"
+            r"|tower( property| rule| law)?|lie|loie|adam'?s law|smoothing",
+        ),
+        Rule(
             "substitution",
             "substitution",
             "",
-            "a name stands for the expression that let gave it",
-            r"substitut\w*|plug\w* in|def(inition|n?\.?)(?! of (a |the )?cond)",
+            "a name stands for the expression that let gave it, and an expectation for its sum",
+            r"substitut\w*|plug\w* in|lotus"
+            r"|def(inition|n?\.?)(?! of (a |the )?cond\w*\b(?! expect))",
         ),
     )
 }
 
 CALCULUS = frozenset({"rule1", "rule2", "rule3", "independence"})
 PRODUCT_LAWS = frozenset({"bayes", "chain_rule", "conditional"})
-SUM_LAWS = frozenset({"marginalization", "total_probability"})
+SUM_LAWS = frozenset({"marginalization", "total_probability", "iterated_expectation"})
 
 # Results that people cite in place of the rules behind them.
 THEOREMS = {
     "back-door adjustment": r"back[\s-]?door|(?<!door )(?<!door-)adjust\w*",
     "front-door adjustment": r"front[\s-]?door",
+    "exchangeability": r"exchangeab\w*|ignorab\w*|unconfounded\w*|no (\w+ )?confound\w*|randomi[sz]\w*"
+    r"|random assignment|selection on observables|cia|cross[\s-]?world",
+    "positivity": r"positivity|overlap|common support",
     "do-calculus": r"do[\s-]?calculus",
 }
 

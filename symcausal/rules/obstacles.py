@@ -33,9 +33,19 @@ def action(exchange: Exchange) -> str:
 
 
 def obstacle(exchange: Exchange, setting: Setting) -> Obstacle:
-    headline = f"{title(exchange.rule)} cannot {action(exchange)}"
     graph, condition = setting.graph, exchange.condition
+    if condition is None:
+        facts = [
+            "consistency needs: each setting that is added or dropped is observed, with that same value",
+            "exclusion needs: a graph with no directed path from the setting to the variable",
+        ]
+        return Obstacle(
+            f"{plain(exchange.before)} can't become {plain(exchange.after)} by its subscripts alone", facts
+        )
+    headline = f"{title(exchange.rule)} cannot {action(exchange)}"
     needs = f"needs: {describe(condition)}"
+    if not condition.is_plain:
+        return Obstacle(headline, [needs], f"it holds with assume: {describe(condition)}", condition)
     if graph is None:
         is_observational = exchange.rule == "independence"
         advice = "give a graph, or assume it" if is_observational else "give the graph"

@@ -1,0 +1,212 @@
+"""Chains of named rules for expressions that may hold expectations and counterfactuals.
+
+Expectations become sums, and counterfactuals are worked down to terms with no subscript, as a textbook
+does it. The search joins what is left.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+
+from symcausal import limits
+from symcausal.errors import Budget, LimitReached
+from symcausal.expr.binding import all_symbols, fresh_symbol, without_means
+from symcausal.expr.nodes import (
+    Event,
+    Events,
+    Expr,
+    Prob,
+    Quantity,
+    Symbol,
+    Value,
+    is_counterfactual,
+    map_children,
+    terms_of,
+    variables_in,
+    variables_of,
+    walk,
+)
+from symcausal.expr.worlds import parts
+from symcausal.kernel.setting import Setting
+from symcausal.rules import probability as laws
+from symcausal.rules.blocks import block_key, flatten, key
+from symcausal.rules.calculus import Calculus
+from symcausal.rules.means import by_linearity, means_in, with_means
+from symcausal.rules.search import connect
+from symcausal.rules.steps import Step, lift, reverse
+from symcausal.rules.worlds import excluded, subscripted, treatments_of, unnested
+
+GLANCE = 40  # moves tried before counterfactuals are worked down
+MOST_TERMS_TRIED = 300
+MOST_EXPANSIONS = 8  # one inside another
+
+
+def derive(
+    left: Expr, right: Expr, setting: Setting, preferred: frozenset[str] = frozenset()
+) -> list[Step] | None:
+    """Like `search.connect`, and the same where there is no expectation and no counterfactual."""
+    means = means_in(left), means_in(right)
+    if not any(means):
+        return _between_sums(left, right, setting, preferred)
+    linear = by_linearity(left, means[1]), by_linearity(right, means[0])
+    start, goal = map(without_means, linear)
+    middle = _between_sums(start, goal, setting, preferred)
+    if middle is None:
+        return None
+    averaged = {
+        q.value.variable for q in walk(start) if isinstance(q, Quantity) and isinstance(q.value, Symbol)
+    }
+    lines = [(linear[0], "linearity"), (with_means(start), "substitution")]
+    proposed = [Step(expr, rule, left, expr) for expr, rule in lines]
+    proposed += [_on_means(step, averaged) for step in middle]
+    proposed += [Step(linear[1], "substitution", with_means(goal), linear[1])]
+    proposed += [Step(right, "linearity", linear[1], right)]
+    steps: list[Step] = []
+    for step in proposed:
+        if _line(step.expr) != _line(steps[-1].expr if steps else left):
+            steps.append(step)
+    if not steps:
+        return [] if left == right else [Step(right, "algebra", left, right)]
+    return [*steps[:-1], steps[-1]._replace(expr=right)]
+
+
+def _line(expr: Expr) -> object:
+    return block_key(flatten(expr))
+
+
+def _on_means(step: Step, averaged: set[str]) -> Step:
+    """A step on sums, shown on expectations. Total probability for a mean is iterated expectation."""
+    term = step.old if isinstance(step.old, Prob) else step.new
+    is_mean = isinstance(term, Prob) and not averaged.isdisjoint(variables_of(term.outcomes))
+    rule = "iterated_expectation" if is_mean and step.rule == "total_probability" else step.rule
+    return step._replace(expr=with_means(step.expr), rule=rule)
+
+
+def _between_sums(left: Expr, right: Expr, setting: Setting, preferred: frozenset[str]) -> list[Step] | None:
+    if not (setting.potential or is_counterfactual(left, right)):
+        return connect(left, right, setting, preferred)
+    if (direct := connect(left, right, setting, preferred, GLANCE)) is not None:
+        return direct
+    has_do = any(term.do for term in terms_of(left) + terms_of(right))
+    for keeps_do in dict.fromkeys((has_do, True)):
+        forward, backward = (
+            without_worlds(side, setting, other, keeps_do) for side, other in ((left, right), (right, left))
+        )
+        start, goal = (
+            steps[-1].expr if steps else side for steps, side in ((forward, left), (backward, right))
+        )
+        is_done = not is_counterfactual(start, goal)
+        if is_done or keeps_do:
+            work = limits.SEARCH_WORK if is_done else limits.SEARCH_WORK // 8
+            if (middle := connect(start, goal, setting, preferred, work)) is not None:
+                return [*forward, *middle, *reverse(right, backward)]
+    return None
+
+
+def without_worlds(
+    expr: Expr, setting: Setting, goal: Expr | None = None, keeps_do: bool = True
+) -> list[Step]:
+    """Steps that rid as many terms as they can of their subscripts. `expr` has no expectation.
+
+    The variables of `goal` are the first to be tried as covariates. With `keeps_do`, `do` may be left.
+    """
+    planner = _Planner(setting, variables_in(goal) if goal else [], keeps_do)
+    shared = {key(term) for term in terms_of(goal)} if goal else set()
+    steps: list[Step] = []
+    # What both sides have needs no work.
+    terms = [term for term in dict.fromkeys(terms_of(expr)) if planner.needs_work(term)]
+    for term in [term for term in terms if key(term) not in shared]:
+        try:
+            plan = planner.plan(term, frozenset(all_symbols(expr)), MOST_EXPANSIONS)
+        except LimitReached:
+            break
+        if plan:
+            steps += lift(plan, _in_place_of(term, expr))
+            expr = steps[-1].expr
+    return steps
+
+
+def _in_place_of(term: Prob, whole: Expr) -> Callable[[Expr], Expr]:
+    def put(node: Expr, part: Expr) -> Expr:
+        return part if node == term else map_children(node, lambda child: put(child, part))
+
+    return partial(put, whole)
+
+
+class _Planner:
+    def __init__(self, setting: Setting, wanted: Sequence[str], keeps_do: bool) -> None:
+        self.setting, self.wanted, self.keeps_do = setting, wanted, keeps_do
+        self.calculus = Calculus(setting)
+        self.budget = Budget(MOST_TERMS_TRIED, "terms")
+
+    def needs_work(self, term: Prob) -> bool:
+        return is_counterfactual(term) or bool(term.do and self.setting.potential)
+
+    def plan(self, term: Prob, taken: frozenset[Value], depth: int) -> list[Step] | None:
+        """Steps from the term to an expression with no subscript."""
+        if not self.needs_work(term):
+            return []
+        self.budget.spend(1)
+        simple = self.calculus.without_subscripts(term)
+        if simple and (not simple.do or (self.keeps_do and not self.setting.potential)):
+            return self._route(term, simple)
+        for steps in self._openings(term, taken) if depth else ():
+            expr = steps[-1].expr
+            for part in terms_of(expr):
+                rest = self.plan(part, taken.union(all_symbols(expr)), depth - 1)
+                if rest is None:
+                    break
+                steps += lift(rest, _in_place_of(part, expr))
+                expr = steps[-1].expr
+            else:
+                return steps
+        return None
+
+    def _route(self, term: Prob, goal: Prob) -> list[Step] | None:
+        route = self.calculus.route(term, goal)
+        return (
+            None if route is None else [Step(e.after, e.rule, e.before, e.after, e.condition) for e in route]
+        )
+
+    def _openings(self, term: Prob, taken: frozenset[Value]) -> Iterator[list[Step]]:
+        def law(rule: str, expansion: Expr) -> list[Step]:
+            return [Step(expansion, rule, term, expansion)]
+
+        if term.do:
+            yield from filter(None, [self._route(term, subscripted(term))])
+            return
+        if opened := unnested(term, taken):
+            yield law("consistency", opened)
+            return
+        last = max(term.outcomes, key=lambda event: len(event.world))
+        if len(term.outcomes) > 1:
+            yield law("chain_rule", laws.chain_rule(term, laws.without(term.outcomes, (last,))))
+        for event in treatments_of(term.outcomes):
+            if event.variable not in variables_of(term.events) and len(last.world) > 1:
+                yield from filter(None, [self._route(term, Prob(term.outcomes, (*term.given, event)))])
+        for names, world in self._covariates(term, last):
+            added = tuple(Event(name, fresh_symbol(name, taken), world) for name in names)
+            added = excluded(added, self.setting.graph)
+            yield law("total_probability", laws.total_probability(term, added))
+
+    def _covariates(self, term: Prob, last: Event) -> Iterator[tuple[tuple[str, ...], Events]]:
+        """Sets of variables worth conditioning on, each with the world to observe them in."""
+        graph, treatments = self.setting.graph, variables_of(treatments_of(term.events))
+        present = {*variables_of(term.events), *treatments}
+        sets: list[Sequence[str]] = [
+            [parts(own)[0] for own in claim.given] for claim in self.setting.potential
+        ]
+        mediators: Sequence[str] = ()
+        if graph:
+            later = graph.descendants(graph.mask(treatments))
+            causes = graph.ancestors(graph.mask(variables_of(term.outcomes))) & ~graph.latent
+            parents = graph.mask(
+                graph.names[p] for name in treatments for p in graph.parent_lists[graph.index[name]]
+            )
+            wanted = graph.mask(self.wanted)
+            sets += [graph.names_in(own & ~later) for own in (wanted, parents & ~graph.latent, causes)]
+            mediators = graph.names_in((wanted or causes) & later)
+        found = [
+            (tuple(name for name in own if name not in present), world)
+            for own, world in (*((own, ()) for own in sets), (mediators, last.world))
+        ]
+        return (own for own in dict.fromkeys(found) if own[0])
