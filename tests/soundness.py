@@ -1,16 +1,18 @@
 """Compares verdicts on random equations with the brute-force evaluator.
 
-The tests run a few hundred. For more: python -m tests.soundness COUNT FIRST_SEED
+The tests run a few hundred. For more: python -m tests.soundness COUNT FIRST_SEED [KIND...]
 """
 
 import re
 import sys
 from collections import Counter
+from itertools import combinations, islice
 from random import Random
 
 import symcausal as sc
-from tests.oracle import generate
+from tests.oracle import generate, worlds
 from tests.oracle.brute import Diagram, confirm_counterexample
+from tests.oracle.responses import random_population
 
 
 def _judge(left, right, models, **setting):
@@ -88,6 +90,51 @@ def with_counterfactuals(random):
     return _judge(left, right, models, graph=graph)
 
 
+def _defined(model, *sides):
+    """Whether each side has a value somewhere. One that conditions on a contradiction has none."""
+    return not any(model.agrees(side, "7") for side in sides)
+
+
+def _world_equation(random, names, model):
+    while True:
+        sides = worlds.random_equation(random, names, model.agrees)
+        if _defined(model, *sides):
+            return sides
+
+
+def with_worlds_on_a_graph(random):
+    names = generate.letters(3)
+    pairs = list(combinations([name.upper() for name in names], 2))
+    edges = [
+        f"{a} {arrow} {b}"
+        for arrow, share in (("->", 0.7), ("<->", 0.2))
+        for a, b in pairs
+        if random.random() < share
+    ]
+    graph = "; ".join(["A; B; C", *edges])
+    binary = random.random() < 0.2
+    sizes = ((2,), (2,) if binary else (2, 3))
+    models = [Diagram(graph).random_model(random, own, structural=True) for own in sizes]
+    return _judge(*_world_equation(random, names, models[0]), models, graph=graph, binary=binary)
+
+
+def with_potential_outcomes(random):
+    names = generate.letters(3)
+    model = random_population(random, [name.upper() for name in names])
+    claims = (worlds.random_assumption(random, names) for _ in range(10))
+    assume = list(islice(filter(model.satisfies, claims), random.randint(0, 3)))
+    return _judge(*_world_equation(random, names, model), [model], assume=assume)
+
+
+def with_expectations(random):
+    model = random_population(random, ["A", "B", "C"])
+    claims = ["C_{b} _||_ B | A", "C_{B=1} _||_ B | A", "C_{b} _||_ B", "B _||_ A"]
+    assume = [claim for claim in claims if random.random() < 0.6 and model.satisfies(claim)]
+    binary = all(len(own) == 2 for own in model.values.values()) and random.random() < 0.6
+    return _judge(*worlds.random_estimands(random), [model], assume=assume, binary=binary)
+
+
+WORLD_KINDS = (with_worlds_on_a_graph, with_potential_outcomes, with_expectations)
 KINDS = (with_graph, with_no_graph, with_assumptions, with_domains, with_counterfactuals)
 
 
@@ -101,6 +148,8 @@ def tally(kind, seeds):
 
 if __name__ == "__main__":
     count, first = int(sys.argv[1]), int(sys.argv[2])
-    for kind in KINDS:
+    for kind in KINDS + WORLD_KINDS:
+        if sys.argv[3:] and kind.__name__ not in sys.argv[3:]:
+            continue
         verdicts, undecided = tally(kind, range(first, first + count))
         print(kind.__name__, dict(verdicts), *undecided[:5], sep="\n  ", flush=True)

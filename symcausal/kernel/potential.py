@@ -104,8 +104,11 @@ class Use(NamedTuple):
 class Rewriter:
     """Rewrites a joint probability in observed ones where the assumptions allow, and else splits it."""
 
-    def __init__(self, assumptions: Sequence[Independence], budget: Budget) -> None:
+    def __init__(
+        self, assumptions: Sequence[Independence], favourite: Independence | None, budget: Budget
+    ) -> None:
         self.assumptions = assumptions
+        self.favourite = favourite  # tried first
         self.budget = budget
         self._known: dict[Events, Expr] = {}
 
@@ -141,7 +144,7 @@ class Rewriter:
     def uses(self, events: Events) -> list[Use]:
         """Each way to use an assumption on events that are `consistent` already, the simplest first."""
         written = list(dict.fromkeys((name, value) for name, value, _ in own_events(Prob(events))))
-        found: list[Use] = []
+        found: dict[Use, bool] = {}
         for claim in self.assumptions:
             symbols = list(
                 dict.fromkeys(e.value for e in written_events(claim) if isinstance(e.value, Symbol))
@@ -151,9 +154,10 @@ class Rewriter:
                 self.budget.spend(100)
                 values: dict[Value, Value] = dict(zip(symbols, chosen, strict=True))
                 x, y, given = ([_member(own, values) for own in members] for members in claim[:3])
-                found += self._uses_of(events, x, y, given, {*(value for _, value in written), *chosen})
-        definite = (use for use in dict.fromkeys(found) if not _mentions_any(use))
-        return sorted(definite, key=lambda use: (len(use.bound), use.inserts))
+                for use in self._uses_of(events, x, y, given, {*(value for _, value in written), *chosen}):
+                    found[use] = found.get(use) or claim == self.favourite
+        definite = (use for use in found if not _mentions_any(use))
+        return sorted(definite, key=lambda use: (not found[use], len(use.bound), use.inserts))
 
     def _uses_of(
         self, events: Events, x: list[Member], y: list[Member], given: list[Member], taken: set[Value]

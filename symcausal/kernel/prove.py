@@ -88,8 +88,8 @@ def term_forms(term: Prob, setting: Setting) -> Iterator[Form]:
     normalizer.algebra.budget = budget = work_budget()
     yield normalizer.form(term)
     if claims or not setting.graph:
-        for turn in range(len(claims) or 1):
-            yield normalizer.form(in_joints(term, setting.rewriter(turn, budget).joint, budget))
+        for rewriter in setting.rewriters(budget):
+            yield normalizer.form(in_joints(term, rewriter.joint, budget))
 
 
 def proves_independence(claim: Independence, setting: Setting) -> bool:
@@ -120,14 +120,16 @@ def _other_attempts(left: Expr, right: Expr, setting: Setting, budget: Budget) -
         return
     if not setting.graph and (graph := treatment_graph(left, right)):
         yield left, right, graph, True
-    seen = set()
     for sides in _with_treatments_written_out(left, right, setting):
-        # Two assumptions can give one probability two formulas, so each has a turn at going first.
-        for turn in range(len(claims) or 1):
-            joint = setting.rewriter(turn, budget).joint
-            first, second = (in_joints(in_joints(side, joint, budget), joint, budget) for side in sides)
-            if (first, second) not in seen:
-                seen.add((first, second))
+        lefts: list[Expr] = []
+        rights: list[Expr] = []
+        for rewriter in setting.rewriters(budget):
+            tried = set(product(lefts, rights))
+            for side, found in zip(sides, (lefts, rights), strict=True):
+                # What the first pass frees from a sum, the second can rewrite.
+                new = in_joints(in_joints(side, rewriter.joint, budget), rewriter.joint, budget)
+                found += [] if new in found else [new]
+            for first, second in (pair for pair in product(lefts, rights) if pair not in tried):
                 yield first, second, setting.graph, True
                 yield from _attempts_with_assumptions(first, second, setting)
                 if (

@@ -9,7 +9,7 @@ from symcausal.expr.domains import Domains
 from symcausal.expr.nodes import Independence
 from symcausal.graph.mixed import MixedGraph
 from symcausal.kernel.graphoid import Graphoid
-from symcausal.kernel.normal import Normalizer
+from symcausal.kernel.normal import Normalizer, work_budget
 from symcausal.kernel.potential import Rewriter, observed_consequence
 
 
@@ -37,16 +37,16 @@ class Setting:
         """The assumptions about potential outcomes, or at fixed values. No graph routine can read them."""
         return tuple(claim for claim in self.assumptions if not claim.is_plain)
 
-    def rewriter(self, turn: int, budget: Budget) -> Rewriter:
-        """The one that tries that assumption first. It remembers what it has rewritten."""
-        if turn not in self._rewriters:
-            self._rewriters[turn] = Rewriter(self.potential[turn:] + self.potential[:turn], budget)
-        self._rewriters[turn].budget = budget
-        return self._rewriters[turn]
+    def rewriters(self, budget: Budget) -> list[Rewriter]:
+        """Two assumptions can give one probability two formulas, so each has a turn at going first."""
+        for rewriter in self._rewriters:
+            rewriter.budget = budget
+        return self._rewriters
 
     @cached_property
-    def _rewriters(self) -> dict[int, Rewriter]:
-        return {}
+    def _rewriters(self) -> list[Rewriter]:
+        favourites = [None, *(self.potential if len(self.potential) > 1 else ())]
+        return [Rewriter(self.potential, favourite, work_budget()) for favourite in favourites]
 
     @cached_property
     def bare(self) -> "Setting":

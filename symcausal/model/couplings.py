@@ -36,7 +36,8 @@ class Ear(NamedTuple):
 class Coupling(NamedTuple):
     """Two variables that each hear a fair hidden coin. It is one coin, unless there is an `exception`.
 
-    Then the coins tend to agree, except among the units that have that value of that treatment.
+    Then the coins tend to agree, except among the units that have that value of that treatment. With three
+    ears, the third hears whether the first two coins differ.
     """
 
     ears: tuple[Ear, ...]
@@ -66,14 +67,18 @@ def couplings(
             gate, value = both[0].gate, both[0].value
             if not allowed and gate and gate == both[1].gate and value != both[1].value:
                 yield from (Coupling(both, (gate, own)) for own in values[gate])
+    for triple in () if allowed else combinations(graph.names, 3):
+        yield from map(Coupling, product(*map(ears, triple)))
 
 
 def coupled_network(graph: MixedGraph, coupling: Coupling, values: ValueLists, random: Random) -> Network:
     """A positive structural model on the graph's directed edges, with one hidden cause."""
     names = hidden_names(graph.names)
     cause, (ears, exception) = next(names), coupling
-    coins = [(0, 0), (1, 1), *([(0, 1), (1, 0)] if exception else [])]
-    chances = Conditional((), [[Fraction(1, 3)] * 2 + [Fraction(1, 6)] * 2]) if exception else uniform(2)
+    coins = [(0, 0, 0), (1, 1, 0), *([(0, 1, 1), (1, 0, 1)] if exception or len(ears) > 2 else [])]
+    chances = (
+        Conditional((), [[Fraction(1, 3)] * 2 + [Fraction(1, 6)] * 2]) if exception else uniform(len(coins))
+    )
     domains, tables, hidden = {cause: numbered(len(coins)), **values}, {cause: chances}, [cause]
     for name, mask in zip(graph.names, graph.parents, strict=True):
         parents, size = graph.names_in(mask), len(values[name])
@@ -83,7 +88,7 @@ def coupled_network(graph: MixedGraph, coupling: Coupling, values: ValueLists, r
         heard, favoured = [own[ears.index(ear)] for own in coins] if ear else [], None
         if exception and name == exception[0]:
             # Twice as likely where the coins differ, which they do half as often.
-            heard, favoured = [first ^ second for first, second in coins], values[name].index(exception[1])
+            heard, favoured = [own[2] for own in coins], values[name].index(exception[1])
         if not parents and not heard:
             tables[name] = Conditional((), [random_row(size, 4, random)])
             continue

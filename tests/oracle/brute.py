@@ -6,7 +6,7 @@ from fractions import Fraction
 from itertools import permutations, product
 from math import lcm, prod
 
-from tests.oracle.formula import free_symbols, parse
+from tests.oracle.formula import MEMBER, free_symbols, member, parse
 
 OPERATIONS = {"+": operator.add, "-": operator.sub, "*": operator.mul, "/": lambda a, b: Fraction(a) / b}
 
@@ -72,7 +72,7 @@ class Model:
     def __init__(self, record):
         self.record = record
         self.values = {name: [str(value) for value in own] for name, own in record["values"].items()}
-        self.order, self.weights, self._joints, self._marginals = [], {}, {}, {}
+        self.order, self.weights, self._joints, self._marginals, self._columns = [], {}, {}, {}, {}
         tables = record["tables"]
         while len(self.order) < len(tables):
             ready = [
@@ -118,29 +118,46 @@ class Model:
             self._marginals[names, do] = totals, sum(totals.values())
         return self._marginals[names, do]
 
-    def _in_world(self, roots, variable, world, do, at):
-        """A variable's value in a world, for a model whose only randomness is in its roots."""
+    def _units(self):
+        """Each unit with its weight, for a model whose only randomness is in its roots."""
+        return [(dict(zip(self.order, state, strict=True)), weight) for state, weight in self._states(())]
+
+    def _respond(self, unit, name, state):
+        parents = self.record["tables"][name]["parents"]
+        if not parents:
+            return unit[name]
+        ((value, _),) = self.weights[name][tuple(state[parent] for parent in parents)]
+        return value
+
+    def _run(self, unit, world, do):
         state = dict(do)
         for name, value, inner in world:
-            state[name] = self._in_world(roots, name, inner, do, at) if inner else at.get(value, value)
+            state[name] = self._run(unit, inner, do)[name] if inner else value
         for name in self.order:
-            parents = self.record["tables"][name]["parents"]
-            if name not in state and parents:
-                ((state[name], _),) = self.weights[name][tuple(state[parent] for parent in parents)]
-            state.setdefault(name, roots[name])
-        return state[variable]
+            if name not in state:
+                state[name] = self._respond(unit, name, state)
+        return state
+
+    def _across_worlds(self, outcomes, do):
+        """The joint weights of some variables, each in its own world."""
+        if None not in self._columns:
+            self._columns[None] = self._units()
+        units = self._columns[None]
+        if (outcomes, do, "worlds") not in self._marginals:
+            totals = {}
+            for _, world in outcomes:
+                if (world, do) not in self._columns:
+                    self._columns[world, do] = [self._run(unit, world, do) for unit, _ in units]
+            columns = [[state[name] for state in self._columns[world, do]] for name, world in outcomes]
+            for (_, weight), *own in zip(units, *columns, strict=True):
+                totals[tuple(own)] = totals.get(tuple(own), 0) + weight
+            self._marginals[outcomes, do, "worlds"] = totals, sum(totals.values())
+        return self._marginals[outcomes, do, "worlds"]
 
     def probability(self, events, do, at):
         if any(world for *_, world in events):
-            states = [
-                (dict(zip(self.order, state, strict=True)), weight) for state, weight in self._states(())
-            ]
-            hits = sum(
-                weight
-                for state, weight in states
-                if all(self._in_world(state, n, world, do, at) == at.get(v, v) for n, v, world in events)
-            )
-            return Fraction(hits, sum(weight for _, weight in states))
+            totals, whole = self._across_worlds(tuple((n, _settled(world, at)) for n, _, world in events), do)
+            return Fraction(totals.get(tuple(at.get(value, value) for _, value, _ in events), 0), whole)
         events = sorted((name, at.get(value, value)) for name, value, _ in events)
         totals, whole = self._marginal(tuple(name for name, _ in events), do)
         return Fraction(totals.get(tuple(value for _, value in events), 0), whole)
@@ -156,6 +173,8 @@ class Model:
             outcomes, given, actions = parts
             do = tuple(sorted((name, at.get(value, value)) for name, value, _ in actions))
             return self.probability(outcomes + given, do, at) / self.probability(given, do, at)
+        if kind == "I":
+            return int(self.value(parts[0], at) == self.value(parts[1], at))
         if kind == "E":
             randoms = list(dict.fromkeys(_randoms(parts[0])))
             total = 0
@@ -199,17 +218,39 @@ class Model:
         )
 
     def satisfies(self, claim):
-        x, y, given = re.fullmatch(r"(.*)_\|\|_([^|]*)\|?(.*)", claim).groups()
-        return self.agrees(
-            f"P({x}|{y}{',' + given if given else ''})", f"P({x}{'|' + given if given else ''})"
+        """Whether an independence holds at every value of every symbol in it, equal values included."""
+        x, y, given = (
+            [
+                member(own, number, self.values)
+                for number, own in enumerate(re.findall(MEMBER, part), 10 * side)
+            ]
+            for side, part in enumerate(re.fullmatch(r"(.*)_\|\|_([^|]*)\|?(.*)", claim).groups())
         )
+        symbols = list(free_symbols(("P", (*x, *y, *given), (), ())))
+        for chosen in product(*(self.values[name] for name, _ in symbols)):
+            at = dict(zip(symbols, chosen, strict=True))
+            joint, base, first, second = (
+                self.probability(tuple(own), (), at) for own in (x + y + given, given, x + given, y + given)
+            )
+            if joint * base != first * second:
+                return False
+        return True
+
+
+def _settled(world, at):
+    return tuple(
+        (name, "" if inner else at.get(value, value), _settled(inner, at)) for name, value, inner in world
+    )
 
 
 def _randoms(tree):
     if tree[0] == "random":
         yield tree
-    elif tree[0] in OPERATIONS:
+    elif tree[0] in OPERATIONS or tree[0] == "I":
         yield from (*_randoms(tree[1]), *_randoms(tree[2]))
+    elif tree[0] in ("P", "E"):
+        events = (event for part in tree[1 if tree[0] == "P" else 2 :] for event in part)
+        yield from (value for _, value, _ in events if value[0] == "random")
 
 
 def holds(left, right, graph, random, sizes=((2, 3), (3,)), structural=False):

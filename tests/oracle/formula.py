@@ -3,7 +3,17 @@
 import re
 from fractions import Fraction
 
-TOKEN = re.compile(r"sum_<|_\{|do\(|[PE][(\[]|[0-9.]+|[^\W\d]\w*?(?=_\{|\W|$)'*|\S")
+TOKEN = re.compile(r"sum_<|_\{|do\(|[PEI][(\[]|[0-9.]+|[^\W\d]\w*?(?=_\{|\W|$)'*|\S")
+MEMBER = re.compile(r"\w+?(?:_\{[^{}]*\})?(?:=[\w']+)?(?=\s*(?:,|$))")
+
+
+def member(text, number, variables):
+    """One member of an independence as an event. Unless its value is fixed, it has a symbol of its own."""
+    name, _, value = re.fullmatch(r"(.*?)(=([\w']+))?", text).groups()
+    variable, _, world = _Parser(name, variables).event()
+    if value is None:
+        return variable, (variable, -1 - number), world
+    return variable, value if value.isdigit() else (variable, value.count("'")), world
 
 
 def parse(text, variables):
@@ -18,6 +28,7 @@ def parse(text, variables):
 class _Parser:
     def __init__(self, text, variables):
         self.tokens = TOKEN.findall(text)[::-1]
+        self.in_mean = False
         self.variables = {name.lower(): name for name in variables}
 
     def peek(self):
@@ -52,7 +63,14 @@ class _Parser:
         if self.take("P("):
             return ("P", self.events(), *self.conditions())
         if self.take("E["):
-            return ("E", self.additive(), *self.conditions())
+            outside, self.in_mean = self.in_mean, True
+            body = self.additive()
+            self.in_mean = outside
+            return ("E", body, *self.conditions())
+        if self.take("I("):
+            variable, value, world = self.event()
+            self.close(")")
+            return ("I", ("random", variable, world), ("number", value))
         if self.take("("):
             tree = self.additive()
             self.close(")")
@@ -86,16 +104,21 @@ class _Parser:
         variable = self.variables[name.rstrip("'").lower()]
         world = ()
         if self.take("_{"):
+            outside, self.in_mean = self.in_mean, False
             world = self.events()
+            self.in_mean = outside
             self.close("}")
-        return variable, self.take() if self.take("=") else (variable, name.count("'")), world
+        if self.take("="):
+            return variable, self.take(), world
+        is_random = self.in_mean and name[0].isupper()
+        return variable, ("random", variable, world) if is_random else (variable, name.count("'")), world
 
 
 def free_symbols(tree):
     kind, *parts = tree
     if kind == "sum":
         return free_symbols(parts[1]) - set(parts[0])
-    if kind in "+-*/":
+    if kind in "+-*/I":
         return free_symbols(parts[0]) | free_symbols(parts[1])
     if kind == "P":
         return _symbols_in(parts[0] + parts[1] + parts[2])
@@ -109,7 +132,7 @@ def free_symbols(tree):
 def _symbols_in(events, in_world=False):
     found = set()
     for _, value, world in events:
-        if isinstance(value, tuple) and not (in_world and world):
+        if isinstance(value, tuple) and len(value) == 2 and not (in_world and world):
             found.add(value)
         found |= _symbols_in(world, in_world=True)
     return found
