@@ -22,3 +22,25 @@ COUNTEREXAMPLE_GRAPHS = 40  # tried where assumptions, or the lack of a graph, l
 UNRELATED_VARIABLES = 120  # in a counterexample with no graph
 SEARCH_WORK = 4_000  # moves tried in search of a short chain of rules
 UNFOLDING_FACTOR = 20  # times as many, for the long way round
+
+# Work past these leaves a formula longer than it might be.
+SHORTENING_WORK = 40_000  # moves tried on one formula
+PROJECTIONS_TRIED = 120
+FORMULAS_SHORTENED = 3
+ALTERNATIVES = 20  # estimands listed of each kind
+
+# Identification from given distributions, and the two models for a "no".
+SOURCE_SEARCH_TERMS = 1_000  # the default budget
+QUICK_SEARCH_TERMS = 25  # before looking for two models
+WITNESS_VARIABLES = 12
+WITNESS_GRAPHS = 6
+WITNESS_TABLE_CELLS = 200  # in the table that is varied
+WITNESS_CELLS = 3_000_000
+ADVICE_VARIABLES = 40
+
+# Work past these leaves a proof longer than it might be, or a hint out.
+PROOF_WORK = 6_000
+LONG_PROOF_WORK = 100_000
+SHORTCUT_WORK = 150
+SHORTCUTS_TRIED = 60
+REPAIRS_TRIED = 1_500

@@ -12,7 +12,7 @@ from symcausal.expr.binding import unshadow
 from symcausal.expr.nodes import Events, Expr, Prob
 from symcausal.expr.printer import Printer, describe
 from symcausal.read.problem import Problem
-from symcausal.rules.apply import Request, apply_rule
+from symcausal.rules.apply import Request, apply_rule, rewrites
 from symcausal.rules.catalog import RULES, citations
 from symcausal.rules.steps import Step
 from symcausal.write.page import Page
@@ -41,11 +41,15 @@ class Derivation(Result):
         (tree,), setting = read_all(self._problem, expression=start)
         self.start = Expression(tree, self._problem.names, setting)
         self._steps: tuple[Step, ...] = ()
+        self._given: Sequence[Prob] = ()
 
     @classmethod
-    def of(cls, start: Expression, steps: Sequence[Step], problem: Problem) -> "Derivation":
+    def of(
+        cls, start: Expression, steps: Sequence[Step], problem: Problem, given: Sequence[Prob] = ()
+    ) -> "Derivation":
         derivation = cls.__new__(cls)
         derivation.start, derivation._steps, derivation._problem = start, tuple(steps), problem
+        derivation._given = given
         return derivation
 
     @property
@@ -88,7 +92,22 @@ class Derivation(Result):
             occurrence,
         )
         step = apply_rule(self.expression.tree, request, self.start.setting)
-        return self.of(self.start, (*self._steps, step._replace(expr=unshadow(step.expr))), self._problem)
+        return self._with(step)
+
+    def rewrites(self, term: ExpressionLike | None = None) -> list["Derivation"]:
+        """This derivation continued by each rule that applies to `term`, or to the last line.
+
+        >>> [str(own.expression) for own in Derivation("P(y|do(x))", graph="X -> Y").rewrites()]
+        ['P(y|x)']
+        """
+        return list(
+            map(self._with, rewrites(self.expression.tree, self._read(term, "term"), self.start.setting))
+        )
+
+    def _with(self, step: Step) -> "Derivation":
+        return self.of(
+            self.start, (*self._steps, step._replace(expr=unshadow(step.expr))), self._problem, self._given
+        )
 
     def _read(self, text: ExpressionLike | None, label: str) -> Expr | None:
         return None if text is None else self._problem.reader.expression(text_of(text, label))
@@ -106,6 +125,7 @@ class Derivation(Result):
         for name in self.start.names.variables:
             if values := setting.domains.of(name):
                 lines.append(f"values {printer.name(name)}: {', '.join(map(printer.value, values))}")
+        lines += [f"given: {'; '.join(map(printer, self._given))}"] * bool(self._given)
         chain = self.text() if self._steps else f"{self.start} = {self.start}"
         return "\n".join([*lines, *[""] * bool(lines), chain]) + "\n"
 

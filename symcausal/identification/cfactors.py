@@ -1,6 +1,6 @@
 """c-factors written in observed conditionals, and Tian's reduction of one to a smaller one."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from symcausal.graph.mixed import MixedGraph, members, reach
@@ -12,6 +12,22 @@ class Conditional(NamedTuple):
     free: int
     variable: int
 
+    @property
+    def effect(self) -> "Effect":
+        return Effect(1 << self.variable, 0, self.free ^ 1 << self.variable)
+
+
+class Effect(NamedTuple):
+    """A term by its variables alone."""
+
+    outcomes: int
+    do: int
+    given: int
+
+    @property
+    def free(self) -> int:
+        return self.outcomes | self.do | self.given
+
 
 class Marginal(NamedTuple):
     free: int
@@ -19,7 +35,7 @@ class Marginal(NamedTuple):
     body: frozenset[tuple["Piece", int]]
 
 
-Piece = Conditional | Marginal
+Piece = Conditional | Effect | Marginal
 Pieces = dict[Piece, int]  # a product, with each piece's exponent
 
 
@@ -150,3 +166,16 @@ def _district_factor(factor: Pieces, variables: int, district: int) -> Pieces:
             times(result, factor.items(), 1 if is_inside else -1)
         pending, was_inside = pending | 1 << variable, is_inside
     return result
+
+
+def normalized(joint: Pieces, causes: int, effect: Effect) -> Pieces:
+    """The effect from `joint`, the distribution of `causes` after its interventions."""
+    joint = sum_out(joint, causes & ~effect.outcomes & ~effect.given)
+    if effect.given:
+        times(joint, sum_out(joint, effect.outcomes).items(), -1)
+    return joint
+
+
+def leaves(product: Iterable[tuple[Piece, int]]) -> Iterator[Conditional | Effect]:
+    for piece, _ in product:
+        yield from leaves(piece.body) if isinstance(piece, Marginal) else (piece,)

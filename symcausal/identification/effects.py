@@ -1,45 +1,28 @@
 """Complete identification of `P(y|do(x),z)` from the observed joint: the ID and IDC algorithms."""
 
-from collections.abc import Iterable, Mapping
-from typing import NamedTuple, cast
-
-from symcausal.expr.binding import fresh_symbol
-from symcausal.expr.nodes import (
-    Event,
-    Expr,
-    Prob,
-    Quotient,
-    Sum,
-    Symbol,
-    Value,
-    generic_event,
-    product,
-    variables_of,
-)
+from symcausal.expr.nodes import Expr, Prob, Value, variables_of
 from symcausal.graph.mixed import MixedGraph, members, reach
 from symcausal.graph.separation import separated
 from symcausal.identification.cfactors import (
-    Conditional,
+    Effect,
     Hedge,
-    Piece,
     Pieces,
     find_hedge,
+    normalized,
     observed_factor,
     reduce_factor,
-    sum_out,
     times,
 )
+from symcausal.identification.writing import Writer
 
 
-class Effect(NamedTuple):
-    outcomes: int
-    do: int
-    given: int
+def as_written(graph: MixedGraph, term: Prob) -> Effect:
+    return Effect(*(graph.mask(variables_of(part)) for part in (term.outcomes, term.do, term.given)))
 
 
-def effect_of(graph: MixedGraph, term: Prob) -> Effect:
-    """The term's variables, once rule 2 has made an action of each observation that it can (IDC)."""
-    outcomes, do, given = (graph.mask(variables_of(part)) for part in (term.outcomes, term.do, term.given))
+def with_most_actions(graph: MixedGraph, effect: Effect) -> Effect:
+    """Rule 2 makes an action of each observation that it can, one at a time (IDC)."""
+    outcomes, do, given = effect
     for variable in members(given):
         own = 1 << variable
         if separated(graph, outcomes, own, (do | given) & ~own, do, own):
@@ -47,24 +30,45 @@ def effect_of(graph: MixedGraph, term: Prob) -> Effect:
     return Effect(outcomes, do, given)
 
 
-def identify_pieces(graph: MixedGraph, effect: Effect) -> Pieces | Hedge:
-    outcomes, do, given = effect
-    observed = graph.ancestors(outcomes | given)
-    causes = graph.ancestors(outcomes | given, do) & ~do
-    districts = [(own, reach(graph.siblings, own, observed)) for own in graph.districts(causes)]
-    for target, district in districts:
-        if target != district and (hedge := find_hedge(graph, target, district)):
-            return hedge
+def effect_of(graph: MixedGraph, term: Prob) -> Effect:
+    return with_most_actions(graph, as_written(graph, term))
+
+
+def causes_of(graph: MixedGraph, effect: Effect) -> int:
+    """The variables whose mechanisms the effect depends on."""
+    return graph.ancestors(effect.outcomes | effect.given, effect.do) & ~effect.do
+
+
+def _districts(graph: MixedGraph, effect: Effect) -> list[tuple[int, int]]:
+    """The c-factors that the effect is made of, each with the observed district around it."""
+    observed = graph.ancestors(effect.outcomes | effect.given)
+    return [(own, reach(graph.siblings, own, observed)) for own in graph.districts(causes_of(graph, effect))]
+
+
+def first_hedge(graph: MixedGraph, effect: Effect) -> Hedge | None:
+    return _first_hedge(graph, _districts(graph, effect))
+
+
+def _first_hedge(graph: MixedGraph, districts: list[tuple[int, int]]) -> Hedge | None:
+    hedges = (find_hedge(graph, target, district) for target, district in districts if target != district)
+    return next(filter(None, hedges), None)
+
+
+def identify_pieces(graph: MixedGraph, effect: Effect, carried: int = 0) -> Pieces | Hedge:
+    """The idle conditions `carried`, whose parents are set, go with each c-factor and so are never summed."""
+    districts = _districts(graph, effect)
+    causes = sum(target for target, _ in districts)
+    if carried:
+        districts = [(target | carried & around, around) for target, around in districts if target & ~carried]
+    if hedge := _first_hedge(graph, districts):
+        return hedge
     joint: Pieces = {}
     for target, district in districts:
         factor = observed_factor(graph, district)
-        times(
-            joint, (factor if target == district else reduce_factor(graph, target, district, factor)).items()
-        )
-    joint = sum_out(joint, causes & ~outcomes & ~given)
-    if given:
-        times(joint, sum_out(joint, outcomes).items(), -1)
-    return joint
+        if target != district:
+            factor = reduce_factor(graph, target, district, factor)
+        times(joint, factor.items())
+    return normalized(joint, causes, effect)
 
 
 def identify_term(graph: MixedGraph, term: Prob, taken: frozenset[Value] = frozenset()) -> Expr | Hedge:
@@ -72,59 +76,4 @@ def identify_term(graph: MixedGraph, term: Prob, taken: frozenset[Value] = froze
     if not term.do:
         return term
     pieces = identify_pieces(graph, effect_of(graph, term))
-    if isinstance(pieces, Hedge):
-        return pieces
-    return _Writer(graph, term, taken).formula(pieces)
-
-
-class _Writer:
-    """Writes pieces as an expression, in the query's own values."""
-
-    def __init__(self, graph: MixedGraph, term: Prob, taken: frozenset[Value]) -> None:
-        self.graph = graph
-        self.events = {graph.index[event.variable]: event for event in term.events}
-        self.taken = taken.union(event.value for event in term.events)
-
-    def formula(self, pieces: Pieces) -> Expr:
-        # A variable that is free in the formula but not in the query may have any value.
-        free = 0
-        for piece in pieces:
-            free |= piece.free
-        events, taken = self._named(free & ~sum(1 << own for own in self.events), self.events, self.taken)
-        return self._product(pieces.items(), events, taken)
-
-    def _named(
-        self, variables: int, events: Mapping[int, Event], taken: frozenset[Value]
-    ) -> tuple[dict[int, Event], frozenset[Value]]:
-        named = {}
-        for variable in members(variables):
-            event = generic_event(self.graph.names[variable])
-            named[variable] = (
-                Event(event.variable, fresh_symbol(event.variable, taken)) if event.value in taken else event
-            )
-        return {**events, **named}, taken.union([event.value for event in named.values()])
-
-    def _product(
-        self, pieces: Iterable[tuple[Piece, int]], events: Mapping[int, Event], taken: frozenset[Value]
-    ) -> Expr:
-        top: list[Expr] = []
-        bottom: list[Expr] = []
-        for piece, exponent in sorted(pieces, key=_reading_order):
-            (top if exponent > 0 else bottom).extend([self._piece(piece, events, taken)] * abs(exponent))
-        return Quotient(product(top), product(bottom)) if bottom else product(top)
-
-    def _piece(self, piece: Piece, events: Mapping[int, Event], taken: frozenset[Value]) -> Expr:
-        if isinstance(piece, Conditional):
-            given = [events[variable] for variable in members(piece.free ^ 1 << piece.variable)]
-            return Prob((events[piece.variable],), tuple(given))
-        events, taken = self._named(piece.summed, events, taken)
-        symbols = [cast(Symbol, events[variable].value) for variable in members(piece.summed)]
-        return Sum(tuple(symbols), self._product(piece.body, events, taken))
-
-
-def _reading_order(entry: tuple[Piece, int]) -> tuple[int, ...]:
-    """Effects before their causes, and sums last."""
-    piece = entry[0]
-    return (
-        (0, -piece.variable, piece.free) if isinstance(piece, Conditional) else (1, -piece.free, piece.summed)
-    )
+    return pieces if isinstance(pieces, Hedge) else Writer(graph).formula(pieces, term, taken)

@@ -1,7 +1,8 @@
 """Applying a named rule to a chosen part of an expression."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Hashable, Iterator
+from contextlib import suppress
 from typing import NamedTuple
 
 from symcausal import limits
@@ -15,8 +16,10 @@ from symcausal.expr.nodes import (
     Prob,
     Symbol,
     children,
+    generic_event,
     map_children,
     terms_of,
+    variables_in,
     variables_of,
 )
 from symcausal.expr.printer import plain
@@ -78,6 +81,25 @@ def apply_rule(expr: Expr, request: Request, setting: Setting) -> Step:
     if not proves(expr, step.expr, setting):
         raise RuleError(f"{plain(step.old)} = {plain(step.new)} can't be proved here")
     return step
+
+
+def rewrites(expr: Expr, part: Expr | None, setting: Setting) -> list[Step]:
+    """Every step that one rule makes of one term, for one variable at a time, and every contraction."""
+    if part is not None:
+        _locate(expr, part, 1)
+    names = setting.graph.names if setting.graph else variables_in(expr)
+    requests = [Request(law, part, backward=True) for law in _LAWS]
+    for term in dict.fromkeys(terms_of(part or expr)):
+        for name in names:
+            for rule in ("rule2", "rule3", "rule1" if term.do else "independence", *_LAWS):
+                requests.append(Request(rule, term, (generic_event(name),), occurrence=1))
+        requests.append(Request("truncated_factorization", term, occurrence=1))
+    found: dict[Hashable, Step] = {}
+    for request in requests:
+        with suppress(RuleError):
+            step = apply_rule(expr, request, setting)
+            found.setdefault(key(step.expr), step)
+    return [step for identity, step in found.items() if identity != key(expr)]
 
 
 def _locate(expr: Expr, part: Expr, occurrence: int | None) -> Position:
@@ -167,11 +189,11 @@ def _toggled(term: Prob, rule: str, events: Events) -> Prob:
             )
         return Prob(term.outcomes, do + without(term.given, given), without(term.do, do) + given)
     if rule == "rule3":
-        return Prob(term.outcomes, term.given, without(term.do, do) + without_variables(events, do))
-    return Prob(term.outcomes, without(term.given, given) + without_variables(events, given), term.do)
+        return Prob(term.outcomes, term.given, without(term.do, do) + _without_variables(events, do))
+    return Prob(term.outcomes, without(term.given, given) + _without_variables(events, given), term.do)
 
 
-def without_variables(events: Events, present: Events) -> Events:
+def _without_variables(events: Events, present: Events) -> Events:
     return tuple(event for event in events if event.variable not in variables_of(present))
 
 

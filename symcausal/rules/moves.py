@@ -69,6 +69,7 @@ class Mover:
     def __init__(self, calculus: Calculus, budget: Budget) -> None:
         self.calculus = calculus
         self.budget = budget
+        self.may_act = True  # whether a move may bring in an intervention
 
     def fitted(self, block: Block, wanted: Sequence[tuple[int, Prob]]) -> Move | None:
         """The exchanges that turn the term at each position into the wanted one."""
@@ -210,8 +211,9 @@ class Mover:
 
         def sources() -> Iterator[tuple[Prob, ...]]:
             yield from ((first,), (second,), terms, (second, first))
-            cores = (self.calculus.core(first), self.calculus.core(second))
-            yield from (cores, cores[::-1])
+            if self.may_act:
+                cores = (self.calculus.core(first), self.calculus.core(second))
+                yield from (cores, cores[::-1])
 
         for source in sources():
             roles = {

@@ -30,11 +30,12 @@ def connect(
     setting: Setting,
     preferred: frozenset[str] = frozenset(),
     work: int = limits.SEARCH_WORK,
+    may_unfold: bool = True,
 ) -> list[Step] | None:
     """Steps from `left` to `right`, or None if none are found within the work allowed."""
     start = without_means(left)
     try:
-        steps = Search(Calculus(setting, preferred), work).between(start, without_means(right))
+        steps = Search(Calculus(setting, preferred), work, may_unfold).between(start, without_means(right))
     except LimitReached:
         return None
     if steps is None:
@@ -74,9 +75,10 @@ class _State(NamedTuple):
 
 
 class Search:
-    def __init__(self, calculus: Calculus, work: int) -> None:
+    def __init__(self, calculus: Calculus, work: int, may_unfold: bool = True) -> None:
         self.setting = calculus.setting
         self.work = work
+        self.may_unfold = may_unfold
         self.budget = Budget(work * limits.UNFOLDING_FACTOR, "moves")
         self.mover = Mover(calculus, self.budget)
 
@@ -90,7 +92,7 @@ class Search:
             steps = self._paired(*blocks) if is_product else None
             return self._term_by_term(left, right) if steps is None else steps
         state, bridge = self._shrink(_State(blocks, ([], [])))
-        if bridge is None:
+        if bridge is None and self.may_unfold:
             state, bridge = self._unfold(state, free)
         if bridge is None:
             return None

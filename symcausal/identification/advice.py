@@ -1,0 +1,55 @@
+"""The smallest further measurement or experiment found that would identify a query."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from functools import partial
+
+from symcausal import limits
+from symcausal.errors import LimitReached
+from symcausal.expr.nodes import Expr, Prob, generic_event, terms_of, variables_in, variables_of
+from symcausal.fewest import fewest
+from symcausal.identification.answers import Blocked
+from symcausal.identification.derive import Deriver
+from symcausal.identification.query import identify_from
+from symcausal.identification.two_models import observed_joint
+from symcausal.kernel.setting import Setting
+
+
+def further_source(query: Expr, setting: Setting, sources: Sequence[Prob] | None) -> Prob | None:
+    """A source that makes the query identifiable. Fewer actions count first, then fewer measurements."""
+    graph = setting.graph
+    given = [observed_joint(graph)] if sources is None and graph else list(sources or ())
+    try:
+        terms = terms_of(Deriver(query, setting, given).target)
+    except (Blocked, LimitReached):
+        return None
+    own = variables_in(*terms)
+    names = graph.names_in(graph.ancestors(graph.mask(own)) & ~graph.latent) if graph else tuple(own)
+    if len(names) > limits.ADVICE_VARIABLES:
+        return None
+
+    def source(measured: Sequence[str], actions: Sequence[str]) -> Prob:
+        return Prob(tuple(map(generic_event, measured)), (), tuple(map(generic_event, actions)))
+
+    def suffices(actions: Sequence[str], measured: Sequence[str]) -> bool:
+        with suppress(Blocked):
+            return bool(
+                measured
+                and Deriver(query, setting, [*given, source(measured, actions)]).raw(
+                    limits.QUICK_SEARCH_TERMS
+                )
+            )
+        return False
+
+    treatments = list(dict.fromkeys(name for term in terms for name in variables_of(term.do)))
+    singles = [[name] for name in dict.fromkeys([*treatments, *(names if treatments else ())])]
+    for actions in [[], *singles, treatments]:
+        rest = [name for name in names if name not in actions]
+        if suffices(actions, rest):
+            # The query's own variables are the last to go.
+            rest.sort(key=lambda name: name in own)
+            measured = fewest(rest, partial(suffices, actions))
+            found = source(sorted(measured), actions)
+            if identify_from(query, setting, [*given, found]).verdict == "identified":
+                return found
+    return None

@@ -1,0 +1,179 @@
+"""Unchecked formulas for a query, term by term."""
+
+from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property
+
+from symcausal.errors import InputError
+from symcausal.expr.binding import all_symbols, without_means
+from symcausal.expr.nodes import (
+    ONE,
+    ZERO,
+    Expectation,
+    Expr,
+    Prob,
+    is_counterfactual,
+    map_children,
+    terms_of,
+    variables_in,
+    walk,
+)
+from symcausal.expr.printer import plain
+from symcausal.expr.sources import unprovided
+from symcausal.graph.mixed import MixedGraph
+from symcausal.graph.projection import observed_part
+from symcausal.identification.answers import Blocked, Candidate, NamedHedge
+from symcausal.identification.cfactors import Hedge
+from symcausal.identification.effects import effect_of, first_hedge, identify_term
+from symcausal.identification.fusion import Fusion
+from symcausal.identification.goals import Goals, GraphGoals
+from symcausal.identification.readback import Readback, SeveralWorlds
+from symcausal.identification.short import estimands
+from symcausal.kernel.setting import Setting
+from symcausal.rules.calculus import Calculus
+from symcausal.rules.probability import without
+from symcausal.rules.shorten import Shortener, in_reading_order, with_means
+
+Progress = Callable[[int], None]
+
+
+class Deriver:
+    """`sources` None is the observed joint. Its searches go on from where they stopped when asked again."""
+
+    def __init__(self, query: Expr, setting: Setting, sources: Sequence[Prob] | None) -> None:
+        self.query = query
+        self.setting = setting
+        self.sources = sources
+        self.calculus = Calculus(setting)
+        self.taken = frozenset(all_symbols(query))
+        self._searches: dict[Prob, list[Fusion]] = {}
+
+    @cached_property
+    def observed(self) -> MixedGraph | None:
+        return self.setting.graph and observed_part(self.setting.graph)
+
+    @cached_property
+    def target(self) -> Expr:
+        """The query in simple terms alone."""
+        query = self.query if isinstance(self.query, Prob) else without_means(self.query)
+        if not is_counterfactual(query):
+            return self._each_term(query, self._simple)
+        if self.observed is None:
+            raise InputError("a counterfactual query needs a graph", advice='give one like --graph "X -> Y"')
+        self._refuse_latent(query)
+        try:
+            return Readback(self.observed, self.setting)(query)
+        except SeveralWorlds as clash:
+            cause = f"it depends on {', '.join(clash.mechanisms)} jointly in worlds where {clash.variable} differs"
+            # Declared domains allow identities, such as subtraction, that the criterion doesn't know.
+            is_certain = not any(map(self.setting.domains.of, self.observed.names))
+            raise Blocked(f"{cause}, which no experiment shows", is_certain) from None
+
+    def _each_term(self, expr: Expr, change: Callable[[Prob], Expr]) -> Expr:
+        return (
+            change(expr)
+            if isinstance(expr, Prob)
+            else map_children(expr, lambda own: self._each_term(own, change))
+        )
+
+    def _simple(self, term: Prob) -> Expr:
+        """The term with each variable once and no needless latent one, or the number that it is."""
+        if not term.is_simple:
+            given = without(tuple(dict.fromkeys(term.given)), term.do)
+            term = Prob(without(tuple(dict.fromkeys(term.outcomes)), term.do + given), given, term.do)
+            if not term.outcomes or not term.is_simple:
+                return ZERO if term.outcomes else ONE
+        if self.sources is None and self._latent_in(term):
+            term = self.calculus.core(term)
+            self._refuse_latent(term)
+        return term
+
+    def _latent_in(self, expr: Expr) -> list[str]:
+        graph = self.setting.graph
+        return (
+            [name for name in variables_in(expr) if graph.latent >> graph.index[name] & 1]
+            if graph and graph.latent
+            else []
+        )
+
+    def _refuse_latent(self, expr: Expr) -> None:
+        if latent := self._latent_in(expr):
+            raise InputError(f"the query depends on the value of {latent[0]}, which is latent")
+
+    def raw(self, budget: int, progress: Progress | None = None) -> Expr:
+        """The algorithms' own formula. Raises `Blocked` if a term has none."""
+        if self.sources is not None or self.observed is None:
+            return self._each_term(self.target, lambda term: self._search(term, budget, progress))
+        graph = self.observed
+
+        def formula_of(term: Prob) -> Expr:
+            found = identify_term(graph, term, self.taken)
+            if isinstance(found, Hedge):
+                raise Blocked(None, True, _named(found, term, graph))
+            return found
+
+        return self._each_term(self.target, formula_of)
+
+    def short(self, budget: int, progress: Progress | None = None, most: int = 1) -> Iterator[Candidate]:
+        """Shortened formulas, the one to prefer first. Raises `Blocked` if a term has none."""
+        graph, target = self.observed, self.target
+        if self.sources is not None or graph is None:
+            yield Candidate(self._shortened(self.raw(budget, progress)))
+            return
+        for term in terms_of(target):
+            if hedge := first_hedge(graph, effect_of(graph, term)):
+                raise Blocked(None, True, _named(hedge, term, graph))
+        if isinstance(target, Prob):
+            yield from estimands(graph, target, self.calculus, self.taken, most)
+            return
+        parts = self._each_term(
+            target, lambda term: next(estimands(graph, term, self.calculus, self.taken)).formula
+        )
+        yield Candidate(self._shortened(parts))
+
+    def is_available(self, term: Prob) -> bool:
+        return not term.do if self.sources is None else not unprovided(term, self.sources)
+
+    def _shortened(self, formula: Expr) -> Expr:
+        shorter = Shortener(self.calculus, self.is_available, may_act=self.sources is not None)(formula)
+        has_means = any(isinstance(node, Expectation) for node in walk(self.query))
+        return in_reading_order(with_means(shorter) if has_means else shorter, self.setting.graph, self.query)
+
+    def searches(self, term: Prob) -> list[Fusion]:
+        if term not in self._searches:
+            graph, sources, graphoid = (
+                self.setting.graph,
+                self.sources or (),
+                self.setting.graphoid if self.setting.assumptions else None,
+            )
+            kinds: list[Goals] = [GraphGoals(graph, sources, term)] if graph else []
+            if graphoid or not graph:
+                kinds.append(
+                    Goals(graph or MixedGraph(variables_in(term, *sources)), sources, term, graphoid)
+                )
+            self._searches[term] = [Fusion(goals, term) for goals in kinds]
+        return self._searches[term]
+
+    def _search(self, term: Prob, budget: int, progress: Progress | None) -> Expr:
+        searches = self.searches(term)
+        for search in searches:
+            if search.run(budget, progress):
+                return search.formula(self.taken)
+        first = searches[0]
+        if first.goals.is_beyond_all_sources(first.root):
+            cause = (
+                f"{plain(term)} would not follow even if each source measured every variable, for every unit"
+            )
+            raise Blocked(cause, True)
+        if all(search.is_exhausted for search in searches):
+            raise Blocked(f"the search for {plain(term)} was exhausted", False)
+        raise Blocked(f"the search for {plain(term)} hit its budget of {budget:,} terms", False)
+
+
+def _named(hedge: Hedge, term: Prob, graph: MixedGraph) -> NamedHedge:
+    roots = [
+        name for name in graph.names_in(hedge.inner) if not graph.children[graph.index[name]] & hedge.inner
+    ]
+    treatments = graph.names_in(hedge.outer & effect_of(graph, term).do)
+    return NamedHedge(
+        term, graph.names_in(hedge.outer), graph.names_in(hedge.inner), treatments, tuple(roots)
+    )

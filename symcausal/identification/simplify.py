@@ -1,0 +1,56 @@
+"""The shortest equal expression found, proved by the kernel."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+
+from symcausal.errors import InputError, LimitReached
+from symcausal.expr.binding import without_means
+from symcausal.expr.nodes import (
+    Expectation,
+    Expr,
+    Prob,
+    is_counterfactual,
+    own_events,
+    terms_of,
+    walk,
+)
+from symcausal.identification.answers import Blocked
+from symcausal.identification.derive import Deriver
+from symcausal.identification.readback import Readback, SeveralWorlds
+from symcausal.kernel.prove import proves
+from symcausal.kernel.setting import Setting
+from symcausal.rules.calculus import Calculus
+from symcausal.rules.shorten import Shortener, in_reading_order, with_means
+
+
+def simplify(expr: Expr, setting: Setting) -> Expr:
+    """An expression with no intervention gains none, so that it stays a formula in observed terms."""
+    has_means = any(isinstance(node, Expectation) for node in walk(expr))
+    forms = (with_means(form) if has_means else form for form in _forms(without_means(expr), setting))
+    laid_out = [in_reading_order(form, setting.graph, expr) for form in forms]
+    shorter = sorted((form for form in laid_out if _length(form) < _length(expr)), key=_length)
+    return next((form for form in shorter if proves(expr, form, setting)), expr)
+
+
+def _length(expr: Expr) -> tuple[int, int, int]:
+    nodes = list(walk(expr))
+    actions = sum(len(node.do) for node in nodes if isinstance(node, Prob | Expectation))
+    occurrences = sum(len(own_events(node)) for node in nodes)
+    return occurrences, actions + is_counterfactual(expr), len(nodes)
+
+
+def _forms(expr: Expr, setting: Setting) -> Iterator[Expr]:
+    calculus = Calculus(setting)
+    is_causal = is_counterfactual(expr) or any(term.do for term in terms_of(expr))
+    yield Shortener(calculus, lambda term: is_causal or not term.do, may_act=is_causal)(expr)
+    # A long formula often collapses to a few effects, whose own formulas are short.
+    starts = [expr]
+    with suppress(SeveralWorlds, LimitReached):
+        starts.append(Readback(setting.graph, setting)(expr))
+    for start in starts:
+        collapsed = Shortener(calculus, lambda term: True, may_act=True)(start)
+        if is_causal or not any(term.do for term in terms_of(collapsed)):
+            yield collapsed
+        if setting.graph:
+            with suppress(Blocked, LimitReached, InputError):
+                yield next(Deriver(collapsed, setting, None).short(0)).formula

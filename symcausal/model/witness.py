@@ -1,0 +1,105 @@
+"""Two models that agree on all that is given and differ on the query, confirmed by evaluation."""
+
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from fractions import Fraction
+from itertools import islice, permutations, product
+
+from symcausal import limits
+from symcausal.errors import Budget
+from symcausal.expr.binding import free_symbols
+from symcausal.expr.nodes import Constant, Expr, Prob, Symbol, generic_event, own_events, variables_in, walk
+from symcausal.kernel.setting import Setting
+from symcausal.model.evaluate import Evaluator
+from symcausal.model.network import Network
+from symcausal.model.sampling import padded
+from symcausal.model.tables import Table, multiplied, spread
+
+_ASSIGNMENTS = 16
+
+
+@dataclass(frozen=True)
+class Witness:
+    models: tuple[Network, Network]
+    at: Mapping[Symbol, Constant]
+    values: tuple[Fraction, Fraction]
+
+
+class Question:
+    """A query, what is given, and the setting."""
+
+    def __init__(self, query: Expr, sources: Sequence[Prob], setting: Setting) -> None:
+        self.query, self.sources, self.setting = query, sources, setting
+        self.budget = Budget(limits.WITNESS_CELLS, "table cells in the search for two models")
+        self.variables = variables_in(query)
+        self.free: dict[str, list[Symbol]] = {}
+        for symbol in free_symbols(query):
+            self.free.setdefault(symbol.variable, []).append(symbol)
+        self._written: dict[str, dict[Constant, None]] = {}
+        for name, value, _ in (
+            e for expr in (query, *sources) for node in walk(expr) for e in own_events(node)
+        ):
+            if isinstance(value, Constant):
+                self._written.setdefault(name, {})[value] = None
+
+    def values_of(self, name: str, wanted: int) -> tuple[Constant, ...]:
+        """The declared values, or else at least as many as are wanted."""
+        size = max(wanted, len(self.free.get(name, ())))
+        return self.setting.domains.of(name) or padded(list(self._written.get(name, ())), size)
+
+    def among(self, source: Prob, variables: set[str]) -> Prob | None:
+        """The source without variables that are independent of all others, or None if nothing is left."""
+        parts = [
+            tuple(e for e in part if e.variable in variables)
+            for part in (source.outcomes, source.given, source.do)
+        ]
+        return Prob(*parts) if parts[0] else None
+
+    def table(self, network: Network, term: Prob, order: Sequence[str]) -> Table:
+        """The term at every value of its symbols, which run over the variables `order`."""
+        evaluator = Evaluator(network, self.budget)
+        table = multiplied(evaluator._tables(term, {}), self.budget)
+        axes = {evaluator.codes.code(name, Symbol(name)): len(network.values[name]) for name in order}
+        return Table(axes, spread(table, axes), table.scale)
+
+    def confirmed(self, first: Network, second: Network) -> Witness | None:
+        evaluators = [Evaluator(network, self.budget) for network in (first, second)]
+        difference = self._difference(evaluators, first)
+        if difference is None:
+            return None
+        involved = {name for network in (first, second) for edge in network.graph.directed for name in edge}
+        involved.update(name for name, table in first.tables.items() if table != second.tables[name])
+        for source in filter(None, (self.among(source, involved) for source in self.sources)):
+            term, order = open_symbols(source)
+            one, other = (self.table(network, term, order) for network in (first, second))
+            if any(a * one.scale != b * other.scale for a, b in zip(one.cells, other.cells, strict=True)):
+                return None
+        if not all(own.satisfies(claim) for own in evaluators for claim in self.setting.assumptions):
+            return None
+        return Witness((first, second), *difference)
+
+    def _difference(
+        self, evaluators: Sequence[Evaluator], network: Network
+    ) -> tuple[dict[Symbol, Constant], tuple[Fraction, Fraction]] | None:
+        symbols = [symbol for own in self.free.values() for symbol in own]
+        choices = product(*(permutations(network.values[name], len(own)) for name, own in self.free.items()))
+        for choice in islice(choices, _ASSIGNMENTS):
+            at = dict(zip(symbols, (value for own in choice for value in own), strict=True))
+            with suppress(ZeroDivisionError):
+                first, second = (evaluator.value(self.query, at) for evaluator in evaluators)
+                if first != second:
+                    return at, (first, second)
+        return None
+
+
+def open_symbols(source: Prob) -> tuple[Prob, list[str]]:
+    """The source with unmarked symbols, and their variables."""
+    parts = (source.outcomes, source.given, source.do)
+    term = Prob(
+        *(
+            tuple(e if isinstance(e.value, Constant) else generic_event(e.variable) for e in part)
+            for part in parts
+        )
+    )
+    return term, [event.variable for event in term.events if isinstance(event.value, Symbol)]

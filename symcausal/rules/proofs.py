@@ -1,0 +1,43 @@
+"""Proofs to show: a chain of named rules, with its detours cut out."""
+
+from symcausal import limits
+from symcausal.expr.binding import free_symbols
+from symcausal.expr.nodes import Expr
+from symcausal.kernel.setting import Setting
+from symcausal.rules.search import connect
+from symcausal.rules.shorten import in_reading_order
+from symcausal.rules.steps import Step
+
+_SHORT_ENOUGH = 8
+_WINDOWS = (6, 3, 2)
+
+
+def find_proof(left: Expr, right: Expr, setting: Setting) -> list[Step] | None:
+    """Steps between expressions that the kernel has proved equal, or None if none are found."""
+    steps = connect(left, right, setting, work=limits.PROOF_WORK) or connect(
+        left, right, setting, work=limits.LONG_PROOF_WORK
+    )
+    if not steps:
+        return steps
+    if len(steps) > _SHORT_ENOUGH:
+        steps = _without_detours(left, steps, setting)
+    tidy = (
+        step._replace(expr=in_reading_order(step.expr, setting.graph, left, free_symbols(right)))
+        for step in steps[:-1]
+    )
+    return [*tidy, steps[-1]]
+
+
+def _without_detours(start: Expr, steps: list[Step], setting: Setting) -> list[Step]:
+    tries = limits.SHORTCUTS_TRIED
+    for window in _WINDOWS:
+        position = 0
+        while position + window <= len(steps) and tries:
+            tries -= 1
+            before, after = steps[position - 1].expr if position else start, steps[position + window - 1].expr
+            shortcut = connect(before, after, setting, work=limits.SHORTCUT_WORK, may_unfold=False)
+            if shortcut and len(shortcut) < window:
+                steps = [*steps[:position], *shortcut, *steps[position + window :]]
+            else:
+                position += (window + 1) // 2
+    return steps

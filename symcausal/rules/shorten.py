@@ -1,0 +1,150 @@
+"""Shortening an expression with the rules, and laying it out as one would write it."""
+
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+
+from symcausal import limits
+from symcausal.errors import LimitReached
+from symcausal.expr.binding import free_symbols, fresh_symbol
+from symcausal.expr.nodes import (
+    Addition,
+    Event,
+    Expectation,
+    Expr,
+    Negation,
+    Outcome,
+    Prob,
+    Quantity,
+    Sum,
+    Symbol,
+    Value,
+    map_children,
+    terms_of,
+    variables_in,
+)
+from symcausal.graph.mixed import MixedGraph
+from symcausal.rules.blocks import Block, arrange, flatten, fraction, split
+from symcausal.rules.calculus import Calculus
+from symcausal.rules.moves import holders, summable
+from symcausal.rules.probability import symbols_of
+from symcausal.rules.search import Search
+
+Size = tuple[int, int]
+
+
+def size(expr: Expr) -> Size:
+    """How many variables occur inside its terms, and how many terms it has."""
+    return _size([expr])
+
+
+def _size(items: Iterable[Expr]) -> Size:
+    terms = [term for item in items for term in ([item] if isinstance(item, Prob) else terms_of(item))]
+    return sum(len(term.outcomes) + len(term.given) + len(term.do) for term in terms), len(terms)
+
+
+class Shortener:
+    """Takes the best shrinking move until none is left, keeping to terms that are `allowed`."""
+
+    def __init__(self, calculus: Calculus, allowed: Callable[[Prob], bool], may_act: bool) -> None:
+        self.search = Search(calculus, limits.SHORTENING_WORK // limits.UNFOLDING_FACTOR)
+        self.search.mover.may_act = may_act
+        self.calculus = calculus
+        self.allowed = allowed
+
+    def __call__(self, expr: Expr) -> Expr:
+        block = self._reduced(flatten(expr))
+        with suppress(LimitReached):
+            while shorter := self._shorter(block):
+                block = shorter
+        return arrange(block)
+
+    def _reduced(self, block: Block) -> Block:
+        """With no term keeping a condition that it can do without."""
+        changes: dict[int, Expr] = {}
+        for position, item in enumerate(block.items):
+            if isinstance(item, Prob):
+                reduced = self.calculus.reduced(item)
+                if reduced != item and self.allowed(reduced):
+                    changes[position] = reduced
+            elif isinstance(item, Addition | Negation):
+                changes[position] = map_children(item, self)
+        return block.replaced(changes) if changes else block
+
+    def _shorter(self, block: Block) -> Block | None:
+        current = _size(block.items)
+        for *_, edit in self.search.moves(block):
+            if all(map(self.allowed, terms_of(edit.new))):
+                following = self._reduced(edit.block)
+                if _size(following.items) < current:
+                    return following
+        return None
+
+
+def with_means(expr: Expr) -> Expr:
+    """The expression with each `sum_<y> y P(y|...)` as an expectation."""
+    block = flatten(expr)
+    if block.items == (expr,):
+        return map_children(expr, with_means)
+    uses = holders(block)
+    for position, term in enumerate(block.top):
+        if isinstance(term, Prob) and len(term.outcomes) == 1 and summable(term.outcomes, uses, 2, term):
+            variable, value, world = term.outcomes[0]
+            if Quantity(value) in block.top:
+                mean = Expectation(Quantity(Outcome(variable, world)), term.given, term.do)
+                changes = {position: mean, block.top.index(Quantity(value)): None}
+                return with_means(arrange(block.replaced(changes, symbols_of(term.outcomes))))
+    return arrange(
+        block.replaced(
+            {
+                position: with_means(item)
+                for position, item in enumerate(block.items)
+                if isinstance(item, Addition | Negation)
+            }
+        )
+    )
+
+
+def _natural(name: str) -> tuple[str, int]:
+    """V2 comes before V10."""
+    stem = name.rstrip("0123456789")
+    return stem, int(name[len(stem) :][:20] or 0)
+
+
+def in_reading_order(expr: Expr, graph: MixedGraph | None, query: Expr, taken: Iterable[Value] = ()) -> Expr:
+    """Effects before their causes, the query's variables first in each term, and no needless primes."""
+    leading = {name: position for position, name in enumerate(variables_in(query))}
+
+    def rank(variable: str) -> int:
+        return graph.index[variable] if graph else 0
+
+    def place(event: Event) -> tuple[int, tuple[str, int]]:
+        return leading.get(event.variable, len(leading)), _natural(event.variable)
+
+    def lay_out(node: Expr, in_scope: set[Value]) -> Expr:
+        if isinstance(node, Prob):
+            return Prob(*(tuple(sorted(part, key=place)) for part in (node.outcomes, node.given, node.do)))
+        if isinstance(node, Expectation):
+            return Expectation(node.body, *(tuple(sorted(part, key=place)) for part in (node.given, node.do)))
+        block = flatten(node)
+        if block.items == (node,):
+            return map_children(node, lambda child: lay_out(child, in_scope))
+        outside, parts = split(block)
+        pieces = [ordered(outside, in_scope), *(ordered(part, in_scope) for part in parts)]
+        return fraction([*pieces[0].top, *(arrange(part) for part in pieces[1:])], pieces[0].bottom)
+
+    def ordered(block: Block, in_scope: set[Value]) -> Block:
+        names: dict[Symbol, Symbol] = {}
+        in_scope = set(in_scope)
+        for symbol in sorted(block.bound, key=lambda own: (_natural(own.variable), len(own.mark))):
+            names[symbol] = fresh_symbol(symbol.variable, in_scope)
+            in_scope.add(names[symbol])
+        block = block.renamed(names)
+        top, bottom = (sorted((lay_out(item, in_scope) for item in items), key=latest) for items in block[1:])
+        return Block(tuple(names.values()), tuple(top), tuple(bottom))
+
+    def latest(item: Expr) -> tuple[int, int]:
+        if isinstance(item, Prob):
+            return 1, -max(rank(event.variable) for event in item.outcomes)
+        return 2 if isinstance(item, Sum) else 0, 0
+
+    return lay_out(expr, {*free_symbols(expr, query), *taken})
