@@ -1,12 +1,12 @@
 """`equal` and `prove`."""
 
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from symcausal.api.derivation import Derivation
 from symcausal.api.expression import Expression, ExpressionLike, read_all
 from symcausal.api.graph import GraphLike
-from symcausal.api.options import Texts, options_of
+from symcausal.api.options import ModelLike, Texts, options_of
 from symcausal.api.result import OK, UNDECIDED, WRONG, Result
 from symcausal.checker.chains import why_false
 from symcausal.checker.claims import Link
@@ -16,9 +16,13 @@ from symcausal.expr.nodes import variables_in
 from symcausal.read.problem import Problem
 from symcausal.rules.obstacles import Obstacle
 from symcausal.rules.search import connect
-from symcausal.write.checked import decision_record, obstacle_notes, obstacle_record
+from symcausal.rules.steps import Step
+from symcausal.write.checked import decision_record, obstacle_notes, obstacle_record, sides_text
 from symcausal.write.models import counterexample_lines, counterexample_page
 from symcausal.write.page import Page, Paragraph, Row, chain
+
+if TYPE_CHECKING:
+    from symcausal.checker.numeric import Finding
 
 _NO_CHAIN = "the normal forms agree, but no chain of named rules was found"
 
@@ -30,7 +34,16 @@ class Equality(Result):
         self.left, self.right = left, right
         self._problem = problem
         self._with_steps = with_steps
-        self._decision = decide(left.tree, right.tree, left.setting)
+        self._link = Link(left.tree, right.tree, Place("", 1, 1, 0, ""))
+        self._numeric: Finding | None = None
+        if problem.knowledge:
+            from symcausal.checker.numeric import judge  # most equations have no numbers
+
+            self._numeric = judge(self._link, left.setting, problem.knowledge, allows_rounding=False)
+        self._decision = (
+            self._numeric.decision if self._numeric else decide(left.tree, right.tree, left.setting)
+        )
+        self._sides = self._numeric.sides if self._numeric else None
 
     @property
     def verdict(self) -> Verdict:
@@ -44,12 +57,18 @@ class Equality(Result):
     @property
     def counterexample(self) -> dict[str, Any] | None:
         """The model, the values of the free symbols, and the two sides there."""
-        record: dict[str, Any] | None = decision_record(self._decision, self.left.names)["counterexample"]
+        record: dict[str, Any] | None = self._record()["counterexample"]
         return record
+
+    def _record(self) -> dict[str, Any]:
+        return decision_record(self._decision, self.left.names, self._sides)
 
     @cached_property
     def proof(self) -> Derivation | None:
         """A chain of named rules from left to right, if the equation is proved and one is found."""
+        if self and self._numeric and not self._numeric.is_general:
+            step = Step(self.right.tree, "substitution", self.left.tree, self.right.tree)
+            return Derivation.of(self.left, [step], self._problem)
         steps = connect(self.left.tree, self.right.tree, self.left.setting) if self else None
         return None if steps is None else Derivation.of(self.left, steps, self._problem)
 
@@ -63,11 +82,12 @@ class Equality(Result):
 
     @cached_property
     def _obstacle(self) -> Obstacle | None:
-        link = Link(self.left.tree, self.right.tree, Place("", 1, 1, 0, ""))
-        return why_false(link, self.left.setting) if self.verdict == "refuted" else None
+        if self._numeric:
+            return Obstacle("", [], self._numeric.advice) if self._numeric.advice else None
+        return why_false(self._link, self.left.setting) if self.verdict == "refuted" else None
 
     def to_dict(self, *, steps: bool = False, witness: bool = False) -> dict[str, Any]:
-        record = decision_record(self._decision, self.left.names)
+        record = self._record()
         record |= {
             "left": str(self.left),
             "right": str(self.right),
@@ -86,7 +106,9 @@ class Equality(Result):
         notes = [f"limit: {self.limit}"] if self.limit else []
         notes += [self._obstacle.headline] if self._obstacle and self._obstacle.headline else []
         notes += obstacle_notes(self._obstacle)
-        if found := self._decision.counterexample:
+        if self._sides:
+            notes.append(sides_text(self._sides, self.left.names))
+        elif found := self._decision.counterexample:
             notes += counterexample_lines(
                 found, variables_in(self.left.tree, self.right.tree), self.left.names
             )
@@ -102,6 +124,8 @@ class Equality(Result):
         headline = Paragraph([f"{self.verdict.capitalize()}{f' ({remark})' if remark else ''}:"])
         found = self._decision.counterexample
         evidence = counterexample_page(found, variables_in(left, right), names) if found else ()
+        if self._sides:
+            evidence = [Paragraph([f"Here {sides_text(self._sides, names)}."])]
         return [headline, chain(left, [Row(relation, right)], names), *evidence]
 
 
@@ -119,13 +143,14 @@ def equal(
     assume: Texts = None,
     let: Texts = None,
     binary: bool = False,
+    model: "ModelLike | None" = None,
 ) -> Equality:
     """Prove or refute that two expressions agree in every positive model of the graph and the assumptions.
 
     >>> equal("P(y|do(x))", "sum_<z> P(y|x,z) P(z)", graph="Z -> X -> Y; Z -> Y").verdict
     'proved'
     """
-    return _compare(left, right, Problem(options_of(graph, assume, let, binary)), with_steps=False)
+    return _compare(left, right, Problem(options_of(graph, assume, let, binary, model)), with_steps=False)
 
 
 def prove(
@@ -136,10 +161,11 @@ def prove(
     assume: Texts = None,
     let: Texts = None,
     binary: bool = False,
+    model: "ModelLike | None" = None,
 ) -> Equality:
     """`equal`, with the proof written out.
 
     >>> [step["rule"] for step in prove("P(y|do(x))", "P(y|x)", graph="X -> Y").steps]
     ['rule2']
     """
-    return _compare(left, right, Problem(options_of(graph, assume, let, binary)), with_steps=True)
+    return _compare(left, right, Problem(options_of(graph, assume, let, binary, model)), with_steps=True)

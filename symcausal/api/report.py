@@ -6,7 +6,7 @@ from os import PathLike
 from typing import Any, NamedTuple
 
 from symcausal.api.graph import GraphLike
-from symcausal.api.options import Texts, options_of
+from symcausal.api.options import ModelLike, Texts, options_of
 from symcausal.api.result import BAD_INPUT, OK, UNDECIDED, WRONG, Result
 from symcausal.checker.chains import CheckedChain, check_chain
 from symcausal.checker.claims import Unreadable
@@ -102,6 +102,7 @@ def check(
     assume: Texts = None,
     let: Texts = None,
     binary: bool = False,
+    model: "ModelLike | None" = None,
     keep_going: bool = False,
 ) -> Report:
     """Judge every step and claim of a worksheet.
@@ -112,7 +113,7 @@ def check(
     >>> step["verdict"], step["reason"], step["rules"]
     ('proved', 'wrong', ['rule2'])
     """
-    return Report([_check_source(Source(text), options_of(graph, assume, let, binary), keep_going)])
+    return Report([_check_source(Source(text), options_of(graph, assume, let, binary, model), keep_going)])
 
 
 def check_file(
@@ -122,7 +123,10 @@ def check_file(
     assume: Texts = None,
     let: Texts = None,
     binary: bool = False,
+    model: "ModelLike | None" = None,
     keep_going: bool = False,
 ) -> Report:
     """`check`, on a file."""
-    return Report([_check_source(Source.read(path), options_of(graph, assume, let, binary), keep_going)])
+    return Report(
+        [_check_source(Source.read(path), options_of(graph, assume, let, binary, model), keep_going)]
+    )

@@ -1,7 +1,9 @@
 """Judging every step of a chain, and going on after a false one."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
 
 from symcausal.checker.claims import Chain, Link, Unreadable
 from symcausal.checker.decide import Decision, decide
@@ -26,6 +28,13 @@ from symcausal.kernel.setting import Setting
 from symcausal.rules.obstacles import Obstacle
 from symcausal.rules.steps import Step
 
+if TYPE_CHECKING:
+    from symcausal.checker.knowledge import Comparison, Knowledge
+
+_CITES_NUMBERS = re.compile(
+    r"arithm|calcul[^u]|comput|number|round|evaluat|given|fact\b|table", re.IGNORECASE
+)
+
 
 @dataclass(frozen=True)
 class CheckedStep:
@@ -35,6 +44,8 @@ class CheckedStep:
     rules: Sequence[str] = ()
     moves: Sequence[Step] = ()
     obstacle: Obstacle | None = None
+    sides: "Comparison | None" = None  # their values, where numbers fix both
+    is_rounded: bool = False
 
     @property
     def is_wrong(self) -> bool:
@@ -49,7 +60,7 @@ class CheckedChain:
 
 
 def check_chain(chain: Chain) -> CheckedChain:
-    steps = [check_link(link, chain.setting) for link in chain.links]
+    steps = [check_link(link, chain.setting, chain.knowledge) for link in chain.links]
     last = chain.links[-1]
     is_derivation = all(
         isinstance(link, Unreadable) or (link.affirmed and not link.independence) for link in chain.links
@@ -60,12 +71,51 @@ def check_chain(chain: Chain) -> CheckedChain:
     )
 
 
-def check_link(link: Link | Unreadable, setting: Setting) -> CheckedStep:
+def check_link(
+    link: Link | Unreadable, setting: Setting, knowledge: "Knowledge | None" = None
+) -> CheckedStep:
     if isinstance(link, Unreadable):
         return CheckedStep(link, Decision("unreadable"))
     if link.independence:
-        return _check_independence(link, link.independence, setting)
-    decision, reason = decide(link.left, link.right, setting), link.reason
+        return _check_independence(link, link.independence, setting, knowledge)
+    if knowledge or not variables_in(link.left, link.right):
+        return check_numbers(link, setting, knowledge, allows_rounding=link.affirmed)
+    return _explained(link, decide(link.left, link.right, setting), setting)
+
+
+def check_numbers(
+    link: Link, setting: Setting, knowledge: "Knowledge | None", allows_rounding: bool
+) -> CheckedStep:
+    from symcausal.checker.numeric import judge  # most derivations have no numbers
+
+    found = judge(link, setting, knowledge, allows_rounding)
+    decision, reason = found.decision, link.reason
+    if found.is_general:
+        return replace(_explained(link, decision, setting), sides=found.sides)
+    status: ReasonStatus = "unrecognised" if reason else "absent"
+    obstacle = Obstacle("", [], found.advice) if found.advice else None
+    if not link.affirmed:
+        return CheckedStep(link, decision.denied(), status, sides=found.sides)
+    cites_numbers = reason and (
+        _CITES_NUMBERS.search(reason.text) or {"substitution", "algebra", "arithmetic"} & set(reason.cited)
+    )
+    if decision.verdict != "proved":
+        if decision.verdict == "refuted":
+            status = (
+                "wrong" if cites_numbers or (reason and (reason.cited or reason.independencies)) else status
+            )
+            obstacle = obstacle or (reason and misuse(link, reason, setting)) or misuse(link, None, setting)
+        return CheckedStep(link, decision, status, obstacle=obstacle, sides=found.sides)
+    if reason and reason.cited and (obstacle := misuse(link, reason, setting)):
+        status = "wrong"
+    elif cites_numbers:
+        status = "ok"
+    rules = ["substitution" if variables_in(link.left, link.right) else "arithmetic"]
+    return CheckedStep(link, decision, status, rules, (), obstacle, found.sides, found.is_rounded)
+
+
+def _explained(link: Link, decision: Decision, setting: Setting) -> CheckedStep:
+    reason = link.reason
     unjudged: ReasonStatus = "unrecognised" if reason else "absent"
     if not link.affirmed:
         return CheckedStep(link, decision.denied(), unjudged)
@@ -121,13 +171,20 @@ def _holds_for_two_values(link: Link, setting: Setting, variables: Sequence[str]
     return proves(*sides, replace(setting, domains=setting.domains.with_two_valued(variables)))
 
 
-def _check_independence(link: Link, claim: Independence, setting: Setting) -> CheckedStep:
+def _check_independence(
+    link: Link, claim: Independence, setting: Setting, knowledge: "Knowledge | None"
+) -> CheckedStep:
     graph = setting.graph
     if graph and (claim.cut_into or claim.cut_out_of):
         setting = Setting(
             graph.cut(graph.mask(claim.cut_into), graph.mask(claim.cut_out_of)), (), setting.domains
         )
-    decision = decide(link.left, link.right, setting)
+    sides = None
+    if knowledge and not (claim.cut_into or claim.cut_out_of):
+        found = check_numbers(replace(link, affirmed=True, reason=None), setting, knowledge, False)
+        decision, sides = found.decision, found.sides
+    else:
+        decision = decide(link.left, link.right, setting)
     path = open_path(graph, claim) if graph and decision.verdict == "refuted" else None
     problem = path and Obstacle("", [f"open path: {path}"], None, claim, path)
     rules = ["independence"] if decision.verdict == "proved" else []
@@ -135,4 +192,4 @@ def _check_independence(link: Link, claim: Independence, setting: Setting) -> Ch
     status: ReasonStatus = "unrecognised" if link.reason else "absent"
     if link.reason and "independence" in link.reason.cited and decision.verdict != "undecided":
         status = "ok" if decision.verdict == "proved" else "wrong"
-    return CheckedStep(link, decision, status, rules, obstacle=problem)
+    return CheckedStep(link, decision, status, rules, obstacle=problem, sides=sides)

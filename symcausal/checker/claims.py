@@ -1,11 +1,15 @@
 """What a worksheet claims, as the readers hand it to the checker."""
 
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from symcausal.errors import InputError, Place
 from symcausal.expr.names import Names
 from symcausal.expr.nodes import Expr, Independence, Prob
 from symcausal.kernel.setting import Setting
+
+if TYPE_CHECKING:
+    from symcausal.checker.knowledge import Knowledge
 
 
 @dataclass(frozen=True)
@@ -28,6 +32,8 @@ class Link:
     reason: Reason | None = None
     independence: Independence | None = None
     uses_definition: bool = False
+    is_approximate: bool = False  # written with ≈
+    is_first: bool = False  # of its chain
 
 
 @dataclass(frozen=True)
@@ -45,3 +51,4 @@ class Chain:
     setting: Setting
     names: Names
     given: tuple[Prob, ...] = ()
+    knowledge: "Knowledge | None" = None

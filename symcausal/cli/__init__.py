@@ -10,7 +10,7 @@ import click
 from symcausal.cli.common import BAD_INPUT
 from symcausal.errors import InputError
 
-_COMMANDS = ("check", "equal", "identify", "latex", "graph")
+_COMMANDS = ("check", "equal", "identify", "eval", "latex", "graph")
 
 
 class _Commands(click.Group):
@@ -34,7 +34,7 @@ class _Commands(click.Group):
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(package_name="symcausal")
 def main() -> None:
-    """Check causal derivations, identify effects, and typeset both.
+    """Check causal derivations, identify effects, evaluate models, and typeset the results.
 
     Exit status: 0 all proved or identified; 1 something refuted, wrongly justified or not identifiable;
     2 bad usage or input; 3 nothing wrong, but something undecided.

@@ -6,12 +6,13 @@ import click
 
 from symcausal.api.options import options_of
 from symcausal.api.report import check_paths
-from symcausal.cli.common import finish, format_options, setting_options
+from symcausal.cli.common import finish, format_options, model_option, setting_options
 
 
 @click.command("check")
 @click.argument("files", metavar="FILE...", nargs=-1, required=True)
 @setting_options
+@model_option
 @format_options
 def command(files: tuple[str, ...], style: str | None, is_document: bool, **setting: Any) -> None:
     """Judge every step and claim in worksheets.

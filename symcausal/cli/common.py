@@ -18,6 +18,7 @@ __all__ = [
     "WRONG",
     "finish",
     "format_options",
+    "model_option",
     "setting_options",
     "show",
     "show_json",
@@ -28,6 +29,14 @@ Command = Callable[..., Any]
 
 def _graph(context: click.Context, parameter: click.Parameter, value: str | None) -> Graph | None:
     return None if value is None else graph_from_argument(value)
+
+
+def _model(context: click.Context, parameter: click.Parameter, value: str | None) -> object:
+    if value is None:
+        return None
+    from symcausal.api.model import model_from_argument  # most commands have no model
+
+    return model_from_argument(value)
 
 
 def _all_of(*options: Callable[[Command], Command]) -> Callable[[Command], Command]:
@@ -44,8 +53,15 @@ setting_options = _all_of(
         "-g", "--graph", metavar="TEXT_OR_FILE", callback=_graph, help='Such as "Z -> X -> Y; X <-> Y".'
     ),
     click.option("--assume", metavar="CLAIM", multiple=True, help='An independence, such as "X _||_ Y | Z".'),
-    click.option("--let", metavar="FACT", multiple=True, help='A definition, such as "Q = P(y|do(x))".'),
+    click.option("--let", metavar="FACT", multiple=True, help='Such as "Q = P(y|do(x))" or "P(E=1) = 0.7".'),
     click.option("--binary", is_flag=True, help="Every undeclared variable takes the values 0 and 1."),
+)
+model_option = click.option(
+    "-m",
+    "--model",
+    metavar="FILE",
+    callback=_model,
+    help="A .causal, .bif or .csv file, or a counterexample.",
 )
 format_options = _all_of(
     click.option(

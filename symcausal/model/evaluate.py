@@ -1,12 +1,14 @@
 """The exact value of an expression in a model."""
 
+from abc import ABC, abstractmethod
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
 from fractions import Fraction
 from itertools import product
+from math import prod
 
 from symcausal.errors import Budget, LimitReached
-from symcausal.expr.binding import as_sum
+from symcausal.expr.binding import as_sum, free_symbols, substitute
 from symcausal.expr.nodes import (
     Addition,
     Constant,
@@ -29,38 +31,52 @@ from symcausal.kernel.forms import VARIABLE, Mechanism
 from symcausal.kernel.terms import Unrolling, uncancelled
 from symcausal.kernel.values import Values
 from symcausal.model.network import Network
-from symcausal.model.tables import Table, added, eliminate, inverted, multiplied
+from symcausal.model.numbers import Cell, Undefined, parameter_symbol, reciprocal, simplest
+from symcausal.model.tables import (
+    Table,
+    Tidy,
+    added,
+    allowed,
+    eliminate,
+    inverted,
+    multiplied,
+    picked,
+    spread,
+)
 
 Fixed = Mapping[int, int]  # for each symbol that has a value, the position of that value
+ValueLists = Mapping[str, tuple[Constant, ...]]
 
 
-class Evaluator:
-    """Evaluates in a model whose observed distribution is positive.
+class NeedsMechanism(LimitReached):
+    """A counterfactual that a table of probabilities leaves open."""
 
-    An expression that divides by zero, for any value of a summed symbol, raises `ZeroDivisionError`.
-    """
 
-    def __init__(self, network: Network, budget: Budget) -> None:
-        self.network = network
-        self.graph = network.graph
+class Calculator(ABC):
+    """Sums, products and quotients of terms, whose values a subclass gives."""
+
+    def __init__(self, values: ValueLists, names: Sequence[str], budget: Budget, tidy: Tidy = None) -> None:
+        self.values = values
         self.budget = budget
-        self.codes = Values(self.graph.names)
-        self._integers: dict[str, tuple[list[int], Fraction]] = {}
+        self.tidy = tidy
+        self.codes = Values(names)
 
-    def value(self, expr: Expr, at: Mapping[Symbol, Constant]) -> Fraction:
-        values = self.network.values
-        fixed = {self.codes.code(s.variable, s): values[s.variable].index(value) for s, value in at.items()}
-        _, (cell,), scale = multiplied(self._tables(expr, fixed), self.budget)
-        return Fraction(cell * scale)
+    @abstractmethod
+    def _term(self, term: Prob, fixed: Fixed) -> list[Table]: ...
 
-    def satisfies(self, claim: Independence) -> bool:
-        if holds(self.graph, claim):
-            return True
-        left, right = claim.equation()
-        return not any(multiplied(self._tables(Addition((left, Negation(right))), {}), self.budget).cells)
+    def cells(self, expr: Expr, symbols: Sequence[Symbol] = ()) -> list[Cell]:
+        """The value at each setting of the symbols, the last changing fastest. Some may be `Undefined`."""
+        axes = self._axes(symbols)
+        table = multiplied(self._tables(expr, {}), self.budget)
+        scale = Fraction(table.scale)
+        cells = (simplest(cell * scale) for cell in spread(table, axes))
+        return [Fraction(cell) if isinstance(cell, int) else cell for cell in cells]
+
+    def _axes(self, symbols: Sequence[Symbol]) -> dict[int, int]:
+        return {self.codes.code(s.variable, s): len(self.values[s.variable]) for s in symbols}
 
     def _domain(self, code: int) -> tuple[Constant, ...]:
-        return self.network.values[self.graph.names[code & VARIABLE]]
+        return self.values[self.codes.variables[code & VARIABLE]]
 
     def _position(self, code: int, fixed: Fixed) -> int | None:
         return self._domain(code).index(self.codes.constants[code]) if code < 0 else fixed.get(code)
@@ -75,9 +91,9 @@ class Evaluator:
             case Quotient(numerator, denominator):
                 return [*self._tables(numerator, fixed), *map(inverted, self._tables(denominator, fixed))]
             case Sum(symbols, body):
-                axes = {self.codes.code(s.variable, s): len(self.network.values[s.variable]) for s in symbols}
+                axes = self._axes(symbols)
                 inner = {code: position for code, position in fixed.items() if code not in axes}
-                return eliminate(self._tables(body, inner), axes, self.budget)
+                return eliminate(self._tables(body, inner), axes, self.budget, self.tidy)
             case Addition(terms):
                 return [added([multiplied(self._tables(t, fixed), self.budget) for t in terms], self.budget)]
             case Negation(body):
@@ -91,7 +107,8 @@ class Evaluator:
 
     def _quantity(self, value: Value, fixed: Fixed) -> Table:
         if isinstance(value, Constant):
-            table = Table({}, [value.number])
+            is_parameter = value.number is None and self.tidy
+            table = Table({}, [parameter_symbol(value.text) if is_parameter else value.number])
         else:
             code = self.codes.code(value.variable, value)
             table = self._slice([constant.number for constant in self._domain(code)], [code], fixed)
@@ -99,53 +116,130 @@ class Evaluator:
             raise LimitReached("a value that is a word is used as a number")
         return table
 
-    def _term(self, term: Prob, fixed: Fixed) -> list[Table]:
-        unrolling = Unrolling(self.graph, self.codes, term, uncancelled(self.graph, term))
+    def _tabulated(self, expr: Expr, value_of: Callable[[Expr], Cell]) -> Table:
+        """A table of the expression over its free symbols, taken one setting at a time."""
+        symbols = free_symbols(expr)
+        axes = self._axes(symbols)
+        self.budget.spend(500 * allowed(prod(axes.values())))
+        settings = product(*(self.values[symbol.variable] for symbol in symbols))
+        return Table(axes, [value_of(substitute(expr, dict(zip(symbols, s, strict=True)))) for s in settings])
 
-        def probability(events: Events) -> list[Table]:
+    def _slice(
+        self,
+        cells: Sequence[Cell],
+        codes: list[int],
+        fixed: Fixed,
+        scale: Fraction | int = 1,
+        kept: int | None = None,
+    ) -> Table:
+        """The part of a full table over `codes` in which the fixed ones, `kept` apart, have their values."""
+        axes: dict[int, int] = {}
+        shape, start, stride, count = [], 0, len(cells), 1
+        for code in codes:
+            size = len(self._domain(code))
+            stride //= size
+            position = None if code == kept else self._position(code, fixed)
+            if position is None:
+                axes[code] = size
+                shape.append((size, stride))
+                count *= size
+            else:
+                start += position * stride
+        self.budget.spend(count + 20)
+        return Table(axes, cells if count == len(cells) else picked(cells, tuple(shape), count, start), scale)
+
+
+class Evaluator(Calculator):
+    """Evaluates in a model by variable elimination.
+
+    By default the observed distribution is taken to be positive, which saves work. Without `is_positive`
+    a condition of probability zero is always found. A model with parameters needs `tidy=simplest`.
+    """
+
+    def __init__(self, network: Network, budget: Budget, is_positive: bool = True, tidy: Tidy = None) -> None:
+        super().__init__(network.values, network.graph.names, budget, tidy)
+        self.network = network
+        self.graph = network.graph
+        self.is_positive = is_positive
+
+    def value(self, expr: Expr, at: Mapping[Symbol, Constant]) -> Fraction:
+        """Raises `ZeroDivisionError` if the expression divides by zero, for any value of a summed symbol."""
+        fixed = {self.codes.code(s.variable, s): self.values[s.variable].index(v) for s, v in at.items()}
+        _, (cell,), scale = self._defined(expr, fixed)
+        return Fraction(cell * scale)
+
+    def satisfies(self, claim: Independence) -> bool:
+        if holds(self.graph, claim):
+            return True
+        left, right = claim.equation()
+        return not any(self._defined(Addition((left, Negation(right))), {}).cells)
+
+    def _defined(self, expr: Expr, fixed: Fixed) -> Table:
+        table = multiplied(self._tables(expr, fixed), self.budget)
+        if Undefined in map(type, table.cells):
+            raise ZeroDivisionError
+        return table
+
+    def _uncancelled(self, term: Prob) -> int | None:
+        graph, only = self.graph, uncancelled(self.graph, term)
+        if only is None or self.is_positive or not term.given:
+            return only
+        given, do = (graph.mask([event.variable for event in part]) for part in (term.given, term.do))
+        # A factor that may be zero doesn't cancel.
+        return None if graph.ancestors(given, do) & ~do & ~only & self.network.with_zeros else only
+
+    def _term(self, term: Prob, fixed: Fixed) -> list[Table]:
+        is_simple = term.is_simple
+        unrolling = Unrolling(self.graph, self.codes, term, self._uncancelled(term))
+        own = {code: fixed[code] for code in unrolling.written if code in fixed}
+
+        def probability(events: Events, kept: int | None = None) -> list[Table]:
             mechanisms, agreements, hidden = unrolling.of(events)
-            own = {code: fixed[code] for code in unrolling.written if code in fixed}
-            if not term.is_simple:
+            if not is_simple:
                 self._require_functions(mechanisms)
-            tables = [self._mechanism(mechanism, own) for mechanism in mechanisms]
+            tables = [self._mechanism(mechanism, own, kept) for mechanism in mechanisms]
             for pair in agreements:
                 sides = product(self._domain(pair[0]), repeat=2)
                 tables.append(self._slice([int(first == second) for first, second in sides], list(pair), own))
-            return eliminate(tables, {code: len(self._domain(code)) for code in hidden}, self.budget)
+            axes = {code: len(self._domain(code)) for code in hidden}
+            return eliminate(tables, axes, self.budget, self.tidy)
 
-        return [
-            *probability(term.outcomes + term.given),
-            *map(inverted, probability(term.given) if term.given else ()),
-        ]
+        if not term.given:
+            return probability(term.outcomes)
+        events = term.outcomes + term.given
+        if self.is_positive:
+            return [*probability(events), *map(inverted, probability(term.given))]
+        if not is_simple or len(term.outcomes) > 1:
+            top, bottom = (multiplied(probability(part), self.budget) for part in (events, term.given))
+            return [self._conditional(term, top, bottom)]
+        # One pass gives the outcome's whole distribution, and with it the denominator.
+        code = self.codes.code(*term.outcomes[0][:2])
+        axes, cells, _ = multiplied(probability(events, kept=code), self.budget)
+        bottom = multiplied(eliminate([Table(axes, cells)], {code: axes[code]}, self.budget), self.budget)
+        return [self._conditional(term, self._slice(cells, list(axes), own), bottom)]
+
+    def _conditional(self, term: Prob, top: Table, bottom: Table) -> Table:
+        weights = Table(bottom.axes, list(map(reciprocal, bottom.cells)))
+        axes = {**top.axes, **bottom.axes}
+        cells = [a * b for a, b in zip(spread(top, axes), spread(weights, axes), strict=True)]
+        for position, cell in enumerate(cells):
+            if isinstance(cell, Undefined):
+                is_zero = cell.cause == "division"
+                cells[position] = Undefined("zero", term) if is_zero else Undefined(cell.cause, cell.term)
+        return Table(axes, cells, Fraction(top.scale) / bottom.scale)
 
     def _require_functions(self, mechanisms: list[Mechanism]) -> None:
         for variable, worlds in Counter(mechanism[0] for mechanism in mechanisms).items():
             name = self.graph.names[variable]
             if worlds > 1 and not self.network.tables[name].is_deterministic:
-                raise LimitReached(f"the table of {name} doesn't fix how it acts in several worlds at once")
+                raise NeedsMechanism(f"the table of {name} doesn't fix how it acts in several worlds at once")
 
-    def _mechanism(self, mechanism: Mechanism, fixed: Fixed) -> Table:
+    def _mechanism(self, mechanism: Mechanism, fixed: Fixed, kept: int | None) -> Table:
         variable, output, inputs = mechanism
-        name = self.graph.names[variable]
-        table = self.network.tables[name]
-        if name not in self._integers:
-            self._integers[name] = table.as_integers()
-        cells, scale = self._integers[name]
-        by_parent = {self.graph.names[code & VARIABLE]: code for code in inputs}
-        axes, chosen, _ = self._slice(
-            cells, [*(by_parent[parent] for parent in table.parents), output], fixed
-        )
-        return Table(axes, chosen, scale)
-
-    def _slice(self, cells: list[int] | list[Fraction | None], codes: list[int], fixed: Fixed) -> Table:
-        """The part of a full table over `codes` in which the fixed ones have their values."""
-        axes: dict[int, int] = {}
-        positions = [0]
-        for code in codes:
-            size, position = len(self._domain(code)), self._position(code, fixed)
-            if position is None:
-                axes[code] = size
-            chosen = range(size) if position is None else (position,)
-            positions = [start * size + offset for start in positions for offset in chosen]
-        self.budget.spend(len(positions) + 20)
-        return Table(axes, [cells[position] for position in positions])
+        names, integers = self.graph.names, self.network.integers
+        table = self.network.tables[name := names[variable]]
+        if name not in integers:
+            integers[name] = table.as_integers()
+        cells, scale = integers[name]
+        by_parent = {names[code & VARIABLE]: code for code in inputs}
+        return self._slice(cells, [*map(by_parent.__getitem__, table.parents), output], fixed, scale, kept)

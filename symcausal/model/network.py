@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
 from math import lcm
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from symcausal.expr.nodes import Constant
 from symcausal.graph.mixed import MixedGraph
@@ -21,10 +21,12 @@ class Conditional(NamedTuple):
     def is_deterministic(self) -> bool:
         return all(1 in row for row in self.rows)
 
-    def as_integers(self) -> tuple[list[int], Fraction]:
-        """The cells over a common denominator, and the scale that restores them."""
+    def as_integers(self) -> tuple[list[Any], Fraction]:
+        """The cells over a common denominator, if all are numbers, and the scale that restores them."""
         cells = [cell for row in self.rows for cell in row]
-        denominator = lcm(*(cell.denominator for cell in cells))
+        if not set(map(type, cells)) <= {int, Fraction}:
+            return cells, Fraction(1)
+        denominator = lcm(*{cell.denominator for cell in cells})
         return [cell.numerator * (denominator // cell.denominator) for cell in cells], Fraction(
             1, denominator
         )
@@ -40,3 +42,13 @@ class Network:
     def graph(self) -> MixedGraph:
         edges = [(parent, name) for name, table in self.tables.items() for parent in table.parents]
         return MixedGraph(self.tables, edges, latent=self.latent)
+
+    @cached_property
+    def integers(self) -> dict[str, tuple[list[Any], Fraction]]:
+        """`as_integers` of the tables that evaluation has needed so far."""
+        return {}
+
+    @cached_property
+    def with_zeros(self) -> int:
+        """The variables whose tables rule something out."""
+        return self.graph.mask(name for name, table in self.tables.items() if not all(map(all, table.rows)))

@@ -3,12 +3,19 @@
 import heapq
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from fractions import Fraction
+from functools import lru_cache
 from math import prod
-from operator import add, mul
+from operator import add, itemgetter, mul
 from typing import Any, NamedTuple
 
 from symcausal import limits
 from symcausal.errors import Budget, LimitReached
+from symcausal.model.numbers import reciprocal
+
+Shape = tuple[tuple[int, int], ...]  # for each axis, its size and the distance between its cells
+Tidy = Callable[[Any], Any] | None
+
+_REMEMBERED_CELLS = 512
 
 
 class Table(NamedTuple):
@@ -22,92 +29,141 @@ class Table(NamedTuple):
     scale: Fraction | int = 1
 
 
+def _positions(shape: Shape, start: int) -> list[int]:
+    positions = [start]
+    for size, stride in reversed(shape):
+        if stride:
+            positions = [p + step for step in range(0, size * stride, stride) for p in positions]
+        else:
+            positions *= size
+    return positions
+
+
+@lru_cache(maxsize=8192)
+def _picker(shape: Shape, start: int) -> Callable[[Sequence[Any]], Sequence[Any]]:
+    positions = _positions(shape, start)
+    return itemgetter(*positions) if len(positions) > 1 else itemgetter(slice(start, start + 1))
+
+
+def picked(cells: Sequence[Any], shape: Shape, size: int, start: int = 0) -> Sequence[Any]:
+    """The `size` cells that a shape reaches. Small shapes recur, so their positions are remembered."""
+    if size <= _REMEMBERED_CELLS:
+        return _picker(shape, start)(cells)
+    return list(map(cells.__getitem__, _positions(shape, start)))
+
+
 def spread(table: Table, axes: Mapping[int, int]) -> Sequence[Any]:
     """The table's cells, repeated and reordered to run over `axes`, which include its own."""
     if list(table.axes) == list(axes):
         return table.cells
-    strides, stride = {}, 1
-    for axis in reversed(list(table.axes)):
-        strides[axis], stride = stride, stride * table.axes[axis]
-    positions = [0]
-    for axis in reversed(list(axes)):
-        if axis in strides:
-            positions = [
-                p + step for step in range(0, axes[axis] * strides[axis], strides[axis]) for p in positions
-            ]
-        else:
-            positions *= axes[axis]
-    return list(map(table.cells.__getitem__, positions))
+    strides, stride = {}, len(table.cells)
+    for axis, size in table.axes.items():
+        strides[axis] = stride = stride // size
+    shape = tuple([(size, strides.get(axis, 0)) for axis, size in axes.items()])
+    return picked(table.cells, shape, prod(axes.values()))
+
+
+def allowed(size: int) -> int:
+    if size > limits.TABLE_CELLS:
+        raise LimitReached(f"a table of more than {limits.TABLE_CELLS:,} cells")
+    return size
 
 
 def _combine(
-    tables: Sequence[Table], operation: Callable[[Any, Any], Any], budget: Budget, first: int | None = None
-) -> tuple[dict[int, int], Sequence[Any]]:
-    axes = {} if first is None else {first: tables[0].axes[first]}
+    tables: Sequence[Table], operation: Callable[[Any, Any], Any], budget: Budget, axes: dict[int, int]
+) -> Sequence[Any]:
+    """`axes` gains those of the tables."""
     for table in tables:
         axes.update(table.axes)
-    size = prod(axes.values())
-    if size > limits.TABLE_CELLS:
-        raise LimitReached(f"a table of more than {limits.TABLE_CELLS:,} cells")
-    budget.spend((size + 20) * len(tables))
+    budget.spend((allowed(prod(axes.values())) + 20) * len(tables))
     cells = spread(tables[0], axes)
     for table in tables[1:]:
         cells = list(map(operation, cells, spread(table, axes)))
-    return axes, cells
+    return cells
+
+
+def _scale(tables: Iterable[Table]) -> Fraction | int:
+    top = bottom = 1
+    for table in tables:
+        top *= table.scale.numerator
+        bottom *= table.scale.denominator
+    return top if bottom == 1 else Fraction(top, bottom)
 
 
 def multiplied(tables: Sequence[Table], budget: Budget, first: int | None = None) -> Table:
-    axes, cells = _combine(tables or [Table({}, [1])], mul, budget, first)
-    return Table(axes, cells, prod(table.scale for table in tables))
+    axes = {} if first is None else {first: tables[0].axes[first]}
+    return Table(axes, _combine(tables or [Table({}, [1])], mul, budget, axes), _scale(tables))
 
 
 def added(tables: Sequence[Table], budget: Budget) -> Table:
-    return Table(
-        *_combine([Table(t.axes, [cell * t.scale for cell in t.cells]) for t in tables], add, budget)
-    )
+    axes: dict[int, int] = {}
+    scaled = [Table(table.axes, [cell * table.scale for cell in table.cells]) for table in tables]
+    return Table(axes, _combine(scaled, add, budget, axes))
 
 
 def inverted(table: Table) -> Table:
-    """Raises `ZeroDivisionError` if any cell is zero."""
-    return Table(table.axes, [Fraction(1) / cell for cell in table.cells], Fraction(1) / table.scale)
+    """A cell that is zero becomes `Undefined`."""
+    if not table.scale:
+        return Table({}, [reciprocal(0)])
+    return Table(table.axes, list(map(reciprocal, table.cells)), Fraction(1) / table.scale)
 
 
-def eliminate(tables: Iterable[Table], axes: Mapping[int, int], budget: Budget) -> list[Table]:
-    """Sum a product of tables over the axes, always taking next the one that makes the smallest table."""
-    live = dict(enumerate(tables))
-    holders: dict[int, set[int]] = {axis: set() for axis in axes}
-    for key, table in live.items():
-        for axis in holders.keys() & table.axes:
-            holders[axis].add(key)
-
-    def cost(axis: int) -> int:
-        merged: dict[int, int] = {}
-        for key in holders[axis]:
-            merged.update(live[key].axes)
-        return prod(merged.values())
-
-    costs = {axis: cost(axis) for axis in holders}
+def _order(tables: Sequence[Table], axes: Mapping[int, int], budget: Budget) -> list[int]:
+    """Always next the axis that makes the smallest table. Work past a limit is refused before it starts."""
+    near = {axis: {axis: size} for axis, size in axes.items()}
+    for table in tables:
+        for axis in table.axes:
+            if axis in near:
+                near[axis].update(table.axes)
+    costs = {axis: prod(own.values()) for axis, own in near.items()}
     queue = sorted((size, axis) for axis, size in costs.items())
-    key = len(live)
+    order, work = [], 0
     while queue:
         size, axis = heapq.heappop(queue)
-        if axis not in holders or size != costs[axis]:
+        if axis not in near or size != costs[axis]:
             continue
-        used = holders.pop(axis)
-        joined = [live.pop(own) for own in sorted(used)]
-        key += 1
-        live[key] = _summed_over(axis, joined, budget) if joined else Table({}, [axes[axis]])
-        for other in holders.keys() & live[key].axes:
-            holders[other] = holders[other] - used | {key}
-            costs[other] = cost(other)
-            heapq.heappush(queue, (costs[other], other))
-    return list(live.values())
+        order.append(axis)
+        work += allowed(size)
+        joined = near.pop(axis)
+        for other in joined:
+            if own := near.get(other):
+                own.update(joined)
+                del own[axis]
+                costs[other] = cost = prod(own.values())
+                heapq.heappush(queue, (cost, other))
+    if work > budget.left:
+        budget.spend(work)
+    return order
 
 
-def _summed_over(axis: int, tables: Sequence[Table], budget: Budget) -> Table:
-    axes, cells, scale = multiplied(tables, budget, first=axis)
-    block = len(cells) // axes[axis]
-    total = cells[:block]
-    for start in range(block, len(cells), block):
-        total = list(map(add, total, cells[start : start + block]))
-    return Table({other: size for other, size in axes.items() if other != axis}, total, scale)
+def eliminate(
+    tables: Iterable[Table], axes: Mapping[int, int], budget: Budget, tidy: Tidy = None
+) -> list[Table]:
+    """Sum a product of tables over the axes. `tidy` is applied to each sum."""
+    tables = list(tables)
+    if not axes:
+        return tables
+    order = _order(tables, axes, budget)
+    turns, last = {axis: turn for turn, axis in enumerate(order)}, len(order)
+    buckets: list[list[Table]] = [[] for _ in range(last + 1)]
+
+    def file(table: Table) -> None:
+        turn = last
+        for axis in table.axes:
+            if turns.get(axis, last) < turn:
+                turn = turns[axis]
+        buckets[turn].append(table)
+
+    for table in tables:
+        file(table)
+    for turn, axis in enumerate(order):
+        joined, buckets[turn] = buckets[turn] or [Table({}, [1])], []
+        left = {axis: axes[axis]}
+        cells = _combine(joined, mul, budget, left)
+        block = len(cells) // left.pop(axis)
+        total = cells[:block]
+        for start in range(block, len(cells), block):
+            total = list(map(add, total, cells[start : start + block]))
+        file(Table(left, list(map(tidy, total)) if tidy else total))
+    first, *others = buckets[last]
+    return [Table(first.axes, first.cells, _scale(tables)), *(Table(t.axes, t.cells) for t in others)]

@@ -18,6 +18,7 @@ _ENDS_OPEN = re.compile(r"([-+*/=,|(\[{×·−]|\\(cdot|times))\s*(\\\\)?\s*$")
 _STARTS_OPEN = re.compile(r"[\s&]*([-+*/|,)\]}×·−]|\\(cdot|times))")
 _ARROW = re.compile(r"->|<-|[→←↔]|\\(to|(left)?rightarrow|leftarrow)\b|^latent\b", re.IGNORECASE)
 _MATHEMATICS = re.compile(r"[=≠|∣]|\b[PpE]r?\s*[(\[]|\\")
+_MECHANISM = re.compile(r'("[^"]+"|[^\W\d_][\w{}]*)\s*(:=|≔)(?!.*(?<!\w)([PpE]r?\s*[(\[]|\\(sum|Pr|mathbb)))')
 _INNERMOST_BRACKETS = re.compile(r"[(\[{][^()\[\]{}]*[)\]}]")
 
 
@@ -54,6 +55,8 @@ def read_statements(whole: Excerpt) -> list[Statement]:
     for position, line in enumerate(lines):
         last = statements[-1] if statements else None
         text = line.text.text
+        if not line.keyword and _MECHANISM.match(text):
+            line.keyword = "let"
         is_graph = not line.keyword and _ARROW.search(text) and not re.search(r"\b[PE][(\[]", text)
         starts_chain = position + 1 < len(lines) and lines[position + 1].continues_chain
         is_prose = not (

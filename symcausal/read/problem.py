@@ -1,8 +1,10 @@
 """The declarations that claims are read and judged under, whether from a worksheet or from options."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from functools import reduce
+from typing import TYPE_CHECKING
 
 from symcausal.errors import InputError
 from symcausal.expr.domains import Domains
@@ -12,26 +14,49 @@ from symcausal.graph.mixed import MixedGraph
 from symcausal.kernel.setting import Setting
 from symcausal.read.events import numeral
 from symcausal.read.expression import ExpressionReader
+from symcausal.read.graph_formats import read_graph
 from symcausal.read.independence import read_independence
+from symcausal.read.lines import Statement
 from symcausal.read.parsing import unquoted
 from symcausal.read.source import Excerpt, excerpt
+
+if TYPE_CHECKING:
+    from symcausal.checker.knowledge import Knowledge
+    from symcausal.model.joint import Joint
+    from symcausal.model.network import Network
+    from symcausal.read.numbers import Numbers
 
 _NAME = r'"(?:[^"]|"")+"|\w+'
 _VALUES = re.compile(rf"((?:{_NAME})(?:\s*,\s*(?:{_NAME}))*)\s*(?::|=|\sin\s)\s*[{{\[(]?(.*?)[}}\])]?\s*$")
 _VALUE = re.compile(r'(-?[0-9]+(?:\.[0-9]+)?(?!\w))|("(?:[^"]|"")+"|\w+)|([^\s,;])')
+_LET_KEYWORD = re.compile(r"\s*(let|values) (?!\s*:?=)")
+# With `:=` only an expression with a term, or a decimal, is a definition: the rest are mechanisms.
+_DEFINITION = re.compile(
+    r"\s*[^\W\d_]\w*'*\s*(=|:=(.*(?<!\w)([PpE]r?\s*[(\[]|\\(sum|Pr|mathbb))|\s*0?\.[0-9]+\s*$))"
+)
+
+
+@dataclass(frozen=True)
+class ModelFile:
+    """A model as it was read: a worksheet's declarations, whole tables, or a joint distribution."""
+
+    declarations: tuple[Statement, ...] = ()
+    network: "Network | None" = None
+    joint: "Joint | None" = None
 
 
 @dataclass(frozen=True)
 class Options:
-    """What `--graph`, `--assume`, `--let` and `--binary` say."""
+    """What `--graph`, `--assume`, `--let`, `--binary` and `--model` say."""
 
     graph: MixedGraph | None = None
     assume: tuple[str, ...] = ()
     let: tuple[str, ...] = ()
     binary: bool = False
+    model: ModelFile | None = None
 
 
-def _separated(text: Excerpt, separators: str) -> list[Excerpt]:
+def separated(text: Excerpt, separators: str) -> list[Excerpt]:
     """The parts between separators that are outside all brackets."""
     parts, start, depth = [], 0, 0
     for match in re.finditer(rf'"[^"]*"|\\.|[()\[\]{{}}{separators}]', text.text):
@@ -42,19 +67,77 @@ def _separated(text: Excerpt, separators: str) -> list[Excerpt]:
     return [part for part in (*parts, text.part(start)) if part.text.strip()] or [text]
 
 
+def graph_of(statements: Iterable[Statement]) -> MixedGraph | None:
+    texts = [statement.text for statement in statements if statement.keyword == "graph"]
+    return read_graph(reduce(lambda whole, text: whole.joined(text, "\n"), texts)) if texts else None
+
+
+def is_definition(text: Excerpt) -> bool:
+    """Whether what follows `let` names an expression, and so is neither a fact nor a mechanism."""
+    return bool(_DEFINITION.match(text.text))
+
+
 class Problem:
-    def __init__(self, options: Options, values: Iterable[Excerpt] = ()) -> None:
-        graph = options.graph
+    """`knowledge` is None until a fact, a mechanism or a model is given."""
+
+    def __init__(self, options: Options, statements: Sequence[Statement] = ()) -> None:
+        graph, model = options.graph, options.model
         self.names = graph.vocabulary if graph else Names()
         self.setting = Setting(graph, (), Domains(binary=options.binary))
         self.reader = ExpressionReader(self.names, self.setting.domains)
         self.given: tuple[Prob, ...] = ()
-        for text in values:
+        self.knowledge: Knowledge | None = None
+        self.numbers: Numbers | None = None
+        stated = [Statement("assume", excerpt(claim, "<assume>")) for claim in options.assume]
+        for text in options.let:
+            keyword = _LET_KEYWORD.match(text)
+            own = excerpt(text, "<let>").part(keyword.end() if keyword else 0)
+            stated.append(Statement(keyword[1] if keyword else "let", own))
+        if model:
+            self._numbers().load(model)
+            stated[:0] = model.declarations
+        self.declare([*stated, *statements])
+
+    def _numbers(self) -> "Numbers":
+        from symcausal.read.numbers import Numbers  # most problems have none
+
+        self.numbers = self.numbers or Numbers(self)
+        return self.numbers
+
+    def declare(self, statements: Sequence[Statement]) -> None:
+        """Declarations that stand together apply in any order."""
+        texts: dict[str, list[Excerpt]] = {keyword: [] for keyword in ("values", "assume", "let", "given")}
+        for statement in statements:
+            if statement.error:
+                raise statement.error
+            texts.get(statement.keyword, []).append(statement.text)
+        definitions = texts["let"]
+        if self.numbers or not all(map(is_definition, definitions)):
+            definitions = self._numbers().begin(definitions)
+        for text in texts["values"]:
             self.declare_values(text)
-        for claim in options.assume:
-            self.assume(excerpt(claim, "<assume>"))
-        for fact in options.let:
-            self.let(excerpt(fact, "<let>"))
+        for text in texts["assume"]:
+            self.assume(text)
+        if self.numbers:
+            self.knowledge = self.numbers.finish(definitions)
+        else:
+            for text in definitions:
+                self.reader.define(text)
+        if texts["given"]:
+            self.given = ()
+        for text in texts["given"]:
+            self.give(text)
+
+    def rename(self, names: Names, graph: MixedGraph | None) -> None:
+        """Go on with other variables."""
+        definitions = self.reader.definitions
+        self.names, self.setting = names, replace(self.setting, graph=graph)
+        self.reader = ExpressionReader(names, self.setting.domains)
+        self.reader.definitions = definitions
+
+    def set_domains(self, domains: Domains) -> None:
+        self.setting = replace(self.setting, domains=domains)
+        self.reader.events.domains = domains
 
     def expressions(self, *texts: Excerpt) -> tuple[list[Expr], Setting]:
         """Expressions that are judged together, and their setting."""
@@ -62,16 +145,18 @@ class Problem:
 
     def together(self, expressions: list[Expr]) -> tuple[list[Expr], Setting]:
         expressions, domains = self.reader.with_negations(expressions)
+        if self.numbers and self.numbers.events:
+            expressions = [self.numbers.as_events(expr, self.numbers.events) for expr in expressions]
         return expressions, self.setting if domains == self.setting.domains else replace(
             self.setting, domains=domains
         )
 
     def assume(self, text: Excerpt) -> None:
-        claims = [read_independence(part, self.names) for part in _separated(text, ";")]
+        claims = [read_independence(part, self.names) for part in separated(text, ";")]
         self.setting = replace(self.setting, assumptions=(*self.setting.assumptions, *claims))
 
     def give(self, text: Excerpt) -> None:
-        for part in _separated(text, ";,"):
+        for part in separated(text, ";,"):
             source = self.reader.expression(part)
             if not isinstance(source, Prob):
                 raise InputError(
@@ -84,11 +169,8 @@ class Problem:
                 )
             self.given += (source,)
 
-    def let(self, text: Excerpt) -> None:
-        self.reader.define(text)
-
     def declare_values(self, text: Excerpt) -> None:
-        for part in _separated(text.typed(), ";") if text.text.count(":") > 1 else [text.typed()]:
+        for part in separated(text.typed(), ";") if text.text.count(":") > 1 else [text.typed()]:
             try:
                 self._declare(part.stripped().text.removeprefix("values "))
             except InputError as error:
@@ -106,5 +188,4 @@ class Problem:
         for name in (self.names.variable(unquoted(own)) for own in re.findall(_NAME, match[1])):
             if declared.setdefault(name, values) != values:
                 raise InputError(f"{name} already has other values")
-        self.setting = replace(self.setting, domains=replace(self.setting.domains, declared=declared))
-        self.reader.events.domains = self.setting.domains
+        self.set_domains(replace(self.setting.domains, declared=declared))

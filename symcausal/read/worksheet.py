@@ -6,14 +6,12 @@ from itertools import groupby, pairwise
 
 from symcausal.checker.claims import Chain, Link, Reason, Unreadable
 from symcausal.errors import InputError
-from symcausal.graph.mixed import MixedGraph
 from symcausal.read.expression import Side
-from symcausal.read.graph_formats import read_graph
 from symcausal.read.independence import SIGN, read_claim
 from symcausal.read.lines import Statement, read_statements
-from symcausal.read.problem import Options, Problem
+from symcausal.read.problem import Options, Problem, graph_of
 from symcausal.read.reasons import read_reason
-from symcausal.read.source import Excerpt, Source
+from symcausal.read.source import Source
 
 
 def read_worksheet(source: Source, options: Options) -> list[Chain]:
@@ -37,33 +35,12 @@ def read_worksheet(source: Source, options: Options) -> list[Chain]:
 
 
 def _declare(run: list[Statement], problem: Problem | None, options: Options) -> Problem:
-    """Declarations that stand together apply in any order. A graph starts afresh."""
-    for statement in run:
-        if statement.error:
-            raise statement.error
-    graphs = [statement.text for statement in run if statement.keyword == "graph"]
-    values = [statement.text for statement in run if statement.keyword == "values"]
-    if graphs or problem is None:
-        problem = Problem(replace(options, graph=options.graph or _graph(graphs)), values)
-    else:
-        for text in values:
-            problem.declare_values(text)
-    actions = {"assume": problem.assume, "let": problem.let, "given": problem.give}
-    if any(statement.keyword == "given" for statement in run):
-        problem.given = ()
-    for statement in sorted(run, key=lambda own: own.keyword != "assume"):
-        if statement.keyword in actions:
-            actions[statement.keyword](statement.text)
+    """A graph starts afresh."""
+    graph = None if options.graph else graph_of(run)
+    if problem is None or any(statement.keyword == "graph" for statement in run):
+        return Problem(replace(options, graph=options.graph or graph), run)
+    problem.declare(run)
     return problem
-
-
-def _graph(texts: list[Excerpt]) -> MixedGraph | None:
-    if not texts:
-        return None
-    whole = texts[0]
-    for text in texts[1:]:
-        whole = whole.joined(text, "\n")
-    return read_graph(whole)
 
 
 def _chains(rows: list[Statement]) -> Iterator[list[Statement]]:
@@ -75,7 +52,9 @@ def _chain(rows: list[Statement], problem: Problem) -> Chain:
     first = rows[0]
     line = first.text.place().line
     if SIGN.search(first.text.text):
-        return Chain(line, (_independence(rows, problem),), problem.setting, problem.names)
+        return Chain(
+            line, (_independence(rows, problem),), problem.setting, problem.names, (), problem.knowledge
+        )
     read: list[tuple[Side, Reason | None] | Unreadable] = []
     for row in rows:
         try:
@@ -89,6 +68,9 @@ def _chain(rows: list[Statement], problem: Problem) -> Chain:
         except InputError as error:
             read.append(Unreadable(row.text.place(), error))
     expressions, setting = problem.together([own[0].expr for own in read if isinstance(own, tuple)])
+    if problem.numbers:
+        written = " ".join(row.text.text for row in rows)
+        expressions = problem.numbers.beside_numbers(expressions, written)
     final = iter(expressions)
     read = [(own[0]._replace(expr=next(final)), own[1]) if isinstance(own, tuple) else own for own in read]
     links: list[Link | Unreadable] = []
@@ -101,15 +83,16 @@ def _chain(rows: list[Statement], problem: Problem) -> Chain:
             (left, leading_reason), (right, reason) = before, after
             named = left.uses_definition or right.uses_definition
             reason = reason or (None if links else leading_reason)
-            links.append(
-                Link(left.expr, right.expr, right.text.place(), right.relation != "!=", reason, None, named)
+            link = Link(
+                left.expr, right.expr, right.text.place(), right.relation != "!=", reason, None, named
             )
+            links.append(replace(link, is_approximate=right.relation == "≈", is_first=not links))
     if not links:
         alone = InputError(
             "an expression alone claims nothing", first.text.place(), "follow it with = and another"
         )
         links.append(read[0] if isinstance(read[0], Unreadable) else Unreadable(first.text.place(), alone))
-    return Chain(line, tuple(links), setting, problem.names, problem.given)
+    return Chain(line, tuple(links), setting, problem.names, problem.given, problem.knowledge)
 
 
 def _independence(rows: list[Statement], problem: Problem) -> Link | Unreadable:

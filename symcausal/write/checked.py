@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from symcausal.checker.chains import CheckedChain, CheckedStep
 from symcausal.checker.claims import Link, Unreadable
@@ -11,21 +11,51 @@ from symcausal.errors import diagnostic, printable
 from symcausal.expr.names import Names
 from symcausal.expr.nodes import variables_in
 from symcausal.expr.printer import Printer, describe
+from symcausal.model.numbers import exact_text, with_decimal
 from symcausal.rules.catalog import title
 from symcausal.rules.obstacles import Obstacle
 from symcausal.write.latex import LatexPrinter
-from symcausal.write.models import counterexample_lines, counterexample_page, counterexample_record
+from symcausal.write.models import (
+    at_record,
+    counterexample_lines,
+    counterexample_page,
+    counterexample_record,
+    where,
+)
 from symcausal.write.page import Aligned, Math, Page, Paragraph, Row, chain, words
 from symcausal.write.steps import condition_record, justification, latex_justification
 
+if TYPE_CHECKING:
+    from symcausal.checker.knowledge import Comparison
 
-def decision_record(decision: Decision, names: Names) -> dict[str, Any]:
+
+def decision_record(decision: Decision, names: Names, sides: "Comparison | None" = None) -> dict[str, Any]:
+    """Where stated numbers fix both sides, a counterexample needs no model, and may have none."""
     found = decision.counterexample
-    return {
-        "verdict": decision.verdict,
-        "counterexample": found and counterexample_record(found, names),
-        "limit": decision.limit,
+    record = found and counterexample_record(found, names)
+    values = sides and {
+        "at": at_record(sides.at, names),
+        "left": exact_text(sides.left),
+        "right": exact_text(sides.right),
     }
+    if values and not record and sides and sides.differs and decision.verdict == "refuted":
+        record = {"model": None, **values}
+    return {"verdict": decision.verdict, "counterexample": record, "limit": decision.limit} | (
+        {"values": values} if values else {}
+    )
+
+
+def sides_text(sides: "Comparison", names: Names) -> str:
+    at = f"at {where(sides.at, Printer(names))} " if sides.at else ""
+    if not sides.differs:
+        return f"{at}both sides are {with_decimal(sides.left)}"
+    return (
+        f"{at}the left side is {with_decimal(sides.left)} and the right side is {with_decimal(sides.right)}"
+    )
+
+
+def _sign(link: Link) -> str:
+    return "≈" if link.is_approximate else "=" if link.affirmed else "!="
 
 
 def obstacle_record(obstacle: Obstacle | None) -> dict[str, Any] | None:
@@ -51,7 +81,7 @@ def _step_record(step: CheckedStep, names: Names) -> dict[str, Any]:
     else:
         record |= {
             "left": printer(link.left),
-            "relation": "=" if link.affirmed else "!=",
+            "relation": _sign(link),
             "right": printer(link.right),
         }
         record |= {
@@ -71,9 +101,10 @@ def _step_record(step: CheckedStep, names: Names) -> dict[str, Any]:
         "rules": list(step.rules),
         "moves": moves,
         "reason": step.reason,
+        "rounded": step.is_rounded,
         "problem": obstacle_record(step.obstacle),
     }
-    return record | decision_record(step.decision, names) | judged
+    return record | decision_record(step.decision, names, step.sides) | judged
 
 
 def chain_record(checked: CheckedChain) -> dict[str, Any]:
@@ -91,7 +122,7 @@ def chain_record(checked: CheckedChain) -> dict[str, Any]:
 def _claim(link: Link, printer: Printer) -> str:
     if link.independence:
         return describe(link.independence).replace(" _||_ ", " _||_ " if link.affirmed else " not _||_ ", 1)
-    return f"{printer(link.left)} {'=' if link.affirmed else '!='} {printer(link.right)}"
+    return f"{printer(link.left)} {_sign(link)} {printer(link.right)}"
 
 
 def _justifications(step: CheckedStep) -> list[str]:
@@ -109,9 +140,10 @@ def _finding(step: CheckedStep, link: Link) -> tuple[str, list[str]]:
         truly = [f"the step is true, by {reason}" for reason in _justifications(step)]
         return f"wrong reason: {cause}", notes + (truly or ["the step is true"])
     if link.independence:
-        return f"refuted: this independence {'does not follow' if link.affirmed else 'holds'}", notes
+        fails = "does not hold" if step.sides else "does not follow"
+        return f"refuted: this independence {fails if link.affirmed else 'holds'}", notes
     if not link.affirmed:
-        return "refuted: the two sides are equal in every model", notes
+        return f"refuted: the two sides are equal{'' if step.sides else ' in every model'}", notes
     if not cause:
         return "refuted: this does not equal the expression before it", notes
     return f"refuted{', and wrong reason' if step.reason == 'wrong' and link.reason else ''}: {cause}", notes
@@ -119,14 +151,16 @@ def _finding(step: CheckedStep, link: Link) -> tuple[str, list[str]]:
 
 def _evidence(step: CheckedStep, link: Link, names: Names) -> list[str]:
     found = step.decision.counterexample
-    if found is None:
+    if found is None and not (step.sides and step.sides.differs):
         return []
     sides = (
         [f"the sides: {Printer(names)(link.left)} and {Printer(names)(link.right)}"]
         if link.independence
         else []
     )
-    return sides + counterexample_lines(found, variables_in(link.left, link.right), names)
+    if step.sides:
+        return [*sides, "rounded: " * step.is_rounded + sides_text(step.sides, names)]
+    return sides + (counterexample_lines(found, variables_in(link.left, link.right), names) if found else [])
 
 
 def _step_text(step: CheckedStep, names: Names, is_alone: bool) -> str:
@@ -142,7 +176,7 @@ def _step_text(step: CheckedStep, names: Names, is_alone: bool) -> str:
     if link.reason:
         notes.append(f"reason {'ok' if step.reason == 'ok' else 'not judged'}: {link.reason.text}")
     notes += obstacle_notes(step.obstacle) + _evidence(step, link, names)
-    claim = _claim(link, printer) if is_alone else f"{'=' if link.affirmed else '!='} {printer(link.right)}"
+    claim = _claim(link, printer) if is_alone else f"{_sign(link)} {printer(link.right)}"
     return diagnostic(f"line {link.place.line}: proved  {claim}", None, (f"  {note}" for note in notes))
 
 
@@ -191,7 +225,8 @@ def _latex_reason(step: CheckedStep, names: Names) -> str:
     conditions = {move.condition for move in step.moves if move.condition}
     if len(step.rules) == 1 and len(conditions) == 1:
         return latex_justification(step.rules[0], conditions.pop(), names)
-    return words(", ".join(map(title, step.rules))) if step.rules else ""
+    named = [*map(title, step.rules), *["rounded"] * step.is_rounded]
+    return words(", ".join(named)) if named else ""
 
 
 def _runs(steps: Sequence[CheckedStep]) -> Iterator[list[tuple[CheckedStep, Link]]]:
@@ -215,7 +250,7 @@ def claim_display(link: Link, names: Names, remark: str = "") -> Math:
 
 
 def link_row(link: Link, reason: str) -> Row:
-    return Row("=" if link.affirmed else r"\neq", link.right, reason)
+    return Row({"=": "=", "!=": r"\neq", "≈": r"\approx"}[_sign(link)], link.right, reason)
 
 
 def chain_page(checked: CheckedChain) -> Page:
@@ -237,7 +272,9 @@ def chain_page(checked: CheckedChain) -> Page:
         if step.is_wrong or step.decision.verdict == "undecided":
             headline, notes = _finding(step, own)
             page.append(Paragraph([f"{at}, {'; '.join([headline, *notes])}."]))
-        if found := step.decision.counterexample:
+        if step.sides and step.sides.differs and not step.is_rounded:
+            page.append(Paragraph([f"{at}: {sides_text(step.sides, names)}."]))
+        elif found := step.decision.counterexample:
             page += counterexample_page(found, variables_in(own.left, own.right), names)
     if checked.missing:
         terms = ", ".join(map(LatexPrinter(names), checked.missing))

@@ -10,6 +10,7 @@ from symcausal.expr.nodes import Constant, Event, Symbol
 from symcausal.expr.printer import Printer
 from symcausal.model.counterexample import Counterexample
 from symcausal.model.network import Network
+from symcausal.model.numbers import exact_text
 from symcausal.write.latex import LatexPrinter
 from symcausal.write.page import Math, Page, Paragraph
 
@@ -28,7 +29,7 @@ def model_record(network: Network) -> dict[str, Any]:
         "values": {name: list(map(json_value, values)) for name, values in network.values.items()},
         "latent": list(network.latent),
         "tables": {
-            name: {"parents": list(table.parents), "rows": [list(map(str, row)) for row in table.rows]}
+            name: {"parents": list(table.parents), "rows": [list(map(exact_text, row)) for row in table.rows]}
             for name, table in network.tables.items()
         },
     }
@@ -40,7 +41,7 @@ def at_record(at: Mapping[Symbol, Constant], names: Names) -> dict[str, int | st
 
 def counterexample_record(found: Counterexample, names: Names) -> dict[str, Any]:
     model, at = model_record(found.network), at_record(found.at, names)
-    return {"model": model, "at": at, "left": str(found.left), "right": str(found.right)}
+    return {"model": model, "at": at, "left": exact_text(found.left), "right": exact_text(found.right)}
 
 
 def _shown(network: Network, mentioned: Iterable[str]) -> tuple[list[str], bool]:

@@ -1,0 +1,34 @@
+"""`symcausal eval`."""
+
+from typing import Any
+
+import click
+
+from symcausal.api.model import Model
+from symcausal.cli.common import BAD_INPUT, finish, format_options, model_option, setting_options
+from symcausal.read.independence import SIGN
+from symcausal.read.problem import ModelFile
+
+
+@click.command("eval")
+@click.argument("expression")
+@model_option
+@setting_options
+@click.option("--steps", is_flag=True, help="Write the worked solution.")
+@format_options
+def command(
+    expression: str,
+    model: ModelFile | None,
+    steps: bool,
+    style: str | None,
+    is_document: bool,
+    **setting: Any,
+) -> None:
+    """Give the exact value of an expression, or test an independence, in a model or under --let facts."""
+    known = Model(model, **setting)
+    if SIGN.search(expression):
+        finish(known.test(expression), style, is_document)
+    result = known.query(expression)
+    if result.exit_status == BAD_INPUT and style in (None, "text") and not is_document:
+        raise result.problem or click.Abort()
+    finish(result, style, is_document, steps=steps)

@@ -1,0 +1,161 @@
+"""Stated numbers, and the tables of a graph that they fill."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from fractions import Fraction
+from itertools import product
+from math import prod
+from typing import NamedTuple
+
+from symcausal.errors import InputError, Place
+from symcausal.expr.nodes import (
+    Constant,
+    Event,
+    Events,
+    Expectation,
+    Expr,
+    Number,
+    Prob,
+    own_events,
+    variables_of,
+    walk,
+)
+from symcausal.expr.printer import plain
+from symcausal.graph.mixed import MixedGraph
+from symcausal.model import bounds
+from symcausal.model.evaluate import ValueLists
+from symcausal.model.network import Conditional, Network
+from symcausal.model.numbers import Cell, Undefined, as_tree, is_symbolic, simplest
+
+# Stands for all the values of an undeclared variable that no fact mentions. No user's value is spelled so.
+OTHER = Constant("\0other")
+
+
+class Fact(NamedTuple):
+    """`left` has no free symbol."""
+
+    left: Expr
+    value: Cell
+    place: Place
+    numerals: frozenset[Number] = frozenset()
+
+
+def shown(value: Cell) -> str:
+    return plain(as_tree(value))
+
+
+def mentioned_values(facts: Iterable[Fact]) -> dict[str, list[Constant]]:
+    found: dict[str, dict[Constant, None]] = {}
+    for name, value, _ in (event for fact in facts for node in walk(fact.left) for event in own_events(node)):
+        if isinstance(value, Constant):
+            found.setdefault(name, {})[value] = None
+    return {name: list(values) for name, values in found.items()}
+
+
+def _sorted(events: Events) -> Events:
+    return tuple(sorted({Event(name, value, _sorted(world)) for name, value, world in events}, key=repr))
+
+
+def canonical(expr: Expr) -> Expr:
+    """A term or a mean with its events in one order."""
+    if isinstance(expr, Prob):
+        return Prob(_sorted(expr.outcomes), _sorted(expr.given), _sorted(expr.do))
+    if isinstance(expr, Expectation):
+        return Expectation(expr.body, _sorted(expr.given), _sorted(expr.do))
+    return expr
+
+
+def contradiction(fact: Fact, value: Cell, source: str) -> InputError:
+    stated = f"{plain(fact.left)} can't be {shown(fact.value)}"
+    return InputError(f"contradictory facts: {stated}, since {source} it {shown(value)}", fact.place)
+
+
+def rows_of(facts: Iterable[Fact]) -> Iterator[tuple[tuple[str, ...], list[Fact]]]:
+    """Facts about different values of the same variables under one condition, after those variables."""
+    rows: dict[object, dict[Expr, Fact]] = {}
+    for fact in facts:
+        term = canonical(fact.left)
+        if isinstance(term, Prob) and len(set(variables_of(term.outcomes))) == len(term.outcomes):
+            key = (tuple((name, world) for name, _, world in term.outcomes), term.given, term.do)
+            rows.setdefault(key, {}).setdefault(term, fact)
+    for row in rows.values():
+        yield next(variables_of(t.outcomes) for t in row if isinstance(t, Prob)), list(row.values())
+
+
+def check_plainly(facts: Sequence[Fact], values: ValueLists) -> None:
+    """Raise at the first fact that is impossible by itself, beside a twin, or within its row."""
+    first: dict[Expr, Fact] = {}
+    for fact in facts:
+        if isinstance(fact.left, Prob):
+            _check_term(fact, fact.left)
+        twin = first.setdefault(canonical(fact.left), fact)
+        if simplest(twin.value - fact.value) != 0:
+            source = f"line {twin.place.line}" if twin.place[:2] != fact.place[:2] else "another fact"
+            raise contradiction(fact, twin.value, f"{source} makes")
+    for names, row in rows_of(facts):
+        total = simplest(sum(fact.value for fact in row))
+        is_whole = len(row) == prod(len(values[name]) for name in names)
+        if (total != 1 and is_whole) or (not is_symbolic(total) and total > 1):
+            terms = " + ".join(plain(fact.left) for fact in row[:6]) + " + ..." * (len(row) > 6)
+            raise InputError(
+                f"these probabilities sum to {shown(total)}, {'not' if is_whole else 'more than'} 1: {terms}",
+                row[-1].place,
+            )
+
+
+def _check_term(fact: Fact, term: Prob) -> None:
+    stated = f"{plain(term)} can't be {shown(fact.value)}"
+    if not is_symbolic(fact.value) and not 0 <= fact.value <= 1:
+        raise InputError(f"{stated}: a probability is from 0 to 1", fact.place)
+    known = {*term.given, *term.do}
+    if len({(name, world) for name, _, world in term.given}) < len(set(term.given)):
+        raise InputError(f"{stated}: its condition gives a variable two values", fact.place)
+    events = {*term.outcomes, *known}
+    if len({(name, world) for name, _, world in events}) < len(events):
+        if fact.value != 0:
+            raise InputError(f"{stated}: it is always 0, since a variable can't have two values", fact.place)
+    elif known.issuperset(term.outcomes) and fact.value != 1:
+        raise InputError(
+            f"{stated}: it is always 1, since {plain.events(term.outcomes)} is itself the condition",
+            fact.place,
+            "check the variables on each side of the bar",
+        )
+
+
+def entries(name: str, parents: Sequence[str], values: ValueLists) -> Iterator[list[Prob]]:
+    """The terms of a variable's table, row by row."""
+    for given in product(*([Event(parent, value) for value in values[parent]] for parent in parents)):
+        yield [Prob((Event(name, value),), given) for value in values[name]]
+
+
+def is_entry(term: Expr, graph: MixedGraph) -> bool:
+    if not (isinstance(term, Prob) and term.is_simple and len(term.outcomes) == 1 and not term.do):
+        return False
+    return graph.mask(variables_of(term.given)) == graph.parents[graph.index[term.outcomes[0].variable]]
+
+
+def _filled(row: Sequence[Prob], known: Mapping[Expr, Cell]) -> list[Cell]:
+    cells: list[Cell] = [known.get(canonical(term)) for term in row]
+    rest = simplest(Fraction(1) - sum(cell for cell in cells if cell is not None))
+    is_fixed = rest == 0 or cells.count(None) == 1
+    return [
+        cell if cell is not None else rest if is_fixed else Undefined("missing", term)
+        for term, cell in zip(row, cells, strict=True)
+    ]
+
+
+def partial_network(
+    graph: MixedGraph, values: ValueLists, tables: Mapping[str, Conditional], known: Mapping[Expr, Cell]
+) -> Network | None:
+    """The graph's tables, `Undefined` where no number is known. None if they would be too large."""
+    parents = {
+        name: graph.names_in(graph.parents[v]) for v, name in enumerate(graph.names) if name not in tables
+    }
+    size = sum(prod(len(values[own]) for own in (name, *parents[name])) for name in parents)
+    if size > 4 * len(known) + 10 * bounds.COMPLETION_CELLS:
+        return None
+    filled = {
+        name: tables.get(name)
+        or Conditional(parents[name], [_filled(row, known) for row in entries(name, parents[name], values)])
+        for name in graph.declared
+    }
+    return Network({name: values[name] for name in filled}, filled, graph.names_in(graph.latent))

@@ -1,0 +1,47 @@
+"""A joint distribution given outright, as counts or as probabilities."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from fractions import Fraction
+
+from symcausal.expr.nodes import Constant, Events, Prob
+from symcausal.model.numbers import Cell, Undefined
+
+Weights = Mapping[tuple[Constant, ...], Fraction | int]
+
+
+@dataclass(frozen=True)
+class Joint:
+    """`weights` has the cells that aren't zero, keyed by the values of the variables in `values`."""
+
+    values: Mapping[str, tuple[Constant, ...]]
+    weights: Weights
+    events: tuple[str, ...] = ()  # variables that were labelled like S and ~S
+    notes: tuple[str, ...] = ()  # how the file was read, where there was a choice
+    _margins: dict[tuple[str, ...], Weights] = field(default_factory=dict, compare=False, repr=False)
+
+    def margin(self, names: Sequence[str]) -> Weights:
+        key = tuple(names)
+        if key not in self._margins:
+            columns = list(map(list(self.values).index, names))
+            totals: Counter[tuple[Constant, ...]] = Counter()
+            for cell, weight in self.weights.items():
+                totals[tuple([cell[column] for column in columns])] += weight  # type: ignore[assignment]
+            self._margins[key] = totals
+        return self._margins[key]
+
+    def weight(self, events: Events) -> Fraction | int:
+        pairs = sorted({(name, value) for name, value, _ in events if isinstance(value, Constant)})
+        return self.margin([name for name, _ in pairs]).get(tuple(value for _, value in pairs), 0)
+
+    def probability(self, term: Prob) -> Cell:
+        """Of a term with explicit values and no intervention."""
+        whole = self.weight(term.given)
+        return Fraction(self.weight(term.outcomes + term.given)) / whole if whole else Undefined("zero", term)
+
+    def renamed(self, names: Mapping[str, str]) -> "Joint":
+        """The margin over the variables that are given new names."""
+        values = {new: self.values[old] for old, new in names.items()}
+        events = tuple(names[old] for old in self.events if old in names)
+        return Joint(values, self.margin(list(names)), events, self.notes)

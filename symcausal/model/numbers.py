@@ -1,0 +1,137 @@
+"""What a table's cell can hold: an exact number, a SymPy expression in parameters, or no value at all."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from decimal import Context, Decimal
+from fractions import Fraction
+from typing import Any, Literal
+
+from symcausal.errors import InputError, LimitReached
+from symcausal.expr.nodes import (
+    Constant,
+    Expr,
+    Negation,
+    Number,
+    Quantity,
+    Quotient,
+    addition,
+    number,
+    product,
+    walk,
+)
+from symcausal.model import bounds
+
+Cell = Any
+Cause = Literal["zero", "division", "missing", "not_identifiable", "undecided"]
+
+_DECIMAL_PLACES = 8  # a longer decimal is written as a fraction
+
+
+@dataclass(frozen=True)
+class Undefined:
+    """Spreads through arithmetic, except that a weight of zero removes one that is known to be finite."""
+
+    cause: Cause
+    term: Expr | None = None
+    detail: str = ""
+    is_finite: bool = True
+
+    def __add__(self, other: Cell) -> "Undefined":
+        return other if isinstance(other, Undefined) and not other.is_finite else self
+
+    def __mul__(self, other: Cell) -> Cell:
+        return 0 if self.is_finite and other == 0 else self + other
+
+    __radd__ = __add__
+    __rmul__ = __mul__
+
+    @property
+    def is_unknown(self) -> bool:
+        """Whether more facts could give it a value."""
+        return self.cause not in ("zero", "division")
+
+
+def is_symbolic(cell: Cell) -> bool:
+    return not isinstance(cell, int | Fraction | Undefined)
+
+
+def simplest(cell: Cell) -> Cell:
+    """A canonical form, which is a plain number wherever the parameters cancel."""
+    if not is_symbolic(cell):
+        return cell
+    cell = cell.expand() if cell.is_polynomial() else cell.cancel()
+    if len(cell.args) > bounds.POLYNOMIAL_TERMS:
+        raise LimitReached(f"a polynomial of more than {bounds.POLYNOMIAL_TERMS:,} terms")
+    return Fraction(int(cell.p), int(cell.q)) if cell.is_Rational else cell
+
+
+def reciprocal(cell: Cell) -> Cell:
+    if isinstance(cell, Undefined):
+        return replace(cell, is_finite=False)
+    cell = simplest(cell)
+    return Fraction(1) / cell if cell != 0 else Undefined("division", is_finite=False)
+
+
+def parameter(name: str) -> Expr:
+    return Quantity(Constant(name))
+
+
+def parameter_symbol(name: str) -> Cell:
+    import sympy  # slow to import, and most models have no parameter
+
+    return sympy.Symbol(name)
+
+
+def numerals(expressions: Iterable[Expr]) -> set[Number]:
+    return {node for expr in expressions for node in walk(expr) if isinstance(node, Number)}
+
+
+def as_tree(cell: Cell) -> Expr:
+    """The cell as an expression, with a number as a decimal where a short one is exact."""
+    if is_symbolic(cell):
+        return _symbolic_tree(cell)
+    value = Fraction(cell)
+    places = next((p for p in range(_DECIMAL_PLACES + 1) if 10**p % value.denominator == 0), None)
+    return Number(value, places) if places and value > 0 else number(value)
+
+
+def _symbolic_tree(cell: Cell) -> Expr:
+    if cell.is_Rational:
+        return number(Fraction(int(cell.p), int(cell.q)))
+    if cell.is_Symbol:
+        return parameter(cell.name)
+    if cell.is_Add:
+        terms = sorted(cell.as_ordered_terms(), key=lambda term: term.could_extract_minus_sign())
+        return addition(map(_symbolic_tree, terms))
+    if cell.as_coeff_Mul()[0] < 0:
+        return Negation(_symbolic_tree(-cell))
+    top, bottom = cell.as_numer_denom()
+    if bottom != 1:
+        return Quotient(_symbolic_tree(top), _symbolic_tree(bottom))
+    if cell.is_Pow:
+        return product([_symbolic_tree(cell.base)] * int(cell.exp))
+    return product(map(_symbolic_tree, cell.as_ordered_factors()))
+
+
+def exact_text(value: Cell) -> str:
+    """`3/8`. Goes through `Decimal`, since `str` refuses an integer of some thousands of digits."""
+    if is_symbolic(value):
+        return str(value)
+    top, bottom = (f"{Decimal(part):f}" for part in (value.numerator, value.denominator))
+    return top if bottom == "1" else f"{top}/{bottom}"
+
+
+def rounded(value: Fraction, digits: int = 6) -> Decimal:
+    return Context(prec=digits).divide(Decimal(value.numerator), Decimal(value.denominator))
+
+
+def with_decimal(value: Cell) -> str:
+    """`3/8 = 0.375`, or `14/15 ≈ 0.933333`."""
+    if is_symbolic(value) or value.denominator == 1:
+        return exact_text(value)
+    decimal = rounded(value)
+    return f"{exact_text(value)} {'=' if decimal == value else '≈'} {decimal:f}"
+
+
+def too_large(error: LimitReached) -> InputError:
+    return InputError(f"the query is too large to evaluate exactly: it needs {error}")
