@@ -39,7 +39,6 @@ WITNESS_CELLS = 3_000_000
 ADVICE_VARIABLES = 40
 
 # Work past these leaves a proof longer than it might be, or a hint out.
-PROOF_WORK = 6_000
 LONG_PROOF_WORK = 100_000
 SHORTCUT_WORK = 150
 SHORTCUTS_TRIED = 60

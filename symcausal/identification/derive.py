@@ -30,8 +30,9 @@ from symcausal.identification.readback import Readback, SeveralWorlds
 from symcausal.identification.short import estimands
 from symcausal.kernel.setting import Setting
 from symcausal.rules.calculus import Calculus
+from symcausal.rules.means import with_means
 from symcausal.rules.probability import without
-from symcausal.rules.shorten import Shortener, in_reading_order, with_means
+from symcausal.rules.shorten import Shortener, in_reading_order
 
 Progress = Callable[[int], None]
 

@@ -20,7 +20,8 @@ from symcausal.identification.readback import Readback, SeveralWorlds
 from symcausal.kernel.prove import proves
 from symcausal.kernel.setting import Setting
 from symcausal.rules.calculus import Calculus
-from symcausal.rules.shorten import Shortener, in_reading_order, with_means
+from symcausal.rules.means import with_means
+from symcausal.rules.shorten import Shortener, in_reading_order
 
 
 def simplify(expr: Expr, setting: Setting) -> Expr:

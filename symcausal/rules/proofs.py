@@ -2,8 +2,10 @@
 
 from symcausal import limits
 from symcausal.expr.binding import free_symbols
-from symcausal.expr.nodes import Expr
+from symcausal.expr.nodes import Expr, is_counterfactual
 from symcausal.kernel.setting import Setting
+from symcausal.rules.derive import derive
+from symcausal.rules.means import means_in
 from symcausal.rules.search import connect
 from symcausal.rules.shorten import in_reading_order
 from symcausal.rules.steps import Step
@@ -14,9 +16,11 @@ _WINDOWS = (6, 3, 2)
 
 def find_proof(left: Expr, right: Expr, setting: Setting) -> list[Step] | None:
     """Steps between expressions that the kernel has proved equal, or None if none are found."""
-    steps = connect(left, right, setting, work=limits.PROOF_WORK) or connect(
-        left, right, setting, work=limits.LONG_PROOF_WORK
-    )
+    if is_counterfactual(left, right) or means_in(left, right):
+        return derive(left, right, setting)
+    steps = connect(left, right, setting)
+    if steps is None:
+        steps = connect(left, right, setting, work=limits.LONG_PROOF_WORK)
     if not steps:
         return steps
     if len(steps) > _SHORT_ENOUGH:

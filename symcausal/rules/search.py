@@ -259,4 +259,4 @@ def _distance(left: Block, right: Block) -> float:
 
 def _greed(distance: float) -> float:
     """Far from the goal the guess is inflated, so that the search dives; near it, short chains win."""
-    return distance if distance <= 2 else 3 * distance - 4
+    return distance if distance <= 2 else 10 * distance - 18

@@ -5,16 +5,14 @@ from contextlib import suppress
 
 from symcausal import limits
 from symcausal.errors import LimitReached
-from symcausal.expr.binding import free_symbols, fresh_symbol
+from symcausal.expr.binding import free_symbols, fresh_symbol, substitute
 from symcausal.expr.nodes import (
     Addition,
     Event,
     Expectation,
     Expr,
     Negation,
-    Outcome,
     Prob,
-    Quantity,
     Sum,
     Symbol,
     Value,
@@ -25,8 +23,6 @@ from symcausal.expr.nodes import (
 from symcausal.graph.mixed import MixedGraph
 from symcausal.rules.blocks import Block, arrange, flatten, fraction, split
 from symcausal.rules.calculus import Calculus
-from symcausal.rules.moves import holders, summable
-from symcausal.rules.probability import symbols_of
 from symcausal.rules.search import Search
 
 Size = tuple[int, int]
@@ -80,28 +76,16 @@ class Shortener:
         return None
 
 
-def with_means(expr: Expr) -> Expr:
-    """The expression with each `sum_<y> y P(y|...)` as an expectation."""
-    block = flatten(expr)
-    if block.items == (expr,):
-        return map_children(expr, with_means)
-    uses = holders(block)
-    for position, term in enumerate(block.top):
-        if isinstance(term, Prob) and len(term.outcomes) == 1 and summable(term.outcomes, uses, 2, term):
-            variable, value, world = term.outcomes[0]
-            if Quantity(value) in block.top:
-                mean = Expectation(Quantity(Outcome(variable, world)), term.given, term.do)
-                changes = {position: mean, block.top.index(Quantity(value)): None}
-                return with_means(arrange(block.replaced(changes, symbols_of(term.outcomes))))
-    return arrange(
-        block.replaced(
-            {
-                position: with_means(item)
-                for position, item in enumerate(block.items)
-                if isinstance(item, Addition | Negation)
-            }
-        )
-    )
+def _fewest_primes(expr: Expr, in_scope: frozenset[Value]) -> Expr:
+    if not isinstance(expr, Sum):
+        return map_children(expr, lambda child: _fewest_primes(child, in_scope))
+    names: dict[Symbol, Symbol] = {}
+    for symbol in expr.symbols:
+        names[symbol] = fresh_symbol(symbol.variable, in_scope)
+        in_scope |= {names[symbol]}
+    changed = {old: new for old, new in names.items() if old != new}
+    body = substitute(expr.body, changed) if changed else expr.body
+    return Sum(tuple(names.values()), _fewest_primes(body, in_scope))
 
 
 def _natural(name: str) -> tuple[str, int]:
@@ -147,4 +131,5 @@ def in_reading_order(expr: Expr, graph: MixedGraph | None, query: Expr, taken: I
             return 1, -max(rank(event.variable) for event in item.outcomes)
         return 2 if isinstance(item, Sum) else 0, 0
 
-    return lay_out(expr, {*free_symbols(expr, query), *taken})
+    free = {*free_symbols(expr, query), *taken}
+    return _fewest_primes(lay_out(expr, free), frozenset(free))
