@@ -152,4 +152,4 @@ if __name__ == "__main__":
         if sys.argv[3:] and kind.__name__ not in sys.argv[3:]:
             continue
         verdicts, undecided = tally(kind, range(first, first + count))
-        print(kind.__name__, dict(verdicts), *undecided[:5], sep="\n  ", flush=True)
+        print(kind.__name__, dict(verdicts), *undecided[:8], sep="\n  ", flush=True)

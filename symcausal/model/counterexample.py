@@ -42,7 +42,7 @@ from symcausal.model.shapes import allowed_graphs, effects_in, parity_sets, spar
 # Each try: extra values for undeclared variables (None: at random), values of a hidden cause, denominator.
 _TRIES = (*[(0, 2, 4)] * 4, (0, 2, 5), (0, 2, 10), (0, 3, 10), (1, 2, 6), (1, 3, 10), *[(None, 3, 20)] * 3)
 _ASSIGNMENTS = 8
-_COUPLED_GRAPHS = 4
+_COUPLED_GRAPHS = 6
 
 Part = TypeVar("Part")
 

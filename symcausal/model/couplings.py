@@ -6,7 +6,7 @@ They separate assumptions that graphs run together: `Y(1) _||_ A` from `Y(0) _||
 
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
-from itertools import combinations, product
+from itertools import combinations, permutations, product
 from math import prod
 from random import Random
 from typing import NamedTuple
@@ -37,17 +37,19 @@ class Coupling(NamedTuple):
     """Two variables that each hear a fair hidden coin. It is one coin, unless there is an `exception`.
 
     Then the coins tend to agree, except among the units that have that value of that treatment. With three
-    ears, the third hears whether the first two coins differ.
+    ears, the third hears whether the first two coins differ. With a `source`, one ear hears that
+    observed variable instead of a coin.
     """
 
     ears: tuple[Ear, ...]
     exception: tuple[str, Constant] | None = None
+    source: str | None = None
 
 
 def couplings(
     graph: MixedGraph, allowed: MixedGraph | None, treatments: Sequence[str], values: ValueLists
 ) -> Iterator[Coupling]:
-    """The ways to confound two variables that the `allowed` graph has room for, other than plainly."""
+    """The ways to link variables that the `allowed` graph has room for, other than by a plain edge."""
 
     def gates(name: str) -> list[str]:
         return [own for own in graph.names_in(graph.parents[graph.index[name]]) if own in treatments]
@@ -61,6 +63,11 @@ def couplings(
         ]
         return [Ear(name), *([Ear(name, quiet=True)] if gated else []), *gated]
 
+    for source, name in allowed.directed if allowed else permutations(graph.names, 2):
+        if (source, name) not in graph.directed and not graph.ancestors(graph.mask([source])) & graph.mask(
+            [name]
+        ):
+            yield from (Coupling((ear,), source=source) for ear in ears(name)[1:])
     for pair in allowed.bidirected if allowed else combinations(graph.names, 2):
         for both in list(product(*map(ears, pair)))[1:]:
             yield Coupling(both)
@@ -74,12 +81,15 @@ def couplings(
 def coupled_network(graph: MixedGraph, coupling: Coupling, values: ValueLists, random: Random) -> Network:
     """A positive structural model on the graph's directed edges, with one hidden cause."""
     names = hidden_names(graph.names)
-    cause, (ears, exception) = next(names), coupling
+    ears, exception, source = coupling
+    cause = source or next(names)
     coins = [(0, 0, 0), (1, 1, 0), *([(0, 1, 1), (1, 0, 1)] if exception or len(ears) > 2 else [])]
     chances = (
         Conditional((), [[Fraction(1, 3)] * 2 + [Fraction(1, 6)] * 2]) if exception else uniform(len(coins))
     )
     domains, tables, hidden = {cause: numbered(len(coins)), **values}, {cause: chances}, [cause]
+    if source:
+        coins, tables, hidden = [(min(place, 1), 0, 0) for place in range(len(values[source]))], {}, []
     for name, mask in zip(graph.names, graph.parents, strict=True):
         parents, size = graph.names_in(mask), len(values[name])
         if prod(len(values[parent]) for parent in parents) > MOST_SETTINGS:
