@@ -20,7 +20,7 @@ from symcausal.expr.nodes import (
     variables_of,
 )
 from symcausal.expr.printer import describe
-from symcausal.expr.worlds import in_order, potential, with_subscripts
+from symcausal.expr.worlds import potential, with_subscripts
 from symcausal.fewest import fewest
 from symcausal.kernel.prove import proves, proves_without_consistency
 from symcausal.kernel.setting import Setting
@@ -36,7 +36,7 @@ def assumptions_used(left: Expr, right: Expr, setting: Setting) -> list[str]:
         setting.assumptions, lambda kept: proves(left, right, replace(setting, assumptions=tuple(kept)))
     )
     used = [describe(claim) for claim in stated]
-    if not is_counterfactual(left, right) and all(claim.is_plain for claim in stated):
+    if (setting.graph or not is_counterfactual(left, right)) and all(claim.is_plain for claim in stated):
         return used
     terms = [terms_of(without_means(side)) for side in (left, right)]
     worlds = [
@@ -89,7 +89,7 @@ def _potential_outcomes(left: Expr, right: Expr) -> list[Outcome]:
         ):
             settings = value.world if isinstance(value, Outcome) else world
             flat = (Event(n, Symbol(n) if isinstance(v, Outcome) else v) for n, v, _ in settings)
-            found += [Outcome(name, in_order(flat))] if settings else []
+            found += [Outcome(name, tuple(flat))] if settings else []
     return list(dict.fromkeys(found))
 
 

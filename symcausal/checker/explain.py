@@ -41,7 +41,17 @@ def explain(left: Expr, right: Expr, setting: Setting, cited: frozenset[str]) ->
         is_consistency = has_worlds and not proves_without_consistency(left, right, setting)
         moves = derive(left, right, setting.bare)
         if moves is None:
-            moves = _unordered(left, right, ["consistency"] * is_consistency + _laws_used(left, right))
+            rules = _laws_used(left, right)
+            if is_consistency:
+                sizes = [len(terms_of(without_means(side))) for side in (left, right)]
+                rules = ["consistency", *(rules if sizes[0] != sizes[1] else ())]
+            moves = _unordered(left, right, rules)
+        elif left != right and all(isinstance(side, Expectation) for side in (left, right)):
+            # Two expectations with one sum differ only in what stands outside an inner one.
+            moves = [
+                own._replace(rule="linearity") if len(moves) == 1 and own.rule == "substitution" else own
+                for own in moves
+            ]
         if _conditions_afresh(left, right) and all(move.rule != "iterated_expectation" for move in moves):
             moves = _unordered(left, right, ["iterated_expectation"]) + moves
         return Explanation(moves or [Step(right, "algebra", left, right)], is_consistency)

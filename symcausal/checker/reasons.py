@@ -7,8 +7,9 @@ from typing import Literal
 from symcausal.checker.claims import Link, Reason
 from symcausal.checker.explain import Explanation, forbidden_exchanges
 from symcausal.expr.binding import all_symbols, without_means
-from symcausal.expr.nodes import Independence, Prob, is_counterfactual, terms_of
+from symcausal.expr.nodes import Independence, Prob, is_counterfactual, terms_of, variables_of
 from symcausal.expr.printer import describe
+from symcausal.expr.worlds import parts
 from symcausal.graph.separation import holds, open_path
 from symcausal.kernel.prove import proves, proves_independence
 from symcausal.kernel.setting import Setting
@@ -101,8 +102,11 @@ def _plays_a_part(name: str, link: Link, explanation: Explanation, setting: Sett
         copies = (all_symbols(side) for side in (link.left, link.right))
         if all(len({symbol.variable for symbol in own}) == len(own) for own in copies):
             return False
-    if (name == "substitution" and link.uses_definition) or name == "positivity":
+    if name == "substitution" and link.uses_definition:
         return True
+    if name == "positivity":  # it lets one divide, and otherwise only goes with another reason
+        reason = link.reason
+        return not explanation.needs_setting or bool(reason and (reason.cited[1:] or reason.independencies))
     if not explanation.needs_setting and _only_rearranges(name, link, used):
         return True
     if is_counterfactual(link.left, link.right) and name in _OF_COUNTERFACTUALS:
@@ -151,10 +155,16 @@ def false_independence(
     )
 
 
+def _generic(member: str) -> str:
+    """A member of a statement without its values, so that `Y_{a}` covers `Y_{A=1}`."""
+    variable, world, _ = parts(member)
+    return f"{variable} {sorted(variables_of(world))}" if world else variable
+
+
 def _used(claim: Independence, moves: Sequence[Step]) -> bool:
     """Whether the claim is, contains or is part of what some move needs. Set variables may go unmentioned."""
     for need in (move.condition for move in moves if move.condition):
-        cited, needed = ([set(part) for part in own[:3]] for own in (claim, need))
+        cited, needed = ([set(map(_generic, part)) for part in own[:3]] for own in (claim, need))
         for own in (cited, needed):
             own[2] -= set(need.cut_into)
         for (x, y, given), (a, b, condition) in ((cited, needed), (needed, cited)):
@@ -168,4 +178,6 @@ def _suffice(claims: Sequence[Independence], link: Link, explanation: Explanatio
     assumed = tuple(claim for claim in claims if not (claim.cut_into or claim.cut_out_of))
     if not explanation.needs_setting or all(_used(claim, explanation.moves) for claim in claims):
         return False
+    if is_counterfactual(link.left, link.right) and proves(link.left, link.right, setting.bare):
+        return False  # consistency alone does it
     return proves(link.left, link.right, replace(setting.bare, assumptions=assumed))

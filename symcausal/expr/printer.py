@@ -27,7 +27,7 @@ from symcausal.expr.nodes import (
     Value,
 )
 
-_TAKES_ANY_STYLE = re.compile(r"(?!(?i:[pefi]|pr|prob|do|sum)'*$)(\w+|\\mathrm\{\w+\})'*")
+_TAKES_ANY_STYLE = re.compile(r"(?!(\\mathrm\{)?(?i:[pefi]|pr|prob|do|sum)\}?'*$)(\w+|\\mathrm\{\w+\})'*")
 
 
 def is_fraction(expr: Expr) -> bool:

@@ -10,7 +10,7 @@ from symcausal.errors import InputError
 from symcausal.expr.domains import Domains
 from symcausal.expr.names import Names
 from symcausal.expr.nodes import Event, Independence, Symbol, variables_of
-from symcausal.expr.worlds import is_nested, parts, potential
+from symcausal.expr.worlds import in_order, is_nested, parts, potential
 from symcausal.read.events import EventReader, Scope, split_marks
 from symcausal.read.latex import plain_spelling
 from symcausal.read.notation import standard_spelling
@@ -32,9 +32,20 @@ def read_independence(text: Excerpt, names: Names, treatments: Treatments | None
     if any(is_nested([Event(name, Symbol(name), world)]) for name, world, _ in map(parts, claim.members)):
         advice = "state it for each value, as in Y_{a,m} _||_ M_{a'}"
         raise InputError("an assumption can't have a nested counterfactual", text.place(), advice)
+    if any(_can_coincide(first, second) for first in claim.x for second in claim.y):
+        advice = "an assumption holds at all values, equal ones too; write the values, as in Y(0) _||_ Y(1)"
+        raise InputError("this would make a potential outcome independent of itself", text.place(), advice)
     if names.is_open:  # a graph's names are shared between problems
         names.signatures += signatures_in([claim])
     return claim
+
+
+def _can_coincide(first: str, second: str) -> bool:
+    (name, world, _), (other, other_world, _) = parts(first), parts(second)
+    if name != other or sorted(variables_of(world)) != sorted(variables_of(other_world)):
+        return False
+    pairs = ((a.value, b.value) for a, b in zip(in_order(world), in_order(other_world), strict=True))
+    return all(a == b or isinstance(a, Symbol) or isinstance(b, Symbol) for a, b in pairs)
 
 
 def signatures_in(claims: Iterable[Independence]) -> list[Signature]:

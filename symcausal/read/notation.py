@@ -31,6 +31,7 @@ _ASSIGNED = re.compile(rf"\s*=\s*(?:{_NUMBER}|(?:{_NAME}){_MARKS})")
 _SEPARATOR = re.compile(r"\s*,?\s*")
 _SUBSCRIPT = re.compile(r"(.+)_\{?([^\W_]+)\}?")
 _SHORT_SUPERSCRIPT = re.compile(rf"\^(?:([0-9]+)|([^\W\d_](?:_?[0-9]+)?{_MARKS}))")
+_SHORT_SUBSCRIPT = re.compile(r"_(?:([0-9]+)|([^\W\d_][^\W_]*)'*)")
 _AVERAGE = re.compile(r"E_(?:\{((?:[^{}]|\{[^{}]*\})*)\}|([^\W\d_][0-9]*))\s*(?=([(\[{])|[EPp]\s*[_(\[{]|Pr)")
 _DENSITY = re.compile(r"f(?:_\{[^{}]*\}|_[^\W_]+)?\s*\((?=([^()]*))")
 _CALL = re.compile(r"('*)\s*\((?![^()]*\|)")
@@ -91,9 +92,16 @@ class _Respeller:
             if inside[-1] != "P" and kind in ("name", "P", "indicator"):
                 found = self.operator(token, inside)
             if found is None and (kind == "name" or (kind == "indicator" and token[0][0] == "I")):
-                found = self.outcome(start, inside[-1], 0)
-                if found is None and inside[-1] == "E" and self.is_glued(token[0]) and token[0].isupper():
+                letters = token[0].split("_")[0]
+                if (
+                    inside[-1] == "E"
+                    and letters.isupper()
+                    and self.is_glued(letters)
+                    and not self.is_named(token[0])
+                ):
                     found = [(self.text[start] + " ", start)], start + 1
+                else:
+                    found = self.outcome(start, inside[-1], 0)
             elif found is None and kind in ("P", "E"):
                 inside.append(kind)
             elif token[0] in "([{":
@@ -232,6 +240,8 @@ class _Respeller:
         text = self.text
         if text.startswith("_{", position):
             return self.settings(position + 2, "}", depth)
+        if text[position - 1] in "'*" and (short := _SHORT_SUBSCRIPT.match(text, position)):  # y'_x
+            return [Setting(self.copied(position + 1, short.end()), short[2])], short.end()
         may_be_outcome = not stem.islower() or inside == "P" or self.treatments.is_outcome(stem)
         found = None
         if text.startswith("(", position) and not (stem == "G" and inside == ""):
@@ -244,6 +254,8 @@ class _Respeller:
                     f"{stem}(...) could be a function, a world or a product", start, found[1], advice
                 )
             may_be_outcome = may_be_outcome or (inside == "E" and self.is_named(stem))
+        elif text.startswith("^{(", position) and (found := self.settings(position + 3, ")", depth)):
+            return (found[0], found[1] + 1) if text.startswith("}", found[1]) else None
         elif text.startswith("^{", position):
             found = self.settings(position + 2, "}", depth)
         elif short := _SHORT_SUPERSCRIPT.match(text, position):

@@ -17,7 +17,7 @@ _NAME = r"[^\W\d_](?:_?[^\W_])*"
 _NOISE = re.compile(r"#.*|.*(?:->|<-|[→←↔]).*|sum_|\\(?!int)[a-zA-Z]+")
 _BRACED_INDEX = re.compile(r"_\{([0-9]+|[0-9]?[ij])\}")
 _UNIT = re.compile(r"\b[A-Z](?:_([ij])(?:\^|\([0-9a-z])|\^\{?[0-9a-z=]+\}?_([ij])\b|_[01]([ij])\b)")
-_SET = re.compile(rf"[|∣,({{\s]\s*({_NAME})\s*=\s*-?[0-9]+\s*[,|)\]}}\\]|do\W*\(\s*({_NAME})")
+_SET = re.compile(rf"[|∣,({{\s]\s*({_NAME})\s*=\s*-?[0-9]+\s*(?=[,|)\]}}\\])|do\W*\(\s*({_NAME})")
 _WITH_WORLD = re.compile(r"\b([A-Z]\w*?)(?:\(|\^\{?|_\{?)[01]")
 
 
@@ -33,7 +33,7 @@ class Nearby:
         before = re.split(r"\n\s*\n", source[max(0, start - NEARBY_CHARACTERS) : start])[-1]
         after = re.split(r"\n\s*\n", source[end : end + NEARBY_CHARACTERS])[0]
         whole = "\n".join([before + source[start:end] + after, self._text.text, *self._others])
-        lines = (line[:NEARBY_CHARACTERS] for line in whole.split("\n"))
+        lines = (line[:NEARBY_CHARACTERS] for line in whole.replace("\\_", "_").split("\n"))
         return _BRACED_INDEX.sub(r"_\1", "\n".join(_NOISE.sub(" ", line) for line in lines))
 
     @cached_property
@@ -62,7 +62,7 @@ class Nearby:
 
     @cached_property
     def has_densities(self) -> bool:
-        return re.search(r"\\int|∫|\bf(_\S*)?\s*\([^()]*(\||∣|  )", self.words) is not None
+        return re.search(r"\\int|∫|\bf(_\{[^{}]*\}|_\w+)?\s*\([^()]*(\||∣|  )", self.words) is not None
 
 
 class Treatments:

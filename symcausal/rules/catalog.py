@@ -146,7 +146,7 @@ SUM_LAWS = frozenset({"marginalization", "total_probability", "iterated_expectat
 
 # Results that people cite in place of the rules behind them.
 THEOREMS = {
-    "back-door adjustment": r"back[\s-]?door|(?<!door )(?<!door-)adjust\w*",
+    "back-door adjustment": r"back[\s-]?door|(?<!door )(?<!door-)adjust\w*|standardi[sz]\w*",
     "front-door adjustment": r"front[\s-]?door",
     "exchangeability": r"exchangeab\w*|ignorab\w*|unconfounded\w*|no (\w+ )?confound\w*|randomi[sz]\w*"
     r"|random assignment|selection on observables|cia|cross[\s-]?world",

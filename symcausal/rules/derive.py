@@ -62,7 +62,7 @@ def derive(
     proposed += [Step(right, "linearity", linear[1], right)]
     steps: list[Step] = []
     for step in proposed:
-        if _line(step.expr) != _line(steps[-1].expr if steps else left):
+        if _line(step.expr) != _line(_end(left, steps)):
             steps.append(step)
     if not steps:
         return [] if left == right else [Step(right, "algebra", left, right)]
@@ -86,20 +86,36 @@ def _between_sums(left: Expr, right: Expr, setting: Setting, preferred: frozense
         return connect(left, right, setting, preferred)
     if (direct := connect(left, right, setting, preferred, GLANCE)) is not None:
         return direct
+    forward, backward = _unnestings(left, right), _unnestings(right, left)
+    if forward or backward:
+        middle = _between_sums(_end(left, forward), _end(right, backward), setting, preferred)
+        return None if middle is None else [*forward, *middle, *reverse(right, backward)]
     has_do = any(term.do for term in terms_of(left) + terms_of(right))
     for keeps_do in dict.fromkeys((has_do, True)):
         forward, backward = (
             without_worlds(side, setting, other, keeps_do) for side, other in ((left, right), (right, left))
         )
-        start, goal = (
-            steps[-1].expr if steps else side for steps, side in ((forward, left), (backward, right))
-        )
+        start, goal = _end(left, forward), _end(right, backward)
         is_done = not is_counterfactual(start, goal)
         if is_done or keeps_do:
             work = limits.SEARCH_WORK if is_done else limits.SEARCH_WORK // 8
             if (middle := connect(start, goal, setting, preferred, work)) is not None:
                 return [*forward, *middle, *reverse(right, backward)]
     return None
+
+
+def _end(start: Expr, steps: Sequence[Step]) -> Expr:
+    return steps[-1].expr if steps else start
+
+
+def _unnestings(expr: Expr, goal: Expr) -> list[Step]:
+    """One step for each nested term that the goal lacks."""
+    steps = []
+    for term in dict.fromkeys(terms_of(expr)):
+        if term not in terms_of(goal) and (opened := unnested(term, all_symbols(expr))):
+            expr = _in_place_of(term, expr)(opened)
+            steps.append(Step(expr, "consistency", term, opened))
+    return steps
 
 
 def without_worlds(
