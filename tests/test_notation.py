@@ -3,9 +3,12 @@ from random import Random
 import pytest
 
 import symcausal as sc
-from symcausal.expr.names import STYLES
+from symcausal.expr.names import STYLES, Names
+from symcausal.expr.printer import plain
+from symcausal.read.expression import ExpressionReader
+from symcausal.read.source import excerpt
 
-ASSUMED = {"assume": "Y(a) _||_ A | W", "let": ["e(W) = P(A=1|W)", r"\mu(a, W) = E[Y|a,W]"]}
+ASSUMED = {"assume": "Y(a) _||_ A | W"}
 DRAWN = {"graph": "Z -> X -> M -> Y; X -> Y; Z -> Y"}
 
 SPELLINGS = [
@@ -14,12 +17,15 @@ SPELLINGS = [
     (r"E[Y_i(1) - Y_i^0 \mid A_i = 1]", "E[Y_{A=1} - Y_{A=0}|A=1]", ASSUMED),
     ("E[Y_{1i}|D_i=1]", "E[Y_{D=1}|D=1]", {}),
     ("E[Y^2] + E[Y(1)^2]", "E[Y Y] + E[Y_{A=1} Y_{A=1}]", ASSUMED),
-    ("E[AY(1) / e(W)] + E[A(1-A)]", "E[(A Y_{A=1}) / P(A=1|W)] + E[A * (1 - A)]", ASSUMED),
-    (r"E[\mu(1, W)] - \mu(a', w)", "E[E[Y|A=1,W]] - E[Y|a',w]", ASSUMED),
+    ("E[AY(1) / P(A=1|W)] + E[A(1-A)]", "E[(A Y_{A=1}) / P(A=1|W)] + E[A * (1 - A)]", ASSUMED),
     (r"E\left[\frac{\mathbb{1}\{A=a\} Y}{f(A|W)}\right]", "E[(I(A=a) Y) / P(A|W)]", ASSUMED),
     ("E[1_{Y(1)=1}] E[I(A=1,W=0)]", "E[I(Y_{A=1}=1)] E[I(A=1) I(W=0)]", ASSUMED),
     (r"\mathbb{E}_W\mathbb{E}\big[Y(1)|W\big]", "sum_<w> E[Y_{A=1}|w] P(w)", ASSUMED),
-    ("E_{W|A=1}[e(W)] + E_{w ~ P(w)}[P(y|w)]", "sum_<w> P(A=1|w) P(w|A=1) + sum_<w> P(y|w) P(w)", ASSUMED),
+    (
+        "E_{W|A=1}[P(A=1|W)] + E_{w ~ P(w)}[P(y|w)]",
+        "sum_<w> P(A=1|w) P(w|A=1) + sum_<w> P(y|w) P(w)",
+        ASSUMED,
+    ),
     (r"\int_{-\infty}^{\infty} y f(y|a) \, dy", "sum_<y> y P(y|a)", {}),
     (r"\iint f_{Y \mid Z}(y \mid z) f_Z(z)\,dz\,\mathrm{d}y", "sum_<y> sum_<z> P(y|z) P(z)", {}),
     (r"\int E[Y|w] \, dF(w \mid a) - \int_z P(z)", "sum_<w> E[Y|w] P(w|a) - sum_<z> P(z)", {}),
@@ -38,6 +44,21 @@ def test_spellings_and_every_style_reads_back(written, printed, setting):
     for style in STYLES:
         assert sc.parse(expression.text(style), **setting) == expression
         assert sc.parse(expression.latex(style), **setting) == expression
+
+
+def test_functions_take_values_and_random_variables():
+    reader = ExpressionReader(Names())
+    for definition in ("e(W) = P(A=1|W)", r"\mu(a, W) := E[Y|a,W]", "effect(a) = E[Y_{a}]"):
+        reader.define(excerpt(definition))
+    calls = reader.expression(excerpt(r"E[A \mu(1, W) / e(W)] - \mu(a', w) + effect(0)"))
+    assert plain(calls) == "E[(A E[Y|A=1,W]) / P(A=1|W)] - E[Y|a',w] + E[Y_{A=0}]"
+    for text, cause in [
+        ("e(a)", "takes values of W"),
+        ("e(w,w)", "takes values"),
+        ("E[effect(A)]", "not a random"),
+    ]:
+        with pytest.raises(sc.InputError, match=cause):
+            reader.expression(excerpt(text))
 
 
 def test_styles():
@@ -71,7 +92,6 @@ def test_awkward_names_read_back_in_every_style(name, style):
         ("E[Y^2 - Y^1]", ASSUMED, 3, "a power or a world"),
         ("E[Y(A)]", ASSUMED, 3, "a function, a world or a product"),
         ("P(y_x')", DRAWN, 3, "either letter"),
-        ("E[e(A)]", ASSUMED, 3, "takes values of W"),
         ("E_W[Y]", ASSUMED, 1, "leaves Y random"),
         ("I(A=1)", ASSUMED, 3, "belongs inside E"),
         (r"\int_0^1 f(y) dy", {}, 1, "runs over every value"),

@@ -14,13 +14,9 @@ from symcausal import limits
 from symcausal.errors import Budget, LimitReached
 from symcausal.expr.binding import free_symbols
 from symcausal.expr.nodes import (
-    Addition,
     Constant,
     Expr,
     Independence,
-    Negation,
-    Product,
-    Sum,
     Symbol,
     is_causal,
     is_counterfactual,
@@ -28,7 +24,7 @@ from symcausal.expr.nodes import (
     variables_in,
     walk,
 )
-from symcausal.expr.worlds import cases, factorization, variables_named, written_events
+from symcausal.expr.worlds import variables_named, violation, written_events
 from symcausal.fewest import fewest
 from symcausal.graph.mixed import MixedGraph
 from symcausal.kernel.prove import proves
@@ -63,12 +59,7 @@ def find_counterexample(left: Expr, right: Expr, setting: Setting) -> Counterexa
 
 
 def _satisfies(evaluator: Evaluator, claim: Independence) -> bool:
-    if claim.is_plain:
-        return evaluator.satisfies(claim)
-    # A sum of squares over every value of every symbol, equal values included.
-    joint, separate = factorization(*next(cases(claim)))
-    gap = Addition((joint, Negation(separate)))
-    return not evaluator.value(Sum(tuple(free_symbols(gap)), Product((gap, gap))), {})
+    return evaluator.satisfies(claim) if claim.is_plain else not evaluator.value(violation(claim), {})
 
 
 class _Search:

@@ -44,8 +44,16 @@ from symcausal.read.treatments import Nearby, Treatments
 
 _RELATIONS = {"=": "=", "==": "=", "!=": "!=", "=/=": "!=", "≈": "≈", "~=": "≈"}
 _DEFINITION = re.compile(r"\s*([^\W\d_]\w*'*)\s*:?=")
-_FUNCTION = re.compile(r"\s*(?!(?:Pr?|E)\b)([^\W\d_][\w{}]*'*)\s*\(([\w{}',\s]+)\)\s*:?=")
+_FUNCTION = re.compile(
+    r"\s*(?!(?:Pr|Prob|pr|P|E)\b|p\s*\([^()]*\)\s*=\s*[0-9.])"  # not a probability
+    r"([^\W\d_][\w{}]*'*)\s*\(([\w{}',\s]+)\)\s*:?="
+)
 _EXAMPLE = "write expressions like sum_<z> P(y|do(x),z) P(z)"
+
+
+def defines_function(text: Excerpt) -> bool:
+    """Whether what follows `let` is like `e(W) = ...`."""
+    return _FUNCTION.match(plain_spelling(text).text) is not None
 
 
 class Side(NamedTuple):

@@ -244,7 +244,7 @@ class _Respeller:
             return [Setting(self.copied(position + 1, short.end()), short[2])], short.end()
         may_be_outcome = not stem.islower() or inside == "P" or self.treatments.is_outcome(stem)
         found = None
-        if text.startswith("(", position) and not (stem == "G" and inside == ""):
+        if text.startswith("(", position):
             found = self.settings(position + 1, ")", depth)
             if found and any(own.is_capital for own in found[0]):
                 advice = (
