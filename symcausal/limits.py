@@ -26,6 +26,7 @@ UNFOLDING_FACTOR = 20  # times as many, for the long way round
 # Work past these leaves a formula longer than it might be.
 SHORTENING_WORK = 40_000  # moves tried on one formula
 PROJECTIONS_TRIED = 120
+PROJECTION_WORK = 5_000  # variables in all the graphs projected
 FORMULAS_SHORTENED = 3
 ALTERNATIVES = 20  # estimands listed of each kind
 

@@ -20,7 +20,7 @@ def further_source(query: Expr, setting: Setting, sources: Sequence[Prob] | None
     graph = setting.graph
     given = [observed_joint(graph)] if sources is None and graph else list(sources or ())
     try:
-        terms = terms_of(Deriver(query, setting, given).target)
+        terms = terms_of(Deriver(query, setting, given).targets[0])
     except (Blocked, LimitReached):
         return None
     own = variables_in(*terms)

@@ -50,3 +50,4 @@ class Blocked(Exception):
         self.cause = cause
         self.is_certain = is_certain
         self.hedge = hedge
+        self.is_whole = False  # whether the query, though written in several terms, equals this one

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
+from typing import TypeVar
 
 from symcausal.errors import InputError
 from symcausal.expr.binding import all_symbols, without_means
@@ -23,18 +24,22 @@ from symcausal.graph.mixed import MixedGraph
 from symcausal.graph.projection import observed_part
 from symcausal.identification.answers import Blocked, Candidate, NamedHedge
 from symcausal.identification.cfactors import Hedge
+from symcausal.identification.collapse import collapsed
 from symcausal.identification.effects import effect_of, first_hedge, identify_term
 from symcausal.identification.fusion import Fusion
 from symcausal.identification.goals import Goals, GraphGoals
 from symcausal.identification.readback import Readback, SeveralWorlds
 from symcausal.identification.short import estimands
 from symcausal.kernel.setting import Setting
+from symcausal.rules.blocks import block_key, flatten
 from symcausal.rules.calculus import Calculus
+from symcausal.rules.derive import without_worlds
 from symcausal.rules.means import with_means
 from symcausal.rules.probability import without
 from symcausal.rules.shorten import Shortener, in_reading_order
 
 Progress = Callable[[int], None]
+Found = TypeVar("Found")
 
 
 class Deriver:
@@ -53,21 +58,29 @@ class Deriver:
         return self.setting.graph and observed_part(self.setting.graph)
 
     @cached_property
-    def target(self) -> Expr:
-        """The query in simple terms alone."""
+    def targets(self) -> list[Expr]:
+        """Forms of the query in simple terms alone. Its terms may be had together even where apart they can't."""
         query = self.query if isinstance(self.query, Prob) else without_means(self.query)
-        if not is_counterfactual(query):
-            return self._each_term(query, self._simple)
+        if is_counterfactual(query):
+            return [self._in_one_world(query)]
+        if isinstance(query, Prob):
+            return [self._simple(query)]
+        forms = [self._each_term(form, self._simple) for form in (*collapsed(query, self.calculus), query)]
+        return list({block_key(flatten(form)): form for form in forms}.values())
+
+    def _in_one_world(self, query: Expr) -> Expr:
+        if self.observed is None or self.setting.potential:
+            steps = without_worlds(query, self.setting, keeps_do=self.sources is not None)
+            if steps and not is_counterfactual(steps[-1].expr):
+                return self._each_term(steps[-1].expr, self._simple)
         if self.observed is None:
-            raise InputError("a counterfactual query needs a graph", advice='give one like --graph "X -> Y"')
+            raise Blocked("the assumptions don't remove every potential outcome", False)
         self._refuse_latent(query)
         try:
             return Readback(self.observed, self.setting)(query)
         except SeveralWorlds as clash:
             cause = f"it depends on {', '.join(clash.mechanisms)} jointly in worlds where {clash.variable} differs"
-            # Declared domains allow identities, such as subtraction, that the criterion doesn't know.
-            is_certain = not any(map(self.setting.domains.of, self.observed.names))
-            raise Blocked(f"{cause}, which no experiment shows", is_certain) from None
+            raise Blocked(f"{cause}, which no experiment shows", True) from None
 
     def _each_term(self, expr: Expr, change: Callable[[Prob], Expr]) -> Expr:
         return (
@@ -85,7 +98,6 @@ class Deriver:
                 return ZERO if term.outcomes else ONE
         if self.sources is None and self._latent_in(term):
             term = self.calculus.core(term)
-            self._refuse_latent(term)
         return term
 
     def _latent_in(self, expr: Expr) -> list[str]:
@@ -100,36 +112,61 @@ class Deriver:
         if latent := self._latent_in(expr):
             raise InputError(f"the query depends on the value of {latent[0]}, which is latent")
 
+    def _first(self, formulas: Callable[[Expr], Found]) -> Found:
+        """What the first form of the query gives that isn't blocked. Otherwise raises what blocks the first."""
+        targets = [form for form in self.targets if self.sources is not None or not self._latent_in(form)]
+        if not targets:
+            self._refuse_latent(self.targets[0])
+        for target in targets[:-1]:
+            try:
+                return formulas(target)
+            except Blocked as blocked:
+                if isinstance(target, Prob):
+                    blocked.is_whole = True
+                    raise
+        return formulas(targets[-1])
+
     def raw(self, budget: int, progress: Progress | None = None) -> Expr:
         """The algorithms' own formula. Raises `Blocked` if a term has none."""
-        if self.sources is not None or self.observed is None:
-            return self._each_term(self.target, lambda term: self._search(term, budget, progress))
-        graph = self.observed
+        return self._first(
+            lambda target: self._each_term(target, lambda term: self._raw(term, budget, progress))
+        )
 
-        def formula_of(term: Prob) -> Expr:
-            found = identify_term(graph, term, self.taken)
-            if isinstance(found, Hedge):
-                raise Blocked(None, True, _named(found, term, graph))
-            return found
-
-        return self._each_term(self.target, formula_of)
+    def _raw(self, term: Prob, budget: int, progress: Progress | None) -> Expr:
+        if self.sources is not None:
+            return self._search(term, budget, progress)
+        if self.observed is None:
+            if term.do:
+                raise Blocked(f"nothing that is assumed gives {plain(term)}", False)
+            return term
+        found = identify_term(self.observed, term, self.taken.union(all_symbols(term)))
+        if isinstance(found, Hedge):
+            raise Blocked(None, True, _named(found, term, self.observed))
+        return found
 
     def short(self, budget: int, progress: Progress | None = None, most: int = 1) -> Iterator[Candidate]:
         """Shortened formulas, the one to prefer first. Raises `Blocked` if a term has none."""
-        graph, target = self.observed, self.target
+        graph = self.observed
         if self.sources is not None or graph is None:
             yield Candidate(self._shortened(self.raw(budget, progress)))
             return
-        for term in terms_of(target):
-            if hedge := first_hedge(graph, effect_of(graph, term)):
-                raise Blocked(None, True, _named(hedge, term, graph))
+
+        def unblocked(target: Expr) -> Expr:
+            for term in terms_of(target):
+                if hedge := first_hedge(graph, effect_of(graph, term)):
+                    raise Blocked(None, True, _named(hedge, term, graph))
+            return target
+
+        def formulas(term: Prob) -> Iterator[Candidate]:
+            return estimands(graph, term, self.calculus, self.taken.union(all_symbols(term)), most)
+
+        target = self._first(unblocked)
         if isinstance(target, Prob):
-            yield from estimands(graph, target, self.calculus, self.taken, most)
-            return
-        parts = self._each_term(
-            target, lambda term: next(estimands(graph, term, self.calculus, self.taken)).formula
-        )
-        yield Candidate(self._shortened(parts))
+            yield from formulas(target)
+        else:
+            yield Candidate(
+                self._shortened(self._each_term(target, lambda term: next(formulas(term)).formula))
+            )
 
     def is_available(self, term: Prob) -> bool:
         return not term.do if self.sources is None else not unprovided(term, self.sources)
@@ -158,7 +195,7 @@ class Deriver:
         searches = self.searches(term)
         for search in searches:
             if search.run(budget, progress):
-                return search.formula(self.taken)
+                return search.formula(self.taken.union(all_symbols(term)))
         first = searches[0]
         if first.goals.is_beyond_all_sources(first.root):
             cause = (

@@ -10,7 +10,7 @@ from contextlib import suppress
 from symcausal import limits
 from symcausal.errors import LimitReached
 from symcausal.expr.binding import without_means
-from symcausal.expr.nodes import Expectation, Expr, Outcome, Prob, Quantity, terms_of
+from symcausal.expr.nodes import Expectation, Expr, Outcome, Prob, Quantity, is_counterfactual, terms_of
 from symcausal.graph.mixed import MixedGraph
 from symcausal.graph.separation import holds
 from symcausal.identification.answers import Blocked, Candidate, Identification
@@ -74,9 +74,11 @@ def _blocked(deriver: Deriver, blocked: Blocked, thorough: bool) -> Identificati
     doubt = None
     if not blocked.is_certain:
         doubt = blocked.cause
-    elif not (isinstance(query, Prob) or is_mean):
+    elif not (isinstance(query, Prob) or is_mean or blocked.is_whole):
         doubt = "one of its terms is not identifiable, yet the whole might be"
-    elif graph and not all(holds(graph, claim) for claim in setting.assumptions):
+    elif setting.domains and is_counterfactual(query):
+        doubt = "the general criterion fails, yet the declared values might identify it"
+    elif graph and (setting.potential or not all(holds(graph, claim) for claim in setting.assumptions)):
         doubt = "the graph alone doesn't identify it, yet the assumptions might"
     if doubt is None:
         return Identification("not_identifiable", hedge=blocked.hedge, cause=blocked.cause)

@@ -4,18 +4,18 @@ Every variable that identification can do without is projected out, the algorith
 the rules shorten its formula. The work is bounded by counts, so the result is the same on every machine.
 """
 
-from collections.abc import Iterator
-from functools import cache
+from collections.abc import Iterator, Sequence
 
 from symcausal import limits
 from symcausal.expr.nodes import Expr, Prob, Value, variables_of
 from symcausal.fewest import fewest
-from symcausal.graph.mixed import MixedGraph, members
+from symcausal.graph.mixed import MixedGraph
 from symcausal.graph.projection import project
 from symcausal.identification.answers import Candidate
 from symcausal.identification.cfactors import Hedge
 from symcausal.identification.effects import effect_of, first_hedge, identify_term
 from symcausal.identification.textbook import is_napkin, textbook_estimands
+from symcausal.kernel.setting import Setting
 from symcausal.rules.calculus import Calculus
 from symcausal.rules.shorten import Shortener, in_reading_order, size
 
@@ -43,22 +43,27 @@ def estimands(
         yield first
         yield from named
         first = None
-    formula = min((shortener(own) for own in _candidates(graph, calculus.core(term), taken)), key=size)
-    formula = in_reading_order(formula, graph, term, taken)
+    formula = in_reading_order(_shortest(graph, calculus.core(term), taken), graph, term, taken)
+    formula = tidy(Candidate(formula)).formula if calculus.setting.assumptions else formula
     general = Candidate(formula, "napkin" if is_napkin(formula, reduced) else None)
     yield from sorted(filter(None, (first, general)), key=lambda estimand: size(estimand.formula)[0])
     yield from named
 
 
-def _candidates(graph: MixedGraph, term: Prob, taken: frozenset[Value]) -> list[Expr]:
-    """The algorithm's shortest formulas, over the smallest projections and a few orders of their variables."""
-    formulas: dict[Expr, None] = {}
+def _shortest(graph: MixedGraph, term: Prob, taken: frozenset[Value]) -> Expr:
+    """The best of the algorithm's formulas over the smallest projections, in a few orders of their variables."""
+    formulas: dict[Expr, MixedGraph] = {}
     for projection in _smallest_projections(graph, term):
         for ordered in _orders(projection):
             formula = identify_term(ordered, term, taken)
             if not isinstance(formula, Hedge):
-                formulas[formula] = None
-    return sorted(formulas, key=size)[: limits.FORMULAS_SHORTENED]
+                formulas[formula] = projection
+    ranked = sorted(formulas, key=size)[: limits.FORMULAS_SHORTENED]
+    promising = (formula for formula in ranked if size(formula)[0] <= 2 * size(ranked[0])[0])
+    shortened = (
+        Shortener(Calculus(Setting(formulas[own])), _is_observed, may_act=False)(own) for own in promising
+    )
+    return min(shortened, key=size)
 
 
 def _orders(graph: MixedGraph) -> list[MixedGraph]:
@@ -68,27 +73,47 @@ def _orders(graph: MixedGraph) -> list[MixedGraph]:
 
 
 def _smallest_projections(graph: MixedGraph, term: Prob) -> list[MixedGraph]:
-    query = variables_of(term.events)
-    graph = project(graph, graph.ancestors(graph.mask(query)))
-    own = graph.mask(query)
+    own = variables_of(term.events)
+    graph = project(graph, graph.ancestors(graph.mask(own)))
+    optional = [name for name in graph.names if name not in own]
+    known: dict[frozenset[str], MixedGraph | None] = {}
+    work = 0
 
-    @cache
-    def identifiable(kept: int) -> MixedGraph | None:
-        projection = project(graph, own | kept)
-        return None if first_hedge(projection, effect_of(projection, term)) else projection
+    def identifiable(larger: MixedGraph, kept: Sequence[str]) -> MixedGraph | None:
+        nonlocal work
+        if frozenset(kept) not in known:
+            work += len(larger.names)
+            projection = project(larger, larger.mask([*own, *kept]))
+            known[frozenset(kept)] = (
+                None if first_hedge(projection, effect_of(projection, term)) else projection
+            )
+        return known[frozenset(kept)]
 
-    def minimal(variables: list[int]) -> int:
-        return sum(fewest(variables, lambda kept: identifiable(sum(kept)) is not None))
+    def minimal(projection: MixedGraph, order: Sequence[str]) -> MixedGraph:
+        def works(kept: list[str]) -> bool:
+            nonlocal projection
+            smaller = identifiable(projection, kept)
+            projection = smaller or projection
+            return smaller is not None
 
-    optional = [1 << variable for variable in members(graph.everything & ~own)]
-    found = {minimal(optional): None}
+        fewest(order, works)
+        return projection
+
+    # Hiding causes first keeps what is near the outcome, and hiding effects first what is near the treatment.
+    found = {
+        frozenset(kept.names): kept for kept in (minimal(graph, optional), minimal(graph, optional[::-1]))
+    }
     # Each further set does without some variable of an earlier one.
-    exclusions = [1 << variable for variable in members(*found)]
+    exclusions = [
+        {name} for name in min(found.values(), key=lambda kept: len(kept.names)).names if name not in own
+    ]
     for excluded in exclusions:
-        if identifiable.cache_info().currsize > limits.PROJECTIONS_TRIED:
+        if len(known) > limits.PROJECTIONS_TRIED or work > limits.PROJECTION_WORK:
             break
-        others = [bit for bit in optional if not bit & excluded]
-        if identifiable(sum(others)) and (kept := minimal(others)) not in found:
-            found[kept] = None
-            exclusions += [excluded | 1 << variable for variable in members(kept)]
-    return [projection for kept in found if (projection := identifiable(kept))]
+        others = [name for name in optional if name not in excluded]
+        if (start := identifiable(graph, others)) and frozenset(
+            (kept := minimal(start, others)).names
+        ) not in found:
+            found[frozenset(kept.names)] = kept
+            exclusions += [excluded | {name} for name in kept.names if name not in own]
+    return list(found.values())

@@ -15,8 +15,8 @@ from symcausal.expr.nodes import (
     walk,
 )
 from symcausal.identification.answers import Blocked
+from symcausal.identification.collapse import collapsed
 from symcausal.identification.derive import Deriver
-from symcausal.identification.readback import Readback, SeveralWorlds
 from symcausal.kernel.prove import proves
 from symcausal.kernel.setting import Setting
 from symcausal.rules.calculus import Calculus
@@ -45,13 +45,9 @@ def _forms(expr: Expr, setting: Setting) -> Iterator[Expr]:
     is_causal = is_counterfactual(expr) or any(term.do for term in terms_of(expr))
     yield Shortener(calculus, lambda term: is_causal or not term.do, may_act=is_causal)(expr)
     # A long formula often collapses to a few effects, whose own formulas are short.
-    starts = [expr]
-    with suppress(SeveralWorlds, LimitReached):
-        starts.append(Readback(setting.graph, setting)(expr))
-    for start in starts:
-        collapsed = Shortener(calculus, lambda term: True, may_act=True)(start)
-        if is_causal or not any(term.do for term in terms_of(collapsed)):
-            yield collapsed
+    for form in collapsed(expr, calculus):
+        if is_causal or not any(term.do for term in terms_of(form)):
+            yield form
         if setting.graph:
             with suppress(Blocked, LimitReached, InputError):
-                yield next(Deriver(collapsed, setting, None).short(0)).formula
+                yield next(Deriver(form, setting, None).short(0)).formula

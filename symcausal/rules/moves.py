@@ -76,7 +76,7 @@ class Mover:
         routes = []
         for position, goal in wanted:
             term = block.items[position]
-            self.budget.spend(1)
+            self.budget.spend(1 + (len(goal.given) + len(goal.do)) ** 2 // 50)
             route = self.calculus.route(term, goal) if isinstance(term, Prob) else None
             if route is None:
                 return None

@@ -12,7 +12,7 @@ from typing import NamedTuple
 from symcausal import limits
 from symcausal.errors import Budget, LimitReached
 from symcausal.expr.binding import free_symbols, without_means
-from symcausal.expr.nodes import ONE, Addition, Expr, Negation, Prob, Quotient, Sum, Symbol, terms_of
+from symcausal.expr.nodes import ONE, Addition, Expr, Negation, Number, Prob, Quotient, Sum, Symbol, terms_of
 from symcausal.kernel.prove import proves
 from symcausal.kernel.setting import Setting
 from symcausal.rules.blocks import Block, arrange, block_key, flatten, key, merged, split, symbols_in
@@ -85,6 +85,8 @@ class Search:
     def between(self, left: Expr, right: Expr) -> list[Step] | None:
         if key(left) == key(right):
             return []
+        if {type(left), type(right)} == {Prob, Number}:  # a term that contradicts itself, or can't fail
+            return [Step(right, "consistency", left, right)] if proves(left, right, self.setting) else None
         free = free_symbols(left, right)
         blocks = (flatten(left, free), flatten(right, free))
         if any(isinstance(item, Addition | Negation) for block in blocks for item in block.top):
@@ -204,6 +206,8 @@ class Search:
             steps: list[Step] | None
             if isinstance(item, Prob) and isinstance(goal, Prob):
                 steps = [edit.step() for edit in self.mover.fitted(Block((), (item,)), [(0, goal)]) or ()]
+            elif merged(left) == item and merged(right) == goal:
+                return None
             elif (steps := self.between(item, goal)) is None:
                 return None
             for step in steps:

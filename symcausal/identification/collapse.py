@@ -1,0 +1,18 @@
+"""Long formulas folded back into the few effects that they stand for."""
+
+from contextlib import suppress
+
+from symcausal.errors import LimitReached
+from symcausal.expr.nodes import Expr
+from symcausal.identification.readback import Readback, SeveralWorlds
+from symcausal.rules.calculus import Calculus
+from symcausal.rules.shorten import Shortener, size
+
+
+def collapsed(expr: Expr, calculus: Calculus) -> list[Expr]:
+    """Equal expressions in few terms, the shortest first. They may hold interventions that `expr` lacks."""
+    starts = [expr]
+    with suppress(SeveralWorlds, LimitReached):
+        starts.append(Readback(calculus.graph, calculus.setting)(expr))
+    forms = (Shortener(calculus, lambda term: True, may_act=True)(start) for start in starts)
+    return sorted(dict.fromkeys(forms), key=size)
