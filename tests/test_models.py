@@ -13,6 +13,7 @@ import sympy
 import symcausal as sc
 from tests.cases import each
 from tests.common import BACK_DOOR, BOW, EXAMPLES, FRONT_DOOR, run
+from tests.oracle.brute import confirm_counterexample
 
 MODELS = EXAMPLES / "models"
 BAYES = ["P(E=1) = 0.7", "P(C=1|E=1) = 0.6", "P(C=0|E=0) = 0.9"]
@@ -57,7 +58,7 @@ def test_exercise_values_with_solutions_that_pass_the_checker(file, query, value
     model = sc.Model.read(MODELS / file)
     result = pickle.loads(pickle.dumps(model.query(query)))
     assert (result.value, result.level) == (value, level)
-    assert set(verdicts(result.text(steps=True), model=model)) == {"proved"}
+    assert sc.check(result.text(steps=True), model=model)
 
 
 @pytest.mark.parametrize("path", sorted(MODELS.glob("*.causal")), ids=lambda path: path.name)
@@ -106,6 +107,14 @@ def test_tables_test_independence_and_feed_discovery():
         ("values B: 0, 1\nlet P(A=1) = 0", "P(A=1,B=1)", 0),
         ("graph: X -> Y\nlet P(Y=1|do(X=1)) = 0.4", "P(Y=0|X=1)", Fraction(3, 5)),
         ("graph: X -> Y\nlet P(X=1) = 0.5; P(Y=1|X=1) = 0.4; P(Y=1) = 0.3", "P(Y=1|do(X=0))", Fraction(1, 5)),
+        ("Y := (U + 5) % 2\nlet Q = sum_<u,y> P(u,y)\nlet P(U=1) = 1e-1", "Q * P(Y=0)", Fraction(1, 10)),
+        ("X := U\nlet P(U=1) = p(1 - t)", "P(X=1) / p", 1 - t),
+        ("assume: Y_{x} _||_ X\nlet P(Y=1|X=1) = 0.4", "P(Y_{X=1}=1)", Fraction(2, 5)),
+        (
+            f"graph: {BACK_DOOR}\nlet P(Z=0) = 0.4; E[Y|X=1,Z=0] = 3; E[Y|X=1,Z=1] = 5",
+            "E[Y|do(X=1)]",
+            Fraction(21, 5),
+        ),
         ("let E[Y_{X=1}] = 3; E[Y_{X=0}] = 1", "E[Y_{X=1} - Y_{X=0}]", 2),
         ("let P(E=1) = m; P(C=1|E=1) = t; P(C=1|E=0) = 1", "P(C=1)", m * t - m + 1),
     ],
@@ -221,6 +230,19 @@ def test_a_step_that_lacks_only_a_domain_says_so():
     assert verdicts("P(E=0) = 0.3", let="P(E=1) = 0.7", binary=True) == ["proved"]
 
 
+@pytest.mark.parametrize("graph", [BOW, FRONT_DOOR])
+def test_a_counterexample_under_facts_may_need_a_hidden_cause(graph):
+    sides = ("P(y|do(x))", "P(y|x)")
+    found = sc.equal(*sides, graph=graph, let="P(X=1) = 0.3", binary=True).counterexample
+    confirm_counterexample(found, *sides, graph, binary=True)
+    assert sc.Model(found).evaluate("P(X=1)") == Fraction(3, 10)
+
+
+def test_independencies_of_potential_outcomes_are_judged_in_a_model():
+    model = "X := U\nY := X and U\nZ := X and V\nlet P(U=1) = P(V=1) = 0.5"
+    assert verdicts("Y_{x} _||_ X\nZ_{x} _||_ X", model=model) == ["refuted", "proved"]
+
+
 def test_equal_is_about_the_model_and_exact():
     model = MODELS / "independent.csv"
     assert sc.equal("P(c|s)", "P(c)", model=model).verdict == "proved"
@@ -238,6 +260,17 @@ def test_a_counterexample_loads_as_a_model(graph):
         assert [str(model.evaluate(side)) for side in sides] == [
             result.counterexample[s] for s in ("left", "right")
         ]
+
+
+def test_each_of_several_printed_models_loads(tmp_path):
+    results = [sc.equal("P(Y=1|do(X=1))", other, graph=BOW) for other in ("P(Y=1|X=1)", "P(Y=1)")]
+    records = {"models": [result.counterexample["model"] for result in results]}
+    for name, text in (("two.txt", "\n".join(map(str, results))), ("two.json", json.dumps(records))):
+        (tmp_path / name).write_text(text, encoding="utf-8")
+        for which, record in enumerate(records["models"], 1):
+            assert sc.Model.read(tmp_path / name, which=which).to_dict()["tables"] == record["tables"]
+        output = run("eval", "P(Y=1)", "--model", f"{tmp_path / name}:2").output
+        assert output.startswith(f"P(Y=1) = {results[1].counterexample['right']} ")
 
 
 def test_the_command_prints_each_format_with_its_status():

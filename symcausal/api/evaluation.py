@@ -6,12 +6,22 @@ from functools import cached_property
 from typing import Any
 
 from symcausal.api.result import BAD_INPUT, OK, UNDECIDED, WRONG, Result
-from symcausal.checker.knowledge import Knowledge, is_causal
+from symcausal.checker.knowledge import Knowledge
 from symcausal.checker.numeric import explained
 from symcausal.errors import InputError, LimitReached, Place, diagnostic, printable
 from symcausal.expr.binding import free_symbols
 from symcausal.expr.names import Names
-from symcausal.expr.nodes import Expr, Negation, Number, Prob, Symbol, is_counterfactual, number, variables_of
+from symcausal.expr.nodes import (
+    Expr,
+    Negation,
+    Number,
+    Prob,
+    Symbol,
+    is_causal,
+    is_counterfactual,
+    number,
+    variables_of,
+)
 from symcausal.expr.printer import Printer
 from symcausal.model.facts import OTHER, is_entry
 from symcausal.model.numbers import (
@@ -68,6 +78,9 @@ class Evaluation(Result):
             raise InputError("a variable has more free symbols than values, so they can't all differ", place)
         gaps = [cell for _, cell in self._rows if isinstance(cell, Undefined)]
         self._gap = gaps[0] if len(gaps) == len(self._rows) else None
+        if not self._gap:
+            names_open = dict.fromkeys(s.variable for s in self._symbols if knowledge.is_open(s.variable))
+            self.notes += [f"{name} may have values that no fact mentions" for name in names_open]
         self._rows = [(at, cell) for at, cell in self._rows if self._gap or OTHER not in at.values()]
 
     @property
@@ -175,7 +188,7 @@ class Evaluation(Result):
             ]
             remarks = [f"# {remark}" for remark in remarks]  # so that the solution is a worksheet
         elif single is not None:
-            lines[0] += f" = {printer(as_tree(single)) if is_symbolic(single) else with_decimal(single)}"
+            lines[0] += f" = {with_decimal(single)}"
         labels = [where(at, printer) for at, _ in self._rows] if self._symbols else []
         width = max(map(len, labels), default=0)
         for label, (_, cell) in zip(labels, self._rows, strict=False):

@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
@@ -17,17 +18,16 @@ from symcausal.api.report import CheckedFile, Report
 from symcausal.api.result import Result
 from symcausal.checker.chains import check_chain
 from symcausal.checker.claims import Chain, Link
-from symcausal.checker.knowledge import Knowledge, is_causal
-from symcausal.checker.numeric import explained
+from symcausal.checker.knowledge import Knowledge
+from symcausal.checker.numeric import judge_independence
 from symcausal.errors import InputError, LimitReached, printable
-from symcausal.expr.nodes import Event, Independence, Prob, generic_event, variables_in
+from symcausal.expr.nodes import Event, Independence, Prob, generic_event, is_causal, variables_in
 from symcausal.expr.printer import Printer
 from symcausal.graph.bounds import LISTED
 from symcausal.graph.projection import observed_part
-from symcausal.kernel.prove import proves
 from symcausal.model.facts import OTHER
 from symcausal.model.network import Network
-from symcausal.model.numbers import as_tree, too_large
+from symcausal.model.numbers import as_tree
 from symcausal.read.independence import SIGN, read_claim
 from symcausal.read.model_formats import read_models, recorded_models
 from symcausal.read.numbers import Numbers
@@ -178,16 +178,14 @@ class Model(Result):
     def _satisfies(self, claim: Independence) -> bool:
         if claim.cut_into or claim.cut_out_of:
             raise InputError("a claim about a cut graph is not about a distribution")
-        try:
-            rows = self._knowledge.compare(*claim.equation())
-        except LimitReached as error:
-            raise too_large(error) from None
-        if any(row.differs for row in rows):
-            return False
-        gap = next((row.gap for row in rows if row.gap and row.gap.is_unknown), None)
-        if gap and not proves(*claim.equation(), self._problem.setting):
-            raise InputError(explained(gap))
-        return True
+        link = Link(*claim.equation(), text_of("", "claim").place())
+        with suppress(LimitReached):  # a plain no needs no counterexample, and discovery asks often
+            if any(row.differs for row in self._knowledge.compare(link.left, link.right)):
+                return False
+        decision = judge_independence(link, claim, self._knowledge).decision
+        if decision.verdict == "undecided":
+            raise InputError(f"the independence is undecided: {decision.limit}")
+        return decision.verdict == "proved"
 
     def test(self, claim: str) -> Report:
         """The verdict on an independence statement, with the values that break it if any do."""

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 from symcausal.checker.claims import Chain, Link, Unreadable
-from symcausal.checker.decide import Decision, decide
+from symcausal.checker.decide import Decision, decide, decide_independence
 from symcausal.checker.explain import explain
 from symcausal.checker.reasons import ReasonStatus, false_independence, judge_reason, misuse
 from symcausal.expr.binding import free_symbols, without_means
@@ -79,16 +79,14 @@ def check_link(
     if link.independence:
         return _check_independence(link, link.independence, setting, knowledge)
     if knowledge or not variables_in(link.left, link.right):
-        return check_numbers(link, setting, knowledge, allows_rounding=link.affirmed)
+        return _check_numbers(link, setting, knowledge)
     return _explained(link, decide(link.left, link.right, setting), setting)
 
 
-def check_numbers(
-    link: Link, setting: Setting, knowledge: "Knowledge | None", allows_rounding: bool
-) -> CheckedStep:
+def _check_numbers(link: Link, setting: Setting, knowledge: "Knowledge | None") -> CheckedStep:
     from symcausal.checker.numeric import judge  # most derivations have no numbers
 
-    found = judge(link, setting, knowledge, allows_rounding)
+    found = judge(link, setting, knowledge, allows_rounding=link.affirmed)
     decision, reason = found.decision, link.reason
     if found.is_general:
         return replace(_explained(link, decision, setting), sides=found.sides)
@@ -181,11 +179,14 @@ def _check_independence(
         )
     sides = None
     if knowledge and not (claim.cut_into or claim.cut_out_of):
-        found = check_numbers(replace(link, affirmed=True, reason=None), setting, knowledge, False)
+        from symcausal.checker.numeric import judge_independence  # most claims have no numbers
+
+        found = judge_independence(link, claim, knowledge)
         decision, sides = found.decision, found.sides
     else:
-        decision = decide(link.left, link.right, setting)
-    path = open_path(graph, claim) if graph and decision.verdict == "refuted" else None
+        decision, left, right = decide_independence(claim, setting)
+        link = replace(link, left=left, right=right)
+    path = open_path(graph, claim) if graph and claim.is_plain and decision.verdict == "refuted" else None
     problem = path and Obstacle("", [f"open path: {path}"], None, claim, path)
     rules = ["independence"] if decision.verdict == "proved" else []
     decision = decision if link.affirmed else decision.denied()

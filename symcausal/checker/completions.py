@@ -18,7 +18,7 @@ from symcausal.model.facts import OTHER, entries
 from symcausal.model.joint import Joint
 from symcausal.model.network import Conditional, Network
 from symcausal.model.numbers import Undefined
-from symcausal.model.sampling import padded, random_row
+from symcausal.model.sampling import hidden_names, padded, random_row
 
 
 def chain_rule_graph(knowledge: Knowledge, more: Sequence[str]) -> MixedGraph:
@@ -34,8 +34,8 @@ def chain_rule_graph(knowledge: Knowledge, more: Sequence[str]) -> MixedGraph:
 
 
 def completions(knowledge: Knowledge, sides: Sequence[Expr]) -> Iterator[Network]:
-    """Models of the setting, with no confounding, in which the sides can be evaluated."""
-    if knowledge.has_parameters:
+    """Models of the setting in which the sides can be evaluated."""
+    if knowledge.has_parameters or knowledge.setting.potential:
         return
     if knowledge.is_complete and knowledge.network:
         yield knowledge.network
@@ -60,6 +60,38 @@ def completions(knowledge: Knowledge, sides: Sequence[Expr]) -> Iterator[Network
             network = Network(values, tables, graph.names_in(graph.latent))
             if _meets(network, knowledge):
                 yield network
+            if graph.bidirected:
+                network = _confounded(network, graph, knowledge, guide, random)
+                if _meets(network, knowledge):
+                    yield network
+
+
+def _confounded(
+    network: Network, graph: MixedGraph, knowledge: Knowledge, guide: Joint | None, random: Random
+) -> Network:
+    """For `X <-> Y` where X has no parent, a hidden cause that X copies lets Y depend on X in any way."""
+    values, tables, latent = dict(network.values), dict(network.tables), list(network.latent)
+    spare, used = hidden_names(graph.names), set[str]()
+    for edge in graph.bidirected:
+        source, target = sorted(edge, key=lambda name: len(tables[name].parents))
+        if tables[source].parents or used & {source, target}:
+            continue
+        used |= {source, target}
+        latent.append(hidden := next(spare))
+        own = values[hidden] = values[source]
+        tables[hidden] = tables[source]
+        tables[source] = Conditional((hidden,), [[Fraction(a == b) for b in own] for a in own])
+        parents, rows = tables[target].parents, []
+        for terms in entries(target, (*parents, source), values):
+            given = tuple(dict.fromkeys(terms[0].given))
+            # Only an intervention can make X differ from its hidden cause.
+            is_seen = len(given) == len({*parents, source})
+            seen = [Prob(term.outcomes, given) for term in terms]
+            rows.append(
+                _row(knowledge, seen, guide, random) if is_seen else random_row(len(terms), 10, random)
+            )
+        tables[target] = Conditional((*parents, hidden), rows)
+    return Network(values, tables, tuple(latent))
 
 
 def _values(knowledge: Knowledge, name: str, sides: Sequence[Expr]) -> tuple[Constant, ...]:

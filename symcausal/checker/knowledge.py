@@ -8,8 +8,9 @@ from itertools import product
 from math import prod
 from typing import NamedTuple
 
+from symcausal.checker.standardize import standardizations
 from symcausal.errors import Budget, InputError, LimitReached
-from symcausal.expr.binding import free_symbols
+from symcausal.expr.binding import free_symbols, substitute
 from symcausal.expr.domains import Domains
 from symcausal.expr.nodes import (
     Addition,
@@ -22,11 +23,10 @@ from symcausal.expr.nodes import (
     Sum,
     Symbol,
     Value,
-    is_counterfactual,
+    is_causal,
     map_children,
     own_events,
     variables_in,
-    walk,
 )
 from symcausal.expr.printer import describe, plain
 from symcausal.graph.separation import holds
@@ -71,10 +71,6 @@ class Comparison(NamedTuple):
 
 def evaluation_budget() -> Budget:
     return Budget(bounds.EVALUATION_CELLS, "table cells")
-
-
-def is_causal(expr: Expr) -> bool:
-    return is_counterfactual(expr) or any(isinstance(n, Prob | Expectation) and n.do for n in walk(expr))
 
 
 class _Values(dict[str, tuple[Constant, ...]]):
@@ -157,6 +153,7 @@ class Knowledge:
         for claim in self.setting.assumptions if self.is_complete and graph else ():
             if (
                 graph
+                and claim.is_plain
                 and not holds(graph, claim)
                 and any(own.differs for own in self.compare(*claim.equation()))
             ):
@@ -195,7 +192,8 @@ class Knowledge:
         for own, *cells in zip(product(*(self.values[s.variable] for s in symbols)), *columns, strict=True):
             pairs = [(s.variable, value) for s, value in zip(symbols, own, strict=True) if value != OTHER]
             if len(set(pairs)) == len(pairs):
-                yield dict(zip(symbols, own, strict=True)), cells
+                at = dict(zip(symbols, own, strict=True))
+                yield at, [_placed(cell, at) if isinstance(cell, Undefined) else cell for cell in cells]
 
     def compare(self, left: Expr, right: Expr) -> list[Comparison]:
         return [Comparison(at, *cells) for at, cells in self.rows(left, right)]
@@ -205,8 +203,9 @@ class Knowledge:
         if not is_causal(term):
             return term
         graph = self.setting.graph
+        unlinked = Undefined("missing", term, "with no graph, nothing links it to what is observed")
         if graph is None:
-            return Undefined("missing", term, "with no graph, nothing links it to what is observed")
+            return next(standardizations(term, self.facts, self.setting), unlinked)
         try:
             found = identify_query(term, graph, self.setting)
         except InputError as error:
@@ -261,15 +260,27 @@ class Knowledge:
 
     def mean(self, mean: Expr) -> Cell:
         """Of an expectation with explicit values: as stated, by linearity, or from its terms."""
-        if canonical(mean) in self.stated:
-            return self.stated[canonical(mean)]
+        key = canonical(mean)
+        if key not in self._known:
+            self._known[key] = self.stated[key] if key in self.stated else self._derived_mean(mean)
+        return self._known[key]
+
+    def _derived_mean(self, mean: Expr) -> Cell:
         value = self._unstated(mean)
         if isinstance(value, Undefined) and isinstance(mean, Expectation):
             if isinstance(mean.body, Addition | Negation):
                 return self.value(map_children(mean.body, lambda part: replace(mean, body=part)))
+            has_means = any(isinstance(fact.left, Expectation) for fact in self.facts)
+            for formula in standardizations(mean, self.facts, self.setting) if has_means else ():
+                if not isinstance(found := self.value(formula), Undefined):
+                    return found
             if value.term is None:
                 return replace(value, term=mean)
         return value
+
+
+def _placed(gap: Undefined, at: At) -> Undefined:
+    return replace(gap, term=substitute(gap.term, at)) if gap.term else gap
 
 
 def undeclared(name: str) -> str:

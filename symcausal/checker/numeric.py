@@ -6,8 +6,8 @@ from fractions import Fraction
 
 from symcausal.checker.claims import Link
 from symcausal.checker.completions import completions
-from symcausal.checker.decide import Decision, decide
-from symcausal.checker.knowledge import Comparison, Knowledge, evaluation_budget, has_terms, is_causal
+from symcausal.checker.decide import Decision
+from symcausal.checker.knowledge import Comparison, Knowledge, evaluation_budget, has_terms
 from symcausal.checker.rounding import lone_number, rounds_to
 from symcausal.errors import InputError, LimitReached
 from symcausal.expr.binding import free_symbols
@@ -16,8 +16,10 @@ from symcausal.expr.nodes import (
     Constant,
     Expectation,
     Expr,
+    Independence,
     Prob,
     Quantity,
+    is_causal,
     map_children,
     number,
     own_events,
@@ -25,7 +27,7 @@ from symcausal.expr.nodes import (
     walk,
 )
 from symcausal.expr.printer import plain
-from symcausal.kernel.prove import proves
+from symcausal.kernel.prove import equations_of, proves
 from symcausal.kernel.setting import Setting
 from symcausal.model.counterexample import Counterexample
 from symcausal.model.evaluate import Evaluator
@@ -67,17 +69,29 @@ def _has_parameter(*sides: Expr) -> bool:
 
 
 def judge(link: Link, setting: Setting, knowledge: Knowledge | None, allows_rounding: bool) -> Finding:
-    sides = (link.left, link.right)
-    if knowledge is None:
-        if any(map(has_terms, sides)):
-            return Finding(decide(*sides, setting), is_general=True)
-        knowledge = Knowledge(Setting(domains=setting.domains))
+    knowledge = knowledge or Knowledge(Setting(domains=setting.domains))
     with suppress(InputError):
         knowledge = knowledge.under(setting.domains)
     finding = _judge(link, setting, knowledge, allows_rounding)
     if finding.decision.verdict == "proved" or (finding.sides and finding.sides.differs):
         return finding
     return replace(finding, advice=_declaration(link, setting, knowledge, allows_rounding))
+
+
+def judge_independence(link: Link, claim: Independence, knowledge: Knowledge) -> Finding:
+    setting = knowledge.setting
+    if claim.is_plain:
+        return judge(link, setting, knowledge, allows_rounding=False)
+    worst = Finding(Decision("proved"))
+    try:
+        for left, right in equations_of(claim, setting):
+            found = judge(replace(link, left=left, right=right), setting, knowledge, allows_rounding=False)
+            if found.decision.verdict == "refuted":
+                return found
+            worst = found if found.decision.verdict == "undecided" else worst
+    except LimitReached as error:
+        return Finding(Decision("undecided", limit=str(error)))
+    return worst
 
 
 def _judge(link: Link, setting: Setting, knowledge: Knowledge, allows_rounding: bool) -> Finding:

@@ -7,7 +7,8 @@ from itertools import product as settings_of
 from math import prod
 
 from symcausal.checker.completions import chain_rule_graph
-from symcausal.checker.knowledge import Knowledge, is_causal
+from symcausal.checker.knowledge import Knowledge
+from symcausal.checker.standardize import standardizations
 from symcausal.errors import LimitReached
 from symcausal.expr.binding import all_symbols, as_sum, free_symbols, fresh_symbol, substitute
 from symcausal.expr.nodes import (
@@ -20,12 +21,15 @@ from symcausal.expr.nodes import (
     Quotient,
     Sum,
     addition,
+    is_causal,
     map_children,
     number,
     product,
     summed,
+    terms_of,
     variables_in,
     variables_of,
+    walk,
 )
 from symcausal.graph.mixed import MixedGraph, members
 from symcausal.kernel.terms import uncancelled
@@ -47,10 +51,21 @@ class _Solver:
         if canonical(expr) in self.knowledge.stated:
             return expr
         if isinstance(expr, Expectation):
+            facts, setting = self.knowledge.facts, self.knowledge.setting
+            if any(map(self.knowledge.is_open, variables_in(expr.body))):
+                if rewrite != self.identified:
+                    return expr
+                self.reasons["adjustment"] = None
+                formulas = standardizations(expr, facts, setting)
+                return next((own for own in formulas if self._is_stated(own)), expr)
             return self.each_term(as_sum(expr), rewrite)
         if isinstance(expr, Prob):
             return rewrite(expr)
         return map_children(expr, lambda child: self.each_term(child, rewrite))
+
+    def _is_stated(self, formula: Expr) -> bool:
+        means = (node for node in walk(self.written_out(formula)) if isinstance(node, Expectation))
+        return all(canonical(mean) in self.knowledge.stated for mean in means)
 
     def identified(self, term: Prob) -> Expr:
         knowledge = self.knowledge
@@ -182,8 +197,10 @@ def worked_lines(query: Expr, value: Cell | None, knowledge: Knowledge) -> Seque
     is_substituted = False
     with suppress(LimitReached):
         solver.room = bounds.WORKED_PRODUCTS
-        add(solver.written_out(last()), "writing out the sum")
-        add(solver.with_numbers(last()), "substitution")
+        expanded = solver.written_out(last())
+        if len(terms_of(expanded)) <= bounds.WORKED_TERMS:
+            add(expanded, "writing out the sum")
+        add(solver.with_numbers(expanded), "substitution")
         is_substituted = True
     result = number(value) if isinstance(value, Fraction) else as_tree(simplest(value))
     if result != last():

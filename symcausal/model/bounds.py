@@ -18,4 +18,5 @@ PAIRWISE_VARIABLES = 5  # up to this many, every separation of two variables is 
 COMPLETIONS = 6  # models tried in search of one that meets the facts
 COMPLETION_CELLS = 2_000
 WORKED_PRODUCTS = 64  # written out in a worked solution
+WORKED_TERMS = 12  # a longer sum is written out in numbers only
 WORKED_SETTINGS = 1_024  # of exogenous variables, tried for one

@@ -122,7 +122,7 @@ class _System:
 
 
 def _independencies(names: Sequence[str], setting: Setting) -> Iterator[Independence]:
-    for claim in setting.assumptions:
+    for claim in (claim for claim in setting.assumptions if claim.is_plain):
         x, y = (tuple(name for name in side if name in names) for side in claim[:2])
         if x and y and set(claim.given) <= set(names) and not (claim.cut_into or claim.cut_out_of):
             yield Independence(x, y, claim.given)
@@ -154,7 +154,7 @@ class Implied:
         self.facts, self.tables, self.values, self.setting = facts, tables, values, setting
         groups = [_variables(terms) for fact in facts if (terms := self.mixture(fact.left))]
         named = [[name, *table.parents] for name, table in tables.items()]
-        named += [[*claim.x, *claim.y, *claim.given] for claim in setting.assumptions]
+        named += [[*claim.x, *claim.y, *claim.given] for claim in setting.assumptions if claim.is_plain]
         groups += [[(name, _ACTUAL) for name in names] for names in named]
         self._groups = list(dict.fromkeys(map(tuple, groups)))
         self._systems: dict[frozenset[Variable], _System | str] = {}

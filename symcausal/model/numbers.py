@@ -19,6 +19,7 @@ from symcausal.expr.nodes import (
     product,
     walk,
 )
+from symcausal.expr.printer import plain
 from symcausal.model import bounds
 
 Cell = Any
@@ -127,7 +128,9 @@ def rounded(value: Fraction, digits: int = 6) -> Decimal:
 
 def with_decimal(value: Cell) -> str:
     """`3/8 = 0.375`, or `14/15 ≈ 0.933333`."""
-    if is_symbolic(value) or value.denominator == 1:
+    if is_symbolic(value):
+        return plain(as_tree(value))
+    if value.denominator == 1:
         return exact_text(value)
     decimal = rounded(value)
     return f"{exact_text(value)} {'=' if decimal == value else '≈'} {decimal:f}"

@@ -13,9 +13,11 @@ from symcausal.errors import Budget, LimitReached
 from symcausal.model.numbers import reciprocal
 
 Shape = tuple[tuple[int, int], ...]  # for each axis, its size and the distance between its cells
+Neighbours = dict[int, dict[int, int]]  # for each axis still to go, those that share a table with it
 Tidy = Callable[[Any], Any] | None
 
 _REMEMBERED_CELLS = 512
+_WORTH_PLANNING_TWICE = 100_000  # cells
 
 
 class Table(NamedTuple):
@@ -108,29 +110,57 @@ def inverted(table: Table) -> Table:
     return Table(table.axes, list(map(reciprocal, table.cells)), Fraction(1) / table.scale)
 
 
-def _order(tables: Sequence[Table], axes: Mapping[int, int], budget: Budget) -> list[int]:
-    """Always next the axis that makes the smallest table. Work past a limit is refused before it starts."""
+def _size(near: Neighbours, axis: int) -> int:
+    return prod(near[axis].values())
+
+
+def _fill(near: Neighbours, axis: int) -> int:
+    """The weight of the pairs of axes that would newly share a table."""
+    own = near[axis]
+    return sum(own[a] * own[b] for a in own if a in near for b in own if b not in near[a])
+
+
+def _greedy_order(
+    tables: Sequence[Table], axes: Mapping[int, int], cost: Callable[[Neighbours, int], int]
+) -> tuple[int, int, list[int]]:
+    """The largest table, the work and the order, when the cheapest axis always goes next."""
     near = {axis: {axis: size} for axis, size in axes.items()}
     for table in tables:
         for axis in table.axes:
             if axis in near:
                 near[axis].update(table.axes)
-    costs = {axis: prod(own.values()) for axis, own in near.items()}
-    queue = sorted((size, axis) for axis, size in costs.items())
-    order, work = [], 0
+    costs = {axis: cost(near, axis) for axis in near}
+    queue = sorted((own, axis) for axis, own in costs.items())
+    order, sizes = [], []
     while queue:
-        size, axis = heapq.heappop(queue)
-        if axis not in near or size != costs[axis]:
+        least, axis = heapq.heappop(queue)
+        if axis not in near or least != costs[axis]:
             continue
         order.append(axis)
-        work += allowed(size)
+        sizes.append(_size(near, axis))
+        if sizes[-1] > limits.TABLE_CELLS:
+            break
         joined = near.pop(axis)
-        for other in joined:
-            if own := near.get(other):
-                own.update(joined)
-                del own[axis]
-                costs[other] = cost = prod(own.values())
-                heapq.heappush(queue, (cost, other))
+        touched = [other for other in joined if other in near]
+        for other in touched:
+            near[other].update(joined)
+            del near[other][axis]
+        for other in touched:
+            costs[other] = cost(near, other)
+            heapq.heappush(queue, (costs[other], other))
+    return max(sizes), sum(sizes), order
+
+
+def _order(tables: Sequence[Table], axes: Mapping[int, int], budget: Budget) -> list[int]:
+    """Work past a limit is refused here, before any table is made."""
+    plan = _greedy_order(tables, axes, _size)
+    if (
+        plan[1] > _WORTH_PLANNING_TWICE
+        and sum(len(table.axes) ** 2 for table in tables) < _WORTH_PLANNING_TWICE
+    ):
+        plan = min(plan, _greedy_order(tables, axes, _fill))
+    largest, work, order = plan
+    allowed(largest)
     if work > budget.left:
         budget.spend(work)
     return order

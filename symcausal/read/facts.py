@@ -25,20 +25,22 @@ _EXAMPLE = "write let P(E=1|C=0) = 0.7"
 
 
 def with_plain_numbers(text: Excerpt) -> Excerpt:
-    """`70%`, `1e-3` and a final `0,7` as ordinary decimals."""
+    """`70%`, `1e-3` and a final `0,7` as ordinary decimals, and `p(1-q)` as a product."""
     pieces = list(text.text)
     for match in _DECIMAL_COMMA.finditer(text.text):
         pieces[match.end() - 1] = "."
     for match in _SCALED.finditer("".join(pieces)):
         digits = f"{Decimal(f'{match[1]}e{match[2] or -2}'):f}"
         pieces[match.start() : match.end()] = [digits] + [""] * (len(match[0]) - 1)
+    for match in re.finditer(r"(?<!\w)p(?=\s*\(\s*[0-9])", text.text):
+        pieces[match.start()] = "p*"
     return text.rewritten((piece, position) for position, piece in enumerate(pieces))
 
 
 def names_in_value(text: Excerpt) -> list[str]:
     """The names after the last `=` of a fact. Those that nothing defines are parameters."""
     value = plain_spelling(text).text.rpartition("=")[2]
-    if re.search(r"[|)\]]", re.sub(r"[(\[].*[)\]]", "", value)) or TERM.search(value.replace("p(", "p*(")):
+    if re.search(r"[|)\]]", re.sub(r"[(\[].*[)\]]", "", value)) or TERM.search(value):
         return []
     return [name.replace("{", "").replace("}", "") for name in _NAME.findall(value)]
 

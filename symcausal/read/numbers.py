@@ -83,7 +83,10 @@ class Numbers:
 
     def begin(self, lets: Sequence[Excerpt]) -> list[Excerpt]:
         """Set the facts and mechanisms aside, and return the definitions."""
-        parts = [part for text in lets for part in separated(with_plain_numbers(text), ";,")]
+        parts = []
+        for part in (part for text in lets for part in separated(text, ";")):
+            part = part if HEAD.match(part.text) else with_plain_numbers(part)
+            parts += [part] if is_definition(part) else separated(part, ",")
         others = [part for part in parts if not is_definition(part)]
         self._mechanisms += (part for part in others if HEAD.match(part.text))
         self._unread = [part for part in others if not HEAD.match(part.text)]

@@ -32,7 +32,8 @@ _VALUE = re.compile(r'(-?[0-9]+(?:\.[0-9]+)?(?!\w))|("(?:[^"]|"")+"|\w+)|([^\s,;
 _LET_KEYWORD = re.compile(r"\s*(let|values) (?!\s*:?=)")
 # With `:=` only an expression with a term, or a decimal, is a definition: the rest are mechanisms.
 _DEFINITION = re.compile(
-    r"\s*[^\W\d_]\w*'*\s*(=|:=(.*(?<!\w)([PpE]r?\s*[(\[]|\\(sum|Pr|mathbb))|\s*0?\.[0-9]+\s*$))"
+    r"\s*(?!([PpE]|Pr|Prob)\s*[(\[]|\\(Pr|P|E|mathbb)\b)[\\\w{}'^]+(\([^()=|]*\))?\s*"
+    r"(=|:=(.*(?<!\w)([PpE]r?\s*[(\[]|\\(sum|Pr|mathbb))|\s*0?\.[0-9]+\s*$))"
 )
 
 
@@ -116,6 +117,7 @@ class Problem:
             definitions = self._numbers().begin(definitions)
         for text in texts["values"]:
             self.declare_values(text)
+        self.reader.use(self.setting)
         for text in texts["assume"]:
             self.assume(text)
         if self.numbers:
@@ -130,10 +132,11 @@ class Problem:
 
     def rename(self, names: Names, graph: MixedGraph | None) -> None:
         """Go on with other variables."""
-        definitions = self.reader.definitions
+        definitions, functions = self.reader.definitions, self.reader.functions
         self.names, self.setting = names, replace(self.setting, graph=graph)
         self.reader = ExpressionReader(names, self.setting.domains)
-        self.reader.definitions = definitions
+        self.reader.definitions, self.reader.functions = definitions, functions
+        self.reader.use(self.setting)
 
     def set_domains(self, domains: Domains) -> None:
         self.setting = replace(self.setting, domains=domains)
@@ -152,8 +155,11 @@ class Problem:
         )
 
     def assume(self, text: Excerpt) -> None:
-        claims = [read_independence(part, self.names) for part in separated(text, ";")]
+        claims = [
+            read_independence(part, self.names, self.reader.treatments) for part in separated(text, ";")
+        ]
         self.setting = replace(self.setting, assumptions=(*self.setting.assumptions, *claims))
+        self.reader.use(self.setting)
 
     def give(self, text: Excerpt) -> None:
         for part in separated(text, ";,"):

@@ -2,6 +2,7 @@
 
 import csv
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Iterator
 from fractions import Fraction
@@ -17,8 +18,8 @@ from symcausal.read.source import Excerpt
 _SEPARATORS = ";\t|,"  # in a tie the comma loses, since it may be a decimal mark
 _ROWS_SEARCHED = 200
 _NUMBER = re.compile(r"[-+]?(([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]{1,3})?|[0-9]+/0*[1-9][0-9]*)")
-_NUMERAL = re.compile(r"[-+]?([0-9]+(\.[0-9]*)?|\.[0-9]+)")
-_SKIPPED = re.compile(r'\s*"?(#\s|sep=.\s*$)|[\s|:+]*-{3}[-\s|:+]*$')
+_NUMERAL = re.compile(r"[-+]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([eE][-+][0-9]{1,2})?")
+_SKIPPED = re.compile(r'\s*"?(#\s|```|sep=.\s*$)|[\s|:+]*-{3}[-\s|:+]*$')
 
 
 class Line(NamedTuple):
@@ -41,6 +42,11 @@ def value_of(text: str) -> Constant:
     return numeral(text) if _NUMERAL.fullmatch(text) else Constant(text)
 
 
+def _with_plain_digits(cell: str) -> str:
+    typed = unicodedata.normalize("NFKC", cell)
+    return typed if len(typed) == len(cell) and _NUMBER.fullmatch(typed) else cell
+
+
 def _lines(text: Excerpt, separator: str) -> Iterator[Line]:
     physical = text.text.split("\n")
     starts = [0, *accumulate(len(line) + 1 for line in physical)]
@@ -49,6 +55,8 @@ def _lines(text: Excerpt, separator: str) -> Iterator[Line]:
     try:
         for cells in reader:
             cells = [cell.strip(" \t\n\xa0\u200b\ufeff") for cell in cells]
+            if not physical[first].isascii():
+                cells = list(map(_with_plain_digits, cells))
             if any(cells) and not _SKIPPED.match(physical[first]):
                 yield Line(cells, starts[first], starts[first + 1] - 1)
             first = reader.line_num
@@ -70,7 +78,9 @@ class Sheet:
         width = max(Counter(line.filled for line in lines[len(lines) // 3 :]).items(), key=lambda c: c[::-1])[
             0
         ]
-        first = next(at for at, line in enumerate(lines) if self._may_head(line, width))
+        first = next(
+            at for at, line in enumerate(lines) if self._may_head(line, lines[at + 1 : at + 2], width)
+        )
         self.above, lines = lines[:first], lines[first:]
         while width > 1 and lines[-1].filled == 1 and re.search(r"[^\W\d]\W*\s", "".join(lines[-1].cells)):
             lines.pop()  # a footnote
@@ -88,9 +98,10 @@ class Sheet:
         self.body = [line for line in lines[1:] if line.cells != self.header.cells]
 
     @staticmethod
-    def _may_head(line: Line, width: int) -> bool:
+    def _may_head(line: Line, below: list[Line], width: int) -> bool:
         has_corner = line.filled >= 2 and not line.cells[0] and line.filled >= width - 2
-        return line.filled >= width or has_corner
+        has_one_gap = line.filled == width - 1 >= 2 and any(_NUMBER.fullmatch(own.cells[0]) for own in below)
+        return line.filled >= width or has_corner or has_one_gap
 
     def _regularity(self, separator: str) -> int:
         widths = Counter(len(line.cells) for line in islice(_lines(self.text, separator), _ROWS_SEARCHED))

@@ -18,14 +18,16 @@ from symcausal.read.mechanism import in_order, truth_values
 from symcausal.read.sheet import Line, Sheet, exact_number, value_of
 from symcausal.read.source import Excerpt
 
-_COUNT = re.compile(r"n|#|counts?|freq|frequenc(y|ies)|weights?|(number|num|no\.?)(of.+)?|n(obs|cases)", re.I)
+_COUNT = re.compile(
+    r"n|#|counts?|freq|frequenc(y|ies)|weights?|(number|num)(of.+)?|no\.?of.+|n(obs|cases)", re.I
+)
 _PROBABILITY = re.compile(r"(p|pr|prob)(\(.*\))?|probabilit(y|ies)|proportion|share|percent(age)?|%", re.I)
 _TOTAL = re.compile(r"(grand|row|column|col)?totals?|sum|all|margin(al)?|overall|σ|∑")
 _ASSIGNED = re.compile(r"(.+?)\s*[=:]\s*(.+)")
 _SIGN_OF_NEGATION = re.compile(r"[~¬!]\s*(.+)|(.+?)(?:['′’]|\^c)")
 _WORD_OF_NEGATION = re.compile(r"(?:not|non|no)[\s_-]*(.+)", re.I)
 _THOUSANDS = re.compile(r"[1-9][0-9]{0,2}([.,])[0-9]{3}(\1[0-9]{3})*")
-_ABSENT = ("", "NA", "N/A", "NaN", "nan", "#N/A", "NULL", "?")
+_ABSENT = re.compile(r"|NA|(?i:n/a|nan|null|-?inf(inity)?)|\?|#[A-Z/0]+[!?]?")
 _FLOAT_ERROR = Fraction(1, 10**6)
 _NAME_THEM = r"name the variables in the corner (Smoking\Cancer), or label like Cancer=1"
 
@@ -74,6 +76,7 @@ class _Axis:
             own: value_of(re.sub(r"^(-?[0-9]+),(?=[0-9]+$)", r"\1.", text)) for own, text in texts.items()
         }
         self.values = in_order(list(values.values()))
+        self.absent = set(filter(_ABSENT.fullmatch, written))
         self.of = {label: values.get(spellings.get(label.casefold(), "")) for label in written}
 
 
@@ -84,9 +87,10 @@ def _is_number(text: str) -> bool:
 def _grid_start(sheet: Sheet) -> int | None:
     """The first column of a grid's numbers, or None if the header names variables."""
     header = sheet.header.cells
-    end = len(header) - _is_total(header[-1])
-    for start in range(1, end - 1):
-        labels = header[start:end]
+    for start in range(1, len(header) - 1):
+        labels = [label for label in header[start:] if not _is_total(label)]
+        if len(labels) < 2:
+            break
         if (
             all(_ASSIGNED.fullmatch(label) or _is_number(label) for label in labels)
             or _event(labels, _SIGN_OF_NEGATION)
@@ -139,9 +143,14 @@ def _weight_columns(sheet: Sheet, notes: list[str]) -> list[int]:
         for at, n in enumerate(header)
         if kind.fullmatch(fold(n))
     ]
+    found = [at for at in found if any(_is_number(line.cells[at]) for line in body)]
+    notes += [
+        "the column weight is taken as the weight of each row"
+        for at in found[:1]
+        if fold(header[at]) == "weight"
+    ]
     for at in [at for at in found if header[at].isalpha() and len(header[at]) == 1]:
-        cells = {line.cells[at] for line in body}
-        if cells <= {"0", "1"} or not any(map(_is_number, cells)):
+        if {line.cells[at] for line in body} <= {"0", "1"}:
             found.remove(at)  # a variable called N or P
         elif len({(*line.cells[:at], *line.cells[at + 1 :]) for line in body}) < len(body):
             advice = "call the column count, or give the variable a longer name"
@@ -203,6 +212,11 @@ def _number(written: str, separator: str) -> Fraction:
 def read_table(text: Excerpt) -> Joint:
     sheet = Sheet(text)
     notes: list[str] = []
+    corner = sheet.header.cells.index("") if "" in sheet.header.cells else 0
+    if all(_is_number(line.cells[0]) and not _is_number(line.cells[corner]) for line in sheet.body):
+        # A grid's labels may stand in any column.
+        for line in (sheet.header, *sheet.body):
+            line.cells.insert(0, line.cells.pop(corner))
     start = _grid_start(sheet)
     names, entries = _listed(sheet, notes) if start is None else _grid(sheet, start)
     if not entries or not 0 < len(names) <= bounds.TABLE_VARIABLES:
@@ -219,6 +233,12 @@ def read_table(text: Excerpt) -> Joint:
     joint = Joint(
         {axis.name: axis.values for axis in axes}, _weights(sheet, axes, entries, start is not None)
     )
+    for axis in axes:
+        words = [value.text for value in axis.values if value.number is None]
+        if 0 < len(words) < len(axis.values):
+            notes.append(
+                f"{axis.name} has words among its numbers, taken as further values: {listing(words, 4)}"
+            )
     absent = prod(map(len, joint.values.values())) - len(joint.weights)
     if absent and any(entry.number != "1" for entry in entries):
         notes.append(f"the table has no row for {_first_absent(joint)}, which is taken as 0")
@@ -252,7 +272,7 @@ def _weights(
                     ([a.name for a, own in zip(axes, labels, strict=True) if a.of[own]], cell, written, line)
                 )
                 continue
-            for axis in (axis for axis, label in zip(axes, labels, strict=True) if label in _ABSENT):
+            for axis in (axis for axis, label in zip(axes, labels, strict=True) if label in axis.absent):
                 raise InputError(
                     f"the value of {axis.name} is missing", advice="fill it in, or remove the row"
                 )

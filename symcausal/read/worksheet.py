@@ -56,6 +56,7 @@ def _chain(rows: list[Statement], problem: Problem) -> Chain:
             line, (_independence(rows, problem),), problem.setting, problem.names, (), problem.knowledge
         )
     read: list[tuple[Side, Reason | None] | Unreadable] = []
+    problem.reader.read_with = [row.text.text for row in rows]
     for row in rows:
         try:
             if row.error:
@@ -100,7 +101,7 @@ def _independence(rows: list[Statement], problem: Problem) -> Link | Unreadable:
     try:
         if len(rows) > 1:
             raise InputError("an independence can't be the start of a chain", rows[1].text.place())
-        claim, affirmed = read_claim(text, problem.names)
+        claim, affirmed = read_claim(text, problem.names, problem.reader.treatments)
         if (claim.cut_into or claim.cut_out_of) and problem.setting.graph is None:
             raise InputError("a claim about a cut graph needs a graph", text.place())
         reason = read_reason(rows[0].reason, problem.names) if rows[0].reason else None

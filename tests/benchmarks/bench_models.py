@@ -85,12 +85,12 @@ def agreement(name, text):
         except sc.InputError:
             others.append("refused")
             continue
-        found = peer.query([target], evidence, show_progress=False)
-        theirs = found.values[found.state_names[target].index(value)]
         if result:
-            errors.append(abs(float(result.value) - theirs))
+            found = peer.query([target], evidence, show_progress=False)
+            errors.append(abs(float(result.value) - found.get_value(**{target: value})))
         else:
-            others.append(f"{result.verdict} (pgmpy: {theirs:.3g})")
+            chance = peer.query(list(evidence), show_progress=False).get_value(**evidence)
+            others.append(f"{result.verdict} (pgmpy gives the condition {chance:.3g})")
     print(f"{name:11} read in {loading:5.2f} s, {len(errors)} compared", end=", ")
     print(f"largest difference {max(errors, default=0):.0e}", *others, flush=True)
 
