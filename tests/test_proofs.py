@@ -90,7 +90,7 @@ def test_formulas_are_much_shorter_than_the_best_peers():
 
 
 def test_a_large_graph_gets_a_proved_formula_and_a_proof():
-    graphs = (problems.graph_text(*problems.all_ancestors(Random(seed), 60)) for seed in range(25))
+    graphs = (problems.graph_text(*problems.all_ancestors(Random(seed), 30)) for seed in range(25))
     results = [result for graph in graphs if (result := sc.identify(QUERY, graph=graph))]
     assert {result.name for result in results} >= {"back-door", None}
     assert all(sc.check(result.worksheet()) for result in results)

@@ -94,8 +94,8 @@ def test_a_search_that_stops_is_undecided_and_says_why():
     assert sc.identify(QUERY, graph=FRONT_DOOR, given=given, progress=counts.append) and counts
     stopped = sc.identify(QUERY, graph=FRONT_DOOR, given=given, budget=0)
     assert stopped.verdict == "undecided" and "hit its budget of 0 " in stopped.limit
-    # With two values this is identifiable by linear algebra, which no rule does.
-    exhausted = sc.identify("P(y)", given="P(x|y); P(x)", binary=True)
+    graph = "A -> B -> X -> Y; A -> Y; B -> Y; A -> X; B <-> X"
+    exhausted = sc.identify(QUERY, graph=graph, given=["P(y|do(a,x))", "P(a|do(x,b),y)"])
     assert exhausted.verdict == "undecided" and "exhausted" in exhausted.limit
 
 
