@@ -25,6 +25,8 @@ from symcausal.fewest import fewest
 from symcausal.kernel.prove import proves, proves_without_consistency
 from symcausal.kernel.setting import Setting
 from symcausal.rules.obstacles import Obstacle
+from symcausal.rules.steps import Step
+from symcausal.rules.worlds import covers
 
 MOST_CONDITIONING_SETS = 16
 MOST_CANDIDATES = 12  # for each of those sets
@@ -32,21 +34,42 @@ MOST_CANDIDATES = 12  # for each of those sets
 
 def assumptions_used(left: Expr, right: Expr, setting: Setting) -> list[str]:
     """For a proved equation: stated assumptions that suffice, none to spare, then the understood ones."""
-    stated = fewest(
-        setting.assumptions, lambda kept: proves(left, right, replace(setting, assumptions=tuple(kept)))
-    )
-    used = [describe(claim) for claim in stated]
+
+    def suffice(kept: list[Independence]) -> bool:
+        return proves(
+            left, right, replace(setting, assumptions=tuple(kept)) if kept or setting.graph else setting.bare
+        )
+
+    stated = fewest(setting.assumptions, suffice)
     if (setting.graph or not is_counterfactual(left, right)) and all(claim.is_plain for claim in stated):
-        return used
-    terms = [terms_of(without_means(side)) for side in (left, right)]
+        return list(map(describe, stated))
+    if not stated:
+        return listed([], not proves_without_consistency(left, right, setting))
+    # With each outcome in the same worlds on both sides, none was turned into an observation.
     worlds = [
-        {(e.variable, frozenset(e.world)) for t in own for e in with_subscripts(t).events} for own in terms
+        {
+            (e.variable, frozenset(e.world))
+            for t in terms_of(without_means(side))
+            for e in with_subscripts(t).events
+        }
+        for side in (left, right)
     ]
-    # A step that names the same potential outcomes on both sides has turned none into an observation.
-    is_consistency_used = not proves_without_consistency(left, right, setting.bare) and (
-        proves(left, right, setting.bare) or {w for w in worlds[0] if w[1]} != {w for w in worlds[1] if w[1]}
-    )
-    return [*used, *(["consistency"] if is_consistency_used else []), "positivity"]
+    outcomes = {name for name, world in worlds[0] | worlds[1] if world}
+    return listed(stated, not outcomes or any(name in outcomes for name, _ in worlds[0] ^ worlds[1]))
+
+
+def listed(stated: Sequence[Independence], has_consistency: bool) -> list[str]:
+    return [*map(describe, stated), *(["consistency"] if has_consistency else []), "positivity"]
+
+
+def assumptions_behind(moves: Sequence[Step], setting: Setting) -> list[str] | None:
+    """Those of a chain with no graph, if each independence in it is an instance of a stated one."""
+    needs = [move.condition for move in moves if move.condition]
+    found = [next((claim for claim in setting.assumptions if covers(claim, need)), None) for need in needs]
+    if setting.graph or not needs or None in found:
+        return None
+    stated = [claim for claim in dict.fromkeys(setting.assumptions) if claim in found]
+    return listed(stated, any(move.rule == "consistency" for move in moves))
 
 
 def missing_assumption(left: Expr, right: Expr, setting: Setting) -> Obstacle | None:

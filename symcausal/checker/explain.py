@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from symcausal.checker.assumptions import assumptions_used
+from symcausal.checker.assumptions import assumptions_behind, assumptions_used, listed
 from symcausal.expr.binding import all_symbols, without_means
 from symcausal.expr.nodes import Addition, Expectation, Expr, Prob, is_counterfactual, terms_of, walk
 from symcausal.kernel.prove import proves, proves_without_consistency
@@ -28,6 +28,7 @@ class Explanation(NamedTuple):
     moves: Sequence[Step]
     needs_setting: bool  # whether the step rests on the graph, the assumptions or consistency
     is_complete: bool = True  # if not, the moves are only some of those in the step
+    assumptions: Sequence[str] = ()  # for a step with potential outcomes
 
     @property
     def rules(self) -> list[str]:
@@ -54,16 +55,22 @@ def explain(left: Expr, right: Expr, setting: Setting, cited: frozenset[str]) ->
             ]
         if _conditions_afresh(left, right) and all(move.rule != "iterated_expectation" for move in moves):
             moves = _unordered(left, right, ["iterated_expectation"]) + moves
-        return Explanation(moves or [Step(right, "algebra", left, right)], is_consistency)
+        return Explanation(
+            moves or [Step(right, "algebra", left, right)],
+            is_consistency,
+            assumptions=listed([], True) if is_consistency else (),
+        )
     factorized = _by_truncated_factorization(left, right, setting, "truncated_factorization" in cited)
     if factorized and (not cited or "truncated_factorization" in cited):
         return Explanation(factorized, True)
     moves = derive(left, right, setting, cited) or factorized
-    if not moves and setting.potential and not setting.graph:
-        used = assumptions_used(left, right, setting)
-        moves = _unordered(left, right, ["independence", *(["consistency"] if "consistency" in used else [])])
-        return Explanation(moves, True, is_complete=False)
-    return Explanation(moves, True)
+    if not setting.potential:
+        return Explanation(moves, True)
+    used = assumptions_behind(moves, setting) or assumptions_used(left, right, setting)
+    if moves or setting.graph:
+        return Explanation(moves, True, assumptions=used)
+    rules = ["independence", *(["consistency"] if "consistency" in used else [])]
+    return Explanation(_unordered(left, right, rules), True, is_complete=False, assumptions=used)
 
 
 def _unordered(left: Expr, right: Expr, rules: Sequence[str]) -> list[Step]:

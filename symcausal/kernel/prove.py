@@ -118,16 +118,19 @@ def _other_attempts(left: Expr, right: Expr, setting: Setting, budget: Budget) -
     claims = setting.potential
     if not claims and (setting.graph or not is_causal(left, right)):
         return
-    if not setting.graph and (graph := treatment_graph(left, right)):
+    if not claims and (graph := treatment_graph(left, right)):
         yield left, right, graph, True
+        if not setting.assumptions:
+            return
     for sides in _with_treatments_written_out(left, right, setting):
         lefts: list[Expr] = []
         rights: list[Expr] = []
         for rewriter in setting.rewriters(budget):
             tried = set(product(lefts, rights))
             for side, found in zip(sides, (lefts, rights), strict=True):
-                # What the first pass frees from a sum, the second can rewrite.
-                new = in_joints(in_joints(side, rewriter.joint, budget), rewriter.joint, budget)
+                new = in_joints(side, rewriter.joint, budget)
+                if claims and is_causal(new):  # what the first pass frees from a sum, the second can rewrite
+                    new = in_joints(new, rewriter.joint, budget)
                 found += [] if new in found else [new]
             for first, second in (pair for pair in product(lefts, rights) if pair not in tried):
                 yield first, second, setting.graph, True
@@ -138,6 +141,8 @@ def _other_attempts(left: Expr, right: Expr, setting: Setting, budget: Budget) -
                     and (graph := treatment_graph(first, second))
                 ):
                     yield first, second, graph, True
+    if claims and not setting.graph and (graph := treatment_graph(left, right)):
+        yield left, right, graph, True
 
 
 def _with_treatments_written_out(left: Expr, right: Expr, setting: Setting) -> Iterator[tuple[Expr, Expr]]:

@@ -36,7 +36,7 @@ class Ear(NamedTuple):
 class Coupling(NamedTuple):
     """Two variables that each hear a fair hidden coin. It is one coin, unless there is an `exception`.
 
-    Then the coins tend to agree, except among the units that have that value of that treatment. With three
+    Then the coins tend to agree, except among the units that have that value of that variable. With three
     ears, the third hears whether the first two coins differ. With a `source`, one ear hears that
     observed variable instead of a coin.
     """
@@ -71,10 +71,12 @@ def couplings(
     for pair in allowed.bidirected if allowed else combinations(graph.names, 2):
         for both in list(product(*map(ears, pair)))[1:]:
             yield Coupling(both)
-            gate, value = both[0].gate, both[0].value
-            if not allowed and gate and gate == both[1].gate and value != both[1].value:
+            if not allowed and (gate := both[0].gate) and gate == both[1].gate:
                 yield from (Coupling(both, (gate, own)) for own in values[gate])
     for triple in () if allowed else combinations(graph.names, 3):
+        for third in triple:
+            plain = tuple(Ear(name) for name in triple if name != third)
+            yield from (Coupling(plain, (third, own)) for own in values[third])
         yield from map(Coupling, product(*map(ears, triple)))
 
 

@@ -83,7 +83,8 @@ class Calculus:
             if not self._agree(exchange.before, exchange.after):
                 return False
             if condition not in self._allowed:
-                self._allowed[condition] = proves_independence(condition, self.setting)
+                is_stated = any(worlds.covers(claim, condition) for claim in self.setting.potential)
+                self._allowed[condition] = is_stated or proves_independence(condition, self.setting)
             return self._allowed[condition]
         if self.graph and holds(self.graph, condition):
             return True

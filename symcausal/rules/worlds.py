@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Container, Iterable, Iterator
 
 from symcausal.expr.binding import fresh_symbol
-from symcausal.expr.nodes import Event, Events, Independence, Outcome, Prob, Sum, Value, variables_of
-from symcausal.expr.worlds import consistent, in_order, is_nested, potential, with_subscripts
+from symcausal.expr.nodes import Event, Events, Independence, Outcome, Prob, Sum, Symbol, Value, variables_of
+from symcausal.expr.worlds import consistent, in_order, is_nested, parts, potential, with_subscripts
 from symcausal.graph.mixed import MixedGraph
 from symcausal.rules.probability import without
 
@@ -57,6 +57,36 @@ def shape(before: Prob, after: Prob, graph: MixedGraph | None) -> Shape | None:
     given = tuple(potential(n, w, v if Event(n, v) in settings_used else None) for n, v, w in other.given)
     claim = Independence(x, y, given)
     return ("independence", changed, claim) if len(set(claim.members)) == len(claim.members) else None
+
+
+def covers(assumption: Independence, need: Independence) -> bool:
+    """Whether the need is an instance of the assumption, or follows from one by weak union."""
+    values: dict[Value | None, Value | None] = {}
+
+    def fits(general: Value | None, special: Value | None) -> bool:
+        return (
+            general == special
+            if not isinstance(general, Symbol)
+            else values.setdefault(general, special) == special
+        )
+
+    def among(member: str, members: Iterable[str]) -> str | None:
+        name, world, value = parts(member)
+        for own in members:
+            other, settings, fixed = parts(own)
+            if other == name and sorted(variables_of(world)) == sorted(variables_of(settings)):
+                pairs = [(a.value, b.value) for a, b in zip(in_order(settings), in_order(world), strict=True)]
+                if all(fits(*pair) for pair in pairs) and (fixed is None or (value and fits(fixed, value))):
+                    return own
+        return None
+
+    for x, y in ((assumption.x, assumption.y), (assumption.y, assumption.x)):
+        values.clear()
+        if all(among(own, x) for own in need.x) and all(among(own, y) for own in need.y):
+            given = {among(own, assumption.members) for own in need.given}
+            if None not in given and given.issuperset(assumption.given):
+                return True
+    return False
 
 
 def follows_by_consistency(old: Prob, new: Prob) -> bool:
