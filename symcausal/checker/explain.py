@@ -47,12 +47,9 @@ def explain(left: Expr, right: Expr, setting: Setting, cited: frozenset[str]) ->
                 sizes = [len(terms_of(without_means(side))) for side in (left, right)]
                 rules = ["consistency", *(rules if sizes[0] != sizes[1] else ())]
             moves = _unordered(left, right, rules)
-        elif left != right and all(isinstance(side, Expectation) for side in (left, right)):
+        elif {move.rule for move in moves} == {"substitution"} and type(left) is type(right) is Expectation:
             # Two expectations with one sum differ only in what stands outside an inner one.
-            moves = [
-                own._replace(rule="linearity") if len(moves) == 1 and own.rule == "substitution" else own
-                for own in moves
-            ]
+            moves = _unordered(left, right, ["linearity"])
         if _conditions_afresh(left, right) and all(move.rule != "iterated_expectation" for move in moves):
             moves = _unordered(left, right, ["iterated_expectation"]) + moves
         return Explanation(

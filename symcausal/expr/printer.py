@@ -65,7 +65,7 @@ class Printer:
             case Prob(outcomes, given, do):
                 return f"P({self.events(outcomes)}{self.conditions(do, given)})"
             case Expectation(body, given, do):
-                return f"{self.mean}[{self.node(body)}{self.conditions(do, given)}]"
+                return self.expectation(self.node(body) + self.conditions(do, given), body)
             case Quantity(value):
                 text = self.value(value)
                 return self.bracket(text, expr) if text.endswith("*") else text
@@ -83,6 +83,9 @@ class Printer:
                 return f"-{self.inside(body, (Addition, Negation))}"
             case _:
                 assert_never(expr)
+
+    def expectation(self, text: str, body: Expr) -> str:
+        return f"{self.mean}[{text}]"
 
     def inside(self, expr: Expr, bracketed: tuple[type, ...]) -> str:
         text = self.node(expr)

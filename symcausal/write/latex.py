@@ -51,6 +51,10 @@ def latex_name(name: str) -> str:
     return f"{latex_word(stem)}_{index if len(index) == 1 else f'{{{index}}}'}"
 
 
+def _is_tall(expr: Expr) -> bool:
+    return any(isinstance(node, Sum | Quotient) for node in walk(expr))
+
+
 def _ends_in_sum(expr: Expr) -> bool:
     return isinstance(expr.factors[-1] if isinstance(expr, Product) else expr, Sum)
 
@@ -66,8 +70,11 @@ class LatexPrinter(Printer):
     bracketed_factors = (Addition, Negation)
 
     def bracket(self, text: str, expr: Expr) -> str:
-        is_tall = any(isinstance(node, Sum | Quotient) for node in walk(expr))
-        return rf"\left[{text}\right]" if is_tall else f"({text})"
+        return rf"\left[{text}\right]" if _is_tall(expr) else f"({text})"
+
+    def expectation(self, text: str, body: Expr) -> str:
+        # A fixed size, so that a line can break between the brackets.
+        return rf"{self.mean}\biggl[{text}\biggr]" if _is_tall(body) else super().expectation(text, body)
 
     def summand(self, term: Expr, is_last: bool) -> str:
         # Readers disagree on whether a sum reaches past a plus sign.
