@@ -9,7 +9,7 @@ from symcausal.expr.printer import Printer
 from symcausal.read.independence import read_claim
 from symcausal.read.problem import Options, Problem
 from symcausal.read.source import excerpt
-from symcausal.rules.derive import derive, observed_formula
+from symcausal.rules.derive import derive
 from tests import soundness
 from tests.cases import each
 from tests.common import BACK_DOOR, EXAMPLES, FRONT_DOOR
@@ -183,13 +183,6 @@ def test_textbook_proofs_are_written_out_and_pass_the_checker(left, right, graph
     lines = [Printer()(start), *(f"= {Printer()(step.expr)} by {step.rule}" for step in steps)]
     checked = sc.check("\n".join(lines), graph=graph, assume=assume).steps
     assert [(own["verdict"], own["reason"]) for own in checked] == [("proved", "ok")] * len(steps)
-
-
-def test_assumptions_alone_give_a_formula_or_none():
-    query, _, setting = read("E[Y_{A=0}|A=1]", "0", None, IGNORABLE)
-    assert Printer()(observed_formula(query, setting)) == "sum_<l> E[Y|A=0,l] P(l|A=1)"
-    query, _, setting = read(NESTED, "0", None, ONE_WORLD)
-    assert observed_formula(query, setting) is None
 
 
 @pytest.mark.parametrize("kind", soundness.WORLD_KINDS)

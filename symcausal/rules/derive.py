@@ -18,7 +18,6 @@ from symcausal.expr.nodes import (
     Quantity,
     Symbol,
     Value,
-    is_causal,
     is_counterfactual,
     map_children,
     terms_of,
@@ -27,10 +26,9 @@ from symcausal.expr.nodes import (
     walk,
 )
 from symcausal.expr.worlds import parts
-from symcausal.kernel.prove import proves
 from symcausal.kernel.setting import Setting
 from symcausal.rules import probability as laws
-from symcausal.rules.blocks import arrange, block_key, flatten, key
+from symcausal.rules.blocks import block_key, flatten, key
 from symcausal.rules.calculus import Calculus
 from symcausal.rules.means import by_linearity, means_in, with_means
 from symcausal.rules.search import connect
@@ -104,16 +102,6 @@ def _between_sums(left: Expr, right: Expr, setting: Setting, preferred: frozense
             if (middle := connect(start, goal, setting, preferred, work)) is not None:
                 return [*forward, *middle, *reverse(right, backward)]
     return None
-
-
-def observed_formula(query: Expr, setting: Setting) -> Expr | None:
-    """A formula in the observed distribution that the assumptions give the query, proved by the kernel."""
-    start = without_means(by_linearity(query))
-    formula = _end(start, without_worlds(start, setting, keeps_do=False))
-    if is_causal(formula):
-        return None
-    formula = with_means(formula) if means_in(query) else arrange(flatten(formula))
-    return formula if proves(query, formula, setting) else None
 
 
 def _end(start: Expr, steps: Sequence[Step]) -> Expr:
