@@ -108,6 +108,8 @@ def test_tables_test_independence_and_feed_discovery():
         ("graph: X -> Y\nlet P(Y=1|do(X=1)) = 0.4", "P(Y=0|X=1)", Fraction(3, 5)),
         ("graph: X -> Y\nlet P(X=1) = 0.5; P(Y=1|X=1) = 0.4; P(Y=1) = 0.3", "P(Y=1|do(X=0))", Fraction(1, 5)),
         ("Y := (U + 5) % 2\nlet Q = sum_<u,y> P(u,y)\nlet P(U=1) = 1e-1", "Q * P(Y=0)", Fraction(1, 10)),
+        ("X := U\nF := X or V\nY := X and F\nlet P(U=1) = m", "P(Y=1)", m),
+        ("X := U\nY := X or V", "P(Y_{X=1}=1|X=0,Y=0)", 1),
         ("X := U\nlet P(U=1) = p(1 - t)", "P(X=1) / p", 1 - t),
         ("assume: Y_{x} _||_ X\nlet P(Y=1|X=1) = 0.4", "P(Y_{X=1}=1)", Fraction(2, 5)),
         (

@@ -1,6 +1,7 @@
 """All that is known in numbers about a problem, and the value that it gives an expression."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
 from functools import cached_property
@@ -43,6 +44,7 @@ from symcausal.model.facts import (
     is_entry,
     mentioned_values,
     partial_network,
+    with_unknowns,
 )
 from symcausal.model.implied import Implied
 from symcausal.model.joint import Joint
@@ -102,6 +104,7 @@ class Knowledge:
         self.stated = {canonical(fact.left): fact.value for fact in facts}
         self.network: Network | None = None
         self.is_complete = False  # whether the network has every number
+        self._is_in_tables = False  # whether the network holds all that is known
         self._known: dict[Expr, Cell] = {}
         self._variants: list[Knowledge] = [self]
         check_plainly(facts, self.values)
@@ -138,6 +141,7 @@ class Knowledge:
                 f for f in loose if canonical(f.left) not in known or variables_in(f.left)[0] in self.tables
             ]
             self.network = partial_network(graph, self.values, self.tables, known)
+            self._is_in_tables = not (loose or self.setting.assumptions)
             if loose and self.network:
                 found = ((gap, self.implied.probability(gap)) for gap in list(self._gaps()))
                 known |= {canonical(gap): value for gap, value in found if not isinstance(value, Undefined)}
@@ -242,13 +246,30 @@ class Knowledge:
             if not absent:
                 return self.joint.probability(term)
             gap = Undefined("missing", term, f"the table has no variable {absent[0]}")
-        value = self.implied.probability(term) if not self.is_complete else gap
+        if self.is_complete or (gap and self._is_in_tables and (self.has_parameters or self.tables)):
+            value = gap if self.is_complete else self._despite_gaps(term, gap)
+        else:
+            value = self.implied.probability(term)
         if not (isinstance(value, Undefined) and value.is_unknown):
             return value
         if not is_observed:
             formula = self.formula(term)
             value = formula if isinstance(formula, Undefined) else self._of_formula(formula)
         return gap if gap and isinstance(value, Undefined) and value.is_unknown else value
+
+    @cached_property
+    def _with_unknowns(self) -> tuple[Network, set[Cell]] | None:
+        return with_unknowns(self.network) if self.network else None
+
+    def _despite_gaps(self, term: Prob, gap: Undefined | None) -> Cell:
+        """The term's value if the numbers that the tables lack cancel out of it."""
+        with suppress(LimitReached):
+            if self._with_unknowns and (graph := self.setting.graph) and not is_entry(term, graph):
+                network, unknowns = self._with_unknowns
+                (value,) = Evaluator(network, evaluation_budget(), False, simplest).cells(term)
+                if not (is_symbolic(value) and value.free_symbols & unknowns):
+                    return value
+        return gap
 
     def _of_formula(self, formula: Expr) -> Cell:
         """A formula may have free symbols whose values don't matter, wherever it is defined."""

@@ -12,7 +12,8 @@ POLYNOMIAL_TERMS = 1_000
 
 # Past these, facts that aren't rows of a graph's tables are used only in part.
 JOINT_CELLS = 512  # unknowns of one system of equations
-EQUATION_WORK = 1_500_000  # coefficients handled in solving it
+SYMBOLIC_STEP = 500  # the cost of a coefficient with parameters, beside a number
+EQUATION_WORK = 500_000  # coefficients handled in solving it
 PAIRWISE_VARIABLES = 5  # up to this many, every separation of two variables is used
 
 COMPLETIONS = 6  # models tried in search of one that meets the facts

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from fractions import Fraction
 
 from symcausal.errors import Budget
+from symcausal.model import bounds
 from symcausal.model.numbers import Cell, is_symbolic, simplest
 
 Row = dict[int, Cell]  # the coefficients that aren't zero
@@ -28,10 +29,14 @@ class Cone:
         self.budget = budget
         self.rows: dict[int, Row] = {}  # by the cell that each is solved for
 
+    def _combined(self, row: Row, factor: Cell, other: Row) -> Row:
+        symbolic = sum(is_symbolic(factor) or is_symbolic(value) for value in other.values())
+        self.budget.spend(len(other) + len(row) // 16 + symbolic * bounds.SYMBOLIC_STEP)
+        return combined(row, factor, other)
+
     def reduced(self, form: Row) -> Row:
         for pivot in [cell for cell in form if cell in self.rows]:
-            self.budget.spend(len(self.rows[pivot]) + len(form) // 16)
-            form = combined(form, -form[pivot], self.rows[pivot])
+            form = self._combined(form, -form[pivot], self.rows[pivot])
         return form
 
     def require(self, form: Row) -> bool:
@@ -45,18 +50,18 @@ class Cone:
         form = combined({}, Fraction(1) / form[pivot], form)
         for cell, row in rows.items():
             if pivot in row:
-                self.budget.spend(len(form))
-                rows[cell] = combined(row, -row[pivot], form)
+                rows[cell] = self._combined(row, -row[pivot], form)
         rows[pivot] = form
 
     def ratio(self, top: Row, bottom: Row) -> Cell | None:
         """The quotient of two forms, if it is the same at all weights."""
+        self.budget.spend(self.size // 8)
         top, bottom = self.reduced(top), self.reduced(bottom)
         if not bottom:
             return None
         cell = min(bottom)
         ratio = simplest(top.get(cell, 0) * (Fraction(1) / bottom[cell]))
-        return None if combined(top, -ratio, bottom) else ratio
+        return None if self._combined(top, -ratio, bottom) else ratio
 
     @property
     def has_parameters(self) -> bool:

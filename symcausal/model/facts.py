@@ -24,7 +24,7 @@ from symcausal.graph.mixed import MixedGraph
 from symcausal.model import bounds
 from symcausal.model.evaluate import ValueLists
 from symcausal.model.network import Conditional, Network
-from symcausal.model.numbers import Cell, Undefined, as_tree, is_symbolic, simplest
+from symcausal.model.numbers import Cell, Undefined, as_tree, is_symbolic, parameter_symbol, simplest
 
 # Stands for all the values of an undeclared variable that no fact mentions. No user's value is spelled so.
 OTHER = Constant("\0other")
@@ -141,6 +141,27 @@ def _filled(row: Sequence[Prob], known: Mapping[Expr, Cell]) -> list[Cell]:
         cell if cell is not None else rest if is_fixed else Undefined("missing", term)
         for term, cell in zip(row, cells, strict=True)
     ]
+
+
+def with_unknowns(network: Network) -> tuple[Network, set[Cell]]:
+    """The network with a parameter for each number that it lacks, and those parameters."""
+    unknowns: list[Cell] = []
+
+    def filled(row: Sequence[Cell]) -> list[Cell]:
+        cells = list(row)
+        gaps = [position for position, cell in enumerate(row) if isinstance(cell, Undefined)]
+        for position in gaps[1:]:
+            unknowns.append(parameter_symbol(f"?{len(unknowns)}"))
+            cells[position] = unknowns[-1]
+        for position in gaps[:1]:
+            cells[position] = 1 - sum(cells[:position] + cells[position + 1 :])
+        return cells
+
+    tables = {
+        name: Conditional(parents, list(map(filled, rows)))
+        for name, (parents, rows) in network.tables.items()
+    }
+    return Network(network.values, tables, network.latent), set(unknowns)
 
 
 def partial_network(
