@@ -190,3 +190,8 @@ def test_random_equations_get_no_wrong_verdict(kind):
     verdicts, undecided = soundness.tally(kind, range(1000, 1100))
     assert len(undecided) <= 2, undecided
     assert min(verdicts["proved"], verdicts["refuted"]) > 15
+
+
+def test_a_rule_that_was_used_is_a_right_reason_even_where_none_was_needed():
+    (step,) = sc.check("sum_<d> P(a|d,c) P(d|c) = P(a|c) sum_<d> P(d|c) by A _||_ D | C", "D -> C -> A").steps
+    assert (step["verdict"], step["reason"]) == ("proved", "ok")

@@ -125,6 +125,13 @@ def _by_truncated_factorization(left: Expr, right: Expr, setting: Setting, is_ci
     return []
 
 
+def only_exchange(left: Expr, right: Expr, setting: Setting) -> Step | None:
+    """The valid exchange that a step consists of, where it changes just one term."""
+    old, new = _changed_terms(without_means(left), without_means(right))
+    found = Calculus(setting).valid(old[0], new[0]) if len(old) == len(new) == 1 else None
+    return found and Step(right, found.rule, found.before, found.after, found.condition)
+
+
 def forbidden_exchanges(left: Expr, right: Expr, setting: Setting) -> list[Exchange]:
     """The changes of one term that look like a rule of the do-calculus, but whose condition fails."""
     calculus = Calculus(setting)

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Literal
 
 from symcausal.checker.claims import Link, Reason
-from symcausal.checker.explain import Explanation, forbidden_exchanges
+from symcausal.checker.explain import Explanation, forbidden_exchanges, only_exchange
 from symcausal.expr.binding import all_symbols, without_means
 from symcausal.expr.nodes import Independence, Prob, is_counterfactual, terms_of, variables_of
 from symcausal.expr.printer import describe
@@ -51,6 +51,9 @@ def judge_reason(
     """The status of the reason for a step that was proved, and what is wrong with it."""
     if not reason.cited and not reason.independencies:
         return "unrecognised", None
+    # A step that the laws of probability prove may still have been made by the rule that is cited.
+    if not explanation.needs_setting and (move := only_exchange(link.left, link.right, setting)):
+        explanation = explanation._replace(moves=[*explanation.moves, move])
     for claim in reason.independencies:
         if problem := false_independence(claim, reason, explanation.moves, setting):
             return "wrong", problem
