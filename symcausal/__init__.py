@@ -3,42 +3,49 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from symcausal.api.derivation import Derivation
-from symcausal.api.equality import Equality, equal, prove
-from symcausal.api.expression import Expression, parse
-from symcausal.api.graph import Graph
-from symcausal.api.identification import Estimand, identify
-from symcausal.api.report import Report, check, check_file
-from symcausal.errors import InputError
-from symcausal.rules.apply import RuleError
-
 if TYPE_CHECKING:
-    from symcausal.api.evaluation import Evaluation
-    from symcausal.api.model import Model
+    from symcausal.api.derivation import Derivation as Derivation
+    from symcausal.api.equality import Equality as Equality
+    from symcausal.api.equality import equal as equal
+    from symcausal.api.equality import prove as prove
+    from symcausal.api.evaluation import Evaluation as Evaluation
+    from symcausal.api.expression import Expression as Expression
+    from symcausal.api.expression import parse as parse
+    from symcausal.api.graph import Graph as Graph
+    from symcausal.api.identification import Estimand as Estimand
+    from symcausal.api.identification import identify as identify
+    from symcausal.api.identification import simplify as simplify
+    from symcausal.api.model import Model as Model
+    from symcausal.api.report import Report as Report
+    from symcausal.api.report import check as check
+    from symcausal.api.report import check_file as check_file
+    from symcausal.errors import InputError as InputError
+    from symcausal.rules.apply import RuleError as RuleError
 
-_LOADED_ON_USE = {"Evaluation": "symcausal.api.evaluation", "Model": "symcausal.api.model"}
+# Each is imported on first use, so that a command loads only what it runs.
+_EXPORTS = {
+    "api.derivation": "Derivation",
+    "api.equality": "Equality equal prove",
+    "api.evaluation": "Evaluation",
+    "api.expression": "Expression parse",
+    "api.graph": "Graph",
+    "api.identification": "Estimand identify simplify",
+    "api.model": "Model",
+    "api.report": "Report check check_file",
+    "errors": "InputError",
+    "rules.apply": "RuleError",
+}
+_HOMES = {name: module for module, names in _EXPORTS.items() for name in names.split()}
 
-__all__ = [
-    "Derivation",
-    "Equality",
-    "Estimand",
-    "Evaluation",
-    "Expression",
-    "Graph",
-    "InputError",
-    "Model",
-    "Report",
-    "RuleError",
-    "check",
-    "check_file",
-    "equal",
-    "identify",
-    "parse",
-    "prove",
-]
+__all__ = sorted(_HOMES)
 
 
 def __getattr__(name: str) -> Any:
-    if name not in _LOADED_ON_USE:
+    if name not in _HOMES:
         raise AttributeError(f"module 'symcausal' has no attribute {name!r}")
-    return getattr(import_module(_LOADED_ON_USE[name]), name)
+    globals()[name] = getattr(import_module(f"symcausal.{_HOMES[name]}"), name)
+    return globals()[name]
+
+
+def __dir__() -> list[str]:
+    return __all__

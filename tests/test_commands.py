@@ -27,6 +27,15 @@ from tests.common import BACK_DOOR, BOW, EXAMPLES, FRONT_DOOR, NAPKIN, run
         (["equal", "1", "1", "--graph", "missing.dag"], 2, "can't read missing.dag"),
         (["identify", "P(y|do(x))", "--graph", FRONT_DOOR], 0, "identified"),
         (["identify", "P(y|do(x))", "--graph", BOW], 1, "hedge: {X, Y} and {Y}"),
+        (["identify", "P(y|do(x))", "--graph", BOW, "--witness"], 1, "in model 2"),
+        (["identify", "P(y|do(x))", "--graph", BACK_DOOR, "--steps"], 0, "by rule 3"),
+        (["identify", "P(y|do(x))", "--graph", BACK_DOOR, "--format", "worksheet"], 0, "graph: Z -> X"),
+        (["identify", "P(y|do(x))", "--graph", "A -> X -> Y; A -> B -> Y", "--alternatives"], 0, "also: "),
+        (["identify", "P(y)", "--given", "P(y|x)", "--given", "P(x)"], 0, "uses: P(y|x); P(x)"),
+        (["identify", "P(y)", "--given", "P(y|x)"], 1, "help: P(x) would be enough"),
+        (["simplify", "P(x,y) / P(x)"], 0, "P(y|x)\n"),
+        (["simplify", "P(x,y) / P(x)", "--steps"], 0, "by definition of a conditional"),
+        (["graph", "discover", "--model", EXAMPLES / "models" / "alarm.causal"], 0, "B -> A"),
         (["identify", "P(y|do(x))"], 2, "needs a graph"),
         (["latex", "sum_z1 P(y|do(x),z1)"], 0, r"\sum_{z_1} P(y \mid \mathrm{do}(x), z_1)"),
         (["latex", "P(a,b) = P(a|b) P(b) by 100% {sure}"], 0, r"&& \text{100\% \{sure\}}"),
@@ -91,7 +100,7 @@ def test_latex_compiles_and_fits_the_page(tmp_path):
     commands = [
         [command, path] for path in sorted(EXAMPLES.glob("*.causal")) for command in ("check", "latex")
     ]
-    commands += [["identify", "P(y|do(x))", "--graph", graph] for graph in (NAPKIN, BOW)]
+    commands += [["identify", "P(y|do(x))", "-g", graph, "--steps", "--witness"] for graph in (NAPKIN, BOW)]
     commands += [["equal", "P(y|do(x))", "sum_z P(y|x,z) P(z)", "--graph", BACK_DOOR, "--steps"]]
     commands += [
         ["equal", f"P(âge|α1',{odd})", "P(âge)"],

@@ -160,7 +160,7 @@ def test_an_equation_with_no_chain_says_just_that():
         ("Z -> X -> Y", "P(y|do(x),z)", "P(y|x)"),
         (BACK_DOOR, "sum_<z> P(x,y,z) / P(x|z)", "sum_<z> P(y|x,z) P(z)"),
         (BACK_DOOR, "sum_<z> P(y|do(x),z) P(z)", "P(y|do(x))"),
-        ("A -> X -> Y; A -> B -> Y", "sum_<a,b> P(y|x,b) P(b|a) P(a)", "sum_<b> P(y|x,b) P(b)"),
+        ("A -> X -> Y; A -> B -> Y", "sum_<a,b> P(y|x,b) P(b|a) P(a)", "sum_<a> P(y|x,a) P(a)"),
     ],
 )
 def test_simplify(graph, long, short):

@@ -15,7 +15,7 @@ from symcausal.errors import Place, diagnostic
 from symcausal.expr.nodes import variables_in
 from symcausal.read.problem import Problem
 from symcausal.rules.obstacles import Obstacle
-from symcausal.rules.search import connect
+from symcausal.rules.proofs import find_proof
 from symcausal.rules.steps import Step
 from symcausal.write.checked import decision_record, obstacle_notes, obstacle_record, sides_text
 from symcausal.write.models import counterexample_lines, counterexample_page
@@ -69,8 +69,11 @@ class Equality(Result):
         if self and self._numeric and not self._numeric.is_general:
             step = Step(self.right.tree, "substitution", self.left.tree, self.right.tree)
             return Derivation.of(self.left, [step], self._problem)
-        steps = connect(self.left.tree, self.right.tree, self.left.setting) if self else None
+        steps = find_proof(self.left.tree, self.right.tree, self.left.setting) if self else None
         return None if steps is None else Derivation.of(self.left, steps, self._problem)
+
+    def worksheet(self) -> str:
+        return self.proof.worksheet() if self.proof else super().worksheet()
 
     @property
     def steps(self) -> list[dict[str, Any]] | None:

@@ -226,12 +226,7 @@ class Estimand(Result):
         return page + _sentence([_CUT_SHORT] * (alternatives and self._is_cut_short))
 
     def worksheet(self) -> str:
-        """The proof as a file for `symcausal check`, or else the result as comments."""
-        return (
-            self.proof.worksheet()
-            if self.proof
-            else "".join(f"# {line}\n" for line in self.text(steps=True).splitlines())
-        )
+        return self.proof.worksheet() if self.proof else super().worksheet()
 
 
 _SETS = {"back-door": "adjusting for", "front-door": "through"}

@@ -49,7 +49,7 @@ class Report(Result):
             return BAD_INPUT
         if counts["refuted"] or counts["wrong reason"] or counts["unfinished chain"]:
             return WRONG
-        return UNDECIDED if counts["undecided"] else OK
+        return UNDECIDED if counts["undecided"] or not counts["proved"] else OK
 
     def to_dict(self, *, steps: bool = False, witness: bool = False) -> dict[str, Any]:
         files = [
@@ -76,20 +76,25 @@ class Report(Result):
         return page
 
 
-def _check_source(source: Source, options: Options, keep_going: bool) -> CheckedFile:
+def _check_source(source: Source, options: Options, keep_going: bool, hint: bool) -> CheckedFile:
     chains = read_worksheet(source, options)
     if not keep_going:
         for link in (link for chain in chains for link in chain.links if isinstance(link, Unreadable)):
-            raise link.error
+            if not (hint and link.alone):
+                raise link.error
+    if hint:
+        from symcausal.checker.hints import check_with_hints  # loads all of identification
+
+        return CheckedFile(source.path, list(map(check_with_hints, chains)))
     return CheckedFile(source.path, list(map(check_chain, chains)))
 
 
-def check_paths(paths: Sequence[str], options: Options) -> Report:
+def check_paths(paths: Sequence[str], options: Options, hint: bool = False) -> Report:
     """What the command does: a bad file or a bad line is reported, and the rest is still checked."""
     files = []
     for path in paths:
         try:
-            files.append(_check_source(Source.read(path), options, keep_going=True))
+            files.append(_check_source(Source.read(path), options, keep_going=True, hint=hint))
         except InputError as error:
             files.append(CheckedFile(path, error=error))
     return Report(files)
@@ -104,16 +109,20 @@ def check(
     binary: bool = False,
     model: "ModelLike | None" = None,
     keep_going: bool = False,
+    hint: bool = False,
 ) -> Report:
     """Judge every step and claim of a worksheet.
 
     A line that can't be read raises `InputError`. With `keep_going` its steps are `unreadable` instead.
+    `hint` adds a next step to each unfinished chain, and the nearest true line to each false step.
 
     >>> step = check("P(y|do(x)) = P(y|x)  by rule 3", graph="X -> Y").steps[0]
     >>> step["verdict"], step["reason"], step["rules"]
     ('proved', 'wrong', ['rule2'])
     """
-    return Report([_check_source(Source(text), options_of(graph, assume, let, binary, model), keep_going)])
+    return Report(
+        [_check_source(Source(text), options_of(graph, assume, let, binary, model), keep_going, hint)]
+    )
 
 
 def check_file(
@@ -125,8 +134,9 @@ def check_file(
     binary: bool = False,
     model: "ModelLike | None" = None,
     keep_going: bool = False,
+    hint: bool = False,
 ) -> Report:
     """`check`, on a file."""
     return Report(
-        [_check_source(Source.read(path), options_of(graph, assume, let, binary, model), keep_going)]
+        [_check_source(Source.read(path), options_of(graph, assume, let, binary, model), keep_going, hint)]
     )

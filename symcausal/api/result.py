@@ -25,12 +25,16 @@ class Result(ABC):
     def exit_status(self) -> int:
         return OK
 
-    def latex(self, *, steps: bool = False, witness: bool = False) -> str:
-        """A fragment of a LaTeX document that needs only amsmath."""
-        return as_latex(self._page(steps=steps, witness=witness))
+    def latex(self, **extras: bool) -> str:
+        """A fragment of a LaTeX document that needs only amsmath. It takes the extras that `text` does."""
+        return as_latex(self._page(**extras))
 
-    def markdown(self, *, steps: bool = False, witness: bool = False) -> str:
-        return as_markdown(self._page(steps=steps, witness=witness))
+    def markdown(self, **extras: bool) -> str:
+        return as_markdown(self._page(**extras))
+
+    def worksheet(self) -> str:
+        """A file for `symcausal check` with the proof or, where there is none, the result as comments."""
+        return "".join(f"# {line}\n" for line in self.text(steps=True).splitlines())
 
     def __bool__(self) -> bool:
         return self.exit_status == OK

@@ -35,6 +35,12 @@ class Typeset(Result):
             else list(map(_block, read_worksheet(source, options)))
         )
 
+    @classmethod
+    def of(cls, expression: Expression) -> "Typeset":
+        typeset = cls.__new__(cls)
+        typeset.expression, typeset._blocks = expression, [Math(expression.latex())]
+        return typeset
+
     def to_dict(self, *, steps: bool = False, witness: bool = False) -> dict[str, Any]:
         return self.expression.to_dict() if self.expression else {"latex": self.latex()}
 

@@ -29,6 +29,7 @@ from symcausal.rules.obstacles import Obstacle
 from symcausal.rules.steps import Step
 
 if TYPE_CHECKING:
+    from symcausal.checker.hints import Repair
     from symcausal.checker.knowledge import Comparison, Knowledge
 
 _CITES_NUMBERS = re.compile(
@@ -46,6 +47,7 @@ class CheckedStep:
     obstacle: Obstacle | None = None
     sides: "Comparison | None" = None  # their values, where numbers fix both
     is_rounded: bool = False
+    repair: "Repair | None" = None
 
     @property
     def is_wrong(self) -> bool:
@@ -57,6 +59,7 @@ class CheckedChain:
     chain: Chain
     steps: Sequence[CheckedStep]
     missing: Sequence[Prob] | None  # terms of the last line that aren't given; None if there is no such goal
+    hint: Step | str | None = None  # the next step, or why there is none
 
 
 def check_chain(chain: Chain) -> CheckedChain:

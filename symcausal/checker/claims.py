@@ -42,6 +42,7 @@ class Unreadable:
 
     place: Place
     error: InputError
+    alone: Expr | None = None  # an expression that was read, but that nothing follows
 
 
 @dataclass(frozen=True)

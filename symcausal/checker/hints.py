@@ -6,6 +6,8 @@ from itertools import combinations, islice
 from typing import Any, NamedTuple
 
 from symcausal import limits
+from symcausal.checker.chains import CheckedChain, check_chain
+from symcausal.checker.claims import Chain, Link, Unreadable
 from symcausal.errors import InputError
 from symcausal.expr.binding import free_symbols, unshadow, without_means
 from symcausal.expr.nodes import (
@@ -19,6 +21,7 @@ from symcausal.expr.nodes import (
     Sum,
     Symbol,
     generic_event,
+    is_counterfactual,
     own_events,
     product,
     terms_of,
@@ -26,11 +29,12 @@ from symcausal.expr.nodes import (
     walk,
 )
 from symcausal.expr.printer import plain
+from symcausal.expr.sources import unprovided
 from symcausal.identification.query import identify_from
 from symcausal.kernel.prove import proves
 from symcausal.kernel.setting import Setting
 from symcausal.rules.apply import positions
-from symcausal.rules.blocks import key
+from symcausal.rules.blocks import block_key, flatten, key
 from symcausal.rules.probability import without
 from symcausal.rules.proofs import find_proof
 from symcausal.rules.steps import Step
@@ -41,19 +45,55 @@ class Repair(NamedTuple):
     change: str
 
 
-def next_step(line: Expr, given: Sequence[Prob], setting: Setting) -> Step | str | None:
-    """A step toward the given distributions, or else the observed one; words if there is no way; None if there."""
-    if not given and (setting.graph is None or not any(term.do for term in terms_of(without_means(line)))):
+def check_with_hints(chain: Chain) -> CheckedChain:
+    """Here an expression by itself is a derivation that has yet to start."""
+    first = chain.links[0]
+    if isinstance(first, Unreadable) and first.alone:
+        hint = next_step([first.alone], chain.given, chain.setting)
+        return CheckedChain(replace(chain, links=()), (), None, hint or "it needs no rewriting")
+    checked = check_chain(chain)
+    steps, true_lines = list(checked.steps), [first.left] if isinstance(first, Link) else []
+    for position, step in enumerate(steps):
+        link, verdict = step.link, step.decision.verdict
+        if isinstance(link, Unreadable):
+            continue
+        if link.independence or not link.affirmed:
+            true_lines = []
+        elif verdict == "proved" and len(true_lines) == position + 1:
+            true_lines.append(link.right)
+        elif verdict == "refuted":
+            steps[position] = replace(step, repair=nearest_true_line(link.left, link.right, chain.setting))
+    return replace(
+        checked, steps=steps, hint=next_step(true_lines, chain.given, chain.setting) if true_lines else None
+    )
+
+
+def next_step(lines: Sequence[Expr], given: Sequence[Prob], setting: Setting) -> Step | str | None:
+    """A step from the last of some equal lines toward the given distributions, or else the observed one.
+
+    Words say that there is no way, and None that the last line is there already.
+    """
+    line = lines[-1]
+    is_causal = is_counterfactual(line) or any(term.do for term in terms_of(without_means(line)))
+    if not (unprovided(line, given) if given else is_causal):
         return None
     try:
-        found = identify_from(line, setting, given or None)
+        found = identify_from(lines[0], setting, given or None)
     except InputError as error:
         return error.message
     if found.formula is None:
-        is_certain = found.verdict == "not_identifiable"
-        return f"no derivation {'leads' if is_certain else 'was found'} from this line to the available distributions"
-    steps = find_proof(line, found.formula, setting)
-    return steps[0] if steps else None
+        return f"no derivation {'is known that ' * (found.verdict == 'undecided')}leads to the available distributions"
+    # A plan is kept for as long as the lines follow it, so that one hint never undoes another.
+    plan: list[Step] = []
+    for own in lines:
+        reached = [block_key(flatten(step.expr)) for step in plan]
+        here = block_key(flatten(own))
+        plan = (
+            plan[reached.index(here) + 1 :]
+            if here in reached
+            else find_proof(own, found.formula, setting) or []
+        )
+    return plan[0] if plan else None
 
 
 def nearest_true_line(before: Expr, line: Expr, setting: Setting) -> Repair | None:
@@ -122,12 +162,15 @@ def _misspellings(term: Prob | Expectation, events: Events) -> Iterator[Expr]:
 
 
 def _other_conditions(term: Prob | Expectation, events: Events) -> Iterator[Expr]:
-    for event in events:
-        given, do = without(term.given, (event,)), without(term.do, (event,))
-        if event in term.given + term.do or event.variable not in variables_of(own_events(term)):
-            for new in ((given + (event,), do), (given, do + (event,)), (given, do)):
-                if new != (term.given, term.do):
-                    yield replace(term, given=new[0], do=new[1])
+    """An event dropped or observed, and only then one that is set."""
+    present = variables_of(own_events(term))
+    usable = [event for event in events if event in term.given + term.do or event.variable not in present]
+    for observes, sets in ((0, 0), (1, 0), (0, 1)):
+        for event in usable:
+            given = without(term.given, (event,)) + (event,) * observes
+            do = without(term.do, (event,)) + (event,) * sets
+            if (given, do) != (term.given, term.do):
+                yield replace(term, given=given, do=do)
 
 
 def _weights(symbols: Sequence[Symbol], events: Events) -> Iterator[Prob]:

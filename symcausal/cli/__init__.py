@@ -10,7 +10,7 @@ import click
 from symcausal.cli.common import BAD_INPUT
 from symcausal.errors import InputError
 
-_COMMANDS = ("check", "equal", "identify", "eval", "latex", "graph")
+_COMMANDS = ("check", "equal", "identify", "simplify", "eval", "latex", "graph")
 
 
 class _Commands(click.Group):

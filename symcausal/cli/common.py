@@ -19,6 +19,7 @@ __all__ = [
     "finish",
     "format_options",
     "model_option",
+    "proof_format_options",
     "setting_options",
     "show",
     "show_json",
@@ -63,15 +64,18 @@ model_option = click.option(
     callback=_model,
     help="A .causal, .bif or .csv file, or a counterexample.",
 )
-format_options = _all_of(
-    click.option(
-        "--format",
-        "style",
-        type=click.Choice(["text", "json", "latex", "markdown"], case_sensitive=False),
-        help="How to write the result.",
-    ),
-    click.option("--standalone", "is_document", is_flag=True, help="Write a whole LaTeX document."),
-)
+
+
+def _format_options(*further: str) -> Callable[[Command], Command]:
+    styles = click.Choice(["text", "json", "latex", "markdown", *further], case_sensitive=False)
+    return _all_of(
+        click.option("--format", "style", type=styles, help="How to write the result."),
+        click.option("--standalone", "is_document", is_flag=True, help="Write a whole LaTeX document."),
+    )
+
+
+format_options = _format_options()
+proof_format_options = _format_options("worksheet")
 
 
 def show(text: str) -> None:
@@ -88,6 +92,8 @@ def finish(result: Result, style: str | None, is_document: bool, **extras: bool)
         raise click.UsageError("--standalone goes with --format latex")
     if style == "json":
         show_json(result.to_dict(**extras))
+    elif style == "worksheet":
+        show(result.worksheet().rstrip())
     elif is_document:
         show(standalone(result.latex(**extras)))
     else:

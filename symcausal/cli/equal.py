@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 from symcausal.api.equality import equal
-from symcausal.cli.common import finish, format_options, model_option, setting_options
+from symcausal.cli.common import finish, model_option, proof_format_options, setting_options
 
 
 @click.command("equal")
@@ -14,7 +14,7 @@ from symcausal.cli.common import finish, format_options, model_option, setting_o
 @setting_options
 @model_option
 @click.option("--steps", is_flag=True, help="Write the proof.")
-@format_options
+@proof_format_options
 def command(left: str, right: str, steps: bool, style: str | None, is_document: bool, **setting: Any) -> None:
     """Prove or refute that two expressions are equal."""
     finish(equal(left, right, **setting), style, is_document, steps=steps)

@@ -1,10 +1,12 @@
 """`symcausal graph`: questions about a graph, other formats of it, and pictures."""
 
 from pathlib import Path
+from typing import Any
 
 import click
 
 from symcausal.api.graph import Graph, graph_from_argument, names_a_file
+from symcausal.cli.common import model_option
 from symcausal.cli.graph_output import (
     GRAPH_FORMATS,
     chosen_format,
@@ -189,11 +191,21 @@ def cpdag(graph: Graph, limit: int | None, form: str) -> None:
 @variables_option("--variables", help="All the variables. Default: those in the statements.")
 @limit_option
 @format_option
-def discover(statements: tuple[str, ...], variables: str | None, limit: int | None, form: str) -> None:
+@model_option
+def discover(
+    statements: tuple[str, ...], variables: str | None, limit: int | None, form: str, model: Any
+) -> None:
     """List the DAGs that imply exactly some independencies.
 
-    Each argument is a statement like "A _||_ C | B", or a file with one on each line.
+    Each argument is a statement like "A _||_ C | B", or a file with one on each line. With --model, the
+    independencies are those of its table.
     """
+    if model is not None:
+        from symcausal.api.model import Model
+
+        if statements:
+            raise click.UsageError("give statements or --model, not both")
+        finish(Model(model).discover(variables, limit=limit), form)
     items = [Path(item) if names_a_file(item) else item for item in statements]
     finish(Graph.discover(items, variables, limit=limit), form)
 

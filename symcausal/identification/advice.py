@@ -46,8 +46,8 @@ def further_source(query: Expr, setting: Setting, sources: Sequence[Prob] | None
     for actions in [[], *singles, treatments]:
         rest = [name for name in names if name not in actions]
         if suffices(actions, rest):
-            # The query's own variables are the last to go.
-            rest.sort(key=lambda name: name in own)
+            # The query's own variables go first: to measure the query itself is the least helpful advice.
+            rest.sort(key=lambda name: name not in own)
             measured = fewest(rest, partial(suffices, actions))
             found = source(sorted(measured), actions)
             if identify_from(query, setting, [*given, found]).verdict == "identified":

@@ -114,7 +114,7 @@ class Goals:
         outcomes, do, given = goal
         parts = [outcomes & source.effect.outcomes for source in self.sources]
         parts += [1 << variable for variable in members(outcomes)]
-        for part in dict.fromkeys(side for part in parts for side in (part, outcomes & ~part)):
+        for part in dict.fromkeys(side for own in parts for side in (own, outcomes & ~own)):
             if 0 < part < outcomes:
                 yield Way(1, {Effect(outcomes & ~part, do, given | part): 1, Effect(part, do, given): 1})
 

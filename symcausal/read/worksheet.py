@@ -92,7 +92,11 @@ def _chain(rows: list[Statement], problem: Problem) -> Chain:
         alone = InputError(
             "an expression alone claims nothing", first.text.place(), "follow it with = and another"
         )
-        links.append(read[0] if isinstance(read[0], Unreadable) else Unreadable(first.text.place(), alone))
+        links.append(
+            read[0]
+            if isinstance(read[0], Unreadable)
+            else Unreadable(first.text.place(), alone, read[0][0].expr)
+        )
     return Chain(line, tuple(links), setting, problem.names, problem.given, problem.knowledge)
 
 

@@ -206,9 +206,9 @@ class Search:
             steps: list[Step] | None
             if isinstance(item, Prob) and isinstance(goal, Prob):
                 steps = [edit.step() for edit in self.mover.fitted(Block((), (item,)), [(0, goal)]) or ()]
-            elif merged(left) == item and merged(right) == goal:
-                return None
-            elif (steps := self.between(item, goal)) is None:
+            else:  # two items that are their whole blocks have nothing smaller to recurse on
+                steps = None if (merged(left), merged(right)) == (item, goal) else self.between(item, goal)
+            if steps is None:
                 return None
             for step in steps:
                 left = left.replaced({position: step.expr})

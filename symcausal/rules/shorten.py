@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from symcausal import limits
 from symcausal.errors import LimitReached
-from symcausal.expr.binding import free_symbols, fresh_symbol, substitute
+from symcausal.expr.binding import all_symbols, free_symbols, fresh_symbol, substitute
 from symcausal.expr.nodes import (
     Addition,
     Event,
@@ -96,7 +96,10 @@ def _natural(name: str) -> tuple[str, int]:
 
 def in_reading_order(expr: Expr, graph: MixedGraph | None, query: Expr, taken: Iterable[Value] = ()) -> Expr:
     """Effects before their causes, the query's variables first in each term, and no needless primes."""
-    leading = {name: position for position, name in enumerate(variables_in(query))}
+    own = set(variables_in(query)).difference(
+        s.variable for s in all_symbols(query).difference(free_symbols(query))
+    )
+    leading = {name: position for position, name in enumerate(variables_in(query)) if name in own}
 
     def rank(variable: str) -> int:
         return graph.index[variable] if graph else 0

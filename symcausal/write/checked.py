@@ -14,6 +14,7 @@ from symcausal.expr.printer import Printer, describe
 from symcausal.model.numbers import exact_text, with_decimal
 from symcausal.rules.catalog import title
 from symcausal.rules.obstacles import Obstacle
+from symcausal.rules.steps import Step
 from symcausal.write.latex import LatexPrinter
 from symcausal.write.models import (
     at_record,
@@ -23,7 +24,7 @@ from symcausal.write.models import (
     where,
 )
 from symcausal.write.page import Aligned, Math, Page, Paragraph, Row, chain, words
-from symcausal.write.steps import condition_record, justification, latex_justification
+from symcausal.write.steps import condition_record, justification, latex_justification, step_record
 
 if TYPE_CHECKING:
     from symcausal.checker.knowledge import Comparison
@@ -104,6 +105,8 @@ def _step_record(step: CheckedStep, names: Names) -> dict[str, Any]:
         "rounded": step.is_rounded,
         "problem": obstacle_record(step.obstacle),
     }
+    if step.repair:
+        judged["hint"] = {"expression": printer(step.repair.expr), "change": step.repair.change}
     return record | decision_record(step.decision, names, step.sides) | judged
 
 
@@ -116,7 +119,35 @@ def chain_record(checked: CheckedChain) -> dict[str, Any]:
         "line": checked.chain.line,
         "steps": [_step_record(step, names) for step in checked.steps],
         "goal": goal,
-    }
+    } | _hint_record(checked)
+
+
+def _hint_record(checked: CheckedChain) -> dict[str, Any]:
+    hint = checked.hint
+    if isinstance(hint, Step):
+        return {"hint": step_record(hint, checked.chain.names)}
+    return {"hint": {"expression": None, "message": hint}} if hint else {}
+
+
+def _hint_text(checked: CheckedChain) -> list[str]:
+    hint = checked.hint
+    if not isinstance(hint, Step):
+        return [f"hint: {hint}"] if hint else []
+    lead = (
+        "a next step"
+        if all(step.decision.verdict == "proved" for step in checked.steps)
+        else "after the last true line"
+    )
+    line = Printer(checked.chain.names)(hint.expr)
+    return [f"hint: {lead}:  = {line}   by {justification(hint.rule, hint.condition)}"]
+
+
+def _repair_text(step: CheckedStep, names: Names) -> list[str]:
+    return (
+        [f"hint: with {step.repair.change} it is true:  = {Printer(names)(step.repair.expr)}"]
+        if step.repair
+        else []
+    )
 
 
 def _claim(link: Link, printer: Printer) -> str:
@@ -171,7 +202,8 @@ def _step_text(step: CheckedStep, names: Names, is_alone: bool) -> str:
         return f"\nerror: {link.error}\n"
     if step.is_wrong or step.decision.verdict == "undecided":
         headline, notes = _finding(step, link)
-        return f"\n{diagnostic(headline, link.place, notes + _evidence(step, link, names))}\n"
+        notes += _repair_text(step, names) + _evidence(step, link, names)
+        return f"\n{diagnostic(headline, link.place, notes)}\n"
     notes = [f"by {reason}" for reason in _justifications(step) if not link.independence]
     if link.reason:
         notes.append(f"reason {'ok' if step.reason == 'ok' else 'not judged'}: {link.reason.text}")
@@ -181,6 +213,8 @@ def _step_text(step: CheckedStep, names: Names, is_alone: bool) -> str:
 
 
 def chain_text(checked: CheckedChain) -> str:
+    if not checked.steps:
+        return printable("\n".join(f"line {checked.chain.line}: {hint}" for hint in _hint_text(checked)))
     names, first, last = checked.chain.names, checked.chain.links[0], checked.chain.links[-1]
     printer, is_alone = Printer(names), len(checked.steps) == 1
     blocks = (
@@ -195,7 +229,7 @@ def chain_text(checked: CheckedChain) -> str:
         blocks.append(f"\n{diagnostic(headline, last.place, [f'not given: {terms}', f'given: {given}'])}\n")
     elif checked.missing is not None:
         blocks.append("the chain ends in the given distributions")
-    return printable("\n".join(blocks))
+    return printable("\n".join(blocks + _hint_text(checked)))
 
 
 def tally(chains: Iterable[CheckedChain]) -> Counter[str]:
@@ -216,7 +250,7 @@ def summary(counts: Counter[str]) -> str:
         for kind in ("wrong reason", "unfinished chain")
         if counts[kind]
     ]
-    return f"{steps} step{'s' * (steps != 1)}: {', '.join(parts)}"
+    return f"{steps} step{'s' * (steps != 1)}: {', '.join(parts) or 'nothing to check'}"
 
 
 def _latex_reason(step: CheckedStep, names: Names) -> str:
@@ -271,7 +305,7 @@ def chain_page(checked: CheckedChain) -> Page:
             continue
         if step.is_wrong or step.decision.verdict == "undecided":
             headline, notes = _finding(step, own)
-            page.append(Paragraph([f"{at}, {'; '.join([headline, *notes])}."]))
+            page.append(Paragraph([f"{at}, {'; '.join([headline, *notes, *_repair_text(step, names)])}."]))
         if step.sides and step.sides.differs and not step.is_rounded:
             page.append(Paragraph([f"{at}: {sides_text(step.sides, names)}."]))
         elif found := step.decision.counterexample:
@@ -283,4 +317,4 @@ def chain_page(checked: CheckedChain) -> Page:
                 ["The chain does not end in the given distributions: they don't provide ", Math(terms), "."]
             )
         )
-    return page
+    return page + [Paragraph([f"H{hint[1:]}."]) for hint in _hint_text(checked)]

@@ -103,7 +103,8 @@ def _width(latex: str) -> int:
         end = _group_end(latex, middle)
         wider = max(_width(latex[start + 5 : middle]), _width(latex[middle:end]))
         latex = latex[:start] + "#" * wider + latex[end:]
-    return len(re.sub(r"\\[a-zA-Z]+", "#", _INVISIBLE.sub("", latex)))
+    visible = re.sub(r"\\[a-zA-Z]+", "#", _INVISIBLE.sub("", latex))
+    return len(visible) + len(re.findall(r"\S=\S", visible)) * 3 // 2  # LaTeX sets space around =
 
 
 def _group_end(latex: str, start: int) -> int:
