@@ -16,6 +16,7 @@ class Place(NamedTuple):
     column: int
     length: int
     source_line: str
+    cell: int | None = None  # in a notebook, where lines count from the start of their cell
 
     def underlined(self) -> list[str]:
         start = self.column - 1

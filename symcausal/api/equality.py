@@ -8,6 +8,7 @@ from symcausal.api.expression import Expression, ExpressionLike, read_all
 from symcausal.api.graph import GraphLike
 from symcausal.api.options import ModelLike, Texts, options_of
 from symcausal.api.result import OK, UNDECIDED, WRONG, Result
+from symcausal.checker.assumptions import assumptions_used
 from symcausal.checker.chains import why_false
 from symcausal.checker.claims import Link
 from symcausal.checker.decide import Verdict, decide
@@ -64,6 +65,11 @@ class Equality(Result):
         return decision_record(self._decision, self.left.names, self._sides)
 
     @cached_property
+    def assumptions(self) -> list[str]:
+        """What the proof rests on, beyond the graph."""
+        return assumptions_used(self.left.tree, self.right.tree, self.left.setting) if self else []
+
+    @cached_property
     def proof(self) -> Derivation | None:
         """A chain of named rules from left to right, if the equation is proved and one is found."""
         if self and self._numeric and not self._numeric.is_general:
@@ -94,12 +100,14 @@ class Equality(Result):
         record |= {
             "left": str(self.left),
             "right": str(self.right),
+            "assumptions": self.assumptions,
             "problem": obstacle_record(self._obstacle),
         }
         return record | ({"steps": self.steps} if steps or self._with_steps else {})
 
     def text(self, *, steps: bool = False, witness: bool = False) -> str:
         headline = f"{self.verdict}: {self.left} = {self.right}"
+        headline += f"\n  assuming: {'; '.join(self.assumptions)}" if self.assumptions else ""
         if self and (steps or self._with_steps):
             return (
                 diagnostic(headline, None, [_NO_CHAIN])

@@ -118,7 +118,7 @@ class Estimand(Result):
 
     @property
     def alternatives(self) -> list[dict[str, Any]]:
-        """The different estimands found: one for each minimal adjustment set and front-door set, and others."""
+        """The different estimands found: one for each minimal adjustment or front-door set, and others."""
         return [self._record(candidate) for candidate in self._alternatives]
 
     @property

@@ -11,9 +11,9 @@ from symcausal.api.result import BAD_INPUT, OK, UNDECIDED, WRONG, Result
 from symcausal.checker.chains import CheckedChain, check_chain
 from symcausal.checker.claims import Unreadable
 from symcausal.errors import InputError, printable
+from symcausal.read.files import read_claims
 from symcausal.read.problem import Options
 from symcausal.read.source import Source
-from symcausal.read.worksheet import read_worksheet
 from symcausal.write.checked import chain_page, chain_record, chain_text, summary, tally
 from symcausal.write.page import Aligned, Math, Page, Paragraph
 
@@ -77,7 +77,7 @@ class Report(Result):
 
 
 def _check_source(source: Source, options: Options, keep_going: bool, hint: bool) -> CheckedFile:
-    chains = read_worksheet(source, options)
+    chains = read_claims(source, options).chains
     if not keep_going:
         for link in (link for chain in chains for link in chain.links if isinstance(link, Unreadable)):
             if not (hint and link.alone):

@@ -2,22 +2,22 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
 
+from symcausal.checker.assumptions import missing_assumption
 from symcausal.checker.claims import Chain, Link, Unreadable
 from symcausal.checker.decide import Decision, decide, decide_independence
 from symcausal.checker.explain import explain
 from symcausal.checker.reasons import ReasonStatus, false_independence, judge_reason, misuse
-from symcausal.expr.binding import free_symbols, without_means
+from symcausal.expr.binding import free_symbols
 from symcausal.expr.domains import BINARY
 from symcausal.expr.nodes import (
     Constant,
     Independence,
     Prob,
-    is_counterfactual,
+    is_causal,
     own_events,
-    terms_of,
     variables_in,
     walk,
 )
@@ -45,6 +45,7 @@ class CheckedStep:
     rules: Sequence[str] = ()
     moves: Sequence[Step] = ()
     obstacle: Obstacle | None = None
+    assumptions: Sequence[str] = field(default=(), kw_only=True)
     sides: "Comparison | None" = None  # their values, where numbers fix both
     is_rounded: bool = False
     repair: "Repair | None" = None
@@ -131,17 +132,13 @@ def _explained(link: Link, decision: Decision, setting: Setting) -> CheckedStep:
     explanation = explain(link.left, link.right, setting, frozenset(reason.cited if reason else ()))
     status, problem = judge_reason(link, reason, explanation, setting) if reason else (unjudged, None)
     rules = ["substitution"] if link.uses_definition and link.left == link.right else explanation.rules
-    return CheckedStep(link, decision, status, rules, explanation.moves, problem)
+    return CheckedStep(
+        link, decision, status, rules, explanation.moves, problem, assumptions=explanation.assumptions
+    )
 
 
 def why_false(link: Link, setting: Setting) -> Obstacle | None:
     reason = link.reason
-    if setting.graph is None:
-        sides = (without_means(link.left), without_means(link.right))
-        if is_counterfactual(*sides) or any(term.do for side in sides for term in terms_of(side)):
-            return Obstacle(
-                "", [], "no graph was given, so the claim was read as one about every causal model"
-            )
     undeclared = [name for name in variables_in(link.left, link.right) if not setting.domains.of(name)]
     if undeclared and _holds_for_two_values(link, setting, undeclared):
         needed = next(
@@ -149,6 +146,10 @@ def why_false(link: Link, setting: Setting) -> Obstacle | None:
         )
         declarations = "; ".join(f"values {name}: 0, 1" for name in needed)
         return Obstacle("", [], f"it holds with two values; declare them ({declarations}), or use --binary")
+    if missing := missing_assumption(link.left, link.right, setting):
+        return missing
+    if setting.graph is None and not setting.potential and is_causal(link.left, link.right):
+        return Obstacle("", [], "no graph was given, so the claim was read as one about every causal model")
     if reason:
         found = (false_independence(claim, reason, (), setting) for claim in reason.independencies)
         if problem := misuse(link, reason, setting) or next(filter(None, found), None):

@@ -1,7 +1,8 @@
 """What a worksheet claims, as the readers hand it to the checker."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from symcausal.errors import InputError, Place
 from symcausal.expr.names import Names
@@ -53,3 +54,14 @@ class Chain:
     names: Names
     given: tuple[Prob, ...] = ()
     knowledge: "Knowledge | None" = None
+    graph_origin: str = ""  # where the graph came from, such as "--graph" or "the dagitty graph on line 4"
+    query: Expr | None = None  # what a problem file asks to be derived
+
+
+class Reading(NamedTuple):
+    """What a file claims. In a document, unlike a worksheet, a line that can't be read is not bad input."""
+
+    chains: Sequence[Chain]
+    is_document: bool = False
+    passed_over: int = 0  # pieces of mathematics that aren't probability
+    notes: Sequence[str] = ()

@@ -82,7 +82,8 @@ def next_step(lines: Sequence[Expr], given: Sequence[Prob], setting: Setting) ->
     except InputError as error:
         return error.message
     if found.formula is None:
-        return f"no derivation {'is known that ' * (found.verdict == 'undecided')}leads to the available distributions"
+        leads = "was found that leads" if found.verdict == "undecided" else "leads"
+        return f"no derivation {leads} to the available distributions"
     # A plan is kept for as long as the lines follow it, so that one hint never undoes another.
     plan: list[Step] = []
     for own in lines:

@@ -24,7 +24,11 @@ def further_source(query: Expr, setting: Setting, sources: Sequence[Prob] | None
     except (Blocked, LimitReached):
         return None
     own = variables_in(*terms)
-    names = graph.names_in(graph.ancestors(graph.mask(own)) & ~graph.latent) if graph else tuple(own)
+    names = (
+        graph.names_in(graph.ancestors(graph.mask(own)) & ~graph.latent)
+        if graph
+        else variables_in(*terms, *given)
+    )
     if len(names) > limits.ADVICE_VARIABLES:
         return None
 

@@ -59,7 +59,7 @@ class Deriver:
 
     @cached_property
     def targets(self) -> list[Expr]:
-        """Forms of the query in simple terms alone. Its terms may be had together even where apart they can't."""
+        """Forms of the query in simple terms. Terms may be had together even where apart they can't."""
         query = self.query if isinstance(self.query, Prob) else without_means(self.query)
         if is_counterfactual(query):
             return [self._in_one_world(query)]
@@ -79,7 +79,8 @@ class Deriver:
         try:
             return Readback(self.observed, self.setting)(query)
         except SeveralWorlds as clash:
-            cause = f"it depends on {', '.join(clash.mechanisms)} jointly in worlds where {clash.variable} differs"
+            mechanisms = ", ".join(clash.mechanisms)
+            cause = f"it depends on {mechanisms} jointly in worlds where {clash.variable} differs"
             raise Blocked(f"{cause}, which no experiment shows", True) from None
 
     def _each_term(self, expr: Expr, change: Callable[[Prob], Expr]) -> Expr:
@@ -113,7 +114,7 @@ class Deriver:
             raise InputError(f"the query depends on the value of {latent[0]}, which is latent")
 
     def _first(self, formulas: Callable[[Expr], Found]) -> Found:
-        """What the first form of the query gives that isn't blocked. Otherwise raises what blocks the first."""
+        """What the first form of the query that isn't blocked gives."""
         targets = [form for form in self.targets if self.sources is not None or not self._latent_in(form)]
         if not targets:
             self._refuse_latent(self.targets[0])

@@ -129,7 +129,7 @@ class _Circuit:
     def models(
         self, question: Question, carriers: int, denominator: int, random: Random
     ) -> tuple[Network, Network] | None:
-        """With `carriers` 1, the hedge's variables that have other edges carry too; with 2, all of them do."""
+        """With `carriers` 1, hedge variables with other edges carry too; with 2, all of them do."""
         forest, tree = self._hedge_edges()
         parity = {name: self._bit(name) for name in self.outer}
         ignored: list[_Bit] = []

@@ -37,7 +37,7 @@ def identify_from(
     progress: Progress | None = None,
 ) -> Identification:
     deriver = Deriver(query, setting, sources)
-    # Most answers come early in the search, and most failures have two small models. Try both before going on.
+    # Most answers come early, and most failures have two small models. Try both before searching on.
     stages = [budget] if sources is None else sorted({min(budget, limits.QUICK_SEARCH_TERMS), budget})
     try:
         for stage in stages:

@@ -1,7 +1,7 @@
 """A counterfactual query in interventional terms: ctfID, read off the kernel's normal form.
 
-The normal form is made of counterfactual factors. One in which each variable has a single value is a c-factor,
-so a term. Any other can't be had even from every experiment (Correa, Lee and Bareinboim 2021).
+The normal form is made of counterfactual factors. One in which each variable has a single value is a
+c-factor, so a term. Any other can't be had even from every experiment (Correa, Lee and Bareinboim 2021).
 """
 
 from collections.abc import Iterable, Mapping

@@ -51,7 +51,7 @@ def estimands(
 
 
 def _shortest(graph: MixedGraph, term: Prob, taken: frozenset[Value]) -> Expr:
-    """The best of the algorithm's formulas over the smallest projections, in a few orders of their variables."""
+    """The best of the algorithm's formulas over the smallest projections, each in two orders."""
     formulas: dict[Expr, MixedGraph] = {}
     for projection in _smallest_projections(graph, term):
         for ordered in _orders(projection):

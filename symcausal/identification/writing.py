@@ -32,7 +32,7 @@ class Writer:
         return self._product(pieces.items(), self.covering(free, scope))
 
     def covering(self, variables: int, scope: Scope) -> Scope:
-        """A variable that is free in a formula, but not in the term that it stands for, may have any value."""
+        """A variable that is free in a formula, but not in the term behind it, may have any value."""
         return self._named(
             [variable for variable in members(variables) if variable not in scope.events], scope
         )

@@ -16,7 +16,6 @@ from symcausal.expr.binding import free_symbols
 from symcausal.expr.nodes import (
     Constant,
     Expr,
-    Independence,
     Symbol,
     is_causal,
     is_counterfactual,
@@ -24,7 +23,7 @@ from symcausal.expr.nodes import (
     variables_in,
     walk,
 )
-from symcausal.expr.worlds import variables_named, violation, written_events
+from symcausal.expr.worlds import variables_named, written_events
 from symcausal.fewest import fewest
 from symcausal.graph.mixed import MixedGraph
 from symcausal.kernel.prove import proves
@@ -56,10 +55,6 @@ def find_counterexample(left: Expr, right: Expr, setting: Setting) -> Counterexa
     search = _Search(left, right, setting)
     found = search.run()
     return found and search.tidied(found)
-
-
-def _satisfies(evaluator: Evaluator, claim: Independence) -> bool:
-    return evaluator.satisfies(claim) if claim.is_plain else not evaluator.value(violation(claim), {})
 
 
 class _Search:
@@ -189,7 +184,7 @@ class _Search:
             with suppress(ZeroDivisionError):
                 left, right = evaluator.value(self.left, values), evaluator.value(self.right, values)
                 if left != right:
-                    fits = all(_satisfies(evaluator, claim) for claim in self.setting.assumptions)
+                    fits = all(evaluator.satisfies(claim) for claim in self.setting.assumptions)
                     return Counterexample(network, values, left, right) if fits else None
         return None
 

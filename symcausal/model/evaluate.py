@@ -26,6 +26,7 @@ from symcausal.expr.nodes import (
     Symbol,
     Value,
 )
+from symcausal.expr.worlds import violation
 from symcausal.graph.separation import holds
 from symcausal.kernel.forms import VARIABLE, Mechanism
 from symcausal.kernel.terms import Unrolling, uncancelled
@@ -169,6 +170,8 @@ class Evaluator(Calculator):
         return Fraction(cell * scale)
 
     def satisfies(self, claim: Independence) -> bool:
+        if not claim.is_plain:
+            return not self.value(violation(claim), {})
         if holds(self.graph, claim):
             return True
         left, right = claim.equation()

@@ -75,7 +75,7 @@ def _neighbours(
 
 
 def _reweighted(question: Question, network: Network, sources: Sequence[Prob]) -> Iterator[Network]:
-    """Populations with more units at one value of a variable, which a source that conditions on it can't see."""
+    """Populations reweighted by one variable, which a source that conditions on it can't see."""
     for name in dict.fromkeys(event.variable for source in sources for event in source.given):
         selector = next(hidden_names(network.tables))
         chances = [Fraction(3 if position else 1, 4) for position in range(len(network.values[name]))]

@@ -13,12 +13,12 @@ from symcausal.expr.nodes import Constant, Expr, Prob
 from symcausal.graph.mixed import MixedGraph
 from symcausal.kernel.setting import Setting
 from symcausal.read.events import numeral
-from symcausal.read.expression import ExpressionReader
+from symcausal.read.expression import ExpressionReader, defines_function
 from symcausal.read.graph_formats import read_graph
 from symcausal.read.independence import read_independence
 from symcausal.read.lines import Statement
 from symcausal.read.parsing import unquoted
-from symcausal.read.source import Excerpt, excerpt
+from symcausal.read.source import Excerpt, Source, excerpt
 
 if TYPE_CHECKING:
     from symcausal.checker.knowledge import Knowledge
@@ -48,13 +48,15 @@ class ModelFile:
 
 @dataclass(frozen=True)
 class Options:
-    """What `--graph`, `--assume`, `--let`, `--binary` and `--model` say."""
+    """What `--graph`, `--assume`, `--let`, `--binary`, `--model`, `--macros` and `--problem` say."""
 
     graph: MixedGraph | None = None
     assume: tuple[str, ...] = ()
     let: tuple[str, ...] = ()
     binary: bool = False
     model: ModelFile | None = None
+    macros: tuple[Source, ...] = ()
+    problem: Source | None = None
 
 
 def separated(text: Excerpt, separators: str) -> list[Excerpt]:
@@ -75,7 +77,7 @@ def graph_of(statements: Iterable[Statement]) -> MixedGraph | None:
 
 def is_definition(text: Excerpt) -> bool:
     """Whether what follows `let` names an expression, and so is neither a fact nor a mechanism."""
-    return bool(_DEFINITION.match(text.text))
+    return bool(_DEFINITION.match(text.text)) or defines_function(text)
 
 
 class Problem:

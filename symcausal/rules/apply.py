@@ -114,7 +114,7 @@ def _locate(expr: Expr, part: Expr, occurrence: int | None) -> Position:
 
 def _rewrite(expr: Expr, node: Expr, request: Request, setting: Setting) -> tuple[Expr, Independence | None]:
     rule, target = request.rule, request.target
-    if rule in CALCULUS:
+    if rule in CALCULUS or (rule in ("consistency", "exclusion") and target is not None):
         return _exchange(node, request, setting)
     if rule == "truncated_factorization":
         return _factorize(expr, node, request, setting), None
@@ -159,7 +159,7 @@ def _chosen_events(expr: Expr, term: Prob, request: Request) -> Events:
     return chosen
 
 
-def _exchange(node: Expr, request: Request, setting: Setting) -> tuple[Expr, Independence]:
+def _exchange(node: Expr, request: Request, setting: Setting) -> tuple[Expr, Independence | None]:
     rule, target = request.rule, request.target
     if not isinstance(node, Prob):
         raise RuleError(f"{title(rule)} rewrites one term", advice='choose it, as in term="P(y|do(x))"')

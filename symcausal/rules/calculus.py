@@ -3,7 +3,7 @@
 from collections.abc import Hashable, Iterable, Iterator
 from contextlib import suppress
 from itertools import combinations
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from symcausal.errors import LimitReached
 from symcausal.expr.nodes import Events, Independence, Prob, is_counterfactual, variables_of
@@ -26,7 +26,7 @@ class Exchange(NamedTuple):
     before: Prob
     after: Prob
     changed: Events
-    condition: Any  # an `Independence`, or None
+    condition: Independence | None
 
 
 class Calculus:

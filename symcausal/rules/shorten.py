@@ -96,10 +96,8 @@ def _natural(name: str) -> tuple[str, int]:
 
 def in_reading_order(expr: Expr, graph: MixedGraph | None, query: Expr, taken: Iterable[Value] = ()) -> Expr:
     """Effects before their causes, the query's variables first in each term, and no needless primes."""
-    own = set(variables_in(query)).difference(
-        s.variable for s in all_symbols(query).difference(free_symbols(query))
-    )
-    leading = {name: position for position, name in enumerate(variables_in(query)) if name in own}
+    summed = {symbol.variable for symbol in all_symbols(query).difference(free_symbols(query))}
+    leading = {name: place for place, name in enumerate(n for n in variables_in(query) if n not in summed)}
 
     def rank(variable: str) -> int:
         return graph.index[variable] if graph else 0

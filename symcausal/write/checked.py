@@ -102,6 +102,7 @@ def _step_record(step: CheckedStep, names: Names) -> dict[str, Any]:
         "rules": list(step.rules),
         "moves": moves,
         "reason": step.reason,
+        "assumptions": list(step.assumptions),
         "rounded": step.is_rounded,
         "problem": obstacle_record(step.obstacle),
     }
@@ -205,6 +206,8 @@ def _step_text(step: CheckedStep, names: Names, is_alone: bool) -> str:
         notes += _repair_text(step, names) + _evidence(step, link, names)
         return f"\n{diagnostic(headline, link.place, notes)}\n"
     notes = [f"by {reason}" for reason in _justifications(step) if not link.independence]
+    if step.assumptions:
+        notes.append(f"assuming: {'; '.join(step.assumptions)}")
     if link.reason:
         notes.append(f"reason {'ok' if step.reason == 'ok' else 'not judged'}: {link.reason.text}")
     notes += obstacle_notes(step.obstacle) + _evidence(step, link, names)

@@ -1,7 +1,7 @@
 """Speed and memory of proving and identifying: `python -m tests.benchmarks.bench_calculus [SECTION...]`.
 
 Each figure is process time over different problems, each run once, so no answer comes from a cache. Peers are
-timed on the same problems if they are installed. Each section runs in a process of its own, for its peak memory.
+timed on the same problems if they are installed. Each section has its own process, for its peak memory.
 """
 
 import re
@@ -153,10 +153,9 @@ def shortening():
         (occurrences(result.formula), row["best_occurrences"])
         for (_, result), row in zip(runs, cases, strict=True)
     ]
+    longer = sum(own > best for own, best in sizes)
     ours, best = map(sum, zip(*sizes, strict=True))
-    print(
-        f"  {ours} occurrences, best peers {best}: {1 - ours / best:.1%} fewer, {sum(a > b for a, b in sizes)} longer"
-    )
+    print(f"  {ours} occurrences, peers {best}: {1 - ours / best:.1%} fewer, {longer} longer")
     for size in (8, 14, 20):
         made = (
             sc.Graph(problems.graph_text(*problems.all_ancestors(Random(seed), size)))
@@ -204,9 +203,8 @@ def evidence():
 def sources():
     for row in rows("several_sources", lambda row: row["n"] >= 8):
         seconds, result = timed(sc.identify, row["query"], sc.Graph(row["graph"]), row["given"])
-        print(
-            f"  {row['id']}: {result.verdict} in {1000 * seconds:.1f} ms, {row['dosearch_seconds'] / seconds:.0f}x dosearch"
-        )
+        ratio = row["dosearch_seconds"] / seconds
+        print(f"  {row['id']}: {result.verdict} in {1000 * seconds:.1f} ms, {ratio:.0f}x dosearch")
     for size in (12, 20):
         made = (problems.several_sources(Random(seed), size) for seed in range(100))
         runs = [timed(sc.identify, query, graph, given) for graph, query, given in made]

@@ -33,7 +33,7 @@ def adjustment(random, size):
 
 
 def several_sources(random, size):
-    """A graph, a query, and two or three sources that each measure some variables, perhaps in an experiment."""
+    """A graph, a query, and two or three sources that measure some variables, perhaps in a trial."""
     names = [f"V{number}" for number in range(size)]
     pairs = list(combinations(names, 2))
     directed = random.sample(pairs, min(len(pairs), size * 3 // 2))

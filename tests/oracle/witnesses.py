@@ -7,7 +7,7 @@ from tests.oracle.formula import parse
 
 
 def confirm_witness(witness, query, graph=None, given=None, assume=()):
-    """Raise unless these are positive models of the setting that agree on the sources and differ on the query."""
+    """Raise unless positive models of the setting agree on the sources and differ on the query."""
     models = [Model(record) for record in witness["models"]]
     observed = [name for name in models[0].values if name not in witness["models"][0]["latent"]]
     for model in models:
