@@ -18,14 +18,19 @@ class Place(NamedTuple):
     source_line: str
     cell: int | None = None  # in a notebook, where lines count from the start of their cell
 
+    @property
+    def where(self) -> str:
+        return f"line {self.line}" if self.cell is None else f"line {self.line} of cell {self.cell}"
+
     def underlined(self) -> list[str]:
         start = self.column - 1
         skipped = start - _SHOWN_COLUMNS // 2 if start > _SHOWN_COLUMNS else 0
         shown = self.source_line[skipped : skipped + 2 * _SHOWN_COLUMNS].replace("\t", " ").rstrip()
         margin = " " * len(str(self.line))
         carets = "^" * max(1, min(self.length, len(shown) - start + skipped))
+        cell = "" if self.cell is None else f":cell {self.cell}"
         return [
-            f"{margin}--> {self.path}:{self.line}:{self.column}",
+            f"{margin}--> {self.path}{cell}:{self.line}:{self.column}",
             f"{self.line} | {shown}",
             f"{margin} | {' ' * (start - skipped)}{carets}",
         ]
@@ -72,6 +77,7 @@ class InputError(ValueError):
             "line": place and place.line,
             "column": place and place.column,
             "help": self.advice,
+            **({"cell": place.cell} if place and place.cell else {}),
         }
 
 

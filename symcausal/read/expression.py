@@ -91,6 +91,13 @@ class ExpressionReader:
             raise InputError("expected one expression, found an equation", place)
         return first.expr
 
+    @staticmethod
+    def defined_by(text: Excerpt) -> str | None:
+        """The name that `define` would give a meaning to."""
+        plain = plain_spelling(text).text
+        match = _FUNCTION.match(plain) or _DEFINITION.match(plain)
+        return match and unquoted(match[1])
+
     def define(self, text: Excerpt) -> None:
         """Read `Q = ...` or `e(W) = ...`, as it follows `let`."""
         text = plain_spelling(text)

@@ -89,6 +89,7 @@ class Problem:
         self.setting = Setting(graph, (), Domains(binary=options.binary))
         self.reader = ExpressionReader(self.names, self.setting.domains)
         self.given: tuple[Prob, ...] = ()
+        self.query: Expr | None = None
         self.knowledge: Knowledge | None = None
         self.numbers: Numbers | None = None
         stated = [Statement("assume", excerpt(claim, "<assume>")) for claim in options.assume]
@@ -109,7 +110,8 @@ class Problem:
 
     def declare(self, statements: Sequence[Statement]) -> None:
         """Declarations that stand together apply in any order."""
-        texts: dict[str, list[Excerpt]] = {keyword: [] for keyword in ("values", "assume", "let", "given")}
+        keywords = ("values", "assume", "let", "given", "query")
+        texts: dict[str, list[Excerpt]] = {keyword: [] for keyword in keywords}
         for statement in statements:
             if statement.error:
                 raise statement.error
@@ -131,6 +133,10 @@ class Problem:
             self.given = ()
         for text in texts["given"]:
             self.give(text)
+        if len(texts["query"]) > 1:
+            raise InputError("a second query leaves it unclear which is meant", texts["query"][1].place())
+        for text in texts["query"]:
+            (self.query,), _ = self.expressions(text)
 
     def rename(self, names: Names, graph: MixedGraph | None) -> None:
         """Go on with other variables."""

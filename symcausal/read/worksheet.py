@@ -9,24 +9,27 @@ from symcausal.errors import InputError
 from symcausal.read.expression import Side
 from symcausal.read.independence import SIGN, read_claim
 from symcausal.read.lines import Statement, read_statements
-from symcausal.read.problem import Options, Problem, graph_of
+from symcausal.read.problem import Options, Problem
 from symcausal.read.reasons import read_reason
+from symcausal.read.scene import Scene
 from symcausal.read.source import Source
 
 
 def read_worksheet(source: Source, options: Options) -> list[Chain]:
+    return worksheet_chains(source, Scene(options))
+
+
+def worksheet_chains(source: Source, scene: Scene) -> list[Chain]:
     """A bad declaration raises `InputError`. A bad line of a chain makes its links `Unreadable`."""
     whole = source.whole()
     if not source.text.strip():
         raise InputError(f"{source.path} is empty", whole.place())
     chains: list[Chain] = []
-    problem: Problem | None = None
     for declares, run in groupby(read_statements(whole), key=lambda statement: bool(statement.keyword)):
         if declares:
-            problem = _declare(list(run), problem, options)
+            scene.declare(list(run))
         else:
-            problem = problem or Problem(options)
-            chains += (_chain(rows, problem) for rows in _chains(list(run)))
+            chains += (read_chain(rows, scene) for rows in _chains(list(run)))
     if not chains:
         raise InputError(
             "there is no equation or independence to check", whole.place(len(whole.text.rstrip()))
@@ -34,13 +37,9 @@ def read_worksheet(source: Source, options: Options) -> list[Chain]:
     return chains
 
 
-def _declare(run: list[Statement], problem: Problem | None, options: Options) -> Problem:
-    """A graph starts afresh."""
-    graph = None if options.graph else graph_of(run)
-    if problem is None or any(statement.keyword == "graph" for statement in run):
-        return Problem(replace(options, graph=options.graph or graph), run)
-    problem.declare(run)
-    return problem
+def read_chain(rows: list[Statement], scene: Scene) -> Chain:
+    problem = scene.problem
+    return replace(_chain(rows, problem), graph_origin=scene.origin, query=problem.query)
 
 
 def _chains(rows: list[Statement]) -> Iterator[list[Statement]]:
