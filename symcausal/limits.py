@@ -18,13 +18,16 @@ INDEPENDENCE_STATEMENTS = 400  # consequences drawn from the assumptions
 VARIABLE_ORDERS = 150  # factorizations tried under the assumptions
 TABLE_CELLS = 2_000_000
 COUNTEREXAMPLE_CELLS = 4_000_000  # table cells computed in one search
+RESULT_BITS = 13_000  # in a counterexample's values: Python prints no integer of over 4,300 digits
 COUNTEREXAMPLE_GRAPHS = 40  # tried where assumptions, or the lack of a graph, leave a choice
 UNRELATED_VARIABLES = 120  # in a counterexample with no graph
 SEARCH_WORK = 4_000  # moves tried in search of a short chain of rules
 UNFOLDING_FACTOR = 20  # times as many, for the long way round
 
-# Work past these leaves a formula longer than it might be.
+# Work past these leaves a formula longer, or a model larger, than it might be.
+SHRINKING_WORK = 30_000  # variables and edges in the graphs tried while shrinking one
 SHORTENING_WORK = 40_000  # moves tried on one formula
+HIDING_WORK = 120_000  # likewise, while hiding variables for a short formula
 PROJECTIONS_TRIED = 120
 PROJECTION_WORK = 5_000  # variables in all the graphs projected
 FORMULAS_SHORTENED = 3

@@ -31,7 +31,7 @@ def test_known_queries(row):
     if row["identifiable"] is not None:
         assert result.verdict == ("identified" if row["identifiable"] else "not_identifiable")
     confirm(result, row["query"], row["graph"], row["given"], Random(0), row["kind"] == "counterfactual")
-    assert not result or row["id"] == "sp08-9-sub" or sc.check(result.proof.worksheet())
+    assert not result or sc.check(result.proof.worksheet())
 
 
 @each("several_sources")

@@ -96,7 +96,7 @@ def _smallest_projections(graph: MixedGraph, term: Prob) -> list[MixedGraph]:
             projection = smaller or projection
             return smaller is not None
 
-        fewest(order, works)
+        fewest(order, works, most_work=limits.HIDING_WORK)
         return projection
 
     # Hiding causes first keeps what is near the outcome, and hiding effects first what is near the treatment.

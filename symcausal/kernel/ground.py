@@ -43,7 +43,7 @@ class GroundNormalizer(Normalizer):
         rest = [symbol for symbol in symbols if symbol not in declared]
         terms = []
         for chosen in product(*declared.values()):
-            self.algebra.budget.spend(20)
+            self.algebra.budget.spend(100)
             terms.append(self.form(substitute(body, dict(zip(declared, chosen, strict=True)))))
         return self.algebra.total(
             add(terms, self.algebra.budget), [self.values.code(s.variable, s) for s in rest]

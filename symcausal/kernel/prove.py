@@ -22,6 +22,7 @@ from symcausal.expr.nodes import (
 )
 from symcausal.expr.worlds import cases, factorization, written_events
 from symcausal.graph.mixed import MixedGraph
+from symcausal.graph.projection import project
 from symcausal.kernel.forms import Form
 from symcausal.kernel.graphoid import Graphoid
 from symcausal.kernel.ground import GroundNormalizer
@@ -53,6 +54,10 @@ def prove(left: Expr, right: Expr, setting: Setting, domain_work: int = limits.K
         attempts.append(attempt)
     if not setting.domains or not domain_work:
         return False
+    if setting.graph:  # every variable that is summed out by value doubles the work
+        attempts.insert(
+            0, (left, right, project(setting.graph, setting.graph.mask(variables_in(left, right))), True)
+        )
     budget = work_budget(domain_work)
     return any(
         _equal_at_every_value(first, second, GroundNormalizer(graph, causally, setting.domains), budget)

@@ -12,14 +12,20 @@ from typing import TypeVar
 
 from symcausal import limits
 from symcausal.errors import Budget, LimitReached
-from symcausal.expr.binding import free_symbols
+from symcausal.expr.binding import free_symbols, without_means
 from symcausal.expr.nodes import (
+    ONE,
     Constant,
     Expr,
+    Prob,
+    Quantity,
+    Sum,
     Symbol,
     is_causal,
     is_counterfactual,
+    map_children,
     own_events,
+    summed,
     variables_in,
     walk,
 )
@@ -38,6 +44,7 @@ from symcausal.model.shapes import allowed_graphs, effects_in, parity_sets, spar
 _TRIES = (*[(0, 2, 4)] * 4, (0, 2, 5), (0, 2, 10), (0, 3, 10), (1, 2, 6), (1, 3, 10), *[(None, 3, 20)] * 3)
 _ASSIGNMENTS = 8
 _COUPLED_GRAPHS = 6
+_MANY_VARIABLES = 16
 
 Part = TypeVar("Part")
 
@@ -55,6 +62,20 @@ def find_counterexample(left: Expr, right: Expr, setting: Setting) -> Counterexa
     search = _Search(left, right, setting)
     found = search.run()
     return found and search.tidied(found)
+
+
+def _restricted(expr: Expr, kept: set[str]) -> Expr:
+    """What the expression comes to if every other variable has the one value 1."""
+    if isinstance(expr, Prob):
+        parts = [
+            tuple([e for e in own if e.variable in kept]) for own in (expr.outcomes, expr.given, expr.do)
+        ]
+        return Prob(*parts) if parts[0] else ONE
+    if isinstance(expr, Sum):
+        return summed((own for own in expr.symbols if own.variable in kept), _restricted(expr.body, kept))
+    if isinstance(expr, Quantity) and isinstance(expr.value, Symbol) and expr.value.variable not in kept:
+        return ONE
+    return map_children(expr, lambda child: _restricted(child, kept))
 
 
 class _Search:
@@ -84,7 +105,8 @@ class _Search:
             graphs.append(graph)
             # The kernel is much cheaper than evaluation, and finds the few edges that make the sides differ.
             if self._unproved(graph):
-                found = self._sample(sparsest(graph, self._unproved))
+                found = self._sample(core) if (core := self._core(graph)) else None
+                found = found or self._sample(sparsest(graph, self._unproved))
                 if found:
                     return found
                 unshrunk.append(graph)
@@ -121,6 +143,28 @@ class _Search:
 
     def _unproved(self, graph: MixedGraph) -> bool:
         return not proves(self.left, self.right, Setting(graph))
+
+    def _core(self, graph: MixedGraph) -> MixedGraph | None:
+        """In a large graph, the few edges that matter, found on an equation that shrinks with the graph."""
+        if len(graph.names) <= _MANY_VARIABLES or self.structural:
+            return None
+        sides, part = (without_means(self.left), without_means(self.right)), graph
+
+        def still_differ(names: list[str]) -> bool:
+            nonlocal sides, part
+            kept = set(names)
+            left, right = (_restricted(side, kept) for side in sides)
+            directed, bidirected = (filter(kept.issuperset, own) for own in (part.directed, part.bidirected))
+            smaller = MixedGraph(names, directed, bidirected)
+            if proves(left, right, Setting(smaller)):
+                return False
+            sides, part = (left, right), smaller
+            return True
+
+        if len(fewest(graph.names, still_differ)) == len(graph.names):
+            return graph
+        part = sparsest(part, lambda own: not proves(*sides, Setting(own)))
+        return graph.with_edges(part.directed, part.bidirected)
 
     def _values(self, graph: MixedGraph, extra: int | None) -> ValueLists:
         values = {}
@@ -159,7 +203,7 @@ class _Search:
             return trial is not None
 
         with suppress(LimitReached):
-            fewest(list(needed), works)
+            fewest(list(needed), works, len(found.network.tables))
         return found
 
     def _assignments(self, values: ValueLists) -> Iterator[dict[Symbol, Constant]]:
@@ -184,6 +228,11 @@ class _Search:
             with suppress(ZeroDivisionError):
                 left, right = evaluator.value(self.left, values), evaluator.value(self.right, values)
                 if left != right:
+                    if (
+                        max(part.bit_length() for own in (left, right) for part in own.as_integer_ratio())
+                        > limits.RESULT_BITS
+                    ):
+                        raise LimitReached("the sides differ in numbers too long to write")
                     fits = all(evaluator.satisfies(claim) for claim in self.setting.assumptions)
                     return Counterexample(network, values, left, right) if fits else None
         return None

@@ -48,6 +48,16 @@ def random_row(size: int, denominator: int, random: Random) -> list[Fraction]:
     return [Fraction(high - low, denominator) for low, high in pairwise(cuts)]
 
 
+def _unlike_rows(count: int, size: int, denominator: int, random: Random) -> list[list[Fraction]]:
+    """No row repeats the one before, since along a long path one such table would hide the whole effect."""
+    rows: list[list[Fraction]] = []
+    while len(rows) < count:
+        row = random_row(size, denominator, random)
+        if size == 1 or [row] != rows[-1:]:
+            rows.append(row)
+    return rows
+
+
 def with_hidden_causes(graph: MixedGraph) -> tuple[dict[str, list[str]], list[str]]:
     """Each variable's parents once every bidirected edge is a new variable, and those new variables."""
     hidden = list(islice(hidden_names(graph.names), len(graph.bidirected)))
@@ -79,9 +89,7 @@ def random_network(
         if size * settings > limits.TABLE_CELLS // 20:
             raise LimitReached(f"a table of more than {limits.TABLE_CELLS // 20:,} cells")
         if not (structural and own):
-            tables[name] = Conditional(
-                tuple(own), [random_row(size, denominator, random) for _ in range(settings)]
-            )
+            tables[name] = Conditional(tuple(own), _unlike_rows(settings, size, denominator, random))
             continue
         noise, noise_size = next(noise_names), size + hidden_size - 1
         hidden.append(noise)

@@ -28,7 +28,10 @@ def _with_arrows(graph: MixedGraph, arrows: Sequence[Arrow]) -> MixedGraph:
 
 def sparsest(graph: MixedGraph, still_works: Callable[[MixedGraph], bool]) -> MixedGraph:
     return _with_arrows(
-        graph, fewest(_arrows(graph), lambda arrows: still_works(_with_arrows(graph, arrows)))
+        graph,
+        fewest(
+            _arrows(graph), lambda arrows: still_works(_with_arrows(graph, arrows)), len(graph.names) // 2
+        ),
     )
 
 
@@ -61,7 +64,14 @@ def allowed_graphs(
     # The order that people have in mind comes first: covariates, then treatments, then their outcomes.
     treatments, outcomes = ([edge[end] for edge in effects] for end in (0, 1))
     order = sorted(variables, key=lambda name: (outcomes.count(name), name in treatments))
-    for attempt in range(limits.COUNTEREXAMPLE_GRAPHS if setting.assumptions or is_causal else 1):
+    # The more variables, the fewer graphs there is time for.
+    attempts = max(
+        2,
+        limits.COUNTEREXAMPLE_GRAPHS
+        * 10
+        // max(10, len(setting.graph.names if setting.graph else order) * 2 - 10),
+    )
+    for attempt in range(attempts if setting.assumptions or is_causal else 1):
         pairs = list(combinations(order, 2))
         graph = setting.graph or MixedGraph(variables, pairs, pairs if is_causal or attempt % 2 else ())
         order = random.sample(order, len(order))
@@ -87,7 +97,7 @@ def _most_that_fit(
         trial = _with_arrows(graph, [arrow for arrow in arrows if arrow not in absent])
         return _implies(trial, setting.assumptions)
 
-    left_out = set(fewest(shuffled, fits_without))
+    left_out = set(fewest(shuffled, fits_without, len(setting.assumptions)))
     return _with_arrows(graph, [arrow for arrow in arrows if arrow not in left_out])
 
 

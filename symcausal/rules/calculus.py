@@ -156,8 +156,9 @@ class Calculus:
             return self._search_worlds(start, goal)
         if not (self.graph or self.setting.assumptions) or set(start.outcomes) != set(goal.outcomes):
             return None
-        if direct := self.valid(start, goal):
-            return [direct]
+        if direct := self.exchange(start, goal):
+            # Terms that one rule relates are equal only if its condition holds.
+            return [direct] if self.allows(direct) else None
         if not self.setting.assumptions and key(self.core(start)) != key(self.core(goal)):
             return None
         stops = (goal, *_mixtures(start, goal), *self._way_to_core(start), *self._way_to_core(goal))

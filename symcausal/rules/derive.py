@@ -5,6 +5,7 @@ does it. The search joins what is left.
 """
 
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from functools import partial
 
 from symcausal import limits
@@ -30,6 +31,7 @@ from symcausal.kernel.setting import Setting
 from symcausal.rules import probability as laws
 from symcausal.rules.blocks import block_key, flatten, key
 from symcausal.rules.calculus import Calculus
+from symcausal.rules.factors import in_factors
 from symcausal.rules.means import by_linearity, means_in, with_means
 from symcausal.rules.search import connect
 from symcausal.rules.steps import Step, lift, reverse
@@ -131,10 +133,11 @@ def without_worlds(
     # What both sides have needs no work.
     terms = [term for term in dict.fromkeys(terms_of(expr)) if planner.needs_work(term)]
     for term in [term for term in terms if key(term) not in shared]:
-        try:
-            plan = planner.plan(term, frozenset(all_symbols(expr)), MOST_EXPANSIONS)
-        except LimitReached:
-            break
+        plan, taken = None, frozenset(all_symbols(expr))
+        with suppress(LimitReached):
+            plan = planner.plan(term, taken, MOST_EXPANSIONS)
+        if plan is None and keeps_do:
+            plan = planner.by_factors(term, taken)
         if plan:
             steps += lift(plan, _in_place_of(term, expr))
             expr = steps[-1].expr
@@ -176,6 +179,28 @@ class _Planner:
             else:
                 return steps
         return None
+
+    def by_factors(self, term: Prob, taken: frozenset[Value]) -> list[Step] | None:
+        """Like `plan`, where no textbook way is found."""
+        graph = self.setting.graph
+        if graph is None or not is_counterfactual(term):
+            return None if self.needs_work(term) else []
+        if term.do:
+            opening = Step(subscripted(term), "consistency", term, subscripted(term))
+        elif term.given:
+            opening = Step(quotient := laws.conditional(term, term.given), "conditional", term, quotient)
+        elif opened := unnested(term, taken):
+            opening = Step(opened, "consistency", term, opened)
+        else:
+            steps = in_factors(term, self.calculus, graph, taken)
+            return steps
+        steps = [opening]
+        for part in terms_of(opening.expr):
+            rest = self.by_factors(part, taken.union(all_symbols(opening.expr)))
+            if rest is None:
+                return None
+            steps += lift(rest, _in_place_of(part, steps[-1].expr))
+        return steps
 
     def _route(self, term: Prob, goal: Prob) -> list[Step] | None:
         route = self.calculus.route(term, goal)

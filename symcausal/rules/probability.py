@@ -24,7 +24,8 @@ from symcausal.graph.mixed import MixedGraph, members
 
 
 def without(events: Events, removed: Events) -> Events:
-    return tuple([event for event in events if event not in removed])
+    gone = set(removed) if len(removed) > 4 else removed
+    return tuple([event for event in events if event not in gone])
 
 
 def symbols_of(events: Events) -> tuple[Symbol, ...]:

@@ -1,8 +1,11 @@
 """Proofs to show: a chain of named rules, with its detours cut out."""
 
+from itertools import pairwise
+
 from symcausal import limits
 from symcausal.expr.binding import free_symbols
 from symcausal.expr.nodes import Expr, is_counterfactual
+from symcausal.kernel.prove import proves
 from symcausal.kernel.setting import Setting
 from symcausal.rules.derive import derive
 from symcausal.rules.means import means_in
@@ -17,7 +20,9 @@ _WINDOWS = (6, 3, 2)
 def find_proof(left: Expr, right: Expr, setting: Setting) -> list[Step] | None:
     """Steps between expressions that the kernel has proved equal, or None if none are found."""
     if is_counterfactual(left, right) or means_in(left, right):
-        return derive(left, right, setting)
+        steps = derive(left, right, setting)
+        lines = [left, *(step.expr for step in steps or ())]
+        return steps if all(proves(*pair, setting) for pair in pairwise(lines)) else None
     steps = connect(left, right, setting)
     if steps is None:
         steps = connect(left, right, setting, work=limits.LONG_PROOF_WORK)
