@@ -1,4 +1,7 @@
-"""Every bound on input and work. Work is counted, never timed, so each machine gives the same answer."""
+"""Bounds on input and on work, which is counted, never timed, so that each machine gives the same answer.
+
+Those of graph questions and of numeric models are in `graph/bounds.py` and `model/bounds.py`.
+"""
 
 # Input past these is refused.
 FILE_BYTES = 20_000_000

@@ -4,7 +4,7 @@ from contextlib import suppress
 
 from symcausal.errors import LimitReached
 from symcausal.expr.nodes import Expr
-from symcausal.identification.readback import Readback, SeveralWorlds
+from symcausal.identification.readback import SeveralWorlds, in_effects
 from symcausal.rules.calculus import Calculus
 from symcausal.rules.shorten import Shortener, size
 
@@ -13,6 +13,6 @@ def collapsed(expr: Expr, calculus: Calculus) -> list[Expr]:
     """Equal expressions in few terms, the shortest first. They may hold interventions that `expr` lacks."""
     starts = [expr]
     with suppress(SeveralWorlds, LimitReached):
-        starts.append(Readback(calculus.graph, calculus.setting)(expr))
+        starts.append(in_effects(expr, calculus.graph, calculus.setting))
     forms = (Shortener(calculus, lambda term: True, may_act=True)(start) for start in starts)
     return sorted(dict.fromkeys(forms), key=size)

@@ -28,7 +28,7 @@ from symcausal.identification.collapse import collapsed
 from symcausal.identification.effects import effect_of, first_hedge, identify_term
 from symcausal.identification.fusion import Fusion
 from symcausal.identification.goals import Goals, GraphGoals
-from symcausal.identification.readback import Readback, SeveralWorlds
+from symcausal.identification.readback import SeveralWorlds, in_effects
 from symcausal.identification.short import estimands
 from symcausal.kernel.setting import Setting
 from symcausal.rules.blocks import block_key, flatten
@@ -77,11 +77,9 @@ class Deriver:
             raise Blocked("the assumptions don't remove every potential outcome", False)
         self._refuse_latent(query)
         try:
-            return Readback(self.observed, self.setting)(query)
+            return in_effects(query, self.observed, self.setting)
         except SeveralWorlds as clash:
-            mechanisms = ", ".join(clash.mechanisms)
-            cause = f"it depends on {mechanisms} jointly in worlds where {clash.variable} differs"
-            raise Blocked(f"{cause}, which no experiment shows", True) from None
+            raise Blocked(f"{clash}, which no experiment shows", True) from None
 
     def _each_term(self, expr: Expr, change: Callable[[Prob], Expr]) -> Expr:
         return (

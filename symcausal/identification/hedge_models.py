@@ -192,7 +192,9 @@ class _Circuit:
             name: [bit for bit in self.bits if bit.owner == name]
             for name in (*self.hidden.values(), *self.graph.names)
         }
-        values = {name: question.values_of(name, max(2, 2 ** len(bits))) for name, bits in owned.items()}
+        values = {
+            name: question.mentions.values_of(name, max(2, 2 ** len(bits))) for name, bits in owned.items()
+        }
         values.update({name: numbered(2 ** len(owned[name])) for name in self.hidden.values()})
         if any(len(values[name]) < 2 ** len(bits) for name, bits in owned.items()):
             return None

@@ -1,4 +1,4 @@
-"""An expression multiplied out into joint probabilities, by way of its normal form with no graph."""
+"""An expression multiplied out into joint probabilities, by way of its normal form."""
 
 from collections.abc import Callable, Iterable
 from fractions import Fraction
@@ -9,6 +9,7 @@ from symcausal.expr.nodes import (
     Event,
     Events,
     Expr,
+    Negation,
     Quantity,
     Quotient,
     Sum,
@@ -19,13 +20,19 @@ from symcausal.expr.nodes import (
     number,
     product,
 )
+from symcausal.graph.mixed import MixedGraph
 from symcausal.kernel.forms import VARIABLE, Atom, Factor, Polynomial, Rational, Same, Size, Total
 from symcausal.kernel.normal import Normalizer
 
 
-def in_joints(expr: Expr, joint: Callable[[Events], Expr], budget: Budget) -> Expr:
-    """An equal expression, with what sums to 1 or cancels gone, and `joint(events)` for each probability."""
-    normalizer = Normalizer(None)
+def in_joints(
+    expr: Expr, joint: Callable[[Events], Expr], budget: Budget, graph: MixedGraph | None = None
+) -> Expr:
+    """An equal expression, with what sums to 1 or cancels gone, and `joint(events)` for each probability.
+
+    With a graph these are its factors, and each event has its variable's parents as its subscript.
+    """
+    normalizer = Normalizer(graph)
     normalizer.algebra.budget = budget
     form, values = normalizer.form(expr), normalizer.values
     written = values.written()
@@ -40,11 +47,12 @@ def in_joints(expr: Expr, joint: Callable[[Events], Expr], budget: Budget) -> Ex
         return Event(name(code), value(code), tuple(map(event, world)))
 
     def monomial(atoms: Iterable[tuple[Atom, int]], coefficient: Rational = 1) -> Expr:
-        top, bottom = [number(Fraction(coefficient))], []
+        top, bottom = [number(abs(Fraction(coefficient)))] * (abs(coefficient) != 1), []
         for own, exponent in atoms:
             top += [atom(own)] * exponent if exponent > 0 else []
             bottom += [atom(own)] * -exponent if exponent < 0 else []
-        return Quotient(product(top), product(bottom)) if bottom else product(top)
+        size = Quotient(product(top), product(bottom)) if bottom else product(top)
+        return Negation(size) if coefficient < 0 else size
 
     def atom(own: Atom) -> Expr:
         if isinstance(own, Factor):
@@ -53,7 +61,7 @@ def in_joints(expr: Expr, joint: Callable[[Events], Expr], budget: Budget) -> Ex
             symbols = [symbol for code in sorted(own.bound) if isinstance(symbol := value(code), Symbol)]
             return Sum(tuple(symbols), monomial(own.body))
         if isinstance(own, Polynomial):
-            return addition(monomial(*term) for term in own.terms)
+            return addition(monomial(*term) for term in sorted(own.terms, key=lambda term: term[1] < 0))
         if isinstance(own, Size):
             return Sum((Symbol(name(own.variable)),), ONE)
         codes = sorted(own.values)

@@ -1,18 +1,16 @@
 """The search for a small exact model in which two expressions differ."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import partial
-from itertools import permutations, product
-from math import perm, prod
 from random import Random
 from typing import TypeVar
 
 from symcausal import limits
 from symcausal.errors import Budget, LimitReached
-from symcausal.expr.binding import free_symbols, without_means
+from symcausal.expr.binding import without_means
 from symcausal.expr.nodes import (
     ONE,
     Constant,
@@ -24,25 +22,23 @@ from symcausal.expr.nodes import (
     is_causal,
     is_counterfactual,
     map_children,
-    own_events,
     summed,
     variables_in,
-    walk,
 )
-from symcausal.expr.worlds import variables_named, written_events
+from symcausal.expr.worlds import variables_named
 from symcausal.fewest import fewest
 from symcausal.graph.mixed import MixedGraph
 from symcausal.kernel.prove import proves
 from symcausal.kernel.setting import Setting
 from symcausal.model.couplings import coupled_network, couplings
 from symcausal.model.evaluate import Evaluator
+from symcausal.model.mentions import Mentions
 from symcausal.model.network import Network
-from symcausal.model.sampling import ValueLists, padded, parity_network, random_network, uniform
+from symcausal.model.sampling import ValueLists, parity_network, random_network, uniform
 from symcausal.model.shapes import allowed_graphs, effects_in, parity_sets, sparsest
 
 # Each try: extra values for undeclared variables (None: at random), values of a hidden cause, denominator.
 _TRIES = (*[(0, 2, 4)] * 4, (0, 2, 5), (0, 2, 10), (0, 3, 10), (1, 2, 6), (1, 3, 10), *[(None, 3, 20)] * 3)
-_ASSIGNMENTS = 8
 _COUPLED_GRAPHS = 6
 _MANY_VARIABLES = 16
 
@@ -86,18 +82,10 @@ class _Search:
         self.mentioned = variables_in(left, right)
         assumed = [name for claim in setting.assumptions for name in variables_named(claim)]
         self.variables = list(dict.fromkeys([*self.mentioned, *assumed]))
-        self.free: dict[str, list[Symbol]] = {}
-        for symbol in free_symbols(left, right):
-            self.free.setdefault(symbol.variable, []).append(symbol)
-        events = [event for side in (left, right) for node in walk(side) for event in own_events(node)]
-        events += [event for claim in setting.potential for event in written_events(claim)]
+        self.mentions = Mentions((left, right), setting)
         self.structural = is_counterfactual(left, right) or bool(setting.potential)
         self.is_causal = self.structural or is_causal(left, right)
         self.effects = effects_in(left, right, setting) if self.structural else []
-        self.written: dict[str, dict[Constant, None]] = {}
-        for name, value, _ in events:
-            if isinstance(value, Constant):
-                self.written.setdefault(name, {})[value] = None
 
     def run(self) -> Counterexample | None:
         unshrunk, graphs = [], []
@@ -167,13 +155,11 @@ class _Search:
         return graph.with_edges(part.directed, part.bidirected)
 
     def _values(self, graph: MixedGraph, extra: int | None) -> ValueLists:
-        values = {}
-        for name in graph.names:
-            written = list(self.written.get(name, ()))
-            least = max(2, len(written), len(self.free.get(name, ())))
-            more = self.random.randrange(3) if extra is None else extra
-            values[name] = self.setting.domains.of(name) or padded(written, least + more)
-        return values
+        spare = (self.random.randrange(3) if extra is None else extra for _ in graph.names)
+        return {
+            name: self.mentions.values_of(name, spare=own)
+            for name, own in zip(graph.names, spare, strict=True)
+        }
 
     def _sample(self, graph: MixedGraph) -> Counterexample | None:
         fewest_values = self._values(graph, 0)
@@ -206,25 +192,11 @@ class _Search:
             fewest(list(needed), works, len(found.network.tables))
         return found
 
-    def _assignments(self, values: ValueLists) -> Iterator[dict[Symbol, Constant]]:
-        """Values for the free symbols, those of one variable all different."""
-        symbols = [symbol for own in self.free.values() for symbol in own]
-        sizes = [(values[name], len(own)) for name, own in self.free.items()]
-        if prod(perm(len(domain), count) for domain, count in sizes) <= _ASSIGNMENTS:
-            choices = list(product(*(permutations(domain, count) for domain, count in sizes)))
-        else:
-            choices = [tuple(domain[:count] for domain, count in sizes)]
-            choices += [
-                tuple(tuple(self.random.sample(*size)) for size in sizes) for _ in range(_ASSIGNMENTS)
-            ]
-        for choice in choices:
-            yield dict(zip(symbols, (value for own in choice for value in own), strict=True))
-
     def _differing(
         self, network: Network, at: Mapping[Symbol, Constant] | None = None
     ) -> Counterexample | None:
         evaluator = Evaluator(network, self.budget)
-        for values in self._assignments(network.values) if at is None else [at]:
+        for values in self.mentions.assignments(network.values, self.random) if at is None else [at]:
             with suppress(ZeroDivisionError):
                 left, right = evaluator.value(self.left, values), evaluator.value(self.right, values)
                 if left != right:

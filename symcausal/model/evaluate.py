@@ -65,12 +65,17 @@ class Calculator(ABC):
     @abstractmethod
     def _term(self, term: Prob, fixed: Fixed) -> list[Table]: ...
 
-    def cells(self, expr: Expr, symbols: Sequence[Symbol] = ()) -> list[Cell]:
-        """The value at each setting of the symbols, the last changing fastest. Some may be `Undefined`."""
+    def table(self, expr: Expr, symbols: Sequence[Symbol]) -> Table:
+        """The expression as one table, with an axis for each of the symbols in turn."""
         axes = self._axes(symbols)
         table = multiplied(self._tables(expr, {}), self.budget)
+        return Table(axes, spread(table, axes), table.scale)
+
+    def cells(self, expr: Expr, symbols: Sequence[Symbol] = ()) -> list[Cell]:
+        """The value at each setting of the symbols, the last changing fastest. Some may be `Undefined`."""
+        table = self.table(expr, symbols)
         scale = Fraction(table.scale)
-        cells = (simplest(cell * scale) for cell in spread(table, axes))
+        cells = (simplest(cell * scale) for cell in table.cells)
         return [Fraction(cell) if isinstance(cell, int) else cell for cell in cells]
 
     def _axes(self, symbols: Sequence[Symbol]) -> dict[int, int]:

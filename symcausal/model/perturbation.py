@@ -35,7 +35,7 @@ def perturbed_witness(question: Question, graph: MixedGraph, thorough: bool) -> 
     for hidden_size, size, varied_size, denominator in _QUICK_TRIES + _FURTHER_TRIES * thorough:
         for larger in [None] if varied_size == size else [name for name in own if not structural]:
             sizes = {name: varied_size if name == larger else size for name in own}
-            values = {name: question.values_of(name, sizes.get(name, 2)) for name in graph.names}
+            values = {name: question.mentions.values_of(name, sizes.get(name, 2)) for name in graph.names}
             first = random_network(graph, hidden_size, denominator, structural, random, values)
             idle = {name: uniform(len(values[name])) for name in graph.names if name not in own}
             first = replace(first, tables={**first.tables, **idle})

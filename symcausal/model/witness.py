@@ -4,19 +4,16 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
-from itertools import islice, permutations, product
+from random import Random
 
 from symcausal import limits
 from symcausal.errors import Budget
-from symcausal.expr.binding import free_symbols
-from symcausal.expr.nodes import Constant, Expr, Prob, Symbol, generic_event, own_events, variables_in, walk
+from symcausal.expr.nodes import Constant, Expr, Prob, Symbol, generic_event, variables_in
 from symcausal.kernel.setting import Setting
 from symcausal.model.evaluate import Evaluator
+from symcausal.model.mentions import Mentions
 from symcausal.model.network import Network
-from symcausal.model.sampling import padded
-from symcausal.model.tables import Table, multiplied, spread
-
-_ASSIGNMENTS = 16
+from symcausal.model.tables import Table
 
 
 @dataclass(frozen=True)
@@ -33,20 +30,7 @@ class Question:
         self.query, self.sources, self.setting = query, sources, setting
         self.budget = Budget(limits.WITNESS_CELLS, "table cells in the search for two models")
         self.variables = variables_in(query)
-        self.free: dict[str, list[Symbol]] = {}
-        for symbol in free_symbols(query):
-            self.free.setdefault(symbol.variable, []).append(symbol)
-        self._written: dict[str, dict[Constant, None]] = {}
-        for name, value, _ in (
-            e for expr in (query, *sources) for node in walk(expr) for e in own_events(node)
-        ):
-            if isinstance(value, Constant):
-                self._written.setdefault(name, {})[value] = None
-
-    def values_of(self, name: str, wanted: int) -> tuple[Constant, ...]:
-        """The declared values, or else at least as many as are wanted."""
-        size = max(wanted, len(self.free.get(name, ())))
-        return self.setting.domains.of(name) or padded(list(self._written.get(name, ())), size)
+        self.mentions = Mentions([query], setting, sources)
 
     def among(self, source: Prob, variables: set[str]) -> Prob | None:
         """The source without variables that are independent of all others, or None if nothing is left."""
@@ -58,10 +42,7 @@ class Question:
 
     def table(self, network: Network, term: Prob, order: Sequence[str]) -> Table:
         """The term at every value of its symbols, which run over the variables `order`."""
-        evaluator = Evaluator(network, self.budget)
-        table = multiplied(evaluator._tables(term, {}), self.budget)
-        axes = {evaluator.codes.code(name, Symbol(name)): len(network.values[name]) for name in order}
-        return Table(axes, spread(table, axes), table.scale)
+        return Evaluator(network, self.budget).table(term, list(map(Symbol, order)))
 
     def confirmed(self, first: Network, second: Network) -> Witness | None:
         evaluators = [Evaluator(network, self.budget) for network in (first, second)]
@@ -82,10 +63,7 @@ class Question:
     def _difference(
         self, evaluators: Sequence[Evaluator], network: Network
     ) -> tuple[dict[Symbol, Constant], tuple[Fraction, Fraction]] | None:
-        symbols = [symbol for own in self.free.values() for symbol in own]
-        choices = product(*(permutations(network.values[name], len(own)) for name, own in self.free.items()))
-        for choice in islice(choices, _ASSIGNMENTS):
-            at = dict(zip(symbols, (value for own in choice for value in own), strict=True))
+        for at in self.mentions.assignments(network.values, Random(0)):
             with suppress(ZeroDivisionError):
                 first, second = (evaluator.value(self.query, at) for evaluator in evaluators)
                 if first != second:

@@ -192,8 +192,7 @@ class _Planner:
         elif opened := unnested(term, taken):
             opening = Step(opened, "consistency", term, opened)
         else:
-            steps = in_factors(term, self.calculus, graph, taken)
-            return steps
+            return in_factors(term, self.calculus, graph, taken)
         steps = [opening]
         for part in terms_of(opening.expr):
             rest = self.by_factors(part, taken.union(all_symbols(opening.expr)))

@@ -31,10 +31,8 @@ def in_factors(
     rest = Prob(mechanisms)
     inner = rewritten(whole, rest if mechanisms else product(()))
     done: list[Expr] = []
-    districts = graph.districts(graph.mask(event.variable for event in mechanisms))
-    for district in reversed(districts):
-        own = Prob(tuple(event for event in mechanisms if district >> graph.index[event.variable] & 1))
-        acted = _with_do(own.outcomes)
+    for own in map(Prob, reversed(by_district(mechanisms, graph))):
+        acted = as_effect(own.outcomes)
         if acted is None:
             return None
         others = laws.without(rest.outcomes, own.outcomes)
@@ -80,7 +78,13 @@ def _mechanisms(events: Events, graph: MixedGraph, taken: Collection[Value]) -> 
     return tuple(hidden), tuple(Event(name, value, world) for (name, world), value in outputs.items())
 
 
-def _with_do(events: Events) -> Prob | None:
+def by_district(events: Events, graph: MixedGraph) -> list[Events]:
+    districts = graph.districts(graph.mask(event.variable for event in events))
+    return [tuple(event for event in events if own >> graph.index[event.variable] & 1) for own in districts]
+
+
+def as_effect(events: Events) -> Prob | None:
+    """A factor as a term with `do`, if each variable has one value throughout it."""
     outcomes = tuple(Event(name, value) for name, value, _ in events)
     term = Prob(
         outcomes, (), laws.without(tuple(dict.fromkeys(s for e in events for s in e.world)), outcomes)
