@@ -76,7 +76,7 @@ def _blocked(deriver: Deriver, blocked: Blocked, thorough: bool) -> Identificati
         doubt = blocked.cause
     elif not (isinstance(query, Prob) or is_mean or blocked.is_whole):
         doubt = "one of its terms is not identifiable, yet the whole might be"
-    elif setting.domains and is_counterfactual(query):
+    elif setting.domains and (is_counterfactual(query) or not blocked.hedge):
         doubt = "the general criterion fails, yet the declared values might identify it"
     elif graph and (setting.potential or not all(holds(graph, claim) for claim in setting.assumptions)):
         doubt = "the graph alone doesn't identify it, yet the assumptions might"
