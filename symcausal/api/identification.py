@@ -1,4 +1,4 @@
-"""`identify` and `simplify`."""
+"""`identify` and `simplify`. To start sooner, what a plain answer doesn't need is imported on use."""
 
 from collections.abc import Sequence
 from functools import cached_property
@@ -15,15 +15,11 @@ from symcausal.errors import InputError, LimitReached, diagnostic, listing
 from symcausal.expr.binding import without_means
 from symcausal.expr.nodes import Expr, Prob, terms_of, variables_in
 from symcausal.expr.sources import provides
-from symcausal.identification import simplify as simplification
-from symcausal.identification.advice import further_source
 from symcausal.identification.answers import Candidate, Identification
 from symcausal.identification.derive import Progress
 from symcausal.identification.query import alternatives, identify_from
-from symcausal.identification.two_models import find_witness
 from symcausal.model.witness import Witness
 from symcausal.read.problem import Problem
-from symcausal.rules.proofs import find_proof
 from symcausal.write.page import Aligned, Math, Page, Paragraph, Row, chain
 from symcausal.write.witness import witness_lines, witness_page, witness_record
 
@@ -81,6 +77,8 @@ class Estimand(Result):
     @cached_property
     def proof(self) -> Derivation | None:
         """A chain of named rules from the query to the formula."""
+        from symcausal.rules.proofs import find_proof
+
         steps = find_proof(self.query.tree, self.formula.tree, self.query.setting) if self.formula else None
         return None if steps is None else Derivation.of(self.query, steps, self._problem, self._sources or ())
 
@@ -93,6 +91,8 @@ class Estimand(Result):
         """The two models, or why there are none to show."""
         if self.verdict != "not_identifiable" or self._found.witness:
             return self._found.witness
+        from symcausal.identification.two_models import find_witness
+
         try:
             found = find_witness(self.query.tree, self.query.setting, self._sources, self._found.hedge)
         except LimitReached as error:
@@ -107,7 +107,11 @@ class Estimand(Result):
     @cached_property
     def suggestion(self) -> Expression | None:
         """The smallest further measurement or experiment found that would identify the query."""
-        source = None if self.formula else further_source(self.query.tree, self.query.setting, self._sources)
+        if self.formula:
+            return None
+        from symcausal.identification.advice import further_source
+
+        source = further_source(self.query.tree, self.query.setting, self._sources)
         return self._expression(source) if source else None
 
     @cached_property
@@ -287,6 +291,8 @@ def simplify(
     >>> simplify("sum_<z> P(y|x,z) P(z|x) P(x) / P(x)")
     Expression('P(y|x)')
     """
+    from symcausal.identification import simplify as simplification
+
     problem = Problem(options_of(graph, assume, let, binary))
     (tree,), setting = read_all(problem, expression=expression)
     return Expression(simplification.simplify(tree, setting), problem.names, setting)

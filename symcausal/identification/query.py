@@ -15,7 +15,6 @@ from symcausal.graph.mixed import MixedGraph
 from symcausal.graph.separation import holds
 from symcausal.identification.answers import Blocked, Candidate, Identification
 from symcausal.identification.derive import Deriver, Progress
-from symcausal.identification.two_models import find_witness
 from symcausal.kernel.prove import prove, proves
 from symcausal.kernel.setting import Setting
 from symcausal.rules.blocks import block_key, flatten
@@ -82,6 +81,8 @@ def _blocked(deriver: Deriver, blocked: Blocked, thorough: bool) -> Identificati
         doubt = "the graph alone doesn't identify it, yet the assumptions might"
     if doubt is None:
         return Identification("not_identifiable", hedge=blocked.hedge, cause=blocked.cause)
+    from symcausal.identification.two_models import find_witness
+
     with suppress(LimitReached):
         if witness := find_witness(query, setting, deriver.sources, blocked.hedge, thorough):
             cause = "two models agree on all that is given, and differ on the query"

@@ -54,10 +54,9 @@ def prove(left: Expr, right: Expr, setting: Setting, domain_work: int = limits.K
         attempts.append(attempt)
     if not setting.domains or not domain_work:
         return False
-    if setting.graph:  # every variable that is summed out by value doubles the work
-        attempts.insert(
-            0, (left, right, project(setting.graph, setting.graph.mask(variables_in(left, right))), True)
-        )
+    # Every variable that is summed out by value doubles the work, so first hide those that aren't mentioned.
+    if (graph := setting.graph) and (shown := graph.mask(variables_in(left, right))) != graph.everything:
+        attempts.insert(0, (left, right, project(graph, shown), True))
     budget = work_budget(domain_work)
     return any(
         _equal_at_every_value(first, second, GroundNormalizer(graph, causally, setting.domains), budget)

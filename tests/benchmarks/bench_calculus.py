@@ -4,6 +4,7 @@ Each figure is process time over different problems, each run once, so no answer
 timed on the same problems if they are installed. Each section has its own process, for its peak memory.
 """
 
+import compileall
 import re
 import resource
 import subprocess
@@ -215,6 +216,7 @@ def sources():
 
 
 def commands():
+    compileall.compile_dir(Path(sc.__file__).parent, quiet=1)  # as an installer does
     program = str(Path(sys.executable).with_name("symcausal"))
     lines = {
         "import sympy": [sys.executable, "-c", "import sympy"],
