@@ -4,6 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from symcausal.api.answers import batch as batch
     from symcausal.api.derivation import Derivation as Derivation
     from symcausal.api.equality import Equality as Equality
     from symcausal.api.equality import equal as equal
@@ -19,11 +20,13 @@ if TYPE_CHECKING:
     from symcausal.api.report import Report as Report
     from symcausal.api.report import check as check
     from symcausal.api.report import check_file as check_file
+    from symcausal.api.report import check_files as check_files
     from symcausal.errors import InputError as InputError
     from symcausal.rules.apply import RuleError as RuleError
 
 # Each is imported on first use, so that a command loads only what it runs.
 _EXPORTS = {
+    "api.answers": "batch",
     "api.derivation": "Derivation",
     "api.equality": "Equality equal prove",
     "api.evaluation": "Evaluation",
@@ -31,7 +34,7 @@ _EXPORTS = {
     "api.graph": "Graph",
     "api.identification": "Estimand identify simplify",
     "api.model": "Model",
-    "api.report": "Report check check_file",
+    "api.report": "Report check check_file check_files",
     "errors": "InputError",
     "rules.apply": "RuleError",
 }

@@ -43,6 +43,10 @@ class Expression:
     def latex(self, style: str | None = None) -> str:
         return LatexPrinter(self.names.styled(style))(self.tree)
 
+    def styled(self, style: str | None) -> "Expression":
+        """The same expression, always printed in that style."""
+        return Expression(self.tree, self.names.styled(style), self.setting)
+
     def to_sympy(self) -> Any:
         """Each term as a function of its values, and each sum over the numbered values 0 to n - 1."""
         from symcausal.write.sympy_export import to_sympy  # SymPy is slow to import

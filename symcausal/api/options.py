@@ -1,17 +1,25 @@
 """The keyword arguments that set the scene for every function."""
 
+import os
+import re
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from os import PathLike
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from symcausal.api.graph import GraphLike, as_graph
 from symcausal.read.problem import ModelFile, Options
+from symcausal.read.source import Source
 
 if TYPE_CHECKING:
     from symcausal.api.model import Model
 
 Texts = str | Iterable[str] | None
+File = str | PathLike[str]
+Files = File | Iterable[File] | None
 ModelLike: TypeAlias = "Model | ModelFile | str | PathLike[str] | Mapping[str, Any]"
+
+_NOT_A_PATH = re.compile(r"\n|[{|]|\w\w: ")
 
 
 def options_of(
@@ -23,6 +31,24 @@ def options_of(
     from symcausal.api.model import with_model  # most calls have no model
 
     return with_model(options, model)
+
+
+def with_files(options: Options, macros: Files, problem: File | None) -> Options:
+    """The options with `--macros` and `--problem`. Each is a path, or a string of text that can't be one."""
+    sources = tuple(_source(own, "<macros>") for own in listed(macros))
+    return replace(
+        options, macros=sources, problem=None if problem is None else _source(problem, "<problem>")
+    )
+
+
+def listed(files: Files) -> list[File]:
+    return [files] if isinstance(files, str | PathLike) else list(files or ())
+
+
+def _source(file: File, label: str) -> Source:
+    if isinstance(file, str) and _NOT_A_PATH.search(file) and not os.path.exists(file):
+        return Source(file, label)
+    return Source.read(file)
 
 
 def _texts(texts: Texts) -> tuple[str, ...]:

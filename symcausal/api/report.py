@@ -1,39 +1,55 @@
-"""`check` and `check_file`."""
+"""`check`, `check_file` and `check_files`."""
 
+import os
 import re
-from collections.abc import Sequence
-from os import PathLike
-from typing import Any, NamedTuple
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
+from functools import partial
+from typing import Any
 
+from symcausal.api.folders import Submission, submissions
 from symcausal.api.graph import GraphLike
-from symcausal.api.options import ModelLike, Texts, options_of
-from symcausal.api.result import BAD_INPUT, OK, UNDECIDED, WRONG, Result
-from symcausal.checker.chains import CheckedChain, check_chain
+from symcausal.api.options import File, Files, ModelLike, Texts, listed, options_of, with_files
+from symcausal.api.result import BAD_INPUT, OK, UNDECIDED, WRONG, Result, worst
+from symcausal.api.workers import Workers
+from symcausal.checker.chains import check_chain
 from symcausal.checker.claims import Unreadable
+from symcausal.checker.files import CheckedFile as CheckedFile
+from symcausal.checker.goal import Goal, goal_of
 from symcausal.errors import InputError, printable
 from symcausal.read.files import read_claims
 from symcausal.read.problem import Options
+from symcausal.read.scene import Scene
 from symcausal.read.source import Source
-from symcausal.write.checked import chain_page, chain_record, chain_text, summary, tally
-from symcausal.write.page import Aligned, Math, Page, Paragraph
+from symcausal.write.checked_page import file_page
+from symcausal.write.checked_record import chain_record, file_record
+from symcausal.write.checked_text import file_text
+from symcausal.write.grades import grade_csv, grade_table, shown_path
+from symcausal.write.page import Page, Paragraph
+
+Progress = Callable[[Iterator[CheckedFile], int], Iterable[CheckedFile]]
+
+_FILES_WORTH_A_POOL = 12
 
 
-class CheckedFile(NamedTuple):
-    path: str
-    chains: Sequence[CheckedChain] = ()
-    error: InputError | None = None  # what kept the whole file from being checked
-
-    @property
-    def errors(self) -> list[InputError]:
-        links = (link for checked in self.chains for link in checked.chain.links)
-        return [self.error] if self.error else [link.error for link in links if isinstance(link, Unreadable)]
+def _status(file: CheckedFile) -> int:
+    counts = file.counts
+    if file.errors:
+        return BAD_INPUT
+    if counts["refuted"] or counts["wrong reason"] or counts["unfinished chain"]:
+        return WRONG
+    # The goal may lie behind a step that couldn't be judged.
+    if counts["undecided"] or counts["unreadable"] or not counts["proved"]:
+        return UNDECIDED
+    return WRONG if file.goal and not file.goal.is_reached else OK
 
 
 class Report(Result):
-    """The verdict on every step of some worksheets."""
+    """The verdict on every step of some worksheets and documents."""
 
-    def __init__(self, files: Sequence[CheckedFile]) -> None:
+    def __init__(self, files: Sequence[CheckedFile], notes: Sequence[str] = ()) -> None:
         self.files = files
+        self.notes = [f"note: {shown_path(note)}" for note in notes]
 
     @property
     def steps(self) -> list[dict[str, Any]]:
@@ -44,60 +60,92 @@ class Report(Result):
 
     @property
     def exit_status(self) -> int:
-        counts = tally(checked for file in self.files for checked in file.chains)
-        if any(file.errors for file in self.files):
-            return BAD_INPUT
-        if counts["refuted"] or counts["wrong reason"] or counts["unfinished chain"]:
-            return WRONG
-        return UNDECIDED if counts["undecided"] or not counts["proved"] else OK
+        return worst(map(_status, self.files))
+
+    def styled(self, style: str | None) -> "Report":
+        report = super().styled(style)
+        report.files = [
+            replace(
+                file,
+                chains=[
+                    replace(own, chain=replace(own.chain, names=own.chain.names.styled(style)))
+                    for own in file.chains
+                ],
+            )
+            for file in self.files
+        ]
+        return report
 
     def to_dict(self, *, steps: bool = False, witness: bool = False) -> dict[str, Any]:
-        files = [
-            {"path": path, "derivations": list(map(chain_record, chains)), "error": error and error.to_dict()}
-            for path, chains, error in self.files
-        ]
-        return {"files": files}
+        files = [file_record(file) | {"status": _status(file)} for file in self.files]
+        return {"files": files, "notes": [note.removeprefix("note: ") for note in self.notes]}
+
+    def summary(self) -> str:
+        """A table with a row for each file."""
+        return "\n".join([grade_table(self.files), *self.notes])
+
+    def csv(self) -> str:
+        """The summary, for a spreadsheet."""
+        return grade_csv(self.files, list(map(_status, self.files)))
 
     def text(self, *, steps: bool = False, witness: bool = False) -> str:
-        blocks = []
-        for path, chains, error in self.files:
-            blocks += (
-                [f"error: {error}"]
-                if error
-                else [*map(chain_text, chains), f"{path}: {summary(tally(chains))}"]
-            )
+        blocks = [*map(file_text, self.files), *([self.summary()] if len(self.files) > 1 else self.notes)]
         return printable(re.sub(r"\n{3,}", "\n\n", "\n\n".join(blocks)).strip())
 
     def _page(self, *, steps: bool = False, witness: bool = False) -> Page:
-        page: list[Paragraph | Aligned | Math] = []
-        for path, chains, error in self.files:
-            page += [block for checked in chains for block in chain_page(checked)]
-            page.append(Paragraph([f"{path}: {error.message if error else summary(tally(chains))}."]))
-        return page
+        blocks = [block for file in self.files for block in file_page(file)]
+        return [*blocks, *(Paragraph([note]) for note in self.notes)]
+
+    def _html(self, **extras: bool) -> str:
+        from symcausal.write.checked_html import report_html  # most runs write text
+
+        return report_html(self.files, self.notes)
 
 
-def _check_source(source: Source, options: Options, keep_going: bool, hint: bool) -> CheckedFile:
-    chains = read_claims(source, options).chains
-    if not keep_going:
+def check_source(source: Source, options: Options, keep_going: bool, hint: bool) -> CheckedFile:
+    chains, is_document, passed_over, notes = read_claims(source, options)
+    if not (keep_going or is_document):
         for link in (link for chain in chains for link in chain.links if isinstance(link, Unreadable)):
             if not (hint and link.alone):
                 raise link.error
     if hint:
         from symcausal.checker.hints import check_with_hints  # loads all of identification
 
-        return CheckedFile(source.path, list(map(check_with_hints, chains)))
-    return CheckedFile(source.path, list(map(check_chain, chains)))
+        checked = list(map(check_with_hints, chains))
+    else:
+        checked = list(map(check_chain, chains))
+    return CheckedFile(source.path, checked, None, is_document, passed_over, notes, goal_of(checked))
 
 
-def check_paths(paths: Sequence[str], options: Options, hint: bool = False) -> Report:
+def _check_submission(options: Options, hint: bool, submission: Submission) -> CheckedFile:
+    if submission.refusal:
+        raise InputError(submission.refusal)
+    return check_source(Source.read(submission.path), options, keep_going=True, hint=hint)
+
+
+def _unchecked(submission: Submission, error: InputError) -> CheckedFile:
+    return CheckedFile(submission.path, error=error)
+
+
+def check_paths(
+    paths: Sequence[str],
+    options: Options,
+    hint: bool = False,
+    jobs: int | None = 1,
+    progress: Progress | None = None,
+) -> Report:
     """What the command does: a bad file or a bad line is reported, and the rest is still checked."""
-    files = []
-    for path in paths:
-        try:
-            files.append(_check_source(Source.read(path), options, keep_going=True, hint=hint))
-        except InputError as error:
-            files.append(CheckedFile(path, error=error))
-    return Report(files)
+    shared = [source.path for source in (*options.macros, options.problem) if source]
+    found, notes = submissions(paths, shared)
+    # A bad problem file raises here, and so is reported once and not held against each submission.
+    has_query = options.problem and Scene(options).problem.query
+    work = partial(_check_submission, options, hint)
+    with Workers(work, _unchecked, min(jobs, len(found)) if jobs else None, _FILES_WORTH_A_POOL) as workers:
+        checked = workers.map(found)
+        files = list(progress(checked, len(found)) if progress else checked)
+    return Report(
+        [replace(own, goal=Goal(False)) if has_query and not own.goal else own for own in files], notes
+    )
 
 
 def check(
@@ -108,35 +156,56 @@ def check(
     let: Texts = None,
     binary: bool = False,
     model: "ModelLike | None" = None,
+    macros: Files = None,
+    problem: File | None = None,
     keep_going: bool = False,
     hint: bool = False,
 ) -> Report:
-    """Judge every step and claim of a worksheet.
+    """Judge every step and claim of a worksheet or a document.
 
-    A line that can't be read raises `InputError`. With `keep_going` its steps are `unreadable` instead.
-    `hint` adds a next step to each unfinished chain, and the nearest true line to each false step.
+    A worksheet's line that can't be read raises `InputError`. With `keep_going`, and always in a document,
+    its steps are `unreadable` instead. `hint` adds a next step to each unfinished chain, and the nearest true
+    line to each false step. `macros` and `problem` are files, or their text.
 
     >>> step = check("P(y|do(x)) = P(y|x)  by rule 3", graph="X -> Y").steps[0]
     >>> step["verdict"], step["reason"], step["rules"]
     ('proved', 'wrong', ['rule2'])
     """
-    return Report(
-        [_check_source(Source(text), options_of(graph, assume, let, binary, model), keep_going, hint)]
-    )
+    options = with_files(options_of(graph, assume, let, binary, model), macros, problem)
+    return Report([check_source(Source(text), options, keep_going, hint)])
 
 
 def check_file(
-    path: str | PathLike[str],
+    path: File,
     graph: GraphLike | None = None,
     *,
     assume: Texts = None,
     let: Texts = None,
     binary: bool = False,
     model: "ModelLike | None" = None,
+    macros: Files = None,
+    problem: File | None = None,
     keep_going: bool = False,
     hint: bool = False,
 ) -> Report:
     """`check`, on a file."""
-    return Report(
-        [_check_source(Source.read(path), options_of(graph, assume, let, binary, model), keep_going, hint)]
-    )
+    options = with_files(options_of(graph, assume, let, binary, model), macros, problem)
+    return Report([check_source(Source.read(path), options, keep_going, hint)])
+
+
+def check_files(
+    paths: Files,
+    graph: GraphLike | None = None,
+    *,
+    assume: Texts = None,
+    let: Texts = None,
+    binary: bool = False,
+    model: "ModelLike | None" = None,
+    macros: Files = None,
+    problem: File | None = None,
+    hint: bool = False,
+    jobs: int | None = 1,
+) -> Report:
+    """`check`, on files and folders. A bad file is reported, not raised. `jobs=None` uses every core."""
+    options = with_files(options_of(graph, assume, let, binary, model), macros, problem)
+    return check_paths([os.fspath(path) for path in listed(paths)], options, hint, jobs)

@@ -1,6 +1,7 @@
 """What `symcausal latex` prints: the user's own mathematics and reasons, unjudged."""
 
-from typing import Any
+from dataclasses import replace
+from typing import Any, Self
 
 from symcausal.api.expression import Expression
 from symcausal.api.result import Result
@@ -12,7 +13,7 @@ from symcausal.read.problem import Options, Problem
 from symcausal.read.source import Source
 from symcausal.read.worksheet import read_worksheet
 from symcausal.rules.catalog import title
-from symcausal.write.checked import claim_display, link_row
+from symcausal.write.checked_page import claim_display, link_row
 from symcausal.write.latex import LatexPrinter
 from symcausal.write.page import Aligned, Math, Page, chain, words
 
@@ -29,17 +30,21 @@ class Typeset(Result):
             first, *others = problem.reader.row(whole)
             if not others and not first.relation:
                 self.expression = Expression(first.expr, problem.names, problem.setting)
-        self._blocks = (
-            [Math(self.expression.latex())]
-            if self.expression
-            else list(map(_block, read_worksheet(source, options)))
-        )
+        self._chains = [] if self.expression else read_worksheet(source, options)
+        for link in (link for written in self._chains for link in written.links):
+            if isinstance(link, Unreadable):
+                raise link.error
 
     @classmethod
     def of(cls, expression: Expression) -> "Typeset":
         typeset = cls.__new__(cls)
-        typeset.expression, typeset._blocks = expression, [Math(expression.latex())]
+        typeset.expression, typeset._chains = expression, []
         return typeset
+
+    def styled(self, style: str | None) -> Self:
+        styled = super().styled(style)
+        styled._chains = [replace(own, names=own.names.styled(style)) for own in self._chains]
+        return styled
 
     def to_dict(self, *, steps: bool = False, witness: bool = False) -> dict[str, Any]:
         return self.expression.to_dict() if self.expression else {"latex": self.latex()}
@@ -48,15 +53,11 @@ class Typeset(Result):
         return self.expression.latex() if self.expression else self.latex()
 
     def _page(self, *, steps: bool = False, witness: bool = False) -> Page:
-        return self._blocks
+        return [Math(self.expression.latex())] if self.expression else list(map(_block, self._chains))
 
 
 def _block(written: Chain) -> Aligned | Math:
-    links: list[Link] = []
-    for link in written.links:
-        if isinstance(link, Unreadable):
-            raise link.error
-        links.append(link)
+    links = [link for link in written.links if isinstance(link, Link)]
     names = written.names
     if links[0].independence:
         return claim_display(links[0], names, _reason(links[0].reason, names))

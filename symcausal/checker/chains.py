@@ -54,6 +54,16 @@ class CheckedStep:
     def is_wrong(self) -> bool:
         return self.decision.verdict == "refuted" or self.reason == "wrong"
 
+    @property
+    def skipped(self) -> int | None:
+        """The rules in a proved step beyond one, algebra aside. None if they couldn't all be named."""
+        link = self.link
+        if self.decision.verdict != "proved" or isinstance(link, Unreadable):
+            return None
+        if link.affirmed and not self.rules:
+            return None
+        return max(0, sum(move.rule not in ("algebra", "substitution") for move in self.moves) - 1)
+
 
 @dataclass(frozen=True)
 class CheckedChain:
@@ -62,6 +72,10 @@ class CheckedChain:
     missing: Sequence[Prob] | None  # terms of the last line that aren't given; None if there is no such goal
     hint: Step | str | None = None  # the next step, or why there is none
 
+    @property
+    def cell(self) -> int | None:
+        return next((link.place.cell for link in self.chain.links), None)
+
 
 def check_chain(chain: Chain) -> CheckedChain:
     steps = [check_link(link, chain.setting, chain.knowledge) for link in chain.links]
@@ -69,7 +83,8 @@ def check_chain(chain: Chain) -> CheckedChain:
     is_derivation = all(
         isinstance(link, Unreadable) or (link.affirmed and not link.independence) for link in chain.links
     )
-    has_goal = chain.given and is_derivation
+    # With a query the goal is the whole file's, and a chain may be a lemma.
+    has_goal = chain.given and is_derivation and chain.query is None
     return CheckedChain(
         chain, steps, unprovided(last.right, chain.given) if has_goal and isinstance(last, Link) else None
     )

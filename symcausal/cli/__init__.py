@@ -10,7 +10,7 @@ import click
 from symcausal.cli.common import BAD_INPUT
 from symcausal.errors import InputError
 
-_COMMANDS = ("check", "equal", "identify", "simplify", "eval", "latex", "graph")
+_COMMANDS = ("check", "equal", "identify", "simplify", "eval", "latex", "graph", "batch")
 
 
 class _Commands(click.Group):
@@ -37,7 +37,7 @@ def main() -> None:
     """Check causal derivations, identify effects, evaluate models, and typeset the results.
 
     Exit status: 0 all proved or identified; 1 something refuted, wrongly justified or not identifiable;
-    2 bad usage or input; 3 nothing wrong, but something undecided.
+    2 bad usage or input; 3 nothing wrong, but something undecided or unreadable.
     """
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")

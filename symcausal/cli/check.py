@@ -1,27 +1,75 @@
 """`symcausal check`."""
 
+import sys
+from collections.abc import Iterator
 from typing import Any
 
 import click
 
-from symcausal.api.options import options_of
-from symcausal.api.report import check_paths
-from symcausal.cli.common import finish, format_options, model_option, setting_options
+from symcausal.api.options import options_of, with_files
+from symcausal.api.report import CheckedFile, check_paths
+from symcausal.cli.common import (
+    OK,
+    UNDECIDED,
+    format_options_with,
+    jobs_option,
+    model_option,
+    setting_options,
+    show,
+    show_result,
+)
+
+
+def _with_progress(files: Iterator[CheckedFile], count: int) -> Iterator[CheckedFile]:
+    is_hidden = count < 2 or not sys.stderr.isatty()
+    with click.progressbar(files, count, "checking", hidden=is_hidden, show_pos=True, file=sys.stderr) as bar:
+        yield from bar
 
 
 @click.command("check")
-@click.argument("files", metavar="FILE...", nargs=-1, required=True)
+@click.argument("files", metavar="FILE_OR_FOLDER...", nargs=-1, required=True)
 @setting_options
 @model_option
+@click.option("--macros", metavar="FILE", multiple=True, help="LaTeX macros that the documents use.")
+@click.option(
+    "--problem", metavar="FILE", help="The graph, assumptions, query and given terms for all files."
+)
 @click.option("--hint", is_flag=True, help="Suggest a next step, and the true line nearest to a false one.")
-@format_options
-def command(files: tuple[str, ...], hint: bool, style: str | None, is_document: bool, **setting: Any) -> None:
-    """Judge every step and claim in worksheets.
+@click.option("--summary", is_flag=True, help="Write only the table with a row for each file.")
+@click.option("--lenient", is_flag=True, help="Exit with 0 in place of 3, as a commit hook needs.")
+@jobs_option
+@format_options_with("csv")
+def command(
+    files: tuple[str, ...],
+    macros: tuple[str, ...],
+    problem: str | None,
+    hint: bool,
+    summary: bool,
+    lenient: bool,
+    jobs: int | None,
+    style: str | None,
+    is_document: bool,
+    **setting: Any,
+) -> None:
+    """Judge every step and claim in worksheets, papers and notebooks.
 
-    --graph takes the place of a worksheet's own graph. The other options add to what it declares.
+    --graph takes the place of a file's own graph, and no file can override --problem. The other options add
+    to what a file declares.
     """
-    report = check_paths(files, options_of(**setting), hint)
+    if (summary or style == "csv") and (is_document or style not in (None, "text", "csv")):
+        raise click.UsageError("the summary alone is written as text or csv")
+    options = with_files(options_of(**setting), macros, problem)
+    report = check_paths(files, options, hint, jobs, _with_progress)
     if style not in (None, "text") or is_document:
         for error in dict.fromkeys(error for file in report.files for error in file.errors):
             click.echo(f"error: {error}", err=True)
-    finish(report, style, is_document)
+    if style == "csv":
+        for note in report.notes:
+            click.echo(note, err=True)
+        click.echo(report.csv().encode(), nl=False)
+    elif summary:
+        show(report.summary())
+    else:
+        show_result(report, style, is_document)
+    status = report.exit_status
+    click.get_current_context().exit(OK if lenient and status == UNDECIDED else status)

@@ -9,6 +9,7 @@ import click
 from symcausal.api.graph import Graph, graph_from_argument
 from symcausal.api.result import BAD_INPUT, OK, UNDECIDED, WRONG, Result
 from symcausal.errors import printable
+from symcausal.expr.names import STYLES
 from symcausal.write.page import standalone
 
 __all__ = [
@@ -18,14 +19,20 @@ __all__ = [
     "WRONG",
     "finish",
     "format_options",
+    "format_options_with",
+    "jobs_option",
     "model_option",
+    "notation",
     "proof_format_options",
     "setting_options",
     "show",
     "show_json",
+    "show_result",
 ]
 
 Command = Callable[..., Any]
+
+_NOTATION = "symcausal.notation"
 
 
 def _graph(context: click.Context, parameter: click.Parameter, value: str | None) -> Graph | None:
@@ -64,18 +71,28 @@ model_option = click.option(
     callback=_model,
     help="A .causal, .bif or .csv file, or a counterexample.",
 )
+jobs_option = click.option(
+    "-j", "--jobs", type=click.IntRange(min=1), metavar="N", help="How many processes. Default: one a core."
+)
 
 
-def _format_options(*further: str) -> Callable[[Command], Command]:
-    styles = click.Choice(["text", "json", "latex", "markdown", *further], case_sensitive=False)
+def format_options_with(*further: str) -> Callable[[Command], Command]:
+    styles = click.Choice(["text", "json", "latex", "markdown", "html", *further], case_sensitive=False)
     return _all_of(
         click.option("--format", "style", type=styles, help="How to write the result."),
         click.option("--standalone", "is_document", is_flag=True, help="Write a whole LaTeX document."),
+        click.option(
+            "--notation",
+            type=click.Choice(STYLES, case_sensitive=False),
+            expose_value=False,
+            callback=lambda context, _option, value: context.meta.update({_NOTATION: value}),
+            help="Write counterfactuals as Y_{a}, Y(a) or Y^{a}.",
+        ),
     )
 
 
-format_options = _format_options()
-proof_format_options = _format_options("worksheet")
+format_options = format_options_with()
+proof_format_options = format_options_with("worksheet")
 
 
 def show(text: str) -> None:
@@ -86,8 +103,19 @@ def show_json(record: Any) -> None:
     click.echo(json.dumps(record, indent=2))
 
 
+def notation() -> str | None:
+    """What `--notation` says."""
+    return click.get_current_context().meta.get(_NOTATION)
+
+
 def finish(result: Result, style: str | None, is_document: bool, **extras: bool) -> NoReturn:
     """Print the result, and exit with its status."""
+    show_result(result, style, is_document, **extras)
+    click.get_current_context().exit(result.exit_status)
+
+
+def show_result(result: Result, style: str | None, is_document: bool, **extras: bool) -> None:
+    result = result.styled(notation()) if notation() else result
     if is_document and style not in (None, "latex"):
         raise click.UsageError("--standalone goes with --format latex")
     if style == "json":
@@ -97,5 +125,4 @@ def finish(result: Result, style: str | None, is_document: bool, **extras: bool)
     elif is_document:
         show(standalone(result.latex(**extras)))
     else:
-        show({"latex": result.latex, "markdown": result.markdown}.get(style or "", result.text)(**extras))
-    click.get_current_context().exit(result.exit_status)
+        show(getattr(result, style or "text")(**extras))

@@ -85,9 +85,17 @@ def finish(answer: Answer, form: str, is_good: bool | None = None) -> None:
     """Print the answer and exit. The status is 1 for a no, or if nothing exists."""
     if form == "json":
         show_json(answer.to_dict())
+    elif form == "html":
+        show(_page(answer.html()))
     else:
         show(str(answer) if form == "text" else getattr(answer, form)())
     click.get_current_context().exit(OK if (answer if is_good is None else is_good) else WRONG)
+
+
+def _page(body: str) -> str:
+    from symcausal.write.html import document  # most runs write text
+
+    return document(body)
 
 
 def rendered(graph: Graph, form: str, **marks: Any) -> str:
@@ -97,8 +105,10 @@ def rendered(graph: Graph, form: str, **marks: Any) -> str:
         return json.dumps(graph.to_dict(), indent=2)
     if form == "markdown":
         return fenced(graph.to_mermaid(), "mermaid")
-    if form in ("svg", "html", "tikz", "latex"):
-        return graph.to_svg(**marks) if form in ("svg", "html") else graph.to_tikz(**marks)
+    if form == "html":
+        return _page(graph.to_svg(**marks))
+    if form in ("svg", "tikz", "latex"):
+        return graph.to_svg(**marks) if form == "svg" else graph.to_tikz(**marks)
     return str(graph) if form == "text" else str(getattr(graph, f"to_{form}")())
 
 

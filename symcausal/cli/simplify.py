@@ -7,7 +7,7 @@ import click
 from symcausal.api.equality import prove
 from symcausal.api.identification import simplify
 from symcausal.api.typeset import Typeset
-from symcausal.cli.common import finish, proof_format_options, setting_options, show
+from symcausal.cli.common import finish, notation, proof_format_options, setting_options, show
 
 
 @click.command("simplify")
@@ -20,6 +20,6 @@ def command(expression: str, steps: bool, style: str | None, is_document: bool, 
     short = simplify(expression, **setting)
     if steps or style == "worksheet":
         finish(prove(expression, short, **setting), style, is_document)
-    if is_document or style in ("json", "markdown"):
+    if is_document or style in ("json", "markdown", "html"):
         finish(Typeset.of(short), style, is_document)
-    show(short.latex() if style == "latex" else str(short))
+    show(short.latex(notation()) if style == "latex" else short.text(notation()))

@@ -1,33 +1,32 @@
-"""The checker's findings as JSON, as messages and typeset."""
+"""The wording and the records that every account of a verdict shares."""
 
-from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+import textwrap
+from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
 from symcausal.checker.chains import CheckedChain, CheckedStep
-from symcausal.checker.claims import Link, Unreadable
+from symcausal.checker.claims import Link
 from symcausal.checker.decide import Decision
-from symcausal.errors import diagnostic, printable
+from symcausal.checker.files import CheckedFile
+from symcausal.errors import Place
 from symcausal.expr.names import Names
-from symcausal.expr.nodes import variables_in
-from symcausal.expr.printer import Printer, describe
+from symcausal.expr.printer import Printer
 from symcausal.model.numbers import exact_text, with_decimal
 from symcausal.rules.catalog import title
 from symcausal.rules.obstacles import Obstacle
 from symcausal.rules.steps import Step
-from symcausal.write.latex import LatexPrinter
+from symcausal.write.graph_formats import graph_text
 from symcausal.write.models import (
     at_record,
-    counterexample_lines,
-    counterexample_page,
     counterexample_record,
     where,
 )
-from symcausal.write.page import Aligned, Math, Page, Paragraph, Row, chain, words
-from symcausal.write.steps import condition_record, justification, latex_justification, step_record
+from symcausal.write.steps import condition_record, justification
 
 if TYPE_CHECKING:
     from symcausal.checker.knowledge import Comparison
+
+_LONGEST_GRAPH = 200  # characters
 
 
 def decision_record(decision: Decision, names: Names, sides: "Comparison | None" = None) -> dict[str, Any]:
@@ -55,7 +54,7 @@ def sides_text(sides: "Comparison", names: Names) -> str:
     )
 
 
-def _sign(link: Link) -> str:
+def sign_of(link: Link) -> str:
     return "≈" if link.is_approximate else "=" if link.affirmed else "!="
 
 
@@ -74,63 +73,7 @@ def obstacle_notes(obstacle: Obstacle | None) -> list[str]:
     return [*obstacle.facts, *([f"help: {obstacle.advice}"] if obstacle.advice else [])]
 
 
-def _step_record(step: CheckedStep, names: Names) -> dict[str, Any]:
-    link, printer = step.link, Printer(names)
-    record: dict[str, Any] = {"line": link.place.line, "column": link.place.column}
-    if isinstance(link, Unreadable):
-        record |= {"left": None, "right": None, "error": link.error.to_dict()}
-    else:
-        record |= {
-            "left": printer(link.left),
-            "relation": _sign(link),
-            "right": printer(link.right),
-        }
-        record |= {
-            "independence": condition_record(link.independence),
-            "cited": link.reason and link.reason.text,
-        }
-    moves = [
-        {
-            "rule": move.rule,
-            "from": printer(move.old),
-            "to": printer(move.new),
-            "condition": condition_record(move.condition),
-        }
-        for move in step.moves
-    ]
-    judged = {
-        "rules": list(step.rules),
-        "moves": moves,
-        "reason": step.reason,
-        "assumptions": list(step.assumptions),
-        "rounded": step.is_rounded,
-        "problem": obstacle_record(step.obstacle),
-    }
-    if step.repair:
-        judged["hint"] = {"expression": printer(step.repair.expr), "change": step.repair.change}
-    return record | decision_record(step.decision, names, step.sides) | judged
-
-
-def chain_record(checked: CheckedChain) -> dict[str, Any]:
-    names, missing = checked.chain.names, checked.missing
-    goal = (
-        None if missing is None else {"reached": not missing, "missing": list(map(Printer(names), missing))}
-    )
-    return {
-        "line": checked.chain.line,
-        "steps": [_step_record(step, names) for step in checked.steps],
-        "goal": goal,
-    } | _hint_record(checked)
-
-
-def _hint_record(checked: CheckedChain) -> dict[str, Any]:
-    hint = checked.hint
-    if isinstance(hint, Step):
-        return {"hint": step_record(hint, checked.chain.names)}
-    return {"hint": {"expression": None, "message": hint}} if hint else {}
-
-
-def _hint_text(checked: CheckedChain) -> list[str]:
+def hint_lines(checked: CheckedChain) -> list[str]:
     hint = checked.hint
     if not isinstance(hint, Step):
         return [f"hint: {hint}"] if hint else []
@@ -143,7 +86,7 @@ def _hint_text(checked: CheckedChain) -> list[str]:
     return [f"hint: {lead}:  = {line}   by {justification(hint.rule, hint.condition)}"]
 
 
-def _repair_text(step: CheckedStep, names: Names) -> list[str]:
+def repair_lines(step: CheckedStep, names: Names) -> list[str]:
     return (
         [f"hint: with {step.repair.change} it is true:  = {Printer(names)(step.repair.expr)}"]
         if step.repair
@@ -151,25 +94,19 @@ def _repair_text(step: CheckedStep, names: Names) -> list[str]:
     )
 
 
-def _claim(link: Link, printer: Printer) -> str:
-    if link.independence:
-        return describe(link.independence).replace(" _||_ ", " _||_ " if link.affirmed else " not _||_ ", 1)
-    return f"{printer(link.left)} {_sign(link)} {printer(link.right)}"
-
-
-def _justifications(step: CheckedStep) -> list[str]:
+def justifications(step: CheckedStep) -> list[str]:
     named = [justification(move.rule, move.condition) for move in step.moves if move.rule in step.rules]
     return list(dict.fromkeys(named)) or list(map(title, step.rules))
 
 
-def _finding(step: CheckedStep, link: Link) -> tuple[str, list[str]]:
+def finding(step: CheckedStep, link: Link) -> tuple[str, list[str]]:
     """The headline and notes for a step that isn't simply right."""
     verdict, obstacle = step.decision.verdict, step.obstacle
     cause, notes = obstacle.headline if obstacle else "", obstacle_notes(obstacle)
     if verdict == "undecided":
         return f"undecided: {step.decision.limit}", notes
     if verdict == "proved":
-        truly = [f"the step is true, by {reason}" for reason in _justifications(step)]
+        truly = [f"the step is true, by {reason}" for reason in justifications(step)]
         return f"wrong reason: {cause}", notes + (truly or ["the step is true"])
     if link.independence:
         fails = "does not hold" if step.sides else "does not follow"
@@ -181,143 +118,45 @@ def _finding(step: CheckedStep, link: Link) -> tuple[str, list[str]]:
     return f"refuted{', and wrong reason' if step.reason == 'wrong' and link.reason else ''}: {cause}", notes
 
 
-def _evidence(step: CheckedStep, link: Link, names: Names) -> list[str]:
-    found = step.decision.counterexample
-    if found is None and not (step.sides and step.sides.differs):
-        return []
-    sides = (
-        [f"the sides: {Printer(names)(link.left)} and {Printer(names)(link.right)}"]
-        if link.independence
-        else []
-    )
-    if step.sides:
-        return [*sides, "rounded: " * step.is_rounded + sides_text(step.sides, names)]
-    return sides + (counterexample_lines(found, variables_in(link.left, link.right), names) if found else [])
-
-
-def _step_text(step: CheckedStep, names: Names, is_alone: bool) -> str:
-    link, printer = step.link, Printer(names)
-    if isinstance(link, Unreadable):
-        if link.error.place and link.error.place.line < link.place.line:
-            return f"line {link.place.line}: not checked, since the expression before it can't be read"
-        return f"\nerror: {link.error}\n"
-    if step.is_wrong or step.decision.verdict == "undecided":
-        headline, notes = _finding(step, link)
-        notes += _repair_text(step, names) + _evidence(step, link, names)
-        return f"\n{diagnostic(headline, link.place, notes)}\n"
-    notes = [f"by {reason}" for reason in _justifications(step) if not link.independence]
+def proved_notes(step: CheckedStep, link: Link) -> list[str]:
+    notes = [f"by {reason}" for reason in justifications(step) if not link.independence]
     if step.assumptions:
         notes.append(f"assuming: {'; '.join(step.assumptions)}")
     if link.reason:
         notes.append(f"reason {'ok' if step.reason == 'ok' else 'not judged'}: {link.reason.text}")
-    notes += obstacle_notes(step.obstacle) + _evidence(step, link, names)
-    claim = _claim(link, printer) if is_alone else f"{_sign(link)} {printer(link.right)}"
-    return diagnostic(f"line {link.place.line}: proved  {claim}", None, (f"  {note}" for note in notes))
+    return notes + obstacle_notes(step.obstacle)
 
 
-def chain_text(checked: CheckedChain) -> str:
-    if not checked.steps:
-        return printable("\n".join(f"line {checked.chain.line}: {hint}" for hint in _hint_text(checked)))
-    names, first, last = checked.chain.names, checked.chain.links[0], checked.chain.links[-1]
-    printer, is_alone = Printer(names), len(checked.steps) == 1
-    blocks = (
-        [f"line {checked.chain.line}: {printer(first.left)}"]
-        if isinstance(first, Link) and not is_alone
-        else []
-    )
-    blocks += [_step_text(step, names, is_alone) for step in checked.steps]
-    if checked.missing:
-        terms, given = (", ".join(map(printer, own)) for own in (checked.missing, checked.chain.given))
-        headline = "unfinished: the chain does not end in the given distributions"
-        blocks.append(f"\n{diagnostic(headline, last.place, [f'not given: {terms}', f'given: {given}'])}\n")
-    elif checked.missing is not None:
-        blocks.append("the chain ends in the given distributions")
-    return printable("\n".join(blocks + _hint_text(checked)))
+def start_of(checked: CheckedChain) -> str:
+    return Place("", checked.chain.line, 1, 0, "", checked.cell).where
 
 
-def tally(chains: Iterable[CheckedChain]) -> Counter[str]:
-    counts: Counter[str] = Counter()
-    for checked in chains:
-        counts.update(step.decision.verdict for step in checked.steps)
-        counts.update("wrong reason" for step in checked.steps if step.reason == "wrong")
-        counts["unfinished chain"] += bool(checked.missing)
-    return counts
+def unfinished(checked: CheckedChain) -> tuple[str, list[str]]:
+    printer = Printer(checked.chain.names)
+    terms, given = (", ".join(map(printer, own)) for own in (checked.missing or (), checked.chain.given))
+    headline = "unfinished: the chain does not end in the given distributions"
+    return headline, [f"not given: {terms}", f"given: {given}"]
 
 
-def summary(counts: Counter[str]) -> str:
-    verdicts = ("proved", "refuted", "undecided", "unreadable")
-    steps = sum(counts[verdict] for verdict in verdicts)
-    parts = [f"{counts[verdict]} {verdict}" for verdict in verdicts if counts[verdict]]
-    parts += [
-        f"{counts[kind]} {kind}{'s' * (counts[kind] > 1)}"
-        for kind in ("wrong reason", "unfinished chain")
-        if counts[kind]
-    ]
-    return f"{steps} step{'s' * (steps != 1)}: {', '.join(parts) or 'nothing to check'}"
+def with_graph_captions(file: CheckedFile) -> Iterator[tuple[str | None, CheckedChain]]:
+    """Each chain, after words that say which graph was used wherever that changes."""
+    before = None
+    for checked in file.chains:
+        graph, origin = checked.chain.setting.graph, checked.chain.graph_origin
+        caption = None
+        if (graph, origin) != before:
+            if graph and (origin or file.is_document):
+                edges = textwrap.shorten(graph_text(graph), _LONGEST_GRAPH, placeholder=" ...")
+                caption = f"using {origin or 'the graph'}: {edges}"
+            elif not graph and (before or file.is_document):
+                caption = "using no graph"
+        before = graph, origin
+        yield caption, checked
 
 
-def _latex_reason(step: CheckedStep, names: Names) -> str:
-    if step.decision.verdict != "proved":
-        return words(step.decision.verdict)
-    conditions = {move.condition for move in step.moves if move.condition}
-    if len(step.rules) == 1 and len(conditions) == 1:
-        return latex_justification(step.rules[0], conditions.pop(), names)
-    named = [*map(title, step.rules), *["rounded"] * step.is_rounded]
-    return words(", ".join(named)) if named else ""
-
-
-def _runs(steps: Sequence[CheckedStep]) -> Iterator[list[tuple[CheckedStep, Link]]]:
-    """The stretches of a chain that could be read."""
-    run: list[tuple[CheckedStep, Link]] = []
-    for step in steps:
-        if isinstance(step.link, Link):
-            run.append((step, step.link))
-        elif run:
-            yield run
-            run = []
-    if run:
-        yield run
-
-
-def claim_display(link: Link, names: Names, remark: str = "") -> Math:
-    printer = LatexPrinter(names)
-    text = printer.condition(link.independence) if link.independence else ""
-    text = text if link.affirmed else text.replace(printer.independent, r" \not\perp\!\!\!\perp ", 1)
-    return Math(rf"{text} \qquad {remark}" if remark else text)
-
-
-def link_row(link: Link, reason: str) -> Row:
-    return Row({"=": "=", "!=": r"\neq", "≈": r"\approx"}[_sign(link)], link.right, reason)
-
-
-def chain_page(checked: CheckedChain) -> Page:
-    names = checked.chain.names
-    page: list[Paragraph | Aligned | Math] = []
-    for run in _runs(checked.steps):
-        step, link = run[0]
-        if link.independence:
-            page.append(claim_display(link, names, words(f"({step.decision.verdict})")))
-        else:
-            page.append(
-                chain(link.left, [link_row(own, _latex_reason(step, names)) for step, own in run], names)
-            )
-    for step in checked.steps:
-        own, at = step.link, f"Line {step.link.place.line}"
-        if isinstance(own, Unreadable):
-            page.append(Paragraph([f"{at}, unreadable: {own.error.message}."]))
-            continue
-        if step.is_wrong or step.decision.verdict == "undecided":
-            headline, notes = _finding(step, own)
-            page.append(Paragraph([f"{at}, {'; '.join([headline, *notes, *_repair_text(step, names)])}."]))
-        if step.sides and step.sides.differs and not step.is_rounded:
-            page.append(Paragraph([f"{at}: {sides_text(step.sides, names)}."]))
-        elif found := step.decision.counterexample:
-            page += counterexample_page(found, variables_in(own.left, own.right), names)
-    if checked.missing:
-        terms = ", ".join(map(LatexPrinter(names), checked.missing))
-        page.append(
-            Paragraph(
-                ["The chain does not end in the given distributions: they don't provide ", Math(terms), "."]
-            )
-        )
-    return page + [Paragraph([f"H{hint[1:]}."]) for hint in _hint_text(checked)]
+def file_notes(file: CheckedFile) -> list[str]:
+    count = file.passed_over
+    passed = f"passed over {count:,} piece{'s' * (count > 1)} of mathematics with no probability to check"
+    notes = [*file.notes, *[passed] * bool(count)]
+    goal = [f"goal not reached: {file.goal.cause}"] if file.goal and file.goal.cause else []
+    return [f"note: {note}" for note in notes] + goal

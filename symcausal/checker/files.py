@@ -1,0 +1,56 @@
+"""All that was found in one file, and the figures that grade it."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from symcausal.checker.chains import CheckedChain, CheckedStep
+from symcausal.checker.claims import Unreadable
+from symcausal.checker.goal import Goal
+from symcausal.errors import InputError, Place
+
+
+@dataclass(frozen=True)
+class CheckedFile:
+    path: str
+    chains: Sequence[CheckedChain] = ()
+    error: InputError | None = None  # what kept the whole file from being checked
+    is_document: bool = False
+    passed_over: int = 0
+    notes: Sequence[str] = ()
+    goal: Goal | None = None
+
+    @property
+    def steps(self) -> list[CheckedStep]:
+        return [step for checked in self.chains for step in checked.steps]
+
+    @property
+    def errors(self) -> list[InputError]:
+        """The bad input. A document wasn't written for us, so a line there that we can't read is none."""
+        if self.error or self.is_document:
+            return [self.error] if self.error else []
+        return [step.link.error for step in self.steps if isinstance(step.link, Unreadable)]
+
+    @cached_property
+    def counts(self) -> Counter[str]:
+        """Of each verdict, of wrong reasons and of unfinished chains."""
+        counts: Counter[str] = Counter(step.decision.verdict for step in self.steps)
+        counts["wrong reason"] = sum(step.reason == "wrong" for step in self.steps)
+        counts["unfinished chain"] = sum(bool(checked.missing) for checked in self.chains)
+        return counts
+
+    @property
+    def first_false(self) -> tuple[int, Place] | None:
+        """The number of the first refuted step, counted from 1 through the file, and its place."""
+        steps = enumerate(self.steps, 1)
+        return next(((at, step.link.place) for at, step in steps if step.decision.verdict == "refuted"), None)
+
+    @property
+    def most_skipped(self) -> int | None:
+        return max((own for step in self.steps if (own := step.skipped) is not None), default=None)
+
+    @property
+    def unexplained(self) -> int:
+        """How many proved steps leap so far that their rules couldn't be named."""
+        return sum(step.decision.verdict == "proved" and step.skipped is None for step in self.steps)

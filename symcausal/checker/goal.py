@@ -1,0 +1,83 @@
+"""Whether a file's chains derive what was asked for."""
+
+from collections import defaultdict
+from collections.abc import Hashable, Sequence
+from itertools import groupby
+from typing import NamedTuple
+
+from symcausal.checker.chains import CheckedChain
+from symcausal.checker.claims import Chain, Link
+from symcausal.errors import listing
+from symcausal.expr.binding import without_means
+from symcausal.expr.nodes import Expr, Prob, is_causal, terms_of, variables_in
+from symcausal.expr.printer import Printer
+from symcausal.expr.sources import unprovided
+from symcausal.rules.blocks import key
+
+
+class Goal(NamedTuple):
+    is_reached: bool
+    cause: str | None = None  # why not, where no chain says so itself
+
+
+def goal_of(chains: Sequence[CheckedChain]) -> Goal | None:
+    """A problem file's query or else the end of each chain under `given:`. None if there is neither."""
+    runs = groupby(chains, lambda own: (own.chain.query, own.chain.setting.graph))
+    if goals := [_derivation_of(query, list(run)) for (query, _), run in runs if query]:
+        return min(goals, key=lambda goal: goal.is_reached)
+    aimed = [checked for checked in chains if checked.missing is not None]
+    return Goal(all(_is_proved(own) and not own.missing for own in aimed)) if aimed else None
+
+
+def _equations(checked: CheckedChain) -> list[Link]:
+    links = checked.chain.links
+    return [link for link in links if isinstance(link, Link) and link.affirmed and not link.independence]
+
+
+def _is_proved(checked: CheckedChain) -> bool:
+    return len(_equations(checked)) == len(checked.steps) and all(
+        step.decision.verdict == "proved" for step in checked.steps
+    )
+
+
+def _derivation_of(query: Expr, chains: Sequence[CheckedChain]) -> Goal:
+    problem = chains[0].chain
+    printer = Printer(problem.names)
+    ends = _ends(query, [checked for checked in chains if _is_proved(checked)])
+    if any(not _unavailable(end, problem) for end in ends):
+        return Goal(True)
+    claimed = _ends(query, chains)
+    if not claimed:
+        return Goal(False, f"no chain starts from {printer(query)}")
+    if not ends or any(not _unavailable(end, problem) for end in claimed):
+        return Goal(False, f"the derivation of {printer(query)} has a step that is not proved")
+    fewest = min((_unavailable(end, problem) for end in ends), key=len)
+    terms = listing(list(map(printer, fewest)))
+    return Goal(
+        False, f"the derivation ends with {terms}, which is not {'given' if problem.given else 'observed'}"
+    )
+
+
+def _ends(query: Expr, chains: Sequence[CheckedChain]) -> list[Expr]:
+    """The last lines of the chains that go on from the query, or from a line of another such chain."""
+    passing: dict[Hashable, list[tuple[int, int]]] = defaultdict(list)
+    equations = list(map(_equations, chains))
+    for number, links in enumerate(equations):
+        for position, link in enumerate(links):
+            passing[key(link.left)].append((number, position))
+    pending, entered = [query], dict[int, int]()
+    for line in pending:  # grows as chains are entered
+        for number, position in passing.pop(key(line), ()):
+            before = entered.get(number, len(equations[number]))
+            pending += [link.right for link in equations[number][position:before]]
+            entered[number] = min(position, before)
+    return [equations[number][-1].right for number in entered]
+
+
+def _unavailable(expr: Expr, problem: Chain) -> list[Prob]:
+    if problem.given:
+        return unprovided(expr, problem.given)
+    graph = problem.setting.graph
+    latent = set(graph.names_in(graph.latent) if graph else ())
+    terms = dict.fromkeys(terms_of(without_means(expr)))
+    return [term for term in terms if is_causal(term) or latent.intersection(variables_in(term))]

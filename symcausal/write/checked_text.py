@@ -1,0 +1,97 @@
+"""Checked files as plain text."""
+
+from typing import TYPE_CHECKING
+
+from symcausal.checker.chains import CheckedChain, CheckedStep
+from symcausal.checker.claims import Link, Unreadable
+from symcausal.checker.files import CheckedFile
+from symcausal.errors import diagnostic, printable
+from symcausal.expr.names import Names
+from symcausal.expr.nodes import variables_in
+from symcausal.expr.printer import Printer, describe
+from symcausal.write.checked import (
+    file_notes,
+    finding,
+    hint_lines,
+    proved_notes,
+    repair_lines,
+    sides_text,
+    sign_of,
+    start_of,
+    unfinished,
+    with_graph_captions,
+)
+from symcausal.write.grades import grade_sentence, shown_path
+from symcausal.write.models import (
+    counterexample_lines,
+)
+
+if TYPE_CHECKING:
+    pass
+
+
+def _claim(link: Link, printer: Printer) -> str:
+    if link.independence:
+        return describe(link.independence).replace(" _||_ ", " _||_ " if link.affirmed else " not _||_ ", 1)
+    return f"{printer(link.left)} {sign_of(link)} {printer(link.right)}"
+
+
+def _evidence(step: CheckedStep, link: Link, names: Names) -> list[str]:
+    found = step.decision.counterexample
+    if found is None and not (step.sides and step.sides.differs):
+        return []
+    sides = (
+        [f"the sides: {Printer(names)(link.left)} and {Printer(names)(link.right)}"]
+        if link.independence
+        else []
+    )
+    if step.sides:
+        return [*sides, "rounded: " * step.is_rounded + sides_text(step.sides, names)]
+    return sides + (counterexample_lines(found, variables_in(link.left, link.right), names) if found else [])
+
+
+def _step_text(step: CheckedStep, names: Names, is_alone: bool) -> str:
+    link, printer = step.link, Printer(names)
+    if isinstance(link, Unreadable):
+        if link.error.place and link.error.place.line < link.place.line:
+            return f"{link.place.where}: not checked, since the expression before it can't be read"
+        return f"\nerror: {link.error}\n"
+    if step.is_wrong or step.decision.verdict == "undecided":
+        headline, notes = finding(step, link)
+        notes += repair_lines(step, names) + _evidence(step, link, names)
+        return f"\n{diagnostic(headline, link.place, notes)}\n"
+    notes = proved_notes(step, link) + _evidence(step, link, names)
+    claim = _claim(link, printer) if is_alone else f"{sign_of(link)} {printer(link.right)}"
+    return diagnostic(f"{link.place.where}: proved  {claim}", None, (f"  {note}" for note in notes))
+
+
+def chain_text(checked: CheckedChain) -> str:
+    if not checked.steps:
+        return printable("\n".join(f"{start_of(checked)}: {hint}" for hint in hint_lines(checked)))
+    names, first, last = checked.chain.names, checked.chain.links[0], checked.chain.links[-1]
+    printer, is_alone = Printer(names), len(checked.steps) == 1
+    blocks = (
+        [f"{start_of(checked)}: {printer(first.left)}"] if isinstance(first, Link) and not is_alone else []
+    )
+    blocks += [_step_text(step, names, is_alone) for step in checked.steps]
+    if checked.missing:
+        headline, notes = unfinished(checked)
+        blocks.append(f"\n{diagnostic(headline, last.place, notes)}\n")
+    elif checked.missing is not None:
+        blocks.append("the chain ends in the given distributions")
+    return printable("\n".join(blocks + hint_lines(checked)))
+
+
+def file_text(file: CheckedFile) -> str:
+    if file.error:
+        error = file.error
+        return (
+            f"error: {error}"
+            if error.place or file.path in error.message
+            else f"error: {shown_path(file.path)}: {error}"
+        )
+    blocks = [block for caption, own in with_graph_captions(file) for block in (caption, chain_text(own))]
+    # A file's only graph is named beside its summary, and each of several where it comes into force.
+    only = blocks.pop(0) if blocks and not any(blocks[2::2]) else None
+    closing = [*filter(None, [only]), *file_notes(file), f"{shown_path(file.path)}: {grade_sentence(file)}"]
+    return "\n\n".join([*filter(None, blocks), "\n".join(closing)])

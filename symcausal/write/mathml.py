@@ -1,0 +1,121 @@
+"""The LaTeX that our printers write, as MathML Core, so that both formats typeset the same thing.
+
+This reads nobody else's LaTeX. Every character ends up escaped inside a token element.
+"""
+
+import re
+from html import escape
+
+from symcausal.errors import printable
+from symcausal.expr.greek import GREEK
+from symcausal.read.latex import TEXT_COMMANDS
+
+_TOKEN = re.compile(
+    r"\\(?:text|mathrm)\{(?:\\[a-z]+\{\}|\\.|[^\\{}])*\}"
+    r"|(?:\\not)?\\perp\\!\\!\\!\\perp|\\\\(?:\[3pt\])?|\\(?:begin\{array\}\{[lc|]*\}|end\{array\})"
+    r"|\\[a-zA-Z]+|\\.|[0-9]+(?:\.[0-9]+)?|'+|\S",
+    re.DOTALL,
+)
+_TEXT_ESCAPE = re.compile(r"\$\\([a-zA-Z]+)\$|\\([a-z]+)\{\}|\\(.)")
+_TEXT_CHARACTERS = {command: character for character, command in TEXT_COMMANDS.items()} | GREEK
+_RELATIONS = {
+    r"\neq": "≠",
+    r"\approx": "≈",
+    r"\cdot": "⋅",
+    r"\perp\!\!\!\perp": "⊥",  # few fonts have the double sign
+    r"\not\perp\!\!\!\perp": "not\xa0⊥",
+    "-": "−",
+    **{sign: sign for sign in "=+,;"},
+}
+_FIXED = {
+    r"\mid": '<mo stretchy="false" lspace="0.2em" rspace="0.2em">|</mo>',
+    r"\sum": '<mo movablelimits="false">∑</mo>',
+    r"\prime": "<mo>′</mo>",
+    "*": '<mo lspace="0" rspace="0">∗</mo>',
+    "/": '<mo lspace="0" rspace="0">/</mo>',
+    r"\,": '<mspace width="0.17em"></mspace>',
+    "\\ ": '<mspace width="0.3em"></mspace>',
+    r"\qquad": '<mspace width="2em"></mspace>',
+    r"\hline": "",
+    **{sign: f'<mo stretchy="false">{sign}</mo>' for sign in "()[]"},
+    **{command: f"<mo>{sign}</mo>" for command, sign in _RELATIONS.items()},
+}
+_SIZED = {r"\Big", r"\Bigl", r"\Bigr", r"\biggl", r"\biggr"}
+_ENDS = ("}", r"\right", "&", "\\\\", "\\\\[3pt]", r"\end{array}")
+
+
+def mathml(latex: str, is_display: bool = False) -> str:
+    style = ' displaystyle="true"' * is_display
+    return f"<math{style}>{_Reader(latex).row()}</math>"
+
+
+def _text(token: str) -> str:
+    body = token[token.index("{") + 1 : -1]
+    plain = _TEXT_ESCAPE.sub(lambda own: own[3] or _TEXT_CHARACTERS.get(own[1] or own[2], own[0]), body)
+    return escape(printable(plain)).replace(" ", "\xa0")  # a token drops the spaces at its ends
+
+
+class _Reader:
+    def __init__(self, latex: str) -> None:
+        self.tokens: list[str] = _TOKEN.findall(latex)[::-1]
+
+    def take(self) -> str:
+        return self.tokens.pop() if self.tokens else "}"
+
+    def row(self) -> str:
+        """Everything up to the end of the group or cell, which is left unread."""
+        parts: list[str] = []
+        while self.tokens and self.tokens[-1] not in _ENDS:
+            token = self.take()
+            if token not in ("_", "^") and token[0] != "'":
+                parts.append(self.atom(token))
+                continue
+            base = parts.pop() if parts else "<mrow></mrow>"
+            if token[0] == "'":
+                parts.append(f"<msup>{base}<mo>{'′' * len(token)}</mo></msup>")
+            else:
+                tag = "msup" if token == "^" else "munder" if base == _FIXED[r"\sum"] else "msub"
+                parts.append(f"<{tag}>{base}{self.argument()}</{tag}>")
+        return f"<mrow>{''.join(parts)}</mrow>"
+
+    def argument(self) -> str:
+        return self.atom(self.take())
+
+    def atom(self, token: str) -> str:
+        if token in _FIXED:
+            return _FIXED[token]
+        if token == "{":
+            body = self.row()
+            self.take()
+            return body
+        if token.startswith(r"\text{"):
+            return f"<mtext>{_text(token)}</mtext>"
+        if token.startswith(r"\mathrm{"):
+            return f'<mi mathvariant="normal">{_text(token)}</mi>'
+        if token.startswith(r"\begin"):
+            return self.table()
+        if token == r"\frac":
+            return f"<mfrac>{self.argument()}{self.argument()}</mfrac>"
+        if token == r"\overset":
+            above, base = self.argument(), self.argument()
+            return f"<mover>{base}{above}</mover>"
+        if token in (r"\overline", r"\underline"):
+            # A border, since a stretched bar needs a mathematics font.
+            return f'<mrow class="{token[1:]}">{self.argument()}</mrow>'
+        if token == r"\left":
+            opening, body, _, closing = self.take(), self.row(), self.take(), self.take()
+            return f"<mrow><mo>{escape(opening)}</mo>{body}<mo>{escape(closing)}</mo></mrow>"
+        if token in _SIZED:
+            return (
+                f'<mo stretchy="true" symmetric="true" minsize="2em" maxsize="2em">{escape(self.take())}</mo>'
+            )
+        tag = "mn" if token[0].isdigit() else "mi"
+        return f"<{tag}>{escape(printable(GREEK.get(token[1:], token)))}</{tag}>"
+
+    def table(self) -> str:
+        rows, end = [""], "&"
+        while end in _ENDS[2:-1]:
+            rows += [""] * (end != "&")
+            rows[-1] += f"<mtd>{self.row()}</mtd>"
+            end = self.take()
+        return f"<mtable>{''.join(f'<mtr>{row}</mtr>' for row in rows)}</mtable>"
