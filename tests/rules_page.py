@@ -14,11 +14,12 @@ A step between numbers alone is named `arithmetic`.
 
 ## Reasons
 
-The checker names the rules behind a true step whether or not any is cited. A cited reason gets its own status.
+The checker names the rules behind a true step whether or not any is cited.
+A cited reason gets its own status.
 
 | Status | When |
 |---|---|
-| `ok` | Everything cited plays a part in the step. It need not explain all of it; the other moves are listed. |
+| `ok` | Everything cited plays a part in the step, if not all of it. The other moves are listed. |
 | `wrong` | Something cited plays no part, or its condition fails, or the step is false. |
 | `absent` | No reason is given. |
 | `unrecognised` | The words cite nothing known, or the step is undecided. This is never held against it. |
@@ -28,6 +29,8 @@ The checker names the rules behind a true step whether or not any is cited. A ci
   marginalization and total probability. "Chain rule" and "algebra" cover any step that needs no graph.
 - A cited independence must hold in the graph, or follow from the assumptions, and account for the change.
   Beside a rule, as in `by rule 2: Y _||_ X | Z`, it is said of that rule's cut graph.
+- In a sentence of your own, a rule's name may be an ordinary word, so only a numbered rule or a stated
+  independence can make it `wrong`.
 - "Back-door" is right for a step that uses rule 2, and "front-door" for one that also sums over a second copy
   of a variable.
 """

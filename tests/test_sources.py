@@ -160,3 +160,29 @@ def test_random_counterfactual_queries():
             if not result.hedge:  # a hedge's models are tables, which the oracle doesn't take to other worlds
                 confirm_witness(result.witness, query, graph)
     assert verdicts["identified"] > 60 and verdicts["shown"] > 0.7 * verdicts["not_identifiable"] > 10
+
+
+@pytest.mark.parametrize(
+    ("query", "graph", "assume", "formula"),
+    [
+        ("E[Y(1) - Y(0)]", None, "Y(a) _||_ A", "E[Y|A=1] - E[Y|A=0]"),
+        ("E[Y(1) - Y(0)|A=1]", None, "Y(a) _||_ A | L", "E[Y|A=1] - sum_<l> E[Y|A=0,l] P(l|A=1)"),
+        (QUERY, None, "Y(x) _||_ X", "P(y|x)"),
+        (QUERY, BOW, "Y(x) _||_ X", "P(y|x)"),
+        (QUERY, f"{BACK_DOOR}; latent Z", "X _||_ Z", "P(y|x)"),
+    ],
+)
+def test_assumptions_identify(query, graph, assume, formula):
+    assert str(sc.identify(query, graph=graph, assume=assume).formula) == formula
+
+
+def test_a_latent_source_and_numeric_facts_are_refused():
+    with pytest.raises(sc.InputError, match="Z is latent"):
+        sc.identify(QUERY, graph=f"{BACK_DOOR}; latent Z", given="P(x,y,z)")
+    with pytest.raises(sc.InputError, match="without numbers"):
+        sc.identify("P(Y=1|do(X=1))", graph=BOW, let="P(Y=1|do(X=1)) = 0.3")
+
+
+def test_a_proof_that_excludes_a_nested_setting_replays():
+    assert sc.check(sc.identify("E[Y_{x,M_{x}}]", graph="M -> Y; M -> X").worksheet())
+    assert sc.check(sc.identify("P(A_{b,C_{b}}=1|C=1)", graph="B -> C; B -> A; B <-> C").worksheet())

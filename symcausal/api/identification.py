@@ -270,6 +270,10 @@ def identify(
     for source in [given] if isinstance(given, str | Expression) else given or ():
         problem.give(text_of(source, "given"))
     (tree,), setting = read_all(problem, query=query)
+    if problem.knowledge:
+        raise InputError(
+            "identify works without numbers", advice="eval gives the value that the facts determine"
+        )
     sources = None if given is None else problem.given
     if setting.graph is None and sources is None and not setting.assumptions:
         advice = 'give a graph like "Z -> X -> Y; Z -> Y", or the available distributions'

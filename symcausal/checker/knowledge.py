@@ -16,6 +16,7 @@ from symcausal.expr.domains import Domains
 from symcausal.expr.nodes import (
     Addition,
     Constant,
+    Events,
     Expectation,
     Expr,
     Negation,
@@ -24,6 +25,7 @@ from symcausal.expr.nodes import (
     Sum,
     Symbol,
     Value,
+    generic_event,
     is_causal,
     map_children,
     own_events,
@@ -31,7 +33,8 @@ from symcausal.expr.nodes import (
 )
 from symcausal.expr.printer import describe, plain
 from symcausal.graph.separation import holds
-from symcausal.identification.query import identify_query
+from symcausal.identification.query import identify_from
+from symcausal.identification.two_models import observed_joint
 from symcausal.kernel.setting import Setting
 from symcausal.model import bounds
 from symcausal.model.evaluate import Calculator, Evaluator, Fixed, NeedsMechanism
@@ -106,6 +109,7 @@ class Knowledge:
         self.is_complete = False  # whether the network has every number
         self._is_in_tables = False  # whether the network holds all that is known
         self._known: dict[Expr, Cell] = {}
+        self._pending: set[Prob] = set()  # terms whose formula from experiments is being evaluated
         self._variants: list[Knowledge] = [self]
         check_plainly(facts, self.values)
         self._settle()
@@ -154,6 +158,8 @@ class Knowledge:
             value = self._derived(fact.left) if isinstance(fact.left, Prob) else self._unstated(fact.left)
             if not isinstance(value, Undefined) and simplest(value - fact.value) != 0:
                 raise contradiction(fact, value, "the rest of the model makes")
+        for fact in loose:
+            self._check_against_observation(fact)
         for claim in self.setting.assumptions if self.is_complete and graph else ():
             if (
                 graph
@@ -211,7 +217,7 @@ class Knowledge:
         if graph is None:
             return next(standardizations(term, self.facts, self.setting), unlinked)
         try:
-            found = identify_query(term, graph, self.setting)
+            found = identify_from(term, self.setting, None)
         except InputError as error:
             return Undefined("undecided", term, error.message)
         if found.formula is not None and not is_causal(found.formula):
@@ -254,8 +260,49 @@ class Knowledge:
             return value
         if not is_observed:
             formula = self.formula(term)
-            value = formula if isinstance(formula, Undefined) else self._of_formula(formula)
+            value = (
+                self._beyond_observation(term, formula)
+                if isinstance(formula, Undefined)
+                else self._of_formula(formula)
+            )
         return gap if gap and isinstance(value, Undefined) and value.is_unknown else value
+
+    def _beyond_observation(self, term: Prob, gap: Undefined) -> Cell:
+        """A term that the observed distribution doesn't give in general, but that these numbers still may."""
+        graph = self.setting.graph
+        stated = [fact.left for fact in self._plain_facts if is_causal(fact.left)]
+        experiments = [own for own in stated if isinstance(own, Prob) and own.is_simple]
+        if graph and experiments and term not in self._pending:
+            sources = [
+                Prob(_at_any_value(own.outcomes), _at_any_value(own.given), own.do) for own in experiments
+            ]
+            self._pending.add(term)
+            try:
+                found = identify_from(term, self.setting, [observed_joint(graph), *dict.fromkeys(sources)])
+                if found.formula and not isinstance(value := self._of_formula(found.formula), Undefined):
+                    return value
+            finally:
+                self._pending.remove(term)
+        has_zeros = any(fact.value in (0, 1) for fact in self.facts) or bool(
+            self.joint and self.joint.has_zeros
+        )
+        if gap.cause == "not_identifiable" and (stated or has_zeros):
+            return Undefined("undecided", term, "no formula gives it, though these numbers might fix it")
+        return gap
+
+    def _check_against_observation(self, fact: Fact) -> None:
+        """Whoever had the treatment anyway has the same outcome, which bounds what an experiment can show."""
+        term = fact.left
+        if not (isinstance(term, Prob) and term.is_simple and term.do and not term.given):
+            return
+        least, treated = self.probability(Prob(term.outcomes + term.do)), self.probability(Prob(term.do))
+        if isinstance(least, Fraction) and isinstance(fact.value, Fraction):
+            most = least + 1 - treated if isinstance(treated, Fraction) else Fraction(1)
+            if not least <= fact.value <= most:
+                raise InputError(
+                    f"contradictory facts: what is observed puts {plain(term)} between {least} and {most}",
+                    fact.place,
+                )
 
     @cached_property
     def _with_unknowns(self) -> tuple[Network, set[Cell]] | None:
@@ -298,6 +345,10 @@ class Knowledge:
             if value.term is None:
                 return replace(value, term=mean)
         return value
+
+
+def _at_any_value(events: Events) -> Events:
+    return tuple(generic_event(event.variable) for event in events)
 
 
 def _placed(gap: Undefined, at: At) -> Undefined:

@@ -1,5 +1,6 @@
 """Judging a cited reason. One that explains part of a true step is right."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Literal
@@ -7,14 +8,15 @@ from typing import Literal
 from symcausal.checker.claims import Link, Reason
 from symcausal.checker.explain import Explanation, forbidden_exchanges, only_exchange
 from symcausal.expr.binding import all_symbols, without_means
-from symcausal.expr.nodes import Independence, Prob, is_counterfactual, terms_of, variables_of
+from symcausal.expr.names import fold
+from symcausal.expr.nodes import Independence, Prob, is_counterfactual, terms_of, variables_in, variables_of
 from symcausal.expr.printer import describe
 from symcausal.expr.worlds import parts
 from symcausal.graph.separation import holds, open_path
 from symcausal.kernel.prove import proves, proves_independence
 from symcausal.kernel.setting import Setting
 from symcausal.rules import probability as laws
-from symcausal.rules.catalog import CALCULUS, PRODUCT_LAWS, SUM_LAWS, title
+from symcausal.rules.catalog import CALCULUS, PRODUCT_LAWS, SUM_LAWS, citation_spans, title
 from symcausal.rules.means import means_in
 from symcausal.rules.obstacles import Obstacle, confounding_edge, obstacle
 from symcausal.rules.steps import Step
@@ -33,7 +35,16 @@ _SHOWN_BY = {
     "back-door adjustment": {"rule2", "truncated_factorization"},
     "front-door adjustment": {"rule2"},
     "exchangeability": {"independence", "rule2"},
+    "exclusion": {"exclusion", "rule3"},
 }
+_NUMBERED = {"rule1", "rule2", "rule3"}
+_FILLERS = {*"the and then rule law theorem formula criterion using applying apply twice again step".split()}
+_DENIAL = re.compile(r"\b(not|rather than|instead of)\s+(by\s+|the\s+)?$", re.IGNORECASE)
+# Every rule of the do-calculus rests on d-separation, and the chain rule conditions too.
+_VAGUE = re.compile(r"d-?\s?sep\w*|condition(ing)? on \S+", re.IGNORECASE)
+_CUT_IN_WORDS = re.compile(
+    r"remov|delet|cut|mutilat|manipulat|modified|interven|\bdo\s*\(|\bin G", re.IGNORECASE
+)
 
 # With subscripts in place of do, these results rest on other rules.
 _OF_COUNTERFACTUALS = {
@@ -51,20 +62,38 @@ def judge_reason(
     """The status of the reason for a step that was proved, and what is wrong with it."""
     if not reason.cited and not reason.independencies:
         return "unrecognised", None
-    # A step that the laws of probability prove may still have been made by the rule that is cited.
-    if not explanation.needs_setting and (move := only_exchange(link.left, link.right, setting)):
+    # A step may have been made by the rule that is cited, though another accounts for it too.
+    if move := only_exchange(link.left, link.right, setting):
         explanation = explanation._replace(moves=[*explanation.moves, move])
     for claim in reason.independencies:
         if problem := false_independence(claim, reason, explanation.moves, setting):
             return "wrong", problem
-    idle = [title(name) for name in reason.cited if not _plays_a_part(name, link, explanation, setting)]
+    cited = [name for name in reason.cited if name not in _denied(reason)]
+    idle = [name for name in cited if not _plays_a_part(name, link, explanation, setting)]
+    firm = [title(name) for name in idle if name in _NUMBERED or not _is_loose(reason, link)]
     if reason.independencies and not _suffice(reason.independencies, link, explanation, setting):
-        idle += [describe(claim) for claim in reason.independencies if not _used(claim, explanation.moves)]
-    if not idle:
-        return "ok", None
+        firm += [describe(claim) for claim in reason.independencies if not _used(claim, explanation.moves)]
+    if not firm:
+        return "ok" if len(idle) < len(cited) or reason.independencies else "unrecognised", None
     if not (explanation.moves and explanation.is_complete) and _might_apply(reason, link):
         return "unrecognised", None
-    return "wrong", misuse(link, reason, setting) or Obstacle(f"{idle[0]} does not account for this step", [])
+    return "wrong", misuse(link, reason, setting) or Obstacle(f"{firm[0]} does not account for this step", [])
+
+
+def _denied(reason: Reason) -> set[str]:
+    """What is named only to be ruled out, as in "rule 2 (not rule 3)"."""
+    return {name for start, _, name in citation_spans(reason.text) if _DENIAL.search(reason.text[:start])}
+
+
+def _is_loose(reason: Reason, link: Link) -> bool:
+    """Whether the reason is prose, in which a rule's name may be an ordinary word that cites nothing."""
+    words = reason.text
+    for start, end, _ in citation_spans(words):
+        words = words[:start] + " " * (end - start) + words[end:]
+    variables = set(map(fold, variables_in(link.left, link.right)))
+    others = {fold(word) for word in re.findall(r"[^\W\d_]{3,}", words)} - _FILLERS - variables
+    is_vague = _VAGUE.fullmatch(reason.text) and (_interventions(link) or "cond" in reason.text.lower())
+    return bool(is_vague or (others and not reason.independencies))
 
 
 def misuse(link: Link, reason: Reason | None, setting: Setting) -> Obstacle | None:
@@ -105,6 +134,8 @@ def _plays_a_part(name: str, link: Link, explanation: Explanation, setting: Sett
         copies = (all_symbols(side) for side in (link.left, link.right))
         if all(len({symbol.variable for symbol in own}) == len(own) for own in copies):
             return False
+    if name == "bayes" and explanation.needs_setting:
+        used.discard("total_probability")
     if name == "substitution" and link.uses_definition:
         return True
     if name == "positivity":  # it lets one divide, and otherwise only goes with another reason
@@ -149,7 +180,8 @@ def false_independence(
             cut = claim._replace(cut_into=move.condition.cut_into, cut_out_of=move.condition.cut_out_of)
             if holds(graph, cut):
                 # Rule 1 is an independence in the world of the intervention, and is often cited as just that.
-                if move.rule == "rule1" or any(move.rule in _SHOWN_BY.get(n, {n}) for n in reason.cited):
+                is_cited = any(move.rule in _SHOWN_BY.get(name, {name}) for name in reason.cited)
+                if move.rule == "rule1" or is_cited or _CUT_IN_WORDS.search(reason.text):
                     return None
                 advice = f"cite {title(move.rule)}, which needs only {describe(move.condition)}"
     path = open_path(graph, claim)
@@ -167,7 +199,9 @@ def _generic(member: str) -> str:
 def _used(claim: Independence, moves: Sequence[Step]) -> bool:
     """Whether the claim is, contains or is part of what some move needs. Set variables may go unmentioned."""
     for need in (move.condition for move in moves if move.condition):
-        cited, needed = ([set(map(_generic, part)) for part in own[:3]] for own in (claim, need))
+        # Rule 2's condition is the graph's way to say that a potential outcome is independent.
+        spelling = (lambda member: parts(member)[0]) if need.cut_out_of else _generic
+        cited, needed = ([set(map(spelling, part)) for part in own[:3]] for own in (claim, need))
         for own in (cited, needed):
             own[2] -= set(need.cut_into)
         for (x, y, given), (a, b, condition) in ((cited, needed), (needed, cited)):

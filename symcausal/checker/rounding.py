@@ -1,5 +1,5 @@
 """The rounding rule: a number that is stated, or carried from the line above, is exact; a new decimal may be
-off by less than one unit in its last place."""
+off by less than one unit in its last place, if that is under a quarter of it or is true rounding."""
 
 from collections.abc import Callable, Collection
 from fractions import Fraction
@@ -32,8 +32,14 @@ def rounds_to(
     def slack(number: Number) -> Fraction:
         if not number.places:
             return Fraction(is_lone and is_approximate, 2)
-        is_exact = (number in copied and not is_approximate) if is_lone else number.value in exact
-        return Fraction(not is_exact, 10**number.places)
+        unit = Fraction(1, 10**number.places)
+        nearest = unit / 2 + unit / 10**9  # a tie may be rounded either way
+        if not is_lone and number.value in exact:
+            return Fraction(0)
+        if is_lone and number in copied and not is_approximate:  # a result may round to a stated number
+            return nearest
+        # A whole unit would let 0.1 stand for anything above 0.
+        return max(nearest, min(unit, number.value / 4))
 
     found = _range(substitute(written, at), slack, knowledge)
     return isinstance(value, Fraction) and found is not None and found[0] < value < found[1]

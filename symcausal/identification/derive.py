@@ -30,11 +30,12 @@ from symcausal.identification.fusion import Fusion
 from symcausal.identification.goals import Goals, GraphGoals
 from symcausal.identification.readback import SeveralWorlds, in_effects
 from symcausal.identification.short import estimands
+from symcausal.kernel.prove import without_idle_edges
 from symcausal.kernel.setting import Setting
 from symcausal.rules.blocks import block_key, flatten
 from symcausal.rules.calculus import Calculus
 from symcausal.rules.derive import without_worlds
-from symcausal.rules.means import with_means
+from symcausal.rules.means import by_linearity, with_means
 from symcausal.rules.probability import without
 from symcausal.rules.shorten import Shortener, in_reading_order
 
@@ -51,16 +52,29 @@ class Deriver:
         self.sources = sources
         self.calculus = Calculus(setting)
         self.taken = frozenset(all_symbols(query))
+        for name in (name for source in sources or () for name in self._latent_in(source)):
+            raise InputError(f"{name} is latent, so no given distribution can hold it")
         self._searches: dict[Prob, list[Fusion]] = {}
 
     @cached_property
+    def graph(self) -> MixedGraph | None:
+        """The graph, less the edges that the assumptions make idle."""
+        graph = self.setting.graph
+        is_thinned = graph and self.setting.assumptions and not is_counterfactual(self.query)
+        return without_idle_edges(graph, self.setting.graphoid) if graph and is_thinned else graph
+
+    @cached_property
     def observed(self) -> MixedGraph | None:
-        return self.setting.graph and observed_part(self.setting.graph)
+        return self.graph and observed_part(self.graph)
 
     @cached_property
     def targets(self) -> list[Expr]:
         """Forms of the query in simple terms. Terms may be had together even where apart they can't."""
-        query = self.query if isinstance(self.query, Prob) else without_means(self.query)
+        query = self.query if isinstance(self.query, Prob) else without_means(by_linearity(self.query))
+        if self.setting.potential or (self.observed is None and is_counterfactual(query)):
+            steps = without_worlds(query, self.setting, keeps_do=self.sources is not None)
+            if steps and not (is_counterfactual(steps[-1].expr) or self._latent_in(steps[-1].expr)):
+                return [self._each_term(steps[-1].expr, self._simple)]
         if is_counterfactual(query):
             return [self._in_one_world(query)]
         if isinstance(query, Prob):
@@ -69,10 +83,6 @@ class Deriver:
         return list({block_key(flatten(form)): form for form in forms}.values())
 
     def _in_one_world(self, query: Expr) -> Expr:
-        if self.observed is None or self.setting.potential:
-            steps = without_worlds(query, self.setting, keeps_do=self.sources is not None)
-            if steps and not is_counterfactual(steps[-1].expr):
-                return self._each_term(steps[-1].expr, self._simple)
         if self.observed is None:
             raise Blocked("the assumptions don't remove every potential outcome", False)
         self._refuse_latent(query)
@@ -95,7 +105,7 @@ class Deriver:
             term = Prob(without(tuple(dict.fromkeys(term.outcomes)), term.do + given), given, term.do)
             if not term.outcomes or not term.is_simple:
                 return ZERO if term.outcomes else ONE
-        if self.sources is None and self._latent_in(term):
+        if self._latent_in(term):
             term = self.calculus.core(term)
         return term
 
@@ -113,7 +123,7 @@ class Deriver:
 
     def _first(self, formulas: Callable[[Expr], Found]) -> Found:
         """What the first form of the query that isn't blocked gives."""
-        targets = [form for form in self.targets if self.sources is not None or not self._latent_in(form)]
+        targets = [form for form in self.targets if not self._latent_in(form)]
         if not targets:
             self._refuse_latent(self.targets[0])
         for target in targets[:-1]:
@@ -177,11 +187,8 @@ class Deriver:
 
     def searches(self, term: Prob) -> list[Fusion]:
         if term not in self._searches:
-            graph, sources, graphoid = (
-                self.setting.graph,
-                self.sources or (),
-                self.setting.graphoid if self.setting.assumptions else None,
-            )
+            graph, sources = self.graph, self.sources or ()
+            graphoid = self.setting.graphoid if self.setting.assumptions else None
             kinds: list[Goals] = [GraphGoals(graph, sources, term)] if graph else []
             if graphoid or not graph:
                 kinds.append(

@@ -11,20 +11,12 @@ from symcausal import limits
 from symcausal.errors import LimitReached
 from symcausal.expr.binding import without_means
 from symcausal.expr.nodes import Expectation, Expr, Outcome, Prob, Quantity, is_counterfactual, terms_of
-from symcausal.graph.mixed import MixedGraph
 from symcausal.graph.separation import holds
 from symcausal.identification.answers import Blocked, Candidate, Identification
 from symcausal.identification.derive import Deriver, Progress
 from symcausal.kernel.prove import prove, proves
 from symcausal.kernel.setting import Setting
 from symcausal.rules.blocks import block_key, flatten
-
-
-def identify_query(
-    query: Expr, graph: MixedGraph | None, setting: Setting, raw: bool = False
-) -> Identification:
-    """Identify from the observed joint."""
-    return identify_from(query, setting, None, raw)
 
 
 def identify_from(

@@ -180,7 +180,7 @@ def _attempts_with_assumptions(left: Expr, right: Expr, setting: Setting) -> Ite
         pairs.append(reduced)
         yield *reduced, graph, True
     if graph and not is_counterfactual(left, right):
-        yield from ((*pair, _without_idle_edges(graph, graphoid), True) for pair in pairs)
+        yield from ((*pair, without_idle_edges(graph, graphoid), True) for pair in pairs)
     for factorized in graphoid.factorizations(variables_in(left, right)):
         yield from ((*pair, factorized, False) for pair in pairs)
 
@@ -194,7 +194,7 @@ def _without_idle_conditions(expr: Expr, graphoid: Graphoid) -> Expr:
     return Prob(expr.outcomes, tuple(event for event in expr.given if event.variable in kept))
 
 
-def _without_idle_edges(graph: MixedGraph, graphoid: Graphoid) -> MixedGraph:
+def without_idle_edges(graph: MixedGraph, graphoid: Graphoid) -> MixedGraph:
     """An unconfounded variable's table is its observed conditional, so it ignores what that ignores.
 
     This fixes every intervention, but not the counterfactuals.

@@ -1,10 +1,11 @@
 """The search for a small exact model in which two expressions differ."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import partial
+from itertools import combinations
 from random import Random
 from typing import TypeVar
 
@@ -27,7 +28,7 @@ from symcausal.expr.nodes import (
 )
 from symcausal.expr.worlds import variables_named
 from symcausal.fewest import fewest
-from symcausal.graph.mixed import MixedGraph
+from symcausal.graph.mixed import Edge, MixedGraph
 from symcausal.kernel.prove import proves
 from symcausal.kernel.setting import Setting
 from symcausal.model.couplings import coupled_network, couplings
@@ -58,6 +59,15 @@ def find_counterexample(left: Expr, right: Expr, setting: Setting) -> Counterexa
     search = _Search(left, right, setting)
     found = search.run()
     return found and search.tidied(found)
+
+
+def _ties(linked: Sequence[str], graph: MixedGraph | None) -> Iterator[tuple[Sequence[str], Edge | None]]:
+    """Orders of a set for joint parity, each with two parents that depend on each other, or none."""
+    yield linked, None
+    for order in [linked] if graph else ([*linked[turn:], *linked[:turn]] for turn in range(len(linked))):
+        yield from (
+            (order, pair) for pair in combinations(order[:-1], 2) if not graph or pair in graph.directed
+        )
 
 
 def _restricted(expr: Expr, kept: set[str]) -> Expr:
@@ -106,8 +116,9 @@ class _Search:
             for linked in parity_sets(
                 self.setting, [name for name in self.variables if len(values[name]) > 1]
             ):
-                if found := self._differing(parity_network(graph, values, linked)):
-                    return found
+                for order, tied in _ties(linked, self.setting.graph):
+                    if found := self._differing(parity_network(graph, values, order, tied)):
+                        return found
         for graph in unshrunk:
             if found := self._sample(graph):
                 with suppress(LimitReached):

@@ -32,7 +32,7 @@ from symcausal.kernel.forms import VARIABLE, Mechanism
 from symcausal.kernel.terms import Unrolling, uncancelled
 from symcausal.kernel.values import Values
 from symcausal.model.network import Network
-from symcausal.model.numbers import Cell, Undefined, parameter_symbol, reciprocal, simplest
+from symcausal.model.numbers import Cell, NotANumber, Undefined, parameter_symbol, reciprocal, simplest
 from symcausal.model.tables import (
     Table,
     Tidy,
@@ -119,7 +119,7 @@ class Calculator(ABC):
             code = self.codes.code(value.variable, value)
             table = self._slice([constant.number for constant in self._domain(code)], [code], fixed)
         if None in table.cells:
-            raise LimitReached("a value that is a word is used as a number")
+            raise NotANumber("a value that is a word is used as a number")
         return table
 
     def _tabulated(self, expr: Expr, value_of: Callable[[Expr], Cell]) -> Table:

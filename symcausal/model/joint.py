@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
+from math import prod
 
 from symcausal.expr.nodes import Constant, Events, Prob
 from symcausal.model.numbers import Cell, Undefined
@@ -20,6 +21,10 @@ class Joint:
     events: tuple[str, ...] = ()  # variables that were labelled like S and ~S
     notes: tuple[str, ...] = ()  # how the file was read, where there was a choice
     _margins: dict[tuple[str, ...], Weights] = field(default_factory=dict, compare=False, repr=False)
+
+    @property
+    def has_zeros(self) -> bool:
+        return len(self.weights) < prod(map(len, self.values.values()))
 
     def margin(self, names: Sequence[str]) -> Weights:
         key = tuple(names)

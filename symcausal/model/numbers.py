@@ -136,5 +136,11 @@ def with_decimal(value: Cell) -> str:
     return f"{exact_text(value)} {'=' if decimal == value else '≈'} {decimal:f}"
 
 
+class NotANumber(LimitReached):
+    """A value that is a word is used as a number."""
+
+
 def too_large(error: LimitReached) -> InputError:
+    if isinstance(error, NotANumber):
+        return InputError(str(error))
     return InputError(f"the query is too large to evaluate exactly: it needs {error}")

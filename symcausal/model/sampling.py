@@ -10,7 +10,7 @@ from symcausal import limits
 from symcausal.errors import LimitReached
 from symcausal.expr.names import fold
 from symcausal.expr.nodes import Constant
-from symcausal.graph.mixed import MixedGraph
+from symcausal.graph.mixed import Edge, MixedGraph
 from symcausal.model.network import Conditional, Network
 
 ValueLists = Mapping[str, tuple[Constant, ...]]
@@ -107,18 +107,32 @@ def random_network(
     return Network({name: domains[name] for name in tables}, tables, (*hidden, *graph.names_in(graph.latent)))
 
 
-def parity_network(graph: MixedGraph, values: ValueLists, linked: Sequence[str]) -> Network:
-    """The `linked` variables depend on each other only all together, which no graph can express."""
+def parity_network(
+    graph: MixedGraph, values: ValueLists, linked: Sequence[str], tied: Edge | None
+) -> Network:
+    """The last of `linked` depends on the others only all together, which no graph can express.
+
+    The others are independent, but for the second of the pair `tied`, which leans toward the first.
+    """
     *parents, child = linked
     tables = {name: uniform(len(values[name])) for name in graph.names}
 
     def signs(name: str) -> list[int]:
         return [1, -1, *[0] * (len(values[name]) - 2)]
 
-    size = len(values[child])
-    rows = [
-        [Fraction(2 + prod(row) * sign, 2 * size) for sign in signs(child)]
-        for row in product(*map(signs, parents))
-    ]
+    def leaning(name: str, by: Fraction) -> list[Fraction]:
+        return [(1 + by * sign) / len(values[name]) for sign in signs(name)]
+
+    if tied:
+        tables[tied[1]] = Conditional(
+            tied[:1], [leaning(tied[1], Fraction(sign, 2)) for sign in signs(tied[0])]
+        )
+    rows = []
+    for row in product(*map(signs, parents)):
+        # Dividing by how much likelier the tie makes a setting keeps the lean from showing in any margin.
+        likelier = (
+            2 + prod(sign for name, sign in zip(parents, row, strict=True) if name in tied) if tied else 1
+        )
+        rows.append(leaning(child, Fraction(prod(row), 2 * likelier)))
     tables[child] = Conditional(tuple(parents), rows)
     return Network({name: values[name] for name in tables}, tables, graph.names_in(graph.latent))

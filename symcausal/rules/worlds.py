@@ -104,10 +104,16 @@ def excluded(events: Events, graph: MixedGraph | None) -> Events:
     if graph is None:
         return events
 
+    # A nested outcome keeps some subscript, since without one it would read as a value.
     def needed(variable: str, world: Events) -> Events:
         above = graph.ancestors(graph.mask([variable]), graph.mask(variables_of(world)))
         return tuple(
-            Event(name, Outcome(name, needed(name, value.world)) if isinstance(value, Outcome) else value)
+            Event(
+                name,
+                Outcome(name, needed(name, value.world) or value.world)
+                if isinstance(value, Outcome)
+                else value,
+            )
             for name, value, _ in world
             if above >> graph.index[name] & 1
         )

@@ -1,0 +1,31 @@
+import pytest
+
+import symcausal as sc
+from tests.common import BACK_DOOR, FRONT_DOOR
+
+CHAIN = "A -> B -> C"
+RULE_2, RULE_3 = "P(y|do(x),z) = P(y|x,z)", "P(z|do(x)) = P(z)"
+
+
+@pytest.mark.parametrize(
+    ("graph", "step", "reason", "status"),
+    [
+        (CHAIN, "P(c|a,b) = P(c|b)", "conditioning on B blocks the path", "unrecognised"),
+        (CHAIN, "P(c|a,b) = P(c|b)", "chain structure", "unrecognised"),
+        (CHAIN, "P(c|a,b) = P(c|b)", "the chain rule", "wrong"),
+        (CHAIN, "P(c|a,b) = P(c|b)", "a careful use of rule 3 here", "wrong"),
+        (CHAIN, "P(a,b) = P(a|b) P(b)", "conditioning on B", "unrecognised"),
+        (BACK_DOOR, RULE_2, "rule 2 (not rule 3)", "ok"),
+        (BACK_DOOR, RULE_2, "Y(x) _||_ X | Z", "ok"),
+        (BACK_DOOR, RULE_2, "Y(x) _||_ X", "wrong"),
+        (BACK_DOOR, RULE_2, "d-separation", "unrecognised"),
+        (BACK_DOOR, RULE_3, "Z _||_ X after removing arrows into X", "ok"),
+        (BACK_DOOR, RULE_3, "Z _||_ X in the manipulated graph", "ok"),
+        (BACK_DOOR, RULE_3, "Z _||_ X", "wrong"),
+        (BACK_DOOR, "P(y|do(x)) = sum_z P(y|x,z) P(z)", "Bayes", "wrong"),
+        (FRONT_DOOR, "P(y|do(x,z)) = P(y|do(z))", "exclusion restriction", "ok"),
+    ],
+)
+def test_a_reason_in_ones_own_words_is_wrong_only_if_it_surely_is(graph, step, reason, status):
+    (checked,) = sc.check(f"{step} by {reason}", graph=graph).steps
+    assert (checked["verdict"], checked["reason"]) == ("proved", status)
