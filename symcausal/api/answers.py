@@ -113,7 +113,11 @@ def _request(line: Request | str | bytes) -> Record:
             raise InputError(f"the line is not JSON: {cause}", advice=_EXAMPLE) from None
     if not isinstance(found, Mapping):
         raise InputError("the line is not a JSON object", advice=_EXAMPLE)
-    return _once_each((name.strip().lower(), value) for name, value in found.items() if value is not None)
+    fields = _once_each((name.strip().lower(), value) for name, value in found.items())
+    # A missing answer beside its query must not turn into a request to identify the query, which succeeds.
+    if "query" in fields and "text" in fields and "command" not in fields:
+        fields["command"] = "check"
+    return {name: value for name, value in fields.items() if value is not None}
 
 
 def _command(request: Request) -> str:
@@ -219,4 +223,9 @@ def _checked(request: Request, setting: Record) -> Record:
     verdict = next(
         (own for own in ("refuted", "unreadable", "undecided", "proved") if file.counts[own]), None
     )
-    return {"status": report.exit_status, "verdict": verdict or "undecided", **report.to_dict()}
+    return {
+        "status": report.exit_status,
+        "verdict": verdict or "undecided",
+        "goal_reached": file.goal and file.goal.is_reached,
+        **report.to_dict(),
+    }

@@ -29,7 +29,7 @@ def _hedge(result: Estimand) -> str:
     graph, hedge = result.query.setting.graph, result.hedge
     if not hedge:
         return figure(graph, "the graph")
-    larger, smaller = hedge["larger"], hedge["smaller"]
+    larger, smaller = tuple(hedge["larger"]), tuple(hedge["smaller"])
     caption = f"the hedge: {listing(larger)} outlined, and {listing(smaller)} filled"
     return figure(graph, prose(caption), Marks(hedge=(larger, smaller)))
 

@@ -38,6 +38,18 @@ def _start(work: Callable[[Any], Any]) -> None:
     global _work
     _work = work
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # on Ctrl-C, stop at once and with no traceback
+    from threading import Thread
+
+    Thread(target=_leave_with_parent, daemon=True).start()
+
+
+def _leave_with_parent() -> None:
+    """An autograder kills a command that takes too long, and a worker would then wait for ever."""
+    from multiprocessing import parent_process
+
+    if parent := parent_process():
+        parent.join()
+        os._exit(1)
 
 
 def _do(chunk: Sequence[Any]) -> list[Any]:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 from html import escape
 from itertools import groupby
 
@@ -135,6 +136,7 @@ def figure(graph: MixedGraph | None, caption: str, marks: Marks = NO_MARKS) -> s
     return f"<figure>{picture}<figcaption>{caption}</figcaption></figure>" if picture else ""
 
 
+@lru_cache(maxsize=256)  # a class's submissions share their cut graphs
 def condition_figure(
     graph: MixedGraph | None, condition: Independence | None, caption: str, path: Path | None = None
 ) -> str:

@@ -27,10 +27,11 @@ _RELATIONS = {
     "-": "−",
     **{sign: sign for sign in "=+,;"},
 }
+_PRIME = '<mo lspace="0" rspace="0">′</mo>'  # fonts raise it themselves
 _FIXED = {
     r"\mid": '<mo stretchy="false" lspace="0.2em" rspace="0.2em">|</mo>',
     r"\sum": '<mo movablelimits="false">∑</mo>',
-    r"\prime": "<mo>′</mo>",
+    r"\prime": _PRIME,
     "*": '<mo lspace="0" rspace="0">∗</mo>',
     "/": '<mo lspace="0" rspace="0">/</mo>',
     r"\,": '<mspace width="0.17em"></mspace>',
@@ -72,7 +73,7 @@ class _Reader:
                 continue
             base = parts.pop() if parts else "<mrow></mrow>"
             if token[0] == "'":
-                parts.append(f"<msup>{base}<mo>{'′' * len(token)}</mo></msup>")
+                parts.append(f"<mrow>{base}{_PRIME * len(token)}</mrow>")
             else:
                 tag = "msup" if token == "^" else "munder" if base == _FIXED[r"\sum"] else "msub"
                 parts.append(f"<{tag}>{base}{self.argument()}</{tag}>")
