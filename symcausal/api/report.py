@@ -30,6 +30,7 @@ from symcausal.write.page import Page, Paragraph
 Progress = Callable[[Iterator[CheckedFile], int], Iterable[CheckedFile]]
 
 _FILES_WORTH_A_POOL = 12
+_NO_EQUATION = "there is no equation of probabilities"
 
 
 def _status(file: CheckedFile) -> int:
@@ -61,6 +62,12 @@ class Report(Result):
     @property
     def exit_status(self) -> int:
         return worst(map(_status, self.files))
+
+    @property
+    def has_fault(self) -> bool:
+        """Whether anything is wrong or bad input. A document with nothing to check is neither here."""
+        files = (own for own in self.files if not (own.error and own.error.message.startswith(_NO_EQUATION)))
+        return worst(map(_status, files)) in (WRONG, BAD_INPUT)
 
     def styled(self, style: str | None) -> "Report":
         report = super().styled(style)

@@ -10,6 +10,7 @@ from symcausal.checker.claims import Chain, Link, Unreadable
 from symcausal.checker.decide import Decision, decide, decide_independence
 from symcausal.checker.explain import explain
 from symcausal.checker.reasons import ReasonStatus, false_independence, judge_reason, misuse
+from symcausal.errors import Place
 from symcausal.expr.binding import free_symbols
 from symcausal.expr.domains import BINARY
 from symcausal.expr.nodes import (
@@ -73,8 +74,10 @@ class CheckedChain:
     hint: Step | str | None = None  # the next step, or why there is none
 
     @property
-    def cell(self) -> int | None:
-        return next((link.place.cell for link in self.chain.links), None)
+    def start(self) -> Place:
+        """The first line, which may be in a notebook's cell or in a file that the document includes."""
+        first = next((link.place for link in self.chain.links), Place("", 1, 1, 0, ""))
+        return Place(first.path, self.chain.line, 1, 0, "", first.cell)
 
 
 def check_chain(chain: Chain) -> CheckedChain:

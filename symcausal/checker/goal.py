@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Hashable, Sequence
-from itertools import groupby
+from itertools import groupby, pairwise
 from typing import NamedTuple
 
 from symcausal.checker.chains import CheckedChain
@@ -35,8 +35,12 @@ def _equations(checked: CheckedChain) -> list[Link]:
 
 
 def _is_proved(checked: CheckedChain) -> bool:
-    return len(_equations(checked)) == len(checked.steps) and all(
-        step.decision.verdict == "proved" for step in checked.steps
+    links = _equations(checked)
+    is_unbroken = all(key(before.right) == key(after.left) for before, after in pairwise(links))
+    return (
+        is_unbroken
+        and len(links) == len(checked.steps)
+        and all(step.decision.verdict == "proved" for step in checked.steps)
     )
 
 

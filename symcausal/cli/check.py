@@ -10,7 +10,6 @@ from symcausal.api.options import options_of, with_files
 from symcausal.api.report import CheckedFile, check_paths
 from symcausal.cli.common import (
     OK,
-    UNDECIDED,
     format_options_with,
     jobs_option,
     model_option,
@@ -36,7 +35,7 @@ def _with_progress(files: Iterator[CheckedFile], count: int) -> Iterator[Checked
 )
 @click.option("--hint", is_flag=True, help="Suggest a next step, and the true line nearest to a false one.")
 @click.option("--summary", is_flag=True, help="Write only the table with a row for each file.")
-@click.option("--lenient", is_flag=True, help="Exit with 0 in place of 3, as a commit hook needs.")
+@click.option("--lenient", is_flag=True, help="For a commit hook: exit with 0 unless there is a fault.")
 @jobs_option
 @format_options_with("csv")
 def command(
@@ -71,5 +70,4 @@ def command(
         show(report.summary())
     else:
         show_result(report, style, is_document)
-    status = report.exit_status
-    click.get_current_context().exit(OK if lenient and status == UNDECIDED else status)
+    click.get_current_context().exit(OK if lenient and not report.has_fault else report.exit_status)

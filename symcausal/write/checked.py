@@ -8,13 +8,13 @@ from symcausal.checker.chains import CheckedChain, CheckedStep
 from symcausal.checker.claims import Link
 from symcausal.checker.decide import Decision
 from symcausal.checker.files import CheckedFile
-from symcausal.errors import Place
 from symcausal.expr.names import Names
 from symcausal.expr.printer import Printer
 from symcausal.model.numbers import exact_text, with_decimal
 from symcausal.rules.catalog import title
 from symcausal.rules.obstacles import Obstacle
 from symcausal.rules.steps import Step
+from symcausal.write.grades import shown_path
 from symcausal.write.graph_formats import graph_text
 from symcausal.write.models import (
     at_record,
@@ -127,10 +127,6 @@ def proved_notes(step: CheckedStep, link: Link) -> list[str]:
     return notes + obstacle_notes(step.obstacle)
 
 
-def start_of(checked: CheckedChain) -> str:
-    return Place("", checked.chain.line, 1, 0, "", checked.cell).where
-
-
 def unfinished(checked: CheckedChain) -> tuple[str, list[str]]:
     printer = Printer(checked.chain.names)
     terms, given = (", ".join(map(printer, own)) for own in (checked.missing or (), checked.chain.given))
@@ -138,8 +134,7 @@ def unfinished(checked: CheckedChain) -> tuple[str, list[str]]:
     return headline, [f"not given: {terms}", f"given: {given}"]
 
 
-def with_graph_captions(file: CheckedFile) -> Iterator[tuple[str | None, CheckedChain]]:
-    """Each chain, after words that say which graph was used wherever that changes."""
+def _with_graphs(file: CheckedFile) -> Iterator[tuple[str | None, CheckedChain]]:
     before = None
     for checked in file.chains:
         graph, origin = checked.chain.setting.graph, checked.chain.graph_origin
@@ -152,6 +147,15 @@ def with_graph_captions(file: CheckedFile) -> Iterator[tuple[str | None, Checked
                 caption = "using no graph"
         before = graph, origin
         yield caption, checked
+
+
+def captioned(file: CheckedFile) -> Iterator[tuple[str | None, str | None, CheckedChain]]:
+    """Each chain, after words that name its file and its graph wherever these change."""
+    before = file.path
+    for caption, checked in _with_graphs(file):
+        path = checked.start.path or before
+        yield f"in {shown_path(path)}" if file.is_document and path != before else None, caption, checked
+        before = path
 
 
 def file_notes(file: CheckedFile) -> list[str]:

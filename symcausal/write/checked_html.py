@@ -9,14 +9,13 @@ from symcausal.expr.names import Names
 from symcausal.expr.nodes import Expr
 from symcausal.rules.catalog import title
 from symcausal.write.checked import (
+    captioned,
     file_notes,
     finding,
     hint_lines,
     proved_notes,
     repair_lines,
-    start_of,
     unfinished,
-    with_graph_captions,
 )
 from symcausal.write.checked_page import claim_display, evidence_page, link_row
 from symcausal.write.grades import HEADINGS, grade_row, grade_sentence, shown_path
@@ -61,7 +60,8 @@ def _file(file: CheckedFile, number: int) -> str:
         parts.append(_row("error", "", f"<pre>{text(str(file.error))}</pre>", "✗ error"))
     else:
         parts += [f"<p>{text(grade_sentence(file))}</p>", _remarks(file_notes(file))]
-    for caption, checked in with_graph_captions(file):
+    for included, caption, checked in captioned(file):
+        parts += [f"<h3>{text(included)}</h3>"] if included else []
         if caption:
             parts.append(figure(checked.chain.setting.graph, prose(caption)) or _remarks([caption]))
         parts.append(f'<div class="chain">{_chain(checked)}</div>')
@@ -86,7 +86,7 @@ def _chain(checked: CheckedChain) -> str:
     for step in checked.steps:
         link = step.link
         if isinstance(link, Link) and not (follows or link.independence):
-            place = link.place.where if rows else start_of(checked)
+            place = link.place.where if rows else checked.start.where
             rows.append(_row("start", place, _lines(link.left, checked.chain.names)))
         follows = isinstance(link, Link)
         rows.append(_step(step, checked.chain))

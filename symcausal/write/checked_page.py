@@ -10,13 +10,13 @@ from symcausal.expr.names import Names
 from symcausal.expr.nodes import variables_in
 from symcausal.rules.catalog import title
 from symcausal.write.checked import (
+    captioned,
     file_notes,
     finding,
     hint_lines,
     repair_lines,
     sides_text,
     sign_of,
-    with_graph_captions,
 )
 from symcausal.write.grades import grade_sentence, shown_path
 from symcausal.write.latex import LatexPrinter
@@ -103,8 +103,8 @@ def chain_page(checked: CheckedChain) -> Page:
 
 def file_page(file: CheckedFile) -> Page:
     page: list[Paragraph | Aligned | Math] = []
-    for caption, checked in with_graph_captions(file):
-        page += [*_sentences([caption] if caption else []), *chain_page(checked)]
+    for included, caption, checked in captioned(file):
+        page += [*_sentences(filter(None, [included, caption])), *chain_page(checked)]
     outcome = file.error.message if file.error else grade_sentence(file)
     return [*page, *_sentences(file_notes(file)), Paragraph([f"{shown_path(file.path)}: {outcome}."])]
 

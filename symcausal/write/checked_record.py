@@ -61,8 +61,9 @@ def chain_record(checked: CheckedChain) -> dict[str, Any]:
         None if missing is None else {"reached": not missing, "missing": list(map(Printer(names), missing))}
     )
     return {
+        "path": checked.start.path or None,
         "line": checked.chain.line,
-        "cell": checked.cell,
+        "cell": checked.start.cell,
         "graph": graph and graph_text(graph),
         "graph_origin": checked.chain.graph_origin or None,
         "steps": [_step_record(step, names) for step in checked.steps],

@@ -10,6 +10,7 @@ from symcausal.expr.names import Names
 from symcausal.expr.nodes import variables_in
 from symcausal.expr.printer import Printer, describe
 from symcausal.write.checked import (
+    captioned,
     file_notes,
     finding,
     hint_lines,
@@ -17,9 +18,7 @@ from symcausal.write.checked import (
     repair_lines,
     sides_text,
     sign_of,
-    start_of,
     unfinished,
-    with_graph_captions,
 )
 from symcausal.write.grades import grade_sentence, shown_path
 from symcausal.write.models import (
@@ -67,11 +66,11 @@ def _step_text(step: CheckedStep, names: Names, is_alone: bool) -> str:
 
 def chain_text(checked: CheckedChain) -> str:
     if not checked.steps:
-        return printable("\n".join(f"{start_of(checked)}: {hint}" for hint in hint_lines(checked)))
+        return printable("\n".join(f"{checked.start.where}: {hint}" for hint in hint_lines(checked)))
     names, first, last = checked.chain.names, checked.chain.links[0], checked.chain.links[-1]
     printer, is_alone = Printer(names), len(checked.steps) == 1
     blocks = (
-        [f"{start_of(checked)}: {printer(first.left)}"] if isinstance(first, Link) and not is_alone else []
+        [f"{checked.start.where}: {printer(first.left)}"] if isinstance(first, Link) and not is_alone else []
     )
     blocks += [_step_text(step, names, is_alone) for step in checked.steps]
     if checked.missing:
@@ -90,8 +89,11 @@ def file_text(file: CheckedFile) -> str:
             if error.place or file.path in error.message
             else f"error: {shown_path(file.path)}: {error}"
         )
-    blocks = [block for caption, own in with_graph_captions(file) for block in (caption, chain_text(own))]
+    parts = list(captioned(file))
     # A file's only graph is named beside its summary, and each of several where it comes into force.
-    only = blocks.pop(0) if blocks and not any(blocks[2::2]) else None
+    only = parts[0][1] if parts and not any(graph for _, graph, _ in parts[1:]) else None
+    blocks = [
+        own for path, graph, checked in parts for own in (path, None if only else graph, chain_text(checked))
+    ]
     closing = [*filter(None, [only]), *file_notes(file), f"{shown_path(file.path)}: {grade_sentence(file)}"]
     return "\n\n".join([*filter(None, blocks), "\n".join(closing)])

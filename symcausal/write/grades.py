@@ -36,12 +36,21 @@ def _goal(file: CheckedFile) -> str:
     return "-" if file.goal is None else "reached" if file.goal.is_reached else "not reached"
 
 
+def _first_false(file: CheckedFile) -> str:
+    if file.first_false is None:
+        return "-"
+    number, place = file.first_false
+    included = f" of {shown_path(place.path)}" if place.path != file.path else ""
+    return f"{number} ({place.where}{included})"
+
+
 def grade_record(file: CheckedFile) -> dict[str, Any]:
     number, place = file.first_false or (None, None)
     return {
         "steps": len(file.steps),
         **{verdict: file.counts[verdict] for verdict in _VERDICTS},
         "first_false_step": number,
+        "first_false_path": place.path if place and place.path != file.path else None,
         "first_false_line": place and place.line,
         "first_false_cell": place and place.cell,
         "wrong_reasons": file.counts["wrong reason"],
@@ -53,14 +62,14 @@ def grade_record(file: CheckedFile) -> dict[str, Any]:
 
 def grade_row(file: CheckedFile) -> list[str]:
     """The cells under `HEADINGS`."""
-    counts, false, skipped = file.counts, file.first_false, file.most_skipped
+    counts, skipped = file.counts, file.most_skipped
     remarks = [f"{counts[verdict]} {verdict}" for verdict in _VERDICTS[2:] if counts[verdict]]
     remarks += [f"{file.unexplained} too long a leap to name its rules"] * bool(file.unexplained)
     remarks += [f"error: {file.error.message}"] if file.error else ["nothing to check"] * (not file.steps)
     return [
         shown_path(file.path),
         f"{counts['proved']} of {len(file.steps)}",
-        f"{false[0]} ({false[1].where})" if false else "-",
+        _first_false(file),
         str(counts["wrong reason"]),
         _goal(file),
         "?" if file.unexplained else "-" if skipped is None else str(skipped),
