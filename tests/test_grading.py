@@ -1,4 +1,5 @@
 import csv
+import dataclasses
 import io
 import json
 import os
@@ -190,3 +191,16 @@ def test_the_commit_hook(tmp_path):
     for claim, status in [("P(y) = sum_x P(x,y)", 0), ("P(y) / 0 = 1", 0), ("P(y) = P(y|x)", 1), ("P(y", 2)]:
         (tmp_path / "a.causal").write_text(claim)
         assert run(*arguments, tmp_path / "a.causal").exit_code == status
+
+
+@pytest.mark.parametrize("text", ["P(y|)\n = P(y)", "P(y) = P(y|) = P(y)", "P(y)\n = P(y|)\n = P(y)"])
+def test_the_cause_of_an_unreadable_line_is_shown_once(text):
+    report = sc.check(text, keep_going=True)
+    assert [page.count("unexpected") for page in (report.text(), report.html())] == [1, 1]
+
+
+def test_a_file_that_cannot_be_written_out_stops_no_other():
+    good = sc.check("P(y) = P(y)").files[0]
+    report = sc.Report([dataclasses.replace(good, notes=None), good])
+    assert [file["status"] for file in report.to_dict()["files"]] == [2, 0]
+    assert all("symcausal failed" in page and "1 proved" in page for page in (report.text(), report.html()))

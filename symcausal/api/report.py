@@ -5,13 +5,13 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
-from typing import Any
+from typing import Any, TypeVar
 
 from symcausal.api.folders import Submission, submissions
 from symcausal.api.graph import GraphLike
 from symcausal.api.options import File, Files, ModelLike, Texts, listed, options_of, with_files
 from symcausal.api.result import BAD_INPUT, OK, UNDECIDED, WRONG, Result, worst
-from symcausal.api.workers import Workers
+from symcausal.api.workers import Workers, as_input_error
 from symcausal.checker.chains import check_chain
 from symcausal.checker.claims import Unreadable
 from symcausal.checker.files import CheckedFile as CheckedFile
@@ -27,6 +27,7 @@ from symcausal.write.checked_text import file_text
 from symcausal.write.grades import grade_csv, grade_table, shown_path
 from symcausal.write.page import Page, Paragraph
 
+Written = TypeVar("Written")
 Progress = Callable[[Iterator[CheckedFile], int], Iterable[CheckedFile]]
 
 _FILES_WORTH_A_POOL = 12
@@ -83,8 +84,16 @@ class Report(Result):
         ]
         return report
 
+    def _each(self, write: Callable[[CheckedFile], Written]) -> Iterator[Written]:
+        """A file whose findings can't be written out must not cost the others theirs."""
+        for file in self.files:
+            try:
+                yield write(file)
+            except Exception as error:
+                yield write(CheckedFile(file.path, error=as_input_error(error)))
+
     def to_dict(self, *, steps: bool = False, witness: bool = False) -> dict[str, Any]:
-        files = [file_record(file) | {"status": _status(file)} for file in self.files]
+        files = list(self._each(lambda file: file_record(file) | {"status": _status(file)}))
         return {"files": files, "notes": [note.removeprefix("note: ") for note in self.notes]}
 
     def summary(self) -> str:
@@ -96,17 +105,17 @@ class Report(Result):
         return grade_csv(self.files, list(map(_status, self.files)))
 
     def text(self, *, steps: bool = False, witness: bool = False) -> str:
-        blocks = [*map(file_text, self.files), *([self.summary()] if len(self.files) > 1 else self.notes)]
+        blocks = [*self._each(file_text), *([self.summary()] if len(self.files) > 1 else self.notes)]
         return printable(re.sub(r"\n{3,}", "\n\n", "\n\n".join(blocks)).strip())
 
     def _page(self, *, steps: bool = False, witness: bool = False) -> Page:
-        blocks = [block for file in self.files for block in file_page(file)]
+        blocks = [block for page in self._each(file_page) for block in page]
         return [*blocks, *(Paragraph([note]) for note in self.notes)]
 
     def _html(self, **extras: bool) -> str:
-        from symcausal.write.checked_html import report_html  # most runs write text
+        from symcausal.write.checked_html import file_html, report_html  # most runs write text
 
-        return report_html(self.files, self.notes)
+        return report_html(self.files, self._each(file_html), self.notes)
 
 
 def check_source(source: Source, options: Options, keep_going: bool, hint: bool) -> CheckedFile:

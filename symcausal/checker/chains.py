@@ -73,6 +73,16 @@ class CheckedChain:
     missing: Sequence[Prob] | None  # terms of the last line that aren't given; None if there is no such goal
     hint: Step | str | None = None  # the next step, or why there is none
 
+    def repeats_error(self, position: int) -> bool:
+        """Whether a step is unreadable only for the expression that it shares with the step before."""
+        before, link = self.steps[position - 1].link, self.steps[position].link
+        return (
+            position > 0
+            and isinstance(before, Unreadable)
+            and isinstance(link, Unreadable)
+            and before.error is link.error
+        )
+
     @property
     def start(self) -> Place:
         """The first line, which may be in a notebook's cell or in a file that the document includes."""

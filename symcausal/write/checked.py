@@ -26,6 +26,7 @@ from symcausal.write.steps import condition_record, justification
 if TYPE_CHECKING:
     from symcausal.checker.knowledge import Comparison
 
+NOT_CHECKED = "not checked, since the expression before it can't be read"
 _LONGEST_GRAPH = 200  # characters
 
 

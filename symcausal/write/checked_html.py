@@ -9,6 +9,7 @@ from symcausal.expr.names import Names
 from symcausal.expr.nodes import Expr
 from symcausal.rules.catalog import title
 from symcausal.write.checked import (
+    NOT_CHECKED,
     captioned,
     file_notes,
     finding,
@@ -35,11 +36,11 @@ _MARKS = {
 }
 
 
-def report_html(files: Sequence[CheckedFile], notes: Sequence[str]) -> str:
+def report_html(files: Sequence[CheckedFile], sections: Iterable[str], notes: Sequence[str]) -> str:
+    """`sections` has the `file_html` of each file."""
     table = [_grades(files)] if len(files) > 1 else []
-    return "\n".join(
-        [*table, _remarks(notes), *(_file(file, number) for number, file in enumerate(files, 1))]
-    )
+    linked = (f'<section id="file-{number}">\n{own}\n</section>' for number, own in enumerate(sections, 1))
+    return "\n".join([*table, _remarks(notes), *linked])
 
 
 def _grades(files: Sequence[CheckedFile]) -> str:
@@ -54,8 +55,8 @@ def _remarks(notes: Iterable[str]) -> str:
     return "".join(f'<p class="remark">{prose(note)}</p>' for note in notes)
 
 
-def _file(file: CheckedFile, number: int) -> str:
-    parts = [f'<h2 id="file-{number}">{text(shown_path(file.path))}</h2>']
+def file_html(file: CheckedFile) -> str:
+    parts = [f"<h2>{text(shown_path(file.path))}</h2>"]
     if file.error:
         parts.append(_row("error", "", f"<pre>{text(str(file.error))}</pre>", "✗ error"))
     else:
@@ -65,7 +66,7 @@ def _file(file: CheckedFile, number: int) -> str:
         if caption:
             parts.append(figure(checked.chain.setting.graph, prose(caption)) or _remarks([caption]))
         parts.append(f'<div class="chain">{_chain(checked)}</div>')
-    return "<section>\n" + "\n".join(parts) + "\n</section>"
+    return "\n".join(parts)
 
 
 def _row(kind: str, place: str, body: str, mark: str = "", figures: str = "") -> str:
@@ -83,13 +84,16 @@ def _lines(expr: Expr, names: Names, relation: str = "") -> str:
 def _chain(checked: CheckedChain) -> str:
     rows: list[str] = []
     follows = False
-    for step in checked.steps:
+    for position, step in enumerate(checked.steps):
         link = step.link
         if isinstance(link, Link) and not (follows or link.independence):
             place = link.place.where if rows else checked.start.where
             rows.append(_row("start", place, _lines(link.left, checked.chain.names)))
         follows = isinstance(link, Link)
-        rows.append(_step(step, checked.chain))
+        if checked.repeats_error(position):
+            rows.append(_row("unreadable", link.place.where, _remarks([NOT_CHECKED]), _MARKS["unreadable"]))
+        else:
+            rows.append(_step(step, checked.chain))
     if checked.missing:
         rows.append(_row("wrong", "", _finding(*unfinished(checked)), "✗ unfinished"))
     return "\n".join(rows) + _remarks(hint_lines(checked))
@@ -114,7 +118,11 @@ def _step(step: CheckedStep, chain: Chain) -> str:
         body += _finding(headline, cited + notes + repair_lines(step, names))
     else:
         body += _remarks(proved_notes(step, link))
-    body += as_html(evidence_page(step, link, names))
+    evidence = as_html(evidence_page(step, link, names))
+    if evidence and link.independence:
+        left, right = (mathml(LatexPrinter(names)(side)) for side in (link.left, link.right))
+        body += f"<p>The sides are {left} and {right}.</p>"
+    body += evidence
     kind = "wrong" if verdict == "proved" and step.is_wrong else verdict
     return _row(kind, link.place.where, body, _MARKS[kind], side_by_side(_figures(step, link, chain)))
 

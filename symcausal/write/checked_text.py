@@ -10,6 +10,7 @@ from symcausal.expr.names import Names
 from symcausal.expr.nodes import variables_in
 from symcausal.expr.printer import Printer, describe
 from symcausal.write.checked import (
+    NOT_CHECKED,
     captioned,
     file_notes,
     finding,
@@ -49,12 +50,13 @@ def _evidence(step: CheckedStep, link: Link, names: Names) -> list[str]:
     return sides + (counterexample_lines(found, variables_in(link.left, link.right), names) if found else [])
 
 
-def _step_text(step: CheckedStep, names: Names, is_alone: bool) -> str:
+def _step_text(checked: CheckedChain, position: int, is_document: bool) -> str:
+    step, names, is_alone = checked.steps[position], checked.chain.names, len(checked.steps) == 1
     link, printer = step.link, Printer(names)
     if isinstance(link, Unreadable):
-        if link.error.place and link.error.place.line < link.place.line:
-            return f"{link.place.where}: not checked, since the expression before it can't be read"
-        return f"\nerror: {link.error}\n"
+        if checked.repeats_error(position):
+            return f"{link.place.where}: {NOT_CHECKED}"
+        return f"\n{'unreadable' if is_document else 'error'}: {link.error}\n"
     if step.is_wrong or step.decision.verdict == "undecided":
         headline, notes = finding(step, link)
         notes += repair_lines(step, names) + _evidence(step, link, names)
@@ -64,7 +66,7 @@ def _step_text(step: CheckedStep, names: Names, is_alone: bool) -> str:
     return diagnostic(f"{link.place.where}: proved  {claim}", None, (f"  {note}" for note in notes))
 
 
-def chain_text(checked: CheckedChain) -> str:
+def _chain_text(checked: CheckedChain, is_document: bool) -> str:
     if not checked.steps:
         return printable("\n".join(f"{checked.start.where}: {hint}" for hint in hint_lines(checked)))
     names, first, last = checked.chain.names, checked.chain.links[0], checked.chain.links[-1]
@@ -72,7 +74,7 @@ def chain_text(checked: CheckedChain) -> str:
     blocks = (
         [f"{checked.start.where}: {printer(first.left)}"] if isinstance(first, Link) and not is_alone else []
     )
-    blocks += [_step_text(step, names, is_alone) for step in checked.steps]
+    blocks += [_step_text(checked, position, is_document) for position in range(len(checked.steps))]
     if checked.missing:
         headline, notes = unfinished(checked)
         blocks.append(f"\n{diagnostic(headline, last.place, notes)}\n")
@@ -93,7 +95,9 @@ def file_text(file: CheckedFile) -> str:
     # A file's only graph is named beside its summary, and each of several where it comes into force.
     only = parts[0][1] if parts and not any(graph for _, graph, _ in parts[1:]) else None
     blocks = [
-        own for path, graph, checked in parts for own in (path, None if only else graph, chain_text(checked))
+        own
+        for path, graph, checked in parts
+        for own in (path, None if only else graph, _chain_text(checked, file.is_document))
     ]
     closing = [*filter(None, [only]), *file_notes(file), f"{shown_path(file.path)}: {grade_sentence(file)}"]
     return "\n\n".join([*filter(None, blocks), "\n".join(closing)])

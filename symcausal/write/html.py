@@ -27,7 +27,7 @@ _RULES = {
     "h2": "font-size: 1.2em; margin: 1.5em 0 0.3em; border-bottom: 1px solid #ccc",
     "h2, p, li": "overflow-wrap: anywhere",
     "p": "margin: 0.4em 0",
-    "pre": "white-space: pre-wrap; overflow-wrap: anywhere; margin: 0.4em 0",
+    "pre": "overflow-x: auto; margin: 0.4em 0",
     "ul": "margin: 0.2em 0; padding-left: 1.2em",
     "table": "border-collapse: collapse",
     "td, th": "padding: 0.25em 0.6em; text-align: left; vertical-align: baseline",
