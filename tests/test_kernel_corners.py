@@ -1,0 +1,119 @@
+"""Equations that reach the kernel's rarer branches. `tests/mutation.py` shows which those are."""
+
+from itertools import combinations, permutations
+from random import Random
+
+import pytest
+
+import symcausal as sc
+from symcausal.checker.decide import decide
+from symcausal.expr.nodes import Independence
+from tests.common import BACK_DOOR
+from tests.oracle.brute import holds
+from tests.test_kernel import assert_verdict
+
+
+@pytest.mark.parametrize(
+    ("left", "right", "is_true"),
+    [
+        ("sum_<x'> P(x'|do(x)) P(y_{x},y'_{x'})", "0", True),
+        ("sum_<x'> P(x'|do(x)) P(y_{x},y_{x'})", "P(y_{x})", True),
+        ("sum_<x'> P(x'|do(x)) / (P(x') + P(y))", "1 / (P(x) + P(y))", True),
+        ("P(z) sum_<z'> P(z') / (1 + P(z'))", "(sum_<z> P(z) / (1 + P(z))) P(z)", True),
+        ("sum_<y> (sum_<x> P(y|x,z))^2", "sum_<y,x,x'> P(y|x,z) P(y|x',z)", True),
+        ("P(x) sum_<x'> 1", "(sum_<x> 1) P(x)", True),
+        ("sum_<z> P(z)^2", "1", False),
+        ("sum_<z> P(z)^2", "sum_<z> P(z) P(z)^2", False),
+        ("sum_<z> (P(z) / (1 + P(z)) + P(y|z))", "sum_<z> P(z) / (1 + P(z)) + sum_<z> P(y|z)", True),
+        ("sum_<z> P(z) / (1 - P(x|z))", "sum_<z> P(z)^2 / (P(z) - P(x,z))", True),
+        ("sum_<z> 1 / (1 - P(z) / P(x))", "sum_<z> P(x) / (P(x) - P(z))", True),
+        ("sum_<y> y P(y|do(Y=1))", "1", True),
+        ("sum_<z'> P(z') / (sum_<x> P(y|x,z'))", "sum_<z'> P(z') / (sum_<x> P(y|x,z))", False),
+        ("P(x) sum_<z,x'> P(y|x',z) P(z) / (sum_<x''> P(y|x'',z))", "P(x)", True),
+        ("sum_<z,x> P(y|x,z) P(x,z) / (sum_<x'> P(y|x',z))", "1", False),
+    ],
+)
+def test_rare_branches(left, right, is_true):
+    left, right = (str(sc.parse(side, graph=BACK_DOOR)) for side in (left, right))
+    assert holds(left, right, BACK_DOOR, Random(0), sizes=[(2,)], structural="_{" in left) == is_true
+    assert_verdict(left, right, is_true, graph=BACK_DOOR)
+
+
+def test_factors_outside_a_sum_are_not_multiplied_out():
+    product = " ".join(f"(P(a{n}) + P(b{n}))" for n in range(20))
+    assert sc.equal(f"sum_<z> P(z) {product}", product)
+
+
+@pytest.mark.parametrize(
+    ("left", "right", "setting"),
+    [
+        ("sum_<y> y P(y|do(Y=2))", "2", {}),
+        ("1 / (2 + P(x'|do(x)))", "1/2", {}),
+        ("sum_<y> y P(y|do(y'))", "y' P(y'|do(y'))", {}),
+        ("sum_<x> 1", "2", {"binary": True}),
+        ("P(y|x,z) P(w)", "P(y|x) P(w)", {"graph": "W -> Z -> X -> Y; Z -> Y", "assume": "Y _||_ Z | X"}),
+        ("P(y|w)", "P(y)", {"graph": "W -> X -> Y", "assume": "X _||_ W"}),
+        ("P(a,b|c)", "P(a|c) P(b)", {"graph": "A <-> C; A <-> B; B; C", "assume": "A _||_ B | C"}),
+        (
+            "sum_<y> P(a|y) P(b|y) P(c|y) P(d|y) P(y,f|g)",
+            "sum_<y> P(a,b,c,d|y) P(y,f|g)",
+            {"assume": ["A _||_ B, C, D | Y", "B _||_ C, D | Y", "C _||_ D | Y"]},
+        ),
+    ],
+)
+def test_rare_branches_in_other_settings(left, right, setting):
+    assert sc.equal(left, right, **setting).verdict == "proved"
+
+
+def test_a_declared_variable_beside_an_undeclared_one():
+    assert sc.check("graph: W -> X; W -> Y\nvalues X: 0, 1\nP(X=0,y) = P(y) - P(X=1,y)")
+    assert not sc.check("graph: W -> X; W -> Y\nvalues X: 0, 1\nsum_<w> P(X=0) = 2 - 2 P(X=1)")
+
+
+def _closure(statements):
+    """The graphoid axioms on statements about two variables, applied until nothing is new."""
+    known = {(a, b, given) for x, y, given in statements for a, b in ((x, y), (y, x))}
+    while True:
+        new = set()
+        for (a, b, first), (same, c, second) in permutations(known, 2):
+            if a == same and b != c and c not in first and second == first | {b}:
+                new |= {(a, c, first), (a, b, first | {c})}
+            if a == same and b != c and c in first and b in second and first - {c} == second - {b}:
+                new |= {(a, b, first - {c}), (a, c, first - {c})}
+        new |= {(b, a, given) for a, b, given in new}
+        if new <= known:
+            return known
+        known |= new
+
+
+def _subsets(items):
+    return (frozenset(own) for size in range(len(items) + 1) for own in combinations(items, size))
+
+
+def test_assumptions_prove_just_their_graphoid_consequences():
+    proved = 0
+    for seed in range(60):
+        random, names = Random(seed), "ABCDF"[: 4 + seed % 2]
+        assume, pairs = [], []
+        for _ in range(random.randint(2, 5)):
+            roles = random.sample([*"xy", *random.choices("xyzzz-", k=len(names) - 2)], len(names))
+            x, y, z = (
+                [name for name, own in zip(names, roles, strict=True) if own == role] for role in "xyz"
+            )
+            assume.append(f"{','.join(x)} _||_ {','.join(y)} | {{{','.join(z)}}}")
+            pairs += [
+                (a, b, own.union(z)) for a in x for b in y for own in _subsets(sorted({*x, *y} - {a, b}))
+            ]
+        known = _closure(pairs)
+        setting = sc.parse(f"P({','.join(names)})", assume=assume).setting
+        for a, b in combinations(names, 2):
+            for given in _subsets([name for name in names if name not in (a, b)]):
+                follows = (a, b, given) in known
+                assert setting.graphoid.implies([a], [b], given) == follows, (assume, a, b, given)
+                if follows:
+                    proved += 1
+                    assert (
+                        decide(*Independence((a,), (b,), tuple(sorted(given))).equation(), setting).verdict
+                        == "proved"
+                    )
+    assert proved > 500
