@@ -37,8 +37,10 @@ from symcausal.read.functions import Function, average
 from symcausal.read.independence import signatures_in
 from symcausal.read.integrals import with_sums
 from symcausal.read.latex import plain_spelling
+from symcausal.read.laws import Laws
 from symcausal.read.notation import standard_spelling
 from symcausal.read.parsing import Node, parse, unquoted
+from symcausal.read.ranges import Ranges, with_whole_sums, without_indices
 from symcausal.read.source import Excerpt
 from symcausal.read.treatments import Nearby, Treatments
 
@@ -48,6 +50,9 @@ _FUNCTION = re.compile(
     r"\s*(?!(?:Pr|Prob|pr|P|E)\b|p\s*\([^()]*\)\s*=\s*[0-9.])"  # not a probability
     r"([^\W\d_][\w{}]*'*)\s*\(([\w{}',\s]+)\)\s*:?="
 )
+_OTHER_DO = re.compile(r"\bdo\s*(?:\[([^\[\]]+)\]|\{([^{}]+)\}|\(([^()]*(?::=|<-)[^()]*)\))")
+_HAT_WITH_VALUE = re.compile(r"\bdo\(([^()=,]+)\)\s*=\s*(\w+'*)(?=\s*[,)\]])")
+_COMPLEMENT = re.compile(r"(?<=[(|,])\s*(?:overline\{\s*([A-Z])\s*\}|([A-Z])\^\{?\s*[cC]\s*\}?)(?=\s*[,|)])")
 _EXAMPLE = "write expressions like sum_<z> P(y|do(x),z) P(z)"
 
 
@@ -75,6 +80,8 @@ class ExpressionReader:
         self.treatments = Treatments(names)
         self.read_with: Sequence[str] = ()  # other text that may say which treatment Y(1) sets
         self.events = EventReader(names, domains or Domains())
+        self.laws = Laws(names)
+        self._ranges: Ranges = {}
         self._nodes = 0
         self._used_definition = False
         self._bare: list[tuple[Token, str]] = []
@@ -127,7 +134,7 @@ class ExpressionReader:
         """The expressions of `a = b = c`, which may also begin with a relation."""
         if len(text.text) > limits.EXPRESSION_CHARACTERS:
             raise InputError(f"longer than {limits.EXPRESSION_CHARACTERS:,} characters", text.place())
-        text = with_sums(plain_spelling(text), self.names)
+        text = with_sums(self._respelled(plain_spelling(text)), self.names)
         nearby = Nearby(text, self.read_with)
         self.events.text = text = standard_spelling(
             text, self.treatments, nearby, self.definitions, self.functions
@@ -154,13 +161,36 @@ class ExpressionReader:
         self._refuse_stray_words()
         return sides
 
+    def _respelled(self, text: Excerpt) -> Excerpt:
+        """With authors' other ways to write an intervention, a complement and a sum's range made ours."""
+        if not re.search(r"[_^{]|do\s*\[|:=|<-|\)\s*=", text.text):
+            return text
+        text = text.replaced(
+            _OTHER_DO, lambda found: f"do({re.sub(':=|<-', '=', found[1] or found[2] or found[3])})"
+        )
+        text = text.replaced(_HAT_WITH_VALUE, lambda found: f"do({found[1]}={found[2]})")
+        if "overline" in text.text or "^" in text.text:
+            has_c = self.names.find("c") or re.search(
+                r"(?<![\w^{\\])[cC]\b", " ".join([text.text, *self.read_with])
+            )
+            text = text.replaced(
+                _COMPLEMENT, lambda found: None if found[2] and has_c else f"~{found[1] or found[2]}"
+            )
+        if not self.read_with:
+            self.laws.notice([text.text])
+        text = without_indices(self.laws.respelled(text), self.names, self.read_with)
+        return with_whole_sums(text, self.names, self.events.domains, self._ranges)
+
     def with_negations(self, expressions: Sequence[Expr]) -> tuple[list[Expr], Domains]:
         """Where `~S` was written, S is two-valued, and a free `S` beside it means that S is true."""
         negated, self.events.negated = self.events.negated, {}
+        domains, ranges, self._ranges = self.events.domains, self._ranges, {}
+        if ranges:
+            domains = Domains({**ranges, **domains.declared}, domains.binary)
         if not negated:
-            return list(expressions), self.events.domains
+            return list(expressions), domains
         true: dict[Symbol, Value] = {Symbol(name): value for name, value in negated.items()}
-        domains = self.events.domains.with_two_valued(name for name in negated if negated[name] == BINARY[1])
+        domains = domains.with_two_valued(name for name in negated if negated[name] == BINARY[1])
         return [substitute(expr, true) for expr in expressions], domains
 
     def _refuse_stray_words(self) -> None:
@@ -227,9 +257,8 @@ class ExpressionReader:
         given, do = self.events.conditions(own_conditions or conditions, scope)
         term = Prob(self.events.events(named, scope._replace(in_mean=False)), given, do)
         bound = scope.bound.union(event.value for event in term.outcomes if isinstance(event.value, Symbol))
-        return average(
-            term, self._node(body, scope._replace(bound=bound, in_mean=True, small_is_random=False))
-        )
+        inside = self._node(body, scope._replace(bound=bound, in_mean=True, small_is_random=False))
+        return average(term, inside, is_outermost=not scope.in_mean)
 
     def _indicator(self, part: Token | Node, scope: Scope) -> Expr:
         variable, value, world = self.events.event(part, scope)
@@ -272,8 +301,10 @@ class ExpressionReader:
                 continue
             factor = self._node(part, scope)
             if part.data == "number" and isinstance(before, type(part)) and before.data == "number":
-                place = self.events.place(cast(Token, part.children[0]))
-                raise InputError("two numbers in a row", place, "write * between them to multiply")
+                first, second = (cast(Token, own.children[0]) for own in (before, part))
+                if not self.events.text.text[first.end_pos : second.start_pos].strip():
+                    advice = "write * between them to multiply"
+                    raise InputError("two numbers in a row", self.events.place(second), advice)
             if isinstance(before, Token) and before == "/":
                 factors = [Quotient(product(factors), factor)]
             else:

@@ -1,14 +1,53 @@
 """The claims in a file of any kind that `check` reads."""
 
+import re
+from pathlib import PurePath
+
 from symcausal.checker.claims import Reading
 from symcausal.read.problem import Options
 from symcausal.read.scene import Scene
 from symcausal.read.source import Source
 from symcausal.read.worksheet import worksheet_chains
 
-SUFFIXES = (".causal",)
+_KINDS = {
+    ".causal": "worksheet",
+    **dict.fromkeys((".tex", ".ltx"), "latex"),
+    **dict.fromkeys((".md", ".markdown", ".qmd", ".rmd"), "markdown"),
+    ".ipynb": "notebook",
+}
+SUFFIXES = (*_KINDS, ".Rmd")
+
+_LATEX = re.compile(r"(?m)^[ \t]*(\\(documentclass|begin\{document\}|(sub)*section)|%+[ \t]*symcausal)")
+_DISPLAY = re.compile(
+    r"(?m)^[^#\n]*?(\$\$|\\\[|\\begin\{(align|equation|eqnarray|gather|multline)|<!--\s*symcausal"
+    r"|[a-zA-Z]{2}[:,]? (\$[^$\n]+\$|\\\())|^```(math|causal)"
+)
+_WORKSHEET = re.compile(
+    r"(?mi)^[ \t]*((graph|assume|given|query)[ \t]*:|(let|values) [^$\n]*[=:][^$\n]*$|=.*\sby )"
+)
+
+
+def _kind_of(source: Source) -> str:
+    """The suffix decides. Text with no known suffix is a worksheet, unless it is plainly a document."""
+    if kind := _KINDS.get(PurePath(source.path).suffix.lower()):
+        return kind
+    if _LATEX.search(source.text):
+        return "latex"
+    if "$" not in source.text and "\\" not in source.text and "```" not in source.text:
+        return "worksheet"
+    is_marked = "symcausal" in source.text or "```" in source.text
+    return (
+        "markdown"
+        if _DISPLAY.search(source.text) and (is_marked or not _WORKSHEET.search(source.text))
+        else "worksheet"
+    )
 
 
 def read_claims(source: Source, options: Options) -> Reading:
-    scene = Scene(options)
-    return Reading(worksheet_chains(source, scene), notes=scene.notes)
+    kind = _kind_of(source)
+    if kind == "worksheet":
+        scene = Scene(options)
+        return Reading(worksheet_chains(source, scene), notes=scene.notes)
+    from symcausal.read.document import read_document  # a worksheet needs none of it
+
+    return read_document(source, options, kind)

@@ -37,12 +37,14 @@ class Function(NamedTuple):
         return substitute(self.body, arguments)
 
 
-def average(over: Prob, body: Expr) -> Expr:
+def average(over: Prob, body: Expr, is_outermost: bool) -> Expr:
     """`E_W[body]`: the mean over just the variables named, whether the body writes them `W` or `w`."""
     symbols = [event.value for event in over.outcomes if isinstance(event.value, Symbol)]
     if len(set(symbols)) < len(over.outcomes):
         raise InputError("an expectation runs over variables, each named once", advice="write E_W[...]")
     outcomes = [Outcome(event.variable, event.world) for event in over.outcomes]
+    if is_outermost and isinstance(body, Prob):  # in E_Z[P(Y|X,Z)] the other capitals are values, as outside
+        body = with_outcomes(body, lambda own: own if own in outcomes or own.world else Symbol(own.variable))
     random = outcomes_in(body)
     if others := [outcome.variable for outcome in random if outcome not in outcomes]:
         advice = f"name it under the E too, write E[...], or write the value {others[0].lower()}"

@@ -9,7 +9,7 @@ from symcausal.read.source import Excerpt
 
 _SIGN = re.compile(r"∫|\bint(?=_[<{]|\s+[^\W_].*\bd\s?\w)")
 _GROUP = r"\{(?:[^{}]|\{[^{}]*\})*\}"
-_LIMITS = re.compile(rf"(?:_({_GROUP}|<[^<>]*>|[^\W\d_][0-9]*'*|\S))?(?:\^({_GROUP}|\S))?")
+_LIMITS = re.compile(rf"(?:\^({_GROUP}))?(?:_({_GROUP}|<[^<>]*>|[^\W\d_][0-9]*'*|\S))?(?:\^({_GROUP}|\S))?")
 _WHOLE_LINE = re.compile(r"\{\s*-\s*∞\s*\}\{?\s*\+?\s*∞\s*\}?")
 _PART = re.compile(
     r'"[^"]*"|(?P<measure>\bd\s*[FP](?:_\{[^{}]*\}|_\w+)?\s*\((?P<events>[^()|]*)(?:\|[^()]*)?\))'
@@ -34,7 +34,8 @@ def _respelled(text: Excerpt, start: int, end: int, names: Names) -> Excerpt:
         return list(zip(text.text[first:last], range(first, last), strict=True))
 
     bounds = _LIMITS.match(text.text, end)
-    lower, upper, body = (bounds[1] or "", bounds[2] or "", bounds.end()) if bounds else ("", "", end)
+    lower, upper = (bounds[2] or "", bounds[1] or bounds[3] or "") if bounds else ("", "")
+    body = bounds.end() if bounds else end
     if not _WHOLE_LINE.fullmatch(lower + upper) and (upper or re.search(r"[^\w\s,'{}<>]|^\{?[0-9]", lower)):
         raise InputError("an integral here runs over every value", text.place(start, body), _ADVICE)
     before, depth = copied(0, start), 0

@@ -21,13 +21,15 @@ def _each(commands: str, spelling: str) -> dict[str, str]:
     return dict.fromkeys(commands.split(), spelling)
 
 
-_SIZES = (
+SIZES = (
     "left right middle big Big bigg Bigg bigl Bigl biggl Biggl bigr Bigr biggr Biggr bigm Bigm biggm Biggm"
 )
 _SPELLINGS = {
     **GREEK,
     **{f"var{name}": GREEK[name] for name in ("epsilon", "theta", "phi", "rho")},
-    **_each("! limits nolimits displaystyle textstyle scriptstyle rm bf it cal mathop mathrel mathbin", ""),
+    **_each(
+        "! limits nolimits displaystyle textstyle scriptstyle rm bf it sf tt cal mathop mathrel mathbin", ""
+    ),
     **_each(", ; : > quad qquad enspace thinspace nonumber notag small allowbreak ( ) [ ]", " "),
     **_each("mid vert lvert rvert given |", "|"),
     **_each("cdot times", " * "),
@@ -47,10 +49,12 @@ _SPELLINGS = {
     **{"iint": " ∫∫", "iiint": " ∫∫∫", "infty": "∞"},
     **_each("do doop Do", " do"),
     **{" ": " ", "\n": " ", "{": "{", "}": "}", "_": "_", "E": " E", "div": "/", "prime": "'", "not": "!"},
-    **{"lbrack": "[", "rbrack": "]", "lbrace": "{", "rbrace": "}"},
+    **{"lbrack": "[", "rbrack": "]", "lbrace": "{", "rbrace": "}", "lparen": "(", "rparen": ")"},
+    **{"in": "∈", "&": ",", "textbar": "|", "colon": ":", "ell": "l", "complement": "c", "coloneqq": ":="},
 }
 _FONTS = "mathrm mathit mathbf mathsf mathtt mathbb mathbbm mathds mathcal boldsymbol bm operatorname".split()
-_TEXTS = {"text", "textrm", "textit", "textbf", "textsf", "texttt", "textup", "textnormal", "mbox"}
+_FONTS += "mathscr mathfrak mathnormal Bbb bold pmb vec cancel bcancel xcancel ensuremath".split()
+TEXTS = "text textrm textit textbf textsf texttt textup textsc textsl textnormal emph mbox hbox".split()
 _SKIPPED_WITH_ARGUMENT = "color textcolor label hspace phantom vphantom hphantom begin end".split()
 TEXT_COMMANDS = {
     "\\": "textbackslash",
@@ -61,6 +65,7 @@ TEXT_COMMANDS = {
     "|": "textbar",
 }
 _TEXT_CHARACTERS = {command: character for character, command in TEXT_COMMANDS.items()} | GREEK
+_JOINING_WORDS = {"and": ",", "given": "|", "not": "~"}
 _HAS_LATEX = re.compile(r'"[^"\n]*"|#.*|([\\$])')
 
 
@@ -148,15 +153,17 @@ class _Respeller:
             return [(_SPELLINGS[name], at)]
         if name.startswith("\\"):
             return [(" ", at)]
-        if name in _SIZES.split():
+        if name in SIZES.split():
             if self.next_item(command, rest) == ".":
                 rest.popleft()
             return []
-        if name in _SKIPPED_WITH_ARGUMENT or name in _TEXTS:
+        if name in _SKIPPED_WITH_ARGUMENT or name in TEXTS:
             self.next_item(command, rest)
             words = self.words(rest.popleft(), depth).strip()
+            if name in TEXTS and words in _JOINING_WORDS:
+                return [(_JOINING_WORDS[words], at)]
             is_plain = not words or is_identifier(words) or re.fullmatch(r"do\s*\(.*", words)
-            return [(" " + (words if is_plain else quoted(words)), at)] if name in _TEXTS else []
+            return [(" " + (words if is_plain else quoted(words)), at)] if name in TEXTS else []
         if name in _FONTS or name in ("boxed", "underbrace", "overbrace"):
             pieces = self.argument(command, rest, depth)
             if name.endswith("brace") and rest and self.next_item(command, rest) in ("_", "^"):
@@ -167,8 +174,16 @@ class _Respeller:
         if name in ("frac", "dfrac", "tfrac", "cfrac"):
             top, bottom = self.argument(command, rest, depth), self.argument(command, rest, depth)
             return [("{(", at), *top, (")/(", at), *bottom, (")}", bottom[-1][1] if bottom else at)]
-        if name in ("hat", "widehat"):
-            return [(" do(", at), *self.argument(command, rest, depth), (")", at)]
+        if name in ("hat", "widehat", "check"):
+            pieces = self.argument(command, rest, depth)
+            if _joined(pieces).strip() in ("P", "p", "Pr", "E") and rest and rest[0] in ("(", "["):
+                raise InputError("an estimate is not checked", place_of(command, self.text))
+            while rest and rest[0] in ("_", "^", "'"):  # the rest of the name, as in \hat{x}_1
+                is_script = rest[0] != "'"
+                pieces += self.item(rest, depth, [])
+                if is_script and pieces[-1][0] == "_" and rest:
+                    pieces += self.item(rest, depth, [])
+            return [(" do(", at), *pieces, (")", at)]
         if name in ("overline", "bar", "underline"):
             line = "underline" if name == "underline" else "overline"
             return [(f"{line}{{", at), *self.argument(command, rest, depth), ("}", at)]

@@ -65,7 +65,9 @@ def read_statements(whole: Excerpt) -> list[Statement]:
         if last is None and is_prose:
             continue  # a title
         if last and last.keyword == "graph" and _extends_graph(last, line, bool(is_graph)):
-            last.text = whole.part(last.text.offsets[0], line.text.offsets[-1])
+            last.text = whole.part(
+                *(own - whole.offsets[0] for own in (last.text.offsets[0], line.text.offsets[-1]))
+            )
         elif is_graph:
             statements.append(Statement("graph", line.text))
         elif last and not line.keyword and not text and last.reason is None:

@@ -38,6 +38,7 @@ class Scene:
         self.notes: list[str] = []
         self.graph_origin = "--graph" if options.graph else ""
         self._problem: Problem | None = None
+        self._stated: list[Statement] = []  # since the last graph
         self._fixed_names: set[str] = set()
         if options.problem:
             statements, graph = _problem_file(options.problem)
@@ -50,6 +51,7 @@ class Scene:
 
     def _start(self, run: Sequence[Statement], graph: MixedGraph | None, origin: str) -> Problem:
         self._problem = Problem(replace(self.options, graph=self.options.graph or graph), run)
+        self._stated = list(run)
         if not self.options.graph:
             self.graph_origin = origin if graph else ""
         return self._problem
@@ -73,6 +75,11 @@ class Scene:
             self._start(run, None, "")
         else:
             self._problem.declare(run)
+            self._stated += run
+
+    def draw(self, graph: MixedGraph | None, origin: str) -> None:
+        """Go on with a graph that a document draws. What comments have declared still holds."""
+        self._start(self._stated, graph, origin)
 
     def _declare_in_submission(self, statement: Statement) -> None:
         where, reader = statement.text.place().where, self.problem.reader

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from bisect import bisect_right
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
@@ -34,9 +34,13 @@ _UNUSUAL = re.compile(r'("[^"\n]*")|.[\u0300-\u036f]+|[^\x00-\x7f]')
 class Source:
     """A whole file or argument."""
 
-    def __init__(self, text: str, path: str = "<input>") -> None:
+    def __init__(self, text: str, path: str = "<input>", cell: int | None = None) -> None:
         self.text = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
         self.path = path
+        self.cell = cell
+        self._lines: dict[
+            int, str
+        ] = {}  # shared by the places on them, since a line may be a whole paragraph
 
     @classmethod
     def read(cls, path: str | PathLike[str]) -> "Source":
@@ -58,7 +62,9 @@ class Source:
     def place(self, start: int, end: int) -> Place:
         line = bisect_right(self._line_starts, min(start, len(self.text)))
         first, following = self._line_starts[line - 1 : line + 1]
-        return Place(self.path, line, start - first + 1, end - start, self.text[first : following - 1])
+        shown = self._lines.get(line) or self.text[first : following - 1]
+        self._lines[line] = shown
+        return Place(self.path, line, start - first + 1, end - start, shown, self.cell)
 
     def whole(self) -> "Excerpt":
         return Excerpt(self.text, self, range(len(self.text) + 1))
@@ -93,6 +99,27 @@ class Excerpt:
             texts.append(text)
             offsets += [self.offsets[position]] * len(text)
         return Excerpt("".join(texts), self.source, [*offsets, self.offsets[-1]])
+
+    def replaced(
+        self, pattern: str | re.Pattern[str], new: str | Callable[[re.Match[str]], str | None]
+    ) -> "Excerpt":
+        """With each match replaced, unless `new` gives None for it."""
+        texts: list[str] = []
+        offsets: list[int] = []
+        position = 0
+        for match in re.finditer(pattern, self.text):
+            text = new if isinstance(new, str) else new(match)
+            if text is not None:
+                start, end = match.span()
+                texts += (self.text[position:start], text)
+                offsets += self.offsets[position:start]
+                offsets += (self.offsets[max(start, min(start + at, end - 1))] for at in range(len(text)))
+                position = end
+        if not texts:
+            return self
+        return Excerpt(
+            "".join(texts) + self.text[position:], self.source, [*offsets, *self.offsets[position:]]
+        )
 
     def joined(self, other: "Excerpt", between: str = " ") -> "Excerpt":
         return Excerpt(f"{self.text}{between}{other.text}", self.source, [*self.offsets, *other.offsets])

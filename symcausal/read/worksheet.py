@@ -1,18 +1,21 @@
 """Worksheets: declarations, and the chains that are claimed under them."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from itertools import groupby, pairwise
 
 from symcausal.checker.claims import Chain, Link, Reason, Unreadable
 from symcausal.errors import InputError
+from symcausal.expr.names import Names
 from symcausal.read.expression import Side
 from symcausal.read.independence import SIGN, read_claim
 from symcausal.read.lines import Statement, read_statements
 from symcausal.read.problem import Options, Problem
 from symcausal.read.reasons import read_reason
 from symcausal.read.scene import Scene
-from symcausal.read.source import Source
+from symcausal.read.source import Excerpt, Source
+
+ReasonReader = Callable[[Excerpt, Names], Reason]
 
 
 def read_worksheet(source: Source, options: Options) -> list[Chain]:
@@ -29,7 +32,7 @@ def worksheet_chains(source: Source, scene: Scene) -> list[Chain]:
         if declares:
             scene.declare(list(run))
         else:
-            chains += (read_chain(rows, scene) for rows in _chains(list(run)))
+            chains += (read_chain(rows, scene) for rows in chains_in(list(run)))
     if not chains:
         raise InputError(
             "there is no equation or independence to check", whole.place(len(whole.text.rstrip()))
@@ -37,17 +40,17 @@ def worksheet_chains(source: Source, scene: Scene) -> list[Chain]:
     return chains
 
 
-def read_chain(rows: list[Statement], scene: Scene) -> Chain:
+def read_chain(rows: list[Statement], scene: Scene, reasons: ReasonReader = read_reason) -> Chain:
     problem = scene.problem
-    return replace(_chain(rows, problem), graph_origin=scene.origin, query=problem.query)
+    return replace(_chain(rows, problem, reasons), graph_origin=scene.origin, query=problem.query)
 
 
-def _chains(rows: list[Statement]) -> Iterator[list[Statement]]:
+def chains_in(rows: list[Statement]) -> Iterator[list[Statement]]:
     starts = [position for position, row in enumerate(rows) if not position or not row.continues_chain]
     return (rows[start:end] for start, end in pairwise([*starts, len(rows)]))
 
 
-def _chain(rows: list[Statement], problem: Problem) -> Chain:
+def _chain(rows: list[Statement], problem: Problem, reasons: ReasonReader) -> Chain:
     first = rows[0]
     line = first.text.place().line
     if SIGN.search(first.text.text):
@@ -56,6 +59,7 @@ def _chain(rows: list[Statement], problem: Problem) -> Chain:
         )
     read: list[tuple[Side, Reason | None] | Unreadable] = []
     problem.reader.read_with = [row.text.text for row in rows]
+    problem.reader.laws.notice(problem.reader.read_with)
     for row in rows:
         try:
             if row.error:
@@ -63,7 +67,7 @@ def _chain(rows: list[Statement], problem: Problem) -> Chain:
             sides = problem.reader.row(row.text)
             if row is first and sides[0].relation:
                 raise InputError("there is no expression before this sign", row.text.place(0, 1))
-            reason = read_reason(row.reason, problem.names) if row.reason else None
+            reason = reasons(row.reason, problem.names) if row.reason else None
             read += [(side, reason if side is sides[-1] else None) for side in sides]
         except InputError as error:
             read.append(Unreadable(row.text.place(), error))
