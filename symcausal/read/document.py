@@ -176,6 +176,7 @@ class _Document:
         self._declare()
         kinds = [self._kind(side) for side in sides]
         counts = Counter(kinds)
+        counts["term"] += counts["density"] if counts["term"] else 0
         is_sum = (
             kinds[0] == "name" and counts["number"] > 1 and not counts["other"] and "." in sides[-1].text.text
         )

@@ -47,6 +47,7 @@ class Surroundings(NamedTuple):
     speaks_of_independence: bool = False
     other_graphs: Sequence[tuple[str, MixedGraph]] = ()
     why_no_graph: str = ""
+    picture: str = ""  # where an image may show a later graph than the one in force
 
 
 GRAPH_ADVICE = "give it with --graph, or in a comment such as % symcausal graph: X -> Y"
@@ -109,6 +110,9 @@ def _doubts(link: Link, chain: Chain, written: str, around: Surroundings) -> Ite
     is_bare = setting.graph is None and not setting.assumptions
     if is_bare and around.speaks_of_independence and _holds_unconfounded(link, setting, variables):
         yield Doubt("this step needs an independence that wasn't declared", "give --graph or --assume")
+    if around.picture and setting.graph:
+        message = f"this step can't be proved in {chain.graph_origin}, but {around.picture} may show another"
+        yield Doubt(message, GRAPH_ADVICE)
     for origin, graph in around.other_graphs:
         if set(variables) <= set(graph.declared) and proves(*sides, replace(setting, graph=graph)):
             yield Doubt(f"this step holds in {origin}, but not in {chain.graph_origin}", GRAPH_ADVICE)

@@ -25,6 +25,7 @@ _QUALIFIES = re.compile(
     r"|only\b|(holds|is true|is valid) (only|if|when)|if\b|iff\b|when(ever)?\b|unless|provided|would|\?)"
 )
 _CONDITION = re.compile(r"(?i)\W*(only )?(if|iff|when|whenever|provided|unless|for (?!all|any|every|each))\b")
+_UNCLEAR_ROW = "it isn't clear whether a row goes on with the one above or starts afresh"
 _NEXT_CELL = r"[ \t]*[|&][ \t]*([^|&\n]+?)[ \t]*(?:\||\\\\|\n|$)"
 _CELL_AFTER = re.compile(_NEXT_CELL + r"|[ \t]*(?:\\q?quad\s*)?\(([^()\n]+)\)")
 _SIGN_BEFORE = re.compile(r"(?:^|[|&\n])[\s|&]*=[\s|&]*$")
@@ -59,9 +60,9 @@ class Draft:
 
 
 def _is_hypothetical(formula: Formula) -> bool:
-    sentence = re.split(r"[.!?]\s+(?=\S)|\n\s*\n(?=\s*\S)", formula.lead)[-1]
+    sentence = re.split(r"[.!?]\s+|\n\s*\n(?=\s*\S)", formula.lead)[-1]
     return bool(
-        _SUPPOSES.search(_CLAUSE.split(sentence.rstrip(", \n"))[-1])
+        _SUPPOSES.search(_CLAUSE.split(sentence)[-1])
         or _DENIES.search(sentence)
         or (_QUALIFIES.match(formula.after.text) and not re.match(r"\s*[A-Z]", formula.after.text))
     )
@@ -75,6 +76,7 @@ class Drafter:
         self._recent: list[Draft] = []  # those that a formula starting with = could continue
         self._current: Draft | None = None
         self._is_stopped = False
+        self._lone_margin: list[str] | None = None  # of the last row that held only a chain's first side
 
     def add(self, formula: Formula) -> bool:
         """Whether the formula went into a chain that has a probability in it."""
@@ -160,12 +162,16 @@ class Drafter:
         # A reason in a row of its own stands above its step or below it, and only the ends show which.
         are_above, are_below = any(is_remark[: linked[0]]), any(is_remark[linked[-1] :])
         waiting: Excerpt | None = None
-        count = len(self.drafts)
+        count, self._lone_margin = len(self.drafts), None
         for at, (row, items) in enumerate(zip(rows, cut, strict=True)):
             if not is_remark[at]:
-                if at and not depths[at]:
-                    self._break_row(row, items, next_continues[at])
+                doubt = self._break_row(row, items, next_continues[at]) if at and not depths[at] else ""
                 self._items(formula, items, waiting)
+                if self._current and len(self._current.sides) == 1:
+                    self._current.sides[0].doubt, self._lone_margin = (
+                        doubt or self._current.sides[0].doubt,
+                        row.margin,
+                    )
                 waiting = None if at in linked else waiting
             elif remark := next((item.tokens for item in items if item.tokens), None):
                 if are_above and not are_below:
@@ -176,11 +182,11 @@ class Drafter:
             for draft in self.drafts[count:]:
                 draft.is_hypothetical = True
 
-    def _break_row(self, row: Row, items: list[Item], next_continues: bool) -> None:
-        """Decide whether a row that starts with an expression goes on with the one above."""
+    def _break_row(self, row: Row, items: list[Item], next_continues: bool) -> str:
+        """Decide whether a row goes on with the one above, and return any doubt about its starting afresh."""
         first = next(item for item in items if item.kind != "remark")
         if self._current is None or first.kind != "expression":
-            return
+            return ""
         sides = self._current.sides
         is_equation = any(item.kind in ("relation", "other relation") for item in items)
         has_left_column = not row.margin and "&" in row.texts
@@ -191,11 +197,12 @@ class Drafter:
         elif self._is_stopped or (is_equation and (len(sides) > 1 or not row.margin)):
             self._current = None
         elif is_equation or not row.margin or (next_continues and row.margin == ["&"]):
-            if next_continues and (has_left_column or not row.margin) and len(sides) > 1:
-                sides[-1].doubt = sides[-1].doubt or "the next row could be a factor of this one"
+            sides[-1].doubt = _UNCLEAR_ROW
+            # Where a chain's first expression has a row to itself, the next chain's may have one too.
+            if next_continues and len(sides) > 1 and (has_left_column or self._lone_margin == row.margin):
                 self._current = None
-            else:
-                sides[-1].doubt = "it isn't clear whether a row goes on with the one above or starts afresh"
+                return _UNCLEAR_ROW
+        return ""
 
     def _items(self, formula: Formula, items: list[Item], reason: Excerpt | None) -> None:
         source = formula.text.source

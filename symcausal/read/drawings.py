@@ -40,10 +40,13 @@ class Drawings:
         is_alone = self._all and all(own.shape == self._all[0].shape for own in self._all)
         self._fresh = [0] if is_alone else []
         self._around = Surroundings()
+        self._picture = ""  # where one that we can't read follows the last graph
 
     def _read(self, drawing: Drawing, scanner: Scanner) -> _Drawn | None:
         origin = f"the {drawing.kind} graph on {drawing.text.place().where}"
         try:
+            if drawing.kind == "picture":
+                return None
             if drawing.kind != "TikZ":
                 return _Drawn(origin, read_graph(drawing.text))
             from symcausal.read.graph_tikz import read_tikz, styles_in
@@ -59,14 +62,20 @@ class Drawings:
     def reach(self, drawing: Drawing) -> None:
         if id(drawing) in self._positions:
             self._fresh.append(self._positions[id(drawing)])
+            self._picture = ""
+        elif self._all and not self._is_overruled:
+            self._picture = drawing.text.place().where
 
     def overrule(self) -> None:
-        self._is_overruled, self._around = True, Surroundings()
+        self._is_overruled, self._around, self._picture = True, Surroundings(), ""
 
     def choose(self) -> Surroundings:
         """Put the graph for the next chain in force."""
-        if self._is_overruled or not self._fresh:
-            return self._around
+        if self._fresh and not self._is_overruled:
+            self._take_fresh()
+        return self._around._replace(picture=self._picture)
+
+    def _take_fresh(self) -> None:
         fresh, last, self._fresh = [self._all[at] for at in self._fresh], self._fresh[-1], []
         chosen = fresh[-1]
         variables = set(chosen.graph.declared) if chosen.graph else set()
@@ -82,4 +91,3 @@ class Drawings:
             others = [(own.origin, own.graph) for own in near if own.graph and own.shape != chosen.shape]
             self._around = Surroundings(other_graphs=others)
         self.scene.draw(chosen.graph, chosen.origin)
-        return self._around

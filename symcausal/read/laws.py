@@ -32,7 +32,7 @@ class Laws:
         self._earlier: Sequence[str] = ()  # the last chain that had a do
 
     def notice(self, chain: Sequence[str]) -> None:
-        if any(re.search(r"do\W*\(|\\hat", row) for row in chain):
+        if any(re.search(r"d ?o\W*[(\[]|\\hat", row) for row in chain):
             self._earlier = chain
 
     def respelled(self, text: Excerpt) -> Excerpt:
@@ -74,6 +74,10 @@ class Laws:
         if not self.names.find(script):
             return False
         if self._earlier and all(_variable(own) != fold(script) for own in self._interventions()):
+            chain = " ".join(self._earlier)
+            is_inside = re.search(rf"_\{{?{script}\}}?\s*\([^()]*\b{script}\b", chain, re.IGNORECASE)
+            if is_inside or not re.search(rf"(?<!_)(?<!_\{{)\b{script}\b|sum_\{{?{script}", chain):
+                return False
             raise InputError(
                 f"P_{script} could set {script.upper()}, or be the manipulated law", advice=_ADVICE
             )

@@ -25,7 +25,7 @@ _SILENT = _commands(
     " normalsize large Large LARGE huge Huge allowbreak displaybreak protect relax xspace nonscript"
     " qedhere qed square blacksquare Box checkmark hline strut mathstrut boldmath negthinspace centering"
     " [ ] ( ) mathop mathrel mathbin mathord mathopen mathclose mathinner ensuremath boxed fbox lefteqn"
-    " mathclap mathllap mathrlap smash cancel bcancel xcancel shoveleft shoveright MoveEqLeft Aboxed substack"
+    " mathclap mathllap mathrlap smash cancel bcancel xcancel shoveleft shoveright MoveEqLeft Aboxed"
     " underbrace overbrace underbracket overbracket"
 ) | {"$"}
 # The first argument only decorates what follows.
@@ -188,6 +188,11 @@ class _Plain:
             if self.is_at(position, end, "_", "^"):
                 position = self.argument(self.solid(position, end) + 1, end)[2]
             return [(" ", at), *self.between(first, last, depth), (" ", at)], position
+        if name == r"\substack":
+            first, last, position = self.argument(position, end)
+            return [
+                ("," if own == ROW else own, at) for own, at in self.between(first, last, depth)
+            ], position
         if name in _SILENT:
             return [], position
         if name == r"\operatorname":
@@ -232,4 +237,4 @@ class _Plain:
             position = self.past_options(position, end, re.compile("[tbc]"))
             if name.rstrip("*") in _WITH_COLUMNS:
                 position = self.argument(position, end)[2]
-        return [(GAP, at)], position
+        return [(" " if command == r"\begin" else GAP, at)], position

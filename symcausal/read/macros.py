@@ -124,7 +124,9 @@ class Macros:
         self._spent += tokens
         if self._spent > DOCUMENT_EXPANSION:
             message = f"the document's macros expand to more than {DOCUMENT_EXPANSION:,} tokens"
-            raise TooMuchExpansion(message, text.place() if text else None, "look for a macro that uses itself")
+            raise TooMuchExpansion(
+                message, text.place() if text else None, "look for a macro that uses itself"
+            )
 
     def expanded(self, text: Excerpt) -> Pieces:
         """The tokens with no macro left. What a macro adds stands at the place of its use."""

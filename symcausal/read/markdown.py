@@ -16,13 +16,13 @@ _DOT = re.compile(r"\b(?:(digraph)(?:\s+\w+)?|dag)\s*\{")
 _ENTITIES = {"&amp;": "&", "&lt;": "<", "&gt;": ">", "&#124;": "|", "&vert;": "|", "&nbsp;": " "}
 _ESCAPE = re.compile(
     rf"{'|'.join(_ENTITIES)}|<br\s*/?>|^`|`$|^latex\s|(?<=[0-9])%"
-    r"|\\\\|\\\*|\\_(?=[{\\])|(?:(?<=\\sum)|(?<=\\limits)|(?<=\}))\\_"
+    r"|\\\\|\\[*|]|\\_(?=[{\\])|(?:(?<=\\sum)|(?<=\\limits)|(?<=\}))\\_"
 )
 
 
 def code_blocks(text: Excerpt) -> dict[int, Block]:
     """Each block by the position of its first line."""
-    if not re.search(r"```|~~~|(?:^|\n\s*\n)(?: {4}|\t)", text.text):
+    if not re.search(r"```|~~~|(?:^|\n[ \t]*\n)(?: {4}|\t)", text.text):
         return {}
     from markdown_it import MarkdownIt  # most homework has no code
 
@@ -78,7 +78,7 @@ def unescaped(formula: Excerpt, line_start: str) -> Excerpt:
         formula = formula.replaced(r"\\\\", "\\")
     elif r"\\}" in formula.text and r"\\{" in formula.text:
         formula = formula.replaced(r"\\\\(?=[{}])", "\\")
-    spellings = {**_ENTITIES, "%": r"\%", r"\*": "*", r"\_": "_", "\\\\": None}
+    spellings = {**_ENTITIES, "%": r"\%", r"\*": "*", r"\|": "|", r"\_": "_", "\\\\": None}
     return formula.replaced(_ESCAPE, lambda found: spellings.get(found[0], " "))
 
 

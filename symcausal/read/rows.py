@@ -28,11 +28,12 @@ _OPENERS = frozenset(r"( [ \{ \lbrack \lbrace \lparen \langle".split())
 _CLOSERS = frozenset(r") ] \} \rbrack \rbrace \rparen \rangle".split())
 _BLANKS = (" ", GAP, "&")
 
-# The head of a probability, a density or an expectation, however it is set.
+# The head of a probability, a density or an expectation, however it is set, or a macro that we lack.
 TERM = re.compile(
     r"(?:(?<![a-zA-Z\\])|(?<=_[a-zA-Z]))(?:\\?(?:Pr|Prob|P|E)|pr?|prob|[ℙ𝔼])(?![a-zA-Z])[\s}'*]*"
     r"(?:[_^][^=]{0,60}?(?:=[^=(]{0,20}?)*?)?(?:[(\[]|\\\{|\\lbrack)"
     r"|(?<![a-zA-Z\\])f(?:_\{[^=()]{0,40}\}|_\w)?\s*\([^()]{0,80}(?:\||\\mid|\\vert)"
+    r"|(?<![a-zA-Z])do\}?\s*\(|\\(?![dt]?frac|set)[a-zA-Z]+\{[^={}]{0,40}\\(?:mid|given)\b"
 )
 _CONNECTIVE = re.compile(
     r"[\s,;.]*((and|so|thus|hence|therefore|then|but|while|whereas|similarly|likewise|also|that)\b[\s,:]*)+",

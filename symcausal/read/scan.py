@@ -26,6 +26,7 @@ _CLOSES = re.compile(rf"(?:\\end\s*\{{{MATH_ENVIRONMENTS}\}}|\\\]|\$\$)")
 _VERBATIM = re.compile(r"[vV]erbatim\*?|lstlisting|minted|alltt|Sinput|comment|dot2tex|filecontents\*?")
 _SHARED = (
     rf"(?P<define>{DEFINER})|\\begin\s*\{{(?P<begin>[\w*]+)\}}"
+    r"|(?P<picture>\\includegraphics|\\xymatrix|!\[|<img\b)"
     r"|(?P<style>\\tikzset\s*(?=\{)|\\tikzstyle[^\n]{0,300})"
     r"|\\(?P<includer>input|include|subfile|usepackage|RequirePackage)(?![a-zA-Z])\s*(?:\[[^\]\n]{0,200}\])?"
     r"(?:\{(?P<file>[^{}\n]{1,300})\}|(?P<bare>[\w./-]+))"
@@ -193,8 +194,13 @@ class _Walk:
                 suffix = ".sty" if "ackage" in (found["includer"] or "") else ".tex"
                 for name in found[found.lastgroup].split(","):
                     yield from self.scanner.included(name.strip(' "'), suffix, self.excerpt.part(start, end))
+            case "picture":
+                yield Drawing(self.excerpt.part(start, end), "picture")
             case "style":
-                self.position = group_end(self.text, end) or end if found[0].startswith(r"\tikzset") else end
+                if found[0].startswith(r"\tikzset"):
+                    self.position = group_end(self.text, end) or end
+                    if self.position == end:
+                        raise InputError("this \\tikzset is never closed", self.excerpt.place(start, end))
                 self.scanner.styles.append(self.text[start : self.position])
             case "off":
                 self.skip_conditional()

@@ -79,7 +79,11 @@ class Scene:
 
     def draw(self, graph: MixedGraph | None, origin: str) -> None:
         """Go on with a graph that a document draws. What comments have declared still holds."""
-        self._start(self._stated, graph, origin)
+        try:
+            self._start(self._stated, graph, origin)
+        except InputError as error:
+            self._start((), graph, origin)
+            self.notes.append(f"the earlier declarations don't fit {origin}, and end there: {error.message}")
 
     def _declare_in_submission(self, statement: Statement) -> None:
         where, reader = statement.text.place().where, self.problem.reader
