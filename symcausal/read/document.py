@@ -47,6 +47,8 @@ _LEFT_OUT = {
 
 def read_document(source: Source, options: Options, kind: str) -> Reading:
     """`kind` is latex, markdown or notebook."""
+    if not source.text.strip():
+        raise InputError(f"{source.path} is empty", source.whole().place())
     scanner = Scanner(source.path)
     for macros in options.macros:
         list(scanner.latex(macros.whole()))
@@ -147,6 +149,7 @@ class _Document:
             else:
                 drafter.interrupt()
                 switch = "on" if switch == "skip" and (part.is_display or "=" in part.text.text) else switch
+        drafter.finish()
         return found
 
     def _comment(self, comment: Comment) -> None:

@@ -5,6 +5,7 @@ can be proved without that, and is otherwise unreadable with a question: it is n
 """
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
@@ -102,6 +103,9 @@ def _doubts(link: Link, chain: Chain, written: str, around: Surroundings) -> Ite
     constants = {value.text for value in values if isinstance(value, Constant)}
     if chain.names.is_open and (name := _misread_name(variables, constants)):
         yield Doubt(f"{name} was read as a variable of its own", "name the variables with --graph")
+    if chain.names.is_open and any(_adds_over_events(node, free) for node in nodes):
+        advice = "write them as values of one variable, as in P(H=1) and P(H=2)"
+        yield Doubt("the added terms may name events that exclude each other", advice)
     undeclared = [name for name in variables if not setting.domains.of(name)]
     if undeclared and constants <= {"0", "1"} and (constants or any(symbol.mark for symbol in free)):
         two_valued = replace(setting, domains=setting.domains.with_two_valued(undeclared))
@@ -116,6 +120,15 @@ def _doubts(link: Link, chain: Chain, written: str, around: Surroundings) -> Ite
     for origin, graph in around.other_graphs:
         if set(variables) <= set(graph.declared) and proves(*sides, replace(setting, graph=graph)):
             yield Doubt(f"this step holds in {origin}, but not in {chain.graph_origin}", GRAPH_ADVICE)
+
+
+def _adds_over_events(node: Expr, free: Sequence[Symbol]) -> bool:
+    """Whether each added term has a name of its own, as in `P(e|sick) P(sick) + P(e|well) P(well)`."""
+    if not isinstance(node, Addition):
+        return False
+    names = [{symbol.variable for symbol in free_symbols(term) if symbol in free} for term in node.terms]
+    counts = Counter(name for own in names for name in own)
+    return all(any(counts[name] == 1 for name in own) for own in names)
 
 
 def _is_random_term(body: Expr) -> bool:

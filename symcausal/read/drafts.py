@@ -26,6 +26,7 @@ _QUALIFIES = re.compile(
 )
 _CONDITION = re.compile(r"(?i)\W*(only )?(if|iff|when|whenever|provided|unless|for (?!all|any|every|each))\b")
 _UNCLEAR_ROW = "it isn't clear whether a row goes on with the one above or starts afresh"
+_NO_WORDS = re.compile(r"\s*([-+*/x×·]|times|plus|minus)?\s*")
 _NEXT_CELL = r"[ \t]*[|&][ \t]*([^|&\n]+?)[ \t]*(?:\||\\\\|\n|$)"
 _CELL_AFTER = re.compile(_NEXT_CELL + r"|[ \t]*(?:\\q?quad\s*)?\(([^()\n]+)\)")
 _SIGN_BEFORE = re.compile(r"(?:^|[|&\n])[\s|&]*=[\s|&]*$")
@@ -56,6 +57,7 @@ class Draft:
     formula: Formula  # where it starts
     sides: list[Side] = field(default_factory=list)
     formulas: set[int] = field(default_factory=set)  # the identities of all that it runs through
+    follows: Side | None = None  # what stands just before it, and may be a factor of the same product
     is_hypothetical: bool = False  # if it turns out to be a single equation
 
 
@@ -76,6 +78,7 @@ class Drafter:
         self._recent: list[Draft] = []  # those that a formula starting with = could continue
         self._current: Draft | None = None
         self._is_stopped = False
+        self._neighbour: Side | None = None  # the end of the last formula, if no words come between
         self._lone_margin: list[str] | None = None  # of the last row that held only a chain's first side
 
     def add(self, formula: Formula) -> bool:
@@ -111,6 +114,12 @@ class Drafter:
         self._reason_beside(formula)
         return bool(new) or resumed is not None
 
+    def finish(self) -> None:
+        """A term that stands alone, right after a chain, may be the rest of its last line."""
+        for draft in self.drafts:
+            if draft.follows and len(draft.sides) == 1 and draft.sides[0].has_term:
+                draft.follows.doubt = "the term that follows could be a part of this line"
+
     def interrupt(self) -> None:
         self._recent, self._current = [], None
 
@@ -118,12 +127,13 @@ class Drafter:
         """Choose the chain that the formula goes on with, and say what makes that uncertain."""
         last, self._current, self._is_stopped = self._current, None, False
         is_adjacent = not re.search(r"\w", re.sub(r"\\[a-zA-Z]+|<[^<>]*>", "", formula.before))
+        self._neighbour = last.sides[-1] if last and _NO_WORDS.fullmatch(formula.before) else None
         if last and last not in self._recent and not last.formula.is_display and "\n" in formula.before:
             last = None  # the end of a remark on the line above
         if last and last.sides[-1].source is formula.text.source and is_adjacent:
             is_open = ends_open(last.sides[-1].tokens) or (starts_open(row.tokens) and formula.is_display)
             if row.continues or is_open:
-                self._current = last
+                self._current, self._neighbour = last, None
                 return ""
         if not row.continues or not self._recent:
             return ""
@@ -146,7 +156,9 @@ class Drafter:
             side.reason = as_words(formula.after.part(*beside.span(1 if beside[1] else 2)))
 
     def _start(self, formula: Formula, at: int) -> Side:
-        self._current, self._is_stopped = Draft(formula, [Side("", [], formula.text.source, at)]), False
+        follows = self._current.sides[-1] if self._current and self._is_stopped else self._neighbour
+        self._current = Draft(formula, [Side("", [], formula.text.source, at)], follows=follows)
+        self._is_stopped, self._neighbour = False, None
         self.drafts.append(self._current)
         return self._current.sides[0]
 
@@ -251,8 +263,10 @@ class Drafter:
         words = as_words(as_excerpt(tokens, side.source))
         if not re.search(r"[^\W\d]{2}|[⊥⫫]|\b[Rr] ?[123]", words.text):
             return
-        if _CONDITION.match(words.text):
+        if _CONDITION.match(words.text) or re.match(r"(?i)\W*(wrong|false|incorrect|not true)\b", words.text):
             side.is_supposed = True
+        elif re.match(r"(plus|minus|times|over|divided|up to)\b", words.text):
+            side.doubt = "words go on with the expression"
         elif (
             TERM.search(words.text) and not citations(words.text) and not re.search(r"=|since|by", words.text)
         ):

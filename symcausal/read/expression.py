@@ -34,6 +34,7 @@ from symcausal.expr.nodes import (
 from symcausal.kernel.setting import Setting
 from symcausal.read.events import EventReader, Scope, split_marks, subtrees
 from symcausal.read.functions import Function, average
+from symcausal.read.idioms import MAY_HAVE_IDIOMS, without_idioms
 from symcausal.read.independence import signatures_in
 from symcausal.read.integrals import with_sums
 from symcausal.read.latex import plain_spelling
@@ -50,9 +51,6 @@ _FUNCTION = re.compile(
     r"\s*(?!(?:Pr|Prob|pr|P|E)\b|p\s*\([^()]*\)\s*=\s*[0-9.])"  # not a probability
     r"([^\W\d_][\w{}]*'*)\s*\(([\w{}',\s]+)\)\s*:?="
 )
-_OTHER_DO = re.compile(r"\bdo\s*(?:\[([^\[\]]+)\]|\{([^{}]+)\}|\(([^()]*(?::=|<-)[^()]*)\))")
-_HAT_WITH_VALUE = re.compile(r"\bdo\(([^()=,]+)\)\s*=\s*(\w+'*)(?=\s*[,)\]])")
-_COMPLEMENT = re.compile(r"(?<=[(|,])\s*(?:overline\{\s*([A-Z])\s*\}|([A-Z])\^\{?\s*[cC]\s*\}?)(?=\s*[,|)])")
 _EXAMPLE = "write expressions like sum_<z> P(y|do(x),z) P(z)"
 
 
@@ -162,20 +160,9 @@ class ExpressionReader:
         return sides
 
     def _respelled(self, text: Excerpt) -> Excerpt:
-        """With authors' other ways to write an intervention, a complement and a sum's range made ours."""
-        if not re.search(r"[_^{]|do\s*\[|:=|<-|\)\s*=", text.text):
+        if not MAY_HAVE_IDIOMS.search(text.text):
             return text
-        text = text.replaced(
-            _OTHER_DO, lambda found: f"do({re.sub(':=|<-', '=', found[1] or found[2] or found[3])})"
-        )
-        text = text.replaced(_HAT_WITH_VALUE, lambda found: f"do({found[1]}={found[2]})")
-        if "overline" in text.text or "^" in text.text:
-            has_c = self.names.find("c") or re.search(
-                r"(?<![\w^{\\])[cC]\b", " ".join([text.text, *self.read_with])
-            )
-            text = text.replaced(
-                _COMPLEMENT, lambda found: None if found[2] and has_c else f"~{found[1] or found[2]}"
-            )
+        text = without_idioms(text, self.names, self.read_with)
         if not self.read_with:
             self.laws.notice([text.text])
         text = without_indices(self.laws.respelled(text), self.names, self.read_with)

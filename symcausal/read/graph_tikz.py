@@ -6,23 +6,24 @@ from itertools import pairwise
 from symcausal.errors import InputError
 from symcausal.graph.mixed import MixedGraph
 from symcausal.read.graph_builder import NOWHERE, GraphBuilder, arrow_with
-from symcausal.read.latex import plain_spelling
+from symcausal.read.latex import BRACED, plain_spelling
 from symcausal.read.layout import as_excerpt
-from symcausal.read.macros import Macros
+from symcausal.read.macros import Macros, without_comments
 from symcausal.read.parsing import unquoted
 from symcausal.read.source import Excerpt, excerpt
 
-_BRACED = r"\{(?:[^{}]|\{(?:[^{}]|\{(?:[^{}]|\{[^{}]*+\})*+\})*+\})*+\}"
-_OPTIONS = rf"\[(?:[^\[\]{{}}]|{_BRACED}|\[[^\[\]]*+\])*+\]"
-_PART = re.compile(rf"{_OPTIONS}|{_BRACED}|\((?:[^()]|\([^()]*+\))*+\)|--|-\||\|-|\\?[a-zA-Z]+|;")
+_OPTIONS = rf"\[(?:[^\[\]{{}}]|{BRACED}|\[[^\[\]]*+\])*+\]"
+_PART = re.compile(rf"{_OPTIONS}|{BRACED}|\((?:[^()]|\([^()]*+\))*+\)|--|-\||\|-|\\?[a-zA-Z]+|;")
 _STYLE = re.compile(
-    rf"([\w ]{{1,40}})/\.(?:append )?style\s*=\s*({_BRACED}|[^,\]}}]*)"
+    rf"([\w ]{{1,40}})/\.(?:append )?style\s*=\s*({BRACED}|[^,\]}}]*)"
     rf"|\\tikzstyle\s*\{{([\w ]+)\}}\s*=\s*({_OPTIONS})"
 )
-_OPTION = re.compile(rf"(?:[^,{{}}\[\]]|{_BRACED}|\[[^\[\]]*+\])++")
-_TIP = rf"\s*(<+|>+|{_BRACED}|(?i:latex|stealth|to|triangle(?: [0-9]+)?)'?(?:\[[^\]]*\])?)?\s*"
+_OPTION = re.compile(rf"(?:[^,{{}}\[\]]|{BRACED}|\[[^\[\]]*+\])++")
+_TIP = rf"\s*(<+|>+|{BRACED}|(?i:latex|stealth|to|triangle(?: [0-9]+)?)'?(?:\[[^\]]*\])?)?\s*"
 _ARROWS = re.compile(rf"(?:arrows\s*=\s*\{{?)?{_TIP}-{_TIP}\}}?")
 _HIDDEN = re.compile(r"dashed|dotted|latent|hidden|unobs")
+_UNSEEN = re.compile(r"draw\s*=\s*none|\bwhite\b|opacity|strike|cross")
+_TWO_HEADED = re.compile(r"bidir|confound")  # the name of a style whose definition we may lack
 _UNREAD = (r"\foreach", r"\graph", r"\matrix", "child", r"\pic")
 
 
@@ -33,7 +34,7 @@ def styles_in(text: str) -> dict[str, str]:
 
 def read_tikz(picture: Excerpt, macros: Macros, styles: dict[str, str]) -> MixedGraph | None:
     """None for a picture that joins no named nodes, such as a plot."""
-    code = picture.replaced(r"(?s)\\.|%[^\n]*", lambda found: "" if found[0][0] == "%" else None)
+    code = without_comments(picture)
     text = as_excerpt(macros.expanded(code), picture.source).text
     return _Picture(picture, {**styles, **styles_in(text)}).read(text)
 
@@ -152,6 +153,8 @@ class _Picture:
                 raise InputError(
                     f"the dashed line from {names[first]} to {names[second]} could mean several things"
                 )
+            if any(_UNSEEN.search(own) or (arrow != "<->" and _TWO_HEADED.search(own)) for own in options):
+                raise InputError(f"the style of the line from {names[first]} to {names[second]} is unclear")
             self.builder.edge(names[first], arrow, names[second], NOWHERE)
         used = {end for edge in joined for end in edge[:2]}
         if len({names[node] for node in used}) < len(used):

@@ -65,6 +65,7 @@ TEXT_COMMANDS = {
     "|": "textbar",
 }
 _TEXT_CHARACTERS = {command: character for character, command in TEXT_COMMANDS.items()} | GREEK
+BRACED = r"\{(?:[^{}]|\{(?:[^{}]|\{(?:[^{}]|\{[^{}]*+\})*+\})*+\})*+\}"  # a group, up to four deep
 _JOINING_WORDS = {"and": ",", "given": "|", "not": "~"}
 _HAS_LATEX = re.compile(r'"[^"\n]*"|#.*|([\\$])')
 
@@ -184,8 +185,8 @@ class _Respeller:
                 if is_script and pieces[-1][0] == "_" and rest:
                     pieces += self.item(rest, depth, [])
             return [(" do(", at), *pieces, (")", at)]
-        if name in ("overline", "bar", "underline"):
-            line = "underline" if name == "underline" else "overline"
+        if name in ("overline", "bar", "underline", "tilde"):
+            line = "overline" if name == "bar" else name
             return [(f"{line}{{", at), *self.argument(command, rest, depth), ("}", at)]
         raise InputError(f"unknown LaTeX command {command}", place_of(command, self.text))
 

@@ -6,12 +6,11 @@ from contextlib import suppress
 
 from symcausal.errors import InputError
 from symcausal.expr.names import Names, fold
-from symcausal.read.latex import plain_spelling
+from symcausal.read.latex import BRACED, plain_spelling
 from symcausal.read.source import Excerpt, excerpt
 
-_BRACED = r"\{(?:[^{}]|\{(?:[^{}]|\{[^{}]*+\})*+\})*+\}"
 _INSIDE = r"(?:[^()\[\]]|\((?:[^()]|\([^()]*+\))*+\))*+"
-_LAW = re.compile(rf"(?<![^\W_])(?:Pr?|pr?)\s*([_^])({_BRACED}|[^\W_]+'*)\s*[(\[]({_INSIDE})[)\]]")
+_LAW = re.compile(rf"(?<![^\W_])(?:Pr?|pr?)\s*([_^])({BRACED}|[^\W_]+'*)\s*[(\[]({_INSIDE})[)\]]")
 _DO = re.compile(r"\bdo\s*\(([^()]*)\)")
 _CUT = re.compile(r"(?:G_?\{?)?\s*overline\{(.*?)\}\}?")
 _MANIPULATED = ("m", "man", "manip", "mut", "do")
@@ -19,7 +18,7 @@ _ADVICE = "write the intervention out, as in P(y|do(x))"
 
 
 def _events(text: str) -> list[str]:
-    return [own.strip() for own in re.findall(rf"(?:[^,{{(]|{_BRACED}|\([^()]*\))+", text) if own.strip()]
+    return [own.strip() for own in re.findall(rf"(?:[^,{{(]|{BRACED}|\([^()]*\))+", text) if own.strip()]
 
 
 def _variable(event: str) -> str:

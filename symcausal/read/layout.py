@@ -188,6 +188,10 @@ class _Plain:
             if self.is_at(position, end, "_", "^"):
                 position = self.argument(self.solid(position, end) + 1, end)[2]
             return [(" ", at), *self.between(first, last, depth), (" ", at)], position
+        if name in (r"\not", r"\cancel", r"\centernot"):
+            first, last, after = self.argument(position, end)
+            if "".join(self.texts[first : min(last, first + 5)]).strip() == "=":
+                return [(r"\neq", at)], after
         if name == r"\substack":
             first, last, position = self.argument(position, end)
             return [

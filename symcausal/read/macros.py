@@ -49,6 +49,10 @@ def tokens_of(text: Excerpt) -> Pieces:
     return [(match[0], offsets[match.start()]) for match in _TOKEN.finditer(text.text)]
 
 
+def without_comments(text: Excerpt) -> Excerpt:
+    return text.replaced(_COMMENT, lambda found: None if found[1] else "")
+
+
 def group_end(text: str, start: int, most: int = DEFINITION_CHARACTERS) -> int | None:
     """The position after the brace that closes the one at `start`."""
     depth = 0

@@ -8,12 +8,12 @@ from symcausal.expr.domains import Domains
 from symcausal.expr.names import Names, fold
 from symcausal.expr.nodes import Constant
 from symcausal.read.events import numeral, split_marks
+from symcausal.read.latex import BRACED
 from symcausal.read.source import Excerpt
 
 LONGEST_RANGE = 100
 
-_BRACED = r"\{(?:[^{}]|\{(?:[^{}]|\{[^{}]*+\})*+\})*+\}"
-_SUM = re.compile(rf"Σ\s*(?:\^({_BRACED})\s*)?_({_BRACED})(?:\s*\^({_BRACED}))?")
+_SUM = re.compile(rf"Σ\s*(?:\^({BRACED})\s*)?_({BRACED})(?:\s*\^({BRACED}))?")
 _RANGE = re.compile(r"\s*([^\W\d_][\w{}]*'*)\s*(?:∈(.*)|=\s*(-?\s*(?:[0-9]+|∞)(?:\s*,\s*[0-9]+)*))\s*")
 _LISTED = re.compile(r"\s*[{(]?\s*(-?[0-9]+(?:\s*,\s*-?[0-9]+)+)\s*[})]?\s*")
 _INDEXED = re.compile(r"(?<![\w\\])(?!Σ)([^\W\d_])_\{?([ijk])\b(?:(?<=\{.)\})?")

@@ -14,7 +14,7 @@ _LOOKAHEAD = 400  # tokens that decide whether something is a remark
 _EQUAL = {"=": "=", "≠": "!=", r"\neq": "!=", r"\ne": "!=", "≈": "≈", r"\approx": "≈", r"\simeq": "≈"}
 _DEFINING = r"≡ ≔ ≜ \equiv \coloneqq \coloneq \eqqcolon \triangleq \doteq \defeq \eqdef".split()
 _SIGNS = {**_EQUAL, **dict.fromkeys(_DEFINING, ":=")}
-_PAIRS = {":=": ":=", "=:": ":=", r"\colon=": ":=", "==": "=", "!=": "!=", r"\not=": "!="}
+_PAIRS = {":=": ":=", "=:": ":=", r"\colon=": ":=", "==": "=", "!=": "!="}
 _IMPLICATIONS = frozenset(
     r"⇒ ⟹ ⇔ ⟺ ∴ → \Rightarrow \Longrightarrow \implies \Leftrightarrow \Longleftrightarrow \iff \Leftarrow"
     r" \impliedby \therefore \to \rightarrow \longrightarrow \xrightarrow \leadsto \mapsto".split()
@@ -122,6 +122,8 @@ class Row:
                 current += [(" ", at)] * bool(current)
                 position = following
                 continue
+            if text == "." and self.is_product_dot(position):
+                text, token = "*", ("*", at)
             relation = self.relation(position)
             if relation and "&" in blanks:  # an aligned = is a link, whatever was left open above
                 self.depth = 0
@@ -139,6 +141,7 @@ class Row:
                 found = Item("implication", [])
             elif text in _OTHER_RELATIONS or SIGN.fullmatch(text):
                 found = Item("other relation", [], text, at)
+                following += self.text(following) == "="
             elif remark := self.remark(position, current, bool(blanks), is_linked, in_chain):
                 found, following = remark
             if found:
@@ -150,6 +153,11 @@ class Row:
                 current.append(token)
             position, blanks = max(following, position + 1), []
         return [*items, Item("expression", current)] if current else items
+
+    def is_product_dot(self, position: int) -> bool:
+        """As in `P(a).P(b)`."""
+        is_tight = self.text(position - 1) == ")" and self.text(position + 1) not in _BLANKS
+        return is_tight and TERM.match(joined(self.tokens[position + 1 : position + 20])) is not None
 
     def is_in_number(self, position: int) -> bool:
         text, before, after = self.texts[position], self.text(position - 1), self.text(position + 1)

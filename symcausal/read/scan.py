@@ -9,7 +9,7 @@ from typing import NamedTuple
 from symcausal import limits
 from symcausal.errors import InputError
 from symcausal.read.latex import Pieces
-from symcausal.read.macros import DEFINER, Macros, TooMuchExpansion, group_end
+from symcausal.read.macros import DEFINER, Macros, TooMuchExpansion, group_end, without_comments
 from symcausal.read.source import Excerpt, Source
 
 INCLUDED_FILES = 500
@@ -345,7 +345,7 @@ class _Walk:
 
             text = unescaped(text, lead.rpartition("\n")[2])
         if "%" in text.text:
-            text = text.replaced(r"(?s)\\.|%[^\n]*", lambda found: "" if found[0][0] == "%" else None)
+            text = without_comments(text)
         kept, position = list[int](), 0
         while found := _DEFINER.search(text.text, position):
             kept += range(position, found.start())

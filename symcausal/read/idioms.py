@@ -1,0 +1,37 @@
+"""Authors' other ways to write an intervention, a complement, an indicator and a second value."""
+
+import re
+from collections.abc import Sequence
+
+from symcausal.expr.names import Names
+from symcausal.read.source import Excerpt
+
+MAY_HAVE_IDIOMS = re.compile(r"[_^{]|do\s*\[|:=|<-|[)']\s*=")
+
+_OTHER_DO = re.compile(r"\bdo\s*(?:\[([^\[\]]+)\]|\{([^{}]+)\}|\(([^()]*(?::=|<-)[^()]*)\))")
+_HAT_WITH_VALUE = re.compile(r"\bdo\(([^()=,]+)\)\s*=\s*(\w+'*)(?=\s*[,)\]])")
+_COMPLEMENT = re.compile(r"(?<=[(|,])\s*(?:overline\{\s*([A-Z])\s*\}|([A-Z])\^\{?\s*[cC]\s*\}?)(?=\s*[,|)])")
+_INDICATOR = re.compile(r"(?<!\w)[I1]_\{\s*[{(\[]([^{}()\[\]]+=[^{}()\[\]]+)[})\]]\s*\}")
+_PRIMED_VARIABLE = re.compile(r"(?<=[(|,{])\s*([A-Z])'+\s*=\s*([a-z])(?=')")
+_TILDE = re.compile(r"tilde\{\s*([a-z])\s*\}")
+
+
+def without_idioms(text: Excerpt, names: Names, chain: Sequence[str]) -> Excerpt:
+    def complement(found: re.Match[str]) -> str | None:
+        # Beside a variable C, the c of Y^c is a world.
+        whole = " ".join([text.text, *chain]) if found[2] else ""
+        has_c = found[2] and (names.find("c") or re.search(r"(?<![\w^{\\])[cC]\b", whole))
+        return None if has_c else f"~{found[1] or found[2]}"
+
+    def second_value(found: re.Match[str]) -> str | None:
+        return f" {found[1]}^*^*" if found[1] in summed else None
+
+    summed = set(re.findall(rf"Σ\s*_\{{\s*{_TILDE.pattern}", text.text))
+    text = text.replaced(_TILDE, second_value)
+    text = text.replaced(_OTHER_DO, lambda own: f"do({re.sub(':=|<-', '=', own[1] or own[2] or own[3])})")
+    text = text.replaced(_HAT_WITH_VALUE, lambda own: f"do({own[1]}={own[2]})")
+    text = text.replaced(_INDICATOR, lambda own: f" 1({own[1]})")
+    text = text.replaced(
+        _PRIMED_VARIABLE, lambda own: f"{own[1]}={own[2]}" if own[1].lower() == own[2] else None
+    )
+    return text.replaced(_COMPLEMENT, complement)
