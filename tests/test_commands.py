@@ -33,6 +33,8 @@ from tests.common import BACK_DOOR, BOW, EXAMPLES, FRONT_DOOR, NAPKIN, run
         (["identify", "P(y|do(x))", "--graph", "A -> X -> Y; A -> B -> Y", "--alternatives"], 0, "also: "),
         (["identify", "P(y)", "--given", "P(y|x)", "--given", "P(x)"], 0, "uses: P(y|x); P(x)"),
         (["identify", "P(y)", "--given", "P(y|x)"], 1, "help: P(x) would be enough"),
+        (["equal", "-P(x)", "0 - P(x)"], 0, "proved"),
+        (["identify", "P(c|do(m))", "--model", EXAMPLES / "models" / "alert.causal"], 0, "identified"),
         (["simplify", "P(x,y) / P(x)"], 0, "P(y|x)\n"),
         (["simplify", "P(x,y) / P(x)", "--steps"], 0, "by definition of a conditional"),
         (["graph", "discover", "--model", EXAMPLES / "models" / "alarm.causal"], 0, "B -> A"),

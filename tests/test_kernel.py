@@ -146,3 +146,8 @@ def test_undecided_names_its_limit(left, limit):
 
 def test_an_observed_independence_says_nothing_of_interventions():
     assert sc.equal("P(y|do(x))", "P(y)", assume="X _||_ Y").verdict != "proved"
+
+
+def test_parsed_expressions_are_judged_like_their_text():
+    assert sc.equal(sc.parse("P(~X)"), sc.parse("1 - P(X)"))
+    assert sc.equal(*(sc.parse(own, graph=BACK_DOOR) for own in ("P(y|do(x))", "sum_z P(y|x,z) P(z)")))

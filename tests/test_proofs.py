@@ -185,3 +185,9 @@ def test_the_rewrites_of_a_term_are_listed():
     assert {("rule3", "sum_<z> P(y|do(x),z) P(z)"), ("total_probability", QUERY)} <= found
     assert "rule2" not in dict(found)
     assert all(holds(QUERY, expression, BACK_DOOR, Random(0)) for _, expression in found)
+
+
+def test_simplify_shows_its_steps_on_request():
+    assert [step["rule"] for step in sc.simplify("P(x,y) / P(x)").to_dict(steps=True)["steps"]] == [
+        "conditional"
+    ]

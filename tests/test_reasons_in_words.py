@@ -29,3 +29,13 @@ RULE_2, RULE_3 = "P(y|do(x),z) = P(y|x,z)", "P(z|do(x)) = P(z)"
 def test_a_reason_in_ones_own_words_is_wrong_only_if_it_surely_is(graph, step, reason, status):
     (checked,) = sc.check(f"{step} by {reason}", graph=graph).steps
     assert (checked["verdict"], checked["reason"]) == ("proved", status)
+
+
+def test_a_reason_is_not_blamed_for_an_undeclared_domain():
+    (step,) = sc.check("P(y) = P(y|X=0) P(X=0) + P(y|X=1) P(X=1) by total probability").steps
+    assert (step["verdict"], step["reason"]) == ("refuted", "unrecognised")
+
+
+def test_an_independence_of_the_numbers_is_a_reason():
+    facts = ["P(X=1) = 0.5", "P(Y=1|X=1) = 0.3", "P(Y=1|X=0) = 0.3"]
+    assert sc.check("P(y|x) = P(y) by independence", graph="X -> Y", let=facts, binary=True)

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from symcausal.api.expression import Expression, ExpressionLike, read_all, text_of
+from symcausal.api.expression import Expression, ExpressionLike, graph_of, read_all, text_of
 from symcausal.api.graph import Graph, GraphLike
 from symcausal.api.options import Texts, options_of
 from symcausal.api.result import Result
@@ -37,7 +37,7 @@ class Derivation(Result):
         let: Texts = None,
         binary: bool = False,
     ) -> None:
-        self._problem = Problem(options_of(graph, assume, let, binary))
+        self._problem = Problem(options_of(graph_of(graph, start), assume, let, binary))
         (tree,), setting = read_all(self._problem, expression=start)
         self.start = Expression(tree, self._problem.names, setting)
         self._steps: tuple[Step, ...] = ()

@@ -4,7 +4,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from symcausal.api.derivation import Derivation
-from symcausal.api.expression import Expression, ExpressionLike, read_all
+from symcausal.api.expression import Expression, ExpressionLike, graph_of, read_all
 from symcausal.api.graph import GraphLike
 from symcausal.api.options import ModelLike, Texts, options_of
 from symcausal.api.result import OK, UNDECIDED, WRONG, Result
@@ -161,7 +161,12 @@ def equal(
     >>> equal("P(y|do(x))", "sum_<z> P(y|x,z) P(z)", graph="Z -> X -> Y; Z -> Y").verdict
     'proved'
     """
-    return _compare(left, right, Problem(options_of(graph, assume, let, binary, model)), with_steps=False)
+    return _compare(
+        left,
+        right,
+        Problem(options_of(graph_of(graph, left, right), assume, let, binary, model)),
+        with_steps=False,
+    )
 
 
 def prove(
@@ -179,4 +184,9 @@ def prove(
     >>> [step["rule"] for step in prove("P(y|do(x))", "P(y|x)", graph="X -> Y").steps]
     ['rule2']
     """
-    return _compare(left, right, Problem(options_of(graph, assume, let, binary, model)), with_steps=True)
+    return _compare(
+        left,
+        right,
+        Problem(options_of(graph_of(graph, left, right), assume, let, binary, model)),
+        with_steps=True,
+    )

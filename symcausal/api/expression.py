@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from symcausal.api.graph import GraphLike
+from symcausal.api.graph import Graph, GraphLike
 from symcausal.api.options import Texts, options_of
 from symcausal.errors import InputError
 from symcausal.expr.binding import free_symbols
@@ -22,6 +22,7 @@ class Expression:
         self.tree = tree
         self.names = names
         self.setting = setting
+        self.written: str | None = None  # kept where it says more than the tree, as ~S does of S
 
     @property
     def terms(self) -> list["Expression"]:
@@ -75,10 +76,18 @@ class Expression:
 ExpressionLike = Expression | str
 
 
+def graph_of(graph: GraphLike | None, *expressions: ExpressionLike) -> GraphLike | None:
+    """The graph that is given, or else the one that an expression was parsed with."""
+    own = (one.setting.graph for one in expressions if isinstance(one, Expression))
+    return graph if graph is not None else next(map(Graph, filter(None, own)), None)
+
+
 def text_of(expression: ExpressionLike, label: str) -> Excerpt:
     if not isinstance(expression, str | Expression):
         raise InputError(f"expected an expression or its text, got {type(expression).__name__}")
-    return excerpt(str(expression), f"<{label}>")
+    return excerpt(
+        expression if isinstance(expression, str) else expression.written or str(expression), f"<{label}>"
+    )
 
 
 def read_all(problem: Problem, **expressions: ExpressionLike) -> tuple[list[Expr], Setting]:
@@ -87,7 +96,11 @@ def read_all(problem: Problem, **expressions: ExpressionLike) -> tuple[list[Expr
     problem.reader.use(problem.setting)
     problem.reader.read_with = [own for own in expressions.values() if isinstance(own, str)]
     for label, own in expressions.items():
-        is_ready = isinstance(own, Expression) and own.names is problem.names and not problem.setting.domains
+        is_ready = (
+            isinstance(own, Expression)
+            and own.names is problem.names
+            and not (problem.setting.domains or own.written)
+        )
         trees.append(
             own.tree
             if isinstance(own, Expression) and is_ready
@@ -109,6 +122,9 @@ def parse(
     >>> parse(r"\\sum_{z_1} P(Y \\mid \\text{do}(X), z_1) P(z_1)")
     Expression('sum_<z1> P(y|do(x),z1) P(z1)')
     """
-    problem = Problem(options_of(graph, assume, let, binary))
+    problem = Problem(options_of(graph_of(graph, text), assume, let, binary))
     (tree,), setting = read_all(problem, expression=text)
-    return Expression(tree, problem.names, setting)
+    parsed = Expression(tree, problem.names, setting)
+    if setting.domains != problem.setting.domains:
+        parsed.written = text_of(text, "expression").text
+    return parsed

@@ -7,8 +7,8 @@ from typing import Any
 
 from symcausal import limits
 from symcausal.api.derivation import Derivation
-from symcausal.api.expression import Expression, ExpressionLike, read_all, text_of
-from symcausal.api.graph import Graph, GraphLike
+from symcausal.api.expression import Expression, ExpressionLike, graph_of, read_all, text_of
+from symcausal.api.graph import GraphLike
 from symcausal.api.options import Texts, options_of
 from symcausal.api.result import OK, UNDECIDED, WRONG, Result
 from symcausal.errors import InputError, LimitReached, diagnostic, listing
@@ -77,10 +77,7 @@ class Estimand(Result):
     @cached_property
     def proof(self) -> Derivation | None:
         """A chain of named rules from the query to the formula."""
-        from symcausal.rules.proofs import find_proof
-
-        steps = find_proof(self.query.tree, self.formula.tree, self.query.setting) if self.formula else None
-        return None if steps is None else Derivation.of(self.query, steps, self._problem, self._sources or ())
+        return _proof(self.query, self.formula, self._problem) if self.formula else None
 
     @property
     def steps(self) -> list[dict[str, Any]] | None:
@@ -237,6 +234,13 @@ _SETS = {"back-door": "adjusting for", "front-door": "through"}
 _CUT_SHORT = f"the list stops at {limits.ALTERNATIVES} sets of a kind; there may be more"
 
 
+def _proof(start: Expression, end: Expression, problem: Problem) -> Derivation | None:
+    from symcausal.rules.proofs import find_proof
+
+    steps = find_proof(start.tree, end.tree, start.setting)
+    return None if steps is None else Derivation.of(start, steps, problem, problem.given)
+
+
 def _sentence(notes: Sequence[str]) -> list[Paragraph]:
     text = "; ".join(notes)
     return [Paragraph([f"{text[0].upper()}{text[1:]}."])] if text else []
@@ -264,9 +268,7 @@ def identify(
     >>> identify("P(y|do(x))", graph="X -> Y; X <-> Y").verdict
     'not_identifiable'
     """
-    if graph is None and isinstance(query, Expression) and query.setting.graph:
-        graph = Graph(query.setting.graph)
-    problem = Problem(options_of(graph, assume, let, binary))
+    problem = Problem(options_of(graph_of(graph, query), assume, let, binary))
     for source in [given] if isinstance(given, str | Expression) else given or ():
         problem.give(text_of(source, "given"))
     (tree,), setting = read_all(problem, query=query)
@@ -282,6 +284,19 @@ def identify(
     return Estimand(Expression(tree, problem.names, setting), found, problem, sources)
 
 
+class Simplified(Expression):
+    """An expression that remembers the longer one that it equals."""
+
+    def __init__(self, tree: Expr, original: Expression, problem: Problem) -> None:
+        super().__init__(tree, original.names, original.setting)
+        self.original = original
+        self._problem = problem
+
+    def to_dict(self, *, steps: bool = False, witness: bool = False) -> dict[str, Any]:
+        proof = _proof(self.original, self, self._problem) if steps else None
+        return super().to_dict() | ({"steps": None if proof is None else proof.steps} if steps else {})
+
+
 def simplify(
     expression: ExpressionLike,
     graph: GraphLike | None = None,
@@ -289,7 +304,7 @@ def simplify(
     assume: Texts = None,
     let: Texts = None,
     binary: bool = False,
-) -> Expression:
+) -> Simplified:
     """The shortest equal expression found. The kernel proves it equal.
 
     >>> simplify("sum_<z> P(y|x,z) P(z|x) P(x) / P(x)")
@@ -297,6 +312,8 @@ def simplify(
     """
     from symcausal.identification import simplify as simplification
 
-    problem = Problem(options_of(graph, assume, let, binary))
+    problem = Problem(options_of(graph_of(graph, expression), assume, let, binary))
     (tree,), setting = read_all(problem, expression=expression)
-    return Expression(simplification.simplify(tree, setting), problem.names, setting)
+    return Simplified(
+        simplification.simplify(tree, setting), Expression(tree, problem.names, setting), problem
+    )

@@ -33,6 +33,7 @@ if TYPE_CHECKING:
     from symcausal.checker.hints import Repair
     from symcausal.checker.knowledge import Comparison, Knowledge
 
+_TWO_VALUES = "it holds with two values"
 _CITES_NUMBERS = re.compile(
     r"arithm|calcul[^u]|comput|number|round|evaluat|given|fact\b|table", re.IGNORECASE
 )
@@ -130,14 +131,18 @@ def _check_numbers(link: Link, setting: Setting, knowledge: "Knowledge | None") 
         _CITES_NUMBERS.search(reason.text) or {"substitution", "algebra", "arithmetic"} & set(reason.cited)
     )
     if decision.verdict != "proved":
-        if decision.verdict == "refuted":
+        if decision.verdict == "refuted" and not found.advice:  # with advice, only a declaration is lacking
             status = (
                 "wrong" if cites_numbers or (reason and (reason.cited or reason.independencies)) else status
             )
             obstacle = obstacle or (reason and misuse(link, reason, setting)) or misuse(link, None, setting)
         return CheckedStep(link, decision, status, obstacle=obstacle, sides=found.sides)
     if reason and reason.cited and (obstacle := misuse(link, reason, setting)):
-        status = "wrong"
+        # These numbers may have an independence that the graph doesn't promise.
+        is_observed = obstacle.condition and not (
+            obstacle.condition.cut_into or obstacle.condition.cut_out_of
+        )
+        status, obstacle = ("ok", None) if is_observed else ("wrong", obstacle)
     elif cites_numbers:
         status = "ok"
     rules = ["substitution" if variables_in(link.left, link.right) else "arithmetic"]
@@ -153,10 +158,10 @@ def _explained(link: Link, decision: Decision, setting: Setting) -> CheckedStep:
         return CheckedStep(link, decision, unjudged)
     if decision.verdict == "refuted":
         # No valid reason gives a false line.
-        is_judged = reason and (reason.cited or reason.independencies)
-        return CheckedStep(
-            link, decision, "wrong" if is_judged else unjudged, obstacle=why_false(link, setting)
-        )
+        obstacle = why_false(link, setting)
+        lacks_values = obstacle and (obstacle.advice or "").startswith(_TWO_VALUES)
+        is_judged = reason and (reason.cited or reason.independencies) and not lacks_values
+        return CheckedStep(link, decision, "wrong" if is_judged else unjudged, obstacle=obstacle)
     explanation = explain(link.left, link.right, setting, frozenset(reason.cited if reason else ()))
     status, problem = judge_reason(link, reason, explanation, setting) if reason else (unjudged, None)
     rules = ["substitution"] if link.uses_definition and link.left == link.right else explanation.rules
@@ -173,7 +178,7 @@ def why_false(link: Link, setting: Setting) -> Obstacle | None:
             ([name] for name in undeclared if _holds_for_two_values(link, setting, [name])), undeclared
         )
         declarations = "; ".join(f"values {name}: 0, 1" for name in needed)
-        return Obstacle("", [], f"it holds with two values; declare them ({declarations}), or use --binary")
+        return Obstacle("", [], f"{_TWO_VALUES}; declare them ({declarations}), or use --binary")
     if missing := missing_assumption(link.left, link.right, setting):
         return missing
     if setting.graph is None and not setting.potential and is_causal(link.left, link.right):

@@ -1,6 +1,7 @@
 """The `symcausal` command. Each subcommand is a module, imported only when it runs."""
 
 import io
+import re
 import sys
 from importlib import import_module
 from typing import Any
@@ -11,6 +12,7 @@ from symcausal.cli.common import BAD_INPUT
 from symcausal.errors import InputError
 
 _COMMANDS = ("check", "equal", "identify", "simplify", "eval", "latex", "graph", "batch")
+_NEGATIVE = re.compile(r"-(?![-gmo])(.*[(\[]|[0-9.]+(/|$))")
 
 
 class _Commands(click.Group):
@@ -22,6 +24,10 @@ class _Commands(click.Group):
             return None
         command: click.Command = import_module(f"symcausal.cli.{cmd_name}").command
         return command
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        # A space keeps an expression that starts with a minus sign from being taken for an option.
+        return super().parse_args(ctx, [f" {arg}" if _NEGATIVE.match(arg) else arg for arg in args])
 
     def invoke(self, ctx: click.Context) -> Any:
         try:

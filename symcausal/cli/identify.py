@@ -8,7 +8,7 @@ import click
 from symcausal import limits
 from symcausal.api.identification import identify
 from symcausal.api.result import UNDECIDED
-from symcausal.cli.common import finish, proof_format_options, setting_options
+from symcausal.cli.common import finish, model_option, proof_format_options, setting_options
 
 _PROGRESS_EVERY = 100
 
@@ -39,6 +39,7 @@ class _Progress:
     help="An available distribution. Without any, the observed joint.",
 )
 @setting_options
+@model_option
 @click.option("--steps", is_flag=True, help="Write the proof.")
 @click.option("--witness", is_flag=True, help="Write two models that show a query to be unidentifiable.")
 @click.option("--alternatives", is_flag=True, help="List the different estimands found.")
@@ -53,7 +54,11 @@ class _Progress:
 def command(
     query: str, given: tuple[str, ...], budget: int, style: str | None, is_document: bool, **options: Any
 ) -> None:
-    """Derive a formula for a query from the available distributions."""
+    """Derive a formula for a query from the available distributions. Of a model, only the graph is used."""
+    if (model := options.pop("model")) is not None and options["graph"] is None:
+        from symcausal.api.model import Model
+
+        options["graph"] = Model(model).graph
     extras = {name: options.pop(name) for name in ("steps", "witness", "alternatives")}
     progress = _Progress(budget)
     try:

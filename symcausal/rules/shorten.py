@@ -16,6 +16,7 @@ from symcausal.expr.nodes import (
     Sum,
     Symbol,
     Value,
+    addition,
     map_children,
     terms_of,
     variables_in,
@@ -110,6 +111,9 @@ def in_reading_order(expr: Expr, graph: MixedGraph | None, query: Expr, taken: I
             return Prob(*(tuple(sorted(part, key=place)) for part in (node.outcomes, node.given, node.do)))
         if isinstance(node, Expectation):
             return Expectation(node.body, *(tuple(sorted(part, key=place)) for part in (node.given, node.do)))
+        if isinstance(node, Negation) and isinstance(node.body, Addition):
+            flipped = (own.body if isinstance(own, Negation) else Negation(own) for own in node.body.terms)
+            node = addition(sorted(flipped, key=lambda own: isinstance(own, Negation)))
         block = flatten(node)
         if block.items == (node,):
             return map_children(node, lambda child: lay_out(child, in_scope))
