@@ -47,8 +47,6 @@ _LEFT_OUT = {
 
 def read_document(source: Source, options: Options, kind: str) -> Reading:
     """`kind` is latex, markdown or notebook."""
-    if not source.text.strip():
-        raise InputError(f"{source.path} is empty", source.whole().place())
     scanner = Scanner(source.path)
     for macros in options.macros:
         list(scanner.latex(macros.whole()))
