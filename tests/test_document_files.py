@@ -128,3 +128,8 @@ def test_mutated_documents_never_crash():
             assert all(
                 0 < link.place.line <= text.count("\n") + 1 for own in reading.chains for link in own.links
             )
+
+
+def test_an_unreadable_formula_is_not_also_passed_over():
+    reading = read_claims(Source(r"\def\a{\a\a} $P(x) = \a$ $x^2$", "a.tex"), Options())
+    assert reading.passed_over == 1 and "for ever" in reading.chains[0].links[0].error.message

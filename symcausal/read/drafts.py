@@ -89,7 +89,7 @@ class Drafter:
                 raise formula.tokens
             tokens = undecorated(formula.tokens, source)
         except InputError as error:
-            self.drafts.append(Draft(formula, [Side("", [], source, start, error=error)]))
+            self.drafts.append(Draft(formula, [Side("", [], source, start, error=error)], {id(formula)}))
             self.interrupt()
             return True
         if _SIGN_BEFORE.search(formula.before):
