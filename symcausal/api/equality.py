@@ -12,6 +12,7 @@ from symcausal.checker.assumptions import assumptions_used
 from symcausal.checker.chains import why_false
 from symcausal.checker.claims import Link
 from symcausal.checker.decide import Verdict, decide
+from symcausal.checker.misreading import misreading
 from symcausal.errors import Place, diagnostic
 from symcausal.expr.nodes import variables_in
 from symcausal.read.problem import Problem
@@ -45,6 +46,10 @@ class Equality(Result):
             self._numeric.decision if self._numeric else decide(left.tree, right.tree, left.setting)
         )
         self._sides = self._numeric.sides if self._numeric else None
+        if self.verdict == "refuted" and (
+            error := misreading(left.tree, right.tree, left.setting, left.names)
+        ):
+            raise error
 
     @property
     def verdict(self) -> Verdict:

@@ -9,6 +9,7 @@ from symcausal.checker.assumptions import missing_assumption
 from symcausal.checker.claims import Chain, Link, Unreadable
 from symcausal.checker.decide import Decision, decide, decide_independence
 from symcausal.checker.explain import explain
+from symcausal.checker.misreading import misreading
 from symcausal.checker.reasons import ReasonStatus, false_independence, judge_reason, misuse
 from symcausal.errors import Place
 from symcausal.expr.binding import free_symbols
@@ -92,7 +93,7 @@ class CheckedChain:
 
 
 def check_chain(chain: Chain) -> CheckedChain:
-    steps = [check_link(link, chain.setting, chain.knowledge) for link in chain.links]
+    steps = [_unless_misread(check_link(link, chain.setting, chain.knowledge), chain) for link in chain.links]
     last = chain.links[-1]
     is_derivation = all(
         isinstance(link, Unreadable) or (link.affirmed and not link.independence) for link in chain.links
@@ -102,6 +103,15 @@ def check_chain(chain: Chain) -> CheckedChain:
     return CheckedChain(
         chain, steps, unprovided(last.right, chain.given) if has_goal and isinstance(last, Link) else None
     )
+
+
+def _unless_misread(step: CheckedStep, chain: Chain) -> CheckedStep:
+    link = step.link
+    if isinstance(link, Link) and link.affirmed and step.decision.verdict == "refuted":
+        error = misreading(link.left, link.right, chain.setting, chain.names)
+        if error:
+            return CheckedStep(Unreadable(link.place, error.at(link.place)), Decision("unreadable"))
+    return step
 
 
 def check_link(

@@ -12,9 +12,9 @@ from typing import NamedTuple
 
 from symcausal.checker.claims import Chain, Link
 from symcausal.checker.knowledge import has_terms
+from symcausal.checker.misreading import misreading
 from symcausal.errors import InputError
 from symcausal.expr.binding import free_symbols, substitute
-from symcausal.expr.names import fold
 from symcausal.expr.nodes import (
     Addition,
     Constant,
@@ -101,8 +101,8 @@ def _doubts(link: Link, chain: Chain, written: str, around: Surroundings) -> Ite
         yield Doubt("it isn't clear which capitals this expectation averages over", "write E_Z[...]")
     values = {event.value for node in nodes for event in own_events(node)}
     constants = {value.text for value in values if isinstance(value, Constant)}
-    if chain.names.is_open and (name := _misread_name(variables, constants)):
-        yield Doubt(f"{name} was read as a variable of its own", "name the variables with --graph")
+    if error := misreading(*sides, setting, chain.names):
+        yield Doubt(error.message, error.advice)
     if chain.names.is_open and any(_adds_over_events(node, free) for node in nodes):
         advice = "write them as values of one variable, as in P(H=1) and P(H=2)"
         yield Doubt("the added terms may name events that exclude each other", advice)
@@ -149,18 +149,6 @@ def _is_settled(link: Link, chain: Chain) -> bool:
 
     found = chain.knowledge and judge(link, chain.setting, chain.knowledge, True)
     return bool(found and (found.decision.verdict != "refuted" or (found.sides and found.sides.differs)))
-
-
-def _misread_name(variables: Sequence[str], constants: set[str]) -> str | None:
-    """With no graph, `AB`, `no rain`, and the `a` of `T=a` written alone all pass for new variables."""
-    folded = set(map(fold, variables))
-    for name in variables:
-        own = fold(name)
-        is_glued = len(own) > 1 and own.isalpha() and set(own) <= folded
-        is_negation = (rest := re.sub("^(not|non-?|no)", "", own)) != own and rest in folded
-        if is_glued or is_negation or own in map(fold, constants):
-            return name
-    return None
 
 
 def _holds_unconfounded(link: Link, setting: Setting, variables: Sequence[str]) -> bool:

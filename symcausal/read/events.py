@@ -1,5 +1,6 @@
 """The names inside terms and under sums, resolved to variables and their values."""
 
+import re
 from collections.abc import Mapping, Sequence
 from decimal import Decimal
 from typing import NamedTuple, cast
@@ -113,6 +114,9 @@ class EventReader:
         token = _name_token(part)
         symbol = self.symbol(token, scope)
         variable = symbol.variable
+        if token in scope.aliases and (namesake := self._namesake(token)) not in (None, variable):
+            message = f"{token} stands for values of both {variable} and {namesake}"
+            raise InputError(message, self.place(token), f"write {variable}={token}, or rename it")
         self.in_terms.add(variable)
         world = () if isinstance(part, Token) else self.world(subtrees(part), scope)
         if isinstance(part, Token) or part.data == "event":
@@ -127,6 +131,13 @@ class EventReader:
         except InputError as error:
             raise error.at(self.place(last)) from None
         return Event(variable, value, world)
+
+    def _namesake(self, token: Token) -> str | None:
+        """The variable that a summed name would be a value of, were it not given to another."""
+        spelling = split_marks(token)[0]
+        capital = spelling.capitalize()
+        is_written = self.names.is_open and re.search(rf"\b{re.escape(capital)}\b(?![(\[])", self.text.text)
+        return self.names.find(spelling) or (capital if is_written and capital != spelling else None)
 
     def _false(self, variable: str) -> Constant:
         values = self.domains.of(variable) or BINARY
@@ -154,6 +165,9 @@ class EventReader:
                 symbol = None if matches else self.names.value_of(variable, spelling, marks)
                 if symbol is not None:
                     return symbol
+                if declared is None and not spelling.islower() and spelling in self.names.variables:
+                    advice = f"write a value small, or declare values {variable}: {spelling}, ..."
+                    raise InputError(f"{spelling} is a variable, not a value of {variable}", advice=advice)
                 constant = self._words.setdefault((variable, fold(constant.text)), constant)
                 constant = matches[0] if len(matches) == 1 else constant
         if declared is not None and constant not in declared:

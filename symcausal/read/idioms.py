@@ -6,13 +6,14 @@ from collections.abc import Sequence
 from symcausal.expr.names import Names
 from symcausal.read.source import Excerpt
 
-MAY_HAVE_IDIOMS = re.compile(r"[_^{]|do\s*\[|:=|<-|[)']\s*=")
+MAY_HAVE_IDIOMS = re.compile(r"(?<!sum)_|sum_<?[ijk]\b|[\^{]|do\s*\[|:=|<-|[)']\s*=|not ")
 
 _OTHER_DO = re.compile(r"\bdo\s*(?:\[([^\[\]]+)\]|\{([^{}]+)\}|\(([^()]*(?::=|<-)[^()]*)\))")
 _HAT_WITH_VALUE = re.compile(r"\bdo\(([^()=,]+)\)\s*=\s*(\w+'*)(?=\s*[,)\]])")
 _COMPLEMENT = re.compile(r"(?<=[(|,])\s*(?:overline\{\s*([A-Z])\s*\}|([A-Z])\^\{?\s*[cC]\s*\}?)(?=\s*[,|)])")
 _INDICATOR = re.compile(r"(?<!\w)[I1]_\{\s*[{(\[]([^{}()\[\]]+=[^{}()\[\]]+)[})\]]\s*\}")
 _PRIMED_VARIABLE = re.compile(r"(?<=[(|,{])\s*([A-Z])'+\s*=\s*([a-z])(?=')")
+_NOT = re.compile(r"(?<=[(|,])\s*not (?=\s*\w+\s*[,|)])")
 _TILDE = re.compile(r"tilde\{\s*([a-z])\s*\}")
 
 
@@ -34,4 +35,4 @@ def without_idioms(text: Excerpt, names: Names, chain: Sequence[str]) -> Excerpt
     text = text.replaced(
         _PRIMED_VARIABLE, lambda own: f"{own[1]}={own[2]}" if own[1].lower() == own[2] else None
     )
-    return text.replaced(_COMPLEMENT, complement)
+    return text.replaced(_COMPLEMENT, complement).replaced(_NOT, "~")

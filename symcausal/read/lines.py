@@ -19,6 +19,11 @@ _STARTS_OPEN = re.compile(r"[\s&]*([-+*/|,)\]}×·−]|\\(cdot|times))")
 _ARROW = re.compile(r"->|<-|[→←↔]|\\(to|(left)?rightarrow|leftarrow)\b|^latent\b", re.IGNORECASE)
 _MATHEMATICS = re.compile(r"[=≠|∣]|\b[PpE]r?\s*[(\[]|\\")
 _MECHANISM = re.compile(r'("[^"]+"|[^\W\d_][\w{}]*)\s*(:=|≔)(?!.*(?<!\w)([PpE]r?\s*[(\[]|\\(sum|Pr|mathbb)))')
+_TERM = re.compile(r"\b[PpE]r?\s*[(\[]")
+_LEADING_LABEL = re.compile(
+    r"(\([0-9]{1,3}[a-z]?\)|\([a-h]\)|[0-9]{1,3}[.)]|[a-h]\)|[*•])\s+(?=[PpE]r?\s*[(\[]|sum|Σ|\\|=)"
+)
+_TRAILING_LABEL = re.compile(r"(?<=[)\]])(\s+)\(([0-9]{1,3}[a-z]?|\*+)\)$")
 _INNERMOST_BRACKETS = re.compile(r"[(\[{][^()\[\]{}]*[)\]}]")
 
 
@@ -85,11 +90,43 @@ def _line(node: Node, whole: Excerpt) -> Statement:
     start = (first.end_pos if first.type == "KEYWORD" else first.start_pos) or 0
     text, reason = tokens.get("TEXT"), tokens.get("REASON")
     keyword = tokens["KEYWORD"].lower().replace(":", "").strip() if "KEYWORD" in tokens else ""
-    return Statement(
+    line = Statement(
         _KEYWORDS.get(keyword, keyword),
         whole.part(text.start_pos or 0, text.end_pos).stripped() if text else whole.part(start, start),
-        whole.part((reason.start_pos or 0) + 3, reason.end_pos) if reason else None,
+        _reason(whole.part(reason.start_pos or 0, reason.end_pos).stripped()) if reason else None,
     )
+    return line if keyword or not _claims_something(line.text.text) else _without_labels(line)
+
+
+def _reason(text: Excerpt) -> Excerpt:
+    """What follows `by`, in brackets or not."""
+    if text.text[0] not in "([":
+        return text.part(3)
+    return text.part(4, len(text.text) - (text.text[-1] in ")]"))
+
+
+def _without_labels(line: Statement) -> Statement:
+    """A bullet or an equation's number is no arithmetic. Where it could be, the line gets an error."""
+    text = line.text
+    if not _TERM.search(text.text):
+        return line
+    if label := _LEADING_LABEL.match(text.text):
+        text = text.part(label.end())
+    elif text.text.startswith("- ") and not re.search(r"=\s*-", text.text):
+        if re.search(r"-|\bE", text.text[1:]):
+            advice = "remove a bullet, or write a minus sign with no space after it"
+            line.error = InputError("this could be a bullet or a minus sign", text.place(0, 1), advice)
+        text = text.part(2)
+    label = _TRAILING_LABEL.search(text.text)
+    if label and (
+        label[1] != " " or not re.search(r"[0-9]\.[0-9]|[^\w=]\([0-9]", text.text[: label.start()])
+    ):
+        if label[1] == " " and label[2].isdigit():
+            advice = "put two spaces before a label, or * before a factor"
+            line.error = InputError("this could be a label or a factor", text.place(*label.span(2)), advice)
+        text = text.part(0, label.start())
+    line.text = text.stripped()
+    return line
 
 
 def _extends_graph(graph: Statement, line: Statement, has_edges: bool) -> bool:

@@ -19,7 +19,9 @@ from symcausal.read.treatments import Nearby, Treatments
 _NAME = r'[^\W\d_](?:(?!(?:Pr?|p)[(\[])_?[^\W_]|_\{[0-9]+\})*|"(?:[^"\n]|"")+"'
 _MARKS = r"(?:'|\^\*|\^\{\*\}|\*(?=\s*(?:[,|)>\]}'=]|_\{|$)))*"
 _NUMBER = r"-?[0-9]+(?:\.[0-9]+)?"
-_NEEDS_RESPELLING = re.compile(r"(?<!\bP)(?<!\bdo)(?<=[\w'*}])[(\[{]|\^|(?<!sum)_|@|\b[EIf1]\s*[(\[{]")
+_NEEDS_RESPELLING = re.compile(
+    r"(?<!\bP)(?<!\bdo)(?<!sum_)(?<=[\w'*}])[(\[{]|\^|(?<!sum)_|@|\b[EIf1]\s*[(\[{]"
+)
 _TOKEN = re.compile(
     rf"(?P<sum>((?i:sum)\s*_|Σ\s*_?)\s*({_NAME})?)"
     r"|(?P<P>([Pp](r|rob)?\s*[(\[{]|[Dd] ?[Oo]\s*\())|(?P<E>E\s*[(\[{])"

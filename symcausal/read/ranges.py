@@ -81,7 +81,7 @@ def without_indices(text: Excerpt, names: Names, chain: Sequence[str]) -> Excerp
     if not _INDEXED.search(text.text):
         return text
     whole = " ".join([text.text, *chain])
-    summed = set(re.findall(r"(?:Σ|\\sum)\s*_\{?\s*([ijk])\b", whole))
+    summed = set(re.findall(r"(?:Σ|sum)\s*_[{<]?\s*([ijk])\b", whole))
     stems = {found[1] for found in _INDEXED.finditer(whole)}
     if not summed or len(stems) > 1 or any(map(names.find, summed)):
         return text
@@ -93,5 +93,5 @@ def without_indices(text: Excerpt, names: Names, chain: Sequence[str]) -> Excerp
         return stem + "'" * "ijk".index(index)
 
     text = text.replaced(_INDEXED, lambda found: value(found[2]))
-    every = r"Σ\s*_\{\s*([ijk])\s*(?:=\s*[01]\s*\}\s*\^\{\s*[A-Za-z∞]\s*)?\}"
-    return text.replaced(every, lambda found: f" Σ_{{{value(found[1])}}}")
+    every = r"(?:Σ|\bsum)\s*_(?:[{<]\s*([ijk])\s*(?:=\s*[01]\s*\}\s*\^\{\s*[A-Za-z∞]\s*)?[}>]|([ijk])\b)"
+    return text.replaced(every, lambda found: f" Σ_{{{value(found[1] or found[2])}}}")

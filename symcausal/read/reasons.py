@@ -3,6 +3,7 @@
 import re
 
 from symcausal.checker.claims import Reason
+from symcausal.errors import InputError
 from symcausal.expr.names import Names
 from symcausal.read.independence import SIGN, read_claim
 from symcausal.read.parsing import Unparsable
@@ -13,9 +14,17 @@ _BETWEEN_PARTS = re.compile(
     r"[;:]|\s(and(?! out of)|then|plus|with|using|since|because|as|by|from)\s", re.IGNORECASE
 )
 _MOST_WORDS_AROUND = 8
+_LISTED = r",? and |, ?"
+_SET = rf"(\w+(?:(?:{_LISTED})\w+){{0,20}})"
+_SEPARATED = r"(?:(?:conditionally |marginally )?independent|d-separated)"
+_IN_WORDS = re.compile(
+    rf"\b(?:(\w+) and (\w+) are {_SEPARATED}|(\w+) is {_SEPARATED} (?:of|from) {_SET})"
+    rf"(?:,? (?:given|conditional on|by) {_SET})?(?=\s*(?:[.;)]|$))"
+)
 
 
 def read_reason(text: Excerpt, names: Names) -> Reason:
+    written, text = text.text.strip(), _with_signs(text, names)
     independencies = []
     breaks = list(_BETWEEN_PARTS.finditer(text.text))
     starts, ends = (
@@ -30,11 +39,26 @@ def read_reason(text: Excerpt, names: Names) -> Reason:
                 claim, affirmed = read_claim(text.part(start + first, start + last), names)
             except Unparsable:
                 continue
+            except InputError:  # the step can be judged without it
+                return Reason(written, (), ())
             if affirmed:
                 independencies.append(claim)
                 words = words[: start + first] + " " * (last - first) + words[start + last :]
             break
-    return Reason(text.text.strip(), tuple(citations(words)), tuple(independencies))
+    return Reason(written, tuple(citations(words)), tuple(independencies))
+
+
+def _with_signs(text: Excerpt, names: Names) -> Excerpt:
+    """ "A and B are independent given C" as `A _||_ B | C`, so that it is checked like one."""
+
+    def statement(found: re.Match[str]) -> str | None:
+        sets = [re.split(_LISTED, own) for own in found.groups() if own]
+        if not all(names.has_twin(name) or names.find(name) for own in sets for name in own):
+            return None
+        first, second, *given = map(", ".join, sets)
+        return " | ".join([f"{first} _||_ {second}", *given])
+
+    return text.replaced(_IN_WORDS, statement)
 
 
 def _statement(part: Excerpt) -> list[tuple[int, int]]:

@@ -28,6 +28,7 @@ _SIGN_OF_NEGATION = re.compile(r"[~¬!]\s*(.+)|(.+?)(?:['′’]|\^c)")
 _WORD_OF_NEGATION = re.compile(r"(?:not|non|no)[\s_-]*(.+)", re.I)
 _THOUSANDS = re.compile(r"[1-9][0-9]{0,2}([.,])[0-9]{3}(\1[0-9]{3})*")
 _ABSENT = re.compile(r"|NA|(?i:n/a|nan|null|-?inf(inity)?)|\?|#[A-Z/0]+[!?]?")
+_ROWS_OF_A_GRID = 12
 _FLOAT_ERROR = Fraction(1, 10**6)
 _NAME_THEM = r"name the variables in the corner (Smoking\Cancer), or label like Cancer=1"
 
@@ -159,6 +160,11 @@ def _weight_columns(sheet: Sheet, notes: list[str]) -> list[int]:
             )
     if found or len(header) < 2:
         return found
+    if _looks_like_counts(sheet):
+        advice = r"for counts, name the variables in the corner (Drug\Outcome); for observations, add a count column"
+        raise InputError(
+            f"{listing(header[1:], 4)} could hold counts or be variables", sheet.place(sheet.header), advice
+        )
     last = {line.cells[-1] for line in body}
     settings = {tuple(line.cells[:-1]) for line in body}
     is_whole = len(body) == len(settings) == prod(len(set(column)) for column in zip(*settings, strict=True))
@@ -166,6 +172,20 @@ def _weight_columns(sheet: Sheet, notes: list[str]) -> list[int]:
         notes.append(f"the column {header[-1]} is taken as the weight of each row")
         return [len(header) - 1]
     return []
+
+
+def _looks_like_counts(sheet: Sheet) -> bool:
+    """Whether each of a few rows has a label of its own, and then several whole numbers."""
+    body = sheet.body
+    width = next((at for at, cell in enumerate(body[0].cells) if at and _is_number(cell)), 0)
+    numbers = [cell for line in body for cell in line.cells[width:]]
+    return (
+        0 < width < len(sheet.header.cells) - 1
+        and len({tuple(line.cells[:width]) for line in body}) == len(body) <= _ROWS_OF_A_GRID
+        and all(map(_is_number, numbers))
+        and not set(numbers) <= {"0", "1"}
+        and not all(line.cells[1] in ("0", "1") for line in body)
+    )
 
 
 def _listed(sheet: Sheet, notes: list[str]) -> tuple[list[str], list[_Entry]]:

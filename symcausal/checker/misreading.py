@@ -1,0 +1,65 @@
+"""With no graph any word passes for a variable, so a false equation may be one that was misread."""
+
+import re
+
+from symcausal.errors import InputError
+from symcausal.expr.names import Names, fold
+from symcausal.expr.nodes import Constant, Expr, own_events, variables_in, variables_of, walk
+from symcausal.expr.worlds import parts, variables_named
+from symcausal.kernel.setting import Setting
+
+_USUAL_TREATMENTS = {"A", "D", "T"}
+_OR_GRAPH = "or name the variables with --graph"
+
+
+def misreading(left: Expr, right: Expr, setting: Setting, names: Names) -> InputError | None:
+    """The question to ask in place of "refuted", if a name probably isn't the variable that it was taken for."""
+    if not names.is_open:
+        return None
+    assumed = setting.assumptions
+    variables = list(
+        dict.fromkeys([*variables_in(left, right), *(n for claim in assumed for n in variables_named(claim))])
+    )
+    folded = set(map(fold, variables))
+    events = [event for side in (left, right) for node in walk(side) for event in own_events(node)]
+    words = {fold(event.value.text) for event in events if isinstance(event.value, Constant)}
+    for name in variables_in(left, right):
+        own, advice = fold(name), None
+        if len(own) > 1 and own.isalpha() and set(own) <= folded:
+            advice = f"write {','.join(name.upper())} for both"
+        elif (rest := re.sub("^(not|non-?|no)", "", own)) != own and rest in folded:
+            advice = "write ~ for a complement"
+        elif own in words:
+            advice = "write its variable before each value, as in D=t"
+        elif own[-1] in "01" and names.find(name[:-1]) and _is_one_of_a_pair(own, folded, bool(assumed)):
+            advice = (
+                f"write {name[:-1]}={own[-1]} for a value, {name[:-1]}({own[-1]}) for a potential outcome"
+            )
+        if advice:
+            return InputError(f"{name} was read as a variable of its own", advice=f"{advice}, {_OR_GRAPH}")
+    return _unseen_treatment(left, right, setting)
+
+
+def _is_one_of_a_pair(own: str, folded: set[str], has_assumptions: bool) -> bool:
+    return {own[:-1] + "0", own[:-1] + "1"} <= folded or (has_assumptions and own[:-1] == "y")
+
+
+def _unseen_treatment(left: Expr, right: Expr, setting: Setting) -> InputError | None:
+    """In `Y(a) _||_ T` with no A anywhere else, the a is likely a value of T."""
+    plain = {member for claim in setting.assumptions for member in claim.members if not parts(member)[1]}
+    for node in (node for side in (left, right) for node in walk(side)):
+        plain.update(variables_of(getattr(node, "outcomes", ()) + getattr(node, "given", ())))
+    for claim in setting.assumptions:
+        for outcomes, others in ((claim.x, claim.y), (claim.y, claim.x)):
+            treatments = {name for member in outcomes for name in variables_of(parts(member)[1])}
+            if (
+                len(treatments) == len(others) == 1
+                and others[0] in _USUAL_TREATMENTS
+                and not treatments & plain
+            ):
+                own, other = treatments.pop(), others[0]
+                return InputError(
+                    f"the subscript was read as setting {own}, which appears nowhere else",
+                    advice=f"write {other.lower()} or {other}={own.lower()} in it if the treatment is {other}",
+                )
+    return None
