@@ -81,6 +81,10 @@ class InputError(ValueError):
         }
 
 
+class NothingToCheck(InputError):
+    """A document that holds no equation."""
+
+
 class LimitReached(Exception):
     """Work was given up. The message becomes the `limit` of an undecided verdict."""
 

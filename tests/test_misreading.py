@@ -40,12 +40,6 @@ def test_a_plain_name_gets_a_verdict(left, right, options, verdict):
     assert sc.equal(left, right, **options).verdict == verdict
 
 
-def steps_of(text, tmp_path):
-    path = tmp_path / "sheet.causal"
-    path.write_text(f"graph: {BACK_DOOR}; W\nP(x) = P(x)\n\n{text}\n", encoding="utf-8")
-    return [(step["verdict"], step["reason"]) for step in sc.check(path).steps[1:]]
-
-
 @pytest.mark.parametrize(
     ("line", "verdict", "reason"),
     [
@@ -65,8 +59,9 @@ def steps_of(text, tmp_path):
         ("P(w|x) = P(w) by Y and X are independent", "proved", "wrong"),
     ],
 )
-def test_labels_and_reasons_are_no_arithmetic(line, verdict, reason, tmp_path):
-    assert steps_of(line, tmp_path) == [(verdict, reason)]
+def test_labels_and_reasons_are_no_arithmetic(line, verdict, reason):
+    (step,) = sc.check(line, graph=f"{BACK_DOOR}; W", keep_going=True).steps
+    assert (step["verdict"], step["reason"]) == (verdict, reason)
 
 
 def test_a_misread_step_is_unreadable():

@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
+from os import PathLike
 from typing import Any, TypeVar
 
 from symcausal.api.folders import Submission, submissions
@@ -16,7 +17,7 @@ from symcausal.checker.chains import check_chain
 from symcausal.checker.claims import Unreadable
 from symcausal.checker.files import CheckedFile as CheckedFile
 from symcausal.checker.goal import Goal, goal_of
-from symcausal.errors import InputError, printable
+from symcausal.errors import InputError, NothingToCheck, printable
 from symcausal.read.files import read_claims
 from symcausal.read.problem import Options
 from symcausal.read.scene import Scene
@@ -31,7 +32,6 @@ Written = TypeVar("Written")
 Progress = Callable[[Iterator[CheckedFile], int], Iterable[CheckedFile]]
 
 _FILES_WORTH_A_POOL = 12
-_NO_EQUATION = "there is no equation of probabilities"
 
 
 def _status(file: CheckedFile) -> int:
@@ -67,7 +67,7 @@ class Report(Result):
     @property
     def has_fault(self) -> bool:
         """Whether anything is wrong or bad input. A document with nothing to check is neither here."""
-        files = (own for own in self.files if not (own.error and own.error.message.startswith(_NO_EQUATION)))
+        files = (own for own in self.files if not isinstance(own.error, NothingToCheck))
         return worst(map(_status, files)) in (WRONG, BAD_INPUT)
 
     def styled(self, style: str | None) -> "Report":
@@ -187,6 +187,8 @@ def check(
     >>> step["verdict"], step["reason"], step["rules"]
     ('proved', 'wrong', ['rule2'])
     """
+    if isinstance(text, PathLike):
+        raise TypeError("check takes text; use check_file for a path")
     options = with_files(options_of(graph, assume, let, binary, model), macros, problem)
     return Report([check_source(Source(text), options, keep_going, hint)])
 

@@ -13,7 +13,7 @@ _OR_GRAPH = "or name the variables with --graph"
 
 
 def misreading(left: Expr, right: Expr, setting: Setting, names: Names) -> InputError | None:
-    """The question to ask in place of "refuted", if a name probably isn't the variable that it was taken for."""
+    """The question to ask in place of "refuted", if a name was probably taken for the wrong thing."""
     if not names.is_open:
         return None
     assumed = setting.assumptions
@@ -60,6 +60,6 @@ def _unseen_treatment(left: Expr, right: Expr, setting: Setting) -> InputError |
                 own, other = treatments.pop(), others[0]
                 return InputError(
                     f"the subscript was read as setting {own}, which appears nowhere else",
-                    advice=f"write {other.lower()} or {other}={own.lower()} in it if the treatment is {other}",
+                    advice=f"write {other.lower()} or {other}={own.lower()} there to set {other}",
                 )
     return None

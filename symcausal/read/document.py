@@ -8,7 +8,7 @@ from dataclasses import replace
 from itertools import groupby, pairwise
 
 from symcausal.checker.claims import Chain, Link, Reading, Reason, Unreadable
-from symcausal.errors import InputError, Place, listing
+from symcausal.errors import InputError, NothingToCheck, Place, listing
 from symcausal.expr.binding import free_symbols
 from symcausal.expr.names import Names
 from symcausal.read.doubts import NO_VALUE, Doubt, Surroundings, doubt_about, holds, with_wide_sums
@@ -64,7 +64,7 @@ def read_document(source: Source, options: Options, kind: str) -> Reading:
             *notes[:5],
         ]
         message = f"there is no equation of probabilities to check in {source.path}"
-        raise InputError(message, advice="; ".join(passed))
+        raise NothingToCheck(message, advice="; ".join(passed))
     return Reading(document.chains, True, document.passed_over, notes)
 
 

@@ -3,7 +3,6 @@
 import re
 
 from symcausal.checker.claims import Reason
-from symcausal.errors import InputError
 from symcausal.expr.names import Names
 from symcausal.read.independence import SIGN, read_claim
 from symcausal.read.parsing import Unparsable
@@ -14,6 +13,7 @@ _BETWEEN_PARTS = re.compile(
     r"[;:]|\s(and(?! out of)|then|plus|with|using|since|because|as|by|from)\s", re.IGNORECASE
 )
 _MOST_WORDS_AROUND = 8
+_GIVEN_AN_INTERVENTION = re.compile(rf"({SIGN.pattern})[^;:|]*\|[\w\s,]*\bdo\s*\(")
 _LISTED = r",? and |, ?"
 _SET = rf"(\w+(?:(?:{_LISTED})\w+){{0,20}})"
 _SEPARATED = r"(?:(?:conditionally |marginally )?independent|d-separated)"
@@ -25,6 +25,8 @@ _IN_WORDS = re.compile(
 
 def read_reason(text: Excerpt, names: Names) -> Reason:
     written, text = text.text.strip(), _with_signs(text, names)
+    if _GIVEN_AN_INTERVENTION.search(text.text):  # it doesn't say which graph is meant
+        return Reason(written, (), ())
     independencies = []
     breaks = list(_BETWEEN_PARTS.finditer(text.text))
     starts, ends = (
@@ -39,8 +41,6 @@ def read_reason(text: Excerpt, names: Names) -> Reason:
                 claim, affirmed = read_claim(text.part(start + first, start + last), names)
             except Unparsable:
                 continue
-            except InputError:  # the step can be judged without it
-                return Reason(written, (), ())
             if affirmed:
                 independencies.append(claim)
                 words = words[: start + first] + " " * (last - first) + words[start + last :]

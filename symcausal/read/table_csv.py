@@ -161,7 +161,7 @@ def _weight_columns(sheet: Sheet, notes: list[str]) -> list[int]:
     if found or len(header) < 2:
         return found
     if _looks_like_counts(sheet):
-        advice = r"for counts, name the variables in the corner (Drug\Outcome); for observations, add a count column"
+        advice = r"name both variables in the corner (Drug\Outcome), or else add a count column"
         raise InputError(
             f"{listing(header[1:], 4)} could hold counts or be variables", sheet.place(sheet.header), advice
         )
