@@ -20,7 +20,7 @@ _NAME = r'[^\W\d_](?:(?!(?:Pr?|p)[(\[])_?[^\W_]|_\{[0-9]+\})*|"(?:[^"\n]|"")+"'
 _MARKS = r"(?:'|\^\*|\^\{\*\}|\*(?=\s*(?:[,|)>\]}'=]|_\{|$)))*"
 _NUMBER = r"-?[0-9]+(?:\.[0-9]+)?"
 _NEEDS_RESPELLING = re.compile(
-    r"(?<!\bP)(?<!\bdo)(?<!sum_)(?<=[\w'*}])[(\[{]|\^|(?<!sum)_|@|\b[EIf1]\s*[(\[{]"
+    r"(?<!\b[Pp])(?<!\bdo)(?<!sum_)(?<=[\w'*}])[(\[{]|\^|(?<!sum)_|@|\b[EIf1]\s*[(\[{]"
 )
 _TOKEN = re.compile(
     rf"(?P<sum>((?i:sum)\s*_|Σ\s*_?)\s*({_NAME})?)"
@@ -56,7 +56,7 @@ def standard_spelling(
     hints: Sequence[str] | None = None,
 ) -> Excerpt:
     """An independence statement comes with `hints`: the names in it that may be the treatment."""
-    if not _NEEDS_RESPELLING.search(text.text):
+    if "p" not in functions and not _NEEDS_RESPELLING.search(text.text):
         return text
     return text.rewritten(_Respeller(text, treatments, nearby, defined, functions, hints).pieces())
 

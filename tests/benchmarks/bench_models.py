@@ -100,12 +100,14 @@ def main():
     counterfactual_chain()
     folders = [Path(argument) for argument in sys.argv[1:] if argument != "--all"]
     if not find_spec("pgmpy"):
-        sys.exit("the rest needs pgmpy")
+        print("the rest needs pgmpy")
+        return
     folder = folders[0] if folders else Path(find_spec("pgmpy").origin).parent / "utils" / "example_models"
     paths = sorted(folder.glob("*.bif.gz"), key=lambda path: path.stat().st_size)
     texts = {path.name.split(".")[0]: gzip.decompress(path.read_bytes()).decode() for path in paths}
     if "alarm" not in texts:
-        sys.exit(f"there is no alarm.bif.gz in {folder}")
+        print(f"the rest needs alarm.bif.gz in {folder}")
+        return
     alarm(texts["alarm"])
     for name, text in texts.items() if "--all" in sys.argv else ():
         agreement(name, text)

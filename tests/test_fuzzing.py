@@ -1,0 +1,109 @@
+"""Damaged input to every reader gives a result or an `InputError`, and no other exception.
+
+For a longer search: python -m tests.test_fuzzing EXAMPLES
+"""
+
+import sys
+from contextlib import suppress
+
+import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+
+import symcausal as sc
+from tests.common import EXAMPLES, NAPKIN
+
+PIECES = [
+    *"()[]{}<>|,;:=+-*/^_'~\"\\#$%&.0 19\n\txXYZEP∑≠≈⊥\x00é²",
+    *(
+        "do(",
+        "sum_",
+        "sum_<z>",
+        "P(",
+        "E[",
+        "_||_",
+        "->",
+        "<->",
+        " by ",
+        " by rule 2",
+        "let ",
+        "values ",
+        ":=",
+    ),
+    *(r"\frac", r"\sum_{", r"\mid", r"\left(", r"\\", "1e999", "0.5", "1/0", "Y(1)", "Y_{x}", "not ", " (2)"),
+]
+
+
+def files(pattern):
+    return [path.read_text(encoding="utf-8") for path in sorted(EXAMPLES.glob(pattern))]
+
+
+def graphs():
+    graph = sc.Graph(NAPKIN)
+    written = [graph.to_dagitty(), graph.to_dot(), graph.to_mermaid(), graph.to_tikz()]
+    return [NAPKIN, *written, "dagify(y ~ x + z, x ~ z, x ~~ y)", "from,to\nX,Y\nZ,X", ",X,Y\nX,0,1\nY,0,0"]
+
+
+EXPRESSIONS = [
+    "sum_<z> P(z|x) sum_<x'> P(y|x',z) P(x') / (1 - P(X=0))",
+    r"\frac{\sum_{w} P(y, x \mid z, w) P(w)}{\Pr(x \mid \text{do}(z))}",
+    "E[Y(1) - Y(0)|X=1] + E_Z[E[Y^{x=1}|Z]] + P(Y_{x,Z_{x'}}=1|~W)",
+    "E[I(X=x) Y / P(X=x|Z)] - sum_i P(y|Z=i) i^2",
+]
+READERS = {
+    "expression": (EXPRESSIONS, lambda text: sc.parse(text).latex()),
+    "expression on a graph": (EXPRESSIONS, lambda text: sc.parse(text, NAPKIN).latex()),
+    "independence": (
+        ["X _||_ Y | Z, W", "Y(0), Y(1) _||_ X | Z=1", r"(Y \perp X \mid Z)_{G_{\underline{X}}}"],
+        lambda text: sc.check(text, NAPKIN).text(),
+    ),
+    "graph": (graphs(), lambda text: sc.Graph(text).to_dict()),
+    "worksheet": (
+        files("*.causal") + files("counterfactuals/[st]*.causal") + files("models/[br]*.causal"),
+        lambda text: sc.check(text, keep_going=True).text(),
+    ),
+    "mechanisms": (files("models/al*.causal"), lambda text: sc.Model(text).text()),
+    "BIF": (files("models/*.bif"), lambda text: sc.Model(text).text()),
+    "CSV": (files("models/*.csv"), lambda text: sc.Model(text).text()),
+    "document": (files("documents/*"), lambda text: sc.check(text).text()),
+}
+
+
+@st.composite
+def damaged(draw, originals):
+    text = draw(st.sampled_from(originals))
+    for _ in range(draw(st.integers(1, 4))):
+        start, length = draw(st.integers(0, len(text))), draw(st.integers(0, 6))
+        text = text[:start] + draw(st.sampled_from(["", *PIECES])) + text[start + length :]
+    return text
+
+
+def fuzz(reader, examples):
+    """How many of the damaged texts were still read."""
+    originals, read = READERS[reader]
+    results = []
+
+    @settings(
+        max_examples=examples,
+        derandomize=True,
+        database=None,
+        deadline=None,
+        suppress_health_check=HealthCheck,
+    )
+    @given(damaged(originals))
+    def attempt(text):
+        with suppress(sc.InputError):
+            results.append(read(text))
+
+    attempt()
+    return len(results)
+
+
+@pytest.mark.parametrize("reader", READERS)
+def test_damaged_input_is_read_or_refused(reader):
+    assert fuzz(reader, 100) > 0
+
+
+if __name__ == "__main__":
+    for name in sys.argv[2:] or READERS:
+        print(name, fuzz(name, int(sys.argv[1])), "read", flush=True)
