@@ -32,6 +32,7 @@ def test_a_doubtful_name_gets_a_question(left, right, options, message):
         ("P(A)", "sum_i P(A|B_i) P(B_i)", {}, "proved"),
         ("P(not A)", "1 - P(A)", {}, "proved"),
         ("P(z0,z1)", "P(z0) P(z1)", {}, "refuted"),
+        ("P(a1,a10,a11)", "P(a1)", {}, "refuted"),
         ("E[Y(1)]", "E[Y|Z=1]", {"assume": "Y(d) _||_ Z"}, "refuted"),
         ("P(AB)", "P(A|B) P(B)", {"graph": "A -> AB <- B"}, "refuted"),
     ],

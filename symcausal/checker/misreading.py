@@ -31,7 +31,11 @@ def misreading(left: Expr, right: Expr, setting: Setting, names: Names) -> Input
             advice = "write ~ for a complement"
         elif own in words:
             advice = "write its variable before each value, as in D=t"
-        elif own[-1] in "01" and names.find(name[:-1]) and _is_one_of_a_pair(own, folded, bool(assumed)):
+        elif (
+            re.fullmatch(r".*\D[01]", own)
+            and names.find(name[:-1])
+            and _is_one_of_a_pair(own, folded, bool(assumed))
+        ):
             advice = (
                 f"write {name[:-1]}={own[-1]} for a value, {name[:-1]}({own[-1]}) for a potential outcome"
             )
