@@ -34,6 +34,7 @@ def test_a_doubtful_name_gets_a_question(left, right, options, message):
         ("P(z0,z1)", "P(z0) P(z1)", {}, "refuted"),
         ("P(a1,a10,a11)", "P(a1)", {}, "refuted"),
         ("E[Y(1)]", "E[Y|Z=1]", {"assume": "Y(d) _||_ Z"}, "refuted"),
+        ("E[Y(m)]", "E[Y|A=1]", {"assume": "Y(m) _||_ A"}, "refuted"),
         ("P(AB)", "P(A|B) P(B)", {"graph": "A -> AB <- B"}, "refuted"),
     ],
 )

@@ -58,7 +58,7 @@ def _unseen_treatment(left: Expr, right: Expr, setting: Setting) -> InputError |
             treatments = {name for member in outcomes for name in variables_of(parts(member)[1])}
             if (
                 len(treatments) == len(others) == 1
-                and others[0] in _USUAL_TREATMENTS
+                and treatments.union(others) <= _USUAL_TREATMENTS
                 and not treatments & plain
             ):
                 own, other = treatments.pop(), others[0]
