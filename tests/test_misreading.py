@@ -66,6 +66,19 @@ def test_labels_and_reasons_are_no_arithmetic(line, verdict, reason):
     assert (step["verdict"], step["reason"]) == (verdict, reason)
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "P(a,b) = P(a)\n   * P(b|a) = P(b,a)",
+        "P(a) - P(b) = P(a)\n  - P(b) = P(a) - P(b)",
+        "- P(a,b) = P(b,a)\n  - P(a) = P(a)",
+        "* P(a,b) = P(b,a)\n* P(a) = P(a)",
+    ],
+)
+def test_an_indented_operator_continues_any_line_but_a_bullet(text):
+    assert [step["verdict"] for step in sc.check(text).steps] == ["proved", "proved"]
+
+
 def test_a_misread_step_is_unreadable():
     steps = sc.check("P(a) = P(a)\n\nP(AB) = P(A|B) P(B)\n").steps
     assert [step["verdict"] for step in steps] == ["proved", "unreadable"]

@@ -56,6 +56,9 @@ def read_statements(whole: Excerpt) -> list[Statement]:
         _line(node, whole)
         for node in cast(list[Node], parse("worksheet", "worksheet", whole, "worksheet").children)
     ]
+    for above, line in zip([None, *lines], lines, strict=False):
+        if not line.keyword and _claims_something(line.text.text):
+            _skip_labels(line, is_continued=bool(above and _carries_on(line, above)))
     statements: list[Statement] = []
     for position, line in enumerate(lines):
         last = statements[-1] if statements else None
@@ -90,12 +93,11 @@ def _line(node: Node, whole: Excerpt) -> Statement:
     start = (first.end_pos if first.type == "KEYWORD" else first.start_pos) or 0
     text, reason = tokens.get("TEXT"), tokens.get("REASON")
     keyword = tokens["KEYWORD"].lower().replace(":", "").strip() if "KEYWORD" in tokens else ""
-    line = Statement(
+    return Statement(
         _KEYWORDS.get(keyword, keyword),
         whole.part(text.start_pos or 0, text.end_pos).stripped() if text else whole.part(start, start),
         _reason(whole.part(reason.start_pos or 0, reason.end_pos).stripped()) if reason else None,
     )
-    return line if keyword or not _claims_something(line.text.text) else _without_labels(line)
 
 
 def _reason(text: Excerpt) -> Excerpt:
@@ -105,14 +107,32 @@ def _reason(text: Excerpt) -> Excerpt:
     return text.part(4, len(text.text) - (text.text[-1] in ")]"))
 
 
-def _without_labels(line: Statement) -> Statement:
+def _indentation(line: Statement) -> int:
+    written = line.text.place().source_line
+    return len(written) - len(written.lstrip())
+
+
+def _carries_on(line: Statement, above: Statement) -> bool:
+    """Whether the line starts with an operator, indented under a claim that is no bullet."""
+    if above.keyword or above.reason or not _STARTS_OPEN.match(line.text.text):
+        return False
+    previous = above.text.place()
+    return (
+        line.text.place().line == previous.line + 1
+        and _indentation(line) > _indentation(above)
+        and bool(_TERM.search(above.text.text))
+        and not previous.source_line.lstrip().startswith(("- ", "* "))
+    )
+
+
+def _skip_labels(line: Statement, is_continued: bool) -> None:
     """A bullet or an equation's number is no arithmetic. Where it could be, the line gets an error."""
     text = line.text
     if not _TERM.search(text.text):
-        return line
-    if label := _LEADING_LABEL.match(text.text):
+        return
+    if not is_continued and (label := _LEADING_LABEL.match(text.text)):
         text = text.part(label.end())
-    elif text.text.startswith("- ") and not re.search(r"=\s*-", text.text):
+    elif not is_continued and text.text.startswith("- ") and not re.search(r"=\s*-", text.text):
         if re.search(r"-|\bE", text.text[1:]):
             advice = "remove a bullet, or write a minus sign with no space after it"
             line.error = InputError("this could be a bullet or a minus sign", text.place(0, 1), advice)
@@ -126,7 +146,6 @@ def _without_labels(line: Statement) -> Statement:
             line.error = InputError("this could be a label or a factor", text.place(*label.span(2)), advice)
         text = text.part(0, label.start())
     line.text = text.stripped()
-    return line
 
 
 def _extends_graph(graph: Statement, line: Statement, has_edges: bool) -> bool:
@@ -149,13 +168,10 @@ def _extends(last: Statement, line: Statement, above: Statement, below: list[Sta
     if _ENDS_OPEN.search(last.text.text):
         return True
     if _claims_something(line.text.text):
-        return False
+        return _carries_on(line, above)
     if _STARTS_OPEN.match(line.text.text) or _unclosed(last.text.text):
         return True
-    is_deeper = len(own.source_line) - len(own.source_line.lstrip()) > len(previous.source_line) - len(
-        previous.source_line.lstrip()
-    )
-    if not is_deeper or last.reason or SIGN.search(last.text.text):
+    if _indentation(line) <= _indentation(above) or last.reason or SIGN.search(last.text.text):
         return False
     if below and below[0].continues_chain:
         advice = "end the line above with * to continue it, or leave an empty line to start afresh"
