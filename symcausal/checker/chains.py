@@ -18,10 +18,9 @@ from symcausal.expr.nodes import (
     Constant,
     Independence,
     Prob,
+    events_in,
     is_causal,
-    own_events,
     variables_in,
-    walk,
 )
 from symcausal.expr.sources import unprovided
 from symcausal.graph.separation import open_path
@@ -203,13 +202,7 @@ def why_false(link: Link, setting: Setting) -> Obstacle | None:
 def _holds_for_two_values(link: Link, setting: Setting, variables: Sequence[str]) -> bool:
     """Only explicit values, or two free symbols of a variable, can depend on there being just two."""
     sides = (link.left, link.right)
-    explicit = {
-        value
-        for side in sides
-        for node in walk(side)
-        for _, value, _ in own_events(node)
-        if isinstance(value, Constant)
-    }
+    explicit = {value for _, value, _ in events_in(*sides) if isinstance(value, Constant)}
     has_pairs = any(symbol.mark for symbol in free_symbols(*sides))
     if not (explicit or has_pairs) or not explicit <= set(BINARY):
         return False

@@ -10,7 +10,7 @@ from random import Random
 from symcausal.checker.knowledge import Knowledge, evaluation_budget
 from symcausal.errors import LimitReached
 from symcausal.expr.binding import free_symbols
-from symcausal.expr.nodes import Constant, Expr, Prob, own_events, variables_in, walk
+from symcausal.expr.nodes import Constant, Expr, Prob, events_in, variables_in
 from symcausal.graph.mixed import MixedGraph
 from symcausal.model import bounds
 from symcausal.model.evaluate import Evaluator
@@ -97,7 +97,7 @@ def _confounded(
 def _values(knowledge: Knowledge, name: str, sides: Sequence[Expr]) -> tuple[Constant, ...]:
     if not knowledge.is_open(name):
         return knowledge.values[name]
-    events = (event for side in sides for node in walk(side) for event in own_events(node))
+    events = events_in(*sides)
     written = [value for own, value, _ in events if own == name and isinstance(value, Constant)]
     known = list(dict.fromkeys([*knowledge.values[name][:-1], *written]))
     symbols = sum(symbol.variable == name for symbol in free_symbols(*sides))

@@ -20,13 +20,13 @@ from symcausal.expr.nodes import (
     Quotient,
     Sum,
     Symbol,
+    events_in,
     generic_event,
     is_counterfactual,
     own_events,
     product,
     terms_of,
     variables_of,
-    walk,
 )
 from symcausal.expr.printer import plain
 from symcausal.expr.sources import unprovided
@@ -102,9 +102,7 @@ def nearest_true_line(before: Expr, line: Expr, setting: Setting) -> Repair | No
     # A sum that binds a name which is free in the line before has probably captured it.
     both = unshadow(Quotient(before, line))
     line = both.denominator if isinstance(both, Quotient) else line
-    events = dict.fromkeys(
-        event for side in (line, before) for node in walk(side) for event in own_events(node)
-    )
+    events = dict.fromkeys(events_in(line, before))
     events.update(dict.fromkeys(map(generic_event, setting.graph.names if setting.graph else ())))
     edits = islice(_edits(before, line, tuple(events)), limits.REPAIRS_TRIED)
     return next(

@@ -4,8 +4,8 @@ import re
 
 from symcausal.errors import InputError
 from symcausal.expr.names import Names, fold
-from symcausal.expr.nodes import Constant, Expr, own_events, variables_in, variables_of, walk
-from symcausal.expr.worlds import parts, variables_named
+from symcausal.expr.nodes import Constant, Expr, events_in, variables_in, variables_of, walk
+from symcausal.expr.worlds import parts
 from symcausal.kernel.setting import Setting
 
 _USUAL_TREATMENTS = {"A", "D", "T"}
@@ -16,14 +16,10 @@ def misreading(left: Expr, right: Expr, setting: Setting, names: Names) -> Input
     """The question to ask in place of "refuted", if a name was probably taken for the wrong thing."""
     if not names.is_open:
         return None
-    assumed = setting.assumptions
-    variables = list(
-        dict.fromkeys([*variables_in(left, right), *(n for claim in assumed for n in variables_named(claim))])
-    )
-    folded = set(map(fold, variables))
-    events = [event for side in (left, right) for node in walk(side) for event in own_events(node)]
-    words = {fold(event.value.text) for event in events if isinstance(event.value, Constant)}
-    for name in variables_in(left, right):
+    variables = variables_in(left, right)
+    folded = set(map(fold, [*variables, *setting.assumed_variables]))
+    words = {fold(event.value.text) for event in events_in(left, right) if isinstance(event.value, Constant)}
+    for name in variables:
         own, advice = fold(name), None
         if len(own) > 1 and own.isalpha() and set(own) <= folded:
             advice = f"write {','.join(name.upper())} for both"
@@ -34,7 +30,7 @@ def misreading(left: Expr, right: Expr, setting: Setting, names: Names) -> Input
         elif (
             re.fullmatch(r".*\D[01]", own)
             and names.find(name[:-1])
-            and _is_one_of_a_pair(own, folded, bool(assumed))
+            and _is_one_of_a_pair(own, folded, bool(setting.assumptions))
         ):
             advice = (
                 f"write {name[:-1]}={own[-1]} for a value, {name[:-1]}({own[-1]}) for a potential outcome"

@@ -19,10 +19,10 @@ from symcausal.expr.nodes import (
     Independence,
     Prob,
     Quantity,
+    events_in,
     is_causal,
     map_children,
     number,
-    own_events,
     variables_in,
     walk,
 )
@@ -48,7 +48,7 @@ class Finding:
 def explained(gap: Undefined) -> str:
     """Why there is no value."""
     term = gap.term
-    events = [event for node in walk(term) for event in own_events(node)] if term else []
+    events = events_in(term) if term else []
     if unnamed := next((event.variable for event in events if event.value == OTHER), None):
         return f"the facts leave other values of {unnamed} open (declare them: values {unnamed}: 0, 1)"
     if gap.cause == "division":
@@ -179,7 +179,7 @@ def _declaration(link: Link, setting: Setting, knowledge: Knowledge, allows_roun
     """The advice to declare values, if that is all that the step lacks."""
     names = variables_in(link.left, link.right, *(fact.left for fact in knowledge.facts))
     names = [n for n in names if knowledge.is_open(n) and set(knowledge.values[n][:-1]) <= set(BINARY)]
-    written = (e for side in (link.left, link.right) for node in walk(side) for e in own_events(node))
+    written = events_in(link.left, link.right)
     others = {name for name, value, _ in written if isinstance(value, Constant) and value not in BINARY}
     names = [name for name in names if name not in others]
     domains = setting.domains.with_two_valued(names)

@@ -10,7 +10,7 @@ from symcausal.checker.completions import chain_rule_graph
 from symcausal.checker.knowledge import Knowledge
 from symcausal.checker.standardize import standardizations
 from symcausal.errors import LimitReached
-from symcausal.expr.binding import all_symbols, as_sum, free_symbols, fresh_symbol, substitute
+from symcausal.expr.binding import all_symbols, as_sum, free_symbols, substitute
 from symcausal.expr.nodes import (
     Event,
     Events,
@@ -25,7 +25,6 @@ from symcausal.expr.nodes import (
     map_children,
     number,
     product,
-    summed,
     terms_of,
     variables_in,
     variables_of,
@@ -36,6 +35,7 @@ from symcausal.kernel.terms import uncancelled
 from symcausal.model import bounds
 from symcausal.model.facts import canonical
 from symcausal.model.numbers import Cell, Undefined, as_tree, simplest
+from symcausal.rules.probability import truncated_factorization
 
 Line = tuple[Expr, str]  # an expression, and the reason for it
 
@@ -107,14 +107,7 @@ class _Solver:
     def _factorized(self, events: Events, do: Events, graph: MixedGraph, kept: int) -> Expr:
         cut = graph.mask(variables_of(do))
         kept &= graph.ancestors(graph.mask(variables_of(events)), cut)
-        known = {event.variable: event for event in events + do}
-        hidden = [fresh_symbol(name, self.taken) for name in graph.names_in(kept) if name not in known]
-        known |= {symbol.variable: Event(symbol.variable, symbol) for symbol in hidden}
-        tables = (
-            Prob((known[graph.names[v]],), tuple(known[name] for name in graph.names_in(graph.parents[v])))
-            for v in reversed(members(kept))
-        )
-        return summed(hidden, product(tables))
+        return truncated_factorization(Prob(events, (), do), graph, kept, self.taken)
 
     def _settings(self, events: Events, term: Prob, graph: MixedGraph) -> Expr:
         """The sum over the settings of the exogenous variables in which the events happen."""

@@ -17,6 +17,7 @@ __all__ = [
     "OK",
     "UNDECIDED",
     "WRONG",
+    "all_of",
     "finish",
     "format_options",
     "format_options_with",
@@ -47,7 +48,7 @@ def _model(context: click.Context, parameter: click.Parameter, value: str | None
     return model_from_argument(value)
 
 
-def _all_of(*options: Callable[[Command], Command]) -> Callable[[Command], Command]:
+def all_of(*options: Callable[[Command], Command]) -> Callable[[Command], Command]:
     def decorate(command: Command) -> Command:
         for option in reversed(options):
             command = option(command)
@@ -56,7 +57,7 @@ def _all_of(*options: Callable[[Command], Command]) -> Callable[[Command], Comma
     return decorate
 
 
-setting_options = _all_of(
+setting_options = all_of(
     click.option(
         "-g", "--graph", metavar="TEXT_OR_FILE", callback=_graph, help='Such as "Z -> X -> Y; X <-> Y".'
     ),
@@ -78,7 +79,7 @@ jobs_option = click.option(
 
 def format_options_with(*further: str) -> Callable[[Command], Command]:
     styles = click.Choice(["text", "json", "latex", "markdown", "html", *further], case_sensitive=False)
-    return _all_of(
+    return all_of(
         click.option("--format", "style", type=styles, help="How to write the result."),
         click.option("--standalone", "is_document", is_flag=True, help="Write a whole LaTeX document."),
         click.option(

@@ -8,7 +8,7 @@ import click
 
 from symcausal.api.graph import Graph, graph_from_argument
 from symcausal.api.graph_answers import Answer, fenced
-from symcausal.cli.common import OK, WRONG, show, show_json
+from symcausal.cli.common import OK, WRONG, all_of, show, show_json
 from symcausal.errors import InputError, printable
 from symcausal.graph.bounds import LISTED
 
@@ -51,9 +51,9 @@ def variables_option(*names: str, help: str) -> Callable[[Command], Command]:
     )
 
 
-def output_options(*formats: str) -> Callable[[Command], Command]:
+def output_options(*formats: str) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
     """`--format`, `--output` and `--force`, for writing a graph. The first format is the default."""
-    options = [
+    return all_of(
         click.option(
             "--format", "form", type=click.Choice(formats), help=f"Default: by the file, or {formats[0]}."
         ),
@@ -61,14 +61,7 @@ def output_options(*formats: str) -> Callable[[Command], Command]:
             "--output", "-o", type=click.Path(dir_okay=False, path_type=Path), help="A file to write."
         ),
         click.option("--force", is_flag=True, help="Replace the file if it exists."),
-    ]
-
-    def decorate(command: Command) -> Command:
-        for option in reversed(options):
-            command = option(command)
-        return command
-
-    return decorate
+    )
 
 
 def chosen_format(form: str | None, output: Path | None, formats: tuple[str, ...]) -> str:

@@ -286,6 +286,11 @@ def own_events(node: Expr) -> list[Event]:
     return events
 
 
+def events_in(*expressions: Expr) -> list[Event]:
+    """Every event written anywhere in the expressions, in reading order."""
+    return [event for expr in expressions for node in walk(expr) for event in own_events(node)]
+
+
 def variables_in(*expressions: Expr) -> list[str]:
     """The variables mentioned, in order of appearance."""
     found: list[str] = []

@@ -7,8 +7,7 @@ set.
 
 from symcausal.graph.cuts import Cuts
 from symcausal.graph.mixed import MixedGraph, closure, mask_of, members
-from symcausal.graph.separation import separated
-from symcausal.graph.separators import separators, usable
+from symcausal.graph.separators import separators
 
 
 def on_causal_paths(graph: MixedGraph, xs: int, ys: int) -> int:
@@ -26,11 +25,6 @@ def proper_back_door(graph: MixedGraph, xs: int, ys: int) -> tuple[MixedGraph, i
         (tail, head) for tail, head in graph.directed if tail in tails and head in heads
     )
     return back_door, mask_of(closure(graph.child_lists, members(causal)))
-
-
-def is_adjustment_set(graph: MixedGraph, xs: int, ys: int, zs: int) -> bool:
-    back_door, forbidden = proper_back_door(graph, xs, ys)
-    return not zs & ~usable(graph, xs, ys, forbidden) and separated(back_door, xs, ys, zs)
 
 
 def adjustment_sets(graph: MixedGraph, xs: int, ys: int, include: int = 0, exclude: int = 0) -> Cuts:

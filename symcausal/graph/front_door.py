@@ -6,18 +6,9 @@ or `smallest()` set. Where no directed path leads from X to Y, the empty set is 
 """
 
 from symcausal.graph.cuts import Cuts
-from symcausal.graph.mixed import MixedGraph, closure, mask_of, members
-from symcausal.graph.separation import connected, separated
+from symcausal.graph.mixed import MixedGraph, closure, members
+from symcausal.graph.separation import connected
 from symcausal.graph.separators import usable
-
-
-def is_front_door_set(graph: MixedGraph, xs: int, ys: int, zs: int) -> bool:
-    return (
-        not zs & ~usable(graph, xs, ys, 0)
-        and not mask_of(closure(graph.child_lists, members(xs), avoiding=set(members(zs)))) & ys
-        and separated(graph, xs, zs, 0, cut_out_of=xs)
-        and separated(graph, zs, ys, xs, cut_out_of=zs)
-    )
 
 
 def front_door_sets(graph: MixedGraph, xs: int, ys: int, include: int = 0, exclude: int = 0) -> Cuts:

@@ -9,14 +9,12 @@ from symcausal.expr.binding import all_symbols, without_means
 from symcausal.expr.nodes import (
     ONE,
     ZERO,
-    Expectation,
     Expr,
     Prob,
     is_counterfactual,
     map_children,
     terms_of,
     variables_in,
-    walk,
 )
 from symcausal.expr.printer import plain
 from symcausal.expr.sources import unprovided
@@ -35,7 +33,7 @@ from symcausal.kernel.setting import Setting
 from symcausal.rules.blocks import block_key, flatten
 from symcausal.rules.calculus import Calculus
 from symcausal.rules.derive import without_worlds
-from symcausal.rules.means import by_linearity, with_means
+from symcausal.rules.means import by_linearity, means_in, with_means
 from symcausal.rules.probability import without
 from symcausal.rules.shorten import Shortener, in_reading_order
 
@@ -182,7 +180,7 @@ class Deriver:
 
     def _shortened(self, formula: Expr) -> Expr:
         shorter = Shortener(self.calculus, self.is_available, may_act=self.sources is not None)(formula)
-        has_means = any(isinstance(node, Expectation) for node in walk(self.query))
+        has_means = bool(means_in(self.query))
         return in_reading_order(with_means(shorter) if has_means else shorter, self.setting.graph, self.query)
 
     def searches(self, term: Prob) -> list[Fusion]:

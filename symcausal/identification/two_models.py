@@ -8,7 +8,6 @@ from symcausal import limits
 from symcausal.errors import LimitReached
 from symcausal.expr.binding import without_means
 from symcausal.expr.nodes import Expr, Prob, generic_event, is_counterfactual, terms_of, variables_in
-from symcausal.expr.worlds import variables_named
 from symcausal.graph.mixed import MixedGraph
 from symcausal.identification.answers import Blocked, NamedHedge
 from symcausal.identification.derive import Deriver
@@ -71,8 +70,7 @@ def _sparse_graphs(
             return True
         return False
 
-    assumed = [name for claim in setting.assumptions for name in variables_named(claim)]
-    variables = list(dict.fromkeys([*variables_in(query, *question.sources), *assumed]))
+    variables = list(dict.fromkeys([*variables_in(query, *question.sources), *setting.assumed_variables]))
     is_causal = is_counterfactual(query) or any(
         term.do for term in (*terms_of(without_means(query)), *question.sources)
     )

@@ -7,6 +7,7 @@ from typing import Any
 from symcausal.errors import Budget
 from symcausal.expr.domains import Domains
 from symcausal.expr.nodes import Independence
+from symcausal.expr.worlds import variables_named
 from symcausal.graph.mixed import MixedGraph
 from symcausal.kernel.graphoid import Graphoid
 from symcausal.kernel.normal import Normalizer, work_budget
@@ -36,6 +37,10 @@ class Setting:
     def potential(self) -> tuple[Independence, ...]:
         """The assumptions about potential outcomes, or at fixed values. No graph routine can read them."""
         return tuple(claim for claim in self.assumptions if not claim.is_plain)
+
+    @property
+    def assumed_variables(self) -> list[str]:
+        return [name for claim in self.assumptions for name in variables_named(claim)]
 
     def rewriters(self, budget: Budget) -> list[Rewriter]:
         """Two assumptions can give one probability two formulas, so each has a turn at going first."""

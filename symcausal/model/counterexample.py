@@ -26,7 +26,6 @@ from symcausal.expr.nodes import (
     summed,
     variables_in,
 )
-from symcausal.expr.worlds import variables_named
 from symcausal.fewest import fewest
 from symcausal.graph.mixed import Edge, MixedGraph
 from symcausal.kernel.prove import proves
@@ -90,8 +89,7 @@ class _Search:
         self.budget = Budget(limits.COUNTEREXAMPLE_CELLS, "table cells in the search for a counterexample")
         self.random = Random(0)
         self.mentioned = variables_in(left, right)
-        assumed = [name for claim in setting.assumptions for name in variables_named(claim)]
-        self.variables = list(dict.fromkeys([*self.mentioned, *assumed]))
+        self.variables = list(dict.fromkeys([*self.mentioned, *setting.assumed_variables]))
         self.mentions = Mentions((left, right), setting)
         self.structural = is_counterfactual(left, right) or bool(setting.potential)
         self.is_causal = self.structural or is_causal(left, right)

@@ -15,9 +15,8 @@ from symcausal.expr.nodes import (
     Expr,
     Number,
     Prob,
-    own_events,
+    events_in,
     variables_of,
-    walk,
 )
 from symcausal.expr.printer import plain
 from symcausal.graph.mixed import MixedGraph
@@ -45,7 +44,7 @@ def shown(value: Cell) -> str:
 
 def mentioned_values(facts: Iterable[Fact]) -> dict[str, list[Constant]]:
     found: dict[str, dict[Constant, None]] = {}
-    for name, value, _ in (event for fact in facts for node in walk(fact.left) for event in own_events(node)):
+    for name, value, _ in events_in(*(fact.left for fact in facts)):
         if isinstance(value, Constant):
             found.setdefault(name, {})[value] = None
     return {name: list(values) for name, values in found.items()}

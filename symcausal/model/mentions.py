@@ -6,7 +6,7 @@ from math import perm, prod
 from random import Random
 
 from symcausal.expr.binding import free_symbols
-from symcausal.expr.nodes import Constant, Expr, Symbol, own_events, walk
+from symcausal.expr.nodes import Constant, Expr, Symbol, events_in
 from symcausal.expr.worlds import written_events
 from symcausal.kernel.setting import Setting
 from symcausal.model.sampling import ValueLists, padded
@@ -22,9 +22,7 @@ class Mentions:
         self.free: dict[str, list[Symbol]] = {}
         for symbol in free_symbols(*evaluated):
             self.free.setdefault(symbol.variable, []).append(symbol)
-        events = [
-            event for expr in (*evaluated, *others) for node in walk(expr) for event in own_events(node)
-        ]
+        events = events_in(*evaluated, *others)
         events += [event for claim in setting.potential for event in written_events(claim)]
         self.written: dict[str, dict[Constant, None]] = {}
         for name, value, _ in events:

@@ -15,7 +15,10 @@ from symcausal.expr.nodes import Constant, Event, Events, Outcome, Symbol, Value
 from symcausal.read.parsing import Node, place_of, unquoted
 from symcausal.read.source import Excerpt, excerpt
 
-_FALSE_WORDS = {"0", "no", "n", "false", "f", "off", "absent", "negative"}
+TRUTH = {
+    **dict.fromkeys("0 no n false f off absent negative".split(), 0),
+    **dict.fromkeys("1 yes y true t on present positive".split(), 1),
+}
 
 
 class Scope(NamedTuple):
@@ -141,7 +144,7 @@ class EventReader:
 
     def _false(self, variable: str) -> Constant:
         values = self.domains.of(variable) or BINARY
-        false = [value for value in values if fold(value.text) in _FALSE_WORDS]
+        false = [value for value in values if TRUTH.get(fold(value.text)) == 0]
         if len(values) != 2 or len(false) != 1:
             raise InputError(f"~{variable} needs a true and a false value, and {self._has(variable)}")
         self.negated[variable] = values[1 - values.index(false[0])]

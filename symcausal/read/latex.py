@@ -64,7 +64,7 @@ TEXT_COMMANDS = {
     ">": "textgreater",
     "|": "textbar",
 }
-_TEXT_CHARACTERS = {command: character for character, command in TEXT_COMMANDS.items()} | GREEK
+TEXT_CHARACTERS = {command: character for character, command in TEXT_COMMANDS.items()} | GREEK
 BRACED = r"\{(?:[^{}]|\{(?:[^{}]|\{(?:[^{}]|\{[^{}]*+\})*+\})*+\})*+\}"  # a group, up to four deep
 _JOINING_WORDS = {"and": ",", "given": "|", "not": "~"}
 _HAS_LATEX = re.compile(r'"[^"\n]*"|#.*|([\\$])')
@@ -198,4 +198,4 @@ class _Respeller:
             return "".join(self.words(part, depth + 1) for part in _contents(item).children)
         if item.type != "COMMAND":
             return "" if item == "$" else str(item)
-        return _TEXT_CHARACTERS.get(item[1:], item[1:] if len(item) == 2 else "")
+        return TEXT_CHARACTERS.get(item[1:], item[1:] if len(item) == 2 else "")

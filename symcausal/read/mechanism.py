@@ -18,7 +18,7 @@ from symcausal.expr.nodes import Constant
 from symcausal.model import bounds
 from symcausal.model.network import Conditional
 from symcausal.model.numbers import rounded
-from symcausal.read.events import numeral
+from symcausal.read.events import TRUTH, numeral
 from symcausal.read.parsing import Node, parse, place_of, unquoted
 from symcausal.read.source import Excerpt
 
@@ -26,16 +26,12 @@ State = Mapping[str, Any]  # each input's value: a number, or a word
 Function = Callable[[State], Any]
 
 HEAD = re.compile(r'\s*("[^"]+"|[^\W\d_][\w{}]*)\s*(?::=|≔)')
-_TRUTH = {
-    **dict.fromkeys("0 no n false f off absent negative".split(), 0),
-    **dict.fromkeys("1 yes y true t on present positive".split(), 1),
-}
 _EXAMPLE = "write mechanisms like Y := (X and F) or U, or Y := X + 1 if U = 1 else 0"
 
 
 def truth_values(values: Sequence[Constant]) -> tuple[Constant, Constant] | None:
     """The false and the true value, if the values are such a pair."""
-    by_truth = {_TRUTH.get(fold(value.text)): value for value in values}
+    by_truth = {TRUTH.get(fold(value.text)): value for value in values}
     return (by_truth[0], by_truth[1]) if len(values) == 2 and set(by_truth) == {0, 1} else None
 
 
@@ -47,7 +43,7 @@ def in_order(values: Sequence[Constant]) -> tuple[Constant, ...]:
 
 
 def _truth(value: Any) -> int:
-    found = _TRUTH.get(fold(str(value)))
+    found = TRUTH.get(fold(str(value)))
     if found is None:
         raise InputError(f"{value} is neither true nor false", advice="compare it, as in X > 0")
     return found
@@ -71,7 +67,7 @@ def _numeric(function: Callable[..., Any]) -> Callable[..., Any]:
 def _same(first: Any, second: Any) -> int:
     if isinstance(first, str) == isinstance(second, str):
         return int(fold(str(first)) == fold(str(second)))
-    truths = [_TRUTH.get(fold(str(own))) for own in (first, second)]
+    truths = [TRUTH.get(fold(str(own))) for own in (first, second)]
     return int(truths[0] is not None and truths[0] == truths[1])
 
 
@@ -195,7 +191,7 @@ class Mechanism:
     ) -> Iterator[Constant]:
         spelled = {fold(value.text): value for value in declared}
         if pair := truth_values(declared):
-            spelled |= {word: pair[truth] for word, truth in _TRUTH.items()}
+            spelled |= {word: pair[truth] for word, truth in TRUTH.items()}
         seen: dict[Any, Constant] = {}
         for setting in product(*([_plain(value) for value in own] for own in inputs)):
             try:

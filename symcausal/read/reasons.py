@@ -49,7 +49,7 @@ def read_reason(text: Excerpt, names: Names) -> Reason:
 
 
 def _with_signs(text: Excerpt, names: Names) -> Excerpt:
-    """ "A and B are independent given C" as `A _||_ B | C`, so that it is checked like one."""
+    """Words like "A and B are independent given C" as `A _||_ B | C`, so that it is checked like one."""
 
     def statement(found: re.Match[str]) -> str | None:
         sets = [re.split(_LISTED, own) for own in found.groups() if own]

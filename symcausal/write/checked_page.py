@@ -1,7 +1,6 @@
 """Checked files typeset, for LaTeX and Markdown."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from typing import TYPE_CHECKING
 
 from symcausal.checker.chains import CheckedChain, CheckedStep
 from symcausal.checker.claims import Link, Unreadable
@@ -25,9 +24,6 @@ from symcausal.write.models import (
 )
 from symcausal.write.page import Aligned, Math, Page, Paragraph, Row, chain, words
 from symcausal.write.steps import latex_justification
-
-if TYPE_CHECKING:
-    pass
 
 
 def _latex_reason(step: CheckedStep, names: Names) -> str:

@@ -1,6 +1,6 @@
 """Checked files as JSON."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from symcausal.checker.chains import CheckedChain, CheckedStep
 from symcausal.checker.claims import Unreadable
@@ -12,9 +12,6 @@ from symcausal.write.checked import decision_record, obstacle_record, sign_of
 from symcausal.write.grades import grade_record
 from symcausal.write.graph_formats import graph_text
 from symcausal.write.steps import condition_record, step_record
-
-if TYPE_CHECKING:
-    pass
 
 
 def _step_record(step: CheckedStep, names: Names) -> dict[str, Any]:

@@ -1,7 +1,5 @@
 """Checked files as plain text."""
 
-from typing import TYPE_CHECKING
-
 from symcausal.checker.chains import CheckedChain, CheckedStep
 from symcausal.checker.claims import Link, Unreadable
 from symcausal.checker.files import CheckedFile
@@ -25,9 +23,6 @@ from symcausal.write.grades import grade_sentence, shown_path
 from symcausal.write.models import (
     counterexample_lines,
 )
-
-if TYPE_CHECKING:
-    pass
 
 
 def _claim(link: Link, printer: Printer) -> str:

@@ -8,7 +8,7 @@ from html import escape
 
 from symcausal.errors import printable
 from symcausal.expr.greek import GREEK
-from symcausal.read.latex import TEXT_COMMANDS
+from symcausal.read.latex import TEXT_CHARACTERS
 
 _TOKEN = re.compile(
     r"\\(?:text|mathrm)\{(?:\\[a-z]+\{\}|\\.|[^\\{}])*\}"
@@ -17,7 +17,6 @@ _TOKEN = re.compile(
     re.DOTALL,
 )
 _TEXT_ESCAPE = re.compile(r"\$\\([a-zA-Z]+)\$|\\([a-z]+)\{\}|\\(.)")
-_TEXT_CHARACTERS = {command: character for character, command in TEXT_COMMANDS.items()} | GREEK
 _RELATIONS = {
     r"\neq": "≠",
     r"\approx": "≈",
@@ -52,7 +51,7 @@ def mathml(latex: str, is_display: bool = False) -> str:
 
 def _text(token: str) -> str:
     body = token[token.index("{") + 1 : -1]
-    plain = _TEXT_ESCAPE.sub(lambda own: own[3] or _TEXT_CHARACTERS.get(own[1] or own[2], own[0]), body)
+    plain = _TEXT_ESCAPE.sub(lambda own: own[3] or TEXT_CHARACTERS.get(own[1] or own[2], own[0]), body)
     return escape(printable(plain)).replace(" ", "\xa0")  # a token drops the spaces at its ends
 
 

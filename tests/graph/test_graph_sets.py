@@ -15,11 +15,16 @@ from small_graphs import (
     subsets,
 )
 
-from symcausal.graph.adjustment import adjustment_sets, is_adjustment_set
-from symcausal.graph.front_door import front_door_sets, is_front_door_set
+from symcausal.graph.adjustment import adjustment_sets
+from symcausal.graph.criteria import CRITERIA
+from symcausal.graph.front_door import front_door_sets
 from symcausal.graph.mixed import MixedGraph
 from symcausal.graph.separation import separated
 from symcausal.graph.separators import separators
+
+
+def meets(criterion):
+    return lambda *question: CRITERIA[criterion].fault(*question) is None
 
 
 def separator_definition(dag, xs, ys):
@@ -56,8 +61,8 @@ def front_door_definition(dag, xs, ys):
     ("definition", "test", "search"),
     [
         (separator_definition, separated, separators),
-        (adjustment_definition, is_adjustment_set, adjustment_sets),
-        (front_door_definition, is_front_door_set, front_door_sets),
+        (adjustment_definition, meets("adjustment set"), adjustment_sets),
+        (front_door_definition, meets("front-door set"), front_door_sets),
     ],
 )
 def test_sets_agree_with_brute_force(definition, test, search):
