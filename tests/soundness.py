@@ -6,7 +6,7 @@ The tests run a few hundred. For more: python -m tests.soundness COUNT FIRST_SEE
 import re
 import sys
 from collections import Counter
-from itertools import combinations, islice
+from itertools import combinations, count, islice
 from random import Random
 
 import symcausal as sc
@@ -15,24 +15,33 @@ from tests.oracle.brute import Diagram, confirm_counterexample
 from tests.oracle.responses import random_population
 
 
-def _judge(left, right, models, **setting):
-    """The verdict, after checking it against the models. A wrong one raises."""
-    result = sc.equal(left, right, **setting).to_dict()
-    try:
-        if result["verdict"] == "refuted":
-            confirm_counterexample(result["counterexample"], left, right, **setting)
-        elif result["verdict"] == "proved":
-            assert all(model.agrees(left, right) for model in models)
-    except AssertionError as error:
-        raise AssertionError(f"wrongly {result['verdict']}: {left} = {right} under {setting}") from error
-    return result["verdict"], f"{left} = {right} under {setting}: {result['limit']}"
+class Equation:
+    """Two sides, the setting that they are compared in, and some models of that setting."""
+
+    def __init__(self, left, right, models, **setting):
+        self.left, self.right, self.models, self.setting = left, right, models, setting
+
+    def __str__(self):
+        return f"{self.left} = {self.right} under {self.setting}"
+
+    def verdict(self):
+        """The product's verdict, or `wrong` where the evaluator contradicts it."""
+        result = sc.equal(self.left, self.right, **self.setting)
+        try:
+            if result.verdict == "refuted":
+                confirm_counterexample(result.counterexample, self.left, self.right, **self.setting)
+            elif result.verdict == "proved":
+                assert all(model.agrees(self.left, self.right) for model in self.models)
+        except (AssertionError, ZeroDivisionError):
+            return "wrong"
+        return result.verdict
 
 
 def with_graph(random):
     size = random.randint(3, 5)
     graph = generate.random_graph(random, size, bidirected=random.choice([0, 0.15, 0.3]), latent=0.15)
     models = [Diagram(graph).random_model(random, sizes) for sizes in ((2,), (2, 3))]
-    return _judge(
+    return Equation(
         *generate.random_equation(random, generate.letters(size), models[0].agrees), models, graph=graph
     )
 
@@ -40,7 +49,7 @@ def with_graph(random):
 def with_no_graph(random):
     size = random.randint(3, 4)
     models = [Diagram(generate.random_graph(random, size, 1, 0.3)).random_model(random) for _ in range(2)]
-    return _judge(
+    return Equation(
         *generate.random_equation(random, generate.letters(size), models[0].agrees, random.random() < 0.3),
         models,
     )
@@ -52,7 +61,7 @@ def with_assumptions(random):
     model = Diagram(generate.random_graph(random, size, 0.35, 0.1)).random_model(random, (2,))
     claims = (generate.random_independence(random, names) for _ in range(12))
     assume = [claim for claim in claims if model.satisfies(claim)][: random.randint(1, 3)]
-    return _judge(*generate.random_equation(random, names, model.agrees, False), [model], assume=assume)
+    return Equation(*generate.random_equation(random, names, model.agrees, False), [model], assume=assume)
 
 
 def with_domains(random):
@@ -71,7 +80,7 @@ def with_domains(random):
         )
     binary = random.random() < 0.7
     models += [] if binary else [Diagram(graph).random_model(random, (3,))]
-    return _judge(left, right, models, graph=graph, binary=binary)
+    return Equation(left, right, models, graph=graph, binary=binary)
 
 
 def with_counterfactuals(random):
@@ -87,7 +96,7 @@ def with_counterfactuals(random):
     events = [event() for _ in range(random.randint(2, 3))]
     changed = random.choice([[event(), *events[1:]], [events[0][0], *events[1:]], events[:-1]])
     left, right = (f"P({own[0]}{'|' * (len(own) > 1)}{','.join(own[1:])})" for own in (events, changed))
-    return _judge(left, right, models, graph=graph)
+    return Equation(left, right, models, graph=graph)
 
 
 def _defined(model, *sides):
@@ -115,7 +124,7 @@ def with_worlds_on_a_graph(random):
     binary = random.random() < 0.2
     sizes = ((2,), (2,) if binary else (2, 3))
     models = [Diagram(graph).random_model(random, own, structural=True) for own in sizes]
-    return _judge(*_world_equation(random, names, models[0]), models, graph=graph, binary=binary)
+    return Equation(*_world_equation(random, names, models[0]), models, graph=graph, binary=binary)
 
 
 def with_potential_outcomes(random):
@@ -123,7 +132,7 @@ def with_potential_outcomes(random):
     model = random_population(random, [name.upper() for name in names])
     claims = (worlds.random_assumption(random, names) for _ in range(10))
     assume = list(islice(filter(model.satisfies, claims), random.randint(0, 3)))
-    return _judge(*_world_equation(random, names, model), [model], assume=assume)
+    return Equation(*_world_equation(random, names, model), [model], assume=assume)
 
 
 def with_expectations(random):
@@ -131,25 +140,42 @@ def with_expectations(random):
     claims = ["C_{b} _||_ B | A", "C_{B=1} _||_ B | A", "C_{b} _||_ B", "B _||_ A"]
     assume = [claim for claim in claims if random.random() < 0.6 and model.satisfies(claim)]
     binary = all(len(own) == 2 for own in model.values.values()) and random.random() < 0.6
-    return _judge(*worlds.random_estimands(random), [model], assume=assume, binary=binary)
+    return Equation(*worlds.random_estimands(random), [model], assume=assume, binary=binary)
 
 
 WORLD_KINDS = (with_worlds_on_a_graph, with_potential_outcomes, with_expectations)
 KINDS = (with_graph, with_no_graph, with_assumptions, with_domains, with_counterfactuals)
 
 
-def tally(kind, seeds):
-    """How many of each verdict, and the equations left undecided."""
-    outcomes = [kind(Random(seed)) for seed in seeds]
-    return Counter(verdict for verdict, _ in outcomes), [
-        text for verdict, text in outcomes if verdict == "undecided"
-    ]
+def equations(kind, first_seed):
+    """Equations whose sides are written differently, with none repeated."""
+    seen = set()
+    for seed in count(first_seed):
+        equation = kind(Random(seed))
+        if equation.left != equation.right and str(equation) not in seen:
+            seen.add(str(equation))
+            yield equation
+
+
+def tally(kind, how_many, first_seed):
+    """How many of each verdict, and the equations that were wrong or undecided."""
+    verdicts, examples = Counter(), {"wrong": [], "undecided": []}
+    for equation in islice(equations(kind, first_seed), how_many):
+        verdicts[verdict := equation.verdict()] += 1
+        examples.get(verdict, []).append(str(equation))
+    return verdicts, examples["wrong"], examples["undecided"]
+
+
+def main(how_many, first_seed, *names):
+    any_wrong = False
+    for kind in KINDS + WORLD_KINDS:
+        if not names or kind.__name__ in names:
+            verdicts, wrong, undecided = tally(kind, int(how_many), int(first_seed))
+            examples = [*(f"WRONG: {own}" for own in wrong), *(f"undecided: {own}" for own in undecided[:8])]
+            print(f"{kind.__name__}: {dict(sorted(verdicts.items()))}", *examples, sep="\n  ", flush=True)
+            any_wrong |= bool(wrong)
+    return any_wrong
 
 
 if __name__ == "__main__":
-    count, first = int(sys.argv[1]), int(sys.argv[2])
-    for kind in KINDS + WORLD_KINDS:
-        if sys.argv[3:] and kind.__name__ not in sys.argv[3:]:
-            continue
-        verdicts, undecided = tally(kind, range(first, first + count))
-        print(kind.__name__, dict(verdicts), *undecided[:8], sep="\n  ", flush=True)
+    sys.exit(main(*sys.argv[1:]))

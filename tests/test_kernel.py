@@ -25,7 +25,8 @@ def test_pitfalls(row):
 
 @pytest.mark.parametrize("kind", soundness.KINDS)
 def test_random_equations_get_no_wrong_verdict(kind):
-    verdicts, undecided = soundness.tally(kind, range(400))
+    verdicts, wrong, undecided = soundness.tally(kind, 400, 0)
+    assert not wrong
     assert len(undecided) <= 2, undecided
     assert min(verdicts["proved"], verdicts["refuted"]) > 60
 

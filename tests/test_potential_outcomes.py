@@ -187,7 +187,8 @@ def test_textbook_proofs_are_written_out_and_pass_the_checker(left, right, graph
 
 @pytest.mark.parametrize("kind", soundness.WORLD_KINDS)
 def test_random_equations_get_no_wrong_verdict(kind):
-    verdicts, undecided = soundness.tally(kind, range(1000, 1100))
+    verdicts, wrong, undecided = soundness.tally(kind, 100, 1000)
+    assert not wrong
     assert len(undecided) <= 2, undecided
     assert min(verdicts["proved"], verdicts["refuted"]) > 15
 

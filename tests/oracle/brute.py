@@ -82,15 +82,14 @@ class Model:
                 raise ValueError("the model is cyclic")
             self.order += ready
         for name, table in tables.items():
-            rows = [[Fraction(cell) for cell in row] for row in table["rows"]]
-            if any(sum(row) != 1 or min(row) < 0 or len(row) != len(self.values[name]) for row in rows):
-                raise ValueError(f"the table of {name} has a bad row")
+            rows = [[Fraction(c) if isinstance(c, str) else c for c in row] for row in table["rows"]]
             scale = lcm(*(cell.denominator for row in rows for cell in row))
+            rows = [[cell.numerator * scale // cell.denominator for cell in row] for row in rows]
+            if any(sum(row) != scale or min(row) < 0 or len(row) != len(self.values[name]) for row in rows):
+                raise ValueError(f"the table of {name} has a bad row")
             settings = product(*(self.values[parent] for parent in table["parents"]))
             self.weights[name] = {
-                setting: [
-                    (v, int(cell * scale)) for v, cell in zip(self.values[name], row, strict=True) if cell
-                ]
+                setting: [(v, cell) for v, cell in zip(self.values[name], row, strict=True) if cell]
                 for setting, row in zip(settings, rows, strict=True)
             }
 
@@ -149,18 +148,24 @@ class Model:
                 if (world, do) not in self._columns:
                     self._columns[world, do] = [self._run(unit, world, do) for unit, _ in units]
             columns = [[state[name] for state in self._columns[world, do]] for name, world in outcomes]
-            for (_, weight), *own in zip(units, *columns, strict=True):
-                totals[tuple(own)] = totals.get(tuple(own), 0) + weight
+            for (_, weight), own in zip(units, zip(*columns, strict=True), strict=True):
+                totals[own] = totals.get(own, 0) + weight
             self._marginals[outcomes, do, "worlds"] = totals, sum(totals.values())
         return self._marginals[outcomes, do, "worlds"]
 
-    def probability(self, events, do, at):
-        if any(world for *_, world in events):
-            totals, whole = self._across_worlds(tuple((n, _settled(world, at)) for n, _, world in events), do)
-            return Fraction(totals.get(tuple(at.get(value, value) for _, value, _ in events), 0), whole)
-        events = sorted((name, at.get(value, value)) for name, value, _ in events)
-        totals, whole = self._marginal(tuple(name for name, _ in events), do)
-        return Fraction(totals.get(tuple(value for _, value in events), 0), whole)
+    def _share(self, events, do, at):
+        """The weight of the events, and that of everything."""
+        own = tuple([at.get(value, value) for _, value, _ in events])
+        if any([world for _, _, world in events]):
+            totals, whole = self._across_worlds(tuple([(n, _settled(w, at)) for n, _, w in events]), do)
+        else:
+            totals, whole = self._marginal(tuple([name for name, _, _ in events]), do)
+        return totals.get(own, 0), whole
+
+    def probability(self, events, do, at, given=()):
+        joint, whole = self._share(events + given, do, at)
+        condition, its_whole = self._share(given, do, at) if given else (1, 1)
+        return Fraction(joint * its_whole, whole * condition)
 
     def value(self, tree, at):
         kind, *parts = tree
@@ -172,7 +177,7 @@ class Model:
         if kind == "P":
             outcomes, given, actions = parts
             do = tuple(sorted((name, at.get(value, value)) for name, value, _ in actions))
-            return self.probability(outcomes + given, do, at) / self.probability(given, do, at)
+            return self.probability(outcomes, do, at, given)
         if kind == "I":
             return int(self.value(parts[0], at) == self.value(parts[1], at))
         if kind == "E":
@@ -203,6 +208,8 @@ class Model:
 
     def agrees(self, left, right):
         """Whether the two are equal wherever both are defined."""
+        if left == right:
+            return True
         trees = [parse(text, self.values) for text in (left, right)]
         for at in self.assignments(*trees):
             try:
