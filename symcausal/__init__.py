@@ -44,6 +44,8 @@ __all__ = sorted(_HOMES)
 
 
 def __getattr__(name: str) -> Any:
+    if name == "__version__":
+        return import_module("importlib.metadata").version("symcausal")
     if name not in _HOMES:
         raise AttributeError(f"module 'symcausal' has no attribute {name!r}")
     globals()[name] = getattr(import_module(f"symcausal.{_HOMES[name]}"), name)

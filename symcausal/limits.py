@@ -21,6 +21,7 @@ INDEPENDENCE_STATEMENTS = 400  # consequences drawn from the assumptions
 VARIABLE_ORDERS = 150  # factorizations tried under the assumptions
 TABLE_CELLS = 2_000_000
 COUNTEREXAMPLE_CELLS = 4_000_000  # table cells computed in one search
+QUICK_COUNTEREXAMPLE_CELLS = 60_000  # before the kernel's detours
 RESULT_BITS = 13_000  # in a counterexample's values: Python prints no integer of over 4,300 digits
 COUNTEREXAMPLE_GRAPHS = 40  # tried where assumptions, or the lack of a graph, leave a choice
 UNRELATED_VARIABLES = 120  # in a counterexample with no graph
@@ -38,6 +39,8 @@ ALTERNATIVES = 20  # estimands listed of each kind
 
 # Identification from given distributions, and the two models for a "no".
 SOURCE_SEARCH_TERMS = 1_000  # the default budget
+WORK_PER_SEARCH_TERM = 160  # on average; past it the budget counts as spent
+SOURCE_SUBSETS = 126  # tried in turn when the search over all the sources fails: every one, for up to seven
 QUICK_SEARCH_TERMS = 25  # before looking for two models
 WITNESS_VARIABLES = 12
 WITNESS_GRAPHS = 6

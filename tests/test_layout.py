@@ -3,7 +3,7 @@ import ast
 from tests.common import ROOT
 
 LAYERS = [
-    "limits errors fewest",
+    "limits errors fewest collector",
     "expr",
     "graph",
     "kernel",

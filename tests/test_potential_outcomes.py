@@ -196,3 +196,49 @@ def test_random_equations_get_no_wrong_verdict(kind):
 def test_a_rule_that_was_used_is_a_right_reason_even_where_none_was_needed():
     (step,) = sc.check("sum_<d> P(a|d,c) P(d|c) = P(a|c) sum_<d> P(d|c) by A _||_ D | C", "D -> C -> A").steps
     assert (step["verdict"], step["reason"]) == ("proved", "ok")
+
+
+IN_A_TRIAL = ["Y_{a} _||_ S | X", "Y_{a} _||_ A | X, S=1"]
+
+
+@pytest.mark.parametrize(
+    ("query", "assume", "given", "formula"),
+    [
+        ("E[Y_{a}]", IN_A_TRIAL, None, "sum_<x> E[Y|a,x,S=1] P(x)"),
+        ("E[Y_{a}|S=0]", IN_A_TRIAL, None, "sum_<x> E[Y|a,x,S=1] P(x|S=0)"),
+        (
+            "E[Y_{a}|S=0]",
+            ["Y_{a} _||_ S | X", "Y_{a} _||_ A | X, S"],
+            "P(y,a,x|S=1); P(x|S=0)",
+            "sum_<x> E[Y|a,x,S=1] P(x|S=0)",
+        ),
+    ],
+)
+def test_a_trial_is_generalized_with_its_steps(query, assume, given, formula):
+    result = sc.identify(query, given=given, assume=assume)
+    assert sc.equal(str(result.formula), formula)
+    assert result.steps[-1]["rule"] == "consistency"
+
+
+def test_what_holds_in_a_trial_is_not_assumed_outside_it():
+    result = sc.equal("E[Y_{a}|x,S=0]", "E[Y|a,x,S=0]", assume=IN_A_TRIAL)
+    confirm_counterexample(result.counterexample, "E[Y_{a}|x,S=0]", "E[Y|a,x,S=0]", assume=IN_A_TRIAL)
+
+
+@pytest.mark.parametrize(
+    ("left", "right"),
+    [
+        ("E[E[Y|A=1,L]]", "E[Y|A=1]"),
+        ("E[E[Y|A=1,L]|A=0]", "E[I(A=1) * Y / P(A=1|L)]"),
+        ("sum_<l> P(y|a,l) P(l)", "P(y|a)"),
+    ],
+)
+def test_two_assumptions_make_their_formulas_equal(left, right):
+    assert sc.equal(left, right, assume=[*IGNORABLE, "Y_{a} _||_ A"]).verdict == "proved"
+    assert sc.equal(left, right, assume=IGNORABLE).verdict == "refuted"
+
+
+def test_two_arms_say_nothing_of_a_third():
+    claim, assume = ("P(y_{a})", "P(y|a)"), ["Y_{A=0}, Y_{A=1} _||_ A", "L_{a} _||_ A"]
+    confirm_counterexample(sc.equal(*claim, assume=assume).counterexample, *claim, assume=assume)
+    assert sc.equal(*claim, assume=assume, binary=True)

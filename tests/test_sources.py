@@ -186,3 +186,10 @@ def test_a_latent_source_and_numeric_facts_are_refused():
 def test_a_proof_that_excludes_a_nested_setting_replays():
     assert sc.check(sc.identify("E[Y_{x,M_{x}}]", graph="M -> Y; M -> X").worksheet())
     assert sc.check(sc.identify("P(A_{b,C_{b}}=1|C=1)", graph="B -> C; B -> A; B <-> C").worksheet())
+
+
+def test_a_source_that_uses_up_the_budget_loses_no_answer():
+    graph = "V0 -> V1 -> V2; V0 -> V3; {V0,V2,V3} -> V4; {V2,V3} -> V5; {V1,V3} -> V6; {V2,V4} -> V7"
+    enough = ["P(v7,v5,v6|v2)", "P(v3,v0,v4,v2,v1|do(v5),v6,v7)"]
+    for given in (enough, [*enough, "P(v1,v7,v2,v5|do(v3),v4)"]):
+        assert sc.identify("P(v4|do(v2))", graph, given).verdict == "identified"

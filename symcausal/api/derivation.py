@@ -67,7 +67,7 @@ class Derivation(Result):
 
     def apply(
         self,
-        rule: str,
+        rule: str | int,
         term: ExpressionLike | None = None,
         variables: str | Iterable[str] = (),
         *,
@@ -80,6 +80,7 @@ class Derivation(Result):
         Name the `variables` that the rule acts on, or give the result as `to`. A law of probability expands
         one term; given several terms, or `backward`, it contracts them.
         """
+        rule = f"rule {rule}" if isinstance(rule, int) else rule
         named = [rule] if rule in RULES else citations(rule)
         if len(named) != 1 or named[0] not in RULES:
             raise InputError(f"unknown rule {rule}", advice=f"the rules are {', '.join(RULES)}")

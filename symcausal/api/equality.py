@@ -9,10 +9,11 @@ from symcausal.api.graph import GraphLike
 from symcausal.api.options import ModelLike, Texts, options_of
 from symcausal.api.result import OK, UNDECIDED, WRONG, Result
 from symcausal.checker.assumptions import assumptions_used
-from symcausal.checker.chains import why_false
+from symcausal.checker.causes import why_false
 from symcausal.checker.claims import Link
 from symcausal.checker.decide import Verdict, decide
 from symcausal.checker.misreading import misreading
+from symcausal.collector import seldom_collecting
 from symcausal.errors import Place, diagnostic
 from symcausal.expr.nodes import variables_in
 from symcausal.read.problem import Problem
@@ -97,7 +98,7 @@ class Equality(Result):
     @cached_property
     def _obstacle(self) -> Obstacle | None:
         if self._numeric:
-            return Obstacle("", [], self._numeric.advice) if self._numeric.advice else None
+            return self._numeric.obstacle
         return why_false(self._link, self.left.setting) if self.verdict == "refuted" else None
 
     def to_dict(self, *, steps: bool = False, witness: bool = False) -> dict[str, Any]:
@@ -145,6 +146,7 @@ class Equality(Result):
         return [headline, chain(left, [Row(relation, right)], names), *evidence]
 
 
+@seldom_collecting()
 def _compare(left: ExpressionLike, right: ExpressionLike, problem: Problem, with_steps: bool) -> Equality:
     trees, setting = read_all(problem, left=left, right=right)
     first, second = (Expression(tree, problem.names, setting) for tree in trees)

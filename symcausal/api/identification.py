@@ -23,6 +23,8 @@ from symcausal.read.problem import Problem
 from symcausal.write.page import Aligned, Math, Page, Paragraph, Row, chain
 from symcausal.write.witness import witness_lines, witness_page, witness_record
 
+Note = str | tuple[str | Expression, ...]  # words, with any terms apart so that they can be typeset
+
 
 class Estimand(Result):
     """A formula for the query in the available distributions, or the reason that there is none.
@@ -175,10 +177,11 @@ class Estimand(Result):
         arbitrary = self._arbitrary(self._expression(candidate.formula))
         return remarks + [f"any value of {listing(arbitrary)} will do"] * bool(arbitrary)
 
-    def _notes(self, steps: bool, witness: bool) -> list[str]:
+    def _notes(self, steps: bool, witness: bool) -> list[Note]:
         found = self._found
-        notes = self._remarks(found.estimand) if found.estimand else []
-        notes += [f"uses: {'; '.join(map(str, self.sources))}"] if self.sources else []
+        notes: list[Note] = [*self._remarks(found.estimand)] if found.estimand else []
+        if self.sources:
+            notes.append(("uses: ", *[part for source in self.sources for part in ("; ", source)][1:]))
         notes += [f"limit: {found.cause}" if self.limit else found.cause] if found.cause else []
         if hedge := found.hedge:
             notes += [
@@ -187,16 +190,18 @@ class Estimand(Result):
                 f"only the larger holds {listing(hedge.treatments)}, so confounding can mimic its effect",
             ]
         if self.suggestion:
-            notes.append(f"help: {self.suggestion} would be enough, with what is available")
+            notes.append(("help: ", self.suggestion, " would be enough, with what is available"))
         if steps and self.formula and self.proof is None:
             notes.append("the kernel proved the formula, but no chain of named rules was found")
-        return notes + [f"no witness: {self._witness}"] * (witness and isinstance(self._witness, str))
+        if witness and isinstance(self._witness, str):
+            notes.append(f"no witness: {self._witness}")
+        return notes
 
     def _shown_witness(self, witness: bool) -> Witness | None:
         return self._witness if witness and isinstance(self._witness, Witness) else None
 
     def text(self, *, steps: bool = False, witness: bool = False, alternatives: bool = False) -> str:
-        notes = self._notes(steps, witness)
+        notes = ["".join(map(str, note)) for note in self._notes(steps, witness)]
         if models := self._shown_witness(witness):
             notes += witness_lines(models, variables_in(self.query.tree), self.query.names)
         claim = f"{self.query} = {self.formula}" if self.formula else self.query
@@ -219,12 +224,12 @@ class Estimand(Result):
             page.append(chain(query, [Row("=", self.formula.tree)], names))
         else:
             page.append(Paragraph([Math(self.query.latex()), f" is {self.verdict.replace('_', ' ')}."]))
-        page += _sentence(self._notes(steps, witness))
+        page += _sentences(self._notes(steps, witness))
         if models := self._shown_witness(witness):
             page += witness_page(models, variables_in(query), names)
         for other in self._alternatives[1:] if alternatives else ():
-            page += [chain(query, [Row("=", other.formula)], names), *_sentence(self._remarks(other))]
-        return page + _sentence([_CUT_SHORT] * (alternatives and self._is_cut_short))
+            page += [chain(query, [Row("=", other.formula)], names), *_sentences(self._remarks(other))]
+        return page + _sentences([_CUT_SHORT] * (alternatives and self._is_cut_short))
 
     def worksheet(self) -> str:
         return self.proof.worksheet() if self.proof else super().worksheet()
@@ -241,9 +246,13 @@ def _proof(start: Expression, end: Expression, problem: Problem) -> Derivation |
     return None if steps is None else Derivation.of(start, steps, problem, problem.given)
 
 
-def _sentence(notes: Sequence[str]) -> list[Paragraph]:
-    text = "; ".join(notes)
-    return [Paragraph([f"{text[0].upper()}{text[1:]}."])] if text else []
+def _sentences(notes: Sequence[Note]) -> list[Paragraph]:
+    parts: list[str | Math] = []
+    for note in notes:
+        first, *rest = [note] if isinstance(note, str) else note
+        parts.append(" " * bool(parts) + str(first)[0].upper() + str(first)[1:])
+        parts += [*(own if isinstance(own, str) else Math(own.latex()) for own in rest), "."]
+    return [Paragraph(parts)] if parts else []
 
 
 def identify(

@@ -8,6 +8,7 @@ from os import PathLike
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from symcausal.api.graph import GraphLike, as_graph
+from symcausal.errors import InputError
 from symcausal.read.problem import ModelFile, Options
 from symcausal.read.source import Source
 
@@ -25,6 +26,8 @@ _NOT_A_PATH = re.compile(r"\n|[{|]|\w\w: ")
 def options_of(
     graph: GraphLike | None, assume: Texts, let: Texts, binary: bool, model: "ModelLike | None" = None
 ) -> Options:
+    if isinstance(binary, Iterable):
+        raise InputError("binary is true or false", advice='for one variable, write let="values A: 0, 1"')
     options = Options(None if graph is None else as_graph(graph).diagram, _texts(assume), _texts(let), binary)
     if model is None:
         return options

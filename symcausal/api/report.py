@@ -17,6 +17,7 @@ from symcausal.checker.chains import check_chain
 from symcausal.checker.claims import Unreadable
 from symcausal.checker.files import CheckedFile as CheckedFile
 from symcausal.checker.goal import Goal, goal_of
+from symcausal.collector import seldom_collecting
 from symcausal.errors import InputError, NothingToCheck, printable
 from symcausal.read.files import read_claims
 from symcausal.read.problem import Options
@@ -118,6 +119,7 @@ class Report(Result):
         return report_html(self.files, self._each(file_html), self.notes)
 
 
+@seldom_collecting()
 def check_source(source: Source, options: Options, keep_going: bool, hint: bool) -> CheckedFile:
     chains, is_document, passed_over, notes = read_claims(source, options)
     if not (keep_going or is_document):

@@ -2,29 +2,24 @@
 
 import re
 from collections.abc import Sequence
+from copy import copy
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
 
-from symcausal.checker.assumptions import missing_assumption
+from symcausal.checker.causes import why_false
 from symcausal.checker.claims import Chain, Link, Unreadable
 from symcausal.checker.decide import Decision, decide, decide_independence
 from symcausal.checker.explain import explain
-from symcausal.checker.misreading import misreading
-from symcausal.checker.reasons import ReasonStatus, false_independence, judge_reason, misuse
-from symcausal.errors import Place
-from symcausal.expr.binding import free_symbols
-from symcausal.expr.domains import BINARY
+from symcausal.checker.misreading import misreading, prime_as_complement
+from symcausal.checker.reasons import ReasonStatus, judge_reason, misuse
+from symcausal.errors import InputError, Place
 from symcausal.expr.nodes import (
-    Constant,
     Independence,
     Prob,
-    events_in,
-    is_causal,
     variables_in,
 )
 from symcausal.expr.sources import unprovided
 from symcausal.graph.separation import open_path
-from symcausal.kernel.prove import proves
 from symcausal.kernel.setting import Setting
 from symcausal.rules.obstacles import Obstacle
 from symcausal.rules.steps import Step
@@ -33,7 +28,6 @@ if TYPE_CHECKING:
     from symcausal.checker.hints import Repair
     from symcausal.checker.knowledge import Comparison, Knowledge
 
-_TWO_VALUES = "it holds with two values"
 _CITES_NUMBERS = re.compile(
     r"arithm|calcul[^u]|comput|number|round|evaluat|given|fact\b|table", re.IGNORECASE
 )
@@ -92,7 +86,9 @@ class CheckedChain:
 
 
 def check_chain(chain: Chain) -> CheckedChain:
-    steps = [_unless_misread(check_link(link, chain.setting, chain.knowledge), chain) for link in chain.links]
+    checked = (check_link(link, chain.setting, chain.knowledge) for link in chain.links)
+    primed = prime_as_complement(chain.written)
+    steps = [_unless_misread(step, chain, primed) for step in checked]
     last = chain.links[-1]
     is_derivation = all(
         isinstance(link, Unreadable) or (link.affirmed and not link.independence) for link in chain.links
@@ -104,10 +100,12 @@ def check_chain(chain: Chain) -> CheckedChain:
     )
 
 
-def _unless_misread(step: CheckedStep, chain: Chain) -> CheckedStep:
+def _unless_misread(step: CheckedStep, chain: Chain, primed: InputError | None) -> CheckedStep:
     link = step.link
     if isinstance(link, Link) and link.affirmed and step.decision.verdict == "refuted":
         error = misreading(link.left, link.right, chain.setting, chain.names)
+        if primed and step.obstacle and step.obstacle.lacks_values:
+            error = error or copy(primed)
         if error:
             return CheckedStep(Unreadable(link.place, error.at(link.place)), Decision("unreadable"))
     return step
@@ -133,18 +131,18 @@ def _check_numbers(link: Link, setting: Setting, knowledge: "Knowledge | None") 
     if found.is_general:
         return replace(_explained(link, decision, setting), sides=found.sides)
     status: ReasonStatus = "unrecognised" if reason else "absent"
-    obstacle = Obstacle("", [], found.advice) if found.advice else None
+    obstacle = found.obstacle
     if not link.affirmed:
         return CheckedStep(link, decision.denied(), status, sides=found.sides)
     cites_numbers = reason and (
         _CITES_NUMBERS.search(reason.text) or {"substitution", "algebra", "arithmetic"} & set(reason.cited)
     )
     if decision.verdict != "proved":
-        if decision.verdict == "refuted" and not found.advice:  # with advice, only a declaration is lacking
+        if decision.verdict == "refuted" and not obstacle:  # with one, only a declaration is lacking
             status = (
                 "wrong" if cites_numbers or (reason and (reason.cited or reason.independencies)) else status
             )
-            obstacle = obstacle or (reason and misuse(link, reason, setting)) or misuse(link, None, setting)
+            obstacle = (reason and misuse(link, reason, setting)) or misuse(link, None, setting)
         return CheckedStep(link, decision, status, obstacle=obstacle, sides=found.sides)
     if reason and reason.cited and (obstacle := misuse(link, reason, setting)):
         # These numbers may have an independence that the graph doesn't promise.
@@ -168,7 +166,7 @@ def _explained(link: Link, decision: Decision, setting: Setting) -> CheckedStep:
     if decision.verdict == "refuted":
         # No valid reason gives a false line.
         obstacle = why_false(link, setting)
-        lacks_values = obstacle and (obstacle.advice or "").startswith(_TWO_VALUES)
+        lacks_values = obstacle and obstacle.lacks_values
         is_judged = reason and (reason.cited or reason.independencies) and not lacks_values
         return CheckedStep(link, decision, "wrong" if is_judged else unjudged, obstacle=obstacle)
     explanation = explain(link.left, link.right, setting, frozenset(reason.cited if reason else ()))
@@ -177,36 +175,6 @@ def _explained(link: Link, decision: Decision, setting: Setting) -> CheckedStep:
     return CheckedStep(
         link, decision, status, rules, explanation.moves, problem, assumptions=explanation.assumptions
     )
-
-
-def why_false(link: Link, setting: Setting) -> Obstacle | None:
-    reason = link.reason
-    undeclared = [name for name in variables_in(link.left, link.right) if not setting.domains.of(name)]
-    if undeclared and _holds_for_two_values(link, setting, undeclared):
-        needed = next(
-            ([name] for name in undeclared if _holds_for_two_values(link, setting, [name])), undeclared
-        )
-        declarations = "; ".join(f"values {name}: 0, 1" for name in needed)
-        return Obstacle("", [], f"{_TWO_VALUES}; declare them ({declarations}), or use --binary")
-    if missing := missing_assumption(link.left, link.right, setting):
-        return missing
-    if setting.graph is None and not setting.potential and is_causal(link.left, link.right):
-        return Obstacle("", [], "no graph was given, so the claim was read as one about every causal model")
-    if reason:
-        found = (false_independence(claim, reason, (), setting) for claim in reason.independencies)
-        if problem := misuse(link, reason, setting) or next(filter(None, found), None):
-            return problem
-    return misuse(link, None, setting)
-
-
-def _holds_for_two_values(link: Link, setting: Setting, variables: Sequence[str]) -> bool:
-    """Only explicit values, or two free symbols of a variable, can depend on there being just two."""
-    sides = (link.left, link.right)
-    explicit = {value for _, value, _ in events_in(*sides) if isinstance(value, Constant)}
-    has_pairs = any(symbol.mark for symbol in free_symbols(*sides))
-    if not (explicit or has_pairs) or not explicit <= set(BINARY):
-        return False
-    return proves(*sides, replace(setting, domains=setting.domains.with_two_valued(variables)))
 
 
 def _check_independence(

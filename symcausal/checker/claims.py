@@ -54,6 +54,7 @@ class Chain:
     names: Names
     given: tuple[Prob, ...] = ()
     knowledge: "Knowledge | None" = None
+    written: str = ""  # its lines, joined
     graph_origin: str = ""  # where the graph came from, such as "--graph" or "the dagitty graph on line 4"
     query: Expr | None = None  # what a problem file asks to be derived
 

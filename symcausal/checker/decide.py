@@ -1,11 +1,13 @@
 """The three verdicts on an equation, each with its evidence."""
 
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Literal
 
 from symcausal import limits
 from symcausal.errors import LimitReached
 from symcausal.expr.nodes import Expr, Independence
+from symcausal.kernel.detours import proves_by_detour
 from symcausal.kernel.prove import equations_of, prove
 from symcausal.kernel.setting import Setting
 from symcausal.model.counterexample import Counterexample, find_counterexample
@@ -52,7 +54,13 @@ def decide(left: Expr, right: Expr, setting: Setting) -> Decision:
     except LimitReached as error:
         proof_limit = str(error)
     try:
-        counterexample = find_counterexample(left, right, setting)
+        counterexample = None
+        if setting.potential:  # detours cost more than most counterexamples, and less than a failed search
+            with suppress(LimitReached):
+                counterexample = find_counterexample(left, right, setting, limits.QUICK_COUNTEREXAMPLE_CELLS)
+            if not counterexample and proves_by_detour(left, right, setting):
+                return Decision("proved")
+        counterexample = counterexample or find_counterexample(left, right, setting)
         if counterexample:
             return Decision("refuted", counterexample)
     except LimitReached as error:

@@ -52,7 +52,7 @@ def _derivation_of(query: Expr, chains: Sequence[CheckedChain]) -> Goal:
         return Goal(True)
     claimed = _ends(query, chains)
     if not claimed:
-        return Goal(False, f"no chain starts from {printer(query)}")
+        return Goal(False, f"no readable chain starts from {printer(query)}")
     if not ends or any(not _unavailable(end, problem) for end in claimed):
         return Goal(False, f"the derivation of {printer(query)} has a step that is not proved")
     fewest = min((_unavailable(end, problem) for end in ends), key=len)
@@ -63,19 +63,21 @@ def _derivation_of(query: Expr, chains: Sequence[CheckedChain]) -> Goal:
 
 
 def _ends(query: Expr, chains: Sequence[CheckedChain]) -> list[Expr]:
-    """The last lines of the chains that go on from the query, or from a line of another such chain."""
+    """The far ends of the chains, read either way, that go on from the query or from another such chain."""
     passing: dict[Hashable, list[tuple[int, int]]] = defaultdict(list)
-    equations = list(map(_equations, chains))
-    for number, links in enumerate(equations):
-        for position, link in enumerate(links):
-            passing[key(link.left)].append((number, position))
+    forward = [[(link.left, link.right) for link in _equations(checked)] for checked in chains]
+    equations = forward + [[(right, left) for left, right in reversed(steps)] for steps in forward]
+    for number, steps in enumerate(equations):
+        for position, (start, _) in enumerate(steps):
+            passing[key(start)].append((number, position))
     pending, entered = [query], dict[int, int]()
     for line in pending:  # grows as chains are entered
         for number, position in passing.pop(key(line), ()):
             before = entered.get(number, len(equations[number]))
-            pending += [link.right for link in equations[number][position:before]]
+            pending += [end for _, end in equations[number][position:before]]
             entered[number] = min(position, before)
-    return [equations[number][-1].right for number in entered]
+    ends = ((equations[number][-1][1], number < len(forward)) for number in entered)
+    return [end for end, is_forward in ends if is_forward or key(end) != key(query)]
 
 
 def _unavailable(expr: Expr, problem: Chain) -> list[Prob]:

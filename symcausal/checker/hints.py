@@ -9,7 +9,7 @@ from symcausal import limits
 from symcausal.checker.chains import CheckedChain, check_chain
 from symcausal.checker.claims import Chain, Link, Unreadable
 from symcausal.errors import InputError
-from symcausal.expr.binding import free_symbols, unshadow, without_means
+from symcausal.expr.binding import free_symbols, unshadow
 from symcausal.expr.nodes import (
     Event,
     Events,
@@ -22,7 +22,7 @@ from symcausal.expr.nodes import (
     Symbol,
     events_in,
     generic_event,
-    is_counterfactual,
+    is_causal,
     own_events,
     product,
     terms_of,
@@ -74,8 +74,7 @@ def next_step(lines: Sequence[Expr], given: Sequence[Prob], setting: Setting) ->
     Words say that there is no way, and None that the last line is there already.
     """
     line = lines[-1]
-    is_causal = is_counterfactual(line) or any(term.do for term in terms_of(without_means(line)))
-    if not (unprovided(line, given) if given else is_causal):
+    if not (unprovided(line, given) if given else is_causal(line)):
         return None
     try:
         found = identify_from(lines[0], setting, given or None)

@@ -9,6 +9,7 @@ from symcausal.expr.worlds import parts
 from symcausal.kernel.setting import Setting
 
 _USUAL_TREATMENTS = {"A", "D", "T"}
+_PRIMED_CAPITAL = re.compile(r"(?<=[(|,])\s*([A-Z]\w*)['′’](?=\s*[,|)])")
 _OR_GRAPH = "or name the variables with --graph"
 
 
@@ -38,6 +39,15 @@ def misreading(left: Expr, right: Expr, setting: Setting, names: Names) -> Input
         if advice:
             return InputError(f"{name} was read as a variable of its own", advice=f"{advice}, {_OR_GRAPH}")
     return _unseen_treatment(left, right, setting)
+
+
+def prime_as_complement(written: str) -> InputError | None:
+    """The question to ask if a chain has an `A'`, and a step in it needs two values."""
+    primed = _PRIMED_CAPITAL.search(written)
+    return primed and InputError(
+        f"{primed[1]}' could be the complement of {primed[1]}, or any other value",
+        advice=f"write ~{primed[1]} for the complement, or use --binary",
+    )
 
 
 def _is_one_of_a_pair(own: str, folded: set[str], has_assumptions: bool) -> bool:

@@ -34,6 +34,7 @@ from symcausal.model.evaluate import Evaluator
 from symcausal.model.facts import OTHER
 from symcausal.model.network import Network
 from symcausal.model.numbers import Undefined, numerals
+from symcausal.rules.obstacles import Obstacle, lacking_values
 
 
 @dataclass(frozen=True)
@@ -42,7 +43,7 @@ class Finding:
     sides: Comparison | None = None  # their values, where the numbers fix both
     is_general: bool = False  # whether it holds whatever the numbers are
     is_rounded: bool = False
-    advice: str | None = None
+    obstacle: Obstacle | None = None
 
 
 def explained(gap: Undefined) -> str:
@@ -75,7 +76,7 @@ def judge(link: Link, setting: Setting, knowledge: Knowledge | None, allows_roun
     finding = _judge(link, setting, knowledge, allows_rounding)
     if finding.decision.verdict == "proved" or (finding.sides and finding.sides.differs):
         return finding
-    return replace(finding, advice=_declaration(link, setting, knowledge, allows_rounding))
+    return replace(finding, obstacle=_declaration(link, setting, knowledge, allows_rounding))
 
 
 def judge_independence(link: Link, claim: Independence, knowledge: Knowledge) -> Finding:
@@ -175,7 +176,9 @@ def _showing(row: Comparison, sides: tuple[Expr, Expr], knowledge: Knowledge) ->
     return None
 
 
-def _declaration(link: Link, setting: Setting, knowledge: Knowledge, allows_rounding: bool) -> str | None:
+def _declaration(
+    link: Link, setting: Setting, knowledge: Knowledge, allows_rounding: bool
+) -> Obstacle | None:
     """The advice to declare values, if that is all that the step lacks."""
     names = variables_in(link.left, link.right, *(fact.left for fact in knowledge.facts))
     names = [n for n in names if knowledge.is_open(n) and set(knowledge.values[n][:-1]) <= set(BINARY)]
@@ -189,7 +192,5 @@ def _declaration(link: Link, setting: Setting, knowledge: Knowledge, allows_roun
             names
             and _judge(link, declared, knowledge.under(domains), allows_rounding).decision.verdict == "proved"
         ):
-            return (
-                f"it holds with two values; declare them (values {', '.join(names)}: 0, 1), or use --binary"
-            )
+            return lacking_values(names)
     return None

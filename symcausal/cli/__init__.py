@@ -9,6 +9,7 @@ from typing import Any
 import click
 
 from symcausal.cli.common import BAD_INPUT
+from symcausal.collector import seldom_collecting
 from symcausal.errors import InputError
 
 _COMMANDS = ("check", "equal", "identify", "simplify", "eval", "latex", "graph", "batch")
@@ -29,6 +30,7 @@ class _Commands(click.Group):
         # A space keeps an expression that starts with a minus sign from being taken for an option.
         return super().parse_args(ctx, [f" {arg}" if _NEGATIVE.match(arg) else arg for arg in args])
 
+    @seldom_collecting()
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)

@@ -11,6 +11,7 @@ from symcausal.expr.nodes import (
     ZERO,
     Expr,
     Prob,
+    events_in,
     is_counterfactual,
     map_children,
     terms_of,
@@ -28,6 +29,7 @@ from symcausal.identification.fusion import Fusion
 from symcausal.identification.goals import Goals, GraphGoals
 from symcausal.identification.readback import SeveralWorlds, in_effects
 from symcausal.identification.short import estimands
+from symcausal.kernel.detours import narrowed
 from symcausal.kernel.prove import without_idle_edges
 from symcausal.kernel.setting import Setting
 from symcausal.rules.blocks import block_key, flatten
@@ -70,9 +72,12 @@ class Deriver:
         """Forms of the query in simple terms. Terms may be had together even where apart they can't."""
         query = self.query if isinstance(self.query, Prob) else without_means(by_linearity(self.query))
         if self.setting.potential or (self.observed is None and is_counterfactual(query)):
-            steps = without_worlds(query, self.setting, keeps_do=self.sources is not None)
-            if steps and not (is_counterfactual(steps[-1].expr) or self._latent_in(steps[-1].expr)):
-                return [self._each_term(steps[-1].expr, self._simple)]
+            # A source such as P(y,a|S=1) is of use only if the assumptions are used at S=1.
+            settings = [*narrowed(self.setting, events_in(*self.sources or ())), self.setting]
+            plans = (without_worlds(query, own, keeps_do=self.sources is not None) for own in settings)
+            ends = dict.fromkeys(steps[-1].expr for steps in plans if steps)
+            if found := [own for own in ends if not (is_counterfactual(own) or self._latent_in(own))]:
+                return [self._each_term(own, self._simple) for own in found]
         if is_counterfactual(query):
             return [self._in_one_world(query)]
         if isinstance(query, Prob):
@@ -128,7 +133,7 @@ class Deriver:
             try:
                 return formulas(target)
             except Blocked as blocked:
-                if isinstance(target, Prob):
+                if isinstance(target, Prob) and not self.setting.potential:
                     blocked.is_whole = True
                     raise
         return formulas(targets[-1])
@@ -182,6 +187,10 @@ class Deriver:
         shorter = Shortener(self.calculus, self.is_available, may_act=self.sources is not None)(formula)
         has_means = bool(means_in(self.query))
         return in_reading_order(with_means(shorter) if has_means else shorter, self.setting.graph, self.query)
+
+    @property
+    def work(self) -> int:
+        return sum(search.work for own in self._searches.values() for search in own)
 
     def searches(self, term: Prob) -> list[Fusion]:
         if term not in self._searches:

@@ -4,39 +4,53 @@ import heapq
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from itertools import count
+from typing import NamedTuple
 
+from symcausal import limits
 from symcausal.expr.nodes import Expr, Prob, Value
 from symcausal.graph.mixed import members
-from symcausal.identification.cfactors import Conditional, Effect, leaves
+from symcausal.identification.cfactors import Conditional, Effect, Hedge, Pieces, leaves
 from symcausal.identification.effects import as_written
 from symcausal.identification.goals import Goals, Source, Way
 from symcausal.identification.writing import Scope, Writer
 
 
-@dataclass
-class _Attempt:
+class _Breakdown(NamedTuple):
+    """A way, once its pieces are built."""
+
+    pieces: Pieces
+    actions: int
+
+
+Solution = _Breakdown | tuple[Source, Effect]
+
+
+class _Attempt(NamedTuple):
     """One way to a goal. Its parts are pursued one at a time, so a hopeless one spares the rest."""
 
     goal: Effect
-    way: Way
+    breakdown: _Breakdown
     priority: float
-    parts: list[Effect] | None = None
+    parts: list[Effect]
 
 
-@dataclass
+@dataclass(slots=True)
 class _Node:
-    priority: float
-    solution: Way | tuple[Source, Effect] | None = None
+    solution: Solution | None = None
     waiting: list[_Attempt] = field(default_factory=list)
+
+
+def most_work(budget: int) -> int:
+    return limits.WORK_PER_SEARCH_TERM * max(budget, limits.SOURCE_SEARCH_TERMS // 4)
 
 
 class Fusion:
     def __init__(self, goals: Goals, query: Prob) -> None:
         self.goals = goals
         self.root = goals.core(as_written(goals.graph, query))
-        self.expanded = 0
+        self.expanded = self._ways_handled = 0
         self._nodes: dict[Effect, _Node] = {}
-        self._queue: list[tuple[float, int, Effect | _Attempt]] = []
+        self._queue: list[tuple[float, int, Effect, Way | None]] = []  # with no way, a goal to break down
         self._tick = count()
         self._node(self.root, 0)
 
@@ -48,52 +62,63 @@ class Fusion:
     def is_exhausted(self) -> bool:
         return not self._queue
 
+    @property
+    def work(self) -> int:
+        """A count that goes with the time taken. In a large graph one term has thousands of ways."""
+        return (self._ways_handled + self.goals.work // 2) * (100 + len(self.goals.graph.names)) // 100
+
     def run(self, budget: int, progress: Callable[[int], None] | None = None) -> bool:
-        """Search on until `budget` terms in all have been broken down."""
-        while self._queue and not self.is_solved:
-            if isinstance(self._queue[0][2], Effect) and self.expanded >= budget:
+        """Search on until `budget` terms in all have been broken down, or their share of work is done."""
+        while self._queue and not self.is_solved and self.work < most_work(budget):
+            if self._queue[0][3] is None and self.expanded >= budget:
                 break
-            priority, _, task = heapq.heappop(self._queue)
-            if isinstance(task, _Attempt):
-                self._pursue(task)
-            elif self._nodes[task].solution is None and not self.goals.is_beyond_all_sources(task):
+            priority, _, goal, way = heapq.heappop(self._queue)
+            if self._nodes[goal].solution is not None:
+                continue
+            if way:
+                self._ways_handled += 2
+                self._try(goal, way, priority)
+            elif not self.goals.is_beyond_all_sources(goal):
                 self.expanded += 1
                 if progress:
                     progress(self.expanded)
-                for way in self.goals.ways(task):
-                    self._push(priority + way.cost, _Attempt(task, way, priority + way.cost))
+                for way in self.goals.ways(goal):
+                    self._ways_handled += 1
+                    self._push(priority + way.cost, goal, way)
         return self.is_solved
 
-    def _push(self, priority: float, task: Effect | _Attempt) -> None:
-        heapq.heappush(self._queue, (priority, next(self._tick), task))
+    def _push(self, priority: float, goal: Effect, way: Way | None) -> None:
+        heapq.heappush(self._queue, (priority, next(self._tick), goal, way))
 
     def _node(self, goal: Effect, priority: float) -> _Node:
         if goal not in self._nodes:
-            node = self._nodes[goal] = _Node(priority, self.goals.provider(goal))
+            node = self._nodes[goal] = _Node(self.goals.provider(goal))
             if node.solution is None and not self.goals.looks_hopeless(goal):
-                self._push(priority, goal)
+                self._push(priority, goal, None)
         return self._nodes[goal]
+
+    def _try(self, goal: Effect, way: Way, priority: float) -> None:
+        pieces = way.build()
+        if isinstance(pieces, Hedge):
+            return
+        parts = {_part(self.goals, leaf, way.actions) for leaf in leaves(pieces.items())}
+        if goal not in parts and not any(map(self.goals.looks_hopeless, parts)):
+            in_turn = sorted(parts, key=lambda part: (part.free.bit_count(), part))
+            self._pursue(_Attempt(goal, _Breakdown(pieces, way.actions), priority, in_turn))
 
     def _pursue(self, first: _Attempt) -> None:
         attempts = [first]
         while attempts:
-            attempt = attempts.pop()
-            node = self._nodes[attempt.goal]
+            goal, breakdown, priority, parts = attempt = attempts.pop()
+            node = self._nodes[goal]
             if node.solution is not None:
                 continue
-            if attempt.parts is None:
-                parts = (
-                    part_of(self.goals, leaf, attempt.way) for leaf in leaves(attempt.way.pieces.items())
-                )
-                attempt.parts = sorted(set(parts), key=lambda part: (part.free.bit_count(), part))
-                if attempt.goal in attempt.parts or any(map(self.goals.looks_hopeless, attempt.parts)):
-                    continue
-            while attempt.parts and self._node(attempt.parts[-1], attempt.priority).solution is not None:
-                attempt.parts.pop()
-            if attempt.parts:
-                self._nodes[attempt.parts[-1]].waiting.append(attempt)
+            while parts and self._node(parts[-1], priority).solution is not None:
+                parts.pop()
+            if parts:
+                self._nodes[parts[-1]].waiting.append(attempt)
             else:
-                node.solution = attempt.way
+                node.solution = breakdown
                 attempts += reversed(node.waiting)
 
     def formula(self, taken: frozenset[Value]) -> Expr:
@@ -103,24 +128,24 @@ class Fusion:
         return _FusionWriter(self.goals, solutions).formula({self.root: 1}, pinned, taken)
 
 
-def part_of(goals: Goals, leaf: Conditional | Effect, way: Way) -> Effect:
+def _part(goals: Goals, leaf: Conditional | Effect, actions: int) -> Effect:
     outcomes, do, given = leaf.effect if isinstance(leaf, Conditional) else leaf
-    return goals.core(Effect(outcomes, do | way.actions, given & ~way.actions))
+    return goals.core(Effect(outcomes, do | actions, given & ~actions))
 
 
 class _FusionWriter(Writer):
-    def __init__(self, goals: Goals, solutions: dict[Effect, Way | tuple[Source, Effect]]) -> None:
+    def __init__(self, goals: Goals, solutions: dict[Effect, Solution]) -> None:
         super().__init__(goals.graph)
         self.goals = goals
         self.solutions = solutions
-        self.within = [Way(0, {})]
+        self.actions = [0]  # those of each breakdown that is being written
 
     def leaf(self, piece: Conditional | Effect, scope: Scope) -> Expr:
-        solution = self.solutions[part_of(self.goals, piece, self.within[-1])]
-        if isinstance(solution, Way):
-            self.within.append(solution)
+        solution = self.solutions[_part(self.goals, piece, self.actions[-1])]
+        if isinstance(solution, _Breakdown):
+            self.actions.append(solution.actions)
             written = self.product(solution.pieces, scope)
-            self.within.pop()
+            self.actions.pop()
             return written
         source, term = solution
         own = {self.graph.index[event.variable]: event for event in source.term.events}

@@ -1,13 +1,14 @@
 """Terms as goals of a search: which are given outright, which are hopeless, and how the rest break down."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from typing import NamedTuple
 
 from symcausal.expr.nodes import Constant, Prob, variables_of
 from symcausal.graph.mixed import MixedGraph, members, neighbours, reach
 from symcausal.graph.projection import project
 from symcausal.graph.separation import connected
-from symcausal.identification.cfactors import Effect, Pieces, find_hedge, normalized, sum_out
+from symcausal.identification.cfactors import Effect, Hedge, Pieces, find_hedge, normalized, sum_out
 from symcausal.identification.effects import as_written, causes_of, identify_pieces, with_most_actions
 from symcausal.kernel.graphoid import Graphoid
 
@@ -23,8 +24,35 @@ class Way(NamedTuple):
     """A goal as a product of pieces whose leaves, under the extra `actions`, are other goals."""
 
     cost: float  # how much later than its goal it is tried
-    pieces: Pieces
+    build: Callable[[], Pieces | Hedge]  # most ways are never tried, so the pieces wait until one is
     actions: int = 0
+
+
+def _as_marginal(term: Effect, added: int) -> Pieces:
+    return sum_out({term._replace(outcomes=term.outcomes | added): 1}, added)
+
+
+def _from_both_conditionals(term: Effect, other: int) -> Pieces:
+    """With positive probabilities, P(a|b) / P(b|a) summed over a is 1 / P(b)."""
+    outcomes, do, given = term
+    ratio: Pieces = {Effect(other, do, given | outcomes): 1, Effect(outcomes, do, given | other): -1}
+    return dict.fromkeys(sum_out(ratio, other), -1)
+
+
+def _as_conditional(term: Effect, moved: int) -> Pieces:
+    joint = Effect(term.outcomes | moved, term.do, term.given & ~moved)
+    return {joint: 1, **dict.fromkeys(sum_out({joint: 1}, term.outcomes), -1)}
+
+
+def _by_chain_rule(term: Effect, first: int) -> Pieces:
+    outcomes, do, given = term
+    return {Effect(outcomes & ~first, do, given | first): 1, Effect(first, do, given): 1}
+
+
+def _as_summed_chain(term: Effect, added: int) -> Pieces:
+    whole = term.outcomes | added
+    chain: Pieces = {Effect(1 << v, term.do, term.given | whole & (1 << v) - 1): 1 for v in members(whole)}
+    return sum_out(chain, added)
 
 
 class Goals:
@@ -59,12 +87,14 @@ class Goals:
                 )
             )
         self._cores: dict[Effect, Effect] = {}
+        self.work = 0  # variables in the terms brought to their one form
 
     def core(self, effect: Effect) -> Effect:
         """The one form that equal terms share."""
         core = self._cores.get(effect)
         if core is None:
             core = self._cores[effect] = self._core(effect)
+            self.work += effect.free.bit_count()
         return core
 
     def _core(self, effect: Effect) -> Effect:
@@ -95,28 +125,19 @@ class Goals:
 
     def ways(self, goal: Effect) -> Iterator[Way]:
         for term in self._variants(goal):
-            outcomes, do, given = term
             later = 0 if term == goal else 0.5
             for variable in members(self._worth_adding(term)):
-                joint = Effect(outcomes | 1 << variable, do, given)
-                yield Way(2 + later, sum_out({joint: 1}, 1 << variable))
-                # With positive probabilities, P(a|b) / P(b|a) summed over a is 1 / P(b).
-                ratio: Pieces = {
-                    Effect(1 << variable, do, given | outcomes): 1,
-                    Effect(outcomes, do, given | 1 << variable): -1,
-                }
-                yield Way(3 + later, dict.fromkeys(sum_out(ratio, 1 << variable), -1))
-            for moved in (
-                dict.fromkeys([given, *(1 << variable for variable in members(given))]) if given else ()
-            ):
-                joint = Effect(outcomes | moved, do, given & ~moved)
-                yield Way(2 + later, {joint: 1, **dict.fromkeys(sum_out({joint: 1}, outcomes), -1)})
-        outcomes, do, given = goal
+                yield Way(2 + later, partial(_as_marginal, term, 1 << variable))
+                yield Way(3 + later, partial(_from_both_conditionals, term, 1 << variable))
+            singles = (1 << variable for variable in members(term.given))
+            for moved in dict.fromkeys([term.given, *singles]) if term.given else ():
+                yield Way(2 + later, partial(_as_conditional, term, moved))
+        outcomes = goal.outcomes
         parts = [outcomes & source.effect.outcomes for source in self.sources]
         parts += [1 << variable for variable in members(outcomes)]
         for part in dict.fromkeys(side for own in parts for side in (own, outcomes & ~own)):
             if 0 < part < outcomes:
-                yield Way(1, {Effect(outcomes & ~part, do, given | part): 1, Effect(part, do, given): 1})
+                yield Way(1, partial(_by_chain_rule, goal, part))
 
     def _worth_adding(self, term: Effect) -> int:
         return self.measured & ~term.free
@@ -191,8 +212,7 @@ class GraphGoals(Goals):
     def ways(self, goal: Effect) -> Iterator[Way]:
         for source in self.sources:
             for carried in dict.fromkeys([0, source.effect.given & ~goal.free & ~source.unusable]):
-                if way := self._within(goal, source.effect, carried):
-                    yield way
+                yield from self._within(goal, source.effect, carried)
         shown = [
             self.measured,
             0,
@@ -203,10 +223,13 @@ class GraphGoals(Goals):
             for kept in dict.fromkeys(causes & (own | term.free) for own in shown):
                 districts = self._districts(causes, kept)
                 if len(districts) > 1 or kept != term.outcomes:
-                    joint: Pieces = {self.core(Effect(own, term.do | kept & ~own, 0)): 1 for own in districts}
-                    yield Way(1.5 if position else 1, normalized(joint, kept, term))
+                    yield Way(1.5 if position else 1, partial(self._in_c_factors, term, kept, districts))
         yield from self._beside_a_selection(goal)
         yield from super().ways(goal)
+
+    def _in_c_factors(self, term: Effect, kept: int, districts: list[int]) -> Pieces:
+        joint: Pieces = {self.core(Effect(own, term.do | kept & ~own, 0)): 1 for own in districts}
+        return normalized(joint, kept, term)
 
     def _beside_a_selection(self, goal: Effect) -> Iterator[Way]:
         """Observe idle variables that screen off a source's conditions, and factorize given those."""
@@ -223,24 +246,20 @@ class GraphGoals(Goals):
                 for added in dict.fromkeys(
                     filter(None, [hidden & source.effect.free, *(1 << own for own in members(hidden))])
                 ):
-                    whole = outcomes | added
-                    chain: Pieces = {
-                        Effect(1 << v, do, term.given | whole & (1 << v) - 1): 1 for v in members(whole)
-                    }
-                    yield Way(1.5 + later + (added.bit_count() == 1), sum_out(chain, added))
+                    yield Way(1.5 + later + (added.bit_count() == 1), partial(_as_summed_chain, term, added))
 
-    def _within(self, goal: Effect, source: Effect, carried: int) -> Way | None:
+    def _within(self, goal: Effect, source: Effect, carried: int) -> Iterator[Way]:
         """ID in the world of one source, whose observed conditionals are then goals.
 
         The idle conditions `carried` are kept, with their parents set, so that their unknown chances cancel.
         """
         if goal.free & ~source.free or source.do & (goal.outcomes | goal.given):
-            return None
+            return
         view = self._view(source.free, source.do)
         screens = neighbours(view.parents, carried) & ~goal.free & ~carried
         term = Effect(goal.outcomes, goal.do | source.do | screens, goal.given | carried)
-        pieces = identify_pieces(view, term, carried) if self.core(term) == goal else None
-        return Way(0.5, pieces, source.do) if isinstance(pieces, dict) else None
+        if self.core(term) == goal:
+            yield Way(0.5, partial(identify_pieces, view, term, carried), source.do)
 
     def _districts(self, causes: int, kept: int) -> list[int]:
         """The districts among the `kept` causes, once the other causes are hidden."""

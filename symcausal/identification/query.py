@@ -6,19 +6,24 @@ or of two models.
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from itertools import combinations, islice
 
 from symcausal import limits
+from symcausal.collector import seldom_collecting
 from symcausal.errors import LimitReached
 from symcausal.expr.binding import without_means
 from symcausal.expr.nodes import Expectation, Expr, Outcome, Prob, Quantity, is_counterfactual, terms_of
 from symcausal.graph.separation import holds
 from symcausal.identification.answers import Blocked, Candidate, Identification
 from symcausal.identification.derive import Deriver, Progress
+from symcausal.identification.fusion import most_work
+from symcausal.kernel.detours import proves_by_detour
 from symcausal.kernel.prove import prove, proves
 from symcausal.kernel.setting import Setting
 from symcausal.rules.blocks import block_key, flatten
 
 
+@seldom_collecting()
 def identify_from(
     query: Expr,
     setting: Setting,
@@ -33,26 +38,45 @@ def identify_from(
     try:
         for stage in stages:
             try:
-                estimand = (
-                    Candidate(deriver.raw(stage, progress)) if raw else next(deriver.short(stage, progress))
-                )
+                return _derived(deriver, raw, stage, progress)
             except Blocked as blocked:
                 answer = _blocked(deriver, blocked, thorough=stage == budget)
-                if answer.verdict != "undecided" or stage == budget:
-                    return answer
-            else:
-                if raw or _is_sound(estimand.formula, deriver):
-                    return Identification("identified", estimand)
-                break
+            if answer.verdict != "undecided":
+                return answer
+        return _from_fewer_sources(deriver, raw, budget, progress) or answer
     except LimitReached as error:
         return Identification("undecided", cause=str(error))
+
+
+def _derived(deriver: Deriver, raw: bool, budget: int, progress: Progress | None) -> Identification:
+    estimand = Candidate(deriver.raw(budget, progress)) if raw else next(deriver.short(budget, progress))
+    if raw or _is_sound(estimand.formula, deriver):
+        return Identification("identified", estimand)
     return Identification("undecided", cause="the kernel could not prove the formula that was found")
 
 
+def _from_fewer_sources(
+    whole: Deriver, raw: bool, budget: int, progress: Progress | None
+) -> Identification | None:
+    """A useless source can use up the budget, and must not cost an answer that the others give."""
+    sources = whole.sources or ()
+    subsets = (own for size in range(1, len(sources)) for own in combinations(sources, size))
+    work = 0
+    for subset in islice(subsets, limits.SOURCE_SUBSETS):
+        deriver = Deriver(whole.query, whole.setting, subset)
+        with suppress(Blocked):
+            if (answer := _derived(deriver, raw, budget, progress)).verdict == "identified":
+                return answer
+        work += deriver.work
+        if work > most_work(budget):
+            break
+    return None
+
+
 def _is_sound(formula: Expr, deriver: Deriver) -> bool:
-    return all(map(deriver.is_available, terms_of(without_means(formula)))) and prove(
-        deriver.query, formula, deriver.setting
-    )
+    claim = (deriver.query, formula, deriver.setting)
+    is_available = all(map(deriver.is_available, terms_of(without_means(formula))))
+    return is_available and (prove(*claim) or proves_by_detour(*claim))
 
 
 def _blocked(deriver: Deriver, blocked: Blocked, thorough: bool) -> Identification:

@@ -9,9 +9,9 @@ from symcausal.expr.nodes import (
     Expectation,
     Expr,
     Prob,
+    is_causal,
     is_counterfactual,
     own_events,
-    terms_of,
     walk,
 )
 from symcausal.identification.answers import Blocked
@@ -42,11 +42,11 @@ def _length(expr: Expr) -> tuple[int, int, int]:
 
 def _forms(expr: Expr, setting: Setting) -> Iterator[Expr]:
     calculus = Calculus(setting)
-    is_causal = is_counterfactual(expr) or any(term.do for term in terms_of(expr))
-    yield Shortener(calculus, lambda term: is_causal or not term.do, may_act=is_causal)(expr)
+    causal = is_causal(expr)
+    yield Shortener(calculus, lambda term: causal or not term.do, may_act=causal)(expr)
     # A long formula often collapses to a few effects, whose own formulas are short.
     for form in collapsed(expr, calculus):
-        if is_causal or not any(term.do for term in terms_of(form)):
+        if causal or not is_causal(form):
             yield form
         if setting.graph:
             with suppress(Blocked, LimitReached, InputError):

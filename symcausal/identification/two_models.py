@@ -6,8 +6,7 @@ from random import Random
 
 from symcausal import limits
 from symcausal.errors import LimitReached
-from symcausal.expr.binding import without_means
-from symcausal.expr.nodes import Expr, Prob, generic_event, is_counterfactual, terms_of, variables_in
+from symcausal.expr.nodes import Expr, Prob, generic_event, is_causal, variables_in
 from symcausal.graph.mixed import MixedGraph
 from symcausal.identification.answers import Blocked, NamedHedge
 from symcausal.identification.derive import Deriver
@@ -17,7 +16,7 @@ from symcausal.model.perturbation import perturbed_witness
 from symcausal.model.shapes import allowed_graphs, sparsest
 from symcausal.model.witness import Question, Witness
 
-_CELLS_PER_TERM = 100  # for each variable: what one step of a search costs, in cells of a table
+_CELLS_PER_WORK = 10  # what a unit of a search's work costs, in cells of a table
 
 
 def observed_joint(graph: MixedGraph) -> Prob:
@@ -61,23 +60,21 @@ def _sparse_graphs(
     budget = limits.QUICK_SEARCH_TERMS * (2 if thorough else 1)
 
     def is_underived(graph: MixedGraph) -> bool:
-        cost = _CELLS_PER_TERM * len(graph.names)
+        deriver = Deriver(query, Setting(graph, (), setting.domains), sources)
         try:
-            Deriver(query, Setting(graph, (), setting.domains), sources).raw(
-                budget, lambda _: question.budget.spend(cost)
-            )
+            deriver.raw(budget)
         except Blocked:
             return True
+        finally:
+            question.budget.spend(_CELLS_PER_WORK * (deriver.work + len(graph.names)))
         return False
 
     variables = list(dict.fromkeys([*variables_in(query, *question.sources), *setting.assumed_variables]))
-    is_causal = is_counterfactual(query) or any(
-        term.do for term in (*terms_of(without_means(query)), *question.sources)
-    )
+    causal = is_causal(query, *question.sources)
     random, seen = Random(0), set()
     graphs = [
         graph
-        for graph in islice(allowed_graphs(setting, variables, is_causal), limits.WITNESS_GRAPHS)
+        for graph in islice(allowed_graphs(setting, variables, causal), limits.WITNESS_GRAPHS)
         if is_underived(graph)
     ]
     for attempt in range(limits.WITNESS_GRAPHS):

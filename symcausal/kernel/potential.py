@@ -4,7 +4,8 @@ An assumption holds at every value of its symbols. It is used in two ways, each 
 condition `z` has positive probability, which is checked:
 
     split    P(x,y,z) = P(x,z) P(y,z) / P(z)
-    insert   P(x,z)   = P(x,t,z) P(z) / P(t,z)     for a treatment t that a subscript of x sets
+    insert   P(x,z)   = P(x,t,z) P(z) / P(t,z)     for a treatment t that a subscript of x sets, or a value
+                                                   at which alone some assumption holds
 """
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -15,6 +16,7 @@ from typing import NamedTuple
 from symcausal.errors import Budget
 from symcausal.expr.binding import fresh_symbol, without_means
 from symcausal.expr.nodes import (
+    Constant,
     Event,
     Events,
     Expr,
@@ -86,6 +88,15 @@ def observed_consequence(claim: Independence) -> Independence | None:
     return Independence(first, second, (*rest, *treatments)) if first and second else None
 
 
+def fixed_conditions(assumptions: Iterable[Independence]) -> Events:
+    """The explicit values that assumptions are conditional on, such as `S=1` for those in a trial."""
+    members = (parts(member) for claim in assumptions for member in claim.given)
+    fixed = (
+        Event(name, value) for name, world, value in members if isinstance(value, Constant) and not world
+    )
+    return tuple(dict.fromkeys(fixed))
+
+
 def is_surely_positive(events: Events) -> bool:
     """Whether one setting of the observed variables makes all the events happen."""
     facts = {(name, value) for name, value, _ in own_events(Prob(events))}
@@ -111,6 +122,7 @@ class Rewriter:
         self.favourite = favourite  # tried first
         self.budget = budget
         self._known: dict[Events, Expr] = {}
+        self._fixed = fixed_conditions(assumptions)
 
     def joint(self, events: Events) -> Expr:
         if events not in self._known:
@@ -190,7 +202,8 @@ class Rewriter:
             if first and second:
                 yield Use(tuple(bound), (first + z, second + z), z, False)
             elif first or second:
-                for added in _treatments(first + second, y if first else x):
+                worlds = [*(event.world for event in first + second), self._fixed]
+                for added in _settings(worlds, y if first else x):
                     if is_surely_positive(added + z):
                         yield Use(tuple(bound), (first + second + added + z, z), added + z, True)
 
@@ -205,9 +218,9 @@ def _member(member: str, values: Mapping[Value, Value]) -> Member:
     return variable, settings, None if value is None else values.get(value, value)
 
 
-def _treatments(events: Events, members: Iterable[Member]) -> Iterator[Events]:
-    """For each world of the events, those of its settings that the members can stand for."""
-    for world in dict.fromkeys(event.world for event in events):
+def _settings(worlds: Iterable[Events], members: Iterable[Member]) -> Iterator[Events]:
+    """For each world, those of its settings that the members can stand for."""
+    for world in dict.fromkeys(worlds):
         settings = {name: value for name, value, _ in world}
         added = [
             Event(name, settings[name], own)

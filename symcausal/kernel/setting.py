@@ -7,7 +7,7 @@ from typing import Any
 from symcausal.errors import Budget
 from symcausal.expr.domains import Domains
 from symcausal.expr.nodes import Independence
-from symcausal.expr.worlds import variables_named
+from symcausal.expr.worlds import variables_named, written_events
 from symcausal.graph.mixed import MixedGraph
 from symcausal.kernel.graphoid import Graphoid
 from symcausal.kernel.normal import Normalizer, work_budget
@@ -37,6 +37,11 @@ class Setting:
     def potential(self) -> tuple[Independence, ...]:
         """The assumptions about potential outcomes, or at fixed values. No graph routine can read them."""
         return tuple(claim for claim in self.assumptions if not claim.is_plain)
+
+    @property
+    def treatments(self) -> set[str]:
+        """The variables that the assumptions set or fix."""
+        return {event.variable for claim in self.potential for event in written_events(claim)}
 
     @property
     def assumed_variables(self) -> list[str]:

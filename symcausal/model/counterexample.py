@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import partial
-from itertools import combinations
+from itertools import combinations, product
 from random import Random
 from typing import TypeVar
 
@@ -53,9 +53,11 @@ class Counterexample:
     right: Fraction
 
 
-def find_counterexample(left: Expr, right: Expr, setting: Setting) -> Counterexample | None:
+def find_counterexample(
+    left: Expr, right: Expr, setting: Setting, cells: int = limits.COUNTEREXAMPLE_CELLS
+) -> Counterexample | None:
     """A positive model of the setting in which the sides differ. It is found by evaluation alone."""
-    search = _Search(left, right, setting)
+    search = _Search(left, right, setting, cells)
     found = search.run()
     return found and search.tidied(found)
 
@@ -84,9 +86,9 @@ def _restricted(expr: Expr, kept: set[str]) -> Expr:
 
 
 class _Search:
-    def __init__(self, left: Expr, right: Expr, setting: Setting) -> None:
+    def __init__(self, left: Expr, right: Expr, setting: Setting, cells: int) -> None:
         self.left, self.right, self.setting = left, right, setting
-        self.budget = Budget(limits.COUNTEREXAMPLE_CELLS, "table cells in the search for a counterexample")
+        self.budget = Budget(cells, "table cells in the search for a counterexample")
         self.random = Random(0)
         self.mentioned = variables_in(left, right)
         self.variables = list(dict.fromkeys([*self.mentioned, *setting.assumed_variables]))
@@ -131,8 +133,11 @@ class _Search:
             graphs, key=lambda own: (-len(set(self.effects) & set(own.directed)), -len(own.directed))
         )
         fullest = {frozenset(graph.directed): graph for graph in ranked}
-        for graph in [*fullest.values()][:_COUPLED_GRAPHS] * 2:
-            values = self._values(graph, 0)
+        chosen = [*fullest.values()][:_COUPLED_GRAPHS]
+        # What is assumed of Y(0) and Y(1) says nothing of Y(a) at a third value.
+        beyond = {name: self.mentions.values_beyond(name) for name in treatments}
+        for graph, wider in product(chosen, (beyond, {})):
+            values = {**self._values(graph, 0), **wider}
             for coupling in couplings(graph, self.setting.graph, treatments, values):
                 if found := self._differing(coupled_network(graph, coupling, values, self.random)):
                     return found

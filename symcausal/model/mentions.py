@@ -35,6 +35,10 @@ class Mentions:
         size = max(wanted, len(written), len(self.free.get(name, ()))) + spare
         return self.domains.of(name) or padded(written, size)
 
+    def values_beyond(self, name: str) -> tuple[Constant, ...]:
+        """Enough values that a free symbol can differ from all those written."""
+        return self.values_of(name, max(2, len(self.written.get(name, ())) + (name in self.free)))
+
     def assignments(self, values: ValueLists, random: Random) -> Iterator[dict[Symbol, Constant]]:
         """A few settings of the free symbols, in which those of one variable all differ."""
         symbols = [symbol for own in self.free.values() for symbol in own]

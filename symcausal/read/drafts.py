@@ -24,7 +24,17 @@ _QUALIFIES = re.compile(
     r"(?i)[\s,(]*(which |this )?((does|need|may|will|can) ?(not|n't)|is (false|wrong|not|incorrect)|fails"
     r"|only\b|(holds|is true|is valid) (only|if|when)|if\b|iff\b|when(ever)?\b|unless|provided|would|\?)"
 )
-_CONDITION = re.compile(r"(?i)\W*(only )?(if|iff|when|whenever|provided|unless|for (?!all|any|every|each))\b")
+# Another world than the declared one, or a question.
+_SCENARIO = re.compile(
+    r"(?i)\b(null|(no|without|absence of|absent)( \w+){0,2} confound\w*"
+    r"|randomi[sz]\w+|disprove|true or false)\b"
+)
+_NULL_HYPOTHESIS = re.compile(r"\W*(\\\w+\{)?H\}?_\{?\w\}?\s*(:|\\colon)")
+# With "for x = 0, 1" or "for x in X" the equation is still claimed.
+_CONDITION = re.compile(
+    r"(?i)\W*(only )?(if|iff|when|whenever|provided|unless"
+    r"|for (?!all|any|every|each|both|[^=]{1,20}=\s*\w+\s*,\s*\w+\s*([,.;)]|$)|.{1,20}(\\in\b|∈)))\b"
+)
 _UNCLEAR_ROW = "it isn't clear whether a row goes on with the one above or starts afresh"
 _NO_WORDS = re.compile(r"\s*([-+*/x×·]|times|plus|minus)?\s*")
 _NEXT_CELL = r"[ \t]*[|&][ \t]*([^|&\n]+?)[ \t]*(?:\||\\\\|\n|$)"
@@ -66,6 +76,8 @@ def _is_hypothetical(formula: Formula) -> bool:
     return bool(
         _SUPPOSES.search(_CLAUSE.split(sentence)[-1])
         or _DENIES.search(sentence)
+        or _SCENARIO.search(sentence)
+        or _NULL_HYPOTHESIS.match(formula.text.text)
         or (_QUALIFIES.match(formula.after.text) and not re.match(r"\s*[A-Z]", formula.after.text))
     )
 

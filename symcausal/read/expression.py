@@ -32,18 +32,20 @@ from symcausal.expr.nodes import (
     walk,
 )
 from symcausal.kernel.setting import Setting
+from symcausal.read import struck
 from symcausal.read.events import EventReader, Scope, split_marks, subtrees
 from symcausal.read.functions import Function, average
-from symcausal.read.idioms import MAY_HAVE_IDIOMS, without_idioms
+from symcausal.read.idioms import MAY_HAVE_IDIOMS, with_plain_arithmetic, without_idioms
 from symcausal.read.independence import signatures_in
 from symcausal.read.integrals import with_sums
 from symcausal.read.latex import plain_spelling
 from symcausal.read.laws import Laws
 from symcausal.read.notation import standard_spelling
-from symcausal.read.parsing import Node, parse, unquoted
+from symcausal.read.parsing import Node, Unparsable, parse, unquoted
 from symcausal.read.ranges import Ranges, with_whole_sums, without_indices
 from symcausal.read.source import Excerpt
 from symcausal.read.treatments import Nearby, Treatments
+from symcausal.read.unsupported import unsupported
 
 _RELATIONS = {"=": "=", "==": "=", "!=": "!=", "=/=": "!=", "≈": "≈", "~=": "≈"}
 _DEFINITION = re.compile(r"\s*([^\W\d_]\w*'*)\s*:?=")
@@ -90,6 +92,9 @@ class ExpressionReader:
         self.treatments.signatures.update(dict.fromkeys(signatures_in(setting.potential)))
 
     def expression(self, text: Excerpt) -> Expr:
+        if "cancel" in text.text and struck.OPEN in plain_spelling(text).text:
+            advice = "leave the condition out, or write it plainly"
+            raise InputError("a struck-out condition has a meaning only in a chain", text.place(), advice)
         first, *others = self.row(text)
         if first.relation or others:
             place = (others[0] if others else first).text.place()
@@ -132,13 +137,17 @@ class ExpressionReader:
         """The expressions of `a = b = c`, which may also begin with a relation."""
         if len(text.text) > limits.EXPRESSION_CHARACTERS:
             raise InputError(f"longer than {limits.EXPRESSION_CHARACTERS:,} characters", text.place())
-        text = with_sums(self._respelled(plain_spelling(text)), self.names)
+        text = with_plain_arithmetic(struck.without_struck_conditions(plain_spelling(text)))
+        text = with_sums(self._respelled(text), self.names)
         nearby = Nearby(text, self.read_with)
         self.events.text = text = standard_spelling(
             text, self.treatments, nearby, self.definitions, self.functions
         )
         self._bare = []
-        parts = parse("expression", "row", text, "expression", _EXAMPLE).children
+        try:
+            parts = parse("expression", "row", text, "expression", _EXAMPLE).children
+        except Unparsable as error:
+            raise unsupported(text) or error from None
         sides = []
         for position, part in enumerate(parts):
             if isinstance(part, Token):
@@ -219,7 +228,9 @@ class ExpressionReader:
                 digits = cast(Token, parts[0])
                 if len(digits) > limits.NUMBER_DIGITS:
                     raise InputError(f"more than {limits.NUMBER_DIGITS:,} digits", self.events.place(digits))
-                return Number(Fraction(digits), len(digits.partition(".")[2]))
+                number = Number(Fraction(digits), len(digits.partition(".")[2]))
+                self._count(_size(number))
+                return number
             case "power":
                 return self._power(self._node(cast(Node, parts[0]), scope), cast(Token, parts[1]))
             case "summation":
@@ -326,7 +337,12 @@ class ExpressionReader:
             self._count(_size(definition))
             self._used_definition = True
             return definition
-        symbol = self.events.symbol(token, scope)
+        try:
+            symbol = self.events.symbol(token, scope)
+        except InputError as error:
+            if not scope.in_mean and self.events.text.text[token.end_pos :].lstrip().startswith("="):
+                error.advice = f"to give an expression a name, write let {token} = ..."
+            raise
         is_random = not symbol.mark and (
             spelling != spelling.lower() or (scope.small_is_random and symbol not in scope.bound)
         )
@@ -350,7 +366,9 @@ def _has_capital(body: Node) -> bool:
 
 
 def _size(expr: Expr) -> int:
-    return sum(1 for _ in walk(expr))
+    """Numbers count by their length, since multiplying them takes time that grows with its square."""
+    lengths = (own.value.as_integer_ratio() if isinstance(own, Number) else () for own in walk(expr))
+    return sum(1 + sum(part.bit_length() for part in own) for own in lengths)
 
 
 def _depth(expr: Expr) -> int:

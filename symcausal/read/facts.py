@@ -15,22 +15,22 @@ from symcausal.model.numbers import Undefined, numerals, simplest
 from symcausal.read.expression import ExpressionReader
 from symcausal.read.latex import plain_spelling
 from symcausal.read.mechanism import in_order, truth_values
+from symcausal.read.parsing import TERM
 from symcausal.read.source import Excerpt
 
-TERM = re.compile(r"(?<!\w)(?:[PpE]|Pr|Prob)\s*[(\[]|\\(?:Pr|P|E|mathbb|sum)(?![a-zA-Z])|[Σ∑]|sum_")
 _NAME = re.compile(r"(?<![\w.])[^\W\d_](?:_?[^\W_]|_\{[0-9]+\})*'*")
-_SCALED = re.compile(r"(?<![\w.])([0-9]*\.?[0-9]+)(?:\s*\\?%|[eE]([-+]?[0-9]{1,3})\b)")
+_SCALED = re.compile(r"(?<![\w.])[0-9]*\.?[0-9]+[eE][-+]?[0-9]{1,3}\b")
 _DECIMAL_COMMA = re.compile(r"(?<==)(\s*[0-9]+),(?=[0-9]+\s*(?:$|;|%))")
 _EXAMPLE = "write let P(E=1|C=0) = 0.7"
 
 
 def with_plain_numbers(text: Excerpt) -> Excerpt:
-    """`70%`, `1e-3` and a final `0,7` as ordinary decimals, and `p(1-q)` as a product."""
+    """`1e-3` and a final `0,7` as ordinary decimals, and `p(1-q)` as a product."""
     pieces = list(text.text)
     for match in _DECIMAL_COMMA.finditer(text.text):
         pieces[match.end() - 1] = "."
     for match in _SCALED.finditer("".join(pieces)):
-        digits = f"{Decimal(f'{match[1]}e{match[2] or -2}'):f}"
+        digits = f"{Decimal(match[0]):f}"
         pieces[match.start() : match.end()] = [digits] + [""] * (len(match[0]) - 1)
     for match in re.finditer(r"(?<!\w)p(?=\s*\(\s*[0-9])", text.text):
         pieces[match.start()] = "p*"

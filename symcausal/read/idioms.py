@@ -1,12 +1,13 @@
-"""Authors' other ways to write an intervention, a complement, an indicator and a second value."""
+"""Authors' other ways to write an intervention, a complement, an indicator, a value and arithmetic."""
 
 import re
 from collections.abc import Sequence
+from decimal import Decimal
 
 from symcausal.expr.names import Names
 from symcausal.read.source import Excerpt
 
-MAY_HAVE_IDIOMS = re.compile(r"(?<!sum)_|sum_<?[ijk]\b|[\^{]|do\s*\[|:=|<-|[)']\s*=|not ")
+MAY_HAVE_IDIOMS = re.compile(r"(?<!sum)_|sum_<?[ijk]\b|[\^{]|do\s*\[|:=|<-|[)']\s*=|not | and ")
 
 _OTHER_DO = re.compile(r"\bdo\s*(?:\[([^\[\]]+)\]|\{([^{}]+)\}|\(([^()]*(?::=|<-)[^()]*)\))")
 _HAT_WITH_VALUE = re.compile(r"\bdo\(([^()=,]+)\)\s*=\s*(\w+'*)(?=\s*[,)\]])")
@@ -14,7 +15,24 @@ _COMPLEMENT = re.compile(r"(?<=[(|,])\s*(?:overline\{\s*([A-Z])\s*\}|([A-Z])\^\{
 _INDICATOR = re.compile(r"(?<!\w)[I1]_\{\s*[{(\[]([^{}()\[\]]+=[^{}()\[\]]+)[})\]]\s*\}")
 _PRIMED_VARIABLE = re.compile(r"(?<=[(|,{])\s*([A-Z])'+\s*=\s*([a-z])(?=')")
 _NOT = re.compile(r"(?<=[(|,])\s*not (?=\s*\w+\s*[,|)])")
+_AND = re.compile(r'"[^"]*"|(?<=[\w\'])( and )(?=[~\w][\w\'=~, ]{0,200}[|)\]])')
+_MAY_HAVE_ARITHMETIC = re.compile(r"[0-9]\s*(%|/\s*[0-9]|[xX]\s)|\) [xX] [(0-9]")
+_PERCENTAGE = re.compile(r'"[^"]*"|(?<![\w.])([0-9]*\.?[0-9]+)\s*%')
+_NUMERAL = r"(?:[0-9]+(?:\.[0-9]+)?|\.[0-9]+)"
+# Spaces show that 1/3 / 1/2 divides by a half.
+_DIVIDING_FRACTION = re.compile(rf"(?<=\s/)\s+({_NUMERAL}/{_NUMERAL})(?![0-9./^])")
+_TIMES = re.compile(rf"(?<![\w.=])({_NUMERAL}\)?) [xX] (?=\(?\.?[0-9])")
 _TILDE = re.compile(r"tilde\{\s*([a-z])\s*\}")
+
+
+def with_plain_arithmetic(text: Excerpt) -> Excerpt:
+    """`16.1%`, `0.9 x 0.2` and `1/3 / 1/2`."""
+    if not _MAY_HAVE_ARITHMETIC.search(text.text):
+        return text
+    text = text.replaced(_PERCENTAGE, lambda own: own[1] and f"{Decimal(own[1] + 'e-2'):f}")
+    return text.replaced(_TIMES, lambda own: f"{own[1]} * ").replaced(
+        _DIVIDING_FRACTION, lambda own: f"({own[1]})"
+    )
 
 
 def without_idioms(text: Excerpt, names: Names, chain: Sequence[str]) -> Excerpt:
@@ -28,7 +46,7 @@ def without_idioms(text: Excerpt, names: Names, chain: Sequence[str]) -> Excerpt
         return f" {found[1]}^*^*" if found[1] in summed else None
 
     summed = set(re.findall(rf"Σ\s*_\{{\s*{_TILDE.pattern}", text.text))
-    text = text.replaced(_TILDE, second_value)
+    text = text.replaced(_TILDE, second_value).replaced(_AND, lambda own: own[1] and ",")
     text = text.replaced(_OTHER_DO, lambda own: f"do({re.sub(':=|<-', '=', own[1] or own[2] or own[3])})")
     text = text.replaced(_HAT_WITH_VALUE, lambda own: f"do({own[1]}={own[2]})")
     text = text.replaced(_INDICATOR, lambda own: f" 1({own[1]})")

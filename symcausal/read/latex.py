@@ -10,6 +10,7 @@ from symcausal import limits
 from symcausal.errors import InputError
 from symcausal.expr.greek import GREEK
 from symcausal.expr.names import is_identifier, quoted
+from symcausal.read import struck
 from symcausal.read.parsing import Node, parse, place_of
 from symcausal.read.source import Excerpt
 
@@ -46,14 +47,15 @@ _SPELLINGS = {
     **_each("sum Sigma", " Σ"),
     **_each("Pr Prob P", " P"),
     **_each("int", " ∫"),
+    **{"cup": "∪", "prod": "∏", "propto": "∝", "%": "%", **_each("dots ldots cdots", "...")},
     **{"iint": " ∫∫", "iiint": " ∫∫∫", "infty": "∞"},
     **_each("do doop Do", " do"),
-    **{" ": " ", "\n": " ", "{": "{", "}": "}", "_": "_", "E": " E", "div": "/", "prime": "'", "not": "!"},
+    **{" ": " ", "\n": " ", "{": "{", "}": "}", "_": "_", "E": " E", "div": " / ", "prime": "'", "not": "!"},
     **{"lbrack": "[", "rbrack": "]", "lbrace": "{", "rbrace": "}", "lparen": "(", "rparen": ")"},
     **{"in": "∈", "&": ",", "textbar": "|", "colon": ":", "ell": "l", "complement": "c", "coloneqq": ":="},
 }
 _FONTS = "mathrm mathit mathbf mathsf mathtt mathbb mathbbm mathds mathcal boldsymbol bm operatorname".split()
-_FONTS += "mathscr mathfrak mathnormal Bbb bold pmb vec cancel bcancel xcancel ensuremath".split()
+_FONTS += "mathscr mathfrak mathnormal Bbb bold pmb vec ensuremath".split()
 TEXTS = "text textrm textit textbf textsf texttt textup textsc textsl textnormal emph mbox hbox".split()
 _SKIPPED_WITH_ARGUMENT = "color textcolor label hspace phantom vphantom hphantom begin end".split()
 TEXT_COMMANDS = {
@@ -67,6 +69,7 @@ TEXT_COMMANDS = {
 TEXT_CHARACTERS = {command: character for character, command in TEXT_COMMANDS.items()} | GREEK
 BRACED = r"\{(?:[^{}]|\{(?:[^{}]|\{(?:[^{}]|\{[^{}]*+\})*+\})*+\})*+\}"  # a group, up to four deep
 _JOINING_WORDS = {"and": ",", "given": "|", "not": "~"}
+_LOOKBACK = 400  # pieces in which a term's bar is sought
 _HAS_LATEX = re.compile(r'"[^"\n]*"|#.*|([\\$])')
 
 
@@ -110,6 +113,11 @@ class _Respeller:
             raise InputError(f"nested more than {limits.NESTING} deep", self.text.place(at, at + 1))
         if not isinstance(item, Token):
             return self.items(_contents(item), depth + 1)
+        if item[1:] in struck.COMMANDS:
+            pieces = self.argument(item, rest, depth + 1)
+            if struck.is_after_bar(_joined(before[-_LOOKBACK:]) + _joined(pieces).strip()[:1]):
+                return [(struck.OPEN, at), *pieces, (struck.CLOSE, at)]
+            return [(" ", at), *pieces]
         if item.type == "COMMAND":
             return self.command(item, rest, depth + 1)
         if item in ("_", "^"):

@@ -4,6 +4,7 @@ import re
 
 from symcausal import limits
 from symcausal.errors import InputError
+from symcausal.read import struck
 from symcausal.read.latex import SIZES, TEXTS, Pieces
 from symcausal.read.scan import MATH_ENVIRONMENTS
 from symcausal.read.source import Excerpt, Source
@@ -33,6 +34,7 @@ _WITH_ARGUMENT = _commands(
     "label color textcolor colorbox vspace phantom vphantom hphantom cancelto require class cssId style"
     " htmlClass eqnmarkbox tikzmarknode footnote intertext shortintertext noalign"
 )
+_BEFORE_CONDITION = ("|", ",", r"\mid", r"\vert")
 _STACKED = _commands("overset stackrel underset")
 _BRACES = _commands("underbrace overbrace underbracket overbracket")
 _KERNS = _commands("mkern kern mskip hskip")
@@ -129,6 +131,10 @@ class _Plain:
                 return start + close + 1
         return position
 
+    def is_condition(self, position: int, end: int) -> bool:
+        """Whether the next argument starts with the bar or the comma before a condition."""
+        return self.is_at(*self.argument(position, end)[:2], *_BEFORE_CONDITION)
+
     def between(self, position: int, end: int, depth: int) -> Pieces:
         if depth > limits.NESTING:
             at = self.tokens[position - 1][1]
@@ -153,6 +159,10 @@ class _Plain:
                 if is_argument and (last != "}" or not any(own in ("=", "&") for own, _ in new[:2])):
                     new = [("{", at), *new, self.tokens[close]]
                 position = close + 1
+            elif text[1:] in struck.COMMANDS and (
+                last in _BEFORE_CONDITION or self.is_condition(position, end)
+            ):
+                new = [(text, at)]
             elif text[0] == "\\" or text == "$":
                 new, position = self.command(text, at, position, end, depth + 1)
             else:

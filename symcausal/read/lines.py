@@ -8,8 +8,10 @@ from lark import Token
 
 from symcausal.errors import InputError
 from symcausal.read.independence import SIGN
-from symcausal.read.parsing import Node, parse
+from symcausal.read.parsing import TERM, Node, parse
+from symcausal.read.reasons import IN_WORDS
 from symcausal.read.source import Excerpt
+from symcausal.rules.catalog import citations
 
 _KEYWORDS = {"dag": "graph", "assumption": "assume", "assumptions": "assume"}
 _RELATION = r"(==?|!=|≠|≈|~=|\\(neq?|approx)\b)"
@@ -17,13 +19,15 @@ _CONTINUES_CHAIN = re.compile(rf"[\s&]*{_RELATION}")
 _ENDS_OPEN = re.compile(r"([-+*/=,|(\[{×·−]|\\(cdot|times))\s*(\\\\)?\s*$")
 _STARTS_OPEN = re.compile(r"[\s&]*([-+*/|,)\]}×·−]|\\(cdot|times))")
 _ARROW = re.compile(r"->|<-|[→←↔]|\\(to|(left)?rightarrow|leftarrow)\b|^latent\b", re.IGNORECASE)
-_MATHEMATICS = re.compile(r"[=≠|∣]|\b[PpE]r?\s*[(\[]|\\")
-_MECHANISM = re.compile(r'("[^"]+"|[^\W\d_][\w{}]*)\s*(:=|≔)(?!.*(?<!\w)([PpE]r?\s*[(\[]|\\(sum|Pr|mathbb)))')
-_TERM = re.compile(r"\b[PpE]r?\s*[(\[]")
+_MATHEMATICS = re.compile(rf"[=≠|∣\\]|{TERM.pattern}")
+_MECHANISM = re.compile(rf'("[^"]+"|[^\W\d_][\w{{}}]*)\s*(:=|≔)(?!.*({TERM.pattern}))')
 _LEADING_LABEL = re.compile(
-    r"(\([0-9]{1,3}[a-z]?\)|\([a-h]\)|[0-9]{1,3}[.)]|[a-h]\)|[*•])\s+(?=[PpE]r?\s*[(\[]|sum|Σ|\\|=)"
+    rf"(\([0-9]{{1,3}}[a-z]?\)|\([a-h]\)|[0-9]{{1,3}}[.)]|[a-h]\)|[*•])\s+(?={TERM.pattern}|sum|\\|=)"
 )
 _TRAILING_LABEL = re.compile(r"(?<=[)\]])(\s+)\(([0-9]{1,3}[a-z]?|\*+)\)$")
+_DASH = r"--+|//|[–—%]"
+_TRAILING_REMARK = re.compile(rf"(?<=[)\]}}0-9])\s+(?:[(\[]([^()\[\]]+)[)\]]|(?:{_DASH}) +(.+))$")
+_END_OF_PROOF = re.compile(r"(?i)(^|(?<=[)\]0-9]))\s*(q\.?e\.?d\.?|\\qed|[∎□■✓✔]|(?<!\S)done\.?)$")
 _INNERMOST_BRACKETS = re.compile(r"[(\[{][^()\[\]{}]*[)\]}]")
 
 
@@ -56,6 +60,7 @@ def read_statements(whole: Excerpt) -> list[Statement]:
         _line(node, whole)
         for node in cast(list[Node], parse("worksheet", "worksheet", whole, "worksheet").children)
     ]
+    lines = [line for line in map(_without_remarks, lines) if line.keyword or line.text.text or line.reason]
     for above, line in zip([None, *lines], lines, strict=False):
         if not line.keyword and _claims_something(line.text.text):
             _skip_labels(line, is_continued=bool(above and _carries_on(line, above)))
@@ -68,7 +73,12 @@ def read_statements(whole: Excerpt) -> list[Statement]:
         is_graph = not line.keyword and _ARROW.search(text) and not re.search(r"\b[PE][(\[]", text)
         starts_chain = position + 1 < len(lines) and lines[position + 1].continues_chain
         is_prose = not (
-            line.keyword or is_graph or starts_chain or _MATHEMATICS.search(text) or SIGN.search(text)
+            line.keyword
+            or is_graph
+            or starts_chain
+            or _MATHEMATICS.search(text)
+            or SIGN.search(text)
+            or IN_WORDS.match(text)
         )
         if last is None and is_prose:
             continue  # a title
@@ -107,6 +117,25 @@ def _reason(text: Excerpt) -> Excerpt:
     return text.part(4, len(text.text) - (text.text[-1] in ")]"))
 
 
+def _without_remarks(line: Statement) -> Statement:
+    """A reason needs no `by` where brackets or a dash set it apart and its words are plainly a reason's."""
+    if line.keyword:
+        return line
+    if line.reason and (dash := re.search(rf"(?<=[)\]])\s+({_DASH})$", line.text.text)):
+        line.text = line.text.part(0, dash.start())
+    if end := _END_OF_PROOF.search(line.text.text):
+        line.text = line.text.part(0, end.start())
+    remark = TERM.search(line.text.text) and not line.reason and _TRAILING_REMARK.search(line.text.text)
+    if (
+        remark
+        and not TERM.search(words := remark[1] or remark[2])
+        and (citations(words) or SIGN.search(words))
+    ):
+        line.reason = line.text.part(*remark.span(1 if remark[1] else 2))
+        line.text = line.text.part(0, remark.start())
+    return line
+
+
 def _indentation(line: Statement) -> int:
     written = line.text.place().source_line
     return len(written) - len(written.lstrip())
@@ -120,7 +149,7 @@ def _carries_on(line: Statement, above: Statement) -> bool:
     return (
         line.text.place().line == previous.line + 1
         and _indentation(line) > _indentation(above)
-        and bool(_TERM.search(above.text.text))
+        and bool(TERM.search(above.text.text))
         and not previous.source_line.lstrip().startswith(("- ", "* "))
     )
 
@@ -128,7 +157,7 @@ def _carries_on(line: Statement, above: Statement) -> bool:
 def _skip_labels(line: Statement, is_continued: bool) -> None:
     """A bullet or an equation's number is no arithmetic. Where it could be, the line gets an error."""
     text = line.text
-    if not _TERM.search(text.text):
+    if not TERM.search(text.text):
         return
     if not is_continued and (label := _LEADING_LABEL.match(text.text)):
         text = text.part(label.end())

@@ -12,9 +12,8 @@ from symcausal.errors import InputError, Place
 from symcausal.expr.nodes import Constant
 from symcausal.model.facts import shown
 from symcausal.model.network import Conditional, Network
-from symcausal.read.facts import TERM
 from symcausal.read.lines import Statement, read_statements
-from symcausal.read.parsing import unquoted
+from symcausal.read.parsing import TERM, unquoted
 from symcausal.read.problem import ModelFile
 from symcausal.read.sheet import exact_number, value_of
 from symcausal.read.source import Excerpt, Source

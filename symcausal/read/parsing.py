@@ -11,6 +11,9 @@ from symcausal.read.source import Excerpt
 
 Node = Tree[Token]
 
+# Where a probability, an expectation or a sum starts, in a worksheet's plain text or its LaTeX.
+TERM = re.compile(r"(?<!\w)(?:[Pp]r?|E|Prob)\s*[(\[]|\\(?:Pr|P|E|mathbb|sum)(?![a-zA-Z])|[Σ∑]|sum_")
+
 _PARTNERS = {")": "(", "]": "[", "}": "{"}
 _BRACKETS = re.compile(r'"[^"\n]*"|#.*|\\[^{}]|[()\[\]{}]')
 
@@ -54,7 +57,11 @@ def _unexpected(text: Excerpt, position: int, subject: str, advice: str | None) 
     if found is None or found[0] == "\n":
         return Unparsable(f"the {subject} ends too soon", text.place(position, position), advice)
     place = text.place(position, position + len(found[0]))
-    return Unparsable(f"unexpected '{found[0]}' in the {subject}", place, advice)
+    # A respelled sign is shown as it was written.
+    written = (
+        found[0] if found[0] in place.source_line else place.source_line[place.column - 1 :][: place.length]
+    )
+    return Unparsable(f"unexpected '{written or found[0]}' in the {subject}", place, advice)
 
 
 def _unbalanced(text: Excerpt, failed_at: int) -> InputError | None:

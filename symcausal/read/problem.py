@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from symcausal.errors import InputError
 from symcausal.expr.domains import Domains
 from symcausal.expr.names import Names
-from symcausal.expr.nodes import Constant, Expr, Prob
+from symcausal.expr.nodes import Constant, Expectation, Expr, Prob
 from symcausal.graph.mixed import MixedGraph
 from symcausal.kernel.setting import Setting
 from symcausal.read.events import numeral
@@ -17,7 +17,7 @@ from symcausal.read.expression import ExpressionReader, defines_function
 from symcausal.read.graph_formats import read_graph
 from symcausal.read.independence import read_independence
 from symcausal.read.lines import Statement
-from symcausal.read.parsing import unquoted
+from symcausal.read.parsing import TERM, unquoted
 from symcausal.read.source import Excerpt, Source, excerpt
 
 if TYPE_CHECKING:
@@ -32,8 +32,7 @@ _VALUE = re.compile(r'(-?[0-9]+(?:\.[0-9]+)?(?!\w))|("(?:[^"]|"")+"|\w+)|([^\s,;
 _LET_KEYWORD = re.compile(r"\s*(let|values) (?!\s*:?=)")
 # With `:=` only an expression with a term, or a decimal, is a definition: the rest are mechanisms.
 _DEFINITION = re.compile(
-    r"\s*(?!([PpE]|Pr|Prob)\s*[(\[]|\\(Pr|P|E|mathbb)\b)[\\\w{}'^]+(\([^()=|]*\))?\s*"
-    r"(=|:=(.*(?<!\w)([PpE]r?\s*[(\[]|\\(sum|Pr|mathbb))|\s*0?\.[0-9]+\s*$))"
+    rf"\s*(?!{TERM.pattern})[\\\w{{}}'^]+(\([^()=|]*\))?\s*(=|:=(.*({TERM.pattern})|\s*0?\.[0-9]+\s*$))"
 )
 
 
@@ -173,9 +172,9 @@ class Problem:
         for part in separated(text, ";,"):
             source = self.reader.expression(part)
             if not isinstance(source, Prob):
-                raise InputError(
-                    "a given distribution is one term", part.stripped().place(), "separate terms with ;"
-                )
+                is_mean = isinstance(source, Expectation)
+                advice = "give the distribution that the mean is of" if is_mean else "separate terms with ;"
+                raise InputError("a given distribution is one term P(...)", part.stripped().place(), advice)
             if not source.is_simple:
                 raise InputError(
                     "a given distribution names each variable once, with no subscript",

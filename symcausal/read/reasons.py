@@ -17,14 +17,14 @@ _GIVEN_AN_INTERVENTION = re.compile(rf"({SIGN.pattern})[^;:|]*\|[\w\s,]*\bdo\s*\
 _LISTED = r",? and |, ?"
 _SET = rf"(\w+(?:(?:{_LISTED})\w+){{0,20}})"
 _SEPARATED = r"(?:(?:conditionally |marginally )?independent|d-separated)"
-_IN_WORDS = re.compile(
+IN_WORDS = re.compile(
     rf"\b(?:(\w+) and (\w+) are {_SEPARATED}|(\w+) is {_SEPARATED} (?:of|from) {_SET})"
     rf"(?:,? (?:given|conditional on|by) {_SET})?(?=\s*(?:[.;)]|$))"
 )
 
 
 def read_reason(text: Excerpt, names: Names) -> Reason:
-    written, text = text.text.strip(), _with_signs(text, names)
+    written, text = text.text.strip(), with_signs(text, names)
     if _GIVEN_AN_INTERVENTION.search(text.text):  # it doesn't say which graph is meant
         return Reason(written, (), ())
     independencies = []
@@ -48,7 +48,7 @@ def read_reason(text: Excerpt, names: Names) -> Reason:
     return Reason(written, tuple(citations(words)), tuple(independencies))
 
 
-def _with_signs(text: Excerpt, names: Names) -> Excerpt:
+def with_signs(text: Excerpt, names: Names) -> Excerpt:
     """Words like "A and B are independent given C" as `A _||_ B | C`, so that it is checked like one."""
 
     def statement(found: re.Match[str]) -> str | None:
@@ -58,7 +58,7 @@ def _with_signs(text: Excerpt, names: Names) -> Excerpt:
         first, second, *given = map(", ".join, sets)
         return " | ".join([f"{first} _||_ {second}", *given])
 
-    return text.replaced(_IN_WORDS, statement)
+    return text.replaced(IN_WORDS, statement)
 
 
 def _statement(part: Excerpt) -> list[tuple[int, int]]:

@@ -11,7 +11,7 @@ from symcausal.read.expression import Side
 from symcausal.read.independence import SIGN, read_claim
 from symcausal.read.lines import Statement, read_statements
 from symcausal.read.problem import Options, Problem
-from symcausal.read.reasons import read_reason
+from symcausal.read.reasons import IN_WORDS, read_reason, with_signs
 from symcausal.read.scene import Scene
 from symcausal.read.source import Excerpt, Source
 
@@ -52,6 +52,8 @@ def chains_in(rows: list[Statement]) -> Iterator[list[Statement]]:
 
 def _chain(rows: list[Statement], problem: Problem, reasons: ReasonReader) -> Chain:
     first = rows[0]
+    if IN_WORDS.match(first.text.text):
+        first.text = with_signs(first.text, problem.names).replaced(r"\.$", "")
     line = first.text.place().line
     if SIGN.search(first.text.text):
         return Chain(
@@ -72,8 +74,8 @@ def _chain(rows: list[Statement], problem: Problem, reasons: ReasonReader) -> Ch
         except InputError as error:
             read.append(Unreadable(row.text.place(), error))
     expressions, setting = problem.together([own[0].expr for own in read if isinstance(own, tuple)])
+    written = " ".join(row.text.text for row in rows)
     if problem.numbers:
-        written = " ".join(row.text.text for row in rows)
         expressions = problem.numbers.beside_numbers(expressions, written)
     final = iter(expressions)
     read = [(own[0]._replace(expr=next(final)), own[1]) if isinstance(own, tuple) else own for own in read]
@@ -100,7 +102,7 @@ def _chain(rows: list[Statement], problem: Problem, reasons: ReasonReader) -> Ch
             if isinstance(read[0], Unreadable)
             else Unreadable(first.text.place(), alone, read[0][0].expr)
         )
-    return Chain(line, tuple(links), setting, problem.names, problem.given, problem.knowledge)
+    return Chain(line, tuple(links), setting, problem.names, problem.given, problem.knowledge, written)
 
 
 def _independence(rows: list[Statement], problem: Problem) -> Link | Unreadable:

@@ -45,7 +45,7 @@ class Calculus:
     def exchange(self, before: Prob, after: Prob) -> Exchange | None:
         """The rule whose two sides look like these terms, whether or not its condition holds."""
         if not (before.is_simple and after.is_simple):
-            found = worlds.shape(before, after, self.graph) if is_counterfactual(before, after) else None
+            found = worlds.shape(before, after, self.setting) if is_counterfactual(before, after) else None
             return found and Exchange(found[0], before, after, *found[1:])
         if set(before.outcomes) != set(after.outcomes):
             return None

@@ -1,6 +1,7 @@
 """The rules' fixed names, how each is stated, and the words by which people cite it."""
 
 import re
+from functools import cache
 from typing import NamedTuple
 
 
@@ -155,14 +156,15 @@ THEOREMS = {
 }
 
 
+@cache
+def _patterns() -> dict[str, re.Pattern[str]]:
+    spellings = {name: rule.cited_as for name, rule in RULES.items()} | THEOREMS
+    return {name: re.compile(rf"\b(?:{own})(?!\w)", re.IGNORECASE) for name, own in spellings.items()}
+
+
 def citation_spans(words: str) -> list[tuple[int, int, str]]:
     """Where some words cite a rule or a theorem, and its name, in reading order."""
-    patterns = {name: rule.cited_as for name, rule in RULES.items()} | THEOREMS
-    return sorted(
-        (*match.span(), name)
-        for name, pattern in patterns.items()
-        for match in re.finditer(rf"\b(?:{pattern})(?!\w)", words, re.IGNORECASE)
-    )
+    return sorted((*match.span(), name) for name, own in _patterns().items() for match in own.finditer(words))
 
 
 def citations(words: str) -> list[str]:

@@ -12,6 +12,7 @@ from symcausal import limits
 from symcausal.errors import Budget, LimitReached
 from symcausal.expr.binding import all_symbols, fresh_symbol, without_means
 from symcausal.expr.nodes import (
+    Constant,
     Event,
     Events,
     Expr,
@@ -27,6 +28,7 @@ from symcausal.expr.nodes import (
     walk,
 )
 from symcausal.expr.worlds import parts
+from symcausal.kernel.potential import fixed_conditions
 from symcausal.kernel.setting import Setting
 from symcausal.rules import probability as laws
 from symcausal.rules.blocks import block_key, flatten, key
@@ -223,6 +225,15 @@ class _Planner:
         for event in treatments_of(term.outcomes):
             if event.variable not in variables_of(term.events) and len(last.world) > 1:
                 yield from filter(None, [self._route(term, Prob(term.outcomes, (*term.given, event)))])
+        for event in fixed_conditions(self.setting.potential):
+            if event not in term.given and event.variable not in variables_of(term.outcomes):
+                rest = Prob(term.outcomes, tuple(e for e in term.given if e.variable != event.variable))
+                away, back = (
+                    self._route(term, rest),
+                    self._route(rest, Prob(term.outcomes, (*rest.given, event))),
+                )
+                if away is not None and back:
+                    yield away + back
         for names, world in self._covariates(term, last):
             added = tuple(Event(name, fresh_symbol(name, taken), world) for name in names)
             added = excluded(added, self.setting.graph)
@@ -233,7 +244,8 @@ class _Planner:
         graph, treatments = self.setting.graph, variables_of(treatments_of(term.events))
         present = {*variables_of(term.events), *treatments}
         sets: list[Sequence[str]] = [
-            [parts(own)[0] for own in claim.given] for claim in self.setting.potential
+            [name for name, _, value in map(parts, claim.given) if not isinstance(value, Constant)]
+            for claim in self.setting.potential
         ]
         mediators: Sequence[str] = ()
         if graph:

@@ -1,5 +1,6 @@
 """Why a rule doesn't apply, in words."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from symcausal.expr.nodes import Independence
@@ -19,6 +20,12 @@ class Obstacle(NamedTuple):
     advice: str | None = None
     condition: Independence | None = None
     path: Path | None = None
+    lacks_values: bool = False  # the step holds once its variables are declared two-valued
+
+
+def lacking_values(variables: Sequence[str]) -> Obstacle:
+    advice = f"it holds with two values; declare them (values {', '.join(variables)}: 0, 1), or use --binary"
+    return Obstacle("", [], advice, lacks_values=True)
 
 
 def action(exchange: Exchange) -> str:

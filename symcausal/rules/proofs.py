@@ -4,7 +4,8 @@ from itertools import pairwise
 
 from symcausal import limits
 from symcausal.expr.binding import free_symbols
-from symcausal.expr.nodes import Expr, is_counterfactual
+from symcausal.expr.nodes import Expr, events_in, is_counterfactual
+from symcausal.kernel.detours import narrowed, proves_by_detour
 from symcausal.kernel.prove import proves
 from symcausal.kernel.setting import Setting
 from symcausal.rules.derive import derive
@@ -20,9 +21,14 @@ _WINDOWS = (6, 3, 2)
 def find_proof(left: Expr, right: Expr, setting: Setting) -> list[Step] | None:
     """Steps between expressions that the kernel has proved equal, or None if none are found."""
     if is_counterfactual(left, right) or means_in(left, right):
-        steps = derive(left, right, setting)
+        settings = (setting, *narrowed(setting, events_in(left, right)))
+        steps = next((own for s in settings if (own := derive(left, right, s)) is not None), None)
         lines = [left, *(step.expr for step in steps or ())]
-        return steps if all(proves(*pair, setting) for pair in pairwise(lines)) else None
+        return (
+            steps
+            if all(proves(*own, setting) or proves_by_detour(*own, setting) for own in pairwise(lines))
+            else None
+        )
     steps = connect(left, right, setting)
     if steps is None:
         steps = connect(left, right, setting, work=limits.LONG_PROOF_WORK)

@@ -7,6 +7,8 @@ from symcausal.expr.binding import fresh_symbol
 from symcausal.expr.nodes import Event, Events, Independence, Outcome, Prob, Sum, Symbol, Value, variables_of
 from symcausal.expr.worlds import consistent, in_order, is_nested, parts, potential, with_subscripts
 from symcausal.graph.mixed import MixedGraph
+from symcausal.kernel.potential import fixed_conditions
+from symcausal.kernel.setting import Setting
 from symcausal.rules.probability import without
 
 Shape = tuple[str, Events, Independence | None]  # a rule, the events that it changes, and its condition
@@ -26,7 +28,7 @@ def subscripted(term: Prob) -> Prob:
     return Prob(_tidy(own.outcomes), _tidy(own.given))
 
 
-def shape(before: Prob, after: Prob, graph: MixedGraph | None) -> Shape | None:
+def shape(before: Prob, after: Prob, setting: Setting) -> Shape | None:
     """The rule whose two sides look like these terms, whether or not it holds."""
     old, new = subscripted(before), subscripted(after)
     if set(before.do) != set(after.do):  # only the notation may change
@@ -38,7 +40,7 @@ def shape(before: Prob, after: Prob, graph: MixedGraph | None) -> Shape | None:
         changed = without(old.events, new.events) + without(new.events, old.events)
         settings = [Counter(s for event in term.events for s in event.world) for term in (old, new)]
         moved = [*(settings[0] - settings[1]), *(settings[1] - settings[0])]
-        is_excluded = changed and follows_by_exclusion(old, new, graph)
+        is_excluded = changed and follows_by_exclusion(old, new, setting.graph)
         came_true = all(isinstance(v, Outcome) or (name, v) in values_of(old.events) for name, v, _ in moved)
         is_consistency = follows_by_consistency(old, new) or (came_true and not is_excluded)
         return "consistency" if is_consistency else "exclusion", changed, None
@@ -54,6 +56,7 @@ def shape(before: Prob, after: Prob, graph: MixedGraph | None) -> Shape | None:
         tuple(dict.fromkeys(potential(e.variable, e.world) for e in own)) for own in (old.outcomes, changed)
     )
     # Consistency ties a treatment's value to a subscript, so the statement may hold at that value alone.
+    settings_used.update(fixed_conditions(setting.potential))
     given = tuple(potential(n, w, v if Event(n, v) in settings_used else None) for n, v, w in other.given)
     claim = Independence(x, y, given)
     return ("independence", changed, claim) if len(set(claim.members)) == len(claim.members) else None

@@ -155,8 +155,10 @@ class Model:
 
     def _share(self, events, do, at):
         """The weight of the events, and that of everything."""
+        if not events:
+            return 1, 1
         own = tuple([at.get(value, value) for _, value, _ in events])
-        if any([world for _, _, world in events]):
+        if any(world for _, _, world in events):
             totals, whole = self._across_worlds(tuple([(n, _settled(w, at)) for n, _, w in events]), do)
         else:
             totals, whole = self._marginal(tuple([name for name, _, _ in events]), do)
@@ -164,7 +166,7 @@ class Model:
 
     def probability(self, events, do, at, given=()):
         joint, whole = self._share(events + given, do, at)
-        condition, its_whole = self._share(given, do, at) if given else (1, 1)
+        condition, its_whole = self._share(given, do, at)
         return Fraction(joint * its_whole, whole * condition)
 
     def value(self, tree, at):

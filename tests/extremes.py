@@ -1,0 +1,56 @@
+"""Inputs at and past the limits, each with words of its answer or its refusal."""
+
+from random import Random
+
+import symcausal as sc
+
+CHAIN = " -> ".join(f"V{number}" for number in range(5000))
+COPIES = ["x" + "'" * primes for primes in range(30)]
+SUMS = [f"(P(a{number}) + P(b{number}))" for number in range(40)]
+
+
+def _checked(text, graph=None):
+    return " ".join(sorted({step["verdict"] for step in sc.check(text, graph).steps}))
+
+
+def _over_copies(shift):
+    factors = (f"P(y|{own}) P({COPIES[(place + shift) % 30]})" for place, own in enumerate(COPIES))
+    return f"sum_<{','.join(COPIES)}> {' '.join(factors)}"
+
+
+def _long_chain(steps):
+    """Each line is new, so no step is answered from the one before."""
+    lines = [f"= {n} P(y|{'do(x)' if n % 2 else 'x'}) / {n}  by rule 2" for n in range(1, steps + 1)]
+    return "\n".join(["graph: X -> Y", "P(y|x)", *lines])
+
+
+EXTREMES = {
+    "200,000 nested brackets": (
+        lambda: _checked("(" * 200_000 + "P(x)" + ")" * 200_000 + " = P(x)"),
+        "proved",
+    ),
+    "200,000 nested braces": (lambda: sc.parse("{" * 200_000 + r"\Pr(x)" + "}" * 200_000), "nested more"),
+    "5,000 nested fractions": (lambda: sc.parse(r"\frac{1}{" * 5000 + "P(x)" + "}" * 5000), "nested more"),
+    "70 nested expectations": (lambda: _checked("E[" * 70 + "Y" + "]" * 70 + " = E[Y]"), "proved"),
+    "40 two-term sums, true": (lambda: _checked(f"{' '.join(SUMS)} = {' '.join(SUMS[::-1])}"), "proved"),
+    "40 two-term sums, false": (lambda: _checked(f"{' '.join(SUMS)} = 1"), "refuted"),
+    "a sum over 30 copies": (lambda: _checked(f"{_over_copies(1)} = {_over_copies(0)}"), "proved"),
+    "a 10,000-step chain": (lambda: _checked(_long_chain(10_000)), "proved"),
+    "5,000 variables, identify": (lambda: sc.identify("P(v4999|do(v0))", CHAIN).verdict, "identified"),
+    "5,000 variables, a hedge": (
+        lambda: sc.identify("P(v4999|do(v0))", CHAIN + "; V0 <-> V1").verdict,
+        "not_",
+    ),
+    "5,000 variables, refute": (lambda: _checked("P(v4999|do(v0)) = P(v4999)", CHAIN), "refuted"),
+    "5,000 variables, separate": (lambda: _checked("V0 _||_ V4999 | V2500", CHAIN), "proved"),
+    "3,000 variables, no graph": (
+        lambda: _checked(f"P({','.join(f'a{number}' for number in range(3000))}) = P(a0)"),
+        "undecided",
+    ),
+    "a tower of powers": (lambda: sc.equal("((9^64)^64)^20", "1"), "expands to more"),
+    "60 doubling names": (
+        lambda: _checked("".join(["let A0 = P(x)\n", *(f"let A{n + 1} = A{n} A{n}\n" for n in range(60))])),
+        "expands to more",
+    ),
+    "binary junk": (lambda: _checked(Random(0).randbytes(100_000).decode("latin-1")), "no equation"),
+}
