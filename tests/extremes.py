@@ -19,9 +19,9 @@ def _over_copies(shift):
 
 
 def _long_chain(steps):
-    """Each line is new, so no step is answered from the one before."""
-    lines = [f"= {n} P(y|{'do(x)' if n % 2 else 'x'}) / {n}  by rule 2" for n in range(1, steps + 1)]
-    return "\n".join(["graph: X -> Y", "P(y|x)", *lines])
+    """No step is like another."""
+    lines = [f"= P(y|x{f',W={n}' * (n % 2)})  by independence" for n in range(1, steps + 1)]
+    return "\n".join(["graph: W -> X -> Y", "P(y|x)", *lines])
 
 
 EXTREMES = {

@@ -1,135 +1,141 @@
-"""Mutates the kernel and the separation code, and lists the mutants that the kernel's tests don't notice.
+"""Mutates the kernel and the separation code, and lists the mutants that the tests don't notice.
 
-python -m tests.mutation [FILE...], on a system with fork. The tests are run once, to record each
-equation that they decide. A mutant of the kernel decides them again, and survives if no answer changes.
+    python -m tests.mutation [--equations COUNT] [FILE...]     on a system with fork
+
+Each mutant faces the tests that reach its line. One that survives them decides random equations too, and the
+first whose verdict it changes is printed as a row for `tests/cases/kernel.jsonl`.
 """
 
-import ast
-import copy
+import argparse
+import json
 import os
 import signal
 import sys
+from collections import Counter, defaultdict
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from importlib import import_module
-from timeit import timeit
-from unittest.mock import patch
+from itertools import islice
+from pathlib import Path
+from time import process_time
 
 import pytest
+from _pytest.runner import runtestprotocol
 
-from symcausal.errors import LimitReached
-from symcausal.kernel.prove import prove
+import symcausal as sc
+from symcausal.kernel.detours import proves_by_detour
+from symcausal.kernel.prove import proves
+from tests import soundness
 from tests.common import ROOT
+from tests.mutants import install, mutants
 
-FILES = [*(f"kernel/{name}" for name in ("forms", "summation", "terms", "values", "normal", "ground"))]
-FILES += ["kernel/graphoid", "kernel/potential", "kernel/prove", "graph/separation"]
-TESTS = ["test_kernel_corners.py", "test_kernel.py", "test_potential_outcomes.py"]
-SWAPS = {
-    **{
-        ast.And: ast.Or,
-        ast.Or: ast.And,
-        ast.Add: ast.Sub,
-        ast.Sub: ast.Add,
-        ast.BitAnd: ast.BitOr,
-        ast.BitOr: ast.BitAnd,
-    },
-    **{
-        ast.Eq: ast.NotEq,
-        ast.NotEq: ast.Eq,
-        ast.Lt: ast.GtE,
-        ast.Gt: ast.LtE,
-        ast.GtE: ast.Lt,
-        ast.LtE: ast.Gt,
-    },
-    **{ast.In: ast.NotIn, ast.NotIn: ast.In, ast.Is: ast.IsNot, ast.IsNot: ast.Is},
-}
+KERNEL = "forms summation labels terms values normal ground graphoid potential detours readback setting prove"
+FILES = [*(f"kernel/{name}" for name in KERNEL.split()), "graph/separation"]
+TESTS = ["test_kernel*.py", "test_potential*.py", "test_rules.py", "graph/test_graph_separation.py"]
+SECONDS = 3  # of unmutated time, for one mutant's tests and again for its equations
 
 
-def _variants(node):
-    if isinstance(node, ast.BoolOp):
-        for position in range(len(node.values)):
-            yield ast.BoolOp(node.op, [*node.values[:position], *node.values[position + 1 :]] * 2)
-    elif isinstance(node, ast.BinOp) and type(node.op) in SWAPS:
-        yield from (node.left, ast.BinOp(node.left, SWAPS[type(node.op)](), node.right))
-    elif isinstance(node, ast.Compare) and type(node.ops[0]) in SWAPS:
-        yield ast.Compare(node.left, [SWAPS[type(node.ops[0])](), *node.ops[1:]], node.comparators)
-    elif isinstance(node, ast.UnaryOp):
-        yield node.operand
-    elif isinstance(node, ast.If):
-        yield ast.If(ast.Constant(False), node.body, node.orelse)
+class Trials:
+    """Checks that take no argument, each filed under the lines that it reaches."""
+
+    def __init__(self, paths):
+        self.paths, self.by_line = paths, defaultdict(list)
+
+    def add(self, check):
+        lines = set()
+
+        def trace(frame, event, argument):
+            if frame.f_code.co_filename not in self.paths:
+                return None
+            lines.add((frame.f_code.co_filename, frame.f_lineno))
+            return trace
+
+        start = process_time()
+        sys.settrace(trace)
+        failure = check()
+        sys.settrace(None)
+        if failure:
+            sys.exit(f"this fails with no mutant: {failure}")
+        trial = ((process_time() - start) / 3, check)  # tracing about triples the time
+        for line in lines:
+            self.by_line[line].append(trial)
+
+    def first_failure(self, module, mutant):
+        """In a child process, so that the mutant and its effects end with it."""
+        trials = dict.fromkeys(own for line in mutant.lines for own in self.by_line[module.__file__, line])
+        reader, writer = os.pipe()
+        if not os.fork():
+            try:
+                install(module, mutant)
+                spent = 0
+                for seconds, check in sorted(trials, key=lambda trial: trial[0]):
+                    signal.alarm(5 + int(10 * seconds))
+                    if failure := check():
+                        os.write(writer, failure.encode())
+                    if failure or (spent := spent + seconds) > SECONDS:
+                        break
+                os._exit(0)
+            finally:
+                os._exit(1)
+        os.close(writer)
+        with open(reader, encoding="utf-8") as pipe:
+            failure = pipe.read()
+        return "a crash or a hang" if os.wait()[1] else failure
 
 
-def mutants(tree):
-    """Each mutant's line, the change in words, and the module's code."""
-    functions = [node for node in ast.walk(tree) if isinstance(node, ast.FunctionDef)]
-    inside = {
-        id(node) for function in functions for statement in function.body for node in ast.walk(statement)
-    }
-    for number, node in enumerate(ast.walk(tree)):
-        for variant in _variants(node) if id(node) in inside else ():
-            mutant = copy.deepcopy(tree)
-            target = list(ast.walk(mutant))[number]
-            target.__class__, target.__dict__ = type(variant), dict(variant.__dict__)
-            words = [ast.unparse(own).split("\n")[0][:70] for own in (node, variant)]
-            yield node.lineno, "  ->  ".join(words), compile(ast.unparse(mutant), "mutant", "exec")
+def _failed_test(item):
+    return item.nodeid if any(report.failed for report in runtestprotocol(item, log=False)) else None
 
 
-def _answer(left, right, setting, *work):
-    try:
-        return prove(left, right, replace(setting), *work)
-    except LimitReached:
-        return None
+def _is_proved(left, right):
+    claim = (left.tree, right.tree, replace(left.setting))  # a copy remembers no forms
+    return proves(*claim) or proves_by_detour(*claim)
 
 
-def record():
-    calls = []
-    with patch("symcausal.checker.decide.prove", lambda *own: calls.append(own) or prove(*own)):
-        if pytest.main(["-q", *(str(ROOT / "tests" / name) for name in TESTS)]):
-            sys.exit("the tests must pass first")
-    timed = [(timeit(partial(_answer, *call), number=1), call) for call in calls]
-    # Leaving out the slow few can only let more mutants survive.
-    return [(call, _answer(*call)) for seconds, call in timed if seconds < 0.008]
+def _verdict_check(equation):
+    sides = [sc.parse(side, **equation.setting) for side in (equation.left, equation.right)]
+    row = {"left": equation.left, "right": equation.right, **equation.setting, "proved": _is_proved(*sides)}
+
+    def check():
+        with suppress(Exception):  # a crash is a change too
+            if _is_proved(*sides) == row["proved"]:
+                return None
+        return json.dumps(row)
+
+    return check
 
 
-def _is_noticed(module, answers):
-    if module.__name__.endswith("separation"):
-        os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
-        return bool(pytest.main(["-qx", str(ROOT / "tests" / "graph" / "test_graph_separation.py")]))
-    return any(_answer(*call) != answer for call, answer in answers)
+class Mutation:
+    """A pytest plugin that takes the place of running the tests once."""
 
+    def __init__(self, files, equations):
+        self.modules = {name: import_module(f"symcausal.{name.replace('/', '.')}") for name in files}
+        self.count = equations
 
-def survives(module, code, answers):
-    if not os.fork():
-        signal.alarm(30)
-        try:
-            fresh = {**vars(module)}
-            exec(code, fresh)
-            # Swapping code in place reaches every module that has imported these functions and classes.
-            pairs = [
-                (own, fresh[name])
-                for name, own in vars(module).items()
-                if getattr(own, "__module__", "") == module.__name__
-            ]
-            pairs += [
-                (own, vars(new)[name])
-                for old, new in pairs
-                if isinstance(old, type)
-                for name, own in vars(old).items()
-            ]
-            for old, new in pairs:
-                if getattr(old, "__code__", None) and old.__code__.co_freevars == new.__code__.co_freevars:
-                    old.__code__ = new.__code__
-            os._exit(_is_noticed(module, answers))
-        except BaseException:
-            os._exit(1)
-    return not os.wait()[1]
+    def pytest_runtestloop(self, session):
+        tests, equations = (Trials({own.__file__ for own in self.modules.values()}) for _ in range(2))
+        for item in session.items:
+            tests.add(partial(_failed_test, item))
+        for kind in soundness.KINDS + soundness.WORLD_KINDS:
+            for equation in islice(soundness.equations(kind, 50_000), self.count):
+                equations.add(_verdict_check(equation))
+        for name, module in self.modules.items():
+            counts = Counter()
+            for mutant in mutants(Path(module.__file__).read_text(encoding="utf-8")):
+                counts["mutants"] += 1
+                if not tests.first_failure(module, mutant):
+                    row = equations.first_failure(module, mutant)
+                    counts.update({"survive": 1, "of which change a verdict": bool(row)})
+                    print(f"{name}.py:{mutant.line}: {mutant.change}", *[f"  {row}"] * bool(row), sep="\n")
+            print(f"{name}: {dict(counts)}", flush=True)
+        return True
 
 
 if __name__ == "__main__":
-    answers = record()
-    for name in sys.argv[1:] or FILES:
-        module = import_module(f"symcausal.{name.replace('/', '.')}")
-        tree = ast.parse((ROOT / "symcausal" / f"{name}.py").read_text(encoding="utf-8"))
-        outcomes = [(line, words, survives(module, code, answers)) for line, words, code in mutants(tree)]
-        survivors = [f"{name}.py:{line}: {words}" for line, words, survived in sorted(outcomes) if survived]
-        print(f"{name}: {len(survivors)} of {len(outcomes)} survive", *survivors, sep="\n  ", flush=True)
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("files", nargs="*", default=FILES)
+    parser.add_argument("--equations", type=int, default=1000, help="of each kind")
+    arguments = parser.parse_args()
+    paths = [str(path) for pattern in TESTS for path in sorted((ROOT / "tests").glob(pattern))]
+    sys.exit(pytest.main(["-qs", "--tb=no", *paths], [Mutation(arguments.files, arguments.equations)]))

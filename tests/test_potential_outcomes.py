@@ -241,4 +241,8 @@ def test_two_assumptions_make_their_formulas_equal(left, right):
 def test_two_arms_say_nothing_of_a_third():
     claim, assume = ("P(y_{a})", "P(y|a)"), ["Y_{A=0}, Y_{A=1} _||_ A", "L_{a} _||_ A"]
     confirm_counterexample(sc.equal(*claim, assume=assume).counterexample, *claim, assume=assume)
-    assert sc.equal(*claim, assume=assume, binary=True)
+    assert sc.equal(*claim, assume=assume, binary=True).steps
+    assert str(sc.identify(claim[0], assume=assume, binary=True).formula) == claim[1]
+    three = {"assume": assume, "let": "values A: 0, 1, 2"}
+    assert sc.equal(*claim, **three).verdict == "refuted"
+    assert sc.equal(*claim, assume="Y_{A=1} _||_ A", binary=True).verdict == "refuted"

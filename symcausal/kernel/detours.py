@@ -1,14 +1,13 @@
 """Further proofs, where assumptions about potential outcomes give one quantity several formulas.
 
-Each is a few calls of `prove`: for each value of a treatment, under assumptions that follow from the stated
-ones, or by way of a third quantity that is always defined.
+Each is a few calls of `prove`: under assumptions that follow from the stated ones, or by way of a third
+quantity that is always defined.
 """
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import islice, product
 
-from symcausal.errors import LimitReached
 from symcausal.expr.binding import free_symbols
 from symcausal.expr.nodes import (
     Constant,
@@ -23,8 +22,7 @@ from symcausal.expr.nodes import (
     walk,
 )
 from symcausal.expr.worlds import parts, potential
-from symcausal.kernel.normal import work_budget
-from symcausal.kernel.prove import at_every_value, proves
+from symcausal.kernel.prove import proves
 from symcausal.kernel.setting import Setting
 
 MOST_TRIED = 12  # of each kind of detour
@@ -33,20 +31,6 @@ MOST_TRIED = 12  # of each kind of detour
 def proves_by_detour(left: Expr, right: Expr, setting: Setting) -> bool:
     if not setting.potential:
         return False
-    declared = setting.domains.declared_among(
-        s for s in free_symbols(left, right) if s.variable in setting.treatments
-    )
-    if not declared:
-        return _by_detour(left, right, setting)
-    # What is assumed of Y(0) and of Y(1) holds of Y(a), if A has no other value.
-    cases = at_every_value(left, right, declared, work_budget(20 * MOST_TRIED))
-    try:
-        return all(proves(*sides, setting) or _by_detour(*sides, setting) for sides in cases)
-    except LimitReached:
-        return _by_detour(left, right, setting)
-
-
-def _by_detour(left: Expr, right: Expr, setting: Setting) -> bool:
     weaker = [*_one_at_a_time(setting), *narrowed(setting, events_in(left, right))]
     if any(proves(left, right, own) for own in weaker[:MOST_TRIED]):
         return True

@@ -15,6 +15,7 @@ from typing import NamedTuple
 
 from symcausal.errors import Budget
 from symcausal.expr.binding import fresh_symbol, without_means
+from symcausal.expr.domains import Domains
 from symcausal.expr.nodes import (
     Constant,
     Event,
@@ -33,7 +34,7 @@ from symcausal.expr.nodes import (
     terms_of,
     variables_in,
 )
-from symcausal.expr.worlds import consistent, in_order, parts, with_subscripts, written_events
+from symcausal.expr.worlds import consistent, in_order, parts, potential, with_subscripts, written_events
 from symcausal.graph.mixed import CycleError, MixedGraph
 
 MOST_USES = 16  # of assumptions, one inside another, for one probability
@@ -86,6 +87,21 @@ def observed_consequence(claim: Independence) -> Independence | None:
         return None
     first, second, rest = (tuple(n for n, *_ in own if n not in treatments) for own in (x, y, given))
     return Independence(first, second, (*rest, *treatments)) if first and second else None
+
+
+def over_all_values(claims: Iterable[Independence], domains: Domains) -> list[Independence]:
+    """What is assumed of `Y_{A=0}` and of `Y_{A=1}` holds of `Y_{a}`, if `A` has no other value."""
+    covered: dict[tuple[Independence, str], set[Value]] = {}
+    for claim in claims:
+        taken = {event.value for event in written_events(claim)}
+        for own, other in ((claim.x, claim.y), (claim.y, claim.x)):
+            for name, world, value in map(parts, own):
+                for setting in (setting for setting in world if isinstance(setting.value, Constant)):
+                    general = setting._replace(value=fresh_symbol(setting.variable, taken))
+                    member = potential(name, tuple(general if e == setting else e for e in world), value)
+                    key = Independence((member,), other, claim.given), setting.variable
+                    covered.setdefault(key, set()).add(setting.value)
+    return [claim for (claim, name), values in covered.items() if values == set(domains.of(name) or ())]
 
 
 def fixed_conditions(assumptions: Iterable[Independence]) -> Events:

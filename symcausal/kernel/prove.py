@@ -1,19 +1,17 @@
 """The one function that decides that an equation holds."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator
 from itertools import product
 
 from symcausal import limits
 from symcausal.errors import Budget, LimitReached
 from symcausal.expr.binding import free_symbols, substitute, without_means
 from symcausal.expr.nodes import (
-    Constant,
     Expr,
     Independence,
     Prob,
     Sum,
-    Symbol,
     addition,
     is_causal,
     is_counterfactual,
@@ -22,7 +20,7 @@ from symcausal.expr.nodes import (
     variables_in,
     variables_of,
 )
-from symcausal.expr.worlds import cases, factorization
+from symcausal.expr.worlds import cases, factorization, written_events
 from symcausal.graph.mixed import MixedGraph
 from symcausal.graph.projection import project
 from symcausal.kernel.forms import Form
@@ -156,7 +154,7 @@ def _other_attempts(left: Expr, right: Expr, setting: Setting, budget: Budget) -
 def _with_treatments_written_out(left: Expr, right: Expr, setting: Setting) -> Iterator[tuple[Expr, Expr]]:
     """The equation, then the same with its sums over declared treatments as additions."""
     yield left, right
-    treatments = setting.treatments
+    treatments = {event.variable for claim in setting.potential for event in written_events(claim)}
     budget = work_budget(limits.QUICK_DOMAIN_WORK)
 
     def written_out(expr: Expr) -> Expr:
@@ -215,19 +213,14 @@ def without_idle_edges(graph: MixedGraph, graphoid: Graphoid) -> MixedGraph:
 
 def _equal_at_every_value(left: Expr, right: Expr, normalizer: GroundNormalizer, budget: Budget) -> bool:
     declared = normalizer.domains.declared_among(free_symbols(left, right))
-    return all(normalizer.equal(*sides, budget) for sides in at_every_value(left, right, declared, budget))
-
-
-def at_every_value(
-    left: Expr, right: Expr, declared: Mapping[Symbol, Sequence[Constant]], budget: Budget
-) -> Iterator[tuple[Expr, Expr]]:
-    """The equation at each setting of some of its free symbols."""
     cases = 0
     for chosen in product(*declared.values()):
         budget.spend(20)
         values = dict(zip(declared, chosen, strict=True))
         if len({(symbol.variable, value) for symbol, value in values.items()}) == len(values):
             cases += 1
-            yield substitute(left, values), substitute(right, values)
+            if not normalizer.equal(substitute(left, values), substitute(right, values), budget):
+                return False
     if not cases:
         raise LimitReached("a variable has more free symbols than values, so they can't all differ")
+    return True

@@ -7,11 +7,11 @@ from typing import Any
 from symcausal.errors import Budget
 from symcausal.expr.domains import Domains
 from symcausal.expr.nodes import Independence
-from symcausal.expr.worlds import variables_named, written_events
+from symcausal.expr.worlds import variables_named
 from symcausal.graph.mixed import MixedGraph
 from symcausal.kernel.graphoid import Graphoid
 from symcausal.kernel.normal import Normalizer, work_budget
-from symcausal.kernel.potential import Rewriter, observed_consequence
+from symcausal.kernel.potential import Rewriter, observed_consequence, over_all_values
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,12 +36,8 @@ class Setting:
     @cached_property
     def potential(self) -> tuple[Independence, ...]:
         """The assumptions about potential outcomes, or at fixed values. No graph routine can read them."""
-        return tuple(claim for claim in self.assumptions if not claim.is_plain)
-
-    @property
-    def treatments(self) -> set[str]:
-        """The variables that the assumptions set or fix."""
-        return {event.variable for claim in self.potential for event in written_events(claim)}
+        stated = [claim for claim in self.assumptions if not claim.is_plain]
+        return (*stated, *(own for own in over_all_values(stated, self.domains) if own not in stated))
 
     @property
     def assumed_variables(self) -> list[str]:
