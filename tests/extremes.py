@@ -54,3 +54,10 @@ EXTREMES = {
     ),
     "binary junk": (lambda: _checked(Random(0).randbytes(100_000).decode("latin-1")), "no equation"),
 }
+
+
+def outcome(name):
+    try:
+        return EXTREMES[name][0]()
+    except sc.InputError as error:
+        return error.message

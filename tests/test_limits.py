@@ -2,15 +2,9 @@
 
 import pytest
 
-import symcausal as sc
-from tests.extremes import EXTREMES
+from tests.extremes import EXTREMES, outcome
 
 
 @pytest.mark.parametrize("name", EXTREMES)
 def test_extreme_input(name):
-    work, expected = EXTREMES[name]
-    try:
-        outcome = work()
-    except sc.InputError as error:
-        outcome = error.message
-    assert expected in outcome
+    assert EXTREMES[name][1] in outcome(name)

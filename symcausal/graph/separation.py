@@ -32,6 +32,19 @@ def connected(
     graph: Adjacency, xs: int, given: int, cut_into: int = 0, cut_out_of: int = 0, goal: int = 0
 ) -> int:
     """The variables that an open path from `xs` reaches. The search ends early on meeting `goal`."""
+    at_tail, at_head = _reached(graph, xs, given, cut_into, cut_out_of, goal)
+    return (at_tail | at_head) & ~given & ~xs
+
+
+def exchangeable(graph: Adjacency, outcomes: int, do: int, given: int) -> int:
+    """The observations that rule 2 makes actions of: those that no open path from an outcome points into."""
+    return given and given & ~_reached(graph, outcomes, do | given, do, 0, 0)[1]
+
+
+def _reached(
+    graph: Adjacency, xs: int, given: int, cut_into: int, cut_out_of: int, goal: int
+) -> tuple[int, int]:
+    """The variables that open walks enter against an arrow, and those that they enter along one."""
     parents, children, siblings = graph.parents, graph.children, graph.siblings
     at_tail = new_at_tail = xs
     at_head = new_at_head = 0
@@ -44,7 +57,7 @@ def connected(
         )
         at_tail |= new_at_tail
         at_head |= new_at_head
-    return (at_tail | at_head) & ~given & ~xs
+    return at_tail, at_head
 
 
 def separated(

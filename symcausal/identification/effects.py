@@ -1,8 +1,8 @@
 """Complete identification of `P(y|do(x),z)` from the observed joint: the ID and IDC algorithms."""
 
 from symcausal.expr.nodes import Expr, Prob, Value, variables_of
-from symcausal.graph.mixed import MixedGraph, members, reach
-from symcausal.graph.separation import separated
+from symcausal.graph.mixed import MixedGraph, reach
+from symcausal.graph.separation import exchangeable
 from symcausal.identification.cfactors import (
     Effect,
     Hedge,
@@ -21,13 +21,9 @@ def as_written(graph: MixedGraph, term: Prob) -> Effect:
 
 
 def with_most_actions(graph: MixedGraph, effect: Effect) -> Effect:
-    """Rule 2 makes an action of each observation that it can, one at a time (IDC)."""
-    outcomes, do, given = effect
-    for variable in members(given):
-        own = 1 << variable
-        if separated(graph, outcomes, own, (do | given) & ~own, do, own):
-            do, given = do | own, given & ~own
-    return Effect(outcomes, do, given)
+    """Rule 2 makes an action of each observation that it can (IDC)."""
+    acted = exchangeable(graph, *effect)
+    return Effect(effect.outcomes, effect.do | acted, effect.given & ~acted)
 
 
 def effect_of(graph: MixedGraph, term: Prob) -> Effect:

@@ -12,6 +12,7 @@ from symcausal.expr.nodes import (
     is_causal,
     is_counterfactual,
     own_events,
+    terms_of,
     walk,
 )
 from symcausal.identification.answers import Blocked
@@ -22,6 +23,8 @@ from symcausal.kernel.setting import Setting
 from symcausal.rules.calculus import Calculus
 from symcausal.rules.means import means_in, with_means
 from symcausal.rules.shorten import Shortener, in_reading_order
+
+_FEW_EFFECTS = 20
 
 
 def simplify(expr: Expr, setting: Setting) -> Expr:
@@ -48,6 +51,6 @@ def _forms(expr: Expr, setting: Setting) -> Iterator[Expr]:
     for form in collapsed(expr, calculus):
         if causal or not is_causal(form):
             yield form
-        if setting.graph:
+        if setting.graph and is_causal(form) and len(terms_of(form)) <= _FEW_EFFECTS:
             with suppress(Blocked, LimitReached, InputError):
                 yield next(Deriver(form, setting, None).short(0)).formula

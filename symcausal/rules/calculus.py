@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from symcausal.errors import LimitReached
 from symcausal.expr.nodes import Events, Independence, Prob, is_counterfactual, variables_of
-from symcausal.graph.separation import holds
+from symcausal.graph.separation import exchangeable, holds
 from symcausal.kernel.forms import Form
 from symcausal.kernel.prove import proves_independence, term_forms
 from symcausal.kernel.setting import Setting
@@ -130,16 +130,18 @@ class Calculus:
     def _way_to_core(self, term: Prob) -> list[Prob]:
         way = self._cores.get(term)
         if way is None:
-            acted = term
-            if self.graph and term.is_simple:
-                for event in term.given:
-                    trial = Prob(term.outcomes, without(acted.given, (event,)), (*acted.do, event))
-                    acted = trial if self.valid(acted, trial) else acted
-                graph = self.graph
-                seen = graph.mask(variables_of(acted.outcomes + acted.given))
-                above = graph.ancestors(seen, graph.mask(variables_of(acted.do)))
-                causes = tuple(event for event in acted.do if above >> graph.index[event.variable] & 1)
-                way = [acted, Prob(term.outcomes, acted.given, causes)]
+            if (graph := self.graph) and term.is_simple:
+                outcomes, do, given = (
+                    graph.mask(variables_of(p)) for p in (term.outcomes, term.do, term.given)
+                )
+                acted = exchangeable(graph, outcomes, do, given)
+                causes = graph.ancestors(outcomes | given & ~acted, do | acted)
+
+                def among(events: Events, variables: int) -> Events:
+                    return tuple([event for event in events if variables >> graph.index[event.variable] & 1])
+
+                seen, actions = among(term.given, ~acted), term.do + among(term.given, acted)
+                way = [Prob(term.outcomes, seen, own) for own in (actions, among(actions, causes))]
             way = self._cores[term] = way or [term]
         return way
 

@@ -6,7 +6,6 @@ timed on the same problems if they are installed. Each section has its own proce
 
 import compileall
 import re
-import resource
 import subprocess
 import sys
 import time
@@ -18,17 +17,12 @@ from random import Random
 from statistics import median
 
 import symcausal as sc
+from tests.benchmarks.measuring import peak_megabytes, timed
 from tests.cases import rows
 from tests.common import EXAMPLES, FRONT_DOOR
 from tests.oracle import generate, problems
 
 QUERY = "P(y|do(x))"
-
-
-def timed(work, *arguments, **options):
-    start = time.process_time()
-    result = work(*arguments, **options)
-    return time.process_time() - start, result
 
 
 def report(label, times, peer=None):
@@ -247,4 +241,4 @@ if __name__ == "__main__":
         print(chosen[0], flush=True)
         sc.identify(QUERY, FRONT_DOOR)  # builds the grammars
         SECTIONS[chosen[0]]()
-        print(f"  peak memory {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1024} MB")
+        print(f"  peak memory {peak_megabytes()} MB")

@@ -3,15 +3,13 @@
 Each time is the least process time of several runs, from text to result, once the grammars are built.
 """
 
-import resource
-import sys
 from functools import partial
 from itertools import pairwise
 from random import Random
 from statistics import median
-from time import process_time
 
 import symcausal as sc
+from tests.benchmarks.measuring import least, peak_megabytes
 from tests.cases import rows
 from tests.common import EXAMPLES
 
@@ -19,12 +17,7 @@ STEP_TARGET_MS, MEDIATION_TARGET_MS, MEMORY_TARGET_MB = 10, 500, 200
 
 
 def milliseconds(work, runs=7):
-    times = []
-    for _ in range(runs):
-        start = process_time()
-        work()
-        times.append(1000 * (process_time() - start))
-    return min(times)
+    return 1000 * least(work, runs)
 
 
 def textbook_steps():
@@ -72,8 +65,7 @@ def main():
             f"mediation on 50 variables, {name}: median {median(times):.0f} ms, slowest {max(times):.0f} ms"
             f" (target {MEDIATION_TARGET_MS}); {', '.join(verdicts)}"
         )
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
-    print(f"peak memory {peak:.0f} MB (target {MEMORY_TARGET_MB})")
+    print(f"peak memory {peak_megabytes()} MB (target {MEMORY_TARGET_MB})")
 
 
 if __name__ == "__main__":

@@ -1,10 +1,11 @@
-"""Checking a long paper: python tests/benchmarks/bench_documents.py"""
+"""Checking a long paper: python -m tests.benchmarks.bench_documents"""
 
 import subprocess
-import sys
 import tempfile
 import time
 from pathlib import Path
+
+from tests.benchmarks.measuring import COMMAND
 
 PREAMBLE = r"""\documentclass{article}
 \usepackage{amsmath}
@@ -32,8 +33,8 @@ PAGE = r"""
 """
 
 
-def paper(pages):
-    body = "".join(PROSE * 15 + PAGE.replace("@", str(page)) for page in range(pages))
+def paper(pages, first=0):
+    body = "".join(PROSE * 15 + PAGE.replace("@", str(page)) for page in range(first, first + pages))
     return PREAMBLE + body + "\\end{document}\n"
 
 
@@ -45,9 +46,7 @@ def main():
             times = []
             for _ in range(3):
                 start = time.perf_counter()
-                subprocess.run(
-                    [sys.executable, "-m", "symcausal", "check", path], capture_output=True, check=True
-                )
+                subprocess.run([*COMMAND, "check", path], capture_output=True, check=True)
                 times.append(time.perf_counter() - start)
             print(f"{pages} pages, {path.stat().st_size // 1000} kB, {5 * pages} steps: {min(times):.2f} s")
 

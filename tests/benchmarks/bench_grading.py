@@ -11,7 +11,8 @@ from collections import Counter
 from itertools import permutations
 from pathlib import Path
 
-COMMAND = [sys.executable, "-m", "symcausal"]
+from tests.benchmarks.measuring import COMMAND
+
 PROBLEM = "graph: X -> Z -> Y; X <-> Y\nquery: P(y|do(x))\ngiven: P(x,y,z)\n"
 # For each line: its sum, its factors and its reason.
 FRONT_DOOR = [

@@ -8,7 +8,6 @@ import signal
 import subprocess
 import sys
 import tempfile
-import time
 from importlib.util import find_spec
 from itertools import combinations, islice, pairwise, product
 from pathlib import Path
@@ -17,6 +16,7 @@ import networkx as nx
 
 from symcausal import Graph
 from symcausal.graph.mixed import MixedGraph
+from tests.benchmarks.measuring import least
 
 PATIENCE = 3  # seconds for one batch of queries: on deep graphs, networkx can take minutes
 BAYES_BALL = """
@@ -35,15 +35,6 @@ graph = symcausal.Graph.read(sys.argv[1])
 graph.separated(graph.variables[0], graph.variables[-1]).path
 print(time.process_time() - start, re.search(r"VmHWM:\\s*(\\d+)", open("/proc/self/status").read())[1])
 """
-
-
-def seconds(work, repeats=3):
-    times = []
-    for _ in range(repeats):
-        start = time.process_time()
-        work()
-        times.append(time.process_time() - start)
-    return min(times)
 
 
 def answers_in_time(run):
@@ -103,7 +94,7 @@ def compare_separation(size, edges, queries):
         runs.append(lambda: [y not in ciflypy.reach(built, {"X": x, "Z": z}, table) for x, y, z in queries])
     answers = list(map(answers_in_time, runs))
     assert all(own in (answers[0], None) for own in answers)
-    return [own and len(queries) / seconds(run) for own, run in zip(answers, runs, strict=True)]
+    return [own and len(queries) / least(run) for own, run in zip(answers, runs, strict=True)]
 
 
 def separation():
@@ -132,7 +123,7 @@ def dense_layers():
         graph = as_graph(30 * depth, edges)
         query = "V0", f"V{30 * depth - 1}", [f"V{number}" for number in layers[1]]
         assert graph.separated(*query)
-        taken = seconds(lambda graph=graph, query=query: graph.separated(*query))
+        taken = least(lambda graph=graph, query=query: graph.separated(*query))
         print(f"{len(edges):9,} {taken * 1e3:7.2f} {taken / len(edges) * 1e9:11.0f}")
 
 
@@ -175,7 +166,7 @@ def adjustment():
             return list(islice(graph.adjustment_sets("V198", "V199"), 100))
 
         if len(first_hundred()) == 100:
-            times.append(seconds(first_hundred))
+            times.append(least(first_hundred))
     times.sort()
     print(f"\nFirst 100 minimal adjustment sets, on {len(times)} graphs of 200 variables that have so many")
     print(f"median {times[len(times) // 2] * 1e3:.0f} ms, slowest {times[-1] * 1e3:.0f} ms")

@@ -1,32 +1,24 @@
-"""Exact evaluation against pgmpy: `python -m tests.benchmarks.bench_models [FOLDER] [--all]`.
+"""Exact evaluation against pgmpy and pyAgrum: `python -m tests.benchmarks.bench_models [FOLDER]`.
 
-FOLDER holds `*.bif.gz` files, and is by default the installed pgmpy's `utils/example_models`. pgmpy 1.0 ships
-them, and later versions don't. `--all` also compares answers on every network there.
+With a FOLDER of `*.bif.gz` files, such as `utils/example_models` in the wheel of pgmpy 1.0, it also times
+ALARM and compares answers on every network there.
 """
 
 import gzip
 import logging
-import resource
 import sys
+import tempfile
 import time
 import warnings
 from importlib.util import find_spec
+from itertools import pairwise, product
 from pathlib import Path
 from random import Random
 from statistics import median
 
 import symcausal as sc
 from symcausal.expr.names import quoted
-
-
-def best(action, repeats=5):
-    """The least process time of some runs, in seconds."""
-    times = []
-    for _ in range(repeats):
-        start = time.process_time()
-        action()
-        times.append(time.process_time() - start)
-    return min(times)
+from tests.benchmarks.measuring import least, peak_megabytes, timed
 
 
 def counterfactual_chain(length=100):
@@ -35,9 +27,9 @@ def counterfactual_chain(length=100):
     text, query = "\n".join(lines), f"P(X{length - 1}_{{X1=1}}=1|X0=0,X{length - 1}=0)"
     model = sc.Model(text)
     print(f"chain of {length}: {query} = {float(model.evaluate(query)):.4f}")
-    print(f"  query {best(lambda: model.evaluate(query)) * 1000:.1f} ms", end=", ")
-    print(f"with reading the model {best(lambda: sc.Model(text).evaluate(query)) * 1000:.1f} ms", end=", ")
-    print(f"peak memory {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1024} MB")
+    print(f"  query {least(lambda: model.evaluate(query)) * 1000:.1f} ms", end=", ")
+    print(f"with reading the model {least(lambda: sc.Model(text).evaluate(query)) * 1000:.1f} ms", end=", ")
+    print(f"peak memory {peak_megabytes()} MB")
 
 
 def peer_of(text):
@@ -62,15 +54,53 @@ def queries(states, count, random):
         yield f"P({event(target, value)}{'|' * bool(given)}{given})", target, value, evidence
 
 
-def alarm(text):
-    model, (states, peer) = sc.Model(text), peer_of(text)
-    ours, theirs = [], []
-    for query, target, _, evidence in queries(states, 200, Random(0)):
-        ours.append(best(lambda query=query: model.query(query)))
-        theirs.append(best(lambda t=target, e=evidence: peer.query([t], e, show_progress=False)))
-    print(f"ALARM, median of 200 queries: {median(ours) * 1000:.2f} ms", end=" ")
-    print(f"(slowest {max(ours) * 1000:.1f}), pgmpy {median(theirs) * 1000:.2f} ms", end=", ")
-    print(f"ratio {median(ours) / median(theirs):.2f}")
+def random_network(random, size):
+    """BIF text shaped like ALARM: two to four values, and up to three parents among the last twelve."""
+    sizes, blocks = [random.randint(2, 4) for _ in range(size)], ["network random {\n}"]
+    for own, count in enumerate(sizes):
+        values = ", ".join(f"s{value}" for value in range(count))
+        blocks.append(f"variable V{own} {{\n  type discrete [ {count} ] {{ {values} }};\n}}")
+    for own, count in enumerate(sizes):
+        parents = random.sample(range(max(0, own - 12), own), min(own, random.choice([0, 1, 1, 2, 2, 3])))
+        rows = []
+        for setting in product(*(range(sizes[parent]) for parent in parents)):
+            cuts = [0, *sorted(random.sample(range(1, 100), count - 1)), 100]
+            head = f"({', '.join(f's{value}' for value in setting)})" if parents else "table"
+            rows.append(f"  {head} {', '.join(str((high - low) / 100) for low, high in pairwise(cuts))};\n")
+        given = " | " * bool(parents) + ", ".join(f"V{parent}" for parent in parents)
+        blocks.append(f"probability ( V{own}{given} ) {{\n{''.join(rows)}}}")
+    return "\n".join(blocks) + "\n"
+
+
+def pyagrum_of(text):
+    import pyagrum
+
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "network.bif")
+        path.write_text(text)
+        network = pyagrum.loadBN(str(path))
+
+    def ask(target, evidence):
+        engine = pyagrum.LazyPropagation(network)
+        engine.setEvidence(evidence)
+        engine.addTarget(target)
+        return engine.posterior(target)
+
+    return ask
+
+
+def side_by_side(name, text):
+    """Each query is put once to each program."""
+    model, (states, pgmpy) = sc.Model(text), peer_of(text)
+    asked = list(queries(states, 200, Random(0)))
+    peers = {"pgmpy": lambda target, evidence: pgmpy.query([target], evidence, show_progress=False)}
+    peers |= {"pyAgrum": pyagrum_of(text)} if find_spec("pyagrum") else {}
+    ours = median(timed(model.query, query)[0] for query, *_ in asked)
+    print(f"{name}, median of 200 queries: {ours * 1000:.2f} ms", end="")
+    for peer, ask in peers.items():
+        theirs = median(timed(ask, target, evidence)[0] for _, target, _, evidence in asked)
+        print(f"; {peer} {theirs * 1000:.2f} ms, {theirs / ours:.1f}x ours", end="")
+    print()
 
 
 def agreement(name, text):
@@ -98,18 +128,15 @@ def agreement(name, text):
 def main():
     warnings.simplefilter("ignore")
     counterfactual_chain()
-    folders = [Path(argument) for argument in sys.argv[1:] if argument != "--all"]
     if not find_spec("pgmpy"):
         print("the rest needs pgmpy")
         return
-    folder = folders[0] if folders else Path(find_spec("pgmpy").origin).parent / "utils" / "example_models"
-    paths = sorted(folder.glob("*.bif.gz"), key=lambda path: path.stat().st_size)
-    texts = {path.name.split(".")[0]: gzip.decompress(path.read_bytes()).decode() for path in paths}
-    if "alarm" not in texts:
-        print(f"the rest needs alarm.bif.gz in {folder}")
-        return
-    alarm(texts["alarm"])
-    for name, text in texts.items() if "--all" in sys.argv else ():
+    for size in (10, 40):
+        side_by_side(f"a random network of {size} variables", random_network(Random(size), size))
+    for path in (path for folder in sys.argv[1:] for path in sorted(Path(folder).glob("*.bif.gz"))):
+        name, text = path.name.split(".")[0], gzip.decompress(path.read_bytes()).decode()
+        if name == "alarm":
+            side_by_side(name, text)
         agreement(name, text)
 
 

@@ -1,12 +1,15 @@
 """d-separation, its evidence and the implied independencies, against networkx and the definitions."""
 
 from itertools import combinations, pairwise
+from random import Random
 
 import pytest
 from small_graphs import as_dag, d_separated, is_open, minimal, proper_paths, random_questions, subsets
 
 from symcausal import Graph, InputError
-from symcausal.graph.separation import separated
+from symcausal.graph.mixed import members
+from symcausal.graph.separation import exchangeable, separated
+from tests.oracle import generate
 
 
 def through_hidden_parents(graph, path):
@@ -114,3 +117,14 @@ def test_ways_to_name_a_set(given):
 def test_bad_sets(sets, message):
     with pytest.raises(InputError, match=message):
         Graph("X -> Y").separated(*sets)
+
+
+def test_one_search_finds_every_observation_that_rule_2_exchanges():
+    for seed in range(300):
+        random = Random(seed)
+        graph = Graph(generate.random_graph(random, 7, random.random(), random.random() / 3)).diagram
+        roles = [random.choice("ydzzz-") for _ in graph.names]
+        ys, do, given = (sum(1 << v for v, own in enumerate(roles) if own == role) for role in "ydz")
+        singles = (1 << variable for variable in members(given))
+        one_by_one = sum(z for z in singles if separated(graph, ys, z, (do | given) & ~z, do, z))
+        assert exchangeable(graph, ys, do, given) == one_by_one
