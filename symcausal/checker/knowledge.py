@@ -388,10 +388,6 @@ class _TermByTerm(Calculator):
         return super()._tables(expr, fixed)
 
 
-def has_terms(expr: Expr) -> bool:
-    return bool(variables_in(expr))
-
-
 def arithmetic(expr: Expr) -> Cell:
     """The value of an expression in numbers and parameters alone."""
     calculator = _TermByTerm(Knowledge(Setting()))

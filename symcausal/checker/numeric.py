@@ -7,7 +7,7 @@ from fractions import Fraction
 from symcausal.checker.claims import Link
 from symcausal.checker.completions import completions
 from symcausal.checker.decide import Decision
-from symcausal.checker.knowledge import Comparison, Knowledge, evaluation_budget, has_terms
+from symcausal.checker.knowledge import Comparison, Knowledge, evaluation_budget
 from symcausal.checker.rounding import lone_number, rounds_to
 from symcausal.errors import InputError, LimitReached
 from symcausal.expr.binding import free_symbols
@@ -20,6 +20,7 @@ from symcausal.expr.nodes import (
     Prob,
     Quantity,
     events_in,
+    has_terms,
     is_causal,
     map_children,
     number,

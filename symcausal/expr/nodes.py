@@ -310,6 +310,10 @@ def is_counterfactual(*expressions: Expr) -> bool:
     )
 
 
+def has_terms(expr: Expr) -> bool:
+    return bool(variables_in(expr))
+
+
 def is_causal(*expressions: Expr) -> bool:
     """Whether there is an intervention anywhere, after `do` or as a subscript."""
     nodes = (node for expr in expressions for node in walk(expr))

@@ -98,6 +98,11 @@ class MixedGraph:
             if first == second:
                 raise InputError(f"{first} <-> {first} joins a variable to itself")
 
+    @property
+    def joined(self) -> set[str]:
+        """The variables that have an edge."""
+        return {name for edge in self.directed + self.bidirected for name in edge}
+
     def _adjacency(self, edges: Iterable[Edge]) -> list[int]:
         adjacent = [0] * len(self.names)
         for source, target in edges:

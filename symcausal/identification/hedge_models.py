@@ -13,8 +13,6 @@ from itertools import product
 from math import prod
 from random import Random
 
-from symcausal import limits
-from symcausal.errors import LimitReached
 from symcausal.expr.nodes import Prob
 from symcausal.graph.mixed import Edge, MixedGraph
 from symcausal.graph.projection import observed_part
@@ -22,7 +20,7 @@ from symcausal.identification.effects import effect_of, first_hedge
 from symcausal.model.network import Conditional, Network
 from symcausal.model.sampling import hidden_names, numbered
 from symcausal.model.shapes import sparsest
-from symcausal.model.witness import Question, Witness
+from symcausal.model.witness import Question, Witness, require_small
 
 _HALF = Fraction(1, 2)
 _DENOMINATORS = (4, 4, 4, 5, 10)
@@ -46,8 +44,7 @@ def hedge_witness(question: Question, term: Prob, graph: MixedGraph) -> Witness 
         return first_hedge(observed, effect_of(observed, term)) is not None
 
     graph = sparsest(graph, is_blocked)
-    if len({name for edge in graph.directed + graph.bidirected for name in edge}) > limits.WITNESS_VARIABLES:
-        raise LimitReached(f"two models would need more than {limits.WITNESS_VARIABLES} variables")
+    require_small(graph)
     random = Random(0)
     for carriers in range(3):
         for denominator in _DENOMINATORS:

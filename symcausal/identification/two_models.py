@@ -5,7 +5,6 @@ from itertools import islice
 from random import Random
 
 from symcausal import limits
-from symcausal.errors import LimitReached
 from symcausal.expr.nodes import Expr, Prob, generic_event, is_causal, variables_in
 from symcausal.graph.mixed import MixedGraph
 from symcausal.identification.answers import Blocked, NamedHedge
@@ -14,7 +13,7 @@ from symcausal.identification.hedge_models import hedge_witness
 from symcausal.kernel.setting import Setting
 from symcausal.model.perturbation import perturbed_witness
 from symcausal.model.shapes import allowed_graphs, sparsest
-from symcausal.model.witness import Question, Witness
+from symcausal.model.witness import Question, Witness, require_small
 
 _CELLS_PER_WORK = 10  # what a unit of a search's work costs, in cells of a table
 
@@ -36,19 +35,15 @@ def find_witness(
     question = Question(query, given, setting)
     if graph and hedge and (witness := hedge_witness(question, hedge.term, graph)):
         return witness
-    too_large = False
-    for subgraph in islice(
-        _sparse_graphs(question, sources, thorough), limits.WITNESS_GRAPHS if thorough else 1
-    ):
-        if (
-            len({name for edge in subgraph.directed + subgraph.bidirected for name in edge})
-            > limits.WITNESS_VARIABLES
-        ):
-            too_large = True
+    too_large = None
+    most = limits.WITNESS_GRAPHS if thorough else 1
+    for subgraph in islice(_sparse_graphs(question, sources, thorough), most):
+        if len(subgraph.joined) > limits.WITNESS_VARIABLES:
+            too_large = subgraph
         elif witness := perturbed_witness(question, subgraph, thorough):
             return witness
     if too_large:
-        raise LimitReached(f"two models would need more than {limits.WITNESS_VARIABLES} variables")
+        require_small(too_large)
     return None
 
 

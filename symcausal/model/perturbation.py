@@ -30,7 +30,7 @@ def perturbed_witness(question: Question, graph: MixedGraph, thorough: bool) -> 
     """Two models of the graph, which should be as sparse as can be."""
     random = Random(0)
     structural = is_counterfactual(question.query)
-    joined = {name for edge in graph.directed + graph.bidirected for name in edge}
+    joined = graph.joined
     own = [name for name in graph.names if name in joined or name in question.variables]
     for hidden_size, size, varied_size, denominator in _QUICK_TRIES + _FURTHER_TRIES * thorough:
         for larger in [None] if varied_size == size else [name for name in own if not structural]:

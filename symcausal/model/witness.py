@@ -7,8 +7,9 @@ from fractions import Fraction
 from random import Random
 
 from symcausal import limits
-from symcausal.errors import Budget
+from symcausal.errors import Budget, LimitReached
 from symcausal.expr.nodes import Constant, Expr, Prob, Symbol, generic_event, variables_in
+from symcausal.graph.mixed import MixedGraph
 from symcausal.kernel.setting import Setting
 from symcausal.model.evaluate import Evaluator
 from symcausal.model.mentions import Mentions
@@ -69,6 +70,11 @@ class Question:
                 if first != second:
                     return at, (first, second)
         return None
+
+
+def require_small(graph: MixedGraph) -> None:
+    if len(graph.joined) > limits.WITNESS_VARIABLES:
+        raise LimitReached(f"two models would need more than {limits.WITNESS_VARIABLES} variables")
 
 
 def open_symbols(source: Prob) -> tuple[Prob, list[str]]:

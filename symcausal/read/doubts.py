@@ -11,7 +11,6 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from symcausal.checker.claims import Chain, Link
-from symcausal.checker.knowledge import has_terms
 from symcausal.checker.misreading import misreading
 from symcausal.errors import InputError
 from symcausal.expr.binding import free_symbols, substitute
@@ -27,6 +26,7 @@ from symcausal.expr.nodes import (
     Sum,
     Symbol,
     addition,
+    has_terms,
     is_causal,
     own_events,
     variables_in,

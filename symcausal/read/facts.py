@@ -5,11 +5,11 @@ from collections.abc import Iterator, Sequence
 from decimal import Decimal
 from itertools import product
 
-from symcausal.checker.knowledge import arithmetic, has_terms
+from symcausal.checker.knowledge import arithmetic
 from symcausal.errors import InputError, LimitReached
 from symcausal.expr.binding import free_symbols, substitute
 from symcausal.expr.domains import BINARY, Domains
-from symcausal.expr.nodes import Constant, Expr, Symbol
+from symcausal.expr.nodes import Constant, Expr, Symbol, has_terms
 from symcausal.model.facts import Fact, mentioned_values, rows_of
 from symcausal.model.numbers import Undefined, numerals, simplest
 from symcausal.read.expression import ExpressionReader

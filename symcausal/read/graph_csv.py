@@ -1,16 +1,16 @@
 """Edge lists: a row for each edge, with columns like `from,to` and perhaps `type`."""
 
-import csv
 import re
 from collections.abc import Iterator
-from itertools import accumulate, islice, takewhile
+from itertools import islice, takewhile
 from typing import NamedTuple
 from unicodedata import normalize
 
 from symcausal.errors import InputError
 from symcausal.expr.names import fold
 from symcausal.graph.mixed import MixedGraph
-from symcausal.read.graph_builder import GraphBuilder, Span
+from symcausal.read.csv_rows import Row, csv_rows
+from symcausal.read.graph_builder import GraphBuilder
 from symcausal.read.source import Excerpt
 
 _SEPARATORS = ",;\t|"
@@ -34,14 +34,9 @@ ARROW_WORDS = {
 _EXAMPLE = "start the list with the header from,to or from,to,type"
 
 
-class _Row(NamedTuple):
-    cells: list[str]
-    at: Span
-
-
 class _Layout(NamedTuple):
     separator: str
-    header: _Row | None
+    header: Row | None
     first: int
     second: int
     arrow: int | None
@@ -67,7 +62,8 @@ def read_edge_list(text: Excerpt) -> MixedGraph:
             return builder.graph()
         raise InputError("no row names the columns of the edge list", text.stripped().place(), _EXAMPLE)
     header = layout.header
-    for cells, at in _rows(text, layout.separator):
+    for row in _rows(text, layout.separator):
+        cells, at = row.cells, row.at
         if header and (at <= header.at or cells == header.cells):
             continue
         if len(cells) <= max(layout.first, layout.second):
@@ -87,10 +83,10 @@ def read_edge_list(text: Excerpt) -> MixedGraph:
             raise InputError(message, builder.place(at), "write -> or directed, <-> or bidirected")
     if header and not builder.directed and not builder.bidirected:
         raise InputError("no row under this header has both ends of an edge", builder.place(header.at))
-    for cells, at in takewhile(lambda row: header and row.at < header.at, _rows(text, layout.separator)):
+    for cells, *span in takewhile(lambda row: header and row.at < header.at, _rows(text, layout.separator)):
         if sum(map(bool, cells)) > 1 and any(cell in builder.variables for cell in cells):
             raise InputError(
-                "this row is above the header, but looks like an edge", builder.place(at), _EXAMPLE
+                "this row is above the header, but looks like an edge", text.place(*span), _EXAMPLE
             )
     spellings: dict[str, str] = {}
     for name, at in builder.variables.items():
@@ -100,25 +96,17 @@ def read_edge_list(text: Excerpt) -> MixedGraph:
     return builder.graph()
 
 
-def _rows(text: Excerpt, separator: str) -> Iterator[_Row]:
+def _rows(text: Excerpt, separator: str) -> Iterator[Row]:
     """The rows that hold something and are no comment, each cell with single spaces and none around it."""
-    lines = [line + "\n" for line in text.text.split("\n")]
-    starts = [0, *accumulate(map(len, lines))]
-    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
-    start = 0
-    try:
-        for row in reader:
-            at, start = (start, starts[reader.line_num] - 1), starts[reader.line_num]
-            cells = [normalize("NFC", " ".join(cell.split())) for cell in row]
-            if any(cells) and not text.text.startswith("#", at[0]):
-                if start > len(text.text) and row[-1].endswith("\n"):
-                    raise InputError("a quote in this row is never closed", text.place(*at))
-                yield _Row(cells, at)
-    except csv.Error as error:
-        raise InputError(f"this row can't be read: {error}", text.place(start, start + 1)) from None
+    for raw, start, end in csv_rows(text, separator):
+        cells = [normalize("NFC", " ".join(cell.split())) for cell in raw]
+        if any(cells) and not text.text.startswith("#", start):
+            if end >= len(text.text) and raw[-1].endswith("\n"):
+                raise InputError("a quote in this row is never closed", text.place(start, end))
+            yield Row(cells, start, end)
 
 
-def _first_rows(text: Excerpt, separator: str) -> Iterator[_Row]:
+def _first_rows(text: Excerpt, separator: str) -> Iterator[Row]:
     try:
         yield from islice(_rows(text.part(0, min(len(text.text), 20_000)), separator), _ROWS_SEARCHED)
     except InputError:

@@ -4,11 +4,11 @@ import re
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 
-from symcausal.checker.knowledge import Knowledge, has_terms
+from symcausal.checker.knowledge import Knowledge
 from symcausal.errors import InputError, LimitReached, listing
 from symcausal.expr.binding import free_symbols, substitute
 from symcausal.expr.names import Names
-from symcausal.expr.nodes import Constant, Expr, Symbol, Value, variables_in
+from symcausal.expr.nodes import Constant, Expr, Symbol, Value, has_terms, variables_in
 from symcausal.graph.mixed import MixedGraph
 from symcausal.model.facts import Fact, mentioned_values
 from symcausal.model.joint import Joint

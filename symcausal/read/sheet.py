@@ -1,17 +1,16 @@
 """The cells of a CSV file as spreadsheets save it, and the numbers in them."""
 
-import csv
 import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterator
 from fractions import Fraction
-from itertools import accumulate, islice
-from typing import NamedTuple
+from itertools import islice
 
 from symcausal import limits
 from symcausal.errors import InputError, Place
 from symcausal.expr.nodes import Constant
+from symcausal.read.csv_rows import Row, csv_rows
 from symcausal.read.events import numeral
 from symcausal.read.source import Excerpt
 
@@ -20,16 +19,6 @@ _ROWS_SEARCHED = 200
 _NUMBER = re.compile(r"[-+]?(([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]{1,3})?|[0-9]+/0*[1-9][0-9]*)")
 _NUMERAL = re.compile(r"[-+]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([eE][-+][0-9]{1,2})?")
 _SKIPPED = re.compile(r'\s*"?(#\s|```|sep=.\s*$)|[\s|:+]*-{3}[-\s|:+]*$')
-
-
-class Line(NamedTuple):
-    cells: list[str]
-    start: int
-    end: int
-
-    @property
-    def filled(self) -> int:
-        return len(self.cells) - self.cells.count("")
 
 
 def exact_number(text: str) -> Fraction:
@@ -47,23 +36,13 @@ def _with_plain_digits(cell: str) -> str:
     return typed if len(typed) == len(cell) and _NUMBER.fullmatch(typed) else cell
 
 
-def _lines(text: Excerpt, separator: str) -> Iterator[Line]:
-    physical = text.text.split("\n")
-    starts = [0, *accumulate(len(line) + 1 for line in physical)]
-    reader = csv.reader((line + "\n" for line in physical), delimiter=separator, skipinitialspace=True)
-    first = 0
-    try:
-        for cells in reader:
-            cells = [cell.strip(" \t\n\xa0\u200b\ufeff") for cell in cells]
-            if not physical[first].isascii():
-                cells = list(map(_with_plain_digits, cells))
-            if any(cells) and not _SKIPPED.match(physical[first]):
-                yield Line(cells, starts[first], starts[first + 1] - 1)
-            first = reader.line_num
-    except csv.Error as error:
-        raise InputError(
-            f"can't read this row: {error}", text.place(starts[first], starts[first + 1])
-        ) from None
+def _lines(text: Excerpt, separator: str) -> Iterator[Row]:
+    for raw, start, end in csv_rows(text, separator):
+        written, cells = text.text[start:end], [cell.strip(" \t\n\xa0\u200b\ufeff") for cell in raw]
+        if not written.isascii():
+            cells = list(map(_with_plain_digits, cells))
+        if any(cells) and not _SKIPPED.match(written):
+            yield Row(cells, start, end)
 
 
 class Sheet:
@@ -98,7 +77,7 @@ class Sheet:
         self.body = [line for line in lines[1:] if line.cells != self.header.cells]
 
     @staticmethod
-    def _may_head(line: Line, below: list[Line], width: int) -> bool:
+    def _may_head(line: Row, below: list[Row], width: int) -> bool:
         has_corner = line.filled >= 2 and not line.cells[0] and line.filled >= width - 2
         has_one_gap = line.filled == width - 1 >= 2 and any(_NUMBER.fullmatch(own.cells[0]) for own in below)
         return line.filled >= width or has_corner or has_one_gap
@@ -107,5 +86,5 @@ class Sheet:
         widths = Counter(len(line.cells) for line in islice(_lines(self.text, separator), _ROWS_SEARCHED))
         return max((count for width, count in widths.items() if width > 1), default=0)
 
-    def place(self, line: Line) -> Place:
+    def place(self, line: Row) -> Place:
         return self.text.place(line.start, line.end)

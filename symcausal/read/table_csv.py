@@ -14,8 +14,9 @@ from symcausal.expr.nodes import Constant
 from symcausal.model import bounds
 from symcausal.model.facts import shown
 from symcausal.model.joint import Joint
+from symcausal.read.csv_rows import Row
 from symcausal.read.mechanism import in_order, truth_values
-from symcausal.read.sheet import Line, Sheet, exact_number, value_of
+from symcausal.read.sheet import Sheet, exact_number, value_of
 from symcausal.read.source import Excerpt
 
 _COUNT = re.compile(
@@ -36,7 +37,7 @@ _NAME_THEM = r"name the variables in the corner (Smoking\Cancer), or label like 
 class _Entry(NamedTuple):
     labels: Sequence[str]
     number: str
-    line: Line
+    line: Row
 
 
 def _is_total(label: str) -> bool:
