@@ -1,10 +1,13 @@
 """Graphs and helpers that several test files use."""
 
+from dataclasses import replace
 from pathlib import Path
 
 from click.testing import CliRunner
 
 from symcausal.cli import main
+from symcausal.kernel.detours import proves_by_detour
+from symcausal.kernel.prove import proves
 
 ROOT = Path(__file__).parent.parent
 EXAMPLES = ROOT / "docs" / "examples"
@@ -17,3 +20,9 @@ BOW = "X -> Y; X <-> Y"
 
 def run(*arguments):
     return CliRunner().invoke(main, [str(argument) for argument in arguments], catch_exceptions=False)
+
+
+def is_proved(left, right):
+    """The kernel's word on two parsed expressions, with no search for a counterexample."""
+    claim = (left.tree, right.tree, replace(left.setting))  # a copy remembers no forms
+    return proves(*claim) or proves_by_detour(*claim)

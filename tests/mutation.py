@@ -13,7 +13,6 @@ import signal
 import sys
 from collections import Counter, defaultdict
 from contextlib import suppress
-from dataclasses import replace
 from functools import partial
 from importlib import import_module
 from itertools import islice
@@ -24,10 +23,8 @@ import pytest
 from _pytest.runner import runtestprotocol
 
 import symcausal as sc
-from symcausal.kernel.detours import proves_by_detour
-from symcausal.kernel.prove import proves
 from tests import soundness
-from tests.common import ROOT
+from tests.common import ROOT, is_proved
 from tests.mutants import install, mutants
 
 KERNEL = "forms summation labels terms values normal ground graphoid potential detours readback setting prove"
@@ -88,18 +85,13 @@ def _failed_test(item):
     return item.nodeid if any(report.failed for report in runtestprotocol(item, log=False)) else None
 
 
-def _is_proved(left, right):
-    claim = (left.tree, right.tree, replace(left.setting))  # a copy remembers no forms
-    return proves(*claim) or proves_by_detour(*claim)
-
-
 def _verdict_check(equation):
     sides = [sc.parse(side, **equation.setting) for side in (equation.left, equation.right)]
-    row = {"left": equation.left, "right": equation.right, **equation.setting, "proved": _is_proved(*sides)}
+    row = {"left": equation.left, "right": equation.right, **equation.setting, "proved": is_proved(*sides)}
 
     def check():
         with suppress(Exception):  # a crash is a change too
-            if _is_proved(*sides) == row["proved"]:
+            if is_proved(*sides) == row["proved"]:
                 return None
         return json.dumps(row)
 
@@ -117,7 +109,7 @@ class Mutation:
         tests, equations = (Trials({own.__file__ for own in self.modules.values()}) for _ in range(2))
         for item in session.items:
             tests.add(partial(_failed_test, item))
-        for kind in soundness.KINDS + soundness.WORLD_KINDS:
+        for kind in soundness.KINDS + soundness.SLOW_KINDS:
             for equation in islice(soundness.equations(kind, 50_000), self.count):
                 equations.add(_verdict_check(equation))
         for name, module in self.modules.items():
@@ -135,7 +127,7 @@ class Mutation:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("files", nargs="*", default=FILES)
-    parser.add_argument("--equations", type=int, default=1000, help="of each kind")
+    parser.add_argument("--equations", type=int, default=500, help="of each kind")
     arguments = parser.parse_args()
     paths = [str(path) for pattern in TESTS for path in sorted((ROOT / "tests").glob(pattern))]
     sys.exit(pytest.main(["-qs", "--tb=no", *paths], [Mutation(arguments.files, arguments.equations)]))

@@ -10,7 +10,7 @@ from itertools import combinations, count, islice
 from random import Random
 
 import symcausal as sc
-from tests.oracle import generate, worlds
+from tests.oracle import algebra, generate, worlds
 from tests.oracle.brute import Diagram, confirm_counterexample
 from tests.oracle.responses import random_population
 
@@ -64,6 +64,31 @@ def with_assumptions(random):
     return Equation(*generate.random_equation(random, names, model.agrees, False), [model], assume=assume)
 
 
+def with_a_graph_and_assumptions(random):
+    """The model lacks some of the graph's edges, and the assumptions say some of what that implies."""
+    size = random.randint(3, 5)
+    names, graph = generate.letters(size), generate.random_graph(random, size, 0.6, 0.15)
+    sparser = "; ".join(part for part in graph.split("; ") if ">" not in part or random.random() < 0.6)
+    model = Diagram(sparser).random_model(random, (2,))
+    claims = (generate.random_independence(random, names) for _ in range(12))
+    assume = list(islice(filter(model.satisfies, claims), random.randint(1, 3)))
+    return Equation(
+        *generate.random_equation(random, names, model.agrees), [model], graph=graph, assume=assume
+    )
+
+
+def with_many_assumptions(random):
+    """Those of a Bayesian network on six variables, which is not given."""
+    diagram = Diagram(generate.random_graph(random, 6, 0.35, 0))
+    model, assume = diagram.random_model(random, (2,)), []
+    for place, name in enumerate(model.order):
+        parents = sorted(parent for parent, child in diagram.directed if child == name)
+        if others := [own for own in model.order[:place] if own not in parents]:
+            assume.append(f"{name} _||_ {','.join(others)}{' | ' * bool(parents)}{','.join(parents)}")
+    sides = generate.random_equation(random, generate.letters(6), model.agrees, False)
+    return Equation(*sides, [model], assume=assume)
+
+
 def with_domains(random):
     size = random.randint(2, 4)
     names = generate.letters(size)
@@ -81,6 +106,14 @@ def with_domains(random):
     binary = random.random() < 0.7
     models += [] if binary else [Diagram(graph).random_model(random, (3,))]
     return Equation(left, right, models, graph=graph, binary=binary)
+
+
+def with_algebra(random):
+    graph = generate.random_graph(random, 2, 0.8, 0.3)
+    model = Diagram(graph).random_model(random, (3,))
+    while not _defined(model, *(sides := algebra.random_equation(random, generate.letters(2)))):
+        pass
+    return Equation(*sides, [model], graph=graph)
 
 
 def with_counterfactuals(random):
@@ -135,6 +168,15 @@ def with_potential_outcomes(random):
     return Equation(*_world_equation(random, names, model), [model], assume=assume)
 
 
+def with_two_valued_treatments(random):
+    names = generate.letters(3)
+    model = random_population(random, [name.upper() for name in names], (2,))
+    claims = (worlds.random_assumption(random, names) for _ in range(10))
+    assume = list(islice(filter(model.satisfies, claims), random.randint(1, 3)))
+    graph = random.choice([None, "A -> B -> C; A -> C; A <-> B <-> C; A <-> C"])
+    return Equation(*_world_equation(random, names, model), [model], graph=graph, assume=assume, binary=True)
+
+
 def with_expectations(random):
     model = random_population(random, ["A", "B", "C"])
     claims = ["C_{b} _||_ B | A", "C_{B=1} _||_ B | A", "C_{b} _||_ B", "B _||_ A"]
@@ -143,8 +185,15 @@ def with_expectations(random):
     return Equation(*worlds.random_estimands(random), [model], assume=assume, binary=binary)
 
 
-WORLD_KINDS = (with_worlds_on_a_graph, with_potential_outcomes, with_expectations)
-KINDS = (with_graph, with_no_graph, with_assumptions, with_domains, with_counterfactuals)
+KINDS = (with_graph, with_no_graph, with_assumptions, with_domains, with_algebra, with_counterfactuals)
+SLOW_KINDS = (
+    with_a_graph_and_assumptions,
+    with_many_assumptions,
+    with_worlds_on_a_graph,
+    with_potential_outcomes,
+    with_two_valued_treatments,
+    with_expectations,
+)
 
 
 def equations(kind, first_seed):
@@ -168,7 +217,7 @@ def tally(kind, how_many, first_seed):
 
 def main(how_many, first_seed, *names):
     any_wrong = False
-    for kind in KINDS + WORLD_KINDS:
+    for kind in KINDS + SLOW_KINDS:
         if not names or kind.__name__ in names:
             verdicts, wrong, undecided = tally(kind, int(how_many), int(first_seed))
             examples = [*(f"WRONG: {own}" for own in wrong), *(f"undecided: {own}" for own in undecided[:8])]

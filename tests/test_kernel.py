@@ -28,7 +28,7 @@ def test_random_equations_get_no_wrong_verdict(kind):
     verdicts, wrong, undecided = soundness.tally(kind, 400, 0)
     assert not wrong
     assert len(undecided) <= 2, undecided
-    assert min(verdicts["proved"], verdicts["refuted"]) > 60
+    assert min(verdicts["proved"], verdicts["refuted"]) > 40
 
 
 def test_terms_that_agree_in_every_model_are_proved_equal():

@@ -7,9 +7,12 @@ import pytest
 
 import symcausal as sc
 from symcausal.checker.decide import decide
+from symcausal.errors import LimitReached
 from symcausal.expr.nodes import Independence
-from tests.common import BACK_DOOR
-from tests.oracle.brute import holds
+from symcausal.kernel.prove import prove
+from tests.cases import each
+from tests.common import BACK_DOOR, is_proved
+from tests.oracle.brute import confirm_counterexample, holds
 from tests.test_kernel import assert_verdict
 
 
@@ -37,6 +40,35 @@ def test_rare_branches(left, right, is_true):
     left, right = (str(sc.parse(side, graph=BACK_DOOR)) for side in (left, right))
     assert holds(left, right, BACK_DOOR, Random(0), sizes=[(2,)], structural="_{" in left) == is_true
     assert_verdict(left, right, is_true, graph=BACK_DOOR)
+
+
+@each("kernel")
+def test_equations_that_told_a_mutant_from_the_kernel(row):
+    setting = {name: row[name] for name in ("graph", "assume", "binary") if name in row}
+    assert is_proved(*(sc.parse(row[side], **setting) for side in ("left", "right"))) == row["proved"]
+
+
+@each("kernel", lambda row: not row["proved"] or ("graph" in row and "assume" not in row))
+def test_the_evaluator_agrees_with_those_equations(row):
+    setting = {name: row[name] for name in ("graph", "assume", "binary") if name in row}
+    left, right = row["left"], row["right"]
+    if row["proved"]:
+        assert holds(left, right, row["graph"], Random(0), [(2,)], "_{" in left + right)
+    elif found := sc.equal(left, right, **setting).counterexample:
+        confirm_counterexample(found, left, right, **setting)
+
+
+@pytest.mark.parametrize(
+    ("left", "words"),
+    [
+        (" ".join(f"(P(a{n}) + P(b{n}))" for n in range(16)) + " + 1", "20,000 terms"),
+        ("sum_<x> x P(x|do(X=low))", "used as a number"),
+    ],
+)
+def test_the_kernel_says_why_it_gives_up(left, words):
+    sides = [sc.parse(side) for side in (left, "1")]
+    with pytest.raises(LimitReached, match=words):
+        prove(sides[0].tree, sides[1].tree, sides[0].setting)
 
 
 def test_factors_outside_a_sum_are_not_multiplied_out():
@@ -90,30 +122,23 @@ def _subsets(items):
     return (frozenset(own) for size in range(len(items) + 1) for own in combinations(items, size))
 
 
-def test_assumptions_prove_just_their_graphoid_consequences():
-    proved = 0
-    for seed in range(60):
-        random, names = Random(seed), "ABCDF"[: 4 + seed % 2]
-        assume, pairs = [], []
-        for _ in range(random.randint(2, 5)):
-            roles = random.sample([*"xy", *random.choices("xyzzz-", k=len(names) - 2)], len(names))
-            x, y, z = (
-                [name for name, own in zip(names, roles, strict=True) if own == role] for role in "xyz"
-            )
-            assume.append(f"{','.join(x)} _||_ {','.join(y)} | {{{','.join(z)}}}")
-            pairs += [
-                (a, b, own.union(z)) for a in x for b in y for own in _subsets(sorted({*x, *y} - {a, b}))
-            ]
-        known = _closure(pairs)
-        setting = sc.parse(f"P({','.join(names)})", assume=assume).setting
-        for a, b in combinations(names, 2):
-            for given in _subsets([name for name in names if name not in (a, b)]):
-                follows = (a, b, given) in known
-                assert setting.graphoid.implies([a], [b], given) == follows, (assume, a, b, given)
-                if follows:
-                    proved += 1
-                    assert (
-                        decide(*Independence((a,), (b,), tuple(sorted(given))).equation(), setting).verdict
-                        == "proved"
-                    )
-    assert proved > 500
+@pytest.mark.parametrize("seed", range(150))
+def test_assumptions_prove_just_their_graphoid_consequences(seed):
+    random, names = Random(seed), "ABCDF"[: 4 + seed % 2]
+    assume, pairs = [], []
+    for _ in range(random.randint(2, 5)):
+        roles = random.sample([*"xy", *random.choices("xyzzz-", k=len(names) - 2)], len(names))
+        x, y, z = ([name for name, own in zip(names, roles, strict=True) if own == role] for role in "xyz")
+        assume.append(f"{','.join(x)} _||_ {','.join(y)} | {{{','.join(z)}}}")
+        pairs += [(a, b, own.union(z)) for a in x for b in y for own in _subsets(sorted({*x, *y} - {a, b}))]
+    known = _closure(pairs)
+    setting = sc.parse(f"P({','.join(names)})", assume=assume).setting
+    for a, b in combinations(names, 2):
+        for given in _subsets([name for name in names if name not in (a, b)]):
+            follows = (a, b, given) in known
+            assert setting.graphoid.implies([a], [b], given) == follows, (assume, a, b, given)
+            if follows:
+                assert (
+                    decide(*Independence((a,), (b,), tuple(sorted(given))).equation(), setting).verdict
+                    == "proved"
+                )

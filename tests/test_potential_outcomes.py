@@ -185,7 +185,7 @@ def test_textbook_proofs_are_written_out_and_pass_the_checker(left, right, graph
     assert [(own["verdict"], own["reason"]) for own in checked] == [("proved", "ok")] * len(steps)
 
 
-@pytest.mark.parametrize("kind", soundness.WORLD_KINDS)
+@pytest.mark.parametrize("kind", soundness.SLOW_KINDS)
 def test_random_equations_get_no_wrong_verdict(kind):
     verdicts, wrong, undecided = soundness.tally(kind, 100, 1000)
     assert not wrong

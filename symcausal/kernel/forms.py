@@ -31,7 +31,7 @@ class Factor(NamedTuple):
 
 
 class Total(NamedTuple):
-    """A monomial summed over the values `bound`, which connect all its atoms."""
+    """A monomial summed over the values `bound`, which connect all its atoms, if it has any."""
 
     values: frozenset[int]
     bound: frozenset[int]
@@ -61,15 +61,7 @@ class Magnitude(NamedTuple):
     kind: int = 4
 
 
-class Size(NamedTuple):
-    """How many values a variable has."""
-
-    values: frozenset[int]
-    variable: int
-    kind: int = 5
-
-
-Atom = Factor | Total | Polynomial | Same | Magnitude | Size
+Atom = Factor | Total | Polynomial | Same | Magnitude
 Monomial = dict[Atom, int]
 
 

@@ -47,11 +47,14 @@ class Graphoid:
         for claim in assumptions:
             self._learn((mask(claim.x), mask(claim.y), mask(claim.given)))
         if graph:
-            for variable in members(mask(name for claim in assumptions for part in claim for name in part)):
-                own, parents = 1 << variable, graph.parents[variable]
-                self._learn(
-                    (own, graph.everything & ~(own | parents | connected(graph, own, parents)), parents)
-                )
+            # The separations that can contract with an assumption, and those of each variable in one.
+            assumed = members(mask(name for claim in assumptions for part in claim for name in part))
+            partners = [(x, y | given) for x, y, given in self.statements]
+            for own, given in [
+                *partners,
+                *((1 << variable, graph.parents[variable]) for variable in assumed),
+            ]:
+                self._learn((own, graph.everything & ~(own | given | connected(graph, own, given)), given))
         for position, statement in enumerate(self.statements):  # grows as it goes
             if len(self.statements) > limits.INDEPENDENCE_STATEMENTS:
                 break
@@ -112,7 +115,6 @@ class Graphoid:
             return
         assumed = [name for name in variables if name in self.numbering.index]
         others = [name for name in variables if name not in self.numbering.index]
-        yield from (assumed + others, assumed[::-1] + others)
         shuffler = random.Random(0)
         while True:
             yield shuffler.sample(assumed, len(assumed)) + others

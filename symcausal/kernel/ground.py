@@ -12,7 +12,6 @@ from symcausal.kernel.forms import (
     Atom,
     Factor,
     Form,
-    Size,
     Total,
     add,
     multiply,
@@ -62,8 +61,6 @@ class GroundNormalizer(Normalizer):
 
     def _ground_atom(self, atom: Atom) -> Form:
         algebra = self.algebra
-        if isinstance(atom, Size) and (codes := self._codes(atom.variable)):
-            return Form(len(codes), {})
         if isinstance(atom, Total):
             value = next((value for value in sorted(atom.bound) if self._codes(value)), None)
             if value is None:

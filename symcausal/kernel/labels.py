@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping
 from itertools import count
 
 from symcausal.errors import Budget
-from symcausal.kernel.forms import LABEL, VARIABLE, Atom, Factor, Monomial, Polynomial, Size, Total
+from symcausal.kernel.forms import LABEL, VARIABLE, Atom, Factor, Monomial, Polynomial, Total
 
 
 def canonical_labels(part: Monomial, bound: set[int], free: frozenset[int], budget: Budget) -> dict[int, int]:
@@ -73,4 +73,4 @@ def _shape(atom: Atom, colours: Mapping[int, int]) -> int:
         return _shape_of_all(atom.body, inner | {value: hash((value & VARIABLE, 4)) for value in atom.bound})
     if isinstance(atom, Polynomial):
         return hash(tuple(sorted(_shape_of_all(term, colours) for term, _ in atom.terms)))
-    return hash(atom if isinstance(atom, Size) else (atom.kind, *sorted(colour(v, v) for v in atom.values)))
+    return hash((atom.kind, *sorted(colour(v, v) for v in atom.values)))

@@ -176,6 +176,8 @@ def _attempts_with_assumptions(left: Expr, right: Expr, setting: Setting) -> Ite
     if not setting.assumptions or not setting.graphoid.statements:
         return
     graphoid, graph = setting.graphoid, setting.graph
+    if graph:
+        left, right = (_with_fewer_actions(side, graph, setting.normalizer) for side in (left, right))
     pairs = [(left, right)]
     reduced = (_without_idle_conditions(left, graphoid), _without_idle_conditions(right, graphoid))
     if reduced != (left, right):
@@ -185,6 +187,18 @@ def _attempts_with_assumptions(left: Expr, right: Expr, setting: Setting) -> Ite
         yield from ((*pair, without_idle_edges(graph, graphoid), True) for pair in pairs)
     for factorized in graphoid.factorizations(variables_in(left, right)):
         yield from ((*pair, factorized, False) for pair in pairs)
+
+
+def _with_fewer_actions(expr: Expr, graph: MixedGraph, normalizer: Normalizer) -> Expr:
+    """Assumptions speak of observed terms, so write as one each effect that the graph makes one."""
+    if not isinstance(expr, Prob):
+        return map_children(expr, lambda child: _with_fewer_actions(child, graph, normalizer))
+    if not expr.do or not expr.is_simple:
+        return expr
+    seen, do = (graph.mask(variables_of(own)) for own in (expr.outcomes + expr.given, expr.do))
+    causes = graph.names_in(graph.ancestors(seen, do))
+    observed = Prob(expr.outcomes, (*expr.given, *(e for e in expr.do if e.variable in causes)))
+    return observed if normalizer.form(observed) == normalizer.form(expr) else expr
 
 
 def _without_idle_conditions(expr: Expr, graphoid: Graphoid) -> Expr:

@@ -5,7 +5,6 @@ from fractions import Fraction
 
 from symcausal.errors import Budget
 from symcausal.expr.nodes import (
-    ONE,
     Event,
     Events,
     Expr,
@@ -21,7 +20,7 @@ from symcausal.expr.nodes import (
     product,
 )
 from symcausal.graph.mixed import MixedGraph
-from symcausal.kernel.forms import VARIABLE, Atom, Factor, Polynomial, Rational, Same, Size, Total
+from symcausal.kernel.forms import VARIABLE, Atom, Factor, Polynomial, Rational, Same, Total
 from symcausal.kernel.normal import Normalizer
 
 
@@ -62,8 +61,6 @@ def in_joints(
             return Sum(tuple(symbols), monomial(own.body))
         if isinstance(own, Polynomial):
             return addition(monomial(*term) for term in sorted(own.terms, key=lambda term: term[1] < 0))
-        if isinstance(own, Size):
-            return Sum((Symbol(name(own.variable)),), ONE)
         codes = sorted(own.values)
         if isinstance(own, Same):
             return indicator(name(codes[0]), value(codes[0]), value(codes[1]))

@@ -16,7 +16,6 @@ from symcausal.kernel.forms import (
     Monomial,
     Polynomial,
     Same,
-    Size,
     Total,
     absorb,
     add,
@@ -187,7 +186,7 @@ class Algebra:
             if value not in done:
                 part, bound = _connected(value, form.monomial, holders, frozenset(), len(form.monomial))
                 done |= bound
-                parts.append(self._bind(part, bound) if part else single(Size(frozenset(), value & VARIABLE)))
+                parts.append(self._bind(part, bound))
         return multiply(parts)
 
     def _bind(self, part: Monomial, bound: set[int]) -> Form:

@@ -47,10 +47,10 @@ class Population(Model):
         return self._across_worlds(tuple((name, ()) for name in names), do)
 
 
-def random_population(random, names, most_units=1500):
+def random_population(random, names, choices=(2, 2, 3), most_units=1500):
     """The variables are caused in the order given."""
     while True:
-        sizes = {name: random.choice([2, 2, 3]) for name in names}
+        sizes = {name: random.choice(choices) for name in names}
         parents = {name: [p for p in names[:at] if random.random() < 0.75] for at, name in enumerate(names)}
         units = prod(sizes[name] ** prod(sizes[parent] for parent in own) for name, own in parents.items())
         if units <= most_units:
