@@ -15,12 +15,12 @@ if TYPE_CHECKING:
     from symcausal.api.graph import Graph as Graph
     from symcausal.api.identification import Estimand as Estimand
     from symcausal.api.identification import identify as identify
-    from symcausal.api.identification import simplify as simplify
     from symcausal.api.model import Model as Model
     from symcausal.api.report import Report as Report
     from symcausal.api.report import check as check
     from symcausal.api.report import check_file as check_file
     from symcausal.api.report import check_files as check_files
+    from symcausal.api.simplification import simplify as simplify
     from symcausal.errors import InputError as InputError
     from symcausal.rules.apply import RuleError as RuleError
 
@@ -32,9 +32,10 @@ _EXPORTS = {
     "api.evaluation": "Evaluation",
     "api.expression": "Expression parse",
     "api.graph": "Graph",
-    "api.identification": "Estimand identify simplify",
+    "api.identification": "Estimand identify",
     "api.model": "Model",
     "api.report": "Report check check_file check_files",
+    "api.simplification": "simplify",
     "errors": "InputError",
     "rules.apply": "RuleError",
 }

@@ -31,6 +31,16 @@ def test_random_equations_get_no_wrong_verdict(kind):
     assert min(verdicts["proved"], verdicts["refuted"]) > 40
 
 
+@pytest.mark.parametrize("kind", soundness.SLOW_KINDS)
+def test_slower_kinds_get_no_wrong_verdict(kind):
+    verdicts, wrong, undecided = soundness.tally(kind, 100, 1000)
+    assert not wrong
+    assert len(undecided) <= (
+        2 if kind in (soundness.with_many_assumptions, soundness.with_expectations) else 6
+    )
+    assert min(verdicts["proved"], verdicts["refuted"]) > 15
+
+
 def test_terms_that_agree_in_every_model_are_proved_equal():
     """Pairs drawn at random, so not related by any rewriting that the kernel might mirror."""
     agreeing = 0

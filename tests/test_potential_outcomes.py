@@ -10,7 +10,6 @@ from symcausal.read.independence import read_claim
 from symcausal.read.problem import Options, Problem
 from symcausal.read.source import excerpt
 from symcausal.rules.derive import derive
-from tests import soundness
 from tests.cases import each
 from tests.common import BACK_DOOR, EXAMPLES, FRONT_DOOR
 from tests.oracle.brute import confirm_counterexample
@@ -183,14 +182,6 @@ def test_textbook_proofs_are_written_out_and_pass_the_checker(left, right, graph
     lines = [Printer()(start), *(f"= {Printer()(step.expr)} by {step.rule}" for step in steps)]
     checked = sc.check("\n".join(lines), graph=graph, assume=assume).steps
     assert [(own["verdict"], own["reason"]) for own in checked] == [("proved", "ok")] * len(steps)
-
-
-@pytest.mark.parametrize("kind", soundness.SLOW_KINDS)
-def test_random_equations_get_no_wrong_verdict(kind):
-    verdicts, wrong, undecided = soundness.tally(kind, 100, 1000)
-    assert not wrong
-    assert len(undecided) <= 2, undecided
-    assert min(verdicts["proved"], verdicts["refuted"]) > 15
 
 
 def test_a_rule_that_was_used_is_a_right_reason_even_where_none_was_needed():

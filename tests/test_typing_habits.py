@@ -55,6 +55,8 @@ def test_a_struck_out_condition_alone_is_a_question():
         "P(D and T) = P(T|D) P(D)",
         "P(A and not B | C and D) = P(A,~B|C,D)",
         "sum_x 2 x P(x) = 2 E[X]",
+        "E[2 X (1 - Z)] = 2 E[X] - 2 E[X Z]",
+        "sum_x 2 x (1 - x) P(x) = 2 E[X] - 2 E[X X]",
     ],
 )
 def test_arithmetic_as_it_is_typed(line):

@@ -8,10 +8,11 @@ from typing import Any, NoReturn
 
 from symcausal.api.equality import equal
 from symcausal.api.graph import Graph
-from symcausal.api.identification import identify, simplify
+from symcausal.api.identification import identify
 from symcausal.api.options import options_of
 from symcausal.api.report import Report, check_source
 from symcausal.api.result import BAD_INPUT, OK, Result
+from symcausal.api.simplification import simplify
 from symcausal.api.typeset import Typeset
 from symcausal.api.workers import as_input_error
 from symcausal.errors import InputError, listing

@@ -141,3 +141,9 @@ class Derivation(Result):
 
     def _page(self, *, steps: bool = False, witness: bool = False) -> Page:
         return [chain_display(self.start.tree, self._steps, self.start.names)]
+
+
+def proof_between(start: Expression, end: Expression, problem: Problem) -> Derivation | None:
+
+    steps = findproof_between(start.tree, end.tree, start.setting)
+    return None if steps is None else Derivation.of(start, steps, problem, problem.given)

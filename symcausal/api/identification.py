@@ -1,4 +1,4 @@
-"""`identify` and `simplify`. To start sooner, what a plain answer doesn't need is imported on use."""
+"""`identify`. To start sooner, what a plain answer doesn't need is imported on use."""
 
 from collections.abc import Sequence
 from functools import cached_property
@@ -6,7 +6,7 @@ from itertools import islice
 from typing import Any
 
 from symcausal import limits
-from symcausal.api.derivation import Derivation
+from symcausal.api.derivation import Derivation, proof_between
 from symcausal.api.expression import Expression, ExpressionLike, graph_of, read_all, text_of
 from symcausal.api.graph import GraphLike
 from symcausal.api.options import Texts, options_of
@@ -79,7 +79,7 @@ class Estimand(Result):
     @cached_property
     def proof(self) -> Derivation | None:
         """A chain of named rules from the query to the formula."""
-        return _proof(self.query, self.formula, self._problem) if self.formula else None
+        return proof_between(self.query, self.formula, self._problem) if self.formula else None
 
     @property
     def steps(self) -> list[dict[str, Any]] | None:
@@ -239,13 +239,6 @@ _SETS = {"back-door": "adjusting for", "front-door": "through"}
 _CUT_SHORT = f"the list stops at {limits.ALTERNATIVES} sets of a kind; there may be more"
 
 
-def _proof(start: Expression, end: Expression, problem: Problem) -> Derivation | None:
-    from symcausal.rules.proofs import find_proof
-
-    steps = find_proof(start.tree, end.tree, start.setting)
-    return None if steps is None else Derivation.of(start, steps, problem, problem.given)
-
-
 def _sentences(notes: Sequence[Note]) -> list[Paragraph]:
     parts: list[str | Math] = []
     for note in notes:
@@ -291,38 +284,3 @@ def identify(
         raise InputError("identification needs a graph", advice=advice)
     found = identify_from(tree, setting, sources, raw, budget, progress)
     return Estimand(Expression(tree, problem.names, setting), found, problem, sources)
-
-
-class Simplified(Expression):
-    """An expression that remembers the longer one that it equals."""
-
-    def __init__(self, tree: Expr, original: Expression, problem: Problem) -> None:
-        super().__init__(tree, original.names, original.setting)
-        self.original = original
-        self._problem = problem
-
-    def to_dict(self, *, steps: bool = False, witness: bool = False) -> dict[str, Any]:
-        proof = _proof(self.original, self, self._problem) if steps else None
-        return super().to_dict() | ({"steps": None if proof is None else proof.steps} if steps else {})
-
-
-def simplify(
-    expression: ExpressionLike,
-    graph: GraphLike | None = None,
-    *,
-    assume: Texts = None,
-    let: Texts = None,
-    binary: bool = False,
-) -> Simplified:
-    """The shortest equal expression found. The kernel proves it equal.
-
-    >>> simplify("sum_<z> P(y|x,z) P(z|x) P(x) / P(x)")
-    Expression('P(y|x)')
-    """
-    from symcausal.identification import simplify as simplification
-
-    problem = Problem(options_of(graph_of(graph, expression), assume, let, binary))
-    (tree,), setting = read_all(problem, expression=expression)
-    return Simplified(
-        simplification.simplify(tree, setting), Expression(tree, problem.names, setting), problem
-    )

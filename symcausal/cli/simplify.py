@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 from symcausal.api.equality import prove
-from symcausal.api.identification import simplify
+from symcausal.api.simplification import simplify
 from symcausal.api.typeset import Typeset
 from symcausal.cli.common import finish, notation, proof_format_options, setting_options, show
 

@@ -137,7 +137,7 @@ class ExpressionReader:
         """The expressions of `a = b = c`, which may also begin with a relation."""
         if len(text.text) > limits.EXPRESSION_CHARACTERS:
             raise InputError(f"longer than {limits.EXPRESSION_CHARACTERS:,} characters", text.place())
-        text = with_plain_arithmetic(struck.without_struck_conditions(plain_spelling(text)))
+        text = with_plain_arithmetic(struck.without_struck_conditions(plain_spelling(text)), self.names)
         text = with_sums(self._respelled(text), self.names)
         nearby = Nearby(text, self.read_with)
         self.events.text = text = standard_spelling(

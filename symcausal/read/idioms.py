@@ -21,18 +21,22 @@ _PERCENTAGE = re.compile(r'"[^"]*"|(?<![\w.])([0-9]*\.?[0-9]+)\s*%')
 _NUMERAL = r"(?:[0-9]+(?:\.[0-9]+)?|\.[0-9]+)"
 # Spaces show that 1/3 / 1/2 divides by a half.
 _DIVIDING_FRACTION = re.compile(rf"(?<=\s/)\s+({_NUMERAL}/{_NUMERAL})(?![0-9./^])")
-_TIMES = re.compile(rf"(?<![\w.=])({_NUMERAL}\)?) [xX] (?=\(?\.?[0-9])")
+_TIMES = re.compile(rf"(?<![\w.=])({_NUMERAL}(\)?)) [xX] (?=(\(?)\.?[0-9])")
 _TILDE = re.compile(r"tilde\{\s*([a-z])\s*\}")
 
 
-def with_plain_arithmetic(text: Excerpt) -> Excerpt:
+def with_plain_arithmetic(text: Excerpt, names: Names) -> Excerpt:
     """`16.1%`, `0.9 x 0.2` and `1/3 / 1/2`."""
     if not _MAY_HAVE_ARITHMETIC.search(text.text):
         return text
+    # Beside a bracket the x may be a factor, as in E[2 X (1 - Z)].
+    may_be_a_name = names.has_twin("x") or names.find("x") or re.search(r"[^\W\d]", _TIMES.sub("", text.text))
+
+    def times(found: re.Match[str]) -> str | None:
+        return None if may_be_a_name and (found[2] or found[3]) else f"{found[1]} * "
+
     text = text.replaced(_PERCENTAGE, lambda own: own[1] and f"{Decimal(own[1] + 'e-2'):f}")
-    return text.replaced(_TIMES, lambda own: f"{own[1]} * ").replaced(
-        _DIVIDING_FRACTION, lambda own: f"({own[1]})"
-    )
+    return text.replaced(_TIMES, times).replaced(_DIVIDING_FRACTION, lambda own: f"({own[1]})")
 
 
 def without_idioms(text: Excerpt, names: Names, chain: Sequence[str]) -> Excerpt:
