@@ -78,6 +78,8 @@ def test_an_independence_in_words_or_in_brackets():
         "proved",
         "refuted",
     ]
+    assert verdicts("X and Y are independent given Z", assume="X _||_ Y, Z") == ["proved"]
+    assert verdicts("X and Y are independent") == ["refuted"]
     (step,) = sc.check("P(y|x,r) = P(y|r)  (Y _||_ X | R)", "X -> R -> Y").steps
     assert step["reason"] == "ok"
 

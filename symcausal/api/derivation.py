@@ -144,6 +144,7 @@ class Derivation(Result):
 
 
 def proof_between(start: Expression, end: Expression, problem: Problem) -> Derivation | None:
+    from symcausal.rules.proofs import find_proof  # most answers are wanted without their proof
 
-    steps = findproof_between(start.tree, end.tree, start.setting)
+    steps = find_proof(start.tree, end.tree, start.setting)
     return None if steps is None else Derivation.of(start, steps, problem, problem.given)

@@ -53,12 +53,18 @@ def with_signs(text: Excerpt, names: Names) -> Excerpt:
 
     def statement(found: re.Match[str]) -> str | None:
         sets = [re.split(_LISTED, own) for own in found.groups() if own]
-        if not all(names.has_twin(name) or names.find(name) for own in sets for name in own):
+        if not all(_is_variable(name, names) for own in sets for name in own):
             return None
         first, second, *given = map(", ".join, sets)
         return " | ".join([f"{first} _||_ {second}", *given])
 
     return text.replaced(IN_WORDS, statement)
+
+
+def _is_variable(word: str, names: Names) -> bool:
+    return bool(
+        names.has_twin(word) or names.find(word) or (names.is_open and re.fullmatch(r"[A-Z][0-9]*", word))
+    )
 
 
 def _statement(part: Excerpt) -> list[tuple[int, int]]:
