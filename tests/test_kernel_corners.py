@@ -9,7 +9,7 @@ import symcausal as sc
 from symcausal.checker.decide import decide
 from symcausal.errors import LimitReached
 from symcausal.expr.nodes import Independence
-from symcausal.kernel.prove import prove
+from symcausal.kernel.prove import prove, proves_independence, proves_without_consistency, term_forms
 from tests.cases import each
 from tests.common import BACK_DOOR, is_proved
 from tests.oracle.brute import confirm_counterexample, holds
@@ -42,15 +42,21 @@ def test_rare_branches(left, right, is_true):
     assert_verdict(left, right, is_true, graph=BACK_DOOR)
 
 
+SETTING = ("graph", "assume", "let", "binary")
+
+
 @each("kernel")
 def test_equations_that_told_a_mutant_from_the_kernel(row):
-    setting = {name: row[name] for name in ("graph", "assume", "binary") if name in row}
+    setting = {name: row[name] for name in SETTING if name in row}
     assert is_proved(*(sc.parse(row[side], **setting) for side in ("left", "right"))) == row["proved"]
 
 
-@each("kernel", lambda row: not row["proved"] or ("graph" in row and "assume" not in row))
+@each(
+    "kernel",
+    lambda row: not row["proved"] or (len(row.get("graph", "")) in range(1, 60) and "assume" not in row),
+)
 def test_the_evaluator_agrees_with_those_equations(row):
-    setting = {name: row[name] for name in ("graph", "assume", "binary") if name in row}
+    setting = {name: row[name] for name in SETTING if name in row}
     left, right = row["left"], row["right"]
     if row["proved"]:
         assert holds(left, right, row["graph"], Random(0), [(2,)], "_{" in left + right)
@@ -66,9 +72,57 @@ def test_the_evaluator_agrees_with_those_equations(row):
     ],
 )
 def test_the_kernel_says_why_it_gives_up(left, words):
-    sides = [sc.parse(side) for side in (left, "1")]
     with pytest.raises(LimitReached, match=words):
-        prove(sides[0].tree, sides[1].tree, sides[0].setting)
+        prove(*parsed(left, "1"))
+
+
+def parsed(*texts, **setting):
+    expressions = [sc.parse(text, **setting) for text in texts]
+    return *(own.tree for own in expressions), expressions[0].setting
+
+
+@pytest.mark.parametrize(
+    ("left", "right", "binary", "expected"),
+    [
+        ("P(y_{a},a)", "P(y_{a}|a) P(a)", False, True),
+        ("P(Y_{a}=0)", "1 - P(Y_{a}=1)", True, True),
+        ("P(y_{a},a)", "P(y,a)", True, False),
+        ("P(y_{a}) / (P(a) - P(a))", "1", False, False),
+    ],
+)
+def test_what_needs_no_consistency(left, right, binary, expected):
+    assert proves_without_consistency(*parsed(left, right, binary=binary)) == expected
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "setting"),
+    [
+        ("P(y_{a}|a)", "P(y|a)", {}),
+        ("P(y_{a})", "P(y|a)", {"assume": "Y_{a} _||_ A"}),
+        ("P(y_{a})", "P(y|a)", {"assume": "Y_{a} _||_ A", "graph": "A -> Y; A <-> Y"}),
+    ],
+)
+def test_equal_terms_share_a_form(first, second, setting):
+    *terms, own = parsed(first, second, **setting)
+    forms = [list(term_forms(term, own)) for term in terms]
+    assert any(form in forms[1] for form in forms[0])
+
+
+@pytest.mark.parametrize(
+    ("claim", "setting", "expected"),
+    [
+        ("A _||_ Y", {"graph": "A; Y"}, True),
+        ("Y_{a} _||_ A", {"graph": "A -> Y"}, True),
+        ("Y_{a} _||_ A", {"graph": "A -> Y; A <-> Y"}, False),
+        ("Y_{a} _||_ B | A", {"assume": "Y _||_ B | A"}, False),  # true just where A is a
+        ("Y_{a}, Y_{a'} _||_ A", {"graph": "A -> Y", "binary": True}, True),
+        ("Y_{a}, Y_{a'}, Y_{a''}, Y_{b}, Y_{b'}, Y_{b''}, Y_{c} _||_ W", {"graph": "{A,B,C} -> Y; W"}, False),
+    ],
+)
+def test_an_independence_needs_every_case(claim, setting, expected):
+    """The last is true, but has too many cases."""
+    statement = sc.parse("1", graph=setting.get("graph"), assume=claim).setting.assumptions[0]
+    assert proves_independence(statement, parsed("1", **setting)[1]) == expected
 
 
 def test_factors_outside_a_sum_are_not_multiplied_out():

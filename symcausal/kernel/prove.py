@@ -52,7 +52,7 @@ def prove(left: Expr, right: Expr, setting: Setting, domain_work: int = limits.K
         if Normalizer(graph, causally).equal(first, second, budget):
             return True
         attempts.append(attempt)
-    if not setting.domains or not domain_work:
+    if not setting.domains:
         return False
     # Every variable that is summed out by value doubles the work, so first hide those that aren't mentioned.
     if (graph := setting.graph) and (shown := graph.mask(variables_in(left, right))) != graph.everything:
@@ -119,15 +119,9 @@ def equations_of(claim: Independence, setting: Setting) -> Iterator[tuple[Expr, 
 
 def _other_attempts(left: Expr, right: Expr, setting: Setting, budget: Budget) -> Iterator[Attempt]:
     yield from _attempts_with_assumptions(left, right, setting)
-    claims = setting.potential
-    # Consistency links worlds only through a subscript, or through what is assumed of the observed one.
-    may_link = is_causal if setting.assumptions else is_counterfactual
-    if not claims and (setting.graph or not may_link(left, right)):
+    yield from _attempt_by_consistency(left, right, setting)
+    if not setting.potential and (setting.graph or not is_counterfactual(left, right)):
         return
-    if not claims and (graph := treatment_graph(left, right)):
-        yield left, right, graph, True
-        if not setting.assumptions:
-            return
     for sides in _with_treatments_written_out(left, right, setting):
         lefts: list[Expr] = []
         rights: list[Expr] = []
@@ -135,19 +129,20 @@ def _other_attempts(left: Expr, right: Expr, setting: Setting, budget: Budget) -
             tried = set(product(lefts, rights))
             for side, found in zip(sides, (lefts, rights), strict=True):
                 new = in_joints(side, rewriter.joint, budget)
-                if claims and is_causal(new):  # what the first pass frees from a sum, the second can rewrite
+                if setting.potential and is_causal(
+                    new
+                ):  # a second pass rewrites what the first freed from a sum
                     new = in_joints(new, rewriter.joint, budget)
                 found += [] if new in found else [new]
             for first, second in (pair for pair in product(lefts, rights) if pair not in tried):
                 yield first, second, setting.graph, True
                 yield from _attempts_with_assumptions(first, second, setting)
-                if (
-                    not setting.graph
-                    and is_causal(first, second)
-                    and (graph := treatment_graph(first, second))
-                ):
-                    yield first, second, graph, True
-    if claims and not setting.graph and (graph := treatment_graph(left, right)):
+                if setting.assumptions:
+                    yield from _attempt_by_consistency(first, second, setting)
+
+
+def _attempt_by_consistency(left: Expr, right: Expr, setting: Setting) -> Iterator[Attempt]:
+    if not setting.graph and is_counterfactual(left, right) and (graph := treatment_graph(left, right)):
         yield left, right, graph, True
 
 
