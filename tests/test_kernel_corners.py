@@ -53,7 +53,9 @@ def test_equations_that_told_a_mutant_from_the_kernel(row):
 
 @each(
     "kernel",
-    lambda row: not row["proved"] or (len(row.get("graph", "")) in range(1, 60) and "assume" not in row),
+    lambda row: (
+        not row["proved"] or (len(row.get("graph", "")) in range(1, 60) and not {"assume", "let"} & set(row))
+    ),
 )
 def test_the_evaluator_agrees_with_those_equations(row):
     setting = {name: row[name] for name in SETTING if name in row}

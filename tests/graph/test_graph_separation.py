@@ -7,8 +7,9 @@ import pytest
 from small_graphs import as_dag, d_separated, is_open, minimal, proper_paths, random_questions, subsets
 
 from symcausal import Graph, InputError
+from symcausal.expr.nodes import Independence
 from symcausal.graph.mixed import members
-from symcausal.graph.separation import exchangeable, separated
+from symcausal.graph.separation import connected, exchangeable, open_path, separated
 from tests.oracle import generate
 
 
@@ -128,3 +129,25 @@ def test_one_search_finds_every_observation_that_rule_2_exchanges():
         singles = (1 << variable for variable in members(given))
         one_by_one = sum(z for z in singles if separated(graph, ys, z, (do | given) & ~z, do, z))
         assert exchangeable(graph, ys, do, given) == one_by_one
+
+
+def test_cutting_during_the_search_is_cutting_the_graph():
+    for seed in range(200):
+        random = Random(seed)
+        graph = Graph(generate.random_graph(random, 5, 0.5, 0.3)).diagram
+        start, given = 1 << random.randrange(5), random.getrandbits(5) & random.getrandbits(5)
+        into, out_of = (random.getrandbits(5) & random.getrandbits(5) for _ in range(2))
+        cut = graph.cut(into, out_of)
+        expected = connected(cut, *(cut.mask(graph.names_in(own)) for own in (start, given & ~start)))
+        found = connected(graph, start, given & ~start, into, out_of)
+        assert set(graph.names_in(found)) == set(cut.names_in(expected))
+        goal = 1 << random.randrange(5) & ~start & ~given
+        claim = Independence(*map(graph.names_in, (start, goal, given & ~start, into, out_of)))
+        assert (open_path(graph, claim) is None) == (not found & goal)
+
+
+def test_a_variable_on_two_sides_is_left_out():
+    graph = Graph("A -> B -> C; D").diagram
+    a, b, c, d = (graph.mask([name]) for name in "ABCD")
+    assert separated(graph, a | b, c, b) and separated(graph, a, b | c, b) and separated(graph, d, d | a, 0)
+    assert not separated(graph, a | d, c | d, 0)
