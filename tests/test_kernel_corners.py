@@ -9,7 +9,13 @@ import symcausal as sc
 from symcausal.checker.decide import decide
 from symcausal.errors import LimitReached
 from symcausal.expr.nodes import Independence
-from symcausal.kernel.prove import prove, proves_independence, proves_without_consistency, term_forms
+from symcausal.kernel.prove import (
+    equations_of,
+    prove,
+    proves_independence,
+    proves_without_consistency,
+    term_forms,
+)
 from tests.cases import each
 from tests.common import BACK_DOOR, is_proved
 from tests.oracle.brute import confirm_counterexample, holds
@@ -125,6 +131,12 @@ def test_an_independence_needs_every_case(claim, setting, expected):
     """The last is true, but has too many cases."""
     statement = sc.parse("1", graph=setting.get("graph"), assume=claim).setting.assumptions[0]
     assert proves_independence(statement, parsed("1", **setting)[1]) == expected
+
+
+def test_a_case_with_more_symbols_than_values_is_left_out():
+    (claim,) = parsed("1", assume="Y_{a}, Y_{a'} _||_ A")[1].assumptions
+    counts = [len(list(equations_of(claim, parsed("1", binary=own)[1]))) for own in (False, True)]
+    assert counts == [6, 4]
 
 
 def test_factors_outside_a_sum_are_not_multiplied_out():

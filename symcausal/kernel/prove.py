@@ -119,8 +119,10 @@ def equations_of(claim: Independence, setting: Setting) -> Iterator[tuple[Expr, 
 
 def _other_attempts(left: Expr, right: Expr, setting: Setting, budget: Budget) -> Iterator[Attempt]:
     yield from _attempts_with_assumptions(left, right, setting)
-    yield from _attempt_by_consistency(left, right, setting)
-    if not setting.potential and (setting.graph or not is_counterfactual(left, right)):
+    needs_consistency = not setting.graph and is_counterfactual(left, right)
+    if needs_consistency and (graph := treatment_graph(left, right)):
+        yield left, right, graph, True
+    if not (setting.potential or needs_consistency):
         return
     for sides in _with_treatments_written_out(left, right, setting):
         lefts: list[Expr] = []
@@ -129,21 +131,13 @@ def _other_attempts(left: Expr, right: Expr, setting: Setting, budget: Budget) -
             tried = set(product(lefts, rights))
             for side, found in zip(sides, (lefts, rights), strict=True):
                 new = in_joints(side, rewriter.joint, budget)
-                if setting.potential and is_causal(
-                    new
-                ):  # a second pass rewrites what the first freed from a sum
+                # What the first pass frees from a sum, a second can rewrite.
+                if setting.potential and is_causal(new):
                     new = in_joints(new, rewriter.joint, budget)
                 found += [] if new in found else [new]
             for first, second in (pair for pair in product(lefts, rights) if pair not in tried):
                 yield first, second, setting.graph, True
                 yield from _attempts_with_assumptions(first, second, setting)
-                if setting.assumptions:
-                    yield from _attempt_by_consistency(first, second, setting)
-
-
-def _attempt_by_consistency(left: Expr, right: Expr, setting: Setting) -> Iterator[Attempt]:
-    if not setting.graph and is_counterfactual(left, right) and (graph := treatment_graph(left, right)):
-        yield left, right, graph, True
 
 
 def _with_treatments_written_out(left: Expr, right: Expr, setting: Setting) -> Iterator[tuple[Expr, Expr]]:

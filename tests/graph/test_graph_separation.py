@@ -150,4 +150,4 @@ def test_a_variable_on_two_sides_is_left_out():
     graph = Graph("A -> B -> C; D").diagram
     a, b, c, d = (graph.mask([name]) for name in "ABCD")
     assert separated(graph, a | b, c, b) and separated(graph, a, b | c, b) and separated(graph, d, d | a, 0)
-    assert not separated(graph, a | d, c | d, 0)
+    assert not separated(graph, a, a | c, 0)
