@@ -51,5 +51,5 @@ ADVICE_VARIABLES = 40
 # Work past these leaves a proof longer than it might be, or a hint out.
 LONG_PROOF_WORK = 100_000
 SHORTCUT_WORK = 150
-SHORTCUTS_TRIED = 60
+SHORTCUTS_TRIED = 30
 REPAIRS_TRIED = 1_500
