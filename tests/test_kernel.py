@@ -28,16 +28,15 @@ def test_random_equations_get_no_wrong_verdict(kind):
     verdicts, wrong, undecided = soundness.tally(kind, 400, 0)
     assert not wrong
     assert len(undecided) <= 2, undecided
-    assert min(verdicts["proved"], verdicts["refuted"]) > 40
+    assert min(verdicts["proved"], verdicts["refuted"]) > (40 if kind is soundness.with_algebra else 60)
 
 
 @pytest.mark.parametrize("kind", soundness.SLOW_KINDS)
 def test_slower_kinds_get_no_wrong_verdict(kind):
     verdicts, wrong, undecided = soundness.tally(kind, 100, 1000)
     assert not wrong
-    assert len(undecided) <= (
-        2 if kind in (soundness.with_many_assumptions, soundness.with_expectations) else 6
-    )
+    is_harder = kind in (soundness.with_a_graph_and_assumptions, soundness.with_two_valued_treatments)
+    assert len(undecided) <= (6 if is_harder else 2), undecided
     assert min(verdicts["proved"], verdicts["refuted"]) > 15
 
 

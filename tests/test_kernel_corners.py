@@ -190,8 +190,8 @@ def _subsets(items):
     return (frozenset(own) for size in range(len(items) + 1) for own in combinations(items, size))
 
 
-@pytest.mark.parametrize("seed", range(150))
-def test_assumptions_prove_just_their_graphoid_consequences(seed):
+def _consequences_proved(seed):
+    proved = 0
     random, names = Random(seed), "ABCDF"[: 4 + seed % 2]
     assume, pairs = [], []
     for _ in range(random.randint(2, 5)):
@@ -206,7 +206,18 @@ def test_assumptions_prove_just_their_graphoid_consequences(seed):
             follows = (a, b, given) in known
             assert setting.graphoid.implies([a], [b], given) == follows, (assume, a, b, given)
             if follows:
+                proved += 1
                 assert (
                     decide(*Independence((a,), (b,), tuple(sorted(given))).equation(), setting).verdict
                     == "proved"
                 )
+    return proved
+
+
+@pytest.mark.parametrize("seed", range(150))
+def test_assumptions_prove_just_their_graphoid_consequences(seed):
+    _consequences_proved(seed)
+
+
+def test_those_assumptions_have_many_consequences():
+    assert sum(map(_consequences_proved, range(60))) > 500

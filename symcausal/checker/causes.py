@@ -15,6 +15,7 @@ from symcausal.expr.nodes import (
     Number,
     Prob,
     events_in,
+    has_terms,
     is_causal,
     variables_in,
 )
@@ -45,7 +46,7 @@ def why_false(link: Link, setting: Setting) -> Obstacle | None:
 
 
 def _is_a_measured_number(expr: Expr) -> bool:
-    return not variables_in(expr) and not (isinstance(expr, Number) and expr.value in (0, 1))
+    return not has_terms(expr) and not (isinstance(expr, Number) and expr.value in (0, 1))
 
 
 def _holds_for_two_values(link: Link, setting: Setting, variables: Sequence[str]) -> bool:

@@ -54,15 +54,8 @@ def decide(left: Expr, right: Expr, setting: Setting) -> Decision:
     except LimitReached as error:
         proof_limit = str(error)
     try:
-        counterexample = None
-        if setting.potential:  # detours cost more than most counterexamples, and less than a failed search
-            with suppress(LimitReached):
-                counterexample = find_counterexample(left, right, setting, limits.QUICK_COUNTEREXAMPLE_CELLS)
-            if not counterexample and proves_by_detour(left, right, setting):
-                return Decision("proved")
-        counterexample = counterexample or find_counterexample(left, right, setting)
-        if counterexample:
-            return Decision("refuted", counterexample)
+        if decision := _by_search(left, right, setting):
+            return decision
     except LimitReached as error:
         search_limit = str(error)
     if proof_limit and setting.domains:
@@ -72,3 +65,17 @@ def decide(left: Expr, right: Expr, setting: Setting) -> Decision:
         except LimitReached as error:
             proof_limit = str(error)
     return Decision("undecided", limit=proof_limit or search_limit or _NEITHER)
+
+
+def _by_search(left: Expr, right: Expr, setting: Setting) -> Decision | None:
+    """The kernel's detours cost more than most counterexamples, and less than a failed search for one."""
+    found, is_finished = None, False
+    if setting.potential:
+        with suppress(LimitReached):
+            found = find_counterexample(left, right, setting, limits.QUICK_COUNTEREXAMPLE_CELLS)
+            is_finished = True
+        if not found and proves_by_detour(left, right, setting):
+            return Decision("proved")
+    if not is_finished:
+        found = find_counterexample(left, right, setting)
+    return Decision("refuted", found) if found else None

@@ -6,12 +6,12 @@ from typing import Any
 
 from symcausal.errors import Budget
 from symcausal.expr.domains import Domains
-from symcausal.expr.nodes import Independence
+from symcausal.expr.nodes import Events, Independence
 from symcausal.expr.worlds import variables_named
 from symcausal.graph.mixed import MixedGraph
 from symcausal.kernel.graphoid import Graphoid
 from symcausal.kernel.normal import Normalizer, work_budget
-from symcausal.kernel.potential import Rewriter, observed_consequence, over_all_values
+from symcausal.kernel.potential import Rewriter, fixed_conditions, observed_consequence, over_all_values
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,6 +38,10 @@ class Setting:
         """The assumptions about potential outcomes, or at fixed values. No graph routine can read them."""
         stated = [claim for claim in self.assumptions if not claim.is_plain]
         return (*stated, *(own for own in over_all_values(stated, self.domains) if own not in stated))
+
+    @cached_property
+    def fixed_conditions(self) -> Events:
+        return fixed_conditions(self.potential)
 
     @property
     def assumed_variables(self) -> list[str]:

@@ -50,7 +50,7 @@ class Question:
         difference = self._difference(evaluators, first)
         if difference is None:
             return None
-        involved = {name for network in (first, second) for edge in network.graph.directed for name in edge}
+        involved = first.graph.joined | second.graph.joined
         involved.update(name for name, table in first.tables.items() if table != second.tables[name])
         for source in filter(None, (self.among(source, involved) for source in self.sources)):
             term, order = open_symbols(source)

@@ -28,7 +28,6 @@ from symcausal.expr.nodes import (
     walk,
 )
 from symcausal.expr.worlds import parts
-from symcausal.kernel.potential import fixed_conditions
 from symcausal.kernel.setting import Setting
 from symcausal.rules import probability as laws
 from symcausal.rules.blocks import block_key, flatten, key
@@ -225,7 +224,7 @@ class _Planner:
         for event in treatments_of(term.outcomes):
             if event.variable not in variables_of(term.events) and len(last.world) > 1:
                 yield from filter(None, [self._route(term, Prob(term.outcomes, (*term.given, event)))])
-        for event in fixed_conditions(self.setting.potential):
+        for event in self.setting.fixed_conditions:
             if event not in term.given and event.variable not in variables_of(term.outcomes):
                 rest = Prob(term.outcomes, tuple(e for e in term.given if e.variable != event.variable))
                 away, back = (

@@ -220,8 +220,6 @@ class Search:
             self.budget.spend(1)
             return self.mover.calculus.route(first, second) is not None
         self.budget.spend(10)
-        if isinstance(first, Number) and isinstance(second, Number):
-            return first.value == second.value
         return proves(first, second, self.setting)
 
     def _term_by_term(self, left: Expr, right: Expr) -> list[Step] | None:

@@ -7,7 +7,6 @@ from symcausal.expr.binding import fresh_symbol
 from symcausal.expr.nodes import Event, Events, Independence, Outcome, Prob, Sum, Symbol, Value, variables_of
 from symcausal.expr.worlds import consistent, in_order, is_nested, parts, potential, with_subscripts
 from symcausal.graph.mixed import MixedGraph
-from symcausal.kernel.potential import fixed_conditions
 from symcausal.kernel.setting import Setting
 from symcausal.rules.probability import without
 
@@ -56,7 +55,7 @@ def shape(before: Prob, after: Prob, setting: Setting) -> Shape | None:
         tuple(dict.fromkeys(potential(e.variable, e.world) for e in own)) for own in (old.outcomes, changed)
     )
     # Consistency ties a treatment's value to a subscript, so the statement may hold at that value alone.
-    settings_used.update(fixed_conditions(setting.potential))
+    settings_used.update(setting.fixed_conditions)
     given = tuple(potential(n, w, v if Event(n, v) in settings_used else None) for n, v, w in other.given)
     claim = Independence(x, y, given)
     return ("independence", changed, claim) if len(set(claim.members)) == len(claim.members) else None
