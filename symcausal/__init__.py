@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from symcausal.api.report import check_file as check_file
     from symcausal.api.report import check_files as check_files
     from symcausal.api.simplification import simplify as simplify
-    from symcausal.errors import InputError as InputError
+    from symcausal.base.errors import InputError as InputError
     from symcausal.rules.apply import RuleError as RuleError
 
 # Each is imported on first use, so that a command loads only what it runs.
@@ -36,7 +36,7 @@ _EXPORTS = {
     "api.model": "Model",
     "api.report": "Report check check_file check_files",
     "api.simplification": "simplify",
-    "errors": "InputError",
+    "base.errors": "InputError",
     "rules.apply": "RuleError",
 }
 _HOMES = {name: module for module, names in _EXPORTS.items() for name in names.split()}

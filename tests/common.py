@@ -6,8 +6,8 @@ from pathlib import Path
 from click.testing import CliRunner
 
 from symcausal.cli import main
-from symcausal.kernel.detours import proves_by_detour
-from symcausal.kernel.prove import proves
+from symcausal.prover.detours import proves_by_detour
+from symcausal.prover.prove import proves
 
 ROOT = Path(__file__).parent.parent
 EXAMPLES = ROOT / "docs" / "examples"

@@ -1,14 +1,21 @@
 import ast
+from collections import Counter
+from graphlib import TopologicalSorter
 
 from tests.common import ROOT
 
 LAYERS = [
-    "limits errors fewest collector",
+    "base",
     "expr",
     "graph",
+    "syntax",
+    "elaborate",
+    "formats",
     "kernel",
+    "prover",
     "model",
     "rules",
+    "numeric",
     "identification",
     "checker",
     "read",
@@ -16,7 +23,11 @@ LAYERS = [
     "api",
     "cli",
 ]
-HEIGHTS = {name: height for height, layer in enumerate(LAYERS) for name in layer.split()}
+FILES = sorted((ROOT / "symcausal").glob("**/*.py"))
+
+
+def module(path):
+    return ".".join(path.relative_to(ROOT).with_suffix("").parts).removesuffix(".__init__")
 
 
 def nodes(pattern):
@@ -25,14 +36,35 @@ def nodes(pattern):
             yield path, node
 
 
+def imports():
+    """Each module with those that it imports anywhere: at the top, inside a function, or for types."""
+    found = {module(path): set() for path in FILES}
+    for path, node in nodes("*/**/*.py"):
+        if isinstance(node, ast.ImportFrom):
+            named = {f"{node.module}.{alias.name}" for alias in node.names}
+            found[module(path)] |= {name if name in found else node.module for name in named} & found.keys()
+    return found
+
+
 def test_imports_run_one_way():
+    def height(name):
+        return LAYERS.index(name.split(".")[1])
+
     upward = [
-        f"{path.parent.name}/{path.name} imports {node.module}"
-        for path, node in nodes("*/*.py")
-        if isinstance(node, ast.ImportFrom) and node.module.startswith("symcausal.")
-        if HEIGHTS[node.module.split(".")[1]] > HEIGHTS[path.parent.name]
+        f"{name} imports {other}"
+        for name, others in imports().items()
+        for other in sorted(others)
+        if height(other) > height(name)
     ]
     assert upward == []
+
+
+def test_no_files_import_each_other_in_a_circle():
+    assert len(list(TopologicalSorter(imports()).static_order())) == len(FILES)
+
+
+def test_no_folder_is_crowded():
+    assert [folder for folder, count in Counter(path.parent for path in FILES).items() if count > 25] == []
 
 
 def test_nothing_rests_on_assert_or_runs_text():

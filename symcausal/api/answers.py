@@ -15,9 +15,9 @@ from symcausal.api.result import BAD_INPUT, OK, Result
 from symcausal.api.simplification import simplify
 from symcausal.api.typeset import Typeset
 from symcausal.api.workers import as_input_error
-from symcausal.errors import InputError, listing
+from symcausal.base.errors import InputError, listing
+from symcausal.base.source import Source
 from symcausal.read.independence import SIGN
-from symcausal.read.source import Source
 
 Request = Mapping[str, Any]
 Record = dict[str, Any]

@@ -7,7 +7,7 @@ from symcausal.api.expression import Expression, ExpressionLike, graph_of, read_
 from symcausal.api.graph import Graph, GraphLike
 from symcausal.api.options import Texts, options_of
 from symcausal.api.result import Result
-from symcausal.errors import InputError, printable
+from symcausal.base.errors import InputError, printable
 from symcausal.expr.binding import unshadow
 from symcausal.expr.nodes import Events, Expr, Prob
 from symcausal.expr.printer import Printer, describe

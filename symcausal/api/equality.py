@@ -8,13 +8,13 @@ from symcausal.api.expression import Expression, ExpressionLike, graph_of, read_
 from symcausal.api.graph import GraphLike
 from symcausal.api.options import ModelLike, Texts, options_of
 from symcausal.api.result import OK, UNDECIDED, WRONG, Result
+from symcausal.base.collector import seldom_collecting
+from symcausal.base.errors import Place, diagnostic
 from symcausal.checker.assumptions import assumptions_used
 from symcausal.checker.causes import why_false
 from symcausal.checker.claims import Link
 from symcausal.checker.decide import Verdict, decide
 from symcausal.checker.misreading import misreading
-from symcausal.collector import seldom_collecting
-from symcausal.errors import Place, diagnostic
 from symcausal.expr.nodes import variables_in
 from symcausal.read.problem import Problem
 from symcausal.rules.obstacles import Obstacle

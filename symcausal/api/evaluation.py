@@ -6,9 +6,8 @@ from functools import cached_property
 from typing import Any
 
 from symcausal.api.result import BAD_INPUT, OK, UNDECIDED, WRONG, Result
-from symcausal.checker.knowledge import Knowledge
+from symcausal.base.errors import InputError, LimitReached, Place, diagnostic, printable
 from symcausal.checker.numeric import explained
-from symcausal.errors import InputError, LimitReached, Place, diagnostic, printable
 from symcausal.expr.binding import free_symbols
 from symcausal.expr.names import Names
 from symcausal.expr.nodes import (
@@ -34,6 +33,7 @@ from symcausal.model.numbers import (
     too_large,
     with_decimal,
 )
+from symcausal.numeric.knowledge import Knowledge
 from symcausal.write.latex import LatexPrinter
 from symcausal.write.models import at_record, json_value, where
 from symcausal.write.page import Aligned, Math, Page, Paragraph, Row, chain, words
@@ -142,7 +142,7 @@ class Evaluation(Result):
 
     @cached_property
     def _lines(self) -> Sequence[tuple[Expr, str]]:
-        from symcausal.checker.worked import worked_lines
+        from symcausal.numeric.worked import worked_lines
 
         return [] if self._gap else worked_lines(self._query, self._single, self._knowledge)
 

@@ -4,14 +4,14 @@ from typing import Any
 
 from symcausal.api.graph import Graph, GraphLike
 from symcausal.api.options import Texts, options_of
-from symcausal.errors import InputError
+from symcausal.base.errors import InputError
+from symcausal.base.source import Excerpt, excerpt
 from symcausal.expr.binding import free_symbols
 from symcausal.expr.names import Names
 from symcausal.expr.nodes import Expr, terms_of
 from symcausal.expr.printer import Printer
 from symcausal.kernel.setting import Setting
 from symcausal.read.problem import Problem
-from symcausal.read.source import Excerpt, excerpt
 from symcausal.write.latex import LatexPrinter
 
 

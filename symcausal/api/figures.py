@@ -4,7 +4,7 @@ from symcausal.api.derivation import Derivation
 from symcausal.api.equality import Equality
 from symcausal.api.identification import Estimand
 from symcausal.api.result import Result
-from symcausal.errors import listing
+from symcausal.base.errors import listing
 from symcausal.rules.catalog import title
 from symcausal.write.graph_picture import Marks
 from symcausal.write.html import condition_figure, figure, prose, side_by_side

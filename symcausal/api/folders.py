@@ -5,7 +5,7 @@ import re
 from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
-from symcausal.errors import InputError, listing
+from symcausal.base.errors import InputError, listing
 from symcausal.read.files import SUFFIXES
 
 _NAMED = 10  # of the files that are left out

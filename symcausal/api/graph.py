@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING, Any, Protocol, runtime_checkable
 
 from symcausal.api.graph_names import Variables, mask
 from symcausal.api.graph_questions import Questions
-from symcausal.errors import InputError
+from symcausal.base.errors import InputError
+from symcausal.base.source import Source
+from symcausal.formats.graphs.detect import read_graph
 from symcausal.graph.bounds import LISTED
 from symcausal.graph.mixed import MixedGraph
 from symcausal.graph.projection import project
-from symcausal.read.graph_formats import read_graph
-from symcausal.read.source import Source
 from symcausal.write import graph_formats
 
 if TYPE_CHECKING:
@@ -49,7 +49,7 @@ class Graph(Questions):
         elif isinstance(description, PathLike):
             self.diagram = read_graph(Source.read(description).whole())
         elif isinstance(description, NetworkxGraph):
-            from symcausal.read.graph_networkx import read_networkx
+            from symcausal.formats.graphs.from_networkx import read_networkx
 
             self.diagram = read_networkx(description)
         else:

@@ -6,7 +6,7 @@ from collections.abc import Container, Iterator, Sequence
 from itertools import islice
 from typing import Any, Generic, TypeVar
 
-from symcausal.errors import InputError, printable
+from symcausal.base.errors import InputError, printable
 from symcausal.expr.names import quoted
 from symcausal.expr.nodes import Independence
 from symcausal.graph import bounds

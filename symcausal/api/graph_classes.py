@@ -8,7 +8,8 @@ from typing import Any
 from symcausal.api.graph import Graph
 from symcausal.api.graph_answers import Answer, Listing, claim_record, counted, inline_svg, spelled
 from symcausal.api.graph_names import Variables, spellings
-from symcausal.errors import InputError
+from symcausal.base.errors import InputError
+from symcausal.base.source import Source, excerpt
 from symcausal.expr.names import Names, quoted
 from symcausal.expr.nodes import Independence
 from symcausal.graph import discovery
@@ -18,7 +19,6 @@ from symcausal.graph.mixed import MixedGraph
 from symcausal.graph.pattern import Pattern
 from symcausal.graph.separation import holds, open_path
 from symcausal.read.independence import read_claim
-from symcausal.read.source import Source, excerpt
 from symcausal.write.graph_formats import graph_text
 
 Statement = str | PathLike[str] | Independence

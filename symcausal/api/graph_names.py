@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from symcausal.errors import InputError
+from symcausal.base.errors import InputError
 from symcausal.graph.mixed import MixedGraph, mask_of
 
 Variables = str | Iterable[str]

@@ -9,7 +9,7 @@ from functools import cache
 from typing import TYPE_CHECKING
 
 from symcausal.api.graph_names import Variables, disjoint, mask
-from symcausal.errors import InputError
+from symcausal.base.errors import InputError
 from symcausal.graph.bounds import LISTED
 from symcausal.graph.mixed import MixedGraph, mask_of
 

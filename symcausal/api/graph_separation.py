@@ -14,7 +14,7 @@ from symcausal.api.graph_answers import (
     inline_svg,
     spelled,
 )
-from symcausal.errors import InputError
+from symcausal.base.errors import InputError
 from symcausal.expr.names import quoted
 from symcausal.expr.nodes import Independence
 from symcausal.graph import bounds

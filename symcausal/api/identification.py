@@ -5,13 +5,13 @@ from functools import cached_property
 from itertools import islice
 from typing import Any
 
-from symcausal import limits
 from symcausal.api.derivation import Derivation, proof_between
 from symcausal.api.expression import Expression, ExpressionLike, graph_of, read_all, text_of
 from symcausal.api.graph import GraphLike
 from symcausal.api.options import Texts, options_of
 from symcausal.api.result import OK, UNDECIDED, WRONG, Result
-from symcausal.errors import InputError, LimitReached, diagnostic, listing
+from symcausal.base import limits
+from symcausal.base.errors import InputError, LimitReached, diagnostic, listing
 from symcausal.expr.binding import without_means
 from symcausal.expr.nodes import Expr, Prob, terms_of, variables_in
 from symcausal.expr.sources import provides

@@ -16,23 +16,23 @@ from symcausal.api.graph_names import Variables, spellings
 from symcausal.api.options import ModelLike, Texts, options_of
 from symcausal.api.report import CheckedFile, Report
 from symcausal.api.result import Result
+from symcausal.base.errors import InputError, LimitReached, printable
+from symcausal.base.source import Source
 from symcausal.checker.chains import check_chain
 from symcausal.checker.claims import Chain, Link
-from symcausal.checker.knowledge import Knowledge
 from symcausal.checker.numeric import judge_independence
-from symcausal.errors import InputError, LimitReached, printable
 from symcausal.expr.nodes import Event, Independence, Prob, generic_event, is_causal, variables_in
 from symcausal.expr.printer import Printer
+from symcausal.formats.models.detect import read_models, recorded_models
 from symcausal.graph.bounds import LISTED
 from symcausal.graph.projection import observed_part
 from symcausal.model.facts import OTHER
 from symcausal.model.network import Network
 from symcausal.model.numbers import as_tree
+from symcausal.numeric.knowledge import Knowledge
 from symcausal.read.independence import SIGN, read_claim
-from symcausal.read.model_formats import read_models, recorded_models
 from symcausal.read.numbers import Numbers
 from symcausal.read.problem import ModelFile, Options, Problem
-from symcausal.read.source import Source
 from symcausal.write.latex import LatexPrinter
 from symcausal.write.models import json_value, model_lines, model_page, model_record
 from symcausal.write.page import Math, Page, Paragraph

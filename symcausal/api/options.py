@@ -8,9 +8,9 @@ from os import PathLike
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from symcausal.api.graph import GraphLike, as_graph
-from symcausal.errors import InputError
+from symcausal.base.errors import InputError
+from symcausal.base.source import Source
 from symcausal.read.problem import ModelFile, Options
-from symcausal.read.source import Source
 
 if TYPE_CHECKING:
     from symcausal.api.model import Model

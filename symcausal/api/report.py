@@ -13,16 +13,16 @@ from symcausal.api.graph import GraphLike
 from symcausal.api.options import File, Files, ModelLike, Texts, listed, options_of, with_files
 from symcausal.api.result import BAD_INPUT, OK, UNDECIDED, WRONG, Result, worst
 from symcausal.api.workers import Workers, as_input_error
+from symcausal.base.collector import seldom_collecting
+from symcausal.base.errors import InputError, NothingToCheck, printable
+from symcausal.base.source import Source
 from symcausal.checker.chains import check_chain
 from symcausal.checker.claims import Unreadable
 from symcausal.checker.files import CheckedFile as CheckedFile
 from symcausal.checker.goal import Goal, goal_of
-from symcausal.collector import seldom_collecting
-from symcausal.errors import InputError, NothingToCheck, printable
 from symcausal.read.files import read_claims
 from symcausal.read.problem import Options
 from symcausal.read.scene import Scene
-from symcausal.read.source import Source
 from symcausal.write.checked_page import file_page
 from symcausal.write.checked_record import chain_record, file_record
 from symcausal.write.checked_text import file_text
@@ -121,7 +121,7 @@ class Report(Result):
 
 @seldom_collecting()
 def check_source(source: Source, options: Options, keep_going: bool, hint: bool) -> CheckedFile:
-    chains, is_document, passed_over, notes = read_claims(source, options)
+    chains, is_document, passed_over, notes, premises, skipped = read_claims(source, options)
     if not (keep_going or is_document):
         for link in (link for chain in chains for link in chain.links if isinstance(link, Unreadable)):
             if not (hint and link.alone):
@@ -132,7 +132,8 @@ def check_source(source: Source, options: Options, keep_going: bool, hint: bool)
         checked = list(map(check_with_hints, chains))
     else:
         checked = list(map(check_chain, chains))
-    return CheckedFile(source.path, checked, None, is_document, passed_over, notes, goal_of(checked))
+    goal = goal_of(checked)
+    return CheckedFile(source.path, checked, None, is_document, passed_over, notes, goal, premises, skipped)
 
 
 def _check_submission(options: Options, hint: bool, submission: Submission) -> CheckedFile:

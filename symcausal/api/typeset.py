@@ -5,12 +5,12 @@ from typing import Any, Self
 
 from symcausal.api.expression import Expression
 from symcausal.api.result import Result
+from symcausal.base.source import Source
 from symcausal.checker.claims import Chain, Link, Reason, Unreadable
 from symcausal.expr.names import Names
 from symcausal.read.independence import SIGN
 from symcausal.read.lines import read_statements
 from symcausal.read.problem import Options, Problem
-from symcausal.read.source import Source
 from symcausal.read.worksheet import read_worksheet
 from symcausal.rules.catalog import title
 from symcausal.write.checked_page import claim_display, link_row

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import combinations, islice
 
+from symcausal.base.fewest import fewest
 from symcausal.expr.binding import without_means
 from symcausal.expr.nodes import (
     Event,
@@ -21,9 +22,8 @@ from symcausal.expr.nodes import (
 )
 from symcausal.expr.printer import describe
 from symcausal.expr.worlds import potential, with_subscripts
-from symcausal.fewest import fewest
-from symcausal.kernel.prove import proves, proves_without_consistency
 from symcausal.kernel.setting import Setting
+from symcausal.prover.prove import proves, proves_without_consistency
 from symcausal.rules.obstacles import Obstacle
 from symcausal.rules.steps import Step
 from symcausal.rules.worlds import covers

@@ -19,8 +19,8 @@ from symcausal.expr.nodes import (
     is_causal,
     variables_in,
 )
-from symcausal.kernel.prove import proves
 from symcausal.kernel.setting import Setting
+from symcausal.prover.prove import proves
 from symcausal.rules.obstacles import Obstacle, lacking_values
 
 

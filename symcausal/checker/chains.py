@@ -6,13 +6,13 @@ from copy import copy
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
 
+from symcausal.base.errors import InputError, Place
 from symcausal.checker.causes import why_false
 from symcausal.checker.claims import Chain, Link, Unreadable
 from symcausal.checker.decide import Decision, decide, decide_independence
 from symcausal.checker.explain import explain
 from symcausal.checker.misreading import misreading, prime_as_complement
 from symcausal.checker.reasons import ReasonStatus, judge_reason, misuse
-from symcausal.errors import InputError, Place
 from symcausal.expr.nodes import (
     Independence,
     Prob,
@@ -26,7 +26,7 @@ from symcausal.rules.steps import Step
 
 if TYPE_CHECKING:
     from symcausal.checker.hints import Repair
-    from symcausal.checker.knowledge import Comparison, Knowledge
+    from symcausal.numeric.knowledge import Comparison, Knowledge
 
 _CITES_NUMBERS = re.compile(
     r"arithm|calcul[^u]|comput|number|round|evaluat|given|fact\b|table", re.IGNORECASE

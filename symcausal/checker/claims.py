@@ -2,15 +2,16 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
-from symcausal.errors import InputError, Place
+from symcausal.base.errors import InputError, Place
+from symcausal.expr.assumptions import Assumption
 from symcausal.expr.names import Names
-from symcausal.expr.nodes import Expr, Independence, Prob
+from symcausal.expr.nodes import Expr, Independence, Prob, Symbol
 from symcausal.kernel.setting import Setting
 
 if TYPE_CHECKING:
-    from symcausal.checker.knowledge import Knowledge
+    from symcausal.numeric.knowledge import Knowledge
 
 
 @dataclass(frozen=True)
@@ -23,8 +24,32 @@ class Reason:
 
 
 @dataclass(frozen=True)
+class Premise:
+    """What a document establishes without deriving it. A definition has no `assumption`: it is written in."""
+
+    assumption: Assumption | None
+    place: Place
+    text: str  # as a declaration
+
+
+class Skipped(NamedTuple):
+    """A relation between probabilities or means that is neither a step nor a premise."""
+
+    place: Place
+    code: str
+
+
+class Alternative(NamedTuple):
+    """Another way to read a link."""
+
+    left: Expr
+    right: Expr
+    description: str  # such as "the sum reaches past the minus sign"
+
+
+@dataclass(frozen=True)
 class Link:
-    """One `=` or `!=` of a chain. An independence claim is the equation that it amounts to."""
+    """One relation of a chain. An independence claim is the equation that it amounts to."""
 
     left: Expr
     right: Expr
@@ -35,6 +60,18 @@ class Link:
     uses_definition: bool = False
     is_approximate: bool = False  # written with ≈
     is_first: bool = False  # of its chain
+    relation: Literal["=", "<=", "<", ">=", ">", "propto"] = "="
+    varying: tuple[Symbol, ...] = ()  # of a proportion: what the ratio of its sides may not depend on
+    alternatives: tuple[Alternative, ...] = ()  # the link is refuted only if each of these is too
+    # Why a counterexample to this reading may be none to what was written. A proof still stands.
+    abstraction: str = ""
+    cases: tuple[tuple[Expr, Expr], ...] = ()  # of a claim for every length: small ones, which can refute it
+    shown: tuple["Shown", "Shown"] | None = None  # the sides in the author's notation, where that is shorter
+
+
+class Shown(NamedTuple):
+    text: str
+    latex: str
 
 
 @dataclass(frozen=True)
@@ -57,6 +94,9 @@ class Chain:
     written: str = ""  # its lines, joined
     graph_origin: str = ""  # where the graph came from, such as "--graph" or "the dagitty graph on line 4"
     query: Expr | None = None  # what a problem file asks to be derived
+    is_open: bool = False  # in a document, whose prose may supply what the setting lacks
+    premises: tuple[Premise, ...] = ()  # in scope, beside what the setting declares
+    section: int = 0  # chains with one number share their variables, and may use each other's results
 
 
 class Reading(NamedTuple):
@@ -66,3 +106,5 @@ class Reading(NamedTuple):
     is_document: bool = False
     passed_over: int = 0  # pieces of mathematics that aren't probability
     notes: Sequence[str] = ()
+    premises: Sequence[Premise] = ()
+    skipped: Sequence[Skipped] = ()

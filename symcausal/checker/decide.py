@@ -4,17 +4,28 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from symcausal import limits
-from symcausal.errors import LimitReached
+from symcausal.base import limits
+from symcausal.base.errors import LimitReached, Place
+from symcausal.expr.assumptions import Assumption
 from symcausal.expr.nodes import Expr, Independence
-from symcausal.kernel.detours import proves_by_detour
-from symcausal.kernel.prove import equations_of, prove
 from symcausal.kernel.setting import Setting
 from symcausal.model.counterexample import Counterexample, find_counterexample
+from symcausal.prover.detours import proves_by_detour
+from symcausal.prover.prove import equations_of, prove
 
-Verdict = Literal["proved", "refuted", "undecided", "unreadable"]
+Verdict = Literal["proved", "conditional", "refuted", "undecided", "unreadable"]
 
 _NEITHER = "the normal forms differ, but the sides agreed in every model that was tried"
+
+
+@dataclass(frozen=True)
+class Need:
+    """An assumption that a step rests on."""
+
+    assumption: Assumption
+    claim: str  # as a declaration
+    stated: Place | None = None
+    is_likely_slip: bool = False  # it only says that one term equals a number or another term
 
 
 @dataclass(frozen=True)
@@ -22,6 +33,7 @@ class Decision:
     verdict: Verdict
     counterexample: Counterexample | None = None
     limit: str | None = None
+    needs: tuple[Need, ...] = ()  # of a conditional step, or what would make a refuted one true
 
     def denied(self) -> "Decision":
         """The decision on the claim that the sides are not always equal."""

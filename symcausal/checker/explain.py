@@ -7,8 +7,8 @@ from typing import NamedTuple
 from symcausal.checker.assumptions import assumptions_behind, assumptions_used, listed
 from symcausal.expr.binding import all_symbols, without_means
 from symcausal.expr.nodes import Addition, Expectation, Expr, Prob, is_counterfactual, terms_of, walk
-from symcausal.kernel.prove import proves, proves_without_consistency
 from symcausal.kernel.setting import Setting
+from symcausal.prover.prove import proves, proves_without_consistency
 from symcausal.rules import probability as laws
 from symcausal.rules.apply import positions
 from symcausal.rules.blocks import flatten, key

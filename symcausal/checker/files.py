@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+from symcausal.base.errors import InputError, Place
 from symcausal.checker.chains import CheckedChain, CheckedStep
-from symcausal.checker.claims import Unreadable
+from symcausal.checker.claims import Premise, Skipped, Unreadable
 from symcausal.checker.goal import Goal
-from symcausal.errors import InputError, Place
 
 
 @dataclass(frozen=True)
@@ -20,6 +20,8 @@ class CheckedFile:
     passed_over: int = 0
     notes: Sequence[str] = ()
     goal: Goal | None = None
+    premises: Sequence[Premise] = ()
+    skipped: Sequence[Skipped] = ()
 
     @property
     def steps(self) -> list[CheckedStep]:

@@ -5,9 +5,9 @@ from collections.abc import Hashable, Sequence
 from itertools import groupby, pairwise
 from typing import NamedTuple
 
+from symcausal.base.errors import listing
 from symcausal.checker.chains import CheckedChain
 from symcausal.checker.claims import Chain, Link
-from symcausal.errors import listing
 from symcausal.expr.binding import without_means
 from symcausal.expr.nodes import Expr, Prob, is_causal, terms_of, variables_in
 from symcausal.expr.printer import Printer

@@ -5,10 +5,10 @@ from dataclasses import replace
 from itertools import combinations, islice
 from typing import Any, NamedTuple
 
-from symcausal import limits
+from symcausal.base import limits
+from symcausal.base.errors import InputError
 from symcausal.checker.chains import CheckedChain, check_chain
 from symcausal.checker.claims import Chain, Link, Unreadable
-from symcausal.errors import InputError
 from symcausal.expr.binding import free_symbols, unshadow
 from symcausal.expr.nodes import (
     Event,
@@ -31,8 +31,8 @@ from symcausal.expr.nodes import (
 from symcausal.expr.printer import plain
 from symcausal.expr.sources import unprovided
 from symcausal.identification.query import identify_from
-from symcausal.kernel.prove import proves
 from symcausal.kernel.setting import Setting
+from symcausal.prover.prove import proves
 from symcausal.rules.apply import positions
 from symcausal.rules.blocks import block_key, flatten, key
 from symcausal.rules.probability import without

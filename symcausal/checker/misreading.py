@@ -2,7 +2,7 @@
 
 import re
 
-from symcausal.errors import InputError
+from symcausal.base.errors import InputError
 from symcausal.expr.names import Names, fold
 from symcausal.expr.nodes import Constant, Expr, events_in, variables_in, variables_of, walk
 from symcausal.expr.worlds import parts

@@ -4,12 +4,9 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from fractions import Fraction
 
+from symcausal.base.errors import InputError, LimitReached
 from symcausal.checker.claims import Link
-from symcausal.checker.completions import completions
 from symcausal.checker.decide import Decision
-from symcausal.checker.knowledge import Comparison, Knowledge, evaluation_budget
-from symcausal.checker.rounding import lone_number, rounds_to
-from symcausal.errors import InputError, LimitReached
 from symcausal.expr.binding import free_symbols
 from symcausal.expr.domains import BINARY
 from symcausal.expr.nodes import (
@@ -28,13 +25,16 @@ from symcausal.expr.nodes import (
     walk,
 )
 from symcausal.expr.printer import plain
-from symcausal.kernel.prove import equations_of, proves
 from symcausal.kernel.setting import Setting
 from symcausal.model.counterexample import Counterexample
 from symcausal.model.evaluate import Evaluator
 from symcausal.model.facts import OTHER
 from symcausal.model.network import Network
 from symcausal.model.numbers import Undefined, numerals
+from symcausal.numeric.completions import completions
+from symcausal.numeric.knowledge import Comparison, Knowledge, evaluation_budget
+from symcausal.numeric.rounding import lone_number, rounds_to
+from symcausal.prover.prove import equations_of, proves
 from symcausal.rules.obstacles import Obstacle, lacking_values
 
 

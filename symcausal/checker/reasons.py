@@ -13,8 +13,8 @@ from symcausal.expr.nodes import Independence, Prob, is_counterfactual, terms_of
 from symcausal.expr.printer import describe
 from symcausal.expr.worlds import parts
 from symcausal.graph.separation import holds, open_path
-from symcausal.kernel.prove import proves, proves_independence
 from symcausal.kernel.setting import Setting
+from symcausal.prover.prove import proves, proves_independence
 from symcausal.rules import probability as laws
 from symcausal.rules.catalog import CALCULUS, PRODUCT_LAWS, SUM_LAWS, citation_spans, title
 from symcausal.rules.means import means_in

@@ -8,9 +8,9 @@ from typing import Any
 
 import click
 
+from symcausal.base.collector import seldom_collecting
+from symcausal.base.errors import InputError
 from symcausal.cli.common import BAD_INPUT
-from symcausal.collector import seldom_collecting
-from symcausal.errors import InputError
 
 _COMMANDS = ("check", "equal", "identify", "simplify", "eval", "latex", "graph", "batch")
 _NEGATIVE = re.compile(r"-(?![-gmo])(.*[(\[]|[0-9.]+(/|$))")

@@ -12,8 +12,8 @@ import click
 from symcausal.api.answers import LINE_BYTES, Record, Request, answer, failure
 from symcausal.api.result import worst
 from symcausal.api.workers import Workers
+from symcausal.base.errors import InputError
 from symcausal.cli.common import jobs_option, model_option, setting_options
-from symcausal.errors import InputError
 
 Line = tuple[int, bytes]
 

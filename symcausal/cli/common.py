@@ -8,7 +8,7 @@ import click
 
 from symcausal.api.graph import Graph, graph_from_argument
 from symcausal.api.result import BAD_INPUT, OK, UNDECIDED, WRONG, Result
-from symcausal.errors import printable
+from symcausal.base.errors import printable
 from symcausal.expr.names import STYLES
 from symcausal.write.page import standalone
 

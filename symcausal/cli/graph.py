@@ -6,6 +6,7 @@ from typing import Any
 import click
 
 from symcausal.api.graph import Graph, graph_from_argument, names_a_file
+from symcausal.base.source import excerpt
 from symcausal.cli.common import model_option
 from symcausal.cli.graph_output import (
     GRAPH_FORMATS,
@@ -20,7 +21,6 @@ from symcausal.cli.graph_output import (
     variables_option,
 )
 from symcausal.read.independence import read_claim
-from symcausal.read.source import excerpt
 
 _PICTURE_FORMATS = ("svg", "tikz", "html", "latex")
 

@@ -8,8 +8,8 @@ import click
 
 from symcausal.api.graph import Graph, graph_from_argument
 from symcausal.api.graph_answers import Answer, fenced
+from symcausal.base.errors import InputError, printable
 from symcausal.cli.common import OK, WRONG, all_of, show, show_json
-from symcausal.errors import InputError, printable
 from symcausal.graph.bounds import LISTED
 
 Command = TypeVar("Command", bound=Callable[..., Any])

@@ -7,8 +7,8 @@ import click
 
 from symcausal.api.options import options_of
 from symcausal.api.typeset import Typeset
+from symcausal.base.source import Source
 from symcausal.cli.common import finish, format_options, setting_options
-from symcausal.read.source import Source
 
 
 @click.command("latex")

@@ -5,7 +5,7 @@ import re
 import unicodedata
 from collections.abc import Iterable
 
-from symcausal.errors import InputError, listing
+from symcausal.base.errors import InputError, listing
 from symcausal.expr.nodes import Symbol
 
 _IGNORED = re.compile(r"[_\s]")

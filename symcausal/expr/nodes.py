@@ -126,7 +126,24 @@ class Negation:
     body: "Expr"
 
 
-Expr = Prob | Expectation | Quantity | Number | Sum | Product | Quotient | Addition | Negation
+@dataclass(frozen=True, slots=True)
+class Call:
+    """A named function at some arguments, or with none a constant.
+
+    The names in `INTERPRETED` have their usual meaning. Any other stands for every real function, so a
+    counterexample may pick a table for it. A function like `sqrt` or `max` `is_fixed`: what is proved for
+    every function holds for it too, but no table may be picked.
+    """
+
+    name: str
+    arguments: tuple["Expr", ...] = ()
+    is_fixed: bool = False
+
+
+# `=` and `<` are 1 where their two arguments compare so, and otherwise 0.
+INTERPRETED = ("log", "exp", "=", "<")
+
+Expr = Prob | Expectation | Quantity | Number | Sum | Product | Quotient | Addition | Negation | Call
 
 ZERO = Number(Fraction(0))
 ONE = Number(Fraction(1))
@@ -228,7 +245,7 @@ def children(expr: Expr) -> tuple[Expr, ...]:
     match expr:
         case Prob() | Quantity() | Number():
             return ()
-        case Product(parts) | Addition(parts):
+        case Product(parts) | Addition(parts) | Call(_, parts):
             return parts
         case Quotient(numerator, denominator):
             return numerator, denominator
@@ -250,6 +267,8 @@ def map_children(expr: Expr, change: Callable[[Expr], Expr]) -> Expr:
             return Negation(change(body))
         case Expectation(body, given, do):
             return Expectation(change(body), given, do)
+        case Call(name, arguments, is_fixed):
+            return Call(name, tuple(map(change, arguments)), is_fixed)
         case _:
             return expr
 

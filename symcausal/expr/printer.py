@@ -8,6 +8,7 @@ from symcausal.expr.binding import unshadow
 from symcausal.expr.names import Names, quoted
 from symcausal.expr.nodes import (
     Addition,
+    Call,
     Constant,
     Event,
     Events,
@@ -81,8 +82,16 @@ class Printer:
                 return " ".join(self.summands(terms))
             case Negation(body):
                 return f"-{self.inside(body, (Addition, Negation))}"
+            case Call():
+                return self.call(expr)
             case _:
                 assert_never(expr)
+
+    def call(self, call: Call) -> str:
+        arguments = [self.node(argument) for argument in call.arguments]
+        if call.name in ("=", "<"):
+            return f"{self.indicator}({f' {call.name} '.join(arguments)})"
+        return f"{call.name}({self.comma.join(arguments)})" if arguments else call.name
 
     def expectation(self, text: str, body: Expr) -> str:
         return f"{self.mean}[{text}]"

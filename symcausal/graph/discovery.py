@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import combinations, product
 from typing import NamedTuple
 
-from symcausal.errors import InputError
+from symcausal.base.errors import InputError
 from symcausal.expr.names import quoted
 from symcausal.expr.nodes import Independence
 from symcausal.graph import bounds

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from itertools import combinations
 
-from symcausal.errors import InputError, listing
+from symcausal.base.errors import InputError, listing
 from symcausal.expr.nodes import Independence
 from symcausal.graph import bounds
 from symcausal.graph.independencies import statement

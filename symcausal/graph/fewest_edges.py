@@ -7,7 +7,7 @@ colliders can keep a pair inseparable with no edge of its own, as A and D are in
 from collections.abc import Iterator
 from itertools import combinations
 
-from symcausal.errors import Budget, LimitReached
+from symcausal.base.errors import Budget, LimitReached
 from symcausal.graph import bounds
 from symcausal.graph.equivalence import ancestral_graph, difference, inseparable, pair_statements
 from symcausal.graph.mixed import MixedGraph, members, reach

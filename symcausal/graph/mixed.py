@@ -4,8 +4,8 @@ import heapq
 from collections.abc import Container, Iterable, Sequence
 from functools import cached_property
 
-from symcausal import limits
-from symcausal.errors import InputError
+from symcausal.base import limits
+from symcausal.base.errors import InputError
 from symcausal.expr.names import Names
 from symcausal.graph.notes import NO_NOTES, LabelledNames, Notes
 

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from contextlib import suppress
 from functools import partial
 
-from symcausal import limits
-from symcausal.errors import LimitReached
+from symcausal.base import limits
+from symcausal.base.errors import LimitReached
+from symcausal.base.fewest import fewest
 from symcausal.expr.nodes import Expr, Prob, generic_event, terms_of, variables_in, variables_of
-from symcausal.fewest import fewest
 from symcausal.identification.answers import Blocked
 from symcausal.identification.derive import Deriver
 from symcausal.identification.query import identify_from

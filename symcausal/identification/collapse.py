@@ -2,7 +2,7 @@
 
 from contextlib import suppress
 
-from symcausal.errors import LimitReached
+from symcausal.base.errors import LimitReached
 from symcausal.expr.nodes import Expr
 from symcausal.identification.readback import SeveralWorlds, in_effects
 from symcausal.rules.calculus import Calculus

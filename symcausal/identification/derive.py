@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 from typing import TypeVar
 
-from symcausal.errors import InputError
+from symcausal.base.errors import InputError
 from symcausal.expr.binding import all_symbols, without_means
 from symcausal.expr.nodes import (
     ONE,
@@ -29,9 +29,9 @@ from symcausal.identification.fusion import Fusion
 from symcausal.identification.goals import Goals, GraphGoals
 from symcausal.identification.readback import SeveralWorlds, in_effects
 from symcausal.identification.short import estimands
-from symcausal.kernel.detours import narrowed
-from symcausal.kernel.prove import without_idle_edges
 from symcausal.kernel.setting import Setting
+from symcausal.prover.detours import narrowed
+from symcausal.prover.prove import without_idle_edges
 from symcausal.rules.blocks import block_key, flatten
 from symcausal.rules.calculus import Calculus
 from symcausal.rules.derive import without_worlds

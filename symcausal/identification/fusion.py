@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from itertools import count
 from typing import NamedTuple
 
-from symcausal import limits
+from symcausal.base import limits
 from symcausal.expr.nodes import Expr, Prob, Value
 from symcausal.graph.mixed import members
 from symcausal.identification.cfactors import Conditional, Effect, Hedge, Pieces, leaves

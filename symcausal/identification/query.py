@@ -8,18 +8,18 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from itertools import combinations, islice
 
-from symcausal import limits
-from symcausal.collector import seldom_collecting
-from symcausal.errors import LimitReached
+from symcausal.base import limits
+from symcausal.base.collector import seldom_collecting
+from symcausal.base.errors import LimitReached
 from symcausal.expr.binding import without_means
 from symcausal.expr.nodes import Expectation, Expr, Outcome, Prob, Quantity, is_counterfactual, terms_of
 from symcausal.graph.separation import holds
 from symcausal.identification.answers import Blocked, Candidate, Identification
 from symcausal.identification.derive import Deriver, Progress
 from symcausal.identification.fusion import most_work
-from symcausal.kernel.detours import proves_by_detour
-from symcausal.kernel.prove import prove, proves
 from symcausal.kernel.setting import Setting
+from symcausal.prover.detours import proves_by_detour
+from symcausal.prover.prove import prove, proves
 from symcausal.rules.blocks import block_key, flatten
 
 

@@ -4,7 +4,7 @@ The normal form is made of counterfactual factors. One in which each variable ha
 c-factor, so a term. Any other can't be had even from every experiment (Correa, Lee and Bareinboim 2021).
 """
 
-from symcausal.errors import LimitReached
+from symcausal.base.errors import LimitReached
 from symcausal.expr.binding import free_symbols
 from symcausal.expr.nodes import (
     ZERO,

@@ -6,9 +6,9 @@ the rules shorten its formula. The work is bounded by counts, so the result is t
 
 from collections.abc import Iterator, Sequence
 
-from symcausal import limits
+from symcausal.base import limits
+from symcausal.base.fewest import fewest
 from symcausal.expr.nodes import Expr, Prob, Value, variables_of
-from symcausal.fewest import fewest
 from symcausal.graph.mixed import MixedGraph
 from symcausal.graph.projection import project
 from symcausal.identification.answers import Candidate

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import suppress
 
-from symcausal.errors import InputError, LimitReached
+from symcausal.base.errors import InputError, LimitReached
 from symcausal.expr.binding import without_means
 from symcausal.expr.nodes import (
     Expectation,
@@ -18,8 +18,8 @@ from symcausal.expr.nodes import (
 from symcausal.identification.answers import Blocked
 from symcausal.identification.collapse import collapsed
 from symcausal.identification.derive import Deriver
-from symcausal.kernel.prove import proves
 from symcausal.kernel.setting import Setting
+from symcausal.prover.prove import proves
 from symcausal.rules.calculus import Calculus
 from symcausal.rules.means import means_in, with_means
 from symcausal.rules.shorten import Shortener, in_reading_order

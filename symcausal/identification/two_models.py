@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 from random import Random
 
-from symcausal import limits
+from symcausal.base import limits
 from symcausal.expr.nodes import Expr, Prob, generic_event, is_causal, variables_in
 from symcausal.graph.mixed import MixedGraph
 from symcausal.identification.answers import Blocked, NamedHedge

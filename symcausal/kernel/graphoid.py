@@ -4,7 +4,7 @@ import random
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice, permutations
 
-from symcausal import limits
+from symcausal.base import limits
 from symcausal.expr.nodes import Independence
 from symcausal.graph.mixed import MixedGraph, members
 from symcausal.graph.separation import connected, separated

@@ -6,7 +6,7 @@ Soundness needs only that the labels are distinct, of the right variables, and n
 from collections.abc import Iterable, Mapping
 from itertools import count
 
-from symcausal.errors import Budget
+from symcausal.base.errors import Budget
 from symcausal.kernel.forms import LABEL, VARIABLE, Atom, Factor, Monomial, Polynomial, Total
 
 

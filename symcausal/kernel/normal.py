@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable, Sequence
 
-from symcausal import limits
-from symcausal.errors import Budget, LimitReached
+from symcausal.base import limits
+from symcausal.base.errors import Budget, LimitReached
 from symcausal.expr.binding import as_sum
 from symcausal.expr.nodes import (
     Addition,

@@ -13,7 +13,7 @@ from itertools import combinations
 from itertools import product as choices
 from typing import NamedTuple
 
-from symcausal.errors import Budget
+from symcausal.base.errors import Budget
 from symcausal.expr.binding import fresh_symbol, without_means
 from symcausal.expr.domains import Domains
 from symcausal.expr.nodes import (

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 from fractions import Fraction
 
-from symcausal.errors import Budget
+from symcausal.base.errors import Budget
 from symcausal.expr.nodes import (
     Event,
     Events,

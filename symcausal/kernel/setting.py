@@ -4,7 +4,8 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
-from symcausal.errors import Budget
+from symcausal.base.errors import Budget
+from symcausal.expr.assumptions import Relation, UnitRelation
 from symcausal.expr.domains import Domains
 from symcausal.expr.nodes import Events, Independence
 from symcausal.expr.worlds import variables_named
@@ -16,11 +17,12 @@ from symcausal.kernel.potential import Rewriter, fixed_conditions, observed_cons
 
 @dataclass(frozen=True, eq=False)
 class Setting:
-    """Every positive causal model with this graph, these independencies and these domains."""
+    """Every positive causal model with this graph, these independencies, domains and relations."""
 
     graph: MixedGraph | None = None
     assumptions: tuple[Independence, ...] = ()
     domains: Domains = field(default_factory=Domains)
+    relations: tuple[Relation | UnitRelation, ...] = ()
 
     @cached_property
     def normalizer(self) -> Normalizer:
@@ -61,7 +63,7 @@ class Setting:
     @cached_property
     def bare(self) -> "Setting":
         """The laws of probability alone: no graph and no assumptions."""
-        return Setting(domains=self.domains) if self.graph or self.assumptions else self
+        return Setting(domains=self.domains) if self.graph or self.assumptions or self.relations else self
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Setting, (self.graph, self.assumptions, self.domains)
+        return Setting, (self.graph, self.assumptions, self.domains, self.relations)

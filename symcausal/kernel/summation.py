@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import count
 
-from symcausal.errors import Budget
+from symcausal.base.errors import Budget
 from symcausal.graph.mixed import members, reach
 from symcausal.kernel.forms import (
     LABEL,

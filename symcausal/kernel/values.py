@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from symcausal.errors import LimitReached
+from symcausal.base.errors import LimitReached
 from symcausal.expr.nodes import Constant, Outcome, Value
 from symcausal.kernel.forms import LABEL
 

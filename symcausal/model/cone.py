@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from fractions import Fraction
 
-from symcausal.errors import Budget
+from symcausal.base.errors import Budget
 from symcausal.model import bounds
 from symcausal.model.numbers import Cell, is_symbolic, simplest
 

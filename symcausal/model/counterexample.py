@@ -9,8 +9,9 @@ from itertools import combinations, product
 from random import Random
 from typing import TypeVar
 
-from symcausal import limits
-from symcausal.errors import Budget, LimitReached
+from symcausal.base import limits
+from symcausal.base.errors import Budget, LimitReached
+from symcausal.base.fewest import fewest
 from symcausal.expr.binding import without_means
 from symcausal.expr.nodes import (
     ONE,
@@ -26,9 +27,7 @@ from symcausal.expr.nodes import (
     summed,
     variables_in,
 )
-from symcausal.fewest import fewest
 from symcausal.graph.mixed import Edge, MixedGraph
-from symcausal.kernel.prove import proves
 from symcausal.kernel.setting import Setting
 from symcausal.model.couplings import coupled_network, couplings
 from symcausal.model.evaluate import Evaluator
@@ -36,6 +35,7 @@ from symcausal.model.mentions import Mentions
 from symcausal.model.network import Network
 from symcausal.model.sampling import ValueLists, parity_network, random_network, uniform
 from symcausal.model.shapes import allowed_graphs, effects_in, parity_sets, sparsest
+from symcausal.prover.prove import proves
 
 # Each try: extra values for undeclared variables (None: at random), values of a hidden cause, denominator.
 _TRIES = (*[(0, 2, 4)] * 4, (0, 2, 5), (0, 2, 10), (0, 3, 10), (1, 2, 6), (1, 3, 10), *[(None, 3, 20)] * 3)

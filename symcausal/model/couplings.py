@@ -11,7 +11,7 @@ from math import prod
 from random import Random
 from typing import NamedTuple
 
-from symcausal.errors import LimitReached
+from symcausal.base.errors import LimitReached
 from symcausal.expr.nodes import Constant
 from symcausal.graph.mixed import MixedGraph
 from symcausal.model.network import Conditional, Network

@@ -7,7 +7,7 @@ from fractions import Fraction
 from itertools import product
 from math import prod
 
-from symcausal.errors import Budget, LimitReached
+from symcausal.base.errors import Budget, LimitReached
 from symcausal.expr.binding import as_sum, free_symbols, substitute
 from symcausal.expr.nodes import (
     Addition,

@@ -6,7 +6,7 @@ from itertools import product
 from math import prod
 from typing import NamedTuple
 
-from symcausal.errors import InputError, Place
+from symcausal.base.errors import InputError, Place
 from symcausal.expr.nodes import (
     Constant,
     Event,

@@ -10,7 +10,7 @@ from itertools import combinations, product
 from math import prod
 from random import Random
 
-from symcausal.errors import Budget, InputError, LimitReached
+from symcausal.base.errors import Budget, InputError, LimitReached
 from symcausal.expr.nodes import (
     Constant,
     Event,

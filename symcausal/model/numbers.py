@@ -6,7 +6,7 @@ from decimal import Context, Decimal
 from fractions import Fraction
 from typing import Any, Literal
 
-from symcausal.errors import InputError, LimitReached
+from symcausal.base.errors import InputError, LimitReached
 from symcausal.expr.nodes import (
     Constant,
     Expr,

@@ -12,7 +12,7 @@ from math import gcd, lcm, prod
 from operator import mul
 from random import Random
 
-from symcausal import limits
+from symcausal.base import limits
 from symcausal.expr.domains import BINARY
 from symcausal.expr.nodes import Constant, Event, Prob, generic_event, is_counterfactual, variables_of
 from symcausal.graph.mixed import MixedGraph

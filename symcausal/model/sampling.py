@@ -6,8 +6,8 @@ from itertools import count, islice, pairwise, product
 from math import prod
 from random import Random
 
-from symcausal import limits
-from symcausal.errors import LimitReached
+from symcausal.base import limits
+from symcausal.base.errors import LimitReached
 from symcausal.expr.names import fold
 from symcausal.expr.nodes import Constant
 from symcausal.graph.mixed import Edge, MixedGraph

@@ -4,16 +4,16 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import combinations, islice
 from random import Random
 
-from symcausal import limits
-from symcausal.errors import LimitReached
+from symcausal.base import limits
+from symcausal.base.errors import LimitReached
+from symcausal.base.fewest import fewest
 from symcausal.expr.binding import without_means
 from symcausal.expr.nodes import Expr, Independence, Outcome, own_events, terms_of
 from symcausal.expr.worlds import with_subscripts
-from symcausal.fewest import fewest
 from symcausal.graph.mixed import Edge, MixedGraph
 from symcausal.graph.separation import holds
-from symcausal.kernel.prove import proves_independence
 from symcausal.kernel.setting import Setting
+from symcausal.prover.prove import proves_independence
 
 Arrow = tuple[Edge, bool]  # an edge, and whether it is bidirected
 

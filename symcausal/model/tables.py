@@ -8,8 +8,8 @@ from math import prod
 from operator import add, itemgetter, mul
 from typing import Any, NamedTuple
 
-from symcausal import limits
-from symcausal.errors import Budget, LimitReached
+from symcausal.base import limits
+from symcausal.base.errors import Budget, LimitReached
 from symcausal.model.numbers import reciprocal
 
 Shape = tuple[tuple[int, int], ...]  # for each axis, its size and the distance between its cells

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from fractions import Fraction
 from random import Random
 
-from symcausal import limits
-from symcausal.errors import Budget, LimitReached
+from symcausal.base import limits
+from symcausal.base.errors import Budget, LimitReached
 from symcausal.expr.nodes import Constant, Expr, Prob, Symbol, generic_event, variables_in
 from symcausal.graph.mixed import MixedGraph
 from symcausal.kernel.setting import Setting

@@ -7,10 +7,12 @@ from contextlib import suppress
 from dataclasses import replace
 from itertools import groupby, pairwise
 
+from symcausal.base.errors import InputError, NothingToCheck, Place, listing
+from symcausal.base.source import Excerpt, Source
 from symcausal.checker.claims import Chain, Link, Reading, Reason, Unreadable
-from symcausal.errors import InputError, NothingToCheck, Place, listing
 from symcausal.expr.binding import free_symbols
 from symcausal.expr.names import Names
+from symcausal.formats.documents.scan import Comment, Drawing, Formula, Part, Scanner
 from symcausal.read.doubts import NO_VALUE, Doubt, Surroundings, doubt_about, holds, with_wide_sums
 from symcausal.read.drafts import Draft, Drafter, Side
 from symcausal.read.drawings import Drawings
@@ -21,9 +23,7 @@ from symcausal.read.layout import joined
 from symcausal.read.lines import Statement, read_statements
 from symcausal.read.problem import Options
 from symcausal.read.reasons import read_reason
-from symcausal.read.scan import Comment, Drawing, Formula, Part, Scanner
 from symcausal.read.scene import Scene
-from symcausal.read.source import Excerpt, Source
 from symcausal.read.worksheet import chains_in, read_chain
 from symcausal.rules.catalog import citations
 
@@ -51,7 +51,7 @@ def read_document(source: Source, options: Options, kind: str) -> Reading:
     for macros in options.macros:
         list(scanner.latex(macros.whole()))
     if kind == "notebook":
-        from symcausal.read.markdown import notebook_parts
+        from symcausal.formats.documents.markdown import notebook_parts
 
         parts = list(notebook_parts(source, scanner))
     else:

@@ -10,9 +10,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
+from symcausal.base.errors import InputError
 from symcausal.checker.claims import Chain, Link
 from symcausal.checker.misreading import misreading
-from symcausal.errors import InputError
 from symcausal.expr.binding import free_symbols, substitute
 from symcausal.expr.nodes import (
     Addition,
@@ -33,8 +33,8 @@ from symcausal.expr.nodes import (
     walk,
 )
 from symcausal.graph.mixed import MixedGraph
-from symcausal.kernel.prove import proves
 from symcausal.kernel.setting import Setting
+from symcausal.prover.prove import proves
 
 
 class Doubt(NamedTuple):

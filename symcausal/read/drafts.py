@@ -3,12 +3,12 @@
 import re
 from dataclasses import dataclass, field
 
-from symcausal.errors import InputError
+from symcausal.base.errors import InputError
+from symcausal.base.source import Excerpt, Source
+from symcausal.formats.documents.scan import Formula
 from symcausal.read.latex import Pieces
 from symcausal.read.layout import as_excerpt, as_words, joined, undecorated
 from symcausal.read.rows import TERM, Item, Row, ends_open, rows_of, starts_open
-from symcausal.read.scan import Formula
-from symcausal.read.source import Excerpt, Source
 from symcausal.rules.catalog import citations
 
 _CLAUSE = re.compile(r"[,;]|\b(?:then|so|we (?:get|have|obtain|find|can)|gives|yields|it follows)\b")

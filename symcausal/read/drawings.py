@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from symcausal.errors import InputError, listing
+from symcausal.base.errors import InputError, listing
+from symcausal.formats.documents.macros import TooMuchExpansion
+from symcausal.formats.documents.scan import Drawing, Scanner
+from symcausal.formats.graphs.detect import read_graph
 from symcausal.graph.mixed import MixedGraph
 from symcausal.read.doubts import Surroundings
-from symcausal.read.graph_formats import read_graph
-from symcausal.read.macros import TooMuchExpansion
-from symcausal.read.scan import Drawing, Scanner
 from symcausal.read.scene import Scene
 
 
@@ -49,7 +49,7 @@ class Drawings:
                 return None
             if drawing.kind != "TikZ":
                 return _Drawn(origin, read_graph(drawing.text))
-            from symcausal.read.graph_tikz import read_tikz, styles_in
+            from symcausal.formats.graphs.tikz import read_tikz, styles_in
 
             graph = read_tikz(drawing.text, scanner.macros, styles_in(" ".join(scanner.styles)))
             return _Drawn(origin, graph) if graph else None

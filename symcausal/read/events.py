@@ -7,13 +7,13 @@ from typing import NamedTuple, cast
 
 from lark import Token
 
-from symcausal import limits
-from symcausal.errors import InputError, Place, listing
+from symcausal.base import limits
+from symcausal.base.errors import InputError, Place, listing
+from symcausal.base.parsing import Node, place_of, unquoted
+from symcausal.base.source import Excerpt, excerpt
 from symcausal.expr.domains import BINARY, Domains
 from symcausal.expr.names import Names, fold
 from symcausal.expr.nodes import Constant, Event, Events, Outcome, Symbol, Value
-from symcausal.read.parsing import Node, place_of, unquoted
-from symcausal.read.source import Excerpt, excerpt
 
 TRUTH = {
     **dict.fromkeys("0 no n false f off absent negative".split(), 0),

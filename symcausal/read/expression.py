@@ -7,8 +7,10 @@ from typing import NamedTuple, cast
 
 from lark import Token
 
-from symcausal import limits
-from symcausal.errors import InputError
+from symcausal.base import limits
+from symcausal.base.errors import InputError
+from symcausal.base.parsing import Node, Unparsable, parse, unquoted
+from symcausal.base.source import Excerpt
 from symcausal.expr.binding import all_symbols, fresh_symbol, substitute, unshadow
 from symcausal.expr.domains import BINARY, Domains
 from symcausal.expr.names import Names
@@ -41,9 +43,7 @@ from symcausal.read.integrals import with_sums
 from symcausal.read.latex import plain_spelling
 from symcausal.read.laws import Laws
 from symcausal.read.notation import standard_spelling
-from symcausal.read.parsing import Node, Unparsable, parse, unquoted
 from symcausal.read.ranges import Ranges, with_whole_sums, without_indices
-from symcausal.read.source import Excerpt
 from symcausal.read.treatments import Nearby, Treatments
 from symcausal.read.unsupported import unsupported
 

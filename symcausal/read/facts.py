@@ -5,18 +5,18 @@ from collections.abc import Iterator, Sequence
 from decimal import Decimal
 from itertools import product
 
-from symcausal.checker.knowledge import arithmetic
-from symcausal.errors import InputError, LimitReached
+from symcausal.base.errors import InputError, LimitReached
+from symcausal.base.parsing import TERM
+from symcausal.base.source import Excerpt
 from symcausal.expr.binding import free_symbols, substitute
 from symcausal.expr.domains import BINARY, Domains
 from symcausal.expr.nodes import Constant, Expr, Symbol, has_terms
+from symcausal.formats.models.mechanism import in_order, truth_values
 from symcausal.model.facts import Fact, mentioned_values, rows_of
 from symcausal.model.numbers import Undefined, numerals, simplest
+from symcausal.numeric.knowledge import arithmetic
 from symcausal.read.expression import ExpressionReader
 from symcausal.read.latex import plain_spelling
-from symcausal.read.mechanism import in_order, truth_values
-from symcausal.read.parsing import TERM
-from symcausal.read.source import Excerpt
 
 _NAME = re.compile(r"(?<![\w.])[^\W\d_](?:_?[^\W_]|_\{[0-9]+\})*'*")
 _SCALED = re.compile(r"(?<![\w.])[0-9]*\.?[0-9]+[eE][-+]?[0-9]{1,3}\b")

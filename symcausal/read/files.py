@@ -3,10 +3,10 @@
 import re
 from pathlib import PurePath
 
+from symcausal.base.source import Source
 from symcausal.checker.claims import Reading
 from symcausal.read.problem import Options
 from symcausal.read.scene import Scene
-from symcausal.read.source import Source
 from symcausal.read.worksheet import worksheet_chains
 
 _KINDS = {

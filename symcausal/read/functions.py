@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from symcausal.errors import InputError
+from symcausal.base.errors import InputError
 from symcausal.expr.binding import all_symbols, fresh_symbol, outcomes_in, substitute, with_outcomes
 from symcausal.expr.nodes import (
     Expectation,

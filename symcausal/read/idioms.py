@@ -4,8 +4,8 @@ import re
 from collections.abc import Sequence
 from decimal import Decimal
 
+from symcausal.base.source import Excerpt
 from symcausal.expr.names import Names
-from symcausal.read.source import Excerpt
 
 MAY_HAVE_IDIOMS = re.compile(r"(?<!sum)_|sum_<?[ijk]\b|[\^{]|do\s*\[|:=|<-|[)']\s*=|not | and ")
 

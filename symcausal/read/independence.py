@@ -6,7 +6,9 @@ from typing import cast
 
 from lark import Token
 
-from symcausal.errors import InputError
+from symcausal.base.errors import InputError
+from symcausal.base.parsing import Node, parse, place_of, unquoted
+from symcausal.base.source import Excerpt
 from symcausal.expr.domains import Domains
 from symcausal.expr.names import Names
 from symcausal.expr.nodes import Event, Independence, Symbol, variables_of
@@ -14,8 +16,6 @@ from symcausal.expr.worlds import in_order, is_nested, parts, potential
 from symcausal.read.events import EventReader, Scope, split_marks
 from symcausal.read.latex import plain_spelling
 from symcausal.read.notation import standard_spelling
-from symcausal.read.parsing import Node, parse, place_of, unquoted
-from symcausal.read.source import Excerpt
 from symcausal.read.treatments import Nearby, Signature, Treatments
 
 SIGN = re.compile(r"_\|\|?_|[⊥⫫⟂]|\\(perp|bot|indep|independent|Perp|upmodels)(?![a-zA-Z])")

@@ -2,10 +2,10 @@
 
 import re
 
-from symcausal import limits
-from symcausal.errors import InputError
+from symcausal.base import limits
+from symcausal.base.errors import InputError
+from symcausal.base.source import Excerpt
 from symcausal.expr.names import Names
-from symcausal.read.source import Excerpt
 
 _SIGN = re.compile(r"∫|\bint(?=_[<{]|\s+[^\W_].*\bd\s?\w)")
 _GROUP = r"\{(?:[^{}]|\{[^{}]*\})*\}"

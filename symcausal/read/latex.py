@@ -6,13 +6,13 @@ from typing import cast
 
 from lark import Token
 
-from symcausal import limits
-from symcausal.errors import InputError
+from symcausal.base import limits
+from symcausal.base.errors import InputError
+from symcausal.base.parsing import Node, parse, place_of
+from symcausal.base.source import Excerpt
 from symcausal.expr.greek import GREEK
 from symcausal.expr.names import is_identifier, quoted
 from symcausal.read import struck
-from symcausal.read.parsing import Node, parse, place_of
-from symcausal.read.source import Excerpt
 
 Item = Token | Node
 Pieces = list[tuple[str, int]]

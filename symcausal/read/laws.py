@@ -4,10 +4,10 @@ import re
 from collections.abc import Sequence
 from contextlib import suppress
 
-from symcausal.errors import InputError
+from symcausal.base.errors import InputError
+from symcausal.base.source import Excerpt, excerpt
 from symcausal.expr.names import Names, fold
 from symcausal.read.latex import BRACED, plain_spelling
-from symcausal.read.source import Excerpt, excerpt
 
 _INSIDE = r"(?:[^()\[\]]|\((?:[^()]|\([^()]*+\))*+\))*+"
 _LAW = re.compile(rf"(?<![^\W_])(?:Pr?|pr?)\s*([_^])({BRACED}|[^\W_]+'*)\s*[(\[]({_INSIDE})[)\]]")

@@ -2,12 +2,12 @@
 
 import re
 
-from symcausal import limits
-from symcausal.errors import InputError
+from symcausal.base import limits
+from symcausal.base.errors import InputError
+from symcausal.base.source import Excerpt, Source
+from symcausal.formats.documents.scan import MATH_ENVIRONMENTS
 from symcausal.read import struck
 from symcausal.read.latex import SIZES, TEXTS, Pieces
-from symcausal.read.scan import MATH_ENVIRONMENTS
-from symcausal.read.source import Excerpt, Source
 
 # What is left of the layout. WORDS, NOTE and TAG start a single piece that holds their text.
 ROW, GAP, WORDS, NOTE, TAG = "\\\\", r"\quad", r"\text{", r"\note{", r"\tag{"

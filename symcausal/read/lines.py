@@ -6,11 +6,11 @@ from typing import cast
 
 from lark import Token
 
-from symcausal.errors import InputError
+from symcausal.base.errors import InputError
+from symcausal.base.parsing import TERM, Node, parse
+from symcausal.base.source import Excerpt
 from symcausal.read.independence import SIGN
-from symcausal.read.parsing import TERM, Node, parse
 from symcausal.read.reasons import IN_WORDS
-from symcausal.read.source import Excerpt
 from symcausal.rules.catalog import citations
 
 _KEYWORDS = {"dag": "graph", "assumption": "assume", "assumptions": "assume"}

@@ -8,12 +8,12 @@ import re
 from collections.abc import Container, Sequence
 from typing import NamedTuple
 
-from symcausal import limits
-from symcausal.errors import InputError
+from symcausal.base import limits
+from symcausal.base.errors import InputError
+from symcausal.base.parsing import unquoted
+from symcausal.base.source import Excerpt
 from symcausal.expr.names import fold, quoted
 from symcausal.read.latex import Pieces
-from symcausal.read.parsing import unquoted
-from symcausal.read.source import Excerpt
 from symcausal.read.treatments import Nearby, Treatments
 
 _NAME = r'[^\W\d_](?:(?!(?:Pr?|p)[(\[])_?[^\W_]|_\{[0-9]+\})*|"(?:[^"\n]|"")+"'

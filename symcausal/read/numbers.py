@@ -4,21 +4,21 @@ import re
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 
-from symcausal.checker.knowledge import Knowledge
-from symcausal.errors import InputError, LimitReached, listing
+from symcausal.base.errors import InputError, LimitReached, listing
+from symcausal.base.source import Excerpt
 from symcausal.expr.binding import free_symbols, substitute
 from symcausal.expr.names import Names
 from symcausal.expr.nodes import Constant, Expr, Symbol, Value, has_terms, variables_in
+from symcausal.formats.models.mechanism import HEAD, Mechanism
 from symcausal.graph.mixed import MixedGraph
 from symcausal.model.facts import Fact, mentioned_values
 from symcausal.model.joint import Joint
 from symcausal.model.network import Conditional
 from symcausal.model.numbers import parameter
+from symcausal.numeric.knowledge import Knowledge
+from symcausal.numeric.structure import assemble, require_within
 from symcausal.read.facts import event_value, implied_values, names_in_value, read_facts, with_plain_numbers
-from symcausal.read.mechanism import HEAD, Mechanism
 from symcausal.read.problem import ModelFile, Problem, graph_of, is_definition, separated
-from symcausal.read.source import Excerpt
-from symcausal.read.structure import assemble, require_within
 
 
 class Numbers:

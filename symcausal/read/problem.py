@@ -6,24 +6,24 @@ from dataclasses import dataclass, replace
 from functools import reduce
 from typing import TYPE_CHECKING
 
-from symcausal.errors import InputError
+from symcausal.base.errors import InputError
+from symcausal.base.parsing import TERM, unquoted
+from symcausal.base.source import Excerpt, Source, excerpt
 from symcausal.expr.domains import Domains
 from symcausal.expr.names import Names
 from symcausal.expr.nodes import Constant, Expectation, Expr, Prob
+from symcausal.formats.graphs.detect import read_graph
 from symcausal.graph.mixed import MixedGraph
 from symcausal.kernel.setting import Setting
 from symcausal.read.events import numeral
 from symcausal.read.expression import ExpressionReader, defines_function
-from symcausal.read.graph_formats import read_graph
 from symcausal.read.independence import read_independence
 from symcausal.read.lines import Statement
-from symcausal.read.parsing import TERM, unquoted
-from symcausal.read.source import Excerpt, Source, excerpt
 
 if TYPE_CHECKING:
-    from symcausal.checker.knowledge import Knowledge
     from symcausal.model.joint import Joint
     from symcausal.model.network import Network
+    from symcausal.numeric.knowledge import Knowledge
     from symcausal.read.numbers import Numbers
 
 _NAME = r'"(?:[^"]|"")+"|\w+'

@@ -3,13 +3,13 @@
 import re
 from collections.abc import Sequence
 
-from symcausal.errors import InputError
+from symcausal.base.errors import InputError
+from symcausal.base.source import Excerpt
 from symcausal.expr.domains import Domains
 from symcausal.expr.names import Names, fold
 from symcausal.expr.nodes import Constant
 from symcausal.read.events import numeral, split_marks
 from symcausal.read.latex import BRACED
-from symcausal.read.source import Excerpt
 
 LONGEST_RANGE = 100
 

@@ -2,11 +2,11 @@
 
 import re
 
+from symcausal.base.parsing import Unparsable
+from symcausal.base.source import Excerpt
 from symcausal.checker.claims import Reason
 from symcausal.expr.names import Names
 from symcausal.read.independence import SIGN, read_claim
-from symcausal.read.parsing import Unparsable
-from symcausal.read.source import Excerpt
 from symcausal.rules.catalog import citation_spans, citations
 
 _BETWEEN_PARTS = re.compile(

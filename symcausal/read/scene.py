@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import lru_cache
 
-from symcausal.errors import InputError
+from symcausal.base.errors import InputError
+from symcausal.base.source import Source
 from symcausal.graph.mixed import MixedGraph
 from symcausal.read.lines import Statement, read_statements
 from symcausal.read.problem import Options, Problem, graph_of, is_definition, separated
-from symcausal.read.source import Source
 
 _FIXED = {
     "graph": "graph",

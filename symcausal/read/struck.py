@@ -6,7 +6,7 @@ side it is gone. Either way the claim that it can go is judged.
 
 import re
 
-from symcausal.read.source import Excerpt
+from symcausal.base.source import Excerpt
 
 OPEN, CLOSE = "⟦", "⟧"
 COMMANDS = ("cancel", "bcancel", "xcancel")

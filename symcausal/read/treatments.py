@@ -4,10 +4,10 @@ import re
 from collections.abc import Sequence
 from functools import cached_property
 
-from symcausal.errors import InputError
+from symcausal.base.errors import InputError
+from symcausal.base.source import Excerpt
 from symcausal.expr.names import Names, fold
 from symcausal.graph.mixed import MixedGraph
-from symcausal.read.source import Excerpt
 
 Signature = tuple[str, tuple[str, ...]]  # an outcome, and the treatments in its subscript
 

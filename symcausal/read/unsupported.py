@@ -2,8 +2,8 @@
 
 import re
 
-from symcausal.errors import InputError
-from symcausal.read.source import Excerpt
+from symcausal.base.errors import InputError
+from symcausal.base.source import Excerpt
 
 _IN_TERM = r"\bP\s*[(\[][^()\[\]]{0,200}?"
 _CAUSES = (

@@ -4,8 +4,9 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from itertools import groupby, pairwise
 
+from symcausal.base.errors import InputError
+from symcausal.base.source import Excerpt, Source
 from symcausal.checker.claims import Chain, Link, Reason, Unreadable
-from symcausal.errors import InputError
 from symcausal.expr.names import Names
 from symcausal.read.expression import Side
 from symcausal.read.independence import SIGN, read_claim
@@ -13,7 +14,6 @@ from symcausal.read.lines import Statement, read_statements
 from symcausal.read.problem import Options, Problem
 from symcausal.read.reasons import IN_WORDS, read_reason, with_signs
 from symcausal.read.scene import Scene
-from symcausal.read.source import Excerpt, Source
 
 ReasonReader = Callable[[Excerpt, Names], Reason]
 

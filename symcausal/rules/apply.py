@@ -5,8 +5,8 @@ from collections.abc import Callable, Hashable, Iterator
 from contextlib import suppress
 from typing import NamedTuple
 
-from symcausal import limits
-from symcausal.errors import Budget, InputError, LimitReached
+from symcausal.base import limits
+from symcausal.base.errors import Budget, InputError, LimitReached
 from symcausal.expr.binding import all_symbols, fresh_symbol
 from symcausal.expr.nodes import (
     Event,
@@ -24,8 +24,8 @@ from symcausal.expr.nodes import (
 )
 from symcausal.expr.printer import plain
 from symcausal.graph.separation import Path
-from symcausal.kernel.prove import proves
 from symcausal.kernel.setting import Setting
+from symcausal.prover.prove import proves
 from symcausal.rules import probability as laws
 from symcausal.rules.blocks import arrange, flatten, key, merged
 from symcausal.rules.calculus import Calculus

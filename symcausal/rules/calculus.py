@@ -5,12 +5,12 @@ from contextlib import suppress
 from itertools import combinations
 from typing import NamedTuple
 
-from symcausal.errors import LimitReached
+from symcausal.base.errors import LimitReached
 from symcausal.expr.nodes import Events, Independence, Prob, is_counterfactual, variables_of
 from symcausal.graph.separation import exchangeable, holds
 from symcausal.kernel.forms import Form
-from symcausal.kernel.prove import proves_independence, term_forms
 from symcausal.kernel.setting import Setting
+from symcausal.prover.prove import proves_independence, term_forms
 from symcausal.rules import worlds
 from symcausal.rules.blocks import key
 from symcausal.rules.probability import without

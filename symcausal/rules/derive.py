@@ -8,8 +8,8 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from functools import partial
 
-from symcausal import limits
-from symcausal.errors import Budget, LimitReached
+from symcausal.base import limits
+from symcausal.base.errors import Budget, LimitReached
 from symcausal.expr.binding import all_symbols, fresh_symbol, without_means
 from symcausal.expr.nodes import (
     Constant,

@@ -5,7 +5,7 @@ from collections.abc import Container, Iterator, Sequence
 from itertools import permutations
 from typing import NamedTuple
 
-from symcausal.errors import Budget
+from symcausal.base.errors import Budget
 from symcausal.expr.nodes import (
     ONE,
     Events,

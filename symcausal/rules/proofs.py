@@ -2,12 +2,12 @@
 
 from itertools import pairwise
 
-from symcausal import limits
+from symcausal.base import limits
 from symcausal.expr.binding import free_symbols
 from symcausal.expr.nodes import Expr, events_in, is_counterfactual
-from symcausal.kernel.detours import narrowed, proves_by_detour
-from symcausal.kernel.prove import proves
 from symcausal.kernel.setting import Setting
+from symcausal.prover.detours import narrowed, proves_by_detour
+from symcausal.prover.prove import proves
 from symcausal.rules.derive import derive
 from symcausal.rules.means import means_in
 from symcausal.rules.search import connect

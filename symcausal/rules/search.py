@@ -9,12 +9,12 @@ from collections.abc import Hashable, Iterator
 from itertools import chain, count
 from typing import NamedTuple
 
-from symcausal import limits
-from symcausal.errors import Budget, LimitReached
+from symcausal.base import limits
+from symcausal.base.errors import Budget, LimitReached
 from symcausal.expr.binding import free_symbols, without_means
 from symcausal.expr.nodes import ONE, Addition, Expr, Negation, Number, Prob, Quotient, Sum, Symbol, terms_of
-from symcausal.kernel.prove import proves
 from symcausal.kernel.setting import Setting
+from symcausal.prover.prove import proves
 from symcausal.rules.blocks import Block, arrange, block_key, flatten, key, merged, split, symbols_in
 from symcausal.rules.calculus import Calculus
 from symcausal.rules.moves import Edit, Move, Mover

@@ -3,8 +3,8 @@
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 
-from symcausal import limits
-from symcausal.errors import LimitReached
+from symcausal.base import limits
+from symcausal.base.errors import LimitReached
 from symcausal.expr.binding import all_symbols, free_symbols, fresh_symbol, substitute
 from symcausal.expr.nodes import (
     Addition,

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Hashable, Sequence
 
-from symcausal.errors import LimitReached
+from symcausal.base.errors import LimitReached
 from symcausal.expr.nodes import Addition, Expr, Negation, addition
 from symcausal.rules.blocks import block_key, flatten, merged
 

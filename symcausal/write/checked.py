@@ -24,7 +24,7 @@ from symcausal.write.models import (
 from symcausal.write.steps import condition_record, justification
 
 if TYPE_CHECKING:
-    from symcausal.checker.knowledge import Comparison
+    from symcausal.numeric.knowledge import Comparison
 
 NOT_CHECKED = "not checked, since the expression before it can't be read"
 _LONGEST_GRAPH = 200  # characters

@@ -1,9 +1,9 @@
 """Checked files as plain text."""
 
+from symcausal.base.errors import diagnostic, printable
 from symcausal.checker.chains import CheckedChain, CheckedStep
 from symcausal.checker.claims import Link, Unreadable
 from symcausal.checker.files import CheckedFile
-from symcausal.errors import diagnostic, printable
 from symcausal.expr.names import Names
 from symcausal.expr.nodes import variables_in
 from symcausal.expr.printer import Printer, describe

@@ -5,8 +5,8 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
+from symcausal.base.errors import printable
 from symcausal.checker.files import CheckedFile
-from symcausal.errors import printable
 
 HEADINGS = ("file", "proved", "first false step", "wrong reasons", "goal", "most skipped", "remarks")
 

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from itertools import count
 from typing import TYPE_CHECKING, Any
 
-from symcausal.errors import InputError
+from symcausal.base.errors import InputError
 from symcausal.expr.names import quoted
 from symcausal.graph.mixed import MixedGraph
 

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from itertools import accumulate, combinations, pairwise
 from typing import NamedTuple
 
-from symcausal.errors import InputError
+from symcausal.base.errors import InputError
 from symcausal.graph import bounds
 from symcausal.graph.mixed import Edge, MixedGraph
 

@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from symcausal.errors import InputError
+from symcausal.base.errors import InputError
 from symcausal.graph import bounds
 from symcausal.graph.mixed import Edge, MixedGraph
 from symcausal.graph.separation import Path

@@ -3,7 +3,7 @@
 import re
 from html import escape
 
-from symcausal.errors import printable
+from symcausal.base.errors import printable
 from symcausal.graph.mixed import MixedGraph
 from symcausal.write.graph_layout import FONT_SIZE, RADIUS
 from symcausal.write.graph_picture import NO_MARKS, Marks, Shape, Stroke, picture

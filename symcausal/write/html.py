@@ -6,7 +6,7 @@ from functools import lru_cache
 from html import escape
 from itertools import groupby
 
-from symcausal.errors import InputError, printable
+from symcausal.base.errors import InputError, printable
 from symcausal.expr.nodes import Independence
 from symcausal.graph.mixed import MixedGraph
 from symcausal.graph.separation import Path

@@ -6,7 +6,7 @@ This reads nobody else's LaTeX. Every character ends up escaped inside a token e
 import re
 from html import escape
 
-from symcausal.errors import printable
+from symcausal.base.errors import printable
 from symcausal.expr.greek import GREEK
 from symcausal.read.latex import TEXT_CHARACTERS
 

@@ -5,13 +5,13 @@ from functools import cache
 from itertools import combinations, product
 
 import pytest
-from small_graphs import random_graph, random_questions, subsets
 
 from symcausal import Graph, InputError
 from symcausal.expr.nodes import Independence
 from symcausal.graph import bounds
 from symcausal.graph.discovery import separation_oracle
 from symcausal.graph.mixed import CycleError, MixedGraph
+from tests.graph.small_graphs import random_graph, random_questions, subsets
 
 FOUR = ("V0", "V1", "V2", "V3")
 

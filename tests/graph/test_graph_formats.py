@@ -4,11 +4,11 @@ import random
 
 import networkx as nx
 import pytest
-from small_graphs import random_graph
 
 from symcausal import Graph, InputError
 from symcausal.api.graph import graph_from_argument
 from symcausal.graph.mixed import MixedGraph
+from tests.graph.small_graphs import random_graph
 
 FRONT_DOOR = Graph("X -> Z -> Y; X <-> Y")
 AWKWARD = [

@@ -9,13 +9,13 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
-from small_graphs import random_graph
 
 from symcausal import Graph, InputError
 from symcausal.graph.mixed import MixedGraph
 from symcausal.write.graph_layout import RADIUS, Node
 from symcausal.write.graph_picture import NO_MARKS, picture
 from symcausal.write.graph_routes import points_on
+from tests.graph.small_graphs import random_graph
 
 CASES = Path(__file__).with_name("graph_cases.jsonl").read_text("utf-8").splitlines()
 SVG = "{http://www.w3.org/2000/svg}"

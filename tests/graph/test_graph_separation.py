@@ -4,12 +4,20 @@ from itertools import combinations, pairwise
 from random import Random
 
 import pytest
-from small_graphs import as_dag, d_separated, is_open, minimal, proper_paths, random_questions, subsets
 
 from symcausal import Graph, InputError
 from symcausal.expr.nodes import Independence
 from symcausal.graph.mixed import members
 from symcausal.graph.separation import connected, exchangeable, open_path, separated
+from tests.graph.small_graphs import (
+    as_dag,
+    d_separated,
+    is_open,
+    minimal,
+    proper_paths,
+    random_questions,
+    subsets,
+)
 from tests.oracle import generate
 
 

@@ -4,7 +4,14 @@ from itertools import islice, pairwise
 
 import networkx as nx
 import pytest
-from small_graphs import (
+
+from symcausal.graph.adjustment import adjustment_sets
+from symcausal.graph.criteria import CRITERIA
+from symcausal.graph.front_door import front_door_sets
+from symcausal.graph.mixed import MixedGraph
+from symcausal.graph.separation import separated
+from symcausal.graph.separators import separators
+from tests.graph.small_graphs import (
     as_dag,
     d_separated,
     is_open,
@@ -14,13 +21,6 @@ from small_graphs import (
     random_questions,
     subsets,
 )
-
-from symcausal.graph.adjustment import adjustment_sets
-from symcausal.graph.criteria import CRITERIA
-from symcausal.graph.front_door import front_door_sets
-from symcausal.graph.mixed import MixedGraph
-from symcausal.graph.separation import separated
-from symcausal.graph.separators import separators
 
 
 def meets(criterion):

@@ -1,0 +1,1 @@
+"""Sources and places, diagnostics, and limits."""

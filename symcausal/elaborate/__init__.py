@@ -1,0 +1,1 @@
+"""Notation trees to expressions and claims."""

@@ -1,0 +1,1 @@
+"""The regions of a paper, of notes or of a notebook."""

@@ -1,0 +1,124 @@
+"""What every graph reader shares: collecting variables and edges, and refusing the rest by name."""
+
+import math
+import re
+from collections.abc import Iterator, Sequence
+from itertools import product
+
+from lark import Token
+
+from symcausal.base import limits
+from symcausal.base.errors import InputError, Place, printable
+from symcausal.base.source import Excerpt
+from symcausal.graph.mixed import CycleError, Edge, MixedGraph
+from symcausal.graph.notes import Notes, Point
+
+Span = tuple[int, int]
+NOWHERE = (0, 0)
+ROLES = ("latent", "exposure", "outcome", "adjusted", "selected")
+
+_PLAIN_EDGE = re.compile(r"(\w+) ?(<?)-+> ?(\w+)")
+
+
+def span_of(token: Token) -> Span:
+    return token.start_pos or 0, token.end_pos or 0
+
+
+def arrow_with(head_at_first: bool, head_at_second: bool) -> str:
+    return (("--", "->"), ("<-", "<->"))[head_at_first][head_at_second]
+
+
+def plain_edges_in(run: Token) -> Iterator[tuple[str, str, str, Span]]:
+    """The edges in a run of statements like `A -> B`, which a grammar took as one token for speed."""
+    start = run.start_pos or 0
+    for edge in _PLAIN_EDGE.finditer(run):
+        yield edge[1], edge[2] + "->", edge[3], (start + edge.start(), start + edge.end())
+
+
+class GraphBuilder:
+    def __init__(self, text: Excerpt | None) -> None:
+        self.text = text
+        self.variables: dict[str, Span] = {}
+        self.directed: dict[Edge, Span] = {}
+        self.bidirected: list[Edge] = []
+        self.roles: dict[str, dict[str, None]] = {role: {} for role in ROLES}
+        self.positions: dict[str, Point] = {}
+        self.labels: dict[str, str] = {}
+
+    def place(self, at: Span) -> Place | None:
+        return self.text.place(*at) if self.text else None
+
+    def variable(self, name: str, at: Span) -> str:
+        if name not in self.variables:
+            if not name.strip():
+                raise InputError("a variable has no name", self.place(at))
+            if not name.isprintable() and ("\n" in name or printable(name) != name):
+                raise InputError(f"the name {name!r} holds a control character", self.place(at))
+            if len(self.variables) >= limits.GRAPH_VARIABLES:
+                raise InputError(
+                    f"the graph has more than {limits.GRAPH_VARIABLES:,} variables", self.place(at)
+                )
+            self.variables[name] = at
+        return name
+
+    def make_room(self, edges: int, at: Span) -> None:
+        if len(self.directed) + len(self.bidirected) + edges > limits.GRAPH_EDGES:
+            raise InputError(f"the graph has more than {limits.GRAPH_EDGES:,} edges", self.place(at))
+
+    def edges(self, left: Sequence[str], arrow: str, right: Sequence[str], at: Span) -> None:
+        """Join each variable on the left to each on the right."""
+        self.make_room(len(left) * len(right), at)
+        for first, second in product(left, right):
+            if arrow == "->":
+                self.directed[first, second] = at
+            elif arrow == "<-":
+                self.directed[second, first] = at
+            elif arrow != "<->":
+                kind = (
+                    "an undirected edge" if arrow == "--" else "an edge with an end that is no tail or head"
+                )
+                advice = "a causal diagram has only ->, <- and <->"
+                raise InputError(f"{first} {arrow} {second} is {kind}", self.place(at), advice)
+            elif first == second:
+                raise InputError(f"{first} <-> {first} joins a variable to itself", self.place(at))
+            else:
+                self.bidirected.append((first, second))
+
+    def edge(self, first: str, arrow: str, second: str, at: Span) -> None:
+        self.edges([self.variable(first, at)], arrow, [self.variable(second, at)], at)
+
+    def position(self, name: str, x: float, y: float) -> None:
+        if math.isfinite(x) and math.isfinite(y):
+            self.positions[name] = (x + 0.0, y + 0.0)  # adding zero turns -0.0 into 0.0
+
+    def label(self, name: str, label: str) -> None:
+        if label.strip():
+            self.labels[name] = printable(re.sub(r"[^\S ]+", " ", label))
+
+    def name_numbers_by_label(self) -> None:
+        """Programs number their nodes and put the name in the label. Not done if names would clash."""
+        new = {name: label for name, label in self.labels.items() if name.isdecimal()}
+        variables = {new.get(name, name): at for name, at in self.variables.items()}
+        if not new or len(variables) < len(self.variables):
+            return
+        self.variables = variables
+        self.directed = {(new.get(a, a), new.get(b, b)): at for (a, b), at in self.directed.items()}
+        self.bidirected = [(new.get(a, a), new.get(b, b)) for a, b in self.bidirected]
+        self.roles = {
+            role: {new.get(name, name): None for name in names} for role, names in self.roles.items()
+        }
+        self.positions = {new.get(name, name): point for name, point in self.positions.items()}
+        self.labels = {name: label for name, label in self.labels.items() if name not in new}
+
+    def graph(self) -> MixedGraph:
+        if not self.variables:
+            advice = "write a graph like X -> Z -> Y; X <-> Y; latent U"
+            raise InputError("the graph is empty", self.place(NOWHERE), advice)
+        latent, exposure, outcome, adjusted, selected = (tuple(self.roles[role]) for role in ROLES)
+        labels = {name: label for name, label in self.labels.items() if label != name}
+        notes = Notes(exposure, outcome, adjusted, selected, self.positions, labels)
+        try:
+            return MixedGraph(self.variables, self.directed, self.bidirected, latent, notes)
+        except CycleError as error:
+            place = self.place(max(map(self.directed.__getitem__, error.edges)))
+            raise (error.at(place) if place else error) from None

@@ -1,0 +1,1 @@
+"""Numeric models: mechanisms, networks and tables."""

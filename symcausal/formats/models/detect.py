@@ -1,0 +1,167 @@
+"""A model in any of its formats. Counterexamples and witnesses are read back as they were printed."""
+
+import json
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from fractions import Fraction
+from itertools import product
+from math import prod
+from typing import Any
+
+from symcausal.base.errors import InputError, Place
+from symcausal.base.parsing import TERM, unquoted
+from symcausal.base.source import Excerpt, Source
+from symcausal.expr.nodes import Constant
+from symcausal.formats.models.sheet import exact_number, value_of
+from symcausal.model.facts import shown
+from symcausal.model.network import Conditional, Network
+from symcausal.read.lines import Statement, read_statements
+from symcausal.read.problem import ModelFile
+
+_BIF = re.compile(r"^\s*(network|variable)\s[^\n{]*\s*\{", re.MULTILINE | re.IGNORECASE)
+_WORKSHEET = re.compile(r"^\s*(let|values|graph|dag|assume)\b[: ]|:=|≔|->|^\s*(P|Pr|E)[(\[].*=", re.M | re.I)
+_WORD = r'"(?:[^"]|"")+"|[^\s,=|()"]+'
+_EVENT = re.compile(rf"({_WORD})=({_WORD})")
+_HEADING = re.compile(rf"\s*P\(({_WORD})(?:\|(.*?))?\)((?: +\1=(?:{_WORD}))+)\s*$")
+_ROW = re.compile(rf"\s*((?:(?:{_WORD})=(?:{_WORD}),?\s*?)*)((?:\s+-?[0-9./]+)+)\s*$")
+_HIDDEN = re.compile(r"\(([^();]*) hidden[;)]")
+
+
+def read_models(source: Source) -> list[ModelFile]:
+    """The file's ending decides the format where it can, and the text otherwise."""
+    whole, text = source.whole(), source.text
+    ending = source.path.lower().rpartition(".")[2]
+    if not text.strip():
+        raise InputError(f"{source.path} is empty", whole.place())
+    if ending == "bif" or _BIF.search(text):
+        from symcausal.formats.models.bif import read_bif
+
+        return [ModelFile(network=read_bif(whole))]
+    if ending == "json" or text.lstrip().startswith("{"):
+        try:
+            return recorded_models(json.loads(text, parse_float=str))
+        except json.JSONDecodeError as error:
+            raise InputError(
+                f"this is not JSON: {error.msg}", whole.place(error.pos, error.pos + 1)
+            ) from None
+        except RecursionError:
+            raise InputError("the JSON is nested too deep") from None
+    if printed := [ModelFile(network=network) for network in _printed(whole)]:
+        return printed
+    if ending in ("csv", "tsv") or (ending != "causal" and not _WORKSHEET.search(text)):
+        from symcausal.formats.models.table_csv import read_table
+
+        return [ModelFile(joint=read_table(whole))]
+    return [_worksheet(whole)]
+
+
+def _worksheet(whole: Excerpt) -> ModelFile:
+    """Its claims are passed over, unless nothing is stated with `let`: then `P(E=1) = 0.7` is a fact."""
+    statements = read_statements(whole)
+    graphs = [at for at, own in enumerate(statements) if own.keyword == "graph"]
+    if graphs and not all(own.keyword for own in statements[graphs[0] : graphs[-1]]):
+        raise InputError("a model has one graph", statements[graphs[-1]].text.place())
+    declarations = [own for own in statements if own.keyword and own.keyword != "given"]
+    if not any(own.keyword == "let" and TERM.match(own.text.text) for own in declarations):
+        lone = [own for own in statements if not own.keyword and TERM.match(own.text.text)]
+        if not any(own.continues_chain for own in statements):
+            declarations += [Statement("let", own.text) for own in lone]
+    if not declarations:
+        advice = "write facts like let P(E=1) = 0.7, or mechanisms like Y := X or U"
+        raise InputError("there is no model here", whole.stripped().place(), advice)
+    return ModelFile(tuple(declarations))
+
+
+def _row(cells: Sequence[Any], size: int, name: str, place: Place | None) -> list[Fraction]:
+    try:
+        row = [exact_number(str(cell)) for cell in cells]
+    except InputError as error:
+        raise InputError(f"in the table of {name}, {error.message}", place) from None
+    if len(row) != size or min(row, default=0) < 0:
+        raise InputError(f"a row of {name} has {size} probabilities, none negative", place)
+    if sum(row) != 1:
+        raise InputError(f"a row of {name} sums to {shown(sum(row))}, not 1", place)
+    return row
+
+
+def _records(record: Any, depth: int = 0) -> Iterator[Mapping[str, Any]]:
+    if isinstance(record, Mapping) and "tables" in record:
+        yield record
+    elif isinstance(record, Mapping | list) and depth < 12:
+        for part in record.values() if isinstance(record, Mapping) else record:
+            yield from _records(part, depth + 1)
+
+
+def recorded_models(record: Any) -> list[ModelFile]:
+    """The models anywhere in a result's `to_dict()`."""
+    try:
+        models = [ModelFile(network=_recorded(own)) for own in _records(record)]
+    except (KeyError, TypeError, AttributeError) as error:
+        advice = 'a model has "values" and "tables" for each variable; a table has "parents" and "rows"'
+        lacks = f": it lacks {error}" if isinstance(error, KeyError) else ""
+        raise InputError(f"the model has the wrong shape{lacks}", advice=advice) from None
+    if not models:
+        raise InputError('there is no model here: nothing has the key "tables"')
+    return models
+
+
+def _recorded(record: Mapping[str, Any]) -> Network:
+    values = {name: tuple(value_of(str(value)) for value in own) for name, own in record["values"].items()}
+    tables = {}
+    for name, own in values.items():
+        parents, rows = tuple(record["tables"][name]["parents"]), record["tables"][name]["rows"]
+        if len(set(own)) < len(own) or len(set(parents)) < len(parents):
+            raise InputError(f"{name} has one value or parent twice")
+        if len(rows) != (count := prod(len(values[parent]) for parent in parents)):
+            raise InputError(f"the table of {name} needs {count} rows, and has {len(rows)}")
+        tables[name] = Conditional(parents, [_row(row, len(own), name, None) for row in rows])
+    return Network(values, tables, tuple(name for name in record.get("latent", ()) if name in values))
+
+
+class _PrintedTable:
+    def __init__(self, heading: re.Match[str], place: Place) -> None:
+        self.name, self.place = unquoted(heading[1]), place
+        self.parents = tuple(map(unquoted, re.findall(_WORD, heading[2] or "")))
+        self.values = tuple(value_of(unquoted(value)) for _, value in _EVENT.findall(heading[3]))
+        self.rows: dict[tuple[Constant | None, ...], list[Fraction]] = {}
+
+    def add(self, row: re.Match[str], place: Place) -> None:
+        setting = {unquoted(name): value_of(unquoted(value)) for name, value in _EVENT.findall(row[1])}
+        cells = _row(row[2].split(), len(self.values), self.name, place)
+        if self.rows.setdefault(tuple(map(setting.get, self.parents)), cells) != cells:
+            raise InputError(f"{self.name} already has another row for these values", place)
+
+    def conditional(self, tables: Mapping[str, "_PrintedTable"]) -> Conditional:
+        for parent in (parent for parent in self.parents if parent not in tables):
+            raise InputError(f"the table of {parent} is missing", self.place)
+        rows = []
+        for setting in product(*(tables[parent].values for parent in self.parents)):
+            if setting not in self.rows:
+                where = ",".join(f"{name}={v.text}" for name, v in zip(self.parents, setting, strict=True))
+                raise InputError(f"the table of {self.name} is missing its row {where}".strip(), self.place)
+            rows.append(self.rows[setting])
+        return Conditional(self.parents, rows)
+
+
+def _printed(whole: Excerpt) -> Iterator[Network]:
+    """Each run of tables, as a counterexample prints them. A caption, or a name again, starts a new model."""
+    models: list[tuple[dict[str, _PrintedTable], list[str]]] = []
+    table, caption = None, ""
+    for line in re.finditer(r"^[^\n#]*\S", whole.text, re.MULTILINE) if "P(" in whole.text else ():
+        place = whole.place(*line.span())
+        if heading := _HEADING.match(line[0]):
+            is_first = table is None
+            table = _PrintedTable(heading, place)
+            if is_first or table.name in models[-1][0]:
+                models.append(({}, hidden[1].split(", ") if (hidden := _HIDDEN.search(caption)) else []))
+            models[-1][0][table.name] = table
+        elif table and (row := _ROW.match(" " + line[0])):
+            table.add(row, place)
+        else:
+            table, caption = None, line[0]
+    for tables, latent in models:
+        yield Network(
+            {name: own.values for name, own in tables.items()},
+            {name: own.conditional(tables) for name, own in tables.items()},
+            tuple(name for name in latent if name in tables),
+        )

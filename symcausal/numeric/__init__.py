@@ -1,0 +1,1 @@
+"""Stated numbers, rounding and worked solutions."""

@@ -1,0 +1,396 @@
+"""All that is known in numbers about a problem, and the value that it gives an expression."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from fractions import Fraction
+from functools import cached_property
+from itertools import product
+from math import prod
+from typing import NamedTuple
+
+from symcausal.base.errors import Budget, InputError, LimitReached
+from symcausal.expr.binding import free_symbols, substitute
+from symcausal.expr.domains import Domains
+from symcausal.expr.nodes import (
+    Addition,
+    Constant,
+    Events,
+    Expectation,
+    Expr,
+    Negation,
+    Prob,
+    Quantity,
+    Sum,
+    Symbol,
+    Value,
+    generic_event,
+    is_causal,
+    map_children,
+    own_events,
+    variables_in,
+)
+from symcausal.expr.printer import describe, plain
+from symcausal.graph.separation import holds
+from symcausal.identification.query import identify_from
+from symcausal.identification.two_models import observed_joint
+from symcausal.kernel.setting import Setting
+from symcausal.model import bounds
+from symcausal.model.evaluate import Calculator, Evaluator, Fixed, NeedsMechanism
+from symcausal.model.facts import (
+    OTHER,
+    Fact,
+    canonical,
+    check_plainly,
+    contradiction,
+    is_entry,
+    mentioned_values,
+    partial_network,
+    with_unknowns,
+)
+from symcausal.model.implied import Implied
+from symcausal.model.joint import Joint
+from symcausal.model.network import Conditional, Network
+from symcausal.model.numbers import Cell, Undefined, is_symbolic, simplest
+from symcausal.model.tables import Table
+from symcausal.numeric.standardize import standardizations
+
+At = Mapping[Symbol, Constant]
+
+
+class Comparison(NamedTuple):
+    """The two sides at one setting of the free symbols."""
+
+    at: At
+    left: Cell
+    right: Cell
+
+    @property
+    def gap(self) -> Undefined | None:
+        return next((side for side in self[1:] if isinstance(side, Undefined)), None)
+
+    @property
+    def differs(self) -> bool:
+        return self.gap is None and simplest(self.left - self.right) != 0
+
+
+def evaluation_budget() -> Budget:
+    return Budget(bounds.EVALUATION_CELLS, "table cells")
+
+
+class _Values(dict[str, tuple[Constant, ...]]):
+    """An undeclared variable has the values that facts mention, and `OTHER`."""
+
+    def __init__(self, domains: Domains, facts: Sequence[Fact]) -> None:
+        super().__init__()
+        self.domains = domains
+        self.mentioned = mentioned_values(facts)
+
+    def __missing__(self, name: str) -> tuple[Constant, ...]:
+        self[name] = self.domains.of(name) or (*self.mentioned.get(name, ()), OTHER)
+        return self[name]
+
+
+class Knowledge:
+    """Facts, whole tables and a joint distribution, in a setting. Contradictions raise `InputError`."""
+
+    def __init__(
+        self,
+        setting: Setting,
+        facts: Sequence[Fact] = (),
+        tables: Mapping[str, Conditional] | None = None,
+        joint: Joint | None = None,
+    ) -> None:
+        self.setting, self.facts, self.tables, self.joint = setting, tuple(facts), tables or {}, joint
+        self.values = _Values(setting.domains, facts)
+        self.has_parameters = any(is_symbolic(fact.value) for fact in facts)
+        self.stated = {canonical(fact.left): fact.value for fact in facts}
+        self.network: Network | None = None
+        self.is_complete = False  # whether the network has every number
+        self._is_in_tables = False  # whether the network holds all that is known
+        self._known: dict[Expr, Cell] = {}
+        self._pending: set[Prob] = set()  # terms whose formula from experiments is being evaluated
+        self._variants: list[Knowledge] = [self]
+        check_plainly(facts, self.values)
+        self._settle()
+
+    def under(self, domains: Domains) -> "Knowledge":
+        """The same knowledge, with more variables declared."""
+        found = next((own for own in self._variants if own.setting.domains == domains), None)
+        if found is None:
+            found = Knowledge(replace(self.setting, domains=domains), self.facts, self.tables, self.joint)
+            self._variants.append(found)
+        return found
+
+    @cached_property
+    def implied(self) -> Implied:
+        return Implied(self._plain_facts, self.tables, self.values, self.setting)
+
+    @cached_property
+    def _plain_facts(self) -> list[Fact]:
+        """The facts, each without its intervention where that equals an observation."""
+        facts = []
+        for fact in self.facts:
+            formula = self.formula(fact.left) if isinstance(fact.left, Prob) else None
+            is_term = isinstance(formula, Prob) and not free_symbols(formula)
+            facts.append(fact._replace(left=formula) if is_term and isinstance(formula, Prob) else fact)
+        return facts
+
+    def _settle(self) -> None:
+        graph, loose = self.setting.graph, self._plain_facts
+        if graph and not graph.bidirected and self.joint is None:
+            known = {canonical(fact.left): fact.value for fact in loose if is_entry(fact.left, graph)}
+            check_plainly(loose, self.values)
+            loose = [
+                f for f in loose if canonical(f.left) not in known or variables_in(f.left)[0] in self.tables
+            ]
+            self.network = partial_network(graph, self.values, self.tables, known)
+            self._is_in_tables = not (loose or self.setting.assumptions)
+            if loose and self.network:
+                found = ((gap, self.implied.probability(gap)) for gap in list(self._gaps()))
+                known |= {canonical(gap): value for gap, value in found if not isinstance(value, Undefined)}
+                self.network = partial_network(graph, self.values, self.tables, known)
+            is_declared = not any(map(self.is_open, graph.names))
+            self.is_complete = self.network is not None and is_declared and not any(self._gaps())
+        if not (self.is_complete or self.joint):
+            self.implied.check(loose)
+        for fact in loose if self.network or self.joint or graph else ():
+            value = self._derived(fact.left) if isinstance(fact.left, Prob) else self._unstated(fact.left)
+            if not isinstance(value, Undefined) and simplest(value - fact.value) != 0:
+                raise contradiction(fact, value, "the rest of the model makes")
+        for fact in loose:
+            self._check_against_observation(fact)
+        for claim in self.setting.assumptions if self.is_complete and graph else ():
+            if (
+                graph
+                and claim.is_plain
+                and not holds(graph, claim)
+                and any(own.differs for own in self.compare(*claim.equation()))
+            ):
+                raise InputError(f"the model contradicts the assumption {describe(claim)}")
+
+    def _gaps(self) -> Iterator[Prob]:
+        for name, table in self.network.tables.items() if self.network else ():
+            for cell in (cell for row in table.rows for cell in row) if name not in self.tables else ():
+                if isinstance(cell, Undefined) and isinstance(cell.term, Prob):
+                    yield cell.term
+
+    def is_open(self, name: str) -> bool:
+        return self.values[name][-1] == OTHER
+
+    def _evaluator(self, network: Network) -> Evaluator:
+        return Evaluator(network, evaluation_budget(), False, simplest if self.has_parameters else None)
+
+    def cells(self, expr: Expr, symbols: Sequence[Symbol] = ()) -> list[Cell]:
+        """The value at each setting of the symbols, the last changing fastest."""
+        if prod(len(self.values[symbol.variable]) for symbol in symbols) > bounds.RESULT_ROWS:
+            raise LimitReached(f"a result of more than {bounds.RESULT_ROWS:,} rows")
+        if self.network and self.is_complete:
+            try:
+                return self._evaluator(self.network).cells(expr, symbols)
+            except NeedsMechanism:
+                pass
+        return _TermByTerm(self).cells(expr, symbols)
+
+    def value(self, expr: Expr) -> Cell:
+        return self.cells(expr)[0]
+
+    def rows(self, *expressions: Expr) -> Iterator[tuple[At, list[Cell]]]:
+        """The expressions at each setting of their free symbols, where those of one variable all differ."""
+        symbols = free_symbols(*expressions)
+        columns = [self.cells(expr, symbols) for expr in expressions]
+        for own, *cells in zip(product(*(self.values[s.variable] for s in symbols)), *columns, strict=True):
+            pairs = [(s.variable, value) for s, value in zip(symbols, own, strict=True) if value != OTHER]
+            if len(set(pairs)) == len(pairs):
+                at = dict(zip(symbols, own, strict=True))
+                yield at, [_placed(cell, at) if isinstance(cell, Undefined) else cell for cell in cells]
+
+    def compare(self, left: Expr, right: Expr) -> list[Comparison]:
+        return [Comparison(at, *cells) for at, cells in self.rows(left, right)]
+
+    def formula(self, term: Prob) -> Expr | Undefined:
+        """The term in the observed distribution."""
+        if not is_causal(term):
+            return term
+        graph = self.setting.graph
+        unlinked = Undefined("missing", term, "with no graph, nothing links it to what is observed")
+        if graph is None:
+            return next(standardizations(term, self.facts, self.setting), unlinked)
+        try:
+            found = identify_from(term, self.setting, None)
+        except InputError as error:
+            return Undefined("undecided", term, error.message)
+        if found.formula is not None and not is_causal(found.formula):
+            return found.formula
+        if found.verdict == "not_identifiable":
+            return Undefined("not_identifiable", term, "it is not identifiable in this graph")
+        return Undefined("undecided", term, found.limit or "")
+
+    def probability(self, term: Expr) -> Cell:
+        """Of a term with explicit values."""
+        key = canonical(term)
+        if key not in self._known and isinstance(term, Prob):
+            self._known[key] = self.stated[key] if key in self.stated else self._derived(term)
+        return self._known[key]
+
+    def _derived(self, term: Prob) -> Cell:
+        for name, own, _ in own_events(term):
+            if isinstance(own, Constant) and (own == OTHER or own not in self.values[name]):
+                return Undefined("missing", None if own == OTHER else term, undeclared(name))
+        gap = None
+        if self.network:
+            try:
+                (value,) = self._evaluator(self.network).cells(term)
+            except NeedsMechanism as error:
+                value = Undefined("missing", term, f"{error}; that needs a mechanism")
+            if not (isinstance(value, Undefined) and value.is_unknown):
+                return value
+            gap = value
+        is_observed = not is_causal(term)
+        if self.joint and is_observed:
+            absent = [name for name in variables_in(term) if name not in self.joint.values]
+            if not absent:
+                return self.joint.probability(term)
+            gap = Undefined("missing", term, f"the table has no variable {absent[0]}")
+        if self.is_complete or (gap and self._is_in_tables and (self.has_parameters or self.tables)):
+            value = gap if self.is_complete else self._despite_gaps(term, gap)
+        else:
+            value = self.implied.probability(term)
+        if not (isinstance(value, Undefined) and value.is_unknown):
+            return value
+        if not is_observed:
+            formula = self.formula(term)
+            value = (
+                self._beyond_observation(term, formula)
+                if isinstance(formula, Undefined)
+                else self._of_formula(formula)
+            )
+        return gap if gap and isinstance(value, Undefined) and value.is_unknown else value
+
+    def _beyond_observation(self, term: Prob, gap: Undefined) -> Cell:
+        """A term that the observed distribution doesn't give in general, but that these numbers still may."""
+        graph = self.setting.graph
+        stated = [fact.left for fact in self._plain_facts if is_causal(fact.left)]
+        experiments = [own for own in stated if isinstance(own, Prob) and own.is_simple]
+        if graph and experiments and term not in self._pending:
+            sources = [
+                Prob(_at_any_value(own.outcomes), _at_any_value(own.given), own.do) for own in experiments
+            ]
+            self._pending.add(term)
+            try:
+                found = identify_from(term, self.setting, [observed_joint(graph), *dict.fromkeys(sources)])
+                if found.formula and not isinstance(value := self._of_formula(found.formula), Undefined):
+                    return value
+            finally:
+                self._pending.remove(term)
+        has_zeros = any(fact.value in (0, 1) for fact in self.facts) or bool(
+            self.joint and self.joint.has_zeros
+        )
+        if gap.cause == "not_identifiable" and (stated or has_zeros):
+            return Undefined("undecided", term, "no formula gives it, though these numbers might fix it")
+        return gap
+
+    def _check_against_observation(self, fact: Fact) -> None:
+        """Whoever had the treatment anyway has the same outcome, which bounds what an experiment can show."""
+        term = fact.left
+        if not (isinstance(term, Prob) and term.is_simple and term.do and not term.given):
+            return
+        least, treated = self.probability(Prob(term.outcomes + term.do)), self.probability(Prob(term.do))
+        if isinstance(least, Fraction) and isinstance(fact.value, Fraction):
+            most = least + 1 - treated if isinstance(treated, Fraction) else Fraction(1)
+            if not least <= fact.value <= most:
+                raise InputError(
+                    f"contradictory facts: what is observed puts {plain(term)} between {least} and {most}",
+                    fact.place,
+                )
+
+    @cached_property
+    def _with_unknowns(self) -> tuple[Network, set[Cell]] | None:
+        return with_unknowns(self.network) if self.network else None
+
+    def _despite_gaps(self, term: Prob, gap: Undefined | None) -> Cell:
+        """The term's value if the numbers that the tables lack cancel out of it."""
+        with suppress(LimitReached):
+            if self._with_unknowns and (graph := self.setting.graph) and not is_entry(term, graph):
+                network, unknowns = self._with_unknowns
+                (value,) = Evaluator(network, evaluation_budget(), False, simplest).cells(term)
+                if not (is_symbolic(value) and value.free_symbols & unknowns):
+                    return value
+        return gap
+
+    def _of_formula(self, formula: Expr) -> Cell:
+        """A formula may have free symbols whose values don't matter, wherever it is defined."""
+        cells = self.cells(formula, free_symbols(formula))
+        return next((cell for cell in cells if not isinstance(cell, Undefined)), cells[0])
+
+    def _unstated(self, expr: Expr) -> Cell:
+        return _TermByTerm(self, uses_means=False).cells(expr)[0]
+
+    def mean(self, mean: Expr) -> Cell:
+        """Of an expectation with explicit values: as stated, by linearity, or from its terms."""
+        key = canonical(mean)
+        if key not in self._known:
+            self._known[key] = self.stated[key] if key in self.stated else self._derived_mean(mean)
+        return self._known[key]
+
+    def _derived_mean(self, mean: Expr) -> Cell:
+        value = self._unstated(mean)
+        if isinstance(value, Undefined) and isinstance(mean, Expectation):
+            if isinstance(mean.body, Addition | Negation):
+                return self.value(map_children(mean.body, lambda part: replace(mean, body=part)))
+            has_means = any(isinstance(fact.left, Expectation) for fact in self.facts)
+            for formula in standardizations(mean, self.facts, self.setting) if has_means else ():
+                if not isinstance(found := self.value(formula), Undefined):
+                    return found
+            if value.term is None:
+                return replace(value, term=mean)
+        return value
+
+
+def _at_any_value(events: Events) -> Events:
+    return tuple(generic_event(event.variable) for event in events)
+
+
+def _placed(gap: Undefined, at: At) -> Undefined:
+    return replace(gap, term=substitute(gap.term, at)) if gap.term else gap
+
+
+def undeclared(name: str) -> str:
+    return f"the values of {plain.name(name)} are not declared (write values {plain.name(name)}: 0, 1)"
+
+
+class _TermByTerm(Calculator):
+    def __init__(self, knowledge: Knowledge, uses_means: bool = True) -> None:
+        tidy = simplest if knowledge.has_parameters else None
+        super().__init__(knowledge.values, (), evaluation_budget(), tidy)
+        self.knowledge = knowledge
+        self.uses_means = uses_means
+
+    def _term(self, term: Prob, fixed: Fixed) -> list[Table]:
+        return [self._tabulated(term, self.knowledge.probability)]
+
+    def _unknown(self, name: str) -> Table:
+        return Table({}, [Undefined("missing", None, undeclared(name))])
+
+    def _quantity(self, value: Value, fixed: Fixed) -> Table:
+        if not isinstance(value, Constant) and self.knowledge.is_open(value.variable):
+            return self._unknown(value.variable)
+        return super()._quantity(value, fixed)
+
+    def _tables(self, expr: Expr, fixed: Fixed) -> list[Table]:
+        if self.uses_means and isinstance(expr, Expectation):
+            return [self._tabulated(expr, self.knowledge.mean)]
+        if self.uses_means and not isinstance(expr, Prob | Quantity) and expr in self.knowledge.stated:
+            return [Table({}, [self.knowledge.stated[expr]])]
+        for symbol in expr.symbols if isinstance(expr, Sum) else ():
+            if self.knowledge.is_open(symbol.variable):
+                return [self._unknown(symbol.variable)]
+        return super()._tables(expr, fixed)
+
+
+def arithmetic(expr: Expr) -> Cell:
+    """The value of an expression in numbers and parameters alone."""
+    calculator = _TermByTerm(Knowledge(Setting()))
+    calculator.tidy = simplest
+    value = calculator.cells(expr)[0]
+    return Fraction(value) if isinstance(value, int) else value

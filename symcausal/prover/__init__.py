@@ -1,0 +1,1 @@
+"""The search for proofs. It proposes, and the kernel decides."""

@@ -1,0 +1,1 @@
+"""Text to notation trees, which have no meaning yet."""
