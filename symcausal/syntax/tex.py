@@ -1,0 +1,15 @@
+"""TeX's tokens: a command, a macro's parameter, a run of spaces, or one character."""
+
+import re
+
+from symcausal.base.source import Excerpt
+
+Token = tuple[str, int]  # its text, and its offset in the source
+Tokens = list[Token]
+
+TOKEN = re.compile(r"\\[a-zA-Z]+|\\.|#[1-9]|\s+|.", re.S)
+
+
+def tokens_of(text: Excerpt) -> Tokens:
+    offsets = text.offsets
+    return [(match[0], offsets[match.start()]) for match in TOKEN.finditer(text.text)]
