@@ -22,17 +22,9 @@ from symcausal.expr.nodes import (
     variables_of,
 )
 from symcausal.expr.printer import Printer
+from symcausal.expr.values import rounded
 from symcausal.model.facts import OTHER, is_entry
-from symcausal.model.numbers import (
-    Cell,
-    Undefined,
-    as_tree,
-    exact_text,
-    is_symbolic,
-    rounded,
-    too_large,
-    with_decimal,
-)
+from symcausal.model.numbers import Cell, Undefined, as_tree, exact_text, is_symbolic, too_large, with_decimal
 from symcausal.numeric.knowledge import Knowledge
 from symcausal.write.latex import LatexPrinter
 from symcausal.write.models import at_record, json_value, where

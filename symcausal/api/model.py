@@ -23,16 +23,16 @@ from symcausal.checker.claims import Chain, Link
 from symcausal.checker.numeric import judge_independence
 from symcausal.expr.nodes import Event, Independence, Prob, generic_event, is_causal, variables_in
 from symcausal.expr.printer import Printer
-from symcausal.formats.models.detect import read_models, recorded_models
+from symcausal.formats.models.detect import ModelFile, read_models, recorded_models
+from symcausal.formats.models.network import Network
 from symcausal.graph.bounds import LISTED
 from symcausal.graph.projection import observed_part
 from symcausal.model.facts import OTHER
-from symcausal.model.network import Network
 from symcausal.model.numbers import as_tree
 from symcausal.numeric.knowledge import Knowledge
 from symcausal.read.independence import SIGN, read_claim
 from symcausal.read.numbers import Numbers
-from symcausal.read.problem import ModelFile, Options, Problem
+from symcausal.read.problem import Options, Problem
 from symcausal.write.latex import LatexPrinter
 from symcausal.write.models import json_value, model_lines, model_page, model_record
 from symcausal.write.page import Math, Page, Paragraph

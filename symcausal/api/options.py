@@ -10,7 +10,8 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 from symcausal.api.graph import GraphLike, as_graph
 from symcausal.base.errors import InputError
 from symcausal.base.source import Source
-from symcausal.read.problem import ModelFile, Options
+from symcausal.formats.models.detect import ModelFile
+from symcausal.read.problem import Options
 
 if TYPE_CHECKING:
     from symcausal.api.model import Model

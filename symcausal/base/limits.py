@@ -12,6 +12,9 @@ NUMBER_DIGITS = 1_000
 EXPONENT = 64
 GRAPH_VARIABLES = 50_000
 GRAPH_EDGES = 1_000_000
+MECHANISM_CELLS = 500_000  # settings of a mechanism's inputs, times its values
+MECHANISM_INTEGER = 10**18
+TABLE_VARIABLES = 1_000  # columns of a CSV file
 
 # Work past these makes a verdict undecided.
 KERNEL_WORK = 3_000_000  # atoms and mechanism events handled in one proof

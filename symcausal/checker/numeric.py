@@ -25,11 +25,11 @@ from symcausal.expr.nodes import (
     walk,
 )
 from symcausal.expr.printer import plain
+from symcausal.formats.models.network import Network
 from symcausal.kernel.setting import Setting
 from symcausal.model.counterexample import Counterexample
 from symcausal.model.evaluate import Evaluator
 from symcausal.model.facts import OTHER
-from symcausal.model.network import Network
 from symcausal.model.numbers import Undefined, numerals
 from symcausal.numeric.completions import completions
 from symcausal.numeric.knowledge import Comparison, Knowledge, evaluation_budget

@@ -6,8 +6,8 @@ import click
 
 from symcausal.api.model import Model
 from symcausal.cli.common import BAD_INPUT, finish, format_options, model_option, setting_options
+from symcausal.formats.models.detect import ModelFile
 from symcausal.read.independence import SIGN
-from symcausal.read.problem import ModelFile
 
 
 @click.command("eval")

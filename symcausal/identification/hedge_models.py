@@ -14,10 +14,10 @@ from math import prod
 from random import Random
 
 from symcausal.expr.nodes import Prob
+from symcausal.formats.models.network import Conditional, Network
 from symcausal.graph.mixed import Edge, MixedGraph
 from symcausal.graph.projection import observed_part
 from symcausal.identification.effects import effect_of, first_hedge
-from symcausal.model.network import Conditional, Network
 from symcausal.model.sampling import hidden_names, numbered
 from symcausal.model.shapes import sparsest
 from symcausal.model.witness import Question, Witness, require_small

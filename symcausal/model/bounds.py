@@ -1,10 +1,5 @@
 """Every bound on models and their evaluation. Work is counted, never timed."""
 
-# Input past these is refused.
-MECHANISM_CELLS = 500_000  # settings of a mechanism's inputs, times its values
-MECHANISM_INTEGER = 10**18
-TABLE_VARIABLES = 1_000  # columns of a CSV file
-
 # A query past these is refused.
 EVALUATION_CELLS = 60_000_000  # table cells computed for one query
 RESULT_ROWS = 100_000  # settings of the free symbols

@@ -27,12 +27,12 @@ from symcausal.expr.nodes import (
     summed,
     variables_in,
 )
+from symcausal.formats.models.network import Network
 from symcausal.graph.mixed import Edge, MixedGraph
 from symcausal.kernel.setting import Setting
 from symcausal.model.couplings import coupled_network, couplings
 from symcausal.model.evaluate import Evaluator
 from symcausal.model.mentions import Mentions
-from symcausal.model.network import Network
 from symcausal.model.sampling import ValueLists, parity_network, random_network, uniform
 from symcausal.model.shapes import allowed_graphs, effects_in, parity_sets, sparsest
 from symcausal.prover.prove import proves

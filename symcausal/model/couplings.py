@@ -13,8 +13,8 @@ from typing import NamedTuple
 
 from symcausal.base.errors import LimitReached
 from symcausal.expr.nodes import Constant
+from symcausal.formats.models.network import Conditional, Network
 from symcausal.graph.mixed import MixedGraph
-from symcausal.model.network import Conditional, Network
 from symcausal.model.sampling import ValueLists, hidden_names, numbered, random_row, uniform
 
 MOST_SETTINGS = 2_000  # of one variable's parents

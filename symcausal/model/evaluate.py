@@ -27,11 +27,11 @@ from symcausal.expr.nodes import (
     Value,
 )
 from symcausal.expr.worlds import violation
+from symcausal.formats.models.network import Network
 from symcausal.graph.separation import holds
 from symcausal.kernel.forms import VARIABLE, Mechanism
 from symcausal.kernel.terms import Unrolling, uncancelled
 from symcausal.kernel.values import Values
-from symcausal.model.network import Network
 from symcausal.model.numbers import Cell, NotANumber, Undefined, parameter_symbol, reciprocal, simplest
 from symcausal.model.tables import (
     Table,

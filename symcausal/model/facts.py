@@ -19,10 +19,10 @@ from symcausal.expr.nodes import (
     variables_of,
 )
 from symcausal.expr.printer import plain
+from symcausal.formats.models.network import Conditional, Network
 from symcausal.graph.mixed import MixedGraph
 from symcausal.model import bounds
 from symcausal.model.evaluate import ValueLists
-from symcausal.model.network import Conditional, Network
 from symcausal.model.numbers import Cell, Undefined, as_tree, is_symbolic, parameter_symbol, simplest
 
 # Stands for all the values of an undeclared variable that no fact mentions. No user's value is spelled so.

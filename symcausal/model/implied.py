@@ -24,14 +24,14 @@ from symcausal.expr.nodes import (
     Value,
 )
 from symcausal.expr.printer import plain
+from symcausal.formats.models.joint import Joint
+from symcausal.formats.models.network import Conditional
 from symcausal.graph.separation import holds
 from symcausal.kernel.setting import Setting
 from symcausal.model import bounds
 from symcausal.model.cone import Cone, Row, combined
 from symcausal.model.evaluate import ValueLists
 from symcausal.model.facts import OTHER, Fact, contradiction, entries, shown
-from symcausal.model.joint import Joint
-from symcausal.model.network import Conditional
 from symcausal.model.numbers import Cell, Undefined
 
 Variable = tuple[str, frozenset[object]]  # a name, and the world that it is in

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from decimal import Context, Decimal
+from decimal import Decimal
 from fractions import Fraction
 from typing import Any, Literal
 
@@ -20,12 +20,11 @@ from symcausal.expr.nodes import (
     walk,
 )
 from symcausal.expr.printer import plain
+from symcausal.expr.values import decimal_or_fraction, rounded
 from symcausal.model import bounds
 
 Cell = Any
 Cause = Literal["zero", "division", "missing", "not_identifiable", "undecided"]
-
-_DECIMAL_PLACES = 8  # a longer decimal is written as a fraction
 
 
 @dataclass(frozen=True)
@@ -89,11 +88,7 @@ def numerals(expressions: Iterable[Expr]) -> set[Number]:
 
 def as_tree(cell: Cell) -> Expr:
     """The cell as an expression, with a number as a decimal where a short one is exact."""
-    if is_symbolic(cell):
-        return _symbolic_tree(cell)
-    value = Fraction(cell)
-    places = next((p for p in range(_DECIMAL_PLACES + 1) if 10**p % value.denominator == 0), None)
-    return Number(value, places) if places and value > 0 else number(value)
+    return _symbolic_tree(cell) if is_symbolic(cell) else decimal_or_fraction(Fraction(cell))
 
 
 def _symbolic_tree(cell: Cell) -> Expr:
@@ -120,10 +115,6 @@ def exact_text(value: Cell) -> str:
         return str(value)
     top, bottom = (f"{Decimal(part):f}" for part in (value.numerator, value.denominator))
     return top if bottom == "1" else f"{top}/{bottom}"
-
-
-def rounded(value: Fraction, digits: int = 6) -> Decimal:
-    return Context(prec=digits).divide(Decimal(value.numerator), Decimal(value.denominator))
 
 
 def with_decimal(value: Cell) -> str:

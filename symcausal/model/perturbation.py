@@ -15,8 +15,8 @@ from random import Random
 from symcausal.base import limits
 from symcausal.expr.domains import BINARY
 from symcausal.expr.nodes import Constant, Event, Prob, generic_event, is_counterfactual, variables_of
+from symcausal.formats.models.network import Conditional, Network
 from symcausal.graph.mixed import MixedGraph
-from symcausal.model.network import Conditional, Network
 from symcausal.model.sampling import hidden_names, random_network, uniform
 from symcausal.model.witness import Question, Witness, open_symbols
 

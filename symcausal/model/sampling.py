@@ -10,8 +10,8 @@ from symcausal.base import limits
 from symcausal.base.errors import LimitReached
 from symcausal.expr.names import fold
 from symcausal.expr.nodes import Constant
+from symcausal.formats.models.network import Conditional, Network
 from symcausal.graph.mixed import Edge, MixedGraph
-from symcausal.model.network import Conditional, Network
 
 ValueLists = Mapping[str, tuple[Constant, ...]]
 

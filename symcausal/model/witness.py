@@ -9,11 +9,11 @@ from random import Random
 from symcausal.base import limits
 from symcausal.base.errors import Budget, LimitReached
 from symcausal.expr.nodes import Constant, Expr, Prob, Symbol, generic_event, variables_in
+from symcausal.formats.models.network import Network
 from symcausal.graph.mixed import MixedGraph
 from symcausal.kernel.setting import Setting
 from symcausal.model.evaluate import Evaluator
 from symcausal.model.mentions import Mentions
-from symcausal.model.network import Network
 from symcausal.model.tables import Table
 
 

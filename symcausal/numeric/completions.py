@@ -10,12 +10,12 @@ from random import Random
 from symcausal.base.errors import LimitReached
 from symcausal.expr.binding import free_symbols
 from symcausal.expr.nodes import Constant, Expr, Prob, events_in, variables_in
+from symcausal.formats.models.joint import Joint
+from symcausal.formats.models.network import Conditional, Network
 from symcausal.graph.mixed import MixedGraph
 from symcausal.model import bounds
 from symcausal.model.evaluate import Evaluator
 from symcausal.model.facts import OTHER, entries
-from symcausal.model.joint import Joint
-from symcausal.model.network import Conditional, Network
 from symcausal.model.numbers import Undefined
 from symcausal.model.sampling import hidden_names, padded, random_row
 from symcausal.numeric.knowledge import Knowledge, evaluation_budget

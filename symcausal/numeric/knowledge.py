@@ -31,6 +31,8 @@ from symcausal.expr.nodes import (
     variables_in,
 )
 from symcausal.expr.printer import describe, plain
+from symcausal.formats.models.joint import Joint
+from symcausal.formats.models.network import Conditional, Network
 from symcausal.graph.separation import holds
 from symcausal.identification.query import identify_from
 from symcausal.identification.two_models import observed_joint
@@ -49,8 +51,6 @@ from symcausal.model.facts import (
     with_unknowns,
 )
 from symcausal.model.implied import Implied
-from symcausal.model.joint import Joint
-from symcausal.model.network import Conditional, Network
 from symcausal.model.numbers import Cell, Undefined, is_symbolic, simplest
 from symcausal.model.tables import Table
 from symcausal.numeric.standardize import standardizations
@@ -250,7 +250,8 @@ class Knowledge:
         if self.joint and is_observed:
             absent = [name for name in variables_in(term) if name not in self.joint.values]
             if not absent:
-                return self.joint.probability(term)
+                share = self.joint.probability(term)
+                return Undefined("zero", term) if share is None else share
             gap = Undefined("missing", term, f"the table has no variable {absent[0]}")
         if self.is_complete or (gap and self._is_in_tables and (self.has_parameters or self.tables)):
             value = gap if self.is_complete else self._despite_gaps(term, gap)

@@ -7,11 +7,12 @@ from symcausal.base.errors import InputError, Place
 from symcausal.expr.domains import BINARY
 from symcausal.expr.names import fold
 from symcausal.expr.nodes import Constant, Prob, variables_in, variables_of
-from symcausal.formats.models.mechanism import Mechanism, in_order
+from symcausal.expr.values import in_order
+from symcausal.formats.models.mechanism import Mechanism
+from symcausal.formats.models.network import Conditional
 from symcausal.graph.mixed import CycleError, Edge, MixedGraph
 from symcausal.graph.projection import project
 from symcausal.model.facts import Fact, mentioned_values
-from symcausal.model.network import Conditional
 
 Values = dict[str, tuple[Constant, ...]]
 

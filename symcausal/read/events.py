@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from decimal import Decimal
 from typing import NamedTuple, cast
 
 from lark import Token
@@ -14,11 +13,7 @@ from symcausal.base.source import Excerpt, excerpt
 from symcausal.expr.domains import BINARY, Domains
 from symcausal.expr.names import Names, fold
 from symcausal.expr.nodes import Constant, Event, Events, Outcome, Symbol, Value
-
-TRUTH = {
-    **dict.fromkeys("0 no n false f off absent negative".split(), 0),
-    **dict.fromkeys("1 yes y true t on present positive".split(), 1),
-}
+from symcausal.expr.values import TRUTH, numeral
 
 
 class Scope(NamedTuple):
@@ -45,15 +40,6 @@ def split_marks(token: str) -> tuple[str, str]:
     spelling = token.replace("^{*}", "*").replace("^*", "*") if token[-1] != '"' else token
     stem = spelling.rstrip("'*")
     return unquoted(stem), spelling[len(stem) :]
-
-
-def numeral(text: str) -> Constant:
-    """A number as a value, spelled one way: 1.0 and 01 are 1."""
-    if len(text) > limits.NUMBER_DIGITS:
-        raise InputError(f"more than {limits.NUMBER_DIGITS:,} digits")
-    digits = f"{Decimal(text):f}"
-    digits = digits.rstrip("0").rstrip(".") if "." in digits else digits
-    return Constant("0" if digits == "-0" else digits)
 
 
 class EventReader:

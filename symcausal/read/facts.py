@@ -11,7 +11,7 @@ from symcausal.base.source import Excerpt
 from symcausal.expr.binding import free_symbols, substitute
 from symcausal.expr.domains import BINARY, Domains
 from symcausal.expr.nodes import Constant, Expr, Symbol, has_terms
-from symcausal.formats.models.mechanism import in_order, truth_values
+from symcausal.expr.values import in_order, truth_values
 from symcausal.model.facts import Fact, mentioned_values, rows_of
 from symcausal.model.numbers import Undefined, numerals, simplest
 from symcausal.numeric.knowledge import arithmetic

@@ -5,20 +5,40 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 
 from symcausal.base.errors import InputError, LimitReached, listing
+from symcausal.base.parsing import TERM
 from symcausal.base.source import Excerpt
 from symcausal.expr.binding import free_symbols, substitute
 from symcausal.expr.names import Names
 from symcausal.expr.nodes import Constant, Expr, Symbol, Value, has_terms, variables_in
+from symcausal.formats.models.detect import ModelFile
+from symcausal.formats.models.joint import Joint
 from symcausal.formats.models.mechanism import HEAD, Mechanism
+from symcausal.formats.models.network import Conditional
 from symcausal.graph.mixed import MixedGraph
 from symcausal.model.facts import Fact, mentioned_values
-from symcausal.model.joint import Joint
-from symcausal.model.network import Conditional
 from symcausal.model.numbers import parameter
 from symcausal.numeric.knowledge import Knowledge
 from symcausal.numeric.structure import assemble, require_within
 from symcausal.read.facts import event_value, implied_values, names_in_value, read_facts, with_plain_numbers
-from symcausal.read.problem import ModelFile, Problem, graph_of, is_definition, separated
+from symcausal.read.lines import Statement, read_statements
+from symcausal.read.problem import Problem, graph_of, is_definition, separated
+
+
+def _declarations(whole: Excerpt) -> list[Statement]:
+    """A model's claims are ignored, unless nothing is stated with `let`: then `P(E=1) = 0.7` is a fact."""
+    statements = read_statements(whole)
+    graphs = [at for at, own in enumerate(statements) if own.keyword == "graph"]
+    if graphs and not all(own.keyword for own in statements[graphs[0] : graphs[-1]]):
+        raise InputError("a model has one graph", statements[graphs[-1]].text.place())
+    declarations = [own for own in statements if own.keyword and own.keyword != "given"]
+    if not any(own.keyword == "let" and TERM.match(own.text.text) for own in declarations):
+        lone = [own for own in statements if not own.keyword and TERM.match(own.text.text)]
+        if not any(own.continues_chain for own in statements):
+            declarations += [Statement("let", own.text) for own in lone]
+    if not declarations:
+        advice = "write facts like let P(E=1) = 0.7, or mechanisms like Y := X or U"
+        raise InputError("there is no model here", whole.stripped().place(), advice)
+    return declarations
 
 
 class Numbers:
@@ -39,10 +59,12 @@ class Numbers:
     def mechanisms(self) -> list[str]:
         return [text.text.strip() for text in self._mechanisms]
 
-    def load(self, model: ModelFile) -> None:
+    def load(self, model: ModelFile) -> list[Statement]:
+        """Take the model's graph and tables, and return its declarations."""
+        declarations = _declarations(model.worksheet) if model.worksheet else []
         problem, stated = self.problem, self.problem.setting.graph
         self.is_model = True
-        own = model.network.graph if model.network else graph_of(model.declarations)
+        own = model.network.graph if model.network else graph_of(declarations)
         if own:
             if stated:
                 require_within(own, stated)
@@ -53,6 +75,7 @@ class Numbers:
             self._declare(model.network.values)
         if model.joint:
             self._load_joint(model.joint, stated)
+        return declarations
 
     def _load_joint(self, joint: Joint, graph: MixedGraph | None) -> None:
         """A variable that the table lacks is latent, and a column that the graph lacks is summed out."""

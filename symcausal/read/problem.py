@@ -12,17 +12,16 @@ from symcausal.base.source import Excerpt, Source, excerpt
 from symcausal.expr.domains import Domains
 from symcausal.expr.names import Names
 from symcausal.expr.nodes import Constant, Expectation, Expr, Prob
+from symcausal.expr.values import numeral
 from symcausal.formats.graphs.detect import read_graph
+from symcausal.formats.models.detect import ModelFile
 from symcausal.graph.mixed import MixedGraph
 from symcausal.kernel.setting import Setting
-from symcausal.read.events import numeral
 from symcausal.read.expression import ExpressionReader, defines_function
 from symcausal.read.independence import read_independence
 from symcausal.read.lines import Statement
 
 if TYPE_CHECKING:
-    from symcausal.model.joint import Joint
-    from symcausal.model.network import Network
     from symcausal.numeric.knowledge import Knowledge
     from symcausal.read.numbers import Numbers
 
@@ -34,15 +33,6 @@ _LET_KEYWORD = re.compile(r"\s*(let|values) (?!\s*:?=)")
 _DEFINITION = re.compile(
     rf"\s*(?!{TERM.pattern})[\\\w{{}}'^]+(\([^()=|]*\))?\s*(=|:=(.*({TERM.pattern})|\s*0?\.[0-9]+\s*$))"
 )
-
-
-@dataclass(frozen=True)
-class ModelFile:
-    """A model as it was read: a worksheet's declarations, whole tables, or a joint distribution."""
-
-    declarations: tuple[Statement, ...] = ()
-    network: "Network | None" = None
-    joint: "Joint | None" = None
 
 
 @dataclass(frozen=True)
@@ -97,8 +87,7 @@ class Problem:
             own = excerpt(text, "<let>").part(keyword.end() if keyword else 0)
             stated.append(Statement(keyword[1] if keyword else "let", own))
         if model:
-            self._numbers().load(model)
-            stated[:0] = model.declarations
+            stated[:0] = self._numbers().load(model)
         self.declare([*stated, *statements])
 
     def _numbers(self) -> "Numbers":

@@ -8,7 +8,8 @@ from symcausal.base.source import Excerpt
 from symcausal.expr.domains import Domains
 from symcausal.expr.names import Names, fold
 from symcausal.expr.nodes import Constant
-from symcausal.read.events import numeral, split_marks
+from symcausal.expr.values import numeral
+from symcausal.read.events import split_marks
 from symcausal.read.latex import BRACED
 
 LONGEST_RANGE = 100

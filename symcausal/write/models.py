@@ -8,8 +8,8 @@ from typing import Any
 from symcausal.expr.names import Names
 from symcausal.expr.nodes import Constant, Event, Symbol
 from symcausal.expr.printer import Printer
+from symcausal.formats.models.network import Network
 from symcausal.model.counterexample import Counterexample
-from symcausal.model.network import Network
 from symcausal.model.numbers import exact_text
 from symcausal.write.latex import LatexPrinter
 from symcausal.write.page import Math, Page, Paragraph

@@ -15,10 +15,9 @@ from symcausal.base.parsing import Node, parse, place_of
 from symcausal.base.source import Excerpt
 from symcausal.expr.names import Names, fold
 from symcausal.expr.nodes import Constant
-from symcausal.formats.models.sheet import exact_number, value_of
+from symcausal.formats.models.network import Conditional, Network
+from symcausal.formats.models.sheet import exact_number, number_text, value_of
 from symcausal.graph.mixed import CycleError
-from symcausal.model.facts import shown
-from symcausal.model.network import Conditional, Network
 
 _COMMENT = re.compile(r"//[^\n]*|/\*.*?\*/", re.DOTALL)
 _SINGLE_PRECISION = Fraction(1, 100_000)  # numbers that were once floats have more digits than accuracy
@@ -39,7 +38,7 @@ def _rescaled(written: Sequence[str]) -> list[Fraction]:
         return row
     places = max(len(text.partition(".")[2]) for text in written)
     if abs(total - 1) >= max(_SINGLE_PRECISION, min(_COARSEST, Fraction(len(row), 2 * 10**places))):
-        raise InputError(f"this row sums to {shown(total)}, not 1")
+        raise InputError(f"this row sums to {number_text(total)}, not 1")
     return [cell / total for cell in row]
 
 

@@ -3,20 +3,19 @@
 import json
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from fractions import Fraction
 from itertools import product
 from math import prod
 from typing import Any
 
 from symcausal.base.errors import InputError, Place
-from symcausal.base.parsing import TERM, unquoted
+from symcausal.base.parsing import unquoted
 from symcausal.base.source import Excerpt, Source
 from symcausal.expr.nodes import Constant
-from symcausal.formats.models.sheet import exact_number, value_of
-from symcausal.model.facts import shown
-from symcausal.model.network import Conditional, Network
-from symcausal.read.lines import Statement, read_statements
-from symcausal.read.problem import ModelFile
+from symcausal.formats.models.joint import Joint
+from symcausal.formats.models.network import Conditional, Network
+from symcausal.formats.models.sheet import exact_number, number_text, value_of
 
 _BIF = re.compile(r"^\s*(network|variable)\s[^\n{]*\s*\{", re.MULTILINE | re.IGNORECASE)
 _WORKSHEET = re.compile(r"^\s*(let|values|graph|dag|assume)\b[: ]|:=|≔|->|^\s*(P|Pr|E)[(\[].*=", re.M | re.I)
@@ -25,6 +24,15 @@ _EVENT = re.compile(rf"({_WORD})=({_WORD})")
 _HEADING = re.compile(rf"\s*P\(({_WORD})(?:\|(.*?))?\)((?: +\1=(?:{_WORD}))+)\s*$")
 _ROW = re.compile(rf"\s*((?:(?:{_WORD})=(?:{_WORD}),?\s*?)*)((?:\s+-?[0-9./]+)+)\s*$")
 _HIDDEN = re.compile(r"\(([^();]*) hidden[;)]")
+
+
+@dataclass(frozen=True)
+class ModelFile:
+    """A model as it was read: the text of a worksheet, whole tables, or a joint distribution."""
+
+    worksheet: Excerpt | None = None
+    network: Network | None = None
+    joint: Joint | None = None
 
 
 def read_models(source: Source) -> list[ModelFile]:
@@ -52,24 +60,7 @@ def read_models(source: Source) -> list[ModelFile]:
         from symcausal.formats.models.table_csv import read_table
 
         return [ModelFile(joint=read_table(whole))]
-    return [_worksheet(whole)]
-
-
-def _worksheet(whole: Excerpt) -> ModelFile:
-    """Its claims are passed over, unless nothing is stated with `let`: then `P(E=1) = 0.7` is a fact."""
-    statements = read_statements(whole)
-    graphs = [at for at, own in enumerate(statements) if own.keyword == "graph"]
-    if graphs and not all(own.keyword for own in statements[graphs[0] : graphs[-1]]):
-        raise InputError("a model has one graph", statements[graphs[-1]].text.place())
-    declarations = [own for own in statements if own.keyword and own.keyword != "given"]
-    if not any(own.keyword == "let" and TERM.match(own.text.text) for own in declarations):
-        lone = [own for own in statements if not own.keyword and TERM.match(own.text.text)]
-        if not any(own.continues_chain for own in statements):
-            declarations += [Statement("let", own.text) for own in lone]
-    if not declarations:
-        advice = "write facts like let P(E=1) = 0.7, or mechanisms like Y := X or U"
-        raise InputError("there is no model here", whole.stripped().place(), advice)
-    return ModelFile(tuple(declarations))
+    return [ModelFile(whole)]
 
 
 def _row(cells: Sequence[Any], size: int, name: str, place: Place | None) -> list[Fraction]:
@@ -80,7 +71,7 @@ def _row(cells: Sequence[Any], size: int, name: str, place: Place | None) -> lis
     if len(row) != size or min(row, default=0) < 0:
         raise InputError(f"a row of {name} has {size} probabilities, none negative", place)
     if sum(row) != 1:
-        raise InputError(f"a row of {name} sums to {shown(sum(row))}, not 1", place)
+        raise InputError(f"a row of {name} sums to {number_text(sum(row, Fraction(0)))}, not 1", place)
     return row
 
 

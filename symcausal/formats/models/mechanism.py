@@ -14,32 +14,16 @@ from symcausal.base import limits
 from symcausal.base.errors import InputError, listing
 from symcausal.base.parsing import Node, parse, place_of, unquoted
 from symcausal.base.source import Excerpt
-from symcausal.expr.domains import BINARY
 from symcausal.expr.names import Names, fold
 from symcausal.expr.nodes import Constant
-from symcausal.model import bounds
-from symcausal.model.network import Conditional
-from symcausal.model.numbers import rounded
-from symcausal.read.events import TRUTH, numeral
+from symcausal.expr.values import TRUTH, in_order, numeral, rounded, truth_values
+from symcausal.formats.models.network import Conditional
 
 State = Mapping[str, Any]  # each input's value: a number, or a word
 Function = Callable[[State], Any]
 
 HEAD = re.compile(r'\s*("[^"]+"|[^\W\d_][\w{}]*)\s*(?::=|≔)')
 _EXAMPLE = "write mechanisms like Y := (X and F) or U, or Y := X + 1 if U = 1 else 0"
-
-
-def truth_values(values: Sequence[Constant]) -> tuple[Constant, Constant] | None:
-    """The false and the true value, if the values are such a pair."""
-    by_truth = {TRUTH.get(fold(value.text)): value for value in values}
-    return (by_truth[0], by_truth[1]) if len(values) == 2 and set(by_truth) == {0, 1} else None
-
-
-def in_order(values: Sequence[Constant]) -> tuple[Constant, ...]:
-    """The values that were seen: numbers ascending, words as they came, and 0 and 1 always together."""
-    if set(values) <= set(BINARY):
-        return BINARY
-    return tuple(sorted(dict.fromkeys(values), key=lambda value: (value.number is None, value.number or 0)))
 
 
 def _truth(value: Any) -> int:
@@ -57,8 +41,8 @@ def _numeric(function: Callable[..., Any]) -> Callable[..., Any]:
             result = function(*operands)
         except ZeroDivisionError:
             raise InputError("the mechanism divides by zero") from None
-        if max(abs(result.numerator), result.denominator) > bounds.MECHANISM_INTEGER:
-            raise InputError(f"the mechanism reaches a number past {bounds.MECHANISM_INTEGER:,}")
+        if max(abs(result.numerator), result.denominator) > limits.MECHANISM_INTEGER:
+            raise InputError(f"the mechanism reaches a number past {limits.MECHANISM_INTEGER:,}")
         return result.numerator if result.denominator == 1 else result
 
     return checked
@@ -221,9 +205,9 @@ class Mechanism:
         return own, Conditional(tuple(self.inputs), cast(list[list[Fraction]], [rows[o] for o in outputs]))
 
     def _refuse_past_limit(self, cells: int) -> None:
-        if cells > bounds.MECHANISM_CELLS:
+        if cells > limits.MECHANISM_CELLS:
             raise InputError(
-                f"the table of this mechanism would have more than {bounds.MECHANISM_CELLS:,} cells",
+                f"the table of this mechanism would have more than {limits.MECHANISM_CELLS:,} cells",
                 self.place,
                 "split it into several mechanisms with fewer inputs",
             )

@@ -11,8 +11,9 @@ from symcausal.base import limits
 from symcausal.base.errors import InputError, Place
 from symcausal.base.source import Excerpt
 from symcausal.expr.nodes import Constant
+from symcausal.expr.printer import plain
+from symcausal.expr.values import decimal_or_fraction, numeral
 from symcausal.formats.csv_rows import Row, csv_rows
-from symcausal.read.events import numeral
 
 _SEPARATORS = ";\t|,"  # in a tie the comma loses, since it may be a decimal mark
 _ROWS_SEARCHED = 200
@@ -25,6 +26,10 @@ def exact_number(text: str) -> Fraction:
     if len(text) > limits.NUMBER_DIGITS or not _NUMBER.fullmatch(text):
         raise InputError(f"{text[:40] or 'an empty cell'} is not a number")
     return Fraction(text)
+
+
+def number_text(value: Fraction) -> str:
+    return plain(decimal_or_fraction(value))
 
 
 def value_of(text: str) -> Constant:

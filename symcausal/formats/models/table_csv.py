@@ -8,16 +8,15 @@ from itertools import islice, product
 from math import prod
 from typing import NamedTuple
 
+from symcausal.base import limits
 from symcausal.base.errors import InputError, listing
 from symcausal.base.source import Excerpt
 from symcausal.expr.names import Names, fold
 from symcausal.expr.nodes import Constant
+from symcausal.expr.values import in_order, truth_values
 from symcausal.formats.csv_rows import Row
-from symcausal.formats.models.mechanism import in_order, truth_values
-from symcausal.formats.models.sheet import Sheet, exact_number, value_of
-from symcausal.model import bounds
-from symcausal.model.facts import shown
-from symcausal.model.joint import Joint
+from symcausal.formats.models.joint import Joint
+from symcausal.formats.models.sheet import Sheet, exact_number, number_text, value_of
 
 _COUNT = re.compile(
     r"n|#|counts?|freq|frequenc(y|ies)|weights?|(number|num)(of.+)?|no\.?of.+|n(obs|cases)", re.I
@@ -240,9 +239,9 @@ def read_table(text: Excerpt) -> Joint:
             line.cells.insert(0, line.cells.pop(corner))
     start = _grid_start(sheet)
     names, entries = _listed(sheet, notes) if start is None else _grid(sheet, start)
-    if not entries or not 0 < len(names) <= bounds.TABLE_VARIABLES:
+    if not entries or not 0 < len(names) <= limits.TABLE_VARIABLES:
         raise InputError(
-            f"a table has rows, and 1 to {bounds.TABLE_VARIABLES:,} variables", sheet.place(sheet.header)
+            f"a table has rows, and 1 to {limits.TABLE_VARIABLES:,} variables", sheet.place(sheet.header)
         )
     axes = [
         _Axis(name, list(dict.fromkeys(e.labels[at] for e in entries)), sheet)
@@ -317,7 +316,9 @@ def _weights(
         if abs(total - numbers[written]) > slack:
             where = ", ".join(f"{name}={value.text}" for name, value in zip(names, cell, strict=True))
             subject = f"the total for {where}" if where else "the grand total"
-            raise InputError(f"wrong margin: {subject} is {shown(total)}, not {written}", sheet.place(line))
+            raise InputError(
+                f"wrong margin: {subject} is {number_text(total)}, not {written}", sheet.place(line)
+            )
     total = Fraction(sum(weights.values()))
     if not total:
         raise InputError("every count is zero", sheet.place(sheet.header))
@@ -325,6 +326,6 @@ def _weights(
         absent = _first_absent(joint)
         advice = f"a row is missing for {absent}" if absent else "counts are whole numbers"
         raise InputError(
-            f"the probabilities sum to {shown(total)}, not 1", sheet.place(entries[-1].line), advice
+            f"the probabilities sum to {number_text(total)}, not 1", sheet.place(entries[-1].line), advice
         )
     return weights

@@ -7,7 +7,6 @@ from fractions import Fraction
 from math import prod
 
 from symcausal.expr.nodes import Constant, Events, Prob
-from symcausal.model.numbers import Cell, Undefined
 
 Weights = Mapping[tuple[Constant, ...], Fraction | int]
 
@@ -40,10 +39,10 @@ class Joint:
         pairs = sorted({(name, value) for name, value, _ in events if isinstance(value, Constant)})
         return self.margin([name for name, _ in pairs]).get(tuple(value for _, value in pairs), 0)
 
-    def probability(self, term: Prob) -> Cell:
-        """Of a term with explicit values and no intervention."""
+    def probability(self, term: Prob) -> Fraction | None:
+        """Of a term with explicit values and no intervention. None if its condition never holds."""
         whole = self.weight(term.given)
-        return Fraction(self.weight(term.outcomes + term.given)) / whole if whole else Undefined("zero", term)
+        return Fraction(self.weight(term.outcomes + term.given)) / whole if whole else None
 
     def renamed(self, names: Mapping[str, str]) -> "Joint":
         """The margin over the variables that are given new names."""
