@@ -15,6 +15,7 @@ from symcausal.api.result import BAD_INPUT, OK, Result
 from symcausal.api.simplification import simplify
 from symcausal.api.typeset import Typeset
 from symcausal.api.workers import as_input_error
+from symcausal.base import limits
 from symcausal.base.errors import InputError, listing
 from symcausal.base.source import Source
 from symcausal.read.independence import SIGN
@@ -22,7 +23,6 @@ from symcausal.read.independence import SIGN
 Request = Mapping[str, Any]
 Record = dict[str, Any]
 
-LINE_BYTES = 2_000_000
 _CACHED_GRAPH_CHARACTERS = 2_000
 
 _SETTING = ("id", "command", "graph", "assume", "let", "binary")
@@ -96,8 +96,8 @@ def _once_each(pairs: Iterable[tuple[str, Any]]) -> Record:
 def _request(line: Request | str | bytes) -> Record:
     found: object = line
     if isinstance(line, str | bytes):
-        if len(line) > LINE_BYTES:
-            raise InputError(f"the line is longer than {LINE_BYTES:,} bytes")
+        if len(line) > limits.BATCH_LINE_BYTES:
+            raise InputError(f"the line is longer than {limits.BATCH_LINE_BYTES:,} bytes")
         try:
             text = line if isinstance(line, str) else line.decode("utf-8-sig")
             found = json.loads(

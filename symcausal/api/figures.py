@@ -4,14 +4,13 @@ from symcausal.api.derivation import Derivation
 from symcausal.api.equality import Equality
 from symcausal.api.identification import Estimand
 from symcausal.api.result import Result
+from symcausal.base import limits
 from symcausal.base.errors import listing
 from symcausal.rules.catalog import title
 from symcausal.write.graph_picture import Marks
 from symcausal.write.html import condition_figure, figure, prose, side_by_side
 from symcausal.write.latex import LatexPrinter
 from symcausal.write.mathml import mathml
-
-_MOST_FIGURES = 40
 
 
 def figures(result: Result, steps: bool) -> str:
@@ -53,5 +52,5 @@ def _cut_graphs(proof: Derivation | None) -> list[str]:
         condition_figure(
             graph, condition, f"step {number}, {title(rule)}: {mathml(printer.condition(condition))}"
         )
-        for number, rule, condition in ruled[:_MOST_FIGURES]
+        for number, rule, condition in ruled[: limits.PROOF_FIGURES]
     ]

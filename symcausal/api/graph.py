@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING, Any, Protocol, runtime_checkable
 
 from symcausal.api.graph_names import Variables, mask
 from symcausal.api.graph_questions import Questions
+from symcausal.base import limits
 from symcausal.base.errors import InputError
 from symcausal.base.source import Source
 from symcausal.formats.graphs.detect import read_graph
-from symcausal.graph.bounds import LISTED
 from symcausal.graph.mixed import MixedGraph
 from symcausal.graph.projection import project
 from symcausal.write import graph_formats
@@ -61,7 +61,7 @@ class Graph(Questions):
 
     @staticmethod
     def discover(
-        independencies: "Statements", variables: Variables | None = None, *, limit: int | None = LISTED
+        independencies: "Statements", variables: Variables | None = None, *, limit: int | None = limits.LISTED
     ) -> "EquivalenceClass":
         """The DAGs that imply just these independencies and their consequences, or the reason that none does.
 
@@ -124,7 +124,7 @@ class Graph(Questions):
 
         return Equivalence(self.diagram, as_graph(other).diagram)
 
-    def cpdag(self, *, limit: int | None = LISTED) -> "EquivalenceClass":
+    def cpdag(self, *, limit: int | None = limits.LISTED) -> "EquivalenceClass":
         """The CPDAG, as an iterator of the equivalent DAGs over the observed variables."""
         from symcausal.api.graph_classes import EquivalenceClass
         from symcausal.graph.equivalence import equivalent_dag

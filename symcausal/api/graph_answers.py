@@ -6,10 +6,10 @@ from collections.abc import Container, Iterator, Sequence
 from itertools import islice
 from typing import Any, Generic, TypeVar
 
+from symcausal.base import limits
 from symcausal.base.errors import InputError, printable
 from symcausal.expr.names import quoted
 from symcausal.expr.nodes import Independence
-from symcausal.graph import bounds
 from symcausal.graph.mixed import MixedGraph
 
 Item = TypeVar("Item")
@@ -157,7 +157,7 @@ class Listing(Answer, Generic[Item]):
 
 def checked_limit(limit: int | None) -> int | None:
     if limit is not None and limit < 1:
-        raise InputError(f"the limit is {limit}", advice=f"give at least 1; the default is {bounds.LISTED}")
+        raise InputError(f"the limit is {limit}", advice=f"give at least 1; the default is {limits.LISTED}")
     return limit
 
 

@@ -9,8 +9,8 @@ from functools import cache
 from typing import TYPE_CHECKING
 
 from symcausal.api.graph_names import Variables, disjoint, mask
+from symcausal.base import limits
 from symcausal.base.errors import InputError
-from symcausal.graph.bounds import LISTED
 from symcausal.graph.mixed import MixedGraph, mask_of
 
 if TYPE_CHECKING:
@@ -45,7 +45,7 @@ class Questions:
         return Connection(self.diagram, *map(mask_of, disjoint(self.diagram, 1, xs, given)))
 
     def independencies(
-        self, given: Variables | None = (), *, every: bool = False, limit: int | None = LISTED
+        self, given: Variables | None = (), *, every: bool = False, limit: int | None = limits.LISTED
     ) -> "Independencies":
         """The implied independencies, with `given` observed: for each pair, one for each minimal separator.
 
@@ -65,7 +65,7 @@ class Questions:
         include: Variables | None = (),
         exclude: Variables | None = (),
         *,
-        limit: int | None = LISTED,
+        limit: int | None = limits.LISTED,
     ) -> "MinimalSets":
         """An iterator of the minimal separators, which also has `first()` and `smallest()`.
 
@@ -85,7 +85,7 @@ class Questions:
         include: Variables | None = (),
         exclude: Variables | None = (),
         *,
-        limit: int | None = LISTED,
+        limit: int | None = limits.LISTED,
     ) -> "MinimalSets":
         """As `minimal_separators`, for the sets Z with P(y|do(x)) = sum_<z> P(y|x,z) P(z) in every model."""
         return self._search("adjustment set", xs, ys, include, exclude, limit)
@@ -97,7 +97,7 @@ class Questions:
         include: Variables | None = (),
         exclude: Variables | None = (),
         *,
-        limit: int | None = LISTED,
+        limit: int | None = limits.LISTED,
     ) -> "MinimalSets":
         """As `minimal_separators`, for the sets that meet Pearl's front-door criterion."""
         return self._search("front-door set", xs, ys, include, exclude, limit)

@@ -14,10 +14,10 @@ from symcausal.api.graph_answers import (
     inline_svg,
     spelled,
 )
+from symcausal.base import limits
 from symcausal.base.errors import InputError
 from symcausal.expr.names import quoted
 from symcausal.expr.nodes import Independence
-from symcausal.graph import bounds
 from symcausal.graph.independencies import all_independencies, pair_independencies
 from symcausal.graph.mixed import MixedGraph
 from symcausal.graph.paths import Triple, all_paths, given_descendants, triples
@@ -85,7 +85,7 @@ class Separation(Answer):
         claim = self.claim
         return None if self.separated else open_path(self.graph, Independence(claim.y, claim.x, claim.given))
 
-    def paths(self, limit: int | None = bounds.LISTED) -> "Paths":
+    def paths(self, limit: int | None = limits.LISTED) -> "Paths":
         """Every path between the sets, with each triple on it explained."""
         return Paths(self, limit)
 
@@ -180,9 +180,9 @@ class Independencies(Listing[Independence]):
         super().__init__(limit)
         self.graph, self.observed, self.every = graph, observed, every
         free = (graph.everything & ~graph.latent & ~observed).bit_count()
-        if every and free > bounds.ALL_INDEPENDENCIES_VARIABLES:
+        if every and free > limits.ALL_INDEPENDENCIES_VARIABLES:
             raise InputError(
-                f"every set is tried for at most {bounds.ALL_INDEPENDENCIES_VARIABLES} variables, "
+                f"every set is tried for at most {limits.ALL_INDEPENDENCIES_VARIABLES} variables, "
                 f"not {free:,}",
                 advice="list the minimal statements instead",
             )

@@ -16,6 +16,7 @@ from symcausal.api.graph_names import Variables, spellings
 from symcausal.api.options import ModelLike, Texts, options_of
 from symcausal.api.report import CheckedFile, Report
 from symcausal.api.result import Result
+from symcausal.base import limits
 from symcausal.base.errors import InputError, LimitReached, printable
 from symcausal.base.source import Source
 from symcausal.checker.chains import check_chain
@@ -25,7 +26,6 @@ from symcausal.expr.nodes import Event, Independence, Prob, generic_event, is_ca
 from symcausal.expr.printer import Printer
 from symcausal.formats.models.detect import ModelFile, read_models, recorded_models
 from symcausal.formats.models.network import Network
-from symcausal.graph.bounds import LISTED
 from symcausal.graph.projection import observed_part
 from symcausal.model.facts import OTHER
 from symcausal.model.numbers import as_tree
@@ -196,7 +196,7 @@ class Model(Result):
         return Report([CheckedFile("<claim>", [check_chain(chain)])])
 
     def discover(
-        self, variables: Variables | None = None, *, limit: int | None = LISTED
+        self, variables: Variables | None = None, *, limit: int | None = limits.LISTED
     ) -> "EquivalenceClass":
         """The DAGs that imply just the independencies of this distribution."""
         names = (

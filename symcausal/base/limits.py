@@ -1,58 +1,120 @@
-"""Bounds on input and on work, which is counted, never timed, so that each machine gives the same answer.
+"""Every bound on input and on work."""
 
-Those of graph questions and of numeric models are in `graph/bounds.py` and `model/bounds.py`.
-"""
+from typing import NamedTuple
 
-# Input past these is refused.
-FILE_BYTES = 20_000_000
-EXPRESSION_CHARACTERS = 1_000_000
-EXPRESSION_NODES = 200_000  # after names and powers are expanded
-NESTING = 150
-NUMBER_DIGITS = 1_000
-EXPONENT = 64
-GRAPH_VARIABLES = 50_000
-GRAPH_EDGES = 1_000_000
-MECHANISM_CELLS = 500_000  # settings of a mechanism's inputs, times its values
-MECHANISM_INTEGER = 10**18
-TABLE_VARIABLES = 1_000  # columns of a CSV file
 
-# Work past these makes a verdict undecided.
-KERNEL_WORK = 3_000_000  # atoms and mechanism events handled in one proof
-QUICK_DOMAIN_WORK = 20_000  # spent on declared domains before looking for a counterexample
-EXPANSION_TERMS = 20_000
-INDEPENDENCE_STATEMENTS = 400  # consequences drawn from the assumptions
-VARIABLE_ORDERS = 150  # factorizations tried under the assumptions
-TABLE_CELLS = 2_000_000
-COUNTEREXAMPLE_CELLS = 4_000_000  # table cells computed in one search
-QUICK_COUNTEREXAMPLE_CELLS = 60_000  # before the kernel's detours
-RESULT_BITS = 13_000  # in a counterexample's values: Python prints no integer of over 4,300 digits
-COUNTEREXAMPLE_GRAPHS = 40  # tried where assumptions, or the lack of a graph, leave a choice
-UNRELATED_VARIABLES = 120  # in a counterexample with no graph
-SEARCH_WORK = 4_000  # moves tried in search of a short chain of rules
-UNFOLDING_FACTOR = 20  # times as many, for the long way round
+class Limits(NamedTuple):
+    """Work is counted, never timed, so that each machine gives the same answer."""
 
-# Work past these leaves a formula longer, or a model larger, than it might be.
-SHRINKING_WORK = 30_000  # variables and edges in the graphs tried while shrinking one
-SHORTENING_WORK = 40_000  # moves tried on one formula
-HIDING_WORK = 120_000  # likewise, while hiding variables for a short formula
-PROJECTIONS_TRIED = 120
-PROJECTION_WORK = 5_000  # variables in all the graphs projected
-FORMULAS_SHORTENED = 3
-ALTERNATIVES = 20  # estimands listed of each kind
+    # Input past these is refused.
+    FILE_BYTES: int = 20_000_000
+    EXPRESSION_CHARACTERS: int = 1_000_000
+    EXPRESSION_NODES: int = 200_000  # after names and powers are expanded
+    NESTING: int = 150
+    NUMBER_DIGITS: int = 1_000
+    EXPONENT: int = 64
+    GRAPH_VARIABLES: int = 50_000
+    GRAPH_EDGES: int = 1_000_000
+    MECHANISM_CELLS: int = 500_000  # settings of a mechanism's inputs, times its values
+    MECHANISM_INTEGER: int = 10**18
+    TABLE_VARIABLES: int = 1_000  # columns of a CSV file
 
-# Identification from given distributions, and the two models for a "no".
-SOURCE_SEARCH_TERMS = 1_000  # the default budget
-WORK_PER_SEARCH_TERM = 160  # on average; past it the budget counts as spent
-SOURCE_SUBSETS = 126  # tried in turn when the search over all the sources fails: every one, for up to seven
-QUICK_SEARCH_TERMS = 25  # before looking for two models
-WITNESS_VARIABLES = 12
-WITNESS_GRAPHS = 6
-WITNESS_TABLE_CELLS = 200  # in the table that is varied
-WITNESS_CELLS = 3_000_000
-ADVICE_VARIABLES = 40
+    # Work past these makes a verdict undecided.
+    KERNEL_WORK: int = 3_000_000  # atoms and mechanism events handled in one proof
+    QUICK_DOMAIN_WORK: int = 20_000  # spent on declared domains before looking for a counterexample
+    EXPANSION_TERMS: int = 20_000
+    INDEPENDENCE_STATEMENTS: int = 400  # consequences drawn from the assumptions
+    VARIABLE_ORDERS: int = 150  # factorizations tried under the assumptions
+    TABLE_CELLS: int = 2_000_000
+    COUNTEREXAMPLE_CELLS: int = 4_000_000  # table cells computed in one search
+    QUICK_COUNTEREXAMPLE_CELLS: int = 60_000  # before the kernel's detours
+    RESULT_BITS: int = 13_000  # in a counterexample's values: Python prints no integer of over 4,300 digits
+    COUNTEREXAMPLE_GRAPHS: int = 40  # tried where assumptions, or the lack of a graph, leave a choice
+    UNRELATED_VARIABLES: int = 120  # in a counterexample with no graph
+    SEARCH_WORK: int = 4_000  # moves tried in search of a short chain of rules
+    UNFOLDING_FACTOR: int = 20  # times as many, for the long way round
 
-# Work past these leaves a proof longer than it might be, or a hint out.
-LONG_PROOF_WORK = 100_000
-SHORTCUT_WORK = 150
-SHORTCUTS_TRIED = 30
-REPAIRS_TRIED = 1_500
+    # Work past these leaves a formula longer, or a model larger, than it might be.
+    SHRINKING_WORK: int = 30_000  # variables and edges in the graphs tried while shrinking one
+    SHORTENING_WORK: int = 40_000  # moves tried on one formula
+    HIDING_WORK: int = 120_000  # likewise, while hiding variables for a short formula
+    PROJECTIONS_TRIED: int = 120
+    PROJECTION_WORK: int = 5_000  # variables in all the graphs projected
+    FORMULAS_SHORTENED: int = 3
+    ALTERNATIVES: int = 20  # estimands listed of each kind
+
+    # Identification from given distributions, and the two models for a "no".
+    SOURCE_SEARCH_TERMS: int = 1_000  # the default budget
+    WORK_PER_SEARCH_TERM: int = 160  # on average; past it the budget counts as spent
+    SOURCE_SUBSETS: int = (
+        126  # tried when the search over all the sources fails: every one, for up to seven
+    )
+    QUICK_SEARCH_TERMS: int = 25  # before looking for two models
+    WITNESS_VARIABLES: int = 12
+    WITNESS_GRAPHS: int = 6
+    WITNESS_TABLE_CELLS: int = 200  # in the table that is varied
+    WITNESS_CELLS: int = 3_000_000
+    ADVICE_VARIABLES: int = 40
+
+    # Work past these leaves a proof longer than it might be, or a hint out.
+    LONG_PROOF_WORK: int = 100_000
+    SHORTCUT_WORK: int = 150
+    SHORTCUTS_TRIED: int = 30
+    REPAIRS_TRIED: int = 1_500
+
+    # Questions about a graph. Input past these is refused.
+    DISCOVERY_VARIABLES: int = 12  # every statement about them is examined
+    ALL_INDEPENDENCIES_VARIABLES: int = 16  # likewise, not counting the observed ones
+    ANCESTRAL_VARIABLES: int = 200  # where every pair of variables is examined
+    PICTURE_VARIABLES: int = 200
+    PICTURE_EDGES: int = 600
+    PICTURE_SLOTS: int = 9_000  # variables, and layers that edges cross
+
+    # Past these, an answer says what it left out.
+    LISTED: int = 100  # unless the caller asks for more
+    FEWEST_EDGES_WORK: int = 300_000  # searches of the graph
+    INLINE_PICTURE_VARIABLES: int = 60
+    INLINE_PICTURE_EDGES: int = 150
+
+    # Numeric models. A query past these is refused.
+    EVALUATION_CELLS: int = 60_000_000  # table cells computed for one query
+    RESULT_ROWS: int = 100_000  # settings of the free symbols
+    POLYNOMIAL_TERMS: int = 1_000
+
+    # Past these, facts that aren't rows of a graph's tables are used only in part.
+    JOINT_CELLS: int = 512  # unknowns of one system of equations
+    SYMBOLIC_STEP: int = 500  # the cost of a coefficient with parameters, beside a number
+    EQUATION_WORK: int = 500_000  # coefficients handled in solving it
+    PAIRWISE_VARIABLES: int = 5  # up to this many, every separation of two variables is used
+
+    COMPLETIONS: int = 6  # models tried in search of one that meets the facts
+    COMPLETION_CELLS: int = 2_000
+    WORKED_PRODUCTS: int = 64  # written out in a worked solution
+    WORKED_TERMS: int = 12  # a longer sum is written out in numbers only
+    WORKED_SETTINGS: int = 1_024  # of exogenous variables, tried for one
+
+    # How far single searches go, and how much is drawn.
+    INDEPENDENCE_CASES: int = 500  # of an independence between potential outcomes
+    DETOURS_TRIED: int = 12  # of each kind
+    ASSUMPTION_USES: int = 16  # one inside another, for one probability
+    POTENTIAL_VARIABLES: int = 120  # in one counterfactual probability
+    PERTURBATION_DIRECTIONS: int = 3
+    SYMBOL_ASSIGNMENTS: int = 8  # of values to free symbols, tried in one model
+    COUPLED_GRAPHS: int = 6  # tried for a counterexample about other worlds
+    COUPLED_SETTINGS: int = 2_000  # of one variable's parents
+    EXPLAINED_TERMS: int = 200  # compared pair by pair
+    SIMPLIFIED_EFFECTS: int = 20  # terms of a causal expression that is identified to shorten it
+    ADVISED_BLOCKERS: int = 40  # variables among which a blocking set is sought
+    DISTRIBUTED_SUMMANDS: int = 64
+    QUICK_SEARCH_WORK: int = 40  # moves tried before counterfactuals are worked down
+    PLANNED_TERMS: int = 300  # tried while counterfactuals are worked down
+    PLANNED_EXPANSIONS: int = 8  # one inside another
+    SYMBOL_ALIGNMENTS: int = 24  # ways to match the bound symbols of two lines
+    EDGE_LIST_ROWS_SEARCHED: int = 50  # for the separator
+    SHEET_ROWS_SEARCHED: int = 200  # for the separator
+    BATCH_LINE_BYTES: int = 2_000_000  # a longer request is refused
+    PROOF_FIGURES: int = 40  # cut graphs drawn under one proof
+    STEP_FIGURES: int = 4  # cut graphs drawn beside one step
+
+
+limits = Limits()

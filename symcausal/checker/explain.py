@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from symcausal.base import limits
 from symcausal.checker.assumptions import assumptions_behind, assumptions_used, listed
 from symcausal.expr.binding import all_symbols, without_means
 from symcausal.expr.nodes import Addition, Expectation, Expr, Prob, is_counterfactual, terms_of, walk
@@ -18,8 +19,6 @@ from symcausal.rules.means import by_linearity, means_in
 from symcausal.rules.obstacles import confounding_edge
 from symcausal.rules.search import connect
 from symcausal.rules.steps import Step
-
-_MOST_TERMS = 200  # compared pair by pair
 
 
 class Explanation(NamedTuple):
@@ -112,7 +111,7 @@ def _by_truncated_factorization(left: Expr, right: Expr, setting: Setting, is_ci
         return []
     left, right = without_means(left), without_means(right)
     for side, other, changed in zip((left, right), (right, left), _changed_terms(left, right), strict=True):
-        for term, into in positions(side) if len(changed) <= _MOST_TERMS else ():
+        for term, into in positions(side) if len(changed) <= limits.EXPLAINED_TERMS else ():
             if not isinstance(term, Prob) or term not in changed or term.given or not term.is_simple:
                 continue
             variables = laws.factorized_variables(term, graph)
@@ -135,7 +134,9 @@ def only_exchange(left: Expr, right: Expr, setting: Setting) -> Step | None:
 def forbidden_exchanges(left: Expr, right: Expr, setting: Setting) -> list[Exchange]:
     """The changes of one term that look like a rule of the do-calculus, but whose condition fails."""
     calculus = Calculus(setting)
-    old, new = (terms[:_MOST_TERMS] for terms in _changed_terms(without_means(left), without_means(right)))
+    old, new = (
+        terms[: limits.EXPLAINED_TERMS] for terms in _changed_terms(without_means(left), without_means(right))
+    )
     found = []
     for before in old:
         exchanges = [exchange for after in new if (exchange := calculus.exchange(before, after))]

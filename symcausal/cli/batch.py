@@ -9,9 +9,10 @@ from typing import Any
 
 import click
 
-from symcausal.api.answers import LINE_BYTES, Record, Request, answer, failure
+from symcausal.api.answers import Record, Request, answer, failure
 from symcausal.api.result import worst
 from symcausal.api.workers import Workers
+from symcausal.base import limits
 from symcausal.base.errors import InputError
 from symcausal.cli.common import jobs_option, model_option, setting_options
 
@@ -28,7 +29,7 @@ def _blocks(stream: io.BufferedIOBase) -> Iterator[list[Line]]:
         if not (count or rest) and data.startswith((b"\xff\xfe", b"\xfe\xff")):
             raise InputError("the input is not UTF-8 text", advice="save it with the encoding UTF-8")
         *lines, rest = (rest + data).split(b"\n")
-        rest = rest[: LINE_BYTES + 1]
+        rest = rest[: limits.BATCH_LINE_BYTES + 1]
         yield [(number, line) for number, line in enumerate(lines, count + 1) if line.strip()]
         count += len(lines)
     if rest.strip():

@@ -8,9 +8,9 @@ import click
 
 from symcausal.api.graph import Graph, graph_from_argument
 from symcausal.api.graph_answers import Answer, fenced
+from symcausal.base import limits
 from symcausal.base.errors import InputError, printable
 from symcausal.cli.common import OK, WRONG, all_of, show, show_json
-from symcausal.graph.bounds import LISTED
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
@@ -32,7 +32,7 @@ graph_option = click.option(
 limit_option = click.option(
     "--limit",
     type=click.IntRange(min=0),
-    default=LISTED,
+    default=limits.LISTED,
     show_default=True,
     callback=lambda _context, _option, value: value or None,
     help="The most to list; 0 lists all.",

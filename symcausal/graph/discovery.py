@@ -4,10 +4,10 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import combinations, product
 from typing import NamedTuple
 
+from symcausal.base import limits
 from symcausal.base.errors import InputError
 from symcausal.expr.names import quoted
 from symcausal.expr.nodes import Independence
-from symcausal.graph import bounds
 from symcausal.graph.mixed import MixedGraph, mask_of, members
 from symcausal.graph.pattern import Link, Pattern, collider_edges
 from symcausal.graph.separation import connected
@@ -29,9 +29,9 @@ class Facts:
     def __init__(self, names: Sequence[str]) -> None:
         if not names:
             raise InputError("there are no variables", advice="name them, or state an independence")
-        if len(names) > bounds.DISCOVERY_VARIABLES:
+        if len(names) > limits.DISCOVERY_VARIABLES:
             raise InputError(
-                f"discovery takes at most {bounds.DISCOVERY_VARIABLES} variables, not {len(names):,}"
+                f"discovery takes at most {limits.DISCOVERY_VARIABLES} variables, not {len(names):,}"
             )
         self.names = names
         self.known: set[Fact] = set()

@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Sequence
 from itertools import combinations
 
+from symcausal.base import limits
 from symcausal.base.errors import InputError, listing
 from symcausal.expr.nodes import Independence
-from symcausal.graph import bounds
 from symcausal.graph.independencies import statement
 from symcausal.graph.mixed import Edge, MixedGraph, neighbours, reach
 from symcausal.graph.pattern import Pattern, collider_edges
@@ -44,9 +44,9 @@ def ancestral_graph(graph: MixedGraph) -> MixedGraph:
 
 
 def _refuse_if_large(graph: MixedGraph) -> None:
-    if len(graph.names) > bounds.ANCESTRAL_VARIABLES:
+    if len(graph.names) > limits.ANCESTRAL_VARIABLES:
         raise InputError(
-            f"with hidden common causes, this question takes at most {bounds.ANCESTRAL_VARIABLES} variables, "
+            f"with hidden common causes, this question takes at most {limits.ANCESTRAL_VARIABLES} variables, "
             f"not {len(graph.names):,}"
         )
 

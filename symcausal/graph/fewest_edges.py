@@ -7,8 +7,8 @@ colliders can keep a pair inseparable with no edge of its own, as A and D are in
 from collections.abc import Iterator
 from itertools import combinations
 
+from symcausal.base import limits
 from symcausal.base.errors import Budget, LimitReached
-from symcausal.graph import bounds
 from symcausal.graph.equivalence import ancestral_graph, difference, inseparable, pair_statements
 from symcausal.graph.mixed import MixedGraph, members, reach
 from symcausal.graph.pattern import Link, collider_edges
@@ -22,7 +22,7 @@ def fewest_edges(graph: MixedGraph) -> tuple[MixedGraph, bool]:
     """The smallest graph that was found over the observed variables, and whether none is smaller."""
     projection = observed_part(graph)
     ancestral = ancestral_graph(projection)
-    if len(ancestral.names) > bounds.ANCESTRAL_VARIABLES:
+    if len(ancestral.names) > limits.ANCESTRAL_VARIABLES:
         return ancestral, False
     search = _Search(ancestral, min(ancestral, projection, key=_size))
     try:
@@ -41,7 +41,7 @@ class _Search:
 
     def __init__(self, target: MixedGraph, best: MixedGraph) -> None:
         self.target, self.best = target, best
-        self.budget = Budget(bounds.FEWEST_EDGES_WORK, "searches")
+        self.budget = Budget(limits.FEWEST_EDGES_WORK, "searches")
         self.parents, self.children, self.siblings = ([0] * len(target.names) for _ in range(3))
         self.adjacent = [
             a | b | c for a, b, c in zip(target.parents, target.children, target.siblings, strict=True)

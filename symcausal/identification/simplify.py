@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import suppress
 
+from symcausal.base import limits
 from symcausal.base.errors import InputError, LimitReached
 from symcausal.expr.binding import without_means
 from symcausal.expr.nodes import (
@@ -23,8 +24,6 @@ from symcausal.prover.prove import proves
 from symcausal.rules.calculus import Calculus
 from symcausal.rules.means import means_in, with_means
 from symcausal.rules.shorten import Shortener, in_reading_order
-
-_FEW_EFFECTS = 20
 
 
 def simplify(expr: Expr, setting: Setting) -> Expr:
@@ -51,6 +50,6 @@ def _forms(expr: Expr, setting: Setting) -> Iterator[Expr]:
     for form in collapsed(expr, calculus):
         if causal or not is_causal(form):
             yield form
-        if setting.graph and is_causal(form) and len(terms_of(form)) <= _FEW_EFFECTS:
+        if setting.graph and is_causal(form) and len(terms_of(form)) <= limits.SIMPLIFIED_EFFECTS:
             with suppress(Blocked, LimitReached, InputError):
                 yield next(Deriver(form, setting, None).short(0)).formula

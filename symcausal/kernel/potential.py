@@ -13,6 +13,7 @@ from itertools import combinations
 from itertools import product as choices
 from typing import NamedTuple
 
+from symcausal.base import limits
 from symcausal.base.errors import Budget
 from symcausal.expr.binding import fresh_symbol, without_means
 from symcausal.expr.domains import Domains
@@ -37,9 +38,6 @@ from symcausal.expr.nodes import (
 from symcausal.expr.worlds import consistent, in_order, parts, potential, with_subscripts, written_events
 from symcausal.graph.mixed import CycleError, MixedGraph
 
-MOST_USES = 16  # of assumptions, one inside another, for one probability
-MOST_VARIABLES = 120
-
 _ANY = Symbol("", "#any")  # for a symbol of an assumption that the events give no value
 
 Member = tuple[str, Events, Value | None]
@@ -60,7 +58,7 @@ def treatment_graph(*expressions: Expr) -> MixedGraph | None:
         for name, world in (*((e.variable, e.world) for e in own.events), *outcomes):
             needed.add((name, frozenset(setting.variable for setting in world)))
     edges: set[tuple[str, str]] = set()
-    while len(variables) <= MOST_VARIABLES:
+    while len(variables) <= limits.POTENTIAL_VARIABLES:
         needed = {(name, world) for name, world in needed if name not in world}
         edges |= {(parent, name) for name, world in needed for parent in world}
         above = {
@@ -142,14 +140,16 @@ class Rewriter:
 
     def joint(self, events: Events) -> Expr:
         if events not in self._known:
-            self._known[events] = self._observed(events, ()) or self._split(events, MOST_USES // 4)
+            self._known[events] = self._observed(events, ()) or self._split(
+                events, limits.ASSUMPTION_USES // 4
+            )
         return self._known[events]
 
     def _observed(self, events: Events, trail: tuple[frozenset[Event], ...]) -> Expr | None:
         events = consistent(events)
         if not any(event.world for event in events):
             return product([Prob(events)] if events else [])
-        if frozenset(events) in trail or len(trail) > MOST_USES:
+        if frozenset(events) in trail or len(trail) > limits.ASSUMPTION_USES:
             return None
         for use in self.uses(events):
             found = []

@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 from fractions import Fraction
 
+from symcausal.base import limits
 from symcausal.base.errors import Budget
-from symcausal.model import bounds
 from symcausal.model.numbers import Cell, is_symbolic, simplest
 
 Row = dict[int, Cell]  # the coefficients that aren't zero
@@ -31,7 +31,7 @@ class Cone:
 
     def _combined(self, row: Row, factor: Cell, other: Row) -> Row:
         symbolic = sum(is_symbolic(factor) or is_symbolic(value) for value in other.values())
-        self.budget.spend(len(other) + len(row) // 16 + symbolic * bounds.SYMBOLIC_STEP)
+        self.budget.spend(len(other) + len(row) // 16 + symbolic * limits.SYMBOLIC_STEP)
         return combined(row, factor, other)
 
     def reduced(self, form: Row) -> Row:

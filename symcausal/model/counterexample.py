@@ -39,7 +39,6 @@ from symcausal.prover.prove import proves
 
 # Each try: extra values for undeclared variables (None: at random), values of a hidden cause, denominator.
 _TRIES = (*[(0, 2, 4)] * 4, (0, 2, 5), (0, 2, 10), (0, 3, 10), (1, 2, 6), (1, 3, 10), *[(None, 3, 20)] * 3)
-_COUPLED_GRAPHS = 6
 _MANY_VARIABLES = 16
 
 Part = TypeVar("Part")
@@ -133,7 +132,7 @@ class _Search:
             graphs, key=lambda own: (-len(set(self.effects) & set(own.directed)), -len(own.directed))
         )
         fullest = {frozenset(graph.directed): graph for graph in ranked}
-        chosen = [*fullest.values()][:_COUPLED_GRAPHS]
+        chosen = [*fullest.values()][: limits.COUPLED_GRAPHS]
         # What is assumed of Y(0) and Y(1) says nothing of Y(a) at a third value.
         beyond = {name: self.mentions.values_beyond(name) for name in treatments}
         for graph, wider in product(chosen, (beyond, {})):

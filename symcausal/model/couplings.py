@@ -11,13 +11,12 @@ from math import prod
 from random import Random
 from typing import NamedTuple
 
+from symcausal.base import limits
 from symcausal.base.errors import LimitReached
 from symcausal.expr.nodes import Constant
 from symcausal.formats.models.network import Conditional, Network
 from symcausal.graph.mixed import MixedGraph
 from symcausal.model.sampling import ValueLists, hidden_names, numbered, random_row, uniform
-
-MOST_SETTINGS = 2_000  # of one variable's parents
 
 
 class Ear(NamedTuple):
@@ -94,8 +93,10 @@ def coupled_network(graph: MixedGraph, coupling: Coupling, values: ValueLists, r
         coins, tables, hidden = [(min(place, 1), 0, 0) for place in range(len(values[source]))], {}, []
     for name, mask in zip(graph.names, graph.parents, strict=True):
         parents, size = graph.names_in(mask), len(values[name])
-        if prod(len(values[parent]) for parent in parents) > MOST_SETTINGS:
-            raise LimitReached(f"a variable whose parents have more than {MOST_SETTINGS:,} settings")
+        if prod(len(values[parent]) for parent in parents) > limits.COUPLED_SETTINGS:
+            raise LimitReached(
+                f"a variable whose parents have more than {limits.COUPLED_SETTINGS:,} settings"
+            )
         ear = next((own for own in ears if own.variable == name), None)
         heard, favoured = [own[ears.index(ear)] for own in coins] if ear else [], None
         if exception and name == exception[0]:

@@ -6,6 +6,7 @@ from itertools import product
 from math import prod
 from typing import NamedTuple
 
+from symcausal.base import limits
 from symcausal.base.errors import InputError, Place
 from symcausal.expr.nodes import (
     Constant,
@@ -21,7 +22,6 @@ from symcausal.expr.nodes import (
 from symcausal.expr.printer import plain
 from symcausal.formats.models.network import Conditional, Network
 from symcausal.graph.mixed import MixedGraph
-from symcausal.model import bounds
 from symcausal.model.evaluate import ValueLists
 from symcausal.model.numbers import Cell, Undefined, as_tree, is_symbolic, parameter_symbol, simplest
 
@@ -171,7 +171,7 @@ def partial_network(
         name: graph.names_in(graph.parents[v]) for v, name in enumerate(graph.names) if name not in tables
     }
     size = sum(prod(len(values[own]) for own in (name, *parents[name])) for name in parents)
-    if size > 4 * len(known) + 10 * bounds.COMPLETION_CELLS:
+    if size > 4 * len(known) + 10 * limits.COMPLETION_CELLS:
         return None
     filled = {
         name: tables.get(name)

@@ -10,6 +10,7 @@ from itertools import combinations, product
 from math import prod
 from random import Random
 
+from symcausal.base import limits
 from symcausal.base.errors import Budget, InputError, LimitReached
 from symcausal.expr.nodes import (
     Constant,
@@ -28,7 +29,6 @@ from symcausal.formats.models.joint import Joint
 from symcausal.formats.models.network import Conditional
 from symcausal.graph.separation import holds
 from symcausal.kernel.setting import Setting
-from symcausal.model import bounds
 from symcausal.model.cone import Cone, Row, combined
 from symcausal.model.evaluate import ValueLists
 from symcausal.model.facts import OTHER, Fact, contradiction, entries, shown
@@ -61,7 +61,7 @@ class _System:
         self.values = owner.values
         self.names = [name for name, world in variables if not world]
         self.cells = list(product(*(self.values[name] for name, _ in variables)))
-        self.cone = Cone(len(self.cells), Budget(bounds.EQUATION_WORK, "steps in solving for the facts"))
+        self.cone = Cone(len(self.cells), Budget(limits.EQUATION_WORK, "steps in solving for the facts"))
         self._holding: dict[tuple[Variable, Value], set[int]] = {}
         for position, cell in enumerate(self.cells):
             for pair in zip(variables, cell, strict=True):
@@ -135,7 +135,7 @@ def _independencies(names: Sequence[str], setting: Setting) -> Iterator[Independ
         apart = [o for o in earlier if holds(graph, Independence((name,), (o,), _but(earlier, [o])))]
         if apart:
             yield Independence((name,), tuple(apart), _but(earlier, apart))
-    for a, b in combinations(order, 2) if len(order) <= bounds.PAIRWISE_VARIABLES else ():
+    for a, b in combinations(order, 2) if len(order) <= limits.PAIRWISE_VARIABLES else ():
         rest = _but(order, [a, b])
         claims = (
             Independence((a,), (b,), z) for size in range(len(rest) + 1) for z in combinations(rest, size)
@@ -174,12 +174,12 @@ class Implied:
     def _around(self, start: Iterable[Variable]) -> list[Variable]:
         """The variables that facts link to these, nearest first, for as long as the joint stays small."""
         found, count = dict.fromkeys(start), 0
-        if self._size(found) > bounds.JOINT_CELLS:
-            raise LimitReached(f"a joint distribution of more than {bounds.JOINT_CELLS} cells")
+        if self._size(found) > limits.JOINT_CELLS:
+            raise LimitReached(f"a joint distribution of more than {limits.JOINT_CELLS} cells")
         while count < len(found):
             count = len(found)
             for group in [group for group in self._groups if not found.keys().isdisjoint(group)]:
-                if self._size({*found, *group}) <= bounds.JOINT_CELLS:
+                if self._size({*found, *group}) <= limits.JOINT_CELLS:
                     found.update(dict.fromkeys(group))
         return list(found)
 
@@ -196,7 +196,7 @@ class Implied:
             raise LimitReached(system)
         if not system.is_possible:
             raise self._culprit(variables)
-        system.cone.budget.left = bounds.EQUATION_WORK
+        system.cone.budget.left = limits.EQUATION_WORK
         return system
 
     def _culprit(self, variables: Sequence[Variable]) -> InputError:

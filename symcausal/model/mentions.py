@@ -5,13 +5,12 @@ from itertools import permutations, product
 from math import perm, prod
 from random import Random
 
+from symcausal.base import limits
 from symcausal.expr.binding import free_symbols
 from symcausal.expr.nodes import Constant, Expr, Symbol, events_in
 from symcausal.expr.worlds import written_events
 from symcausal.kernel.setting import Setting
 from symcausal.model.sampling import ValueLists, padded
-
-_ASSIGNMENTS = 8
 
 
 class Mentions:
@@ -43,10 +42,12 @@ class Mentions:
         """A few settings of the free symbols, in which those of one variable all differ."""
         symbols = [symbol for own in self.free.values() for symbol in own]
         sizes = [(values[name], len(own)) for name, own in self.free.items()]
-        if prod(perm(len(domain), count) for domain, count in sizes) <= _ASSIGNMENTS:
+        if prod(perm(len(domain), count) for domain, count in sizes) <= limits.SYMBOL_ASSIGNMENTS:
             choices = list(product(*(permutations(domain, count) for domain, count in sizes)))
         else:
             choices = [tuple(domain[:count] for domain, count in sizes)]
-            choices += [tuple(tuple(random.sample(*size)) for size in sizes) for _ in range(_ASSIGNMENTS)]
+            choices += [
+                tuple(tuple(random.sample(*size)) for size in sizes) for _ in range(limits.SYMBOL_ASSIGNMENTS)
+            ]
         for choice in choices:
             yield dict(zip(symbols, (value for own in choice for value in own), strict=True))

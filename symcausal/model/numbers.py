@@ -6,6 +6,7 @@ from decimal import Decimal
 from fractions import Fraction
 from typing import Any, Literal
 
+from symcausal.base import limits
 from symcausal.base.errors import InputError, LimitReached
 from symcausal.expr.nodes import (
     Constant,
@@ -21,7 +22,6 @@ from symcausal.expr.nodes import (
 )
 from symcausal.expr.printer import plain
 from symcausal.expr.values import decimal_or_fraction, rounded
-from symcausal.model import bounds
 
 Cell = Any
 Cause = Literal["zero", "division", "missing", "not_identifiable", "undecided"]
@@ -60,8 +60,8 @@ def simplest(cell: Cell) -> Cell:
     if not is_symbolic(cell):
         return cell
     cell = cell.expand() if cell.is_polynomial() else cell.cancel()
-    if len(cell.args) > bounds.POLYNOMIAL_TERMS:
-        raise LimitReached(f"a polynomial of more than {bounds.POLYNOMIAL_TERMS:,} terms")
+    if len(cell.args) > limits.POLYNOMIAL_TERMS:
+        raise LimitReached(f"a polynomial of more than {limits.POLYNOMIAL_TERMS:,} terms")
     return Fraction(int(cell.p), int(cell.q)) if cell.is_Rational else cell
 
 

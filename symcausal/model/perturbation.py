@@ -23,7 +23,6 @@ from symcausal.model.witness import Question, Witness, open_symbols
 # Each try: values of a hidden cause, of an undeclared variable and of the varied one; and the denominator.
 _QUICK_TRIES = ((2, 2, 2, 4), (2, 2, 2, 10), (2, 2, 5, 10), (3, 2, 2, 10))
 _FURTHER_TRIES = ((5, 2, 2, 20), (2, 2, 9, 20), (4, 3, 3, 10), (4, 4, 4, 20), (9, 2, 2, 30))
-_DIRECTIONS = 3
 
 
 def perturbed_witness(question: Question, graph: MixedGraph, thorough: bool) -> Witness | None:
@@ -70,7 +69,7 @@ def _neighbours(
     question.budget.spend(len(constraints) * cells * cells // 8)
     basis = _null_space(constraints)
     mixed = [sum(weight * own for weight, own in enumerate(column, 1)) for column in zip(*basis, strict=True)]
-    for direction in [*basis[:_DIRECTIONS], *[mixed] * (len(basis) > 1)]:
+    for direction in [*basis[: limits.PERTURBATION_DIRECTIONS], *[mixed] * (len(basis) > 1)]:
         yield replace(network, tables={**network.tables, name: Conditional(parents, _moved(rows, direction))})
 
 

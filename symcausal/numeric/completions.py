@@ -7,13 +7,13 @@ from itertools import combinations
 from math import prod
 from random import Random
 
+from symcausal.base import limits
 from symcausal.base.errors import LimitReached
 from symcausal.expr.binding import free_symbols
 from symcausal.expr.nodes import Constant, Expr, Prob, events_in, variables_in
 from symcausal.formats.models.joint import Joint
 from symcausal.formats.models.network import Conditional, Network
 from symcausal.graph.mixed import MixedGraph
-from symcausal.model import bounds
 from symcausal.model.evaluate import Evaluator
 from symcausal.model.facts import OTHER, entries
 from symcausal.model.numbers import Undefined
@@ -44,10 +44,10 @@ def completions(knowledge: Knowledge, sides: Sequence[Expr]) -> Iterator[Network
     graph = knowledge.setting.graph or chain_rule_graph(knowledge, [*variables_in(*sides), *assumed])
     parents = {name: graph.names_in(mask) for name, mask in zip(graph.names, graph.parents, strict=True)}
     values = {name: _values(knowledge, name, sides) for name in graph.names}
-    if sum(prod(len(values[own]) for own in (n, *parents[n])) for n in parents) > bounds.COMPLETION_CELLS:
+    if sum(prod(len(values[own]) for own in (n, *parents[n])) for n in parents) > limits.COMPLETION_CELLS:
         return
     random = Random(0)
-    for attempt in range(bounds.COMPLETIONS):
+    for attempt in range(limits.COMPLETIONS):
         with suppress(LimitReached, ZeroDivisionError):
             guide = knowledge.implied.sample(graph.names, random) if attempt % 2 else None
             tables = {

@@ -9,6 +9,7 @@ from itertools import product
 from math import prod
 from typing import NamedTuple
 
+from symcausal.base import limits
 from symcausal.base.errors import Budget, InputError, LimitReached
 from symcausal.expr.binding import free_symbols, substitute
 from symcausal.expr.domains import Domains
@@ -37,7 +38,6 @@ from symcausal.graph.separation import holds
 from symcausal.identification.query import identify_from
 from symcausal.identification.two_models import observed_joint
 from symcausal.kernel.setting import Setting
-from symcausal.model import bounds
 from symcausal.model.evaluate import Calculator, Evaluator, Fixed, NeedsMechanism
 from symcausal.model.facts import (
     OTHER,
@@ -75,7 +75,7 @@ class Comparison(NamedTuple):
 
 
 def evaluation_budget() -> Budget:
-    return Budget(bounds.EVALUATION_CELLS, "table cells")
+    return Budget(limits.EVALUATION_CELLS, "table cells")
 
 
 class _Values(dict[str, tuple[Constant, ...]]):
@@ -183,8 +183,8 @@ class Knowledge:
 
     def cells(self, expr: Expr, symbols: Sequence[Symbol] = ()) -> list[Cell]:
         """The value at each setting of the symbols, the last changing fastest."""
-        if prod(len(self.values[symbol.variable]) for symbol in symbols) > bounds.RESULT_ROWS:
-            raise LimitReached(f"a result of more than {bounds.RESULT_ROWS:,} rows")
+        if prod(len(self.values[symbol.variable]) for symbol in symbols) > limits.RESULT_ROWS:
+            raise LimitReached(f"a result of more than {limits.RESULT_ROWS:,} rows")
         if self.network and self.is_complete:
             try:
                 return self._evaluator(self.network).cells(expr, symbols)

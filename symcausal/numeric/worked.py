@@ -6,6 +6,7 @@ from fractions import Fraction
 from itertools import product as settings_of
 from math import prod
 
+from symcausal.base import limits
 from symcausal.base.errors import LimitReached
 from symcausal.expr.binding import all_symbols, as_sum, free_symbols, substitute
 from symcausal.expr.nodes import (
@@ -29,7 +30,6 @@ from symcausal.expr.nodes import (
 )
 from symcausal.graph.mixed import MixedGraph, members
 from symcausal.kernel.terms import uncancelled
-from symcausal.model import bounds
 from symcausal.model.facts import canonical
 from symcausal.model.numbers import Cell, Undefined, as_tree, simplest
 from symcausal.numeric.completions import chain_rule_graph
@@ -44,7 +44,7 @@ class _Solver:
     def __init__(self, knowledge: Knowledge, query: Expr) -> None:
         self.knowledge = knowledge
         self.taken = all_symbols(query)
-        self.room = bounds.WORKED_PRODUCTS
+        self.room = limits.WORKED_PRODUCTS
         self.reasons: dict[str, None] = {}
 
     def each_term(self, expr: Expr, rewrite: Callable[[Prob], Expr]) -> Expr:
@@ -114,7 +114,7 @@ class _Solver:
         knowledge, cut = self.knowledge, graph.mask(variables_of(term.do))
         causes = graph.ancestors(graph.mask(variables_in(Prob(events))), cut) & ~cut
         roots = [graph.names[v] for v in members(causes) if not graph.parents[v]]
-        if prod(len(knowledge.values[name]) for name in roots) > bounds.WORKED_SETTINGS:
+        if prod(len(knowledge.values[name]) for name in roots) > limits.WORKED_SETTINGS:
             raise LimitReached("too many settings")
 
         def cases(chosen: Events) -> Iterator[Expr]:
@@ -189,9 +189,9 @@ def worked_lines(query: Expr, value: Cell | None, knowledge: Knowledge) -> Seque
         return lines
     is_substituted = False
     with suppress(LimitReached):
-        solver.room = bounds.WORKED_PRODUCTS
+        solver.room = limits.WORKED_PRODUCTS
         expanded = solver.written_out(last())
-        if len(terms_of(expanded)) <= bounds.WORKED_TERMS:
+        if len(terms_of(expanded)) <= limits.WORKED_TERMS:
             add(expanded, "writing out the sum")
         add(solver.with_numbers(expanded), "substitution")
         is_substituted = True

@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import islice, product
 
+from symcausal.base import limits
 from symcausal.expr.binding import free_symbols
 from symcausal.expr.nodes import (
     Constant,
@@ -25,16 +26,14 @@ from symcausal.expr.worlds import parts, potential
 from symcausal.kernel.setting import Setting
 from symcausal.prover.prove import proves
 
-MOST_TRIED = 12  # of each kind of detour
-
 
 def proves_by_detour(left: Expr, right: Expr, setting: Setting) -> bool:
     if not setting.potential:
         return False
     weaker = [*_one_at_a_time(setting), *narrowed(setting, events_in(left, right))]
-    if any(proves(left, right, own) for own in weaker[:MOST_TRIED]):
+    if any(proves(left, right, own) for own in weaker[: limits.DETOURS_TRIED]):
         return True
-    reached, others = [left], list(islice(_quantities(left, right, setting), MOST_TRIED))
+    reached, others = [left], list(islice(_quantities(left, right, setting), limits.DETOURS_TRIED))
     for known in reached:  # grows as it goes
         if known is not left and proves(known, right, setting):
             return True

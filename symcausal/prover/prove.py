@@ -31,8 +31,6 @@ from symcausal.kernel.potential import treatment_graph
 from symcausal.kernel.readback import in_joints
 from symcausal.kernel.setting import Setting
 
-MOST_CASES = 500
-
 # An equivalent equation, a graph that fits every model of the setting, and whether it fits causally.
 Attempt = tuple[Expr, Expr, MixedGraph | None, bool]
 
@@ -109,8 +107,8 @@ def proves_independence(claim: Independence, setting: Setting) -> bool:
 def equations_of(claim: Independence, setting: Setting) -> Iterator[tuple[Expr, Expr]]:
     """Equations that all hold just when the statement does."""
     for number, case in enumerate(cases(claim)):
-        if number == MOST_CASES:
-            raise LimitReached(f"an independence with more than {MOST_CASES} cases")
+        if number == limits.INDEPENDENCE_CASES:
+            raise LimitReached(f"an independence with more than {limits.INDEPENDENCE_CASES} cases")
         equation = factorization(*case)
         counts = Counter(symbol.variable for symbol in free_symbols(*equation))
         if all(count <= len(setting.domains.of(name) or range(count)) for name, count in counts.items()):

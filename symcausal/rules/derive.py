@@ -38,10 +38,6 @@ from symcausal.rules.search import connect
 from symcausal.rules.steps import Step, lift, reverse
 from symcausal.rules.worlds import excluded, subscripted, treatments_of, unnested
 
-GLANCE = 40  # moves tried before counterfactuals are worked down
-MOST_TERMS_TRIED = 300
-MOST_EXPANSIONS = 8  # one inside another
-
 
 def derive(
     left: Expr, right: Expr, setting: Setting, preferred: frozenset[str] = frozenset()
@@ -87,7 +83,7 @@ def _on_means(step: Step, averaged: set[str]) -> Step:
 def _between_sums(left: Expr, right: Expr, setting: Setting, preferred: frozenset[str]) -> list[Step] | None:
     if not (setting.potential or is_counterfactual(left, right)):
         return connect(left, right, setting, preferred)
-    if (direct := connect(left, right, setting, preferred, GLANCE)) is not None:
+    if (direct := connect(left, right, setting, preferred, limits.QUICK_SEARCH_WORK)) is not None:
         return direct
     forward, backward = _unnestings(left, right), _unnestings(right, left)
     if forward or backward:
@@ -136,7 +132,7 @@ def without_worlds(
     for term in [term for term in terms if key(term) not in shared]:
         plan, taken = None, frozenset(all_symbols(expr))
         with suppress(LimitReached):
-            plan = planner.plan(term, taken, MOST_EXPANSIONS)
+            plan = planner.plan(term, taken, limits.PLANNED_EXPANSIONS)
         if plan is None and keeps_do:
             plan = planner.by_factors(term, taken)
         if plan:
@@ -156,7 +152,7 @@ class _Planner:
     def __init__(self, setting: Setting, wanted: Sequence[str], keeps_do: bool) -> None:
         self.setting, self.wanted, self.keeps_do = setting, wanted, keeps_do
         self.calculus = Calculus(setting)
-        self.budget = Budget(MOST_TERMS_TRIED, "terms")
+        self.budget = Budget(limits.PLANNED_TERMS, "terms")
 
     def needs_work(self, term: Prob) -> bool:
         return is_counterfactual(term) or bool(term.do and self.setting.potential)

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from symcausal.base import limits
 from symcausal.expr.nodes import Independence
 from symcausal.expr.printer import describe, plain
 from symcausal.graph.mixed import MixedGraph, members
@@ -10,8 +11,6 @@ from symcausal.graph.separation import Path, holds, open_path
 from symcausal.kernel.setting import Setting
 from symcausal.rules.calculus import Exchange
 from symcausal.rules.catalog import title
-
-_MOST_TO_CONDITION_ON = 40
 
 
 class Obstacle(NamedTuple):
@@ -71,7 +70,7 @@ def _blockers(graph: MixedGraph, claim: Independence) -> tuple[str, ...]:
     def closes(chosen: int) -> bool:
         return holds(graph, claim._replace(given=claim.given + graph.names_in(chosen)))
 
-    if usable.bit_count() > _MOST_TO_CONDITION_ON or not closes(usable):
+    if usable.bit_count() > limits.ADVISED_BLOCKERS or not closes(usable):
         return ()
     for variable in members(usable):
         if closes(usable & ~(1 << variable)):

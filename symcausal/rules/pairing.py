@@ -4,10 +4,9 @@ from collections import Counter
 from collections.abc import Hashable, Iterator
 from itertools import islice, permutations, product
 
+from symcausal.base import limits
 from symcausal.expr.nodes import Symbol
 from symcausal.rules.blocks import Block, key
-
-_ALIGNMENTS = 24
 
 
 def alignments(left: Block, right: Block) -> Iterator[Block]:
@@ -25,8 +24,8 @@ def alignments(left: Block, right: Block) -> Iterator[Block]:
     if any(len(new) != len(old) for new, old in copies.values()):
         return
     old = [symbol for _, symbols in copies.values() for symbol in symbols]
-    choices = (list(islice(permutations(new), _ALIGNMENTS)) for new, _ in copies.values())
-    for choice in islice(product(*choices), _ALIGNMENTS):
+    choices = (list(islice(permutations(new), limits.SYMBOL_ALIGNMENTS)) for new, _ in copies.values())
+    for choice in islice(product(*choices), limits.SYMBOL_ALIGNMENTS):
         yield right.renamed(dict(zip(old, (symbol for own in choice for symbol in own), strict=True)))
 
 

@@ -3,11 +3,10 @@
 from collections import Counter
 from collections.abc import Hashable, Sequence
 
+from symcausal.base import limits
 from symcausal.base.errors import LimitReached
 from symcausal.expr.nodes import Addition, Expr, Negation, addition
 from symcausal.rules.blocks import block_key, flatten, merged
-
-_MOST = 64
 
 Summand = tuple[bool, Expr]  # with whether it is subtracted
 
@@ -16,13 +15,13 @@ def summands_of(expr: Expr) -> list[Summand]:
     block = flatten(expr)
     for position, item in enumerate(block.top):
         if isinstance(item, Addition | Negation):
-            if 2 ** sum(isinstance(other, Addition) for other in block.top) > _MOST:
+            if 2 ** sum(isinstance(other, Addition) for other in block.top) > limits.DISTRIBUTED_SUMMANDS:
                 raise LimitReached("too many summands")
             found = []
             for part in item.terms if isinstance(item, Addition) else (item.body,):
                 inner = summands_of(merged(block.replaced({position: part})))
                 found += [(negative != isinstance(item, Negation), term) for negative, term in inner]
-                if len(found) > _MOST:
+                if len(found) > limits.DISTRIBUTED_SUMMANDS:
                     raise LimitReached("too many summands")
             return found
     return [(False, expr)]

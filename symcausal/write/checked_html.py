@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
+from symcausal.base import limits
 from symcausal.checker.chains import CheckedChain, CheckedStep
 from symcausal.checker.claims import Chain, Link, Unreadable
 from symcausal.checker.files import CheckedFile
@@ -26,7 +27,6 @@ from symcausal.write.mathml import mathml
 from symcausal.write.page import wrapped
 
 _LINE_WIDTH = 64  # characters of mathematics
-_FIGURES_PER_STEP = 4
 _MARKS = {
     "proved": "✓ proved",
     "refuted": "✗ refuted",
@@ -138,5 +138,5 @@ def _figures(step: CheckedStep, link: Link, chain: Chain) -> list[str]:
         conditions[link.independence] = "independence"
     return [
         condition_figure(graph, condition, f"{title(rule)}: {mathml(printer.condition(condition))}")
-        for condition, rule in list(conditions.items())[:_FIGURES_PER_STEP]
+        for condition, rule in list(conditions.items())[: limits.STEP_FIGURES]
     ]

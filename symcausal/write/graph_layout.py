@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from itertools import accumulate, combinations, pairwise
 from typing import NamedTuple
 
+from symcausal.base import limits
 from symcausal.base.errors import InputError
-from symcausal.graph import bounds
 from symcausal.graph.mixed import Edge, MixedGraph
 
 # A point is a complex number, in pixels, with y running down the page.
@@ -85,9 +85,9 @@ def layered_layout(graph: MixedGraph, stretches: dict[str, float]) -> Layout:
         crossed = range(layer_of[first], layer_of[last], 1 if layer_of[first] < layer_of[last] else -1)[1:]
         routes[edge] = [first, *range(len(layer_of), len(layer_of) + len(crossed)), last]
         layer_of += crossed
-    if len(layer_of) > bounds.PICTURE_SLOTS:
+    if len(layer_of) > limits.PICTURE_SLOTS:
         message = (
-            f"a picture's edges cross at most {bounds.PICTURE_SLOTS:,} layers in all, not {len(layer_of):,}"
+            f"a picture's edges cross at most {limits.PICTURE_SLOTS:,} layers in all, not {len(layer_of):,}"
         )
         raise InputError(message, advice=TOO_LARGE)
     links = [link for route in routes.values() for link in pairwise(route)]

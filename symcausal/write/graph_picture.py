@@ -4,8 +4,8 @@ from collections.abc import Collection, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
+from symcausal.base import limits
 from symcausal.base.errors import InputError
-from symcausal.graph import bounds
 from symcausal.graph.mixed import Edge, MixedGraph
 from symcausal.graph.separation import Path
 from symcausal.write.graph_layout import (
@@ -67,14 +67,14 @@ class Picture(NamedTuple):
 def fits_inline(graph: MixedGraph) -> bool:
     """Whether the graph is small enough to draw unasked, in a notebook or a report."""
     edges = len(graph.directed) + len(graph.bidirected)
-    return 0 < len(graph.names) <= bounds.INLINE_PICTURE_VARIABLES and edges <= bounds.INLINE_PICTURE_EDGES
+    return 0 < len(graph.names) <= limits.INLINE_PICTURE_VARIABLES and edges <= limits.INLINE_PICTURE_EDGES
 
 
 def picture(graph: MixedGraph, marks: Marks) -> Picture:
     edge_count = len(graph.directed) + len(graph.bidirected)
-    if len(graph.names) > bounds.PICTURE_VARIABLES or edge_count > bounds.PICTURE_EDGES:
+    if len(graph.names) > limits.PICTURE_VARIABLES or edge_count > limits.PICTURE_EDGES:
         raise InputError(
-            f"a picture holds at most {bounds.PICTURE_VARIABLES} variables and {bounds.PICTURE_EDGES} edges, "
+            f"a picture holds at most {limits.PICTURE_VARIABLES} variables and {limits.PICTURE_EDGES} edges, "
             f"not {len(graph.names):,} and {edge_count:,}",
             advice=TOO_LARGE,
         )

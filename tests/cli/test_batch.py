@@ -6,7 +6,7 @@ import pytest
 from click.testing import CliRunner
 
 import symcausal as sc
-from symcausal.api.answers import LINE_BYTES
+from symcausal.base import limits
 from symcausal.cli import main
 from tests.common import BOW, EXAMPLES, ROOT, run
 
@@ -54,7 +54,7 @@ def test_rows_of_known_cases_are_answered_as_they_are_and_in_order():
         (b'{"query": "P(y)", "given": "P(y)", "text": null}', "text is missing"),
         (b'{"command": "graph"}', "unknown command"),
         pytest.param(b"[" * 100_000, "deeply nested", id="deep"),
-        pytest.param(b'"' + b"a" * 2 * LINE_BYTES, "longer than", id="long"),
+        pytest.param(b'"' + b"a" * 2 * limits.BATCH_LINE_BYTES, "longer than", id="long"),
     ],
 )
 def test_a_bad_line_stops_no_other(line, cause):

@@ -7,8 +7,8 @@ from itertools import combinations, product
 import pytest
 
 from symcausal import Graph, InputError
+from symcausal.base import limits
 from symcausal.expr.nodes import Independence
-from symcausal.graph import bounds
 from symcausal.graph.discovery import separation_oracle
 from symcausal.graph.mixed import CycleError, MixedGraph
 from tests.graph.small_graphs import random_graph, random_questions, subsets
@@ -177,7 +177,7 @@ def test_no_graph_on_four_variables_has_fewer_edges():
 
 
 def test_a_search_that_is_cut_short_says_so(monkeypatch):
-    monkeypatch.setattr(bounds, "FEWEST_EDGES_WORK", 10)
+    monkeypatch.setattr(type(limits), "FEWEST_EDGES_WORK", 10)
     graph = Graph("A -> B -> C -> D; B <-> D")
     answer = graph.fewest_edges()
     assert not answer.is_fewest

@@ -6,6 +6,7 @@ from itertools import islice, takewhile
 from typing import NamedTuple
 from unicodedata import normalize
 
+from symcausal.base import limits
 from symcausal.base.errors import InputError
 from symcausal.base.source import Excerpt
 from symcausal.expr.names import fold
@@ -14,7 +15,6 @@ from symcausal.formats.graphs.builder import GraphBuilder
 from symcausal.graph.mixed import MixedGraph
 
 _SEPARATORS = ",;\t|"
-_ROWS_SEARCHED = 50
 _END_COLUMNS = [
     pair.split("/")
     for pair in (
@@ -108,7 +108,9 @@ def _rows(text: Excerpt, separator: str) -> Iterator[Row]:
 
 def _first_rows(text: Excerpt, separator: str) -> Iterator[Row]:
     try:
-        yield from islice(_rows(text.part(0, min(len(text.text), 20_000)), separator), _ROWS_SEARCHED)
+        yield from islice(
+            _rows(text.part(0, min(len(text.text), 20_000)), separator), limits.EDGE_LIST_ROWS_SEARCHED
+        )
     except InputError:
         return  # the separator is another one, or the fault is reported once the layout is known
 

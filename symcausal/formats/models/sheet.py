@@ -16,7 +16,6 @@ from symcausal.expr.values import decimal_or_fraction, numeral
 from symcausal.formats.csv_rows import Row, csv_rows
 
 _SEPARATORS = ";\t|,"  # in a tie the comma loses, since it may be a decimal mark
-_ROWS_SEARCHED = 200
 _NUMBER = re.compile(r"[-+]?(([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]{1,3})?|[0-9]+/0*[1-9][0-9]*)")
 _NUMERAL = re.compile(r"[-+]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([eE][-+][0-9]{1,2})?")
 _SKIPPED = re.compile(r'\s*"?(#\s|```|sep=.\s*$)|[\s|:+]*-{3}[-\s|:+]*$')
@@ -88,7 +87,9 @@ class Sheet:
         return line.filled >= width or has_corner or has_one_gap
 
     def _regularity(self, separator: str) -> int:
-        widths = Counter(len(line.cells) for line in islice(_lines(self.text, separator), _ROWS_SEARCHED))
+        widths = Counter(
+            len(line.cells) for line in islice(_lines(self.text, separator), limits.SHEET_ROWS_SEARCHED)
+        )
         return max((count for width, count in widths.items() if width > 1), default=0)
 
     def place(self, line: Row) -> Place:
