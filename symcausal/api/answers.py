@@ -222,7 +222,8 @@ def _checked(request: Request, setting: Record) -> Record:
         raise file.errors[0]
     report = Report([file])
     verdict = next(
-        (own for own in ("refuted", "unreadable", "undecided", "proved") if file.counts[own]), None
+        (own for own in ("refuted", "unreadable", "undecided", "conditional", "proved") if file.counts[own]),
+        None,
     )
     return {
         "status": report.exit_status,

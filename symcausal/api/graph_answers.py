@@ -98,7 +98,7 @@ class Answer(ABC):
 
     def latex(self) -> str:
         """Paragraphs for the body of a document."""
-        from symcausal.write.latex import latex_text
+        from symcausal.write.latex_names import latex_text
 
         def typeset(line: str) -> str:
             words = re.findall(r'(?:"[^"]*"|\S)+', line)

@@ -42,7 +42,8 @@ def _status(file: CheckedFile) -> int:
     if counts["refuted"] or counts["wrong reason"] or counts["unfinished chain"]:
         return WRONG
     # The goal may lie behind a step that couldn't be judged.
-    if counts["undecided"] or counts["unreadable"] or not counts["proved"]:
+    is_unstated = any(not need.stated for step in file.steps for need in step.decision.needs)
+    if counts["undecided"] or counts["unreadable"] or is_unstated or not file.steps:
         return UNDECIDED
     return WRONG if file.goal and not file.goal.is_reached else OK
 

@@ -76,6 +76,7 @@ class InputError(ValueError):
     def to_dict(self) -> dict[str, Any]:
         place = self.place
         return {
+            "code": self.code,
             "message": self.message,
             "path": place and place.path,
             "line": place and place.line,

@@ -46,9 +46,7 @@ class Limits(NamedTuple):
     # Identification from given distributions, and the two models for a "no".
     SOURCE_SEARCH_TERMS: int = 1_000  # the default budget
     WORK_PER_SEARCH_TERM: int = 160  # on average; past it the budget counts as spent
-    SOURCE_SUBSETS: int = (
-        126  # tried when the search over all the sources fails: every one, for up to seven
-    )
+    SOURCE_SUBSETS: int = 126  # tried when the search over all the sources fails: every one, for up to seven
     QUICK_SEARCH_TERMS: int = 25  # before looking for two models
     WITNESS_VARIABLES: int = 12
     WITNESS_GRAPHS: int = 6

@@ -20,11 +20,12 @@ class Obstacle(NamedTuple):
     condition: Independence | None = None
     path: Path | None = None
     lacks_values: bool = False  # the step holds once its variables are declared two-valued
+    code: str = "rule-not-applicable"  # the kind of finding, for programs
 
 
 def lacking_values(variables: Sequence[str]) -> Obstacle:
     advice = f"it holds with two values; declare them (values {', '.join(variables)}: 0, 1), or use --binary"
-    return Obstacle("", [], advice, lacks_values=True)
+    return Obstacle("", [], advice, lacks_values=True, code="undeclared-values")
 
 
 def action(exchange: Exchange) -> str:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from symcausal.checker.chains import CheckedChain, CheckedStep
 from symcausal.checker.claims import Link
-from symcausal.checker.decide import Decision
+from symcausal.checker.decide import Decision, Need
 from symcausal.checker.files import CheckedFile
 from symcausal.expr.names import Names
 from symcausal.expr.printer import Printer
@@ -41,9 +41,30 @@ def decision_record(decision: Decision, names: Names, sides: "Comparison | None"
     }
     if values and not record and sides and sides.differs and decision.verdict == "refuted":
         record = {"model": None, **values}
-    return {"verdict": decision.verdict, "counterexample": record, "limit": decision.limit} | (
-        {"values": values} if values else {}
-    )
+    needs = list(map(need_record, decision.needs))
+    return {
+        "verdict": decision.verdict,
+        "counterexample": record,
+        "limit": decision.limit,
+        "needs": needs,
+    } | ({"values": values} if values else {})
+
+
+def need_record(need: Need) -> dict[str, Any]:
+    place = need.stated
+    stated = place and {"path": place.path, "cell": place.cell, "line": place.line}
+    return {"claim": need.claim, "stated": stated, "likely_slip": need.is_likely_slip}
+
+
+def need_notes(decision: Decision) -> list[str]:
+    if decision.verdict != "conditional":
+        return [f"it would hold with: {'; '.join(need.claim for need in decision.needs)}"] * bool(
+            decision.needs
+        )
+    return [
+        f"needs: {need.claim}  ({f'stated on {need.stated.where}' if need.stated else 'not stated'})"
+        for need in decision.needs
+    ]
 
 
 def sides_text(sides: "Comparison", names: Names) -> str:
@@ -56,11 +77,14 @@ def sides_text(sides: "Comparison", names: Names) -> str:
 
 
 def sign_of(link: Link) -> str:
+    if link.relation != "=":
+        return link.relation if link.affirmed else f"not {link.relation}"
     return "≈" if link.is_approximate else "=" if link.affirmed else "!="
 
 
 def obstacle_record(obstacle: Obstacle | None) -> dict[str, Any] | None:
     return obstacle and {
+        "code": obstacle.code,
         "message": obstacle.headline or None,
         "needs": condition_record(obstacle.condition),
         "open_path": obstacle.path and str(obstacle.path),
@@ -106,7 +130,7 @@ def finding(step: CheckedStep, link: Link) -> tuple[str, list[str]]:
     cause, notes = obstacle.headline if obstacle else "", obstacle_notes(obstacle)
     if verdict == "undecided":
         return f"undecided: {step.decision.limit}", notes
-    if verdict == "proved":
+    if verdict in ("proved", "conditional"):
         truly = [f"the step is true, by {reason}" for reason in justifications(step)]
         return f"wrong reason: {cause}", notes + (truly or ["the step is true"])
     if link.independence:
@@ -121,6 +145,7 @@ def finding(step: CheckedStep, link: Link) -> tuple[str, list[str]]:
 
 def proved_notes(step: CheckedStep, link: Link) -> list[str]:
     notes = [f"by {reason}" for reason in justifications(step) if not link.independence]
+    notes += need_notes(step.decision)
     if step.assumptions:
         notes.append(f"assuming: {'; '.join(step.assumptions)}")
     if link.reason:

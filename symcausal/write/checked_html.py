@@ -29,6 +29,7 @@ from symcausal.write.page import wrapped
 _LINE_WIDTH = 64  # characters of mathematics
 _MARKS = {
     "proved": "✓ proved",
+    "conditional": "◐ conditional",
     "refuted": "✗ refuted",
     "wrong": "✗ wrong reason",
     "undecided": "? undecided",

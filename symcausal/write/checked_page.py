@@ -25,6 +25,8 @@ from symcausal.write.models import (
 from symcausal.write.page import Aligned, Math, Page, Paragraph, Row, chain, words
 from symcausal.write.steps import latex_justification
 
+_SIGNS = {"!=": r"\neq", "≈": r"\approx", "<=": r"\leq", ">=": r"\geq", "propto": r"\propto"}
+
 
 def _latex_reason(step: CheckedStep, names: Names) -> str:
     if step.decision.verdict != "proved":
@@ -57,7 +59,7 @@ def claim_display(link: Link, names: Names, remark: str = "") -> Math:
 
 
 def link_row(link: Link, reason: str) -> Row:
-    return Row({"=": "=", "!=": r"\neq", "≈": r"\approx"}[sign_of(link)], link.right, reason)
+    return Row(_SIGNS.get(sign_of(link), sign_of(link)), link.right, reason)
 
 
 def evidence_page(step: CheckedStep, link: Link, names: Names) -> Page:

@@ -58,7 +58,9 @@ def _step_text(checked: CheckedChain, position: int, is_document: bool) -> str:
         return f"\n{diagnostic(headline, link.place, notes)}\n"
     notes = proved_notes(step, link) + _evidence(step, link, names)
     claim = _claim(link, printer) if is_alone else f"{sign_of(link)} {printer(link.right)}"
-    return diagnostic(f"{link.place.where}: proved  {claim}", None, (f"  {note}" for note in notes))
+    return diagnostic(
+        f"{link.place.where}: {step.decision.verdict}  {claim}", None, (f"  {note}" for note in notes)
+    )
 
 
 def _chain_text(checked: CheckedChain, is_document: bool) -> str:

@@ -10,7 +10,7 @@ from symcausal.checker.files import CheckedFile
 
 HEADINGS = ("file", "proved", "first false step", "wrong reasons", "goal", "most skipped", "remarks")
 
-_VERDICTS = ("proved", "refuted", "undecided", "unreadable")
+_VERDICTS = ("proved", "conditional", "refuted", "undecided", "unreadable")
 _FORMULA = re.compile(r"\s*[-=+@＝＋－＠]")
 
 
@@ -48,7 +48,7 @@ def grade_record(file: CheckedFile) -> dict[str, Any]:
     number, place = file.first_false or (None, None)
     return {
         "steps": len(file.steps),
-        **{verdict: file.counts[verdict] for verdict in _VERDICTS},
+        **{verdict: file.counts[verdict] for verdict in _VERDICTS if verdict != "conditional"},
         "first_false_step": number,
         "first_false_path": place.path if place and place.path != file.path else None,
         "first_false_line": place and place.line,
@@ -57,13 +57,18 @@ def grade_record(file: CheckedFile) -> dict[str, Any]:
         "goal_reached": file.goal and file.goal.is_reached,
         "most_rules_skipped": file.most_skipped,
         "unexplained_steps": file.unexplained,
+        "conditional": file.counts["conditional"],
     }
 
 
 def grade_row(file: CheckedFile) -> list[str]:
     """The cells under `HEADINGS`."""
     counts, skipped = file.counts, file.most_skipped
-    remarks = [f"{counts[verdict]} {verdict}" for verdict in _VERDICTS[2:] if counts[verdict]]
+    remarks = [
+        f"{counts[verdict]} {verdict}"
+        for verdict in ("conditional", "undecided", "unreadable")
+        if counts[verdict]
+    ]
     remarks += [f"{file.unexplained} too long a leap to name its rules"] * bool(file.unexplained)
     remarks += [f"error: {file.error.message}"] if file.error else ["nothing to check"] * (not file.steps)
     return [

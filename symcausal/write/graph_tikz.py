@@ -3,7 +3,7 @@
 from symcausal.graph.mixed import MixedGraph
 from symcausal.write.graph_layout import RADIUS
 from symcausal.write.graph_picture import NO_MARKS, Marks, Shape, Stroke, picture
-from symcausal.write.latex import latex_name
+from symcausal.write.latex_names import latex_name
 
 _POINTS_PER_PIXEL = 0.68
 _WIDEST = 16_000  # points: TeX has no longer lengths

@@ -40,6 +40,8 @@ _RULES = {
     "mtr:first-child mtd": "border-bottom: 1px solid #888",
     ".overline": "border-top: 1px solid; padding-top: 1px; margin-right: 2px",
     ".underline": "border-bottom: 1px solid; padding-bottom: 1px",
+    ".mathbf, .boldsymbol": "font-weight: bold",
+    ".mathcal": "font-family: cursive",
     ".wide": "overflow-x: auto; overflow-y: hidden; padding: 0.3em 0; max-width: 100%",
     ".side": "display: flex; flex-wrap: wrap; gap: 0.3em 2em; align-items: flex-start",
     "figure": "margin: 0.3em 0; max-width: 100%; font-size: 0.85em; color: #555",
@@ -54,6 +56,7 @@ _RULES = {
     ".step figure": "width: 13em",
     ".proved": "--mark: #00714f",
     ".refuted, .wrong, .error": "--mark: #b3401a; --tint: #fdf4f0",
+    ".conditional": "--mark: #1f5fa8",
     ".undecided, .unreadable": "--mark: #7d6200; --tint: #fdfaec",
     ".remark": "color: #555",
 }

@@ -1,11 +1,8 @@
 """Expressions as LaTeX that needs only amsmath, and reads back as the same expression."""
 
-import re
-
-from symcausal.expr.greek import GREEK
-from symcausal.expr.names import is_identifier
 from symcausal.expr.nodes import (
     Addition,
+    Call,
     Expr,
     Independence,
     Negation,
@@ -16,39 +13,9 @@ from symcausal.expr.nodes import (
     walk,
 )
 from symcausal.expr.printer import Printer
-from symcausal.read.latex import TEXT_COMMANDS
+from symcausal.write.latex_names import latex_marks, latex_name, latex_word, scripted
 
-_GREEK_COMMANDS = {letter: f"\\{name}" for name, letter in GREEK.items()}
-_ESCAPES = str.maketrans(
-    {character: f"\\{character}" for character in "#$%&_{}"}
-    | {character: f"\\{command}{{}}" for character, command in TEXT_COMMANDS.items()}
-    | {letter: f"${command}$" for letter, command in _GREEK_COMMANDS.items()}
-    | dict.fromkeys(map(chr, range(32)), " ")
-)
-_INDEXED = re.compile(r"(.*[^0-9_])_?([0-9]+)")
-
-
-def latex_text(text: str) -> str:
-    """Text for text mode, with nothing in it that LaTeX would obey."""
-    return text.translate(_ESCAPES)
-
-
-def latex_word(word: str) -> str:
-    """A word for math mode: upright unless it is one letter."""
-    if word in _GREEK_COMMANDS:
-        return f"{{{_GREEK_COMMANDS[word]}}}"
-    if not (word.isascii() and is_identifier(word)):
-        return rf"\text{{{latex_text(word)}}}"
-    return word if len(word) == 1 else rf"\mathrm{{{latex_text(word)}}}"
-
-
-def latex_name(name: str) -> str:
-    """A variable's name for math mode, with its final digits as a subscript."""
-    indexed = _INDEXED.fullmatch(name) if is_identifier(name) else None
-    if not indexed:
-        return latex_word(name)
-    stem, index = indexed.groups()
-    return f"{latex_word(stem)}_{index if len(index) == 1 else f'{{{index}}}'}"
+OPERATORS = ("log", "exp", "max", "min")
 
 
 def _is_tall(expr: Expr) -> bool:
@@ -88,10 +55,21 @@ class LatexPrinter(Printer):
         return rf"\sum_{{{self.bound(symbols)}}}"
 
     def subscripted(self, text: str, subscript: str) -> str:
-        return super().subscripted(f"{{{text}}}" if "_" in text else text, subscript)
+        return scripted(text, f"_{{{subscript}}}")
 
-    def primes(self, marks: str) -> str:
-        return "^{" + marks.replace("'", r"\prime") + "}" if "*" in marks else marks
+    def symbol(self, symbol: Symbol) -> str:
+        index = symbol.mark.rstrip("'*")
+        unmarked = super().symbol(Symbol(symbol.variable, index))
+        return scripted(unmarked, latex_marks(symbol.mark[len(index) :]))
+
+    def call(self, call: Call) -> str:
+        if call.name in ("=", "<"):
+            return super().call(call)
+        name = f"\\{call.name}" if call.name in OPERATORS and call.arguments else latex_name(call.name)
+        arguments = self.comma.join(map(self.node, call.arguments))
+        if not arguments:
+            return name
+        return rf"{name}\Bigl({arguments}\Bigr)" if _is_tall(call) else f"{name}({arguments})"
 
     def name(self, name: str) -> str:
         # Z1 and Z_1 would look alike, so where both exist each is spelled out.

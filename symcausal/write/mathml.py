@@ -8,7 +8,8 @@ from html import escape
 
 from symcausal.base.errors import printable
 from symcausal.expr.greek import GREEK
-from symcausal.read.latex import TEXT_CHARACTERS
+from symcausal.write.latex import OPERATORS
+from symcausal.write.latex_names import ACCENTS, FONTS, TEXT_COMMANDS
 
 _TOKEN = re.compile(
     r"\\(?:text|mathrm)\{(?:\\[a-z]+\{\}|\\.|[^\\{}])*\}"
@@ -17,7 +18,13 @@ _TOKEN = re.compile(
     re.DOTALL,
 )
 _TEXT_ESCAPE = re.compile(r"\$\\([a-zA-Z]+)\$|\\([a-z]+)\{\}|\\(.)")
+_TEXT_CHARACTERS = {command: character for character, command in TEXT_COMMANDS.items()} | GREEK
 _RELATIONS = {
+    r"\leq": "≤",
+    r"\geq": "≥",
+    r"\propto": "∝",
+    "<": "&lt;",
+    ">": "&gt;",
     r"\neq": "≠",
     r"\approx": "≈",
     r"\cdot": "⋅",
@@ -37,6 +44,8 @@ _FIXED = {
     "\\ ": '<mspace width="0.3em"></mspace>',
     r"\qquad": '<mspace width="2em"></mspace>',
     r"\hline": "",
+    ":": '<mo lspace="0" rspace="0">:</mo>',
+    **{f"\\{name}": f"<mi>{name}</mi>" for name in OPERATORS},
     **{sign: f'<mo stretchy="false">{sign}</mo>' for sign in "()[]"},
     **{command: f"<mo>{sign}</mo>" for command, sign in _RELATIONS.items()},
 }
@@ -51,7 +60,7 @@ def mathml(latex: str, is_display: bool = False) -> str:
 
 def _text(token: str) -> str:
     body = token[token.index("{") + 1 : -1]
-    plain = _TEXT_ESCAPE.sub(lambda own: own[3] or TEXT_CHARACTERS.get(own[1] or own[2], own[0]), body)
+    plain = _TEXT_ESCAPE.sub(lambda own: own[3] or _TEXT_CHARACTERS.get(own[1] or own[2], own[0]), body)
     return escape(printable(plain)).replace(" ", "\xa0")  # a token drops the spaces at its ends
 
 
@@ -99,8 +108,11 @@ class _Reader:
         if token == r"\overset":
             above, base = self.argument(), self.argument()
             return f"<mover>{base}{above}</mover>"
-        if token in (r"\overline", r"\underline"):
-            # A border, since a stretched bar needs a mathematics font.
+        if token[0] == "\\" and token[1:] in ACCENTS:
+            accent = f'<mo stretchy="false">{ACCENTS[token[1:]]}</mo>'
+            return f'<mover accent="true">{self.argument()}{accent}</mover>'
+        if token[0] == "\\" and token[1:] in ("overline", "underline", *FONTS):
+            # By a style, since a stretched bar or a bold letter needs a mathematics font.
             return f'<mrow class="{token[1:]}">{self.argument()}</mrow>'
         if token == r"\left":
             opening, body, _, closing = self.take(), self.row(), self.take(), self.take()

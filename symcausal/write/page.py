@@ -7,7 +7,8 @@ from typing import NamedTuple
 from symcausal.expr.binding import unshadow
 from symcausal.expr.names import Names
 from symcausal.expr.nodes import Addition, Events, Expr, Negation, Number, Product, Quotient, Sum
-from symcausal.write.latex import LatexPrinter, latex_text
+from symcausal.write.latex import LatexPrinter
+from symcausal.write.latex_names import latex_text
 
 # In characters of mathematics, for the text width of LaTeX's article class.
 _WIDTH = 70
