@@ -100,7 +100,9 @@ class Knowledge:
         facts: Sequence[Fact] = (),
         tables: Mapping[str, Conditional] | None = None,
         joint: Joint | None = None,
+        notes: Sequence[str] = (),
     ) -> None:
+        self.notes = tuple(notes)  # what was taken for granted in reading the numbers
         self.setting, self.facts, self.tables, self.joint = setting, tuple(facts), tables or {}, joint
         self.values = _Values(setting.domains, facts)
         self.has_parameters = any(is_symbolic(fact.value) for fact in facts)
@@ -118,7 +120,8 @@ class Knowledge:
         """The same knowledge, with more variables declared."""
         found = next((own for own in self._variants if own.setting.domains == domains), None)
         if found is None:
-            found = Knowledge(replace(self.setting, domains=domains), self.facts, self.tables, self.joint)
+            setting = replace(self.setting, domains=domains)
+            found = Knowledge(setting, self.facts, self.tables, self.joint, self.notes)
             self._variants.append(found)
         return found
 

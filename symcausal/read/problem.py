@@ -87,7 +87,7 @@ class Problem:
             own = excerpt(text, "<let>").part(keyword.end() if keyword else 0)
             stated.append(Statement(keyword[1] if keyword else "let", own))
         if model:
-            stated[:0] = self._numbers().load(model)
+            stated[:0] = self._numbers().read_model(model)
         self.declare([*stated, *statements])
 
     def _numbers(self) -> "Numbers":
@@ -113,7 +113,7 @@ class Problem:
         for text in texts["assume"]:
             self.assume(text)
         if self.numbers:
-            self.knowledge = self.numbers.finish(definitions)
+            self.knowledge = self.numbers.end(definitions)
         else:
             for text in definitions:
                 self.reader.define(text)

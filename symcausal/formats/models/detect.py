@@ -11,14 +11,15 @@ from typing import Any
 
 from symcausal.base.errors import InputError, Place
 from symcausal.base.parsing import unquoted
-from symcausal.base.source import Excerpt, Source
+from symcausal.base.source import Excerpt, Source, excerpt
 from symcausal.expr.nodes import Constant
-from symcausal.formats.models.joint import Joint
+from symcausal.formats.models.mechanism import is_mechanism
 from symcausal.formats.models.network import Conditional, Network
 from symcausal.formats.models.sheet import exact_number, number_text, value_of
 
 _BIF = re.compile(r"^\s*(network|variable)\s[^\n{]*\s*\{", re.MULTILINE | re.IGNORECASE)
 _WORKSHEET = re.compile(r"^\s*(let|values|graph|dag|assume)\b[: ]|:=|≔|->|^\s*(P|Pr|E)[(\[].*=", re.M | re.I)
+_LINES_SEARCHED = 50
 _WORD = r'"(?:[^"]|"")+"|[^\s,=|()"]+'
 _EVENT = re.compile(rf"({_WORD})=({_WORD})")
 _HEADING = re.compile(rf"\s*P\(({_WORD})(?:\|(.*?))?\)((?: +\1=(?:{_WORD}))+)\s*$")
@@ -28,11 +29,11 @@ _HIDDEN = re.compile(r"\(([^();]*) hidden[;)]")
 
 @dataclass(frozen=True)
 class ModelFile:
-    """A model as it was read: the text of a worksheet, whole tables, or a joint distribution."""
+    """A model as it was read: a worksheet, a network, or a table of counts."""
 
     worksheet: Excerpt | None = None
     network: Network | None = None
-    joint: Joint | None = None
+    table: Excerpt | None = None  # left as text, since a graph may say which columns are variables
 
 
 def read_models(source: Source) -> list[ModelFile]:
@@ -56,11 +57,15 @@ def read_models(source: Source) -> list[ModelFile]:
             raise InputError("the JSON is nested too deep") from None
     if printed := [ModelFile(network=network) for network in _printed(whole)]:
         return printed
-    if ending in ("csv", "tsv") or (ending != "causal" and not _WORKSHEET.search(text)):
-        from symcausal.formats.models.table_csv import read_table
-
-        return [ModelFile(joint=read_table(whole))]
+    if ending in ("csv", "tsv") or (ending != "causal" and not _is_worksheet(whole)):
+        return [ModelFile(table=whole)]
     return [ModelFile(whole)]
+
+
+def _is_worksheet(whole: Excerpt) -> bool:
+    lines = whole.text.split("\n", _LINES_SEARCHED)[:_LINES_SEARCHED]
+    statements = (excerpt(line.partition(";")[0]) for line in lines)
+    return bool(_WORKSHEET.search(whole.text)) or any(map(is_mechanism, statements))
 
 
 def _row(cells: Sequence[Any], size: int, name: str, place: Place | None) -> list[Fraction]:

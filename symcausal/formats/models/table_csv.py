@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from fractions import Fraction
+from functools import lru_cache
 from itertools import islice, product
 from math import prod
 from typing import NamedTuple
@@ -135,14 +136,14 @@ def _grid(sheet: Sheet, start: int) -> tuple[list[str], list[_Entry]]:
     return names, entries
 
 
-def _weight_columns(sheet: Sheet, notes: list[str]) -> list[int]:
+def _weight_columns(sheet: Sheet, notes: list[str], variables: Names) -> list[int]:
     """The columns that aren't variables, the one to use first."""
     header, body = sheet.header.cells, sheet.body
     found = [
         at
         for kind in (_COUNT, _PROBABILITY, _TOTAL)
         for at, n in enumerate(header)
-        if kind.fullmatch(fold(n))
+        if kind.fullmatch(fold(n)) and not variables.find(n)
     ]
     found = [at for at in found if any(_is_number(line.cells[at]) for line in body)]
     notes += [
@@ -158,7 +159,7 @@ def _weight_columns(sheet: Sheet, notes: list[str]) -> list[int]:
             raise InputError(
                 f"{header[at]} could be a count or a variable", sheet.place(sheet.header), advice
             )
-    if found or len(header) < 2:
+    if found or len(header) < 2 or variables.find(header[-1]):
         return found
     if _looks_like_counts(sheet):
         advice = r"name both variables in the corner (Drug\Outcome), or else add a count column"
@@ -188,7 +189,7 @@ def _looks_like_counts(sheet: Sheet) -> bool:
     )
 
 
-def _listed(sheet: Sheet, notes: list[str]) -> tuple[list[str], list[_Entry]]:
+def _listed(sheet: Sheet, notes: list[str], variables: Names) -> tuple[list[str], list[_Entry]]:
     if not sheet.header.cells[0] and _has_row_numbers(sheet):
         for line in (sheet.header, *sheet.body):
             del line.cells[0]
@@ -197,7 +198,7 @@ def _listed(sheet: Sheet, notes: list[str]) -> tuple[list[str], list[_Entry]]:
         raise InputError(
             "the table has no header", sheet.place(sheet.header), "start it with the variables' names"
         )
-    weights = _weight_columns(sheet, notes)
+    weights = _weight_columns(sheet, notes, variables)
     columns = [at for at in range(len(header)) if at not in weights]
     unit = "%" if weights and re.search("percent|%", header[weights[0]], re.I) else ""
     entries = [
@@ -229,7 +230,9 @@ def _number(written: str, separator: str) -> Fraction:
     return number
 
 
-def read_table(text: Excerpt) -> Joint:
+@lru_cache(maxsize=1)  # one model serves every file that is checked
+def read_table(text: Excerpt, variables: tuple[str, ...] = ()) -> Joint:
+    """A column that is among the `variables` is never taken for weights."""
     sheet = Sheet(text)
     notes: list[str] = []
     corner = sheet.header.cells.index("") if "" in sheet.header.cells else 0
@@ -238,7 +241,7 @@ def read_table(text: Excerpt) -> Joint:
         for line in (sheet.header, *sheet.body):
             line.cells.insert(0, line.cells.pop(corner))
     start = _grid_start(sheet)
-    names, entries = _listed(sheet, notes) if start is None else _grid(sheet, start)
+    names, entries = _listed(sheet, notes, Names(variables)) if start is None else _grid(sheet, start)
     if not entries or not 0 < len(names) <= limits.TABLE_VARIABLES:
         raise InputError(
             f"a table has rows, and 1 to {limits.TABLE_VARIABLES:,} variables", sheet.place(sheet.header)
