@@ -94,6 +94,10 @@ class LimitReached(Exception):
     """Work was given up. The message becomes the `limit` of an undecided verdict."""
 
 
+class DividesByZero(ArithmeticError):
+    """An expression has no value in any model. The message becomes the `limit` of an undecided verdict."""
+
+
 class Budget:
     """A count of work that raises `LimitReached` once it is spent."""
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from symcausal.base import limits
-from symcausal.base.errors import LimitReached, Place
+from symcausal.base.errors import DividesByZero, LimitReached, Place
 from symcausal.expr.assumptions import Assumption
 from symcausal.expr.nodes import Expr, Independence
 from symcausal.kernel.setting import Setting
@@ -59,6 +59,13 @@ def decide_independence(claim: Independence, setting: Setting) -> tuple[Decision
 
 
 def decide(left: Expr, right: Expr, setting: Setting) -> Decision:
+    try:
+        return _decide(left, right, setting)
+    except DividesByZero as error:
+        return Decision("undecided", limit=str(error))
+
+
+def _decide(left: Expr, right: Expr, setting: Setting) -> Decision:
     proof_limit = search_limit = None
     try:
         if prove(left, right, setting, limits.QUICK_DOMAIN_WORK):

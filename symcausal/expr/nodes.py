@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from fractions import Fraction
 from itertools import count
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, assert_never
 
 _NUMERAL = re.compile(r"-?[0-9]+(\.[0-9]+)?")
 
@@ -249,8 +249,10 @@ def children(expr: Expr) -> tuple[Expr, ...]:
             return parts
         case Quotient(numerator, denominator):
             return numerator, denominator
-        case _:
+        case Sum() | Negation() | Expectation():
             return (expr.body,)
+        case _:
+            assert_never(expr)
 
 
 def map_children(expr: Expr, change: Callable[[Expr], Expr]) -> Expr:
@@ -269,8 +271,10 @@ def map_children(expr: Expr, change: Callable[[Expr], Expr]) -> Expr:
             return Expectation(change(body), given, do)
         case Call(name, arguments, is_fixed):
             return Call(name, tuple(map(change, arguments)), is_fixed)
-        case _:
+        case Prob() | Quantity() | Number():
             return expr
+        case _:
+            assert_never(expr)
 
 
 def walk(expr: Expr) -> Iterator[Expr]:
@@ -330,7 +334,9 @@ def is_counterfactual(*expressions: Expr) -> bool:
 
 
 def has_terms(expr: Expr) -> bool:
-    return bool(variables_in(expr))
+    """Whether the expression is more than arithmetic: it has a variable, a function or a constant."""
+    calls = (node for node in walk(expr) if isinstance(node, Call))
+    return bool(variables_in(expr)) or any(call.name not in INTERPRETED for call in calls)
 
 
 def is_causal(*expressions: Expr) -> bool:

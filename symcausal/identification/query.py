@@ -10,7 +10,7 @@ from itertools import combinations, islice
 
 from symcausal.base import limits
 from symcausal.base.collector import seldom_collecting
-from symcausal.base.errors import LimitReached
+from symcausal.base.errors import DividesByZero, LimitReached
 from symcausal.expr.binding import without_means
 from symcausal.expr.nodes import Expectation, Expr, Outcome, Prob, Quantity, is_counterfactual, terms_of
 from symcausal.graph.separation import holds
@@ -44,7 +44,7 @@ def identify_from(
             if answer.verdict != "undecided":
                 return answer
         return _from_fewer_sources(deriver, raw, budget, progress) or answer
-    except LimitReached as error:
+    except (LimitReached, DividesByZero) as error:
         return Identification("undecided", cause=str(error))
 
 

@@ -12,14 +12,16 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from symcausal.base import limits
-from symcausal.base.errors import Budget, LimitReached
+from symcausal.base.errors import Budget, DividesByZero, LimitReached
 
 LABEL = 1 << 16
 VARIABLE = LABEL - 1
+UNDEFINED = "a denominator or a condition has probability zero, so a side is undefined"
 
 # A node, its value, and its parents' values: "given these inputs, this mechanism puts out this value".
 Mechanism = tuple[int, int, tuple[int, ...]]
 Rational = Fraction | int
+Frozen = tuple[frozenset[tuple["Atom", int]], Rational]  # a form that can be hashed
 
 
 class Factor(NamedTuple):
@@ -43,7 +45,7 @@ class Polynomial(NamedTuple):
     """Several monomials added, with no common factor."""
 
     values: frozenset[int]
-    terms: frozenset[tuple[frozenset[tuple["Atom", int]], Rational]]
+    terms: frozenset[Frozen]
     kind: int = 2
 
 
@@ -61,7 +63,27 @@ class Magnitude(NamedTuple):
     kind: int = 4
 
 
-Atom = Factor | Total | Polynomial | Same | Magnitude
+class Applied(NamedTuple):
+    """A function at some arguments."""
+
+    values: frozenset[int]
+    name: int
+    arguments: tuple[Frozen, ...]
+    kind: int = 5
+
+
+class Comparison(NamedTuple):
+    """1 if the subject is at the threshold, or if not `is_equality` above it, and otherwise 0."""
+
+    values: frozenset[int]
+    subject: Frozen
+    threshold: Rational
+    is_equality: bool
+    kind: int = 6
+
+
+Atom = Factor | Total | Polynomial | Same | Magnitude | Applied | Comparison
+INDICATORS = (Same, Comparison)
 Monomial = dict[Atom, int]
 
 
@@ -78,6 +100,37 @@ def single(atom: Atom) -> Form:
     return Form(1, {atom: 1})
 
 
+def freeze(form: Form) -> Frozen:
+    return frozenset(form.monomial.items()), form.coefficient
+
+
+def thaw(frozen: Frozen) -> Form:
+    return Form(frozen[1], dict(frozen[0]))
+
+
+def parts_of(atom: Atom) -> Iterable[Frozen]:
+    """The forms directly inside an atom."""
+    if isinstance(atom, Total):
+        return ((atom.body, 1),)
+    if isinstance(atom, Polynomial):
+        return atom.terms
+    if isinstance(atom, Applied):
+        return atom.arguments
+    return (atom.subject,) if isinstance(atom, Comparison) else ()
+
+
+def atoms_in(atoms: Iterable[Atom]) -> list[Atom]:
+    """The atoms, and all that lie inside them."""
+    found = list(atoms)
+    seen = set(found)
+    for atom in found:  # grows as it goes
+        for monomial, _ in parts_of(atom):
+            new = [inner for inner, _ in monomial if inner not in seen]
+            seen.update(new)
+            found += new
+    return found
+
+
 def same(first: int, second: int) -> Form:
     if first == second:
         return ONE
@@ -91,7 +144,7 @@ def absorb(monomial: Monomial, atoms: Iterable[tuple[Atom, int]]) -> None:
         if not exponent:
             del monomial[atom]
         else:
-            monomial[atom] = min(exponent, 1) if type(atom) is Same else exponent
+            monomial[atom] = min(exponent, 1) if type(atom) in INDICATORS else exponent
 
 
 def multiply(forms: Iterable[Form]) -> Form:
@@ -106,10 +159,10 @@ def multiply(forms: Iterable[Form]) -> Form:
 def power(form: Form, exponent: int, budget: Budget) -> Form:
     if exponent == 1:
         return form
-    if exponent < 0 and (is_zero(form, budget) or any(type(atom) is Same for atom in form.monomial)):
-        raise LimitReached("a denominator or a condition has probability zero, so a side is undefined")
+    if exponent < 0 and (is_zero(form, budget) or any(type(atom) in INDICATORS for atom in form.monomial)):
+        raise DividesByZero(UNDEFINED)
     coefficient = 1 if form.coefficient == 1 else Fraction(form.coefficient) ** exponent
-    return multiply([Form(coefficient, {atom: own * exponent for atom, own in form.monomial.items()})])
+    return multiply([Form(coefficient, {atom: n * exponent for atom, n in form.monomial.items()})])
 
 
 def negate(form: Form) -> Form:
@@ -117,7 +170,7 @@ def negate(form: Form) -> Form:
 
 
 def summands(polynomial: Polynomial) -> list[Form]:
-    return [Form(coefficient, dict(monomial)) for monomial, coefficient in polynomial.terms]
+    return [thaw(term) for term in polynomial.terms]
 
 
 def expand(form: Form, budget: Budget, touching: set[int] | None = None) -> list[Form]:

@@ -1,11 +1,11 @@
 """Normal forms that also use declared domains."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import product
 
 from symcausal.expr.binding import substitute
 from symcausal.expr.domains import Domains
-from symcausal.expr.nodes import Expr, Prob, Symbol
+from symcausal.expr.nodes import Expr, Prob, Sum, Symbol
 from symcausal.graph.mixed import MixedGraph
 from symcausal.kernel.forms import (
     VARIABLE,
@@ -38,15 +38,20 @@ class GroundNormalizer(Normalizer):
         return [self.values.code(variable, constant) for constant in self.domains.of(variable) or ()]
 
     def _sum(self, symbols: Sequence[Symbol], body: Expr) -> Form:
+        rest = [self.values.code(s.variable, s) for s in symbols if not self.domains.of(s.variable)]
+        terms = [self.form(case) for case in self._cases(symbols, body)]
+        return self.algebra.total(add(terms, self.algebra.budget), rest)
+
+    def _cases(self, symbols: Sequence[Symbol], body: Expr) -> Iterator[Expr]:
         declared = self.domains.declared_among(symbols)
-        rest = [symbol for symbol in symbols if symbol not in declared]
-        terms = []
         for chosen in product(*declared.values()):
             self.algebra.budget.spend(100)
-            terms.append(self.form(substitute(body, dict(zip(declared, chosen, strict=True)))))
-        return self.algebra.total(
-            add(terms, self.algebra.budget), [self.values.code(s.variable, s) for s in rest]
-        )
+            yield substitute(body, dict(zip(declared, chosen, strict=True)))
+
+    def _exp(self, exponent: Expr) -> Form:
+        if isinstance(exponent, Sum) and all(self.domains.of(s.variable) for s in exponent.symbols):
+            return multiply([self._exp(case) for case in self._cases(exponent.symbols, exponent.body)])
+        return super()._exp(exponent)
 
     def _term(self, term: Prob) -> Form:
         return self._ground(super()._term(term))

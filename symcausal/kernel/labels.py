@@ -7,7 +7,20 @@ from collections.abc import Iterable, Mapping
 from itertools import count
 
 from symcausal.base.errors import Budget
-from symcausal.kernel.forms import LABEL, VARIABLE, Atom, Factor, Monomial, Polynomial, Total
+from symcausal.kernel.forms import (
+    LABEL,
+    VARIABLE,
+    Applied,
+    Atom,
+    Comparison,
+    Factor,
+    Form,
+    Monomial,
+    Polynomial,
+    Total,
+    freeze,
+    parts_of,
+)
 
 
 def canonical_labels(part: Monomial, bound: set[int], free: frozenset[int], budget: Budget) -> dict[int, int]:
@@ -27,6 +40,27 @@ def canonical_labels(part: Monomial, bound: set[int], free: frozenset[int], budg
     return labels
 
 
+def outline(atom: Atom) -> int:
+    """A hash of the atom that doesn't tell the symbols of a variable apart."""
+    return _shape(atom, {value: value & VARIABLE for value in atom.values if value >= 0})
+
+
+def size(atom: Atom) -> int:
+    if isinstance(atom, Factor):
+        return sum(1 + len(inputs) for _, _, inputs in atom.events)
+    return 1 + sum(size(inner) for monomial, _ in parts_of(atom) for inner, _ in monomial)
+
+
+def leading_term(terms: Iterable[Form]) -> Form:
+    """The simplest term. Where it can be, it is the same one however the symbols are labelled."""
+
+    def rank(term: Form) -> tuple[int, list[int], int]:
+        weight = sum(size(atom) * n for atom, n in term.monomial.items())
+        return weight, sorted(map(outline, term.monomial)), hash(freeze(term)[0])
+
+    return min(terms, key=rank)
+
+
 def _distinct_colours(part: Monomial, copies: Mapping[int, list[int]], budget: Budget) -> dict[int, int]:
     """Tell copies of a variable apart by their surroundings, singling one out where that isn't enough."""
     colours = {value: hash((variable, 1)) for variable, values in copies.items() for value in values}
@@ -40,9 +74,9 @@ def _distinct_colours(part: Monomial, copies: Mapping[int, list[int]], budget: B
         refined = {}
         for value in tied:
             budget.spend(sum(len(atom.values) for atom, _ in around[value]))
-            own, colours[value] = colours[value], hash((colours[value], 2))
-            refined[value] = hash((own, _shape_of_all(around[value], colours)))
-            colours[value] = own
+            before, colours[value] = colours[value], hash((colours[value], 2))
+            refined[value] = hash((before, _shape_of_all(around[value], colours)))
+            colours[value] = before
         if len(set(refined.values())) == len({colours[value] for value in tied}):
             chosen = min(tied, key=refined.__getitem__)
             refined[chosen] = hash((refined[chosen], 3))
@@ -73,4 +107,7 @@ def _shape(atom: Atom, colours: Mapping[int, int]) -> int:
         return _shape_of_all(atom.body, inner | {value: hash((value & VARIABLE, 4)) for value in atom.bound})
     if isinstance(atom, Polynomial):
         return hash(tuple(sorted(_shape_of_all(term, colours) for term, _ in atom.terms)))
+    if isinstance(atom, Applied | Comparison):
+        head = atom.name if isinstance(atom, Applied) else (atom.threshold, atom.is_equality)
+        return hash((head, *(_shape_of_all(part, colours) for part, _ in parts_of(atom))))
     return hash((atom.kind, *sorted(colour(v, v) for v in atom.values)))

@@ -1,12 +1,13 @@
 """Expressions to normal forms, and the comparison of two of them."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 from symcausal.base import limits
 from symcausal.base.errors import Budget, LimitReached
 from symcausal.expr.binding import as_sum
 from symcausal.expr.nodes import (
     Addition,
+    Call,
     Constant,
     Events,
     Expectation,
@@ -23,22 +24,23 @@ from symcausal.expr.nodes import (
     is_counterfactual,
 )
 from symcausal.graph.mixed import MixedGraph
+from symcausal.kernel.comparisons import compare
 from symcausal.kernel.forms import (
     ZERO,
     Atom,
     Form,
-    Magnitude,
     Polynomial,
-    Rational,
     Same,
+    Total,
     add,
-    is_zero,
+    atoms_in,
     multiply,
     negate,
     power,
     same,
-    single,
+    summands,
 )
+from symcausal.kernel.functions import EXP, FIXED, UNKNOWN, apply, constant, encode, word_of
 from symcausal.kernel.summation import Algebra
 from symcausal.kernel.terms import Unrolling, uncancelled
 from symcausal.kernel.values import Values
@@ -56,7 +58,7 @@ class Normalizer:
 
     def __init__(self, graph: MixedGraph | None, is_causal: bool = True) -> None:
         self.values = Values(graph.names if graph else ())
-        self.algebra = Algebra(graph.siblings if graph else (), work_budget())
+        self.algebra = Algebra(graph.siblings if graph else (), self.values, work_budget())
         self.graph = graph
         self.is_causal = is_causal
         self._known: dict[Prob, Form] = {}
@@ -64,13 +66,20 @@ class Normalizer:
     def equal(self, left: Expr, right: Expr, budget: Budget) -> bool:
         """True only if the two agree wherever both are defined."""
         self.algebra.budget = budget
+        self.values.read(left, right)
         first, second = self.form(left), self.form(right)
         if first == second:
             return True
-        difference = add((first, negate(second)), budget)
-        return is_zero(
-            self._with_free_symbols_apart(difference.monomial.items(), difference.coefficient), budget
-        )
+        difference = self.apart(add((first, negate(second)), budget))
+        if self.algebra.vanishes(difference):
+            return True
+        for term in (
+            difference,
+            *(t for a in difference.monomial if type(a) is Polynomial for t in summands(a)),
+        ):
+            for word in filter(None, map(word_of, term.monomial)):
+                raise LimitReached(f"the value {word.text} is used as a number")
+        return False
 
     def form(self, expr: Expr) -> Form:
         budget = self.algebra.budget
@@ -94,13 +103,13 @@ class Normalizer:
             case Number(value):
                 return Form(value, {})
             case Quantity(Constant() as value):
-                if value.number is None:
-                    raise LimitReached(f"the value {value.text} is used as a number")
-                return Form(value.number, {})
+                return constant(value)
             case Quantity(Symbol() | Outcome() as value):
-                return single(Magnitude(frozenset([self.values.code(value.variable, value)])))
+                return self.algebra.magnitude(self.values.code(value.variable, value))
             case Expectation():
                 return self.form(as_sum(expr))
+            case Call():
+                return self._call(expr)
         raise TypeError(f"not an expression: {expr!r}")
 
     def _term(self, term: Prob) -> Form:
@@ -124,16 +133,35 @@ class Normalizer:
     def _sum(self, symbols: Sequence[Symbol], body: Expr) -> Form:
         return self.algebra.total(self.form(body), [self.values.code(s.variable, s) for s in symbols])
 
-    def _with_free_symbols_apart(self, monomial: Iterable[tuple[Atom, int]], coefficient: Rational) -> Form:
+    def _call(self, call: Call) -> Form:
+        name, arguments, budget = call.name, call.arguments, self.algebra.budget
+        if name == "exp" and len(arguments) == 1:
+            return self._exp(arguments[0])
+        forms = [self.form(argument) for argument in arguments]
+        if name in ("=", "<"):
+            return compare(add((forms[1], negate(forms[0])), budget), name == "=", self.values, budget)
+        return apply(encode((FIXED if call.is_fixed or name == "log" else UNKNOWN) + name), forms, budget)
+
+    def _exp(self, exponent: Expr) -> Form:
+        """`exp(log a)` is `a`, since a written logarithm is of something positive."""
+        match exponent:
+            case Addition(terms):
+                return multiply([self._exp(term) for term in terms])
+            case Negation(body):
+                return power(self._exp(body), -1, self.algebra.budget)
+            case Call("log", (argument,)):
+                self.form(exponent)  # which may be undefined
+                return self.form(argument)
+        return apply(EXP, [self.form(exponent)], self.algebra.budget)
+
+    def apart(self, form: Form, bound: frozenset[int] = frozenset()) -> Form:
         """Use what holds of a whole equation's free symbols: two of one variable are different values."""
-        parts = [Form(coefficient, {})]
-        for atom, exponent in monomial:
-            form = single(atom)
-            if isinstance(atom, Same) and min(atom.values) >= 0:
+
+        def change(atom: Atom) -> Form:
+            if isinstance(atom, Same) and min(atom.values) >= 0 and bound.isdisjoint(atom.values):
                 return ZERO
-            if isinstance(atom, Polynomial):
-                form = add([self._with_free_symbols_apart(*term) for term in atom.terms], self.algebra.budget)
-            elif isinstance(atom, Magnitude) and (code := min(atom.values)) < 0:
-                form = self.form(Quantity(self.values.constants[code]))
-            parts.append(power(form, exponent, self.algebra.budget))
-        return multiply(parts)
+            inner = bound | atom.bound if isinstance(atom, Total) else bound
+            return self.algebra.rebuilt(atom, lambda part: self.apart(part, inner))
+
+        has_same = any(type(atom) is Same for atom in atoms_in(form.monomial))
+        return self.algebra.mapped(form, change) if has_same else form

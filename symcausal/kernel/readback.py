@@ -5,6 +5,7 @@ from fractions import Fraction
 
 from symcausal.base.errors import Budget
 from symcausal.expr.nodes import (
+    Call,
     Event,
     Events,
     Expr,
@@ -20,7 +21,18 @@ from symcausal.expr.nodes import (
     product,
 )
 from symcausal.graph.mixed import MixedGraph
-from symcausal.kernel.forms import VARIABLE, Atom, Factor, Polynomial, Rational, Same, Total
+from symcausal.kernel.forms import (
+    VARIABLE,
+    Applied,
+    Atom,
+    Comparison,
+    Factor,
+    Polynomial,
+    Rational,
+    Same,
+    Total,
+)
+from symcausal.kernel.functions import FIXED, decode, word_of
 from symcausal.kernel.normal import Normalizer
 
 
@@ -33,6 +45,7 @@ def in_joints(
     """
     normalizer = Normalizer(graph)
     normalizer.algebra.budget = budget
+    normalizer.values.read(expr)
     form, values = normalizer.form(expr), normalizer.values
     written = values.written()
 
@@ -47,22 +60,30 @@ def in_joints(
 
     def monomial(atoms: Iterable[tuple[Atom, int]], coefficient: Rational = 1) -> Expr:
         top, bottom = [number(abs(Fraction(coefficient)))] * (abs(coefficient) != 1), []
-        for own, exponent in atoms:
-            top += [atom(own)] * exponent if exponent > 0 else []
-            bottom += [atom(own)] * -exponent if exponent < 0 else []
+        for part, exponent in atoms:
+            top += [atom(part)] * exponent if exponent > 0 else []
+            bottom += [atom(part)] * -exponent if exponent < 0 else []
         size = Quotient(product(top), product(bottom)) if bottom else product(top)
         return Negation(size) if coefficient < 0 else size
 
-    def atom(own: Atom) -> Expr:
-        if isinstance(own, Factor):
-            return joint(tuple(event(output, world) for _, output, world in sorted(own.events)))
-        if isinstance(own, Total):
-            symbols = [symbol for code in sorted(own.bound) if isinstance(symbol := value(code), Symbol)]
-            return Sum(tuple(symbols), monomial(own.body))
-        if isinstance(own, Polynomial):
-            return addition(monomial(*term) for term in sorted(own.terms, key=lambda term: term[1] < 0))
-        codes = sorted(own.values)
-        if isinstance(own, Same):
+    def atom(part: Atom) -> Expr:
+        if isinstance(part, Factor):
+            return joint(tuple(event(output, world) for _, output, world in sorted(part.events)))
+        if isinstance(part, Total):
+            symbols = [symbol for code in sorted(part.bound) if isinstance(symbol := value(code), Symbol)]
+            return Sum(tuple(symbols), monomial(part.body))
+        if isinstance(part, Polynomial):
+            return addition(monomial(*term) for term in sorted(part.terms, key=lambda term: term[1] < 0))
+        if isinstance(part, Comparison):
+            return Call(
+                "=" if part.is_equality else "<", (number(Fraction(part.threshold)), monomial(*part.subject))
+            )
+        if isinstance(part, Applied):
+            text, arguments = decode(part.name), tuple(monomial(*argument) for argument in part.arguments)
+            word = word_of(part)
+            return Quantity(word) if word else Call(text[1:], arguments, text[0] == FIXED)
+        codes = sorted(part.values)
+        if isinstance(part, Same):
             return indicator(name(codes[0]), value(codes[0]), value(codes[1]))
         return Quantity(value(codes[0]))
 

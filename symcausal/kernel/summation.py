@@ -1,14 +1,18 @@
 """Summing a form over values. Each move is an identity of finite sums."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence, Set
 from itertools import count
 
 from symcausal.base.errors import Budget
 from symcausal.graph.mixed import members, reach
+from symcausal.kernel.comparisons import compare, solution, without_implied
 from symcausal.kernel.forms import (
+    INDICATORS,
     LABEL,
     VARIABLE,
+    Applied,
     Atom,
+    Comparison,
     Factor,
     Form,
     Magnitude,
@@ -20,12 +24,17 @@ from symcausal.kernel.forms import (
     absorb,
     add,
     expand,
+    is_zero,
     multiply,
+    parts_of,
     power,
     same,
     single,
+    thaw,
 )
+from symcausal.kernel.functions import apply, constant
 from symcausal.kernel.labels import canonical_labels
+from symcausal.kernel.values import Values
 
 Holders = dict[int, set[Atom]]
 
@@ -33,7 +42,8 @@ Holders = dict[int, set[Atom]]
 class Algebra:
     """Forms over one graph. Nodes from `LABEL` up are outside the graph, and all confounded together."""
 
-    def __init__(self, siblings: Sequence[int], budget: Budget) -> None:
+    def __init__(self, siblings: Sequence[int], values: Values, budget: Budget) -> None:
+        self.values = values
         self.siblings = siblings
         self.budget = budget
         self._unused_labels = count(LABEL * LABEL, LABEL)
@@ -53,11 +63,11 @@ class Algebra:
         self.budget.spend(len(outputs))
         groups = [by_node.pop(LABEL)] if LABEL in by_node else []
         confounded = 0
-        for node, own in by_node.items():
+        for node, node_events in by_node.items():
             if self.siblings[node]:
                 confounded |= 1 << node
             else:
-                groups.append(own)
+                groups.append(node_events)
         while confounded:
             district = reach(self.siblings, confounded & -confounded, confounded)
             confounded ^= district
@@ -83,11 +93,81 @@ class Algebra:
             inner = {value: values[value] for value in atom.values if value in values}
             inner.update(self._fresh(atom.bound.intersection(inner.values())))
             return self.total(self.substitute(atom.body, inner), {inner.get(v, v) for v in atom.bound})
-        if isinstance(atom, Polynomial):
-            terms = (multiply((Form(size, {}), self.substitute(term, values))) for term, size in atom.terms)
-            return add(terms, self.budget)
-        replaced = [new(value, value) for value in atom.values]
-        return same(*replaced) if isinstance(atom, Same) else single(Magnitude(frozenset(replaced)))
+        if isinstance(atom, Same):
+            return same(*(new(value, value) for value in atom.values))
+        if isinstance(atom, Magnitude):
+            return self.magnitude(values[min(atom.values)])
+        return self.rebuilt(atom, lambda part: self.substituted(part, values))
+
+    def substituted(self, form: Form, values: Mapping[int, int]) -> Form:
+        return multiply((Form(form.coefficient, {}), self.substitute(form.monomial.items(), values)))
+
+    def magnitude(self, value: int) -> Form:
+        return constant(self.values.constants[value]) if value < 0 else single(Magnitude(frozenset([value])))
+
+    def rebuilt(self, atom: Atom, change: Callable[[Form], Form]) -> Form:
+        """The atom with the forms directly inside it changed."""
+        parts = [thaw(part) for part in parts_of(atom)]
+        changed = [change(part) for part in parts]
+        if changed == parts:
+            return single(atom)
+        if isinstance(atom, Total):
+            return self.total(changed[0], atom.bound)
+        if isinstance(atom, Applied):
+            return apply(atom.name, changed, self.budget)
+        if isinstance(atom, Comparison):
+            difference = add((changed[0], Form(-atom.threshold, {})), self.budget)
+            return compare(difference, atom.is_equality, self.values, self.budget)
+        return add(changed, self.budget)
+
+    def mapped(self, form: Form, change: Callable[[Atom], Form]) -> Form:
+        """The form with each of its atoms changed."""
+        self.budget.spend(len(form.monomial))
+        powers = [power(change(atom), exponent, self.budget) for atom, exponent in form.monomial.items()]
+        return multiply([Form(form.coefficient, {}), *powers])
+
+    def vanishes(self, form: Form) -> bool:
+        """Whether the form is zero, also by what indicators imply."""
+        if is_zero(form, self.budget):
+            return True
+        sums = [atom for atom in form.monomial if type(atom) is Polynomial]
+        inner = [atom for polynomial in sums for term, _ in polynomial.terms for atom, _ in term]
+        if not any(type(atom) in INDICATORS for atom in (*form.monomial, *inner)):
+            return False
+        pending = [add(expand(form, self.budget), self.budget, clear_denominators=True)]
+        settled: list[Form] = []
+        while pending:
+            for term in expand(pending.pop(), self.budget):
+                simpler = self._given_indicators(term, frozenset())
+                (settled if simpler == term else pending).append(simpler)
+        return is_zero(add(settled, self.budget), self.budget)
+
+    def _given_indicators(self, form: Form, bound: Set[int]) -> Form:
+        """The monomial, with one thing that its indicators imply used in its other atoms."""
+        indicators = [atom for atom in form.monomial if isinstance(atom, INDICATORS)]
+        if not indicators:
+            return form
+        if (fewer := without_implied(form)) != form:
+            return fewer
+        for indicator in indicators:
+            rest = new = Form(form.coefficient, {a: n for a, n in form.monomial.items() if a != indicator})
+            if isinstance(indicator, Same):
+                new = self.substituted(rest, {max(indicator.values): min(indicator.values)})
+            elif indicator.is_equality and (solved := solution(indicator, bound, self.budget)):
+                new = self._with_value(rest, *solved)
+            if new != rest:
+                return multiply((single(indicator), new))
+        return form
+
+    def _with_value(self, form: Form, known: Atom, value: Form) -> Form:
+        """The form with a value for an atom, except inside sums, which may bind its symbols."""
+
+        def change(atom: Atom) -> Form:
+            if atom == known or isinstance(atom, Total):
+                return value if atom == known else single(atom)
+            return self.rebuilt(atom, lambda part: self.mapped(part, change))
+
+        return self.mapped(form, change)
 
     def _fresh(self, values: Iterable[int]) -> dict[int, int]:
         return {value: next(self._unused_labels) | value & VARIABLE for value in values}
@@ -109,6 +189,10 @@ class Algebra:
                 (kept,) = atom.values - {gone}
                 rest = self.substitute(monomial.items(), {gone: kept})
                 return self.total(multiply((Form(coefficient, {}), rest)), bound - {gone})
+        if any(type(atom) is Comparison for atom, _ in touched):
+            simpler = self._given_indicators(form, bound)
+            if simpler != form:
+                return self.total(simpler, bound)
         inner = {atom: exponent for atom, exponent in touched if type(atom) is Total}
         if inner:
             return self.total(self._inline(form, inner, bound), bound)

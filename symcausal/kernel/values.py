@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from symcausal.base.errors import LimitReached
-from symcausal.expr.nodes import Constant, Outcome, Value
-from symcausal.kernel.forms import LABEL
+from symcausal.expr.nodes import Constant, Expr, Outcome, Value, events_in
+from symcausal.kernel.forms import LABEL, VARIABLE
 
 
 class Values:
@@ -14,6 +14,21 @@ class Values:
         self._codes: dict[tuple[str, Value], int] = {}
         self._labels: dict[tuple[int, bool], int] = {}
         self.constants: dict[int, Constant] = {}
+        self._equation: Sequence[Expr] = ()
+        self._named: list[int] | None = None
+
+    def read(self, *equation: Expr) -> None:
+        """Start on an equation. The explicit values in its events are ones that their variables take."""
+        self._equation, self._named = equation, None
+
+    def named_beside(self, value: int) -> list[int]:
+        """The explicit values that the equation names, of this value's variable."""
+        if self._named is None:
+            events = events_in(*self._equation)
+            self._named = sorted(
+                {self.code(e.variable, e.value) for e in events if type(e.value) is Constant}
+            )
+        return [code for code in self._named if code & VARIABLE == value & VARIABLE]
 
     def index(self, variable: str) -> int:
         if variable not in self._indices:

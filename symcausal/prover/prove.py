@@ -2,10 +2,11 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import product
 
 from symcausal.base import limits
-from symcausal.base.errors import Budget, LimitReached
+from symcausal.base.errors import Budget, DividesByZero, LimitReached
 from symcausal.expr.binding import free_symbols, substitute, without_means
 from symcausal.expr.nodes import (
     Expr,
@@ -53,7 +54,8 @@ def prove(left: Expr, right: Expr, setting: Setting, domain_work: int = limits.K
     if not setting.domains:
         return False
     # Every variable that is summed out by value doubles the work, so first hide those that aren't mentioned.
-    if (graph := setting.graph) and (shown := graph.mask(variables_in(left, right))) != graph.everything:
+    graph = setting.graph
+    if graph and (shown := graph.mask(graph.index.keys() & variables_in(left, right))) != graph.everything:
         attempts.insert(0, (left, right, project(graph, shown), True))
     budget = work_budget(domain_work)
     return any(
@@ -66,7 +68,7 @@ def proves(left: Expr, right: Expr, setting: Setting) -> bool:
     """`prove` for searches, which move on when a limit is reached."""
     try:
         return prove(left, right, setting, limits.QUICK_DOMAIN_WORK)
-    except LimitReached:
+    except (LimitReached, DividesByZero):
         return False
 
 
@@ -80,7 +82,7 @@ def proves_without_consistency(left: Expr, right: Expr, setting: Setting) -> boo
             work_budget(limits.QUICK_DOMAIN_WORK),
         )
         return bool(setting.domains) and _equal_at_every_value(left, right, normalizer, budget)
-    except LimitReached:
+    except (LimitReached, DividesByZero):
         return False
 
 
@@ -88,10 +90,11 @@ def term_forms(term: Prob, setting: Setting) -> Iterator[Form]:
     """Normal forms of a term. Two terms that share one are equal, even where their symbols coincide."""
     normalizer, claims = setting.normalizer, setting.potential
     normalizer.algebra.budget = budget = work_budget()
-    yield normalizer.form(term)
-    if claims or not setting.graph:
-        for rewriter in setting.rewriters(budget):
-            yield normalizer.form(in_joints(term, rewriter.joint, budget))
+    with suppress(DividesByZero):
+        yield normalizer.form(term)
+        if claims or not setting.graph:
+            for rewriter in setting.rewriters(budget):
+                yield normalizer.form(in_joints(term, rewriter.joint, budget))
 
 
 def proves_independence(claim: Independence, setting: Setting) -> bool:

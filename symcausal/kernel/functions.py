@@ -1,0 +1,138 @@
+"""Forms of unknown functions, logarithms and exponentials.
+
+The logarithm of a product splits whatever the signs of its factors, so `log` stands for the logarithm of the
+absolute value. The two agree wherever the written one is defined.
+"""
+
+from collections.abc import Iterable, Iterator
+from fractions import Fraction
+
+from symcausal.base.errors import Budget, DividesByZero
+from symcausal.expr.nodes import Constant
+from symcausal.kernel.forms import (
+    ZERO,
+    Applied,
+    Atom,
+    Comparison,
+    Factor,
+    Form,
+    Frozen,
+    Polynomial,
+    Same,
+    Total,
+    add,
+    expand,
+    freeze,
+    multiply,
+    negate,
+    power,
+    single,
+    summands,
+    thaw,
+)
+from symcausal.kernel.labels import leading_term
+
+# The first character of an atom's name says what it is.
+UNKNOWN, FIXED, WORD = "?", "!", "'"
+
+
+def encode(name: str) -> int:
+    """A name as an int, whose hash is the same on every run."""
+    return int.from_bytes(name.encode("utf-8", "surrogatepass"))
+
+
+def decode(name: int) -> str:
+    return name.to_bytes((name.bit_length() + 7) // 8).decode("utf-8", "surrogatepass")
+
+
+LOG, EXP = encode(FIXED + "log"), encode(FIXED + "exp")
+
+
+def constant(value: Constant) -> Form:
+    """An explicit value as a number. One that is a word, such as `low`, is an unknown constant."""
+    number = value.number
+    return single(_atom(encode(WORD + value.text), ())) if number is None else Form(number, {})
+
+
+def word_of(atom: Atom) -> Constant | None:
+    name = decode(atom.name) if type(atom) is Applied else ""
+    return Constant(name[1:]) if name.startswith(WORD) else None
+
+
+def apply(name: int, arguments: Iterable[Form], budget: Budget) -> Form:
+    forms = list(arguments)
+    if name == LOG and len(forms) == 1:
+        return _log(forms[0], budget)
+    if name == EXP and len(forms) == 1:
+        return multiply(_exp(term, budget) for term in expand(forms[0], budget) if term.coefficient)
+    return single(_atom(name, [freeze(add(expand(form, budget), budget, True)) for form in forms]))
+
+
+def is_nonnegative(monomial: Iterable[tuple[Atom, int]]) -> bool:
+    """Whether a monomial is a product of probabilities, squares and the like."""
+    return all(exponent % 2 == 0 or _is_nonnegative(atom) for atom, exponent in monomial)
+
+
+def _is_nonnegative(atom: Atom) -> bool:
+    if isinstance(atom, Total):
+        return is_nonnegative(atom.body)
+    if isinstance(atom, Polynomial):
+        return all(size > 0 and is_nonnegative(term) for term, size in atom.terms)
+    return isinstance(atom, Factor | Same | Comparison) or (isinstance(atom, Applied) and atom.name == EXP)
+
+
+def _atom(name: int, arguments: Iterable[Frozen]) -> Applied:
+    frozen = tuple(arguments)
+    values = frozenset().union(*(atom.values for monomial, _ in frozen for atom, _ in monomial))
+    return Applied(values, name, frozen)
+
+
+def _log(form: Form, budget: Budget) -> Form:
+    coefficient, monomial = add([form], budget)
+    pending, terms = list(monomial.items()), []
+    while pending:
+        atom, exponent = pending.pop()
+        factor = single(atom)
+        if isinstance(atom, Polynomial):
+            cleared = add(summands(atom), budget, clear_denominators=True)
+            if cleared != factor:
+                coefficient *= power(cleared, exponent, budget).coefficient
+                pending += [(inner, n * exponent) for inner, n in cleared.monomial.items()]
+                continue
+            lead = Fraction(leading_term(summands(atom)).coefficient)  # 1 - p, and not p - 1
+            factor, coefficient = Form(1 / lead, {atom: 1}), coefficient * lead**exponent
+        is_exp = isinstance(atom, Applied) and atom.name == EXP
+        inverse = thaw(atom.arguments[0]) if isinstance(atom, Applied) and is_exp else _plain_log(factor)
+        terms.append(multiply((Form(exponent, {}), inverse)))
+    if not form.coefficient or not coefficient or (form.coefficient < 0 and is_nonnegative(monomial.items())):
+        raise DividesByZero("a side is undefined: it takes the logarithm of what is never positive")
+    ratio = Fraction(coefficient)
+    terms += [_plain_log(Form(-1, {}))] * (ratio < 0)  # keeps log(p - 1) apart from log(1 - p)
+    terms += [_plain_log(Form(prime, {})) for prime in _factors(abs(ratio.numerator))]
+    terms += [negate(_plain_log(Form(prime, {}))) for prime in _factors(ratio.denominator)]
+    return add(terms, budget) if terms else ZERO
+
+
+def _plain_log(form: Form) -> Form:
+    return single(_atom(LOG, [freeze(form)]))
+
+
+def _factors(number: int) -> Iterator[int]:
+    """Small primes, and what is left."""
+    for divisor in range(2, min(number, 100)):
+        while number % divisor == 0:
+            number //= divisor
+            yield divisor
+    if number > 1:
+        yield number
+
+
+def _exp(term: Form, budget: Budget) -> Form:
+    size = Fraction(term.coefficient)
+    budget.spend(abs(size.numerator) // 16)
+    base = single(_atom(EXP, [freeze(Form(Fraction(1, size.denominator), term.monomial))]))
+    match list(term.monomial.items()):
+        case [(Applied(_, name, (argument,)), 1)] if name == LOG and size.denominator == 1:
+            if argument[1] > 0 and is_nonnegative(argument[0]):
+                base = thaw(argument)
+    return power(base, size.numerator, budget)
