@@ -49,10 +49,10 @@ class Expression:
         return Expression(self.tree, self.names.styled(style), self.setting)
 
     def to_sympy(self) -> Any:
-        """Each term as a function of its values, and each sum over the numbered values 0 to n - 1."""
+        """Each term as a function of its values, and each sum over the declared values or 0 to n - 1."""
         from symcausal.write.sympy_export import to_sympy  # SymPy is slow to import
 
-        return to_sympy(self.tree, self.names)
+        return to_sympy(self.tree, self.names, self.setting.domains)
 
     def to_dict(self) -> dict[str, Any]:
         return {"expression": str(self), "latex": self.latex()}

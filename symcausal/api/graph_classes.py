@@ -146,9 +146,10 @@ def discover(statements: Statements, variables: Variables | None, limit: int | N
         facts = discovery.Facts(listed or [])
         facts.ask(statements)
     else:
-        names = Names(listed)
+        names = Names(listed or ())
+        names.is_open = True
         claims = list(_claims(statements, names))
-        facts = discovery.Facts(listed or sorted(names.variables))
+        facts = discovery.Facts([*sorted(names.variables.keys() - set(listed or ())), *(listed or ())])
         facts.state(claim for claim, is_affirmed in claims if is_affirmed)
         for claim, is_affirmed in claims:
             if not is_affirmed and facts.known.issuperset(facts.parts(claim)):

@@ -15,6 +15,7 @@ from symcausal.base.errors import InputError, LimitReached, diagnostic, listing
 from symcausal.expr.binding import without_means
 from symcausal.expr.nodes import Expr, Prob, terms_of, variables_in
 from symcausal.expr.sources import provides
+from symcausal.graph.observed import available
 from symcausal.identification.answers import Candidate, Identification
 from symcausal.identification.derive import Progress
 from symcausal.identification.query import alternatives, identify_from
@@ -278,7 +279,7 @@ def identify(
         raise InputError(
             "identify works without numbers", advice="eval gives the value that the facts determine"
         )
-    sources = None if given is None else problem.given
+    sources = available(setting.graph, None if given is None else problem.given)
     if setting.graph is None and sources is None and not setting.assumptions:
         advice = 'give a graph like "Z -> X -> Y; Z -> Y", or the available distributions'
         raise InputError("identification needs a graph", advice=advice)

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from symcausal.base import limits
 from symcausal.checker.assumptions import assumptions_behind, assumptions_used, listed
+from symcausal.checker.claims import Link
 from symcausal.expr.binding import all_symbols, without_means
 from symcausal.expr.nodes import Addition, Expectation, Expr, Prob, is_counterfactual, terms_of, walk
 from symcausal.kernel.setting import Setting
@@ -33,6 +34,13 @@ class Explanation(NamedTuple):
     def rules(self) -> list[str]:
         names = list(dict.fromkeys(move.rule for move in self.moves))
         return [name for name in names if name not in ("algebra", "substitution")] or names
+
+
+def explain_link(link: Link, setting: Setting) -> Explanation:
+    """The rules behind a link that holds in the setting."""
+    if link.relation != "=":
+        return Explanation((), setting.bare is not setting, is_complete=False)
+    return explain(link.left, link.right, setting, frozenset(link.reason.cited if link.reason else ()))
 
 
 def explain(left: Expr, right: Expr, setting: Setting, cited: frozenset[str]) -> Explanation:

@@ -57,7 +57,7 @@ _OF_COUNTERFACTUALS = {
 
 
 def judge_reason(
-    link: Link, reason: Reason, explanation: Explanation, setting: Setting
+    link: Link, reason: Reason, explanation: Explanation, setting: Setting, is_open: bool = False
 ) -> tuple[ReasonStatus, Obstacle | None]:
     """The status of the reason for a step that was proved, and what is wrong with it."""
     if not reason.cited and not reason.independencies:
@@ -70,7 +70,7 @@ def judge_reason(
             return "wrong", problem
     cited = [name for name in reason.cited if name not in _denied(reason)]
     idle = [name for name in cited if not _plays_a_part(name, link, explanation, setting)]
-    firm = [title(name) for name in idle if name in _NUMBERED or not _is_loose(reason, link)]
+    firm = [title(name) for name in idle if name in _NUMBERED or not (is_open or _is_loose(reason, link))]
     if reason.independencies and not _suffice(reason.independencies, link, explanation, setting):
         firm += [describe(claim) for claim in reason.independencies if not _used(claim, explanation.moves)]
     if not firm:

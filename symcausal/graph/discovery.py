@@ -16,7 +16,7 @@ Oracle = Callable[[str, str, frozenset[str]], bool]
 Fact = tuple[int, int, int]  # two variables, the lower first, and the set given which they are independent
 
 
-class Finding(NamedTuple):
+class Discovery(NamedTuple):
     """`pattern` is the answer if there is no `reason`, and otherwise implies the facts and more."""
 
     pattern: Pattern | None
@@ -80,7 +80,7 @@ def _simplest(fact: Fact) -> tuple[int, Fact]:
     return fact[2].bit_count(), fact
 
 
-def discover(facts: Facts) -> Finding:
+def discover(facts: Facts) -> Discovery:
     """The facts fix a skeleton and its colliders, and so one candidate, which is then checked in full."""
     shown = list(map(quoted, facts.names))
     separating: dict[Link, list[Fact]] = {}
@@ -94,7 +94,7 @@ def discover(facts: Facts) -> Finding:
                 continue
             by_role = {fact[2] >> middle & 1: fact for fact in reversed(statements)}
             if len(by_role) == 2:
-                return Finding(
+                return Discovery(
                     None,
                     f"in {shown[a]} -- {shown[middle]} -- {shown[b]}, {facts.spelled(by_role[0])} "
                     f"needs a collider and {facts.spelled(by_role[1])} rules one out",
@@ -103,7 +103,7 @@ def discover(facts: Facts) -> Finding:
                 heads[a, middle] = heads[b, middle] = by_role[0]
     for (tail, head), fact in heads.items():
         if (head, tail) in heads:
-            return Finding(
+            return Discovery(
                 None,
                 f"{facts.spelled(fact)} needs {shown[tail]} -> {shown[head]} and "
                 f"{facts.spelled(heads[head, tail])} needs {shown[head]} -> {shown[tail]}, "
@@ -114,18 +114,18 @@ def discover(facts: Facts) -> Finding:
     position = [facts.names.index(name) for name in dag.names] if dag else []
     if dag is None or {(position[a], position[b]) for a, b in collider_edges(dag)} != set(heads):
         edges = ", ".join(f"{shown[a]} -- {shown[b]}" for a, b in skeleton)
-        return Finding(
+        return Discovery(
             None, f"the edges must be {edges}, and any directions make a cycle or a wrong collider"
         )
     implied = Facts(facts.names)
     implied.ask(separation_oracle(dag))
     if implied.known == facts.known:
-        return Finding(pattern)
+        return Discovery(pattern)
     if lost := facts.known - implied.known:
         missing = facts.spelled(min(lost, key=_simplest))
-        return Finding(None, f"the DAGs with the right edges and colliders don't imply {missing}")
+        return Discovery(None, f"the DAGs with the right edges and colliders don't imply {missing}")
     extra = facts.spelled(min(implied.known - facts.known, key=_simplest))
-    return Finding(pattern, f"the DAGs with the right edges and colliders also imply {extra}")
+    return Discovery(pattern, f"the DAGs with the right edges and colliders also imply {extra}")
 
 
 def separation_oracle(graph: MixedGraph) -> Oracle:

@@ -8,10 +8,10 @@ from symcausal.base import limits
 from symcausal.base.errors import LimitReached
 from symcausal.base.fewest import fewest
 from symcausal.expr.nodes import Expr, Prob, generic_event, terms_of, variables_in, variables_of
+from symcausal.graph.observed import observed_joint
 from symcausal.identification.answers import Blocked
 from symcausal.identification.derive import Deriver
 from symcausal.identification.query import identify_from
-from symcausal.identification.two_models import observed_joint
 from symcausal.kernel.setting import Setting
 
 

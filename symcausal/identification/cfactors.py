@@ -6,7 +6,7 @@ from typing import NamedTuple
 from symcausal.graph.mixed import MixedGraph, members, reach
 
 
-class Conditional(NamedTuple):
+class ObservedTerm(NamedTuple):
     """The observed distribution of one variable, given some others."""
 
     free: int
@@ -35,7 +35,7 @@ class Marginal(NamedTuple):
     body: frozenset[tuple["Piece", int]]
 
 
-Piece = Conditional | Effect | Marginal
+Piece = ObservedTerm | Effect | Marginal
 Pieces = dict[Piece, int]  # a product, with each piece's exponent
 
 
@@ -99,7 +99,7 @@ def _without_barren(pieces: list[tuple[Piece, int]], variables: int) -> tuple[li
     """Drop each conditional whose variable is summed and occurs nowhere else."""
     kept, conditionals, used = [], [], 0
     for piece, exponent in pieces:
-        if isinstance(piece, Conditional) and exponent == 1:
+        if isinstance(piece, ObservedTerm) and exponent == 1:
             conditionals.append(piece)
         else:
             kept.append((piece, exponent))
@@ -126,7 +126,7 @@ def observed_factor(graph: MixedGraph, district: int) -> Pieces:
             groups.remove(group)
             own, free = own | group[0], free | group[1]
         groups.append((own, free))
-        product[Conditional(free, variable)] = 1
+        product[ObservedTerm(free, variable)] = 1
     return product
 
 
@@ -176,6 +176,10 @@ def normalized(joint: Pieces, causes: int, effect: Effect) -> Pieces:
     return joint
 
 
-def leaves(product: Iterable[tuple[Piece, int]]) -> Iterator[Conditional | Effect]:
+def leaves(product: Iterable[tuple[Piece, int]], summed: int) -> Iterator[tuple[ObservedTerm | Effect, int]]:
+    """Each term, with the variables that are summed around it."""
     for piece, _ in product:
-        yield from leaves(piece.body) if isinstance(piece, Marginal) else (piece,)
+        if isinstance(piece, Marginal):
+            yield from leaves(piece.body, summed | piece.summed)
+        else:
+            yield piece, summed

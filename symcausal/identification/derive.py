@@ -1,14 +1,16 @@
 """Unchecked formulas for a query, term by term."""
 
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from functools import cached_property
 from typing import TypeVar
 
-from symcausal.base.errors import InputError
+from symcausal.base.errors import InputError, LimitReached
 from symcausal.expr.binding import all_symbols, without_means
 from symcausal.expr.nodes import (
     ONE,
     ZERO,
+    Constant,
     Expr,
     Prob,
     events_in,
@@ -29,12 +31,14 @@ from symcausal.identification.fusion import Fusion
 from symcausal.identification.goals import Goals, GraphGoals
 from symcausal.identification.readback import SeveralWorlds, in_effects
 from symcausal.identification.short import estimands
+from symcausal.identification.slices import in_slices, widened
 from symcausal.kernel.setting import Setting
 from symcausal.prover.detours import narrowed
 from symcausal.prover.prove import without_idle_edges
 from symcausal.rules.blocks import block_key, flatten
 from symcausal.rules.calculus import Calculus
 from symcausal.rules.derive import without_worlds
+from symcausal.rules.listed import complement, first_values
 from symcausal.rules.means import by_linearity, means_in, with_means
 from symcausal.rules.probability import without
 from symcausal.rules.shorten import Shortener, in_reading_order
@@ -54,6 +58,9 @@ class Deriver:
         self.taken = frozenset(all_symbols(query))
         for name in (name for source in sources or () for name in self._latent_in(source)):
             raise InputError(f"{name} is latent, so no given distribution can hold it")
+        for name, value, _ in events_in(*sources or ()):
+            if isinstance(value, Constant) and value not in (setting.domains.of(name) or [value]):
+                raise InputError(f"a source has {name}={value.text}, which is no declared value")
         self._searches: dict[Prob, list[Fusion]] = {}
 
     @cached_property
@@ -92,7 +99,15 @@ class Deriver:
         try:
             return in_effects(query, self.observed, self.setting)
         except SeveralWorlds as clash:
+            # Terms in several worlds may cancel once they are written at the same values.
+            with suppress(SeveralWorlds, LimitReached):
+                if (aligned := self._each_term(query, self._by_complements)) != query:
+                    return in_effects(aligned, self.observed, self.setting)
             raise Blocked(f"{clash}, which no experiment shows", True) from None
+
+    def _by_complements(self, term: Prob) -> Expr:
+        domains = self.setting.domains
+        return complement(term, first_values(term, domains), domains)
 
     def _each_term(self, expr: Expr, change: Callable[[Prob], Expr]) -> Expr:
         return (
@@ -140,9 +155,11 @@ class Deriver:
 
     def raw(self, budget: int, progress: Progress | None = None) -> Expr:
         """The algorithms' own formula. Raises `Blocked` if a term has none."""
-        return self._first(
+        formula = self._first(
             lambda target: self._each_term(target, lambda term: self._raw(term, budget, progress))
         )
+        domains = self.setting.domains
+        return in_slices(formula, self.sources, domains) if self.sources and domains else formula
 
     def _raw(self, term: Prob, budget: int, progress: Progress | None) -> Expr:
         if self.sources is not None:
@@ -194,7 +211,7 @@ class Deriver:
 
     def searches(self, term: Prob) -> list[Fusion]:
         if term not in self._searches:
-            graph, sources = self.graph, self.sources or ()
+            graph, sources = self.graph, widened(self.sources or (), self.setting.domains)
             graphoid = self.setting.graphoid if self.setting.assumptions else None
             kinds: list[Goals] = [GraphGoals(graph, sources, term)] if graph else []
             if graphoid or not graph:
@@ -210,7 +227,7 @@ class Deriver:
             if search.run(budget, progress):
                 return search.formula(self.taken.union(all_symbols(term)))
         first = searches[0]
-        if first.goals.is_beyond_all_sources(first.root):
+        if first.goals.is_beyond_all_sources(first.root.effect):
             cause = f"{plain(term)} would not follow even if each source measured all that any mentions"
             raise Blocked(cause, True)
         if all(search.is_exhausted for search in searches):

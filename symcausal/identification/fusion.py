@@ -8,11 +8,18 @@ from typing import NamedTuple
 
 from symcausal.base import limits
 from symcausal.expr.nodes import Expr, Prob, Value
-from symcausal.graph.mixed import members
-from symcausal.identification.cfactors import Conditional, Effect, Hedge, Pieces, leaves
+from symcausal.graph.mixed import mask_of, members
+from symcausal.identification.cfactors import Effect, Hedge, ObservedTerm, Pieces, leaves
 from symcausal.identification.effects import as_written
-from symcausal.identification.goals import Goals, Source, Way
-from symcausal.identification.writing import Scope, Writer
+from symcausal.identification.goals import Dataset, Goals, Way
+from symcausal.identification.writing import Bindings, Writer
+
+
+class _Goal(NamedTuple):
+    """A term, with those of its variables for which a source at one value won't do."""
+
+    effect: Effect
+    summed: int = 0
 
 
 class _Breakdown(NamedTuple):
@@ -22,16 +29,16 @@ class _Breakdown(NamedTuple):
     actions: int
 
 
-Solution = _Breakdown | tuple[Source, Effect]
+Solution = _Breakdown | tuple[Dataset, Effect]
 
 
 class _Attempt(NamedTuple):
     """One way to a goal. Its parts are pursued one at a time, so a hopeless one spares the rest."""
 
-    goal: Effect
+    goal: _Goal
     breakdown: _Breakdown
     priority: float
-    parts: list[Effect]
+    parts: list[_Goal]
 
 
 @dataclass(slots=True)
@@ -47,10 +54,10 @@ def most_work(budget: int) -> int:
 class Fusion:
     def __init__(self, goals: Goals, query: Prob) -> None:
         self.goals = goals
-        self.root = goals.core(as_written(goals.graph, query))
+        self.root = _Goal(goals.core(as_written(goals.graph, query)))
         self.expanded = self._ways_handled = 0
-        self._nodes: dict[Effect, _Node] = {}
-        self._queue: list[tuple[float, int, Effect, Way | None]] = []  # with no way, a goal to break down
+        self._nodes: dict[_Goal, _Node] = {}
+        self._queue: list[tuple[float, int, _Goal, Way | None]] = []  # with no way, a goal to break down
         self._tick = count()
         self._node(self.root, 0)
 
@@ -78,32 +85,32 @@ class Fusion:
             if way:
                 self._ways_handled += 2
                 self._try(goal, way, priority)
-            elif not self.goals.is_beyond_all_sources(goal):
+            elif not self.goals.is_beyond_all_sources(goal.effect):
                 self.expanded += 1
                 if progress:
                     progress(self.expanded)
-                for way in self.goals.ways(goal):
+                for way in self.goals.ways(goal.effect):
                     self._ways_handled += 1
                     self._push(priority + way.cost, goal, way)
         return self.is_solved
 
-    def _push(self, priority: float, goal: Effect, way: Way | None) -> None:
+    def _push(self, priority: float, goal: _Goal, way: Way | None) -> None:
         heapq.heappush(self._queue, (priority, next(self._tick), goal, way))
 
-    def _node(self, goal: Effect, priority: float) -> _Node:
+    def _node(self, goal: _Goal, priority: float) -> _Node:
         if goal not in self._nodes:
-            node = self._nodes[goal] = _Node(self.goals.provider(goal))
-            if node.solution is None and not self.goals.looks_hopeless(goal):
+            node = self._nodes[goal] = _Node(self.goals.provider(*goal))
+            if node.solution is None and not self.goals.looks_hopeless(goal.effect):
                 self._push(priority, goal, None)
         return self._nodes[goal]
 
-    def _try(self, goal: Effect, way: Way, priority: float) -> None:
+    def _try(self, goal: _Goal, way: Way, priority: float) -> None:
         pieces = way.build()
         if isinstance(pieces, Hedge):
             return
-        parts = {_part(self.goals, leaf, way.actions) for leaf in leaves(pieces.items())}
-        if goal not in parts and not any(map(self.goals.looks_hopeless, parts)):
-            in_turn = sorted(parts, key=lambda part: (part.free.bit_count(), part))
+        parts = {_part(self.goals, *leaf, way.actions) for leaf in leaves(pieces.items(), goal.summed)}
+        if goal not in parts and not any(self.goals.looks_hopeless(part.effect) for part in parts):
+            in_turn = sorted(parts, key=lambda part: (part.effect.free.bit_count(), part))
             self._pursue(_Attempt(goal, _Breakdown(pieces, way.actions), priority, in_turn))
 
     def _pursue(self, first: _Attempt) -> None:
@@ -125,30 +132,36 @@ class Fusion:
         """The solution written out. It must have been found."""
         solutions = {goal: node.solution for goal, node in self._nodes.items() if node.solution}
         pinned = Prob(tuple(self.goals.pinned.values()))
-        return _FusionWriter(self.goals, solutions).formula({self.root: 1}, pinned, taken)
+        return _FusionWriter(self.goals, solutions).formula({self.root.effect: 1}, pinned, taken)
 
 
-def _part(goals: Goals, leaf: Conditional | Effect, actions: int) -> Effect:
-    outcomes, do, given = leaf.effect if isinstance(leaf, Conditional) else leaf
-    return goals.core(Effect(outcomes, do | actions, given & ~actions))
+def _part(goals: Goals, leaf: ObservedTerm | Effect, summed: int, actions: int) -> _Goal:
+    outcomes, do, given = leaf.effect if isinstance(leaf, ObservedTerm) else leaf
+    core = goals.core(Effect(outcomes, do | actions, given & ~actions))
+    return _Goal(core, summed & core.free & goals.at_one_value)
 
 
 class _FusionWriter(Writer):
-    def __init__(self, goals: Goals, solutions: dict[Effect, Solution]) -> None:
+    def __init__(self, goals: Goals, solutions: dict[_Goal, Solution]) -> None:
         super().__init__(goals.graph)
         self.goals = goals
         self.solutions = solutions
         self.actions = [0]  # those of each breakdown that is being written
 
-    def leaf(self, piece: Conditional | Effect, scope: Scope) -> Expr:
-        solution = self.solutions[_part(self.goals, piece, self.actions[-1])]
+    def leaf(self, piece: ObservedTerm | Effect, scope: Bindings) -> Expr:
+        pinned = {v: self.goals.pinned[self.graph.names[v]] for v in members(self.goals.at_one_value)}
+        summed = mask_of(variable for variable, event in pinned.items() if scope.events[variable] != event)
+        goal = _part(self.goals, piece, summed, self.actions[-1])
+        # A summed variable that the goal ignores may come back in its solution, at the sources' value.
+        restored = {variable: pinned[variable] for variable in members(summed & ~goal.summed)}
+        solution, scope = self.solutions[goal], scope._replace(events={**scope.events, **restored})
         if isinstance(solution, _Breakdown):
             self.actions.append(solution.actions)
             written = self.product(solution.pieces, scope)
             self.actions.pop()
             return written
         source, term = solution
-        own = {self.graph.index[event.variable]: event for event in source.term.events}
+        explicit = {self.graph.index[event.variable]: event for event in source.term.events}
         scope = self.covering(term.free & ~source.fixed, scope)
-        events = {**scope.events, **{variable: own[variable] for variable in members(source.fixed)}}
+        events = {**scope.events, **{variable: explicit[variable] for variable in members(source.fixed)}}
         return super().leaf(term, scope._replace(events=events))

@@ -13,7 +13,7 @@ from symcausal.identification.effects import as_written, causes_of, identify_pie
 from symcausal.kernel.graphoid import Graphoid
 
 
-class Source(NamedTuple):
+class Dataset(NamedTuple):
     effect: Effect
     term: Prob
     fixed: int  # variables at an explicit value, such as S=1
@@ -44,6 +44,18 @@ def _as_conditional(term: Effect, moved: int) -> Pieces:
     return {joint: 1, **dict.fromkeys(sum_out({joint: 1}, term.outcomes), -1)}
 
 
+def _as_quotient(term: Effect, moved: int) -> Pieces:
+    """Like `_as_conditional`, with no sum over the outcomes."""
+    outcomes, do, given = term
+    return {Effect(outcomes | moved, do, given & ~moved): 1, Effect(moved, do, given & ~moved): -1}
+
+
+def _as_joint_over_conditional(term: Effect, other: int) -> Pieces:
+    """P(b) is P(a,b) / P(a|b), at any one value of a."""
+    outcomes, do, given = term
+    return {Effect(outcomes | other, do, given): 1, Effect(other, do, given | outcomes): -1}
+
+
 def _by_chain_rule(term: Effect, first: int) -> Pieces:
     outcomes, do, given = term
     return {Effect(outcomes & ~first, do, given | first): 1, Effect(first, do, given): 1}
@@ -63,7 +75,7 @@ class Goals:
     ) -> None:
         self.graph = numbering
         self.graphoid = graphoid
-        self.sources: list[Source] = []
+        self.sources: list[Dataset] = []
         self.measured = self.mentioned = 0
         for term in sources:
             self.measured |= numbering.mask(
@@ -79,13 +91,17 @@ class Goals:
                     self.pinned.setdefault(event.variable, event)
             others = (event.variable for event in explicit if event != self.pinned.get(event.variable))
             self.sources.append(
-                Source(
+                Dataset(
                     as_written(numbering, term),
                     term,
                     numbering.mask(variables_of(explicit)),
                     numbering.mask(others),
                 )
             )
+        self.at_one_value = self.sliced = 0  # variables that a source has at the goals' value alone
+        for source in self.sources:
+            self.at_one_value |= source.fixed & ~source.unusable
+            self.sliced |= source.fixed & ~source.unusable & source.effect.outcomes
         self._cores: dict[Effect, Effect] = {}
         self.work = 0  # variables in the terms brought to their one form
 
@@ -103,15 +119,19 @@ class Goals:
         outcomes, _, given = map(self.graph.names_in, effect)
         return Effect(effect.outcomes, 0, self.graph.mask(self.graphoid.relevant(outcomes, given)))
 
-    def provider(self, goal: Effect) -> tuple[Source, Effect] | None:
-        """A source with a marginal or conditional that equals the goal, and that term."""
+    def provider(self, goal: Effect, summed: int) -> tuple[Dataset, Effect] | None:
+        """A source with a marginal or conditional that equals the goal at every value of `summed`."""
         for source in self.sources:
-            outcomes, do, given = own = source.effect
-            if goal.outcomes & ~outcomes or goal.free & (~own.free | source.unusable):
+            outcomes, do, given = source.effect
+            refused = ~source.effect.free | source.unusable | source.fixed & summed
+            if goal.outcomes & ~outcomes or goal.free & refused:
                 continue
             term = Effect(
                 goal.outcomes, do, (goal.do | goal.given | given | source.fixed) & ~do & ~goal.outcomes
             )
+            # A slice such as P(Y=1,x) gives no P(Y=1|x).
+            if goal.outcomes & source.fixed and term.given != given:
+                continue
             if self.core(term) == goal:
                 return source, term
         return None
@@ -132,6 +152,10 @@ class Goals:
             singles = (1 << variable for variable in members(term.given))
             for moved in dict.fromkeys([term.given, *singles]) if term.given else ():
                 yield Way(2 + later, partial(_as_conditional, term, moved))
+                if term.outcomes & self.sliced:
+                    yield Way(2 + later, partial(_as_quotient, term, moved))
+            for variable in members(self.sliced & ~term.free):
+                yield Way(2 + later, partial(_as_joint_over_conditional, term, 1 << variable))
         outcomes = goal.outcomes
         parts = [outcomes & source.effect.outcomes for source in self.sources]
         parts += [1 << variable for variable in members(outcomes)]
@@ -153,6 +177,8 @@ class Goals:
             )
             trials.append(Effect(outcomes, (do | actions) & ~given, given))
             trials.append(Effect(outcomes, do, (given | conditions) & ~do))
+            if agreeing := source.effect.given & self.at_one_value & self.measured & ~outcomes:
+                trials.append(Effect(outcomes, do, (given | agreeing) & ~do))
             kept = actions & ~given
             trials += [Effect(outcomes, kept, (given | do | extra) & ~kept) for extra in (0, conditions)]
         for variable in members(do):

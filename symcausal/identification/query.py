@@ -12,7 +12,18 @@ from symcausal.base import limits
 from symcausal.base.collector import seldom_collecting
 from symcausal.base.errors import DividesByZero, LimitReached
 from symcausal.expr.binding import without_means
-from symcausal.expr.nodes import Expectation, Expr, Outcome, Prob, Quantity, is_counterfactual, terms_of
+from symcausal.expr.nodes import (
+    Expectation,
+    Expr,
+    Outcome,
+    Prob,
+    Quantity,
+    is_counterfactual,
+    map_children,
+    terms_of,
+    variables_of,
+)
+from symcausal.expr.sources import unprovided
 from symcausal.graph.separation import holds
 from symcausal.identification.answers import Blocked, Candidate, Identification
 from symcausal.identification.derive import Deriver, Progress
@@ -21,6 +32,9 @@ from symcausal.kernel.setting import Setting
 from symcausal.prover.detours import proves_by_detour
 from symcausal.prover.prove import prove, proves
 from symcausal.rules.blocks import block_key, flatten
+from symcausal.rules.means import by_linearity, means_in, with_means
+from symcausal.rules.probability import without
+from symcausal.rules.worlds import subscripted, with_do
 
 
 @seldom_collecting()
@@ -40,6 +54,8 @@ def identify_from(
             try:
                 return _derived(deriver, raw, stage, progress)
             except Blocked as blocked:
+                if stage == stages[0] and not blocked.is_whole and (formula := _read_in_a_source(deriver)):
+                    return Identification("identified", Candidate(formula))
                 answer = _blocked(deriver, blocked, thorough=stage == budget)
             if answer.verdict != "undecided":
                 return answer
@@ -53,6 +69,32 @@ def _derived(deriver: Deriver, raw: bool, budget: int, progress: Progress | None
     if raw or _is_sound(estimand.formula, deriver):
         return Identification("identified", estimand)
     return Identification("undecided", cause="the kernel could not prove the formula that was found")
+
+
+def _read_in_a_source(deriver: Deriver) -> Expr | None:
+    """The query as if one source were the population, where its bias cancels, as in an odds ratio."""
+    if isinstance(deriver.query, Prob):
+        return None
+
+    def read(expr: Expr, source: Prob) -> Expr:
+        if not isinstance(expr, Prob):
+            return map_children(expr, lambda child: read(child, source))
+        term = with_do(subscripted(expr)) or expr
+        named = variables_of(term.events)
+        given, do = (tuple(e for e in part if e.variable not in named) for part in (source.given, source.do))
+        set_there = tuple(event for event in term.do if event.variable in variables_of(source.do))
+        return Prob(term.outcomes, without(term.do, set_there) + term.given + given, set_there + do)
+
+    query = without_means(by_linearity(deriver.query))
+    formulas = (read(query, source) for source in deriver.sources or ())
+    return next(
+        (
+            with_means(formula) if means_in(deriver.query) else formula
+            for formula in formulas
+            if not unprovided(formula, deriver.sources or ()) and proves(query, formula, deriver.setting)
+        ),
+        None,
+    )
 
 
 def _from_fewer_sources(
@@ -93,6 +135,8 @@ def _blocked(deriver: Deriver, blocked: Blocked, thorough: bool) -> Identificati
         doubt = "one of its terms is not identifiable, yet the whole might be"
     elif setting.domains and (is_counterfactual(query) or not blocked.hedge):
         doubt = "the general criterion fails, yet the declared values might identify it"
+    elif setting.relations:
+        doubt = "the graph alone doesn't identify it, yet the assumed equations might"
     elif graph and (setting.potential or not all(holds(graph, claim) for claim in setting.assumptions)):
         doubt = "the graph alone doesn't identify it, yet the assumptions might"
     if doubt is None:

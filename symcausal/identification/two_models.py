@@ -1,25 +1,26 @@
 """The search for two models that show a query to be unidentifiable."""
 
 from collections.abc import Iterator, Sequence
-from itertools import islice
+from dataclasses import replace
+from itertools import islice, product
 from random import Random
 
 from symcausal.base import limits
-from symcausal.expr.nodes import Expr, Prob, generic_event, is_causal, variables_in
+from symcausal.expr.nodes import Constant, Expr, Prob, is_causal, is_counterfactual, variables_in
+from symcausal.formats.models.network import Conditional
 from symcausal.graph.mixed import MixedGraph
+from symcausal.graph.observed import observed_joint
 from symcausal.identification.answers import Blocked, NamedHedge
 from symcausal.identification.derive import Deriver
 from symcausal.identification.hedge_models import hedge_witness
 from symcausal.kernel.setting import Setting
 from symcausal.model.perturbation import perturbed_witness
+from symcausal.model.sampling import random_network
 from symcausal.model.shapes import allowed_graphs, sparsest
 from symcausal.model.witness import Question, Witness, require_small
+from symcausal.rules.means import by_linearity
 
 _CELLS_PER_WORK = 10  # what a unit of a search's work costs, in cells of a table
-
-
-def observed_joint(graph: MixedGraph) -> Prob:
-    return Prob(tuple(map(generic_event, graph.names_in(graph.everything & ~graph.latent))))
 
 
 def find_witness(
@@ -32,7 +33,8 @@ def find_witness(
     """Raises `LimitReached` if the models would be too large."""
     graph = setting.graph
     given = [observed_joint(graph)] if sources is None and graph else sources or ()
-    question = Question(query, given, setting)
+    # Apart, the summands of a mean may each lie in one world, and then tables are enough.
+    question = Question(by_linearity(query), given, setting)
     if graph and hedge and (witness := hedge_witness(question, hedge.term, graph)):
         return witness
     too_large = None
@@ -40,10 +42,39 @@ def find_witness(
     for subgraph in islice(_sparse_graphs(question, sources, thorough), most):
         if len(subgraph.joined) > limits.WITNESS_VARIABLES:
             too_large = subgraph
-        elif witness := perturbed_witness(question, subgraph, thorough):
+        elif witness := perturbed_witness(question, subgraph, thorough) or _same_slice(question, subgraph):
             return witness
     if too_large:
         require_small(too_large)
+    return None
+
+
+def _same_slice(question: Question, graph: MixedGraph) -> Witness | None:
+    """Two models that `P(Y=1,x)` can't tell apart: where X=x is rarer, Y=1 is likelier."""
+    sliced = [e for source in question.sources for e in source.outcomes if isinstance(e.value, Constant)]
+    if not sliced or is_counterfactual(question.query):
+        return None
+    values = {name: question.mentions.values_of(name) for name in graph.names}
+    first = random_network(graph, 2, 10, False, Random(0), values)
+    for name, value, _ in sliced:
+        parents, rows = first.tables[name]
+        column = values[name].index(value)
+        for root in (parent for parent in parents if not first.tables[parent].parents):
+            (before,) = first.tables[root].rows
+            moved = min(before) * min(1 - row[column] for row in rows) / 2
+            after = [before[0] - moved, before[1] + moved, *before[2:]]
+            states = product(*(range(len(first.values[parent])) for parent in parents))
+            changed = []
+            for state, row in zip(states, rows, strict=True):
+                at = state[parents.index(root)]
+                chance = row[column] * before[at] / after[at]
+                others = (1 - chance) / (1 - row[column])
+                changed.append(
+                    [chance if place == column else cell * others for place, cell in enumerate(row)]
+                )
+            tables = {**first.tables, root: Conditional((), [after]), name: Conditional(parents, changed)}
+            if witness := question.confirmed(first, replace(first, tables=tables)):
+                return witness
     return None
 
 

@@ -6,10 +6,10 @@ from typing import NamedTuple, cast
 from symcausal.expr.binding import fresh_symbol
 from symcausal.expr.nodes import Event, Events, Expr, Prob, Quotient, Sum, Symbol, Value, product
 from symcausal.graph.mixed import MixedGraph, members
-from symcausal.identification.cfactors import Conditional, Effect, Marginal, Piece, Pieces
+from symcausal.identification.cfactors import Effect, Marginal, ObservedTerm, Piece, Pieces
 
 
-class Scope(NamedTuple):
+class Bindings(NamedTuple):
     events: Mapping[int, Event]  # each variable's value here
     taken: frozenset[Value]
 
@@ -23,26 +23,26 @@ class Writer:
 
     def formula(self, pieces: Pieces, term: Prob, taken: frozenset[Value]) -> Expr:
         events = {self.graph.index[event.variable]: event for event in term.events}
-        return self.product(pieces, Scope(events, taken.union([event.value for event in term.events])))
+        return self.product(pieces, Bindings(events, taken.union([event.value for event in term.events])))
 
-    def product(self, pieces: Pieces, scope: Scope) -> Expr:
+    def product(self, pieces: Pieces, scope: Bindings) -> Expr:
         free = 0
         for piece in pieces:
             free |= piece.free
         return self._product(pieces.items(), self.covering(free, scope))
 
-    def covering(self, variables: int, scope: Scope) -> Scope:
+    def covering(self, variables: int, scope: Bindings) -> Bindings:
         """A variable that is free in a formula, but not in the term behind it, may have any value."""
         return self._named(
             [variable for variable in members(variables) if variable not in scope.events], scope
         )
 
-    def leaf(self, piece: Conditional | Effect, scope: Scope) -> Expr:
-        if isinstance(piece, Conditional):
+    def leaf(self, piece: ObservedTerm | Effect, scope: Bindings) -> Expr:
+        if isinstance(piece, ObservedTerm):
             return Prob((scope.events[piece.variable],), scope.of(piece.free ^ 1 << piece.variable))
         return Prob(scope.of(piece.outcomes), scope.of(piece.given), scope.of(piece.do))
 
-    def _named(self, variables: list[int], scope: Scope) -> Scope:
+    def _named(self, variables: list[int], scope: Bindings) -> Bindings:
         events = dict(scope.events)
         symbols = []
         for variable in variables:
@@ -51,9 +51,9 @@ class Writer:
                 symbol if (symbol := Symbol(name)) not in scope.taken else fresh_symbol(name, scope.taken)
             )
             events[variable] = Event(name, symbols[-1])
-        return Scope(events, scope.taken.union(symbols))
+        return Bindings(events, scope.taken.union(symbols))
 
-    def _product(self, pieces: Iterable[tuple[Piece, int]], scope: Scope) -> Expr:
+    def _product(self, pieces: Iterable[tuple[Piece, int]], scope: Bindings) -> Expr:
         top: list[Expr] = []
         bottom: list[Expr] = []
         for piece, exponent in sorted(pieces, key=_reading_order):
@@ -61,7 +61,7 @@ class Writer:
             (top if exponent > 0 else bottom).extend([written] * abs(exponent))
         return Quotient(product(top), product(bottom)) if bottom else product(top)
 
-    def _sum(self, piece: Marginal, scope: Scope) -> Expr:
+    def _sum(self, piece: Marginal, scope: Bindings) -> Expr:
         variables = members(piece.summed)
         scope = self._named(variables, scope)
         symbols = [cast(Symbol, scope.events[variable].value) for variable in variables]
@@ -73,4 +73,4 @@ def _reading_order(entry: tuple[Piece, int]) -> tuple[int, int, int]:
     piece = entry[0]
     if isinstance(piece, Marginal):
         return 1, -piece.free, piece.summed
-    return 0, -(piece.variable if isinstance(piece, Conditional) else piece.outcomes), piece.free
+    return 0, -(piece.variable if isinstance(piece, ObservedTerm) else piece.outcomes), piece.free

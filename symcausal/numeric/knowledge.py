@@ -34,9 +34,9 @@ from symcausal.expr.nodes import (
 from symcausal.expr.printer import describe, plain
 from symcausal.formats.models.joint import Joint
 from symcausal.formats.models.network import Conditional, Network
+from symcausal.graph.observed import observed_joint
 from symcausal.graph.separation import holds
 from symcausal.identification.query import identify_from
-from symcausal.identification.two_models import observed_joint
 from symcausal.kernel.setting import Setting
 from symcausal.model.evaluate import Calculator, Evaluator, Fixed, NeedsMechanism
 from symcausal.model.facts import (

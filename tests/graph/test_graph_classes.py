@@ -125,8 +125,11 @@ def test_discovery_draws_the_consequences_of_statements():
 def test_discovery_refuses_what_it_cannot_do():
     with pytest.raises(InputError, match="at most 12 variables"):
         Graph.discover("", [f"V{number}" for number in range(13)])
-    with pytest.raises(InputError, match="unknown variable D"):
-        Graph.discover("A _||_ D", "A, B")
+
+
+def test_listed_variables_add_to_those_of_the_statements():
+    assert list(Graph.discover("A _||_ B", "C")) == [Graph("A -> C; B -> C")]
+    assert list(Graph.discover("a _||_ B", "C, A")) == [Graph("A -> C; B -> C")]
 
 
 def test_equivalence_agrees_with_brute_force():

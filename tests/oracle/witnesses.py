@@ -42,7 +42,10 @@ def uses_only(formula, given, variables):
         )
         explicit = {event for part in source for event in part if isinstance(event[1], str)}
         fits = wants <= has and observed <= conditions <= has | observed and do == actions
-        return fits and explicit <= {event for part in term for event in part}
+        # A conditional of an outcome that the source has at one value would need its other values.
+        needs_total = wants & {event[0] for event in explicit} and conditions != observed
+        is_indicator = len(wants) == 1 and wants == conditions
+        return is_indicator or (fits and not needs_total and explicit <= {e for part in term for e in part})
 
     sources = [parse(source, variables)[1:] for source in given]
     return all(
