@@ -12,10 +12,11 @@ from symcausal.base.source import Excerpt, Source
 from symcausal.checker.claims import Chain, Link, Reading, Reason, Unreadable
 from symcausal.expr.binding import free_symbols
 from symcausal.expr.names import Names
-from symcausal.formats.documents.scan import Comment, Drawing, Formula, Part, Scanner
+from symcausal.formats.documents.parts import Comment, Drawing, Formula, Part
+from symcausal.formats.documents.scan import scan
 from symcausal.read.doubts import NO_VALUE, Doubt, Surroundings, doubt_about, holds, with_wide_sums
 from symcausal.read.drafts import Draft, Drafter, Side
-from symcausal.read.drawings import Drawings
+from symcausal.read.drawings import Drawings, Drawn
 from symcausal.read.facts import with_plain_numbers
 from symcausal.read.independence import SIGN
 from symcausal.read.latex import plain_spelling
@@ -47,16 +48,9 @@ _LEFT_OUT = {
 
 def read_document(source: Source, options: Options, kind: str) -> Reading:
     """`kind` is latex, markdown or notebook."""
-    scanner = Scanner(source.path)
-    for macros in options.macros:
-        list(scanner.latex(macros.whole()))
-    if kind == "notebook":
-        from symcausal.formats.documents.markdown import notebook_parts
-
-        parts = list(notebook_parts(source, scanner))
-    else:
-        parts = list((scanner.latex if kind == "latex" else scanner.markdown)(source.whole()))
-    document = _Document(Scene(options), scanner, parts)
+    scanner = scan(source, kind, options.macros, source.path if options.problem else None)
+    parts = scanner.parts
+    document = _Document(Scene(options), parts)
     notes = list(dict.fromkeys([*scanner.notes, *document.scene.notes, *document.notes()]))
     if not document.chains:
         passed = [
@@ -100,7 +94,7 @@ def _without_comma(number: re.Match[str]) -> str:
 
 
 class _Document:
-    def __init__(self, scene: Scene, scanner: Scanner, parts: Sequence[Part]) -> None:
+    def __init__(self, scene: Scene, parts: Sequence[Part]) -> None:
         self.scene = scene
         self.chains: list[Chain] = []
         self.passed_over = 0
@@ -111,8 +105,9 @@ class _Document:
         self._declarations: list[Statement] = []
         sources = {id(part.text.source): part.text.source for part in parts}.values()
         self._speaks_of_independence = any(_INDEPENDENCE.search(source.text) for source in sources)
-        drawings = [part for part in parts if isinstance(part, Drawing)]
-        self._drawings = Drawings(drawings, scene, scanner)
+        options = scene.options
+        self._drawings = Drawings([] if options.graph or options.problem or options.model else parts)
+        self._drawn: Drawn | None = Drawn()
         for part in self._drafted(parts):
             if isinstance(part, Comment):
                 self._comment(part)
@@ -137,7 +132,7 @@ class _Document:
             if isinstance(part, Comment) and (word := _SWITCH.fullmatch(part.text.text)):
                 switch = word[1].lower()
             elif not isinstance(part, Formula):
-                found += [part] * (switch != "off")
+                found += [part] if switch != "off" and isinstance(part, Comment | Drawing) else []
             elif switch == "on":
                 count = len(drafter.drafts)
                 is_used = drafter.add(part)
@@ -156,14 +151,23 @@ class _Document:
                 self._declarations += run
             else:
                 self._declare()
-                self._drawings.choose()
+                self._choose()
                 self.chains += (read_chain(rows, self.scene) for rows in chains_in(list(run)))
+
+    def _choose(self) -> Surroundings:
+        drawn = self._drawings.in_force()
+        if self._drawn is None:
+            return Surroundings()
+        if drawn != self._drawn:
+            self._drawn = drawn
+            self.scene.draw(drawn.graph, drawn.origin if drawn.graph else "")
+        return Surroundings(why_no_graph=f", and {drawn.why_none}") if drawn.why_none else Surroundings()
 
     def _declare(self) -> None:
         if self._declarations:
             self.scene.declare(self._declarations)
             if any(statement.keyword == "graph" for statement in self._declarations):
-                self._drawings.overrule()
+                self._drawn = None
                 self._named = {}
             self._declarations = []
 
@@ -183,7 +187,7 @@ class _Document:
         )
         if not counts["term"] and not is_sum:
             return
-        around = self._drawings.choose()._replace(speaks_of_independence=self._speaks_of_independence)
+        around = self._choose()._replace(speaks_of_independence=self._speaks_of_independence)
         claimed = [side for side, kind in zip(sides, kinds, strict=True) if kind != "name"]
         if not claimed[0].tokens and not claimed[0].error and len(claimed) > 2:
             claimed = claimed[1:]

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from symcausal.base.errors import InputError
 from symcausal.base.source import Excerpt, Source
-from symcausal.formats.documents.scan import Formula
+from symcausal.formats.documents.parts import Formula
 from symcausal.read.latex import Pieces
 from symcausal.read.layout import as_excerpt, as_words, joined, undecorated
 from symcausal.read.rows import TERM, Item, Row, ends_open, rows_of, starts_open

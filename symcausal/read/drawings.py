@@ -1,93 +1,88 @@
-"""Choosing among the graphs that a document draws."""
+"""Which of the graphs that a document draws is in force at each chain."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from symcausal.base.errors import InputError, listing
-from symcausal.formats.documents.macros import TooMuchExpansion
-from symcausal.formats.documents.scan import Drawing, Scanner
+from symcausal.formats.documents.parts import EXERCISE, Drawing, Heading, Part
 from symcausal.formats.graphs.detect import read_graph
-from symcausal.graph.mixed import MixedGraph
-from symcausal.read.doubts import Surroundings
-from symcausal.read.scene import Scene
+from symcausal.graph.mixed import MixedGraph, members
 
 
-class _Drawn(NamedTuple):
-    origin: str
-    graph: MixedGraph | None  # None if it couldn't be read
+class Drawn(NamedTuple):
+    graph: MixedGraph | None = None
+    origin: str = ""  # such as "the TikZ graph on line 10"
+    why_none: str = ""  # such as "the picture on line 30 can't be read"; empty if nothing was drawn
 
-    @property
-    def shape(self) -> object:
-        graph = self.graph
-        return graph and (set(graph.declared), set(graph.directed), set(map(frozenset, graph.bidirected)))
+
+def _shape(graph: MixedGraph) -> object:
+    hidden = {graph.names[variable] for variable in members(graph.latent)}
+    return (
+        set(graph.declared),
+        set(graph.directed),
+        set(map(frozenset, graph.bidirected)),
+        hidden,
+    )
 
 
 class Drawings:
-    """A chain takes the graph drawn last before it, or the document's only one. A declared one wins."""
+    """A chain takes the graph drawn last before it. Call `reach` with each part, or at least each drawing."""
 
-    def __init__(self, drawings: Sequence[Drawing], scene: Scene, scanner: Scanner) -> None:
-        self.scene = scene
+    def __init__(self, parts: Sequence[Part]) -> None:
         self.notes: list[str] = []
-        options = scene.options
-        self._is_overruled = bool(options.graph or options.problem or options.model)
-        self._all: list[_Drawn] = []
-        self._positions: dict[int, int] = {}
-        for drawing in () if self._is_overruled else drawings:
-            if drawn := self._read(drawing, scanner):
-                self._positions[id(drawing)] = len(self._all)
-                self._all.append(drawn)
-        # A figure may float below the text that uses it.
-        is_alone = self._all and all(own.shape == self._all[0].shape for own in self._all)
-        self._fresh = [0] if is_alone else []
-        self._around = Surroundings()
-        self._picture = ""  # where one that we can't read follows the last graph
+        self._read = {id(part): self._drawn(part) for part in parts if isinstance(part, Drawing)}
+        drawn = [each for each in self._read.values() if each]
+        graphs = [each.graph for each in drawn if each.origin]
+        # A document's only graph may float below the text that uses it.
+        is_alone = graphs and all(
+            graph and graphs[0] and _shape(graph) == _shape(graphs[0]) for graph in graphs
+        )
+        self._current = drawn[0] if is_alone and drawn[0].graph else Drawn()
+        self._together: list[Drawn] = []  # those drawn since the last chain or heading
+        self._is_in_exercise = self._belongs_to_exercise = False
 
-    def _read(self, drawing: Drawing, scanner: Scanner) -> _Drawn | None:
-        origin = f"the {drawing.kind} graph on {drawing.text.place().where}"
+    def _drawn(self, drawing: Drawing) -> Drawn | None:
+        """None for what draws no line, such as a coloured box around a word."""
+        where = drawing.text.place().where
+        if drawing.kind == "picture":
+            return Drawn(why_none=f"the picture on {where} can't be read")
+        origin = f"the {drawing.kind} graph on {where}"
         try:
-            if drawing.kind == "picture":
-                return None
-            if drawing.kind != "TikZ":
-                return _Drawn(origin, read_graph(drawing.text))
-            from symcausal.formats.graphs.tikz import read_tikz, styles_in
+            if drawing.kind not in ("TikZ", "tikz-cd", "xy-pic"):
+                return Drawn(read_graph(drawing.text), origin)
+            from symcausal.formats.graphs.pictures import read_picture
 
-            graph = read_tikz(drawing.text, scanner.macros, styles_in(" ".join(scanner.styles)))
-            return _Drawn(origin, graph) if graph else None
-        except TooMuchExpansion:
-            raise
+            graph = read_picture(drawing.kind, drawing.text, drawing.styles)
+            return Drawn(graph, origin) if graph else None
         except InputError as error:
             self.notes.append(f"{origin} was not used: {error.message}")
-            return _Drawn(origin, None)
+            return Drawn(None, origin, f"{origin} can't be read")
 
-    def reach(self, drawing: Drawing) -> None:
-        if id(drawing) in self._positions:
-            self._fresh.append(self._positions[id(drawing)])
-            self._picture = ""
-        elif self._all and not self._is_overruled:
-            self._picture = drawing.text.place().where
+    def reach(self, part: Part) -> None:
+        """A graph drawn in an exercise ends with it."""
+        if isinstance(part, Heading) and part.level <= EXERCISE:
+            self.in_force()
+            if self._belongs_to_exercise:
+                self._current = Drawn()
+            self._is_in_exercise, self._belongs_to_exercise = part.level == EXERCISE, False
+        elif drawn := self._read.get(id(part)):
+            self._together.append(drawn)
+            self._belongs_to_exercise = self._is_in_exercise
 
-    def overrule(self) -> None:
-        self._is_overruled, self._around, self._picture = True, Surroundings(), ""
-
-    def choose(self) -> Surroundings:
-        """Put the graph for the next chain in force."""
-        if self._fresh and not self._is_overruled:
-            self._take_fresh()
-        return self._around._replace(picture=self._picture)
-
-    def _take_fresh(self) -> None:
-        fresh, last, self._fresh = [self._all[at] for at in self._fresh], self._fresh[-1], []
-        chosen = fresh[-1]
-        variables = set(chosen.graph.declared) if chosen.graph else set()
-        rivals = [own for own in fresh if own.graph and len(variables & set(own.graph.declared)) > 1]
-        if chosen.graph is None:
-            self._around = Surroundings(why_no_graph=f", and {chosen.origin} can't be read")
-        elif any(own.shape != chosen.shape for own in rivals):
-            origins = listing([own.origin for own in rivals], 4)
-            self._around = Surroundings(why_no_graph=f", and it could be any of {origins}")
-            chosen = _Drawn("", None)
-        else:
-            near = self._all[max(0, last - 2) : last + 3]
-            others = [(own.origin, own.graph) for own in near if own.graph and own.shape != chosen.shape]
-            self._around = Surroundings(other_graphs=others)
-        self.scene.draw(chosen.graph, chosen.origin)
+    def in_force(self) -> Drawn:
+        """Call it at each chain. It gives the same object until something else is drawn."""
+        together, self._together = self._together, []
+        if together:
+            self._current = last = together[-1]
+            if last.graph:
+                variables, shape = set(last.graph.declared), _shape(last.graph)
+                rivals = [
+                    each
+                    for each in together
+                    if each.origin
+                    and (not each.graph or len(variables.intersection(each.graph.declared)) > 1)
+                ]
+                if any(not each.graph or _shape(each.graph) != shape for each in rivals):
+                    origins = listing([each.origin for each in rivals], 4)
+                    self._current = Drawn(why_none=f"it could be any of {origins}")
+        return self._current

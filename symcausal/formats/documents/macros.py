@@ -1,203 +1,311 @@
-"""An author's TeX macros: reading their definitions, and expanding them within a bound."""
+"""An author's TeX macros: their scope, and their expansion within a bound."""
 
-import re
-from typing import NamedTuple
+from collections.abc import Callable, Iterable
+from functools import cache, partial
 
 from symcausal.base.errors import InputError
-from symcausal.base.source import Excerpt
-from symcausal.read.latex import Pieces
+from symcausal.base.source import Excerpt, excerpt
+from symcausal.formats.documents import control, definitions
+from symcausal.formats.documents.definitions import Macro, texts
+from symcausal.formats.documents.stream import MissingArgument, Stream, spelled
+from symcausal.syntax.tex import Token, Tokens
 
 FORMULA_EXPANSION = 50_000  # tokens that macros may add to one formula
-DOCUMENT_EXPANSION = 2_000_000  # and to a whole document
-DEFINITION_CHARACTERS = 20_000
+DOCUMENT_EXPANSION = 2_000_000  # and to a whole document,
+EXPANSION_PER_CHARACTER = 4  # with these for each character that it has
+EXPANSION_DEPTH = 40
 
-DEFINER = (
-    r"\\(?:(?:re)?new(?:command|environment)|providecommand|[gex]?def|let"
-    r"|Declare(?:MathOperator|RobustCommand|PairedDelimiter)|(?:New|Renew|Provide|Declare)DocumentCommand)"
-    r"(?![a-zA-Z@])"
-)
-_TOKEN = re.compile(r"\\[a-zA-Z]+|\\.|#[1-9]|\s+|.", re.S)
-_COMMENT = re.compile(r"(\\.)|%[^\n]*", re.S)
-_BLANK = r"(?:\s|%[^\n]*)*+"
-_NAME = re.compile(rf"\*?{_BLANK}(?:\{{\s*(\\?[a-zA-Z@*]+|\\.)\s*\}}|(\\[a-zA-Z@]+|\\.))")
-_COUNT = re.compile(rf"{_BLANK}\[\s*([0-9])\s*\](?:\s*\[([^\]]{{0,200}})\])?")
-_PARAMETER_TEXT = re.compile(r"[^{}\n]{0,80}(?=\s*\{)")
-_LET = re.compile(r"\s*=?\s*(\\[a-zA-Z@]+|\\.|\S)")
-_ARGUMENT = re.compile(rf"{_BLANK}(\\[a-zA-Z]+|\\.|\S)")
-_BRACE = re.compile(r"\\.|%[^\n]*|[{}]", re.S)
-_SPECIFICATION = re.compile(r"\s*(?:O\{([^{}]*)\})?([m\s]*)")
-# The independence sign is built from two others, with boxes and kerns that say nothing more.
-_DRAWS_INDEPENDENCE = re.compile(
-    r"(?s)(?=.*\\(perp|bot|models|vDash)\b).*\\(mathpalette|r?lap|\w+box|mkern)\b"
-)
+_DEFINERS: dict[str, Callable[[Stream], Macro | None]] = {
+    **{rf"\{prefix}def": definitions.by_def for prefix in ("", "g", "e", "x")},
+    **{
+        f"\\{verb}{noun}": definitions.by_newcommand
+        for verb in ("new", "renew", "provide")
+        for noun in ("command", "environment", "robustcmd")
+    },
+    **{
+        f"\\{verb}{noun}": definitions.by_xparse
+        for verb in ("New", "Renew", "Provide", "Declare")
+        for noun in ("DocumentCommand", "ExpandableDocumentCommand", "DocumentEnvironment")
+    },
+    **{
+        rf"\DeclarePairedDelimiter{variant}": partial(definitions.by_delimiters, variant=variant)
+        for variant in ("", "X", "XPP")
+    },
+    r"\DeclareRobustCommand": definitions.by_newcommand,
+    r"\DeclareMathOperator": definitions.by_operator,
+}
+_COPIERS = (r"\let", r"\LetLtxMacro", r"\NewCommandCopy")
+_ASSIGNMENTS = {*_DEFINERS, *_COPIERS, r"\global", r"\begingroup", r"\endgroup"}
+_PRIMITIVES = {
+    *(*_ASSIGNMENTS, *control.CHOICES, *control.OVERLAYS),
+    *(
+        r"\else",
+        r"\fi",
+        r"\csname",
+        r"\expandafter",
+        r"\foreach",
+        r"\DeclareOption",
+        r"\@empty",
+        r"\@undefined",
+    ),
+}
+_SPECIAL = {*_PRIMITIVES, *control.STYLED, *control.STATEMENTS, r"\relax", r"\noexpand"}
+_BUILT_IN = r"""
+\def\protect{}\def\xspace{}\def\delimsize{}\def\nonscript{}\def\long{}\def\pause{}\def\ignorespaces{}
+\def\makeatletter{}\def\makeatother{}\def\mathchoice#1#2#3#4{#1}\def\texorpdfstring#1#2{#1}
+\def\AtBeginDocument#1{#1}\def\AtEndPreamble#1{#1}\def\AtEndOfPackage#1{#1}\def\@gobble#1{}
+\def\IfFileExists#1#2#3{#2}\def\@ifpackageloaded#1#2#3{#3#2}\def\@ifclassloaded#1#2#3{#3#2}
+\def\newboolean#1{\setbool{#1}{false}}\let\newbool\newboolean\let\newtoggle\newboolean
+\def\setbool#1#2{\expandafter\let\csname if#1\expandafter\endcsname\csname if#2\endcsname}
+\let\setboolean\setbool\let\settoggle\setbool
+\def\booltrue#1{\setbool{#1}{true}}\def\boolfalse#1{\setbool{#1}{false}}
+\let\toggletrue\booltrue\let\togglefalse\boolfalse
+\def\excludecomment#1{\newenvironment{#1}{\comment}{}}\def\includecomment#1{\newenvironment{#1}{}{}}
+\def\pgfmathsetmacro#1#2{\def#1{\pgfmathresult}}\let\pgfmathtruncatemacro\pgfmathsetmacro
+"""
+HIDDEN = (r"\comment",)  # the body of an environment that is not typeset
 
 
 class TooMuchExpansion(InputError):
     """The macros of the whole document, not just of one formula, have gone past the limit."""
 
 
-class Macro(NamedTuple):
-    body: str
-    pattern: tuple[str, ...] = ()  # parameters, and the tokens that delimit them
-    default: str | None = None  # of an optional first argument
-    is_primitive: bool = False  # a copy, by \let, of a command that was no macro
-
-
-def tokens_of(text: Excerpt) -> Pieces:
-    """Each token with its offset in the source."""
-    offsets = text.offsets
-    return [(match[0], offsets[match.start()]) for match in _TOKEN.finditer(text.text)]
-
-
-def without_comments(text: Excerpt) -> Excerpt:
-    return text.replaced(_COMMENT, lambda found: None if found[1] else "")
-
-
-def group_end(text: str, start: int, most: int = DEFINITION_CHARACTERS) -> int | None:
-    """The position after the brace that closes the one at `start`."""
-    depth = 0
-    for brace in _BRACE.finditer(text, start, start + most):
-        depth += (brace[0] == "{") - (brace[0] == "}")
-        if not depth:
-            return brace.end()
-    return None
-
-
-def _parameters(first: int, last: int) -> tuple[str, ...]:
-    return tuple(f"#{number}" for number in range(first, last + 1))
+@cache
+def _built_in() -> dict[str, Macro]:
+    macros = Macros({})
+    macros.expanded(excerpt(_BUILT_IN), is_scoped=False)
+    return macros.commands
 
 
 class Macros:
-    def __init__(self) -> None:
-        self.commands: dict[str, Macro] = {}
-        self.environments: dict[str, str] = {}  # what each begins with
-        self._spent = 0
+    """An environment's two ends are kept as the commands `begin NAME` and `end NAME`."""
 
-    def define(self, text: str, start: int, end: int) -> int:
-        """Learn the definition whose first word is `text[start:end]`, and return where it ends."""
-        definer, named = text[start + 1 : end], _NAME.match(text, end)
-        if named is None:
-            return end
-        name, position = named[1] or named[2], named.end()
-        if definer == "let":
-            if other := _LET.match(text, position):
-                self.commands[name] = self.commands.get(other[1], Macro(other[1], is_primitive=True))
-            return other.end() if other else position
-        pattern: tuple[str, ...] = ()
-        default = None
-        if definer.endswith("def") and (written := _PARAMETER_TEXT.match(text, position)):
-            pattern, position = tuple(_TOKEN.findall(re.sub(r"\s", "", written[0]))), written.end()
-        elif count := _COUNT.match(text, position):
-            default, position = count[2], count.end()
-            pattern = _parameters(1 + (default is not None), int(count[1]))
-        body, position = self._body(text, position)
-        if body is None:
-            self._spend(DEFINITION_CHARACTERS // 10, None)
-            return position
-        if definer.endswith("environment"):
-            self.environments[name] = body
-            return self._body(text, position)[1]
-        if definer == "DeclareMathOperator":
-            body = rf"\operatorname{{{body}}}"
-        elif definer == "DeclarePairedDelimiter":
-            closer, position = self._body(text, position)
-            body, pattern, default = f"{body} #2{closer or ''}", ("#2",), ""
-        elif definer.endswith("DocumentCommand"):
-            wanted, (body, position) = _SPECIFICATION.fullmatch(body), self._body(text, position)
-            if wanted is None or body is None:
-                self.commands.pop(name, None)
-                return position
-            default = wanted[1]
-            optional = int(default is not None)
-            pattern = _parameters(1 + optional, optional + wanted[2].count("m"))
-        if not pattern and _DRAWS_INDEPENDENCE.match(body):
-            body = r"\not\perp" if re.search(r"\\(not|centernot|cancel)\b|/", body) else r"\perp"
-        if not (definer.lower().startswith("provide") and name in self.commands):
-            self.commands[name] = Macro(body, pattern, default)
-        return position
+    def __init__(self, commands: dict[str, Macro] | None = None) -> None:
+        self.commands = dict(_built_in() if commands is None else commands)
+        self.options: set[str] = set()  # of the package that is being read
+        self.last_slide = 0
+        self.allowance = DOCUMENT_EXPANSION
+        self._replaced: list[dict[str, Macro | None]] = []  # what each open group will restore
+        self._conditionals: list[bool] = []  # whether each open one was decided
+        self._undecided = self._depth = 0
+        self._is_global = self._is_math = False
 
-    @staticmethod
-    def _body(text: str, position: int) -> tuple[str | None, int]:
-        first = _ARGUMENT.match(text, position)
-        if first is None or first[1] != "{":
-            return (first[1], first.end()) if first else (None, position)
-        end = group_end(text, first.start(1))
-        return (_COMMENT.sub(r"\1", text[first.end() : end - 1]), end) if end else (None, first.end())
+    @property
+    def is_unsure(self) -> bool:
+        """Whether both branches of a conditional are being read, since its test can't be told."""
+        return self._undecided > 0
 
-    def _spend(self, tokens: int, text: Excerpt | None) -> None:
-        self._spent += tokens
-        if self._spent > DOCUMENT_EXPANSION:
+    def open_group(self) -> None:
+        self._replaced.append({})
+
+    def close_group(self) -> None:
+        for name, macro in self._replaced.pop().items() if self._replaced else ():
+            self.assign(name, macro, is_recorded=False)
+
+    def assign(self, name: str, macro: Macro | None, is_recorded: bool = True) -> None:
+        if is_recorded and self._is_global:
+            self.allowance -= len(self._replaced)
+            for replaced in self._replaced:
+                replaced.pop(name, None)
+        elif is_recorded and self._replaced:
+            self._replaced[-1].setdefault(name, self.commands.get(name))
+        self._is_global = False
+        if macro is None:
+            self.commands.pop(name, None)
+        else:
+            self.commands[name] = macro
+
+    def spend(self, tokens: int, text: Excerpt) -> None:
+        self.allowance -= tokens
+        if self.allowance < 0:
             message = f"the document's macros expand to more than {DOCUMENT_EXPANSION:,} tokens"
-            raise TooMuchExpansion(
-                message, text.place() if text else None, "look for a macro that uses itself"
-            )
+            raise TooMuchExpansion(message, text.place(), "look for a macro that uses itself")
 
-    def expanded(self, text: Excerpt) -> Pieces:
-        """The tokens with no macro left. What a macro adds stands at the place of its use."""
-        pending, done, added = tokens_of(text)[::-1], Pieces(), 0
+    def meaning(self, name: str) -> str:
+        """The command that a name stands for after \\let."""
+        macro = self.commands.get(name)
+        return macro.body[0] if macro and macro.is_primitive else name
+
+    def knows(self, name: str) -> bool:
+        return name in self.commands or name in _PRIMITIVES or name.startswith((r"\if", r"\newif"))
+
+    def expanded(self, text: Excerpt, is_scoped: bool = True) -> Tokens:
+        """The tokens with no macro left. Unless `is_scoped`, definitions outlast them, as in MathJax."""
+        outer = self._conditionals, self._undecided, self.last_slide, len(self._replaced)
+        self._conditionals, self._is_math = [], True
+        if "<" in text.text:
+            self.last_slide = max(self.last_slide, control.last_slide(text.text))
+        if is_scoped:
+            self.open_group()
+        stream = Stream.of(text)
+        try:
+            return self._expand(stream, is_scoped)
+        finally:
+            self._conditionals, self._undecided, self.last_slide, groups = outer
+            self._is_math = False
+            while len(self._replaced) > groups:
+                self.close_group()
+            self.spend(stream.added, text)
+
+    def _expand(self, stream: Stream, is_scoped: bool = False, assigns: bool = True) -> Tokens:
+        done, pending, groups = Tokens(), stream.pending, len(self._replaced)
         while pending:
             name, at = token = pending.pop()
-            macro = self.commands.get(name)
-            if macro is None or macro.is_primitive:
-                done.append((macro.body, at) if macro else token)
+            if name[0] != "\\":
+                if is_scoped and name == "{":
+                    self.open_group()
+                elif is_scoped and name == "}" and len(self._replaced) > groups:
+                    self.close_group()
+                done.append(token)
                 continue
-            arguments = _arguments(macro, pending, at)
-            if arguments is None:
-                raise InputError(f"{name} lacks an argument", text.source.place(at, at + len(name)))
-            before = len(pending)
-            for own in reversed(_TOKEN.findall(macro.body)):
-                pending += reversed(arguments.get(own, [(own, at)]))
-                if added + len(pending) - before > FORMULA_EXPANSION:
-                    self._spend(FORMULA_EXPANSION, text)
-                    raise InputError(
-                        f"the macro {name} expands for ever, or to more than {FORMULA_EXPANSION:,} tokens",
-                        text.source.place(at, at + len(name)),
-                    )
-            added += len(pending) - before
-        self._spend(added, text)
+            try:
+                if name == r"\noexpand":
+                    done.append(stream.pop())
+                elif (not assigns and name in _ASSIGNMENTS) or not self.run(token, stream):
+                    done.append((self.meaning(name), at))
+            except MissingArgument:
+                place = stream.text.source.place(at, at + len(name))
+                fault = "computes its values" if name == r"\foreach" else "lacks an argument"
+                raise InputError(f"{name} {fault}", place) from None
         return done
 
+    def _expand_part(self, stream: Stream, tokens: Tokens) -> Tokens:
+        inner = Stream.of(stream.text, tokens)
+        inner.added = stream.added + len(tokens)
+        try:
+            return self._expand(inner, assigns=False)
+        finally:
+            stream.added = inner.added
 
-def _skip_spaces(pending: Pieces) -> None:
-    while pending and pending[-1][0].isspace():
-        pending.pop()
+    def run(self, token: Token, stream: Stream) -> bool:
+        """Do what a command does, and leave its replacement in the stream. False if the command stays."""
+        name, at = token
+        macro = self.commands.get(name)
+        if macro and not macro.is_primitive:
+            # What is built on LaTeX's internals is better known by its name.
+            if any("@" in text and len(text) > 2 and not self.knows(text) for text in macro.body):
+                return False
+            self.put(macro.applied(stream, at), token, stream)
+            return True
+        name = self.meaning(name)
+        if name not in _SPECIAL and not name.startswith((r"\if", r"\newif")):
+            return False
+        self._depth += 1
+        try:
+            if self._depth > EXPANSION_DEPTH:
+                raise MissingArgument
+            return self._primitive((name, at), stream)
+        finally:
+            self._depth -= 1
 
+    def put(self, pieces: Iterable[Tokens], token: Token, stream: Stream) -> None:
+        tokens, (name, at) = Tokens(), token
+        for piece in pieces:
+            tokens += piece
+            stream.added += not piece
+            if stream.added + len(tokens) > FORMULA_EXPANSION:
+                stream.added = FORMULA_EXPANSION
+                message = f"the macro {name} expands for ever, or to more than {FORMULA_EXPANSION:,} tokens"
+                raise InputError(message, stream.text.source.place(at, at + len(name)))
+        stream.push(tokens)
 
-def _until(closer: str, pending: Pieces) -> Pieces | None:
-    """Take the tokens up to a closer that is outside all braces, and the closer."""
-    taken, depth = Pieces(), 0
-    while pending:
-        token = pending.pop()
-        if token[0] == closer and not depth:
-            return taken
-        depth += (token[0] == "{") - (token[0] == "}")
-        taken.append(token)
-    return None
-
-
-def _arguments(macro: Macro, pending: Pieces, at: int) -> dict[str, Pieces] | None:
-    found: dict[str, Pieces | None] = {}
-    if macro.default is not None:
-        _skip_spaces(pending)
-        if macro.pattern and pending and pending[-1][0] == "*":
-            pending.pop()
-        found["#1"] = [(own, at) for own in _TOKEN.findall(macro.default)]
-        if pending and pending[-1][0] == "[":
-            pending.pop()
-            found["#1"] = _until("]", pending)
-    wanted = list(macro.pattern[::-1])
-    while wanted:
-        part = wanted.pop()
-        _skip_spaces(pending)
-        if not pending:
-            return None
-        if part[0] != "#":
-            if pending.pop()[0] != part:
-                return None
-        elif wanted and wanted[-1][0] != "#":
-            found[part] = _until(wanted.pop(), pending)
+    def _primitive(self, token: Token, stream: Stream) -> bool:
+        name, at = token
+        expand = partial(self._expand_part, stream)
+        if name in _DEFINERS:
+            self._define(name, stream)
+        elif name in _COPIERS:
+            target = stream.word()
+            stream.take("=")
+            other = stream.visible()[0] if name == r"\let" else stream.word()
+            is_undefined = other in (r"\relax", r"\undefined", r"\@undefined", "")
+            self.assign(target, None if is_undefined else self.commands.get(other, Macro((other,), (), True)))
+        elif name == r"\newif":
+            flag = stream.word()
+            self.assign(flag, Macro((r"\iffalse",), (), True))
+            for truth in "true", "false":
+                self.assign(f"\\{flag[3:]}{truth}", Macro((r"\let", flag, rf"\if{truth}")))
+        elif name == r"\global":
+            self._is_global = True
+        elif name in (r"\begingroup", r"\endgroup"):
+            (self.open_group if name == r"\begingroup" else self.close_group)()
+        elif name == r"\csname":
+            stream.push([("\\" + spelled(expand(self._up_to_endcsname(stream))), at)])
+        elif name == r"\expandafter":
+            first, second = stream.visible(), stream.visible()
+            if second[0] in _ASSIGNMENTS or not self.run(second, stream):
+                stream.push([second])
+            stream.push([first])
+        elif name == r"\foreach":
+            self.put(control.repetitions(stream, at, expand), token, stream)
+        elif name == r"\DeclareOption":
+            option, code = stream.word(), stream.argument()
+            stream.push(code if option in self.options else [])
+        elif name in control.OVERLAYS or name in control.STYLED or name in control.STATEMENTS:
+            self.put([control.overlay(name, stream, self.last_slide)], token, stream)
+            return name in control.OVERLAYS
+        elif name in control.CHOICES:
+            truth_of_test = control.choice(name, stream, self.commands, expand)
+            branches = {"T": [True], "F": [False]}.get(name[len(name.rstrip("TF")) :], [True, False])
+            taken = [(branch, stream.argument()) for branch in branches]
+            self.put((tokens for branch, tokens in taken if truth_of_test in (branch, None)), token, stream)
+            return truth_of_test is not None or not self._is_math
+        elif name in (r"\else", r"\fi") or self._is_conditional(name, stream):
+            return self._conditional(name, stream) or not self._is_math
         else:
-            token = pending.pop()
-            found[part] = _until("}", pending) if token[0] == "{" else [token]
-    complete = {name: own for name, own in found.items() if own is not None}
-    return complete if len(complete) == len(found) else None
+            return name == r"\relax"
+        return True
+
+    def _up_to_endcsname(self, stream: Stream) -> Tokens:
+        tokens = Tokens()
+        while (token := stream.visible())[0] != r"\endcsname":
+            if token[0] != r"\expandafter" or not self.run(token, stream):
+                tokens.append(token)
+        return tokens
+
+    def _define(self, definer: str, stream: Stream) -> None:
+        stream.take("*")
+        name, macro = stream.word(), _DEFINERS[definer](stream)
+        self._is_global |= definer in (r"\gdef", r"\xdef")
+        if macro and definer in (r"\edef", r"\xdef"):
+            body = [(text, stream.text.offsets[0]) for text in macro.body]
+            macro = macro._replace(body=texts(self._expand_part(stream, body)))
+        if definer.endswith("nvironment"):
+            self.assign(f"end {name}", Macro(texts(stream.argument())))
+            name = f"begin {name}"
+        # Of two branches, the one that shows its text is the safer guess.
+        hides = self.is_unsure and macro and macro.body in ((), HIDDEN)
+        if not (name in self.commands and (hides or "provide" in definer.lower())):
+            self.assign(name, macro and definitions.simplified(macro))
+
+    def _is_conditional(self, name: str, stream: Stream) -> bool:
+        """Whether the command ends with a \\fi. Those of packages that take arguments don't."""
+        if not name.startswith(r"\if") or name == r"\iff" or name in control.CHOICES or name in self.commands:
+            return False
+        return name in (r"\iftrue", r"\iffalse", r"\ifmmode") or stream.peek() != "{"
+
+    def _conditional(self, name: str, stream: Stream) -> bool:
+        """Whether the conditional that this command belongs to is decided."""
+        if name in (r"\else", r"\fi"):
+            if not self._conditionals:
+                return False
+            is_decided = self._conditionals[-1]
+            if name == r"\fi" or (is_decided and self._skip(stream, (r"\fi",))):
+                self._undecided -= not self._conditionals.pop()
+            return is_decided
+        expand = partial(self._expand_part, stream)
+        truth = (
+            self._is_math if name == r"\ifmmode" else control.condition(name, stream, self.commands, expand)
+        )
+        if truth is not False or self._skip(stream, (r"\else", r"\fi")) == r"\else":
+            self._conditionals.append(truth is not None)
+            self._undecided += truth is None
+        return truth is not None
+
+    def _skip(self, stream: Stream, ends: tuple[str, ...]) -> str:
+        depth = 0
+        while (name := self.meaning(stream.pop()[0])) not in ends or depth:
+            if name == r"\newif":
+                stream.visible()
+            depth += self._is_conditional(name, stream) - (name == r"\fi")
+        return name

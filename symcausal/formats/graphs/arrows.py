@@ -9,14 +9,18 @@ from symcausal.base.parsing import Node, parse, place_of, unquoted
 from symcausal.base.source import Excerpt
 from symcausal.expr.names import Names
 from symcausal.formats.graphs.builder import GraphBuilder, arrow_with, plain_edges_in, span_of
+from symcausal.formats.graphs.labels import plain_pieces
 from symcausal.graph.mixed import MixedGraph
-from symcausal.read.latex import plain_spelling
 
 _EXAMPLE = "write a graph like X -> Z -> Y; X <-> Y; latent U"
 
 
 def read_graph_text(text: Excerpt) -> MixedGraph:
-    text = plain_spelling(text)
+    if "\\" in text.text or "$" in text.text:
+        text = text.replaced(r'("[^"\n]*")|#.*', lambda found: None if found[1] else "")
+        text = text.rewritten(plain_pieces(text))
+        text = text.part(0, len(text.text.rstrip(" \n.,")))
+    text = text.typed()
     builder = GraphBuilder(text)
     latent: list[Token] = []
 

@@ -4,13 +4,12 @@ import re
 from itertools import pairwise
 
 from symcausal.base.errors import InputError
-from symcausal.base.parsing import unquoted
 from symcausal.base.source import Excerpt, excerpt
-from symcausal.formats.documents.macros import Macros, without_comments
 from symcausal.formats.graphs.builder import NOWHERE, GraphBuilder, arrow_with
+from symcausal.formats.graphs.labels import label_name
 from symcausal.graph.mixed import MixedGraph
-from symcausal.read.latex import BRACED, plain_spelling
-from symcausal.read.layout import as_excerpt
+
+BRACED = r"\{(?:[^{}]|\{(?:[^{}]|\{(?:[^{}]|\{[^{}]*+\})*+\})*+\})*+\}"
 
 _OPTIONS = rf"\[(?:[^\[\]{{}}]|{BRACED}|\[[^\[\]]*+\])*+\]"
 _PART = re.compile(rf"{_OPTIONS}|{BRACED}|\((?:[^()]|\([^()]*+\))*+\)|--|-\||\|-|\\?[a-zA-Z]+|;")
@@ -32,10 +31,9 @@ def styles_in(text: str) -> dict[str, str]:
     return {(own[1] or own[3]).strip(): own[2] or own[4] for own in found}
 
 
-def read_tikz(picture: Excerpt, macros: Macros, styles: dict[str, str]) -> MixedGraph | None:
+def read_tikz(picture: Excerpt, styles: dict[str, str]) -> MixedGraph | None:
     """None for a picture that joins no named nodes, such as a plot."""
-    code = without_comments(picture)
-    text = as_excerpt(macros.expanded(code), picture.source).text
+    text = picture.text
     return _Picture(picture, {**styles, **styles_in(text)}).read(text)
 
 
@@ -128,12 +126,7 @@ class _Picture:
         label, options = self.nodes[node]
         beside = (own.partition("=")[2].rpartition(":")[2] for own in options if re.match(r"label\s*=", own))
         label = label.strip() or next(beside, "").strip("{} ") or node
-        try:
-            name = unquoted(plain_spelling(excerpt(f"${label}")).text.strip())
-        except InputError:
-            name = ""
-        name = re.sub(r"_(?=[0-9]+$)", "", name)
-        return name if re.fullmatch(r"[^\W\d][\w ]*", name) else node
+        return label_name(excerpt(label)) or node
 
     def graph(self) -> MixedGraph | None:
         joined = [edge for edge in self.edges if edge[0] in self.nodes or edge[1] in self.nodes]
