@@ -1,7 +1,7 @@
 """`equal` and `prove`."""
 
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from symcausal.api.derivation import Derivation
 from symcausal.api.expression import Expression, ExpressionLike, graph_of, read_all
@@ -10,11 +10,12 @@ from symcausal.api.options import ModelLike, Texts, options_of
 from symcausal.api.result import OK, UNDECIDED, WRONG, Result
 from symcausal.base.collector import seldom_collecting
 from symcausal.base.errors import Place, diagnostic
-from symcausal.checker.assumptions import assumptions_used
-from symcausal.checker.causes import why_false
 from symcausal.checker.claims import Link
-from symcausal.checker.decide import Verdict, decide
+from symcausal.checker.decide import Verdict
+from symcausal.checker.judge import judge
 from symcausal.checker.misreading import misreading
+from symcausal.checker.needs import assumptions_used
+from symcausal.checker.scope import Scope
 from symcausal.expr.nodes import variables_in
 from symcausal.read.problem import Problem
 from symcausal.rules.obstacles import Obstacle
@@ -23,9 +24,6 @@ from symcausal.rules.steps import Step
 from symcausal.write.checked import decision_record, obstacle_notes, obstacle_record, sides_text
 from symcausal.write.models import counterexample_lines, counterexample_page
 from symcausal.write.page import Page, Paragraph, Row, chain
-
-if TYPE_CHECKING:
-    from symcausal.checker.numeric import Finding
 
 _NO_CHAIN = "the normal forms agree, but no chain of named rules was found"
 
@@ -38,15 +36,8 @@ class Equality(Result):
         self._problem = problem
         self._with_steps = with_steps
         self._link = Link(left.tree, right.tree, Place("", 1, 1, 0, ""))
-        self._numeric: Finding | None = None
-        if problem.knowledge:
-            from symcausal.checker.numeric import judge  # most equations have no numbers
-
-            self._numeric = judge(self._link, left.setting, problem.knowledge, allows_rounding=False)
-        self._decision = (
-            self._numeric.decision if self._numeric else decide(left.tree, right.tree, left.setting)
-        )
-        self._sides = self._numeric.sides if self._numeric else None
+        self._judgement = judge(self._link, Scope(left.setting, left.names, problem.knowledge), False)
+        self._decision, self._sides = self._judgement.decision, self._judgement.sides
         if self.verdict == "refuted" and (
             error := misreading(left.tree, right.tree, left.setting, left.names)
         ):
@@ -78,7 +69,7 @@ class Equality(Result):
     @cached_property
     def proof(self) -> Derivation | None:
         """A chain of named rules from left to right, if the equation is proved and one is found."""
-        if self and self._numeric and not self._numeric.is_general:
+        if self and self._judgement.is_numeric:
             step = Step(self.right.tree, "substitution", self.left.tree, self.right.tree)
             return Derivation.of(self.left, [step], self._problem)
         steps = find_proof(self.left.tree, self.right.tree, self.left.setting) if self else None
@@ -97,9 +88,7 @@ class Equality(Result):
 
     @cached_property
     def _obstacle(self) -> Obstacle | None:
-        if self._numeric:
-            return self._numeric.obstacle
-        return why_false(self._link, self.left.setting) if self.verdict == "refuted" else None
+        return self._judgement.obstacle
 
     def to_dict(self, *, steps: bool = False, witness: bool = False) -> dict[str, Any]:
         record = self._record()

@@ -16,10 +16,10 @@ from symcausal.api.workers import Workers, as_input_error
 from symcausal.base.collector import seldom_collecting
 from symcausal.base.errors import InputError, NothingToCheck, printable
 from symcausal.base.source import Source
-from symcausal.checker.chains import check_chain
 from symcausal.checker.claims import Unreadable
 from symcausal.checker.files import CheckedFile as CheckedFile
-from symcausal.checker.goal import Goal, goal_of
+from symcausal.checker.files import check_reading
+from symcausal.checker.goal import Goal
 from symcausal.read.files import read_claims
 from symcausal.read.problem import Options
 from symcausal.read.scene import Scene
@@ -122,19 +122,14 @@ class Report(Result):
 
 @seldom_collecting()
 def check_source(source: Source, options: Options, keep_going: bool, hint: bool) -> CheckedFile:
-    chains, is_document, passed_over, notes, premises, skipped = read_claims(source, options)
-    if not (keep_going or is_document):
-        for link in (link for chain in chains for link in chain.links if isinstance(link, Unreadable)):
+    reading = read_claims(source, options)
+    if not (keep_going or reading.is_document):
+        for link in (
+            link for chain in reading.chains for link in chain.links if isinstance(link, Unreadable)
+        ):
             if not (hint and link.alone):
                 raise link.error
-    if hint:
-        from symcausal.checker.hints import check_with_hints  # loads all of identification
-
-        checked = list(map(check_with_hints, chains))
-    else:
-        checked = list(map(check_chain, chains))
-    goal = goal_of(checked)
-    return CheckedFile(source.path, checked, None, is_document, passed_over, notes, goal, premises, skipped)
+    return check_reading(source.path, reading, hint)
 
 
 def _check_submission(options: Options, hint: bool, submission: Submission) -> CheckedFile:

@@ -34,6 +34,15 @@ class Limits(NamedTuple):
     SEARCH_WORK: int = 4_000  # moves tried in search of a short chain of rules
     UNFOLDING_FACTOR: int = 20  # times as many, for the long way round
 
+    # Past these, the search for what a step needs gives up.
+    NEED_WORK: int = 60_000  # nodes and events of the step, times the assumptions tried on it
+    NEED_FACTS: int = 12  # premises and earlier results tried on one step
+    NEED_RESULTS: int = 200  # earlier results and needs that a section remembers
+    NEED_CONDITIONS: int = 16  # sets of covariates tried
+    NEED_CANDIDATES: int = 12  # for each of those sets
+    NEED_TERMS: int = 8  # that just one side has, where one may equal another
+    NEED_GRAPH_VARIABLES: int = 12
+
     # Work past these leaves a formula longer, or a model larger, than it might be.
     SHRINKING_WORK: int = 30_000  # variables and edges in the graphs tried while shrinking one
     SHORTENING_WORK: int = 40_000  # moves tried on one formula

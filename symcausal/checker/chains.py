@@ -7,26 +7,24 @@ from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
 
 from symcausal.base.errors import InputError, Place
-from symcausal.checker.causes import why_false
 from symcausal.checker.claims import Chain, Link, Unreadable
-from symcausal.checker.decide import Decision, decide, decide_independence
-from symcausal.checker.explain import explain
+from symcausal.checker.decide import Decision, Need
+from symcausal.checker.explain import explain_link
+from symcausal.checker.judge import Judgement, judge, judge_again
 from symcausal.checker.misreading import misreading, prime_as_complement
 from symcausal.checker.reasons import ReasonStatus, judge_reason, misuse
+from symcausal.checker.scope import Fact, Scope, assuming
 from symcausal.expr.nodes import (
-    Independence,
     Prob,
     variables_in,
 )
 from symcausal.expr.sources import unprovided
-from symcausal.graph.separation import open_path
-from symcausal.kernel.setting import Setting
 from symcausal.rules.obstacles import Obstacle
 from symcausal.rules.steps import Step
 
 if TYPE_CHECKING:
     from symcausal.checker.hints import Repair
-    from symcausal.numeric.knowledge import Comparison, Knowledge
+    from symcausal.numeric.knowledge import Comparison
 
 _CITES_NUMBERS = re.compile(
     r"arithm|calcul[^u]|comput|number|round|evaluat|given|fact\b|table", re.IGNORECASE
@@ -45,6 +43,7 @@ class CheckedStep:
     sides: "Comparison | None" = None  # their values, where numbers fix both
     is_rounded: bool = False
     repair: "Repair | None" = None
+    reading: str | None = None  # how the step was read, if it fails as it was first read
 
     @property
     def is_wrong(self) -> bool:
@@ -85,8 +84,14 @@ class CheckedChain:
         return Place(first.path, self.chain.line, 1, 0, "", first.cell)
 
 
-def check_chain(chain: Chain) -> CheckedChain:
-    checked = (check_link(link, chain.setting, chain.knowledge) for link in chain.links)
+def check_chain(chain: Chain, facts: Sequence[Fact] = ()) -> CheckedChain:
+    """`facts` are what a document has established before the chain."""
+    scope = Scope(chain.setting, chain.names, chain.knowledge, chain.is_open, tuple(facts))
+    judged = _judged([link for link in chain.links if isinstance(link, Link)], scope)[::-1]
+    checked = (
+        _checked(judged.pop(), scope) if isinstance(link, Link) else CheckedStep(link, Decision("unreadable"))
+        for link in chain.links
+    )
     primed = prime_as_complement(chain.written)
     steps = [_unless_misread(step, chain, primed) for step in checked]
     last = chain.links[-1]
@@ -111,40 +116,86 @@ def _unless_misread(step: CheckedStep, chain: Chain, primed: InputError | None) 
     return step
 
 
-def check_link(
-    link: Link | Unreadable, setting: Setting, knowledge: "Knowledge | None" = None
-) -> CheckedStep:
-    if isinstance(link, Unreadable):
-        return CheckedStep(link, Decision("unreadable"))
+def _judged(links: Sequence[Link], scope: Scope) -> list[Judgement]:
+    """Each step makes do with what the others need, if it can: the earlier ones, and then the later."""
+    found: list[Judgement] = []
+    needed: dict[Need, None] = {}
+    for link in links:
+        found.append(judge(link, scope.preferring(needed)))
+        needed.update(dict.fromkeys(guessed(found[-1].decision)))
+    needed = {}
+    for position in reversed(range(len(links))):
+        if needed and not needed.keys() >= set(guessed(found[position].decision)):
+            found[position] = judge_again(found[position], scope.preferring(needed))
+        needed.update(dict.fromkeys(guessed(found[position].decision)))
+    return found
+
+
+def guessed(decision: Decision) -> list[Need]:
+    """The ordinary assumptions that a conditional step needs, and that the document doesn't state."""
+    needs = decision.needs if decision.verdict == "conditional" else ()
+    return [need for need in needs if not (need.stated or need.is_likely_slip)]
+
+
+def _checked(judgement: Judgement, scope: Scope) -> CheckedStep:
+    """The step with the rules that it uses, and the verdict on its reason."""
+    link, verdict, reason = judgement.link, judgement.decision.verdict, judgement.link.reason
+    step = CheckedStep(
+        link,
+        judgement.decision,
+        "unrecognised" if reason else "absent",
+        obstacle=judgement.obstacle,
+        sides=judgement.sides,
+        is_rounded=judgement.is_rounded,
+        reading=judgement.reading,
+    )
+    if verdict == "undecided":
+        return step
     if link.independence:
-        return _check_independence(link, link.independence, setting, knowledge)
-    if knowledge or not variables_in(link.left, link.right):
-        return _check_numbers(link, setting, knowledge)
-    return _explained(link, decide(link.left, link.right, setting), setting)
-
-
-def _check_numbers(link: Link, setting: Setting, knowledge: "Knowledge | None") -> CheckedStep:
-    from symcausal.checker.numeric import judge  # most derivations have no numbers
-
-    found = judge(link, setting, knowledge, allows_rounding=link.affirmed)
-    decision, reason = found.decision, link.reason
-    if found.is_general:
-        return replace(_explained(link, decision, setting), sides=found.sides)
-    status: ReasonStatus = "unrecognised" if reason else "absent"
-    obstacle = found.obstacle
+        is_cited = reason and "independence" in reason.cited
+        status: ReasonStatus = step.reason if not is_cited else "wrong" if verdict == "refuted" else "ok"
+        follows = (verdict == "refuted") != link.affirmed
+        return replace(step, reason=status, rules=["independence"] if follows else [])
     if not link.affirmed:
-        return CheckedStep(link, decision.denied(), status, sides=found.sides)
+        return step
+    if judgement.is_numeric:
+        return _with_numbers(step, link, scope)
+    if verdict == "refuted":  # no valid reason gives a false line
+        lacks_values = step.obstacle and step.obstacle.lacks_values
+        is_judged = reason and (reason.cited or reason.independencies) and not lacks_values
+        return replace(step, reason="wrong") if is_judged else step
+    if verdict == "conditional" and not reason:
+        return step
+    setting = assuming(scope.setting, [need.assumption for need in step.decision.needs])
+    explanation = explain_link(link, setting)
+    status, problem = (
+        judge_reason(link, reason, explanation, setting, scope.is_open) if reason else (step.reason, None)
+    )
+    if verdict == "conditional" and status == "wrong":  # the author may have other assumptions in mind
+        status, problem = "unrecognised", None
+    return replace(
+        step,
+        reason=status,
+        rules=["substitution"] if link.uses_definition and link.left == link.right else explanation.rules,
+        moves=explanation.moves,
+        obstacle=problem or step.obstacle,
+        assumptions=explanation.assumptions,
+    )
+
+
+def _with_numbers(step: CheckedStep, link: Link, scope: Scope) -> CheckedStep:
+    reason, setting, status, obstacle = link.reason, scope.setting, step.reason, step.obstacle
     cites_numbers = reason and (
         _CITES_NUMBERS.search(reason.text) or {"substitution", "algebra", "arithmetic"} & set(reason.cited)
     )
-    if decision.verdict != "proved":
-        if decision.verdict == "refuted" and not obstacle:  # with one, only a declaration is lacking
+    if step.decision.verdict == "refuted":
+        if not obstacle:  # with one, only a declaration is lacking
             status = (
                 "wrong" if cites_numbers or (reason and (reason.cited or reason.independencies)) else status
             )
             obstacle = (reason and misuse(link, reason, setting)) or misuse(link, None, setting)
-        return CheckedStep(link, decision, status, obstacle=obstacle, sides=found.sides)
-    if reason and reason.cited and (obstacle := misuse(link, reason, setting)):
+        return replace(step, reason=status, obstacle=obstacle)
+    if reason and reason.cited and not scope.is_open and (obstacle := misuse(link, reason, setting)):
         # These numbers may have an independence that the graph doesn't promise.
         is_observed = obstacle.condition and not (
             obstacle.condition.cut_into or obstacle.condition.cut_out_of
@@ -153,52 +204,4 @@ def _check_numbers(link: Link, setting: Setting, knowledge: "Knowledge | None") 
     elif cites_numbers:
         status = "ok"
     rules = ["substitution" if variables_in(link.left, link.right) else "arithmetic"]
-    return CheckedStep(link, decision, status, rules, (), obstacle, found.sides, found.is_rounded)
-
-
-def _explained(link: Link, decision: Decision, setting: Setting) -> CheckedStep:
-    reason = link.reason
-    unjudged: ReasonStatus = "unrecognised" if reason else "absent"
-    if not link.affirmed:
-        return CheckedStep(link, decision.denied(), unjudged)
-    if decision.verdict == "undecided":
-        return CheckedStep(link, decision, unjudged)
-    if decision.verdict == "refuted":
-        # No valid reason gives a false line.
-        obstacle = why_false(link, setting)
-        lacks_values = obstacle and obstacle.lacks_values
-        is_judged = reason and (reason.cited or reason.independencies) and not lacks_values
-        return CheckedStep(link, decision, "wrong" if is_judged else unjudged, obstacle=obstacle)
-    explanation = explain(link.left, link.right, setting, frozenset(reason.cited if reason else ()))
-    status, problem = judge_reason(link, reason, explanation, setting) if reason else (unjudged, None)
-    rules = ["substitution"] if link.uses_definition and link.left == link.right else explanation.rules
-    return CheckedStep(
-        link, decision, status, rules, explanation.moves, problem, assumptions=explanation.assumptions
-    )
-
-
-def _check_independence(
-    link: Link, claim: Independence, setting: Setting, knowledge: "Knowledge | None"
-) -> CheckedStep:
-    graph = setting.graph
-    if graph and (claim.cut_into or claim.cut_out_of):
-        setting = Setting(
-            graph.cut(graph.mask(claim.cut_into), graph.mask(claim.cut_out_of)), (), setting.domains
-        )
-    sides = None
-    if knowledge and not (claim.cut_into or claim.cut_out_of):
-        from symcausal.checker.numeric import judge_independence  # most claims have no numbers
-
-        found = judge_independence(link, claim, knowledge)
-        decision, sides = found.decision, found.sides
-    else:
-        decision, left, right = decide_independence(claim, setting)
-        link = replace(link, left=left, right=right)
-    path = open_path(graph, claim) if graph and claim.is_plain and decision.verdict == "refuted" else None
-    problem = path and Obstacle("", [f"open path: {path}"], None, claim, path)
-    rules = ["independence"] if decision.verdict == "proved" else []
-    decision = decision if link.affirmed else decision.denied()
-    status: ReasonStatus = "unrecognised" if link.reason else "absent"
-    if link.reason and "independence" in link.reason.cited and decision.verdict != "undecided":
-        status = "ok" if decision.verdict == "proved" else "wrong"
-    return CheckedStep(link, decision, status, rules, obstacle=problem, sides=sides)
+    return replace(step, reason=status, rules=rules, obstacle=obstacle)

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from symcausal.base import limits
-from symcausal.checker.assumptions import assumptions_behind, assumptions_used, listed
 from symcausal.checker.claims import Link
+from symcausal.checker.needs import assumptions_behind, assumptions_used, listed
 from symcausal.expr.binding import all_symbols, without_means
 from symcausal.expr.nodes import Addition, Expectation, Expr, Prob, is_counterfactual, terms_of, walk
 from symcausal.kernel.setting import Setting

@@ -4,11 +4,13 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import groupby
 
 from symcausal.base.errors import InputError, Place
 from symcausal.checker.chains import CheckedChain, CheckedStep
-from symcausal.checker.claims import Premise, Skipped, Unreadable
-from symcausal.checker.goal import Goal
+from symcausal.checker.claims import Premise, Reading, Skipped, Unreadable
+from symcausal.checker.goal import Goal, goal_of
+from symcausal.checker.sections import Section
 
 
 @dataclass(frozen=True)
@@ -56,3 +58,26 @@ class CheckedFile:
     def unexplained(self) -> int:
         """How many proved steps leap so far that their rules couldn't be named."""
         return sum(step.decision.verdict == "proved" and step.skipped is None for step in self.steps)
+
+
+def check_reading(path: str, reading: Reading, hint: bool = False) -> CheckedFile:
+    """Check a file's chains in order. In a document, each may use those before it in its section."""
+    chains: list[CheckedChain] = []
+    premises = list(reading.premises)
+    for _, run in groupby(reading.chains, lambda chain: (chain.section, chain.is_open)):
+        section = Section(hint)
+        for chain in run:
+            section.check(chain)
+        chains += section.chains
+        premises += section.premises
+    return CheckedFile(
+        path,
+        chains,
+        None,
+        reading.is_document,
+        reading.passed_over,
+        reading.notes,
+        goal_of(chains),
+        premises,
+        reading.skipped,
+    )

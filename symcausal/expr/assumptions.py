@@ -40,6 +40,7 @@ class Arrows:
 
     directed: tuple[tuple[str, str], ...]
     bidirected: tuple[tuple[str, str], ...] = ()
+    variables: tuple[str, ...] = ()  # any that may have no edge
 
 
 Assumption = Independence | Relation | UnitRelation | Values | Arrows

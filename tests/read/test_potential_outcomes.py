@@ -4,8 +4,8 @@ import pytest
 
 import symcausal as sc
 from symcausal.base.source import excerpt
-from symcausal.checker.assumptions import assumptions_used, missing_assumption
 from symcausal.checker.decide import decide_independence
+from symcausal.checker.needs import assumptions_used
 from symcausal.expr.printer import Printer
 from symcausal.read.independence import read_claim
 from symcausal.read.problem import Options, Problem
@@ -84,7 +84,7 @@ def test_nothing_unstated_is_assumed_and_the_missing_assumption_is_named(left, r
     result = sc.equal(left, right, assume=assume)
     assert result.verdict == "refuted"
     confirm_counterexample(result.counterexample, left, right, assume=assume)
-    assert missing_assumption(*read(left, right, None, assume)).advice == f"it holds with assume: {missing}"
+    assert result.to_dict()["problem"]["help"] == f"it holds with assume: {missing}"
     assert sc.equal(left, right, assume=[*assume, missing]).verdict == "proved"
 
 

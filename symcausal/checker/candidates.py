@@ -1,0 +1,374 @@
+"""The ordinary assumptions that a step's shape suggests. These are guesses, for the kernel to try."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from fractions import Fraction
+from functools import cached_property
+from itertools import combinations, islice, permutations, product
+from typing import TypeVar
+
+from symcausal.base import limits
+from symcausal.expr.assumptions import Relation, UnitRelation, Values
+from symcausal.expr.binding import all_symbols, free_symbols, without_means
+from symcausal.expr.domains import BINARY, Domains
+from symcausal.expr.nodes import (
+    INTERPRETED,
+    ONE,
+    ZERO,
+    Addition,
+    Call,
+    Constant,
+    Event,
+    Events,
+    Expectation,
+    Expr,
+    Independence,
+    Negation,
+    Number,
+    Outcome,
+    Prob,
+    Quantity,
+    Quotient,
+    Symbol,
+    children,
+    events_in,
+    is_causal,
+    is_counterfactual,
+    number,
+    own_events,
+    terms_of,
+    variables_in,
+    variables_of,
+    walk,
+)
+from symcausal.expr.nodes import product as multiplied
+from symcausal.expr.values import in_order
+from symcausal.expr.worlds import is_nested, parts, potential, with_subscripts
+from symcausal.graph.mixed import Edge
+from symcausal.rules.blocks import flatten, key
+
+Group = list[Independence]
+Term = TypeVar("Term", bound=Expr)
+
+
+class Candidates:
+    """The guesses for one step. Of each kind, the more natural come first."""
+
+    def __init__(self, left: Expr, right: Expr) -> None:
+        self.sides = left, right
+        self.variables = variables_in(left, right)
+        self.has_worlds = is_counterfactual(left, right)
+        self.is_causal = is_causal(left, right)
+
+    @cached_property
+    def terms(self) -> list[list[Prob]]:
+        """Each side's probabilities, with means written out. The side that is split further comes first."""
+        found = (
+            [t for t in terms_of(without_means(side)) if not t.is_indicator] for side in self.sides[::-1]
+        )
+        sides = [
+            list(dict.fromkeys(map(with_subscripts, each) if self.has_worlds else each)) for each in found
+        ]
+        return sorted(sides, key=len, reverse=True)
+
+    @cached_property
+    def changed(self) -> list[list[Prob]]:
+        return _unshared(self.terms)
+
+    def values(self, domains: Domains) -> list[Values]:
+        """For each undeclared variable, the values that the step lists, or else two."""
+        listed: dict[str, dict[Constant, None]] = defaultdict(dict)
+        for name, value, _ in events_in(*self.sides):
+            if isinstance(value, Constant):
+                listed[name][value] = None
+        nodes = [node for side in self.sides for node in walk(side)]
+        numbers = {name for node in nodes if isinstance(node, Quantity) for name in variables_in(node)[:1]}
+        paired = {symbol.variable for symbol in free_symbols(*self.sides) if symbol.mark}
+        found = []
+        for name in (name for name in self.variables if not domains.of(name)):
+            values = tuple(listed[name])
+            if set(values) <= set(BINARY) and (values or name in numbers | paired):
+                found.append(Values(name, BINARY))
+            elif len(values) > 1:
+                found.append(Values(name, tuple(in_order(values))))
+        return found
+
+    def independencies(self) -> Iterator[Group]:
+        """Sets of independencies, each of which may be enough."""
+        pairs = [
+            (first, second)
+            for first, second in product(*self.changed)
+            if set(_members(first.outcomes)) == set(_members(second.outcomes))
+        ]
+        paired = [[claim for pair in pairs for claim in _between(*pair, way)] for way in (0, 1)]
+        yield from paired
+        exchangeable = list(self._exchangeabilities())
+        yield from ([claim] for group in exchangeable for claim in group)
+        factored = [self._of_factors(side) for side in (0, 1)]
+        actions = self._of_actions()
+        yield from (factored[0], actions, *exchangeable, factored[1])
+        yield [*paired[0], *actions, *(exchangeable[0] if exchangeable else ()), *factored[0], *factored[1]]
+
+    def _of_factors(self, side: int) -> Group:
+        """Each new factor is independent of all else that it could have been conditioned on."""
+        every = [term for terms in self.terms for term in terms]
+        found = []
+        for term in (term for term in self.changed[side] if not is_nested(term.events)):
+            outcomes, given, do = (_members(part) for part in (term.outcomes, term.given, term.do))
+            later = _reached(self.terms[side], outcomes)
+            named = {parts(member)[0] for member in (*later, *given, *do)}
+            events = (event for other in every for event in other.outcomes + other.given)
+            others = _members(e for e in events if e.variable not in named and not is_nested([e]))
+            found += [Independence(outcomes, others, do + given, do)] if others else []
+        return found
+
+    def _of_actions(self) -> Group:
+        """The rules by which each factor on one side would come from the interventions on the other."""
+        found: Group = []
+        for terms, others in permutations(self.changed):
+            for term, do in product(terms, dict.fromkeys(other.do for other in others if other.do)):
+                acted = variables_of(do)
+                if set(term.do) < set(do) and not set(acted) & set(variables_of(term.outcomes)):
+                    given = tuple(event for event in term.given if event.variable not in acted)
+                    found += _between(Prob(term.outcomes, given, do), term, 0)
+        return found
+
+    @cached_property
+    def outcomes(self) -> list[Outcome]:
+        """Each variable in each of its worlds, with a symbol for the value of a nested outcome."""
+        found = []
+        for term in (term for terms in self.terms[::-1] for term in terms if self.has_worlds):
+            for name, value, world in own_events(term):
+                settings = value.world if isinstance(value, Outcome) else world
+                flat = (Event(n, Symbol(n) if isinstance(v, Outcome) else v) for n, v, _ in settings)
+                found += [Outcome(name, tuple(flat))] if settings else []
+        return list(dict.fromkeys(found))
+
+    def _exchangeabilities(self) -> Iterator[Group]:
+        """The usual assumptions about potential outcomes, given all the covariates and then fewer."""
+        involved = {name for each in self.outcomes for name in (each.variable, *variables_of(each.world))}
+        covariates = [name for name in self.variables if name not in involved]
+        sets = (some for size in range(len(covariates), -1, -1) for some in combinations(covariates, size))
+        for given in islice(sets, limits.NEED_CONDITIONS if self.outcomes else 0):
+            yield list(islice(self._exchangeable(given), limits.NEED_CANDIDATES))
+
+    def _exchangeable(self, covariates: tuple[str, ...]) -> Iterator[Independence]:
+        families: dict[Outcome, list[Outcome]] = defaultdict(list)
+        for outcome in self.outcomes:
+            families[Outcome(outcome.variable, _generic(outcome.world))].append(outcome)
+        factors = [term for term in self.terms[0] if not is_counterfactual(term)]
+        for family, members in families.items():
+            outcome = members[0] if len(members) == 1 else family
+            for place, (treatment, *_) in enumerate(outcome.world):
+                earlier = (potential(name, (), value) for name, value, _ in outcome.world[:place])
+                later = _reached(factors, [treatment]) if len(outcome.world) > 1 else ()
+                given = (*earlier, *(name for name in covariates if name not in later))
+                yield Independence((potential(*outcome),), (treatment,), given)
+        for first, second in combinations(families, 2):
+            other = potential(second.variable, _generic(second.world, "'"))
+            yield Independence((potential(*first),), (other,), covariates)
+        for family, members in families.items():
+            if len(members) > 1:
+                together = tuple(potential(*member) for member in members)
+                yield Independence(together, variables_of(family.world), covariates)
+                yield Independence(together[:1], together[1:2], covariates)
+
+    def exclusions(self) -> list[UnitRelation]:
+        """That a setting which one side has and the other lacks has no effect."""
+        events = (event for terms in self.changed for term in terms for event in term.outcomes + term.given)
+        outcomes = dict.fromkeys(Outcome(e.variable, e.world) for e in events if not is_nested([e]))
+        return [
+            UnitRelation(Quantity(full), "=", Quantity(part))
+            for full, part in permutations(outcomes, 2)
+            if full.variable == part.variable and set(part.world) < set(full.world)
+        ]
+
+    def monotonicities(self) -> list[UnitRelation]:
+        """That a treatment never lowers an outcome."""
+        families = dict.fromkeys(
+            (outcome.variable, outcome.world[0].variable)
+            for outcome in self.outcomes
+            if len(outcome.world) == 1 and outcome.world[0].value in BINARY
+        )
+        return [
+            UnitRelation(treated, ">=", untreated)
+            for name, treatment in families
+            for untreated, treated in [[Quantity(Outcome(name, (Event(treatment, v),))) for v in BINARY]]
+        ]
+
+    def edges(self) -> tuple[list[Edge], list[Edge]]:
+        """The directed and bidirected edges of a complete graph, first those that the terms suggest."""
+        suggested = [(e.variable, each.variable) for each in self.outcomes for e in each.world]
+        terms = [term for side in self.terms for term in side]
+        suggested += [(a.variable, e.variable) for t in terms for a in t.do for e in t.outcomes]
+        suggested += [(c.variable, e.variable) for t in terms for c in t.given for e in t.outcomes]
+        below = {name: {name} for name in self.variables}
+        directed = []
+        for parent, child in dict.fromkeys([*suggested, *permutations(self.variables, 2)]):
+            if parent not in below[child]:
+                directed.append((parent, child))
+                for reached in below.values():
+                    reached |= below[child] if parent in reached else set()
+        return directed, list(combinations(self.variables, 2)) if self.is_causal else []
+
+    def equations(self) -> Iterator[Relation]:
+        """That a term which only one side has equals a number, another such term, or its complement."""
+        sides = _unshared([list(dict.fromkeys(_quantities(side))) for side in self.sides])
+        terms = sides[0] + sides[1]
+        if len(terms) > limits.NEED_TERMS:
+            return
+        free = set(free_symbols(*self.sides))
+        fixed = [term for term in terms if free.issuperset(free_symbols(term))]
+        for first, second in (*product(*sides), *combinations(sides[0], 2), *combinations(sides[1], 2)):
+            if (first in fixed and second in fixed) or free_symbols(first) == free_symbols(second):
+                yield Relation(first, "=", second)
+        yield from (Relation(term, "=", value) for value in (ONE, ZERO) for term in fixed)
+        for term in (term for term in fixed if isinstance(term, Prob)):
+            if term.given:
+                yield Relation(Prob(term.given, (), term.do), "=", ONE)
+                yield Relation(Prob(term.given, term.outcomes, term.do), "=", ONE)
+            for event in term.outcomes if len(term.outcomes) > 1 else ():
+                rest = tuple(other for other in term.outcomes if other != event)
+                yield Relation(Prob((event,), rest + term.given, term.do), "=", ONE)
+        for first, second in combinations((term for term in fixed if isinstance(term, Prob)), 2):
+            yield Relation(first, "=", Addition((ONE, Negation(second))))
+        written = [node for side in self.sides for node in walk(side) if _is_numeral(node)]
+        for value in dict.fromkeys([*written, number(Fraction(1, 2))]):
+            yield from (Relation(term, "=", value) for term in terms if value not in (ONE, ZERO))
+        for term in (term for term in terms if isinstance(term, Prob) and term not in fixed):
+            if isinstance(symbol := term.outcomes[0].value, Symbol) and len(term.events) == 1:
+                taken = all_symbols(term)
+                other = next(s for mark in ("'", "''") if (s := Symbol(symbol.variable, mark)) not in taken)
+                yield Relation(term, "=", Prob((term.outcomes[0]._replace(value=other),)))
+
+    def meanings(self) -> Iterator[Relation]:
+        """What an unknown function or constant may stand for. The last guess is that the step defines it."""
+        calls = [dict.fromkeys(node for node in walk(side) if is_unknown(node)) for side in self.sides]
+        quantities = list(dict.fromkeys(term for side in self.sides for term in _quantities(side)))
+        for call in dict.fromkeys(_at_symbols(call) for side in calls for call in side):
+            given = tuple(dict.fromkeys(events_in(call)))
+            if is_counterfactual(call) or len(given) > len(variables_in(call)):
+                continue
+            named = set(free_symbols(call))
+            yield from (Relation(call, "=", term) for term in quantities if set(free_symbols(term)) == named)
+            for name in (name for name in self.variables if given and name not in variables_of(given)):
+                yield Relation(call, "=", Prob((Event(name, BINARY[1]),), given))
+                yield Relation(call, "=", Expectation(Quantity(Outcome(name)), given))
+        if {_at_symbols(call) for call in calls[0]} != {_at_symbols(call) for call in calls[1]}:
+            yield _cancelled(*self.sides)
+
+
+def is_unknown(node: Expr) -> bool:
+    return isinstance(node, Call) and node.name not in INTERPRETED and not node.is_fixed
+
+
+def in_context(claim: Independence, events: Sequence[Event]) -> Independence:
+    """The claim at just those values of its conditions that a step is about.
+
+    A step about single events says nothing of contexts, so its claim stays as it is.
+    """
+    values: dict[str, set[object]] = defaultdict(set)
+    for name, value, _ in events:
+        values[name].add(value)
+    only = {
+        name: v for name, seen in values.items() for v in seen if len(seen) == 1 and isinstance(v, Constant)
+    }
+    if claim.cut_into or claim.cut_out_of or all(member in only for member in claim.x):
+        return claim
+    return claim._replace(given=tuple(potential(m, (), only[m]) if m in only else m for m in claim.given))
+
+
+def _unshared(sides: Sequence[list[Term]]) -> list[list[Term]]:
+    first, second = sides
+    shared = set(map(key, first)) & set(map(key, second))
+    return [[term for term in side if key(term) not in shared] for side in sides]
+
+
+def _members(events: Iterable[Event]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(potential(event.variable, event.world) for event in events))
+
+
+def _generic(world: Events, mark: str = "") -> Events:
+    return tuple(Event(name, Symbol(name, mark)) for name in variables_of(world))
+
+
+def _reached(terms: Sequence[Prob], start: Iterable[str]) -> list[str]:
+    """The members, and all that some factors condition on them, directly or not."""
+    found = list(start)
+    for member in found:  # grows as it goes
+        for term in terms:
+            if member in _members(term.given + term.do):
+                found += [each for each in _members(term.outcomes) if each not in found]
+    return found
+
+
+def _between(first: Prob, second: Prob, way: int) -> Iterator[Independence]:
+    """The conditions under which both terms come down to what they share.
+
+    There are two ways to drop an action beside an observation: it reaches neither, or it may be observed.
+    """
+    if is_nested(first.events + second.events):
+        return
+    outcomes = _members(first.outcomes)
+    for term, other in ((first, second), (second, first)):
+        known = {event._replace(world=()) if event in other.do else event for event in other.given + other.do}
+        seen = _members(event for event in term.given if event in known)
+        kept = _members(event for event in term.do if event in other.do)
+        observed = _members(event for event in term.do if event in other.given)
+        idle = _members(event for event in term.do if event not in known)
+        extra = _members(event for event in term.given if event not in known)
+        do = kept + observed + idle
+        if extra and not set(extra) & {*seen, *outcomes}:
+            yield Independence(outcomes, extra, do + seen, do)
+        if idle and seen and way:
+            yield Independence(outcomes, idle, kept + observed + seen, kept + observed, idle)
+            yield Independence(outcomes, idle, kept + observed + seen, kept + observed)
+        elif idle:
+            yield Independence(outcomes + seen, idle, kept + observed, do)
+        if observed:
+            yield Independence(outcomes, observed, kept + seen, kept, observed)
+
+
+def _quantities(expr: Expr) -> Iterator[Expr]:
+    """The outermost probabilities and means."""
+    if isinstance(expr, Prob | Expectation):
+        yield expr
+    else:
+        yield from (term for child in children(expr) for term in _quantities(child))
+
+
+def _is_numeral(node: Expr) -> bool:
+    if isinstance(node, Quotient):
+        return isinstance(node.numerator, Number) and isinstance(node.denominator, Number)
+    return isinstance(node, Number)
+
+
+def _at_symbols(call: Expr) -> Expr:
+    """`g(C)` and `g(c')` as `g(c)`."""
+    if not isinstance(call, Call):
+        return call
+    arguments = (
+        Quantity(Symbol(argument.value.variable))
+        if isinstance(argument, Quantity) and not isinstance(argument.value, Constant)
+        else argument
+        for argument in call.arguments
+    )
+    return Call(call.name, tuple(arguments), call.is_fixed)
+
+
+def _cancelled(left: Expr, right: Expr) -> Relation:
+    """The equation without the factors that its sides share."""
+    blocks = flatten(left), flatten(right)
+    if any(block.bound for block in blocks):
+        return Relation(left, "=", right)
+    tops, bottoms = [list(block.top) for block in blocks], [list(block.bottom) for block in blocks]
+    for first, second in (tops, bottoms):
+        for factor in list(first):
+            if factor in second:
+                first.remove(factor)
+                second.remove(factor)
+    left, right = (
+        Quotient(multiplied(top), multiplied(bottom)) if bottom else multiplied(top)
+        for top, bottom in zip(tops, bottoms, strict=True)
+    )
+    return Relation(left, "=", right)

@@ -1,0 +1,235 @@
+"""The verdict on one step, in the closed world of a worksheet or the open world of a document."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import TYPE_CHECKING
+
+from symcausal.base.errors import LimitReached
+from symcausal.checker.claims import Link
+from symcausal.checker.decide import Decision, Need, decide, decide_independence
+from symcausal.checker.needs import Search, needs_of
+from symcausal.checker.reasons import false_independence, misuse
+from symcausal.checker.scope import Fact, Scope, declaration, variables_about
+from symcausal.expr.assumptions import Arrows, Values
+from symcausal.expr.domains import BINARY
+from symcausal.expr.nodes import (
+    ZERO,
+    Expectation,
+    Independence,
+    Number,
+    Prob,
+    has_terms,
+    is_causal,
+    variables_in,
+)
+from symcausal.graph.separation import open_path
+from symcausal.kernel.setting import Setting
+from symcausal.model.counterexample import find_counterexample
+from symcausal.prover.prove import proves, proves_independence
+from symcausal.rules.blocks import key
+from symcausal.rules.obstacles import Obstacle, lacking_values
+
+if TYPE_CHECKING:
+    from symcausal.numeric.knowledge import Comparison
+
+_NO_NEEDS = "no ordinary assumption was found that proves it, and no model that rules them all out"
+_APPROXIMATE = "the sides are not equal, and ≈ doesn't say how near is near enough"
+
+
+@dataclass(frozen=True)
+class Judgement:
+    link: Link  # as it was read for this verdict
+    decision: Decision
+    obstacle: Obstacle | None = None
+    sides: "Comparison | None" = None  # their values, where numbers fix both
+    is_numeric: bool = False  # whether the verdict rests on the numbers
+    is_rounded: bool = False
+    reading: str | None = None  # which other reading of the step this is
+
+    @property
+    def rank(self) -> tuple[int, bool, bool]:
+        """Lower where the step stands better."""
+        verdict, needs = self.decision.verdict, self.decision.needs
+        place = ["proved", "conditional", "undecided", "refuted"].index(verdict)
+        needs = needs if verdict == "conditional" else ()
+        return place, any(need.is_likely_slip for need in needs), any(not need.stated for need in needs)
+
+
+def judge(link: Link, scope: Scope, allows_rounding: bool = True) -> Judgement:
+    """The verdict under the reading that suits the step best, so it is refuted only if every reading is."""
+    best = _judge_reading(link, scope, allows_rounding)
+    for left, right, description in link.alternatives:
+        if best.decision.verdict == "proved":
+            break
+        if key(left) != key(right) and not any(proves(side, ZERO, scope.setting) for side in (left, right)):
+            found = _judge_reading(replace(link, left=left, right=right, shown=None), scope, allows_rounding)
+            best = replace(found, reading=description) if found.rank < best.rank else best
+    return best
+
+
+def judge_again(judgement: Judgement, scope: Scope) -> Judgement:
+    """The verdict on a conditional step, with needs from among the scope's facts if those are enough."""
+    found = None if judgement.is_numeric else _search(judgement.link, scope).among_known()
+    return replace(judgement, decision=Decision("conditional", needs=needs_of(found))) if found else judgement
+
+
+def _judge_reading(link: Link, scope: Scope, allows_rounding: bool) -> Judgement:
+    if not link.affirmed:
+        found = _decided(link, scope, allows_rounding=False)
+        return replace(found, decision=found.decision.denied())
+    found = _in_open_world(link, scope) if scope.is_open else _in_closed_world(link, scope, allows_rounding)
+    if found.decision.verdict != "refuted" or not link.abstraction:
+        return found
+    for left, right in link.cases:
+        case = _judge_reading(replace(link, left=left, right=right, abstraction="", shown=None), scope, True)
+        if case.decision.verdict == "refuted":
+            return case
+    return Judgement(link, Decision("undecided", limit=link.abstraction))
+
+
+def _is_proved(link: Link, setting: Setting) -> bool:
+    if claim := link.independence:
+        return proves_independence(claim, _cut(claim, setting))
+    return proves(link.left, link.right, setting)
+
+
+def _search(link: Link, scope: Scope) -> Search:
+    return Search(link.left, link.right, scope, partial(_is_proved, link))
+
+
+def _cut(claim: Independence, setting: Setting) -> Setting:
+    graph = setting.graph
+    if not graph or not (claim.cut_into or claim.cut_out_of):
+        return setting
+    return Setting(graph.cut(graph.mask(claim.cut_into), graph.mask(claim.cut_out_of)), (), setting.domains)
+
+
+def _decided(link: Link, scope: Scope, allows_rounding: bool) -> Judgement:
+    """Whether the relation holds in every model of the declarations, be it affirmed or denied."""
+    claim, setting, knowledge = link.independence, scope.setting, scope.knowledge
+    if claim and (not knowledge or claim.cut_into or claim.cut_out_of):
+        decision, left, right = decide_independence(claim, _cut(claim, setting))
+        return Judgement(replace(link, left=left, right=right), decision)
+    if not knowledge and variables_in(link.left, link.right):
+        return Judgement(link, decide(link.left, link.right, setting))
+    from symcausal.checker import numeric  # most derivations have no numbers
+
+    if claim and knowledge:
+        found = numeric.judge_independence(link, claim, knowledge)
+    else:
+        found = numeric.judge(link, setting, knowledge, allows_rounding)
+    return Judgement(
+        link, found.decision, found.obstacle, found.sides, not found.is_general, found.is_rounded
+    )
+
+
+def _in_closed_world(link: Link, scope: Scope, allows_rounding: bool) -> Judgement:
+    found = _decided(link, scope, allows_rounding)
+    if found.decision.verdict != "refuted":
+        return found
+    if link.independence:
+        needs = needs_of([scope.fact(link.independence)])
+        obstacle = _open_path(needs, scope.setting)
+    elif found.is_numeric:
+        return found
+    else:
+        needs = needs_of(_search(link, scope).run() or ())
+        obstacle = _why_false(link, scope.setting, needs)
+    return replace(found, decision=replace(found.decision, needs=needs), obstacle=obstacle)
+
+
+def _in_open_world(link: Link, scope: Scope) -> Judgement:
+    if scope.knowledge or not variables_in(link.left, link.right):
+        found = _decided(link, scope, True)
+        if found.decision.verdict == "proved" or (found.sides and found.sides.differs):
+            return found
+    elif _is_proved(link, scope.setting):
+        return Judgement(link, Decision("proved"))
+    search = _search(link, _with_citations(link, scope))
+    facts = search.among_known() or [scope.fact(link.independence)] if link.independence else search.run()
+    if not facts:
+        return _with_no_needs(link, scope, search)
+    needs = needs_of(facts)
+    contradicted = [n for n in needs if not n.stated and isinstance(n.assumption, Independence | Arrows)]
+    if not (scope.setting.graph and contradicted):
+        return Judgement(link, Decision("conditional", needs=needs))
+    obstacle = _open_path(contradicted, scope.setting)
+    is_cited = link.reason and link.reason.independencies and _is_proved(link, _cited(link, search))
+    if is_cited or link.is_approximate:
+        return Judgement(link, Decision("conditional", needs=needs), obstacle)
+    stated = replace(scope, setting=search.setting_with(search.stated + search.values), knowledge=None)
+    found = _decided(link, stated, False)
+    if found.decision.verdict != "refuted":
+        return Judgement(link, Decision("conditional", needs=needs))
+    obstacle = (not link.independence and misuse(link, None, scope.setting)) or obstacle
+    return replace(found, decision=replace(found.decision, needs=needs), obstacle=obstacle)
+
+
+def _with_citations(link: Link, scope: Scope) -> Scope:
+    """A step's reason states the independencies in it, unless there is a graph to say otherwise."""
+    claims = link.reason.independencies if link.reason and not scope.setting.graph else ()
+    return replace(scope, facts=(*scope.facts, *(scope.fact(claim, link.place) for claim in claims)))
+
+
+def _cited(link: Link, search: Search) -> Setting:
+    claims = link.reason.independencies if link.reason else ()
+    return search.setting_with([*search.stated, *(Fact(claim, ()) for claim in claims)])
+
+
+def _with_no_needs(link: Link, scope: Scope, search: Search) -> Judgement:
+    """A model with all variables independent meets every independence and graph that the prose may state."""
+    if link.is_approximate:
+        return Judgement(link, Decision("undecided", limit=_APPROXIMATE))
+    found, limit = None, _NO_NEEDS
+    try:
+        found = find_counterexample(link.left, link.right, search.independent(search.stated + search.values))
+    except LimitReached as error:
+        limit = str(error)
+    if found:
+        return Judgement(link, Decision("refuted", found))
+    with suppress(LimitReached):
+        if (decision := decide(link.left, link.right, scope.setting)).verdict == "proved":
+            return Judgement(link, decision)
+    return Judgement(link, Decision("undecided", limit=limit))
+
+
+def _open_path(needs: Sequence[Need], setting: Setting) -> Obstacle | None:
+    """The path by which the graph contradicts a need."""
+    graph = setting.graph
+    for claim in (need.assumption for need in needs):
+        if not (graph and isinstance(claim, Independence) and claim.is_plain):
+            continue
+        if set(variables_about(claim)) <= set(graph.names) and (path := open_path(graph, claim)):
+            return Obstacle("", [f"open path: {path}"], None, claim, path, code="open-path")
+    return None
+
+
+def _why_false(link: Link, setting: Setting, needs: Sequence[Need]) -> Obstacle | None:
+    """The likely cause of a false step in a worksheet."""
+    assumptions, reason = [need.assumption for need in needs], link.reason
+    values = [each for each in assumptions if isinstance(each, Values)]
+    claims = [each for each in assumptions if isinstance(each, Independence)]
+    if values and len(values) == len(needs):
+        obstacle = lacking_values([each.variable for each in values])
+        if all(each.values == BINARY for each in values):
+            return obstacle
+        return obstacle._replace(advice=f"it holds with {'; '.join(map(declaration, needs))}")
+    is_certain = isinstance(link.right, Number) and link.right.value in (0, 1)
+    if isinstance(link.left, Prob | Expectation) and not has_terms(link.right) and not is_certain:
+        advice = "this was read as a law; to state a number, start the line with let"
+        return Obstacle("", [], advice, code="number-read-as-law")
+    if len(claims) == len(needs) and not all(claim.is_plain for claim in claims):
+        source = "the graph" if setting.graph else "what is assumed"
+        advice = f"it holds with assume: {'; '.join(need.claim for need in needs)}"
+        headline = f"the step needs an assumption that doesn't follow from {source}"
+        return Obstacle(headline, [], advice, claims[0], code="missing-assumption")
+    if setting.graph is None and not setting.potential and is_causal(link.left, link.right):
+        advice = "no graph was given, so the claim was read as one about every causal model"
+        return Obstacle("", [], advice, code="no-graph")
+    if reason:
+        found = (false_independence(claim, reason, (), setting) for claim in reason.independencies)
+        if problem := misuse(link, reason, setting) or next(filter(None, found), None):
+            return problem
+    return misuse(link, None, setting)

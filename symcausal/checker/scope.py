@@ -1,0 +1,135 @@
+"""What a step is judged under: the declarations, and in a document what the text has established."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, NamedTuple
+
+from symcausal.base import limits
+from symcausal.base.errors import Place
+from symcausal.checker.decide import Need
+from symcausal.expr.assumptions import Arrows, Assumption, Relation, UnitRelation, Values
+from symcausal.expr.domains import Domains
+from symcausal.expr.names import Names, quoted
+from symcausal.expr.nodes import Independence, variables_in
+from symcausal.expr.printer import Printer, describe
+from symcausal.expr.worlds import variables_named
+from symcausal.graph.mixed import CycleError, MixedGraph
+from symcausal.kernel.setting import Setting
+
+if TYPE_CHECKING:
+    from symcausal.numeric.knowledge import Knowledge
+
+
+class Fact(NamedTuple):
+    """An assumption, and the needs that a step takes on by using it: itself, or those of its derivation."""
+
+    assumption: Assumption
+    needs: tuple[Need, ...]
+
+    @property
+    def is_stated(self) -> bool:
+        return all(need.stated for need in self.needs)
+
+
+@dataclass(frozen=True)
+class Scope:
+    setting: Setting
+    names: Names
+    knowledge: "Knowledge | None" = None
+    is_open: bool = False
+    facts: tuple[Fact, ...] = ()  # premises, earlier results, and other steps' needs; the best first
+
+    def fact(self, assumption: Assumption, stated: Place | None = None, is_likely_slip: bool = False) -> Fact:
+        return Fact(
+            assumption, (Need(assumption, claim_text(assumption, self.names), stated, is_likely_slip),)
+        )
+
+    def preferring(self, needs: Iterable[Need]) -> "Scope":
+        """The scope with other steps' needs, which go before all that isn't stated."""
+        facts = [Fact(need.assumption, (need,)) for need in needs][: -limits.NEED_RESULTS : -1]
+        if not facts:
+            return self
+        stated = (fact for fact in self.facts if fact.is_stated)
+        return replace(self, facts=tuple(dict.fromkeys((*stated, *facts, *self.facts))))
+
+
+def claim_text(assumption: Assumption, names: Names) -> str:
+    """An assumption as `--assume`, `--graph` or a worksheet takes it."""
+    printer = Printer(names)
+    match assumption:
+        case Independence():
+            return describe(assumption)
+        case Values(variable, values):
+            return f"values {quoted(variable)}: {', '.join(map(printer.value, values))}"
+        case Arrows(directed, bidirected):
+            joined = {name for edge in directed + bidirected for name in edge}
+            edges = [
+                f"{quoted(first)} {arrow} {quoted(second)}"
+                for arrow, pairs in (("->", directed), ("<->", bidirected))
+                for first, second in pairs
+            ]
+            return "; ".join(edges + [quoted(name) for name in assumption.variables if name not in joined])
+        case Relation(left, sign, right) | UnitRelation(left, sign, right):
+            return f"{printer(left)} {sign} {printer(right)}"
+
+
+def declaration(need: Need) -> str:
+    """The line of a worksheet that declares a need."""
+    if isinstance(need.assumption, Values):
+        return need.claim
+    return f"{'graph' if isinstance(need.assumption, Arrows) else 'assume'}: {need.claim}"
+
+
+def variables_about(assumption: Assumption) -> list[str]:
+    match assumption:
+        case Independence():
+            return variables_named(assumption)
+        case Values(variable):
+            return [variable]
+        case Arrows(directed, bidirected, variables):
+            return list(
+                dict.fromkeys([*variables, *(name for edge in directed + bidirected for name in edge)])
+            )
+        case Relation(left, _, right) | UnitRelation(left, _, right):
+            return variables_in(left, right)
+
+
+def graph_of_arrows(arrows: Arrows) -> MixedGraph:
+    return MixedGraph(variables_about(arrows), arrows.directed, arrows.bidirected)
+
+
+def joined_arrows(parts: Iterable[Arrows]) -> Arrows:
+    """One graph of several. A part that would close a cycle with those before it is left out."""
+    whole = Arrows(())
+    for part in parts:
+        directed, bidirected, variables = (
+            dict.fromkeys(getattr(whole, field) + getattr(part, field))
+            for field in ("directed", "bidirected", "variables")
+        )
+        try:
+            graph_of_arrows(larger := Arrows(tuple(directed), tuple(bidirected), tuple(variables)))
+        except CycleError:
+            continue
+        whole = larger
+    return whole
+
+
+def assuming(setting: Setting, assumptions: Sequence[Assumption]) -> Setting:
+    """The setting with more assumptions. The first graph among them replaces its own."""
+    if not assumptions:
+        return setting
+    graph = next((graph_of_arrows(each) for each in assumptions if isinstance(each, Arrows)), setting.graph)
+    claims = [*setting.assumptions, *(each for each in assumptions if isinstance(each, Independence))]
+    relations = [*setting.relations, *(e for e in assumptions if isinstance(e, Relation | UnitRelation))]
+    values = {each.variable: each.values for each in reversed(assumptions) if isinstance(each, Values)}
+
+    def fits(assumption: Assumption) -> bool:
+        return not graph or all(name in graph.index for name in variables_about(assumption))
+
+    return replace(
+        setting,
+        graph=graph,
+        assumptions=tuple(filter(fits, dict.fromkeys(claims))),
+        domains=Domains({**values, **setting.domains.declared}, setting.domains.binary),
+        relations=tuple(filter(fits, dict.fromkeys(relations))),
+    )
