@@ -28,8 +28,11 @@ class Limits(NamedTuple):
     TABLE_CELLS: int = 2_000_000
     COUNTEREXAMPLE_CELLS: int = 4_000_000  # table cells computed in one search
     QUICK_COUNTEREXAMPLE_CELLS: int = 60_000  # before the kernel's detours
+    INDEPENDENT_COUNTEREXAMPLE_CELLS: int = 300_000
     RESULT_BITS: int = 13_000  # in a counterexample's values: Python prints no integer of over 4,300 digits
     COUNTEREXAMPLE_GRAPHS: int = 40  # tried where assumptions, or the lack of a graph, leave a choice
+    IRRATIONAL_TERMS: int = 2_000  # in a product of numbers made with log and exp
+    EXPONENTIAL_ARGUMENT: int = 2_000
     UNRELATED_VARIABLES: int = 120  # in a counterexample with no graph
     SEARCH_WORK: int = 4_000  # moves tried in search of a short chain of rules
     UNFOLDING_FACTOR: int = 20  # times as many, for the long way round

@@ -3,14 +3,12 @@
 from collections.abc import Iterable, Iterator
 from itertools import product as choices
 
-from symcausal.expr.binding import free_symbols, fresh_symbol
+from symcausal.expr.binding import fresh_symbol
 from symcausal.expr.nodes import (
-    Addition,
     Event,
     Events,
     Expr,
     Independence,
-    Negation,
     Outcome,
     Potential,
     Prob,
@@ -18,7 +16,6 @@ from symcausal.expr.nodes import (
     Value,
     own_events,
     product,
-    summed,
 )
 from symcausal.expr.printer import plain
 
@@ -102,13 +99,6 @@ def factorization(x: Events, y: Events, given: Events) -> tuple[Expr, Expr]:
     return product([Prob(x + y + given), *([Prob(given)] if given else [])]), product(
         [Prob(x + given), Prob(y + given)]
     )
-
-
-def violation(claim: Independence) -> Expr:
-    """Zero just in the models that meet an assumption: squared gaps, summed over all its values."""
-    joint, separate = factorization(*next(cases(claim)))
-    gap = Addition((joint, Negation(separate)))
-    return summed(free_symbols(gap), product([gap, gap]))
 
 
 def cases(claim: Independence) -> Iterator[tuple[Events, Events, Events]]:

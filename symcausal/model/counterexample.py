@@ -2,16 +2,17 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
-from fractions import Fraction
+from dataclasses import dataclass, field, replace
 from functools import partial
-from itertools import combinations, product
+from itertools import combinations, count, islice, product
+from math import ceil
 from random import Random
 from typing import TypeVar
 
 from symcausal.base import limits
 from symcausal.base.errors import Budget, LimitReached
 from symcausal.base.fewest import fewest
+from symcausal.expr.assumptions import Comparison
 from symcausal.expr.binding import without_means
 from symcausal.expr.nodes import (
     ONE,
@@ -31,34 +32,65 @@ from symcausal.formats.models.network import Network
 from symcausal.graph.mixed import Edge, MixedGraph
 from symcausal.kernel.setting import Setting
 from symcausal.model.couplings import coupled_network, couplings
-from symcausal.model.evaluate import Evaluator
-from symcausal.model.mentions import Mentions
-from symcausal.model.sampling import ValueLists, parity_network, random_network, uniform
-from symcausal.model.shapes import allowed_graphs, effects_in, parity_sets, sparsest
+from symcausal.model.evaluate import SIGNS, Evaluator
+from symcausal.model.functions import Draw, Functions, FunctionTables, random_functions, with_rows
+from symcausal.model.mentions import Mentions, relation_trees
+from symcausal.model.reals import Exact, bit_length, compare
+from symcausal.model.sampling import (
+    EXTREME_TRIES,
+    TRIES,
+    Try,
+    ValueLists,
+    parity_network,
+    random_network,
+    uniform,
+)
+from symcausal.model.shapes import allowed_graphs, effects_in, independent_graphs, parity_sets, sparsest
 from symcausal.prover.prove import proves
 
-# Each try: extra values for undeclared variables (None: at random), values of a hidden cause, denominator.
-_TRIES = (*[(0, 2, 4)] * 4, (0, 2, 5), (0, 2, 10), (0, 3, 10), (1, 2, 6), (1, 3, 10), *[(None, 3, 20)] * 3)
 _MANY_VARIABLES = 16
+_FUNCTIONS_TRIED = 3  # in each model
 
 Part = TypeVar("Part")
 
 
 @dataclass(frozen=True)
 class Counterexample:
+    """A model, values of the free symbols, and the two sides there."""
+
     network: Network
     at: Mapping[Symbol, Constant]
-    left: Fraction
-    right: Fraction
+    left: Exact
+    right: Exact
+    functions: FunctionTables = field(default_factory=dict)  # the rows that evaluation uses
 
 
 def find_counterexample(
-    left: Expr, right: Expr, setting: Setting, cells: int = limits.COUNTEREXAMPLE_CELLS
+    left: Expr,
+    right: Expr,
+    setting: Setting,
+    cells: int = limits.COUNTEREXAMPLE_CELLS,
+    sign: Comparison = "=",
 ) -> Counterexample | None:
-    """A positive model of the setting in which the sides differ. It is found by evaluation alone."""
-    search = _Search(left, right, setting, cells)
+    """A model of the setting in which `left sign right` is false, confirmed by evaluation."""
+    search = _Search(left, right, setting, cells, sign)
     found = search.run()
     return found and search.tidied(found)
+
+
+def find_independent_counterexample(
+    left: Expr, right: Expr, setting: Setting, sign: Comparison = "="
+) -> Counterexample | None:
+    """A counterexample whose variables are independent, so that no further independence or graph mends it.
+
+    Treatments still act on their potential outcomes, and the setting's structural equations hold. A variable
+    has more than two values only where more are declared or written. Work is small, and no limit is raised.
+    """
+    with suppress(LimitReached):
+        search = _Search(left, right, setting, limits.INDEPENDENT_COUNTEREXAMPLE_CELLS, sign)
+        found = search.among_independent()
+        return found and search.tidied(found)
+    return None
 
 
 def _ties(linked: Sequence[str], graph: MixedGraph | None) -> Iterator[tuple[Sequence[str], Edge | None]]:
@@ -85,16 +117,37 @@ def _restricted(expr: Expr, kept: set[str]) -> Expr:
 
 
 class _Search:
-    def __init__(self, left: Expr, right: Expr, setting: Setting, cells: int) -> None:
-        self.left, self.right, self.setting = left, right, setting
+    def __init__(self, left: Expr, right: Expr, setting: Setting, cells: int, sign: Comparison) -> None:
+        self.left, self.right, self.sign = left, right, sign
         self.budget = Budget(cells, "table cells in the search for a counterexample")
         self.random = Random(0)
-        self.mentioned = variables_in(left, right)
-        self.variables = list(dict.fromkeys([*self.mentioned, *setting.assumed_variables]))
+        self.seeds = count()
+        trees = [left, right, *relation_trees(setting)]
+        cut = [name for claim in setting.assumptions for name in claim.cut_into + claim.cut_out_of]
+        self.variables = list(dict.fromkeys([*variables_in(*trees), *setting.assumed_variables, *cut]))
+        if (graph := setting.graph) and not set(self.variables) <= set(graph.names):  # such as an index
+            names = [*graph.declared, *self.variables]
+            wider = MixedGraph(names, graph.directed, graph.bidirected, graph.names_in(graph.latent))
+            setting = replace(setting, graph=wider)
+        self.setting = setting
         self.mentions = Mentions((left, right), setting)
-        self.structural = is_counterfactual(left, right) or bool(setting.potential)
-        self.is_causal = self.structural or is_causal(left, right)
-        self.effects = effects_in(left, right, setting) if self.structural else []
+        self.structural = is_counterfactual(*trees) or bool(setting.potential)
+        self.is_causal = self.structural or is_causal(*trees) or bool(cut)
+        self.effects = effects_in(trees, setting) if self.structural else []
+        self.tries = [*TRIES, *(EXTREME_TRIES if sign != "=" else ())]
+        if self.mentions.quantities:
+            far = 2 * max([5, *map(ceil, self.mentions.numbers)])
+            self.tries += [
+                Try(0, 2, 10, values) for values in ((1,), (-1, 2), (-far, far), (far,), (-far, -1))
+            ]
+            self.tries += [Try(1, 3, 10, values) for values in ((1,), (-1,), (far, -far))]
+
+    def among_independent(self) -> Counterexample | None:
+        self.mentions.is_signed = False
+        self.tries = [Try(0, 2, 5), *[Try(0, 2, 10)] * 2, Try(0, 3, 20), Try(0, 3, 20, (1,))]
+        self.tries += EXTREME_TRIES if self.sign != "=" else ()
+        graphs = independent_graphs(self.setting, self.variables, self.effects)
+        return next(filter(None, map(self._sample, graphs)), None)
 
     def run(self) -> Counterexample | None:
         unshrunk, graphs = [], []
@@ -143,11 +196,11 @@ class _Search:
         return None
 
     def _unproved(self, graph: MixedGraph) -> bool:
-        return not proves(self.left, self.right, Setting(graph))
+        return self.sign in ("<", ">") or not proves(self.left, self.right, Setting(graph))
 
     def _core(self, graph: MixedGraph) -> MixedGraph | None:
         """In a large graph, the few edges that matter, found on an equation that shrinks with the graph."""
-        if len(graph.names) <= _MANY_VARIABLES or self.structural:
+        if len(graph.names) <= _MANY_VARIABLES or self.structural or self.sign in ("<", ">"):
             return None
         sides, part = (without_means(self.left), without_means(self.right)), graph
 
@@ -167,17 +220,17 @@ class _Search:
         part = sparsest(part, lambda own: not proves(*sides, Setting(own)))
         return graph.with_edges(part.directed, part.bidirected)
 
-    def _values(self, graph: MixedGraph, extra: int | None) -> ValueLists:
+    def _values(self, graph: MixedGraph, extra: int | None, preferred: Sequence[int] = ()) -> ValueLists:
         spare = (self.random.randrange(3) if extra is None else extra for _ in graph.names)
         return {
-            name: self.mentions.values_of(name, spare=own)
-            for name, own in zip(graph.names, spare, strict=True)
+            name: self.mentions.values_of(name, spare=count, preferred=preferred)
+            for name, count in zip(graph.names, spare, strict=True)
         }
 
     def _sample(self, graph: MixedGraph) -> Counterexample | None:
         fewest_values = self._values(graph, 0)
-        for extra, hidden_size, denominator in _TRIES:
-            values = fewest_values if extra == 0 else self._values(graph, extra)
+        for extra, hidden_size, denominator, preferred in self.tries:
+            values = fewest_values if extra == 0 and not preferred else self._values(graph, extra, preferred)
             draw = partial(random_network, graph, hidden_size, denominator, self.structural, self.random)
             found = self._differing(draw(values))
             if found:
@@ -197,7 +250,8 @@ class _Search:
 
         def works(kept: list[str]) -> bool:
             nonlocal found
-            trial = self._differing(build({**plain, **{name: needed[name] for name in kept}}), at)
+            network = build({**plain, **{name: needed[name] for name in kept}})
+            trial = self._differing(network, at, None if at is None else self._like(found))
             found = trial or found
             return trial is not None
 
@@ -205,21 +259,32 @@ class _Search:
             fewest(list(needed), works, len(found.network.tables))
         return found
 
+    def _draws(self, values: ValueLists) -> list[Draw]:
+        seeds = islice(self.seeds, _FUNCTIONS_TRIED if self.mentions.has_functions else 1)
+        return [
+            random_functions(seed, self.mentions.ranges(values), self.mentions.is_signed) for seed in seeds
+        ]
+
+    def _like(self, found: Counterexample) -> Draw:
+        return with_rows(found.functions, self._draws(found.network.values)[0])
+
     def _differing(
-        self, network: Network, at: Mapping[Symbol, Constant] | None = None
+        self, network: Network, at: Mapping[Symbol, Constant] | None = None, only: Draw | None = None
     ) -> Counterexample | None:
+        """Every counterexample is made here, once evaluation has confirmed all that it claims."""
         evaluator = Evaluator(network, self.budget)
-        for values in self.mentions.assignments(network.values, self.random) if at is None else [at]:
-            with suppress(ZeroDivisionError):
-                left, right = evaluator.value(self.left, values), evaluator.value(self.right, values)
-                if left != right:
-                    if (
-                        max(part.bit_length() for own in (left, right) for part in own.as_integer_ratio())
-                        > limits.RESULT_BITS
-                    ):
+        for draw in [only] if only else self._draws(network.values):
+            for values in self.mentions.assignments(network.values, self.random) if at is None else [at]:
+                evaluator.functions = functions = Functions(draw)
+                with suppress(ZeroDivisionError):
+                    left, right = evaluator.exact(self.left, values), evaluator.exact(self.right, values)
+                    if compare(left, right) in (None, *SIGNS[self.sign]):
+                        continue
+                    if max(bit_length(left), bit_length(right)) > limits.RESULT_BITS:
                         raise LimitReached("the sides differ in numbers too long to write")
-                    fits = all(evaluator.satisfies(claim) for claim in self.setting.assumptions)
-                    return Counterexample(network, values, left, right) if fits else None
+                    if not evaluator.fits(self.setting):
+                        break
+                    return Counterexample(network, values, left, right, functions.tables)
         return None
 
     def tidied(self, found: Counterexample) -> Counterexample:

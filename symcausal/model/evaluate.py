@@ -8,9 +8,12 @@ from itertools import product
 from math import prod
 
 from symcausal.base.errors import Budget, LimitReached
+from symcausal.expr.assumptions import Comparison, Relation, UnitRelation
 from symcausal.expr.binding import as_sum, free_symbols, substitute
 from symcausal.expr.nodes import (
+    ONE,
     Addition,
+    Call,
     Constant,
     Events,
     Expectation,
@@ -25,14 +28,18 @@ from symcausal.expr.nodes import (
     Sum,
     Symbol,
     Value,
+    addition,
 )
-from symcausal.expr.worlds import violation
+from symcausal.expr.worlds import cases, factorization
 from symcausal.formats.models.network import Network
 from symcausal.graph.separation import holds
 from symcausal.kernel.forms import VARIABLE, Mechanism
+from symcausal.kernel.setting import Setting
 from symcausal.kernel.terms import Unrolling, uncancelled
 from symcausal.kernel.values import Values
+from symcausal.model.functions import Functions, called
 from symcausal.model.numbers import Cell, NotANumber, Undefined, parameter_symbol, reciprocal, simplest
+from symcausal.model.reals import Exact, Real, sign
 from symcausal.model.tables import (
     Table,
     Tidy,
@@ -47,10 +54,39 @@ from symcausal.model.tables import (
 
 Fixed = Mapping[int, int]  # for each symbol that has a value, the position of that value
 ValueLists = Mapping[str, tuple[Constant, ...]]
+Claim = Independence | Relation | UnitRelation
+
+# The signs of `left - right` at which each comparison holds.
+SIGNS: Mapping[Comparison, tuple[int, ...]] = {"=": (0,), "<=": (-1, 0), "<": (-1,), ">=": (0, 1), ">": (1,)}
+
+
+def difference(left: Expr, right: Expr) -> Expr:
+    return Addition((left, Negation(right)))
+
+
+def as_relation(claim: Claim) -> Relation:
+    """The same assumption, as a relation between probabilities. Cuts are not considered."""
+    if isinstance(claim, Independence):
+        joint, separate = factorization(*next(cases(claim)))
+        return Relation(joint, "=", separate)
+    if isinstance(claim, UnitRelation):
+        return Relation(Expectation(truth(claim)), "=", ONE)
+    return claim
+
+
+def truth(relation: UnitRelation) -> Expr:
+    """1 for a unit that meets the relation, and otherwise 0."""
+    sides = relation.left, relation.right
+    tests = {-1: Call("<", sides), 0: Call("=", sides), 1: Call("<", sides[::-1])}
+    return addition(map(tests.__getitem__, SIGNS[relation.sign]))
 
 
 class NeedsMechanism(LimitReached):
     """A counterfactual that a table of probabilities leaves open."""
+
+
+def _number_or_word(value: Constant) -> Fraction | str:
+    return value.text if value.number is None else value.number
 
 
 class Calculator(ABC):
@@ -61,6 +97,7 @@ class Calculator(ABC):
         self.budget = budget
         self.tidy = tidy
         self.codes = Values(names)
+        self.functions: Functions | None = None
 
     @abstractmethod
     def _term(self, term: Prob, fixed: Fixed) -> list[Table]: ...
@@ -110,6 +147,32 @@ class Calculator(ABC):
                 return [self._quantity(value, fixed)]
             case Expectation():
                 return self._tables(as_sum(expr), fixed)
+            case Call():
+                return [self._call(expr, fixed)]
+
+    def _call(self, call: Call, fixed: Fixed) -> Table:
+        if self.tidy and not (call.arguments or call.is_fixed or self.functions):
+            return Table({}, [parameter_symbol(call.name)])
+        tables = [self._argument(argument, fixed) for argument in call.arguments]
+        axes = {code: size for table in tables for code, size in table.axes.items()}
+        self.budget.spend(30 * allowed(prod(axes.values())))
+        rows = zip(*(spread(table, axes) for table in tables), strict=True) if tables else [()]
+        return Table(axes, [self._called(call, row) for row in rows])
+
+    def _called(self, call: Call, arguments: tuple[Cell, ...]) -> Cell:
+        return called(call, arguments, self.functions)
+
+    def _argument(self, expr: Expr, fixed: Fixed) -> Table:
+        """A table with no scale. A variable's value is passed on as a word if it is one."""
+        match expr:
+            case Quantity(Constant() as value):
+                return Table({}, [_number_or_word(value)])
+            case Quantity(Symbol() as symbol):
+                code = self.codes.code(symbol.variable, symbol)
+                return self._slice(list(map(_number_or_word, self._domain(code))), [code], fixed)
+        axes, cells, scale = multiplied(self._tables(expr, fixed), self.budget)
+        cells = [self.tidy(cell * scale) if self.tidy else cell * scale for cell in cells]
+        return Table(axes, [Fraction(cell) if isinstance(cell, int) else cell for cell in cells])
 
     def _quantity(self, value: Value, fixed: Fixed) -> Table:
         if isinstance(value, Constant):
@@ -162,25 +225,58 @@ class Evaluator(Calculator):
     a condition of probability zero is always found. A model with parameters needs `tidy=simplest`.
     """
 
-    def __init__(self, network: Network, budget: Budget, is_positive: bool = True, tidy: Tidy = None) -> None:
+    def __init__(
+        self,
+        network: Network,
+        budget: Budget,
+        is_positive: bool = True,
+        tidy: Tidy = None,
+        functions: Functions | None = None,
+    ) -> None:
         super().__init__(network.values, network.graph.names, budget, tidy)
         self.network = network
         self.graph = network.graph
         self.is_positive = is_positive
+        self.functions = functions
 
     def value(self, expr: Expr, at: Mapping[Symbol, Constant]) -> Fraction:
+        """`exact`, for an expression whose value is rational."""
+        value = self.exact(expr, at)
+        if isinstance(value, Real):
+            raise LimitReached("a value is irrational")
+        return value
+
+    def exact(self, expr: Expr, at: Mapping[Symbol, Constant]) -> Exact:
         """Raises `ZeroDivisionError` if the expression divides by zero, for any value of a summed symbol."""
         fixed = {self.codes.code(s.variable, s): self.values[s.variable].index(v) for s, v in at.items()}
         _, (cell,), scale = self._defined(expr, fixed)
-        return Fraction(cell * scale)
+        value = cell * scale
+        return value if isinstance(value, Real) else Fraction(value)
 
-    def satisfies(self, claim: Independence) -> bool:
-        if not claim.is_plain:
-            return not self.value(violation(claim), {})
-        if holds(self.graph, claim):
-            return True
-        left, right = claim.equation()
-        return not any(self._defined(Addition((left, Negation(right))), {}).cells)
+    def fits(self, setting: Setting) -> bool:
+        """Whether the model meets all the setting's independencies and relations."""
+        return all(map(self.satisfies, setting.assumptions)) and all(map(self.satisfies, setting.relations))
+
+    def satisfies(self, claim: Claim) -> bool:
+        """Whether the claim holds at all values of its symbols. Where a side has no value, it doesn't."""
+        if isinstance(claim, Independence) and claim.is_plain:
+            if holds(self.graph, claim):
+                return True
+            if claim.cut_into or claim.cut_out_of:
+                return False
+        signs = SIGNS[as_relation(claim).sign]
+        return all(not isinstance(gap, Undefined) and sign(gap) in signs for gap in self.gaps(claim))
+
+    def gaps(self, claim: Claim) -> list[Cell]:
+        """The left side less the right, at each setting of the symbols that the claim speaks of."""
+        relation = as_relation(claim)
+        gap = difference(relation.left, relation.right)
+        symbols = free_symbols(gap)
+        _, cells, scale = self.table(gap, symbols)
+        if not isinstance(claim, Independence):  # in a relation, the symbols of one variable differ
+            settings = product(*([(name, value) for value in self.values[name]] for name, _ in symbols))
+            cells = [cell for cell, at in zip(cells, settings, strict=True) if len(set(at)) == len(at)]
+        return [cell * scale for cell in cells]
 
     def _defined(self, expr: Expr, fixed: Fixed) -> Table:
         table = multiplied(self._tables(expr, fixed), self.budget)

@@ -22,6 +22,7 @@ from symcausal.expr.nodes import (
 )
 from symcausal.expr.printer import plain
 from symcausal.expr.values import decimal_or_fraction, rounded
+from symcausal.model.reals import Real
 
 Cell = Any
 Cause = Literal["zero", "division", "missing", "not_identifiable", "undecided"]
@@ -52,7 +53,7 @@ class Undefined:
 
 
 def is_symbolic(cell: Cell) -> bool:
-    return not isinstance(cell, int | Fraction | Undefined)
+    return not isinstance(cell, int | Fraction | Undefined | Real)
 
 
 def simplest(cell: Cell) -> Cell:
@@ -111,7 +112,7 @@ def _symbolic_tree(cell: Cell) -> Expr:
 
 def exact_text(value: Cell) -> str:
     """`3/8`. Goes through `Decimal`, since `str` refuses an integer of some thousands of digits."""
-    if is_symbolic(value):
+    if is_symbolic(value) or isinstance(value, Real):
         return str(value)
     top, bottom = (f"{Decimal(part):f}" for part in (value.numerator, value.denominator))
     return top if bottom == "1" else f"{top}/{bottom}"

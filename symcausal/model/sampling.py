@@ -2,9 +2,10 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from fractions import Fraction
-from itertools import count, islice, pairwise, product
+from itertools import chain, count, islice, pairwise, product
 from math import prod
 from random import Random
+from typing import NamedTuple
 
 from symcausal.base import limits
 from symcausal.base.errors import LimitReached
@@ -15,17 +16,36 @@ from symcausal.graph.mixed import Edge, MixedGraph
 
 ValueLists = Mapping[str, tuple[Constant, ...]]
 
+LOPSIDED = 1000  # a row with this denominator gives nearly all its weight to one value
+
+
+class Try(NamedTuple):
+    """The sizes of one random model."""
+
+    spare: int | None  # extra values of each undeclared variable, or None for a random count
+    hidden_size: int
+    denominator: int
+    preferred: tuple[int, ...] = ()  # values for variables that are used as numbers
+
+
+TRIES = (
+    *[Try(0, 2, 4)] * 4,
+    *(Try(0, 2, 5), Try(0, 2, 10), Try(0, 3, 10), Try(1, 2, 6), Try(1, 3, 10)),
+    *[Try(None, 3, 20)] * 3,
+)
+EXTREME_TRIES = (*[Try(0, 2, LOPSIDED)] * 12, *[Try(1, 2, LOPSIDED)] * 4)
+
 
 def numbered(size: int) -> tuple[Constant, ...]:
     return tuple(Constant(str(value)) for value in range(size))
 
 
-def padded(written: Sequence[Constant], size: int) -> tuple[Constant, ...]:
+def padded(written: Sequence[Constant], size: int, preferred: Sequence[int] = ()) -> tuple[Constant, ...]:
     """The values that an equation names, with others of their kind to make `size` in all."""
     if any(value.number is None for value in written):
         spare = (Constant(f"other{number if number > 1 else ''}") for number in count(1))
     else:
-        spare = (Constant(str(number)) for number in count())
+        spare = (Constant(str(number)) for number in chain(preferred, count(max(preferred, default=-1) + 1)))
     values = [
         *written,
         *islice((value for value in spare if value not in written), max(0, size - len(written))),
@@ -44,6 +64,10 @@ def uniform(size: int) -> Conditional:
 
 def random_row(size: int, denominator: int, random: Random) -> list[Fraction]:
     denominator = max(denominator, 2 * size)
+    if denominator == LOPSIDED:
+        row = [Fraction(1, denominator)] * (size - 1)
+        row.insert(random.randrange(size), 1 - sum(row, Fraction(0)))
+        return row
     cuts = [0, *sorted(random.sample(range(1, denominator), size - 1)), denominator]
     return [Fraction(high - low, denominator) for low, high in pairwise(cuts)]
 
@@ -53,7 +77,7 @@ def _unlike_rows(count: int, size: int, denominator: int, random: Random) -> lis
     rows: list[list[Fraction]] = []
     while len(rows) < count:
         row = random_row(size, denominator, random)
-        if size == 1 or [row] != rows[-1:]:
+        if size == 1 or denominator == LOPSIDED or [row] != rows[-1:]:
             rows.append(row)
     return rows
 

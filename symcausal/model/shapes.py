@@ -1,6 +1,7 @@
 """The graphs on which a counterexample is sought. A model of a subgraph is a model of the graph."""
 
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from itertools import combinations, islice
 from random import Random
 
@@ -10,7 +11,7 @@ from symcausal.base.fewest import fewest
 from symcausal.expr.binding import without_means
 from symcausal.expr.nodes import Expr, Independence, Outcome, own_events, terms_of
 from symcausal.expr.worlds import with_subscripts
-from symcausal.graph.mixed import Edge, MixedGraph
+from symcausal.graph.mixed import CycleError, Edge, MixedGraph
 from symcausal.graph.separation import holds
 from symcausal.kernel.setting import Setting
 from symcausal.prover.prove import proves_independence
@@ -35,9 +36,9 @@ def sparsest(graph: MixedGraph, still_works: Callable[[MixedGraph], bool]) -> Mi
     )
 
 
-def effects_in(left: Expr, right: Expr, setting: Setting) -> list[Edge]:
+def effects_in(trees: Sequence[Expr], setting: Setting) -> list[Edge]:
     """Each treatment, with each variable that has it in a subscript."""
-    terms = [with_subscripts(term) for side in (left, right) for term in terms_of(without_means(side))]
+    terms = [with_subscripts(term) for tree in trees for term in terms_of(without_means(tree))]
     terms += [claim.equation()[0] for claim in setting.potential]
     found = []
     for name, value, world in (event for term in terms for event in own_events(term)):
@@ -81,6 +82,25 @@ def allowed_graphs(
         if key not in seen:
             seen.add(key)
             yield graph
+
+
+def independent_graphs(
+    setting: Setting, variables: Sequence[str], effects: Sequence[Edge]
+) -> Iterator[MixedGraph]:
+    """The graph with just the edges by which treatments act, if the setting allows it; then one with none."""
+    allowed = setting.graph
+    graph = empty = allowed.with_edges((), ()) if allowed else MixedGraph(variables)
+    for cause, effect in effects:
+        edges = [(cause, effect)]
+        if allowed and edges[0] not in allowed.directed:
+            between = allowed.descendants(allowed.mask([cause])) & allowed.ancestors(allowed.mask([effect]))
+            edges = [edge for edge in allowed.directed if not allowed.mask(edge) & ~between]
+        with suppress(CycleError):
+            wider = graph.with_edges([*graph.directed, *edges], ())
+            graph = wider if _implies(wider, setting.assumptions) else graph
+    yield graph
+    if graph is not empty:
+        yield empty
 
 
 def _most_that_fit(

@@ -57,7 +57,7 @@ class Question:
             one, other = (self.table(network, term, order) for network in (first, second))
             if any(a * one.scale != b * other.scale for a, b in zip(one.cells, other.cells, strict=True)):
                 return None
-        if not all(own.satisfies(claim) for own in evaluators for claim in self.setting.assumptions):
+        if not all(evaluator.fits(self.setting) for evaluator in evaluators):
             return None
         return Witness((first, second), *difference)
 

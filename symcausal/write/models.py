@@ -107,7 +107,7 @@ def where(at: Mapping[Symbol, Constant], printer: Printer) -> str:
     return ", ".join(f"{printer.symbol(symbol)}={printer.value(value)}" for symbol, value in at.items())
 
 
-def _sides(values: Sequence[Fraction]) -> str:
+def _sides(values: Sequence[object]) -> str:
     return f"the left side is {values[0]} and the right side is {values[1]}"
 
 
