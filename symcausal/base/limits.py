@@ -45,6 +45,9 @@ class Limits(NamedTuple):
     NEED_CANDIDATES: int = 12  # for each of those sets
     NEED_TERMS: int = 8  # that just one side has, where one may equal another
     NEED_GRAPH_VARIABLES: int = 12
+    NEED_PICTURE_VARIABLES: int = 30  # in the graph that needs amount to
+    NEED_FEW: int = 2  # independencies that are each made as weak as can be
+    NEED_MANY: int = 4  # independencies past which their graph is given
 
     # Work past these leaves a formula longer, or a model larger, than it might be.
     SHRINKING_WORK: int = 30_000  # variables and edges in the graphs tried while shrinking one

@@ -1,6 +1,6 @@
 """The ordinary assumptions that a step's shape suggests. These are guesses, for the kernel to try."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from fractions import Fraction
 from functools import cached_property
@@ -8,7 +8,7 @@ from itertools import combinations, islice, permutations, product
 from typing import TypeVar
 
 from symcausal.base import limits
-from symcausal.expr.assumptions import Relation, UnitRelation, Values
+from symcausal.expr.assumptions import Arrows, Relation, UnitRelation, Values
 from symcausal.expr.binding import all_symbols, free_symbols, without_means
 from symcausal.expr.domains import BINARY, Domains
 from symcausal.expr.nodes import (
@@ -93,21 +93,33 @@ class Candidates:
                 found.append(Values(name, tuple(in_order(values))))
         return found
 
+    @cached_property
+    def exchanges(self) -> list[Group]:
+        """For a step that only changes the conditions of some terms: what each change needs."""
+        outcomes = [Counter(frozenset(_members(term.outcomes)) for term in side) for side in self.changed]
+        return self._paired if outcomes[0] == outcomes[1] else []
+
+    @cached_property
+    def _paired(self) -> list[Group]:
+        def distance(pair: tuple[Prob, ...]) -> int:
+            return len(set(pair[0].events) ^ set(pair[1].events))
+
+        pairs: list[tuple[Prob, Prob]] = []
+        for first, second in sorted(product(*self.changed), key=distance):
+            is_taken = any(first is one or second is other for one, other in pairs)
+            if not is_taken and set(_members(first.outcomes)) == set(_members(second.outcomes)):
+                pairs.append((first, second))
+        return [[claim for pair in pairs for claim in _between(*pair, way)] for way in (0, 1)]
+
     def independencies(self) -> Iterator[Group]:
-        """Sets of independencies, each of which may be enough."""
-        pairs = [
-            (first, second)
-            for first, second in product(*self.changed)
-            if set(_members(first.outcomes)) == set(_members(second.outcomes))
-        ]
-        paired = [[claim for pair in pairs for claim in _between(*pair, way)] for way in (0, 1)]
-        yield from paired
+        """Sets of independencies, each of which may be enough. The last has all kinds."""
+        yield from self.exchanges
         exchangeable = list(self._exchangeabilities())
         yield from ([claim] for group in exchangeable for claim in group)
         factored = [self._of_factors(side) for side in (0, 1)]
         actions = self._of_actions()
-        yield from (factored[0], actions, *exchangeable, factored[1])
-        yield [*paired[0], *actions, *(exchangeable[0] if exchangeable else ()), *factored[0], *factored[1]]
+        yield from (actions, *exchangeable, *factored, *self._paired)
+        yield [*actions, *(exchangeable[0] if exchangeable else ()), *factored[0], *self._paired[0]]
 
     def _of_factors(self, side: int) -> Group:
         """Each new factor is independent of all else that it could have been conditioned on."""
@@ -156,6 +168,7 @@ class Candidates:
         families: dict[Outcome, list[Outcome]] = defaultdict(list)
         for outcome in self.outcomes:
             families[Outcome(outcome.variable, _generic(outcome.world))].append(outcome)
+        contexts = {name for name, value, _ in events_in(*self.sides) if isinstance(value, Constant)}
         factors = [term for term in self.terms[0] if not is_counterfactual(term)]
         for family, members in families.items():
             outcome = members[0] if len(members) == 1 else family
@@ -164,6 +177,9 @@ class Candidates:
                 later = _reached(factors, [treatment]) if len(outcome.world) > 1 else ()
                 given = (*earlier, *(name for name in covariates if name not in later))
                 yield Independence((potential(*outcome),), (treatment,), given)
+            for name in (name for name in covariates if name in contexts):
+                others = tuple(other for other in covariates if other != name)
+                yield Independence((potential(*outcome),), (name,), others)
         for first, second in combinations(families, 2):
             other = potential(second.variable, _generic(second.world, "'"))
             yield Independence((potential(*first),), (other,), covariates)
@@ -196,12 +212,14 @@ class Candidates:
             for untreated, treated in [[Quantity(Outcome(name, (Event(treatment, v),))) for v in BINARY]]
         ]
 
-    def edges(self) -> tuple[list[Edge], list[Edge]]:
-        """The directed and bidirected edges of a complete graph, first those that the terms suggest."""
-        suggested = [(e.variable, each.variable) for each in self.outcomes for e in each.world]
-        terms = [term for side in self.terms for term in side]
-        suggested += [(a.variable, e.variable) for t in terms for a in t.do for e in t.outcomes]
-        suggested += [(c.variable, e.variable) for t in terms for c in t.given for e in t.outcomes]
+    @property
+    def effects(self) -> list[Edge]:
+        """Each treatment with the variables that have it in a subscript."""
+        return [(event.variable, outcome.variable) for outcome in self.outcomes for event in outcome.world]
+
+    def complete_graph(self) -> Arrows:
+        """Every edge that a graph could have, first those that the terms suggest."""
+        suggested = [*self.effects, *edges_of([term for side in self.terms for term in side])]
         below = {name: {name} for name in self.variables}
         directed = []
         for parent, child in dict.fromkeys([*suggested, *permutations(self.variables, 2)]):
@@ -209,7 +227,8 @@ class Candidates:
                 directed.append((parent, child))
                 for reached in below.values():
                     reached |= below[child] if parent in reached else set()
-        return directed, list(combinations(self.variables, 2)) if self.is_causal else []
+        bidirected = tuple(combinations(self.variables, 2)) if self.is_causal else ()
+        return Arrows(tuple(directed), bidirected, tuple(self.variables))
 
     def equations(self) -> Iterator[Relation]:
         """That a term which only one side has equals a number, another such term, or its complement."""
@@ -256,6 +275,14 @@ class Candidates:
                 yield Relation(call, "=", Expectation(Quantity(Outcome(name)), given))
         if {_at_symbols(call) for call in calls[0]} != {_at_symbols(call) for call in calls[1]}:
             yield _cancelled(*self.sides)
+
+
+def edges_of(terms: Sequence[Prob]) -> list[Edge]:
+    """From what each term sets, and then from what it observes, to its outcomes."""
+    causes = [*((term, term.do) for term in terms), *((term, term.given) for term in terms)]
+    return [
+        (cause.variable, e.variable) for term, events in causes for cause in events for e in term.outcomes
+    ]
 
 
 def is_unknown(node: Expr) -> bool:

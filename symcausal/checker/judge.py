@@ -1,12 +1,10 @@
 """The verdict on one step, in the closed world of a worksheet or the open world of a document."""
 
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import TYPE_CHECKING
 
-from symcausal.base.errors import LimitReached
 from symcausal.checker.claims import Link
 from symcausal.checker.decide import Decision, Need, decide, decide_independence
 from symcausal.checker.needs import Search, needs_of
@@ -26,7 +24,7 @@ from symcausal.expr.nodes import (
 )
 from symcausal.graph.separation import open_path
 from symcausal.kernel.setting import Setting
-from symcausal.model.counterexample import find_counterexample
+from symcausal.model.counterexample import find_independent_counterexample
 from symcausal.prover.prove import proves, proves_independence
 from symcausal.rules.blocks import key
 from symcausal.rules.obstacles import Obstacle, lacking_values
@@ -182,17 +180,13 @@ def _with_no_needs(link: Link, scope: Scope, search: Search) -> Judgement:
     """A model with all variables independent meets every independence and graph that the prose may state."""
     if link.is_approximate:
         return Judgement(link, Decision("undecided", limit=_APPROXIMATE))
-    found, limit = None, _NO_NEEDS
-    try:
-        found = find_counterexample(link.left, link.right, search.independent(search.stated + search.values))
-    except LimitReached as error:
-        limit = str(error)
-    if found:
+    setting = search.setting_with(search.stated + search.values)
+    if found := find_independent_counterexample(link.left, link.right, setting):
         return Judgement(link, Decision("refuted", found))
-    with suppress(LimitReached):
-        if (decision := decide(link.left, link.right, scope.setting)).verdict == "proved":
-            return Judgement(link, decision)
-    return Judgement(link, Decision("undecided", limit=limit))
+    decision = decide(link.left, link.right, scope.setting)
+    return Judgement(
+        link, Decision("undecided", limit=_NO_NEEDS) if decision.verdict == "refuted" else decision
+    )
 
 
 def _open_path(needs: Sequence[Need], setting: Setting) -> Obstacle | None:

@@ -1,7 +1,7 @@
 """What a step needs: a smallest natural set of assumptions under which the kernel proves it."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import replace
+from dataclasses import astuple, replace
 from functools import cached_property
 
 from symcausal.base import limits
@@ -57,8 +57,8 @@ class Search:
 
     def run(self) -> Facts | None:
         """What the document states comes first, then what other steps need, then anything ordinary."""
-        found = self.among_known() or next(filter(None, map(self._enough, self._guesses())), None)
-        return found and [self._placed(fact) for fact in self._weakened(found)]
+        found = self.among_known() or next(filter(None, self._guesses()), None)
+        return found and list(map(self._placed, found))
 
     def among_known(self) -> Facts | None:
         for facts in (self.stated, self.known):
@@ -124,36 +124,47 @@ class Search:
                 kept = rest
         return kept
 
-    def _guesses(self) -> Iterator[Facts]:
+    def _guesses(self) -> Iterator[Facts | None]:
+        """The outcome of each attempt, the most natural first."""
         guess, candidates = self.scope.fact, self.candidates
         stated = _without_graphs(self.stated)
         bases = [stated, stated + self.values] if self.values else [stated]
-        yield bases[-1]
+        yield self._enough(bases[-1])
         # A step that fails where all is independent can't be saved by an independence or a graph.
         hopeful = [base for base in bases if self._may_hold_if_independent(base)]
-        exclusions = list(map(guess, candidates.exclusions())) if hopeful else []
-        groups = self._groups if hopeful else []
         for base in hopeful:
-            yield from (base + group for group in groups)
-            yield from (base + exclusions + group for group in ([], *groups[-1:]))
-        for monotonicity in candidates.monotonicities():
-            for group in ([], *self._groups[-1:]):
-                yield [*bases[-1], *group, guess(monotonicity)]
+            yield from self._with_independencies(base)
+        every_kind = self._groups[-1:] if hopeful else []
+        for monotonicity in map(guess, candidates.monotonicities() if hopeful else ()):
+            yield from (self._weakest([*bases[-1], *group, monotonicity]) for group in ([], *every_kind))
+        for extra in [[], *([guess(each)] for each in candidates.monotonicities())]:
+            yield from (self._with_a_graph(base + extra, candidates.effects) for base in hopeful)
         if self.scope.is_open:
-            yield from ([*bases[-1], guess(meaning)] for meaning in candidates.meanings())
+            yield from (self._enough([*bases[-1], guess(meaning)]) for meaning in candidates.meanings())
         for equation in candidates.equations():
             facts = [*stated, guess(equation, is_likely_slip=True)]
             if self._suffice(facts) and not self._vanishes(facts):
-                yield facts
-        for base in hopeful:
-            yield from self._with_a_graph(base)
+                yield self._enough(facts)
+        yield from (self._with_a_graph(base, ()) for base in hopeful if candidates.effects)
+
+    def _with_independencies(self, base: Facts) -> Iterator[Facts | None]:
+        candidates = self.candidates
+        if not candidates.is_causal:
+            yield from (self._weakest(base + self._facts(group)) for group in candidates.exchanges[:1])
+            yield self._by_factorization(base)
+        yield from (self._weakest(base + group) for group in self._groups)
+        if exclusions := list(map(self.scope.fact, candidates.exclusions())):
+            yield from (self._weakest(base + exclusions + group) for group in ([], *self._groups[-1:]))
 
     @cached_property
     def _groups(self) -> list[Facts]:
-        """The sets of independencies to try, each with those first that a stated graph has."""
+        """The sets of independencies to try."""
         groups = dict.fromkeys(tuple(dict.fromkeys(group)) for group in self.candidates.independencies())
-        facts = ([self._placed(self.scope.fact(claim)) for claim in group] for group in groups if group)
-        return [sorted(group, key=lambda fact: not fact.is_stated) for group in facts]
+        return [self._facts(group) for group in groups if group]
+
+    def _facts(self, claims: Sequence[Independence]) -> Facts:
+        facts = (self._placed(self.scope.fact(claim)) for claim in dict.fromkeys(claims))
+        return sorted(facts, key=lambda fact: not fact.is_stated)
 
     def _may_hold_if_independent(self, facts: Facts) -> bool:
         nodes = (node for side in self.sides for node in walk(side))
@@ -165,35 +176,62 @@ class Search:
     def _vanishes(self, facts: Facts) -> bool:
         return all(map(has_terms, self.sides)) and proves(self.sides[0], ZERO, self.setting_with(facts))
 
-    def _with_a_graph(self, base: Facts) -> Iterator[Facts]:
-        """A graph with as many edges as the step allows."""
+    def _with_a_graph(self, base: Facts, effects: Sequence[Edge]) -> Facts | None:
         graph = self.scope.setting.graph
-        variables = graph.declared if graph else tuple(self.candidates.variables)
-        if len(variables) > limits.NEED_GRAPH_VARIABLES:
-            return
-        directed, bidirected = (graph.directed, graph.bidirected) if graph else self.candidates.edges()
+        whole = Arrows(graph.directed, graph.bidirected, graph.declared) if graph else None
+        arrows = self._fullest(base, whole, effects)
+        return self._enough([*base, self.scope.fact(arrows)]) if arrows else None
 
-        def without(absent: list[tuple[Edge, bool]]) -> Facts:
-            kept = (
-                tuple(edge for edge in edges if (edge, is_hidden) not in absent)
-                for edges, is_hidden in ((directed, False), (bidirected, True))
-            )
-            return [*base, self.scope.fact(Arrows(next(kept), next(kept), variables))]
+    def _fullest(self, base: Facts, whole: Arrows | None, effects: Sequence[Edge] = ()) -> Arrows | None:
+        """The effects, and as many more edges of a graph as the step allows. By default any edge will do."""
+        if len(whole.variables if whole else self.candidates.variables) > limits.NEED_GRAPH_VARIABLES:
+            return None
+        directed, bidirected, variables = astuple(whole or self.candidates.complete_graph())
 
-        every = [*((edge, False) for edge in directed), *((edge, True) for edge in bidirected)]
-        yield without(fewest(every, lambda absent: self._suffice(without(absent))))
+        def without(absent: list[tuple[Edge, bool]]) -> Arrows:
+            kept = tuple(edge for edge in directed if (edge, False) not in absent)
+            return Arrows(kept, tuple(edge for edge in bidirected if (edge, True) not in absent), variables)
+
+        def suffices(absent: list[tuple[Edge, bool]]) -> bool:
+            return self._suffice([*base, Fact(without(absent), ())])
+
+        others = [(edge, False) for edge in directed if edge not in effects]
+        others += [(edge, True) for edge in bidirected]
+        return without(fewest(others, suffices)) if suffices(others) else None
+
+    def _by_factorization(self, base: Facts) -> Facts | None:
+        """The independencies that a graph's missing edges stand for. A proof on a graph is much quicker."""
+        plain = [fact for fact in base if not isinstance(fact.assumption, Independence)]
+        if not (arrows := self._fullest(plain, None)):
+            return None
+        claims = []
+        order = MixedGraph(arrows.variables, self.candidates.complete_graph().directed).names
+        for position, name in enumerate(order):
+            parents = tuple(other for other in order if (other, name) in arrows.directed)
+            if others := tuple(other for other in order[:position] if other not in parents):
+                claims.append(Independence((name,), others, parents))
+        facts = self._facts(claims)
+        if len(claims) <= limits.NEED_FEW:
+            return self._weakest(base + facts)
+        kept = fewest(plain, lambda rest: self._suffice([*rest, Fact(arrows, ())]))
+        is_listed = len(claims) <= limits.NEED_MANY and self._suffice(kept + facts)
+        if is_listed:
+            return kept + facts
+        return None if self.scope.setting.graph else [*kept, self.scope.fact(arrows)]
 
     def _with_separations(self, facts: Facts) -> Facts:
         """In place of a stated graph, the few of its separations that the step uses."""
         rest = _without_graphs(facts)
         if len(rest) < len(facts) and all(fact.is_stated for fact in facts):
             for group in self._groups:
-                if found := self._enough(rest + [fact for fact in group if fact.is_stated]):
+                separations = [fact for fact in group if fact.is_stated]
+                if len(separations) <= limits.NEED_FEW and (found := self._enough(rest + separations)):
                     return found
         return facts
 
-    def _weakened(self, facts: Facts) -> Facts:
-        """The facts, with each guessed independence about as few variables and values as will do."""
+    def _weakest(self, tried_facts: Facts) -> Facts | None:
+        """`_enough`, with each guessed independence about as few variables and values as will do."""
+        facts = list(self._enough(tried_facts) or ())
         for position, fact in enumerate(facts):
             claim = fact.assumption
             if not isinstance(claim, Independence) or fact in self.known:

@@ -12,7 +12,7 @@ from symcausal.expr.domains import Domains
 from symcausal.expr.names import Names, quoted
 from symcausal.expr.nodes import Independence, variables_in
 from symcausal.expr.printer import Printer, describe
-from symcausal.expr.worlds import variables_named
+from symcausal.expr.worlds import parts, variables_named
 from symcausal.graph.mixed import CycleError, MixedGraph
 from symcausal.kernel.setting import Setting
 
@@ -40,9 +40,10 @@ class Scope:
     facts: tuple[Fact, ...] = ()  # premises, earlier results, and other steps' needs; the best first
 
     def fact(self, assumption: Assumption, stated: Place | None = None, is_likely_slip: bool = False) -> Fact:
-        return Fact(
-            assumption, (Need(assumption, claim_text(assumption, self.names), stated, is_likely_slip),)
-        )
+        if isinstance(assumption, Independence):
+            assumption = _in_order(assumption)
+        need = Need(assumption, claim_text(assumption, self.names), stated, is_likely_slip)
+        return Fact(assumption, (need,))
 
     def preferring(self, needs: Iterable[Need]) -> "Scope":
         """The scope with other steps' needs, which go before all that isn't stated."""
@@ -51,6 +52,15 @@ class Scope:
             return self
         stated = (fact for fact in self.facts if fact.is_stated)
         return replace(self, facts=tuple(dict.fromkeys((*stated, *facts, *self.facts))))
+
+
+def _in_order(claim: Independence) -> Independence:
+    """One spelling for each plain statement, so that a report lists it once."""
+    if not all(parts(member)[1] == () for member in claim.members):
+        return claim
+    x, y, *rest = (tuple(sorted(members)) for members in claim)
+    is_swapped = not (claim.cut_into or claim.cut_out_of) and (len(y), y) < (len(x), x)
+    return Independence(y, x, *rest) if is_swapped else Independence(x, y, *rest)
 
 
 def claim_text(assumption: Assumption, names: Names) -> str:

@@ -1,0 +1,137 @@
+"""What the needs of several steps come to when they are taken together."""
+
+from collections.abc import Sequence
+
+from symcausal.base import limits
+from symcausal.checker.candidates import edges_of
+from symcausal.checker.chains import CheckedChain
+from symcausal.checker.claims import Link
+from symcausal.checker.decide import Need
+from symcausal.checker.scope import assuming, variables_about
+from symcausal.expr.assumptions import Arrows, Assumption, Relation, Values
+from symcausal.expr.binding import free_symbols, without_means
+from symcausal.expr.nodes import (
+    ONE,
+    ZERO,
+    Expr,
+    Independence,
+    Prob,
+    Product,
+    terms_of,
+    variables_in,
+    variables_of,
+    walk,
+)
+from symcausal.expr.printer import Printer
+from symcausal.expr.worlds import parts
+from symcausal.graph.mixed import CycleError, Edge, MixedGraph
+from symcausal.graph.projection import project
+from symcausal.graph.separation import holds
+from symcausal.kernel.setting import Setting
+from symcausal.prover.prove import proves, proves_independence
+
+
+def _conditional(chains: Sequence[CheckedChain]) -> list[tuple[Link, tuple[Need, ...]]]:
+    steps = (step for chain in chains for step in chain.steps if step.decision.verdict == "conditional")
+    return [(step.link, step.decision.needs) for step in steps if isinstance(step.link, Link)]
+
+
+def graph_of(chains: Sequence[CheckedChain]) -> MixedGraph | None:
+    """The graph that the steps of a chain or a section hold in, if their needs amount to one.
+
+    It has every need, and as many as it can of the edges that the steps' factors suggest.
+    """
+    steps = _conditional(chains)
+    assumptions = dict.fromkeys(need.assumption for _, needs in steps for need in needs)
+    claims = [each for each in assumptions if isinstance(each, Independence)]
+    graphs = [each for each in assumptions if isinstance(each, Arrows)]
+    if not graphs and len(claims) < 2:
+        return None
+    links = [link for link, needs in steps if any(isinstance(n.assumption, Independence) for n in needs)]
+    sides = [without_means(side) for link in links for side in (link.right, link.left)]
+    named = [
+        n for each in assumptions if isinstance(each, Independence | Arrows) for n in variables_about(each)
+    ]
+    variables = list(dict.fromkeys([*named, *variables_in(*sides)]))
+    if len(variables) > limits.NEED_PICTURE_VARIABLES:
+        return None
+
+    def fits(graph: MixedGraph) -> bool:
+        setting = Setting(graph)
+        return all(_is_within(graph, arrows) for arrows in graphs) and all(
+            holds(graph, claim) if claim.is_plain else proves_independence(claim, setting) for claim in claims
+        )
+
+    graph = MixedGraph(variables)
+    for edge, is_directed in _suggested(graphs, claims, sides):
+        try:
+            larger = graph.with_edges(
+                (*graph.directed, *[edge] * is_directed), (*graph.bidirected, *[edge] * (not is_directed))
+            )
+        except CycleError:
+            continue
+        graph = larger if fits(larger) else graph
+    return graph if graph.directed else None
+
+
+def _suggested(
+    graphs: Sequence[Arrows], claims: Sequence[Independence], sides: Sequence[Expr]
+) -> list[tuple[Edge, bool]]:
+    """Edges, with whether they are directed. A factor of a product is likelier to be a table than a query."""
+    members = (parts(member) for claim in claims for member in claim.members)
+    effects = [(treatment, name) for name, world, _ in members for treatment in variables_of(world)]
+    products = (node for side in sides for node in walk(side) if isinstance(node, Product))
+    factors = [factor for node in products for factor in node.factors if isinstance(factor, Prob)]
+    tables = sorted(factors, key=lambda term: (len(term.outcomes), -factors.count(term)))
+    others = [term for side in sides for term in terms_of(side)]
+    edges = [*(edge for arrows in graphs for edge in arrows.directed), *effects]
+    edges += [*edges_of(tables), *edges_of(others)]
+    hidden = (edge for arrows in graphs for edge in arrows.bidirected)
+    return list(dict.fromkeys([*((e, True) for e in edges if e[0] != e[1]), *((e, False) for e in hidden)]))
+
+
+def _is_within(graph: MixedGraph, arrows: Arrows) -> bool:
+    part = project(graph, graph.mask(variables_about(arrows)))
+    hidden = set(map(frozenset, part.bidirected)) <= set(map(frozenset, arrows.bidirected))
+    return hidden and set(part.directed) <= set(arrows.directed)
+
+
+def only_trivially(checked: CheckedChain) -> str | None:
+    """What is wrong with a chain whose needs can hold together only in a case that nobody has in mind."""
+    steps, printer = _conditional([checked]), Printer(checked.chain.names)
+    needs = list({need.assumption: need for _, each in steps for need in each}.values())
+    assumptions = [need.assumption for need in needs]
+    values: dict[str, Need] = {}
+    for need in needs:
+        assumption = need.assumption
+        if isinstance(assumption, Values) and (other := values.setdefault(assumption.variable, need)) != need:
+            return f"the steps need both {other.claim} and {need.claim}"
+        if (
+            isinstance(assumption, Relation)
+            and assumption.right == ONE
+            and _is_a_distribution(assumption.left)
+        ):
+            return f"{need.claim} holds at every value only if there is just one value"
+    if not 1 < len(needs) <= limits.NEED_FACTS or all(need.stated for need in needs):
+        return None
+
+    def follows(left: Expr, right: Expr, some: Sequence[Assumption]) -> bool:
+        return proves(left, right, assuming(checked.chain.setting, some))
+
+    def takes_all(left: Expr, right: Expr) -> bool:
+        one_step = ([need.assumption for need in each] for _, each in steps)
+        return follows(left, right, assumptions) and not any(follows(left, right, some) for some in one_step)
+
+    if any(isinstance(each, Arrows) for each in assumptions):
+        return None
+    if takes_all(first := steps[0][0].left, ZERO):
+        return f"together the needs make {printer(first)} zero"
+    last = checked.steps[-1].link
+    for term in dict.fromkeys(terms_of(without_means(last.right)) if isinstance(last, Link) else ()):
+        if (term.given or term.do) and term.is_simple and takes_all(term, alone := Prob(term.outcomes)):
+            return f"together the needs make {printer(term)} just {printer(alone)}"
+    return None
+
+
+def _is_a_distribution(expr: Expr) -> bool:
+    return isinstance(expr, Prob) and bool(free_symbols(Prob(expr.outcomes)))
