@@ -6,6 +6,8 @@ from typing import NamedTuple
 from symcausal.base.errors import InputError, listing
 from symcausal.formats.documents.parts import EXERCISE, Drawing, Heading, Part
 from symcausal.formats.graphs.detect import read_graph
+from symcausal.formats.graphs.matrices import read_matrix
+from symcausal.formats.graphs.tikz import read_tikz
 from symcausal.graph.mixed import MixedGraph, members
 
 
@@ -50,9 +52,10 @@ class Drawings:
         try:
             if drawing.kind not in ("TikZ", "tikz-cd", "xy-pic"):
                 return Drawn(read_graph(drawing.text), origin)
-            from symcausal.formats.graphs.pictures import read_picture
-
-            graph = read_picture(drawing.kind, drawing.text, drawing.styles)
+            if drawing.kind == "TikZ":
+                graph = read_tikz(drawing.text, drawing.styles)
+            else:
+                graph = read_matrix(drawing.text, drawing.kind == "xy-pic", drawing.styles)
             return Drawn(graph, origin) if graph else None
         except InputError as error:
             self.notes.append(f"{origin} was not used: {error.message}")

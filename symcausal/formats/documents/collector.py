@@ -14,7 +14,7 @@ from symcausal.syntax.tex import Tokens
 
 FORMULA_CHARACTERS = 100_000
 CONTEXT = 240  # characters of prose kept on each side of a formula
-PICTURES = {"tikzpicture": "TikZ", "tikzcd": "tikz-cd", "xy": "xy-pic"}
+PICTURES = {"tikzpicture": "TikZ", "tikzcd": "tikz-cd", "xy": "picture"}
 PICTURES |= dict.fromkeys(
     ("picture", "pspicture", "psmatrix", "forest", "circuitikz", "asy", "CD"), "picture"
 )

@@ -23,7 +23,6 @@ MATH_ENVIRONMENTS = (
 STYLE_COMMANDS = 2_000
 _WALK_COST = 30  # in tokens, of walking through one macro's text
 _OPENS = re.compile(rf"\\begin\s*\{{{MATH_ENVIRONMENTS}\}}|(?<!\\)\\\[|\$\$")
-_CLOSES = re.compile(rf"\\end\s*\{{{MATH_ENVIRONMENTS}\}}|\\\]|\$\$")
 _CLOSERS = {"$": r"\$", "$$": r"\$\$", r"\(": r"\\\)", r"\[": r"\\\]", r"\\(": r"\\\\\)", r"\\[": r"\\\\\]"}
 _VERBATIM = "verbatim Verbatim lstlisting minted alltt Sinput dot2tex filecontents".split()
 _SECTIONS = "part chapter section subsection subsubsection paragraph subparagraph".split()
@@ -50,6 +49,11 @@ def is_exercise(name: str) -> bool:
     return "solution" not in name and (
         any(word in name for word in words) or name in ("ex", "exo", "exr", "exm", "prob", "task")
     )
+
+
+def _closer_of(opener: str) -> str:
+    """A pattern for what ends the formula."""
+    return _CLOSERS.get(opener) or r"\\end\s*\{" + re.escape(opener.partition("{")[2])
 
 
 def _is_list(name: str) -> bool:
@@ -224,8 +228,8 @@ class LatexWalk:
     def macro(self, name: str, start: int, stream: Stream) -> None:
         """Run a command, and walk through the text that it stands for."""
         token = name, self.excerpt.offsets[start]
-        if self.opens_formula(name):
-            self.formula(start, start, _CLOSES.pattern, True)
+        if opener := self.opens_formula(name):
+            self.formula(start, start, _closer_of(opener), True)
             return
         try:
             if self.found.depth > EXPANSION_DEPTH or not self.macros.run(token, stream):
@@ -257,10 +261,15 @@ class LatexWalk:
     def inner(self, text: Excerpt) -> "LatexWalk":
         return LatexWalk(self.found, text)
 
-    def opens_formula(self, name: str) -> bool:
+    def opens_formula(self, name: str) -> str:
+        """What a macro opens and leaves open, if anything."""
         macro = self.macros.commands.get(name)
         opener = macro and _OPENS.search("".join(macro.body))
-        return bool(opener and not _CLOSES.search(opener.string, opener.end()))
+        return (
+            opener[0]
+            if opener and not re.search(_closer_of(opener[0]), opener.string[opener.end() :])
+            else ""
+        )
 
     def begin(self, name: str) -> None:
         self.found.environments.append(name)
@@ -306,7 +315,7 @@ class LatexWalk:
                 _, _, inside = stream.optional(), stream.argument(), stream.position
             elif opening and not _OPENS.fullmatch(rf"\begin{{{name}}}"):
                 _, inside = list(opening.applied(stream, 0)), stream.position
-            self.formula(start, inside, rf"\\end\s*\{{{re.escape(name)}\}}", True)
+            self.formula(start, inside, _closer_of(rf"\begin{{{name}}}"), True)
             return
         self.divide(start, self.position)
         if name == "document":

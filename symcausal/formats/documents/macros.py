@@ -61,6 +61,8 @@ _BUILT_IN = r"""
 \def\booltrue#1{\setbool{#1}{true}}\def\boolfalse#1{\setbool{#1}{false}}
 \let\toggletrue\booltrue\let\togglefalse\boolfalse
 \def\excludecomment#1{\newenvironment{#1}{\comment}{}}\def\includecomment#1{\newenvironment{#1}{}{}}
+\def\definecolor#1#2#3{\colorlet{#1}{}}\def\colorlet#1#2{\tikzset{#1/.style={}}}
+\def\scaleobj#1#2{#2}\def\collectbox#1#2{#2}
 \def\pgfmathsetmacro#1#2{\def#1{\pgfmathresult}}\let\pgfmathtruncatemacro\pgfmathsetmacro
 """
 HIDDEN = (r"\comment",)  # the body of an environment that is not typeset
@@ -273,6 +275,8 @@ class Macros:
         if definer.endswith("nvironment"):
             self.assign(f"end {name}", Macro(texts(stream.argument())))
             name = f"begin {name}"
+        elif name.isalpha():  # MathJax lets the backslash be left out
+            name = f"\\{name}"
         # Of two branches, the one that shows its text is the safer guess.
         hides = self.is_unsure and macro and macro.body in ((), HIDDEN)
         if not (name in self.commands and (hides or "provide" in definer.lower())):

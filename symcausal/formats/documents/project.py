@@ -18,6 +18,11 @@ class NotIncluded(Exception):
     """Why a file isn't read."""
 
 
+def is_main_file(source: Source) -> bool:
+    lines = (line.partition("%")[0] for line in source.text.split("\n") if r"\documentclass" in line)
+    return any(r"\documentclass" in line and "{subfiles}" not in line for line in lines)
+
+
 class Project:
     """A submission, which is a file or a folder, reads nothing outside itself but the packages beside it."""
 
@@ -86,8 +91,7 @@ class Project:
             source
             for folder in self.ancestors()
             for source in self.sources(folder, "*.tex")
-            if r"\begin{document}" in source.text
-            and "{subfiles}" not in source.text.partition(r"\begin")[0].partition(r"\usepackage")[0]
+            if is_main_file(source)
         ]
         return sorted(found, key=lambda source: not self.is_named_in(source))[:MAIN_FILES]
 

@@ -12,7 +12,7 @@ from symcausal.formats.documents.collector import Collector
 from symcausal.formats.documents.latex import LatexWalk
 from symcausal.formats.documents.macros import EXPANSION_PER_CHARACTER
 from symcausal.formats.documents.parts import Drawing, Part
-from symcausal.formats.documents.project import NotIncluded, Project
+from symcausal.formats.documents.project import NotIncluded, Project, is_main_file
 from symcausal.formats.documents.sites import SITES
 
 _MARKDOWN = (".md", ".markdown", ".qmd", ".rmd", ".html")
@@ -46,14 +46,8 @@ class _Reached(Exception):
 
 def _in_main_file(source: Source, submission: str | None) -> "_Scanner | None":
     """For a chapter, a scanner that has the definitions in force where its main file includes it."""
-    if (
-        r"\documentclass" in source.text
-        and "{subfiles}" not in source.text
-        and "{standalone}" not in source.text
-    ):
-        lines = (line.partition("%")[0] for line in source.text.split("\n") if r"\documentclass" in line)
-        if any(r"\documentclass" in line for line in lines):
-            return None
+    if is_main_file(source):
+        return None
     fallback = None
     for main in Project(source.path, submission).main_files():
         project = Project(source.path, submission)

@@ -7,7 +7,7 @@ from symcausal.syntax.tex import Tokens, tokens_of
 
 _LOOKS = """mathrm mathit mathbf mathsf mathtt mathbb mathcal mathscr boldsymbol bm pmb operatorname
     ensuremath vec text textrm textit textbf textsf texttt textsc textnormal emph mbox hbox fbox
-    boxed underline rm bf it sf tt cal bfseries itshape tiny scriptsize footnotesize small
+    boxed underline uline txt rm bf it sf tt cal bfseries itshape tiny scriptsize footnotesize small
     normalsize large Large LARGE huge Huge displaystyle textstyle scriptstyle strut mathstrut
     centering ! ( ) [ ] /"""
 _SPELLINGS = {
@@ -18,6 +18,8 @@ _SPELLINGS = {
     **dict.fromkeys((r"\to", r"\rightarrow", r"\longrightarrow"), "->"),
     **dict.fromkeys((r"\gets", r"\leftarrow", r"\longleftarrow"), "<-"),
     **dict.fromkeys((r"\leftrightarrow", r"\longleftrightarrow"), "<->"),
+    **{f"\\{wide}{name}": f"\\{name} " for name in ("hat", "tilde") for wide in ("", "wide")},
+    **dict.fromkeys((r"\bar", r"\overline"), "\\bar "),
     **{
         "$": "",
         r"\{": "{",
@@ -70,6 +72,10 @@ def plain_pieces(text: Excerpt) -> Tokens:
 
 def label_name(label: Excerpt) -> str | None:
     """The variable that a label names: `$X_{1}$` is X1, `$X_{t-1}$` is X_{t-1}. None if it is no name."""
+    words, *rest = label.text.split("$")
+    # In "Smoking ($X$)" and "$X$: smoking" the letter is the name.
+    if len(rest) == 2 and rest[0][:1] not in "_^" and (words[-1:] in (" ", "(") or rest[1][:1] in (" ", ":")):
+        label = label.part(len(words) + 1, len(words) + 1 + len(rest[0]))
     try:
         name = " ".join(label.rewritten(plain_pieces(label)).typed().text.split())
     except InputError:
@@ -84,9 +90,12 @@ def label_name(label: Excerpt) -> str | None:
         ("^*", "*"),
     ):
         name = name.replace(spaced, tight)
+    letter, _, meaning = (part.strip() for part in name.partition("="))
+    if len(meaning) > 3 and letter.replace("_", "").isalnum():  # as in "Z = Gender", but not "Z = 1"
+        name = letter
     base, _, script = name.partition("_")
     if script.startswith("{"):
         script = script.replace(" ", "")
         script = script[1:-1] if script[1:-1].isalnum() else script
     name = base + "_" * bool(script and not script.isdecimal()) + script
-    return name if name[:1].isalpha() else None
+    return name if (name[:1].isalnum() or name[:1] == "\\") and "=" not in name else None
