@@ -120,6 +120,9 @@ class Limits(NamedTuple):
     ADVISED_BLOCKERS: int = 40  # variables among which a blocking set is sought
     DISTRIBUTED_SUMMANDS: int = 64
     QUICK_SEARCH_WORK: int = 40  # moves tried before counterfactuals are worked down
+    PREPARING_STEPS: int = 24  # complements, linearity and the like, before a search for rules
+    EQUATION_USES: int = 8  # tried as the place where a step uses an assumed equation
+    NAMED_TERMS: int = 40  # that change in a checked step, past which no rules are sought
     PLANNED_TERMS: int = 300  # tried while counterfactuals are worked down
     PLANNED_EXPANSIONS: int = 8  # one inside another
     SYMBOL_ALIGNMENTS: int = 24  # ways to match the bound symbols of two lines

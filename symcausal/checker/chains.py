@@ -55,7 +55,8 @@ class CheckedStep:
         link = self.link
         if self.decision.verdict != "proved" or isinstance(link, Unreadable):
             return None
-        if link.affirmed and not self.rules:
+        needs_no_chain = link.independence or {"arithmetic", "substitution"} & set(self.rules)
+        if link.affirmed and not (self.moves or needs_no_chain):
             return None
         return max(0, sum(move.rule not in ("algebra", "substitution") for move in self.moves) - 1)
 

@@ -1,110 +1,108 @@
 """The rules that account for a true step, and the rule that a false one seems to have misused."""
 
-from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from symcausal.base import limits
 from symcausal.checker.claims import Link
 from symcausal.checker.needs import assumptions_behind, assumptions_used, listed
-from symcausal.expr.binding import all_symbols, without_means
-from symcausal.expr.nodes import Addition, Expectation, Expr, Prob, is_counterfactual, terms_of, walk
+from symcausal.expr.binding import all_symbols, unshadow, without_means
+from symcausal.expr.nodes import Expr, Prob, Quotient, Symbol, has_terms, is_counterfactual, summed, terms_of
 from symcausal.kernel.setting import Setting
 from symcausal.prover.prove import proves, proves_without_consistency
 from symcausal.rules import probability as laws
-from symcausal.rules.apply import positions
-from symcausal.rules.blocks import flatten, key
+from symcausal.rules.blocks import flatten, fraction, key, merged, replaced, split, symbols_in
 from symcausal.rules.calculus import Calculus, Exchange
-from symcausal.rules.derive import derive
-from symcausal.rules.means import by_linearity, means_in
+from symcausal.rules.chains import find_chain
 from symcausal.rules.obstacles import confounding_edge
-from symcausal.rules.search import connect
-from symcausal.rules.steps import Step
+from symcausal.rules.steps import Step, positions, reverse
 
 
 class Explanation(NamedTuple):
-    """`moves` is empty where no rule could be named."""
+    """`moves` is a whole chain from one side to the other, or empty where none was found."""
 
     moves: Sequence[Step]
     needs_setting: bool  # whether the step rests on the graph, the assumptions or consistency
-    is_complete: bool = True  # if not, the moves are only some of those in the step
-    assumptions: Sequence[str] = ()  # for a step with potential outcomes
+    rests_on: Sequence[str] = ()  # with no chain, the rules that the kernel's proof could not do without
+    assumptions: Sequence[str] = ()  # for a step with potential outcomes or assumed equations
 
     @property
     def rules(self) -> list[str]:
-        names = list(dict.fromkeys(move.rule for move in self.moves))
+        names = list(dict.fromkeys(move.rule for move in self.moves)) or list(self.rests_on)
         return [name for name in names if name not in ("algebra", "substitution")] or names
 
 
 def explain_link(link: Link, setting: Setting) -> Explanation:
     """The rules behind a link that holds in the setting."""
-    if link.relation != "=":
-        return Explanation((), setting.bare is not setting, is_complete=False)
-    return explain(link.left, link.right, setting, frozenset(link.reason.cited if link.reason else ()))
+    cited = frozenset(link.reason.cited if link.reason else ())
+    if link.relation == "=":
+        return explain(link.left, link.right, setting, cited)
+    if link.relation == "propto":
+        return _proportion(link, setting, cited)
+    return Explanation((), setting.bare is not setting)
 
 
 def explain(left: Expr, right: Expr, setting: Setting, cited: frozenset[str]) -> Explanation:
-    has_worlds = is_counterfactual(left, right)
+    if not (has_terms(left) or has_terms(right)):
+        return Explanation([Step(right, "arithmetic", left, right)], False)
     if setting.bare is setting or proves(left, right, setting.bare):
-        is_consistency = has_worlds and not proves_without_consistency(left, right, setting)
-        moves = derive(left, right, setting.bare)
-        if moves is None:
-            rules = _laws_used(left, right)
-            if is_consistency:
-                sizes = [len(terms_of(without_means(side))) for side in (left, right)]
-                rules = ["consistency", *(rules if sizes[0] != sizes[1] else ())]
-            moves = _unordered(left, right, rules)
-        elif {move.rule for move in moves} == {"substitution"} and type(left) is type(right) is Expectation:
-            # Two expectations with one sum differ only in what stands outside an inner one.
-            moves = _unordered(left, right, ["linearity"])
-        if _conditions_afresh(left, right) and all(move.rule != "iterated_expectation" for move in moves):
-            moves = _unordered(left, right, ["iterated_expectation"]) + moves
-        return Explanation(
-            moves or [Step(right, "algebra", left, right)],
-            is_consistency,
-            assumptions=listed([], True) if is_consistency else (),
-        )
-    factorized = _by_truncated_factorization(left, right, setting, "truncated_factorization" in cited)
-    if factorized and (not cited or "truncated_factorization" in cited):
+        has_worlds = is_counterfactual(left, right)
+        if has_worlds and not proves_without_consistency(left, right, setting):
+            return Explanation(_moves(left, right, setting.bare), True, ["consistency"], listed([], True))
+        return Explanation(_moves(left, right, setting.bare), False)
+    is_cited = not cited.isdisjoint(("truncated_factorization", "g-formula"))
+    factorized = _by_truncated_factorization(left, right, setting, is_cited)
+    if factorized and (is_cited or not cited):
         return Explanation(factorized, True)
-    moves = derive(left, right, setting, cited) or factorized
+    moves = _moves(left, right, setting, cited) or factorized
+    rests_on = [] if moves else _indispensable(left, right, setting)
     if not setting.potential:
-        return Explanation(moves, True)
+        return Explanation(moves, True, rests_on)
     used = assumptions_behind(moves, setting) or assumptions_used(left, right, setting)
-    if moves or setting.graph:
-        return Explanation(moves, True, assumptions=used)
-    rules = ["independence", *(["consistency"] if "consistency" in used else [])]
-    return Explanation(_unordered(left, right, rules), True, is_complete=False, assumptions=used)
+    return Explanation(moves, True, rests_on + ["consistency"] * ("consistency" in used), used)
 
 
-def _unordered(left: Expr, right: Expr, rules: Sequence[str]) -> list[Step]:
-    return [Step(right, rule, left, right) for rule in rules]
+def _moves(left: Expr, right: Expr, setting: Setting, cited: frozenset[str] = frozenset()) -> list[Step]:
+    if sum(map(len, _changed_terms(left, right))) > limits.NAMED_TERMS:
+        return []
+    moves = find_chain(left, right, setting, cited)
+    return [] if moves is None else moves or [Step(right, "algebra", left, right)]
 
 
-def _conditions_afresh(left: Expr, right: Expr) -> bool:
-    """Whether just one side takes the expectation of a conditional expectation."""
-    nested = [
-        any(inner.given for own in means_in(side) for inner in means_in(own.body)) for side in (left, right)
-    ]
-    are_means = all(isinstance(side, Expectation) for side in (left, right))
-    return are_means and nested[0] != nested[1]
+def _indispensable(left: Expr, right: Expr, setting: Setting) -> list[str]:
+    """The kinds of assumption without which the step is not proved."""
+    without = {
+        "independence": setting.assumptions and replace(setting, assumptions=()),
+        "assumed_equation": setting.relations and replace(setting, relations=()),
+    }
+    return [rule for rule, rest in without.items() if rest and not proves(left, right, rest)]
 
 
-def _laws_used(left: Expr, right: Expr) -> list[str]:
-    """For a step that the laws of probability prove, but not by a chain that the search can find."""
-    sides = (without_means(left), without_means(right))
-    if not any(map(terms_of, sides)):
-        return ["arithmetic"]
-    if not any(_changed_terms(*sides)):
-        return ["algebra"]
-    if by_linearity(left) != left or by_linearity(right) != right:
-        return ["linearity"]
-    summed = [Counter(symbol.variable for symbol in flatten(side).bound) for side in sides]
-    added = [sum(isinstance(node, Addition) for node in walk(side)) for side in sides]
-    if summed[0] == summed[1] and added[0] == added[1]:
-        return ["chain_rule"]
-    has_conditions = any(term.given for terms in _changed_terms(*sides) for term in terms)
-    return ["total_probability" if has_conditions else "marginalization"]
+def _proportion(link: Link, setting: Setting, cited: frozenset[str]) -> Explanation:
+    """An equation between the sides once constants are dropped, or once one side is normalized."""
+    left, right = (_varying_part(side, link.varying) for side in (link.left, link.right))
+    scaled = [unshadow(Quotient(side, summed(link.varying, side))) for side in (left, right)]
+    for start, goal in ((left, right), (left, scaled[1]), (scaled[0], right)):
+        if proves(start, goal, setting):
+            found = explain(start, goal, setting, cited)
+            if not found.moves:
+                return found._replace(rests_on=[*found.rests_on, "proportionality"])
+            before, after = (
+                [Step(new, "proportionality", old, new)] * (key(old) != key(new))
+                for old, new in ((link.left, start), (goal, link.right))
+            )
+            return found._replace(moves=[*before, *found.moves, *after])
+    return Explanation((), setting.bare is not setting)
+
+
+def _varying_part(side: Expr, varying: Sequence[Symbol]) -> Expr:
+    outside, sums = split(flatten(side))
+    top, bottom = (
+        [item for item in items if not symbols_in(item).isdisjoint(varying)]
+        for items in ((*outside.top, *map(merged, sums)), outside.bottom)
+    )
+    return fraction(top, bottom)
 
 
 def _changed_terms(left: Expr, right: Expr) -> tuple[list[Prob], list[Prob]]:
@@ -127,8 +125,10 @@ def _by_truncated_factorization(left: Expr, right: Expr, setting: Setting, is_ci
                 continue
             tables = laws.truncated_factorization(term, graph, variables, all_symbols(side))
             if proves(into(tables), other, setting.bare):
-                rest = connect(into(tables), other, setting.bare) or []
-                return [Step(into(tables), "truncated_factorization", term, tables), *rest]
+                rest = find_chain(into(tables), other, setting.bare)
+                if rest is not None:
+                    steps = [Step(into(tables), "truncated_factorization", term, tables), *rest]
+                    return steps if side is left else reverse(side, steps)
     return []
 
 
@@ -139,15 +139,27 @@ def only_exchange(left: Expr, right: Expr, setting: Setting) -> Step | None:
     return found and Step(right, found.rule, found.before, found.after, found.condition)
 
 
-def forbidden_exchanges(left: Expr, right: Expr, setting: Setting) -> list[Exchange]:
-    """The changes of one term that look like a rule of the do-calculus, but whose condition fails."""
+def forbidden_exchanges(left: Expr, right: Expr, setting: Setting, is_cited: bool) -> list[Exchange]:
+    """The changes of one term that look like a rule of the do-calculus, but whose condition fails.
+
+    Two terms can look so by accident. They count if the step would be true with them granted, or if a rule
+    is cited and the step just trades terms one for one.
+    """
     calculus = Calculus(setting)
-    old, new = (
-        terms[: limits.EXPLAINED_TERMS] for terms in _changed_terms(without_means(left), without_means(right))
-    )
+    left, right = without_means(left), without_means(right)
+    old, new = (terms[: limits.EXPLAINED_TERMS] for terms in _changed_terms(left, right))
     found = []
     for before in old:
         exchanges = [exchange for after in new if (exchange := calculus.exchange(before, after))]
         if not any(map(calculus.allows, exchanges)):
             found += exchanges[:1]
-    return found
+
+    def mend(granted: Sequence[Exchange]) -> bool:
+        sides = [left, right]
+        for exchange in granted:
+            sides = [replaced(side, exchange.before, exchange.after) for side in sides]
+        return proves(sides[0], sides[1], setting)
+
+    if not found or (is_cited and len(old) == len(new)):
+        return found
+    return [one for one in found[: limits.EQUATION_USES] if mend([one])] or found * mend(found)

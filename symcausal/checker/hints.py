@@ -34,11 +34,10 @@ from symcausal.expr.sources import unprovided
 from symcausal.identification.query import identify_from
 from symcausal.kernel.setting import Setting
 from symcausal.prover.prove import proves
-from symcausal.rules.apply import positions
 from symcausal.rules.blocks import block_key, flatten, key
 from symcausal.rules.probability import without
 from symcausal.rules.proofs import find_proof
-from symcausal.rules.steps import Step
+from symcausal.rules.steps import Step, positions
 
 
 class Repair(NamedTuple):

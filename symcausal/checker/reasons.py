@@ -1,13 +1,12 @@
 """Judging a cited reason. One that explains part of a true step is right."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Literal
 
 from symcausal.checker.claims import Link, Reason
 from symcausal.checker.explain import Explanation, forbidden_exchanges, only_exchange
-from symcausal.expr.binding import all_symbols, without_means
+from symcausal.expr.binding import without_means
 from symcausal.expr.names import fold
 from symcausal.expr.nodes import Independence, Prob, is_counterfactual, terms_of, variables_in, variables_of
 from symcausal.expr.printer import describe
@@ -17,88 +16,143 @@ from symcausal.kernel.setting import Setting
 from symcausal.prover.prove import proves, proves_independence
 from symcausal.rules import probability as laws
 from symcausal.rules.catalog import CALCULUS, PRODUCT_LAWS, SUM_LAWS, citation_spans, title
+from symcausal.rules.formulas import has_several_treatments, is_back_door, is_front_door
 from symcausal.rules.means import means_in
 from symcausal.rules.obstacles import Obstacle, confounding_edge, obstacle
 from symcausal.rules.steps import Step
 
 ReasonStatus = Literal["ok", "wrong", "absent", "unrecognised"]
 
+_BACK_DOOR, _FRONT_DOOR = "back-door adjustment", "front-door adjustment"
 _OBSERVATIONS = {"rule1", "independence"}
 _ACTIONS = {"rule2", "rule3", "truncated_factorization"}
 _SUBSCRIPTS = {"consistency", "exclusion"}
+_NUMBERED = {"rule1", "rule2", "rule3"}
+_COMPLEMENTS = {"complement", "inclusion_exclusion"}
+_LAWS = {*PRODUCT_LAWS, *SUM_LAWS, *_COMPLEMENTS, "algebra", "linearity", "substitution"}
+_ASSUMED = {"assumed_equation", "independence"}
 # For each thing cited, the moves of which one must be in the step.
 _SHOWN_BY = {
-    **dict.fromkeys(_OBSERVATIONS, _OBSERVATIONS),
     **dict.fromkeys(PRODUCT_LAWS, PRODUCT_LAWS | {"total_probability", "iterated_expectation"}),
-    **dict.fromkeys(SUM_LAWS, SUM_LAWS),
+    **dict.fromkeys(SUM_LAWS, SUM_LAWS | _COMPLEMENTS),
+    **dict.fromkeys(_COMPLEMENTS, _COMPLEMENTS | {"marginalization"}),
+    **dict.fromkeys(("parallel trends", "assumed_equation"), _ASSUMED),
+    "rule1": _OBSERVATIONS,
+    "independence": _OBSERVATIONS | _ASSUMED,
     "do-calculus": CALCULUS | _ACTIONS,
-    "back-door adjustment": {"rule2", "truncated_factorization"},
-    "front-door adjustment": {"rule2"},
-    "exchangeability": {"independence", "rule2"},
-    "exclusion": {"exclusion", "rule3"},
+    _BACK_DOOR: {"rule2"},
+    _FRONT_DOOR: {"rule2"},
+    "g-formula": {"truncated_factorization"},
+    "exchangeability": _ASSUMED | {"rule2"},
+    "exclusion": {"exclusion", "rule3", "assumed_equation"},
+    "monotonicity": {"assumed_equation"},
+    "substitution": {"substitution", "assumed_equation"},
+    "assumption": _ASSUMED | CALCULUS | _SUBSCRIPTS,
+    "normalization": {*SUM_LAWS, "bayes", "conditional", "complement", "proportionality", "algebra"},
+    "linearity": {"linearity", "algebra"},
 }
-_NUMBERED = {"rule1", "rule2", "rule3"}
-_FILLERS = {*"the and then rule law theorem formula criterion using applying apply twice again step".split()}
-_DENIAL = re.compile(r"\b(not|rather than|instead of)\s+(by\s+|the\s+)?$", re.IGNORECASE)
-# Every rule of the do-calculus rests on d-separation, and the chain rule conditions too.
-_VAGUE = re.compile(r"d-?\s?sep\w*|condition(ing)? on \S+", re.IGNORECASE)
-_CUT_IN_WORDS = re.compile(
-    r"remov|delet|cut|mutilat|manipulat|modified|interven|\bdo\s*\(|\bin G", re.IGNORECASE
-)
-
-# With subscripts in place of do, these results rest on other rules.
+# With subscripts in place of do, these rest on other rules.
 _OF_COUNTERFACTUALS = {
-    **dict.fromkeys(
-        ("back-door adjustment", "truncated_factorization", "rule2"), _ACTIONS | {"independence"}
-    ),
+    **dict.fromkeys(("g-formula", "truncated_factorization", "rule2"), _ACTIONS | {"independence"}),
     "rule3": {"rule3", "exclusion"},
-    "exclusion": {"rule3", "exclusion"},
 }
+# Ordinary words, and names that cover more than any one rule. They can be right, but never surely wrong.
+_VAGUE = {"assumption", "normalization", "variance", "logarithm", "proportionality", "monotonicity"}
+_FILLERS = {*"the and then rule law theorem formula criterion using applying apply twice again step".split()}
+_FALSE = "false-independence"
+_DENIALS = ("not", "rather than", "instead of")
+_CUTS = ("remov", "delet", "cut", "mutilat", "manipulat", "modified", "interven", "do(", "do (", " in g")
 
 
 def judge_reason(
     link: Link, reason: Reason, explanation: Explanation, setting: Setting, is_open: bool = False
 ) -> tuple[ReasonStatus, Obstacle | None]:
-    """The status of the reason for a step that was proved, and what is wrong with it."""
+    """The status of the reason for a step that was proved, and what is wrong with it.
+
+    In a document, which `is_open`, a remark may be loosely worded or rest on prose, so less is surely wrong.
+    """
     if not reason.cited and not reason.independencies:
         return "unrecognised", None
+    has_chain = bool(explanation.moves)
     # A step may have been made by the rule that is cited, though another accounts for it too.
-    if move := only_exchange(link.left, link.right, setting):
+    if link.relation == "=" and (move := only_exchange(link.left, link.right, setting)):
         explanation = explanation._replace(moves=[*explanation.moves, move])
     for claim in reason.independencies:
         if problem := false_independence(claim, reason, explanation.moves, setting):
-            return "wrong", problem
+            is_sure = not is_open or (problem.path and not (problem.advice or _interventions(link)))
+            return ("wrong", problem) if is_sure else ("unrecognised", None)
     cited = [name for name in reason.cited if name not in _denied(reason)]
     idle = [name for name in cited if not _plays_a_part(name, link, explanation, setting)]
-    firm = [title(name) for name in idle if name in _NUMBERED or not (is_open or _is_loose(reason, link))]
-    if reason.independencies and not _suffice(reason.independencies, link, explanation, setting):
-        firm += [describe(claim) for claim in reason.independencies if not _used(claim, explanation.moves)]
-    if not firm:
-        return "ok" if len(idle) < len(cited) or reason.independencies else "unrecognised", None
-    if not (explanation.moves and explanation.is_complete) and _might_apply(reason, link):
+    is_partly_right = len(idle) < len(cited)
+    if is_open:
+        wrong = [title(name) for name in idle if _is_another_rule(name, reason, link, explanation, setting)]
+    else:
+        is_sure = _is_exact(reason, link)
+        excused = _VAGUE | (_LAWS if is_partly_right and not explanation.needs_setting else set())
+        excused |= {_BACK_DOOR} if _BACK_DOOR in idle and _may_be_sequential(link, explanation) else set()
+        wrong = [title(name) for name in idle if name in _NUMBERED or (is_sure and name not in excused)]
+        if reason.independencies and not _suffice(reason.independencies, link, explanation, setting):
+            wrong += [describe(one) for one in reason.independencies if not _used(one, explanation.moves)]
+    if not wrong:
+        is_used = not is_open or explanation.needs_setting
+        return "ok" if is_partly_right or (reason.independencies and is_used) else "unrecognised", None
+    if not has_chain and _might_apply(reason, link):
         return "unrecognised", None
-    return "wrong", misuse(link, reason, setting) or Obstacle(f"{firm[0]} does not account for this step", [])
+    unaccounted = Obstacle(f"{wrong[0]} does not account for this step", [], code="wrong-reason")
+    return "wrong", misuse(link, reason, setting) or unaccounted
+
+
+def _is_another_rule(name: str, reason: Reason, link: Link, found: Explanation, setting: Setting) -> bool:
+    """Whether the step is plainly one rule of the do-calculus or one named formula, and another is cited."""
+    if name in _NUMBERED:
+        used = {move.rule for move in found.moves} - {"algebra", "substitution"}
+        return len(used) == 1 and used <= CALCULUS and bool(_interventions(link)) and len(reason.cited) == 1
+    if name not in (_BACK_DOOR, _FRONT_DOOR) or not _is_exact(reason, link) or len(reason.cited) > 1:
+        return False
+    if name == _BACK_DOOR:
+        return is_front_door(link.left, link.right)
+    return is_back_door(link.left, link.right, setting) and "total_probability" in found.rules
+
+
+def _may_be_sequential(link: Link, explanation: Explanation) -> bool:
+    """Several treatments can be adjusted for one after another, which also goes by the back door's name."""
+    exchanges = {"rule2", "independence", "truncated_factorization"}
+    return has_several_treatments(link.left, link.right) and not exchanges.isdisjoint(explanation.rules)
 
 
 def _denied(reason: Reason) -> set[str]:
     """What is named only to be ruled out, as in "rule 2 (not rule 3)"."""
-    return {name for start, _, name in citation_spans(reason.text) if _DENIAL.search(reason.text[:start])}
+
+    def denies(before: str) -> bool:
+        words = " ".join(["", *_words(before)]).removesuffix(" the").removesuffix(" by")
+        return words.endswith(tuple(f" {denial}" for denial in _DENIALS))
+
+    return {name for start, _, name in citation_spans(reason.text) if denies(reason.text[:start])}
 
 
-def _is_loose(reason: Reason, link: Link) -> bool:
-    """Whether the reason is prose, in which a rule's name may be an ordinary word that cites nothing."""
-    words = reason.text
-    for start, end, _ in citation_spans(words):
-        words = words[:start] + " " * (end - start) + words[end:]
+def _words(text: str) -> list[str]:
+    return "".join(letter if letter.isalpha() else " " for letter in text.lower()).split()
+
+
+def _is_exact(reason: Reason, link: Link) -> bool:
+    """Whether the reason is only citations. In a sentence, a rule's name may be an ordinary word."""
+    words = _words(reason.text)
+    # Every rule of the do-calculus rests on d-separation, and the chain rule conditions too.
+    if len(words) == 3 and words[0] in ("condition", "conditioning") and words[1] == "on":
+        return False
+    if len(words) <= 2 and "".join(words).startswith("dsep") and _interventions(link):
+        return False
+    rest = reason.text
+    for start, end, _ in citation_spans(rest):
+        rest = rest[:start] + " " * (end - start) + rest[end:]
     variables = set(map(fold, variables_in(link.left, link.right)))
-    others = {fold(word) for word in re.findall(r"[^\W\d_]{3,}", words)} - _FILLERS - variables
-    is_vague = _VAGUE.fullmatch(reason.text) and (_interventions(link) or "cond" in reason.text.lower())
-    return bool(is_vague or (others and not reason.independencies))
+    others = {fold(word) for word in _words(rest) if len(word) > 2} - _FILLERS - variables
+    return not others or bool(reason.independencies)
 
 
 def misuse(link: Link, reason: Reason | None, setting: Setting) -> Obstacle | None:
     """The failed condition of a cited rule, or with no reason of any rule that the step looks like."""
-    for exchange in forbidden_exchanges(link.left, link.right, setting):
+    for exchange in forbidden_exchanges(link.left, link.right, setting, reason is not None):
         looks_like = {exchange.rule} if exchange.condition else _SUBSCRIPTS
         if reason is None or any(looks_like & _SHOWN_BY.get(name, {name}) for name in reason.cited):
             return obstacle(exchange, setting)
@@ -126,38 +180,37 @@ def _might_apply(reason: Reason, link: Link) -> bool:
 
 
 def _plays_a_part(name: str, link: Link, explanation: Explanation, setting: Setting) -> bool:
-    used = {move.rule for move in explanation.moves}
-    if name == "truncated_factorization" and explanation.needs_setting and name not in used:
-        # With no confounding, all that an intervention does follows from it.
-        return bool(setting.graph and _interventions(link)) and not _confounding(link, setting)
-    if name == "front-door adjustment":
-        copies = (all_symbols(side) for side in (link.left, link.right))
-        if all(len({symbol.variable for symbol in own}) == len(own) for own in copies):
-            return False
-    if name == "bayes" and explanation.needs_setting:
-        used.discard("total_probability")
+    used = {*(move.rule for move in explanation.moves), *explanation.rests_on}
+    left, right, reason = link.left, link.right, link.reason
     if name == "substitution" and link.uses_definition:
         return True
-    if name == "positivity":  # it lets one divide, and otherwise only goes with another reason
-        reason = link.reason
-        return not explanation.needs_setting or bool(reason and (reason.cited[1:] or reason.independencies))
-    if not explanation.needs_setting and _only_rearranges(name, link, used):
+    if not explanation.needs_setting:
+        # Every law of probability comes down to the first three, and people use their names that loosely.
+        # Positivity lets one divide.
+        return (
+            name in ("chain_rule", "algebra", "substitution", "positivity")
+            or (name == "variance" and bool(means_in(left, right)))
+            or not used.isdisjoint(_SHOWN_BY.get(name, {name}))
+        )
+    is_alone = not (reason and (reason.cited[1:] or reason.independencies))
+    if name == "positivity":
+        return not is_alone
+    if name == _FRONT_DOOR:
+        return is_front_door(left, right)
+    if name in (_BACK_DOOR, "g-formula") and is_back_door(left, right, setting):
         return True
-    if is_counterfactual(link.left, link.right) and name in _OF_COUNTERFACTUALS:
-        return not used.isdisjoint(_OF_COUNTERFACTUALS[name])
-    # Every law of probability comes down to these, and people use their names that loosely.
-    if name in ("chain_rule", "algebra", "substitution") and not explanation.needs_setting:
-        return True
-    return not used.isdisjoint(_SHOWN_BY.get(name, {name}))
-
-
-def _only_rearranges(name: str, link: Link, used: set[str]) -> bool:
-    """Whether a step of pure probability on expectations is of the kind that people give this name."""
-    if name not in ("linearity", "iterated_expectation") or not means_in(link.left, link.right):
+    if name == _BACK_DOOR:
         return False
-    if name == "linearity":
-        return "iterated_expectation" not in used
-    return "linearity" not in used and len(means_in(link.left)) != len(means_in(link.right))
+    # With no confounding, all that an intervention does follows from the factorization.
+    factorizes = name in ("truncated_factorization", "g-formula") and setting.graph and _interventions(link)
+    if factorizes and not _confounding(link, setting):
+        return True
+    # A sum over a covariate that lets an intervention go is more than these two can claim.
+    if name == "bayes" or (name == "marginalization" and is_alone and "rule2" in used):
+        used.discard("total_probability")
+    if is_counterfactual(left, right) and name in _OF_COUNTERFACTUALS:
+        return not used.isdisjoint(_OF_COUNTERFACTUALS[name])
+    return not used.isdisjoint(_SHOWN_BY.get(name, {name}))
 
 
 def false_independence(
@@ -169,11 +222,15 @@ def false_independence(
         if proves_independence(claim, setting):
             return None
         source = "the graph" if graph else "the assumptions"
-        return Obstacle(f"{describe(claim)} is not a known consequence of {source}", [], None, claim)
+        return Obstacle(
+            f"{describe(claim)} is not a known consequence of {source}", [], None, claim, code=_FALSE
+        )
     if (graph and holds(graph, claim)) or (not is_cut and proves(*claim.equation(), setting)):
         return None
     if graph is None:
-        return Obstacle(f"{describe(claim)} is not among the assumptions or their known consequences", [])
+        return Obstacle(
+            f"{describe(claim)} is not among the assumptions or their known consequences", [], code=_FALSE
+        )
     advice = None
     for move in moves:
         if not is_cut and move.condition and _used(claim, [move]):
@@ -181,12 +238,17 @@ def false_independence(
             if holds(graph, cut):
                 # Rule 1 is an independence in the world of the intervention, and is often cited as just that.
                 is_cited = any(move.rule in _SHOWN_BY.get(name, {name}) for name in reason.cited)
-                if move.rule == "rule1" or is_cited or _CUT_IN_WORDS.search(reason.text):
+                if move.rule == "rule1" or is_cited or any(word in reason.text.lower() for word in _CUTS):
                     return None
                 advice = f"cite {title(move.rule)}, which needs only {describe(move.condition)}"
     path = open_path(graph, claim)
     return Obstacle(
-        f"{describe(claim)} does not hold in the graph", [f"open path: {path}"], advice, claim, path
+        f"{describe(claim)} does not hold in the graph",
+        [f"open path: {path}"],
+        advice,
+        claim,
+        path,
+        code=_FALSE,
     )
 
 

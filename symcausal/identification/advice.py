@@ -5,7 +5,7 @@ from contextlib import suppress
 from functools import partial
 
 from symcausal.base import limits
-from symcausal.base.errors import LimitReached
+from symcausal.base.errors import DividesByZero, LimitReached
 from symcausal.base.fewest import fewest
 from symcausal.expr.nodes import Expr, Prob, generic_event, terms_of, variables_in, variables_of
 from symcausal.graph.observed import observed_joint
@@ -21,7 +21,7 @@ def further_source(query: Expr, setting: Setting, sources: Sequence[Prob] | None
     given = [observed_joint(graph)] if sources is None and graph else list(sources or ())
     try:
         terms = terms_of(Deriver(query, setting, given).targets[0])
-    except (Blocked, LimitReached):
+    except (Blocked, LimitReached, DividesByZero):
         return None
     own = variables_in(*terms)
     names = (

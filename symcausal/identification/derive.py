@@ -5,7 +5,7 @@ from contextlib import suppress
 from functools import cached_property
 from typing import TypeVar
 
-from symcausal.base.errors import InputError, LimitReached
+from symcausal.base.errors import DividesByZero, InputError, LimitReached
 from symcausal.expr.binding import all_symbols, without_means
 from symcausal.expr.nodes import (
     ONE,
@@ -100,7 +100,7 @@ class Deriver:
             return in_effects(query, self.observed, self.setting)
         except SeveralWorlds as clash:
             # Terms in several worlds may cancel once they are written at the same values.
-            with suppress(SeveralWorlds, LimitReached):
+            with suppress(SeveralWorlds, LimitReached, DividesByZero):
                 if (aligned := self._each_term(query, self._by_complements)) != query:
                     return in_effects(aligned, self.observed, self.setting)
             raise Blocked(f"{clash}, which no experiment shows", True) from None

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from symcausal.base import limits
-from symcausal.base.errors import InputError, LimitReached
+from symcausal.base.errors import DividesByZero, InputError, LimitReached
 from symcausal.expr.binding import without_means
 from symcausal.expr.nodes import (
     Expectation,
@@ -51,5 +51,5 @@ def _forms(expr: Expr, setting: Setting) -> Iterator[Expr]:
         if causal or not is_causal(form):
             yield form
         if setting.graph and is_causal(form) and len(terms_of(form)) <= limits.SIMPLIFIED_EFFECTS:
-            with suppress(Blocked, LimitReached, InputError):
+            with suppress(Blocked, LimitReached, DividesByZero, InputError):
                 yield next(Deriver(form, setting, None).short(0)).formula

@@ -21,7 +21,6 @@ from symcausal.expr.nodes import (
     indicator,
     map_children,
     product,
-    summed,
     variables_of,
 )
 from symcausal.expr.sources import provides, unprovided
@@ -69,9 +68,7 @@ def in_slices(formula: Expr, sources: Sequence[Prob], domains: Domains) -> Expr:
         if not unprovided(expr, sources):
             return expr
         if isinstance(expr, Sum) and (found := first_sliced(expr.symbols)):
-            symbol, values = found
-            rest = summed((other for other in expr.symbols if other != symbol), expr.body)
-            return written(written_out(symbol, rest, values))
+            return written(written_out(expr, *found))
         if not isinstance(expr, Prob):
             return map_children(expr, written)
         if found := first_sliced(free_symbols(expr)):

@@ -6,6 +6,7 @@ from itertools import islice, product
 from random import Random
 
 from symcausal.base import limits
+from symcausal.base.errors import DividesByZero
 from symcausal.expr.nodes import Constant, Expr, Prob, is_causal, is_counterfactual, variables_in
 from symcausal.formats.models.network import Conditional
 from symcausal.graph.mixed import MixedGraph
@@ -91,6 +92,8 @@ def _sparse_graphs(
             deriver.raw(budget)
         except Blocked:
             return True
+        except DividesByZero:  # the query has no value in a graph this sparse
+            return False
         finally:
             question.budget.spend(_CELLS_PER_WORK * (deriver.work + len(graph.names)))
         return False

@@ -1,7 +1,7 @@
 """Applying a named rule to a chosen part of an expression."""
 
 from collections import Counter
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Hashable
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -15,9 +15,7 @@ from symcausal.expr.nodes import (
     Independence,
     Prob,
     Symbol,
-    children,
     generic_event,
-    map_children,
     terms_of,
     variables_in,
     variables_of,
@@ -30,11 +28,12 @@ from symcausal.rules import probability as laws
 from symcausal.rules.blocks import arrange, flatten, key, merged
 from symcausal.rules.calculus import Calculus
 from symcausal.rules.catalog import CALCULUS, title
+from symcausal.rules.chains import find_chain
 from symcausal.rules.moves import Mover
 from symcausal.rules.obstacles import confounding_edge, obstacle
 from symcausal.rules.probability import without
-from symcausal.rules.search import connect
-from symcausal.rules.steps import Step
+from symcausal.rules.replay import located
+from symcausal.rules.steps import Position, Step, positions
 
 
 class RuleError(InputError):
@@ -53,26 +52,10 @@ class Request(NamedTuple):
     occurrence: int | None = None  # counted from 1
 
 
-Position = tuple[Expr, Callable[[Expr], Expr]]
-
-
-def positions(expr: Expr) -> Iterator[Position]:
-    """Each node, inner ones first, with a function that puts another node in its place."""
-    for index, child in enumerate(children(expr)):
-        for node, put in positions(child):
-
-            def into(new: Expr, index: int = index, put: Callable[[Expr], Expr] = put) -> Expr:
-                places = iter(range(len(children(expr))))
-                return map_children(expr, lambda old: put(new) if next(places) == index else old)
-
-            yield node, into
-    yield expr, lambda new: new
-
-
 def apply_rule(expr: Expr, request: Request, setting: Setting) -> Step:
     rule, part = request.rule, request.part or expr
     shrinks = request.backward or not isinstance(part, Prob)
-    if rule in _LAWS and shrinks and request.target is None:
+    if rule in laws.LAWS and shrinks and request.target is None:
         step = _contract(expr, request, setting)
     else:
         node, into = _locate(expr, part, request.occurrence)
@@ -80,7 +63,7 @@ def apply_rule(expr: Expr, request: Request, setting: Setting) -> Step:
         step = Step(into(new), rule, node, new, condition)
     if not proves(expr, step.expr, setting):
         raise RuleError(f"{plain(step.old)} = {plain(step.new)} can't be proved here")
-    return step
+    return located(expr, step)
 
 
 def rewrites(expr: Expr, part: Expr | None, setting: Setting) -> list[Step]:
@@ -88,10 +71,10 @@ def rewrites(expr: Expr, part: Expr | None, setting: Setting) -> list[Step]:
     if part is not None:
         _locate(expr, part, 1)
     names = setting.graph.names if setting.graph else variables_in(expr)
-    requests = [Request(law, part, backward=True) for law in _LAWS]
+    requests = [Request(law, part, backward=True) for law in laws.LAWS]
     for term in dict.fromkeys(terms_of(part or expr)):
         for name in names:
-            for rule in ("rule2", "rule3", "rule1" if term.do else "independence", *_LAWS):
+            for rule in ("rule2", "rule3", "rule1" if term.do else "independence", *laws.LAWS):
                 requests.append(Request(rule, term, (generic_event(name),), occurrence=1))
         requests.append(Request("truncated_factorization", term, occurrence=1))
     found: dict[Hashable, Step] = {}
@@ -119,23 +102,17 @@ def _rewrite(expr: Expr, node: Expr, request: Request, setting: Setting) -> tupl
     if rule == "truncated_factorization":
         return _factorize(expr, node, request, setting), None
     if target is not None:
-        steps = connect(node, target, setting.bare)
-        if steps is None or not {rule} <= {step.rule for step in steps} <= {rule, "algebra"}:
+        steps = find_chain(node, target, setting if rule == "assumed_equation" else setting.bare)
+        if steps is None or not {rule} <= {step.rule for step in steps} <= {rule, "algebra", "substitution"}:
             raise RuleError(f"{title(rule)} doesn't turn {plain(node)} into {plain(target)}")
         return target, None
     if rule == "algebra":
         block = flatten(node)
         inner = [symbol for symbol in block.bound if symbol.variable in variables_of(request.events)]
         return merged(block) if request.backward else arrange(block, inner or None), None
-    if rule not in _LAWS or not isinstance(node, Prob):
+    if rule not in laws.LAWS or not isinstance(node, Prob):
         raise RuleError(f"{title(rule)} can't be applied to {plain(node)}")
-    return _LAWS[rule](node, _chosen_events(expr, node, request)), None
-
-
-_LAWS: dict[str, Callable[[Prob, Events], Expr]] = {
-    law.__name__: law
-    for law in (laws.bayes, laws.chain_rule, laws.conditional, laws.marginalization, laws.total_probability)
-}
+    return laws.LAWS[rule](node, _chosen_events(expr, node, request)), None
 
 
 def _chosen_events(expr: Expr, term: Prob, request: Request) -> Events:

@@ -9,6 +9,7 @@ from symcausal.expr.binding import all_symbols, free_symbols, fresh_symbol, subs
 from symcausal.expr.nodes import (
     ONE,
     Addition,
+    Call,
     Expectation,
     Expr,
     Negation,
@@ -19,6 +20,7 @@ from symcausal.expr.nodes import (
     Symbol,
     Value,
     children,
+    map_children,
     product,
     summed,
 )
@@ -72,8 +74,15 @@ def key(item: Expr) -> Hashable:
             return type(item).__name__, frozenset(Counter(map(key, children(item))).items())
         case Quotient() | Negation():
             return type(item).__name__, *map(key, children(item))
+        case Call(name, arguments):
+            return name, *map(key, arguments)
         case _:
             return item
+
+
+def replaced(expr: Expr, old: Expr, new: Expr) -> Expr:
+    """The expression with `new` wherever it has `old`, in whatever order."""
+    return new if key(expr) == key(old) else map_children(expr, lambda child: replaced(child, old, new))
 
 
 def block_key(block: Block) -> Hashable:

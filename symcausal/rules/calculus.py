@@ -5,7 +5,7 @@ from contextlib import suppress
 from itertools import combinations
 from typing import NamedTuple
 
-from symcausal.base.errors import LimitReached
+from symcausal.base.errors import DividesByZero, LimitReached
 from symcausal.expr.nodes import Events, Independence, Prob, is_counterfactual, variables_of
 from symcausal.graph.separation import exchangeable, holds
 from symcausal.kernel.forms import Form
@@ -95,7 +95,7 @@ class Calculus:
         for term in (first, second):
             if term not in self._forms:
                 self._forms[term] = []
-                with suppress(LimitReached):
+                with suppress(LimitReached, DividesByZero):
                     self._forms[term] += term_forms(term, self.setting)
         return any(form in self._forms[second] for form in self._forms[first])
 
@@ -109,7 +109,7 @@ class Calculus:
         return exchange if exchange and self.allows(exchange) else None
 
     def core(self, term: Prob) -> Prob:
-        """The form that equal terms share: all it can be is an action, and no action is idle."""
+        """The form that equal terms share: rule 2 makes every action that it can, and rule 3 drops any."""
         return self._way_to_core(term)[-1]
 
     def reduced(self, term: Prob) -> Prob:

@@ -58,7 +58,7 @@ RULES = {
             "truncated factorization",
             "P(y,z|do(x)) = P(y|x,z) P(z)",
             "each variable that is not set gets its table, given its parents; none has a bidirected edge",
-            r"truncated[ _](factori[sz]ation|product)|g-?\s?(formula|computation)|manipulation theorem"
+            r"truncated[ _](factori[sz]ation|product)|manipulation theorem"
             r"|modularity|(markov|bayes(ian)? net(work)?|graph|dag) factori[sz]ation",
         ),
         Rule("bayes", "Bayes' rule", "P(a|b,c) = (P(b|a,c) P(a|c)) / P(b|c)", "", r"baye'?s(?!\w| net)"),
@@ -82,8 +82,7 @@ RULES = {
             "marginalization",
             "P(a|c) = sum_<b> P(a,b|c)",
             "",
-            r"marginal\w*|sum(ming|med|s)? (out|over|rule|to (1|one))|sum(ming)? \w+ out|integrat\w* out"
-            r"|normali[sz]ation",
+            r"marginal\w*|sum(ming|med|s)? (out|over|rule|to (1|one))|sum(ming)? \w+ out|integrat\w* out",
         ),
         Rule(
             "total_probability",
@@ -91,6 +90,20 @@ RULES = {
             "P(a|c) = sum_<b> P(a|b,c) P(b|c)",
             "",
             r"total[ _]prob\w*|lo?tp|condition(ing)? on|conditioning|case analysis",
+        ),
+        Rule(
+            "complement",
+            "complement",
+            "P(A=0|c) = 1 - P(A=1|c)",
+            "the values are declared, and all the others are subtracted",
+            r"complement\w*( rule| events?)?",
+        ),
+        Rule(
+            "inclusion_exclusion",
+            "inclusion-exclusion",
+            "P(A=0,B=0) = 1 - P(A=1) - P(B=1) + P(A=1,B=1)",
+            "the values are declared",
+            r"inclusion\W*(and\W)?exclusion|addition (rule|law)",
         ),
         Rule(
             "algebra",
@@ -113,14 +126,15 @@ RULES = {
             "exclusion",
             "",
             "Y_{x,z} is Y_{x} where every directed path from Z to Y passes through X",
-            r"exclusion( restrictions?)?",
+            r"(?<!inclusion\W)(?<!inclusion\W\W)(?<!inclusion and )exclusion( restrictions?)?",
         ),
         Rule(
             "linearity",
             "linearity",
             "E[2 * A - B|c] = 2 * E[A|c] - E[B|c]",
             "",
-            r"linear(ity)?( of (the )?(conditional )?expect\w*)?|(tak|pull)\w* out what is known",
+            r"(bi)?linear(ity)?(?! (equation|model))( of (the )?(conditional )?expect\w*)?"
+            r"|(tak|pull)\w* out what is known",
         ),
         Rule(
             "iterated_expectation",
@@ -131,10 +145,32 @@ RULES = {
             r"|tower( property| rule| law)?|lie|loie|adam'?s law|smoothing",
         ),
         Rule(
+            "logarithm",
+            "laws of logarithms",
+            "",
+            "they include the laws of exponentials",
+            r"log(arithm)?s|logarithm\w*|log (rule|law|propert|identit|of a)\w*|exponentials",
+        ),
+        Rule(
+            "proportionality",
+            "dropping a constant",
+            "",
+            "in a proportion, a factor that doesn't mention the varying values",
+            r"proportional\w*|(drop|ignor|omit|absorb|up to)\w* (\w+ ){0,2}(constant|denominator)s?",
+        ),
+        Rule(
+            "assumed_equation",
+            "an assumed equation",
+            "",
+            "one side of an equation after assume: stands for the other",
+            r"assumed[ _]equation|(structural|regression|outcome|linear) (equation|model)s?",
+        ),
+        Rule(
             "substitution",
             "substitution",
             "",
-            "a name stands for the expression that let gave it, and an expectation for its sum",
+            "a name stands for the expression that let gave it, "
+            "an expectation for its sum, and a sum for its summands at the declared values",
             r"substitut\w*|plug\w* in|lotus"
             r"|def(inition|n?\.?)(?! of (a |the )?cond\w*\b(?! expect))",
         ),
@@ -151,6 +187,12 @@ THEOREMS = {
     "front-door adjustment": r"front[\s-]?door",
     "exchangeability": r"exchangeab\w*|ignorab\w*|unconfounded\w*|no (\w+ )?confound\w*|randomi[sz]\w*"
     r"|random assignment|selection on observables|cia|cross[\s-]?world",
+    "g-formula": r"g-?\s?(formula|computation)",
+    "parallel trends": r"(parallel|common|equal)[\s-]trends?|no anticipation",
+    "monotonicity": r"monoton\w*|no defiers",
+    "assumption": r"assumptions?|hypothesis",
+    "normalization": r"(re)?normali[sz]\w*",
+    "variance": r"(co)?variances?|eve'?s law",
     "positivity": r"positivity|overlap|common support",
     "do-calculus": r"do[\s-]?calculus",
 }

@@ -21,7 +21,6 @@ from symcausal.expr.nodes import (
     Symbol,
     Value,
     is_counterfactual,
-    map_children,
     terms_of,
     variables_in,
     variables_of,
@@ -30,38 +29,42 @@ from symcausal.expr.nodes import (
 from symcausal.expr.worlds import parts
 from symcausal.kernel.setting import Setting
 from symcausal.rules import probability as laws
-from symcausal.rules.blocks import block_key, flatten, key
+from symcausal.rules.blocks import block_key, flatten, key, replaced
 from symcausal.rules.calculus import Calculus
 from symcausal.rules.factors import in_factors
 from symcausal.rules.means import by_linearity, means_in, with_means
 from symcausal.rules.search import connect
-from symcausal.rules.steps import Step, lift, reverse
+from symcausal.rules.steps import Step, end, lift, reverse
 from symcausal.rules.worlds import excluded, subscripted, treatments_of, unnested
 
 
 def derive(
-    left: Expr, right: Expr, setting: Setting, preferred: frozenset[str] = frozenset()
+    left: Expr,
+    right: Expr,
+    setting: Setting,
+    preferred: frozenset[str] = frozenset(),
+    work: int = limits.SEARCH_WORK,
 ) -> list[Step] | None:
     """Like `search.connect`, and the same where there is no expectation and no counterfactual."""
     means = means_in(left), means_in(right)
     if not any(means):
-        return _between_sums(left, right, setting, preferred)
+        return _between_sums(left, right, setting, preferred, work)
     linear = by_linearity(left, means[1]), by_linearity(right, means[0])
     start, goal = map(without_means, linear)
-    middle = _between_sums(start, goal, setting, preferred)
+    middle = _between_sums(start, goal, setting, preferred, work)
     if middle is None:
         return None
     averaged = {
         q.value.variable for q in walk(start) if isinstance(q, Quantity) and isinstance(q.value, Symbol)
     }
-    lines = [(linear[0], "linearity"), (with_means(start), "substitution")]
-    proposed = [Step(expr, rule, left, expr) for expr, rule in lines]
+    proposed = [Step(linear[0], "linearity", left, linear[0])]
+    proposed += [Step(with_means(start), "substitution", linear[0], with_means(start))]
     proposed += [_on_means(step, averaged) for step in middle]
     proposed += [Step(linear[1], "substitution", with_means(goal), linear[1])]
     proposed += [Step(right, "linearity", linear[1], right)]
     steps: list[Step] = []
     for step in proposed:
-        if _line(step.expr) != _line(_end(left, steps)):
+        if _line(step.expr) != _line(end(left, steps)):
             steps.append(step)
     if not steps:
         return [] if left == right else [Step(right, "algebra", left, right)]
@@ -80,31 +83,28 @@ def _on_means(step: Step, averaged: set[str]) -> Step:
     return step._replace(expr=with_means(step.expr), rule=rule)
 
 
-def _between_sums(left: Expr, right: Expr, setting: Setting, preferred: frozenset[str]) -> list[Step] | None:
+def _between_sums(
+    left: Expr, right: Expr, setting: Setting, preferred: frozenset[str], work: int
+) -> list[Step] | None:
     if not (setting.potential or is_counterfactual(left, right)):
-        return connect(left, right, setting, preferred)
+        return connect(left, right, setting, preferred, work)
     if (direct := connect(left, right, setting, preferred, limits.QUICK_SEARCH_WORK)) is not None:
         return direct
     forward, backward = _unnestings(left, right), _unnestings(right, left)
     if forward or backward:
-        middle = _between_sums(_end(left, forward), _end(right, backward), setting, preferred)
+        middle = _between_sums(end(left, forward), end(right, backward), setting, preferred, work)
         return None if middle is None else [*forward, *middle, *reverse(right, backward)]
     has_do = any(term.do for term in terms_of(left) + terms_of(right))
     for keeps_do in dict.fromkeys((has_do, True)):
         forward, backward = (
             without_worlds(side, setting, other, keeps_do) for side, other in ((left, right), (right, left))
         )
-        start, goal = _end(left, forward), _end(right, backward)
+        start, goal = end(left, forward), end(right, backward)
         is_done = not is_counterfactual(start, goal)
-        if is_done or keeps_do:
-            work = limits.SEARCH_WORK if is_done else limits.SEARCH_WORK // 8
-            if (middle := connect(start, goal, setting, preferred, work)) is not None:
-                return [*forward, *middle, *reverse(right, backward)]
+        share = work if is_done else work // 8
+        if (is_done or keeps_do) and (middle := connect(start, goal, setting, preferred, share)) is not None:
+            return [*forward, *middle, *reverse(right, backward)]
     return None
-
-
-def _end(start: Expr, steps: Sequence[Step]) -> Expr:
-    return steps[-1].expr if steps else start
 
 
 def _unnestings(expr: Expr, goal: Expr) -> list[Step]:
@@ -142,10 +142,7 @@ def without_worlds(
 
 
 def _in_place_of(term: Prob, whole: Expr) -> Callable[[Expr], Expr]:
-    def put(node: Expr, part: Expr) -> Expr:
-        return part if node == term else map_children(node, lambda child: put(child, part))
-
-    return partial(put, whole)
+    return partial(replaced, whole, term)
 
 
 class _Planner:

@@ -1,9 +1,10 @@
-"""Expectations in a chain of steps: linearity, and the way to sums and back."""
+"""Expectations in a chain of steps: linearity, iterated expectation, and the way to sums and back."""
 
 from collections.abc import Container
 
-from symcausal.expr.binding import outcomes_in
+from symcausal.expr.binding import outcomes_in, with_outcomes
 from symcausal.expr.nodes import (
+    ONE,
     Addition,
     Expectation,
     Expr,
@@ -16,11 +17,14 @@ from symcausal.expr.nodes import (
     Sum,
     Symbol,
     addition,
+    children,
     map_children,
     product,
     walk,
 )
-from symcausal.rules.blocks import arrange, flatten, symbols_in
+from symcausal.rules.blocks import arrange, flatten, fraction, merged, symbols_in
+from symcausal.rules.probability import without
+from symcausal.rules.summands import signed, summands_of
 
 
 def means_in(*expressions: Expr) -> list[Expectation]:
@@ -75,3 +79,48 @@ def _mean_of(symbol: Symbol, term: Expr) -> Expectation | None:
         return None
     mean = Expectation(Quantity(Outcome(symbol.variable, term.outcomes[0].world)), term.given, term.do)
     return None if symbol in symbols_in(mean) else mean
+
+
+def iterated(node: Expr) -> Expr | None:
+    """`E[X E[Y|X,c]|c]` as `E[X Y|c]`."""
+    if not isinstance(node, Expectation):
+        return None
+    block = flatten(node.body)
+    for place, inner in enumerate(block.top):
+        if isinstance(inner, Expectation) and not block.bound and set(inner.do) == set(node.do):
+            added = without(inner.given, node.given)
+            rest = block.replaced({place: None})
+            if (
+                added
+                and set(node.given) <= set(inner.given)
+                and all(event.value == Outcome(event.variable, event.world) for event in added)
+                and set(outcomes_in(merged(rest))) <= {event.value for event in added}
+            ):
+                return Expectation(merged(block.replaced({place: inner.body})), node.given, node.do)
+    return None
+
+
+def multiplied_out(node: Expr) -> Expr | None:
+    """A mean spread over all the summands of its body, with what its conditions fix taken outside."""
+    if not isinstance(node, Expectation):
+        return None
+    known = {Outcome(name, world): value for name, value, world in node.given}
+
+    def is_known(item: Expr) -> bool:
+        return known.keys() >= set(outcomes_in(item))
+
+    def mean(summand: Expr) -> Expr:
+        block = flatten(summand)
+        if block.bound:
+            return Expectation(summand, node.given, node.do)
+        fixed = fraction(*([item for item in side if is_known(item)] for side in block[1:]))
+        varying = fraction(*([item for item in side if not is_known(item)] for side in block[1:]))
+        factors = [with_outcomes(fixed, known.__getitem__)] * (fixed != ONE)
+        return product([*factors, *[Expectation(varying, node.given, node.do)] * (varying != ONE)])
+
+    spread = signed([(negative, mean(summand)) for negative, summand in summands_of(node.body)])
+    return None if isinstance(spread, Expectation) else spread
+
+
+def depth_of_means(expr: Expr) -> int:
+    return isinstance(expr, Expectation) + max(map(depth_of_means, children(expr)), default=0)

@@ -3,7 +3,7 @@
 A law is used backwards by proposing a term and comparing its expansion with what is written.
 """
 
-from collections.abc import Container
+from collections.abc import Callable, Container
 
 from symcausal.expr.binding import fresh_symbol
 from symcausal.expr.nodes import (
@@ -59,6 +59,11 @@ def marginalization(term: Prob, added: Events) -> Sum:
 def total_probability(term: Prob, added: Events) -> Sum:
     """The values of `added` are symbols that are new to the term."""
     return Sum(symbols_of(added), chain_rule(Prob(term.outcomes + added, term.given, term.do), added))
+
+
+LAWS: dict[str, Callable[[Prob, Events], Expr]] = {
+    law.__name__: law for law in (bayes, chain_rule, conditional, marginalization, total_probability)
+}
 
 
 def factorized_variables(term: Prob, graph: MixedGraph) -> int:

@@ -6,20 +6,35 @@ unfolded to a common form. The search only proposes: whether the expressions are
 
 import heapq
 from collections.abc import Hashable, Iterator
+from functools import partial
 from itertools import chain, count
 from typing import NamedTuple
 
 from symcausal.base import limits
 from symcausal.base.errors import Budget, LimitReached
 from symcausal.expr.binding import free_symbols, without_means
-from symcausal.expr.nodes import ONE, Addition, Expr, Negation, Number, Prob, Quotient, Sum, Symbol, terms_of
+from symcausal.expr.nodes import (
+    ONE,
+    Addition,
+    Call,
+    Expr,
+    Negation,
+    Number,
+    Prob,
+    Quantity,
+    Quotient,
+    Sum,
+    Symbol,
+    terms_of,
+)
 from symcausal.kernel.setting import Setting
 from symcausal.prover.prove import proves
+from symcausal.rules.algebra import by_algebra, shares_terms
 from symcausal.rules.blocks import Block, arrange, block_key, flatten, key, merged, split, symbols_in
 from symcausal.rules.calculus import Calculus
 from symcausal.rules.moves import Edit, Move, Mover
 from symcausal.rules.pairing import alignments, unmatched
-from symcausal.rules.steps import Step, lift, reverse
+from symcausal.rules.steps import Step, end, lift, reverse, with_child
 from symcausal.rules.summands import net, signed, summands_of
 from symcausal.rules.unfolding import tidying_moves, unfolding_moves
 
@@ -51,7 +66,9 @@ def _without_loops(start: Expr, steps: list[Step]) -> list[Step]:
     lines = [block_key(flatten(start))]
     for step in steps:
         line = block_key(flatten(step.expr))
-        if line in lines:
+        if kept and kept[-1].rule == step.rule == "algebra" and line not in lines:
+            kept[-1], lines[-1] = Step(step.expr, "algebra", end(start, kept[:-1]), step.expr), line
+        elif line in lines:
             del kept[lines.index(line) :], lines[lines.index(line) + 1 :]
         else:
             kept.append(step)
@@ -86,9 +103,17 @@ class Search:
         if key(left) == key(right):
             return []
         if {type(left), type(right)} == {Prob, Number}:  # a term that contradicts itself, or can't fail
-            return [Step(right, "consistency", left, right)] if proves(left, right, self.setting) else None
+            is_repeated = not any(term.is_simple for term in terms_of(left) + terms_of(right))
+            holds = is_repeated and proves(left, right, self.setting)
+            return [Step(right, "consistency", left, right)] if holds else None
+        if isinstance(left, Call) and isinstance(right, Call) and left.name == right.name:
+            return self._by_arguments(left, right)
         free = free_symbols(left, right)
         blocks = (flatten(left, free), flatten(right, free))
+        items = [item for block in blocks for item in block.items]
+        has_numbers = any(isinstance(item, Addition | Negation | Number | Quantity) for item in items)
+        if has_numbers and shares_terms(left, right) and by_algebra(left, right):
+            return [Step(right, "algebra", left, right)]
         if any(isinstance(item, Addition | Negation) for block in blocks for item in block.top):
             is_product = all(len(block.items) > 1 or block.bound for block in blocks)
             steps = self._paired(*blocks) if is_product else None
@@ -100,6 +125,15 @@ class Search:
             return None
         forward, backward = ([edit.step() for edit in own] for own in state.edits)
         return [*forward, *bridge, *reverse(right, backward)]
+
+    def _by_arguments(self, left: Call, right: Call) -> list[Step] | None:
+        steps: list[Step] = []
+        for index, pair in enumerate(zip(left.arguments, right.arguments, strict=False)):
+            inner = self.between(*pair)
+            if inner is None:
+                return None
+            steps += lift(inner, partial(with_child, end(left, steps), index))
+        return steps if len(left.arguments) == len(right.arguments) else None
 
     def moves(self, block: Block, focus: list[int] | None = None) -> Iterator[Move]:
         return chain(self._sum_cancellations(block), self.mover.moves(block, focus))
@@ -173,7 +207,7 @@ class Search:
                 free = free_symbols(item, merged(part))
                 steps = self._paired(flatten(item, free), flatten(merged(part), free))
                 if steps is not None:
-                    edits = [Edit(block.replaced({position: step.expr}), *step[1:]) for step in steps]
+                    edits = [Edit(block.replaced({position: step.expr}), *step[1:5]) for step in steps]
                     gone = [
                         place
                         for place, own in enumerate(others.items)
@@ -206,8 +240,10 @@ class Search:
             steps: list[Step] | None
             if isinstance(item, Prob) and isinstance(goal, Prob):
                 steps = [edit.step() for edit in self.mover.fitted(Block((), (item,)), [(0, goal)]) or ()]
-            else:  # two items that are their whole blocks have nothing smaller to recurse on
-                steps = None if (merged(left), merged(right)) == (item, goal) else self.between(item, goal)
+            elif (merged(left), merged(right)) == (item, goal):  # nothing smaller to recurse on
+                steps = None
+            else:
+                steps = self.between(item, goal)
             if steps is None:
                 return None
             for step in steps:
@@ -219,7 +255,9 @@ class Search:
         if isinstance(first, Prob) and isinstance(second, Prob):
             self.budget.spend(1)
             return self.mover.calculus.route(first, second) is not None
-        self.budget.spend(10)
+        if key(first) == key(second):
+            return True
+        self.budget.spend(10 * len(terms_of(first) + terms_of(second)))
         return proves(first, second, self.setting)
 
     def _term_by_term(self, left: Expr, right: Expr) -> list[Step] | None:
@@ -230,7 +268,9 @@ class Search:
             steps.append(Step(expanded, "algebra", left, expanded))
         unpaired = []
         for position, (negative, summand) in enumerate(summands):
-            goal = next((own for own in goals if own[0] == negative and self._equal(summand, own[1])), None)
+            alike = [(sign, other) for sign, other in goals if sign == negative]
+            alike.sort(key=lambda candidate: key(candidate[1]) != key(summand))
+            goal = next((candidate for candidate in alike if self._equal(summand, candidate[1])), None)
             if goal is None:
                 unpaired.append(summands[position])
                 continue
@@ -244,9 +284,9 @@ class Search:
 
             steps += lift(inner, into)
             summands[position] = goal
-        if net(unpaired) != net(goals):
+        if net(unpaired) != net(goals) and not by_algebra(signed(unpaired), signed(goals)):
             return None
-        if key(expanded := signed(summands)) != key(right) and (not steps or steps[-1].rule != "algebra"):
+        if key(expanded := signed(summands)) != key(right):
             steps.append(Step(right, "algebra", expanded, right))
         return steps
 

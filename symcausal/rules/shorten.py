@@ -8,6 +8,7 @@ from symcausal.base.errors import LimitReached
 from symcausal.expr.binding import all_symbols, free_symbols, fresh_symbol, substitute
 from symcausal.expr.nodes import (
     Addition,
+    Call,
     Event,
     Expectation,
     Expr,
@@ -63,7 +64,7 @@ class Shortener:
                 reduced = self.calculus.reduced(item)
                 if reduced != item and self.allowed(reduced):
                     changes[position] = reduced
-            elif isinstance(item, Addition | Negation):
+            elif isinstance(item, Addition | Negation | Call):
                 changes[position] = map_children(item, self)
         return block.replaced(changes) if changes else block
 

@@ -1,19 +1,28 @@
-"""The record of one rewrite."""
+"""The record of one rewrite, and the places in an expression where one can act."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
-from symcausal.expr.nodes import Expr, Independence
+from symcausal.expr.nodes import Expr, Independence, children, map_children
 
 
 class Step(NamedTuple):
-    """A rule turned the part `old` into `new`, which gave `expr`."""
+    """A rule turned the part `old` into `new`, which gave `expr`.
+
+    The search leaves the last two fields alone, and `replay.located` fills them in.
+    """
 
     expr: Expr
     rule: str
     old: Expr
     new: Expr
     condition: Independence | None = None
+    position: tuple[int, ...] = ()  # the children to follow in the line before, down to all that changes
+    is_backward: bool = False  # whether the rule's statement is read from right to left
+
+
+def end(start: Expr, steps: Sequence[Step]) -> Expr:
+    return steps[-1].expr if steps else start
 
 
 def reverse(start: Expr, steps: Sequence[Step]) -> list[Step]:
@@ -26,3 +35,29 @@ def reverse(start: Expr, steps: Sequence[Step]) -> list[Step]:
 def lift(steps: Sequence[Step], into: Callable[[Expr], Expr]) -> list[Step]:
     """Steps on a part, as steps on the whole that `into` makes of it."""
     return [step._replace(expr=into(step.expr)) for step in steps]
+
+
+def with_child(expr: Expr, index: int, new: Expr) -> Expr:
+    places = iter(range(len(children(expr))))
+    return map_children(expr, lambda old: new if next(places) == index else old)
+
+
+def everywhere(rewrite: Callable[[Expr], Expr | None], expr: Expr) -> Expr:
+    """The expression rewritten, inner nodes first, until the rewrite applies nowhere."""
+    expr = map_children(expr, lambda child: everywhere(rewrite, child))
+    return expr if (new := rewrite(expr)) is None else everywhere(rewrite, new)
+
+
+Position = tuple[Expr, Callable[[Expr], Expr]]
+
+
+def positions(expr: Expr) -> Iterator[Position]:
+    """Each node, inner ones first, with a function that puts another node in its place."""
+    for index, child in enumerate(children(expr)):
+        for node, put in positions(child):
+
+            def into(new: Expr, index: int = index, put: Callable[[Expr], Expr] = put) -> Expr:
+                return with_child(expr, index, put(new))
+
+            yield node, into
+    yield expr, lambda new: new

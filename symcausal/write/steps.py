@@ -23,6 +23,8 @@ def step_record(step: Step, names: Names) -> dict[str, Any]:
         "expression": Printer(names)(step.expr),
         "rule": step.rule,
         "condition": condition_record(step.condition),
+        "position": list(step.position),
+        "backward": step.is_backward,
     }
 
 

@@ -144,5 +144,7 @@ def test_each_documented_statement_is_recognised_as_its_rule(rule):
         "rule3": "Z -> X -> Y; W -> Y",
     }
     graphs |= {"independence": "Z -> W -> Y", "truncated_factorization": BACK_DOOR}
-    (step,) = sc.check(f"{rule.statement} by {rule.title}", graph=graphs.get(rule.name)).steps
+    (step,) = sc.check(
+        f"{rule.statement} by {rule.title}", graph=graphs.get(rule.name), binary="=0" in rule.statement
+    ).steps
     assert (step["verdict"], step["rules"], step["reason"]) == ("proved", [rule.name], "ok")
