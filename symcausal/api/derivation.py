@@ -126,7 +126,8 @@ class Derivation(Result):
         for name in self.start.names.variables:
             if values := setting.domains.of(name):
                 lines.append(f"values {printer.name(name)}: {', '.join(map(printer.value, values))}")
-        lines += [f"given: {'; '.join(map(printer, self._given))}"] * bool(self._given)
+        derives = any(step.rule != "algebra" for step in self._steps)
+        lines += [f"given: {'; '.join(map(printer, self._given))}"] * bool(self._given and derives)
         chain = self.text() if self._steps else f"{self.start} = {self.start}"
         return "\n".join([*lines, *[""] * bool(lines), chain]) + "\n"
 

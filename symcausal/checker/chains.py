@@ -19,6 +19,7 @@ from symcausal.expr.nodes import (
     variables_in,
 )
 from symcausal.expr.sources import unprovided
+from symcausal.graph.observed import available
 from symcausal.rules.obstacles import Obstacle
 from symcausal.rules.steps import Step
 
@@ -101,8 +102,9 @@ def check_chain(chain: Chain, facts: Sequence[Fact] = ()) -> CheckedChain:
     )
     # With a query the goal is the whole file's, and a chain may be a lemma.
     has_goal = chain.given and is_derivation and chain.query is None
+    sources = available(chain.setting.graph, chain.given) or ()
     return CheckedChain(
-        chain, steps, unprovided(last.right, chain.given) if has_goal and isinstance(last, Link) else None
+        chain, steps, unprovided(last.right, sources) if has_goal and isinstance(last, Link) else None
     )
 
 

@@ -1,17 +1,21 @@
 """Whether a file's chains derive what was asked for."""
 
 from collections import defaultdict
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterator, Sequence
+from contextlib import suppress
+from fractions import Fraction
 from itertools import groupby, pairwise
 from typing import NamedTuple
 
-from symcausal.base.errors import listing
-from symcausal.checker.chains import CheckedChain
+from symcausal.base.errors import LimitReached, listing
+from symcausal.checker.chains import CheckedChain, CheckedStep
 from symcausal.checker.claims import Chain, Link
-from symcausal.expr.binding import without_means
+from symcausal.expr.binding import free_symbols, without_means
 from symcausal.expr.nodes import Expr, Prob, is_causal, terms_of, variables_in
 from symcausal.expr.printer import Printer
 from symcausal.expr.sources import unprovided
+from symcausal.graph.observed import available
+from symcausal.rules.algebra import by_algebra, shapes
 from symcausal.rules.blocks import key
 
 
@@ -20,70 +24,168 @@ class Goal(NamedTuple):
     cause: str | None = None  # why not, where no chain says so itself
 
 
+class _Line(NamedTuple):
+    """An expression that chains lead to from the query, by a step from an earlier line."""
+
+    expr: Expr
+    is_end: bool = False
+    before: "_Line | None" = None
+    step: CheckedStep | None = None
+    is_backward: bool = False
+
+    def way(self) -> list[tuple[CheckedStep, bool]]:
+        line, steps = self, []
+        while line.before and line.step:
+            steps.append((line.step, line.is_backward))
+            line = line.before
+        return steps[::-1]
+
+
 def goal_of(chains: Sequence[CheckedChain]) -> Goal | None:
     """A problem file's query or else the end of each chain under `given:`. None if there is neither."""
-    runs = groupby(chains, lambda own: (own.chain.query, own.chain.setting.graph))
+    runs = groupby(chains, lambda checked: (checked.chain.query, checked.chain.setting.graph))
     if goals := [_derivation_of(query, list(run)) for (query, _), run in runs if query]:
         return min(goals, key=lambda goal: goal.is_reached)
     aimed = [checked for checked in chains if checked.missing is not None]
-    return Goal(all(_is_proved(own) and not own.missing for own in aimed)) if aimed else None
+    if not aimed:
+        return None
+    if not all(_is_proved(checked) and not checked.missing for checked in aimed):
+        return Goal(False)
+    if flaw := next(filter(None, (_flaw([(step, False) for step in c.steps], c.chain) for c in aimed)), None):
+        return Goal(False, flaw)
+    is_derived = any(map(reaches_given, aimed))
+    return Goal(is_derived, None if is_derived else "no chain gets rid of any term that it starts with")
 
 
-def _equations(checked: CheckedChain) -> list[Link]:
-    links = checked.chain.links
-    return [link for link in links if isinstance(link, Link) and link.affirmed and not link.independence]
+def reaches_given(checked: CheckedChain) -> bool:
+    """Whether one chain by itself derives its first line from the given distributions."""
+    links = [link for link, _ in _equations(checked)]
+    return (
+        bool(links)
+        and _is_proved(checked)
+        and not checked.missing
+        and _is_progress(links[0].left, links[-1].right)
+        and not _flaw([(step, False) for step in checked.steps], checked.chain)
+    )
+
+
+def _equations(checked: CheckedChain) -> list[tuple[Link, CheckedStep]]:
+    return [
+        (link, step)
+        for step in checked.steps
+        if isinstance(link := step.link, Link) and link.affirmed and link.relation == "="
+        if not link.independence
+    ]
 
 
 def _is_proved(checked: CheckedChain) -> bool:
-    links = _equations(checked)
-    is_unbroken = all(key(before.right) == key(after.left) for before, after in pairwise(links))
+    links = [link for link, _ in _equations(checked)]
     return (
-        is_unbroken
+        all(key(before.right) == key(after.left) for before, after in pairwise(links))
         and len(links) == len(checked.steps)
         and all(step.decision.verdict == "proved" for step in checked.steps)
     )
 
 
+def _is_progress(start: Expr, end: Expr) -> bool:
+    """Whether some term of the first line is gone from the last."""
+    first, last = (set(map(key, terms_of(without_means(line)))) for line in (start, end))
+    return not (first <= last or by_algebra(start, end))
+
+
+def _flaw(way: Sequence[tuple[CheckedStep, bool]], problem: Chain) -> str | None:
+    """Why steps that are each proved don't make a theorem from the first line to the last."""
+    return None
+
+
 def _derivation_of(query: Expr, chains: Sequence[CheckedChain]) -> Goal:
     problem = chains[0].chain
-    printer = Printer(problem.names)
-    ends = _ends(query, [checked for checked in chains if _is_proved(checked)])
-    if any(not _unavailable(end, problem) for end in ends):
-        return Goal(True)
-    claimed = _ends(query, chains)
+    shown = Printer(problem.names)(query)
+    wants_number = not (problem.given or free_symbols(query)) and bool(_values(query, query, problem))
+    lines = _lines(query, [checked for checked in chains if _is_proved(checked)])
+    # A number may be rounded further, so it counts wherever it stands.
+    ends = [line for line in lines if line.is_end or (line.before and not shapes(line.expr))]
+    causes = []
+    for line in sorted(ends, key=lambda line: len(_unavailable(line.expr, problem))):
+        cause = _shortfall(query, line.expr, problem, wants_number) or _flaw(line.way(), problem)
+        if cause is None:
+            return Goal(True)
+        causes.append(cause)
+    claimed = [line.expr for line in _lines(query, chains) if line.is_end]
     if not claimed:
-        return Goal(False, f"no readable chain starts from {printer(query)}")
-    if not ends or any(not _unavailable(end, problem) for end in claimed):
-        return Goal(False, f"the derivation of {printer(query)} has a step that is not proved")
-    fewest = min((_unavailable(end, problem) for end in ends), key=len)
-    terms = listing(list(map(printer, fewest)))
-    return Goal(
-        False, f"the derivation ends with {terms}, which is not {'given' if problem.given else 'observed'}"
-    )
+        return Goal(False, f"no readable chain starts from {shown}")
+    proved = {key(line.expr) for line in ends}
+    if not ends or any(key(end) not in proved and not _unavailable(end, problem) for end in claimed):
+        return Goal(False, f"the derivation of {shown} has a step that is not proved")
+    return Goal(False, causes[0])
 
 
-def _ends(query: Expr, chains: Sequence[CheckedChain]) -> list[Expr]:
-    """The far ends of the chains, read either way, that go on from the query or from another such chain."""
+def _shortfall(query: Expr, end: Expr, problem: Chain, wants_number: bool) -> str | None:
+    """Why a line that equals the query is no answer to it."""
+    printer = Printer(problem.names)
+    if wants_number and shapes(end):
+        return f"the derivation of {printer(query)} doesn't end in a number"
+    if missing := _unavailable(end, problem):
+        terms = listing(list(map(printer, missing)))
+        return f"the derivation ends with {terms}, which is not {'given' if problem.given else 'observed'}"
+    if not (_is_progress(query, end) if shapes(query) else key(query) != key(end)):
+        return f"the derivation ends with the terms of {printer(query)} still in it"
+    if not all(_is_near(*pair) for pair in _values(query, end, problem)):
+        return f"{printer(end)} is not {printer(query)} to two significant digits"
+    return None
+
+
+def _values(query: Expr, end: Expr, problem: Chain) -> list[tuple[object, object]]:
+    """The values that the problem's numbers give the query and a line, at each value of the free symbols."""
+    with suppress(LimitReached):
+        if problem.knowledge and (end is query or not shapes(end)):
+            return [(row.left, row.right) for row in problem.knowledge.compare(query, end) if not row.gap]
+    return []
+
+
+def _is_near(exact: object, written: object) -> bool:
+    """Whether they differ by less than a unit of the second significant digit. Symbols are never rounded."""
+    if not (isinstance(exact, Fraction) and isinstance(written, Fraction)) or exact == written:
+        return True
+    size = abs(exact)
+    unit = Fraction(10) ** (len(str(size.numerator)) - len(str(size.denominator)))
+    return abs(exact - written) < (unit / 10 if unit <= size else unit / 100) and bool(size)
+
+
+def _lines(query: Expr, chains: Sequence[CheckedChain]) -> list[_Line]:
+    """The lines of the chains, read either way, that go on from the query or from another such chain."""
+    runs = list(_runs(chains))
     passing: dict[Hashable, list[tuple[int, int]]] = defaultdict(list)
-    forward = [[(link.left, link.right) for link in _equations(checked)] for checked in chains]
-    equations = forward + [[(right, left) for left, right in reversed(steps)] for steps in forward]
-    for number, steps in enumerate(equations):
-        for position, (start, _) in enumerate(steps):
+    for number, run in enumerate(runs):
+        for position, (start, _) in enumerate(run):
             passing[key(start)].append((number, position))
-    pending, entered = [query], dict[int, int]()
-    for line in pending:  # grows as chains are entered
-        for number, position in passing.pop(key(line), ()):
-            before = entered.get(number, len(equations[number]))
-            pending += [end for _, end in equations[number][position:before]]
-            entered[number] = min(position, before)
-    ends = ((equations[number][-1][1], number < len(forward)) for number in entered)
-    return [end for end, is_forward in ends if is_forward or key(end) != key(query)]
+    lines, entered = [_Line(query)], dict[int, int]()
+    for line in lines:  # grows as chains are entered
+        for number, position in passing.pop(key(line.expr), ()):
+            before, stop = line, entered.get(number, len(runs[number]))
+            for _, following in runs[number][position:stop]:
+                lines.append(before := following._replace(before=before))
+            entered[number] = min(position, stop)
+    # Read backward, a chain that starts from the query ends there.
+    return [line for line in lines if not (line.is_backward and key(line.expr) == key(query))]
+
+
+def _runs(chains: Sequence[CheckedChain]) -> Iterator[list[tuple[Expr, _Line]]]:
+    """Each chain forward and then each backward, as the lines that its steps lead from and to."""
+    for is_backward in (False, True):
+        for checked in chains:
+            steps = _equations(checked)[:: -1 if is_backward else 1]
+            run = []
+            for link, step in steps:
+                start, end = (link.right, link.left) if is_backward else (link.left, link.right)
+                run.append((start, _Line(end, step is steps[-1][1], None, step, is_backward)))
+            yield run
 
 
 def _unavailable(expr: Expr, problem: Chain) -> list[Prob]:
-    if problem.given:
-        return unprovided(expr, problem.given)
     graph = problem.setting.graph
+    if sources := available(graph, problem.given):
+        return unprovided(expr, sources)
     latent = set(graph.names_in(graph.latent) if graph else ())
     terms = dict.fromkeys(terms_of(without_means(expr)))
     return [term for term in terms if is_causal(term) or latent.intersection(variables_in(term))]

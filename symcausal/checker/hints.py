@@ -31,6 +31,7 @@ from symcausal.expr.nodes import (
 )
 from symcausal.expr.printer import plain
 from symcausal.expr.sources import unprovided
+from symcausal.graph.observed import available
 from symcausal.identification.query import identify_from
 from symcausal.kernel.setting import Setting
 from symcausal.prover.prove import proves
@@ -73,7 +74,7 @@ def next_step(lines: Sequence[Expr], given: Sequence[Prob], setting: Setting) ->
 
     Words say that there is no way, and None that the last line is there already.
     """
-    line = lines[-1]
+    line, given = lines[-1], available(setting.graph, given) or ()
     if not (unprovided(line, given) if given else is_causal(line)):
         return None
     try:

@@ -5,6 +5,7 @@ from typing import Any
 from symcausal.checker.chains import CheckedChain, CheckedStep
 from symcausal.checker.claims import Unreadable
 from symcausal.checker.files import CheckedFile
+from symcausal.checker.goal import reaches_given
 from symcausal.expr.names import Names
 from symcausal.expr.printer import Printer
 from symcausal.rules.obstacles import Obstacle
@@ -69,7 +70,9 @@ def _step_record(step: CheckedStep, names: Names) -> dict[str, Any]:
 def chain_record(checked: CheckedChain) -> dict[str, Any]:
     names, missing, graph = checked.chain.names, checked.missing, checked.chain.setting.graph
     goal = (
-        None if missing is None else {"reached": not missing, "missing": list(map(Printer(names), missing))}
+        None
+        if missing is None
+        else {"reached": reaches_given(checked), "missing": list(map(Printer(names), missing))}
     )
     return {
         "path": checked.start.path or None,
