@@ -19,6 +19,20 @@ class Limits(NamedTuple):
     MECHANISM_INTEGER: int = 10**18
     TABLE_VARIABLES: int = 1_000  # columns of a CSV file
 
+    # Past these a document, or one of its formulas or pictures, is refused.
+    FORMULA_CHARACTERS: int = 100_000  # also the tokens in a macro's argument
+    FORMULA_EXPANSION: int = 50_000  # tokens that macros may add to one formula
+    DOCUMENT_EXPANSION: int = 2_000_000  # and to a whole document,
+    EXPANSION_PER_CHARACTER: int = 4  # with these for each character that it has
+    MACRO_DEPTH: int = 40
+    INCLUDED_FILES: int = 500
+    INCLUSION_DEPTH: int = 20
+    PROJECT_FILES: int = 200  # looked into in one folder, in search of a chapter's main file
+    MAIN_FILES: int = 6  # of which so many are followed
+    LOOP_VALUES: int = 200  # in a range of \foreach
+    STYLE_COMMANDS: int = 2_000
+    TIKZ_OPTIONS: int = 2_000  # in one list, with its styles resolved
+
     # Work past these makes a verdict undecided.
     KERNEL_WORK: int = 3_000_000  # atoms and mechanism events handled in one proof
     QUICK_DOMAIN_WORK: int = 20_000  # spent on declared domains before looking for a counterexample

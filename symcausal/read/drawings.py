@@ -1,6 +1,7 @@
 """Which of the graphs that a document draws is in force at each chain."""
 
 from collections.abc import Sequence
+from itertools import takewhile
 from typing import NamedTuple
 
 from symcausal.base.errors import InputError, listing
@@ -35,11 +36,15 @@ class Drawings:
         self._read = {id(part): self._drawn(part) for part in parts if isinstance(part, Drawing)}
         drawn = [each for each in self._read.values() if each]
         graphs = [each.graph for each in drawn if each.origin]
-        # A document's only graph may float below the text that uses it.
+        # A document's only graph may float below the text that uses it, but not into another exercise.
         is_alone = graphs and all(
             graph and graphs[0] and _shape(graph) == _shape(graphs[0]) for graph in graphs
         )
-        self._current = drawn[0] if is_alone and drawn[0].graph else Drawn()
+        self._floating = drawn[0] if is_alone and drawn[0].graph else Drawn()
+        above = takewhile(lambda part: not self._read.get(id(part)), parts)
+        exercises = [part for part in above if isinstance(part, Heading) and part.level == EXERCISE]
+        self._floats_from = exercises[-1] if exercises else None
+        self._current = Drawn() if exercises else self._floating
         self._together: list[Drawn] = []  # those drawn since the last chain or heading
         self._is_in_exercise = self._belongs_to_exercise = False
 
@@ -67,6 +72,8 @@ class Drawings:
             self.in_force()
             if self._belongs_to_exercise:
                 self._current = Drawn()
+            if part is self._floats_from:
+                self._current = self._floating
             self._is_in_exercise, self._belongs_to_exercise = part.level == EXERCISE, False
         elif drawn := self._read.get(id(part)):
             self._together.append(drawn)

@@ -11,8 +11,10 @@ _CODE = re.compile(
     r"(?m:^)[ \t]*(?:#|//)[^\n]*|\s#\s[^\n]*|\b(?P<call>dagify|dagitty)\s*\("
     r'|\b(?P<dot>digraph(?:\s+(?:\w+|"[^"\n]{0,200}"))?|dag)\s*\{|(?P<brace>[{}])'
     r"|\b(?P<other>Di[gG]raph|DAG|PGM|\w{0,20}Bayesian(?:Network|Model)|Causal(?:Graphical)?Model|model2network"
-    r"|graph_from_\w+|include_graphics|add_edge\w*|remove_edge\w*)\("
+    r"|graph_from_\w+|include_graphics|add_edge\w*|remove_(?:edge|node)\w*)\("
 )
+_PAIR = r"""\s*\(\s*['"]([\w ]+)['"]\s*,\s*['"]([\w ]+)['"]\s*\)\s*+,?"""
+_PAIRS = re.compile(rf"\s*\[((?:{_PAIR})++)\s*\]\s*\)")  # the edges, as a call's only argument
 
 
 def comments_in(text: Excerpt, mark: str) -> Iterator[Comment]:
@@ -41,5 +43,11 @@ def drawings_in(code: Excerpt) -> Iterator[Drawing]:
             yield Drawing(text, "dagitty" if header["dot"] == "dag" else "DOT")
             header = None
     other = next((each for each in found if each["other"]), None)
-    if other and not any(each["dot"] for each in found):
+    if other is None or any(each["dot"] for each in found):
+        return
+    pairs = _PAIRS.match(code.text, other.end())
+    if pairs and sum(bool(each["other"]) for each in found) == 1 and "edge" not in other[0]:
+        edges = code.part(*pairs.span(1)).replaced(_PAIR, lambda pair: f'"{pair[1]}" -> "{pair[2]}";')
+        yield Drawing(edges, "Python")
+    else:
         yield Drawing(code.part(*other.span()), "picture")

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable
 
+from symcausal.base import limits
 from symcausal.base.errors import InputError
 from symcausal.base.source import Excerpt
 from symcausal.formats.documents.code import comments_in
@@ -12,7 +13,6 @@ from symcausal.formats.documents.stream import MissingArgument, Stream, as_excer
 from symcausal.formats.documents.tables import Rows
 from symcausal.syntax.tex import Tokens
 
-FORMULA_CHARACTERS = 100_000
 CONTEXT = 240  # characters of prose kept on each side of a formula
 PICTURES = {"tikzpicture": "TikZ", "tikzcd": "tikz-cd", "xy": "picture"}
 PICTURES |= dict.fromkeys(
@@ -85,8 +85,10 @@ class Collector:
 
     def expanded(self, text: Excerpt, is_scoped: bool = True) -> Tokens | InputError:
         try:
-            if len(text.text) > FORMULA_CHARACTERS:
-                raise InputError(f"a formula of more than {FORMULA_CHARACTERS:,} characters", text.place())
+            if len(text.text) > limits.FORMULA_CHARACTERS:
+                raise InputError(
+                    f"a formula of more than {limits.FORMULA_CHARACTERS:,} characters", text.place()
+                )
             return self.macros.expanded(text, is_scoped)
         except TooMuchExpansion:
             raise

@@ -3,11 +3,10 @@
 import re
 from collections.abc import Callable, Iterator, Mapping
 
+from symcausal.base import limits
 from symcausal.formats.documents.definitions import FALSE, NO_VALUE, TRUE, Macro, texts
 from symcausal.formats.documents.stream import MissingArgument, Stream, spelled
 from symcausal.syntax.tex import Tokens
-
-LOOP_VALUES = 200
 
 _OVERLAY = re.compile(r"\\(?:[a-zA-Z]+|begin\{\w+\})\s*<([-0-9, ]{1,40})[>|]")
 _XPARSE = {r"\IfBoolean": (TRUE, True), r"\IfNoValue": (NO_VALUE, True), r"\IfValue": (NO_VALUE, False)}
@@ -148,7 +147,12 @@ def _values(items: list[Tokens], at: int) -> Iterator[Tokens]:
             *earlier, first, last = map(int, words[max(0, index - 2) : index] + words[index + 1 : index + 2])
             step = first - earlier[0] if earlier else (1 if last > first else -1)
             numbers = range(first + step, last, step)
-            if words[index] != "..." or (last - first) % step or len(numbers) > LOOP_VALUES or first == last:
+            if (
+                words[index] != "..."
+                or (last - first) % step
+                or len(numbers) > limits.LOOP_VALUES
+                or first == last
+            ):
                 raise MissingArgument
         except (ValueError, OverflowError):
             raise MissingArgument from None

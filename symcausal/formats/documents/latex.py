@@ -4,13 +4,21 @@ import re
 from contextlib import suppress
 from functools import cache
 
+from symcausal.base import limits
 from symcausal.base.errors import InputError
 from symcausal.base.source import Excerpt
 from symcausal.formats.documents import control
 from symcausal.formats.documents.code import drawings_in
-from symcausal.formats.documents.collector import PICTURE_COMMANDS, PICTURES, STYLES, Collector, picture_code
+from symcausal.formats.documents.collector import (
+    CONTEXT,
+    PICTURE_COMMANDS,
+    PICTURES,
+    STYLES,
+    Collector,
+    picture_code,
+)
 from symcausal.formats.documents.definitions import Macro
-from symcausal.formats.documents.macros import EXPANSION_DEPTH, HIDDEN, TooMuchExpansion
+from symcausal.formats.documents.macros import HIDDEN, TooMuchExpansion
 from symcausal.formats.documents.parts import EXERCISE, FRAME, ITEM, Comment, Drawing, Formula, Heading
 from symcausal.formats.documents.stream import COMMAND, MissingArgument, Stream, as_excerpt, spelled
 from symcausal.formats.documents.tables import TABULARS, latex_rows
@@ -20,7 +28,6 @@ MATH_ENVIRONMENTS = (
     r"(?:equation|align|aligned|alignat|alignedat|flalign|eqnarray|gather|gathered|multline|multlined|split"
     r"|displaymath|math|array|dmath|IEEEeqnarray|empheq)\*?"
 )
-STYLE_COMMANDS = 2_000
 _WALK_COST = 30  # in tokens, of walking through one macro's text
 _OPENS = re.compile(rf"\\begin\s*\{{{MATH_ENVIRONMENTS}\}}|(?<!\\)\\\[|\$\$")
 _CLOSERS = {"$": r"\$", "$$": r"\$\$", r"\(": r"\\\)", r"\[": r"\\\]", r"\\(": r"\\\\\)", r"\\[": r"\\\\\]"}
@@ -211,7 +218,9 @@ class LatexWalk:
             text = spelled(options) if isinstance(options, list) else "?"
             text = f"commutative diagrams/.append style={{{text}}}" if name == r"\tikzcdset" else text
         earlier = self.macros.commands.get(STYLES, Macro(())).body
-        self.macros.assign(STYLES, Macro((*earlier, text) if len(earlier) < STYLE_COMMANDS else ("?",)))
+        self.macros.assign(
+            STYLES, Macro((*earlier, text) if len(earlier) < limits.STYLE_COMMANDS else ("?",))
+        )
 
     def section(self, name: str, start: int, stream: Stream) -> None:
         level = ITEM if name == r"\part" and self.found.open["parts"] else _LEVELS[name]
@@ -232,7 +241,7 @@ class LatexWalk:
             self.formula(start, start, _closer_of(opener), True)
             return
         try:
-            if self.found.depth > EXPANSION_DEPTH or not self.macros.run(token, stream):
+            if self.found.depth > limits.MACRO_DEPTH or not self.macros.run(token, stream):
                 return
             # The first command of the replacement may take its arguments from the text that follows.
             while (
@@ -253,7 +262,7 @@ class LatexWalk:
         self.walk_pending(stream)
 
     def walk_pending(self, stream: Stream) -> None:
-        if stream.pending and self.found.depth <= EXPANSION_DEPTH:
+        if stream.pending and self.found.depth <= limits.MACRO_DEPTH:
             text = self.of(stream.pending[::-1], stream)
             self.macros.spend(_WALK_COST, text)
             self.inner(text).walk()
@@ -352,10 +361,13 @@ class LatexWalk:
                 self.found.table(body, latex_rows(name, body))
                 self.leave_out(self.position, end)
         elif is_exercise(name) or name in self.found.exercises:
-            ahead = Stream(self.excerpt, stream.position)
-            title = ahead.optional() or ahead.optional("{", "}")
-            self.macros.spend(ahead.position - stream.position, here)
-            self.found.add(Heading(self.of(title, ahead) if title else here, EXERCISE))
+            ahead, title = (
+                Stream(self.excerpt.part(self.position, min(self.position + CONTEXT, len(self.text)))),
+                None,
+            )
+            with suppress(MissingArgument):
+                title = ahead.optional() or ahead.optional("{", "}")
+            self.found.add(Heading(self.of(title, stream) if title else here, EXERCISE))
 
     def environment_end(self, name: str, start: int, stream: Stream) -> None:
         if name == "document" and self.is_tex:

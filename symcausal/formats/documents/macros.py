@@ -3,17 +3,13 @@
 from collections.abc import Callable, Iterable
 from functools import cache, partial
 
+from symcausal.base import limits
 from symcausal.base.errors import InputError
 from symcausal.base.source import Excerpt, excerpt
 from symcausal.formats.documents import control, definitions
 from symcausal.formats.documents.definitions import Macro, texts
 from symcausal.formats.documents.stream import MissingArgument, Stream, spelled
 from symcausal.syntax.tex import Token, Tokens
-
-FORMULA_EXPANSION = 50_000  # tokens that macros may add to one formula
-DOCUMENT_EXPANSION = 2_000_000  # and to a whole document,
-EXPANSION_PER_CHARACTER = 4  # with these for each character that it has
-EXPANSION_DEPTH = 40
 
 _DEFINERS: dict[str, Callable[[Stream], Macro | None]] = {
     **{rf"\{prefix}def": definitions.by_def for prefix in ("", "g", "e", "x")},
@@ -86,7 +82,7 @@ class Macros:
         self.commands = dict(_built_in() if commands is None else commands)
         self.options: set[str] = set()  # of the package that is being read
         self.last_slide = 0
-        self.allowance = DOCUMENT_EXPANSION
+        self.allowance = limits.DOCUMENT_EXPANSION
         self._replaced: list[dict[str, Macro | None]] = []  # what each open group will restore
         self._conditionals: list[bool] = []  # whether each open one was decided
         self._undecided = self._depth = 0
@@ -112,7 +108,7 @@ class Macros:
         elif is_recorded and self._replaced:
             self._replaced[-1].setdefault(name, self.commands.get(name))
         self._is_global = False
-        if macro is None:
+        if macro is None or name in ("\\\\", r"\begin", r"\end"):  # in a formula these keep their meaning
             self.commands.pop(name, None)
         else:
             self.commands[name] = macro
@@ -120,7 +116,7 @@ class Macros:
     def spend(self, tokens: int, text: Excerpt) -> None:
         self.allowance -= tokens
         if self.allowance < 0:
-            message = f"the document's macros expand to more than {DOCUMENT_EXPANSION:,} tokens"
+            message = f"the document's macros expand to more than {limits.DOCUMENT_EXPANSION:,} tokens"
             raise TooMuchExpansion(message, text.place(), "look for a macro that uses itself")
 
     def meaning(self, name: str) -> str:
@@ -194,7 +190,7 @@ class Macros:
             return False
         self._depth += 1
         try:
-            if self._depth > EXPANSION_DEPTH:
+            if self._depth > limits.MACRO_DEPTH:
                 raise MissingArgument
             return self._primitive((name, at), stream)
         finally:
@@ -205,9 +201,11 @@ class Macros:
         for piece in pieces:
             tokens += piece
             stream.added += not piece
-            if stream.added + len(tokens) > FORMULA_EXPANSION:
-                stream.added = FORMULA_EXPANSION
-                message = f"the macro {name} expands for ever, or to more than {FORMULA_EXPANSION:,} tokens"
+            if stream.added + len(tokens) > limits.FORMULA_EXPANSION:
+                stream.added = limits.FORMULA_EXPANSION
+                message = (
+                    f"the macro {name} expands for ever, or to more than {limits.FORMULA_EXPANSION:,} tokens"
+                )
                 raise InputError(message, stream.text.source.place(at, at + len(name)))
         stream.push(tokens)
 

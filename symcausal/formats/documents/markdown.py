@@ -6,16 +6,17 @@ from itertools import accumulate
 from typing import NamedTuple
 from urllib.parse import unquote
 
+from symcausal.base import limits
 from symcausal.base.source import Excerpt
 from symcausal.formats.documents import plain
 from symcausal.formats.documents.code import comments_in, drawings_in
-from symcausal.formats.documents.collector import CONTEXT, FORMULA_CHARACTERS, Collector
+from symcausal.formats.documents.collector import CONTEXT, Collector
 from symcausal.formats.documents.latex import LatexWalk, is_exercise
-from symcausal.formats.documents.macros import EXPANSION_DEPTH
 from symcausal.formats.documents.parts import EXERCISE, ITEM, Comment, Drawing, Heading
 from symcausal.formats.documents.sites import configured_macros, named_files
 from symcausal.formats.documents.stream import COMMAND
 from symcausal.formats.documents.tables import html_rows, markdown_rows
+from symcausal.syntax.tex import Tokens
 
 # Fences that hold Markdown: bookdown's, MyST's, sphinx-proof's and mdBook's.
 _DIRECTIVES = set(
@@ -29,7 +30,7 @@ _INFO = re.compile(r"[{\s.#]*(?:prf:|callout-)?(=?[\w-]*)(.*)")
 _CHILD = re.compile(r"""\bchild\s*[=:]\s*(c\([^()]*\)|[^\s,}]+)""")
 _OPTIONS = re.compile(r"(?:---\n(?:.*\n){0,30}?---\n|[ \t]*:[\w-]+:.*\n)*")
 _LINE = re.compile(
-    r"(?P<table>.*\|.*\n[ \t>]*(?=[-:| ]*\|)\|? *:?-[-:| \t]*(?:\n.*\|.*|$)+)"
+    r"(?P<table>[^|\n]*+\|.*+\n[ \t>]*+(?=[-: ]*+\|)\|? *:?-[-:| \t]*+$(?:\n[^|\n]*+\|.*+)*+)"
     r"|[ \t>]*+(?:(?P<blank>$)|(?P<heading>#{1,6})[ \t]+(?P<title>.*)|(?P<colons>:{3,}+)(?P<info>.*)"
     r"|(?P<item>[-*+]|(?P<number>[0-9]{1,3}[.)]))[ \t]+|(?P<rule>[-*_]{3,}+[ \t]*$)"
     r"|(?P<underlined>[^\n$\\]++)\n(?P<underline>={3,}+|-{3,}+)[ \t]*$)",
@@ -45,7 +46,6 @@ _ESCAPE = re.compile(
 _ESCAPED = {"%": r"\%", r"\*": "*", r"\|": "|", r"\_": "_", "\\\\": None}
 _LOOKS_LIKE_MATH = re.compile(r"\\[a-zA-Z]|[=^_]|\b[PpE]r?[(\[]")
 _PRICE = re.compile(r"[0-9][0-9.,]*\w?\W? +[a-z]{2}")
-_TERM = re.compile(plain.TERM)
 
 
 class CodeBlock(NamedTuple):
@@ -107,7 +107,7 @@ class MarkdownWalk(LatexWalk):
         r"(?P<line>\n)|(?P<html><!--|<(?:script|style|pre|code)\b)|(?P<comment>(?m:^)%[^\n]*)|(?P<math>\$\$?|\\\\?[(\[])"
         r"|\{math\}`(?P<role>[^`]{1,2000})`|\\\$"
         r"|(?P<ticks>`++)(?:[^\n]|\n(?!\s*\n)){1,500}?(?<!`)(?P=ticks)(?!`)|`+"
-        r"|\{(?:\{<|%)\s*include(?:_relative)?\s+(?P<include>[^\s>]+)|<h(?P<level>[1-6])\b[^<>]*>(?P<title>[^<\n]*)"
+        r"|\{(?:\{<|%)\s*include(?:_relative)?\s+(?P<include>[^\s>]+)|<h(?P<level>[1-6])\b[^<>]*>(?P<title>[^<\n]*)(?:</h[1-6]>)?"
         r"""|(?P<image><img\b(?:[^<>"]|"[^"]{0,4000}"){0,500}+>?|!\[[^\]\n]{0,500}\]?(?:\((?:[^()\n]|\([^()\n]*\)){0,4000}+\))?|<svg\b)"""
         rf"|(?P<table><table\b)|(?P<term>{plain.TERM})|(?P<command>{COMMAND})|\\."
     )
@@ -117,13 +117,12 @@ class MarkdownWalk(LatexWalk):
         super().__init__(found, text)
         self._blocks = _code_blocks(text)
         self._line_start = self._line_end = self._table_end = 0
-        self._plain: dict[int, tuple[int, list[tuple[str, int]]]] | None = None  # the line's, by their starts
-        self._plain_end = -2
+        self._plain: list[tuple[int, int, Tokens]] = []  # those of this line, the next one last
 
     def walk(self) -> None:
         if self.text.startswith("---\n") and (end := self.text.find("\n---", 3)) > 0:
             self.configuration(self.excerpt.part(0, end))
-            self.prose_start = end + 4
+            self.prose_start = self._table_end = end + 4  # no line of it is a heading or an item
         self.line()
         super().walk()
 
@@ -157,9 +156,9 @@ class MarkdownWalk(LatexWalk):
             case "image":
                 self.image(self.excerpt.part(start, end), start)
             case "table" if start >= self._table_end and (last := self.find("</table>")) > 0:
-                self.table(start, last, is_html=True)
-            case "term":
-                self.plain_formulas()
+                self.table(start, last + len("</table>"), is_html=True)
+            case "term" if not self.found.is_skimming:
+                self.plain_formula()
             case _:
                 super().at(match)
 
@@ -201,21 +200,15 @@ class MarkdownWalk(LatexWalk):
             self.fence(block.info, block.text, start)
             return
         opening = _LINE.match(self.text, start) if start >= self._table_end else None
-        if opening is None:
-            if (
-                self.text[start : start + CONTEXT].lstrip(" \t").startswith(("=", "≈"))
-                and self._plain_end >= start - 8
-            ):
-                self.plain_formulas()
-        elif opening["table"]:
+        if opening and opening["table"]:
             self.table(start, opening.end(), is_html=False)
-        else:
+        elif opening:
             self.divide(start, opening.end())
             self.opening(opening)
 
     def opening(self, line: re.Match[str]) -> None:
         start = line.start()
-        if line["heading"] or (line["underline"] and start >= self._front_end()):
+        if line["heading"] or line["underline"]:
             level = len(line["heading"]) if line["heading"] else 1 + (line["underline"][0] == "-")
             title = self.excerpt.part(*line.span("title" if line["heading"] else "underlined"))
             self.found.add(Heading(title.stripped(), level))
@@ -232,9 +225,6 @@ class MarkdownWalk(LatexWalk):
         if line["item"]:
             self._line_start = line.end()
 
-    def _front_end(self) -> int:
-        return self.text.find("\n---", 3) if self.text.startswith("---\n") else 0
-
     def fence(self, info: str, body: Excerpt, start: int) -> None:
         named = _INFO.match(info)
         language, rest = (named[1].lower(), named[2]) if named else ("", "")
@@ -245,9 +235,7 @@ class MarkdownWalk(LatexWalk):
             self.add_formula(body, True, start)
         elif language in ("causal", "symcausal"):
             self.found.add(Comment(body))
-        elif language in ("=latex", "=tex", "tikz") or "engine='tikz'" in rest.replace('"', "'").replace(
-            " ", ""
-        ):
+        elif language in ("=latex", "=tex", "tikz") or ("engine" in rest and "tikz" in rest):
             LatexWalk(self.found, body).walk()
         elif language == "mermaid":
             if any(line.split()[:1] in (["graph"], ["flowchart"]) for line in body.text.split("\n")):
@@ -260,7 +248,7 @@ class MarkdownWalk(LatexWalk):
             if is_exercise(language):
                 self.found.add(Heading(here.part(0, here.text.find("\n")), EXERCISE))
             indent = body.text[: len(body.text) - len(body.text.lstrip(" \t"))]
-            if self.found.depth <= EXPANSION_DEPTH:
+            if self.found.depth <= limits.MACRO_DEPTH:
                 MarkdownWalk(self.found, body.replaced(f"(?m)^{indent}", "") if indent else body).walk()
         else:
             child = _CHILD.search(
@@ -271,32 +259,25 @@ class MarkdownWalk(LatexWalk):
             add_code(self.found, body)
         self.found.end_paragraph()
 
-    def plain_formulas(self) -> None:
-        """Add the formula with no dollars that this place lies in, if there is one."""
-        if self.position > self._line_end or self._plain is None:
-            end = self.find("\n")
-            self._line_end = len(self.text) if end < 0 else end
-            start = max(self._line_start, self.text.rfind("\n", self._line_start, self.position) + 1)
-            line = self.excerpt.part(start, min(self._line_end, start + FORMULA_CHARACTERS))
-            formulas = (
-                [] if self.found.is_skimming else plain.plain_formulas(line, _TERM, start < self._table_end)
+    def plain_formula(self) -> None:
+        """Add the formula with no dollars that this place lies in, if any, and those that go on with it."""
+        if self.position > self._line_end:
+            first = max(self._line_start, self.text.rfind("\n", self._line_start, self.position) + 1)
+            self._line_end = (
+                plain.continued(self.text, self.find("\n")) if self.find("\n") > 0 else len(self.text)
             )
-            self._plain = {
-                start + first: (start + last, tokens) for first, last, tokens in reversed(formulas)
-            }
-        while self._plain and (start := next(reversed(self._plain))) <= max(
-            self.position, self._line_start + CONTEXT * (self.position == self._line_start)
-        ):
-            end, tokens = self._plain.pop(start)
+            line = self.excerpt.part(first, min(self._line_end, first + limits.FORMULA_CHARACTERS))
+            formulas = plain.plain_formulas(line, first < self._table_end)
+            self._plain = [(first + start, first + end, tokens) for start, end, tokens in formulas][::-1]
+        while self._plain and (self._plain[-1][0] < self.position or self._plain[-1][2][0][0] in "=≈"):
+            start, end, tokens = self._plain.pop()
             if end >= self.position:
-                text = self.excerpt.part(start, end)
-                is_alone = not (
-                    self.text[max(self._line_start, start - CONTEXT) : start]
-                    + self.text[end : min(self._line_end, end + CONTEXT)]
-                ).strip(" \t*_>.,")
-                self.position, self._plain_end = end, end
+                before = self.text[max(self._line_start, start - CONTEXT) : start]
+                is_alone = not (before + self.text[end : min(self._line_end, end + CONTEXT)]).strip(
+                    " \t*_>.,"
+                )
+                text, self.position = self.excerpt.part(start, end), end
                 self.found.formula(text, tokens, text, is_alone, is_plain=True)
-                return
 
     def is_formula(self, inside: int, ends: tuple[int, int], closer: str) -> bool:
         """Two dollars may be two prices."""

@@ -2,14 +2,20 @@
 
 import html
 import re
+from bisect import bisect
+from collections.abc import Iterator
+from itertools import pairwise
 
 from symcausal.base.source import Excerpt
 from symcausal.syntax.tex import Tokens, tokens_of
 
 TERM = r"(?<![^\W_])(?:[PpE]|Pr|Prob)(?:<sub>[^<>\n]{1,30}</sub>|_\w{1,9})?[(\[]"
 
+_TERM = re.compile(TERM)
+_NEXT_LINE = re.compile(r"\n\s{0,200}+(=(?!=)|[-+*/×·≈])([^\n$]*+)(?!\$)")
 _PIECE = re.compile(
     r"(?P<stop>[,;:.?!](?=[\s*_]|$)|[，。；：`]|<(?!/?su[bp]>)/?[a-zA-Z!][^<>]*>|\*\*+|\$\$)"
+    r"|(?P<remark>(?<=\s)\((?:by |[^\W\d_]{4})[\w '’.-]{0,80}\))"
     r"|(?P<sign>[=≈≠∝≤≥]|!=|&[lg]e;)|(?P<open>[(\[{]|<su[bp]>)|(?P<close>[)\]}]|</su[bp]>)"
     r"|(?P<math>\$[^$]+\$|\\[a-zA-Z]+|&#?\w+;|[0-9]+(?:[.,][0-9]+)*|[_^]\w+|\.\.\.)"
     r"|(?P<word>[a-zA-ZÀ-ÖØ-öø-ɏ]{2,}(?:'[a-z]+)?|[\u0400-\u1cff\u2e80-\ud7ff]+)|\\?\S"
@@ -23,7 +29,7 @@ _OPERATORS = set("=≈≠∝≤≥<>+-−–*×·⋅/÷") | {r"\*", "!="}
 def _is_word(piece: re.Match[str]) -> bool:
     """Whether it is prose. Letters directly before a bracket or a script are a name."""
     following = piece.string[piece.end() : piece.end() + 2]
-    return (
+    return bool(piece["remark"]) or (
         bool(piece["word"]) and piece[0] not in _FUNCTIONS and not following.startswith(("(", "[", "_", "<s"))
     )
 
@@ -43,36 +49,57 @@ def _clauses(line: str, is_row: bool) -> list[list[re.Match[str]]]:
     return clauses
 
 
-def plain_formulas(line: Excerpt, terms: re.Pattern[str], is_row: bool) -> list[tuple[int, int, Tokens]]:
+def _spans(clause: list[re.Match[str]], text: str) -> list[list[int]]:
+    """The stretches of a clause that hold a relation. "P(a) times P(b)" is never cut short at its word."""
+    runs: list[list[re.Match[str]]] = [[]]
+    for before, piece, after in zip([None, *clause], clause, [*clause[1:], None], strict=False):
+        is_operand = any(other and other[0] in _OPERATORS for other in (before, after))
+        is_article = piece[0] == "a" and before and _is_word(before)
+        if (_is_word(piece) or is_article) and not is_operand:
+            runs.append([])
+        else:
+            runs[-1].append(piece)
+    spans: list[list[int]] = []
+    operand = None  # the start of a term or a number that is one word back
+    for previous, run in pairwise([[], *runs]):
+        if not run:
+            operand = None
+            continue
+        start, end = run[0].start(), run[-1].end()
+        has_term = _TERM.search(text, start, end + 1)
+        if any(piece["sign"] for piece in run):
+            spans.append([start if operand is None else operand, len(text) if run[-1]["open"] else end])
+        elif spans and (has_term or (previous and run[0]["math"])):
+            spans[-1][1] = end
+        is_taken = spans and spans[-1][1] >= end
+        operand = start if not is_taken and (has_term or run[0][0].isdigit()) else None
+    return spans
+
+
+def plain_formulas(line: Excerpt, is_row: bool) -> Iterator[tuple[int, int, Tokens]]:
     """The start, end and tokens of each relation with a term in it. Words inside one become \\text."""
-    found = []
+    is_chain = False
     for clause in _clauses(line.text, is_row):
-        runs: list[list[re.Match[str]]] = [[]]
-        for before, piece, after in zip([None, *clause], clause, [*clause[1:], None], strict=False):
-            is_operand = any(other and other[0] in _OPERATORS for other in (before, after))
-            if _is_word(piece) and not is_operand:
-                runs.append([])
-            else:
-                runs[-1].append(piece)
-        spans: list[list[int]] = []
-        for run in filter(None, runs):
-            start, end = run[0].start(), run[-1].end()
-            has_term = terms.search(line.text, start, end + 1)
-            if any(piece["sign"] for piece in run):
-                spans.append([start, len(line.text) if run[-1]["open"] else end])
-            elif spans and (has_term or (len(runs) == 2 and run[0]["math"])):
-                spans[-1][1] = end  # as in "P(a) times P(b)", which must not be cut short
-        for start, end in spans:
+        words = [piece.span() for piece in clause if _is_word(piece)]
+        for start, end in _spans(clause, line.text):
             text = line.text[start:end]
             if text[0] == text[-1] and text[0] in "*_":
                 start, end = start + 1, end - 1
-            outside = "".join(text.split("$")[::2])
-            if terms.search(outside) or (
-                text[0] in "=≈" and "$" not in text and not line.text[:start].strip()
-            ):
-                words = [piece.span() for piece in clause if start <= piece.start() < end and _is_word(piece)]
-                found.append((start, end, _tokens(line, start, end, words)))
-    return found
+            is_chain = bool(_TERM.search("".join(text.split("$")[::2]))) or (is_chain and text[0] in "=≈")
+            if is_chain:
+                inside = words[bisect(words, (start, 0)) : bisect(words, (end, 0))]
+                yield start, end, _tokens(line, start, end, inside)
+
+
+def continued(text: str, end: int) -> int:
+    """The end of the lines that go on with the one that ends at `end`, by starting with a sign."""
+    while found := _NEXT_LINE.match(text, end):
+        pieces = [piece for clause in _clauses(found[2], False) for piece in clause]
+        has_words = any(piece["sign"] or (piece["word"] and _is_word(piece)) for piece in pieces)
+        if found[1] in "-+*" and (has_words or not _TERM.search(found[2])):  # an item of a list
+            break
+        end = found.end()
+    return end
 
 
 def _tokens(line: Excerpt, start: int, end: int, words: list[tuple[int, int]]) -> Tokens:

@@ -8,11 +8,6 @@ from symcausal.base import limits
 from symcausal.base.errors import InputError
 from symcausal.base.source import Excerpt, Source
 
-INCLUDED_FILES = 500
-INCLUSION_DEPTH = 20
-NEIGHBOURS = 200  # files looked into in one folder, in search of the main file
-MAIN_FILES = 6  # of which so many are followed
-
 
 class NotIncluded(Exception):
     """Why a file isn't read."""
@@ -53,8 +48,9 @@ class Project:
 
     def read(self, path: Path, at: Excerpt) -> Source:
         self._files += 1
-        if self._files > INCLUDED_FILES or len(self.open) > INCLUSION_DEPTH:
-            message = f"more than {INCLUDED_FILES} files are included, or more than {INCLUSION_DEPTH} deep"
+        if self._files > limits.INCLUDED_FILES or len(self.open) > limits.INCLUSION_DEPTH:
+            most, deepest = limits.INCLUDED_FILES, limits.INCLUSION_DEPTH
+            message = f"more than {most} files are included, or more than {deepest} deep"
             raise InputError(message, at.place())
         source = Source.read(path)
         self._characters += len(source.text)
@@ -76,7 +72,9 @@ class Project:
 
     def sources(self, folder: Path, *patterns: str) -> Iterator[Source]:
         """The readable files that match, but for the document."""
-        for path in [path for pattern in patterns for path in sorted(folder.glob(pattern))][:NEIGHBOURS]:
+        for path in [path for pattern in patterns for path in sorted(folder.glob(pattern))][
+            : limits.PROJECT_FILES
+        ]:
             with suppress(InputError, OSError, RuntimeError):
                 if (
                     (real := path.resolve()) != self.document
@@ -93,7 +91,7 @@ class Project:
             for source in self.sources(folder, "*.tex")
             if is_main_file(source)
         ]
-        return sorted(found, key=lambda source: not self.is_named_in(source))[:MAIN_FILES]
+        return sorted(found, key=lambda source: not self.is_named_in(source))[: limits.MAIN_FILES]
 
     def is_named_in(self, source: Source) -> bool:
         return any(f"{before}{self.document.stem}{after}" in source.text for before in "{/" for after in "}.")

@@ -6,11 +6,11 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
+from symcausal.base import limits
 from symcausal.base.errors import InputError
 from symcausal.base.source import Excerpt, Source
 from symcausal.formats.documents.collector import Collector
 from symcausal.formats.documents.latex import LatexWalk
-from symcausal.formats.documents.macros import EXPANSION_PER_CHARACTER
 from symcausal.formats.documents.parts import Drawing, Part
 from symcausal.formats.documents.project import NotIncluded, Project, is_main_file
 from symcausal.formats.documents.sites import SITES
@@ -91,7 +91,7 @@ class _Scanner:
             found.is_skimming = was_skimming
 
     def walk(self, text: Excerpt, language: str) -> None:
-        self.found.macros.allowance += EXPANSION_PER_CHARACTER * len(text.text)
+        self.found.macros.allowance += limits.EXPANSION_PER_CHARACTER * len(text.text)
         self.found.end_paragraph()
         if language == "definitions":
             with self.skimming():

@@ -3,10 +3,9 @@
 import re
 from collections.abc import Iterable
 
+from symcausal.base import limits
 from symcausal.base.source import Excerpt, Source
 from symcausal.syntax.tex import Token, Tokens
-
-LONGEST_ARGUMENT = 100_000  # tokens
 
 # In packages @ is a letter. xy-pic uses it after two commands.
 COMMAND = r"\\(?:ar|xymatrix)(?=@)|\\[a-zA-Z@]+"
@@ -90,7 +89,7 @@ class Stream:
             braces += (token[0] == "{") - (token[0] == "}")
             opened += bool(opener) and not braces and (token[0] == opener) - (token[0] == closer)
             taken.append(token)
-            if braces < 0 or len(taken) > LONGEST_ARGUMENT:
+            if braces < 0 or len(taken) > limits.FORMULA_CHARACTERS:
                 raise MissingArgument
         return taken
 

@@ -22,7 +22,7 @@ def read_graph_text(text: Excerpt) -> MixedGraph:
         text = text.part(0, len(text.text.rstrip(" \n.,")))
     text = text.typed()
     builder = GraphBuilder(text)
-    latent: list[Token] = []
+    roles: list[tuple[str, Token]] = []
 
     def names(ends: Token | Node) -> list[str]:
         tokens = [ends] if isinstance(ends, Token) else cast(list[Token], ends.children)
@@ -32,8 +32,9 @@ def read_graph_text(text: Excerpt) -> MixedGraph:
         if isinstance(statement, Token):
             for edge in plain_edges_in(statement):
                 builder.edge(*edge)
-        elif statement.data == "latent":
-            latent += cast(list[Token], statement.children)
+        elif statement.data == "role":
+            word, *tokens = cast(list[Token], statement.children)
+            roles += ((word.rstrip(": \t\n").lower(), token) for token in tokens)
         else:
             walks = [walk.children for walk in cast(list[Node], statement.children)]
             _refuse_ambiguous_comma(walks, text)
@@ -41,12 +42,12 @@ def read_graph_text(text: Excerpt) -> MixedGraph:
                 ends = [names(part) for part in walk[::2]]
                 for left, arrow, right in zip(ends, cast(list[Token], walk[1::2]), ends[1:], strict=False):
                     builder.edges(left, arrow_with(arrow[0] == "<", arrow[-1] == ">"), right, span_of(arrow))
-    if latent:
+    if roles:
         # `latent u` hides the U of the edges. Read as a new variable, it would leave U observed.
         known = Names(builder.variables)
-        for token in latent:
+        for role, token in roles:
             name = known.find(unquoted(token)) or builder.variable(unquoted(token), span_of(token))
-            builder.roles["latent"][name] = None
+            builder.roles[role][name] = None
     return builder.graph()
 
 

@@ -20,7 +20,7 @@ Items = list[Token | Node]
 
 _STRING = r""""(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)*+'"""
 _INERT = rf"""{_STRING}|["'].*|`[^`\n]*`|#[^\n]*"""
-_CALL = re.compile(rf"{_INERT}|\b(dagify|dagitty|latents)\s*(?=\()", re.S)
+_CALL = re.compile(rf"{_INERT}|\b(dagify|dagitty|latents|setVariableStatus)\s*(?=\()", re.S)
 _BRACKET = re.compile(rf"{_INERT}|[()]", re.S)
 _ESCAPES = {"n": "\n", "t": "\t"}
 _EXAMPLE = 'write it like dagify(y ~ x + z, x ~ z, exposure = "x", outcome = "y")'
@@ -71,7 +71,10 @@ def read_dagify(text: Excerpt) -> MixedGraph:
             effects = [name for name, _ in _terms(items[:tilde], builder)]
             if tilde + 1 == len(items):
                 raise InputError("the formula ends too soon", place_of(_first(items[tilde:]), text), _EXAMPLE)
-            for cause, arrow in _terms(items[tilde + 1 :], builder):
+            causes = items[tilde + 1 :]
+            # In a formula with no brackets, one more tilde makes all the edges bidirected.
+            is_bidirected = "~" in causes and all(isinstance(item, Token) for item in causes)
+            for cause, arrow in _terms(causes, builder, "<->" if is_bidirected else "<-"):
                 builder.edges(effects, arrow, [cause], span_of(_first(items)))
     for keyword, items in options:
         _read_option(keyword, items, builder)

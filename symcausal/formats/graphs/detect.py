@@ -17,11 +17,14 @@ _MERMAID = (
     r"(?is)(?:\s*+---\n.*?\n[ \t]*---\n)?(?:\s|%%\{.*?\}%%|%%[^\n]*)*+"
     r"(?=(?:flowchart(?:-elk)?|graph)(?:[ \t]+(?:[A-Z]{2}|[<>^v])[ \t]*(?:[;\n%]|$)|[ \t]*\n.*--))"
 )
-_DAGITTY_ATTRIBUTE = r"\[\s*(?:exposure|outcome|latent|unobserved|adjusted|pos)\b"
+_DAGITTY_ATTRIBUTE = (
+    r"\[\s*(?:exposure|outcome|latent|unobserved|adjusted|selected|pos|[eoulas](?=\s*[,\]]))\b"
+)
+_DAGITTY_WALKS = r"\s*+(?:\w++(?:(?:<->|->|<-)\w++)++(?: ++|\s*+$)){2,}"
 
 
 def read_graph(text: Excerpt) -> MixedGraph:
-    """A graph in our text, dagitty, DOT, dagify, mermaid or CSV."""
+    """A graph in our text, dagitty, DOT, dagify, mermaid, GML or CSV."""
     if "```" in text.text:
         text = _fenced_graph(text)
     if text.source.path.lower().endswith((".csv", ".tsv")):
@@ -40,12 +43,58 @@ def read_graph(text: Excerpt) -> MixedGraph:
             return read_dagify(arguments) if function == "dagify" else _read_dot(string_argument(arguments))
     if "[" in text.text and re.search(_DAGITTY_ATTRIBUTE, re.sub(r'"[^"\n]*"|#.*', "", text.text)):
         return _read_dot(text)
+    if text.source.path.lower().endswith(".gml") or "".join(text.text[:200].split()).startswith("graph["):
+        return _read_gml(text)
+    if re.fullmatch(_DAGITTY_WALKS, text.text) and _is_connected(graph := _read_dot(text)):
+        return graph  # were it in pieces, the space might be inside a name
     if "\n" in text.text:
+        if rewritten := _from_old_dagitty(text):
+            return _read_dot(rewritten)
         from symcausal.formats.graphs.edge_list import looks_like_edge_list
 
         if looks_like_edge_list(text):
             return _read_edge_list(text)
     return read_graph_text(text)
+
+
+def _is_connected(graph: MixedGraph) -> bool:
+    from networkx import Graph, is_connected
+
+    return bool(is_connected(Graph([*graph.directed, *graph.bidirected])))
+
+
+def _read_gml(text: Excerpt) -> MixedGraph:
+    from networkx import NetworkXError, parse_gml
+
+    from symcausal.formats.graphs.from_networkx import read_networkx
+
+    try:
+        return read_networkx(parse_gml(text.text))
+    except (NetworkXError, RecursionError, TypeError, ValueError, AttributeError, IndexError) as error:
+        raise InputError(f"this is not a graph in GML: {error}", text.stripped().place()) from None
+
+
+def _from_old_dagitty(text: Excerpt) -> Excerpt | None:
+    """dagitty 2 lists each variable with a letter for its role, and after a blank line with its children."""
+    roles = {"E": "[exposure]", "O": "[outcome]", "U": "[latent]", "A": "[adjusted]", "1": ""}
+    top, blank, bottom = text.text.strip().partition("\n\n")
+    if not blank:
+        return None
+    variables, children = (
+        [[word for word in line.split() if word[0] != "@"] for line in block.split("\n") if line.strip()]
+        for block in (top, bottom)
+    )
+    if any(len(words) != 2 or words[1] not in roles or '"' in words[0] for words in variables):
+        return None
+    if not {name for name, _ in variables}.issuperset(name for names in children for name in names):
+        return None
+    from urllib.parse import unquote
+
+    statements = [f'"{unquote(name)}" {roles[role]}' for name, role in variables]
+    statements += (
+        f'"{unquote(names[0])}" -> "{unquote(child)}"' for names in children for child in names[1:]
+    )
+    return text.rewritten([("; ".join(statements), 0)])
 
 
 def _read_edge_list(text: Excerpt) -> MixedGraph:

@@ -31,9 +31,9 @@ _VALUE = rf'{_STRING}(?:\s*\+\s*{_STRING})*|<(?:[^<>]|<[^<>]*>)*+>|[^\s"<=,;/#\]
 _ATTRIBUTE = re.compile(rf"[\s,;]+|//[^\n]*|#[^\n]*|/\*.*?\*/|({_VALUE})(?:\s*=\s*({_VALUE}))?|(.)", re.S)
 _ROLE_NAMES = {
     **{role: role for role in ROLES},
-    **dict.fromkeys(["l", "u", "unobserved"], "latent"),
+    **dict.fromkeys(["l", "u", "unobserved", "hidden", "latents"], "latent"),
     **{"e": "exposure", "source": "exposure", "o": "outcome", "target": "outcome"},
-    **{"a": "adjusted", "s": "selected"},
+    **{"exposures": "exposure", "outcomes": "outcome", "a": "adjusted", "s": "selected"},
 }
 _PASTED_SIGN = re.compile(rf"{_STRING}|=\s*<(?:[^<>]|<[^<>]*>)*+>|(?://|#)[^\n]*|([^\w\x00-\x7f])", re.S)
 _FALSE = ("false", "no", "0")
@@ -55,6 +55,10 @@ def drawn_arrow(attributes: Mapping[str, object], default: str = "forward") -> s
         raise InputError(f"dir={direction} is not a direction", advice="use forward, back or both")
     tail = str(attributes.get("arrowtail", "")).lower() if direction in ("back", "both") else "none"
     head = str(attributes.get("arrowhead", "")).lower() if direction in ("forward", "both") else "none"
+    if tail == "tee" and head not in ("tee", "none"):  # a bar at the start of an arrow is its tail
+        tail = "none"
+    elif head == "tee" and tail not in ("tee", "none"):
+        head = "none"
     if "odot" in (tail, head):
         return {"none": "-", "odot": "@"}.get(tail, "<") + "-" + {"none": "-", "odot": "@"}.get(head, ">")
     return arrow_with(tail != "none", head != "none")
@@ -62,6 +66,8 @@ def drawn_arrow(attributes: Mapping[str, object], default: str = "forward") -> s
 
 def note_roles(builder: GraphBuilder, name: str, attributes: Mapping[str, object]) -> None:
     """Take a variable's roles from attributes like `latent`, `exposure=true` or `observed="no"`."""
+    if any(dashes in str(attributes.get("style")) for dashes in ("dashed", "dotted")):
+        builder.roles["latent"][name] = None
     for key, value in attributes.items():
         is_set = bool(value) and str(value).lower() not in _FALSE
         role = "latent" if key == "observed" else _ROLE_NAMES.get(key)

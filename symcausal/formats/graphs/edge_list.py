@@ -31,6 +31,7 @@ ARROW_WORDS = {
     **dict.fromkeys(["confounded", "confounding"], "<->"),
     **dict.fromkeys(["-", "--", "---", "undirected", "none"], "--"),
 }
+_TRUE, _FALSE = ("true", "t", "yes", "1"), ("false", "f", "no", "0", "", "na")
 _EXAMPLE = "start the list with the header from,to or from,to,type"
 
 
@@ -40,6 +41,7 @@ class _Layout(NamedTuple):
     first: int
     second: int
     arrow: int | None
+    flag: int | None = None  # a column that says whether the edge is bidirected
 
 
 def looks_like_edge_list(text: Excerpt) -> bool:
@@ -74,6 +76,8 @@ def read_edge_list(text: Excerpt) -> MixedGraph:
             raise InputError("this row has more cells than the header", builder.place(at), advice)
         first, second = cells[layout.first], cells[layout.second]
         word = cells[layout.arrow] if layout.arrow is not None and layout.arrow < len(cells) else ""
+        if layout.flag is not None and fold("".join(cells[layout.flag :][:1])) not in _FALSE:
+            word = "<->" if fold(cells[layout.flag]) in _TRUE else cells[layout.flag]
         if not (first and second) or second == "NA":  # R's mark of a missing value
             builder.variable(first or second, at)
         elif fold(word) in ARROW_WORDS:
@@ -118,20 +122,38 @@ def _first_rows(text: Excerpt, separator: str) -> Iterator[Row]:
 def _headed_layout(text: Excerpt) -> _Layout | None:
     found = []
     for separator in _SEPARATORS:
-        for number, row in enumerate(_first_rows(text, separator)):
+        rows = list(_first_rows(text, separator))
+        for number, row in enumerate(rows):
             titles = [_NOUNS.sub("", re.sub(r"\W", "", fold(cell))) if cell else "?" for cell in row.cells]
             for first, second in _END_COLUMNS:
                 if first not in titles or second not in titles:
                     continue
                 columns = titles.index(first), titles.index(second)
-                arrow = next(
-                    (titles.index(t) for t in _TYPE_COLUMNS if t in titles and (t != "e" or first == "v")),
-                    None,
+                arrow = _arrow_column(titles, columns, rows[number + 1 :])
+                flag = next(
+                    (titles.index(title) for title in ("bidirected", "confounded") if title in titles), None
                 )
                 # Titles this short may as well be variables, so they count only at the top of a wider table.
                 if len(first) > 1 or (not number and (len(titles) > 2 or len(row.cells[columns[0]]) > 2)):
-                    found.append(_Layout(separator, row, *columns, arrow))
+                    found.append(_Layout(separator, row, *columns, arrow, flag))
     return min(found, key=lambda layout: layout.header.at if layout.header else (), default=None)
+
+
+def _arrow_column(titles: list[str], ends: tuple[int, int], rows: list[Row]) -> int | None:
+    """The column that holds arrows, or else one whose title says so, unless it holds bnlearn's shares."""
+    cells = [[row.cells[column] for row in rows if column < len(row.cells)] for column in range(len(titles))]
+    for column, words in enumerate(cells):
+        if column not in ends and any(
+            word.endswith(("->", "↔", "→")) or word.startswith("<-") or fold(word) == "bidirected"
+            for word in words
+        ):
+            return column
+    for title in _TYPE_COLUMNS:
+        if title in titles and (title != "e" or "v" in titles):
+            words = cells[titles.index(title)]
+            is_share = "strength" in titles and all(word[:1].isdigit() for word in words)
+            return None if is_share else titles.index(title)
+    return None
 
 
 def _bare_layout(text: Excerpt) -> _Layout | None:

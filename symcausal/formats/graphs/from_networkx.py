@@ -24,7 +24,10 @@ def read_networkx(graph: Any) -> MixedGraph:
         if str(node) in builder.variables:
             raise InputError(f"two nodes are both named {node}")
         name = names[node] = builder.variable(str(node), NOWHERE)
-        roles = {key: _bare(attributes[key]) for key in (*builder.roles, "observed") if key in attributes}
+        keys = (*builder.roles, "observed", "hidden", "style")
+        roles = {key: _bare(attributes[key]) for key in keys if key in attributes}
+        if isinstance(attributes.get("roles"), set | list):  # pgmpy's
+            roles |= {role: True for role in map(str, attributes["roles"]) if len(role) > 1}
         note_roles(builder, name, roles | ({"latent": True} if node in getattr(graph, "latents", ()) else {}))
         builder.label(name, str(_bare(attributes.get("label", ""))))
         try:
@@ -33,7 +36,7 @@ def read_networkx(graph: Any) -> MixedGraph:
             continue
         builder.position(name, x, -y)
     for first, second, attributes in graph.edges(data=True):
-        if first in names:
+        if first in names and "invis" not in str(attributes.get("style")):
             builder.edge(names[first], _arrow(attributes, graph.is_directed()), names[second], NOWHERE)
     return builder.graph()
 

@@ -65,10 +65,12 @@ class _Picture:
         for statement in scope.children:
             if isinstance(statement, Token):
                 look = look.with_options(_inside(statement))
-            elif statement.data == "scope":
-                self.scope(statement, look.styled("every scope"), depth + 1)
+            elif statement.data in ("scope", "group"):
+                self.scope(
+                    statement, look.styled("every scope") if statement.data == "scope" else look, depth + 1
+                )
             elif statement.data == "tikzset":
-                look = look.with_options(_inside(statement.children[0]))
+                look = look.set(_inside(statement.children[0]))
             elif statement.data == "tikzstyle":
                 name, sign, options = statement.children
                 handler = "style" if sign == "=" else "append style"
@@ -105,6 +107,7 @@ class _Picture:
         current = origin = Point(None, 0j)
         pending: Node | None = None  # the operation that waits for its point
         is_joined, cross = False, ""
+        dashes = set()  # as they stand at each edge
         for part in path.children:
             if isinstance(part, Token) and part.type != "POINT":
                 action = "draw" if "draw" in part else "fill" if part == r"\fill" else ""
@@ -115,6 +118,7 @@ class _Picture:
                 )
                 if pending and pending.children[0] == "edge":
                     self.edge(current, point, pending, replace(look, drawing=cross or look.drawing))
+                    dashes.add(look.is_dashed)
                     pending, cross = None, ""
                     continue
                 is_line = pending is not None or not isinstance(part, Token)
@@ -150,6 +154,8 @@ class _Picture:
                 pending, is_joined = None, False
             elif pending:
                 raise InputError("a line ends in an outline")
+        if dashes - {look.is_dashed}:
+            raise InputError("a path changes its dashes after an edge")
         if look.is_drawn and look.opacity:
             look = replace(look, drawing=cross or look.drawing)
             self.lines += ((*stretch, replace(look, tips=("", ""))) for stretch in stretches[:-1])
@@ -189,6 +195,8 @@ class _Picture:
         if node.children[0] == r"\matrix" or any(key.startswith("matrix") for key in look.keys):
             self.matrix(name, label, look, around)
             return None
+        if any(command in label for command in (r"\tikz", r"\draw", r"\path")):
+            raise InputError("one of its nodes holds another picture")
         beside = unbraced(separated(look.keys.get("label", ""), ":")[-1])
         vertex = Vertex(
             name, label or (beside.partition("]")[2] if beside[:1] == "[" else beside), look, position

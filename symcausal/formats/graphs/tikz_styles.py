@@ -4,9 +4,8 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 
+from symcausal.base import limits
 from symcausal.base.errors import InputError
-
-OPTIONS_RESOLVED = 2_000  # for one list, since styles may use each other
 
 _HEADS = (
     "latex",
@@ -84,10 +83,14 @@ class Look:
         """With a style such as `every node`, if there is one."""
         return self.with_options(name) if name in self.styles else self
 
+    def set(self, options: str) -> "Look":
+        """After \\tikzset, which can change the tips but not the dashes."""
+        return replace(self.with_options(options), is_dashed=self.is_dashed)
+
     def with_options(self, options: str) -> "Look":
         look, styles = self, None
         pending = [(option, 0) for option in reversed(separated(options))]
-        for _ in range(OPTIONS_RESOLVED):
+        for _ in range(limits.TIKZ_OPTIONS):
             if not pending:
                 return look
             option, depth = pending.pop()
@@ -127,7 +130,7 @@ class Look:
         )
 
     def _end(self, tip: str, head: str) -> str:
-        name = (self.default_tip if set(tip) == {head} else tip).lower()
+        name = (self.default_tip if not tip.strip(head) else tip).lower()
         return "tail" if not tip else "head" if name.startswith(_HEADS) and "reversed" not in name else name
 
 
@@ -136,7 +139,7 @@ def look_of(settings: tuple[str, ...]) -> Look:
     """The look after a document's \\tikzset commands."""
     look = Look()
     for options in settings:
-        look = look.with_options(options)
+        look = look.set(options)
     return look
 
 

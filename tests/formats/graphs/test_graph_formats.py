@@ -74,7 +74,18 @@ def test_one_graph_in_many_spellings(text):
         ('digraph { U [observed="no"]; A [target=_blank]; U -> A }', "U -> A; latent U"),
         ("dag { 1 [u] 1 -> edge a.b }", "1 -> edge; a.b; latent 1"),
         ("flowchart LR\nA & B --> C & x\nclass A,B latent", "{A, B} -> {C, x}; latent A, B"),
-        ("dagify(y ~ x + ~z + w, a ~ f(x, z):w)", "x -> y; y <-> {z, w}; {x, z, w} -> a"),
+        ("dagify(y ~ x + ~z + w, a ~ f(x, z):w)", "y <-> {x, z, w}; {x, z, w} -> a"),
+        ("from,to,relation\nX,Y,->\nX,Z,<->\n", "X -> Y; X <-> Z"),
+        ("Node 1,Interaction,Node 2\nX,-->,Y\nX,<->,Z\n", "X -> Y; X <-> Z"),
+        ("source,target,bidirected\nX,Y,False\nX,Z,True\n", "X -> Y; X <-> Z"),
+        ('"from","to","strength","direction"\n"Z","X",0.9,0.8\n', "Z -> X"),
+        ("digraph { U [style=dashed]; U -> X; U -> Y; X -> Y }", "U -> {X, Y}; X -> Y; latent U"),
+        ("digraph { X -> Y [dir=both, arrowtail=tee] }", "X -> Y"),
+        ("X->Y Z->X Z->Y", "X -> Y; Z -> {X, Y}"),
+        ("X [e]; Y [o]; U [u]; U -> X -> Y", "U -> X -> Y; latent U"),
+        ("X E @0,1\nY O\nU%201 U\n\nX Y\nU%201 X Y\n", 'X -> Y; "U 1" -> {X, Y}; latent "U 1"'),
+        ('graph [directed 1 node [id 0 label "X"] node [id 1 label "Y"] edge [source 0 target 1]]', "X -> Y"),
+        (r"$\mathbf{Z}_{1} \to \{\alpha, Y\}$.", "Z_1 -> {α, Y}"),
         ("A,B\nB,C\n", "A -> B -> C"),
         ("A, B\nC, D\n", "A; B; C; D"),
         ("Cause; Effect\nCause -> Effect", "Cause -> Effect"),
@@ -172,6 +183,10 @@ def test_long_runs_of_plain_edges(start, edge, odd_one, end):
         ('dagify(a ~ b, latents = "b")', "no argument latents", 1),
         ("dagify(~ b)", "two sides", 1),
         ("dagify(a ~ b)\ndagify(b ~ a)", "second call", 2),
+        ('g <- dagitty("dag{u -> x}")\ng <- setVariableStatus(g, "latent", "u")', "second call", 2),
+        ("X->blood pressure->Y", "unexpected 'pressure'", 1),
+        ("graph [directed 1 node [", "GML", 1),
+        ("from,to,relation\nA,B,->\nB,C,o-o", "unknown type o-o", 3),
         ("from,to,type\nA,B,undirected", "A -- B is an undirected edge", 2),
         ("from,to,type\nA,B,maybe", "unknown type maybe", 2),
         ("from,to\nA,B\nB,A", "cycle", 3),
@@ -185,6 +200,18 @@ def test_what_cannot_be_represented_is_refused_by_name(text, message, line):
     with pytest.raises(InputError, match=message) as caught:
         Graph(text)
     assert caught.value.place.line == line
+
+
+def test_a_selected_variable_is_read():
+    assert Graph("X -> Y -> S; selected s").to_dict()["selected"] == ["S"]
+    assert Graph("selected -> Y") == Graph('"selected" -> Y')
+
+
+def test_the_attributes_that_other_libraries_give_to_networkx():
+    graph = nx.MultiDiGraph([("U", "X"), ("U", "Y"), ("X", "Y"), ("X", "Z", {"style": "invis"})])
+    nx.set_node_attributes(graph, {"U": {"hidden": True}, "X": {"roles": {"exposures"}, "hidden": False}})
+    assert Graph(graph) == Graph("U -> {X, Y}; X -> Y; Z; latent U")
+    assert Graph(graph).exposure == ("X",)
 
 
 def test_files(tmp_path):
