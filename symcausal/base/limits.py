@@ -39,6 +39,13 @@ class Limits(NamedTuple):
     EXPANSION_TERMS: int = 20_000
     INDEPENDENCE_STATEMENTS: int = 400  # consequences drawn from the assumptions
     VARIABLE_ORDERS: int = 150  # factorizations tried under the assumptions
+    ORDERS_PROBED: int = 6  # of those, on which a claim is first tried for being false
+    RELATIONS_USED: int = 40  # the nearest to a claim
+    SUBSTITUTIONS_TRIED: int = 40  # of assumed equations, in one normal form
+    SUBSTITUTION_WORK: int = 60_000  # likewise, in kernel operations
+    INSTANCES_TRIED: int = 32  # of one equation at one place
+    ORDERS_SUBSTITUTED: int = 3  # factorizations on which equations are substituted
+    UNIT_REWRITES_TRIED: int = 8  # ways to write in what holds of every unit
     TABLE_CELLS: int = 2_000_000
     COUNTEREXAMPLE_CELLS: int = 4_000_000  # table cells computed in one search
     QUICK_COUNTEREXAMPLE_CELLS: int = 60_000  # before the kernel's detours
@@ -123,7 +130,8 @@ class Limits(NamedTuple):
     # How far single searches go, and how much is drawn.
     INDEPENDENCE_CASES: int = 500  # of an independence between potential outcomes
     DETOURS_TRIED: int = 12  # of each kind
-    ASSUMPTION_USES: int = 16  # one inside another, for one probability
+    ASSUMPTION_USES: int = 32  # one inside another, for one probability
+    SPLITS: int = 4  # likewise, where they leave it unobserved
     POTENTIAL_VARIABLES: int = 120  # in one counterfactual probability
     PERTURBATION_DIRECTIONS: int = 3
     SYMBOL_ASSIGNMENTS: int = 8  # of values to free symbols, tried in one model

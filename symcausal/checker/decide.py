@@ -1,21 +1,26 @@
 """The three verdicts on an equation, each with its evidence."""
 
+from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from symcausal.base import limits
 from symcausal.base.errors import DividesByZero, LimitReached, Place
-from symcausal.expr.assumptions import Assumption
-from symcausal.expr.nodes import Expr, Independence
+from symcausal.expr.assumptions import Assumption, Comparison
+from symcausal.expr.binding import free_symbols, unshadow
+from symcausal.expr.nodes import ZERO, Expr, Independence, Quotient, Sum, Symbol
 from symcausal.kernel.setting import Setting
+from symcausal.kernel.theorem import Theorem, weakened
 from symcausal.model.counterexample import Counterexample, find_counterexample
-from symcausal.prover.detours import proves_by_detour
-from symcausal.prover.prove import equations_of, prove
+from symcausal.prover.detours import by_detour
+from symcausal.prover.prove import doubtful_denominators, equations_of, prove
 
 Verdict = Literal["proved", "conditional", "refuted", "undecided", "unreadable"]
 
 _NEITHER = "the normal forms differ, but the sides agreed in every model that was tried"
+_NEVER_DEFINED = "a denominator was zero in every model that was tried"
+_NOTHING_VARIES = "it isn't clear which symbol the sides are proportional in"
 
 
 @dataclass(frozen=True)
@@ -34,6 +39,7 @@ class Decision:
     counterexample: Counterexample | None = None
     limit: str | None = None
     needs: tuple[Need, ...] = ()  # of a conditional step, or what would make a refuted one true
+    theorem: Theorem | None = field(default=None, compare=False)  # that the sides compare as written
 
     def denied(self) -> "Decision":
         """The decision on the claim that the sides are not always equal."""
@@ -46,55 +52,99 @@ def decide_independence(claim: Independence, setting: Setting) -> tuple[Decision
     left, right = claim.equation()
     if claim.is_plain:
         return decide(left, right, setting), left, right
-    undecided = None
+    decisions = []
     try:
         for sides in equations_of(claim, setting):
-            decision = decide(*sides, setting)
-            if decision.verdict == "refuted":
-                return decision, *sides
-            undecided = decision if decision.verdict == "undecided" else undecided
+            decisions.append(decide(*sides, setting))
+            if decisions[-1].verdict == "refuted":
+                return decisions[-1], *sides
     except LimitReached as error:
-        undecided = Decision("undecided", limit=str(error))
-    return undecided or Decision("proved"), left, right
+        decisions.append(Decision("undecided", limit=str(error)))
+    theorems = [decision.theorem for decision in decisions if decision.theorem]
+    if theorems and len(theorems) == len(decisions):
+        return Decision("proved", theorem=weakened(*theorems)), left, right
+    undecided = (decision for decision in reversed(decisions) if not decision.theorem)
+    return next(undecided, Decision("undecided", limit=_NEITHER)), left, right
+
+
+def as_comparison(
+    left: Expr, relation: Comparison | Literal["propto"], right: Expr, varying: Sequence[Symbol] = ()
+) -> tuple[Expr, Comparison, Expr] | None:
+    """A proportion says that its sides agree, once each is normalized over the `varying` symbols."""
+    if relation != "propto":
+        return left, relation, right
+    symbols = tuple(symbol for symbol in free_symbols(left, right) if symbol in varying)
+    first, second = (unshadow(Quotient(side, Sum(symbols, side))) for side in (left, right))
+    return (first, "=", second) if symbols else None
+
+
+def decide_relation(
+    left: Expr,
+    relation: Comparison | Literal["propto"],
+    right: Expr,
+    setting: Setting,
+    varying: Sequence[Symbol] = (),
+) -> Decision:
+    """A counterexample to a proportion is one to the equation that `as_comparison` gives."""
+    claim = as_comparison(left, relation, right, varying)
+    if claim is None:
+        return Decision("undecided", limit=_NOTHING_VARIES)
+    try:
+        decision = _decide(*claim, setting)
+    except DividesByZero as error:
+        return Decision("undecided", limit=str(error))
+    if decision.theorem and not _is_ever_defined(claim[0], claim[2], setting):
+        return Decision("undecided", limit=_NEVER_DEFINED)
+    return decision
 
 
 def decide(left: Expr, right: Expr, setting: Setting) -> Decision:
-    try:
-        return _decide(left, right, setting)
-    except DividesByZero as error:
-        return Decision("undecided", limit=str(error))
+    return decide_relation(left, "=", right, setting)
 
 
-def _decide(left: Expr, right: Expr, setting: Setting) -> Decision:
+def _decide(left: Expr, sign: Comparison, right: Expr, setting: Setting) -> Decision:
     proof_limit = search_limit = None
     try:
-        if prove(left, right, setting, limits.QUICK_DOMAIN_WORK):
-            return Decision("proved")
+        if theorem := prove(left, right, setting, limits.QUICK_DOMAIN_WORK, sign):
+            return Decision("proved", theorem=theorem)
     except LimitReached as error:
         proof_limit = str(error)
     try:
-        if decision := _by_search(left, right, setting):
+        if decision := _by_search(left, sign, right, setting):
             return decision
     except LimitReached as error:
         search_limit = str(error)
     if proof_limit and setting.domains:
         try:
-            if prove(left, right, setting):
-                return Decision("proved")
+            if theorem := prove(left, right, setting, sign=sign):
+                return Decision("proved", theorem=theorem)
         except LimitReached as error:
             proof_limit = str(error)
     return Decision("undecided", limit=proof_limit or search_limit or _NEITHER)
 
 
-def _by_search(left: Expr, right: Expr, setting: Setting) -> Decision | None:
-    """The kernel's detours cost more than most counterexamples, and less than a failed search for one."""
+def _by_search(left: Expr, sign: Comparison, right: Expr, setting: Setting) -> Decision | None:
+    """The prover's detours cost more than most counterexamples, and less than a failed search for one."""
     found, is_finished = None, False
-    if setting.potential:
+    if setting.potential and sign == "=":
         with suppress(LimitReached):
             found = find_counterexample(left, right, setting, limits.QUICK_COUNTEREXAMPLE_CELLS)
             is_finished = True
-        if not found and proves_by_detour(left, right, setting):
-            return Decision("proved")
+        if not found and (theorem := by_detour(left, right, setting)):
+            return Decision("proved", theorem=theorem)
     if not is_finished:
-        found = find_counterexample(left, right, setting)
+        found = find_counterexample(left, right, setting, sign=sign)
     return Decision("refuted", found) if found else None
+
+
+def _is_ever_defined(left: Expr, right: Expr, setting: Setting) -> bool:
+    """Independencies can make a denominator zero in ways that the prover misses, so look for a model too.
+
+    Under relations that search fails too often to mean anything.
+    """
+    is_searched = setting.assumptions and not setting.relations
+    for divisor in doubtful_denominators([left, right], setting) if is_searched else ():
+        with suppress(LimitReached):
+            if not find_counterexample(divisor, ZERO, setting, limits.QUICK_COUNTEREXAMPLE_CELLS):
+                return False
+    return True

@@ -33,8 +33,8 @@ from symcausal.identification.readback import SeveralWorlds, in_effects
 from symcausal.identification.short import estimands
 from symcausal.identification.slices import in_slices, widened
 from symcausal.kernel.setting import Setting
+from symcausal.kernel.structures import without_idle_edges
 from symcausal.prover.detours import narrowed
-from symcausal.prover.prove import without_idle_edges
 from symcausal.rules.blocks import block_key, flatten
 from symcausal.rules.calculus import Calculus
 from symcausal.rules.derive import without_worlds
@@ -68,7 +68,7 @@ class Deriver:
         """The graph, less the edges that the assumptions make idle."""
         graph = self.setting.graph
         is_thinned = graph and self.setting.assumptions and not is_counterfactual(self.query)
-        return without_idle_edges(graph, self.setting.graphoid) if graph and is_thinned else graph
+        return without_idle_edges(graph, self.setting.graphoid)[0] if graph and is_thinned else graph
 
     @cached_property
     def observed(self) -> MixedGraph | None:

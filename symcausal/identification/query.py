@@ -118,7 +118,7 @@ def _from_fewer_sources(
 def _is_sound(formula: Expr, deriver: Deriver) -> bool:
     claim = (deriver.query, formula, deriver.setting)
     is_available = all(map(deriver.is_available, terms_of(without_means(formula))))
-    return is_available and (prove(*claim) or proves_by_detour(*claim))
+    return is_available and (bool(prove(*claim)) or proves_by_detour(*claim))
 
 
 def _blocked(deriver: Deriver, blocked: Blocked, thorough: bool) -> Identification:

@@ -131,6 +131,10 @@ def atoms_in(atoms: Iterable[Atom]) -> list[Atom]:
     return found
 
 
+def has_same(form: Form) -> bool:
+    return any(type(atom) is Same for atom in atoms_in(form.monomial))
+
+
 def same(first: int, second: int) -> Form:
     if first == second:
         return ONE

@@ -10,6 +10,7 @@ from fractions import Fraction
 from symcausal.base.errors import Budget, DividesByZero
 from symcausal.expr.nodes import Constant
 from symcausal.kernel.forms import (
+    VARIABLE,
     ZERO,
     Applied,
     Atom,
@@ -25,6 +26,7 @@ from symcausal.kernel.forms import (
     freeze,
     multiply,
     negate,
+    parts_of,
     power,
     single,
     summands,
@@ -33,7 +35,7 @@ from symcausal.kernel.forms import (
 from symcausal.kernel.labels import leading_term
 
 # The first character of an atom's name says what it is.
-UNKNOWN, FIXED, WORD = "?", "!", "'"
+UNKNOWN, FIXED, WORD, SLACK, STRICT_SLACK = "?", "!", "'", "+", "*"
 
 
 def encode(name: str) -> int:
@@ -59,6 +61,10 @@ def word_of(atom: Atom) -> Constant | None:
     return Constant(name[1:]) if name.startswith(WORD) else None
 
 
+def is_slack(atom: Atom) -> bool:
+    return type(atom) is Applied and decode(atom.name)[0] in (SLACK, STRICT_SLACK)
+
+
 def apply(name: int, arguments: Iterable[Form], budget: Budget) -> Form:
     forms = list(arguments)
     if name == LOG and len(forms) == 1:
@@ -78,7 +84,25 @@ def _is_nonnegative(atom: Atom) -> bool:
         return is_nonnegative(atom.body)
     if isinstance(atom, Polynomial):
         return all(size > 0 and is_nonnegative(term) for term, size in atom.terms)
-    return isinstance(atom, Factor | Same | Comparison) or (isinstance(atom, Applied) and atom.name == EXP)
+    if isinstance(atom, Applied):
+        return atom.name == EXP or is_slack(atom)
+    return isinstance(atom, Factor | Same | Comparison)
+
+
+def is_positive(monomial: Iterable[tuple[Atom, int]], has_positivity: bool) -> bool:
+    """Whether a monomial is more than zero wherever it is defined."""
+    return all(
+        _is_positive(atom, has_positivity) or (exponent < 0 and _is_nonnegative(atom))
+        for atom, exponent in monomial
+    )
+
+
+def _is_positive(atom: Atom, has_positivity: bool) -> bool:
+    if isinstance(atom, Factor):  # one setting of the observed variables makes all its events happen
+        return has_positivity and len({value & VARIABLE for value in atom.values}) == len(atom.values)
+    if isinstance(atom, Total | Polynomial):
+        return all(size > 0 and is_positive(part, has_positivity) for part, size in parts_of(atom))
+    return isinstance(atom, Applied) and (atom.name == EXP or decode(atom.name)[0] == STRICT_SLACK)
 
 
 def _atom(name: int, arguments: Iterable[Frozen]) -> Applied:

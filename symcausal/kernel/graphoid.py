@@ -1,13 +1,14 @@
-"""What follows from assumed independencies in a positive distribution, and the graphs that this allows."""
+"""What follows from assumed independencies by the graphoid axioms."""
 
-import random
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice, permutations
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import islice
 
 from symcausal.base import limits
+from symcausal.expr.assumptions import Assumption
 from symcausal.expr.nodes import Independence
-from symcausal.graph.mixed import MixedGraph, members
+from symcausal.graph.mixed import Edge, MixedGraph, members
 from symcausal.graph.separation import connected, separated
+from symcausal.kernel.theorem import Grounds
 
 Statement = tuple[int, int, int]  # x _||_ y | given, as bit sets
 
@@ -18,8 +19,8 @@ def contains(strong: Statement, weak: Statement) -> bool:
     return not (a & ~x or b & ~y or given & ~condition or condition & ~(x | y | given))
 
 
-def _consequences(first: Statement, second: Statement) -> Iterator[Statement]:
-    """Contraction and intersection, each with its premises checked against what is known."""
+def _consequences(first: Statement, second: Statement, is_positive: bool) -> Iterator[Statement]:
+    """Contraction and, in a positive distribution, intersection. Each has its premises checked."""
     (x1, y1, given1), (x2, y2, given2) = first, second
     all1, all2 = x1 | y1 | given1, x2 | y2 | given2
     x, near = x1 & x2, y1 & all2
@@ -29,6 +30,8 @@ def _consequences(first: Statement, second: Statement) -> Iterator[Statement]:
     far = y2 & ~given & ~near
     if contains(first, (x, near, given)) and contains(second, (x, far, given | near)):
         yield x, near | far, given
+    if not is_positive:
+        return
     far = y2 & all1
     given = (given1 | given2) & ~(near | far)
     if contains(first, (x, near, given | far & ~near)) and contains(second, (x, far, given | near & ~far)):
@@ -36,85 +39,86 @@ def _consequences(first: Statement, second: Statement) -> Iterator[Statement]:
 
 
 class Graphoid:
-    """The assumptions, a graph's separations, and their consequences up to a fixed number."""
+    """The assumptions, a graph's separations, and their consequences up to a fixed number.
 
-    def __init__(self, assumptions: Sequence[Independence], graph: MixedGraph | None) -> None:
-        self.graph = graph
-        # With no graph, one with no edges just numbers the variables.
-        self.numbering = graph or MixedGraph(name for claim in assumptions for part in claim for name in part)
-        self.statements: list[Statement] = []
+    The support of a statement is a bit set of what it rests on: the graph, then each assumption.
+    """
+
+    def __init__(
+        self, sources: Mapping[Independence, Assumption], graph: MixedGraph | None, is_positive: bool
+    ) -> None:
+        names = [name for claim in sources for name in claim.members]
+        self.graph = graph = graph if graph and graph.index.keys() >= set(names) else None
+        self.numbering = graph or MixedGraph(names)  # one with no edges just numbers the variables
+        self.statements: dict[Statement, int] = {}  # each with its support
+        self.assumptions = list(sources)
+        self._sources = list(sources.values())
+        self._reduced: dict[tuple[str, frozenset[str]], tuple[list[str], int]] = {}
         mask = self.numbering.mask
-        for claim in assumptions:
-            self._learn((mask(claim.x), mask(claim.y), mask(claim.given)))
+        for position, claim in enumerate(sources):
+            self._learn((mask(claim.x), mask(claim.y), mask(claim.given)), 2 << position)
         if graph:
             # The separations that can contract with an assumption, and those of each variable in one.
-            assumed = members(mask(name for claim in assumptions for part in claim for name in part))
             partners = [(x, y | given) for x, y, given in self.statements]
-            for own, given in [
-                *partners,
-                *((1 << variable, graph.parents[variable]) for variable in assumed),
-            ]:
-                self._learn((own, graph.everything & ~(own | given | connected(graph, own, given)), given))
-        for position, statement in enumerate(self.statements):  # grows as it goes
-            if len(self.statements) > limits.INDEPENDENCE_STATEMENTS:
-                break
-            for earlier in self.statements[:position]:
-                for consequence in (*_consequences(statement, earlier), *_consequences(earlier, statement)):
-                    self._learn(consequence)
+            partners += [(1 << variable, graph.parents[variable]) for variable in members(mask(names))]
+            for x, given in partners:
+                self._learn((x, graph.everything & ~(x | given | connected(graph, x, given)), given), 1)
+        position = 0
+        while position < len(self.statements) <= limits.INDEPENDENCE_STATEMENTS:
+            *earlier, (statement, support) = islice(self.statements.items(), position := position + 1)
+            for other, more in earlier:
+                for first, second in (
+                    ((statement, other), (other, statement)) if statement[0] & other[0] else ()
+                ):
+                    for consequence in _consequences(first, second, is_positive):
+                        self._learn(consequence, support | more)
 
-    def _learn(self, statement: Statement) -> None:
+    def _learn(self, statement: Statement, support: int) -> None:
         x, y, given = statement
-        if y and not any(contains(known, statement) for known in self.statements):
-            self.statements += [statement, (y, x, given)]
+        if y and self._stated(statement) is None:
+            self.statements[statement] = self.statements[y, x, given] = support
 
-    def implies(self, x: Iterable[str], y: Iterable[str], given: Iterable[str]) -> bool:
+    def _stated(self, claim: Statement) -> int | None:
+        a, b, condition = claim
+        for (x, y, given), support in self.statements.items():  # `contains`, without the calls
+            if not (a & ~x or b & ~y or given & ~condition or condition & ~(x | y | given)):
+                return support
+        return None
+
+    def _support(self, x: Iterable[str], y: Iterable[str], given: Iterable[str]) -> int | None:
         try:
             claim = (self.numbering.mask(x), self.numbering.mask(y), self.numbering.mask(given))
         except KeyError:  # nothing is assumed of that variable
-            return False
-        if self.graph and separated(self.graph, *claim):
-            return True
-        return any(contains(known, claim) for known in self.statements)
+            return None
+        return 1 if self.graph and separated(self.graph, *claim) else self._stated(claim)
+
+    def grounds(self, support: int) -> Grounds:
+        used = dict.fromkeys(self._sources[position] for position in members(support >> 1))
+        return Grounds(tuple(used), self.graph if support & 1 else None)
+
+    def implies(self, x: Iterable[str], y: Iterable[str], given: Iterable[str]) -> bool:
+        return self._support(x, y, given) is not None
 
     def relevant(self, outcomes: Sequence[str], conditions: Sequence[str]) -> list[str]:
-        """The conditions that the outcomes still depend on. Dropping them one by one is contraction."""
-        kept = list(conditions)
+        return self.reduced(outcomes, conditions)[0]
+
+    def reduced(self, outcomes: Sequence[str], conditions: Sequence[str]) -> tuple[list[str], int]:
+        """The conditions that the outcomes still depend on, and the support. Dropping each is contraction."""
+        kept, support = list(conditions), 0
         for name in conditions:
             others = [other for other in kept if other != name]
-            if self.implies(outcomes, [name], others):
-                kept = others
-        return kept
+            if (used := self._support(outcomes, [name], others)) is not None:
+                kept, support = others, support | used
+        return kept, support
 
-    def factorizations(self, variables: Sequence[str]) -> Iterator[MixedGraph]:
-        """Graphs over the variables on which every distribution that meets the assumptions factorizes."""
-        seen = set()
-        parents: dict[tuple[str, frozenset[str]], list[str]] = {}
-        for order in islice(self._orders(variables), limits.VARIABLE_ORDERS):
-            edges = []
-            for position, name in enumerate(order):
-                key = (name, frozenset(order[:position]))
-                if key not in parents:
-                    parents[key] = self.relevant([name], order[:position])
-                edges += [(parent, name) for parent in parents[key]]
-            is_complete = 2 * len(edges) == len(order) * (len(order) - 1)
-            if not is_complete and frozenset(edges) not in seen:
-                seen.add(frozenset(edges))
-                yield MixedGraph(order, edges)
-
-    def _orders(self, variables: Sequence[str]) -> Iterator[Sequence[str]]:
-        present = set(variables)
-        # The strongest statements first, each with its condition at the top.
-        strongest = sorted(self.statements, key=lambda s: -s[0].bit_count() * s[1].bit_count())
-        for x, y, given in strongest[: limits.VARIABLE_ORDERS // 6]:
-            leading = [
-                name for part in (given, x, y) for name in self.numbering.names_in(part) if name in present
-            ]
-            yield list(dict.fromkeys([*leading, *variables]))
-        if len(variables) <= 5:
-            yield from permutations(variables)
-            return
-        assumed = [name for name in variables if name in self.numbering.index]
-        others = [name for name in variables if name not in self.numbering.index]
-        shuffler = random.Random(0)
-        while True:
-            yield shuffler.sample(assumed, len(assumed)) + others
+    def edges_in_order(self, order: Sequence[str]) -> tuple[list[Edge], int]:
+        """Edges into each variable from the earlier ones that it depends on, and the support."""
+        edges: list[Edge] = []
+        support = 0
+        for position, name in enumerate(order):
+            key = (name, frozenset(order[:position]))
+            if key not in self._reduced:
+                self._reduced[key] = self.reduced([name], order[:position])
+            edges += [(parent, name) for parent in self._reduced[key][0]]
+            support |= self._reduced[key][1]
+        return edges, support

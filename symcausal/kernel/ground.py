@@ -19,18 +19,19 @@ from symcausal.kernel.forms import (
     power,
     single,
 )
-from symcausal.kernel.normal import Normalizer
+from symcausal.kernel.normal import Normalizer, Reach
 
 
 class GroundNormalizer(Normalizer):
     """Sums are written out, and each row sums to 1.
 
-    The free symbols of declared variables must have been replaced with explicit values.
+    The free symbols of declared variables should have been replaced with explicit values.
     """
 
-    def __init__(self, graph: MixedGraph | None, is_causal: bool, domains: Domains) -> None:
-        super().__init__(graph, is_causal)
+    def __init__(self, graph: MixedGraph | None, reach: Reach, domains: Domains) -> None:
+        super().__init__(graph, reach)
         self.domains = domains
+        self.used: dict[str, None] = {}  # the variables whose declared values have mattered
         self._grounded: dict[Atom, Form] = {}
 
     def _codes(self, value: int) -> list[int]:
@@ -44,6 +45,7 @@ class GroundNormalizer(Normalizer):
 
     def _cases(self, symbols: Sequence[Symbol], body: Expr) -> Iterator[Expr]:
         declared = self.domains.declared_among(symbols)
+        self.used.update(dict.fromkeys(symbol.variable for symbol in declared))
         for chosen in product(*declared.values()):
             self.algebra.budget.spend(100)
             yield substitute(body, dict(zip(declared, chosen, strict=True)))
@@ -70,6 +72,7 @@ class GroundNormalizer(Normalizer):
             value = next((value for value in sorted(atom.bound) if self._codes(value)), None)
             if value is None:
                 return algebra.total(self._ground(Form(1, dict(atom.body))), atom.bound)
+            self.used[self.values.variables[value & VARIABLE]] = None
             cases = (algebra.substitute(atom.body, {value: code}) for code in self._codes(value))
             return add(
                 [self._ground(algebra.total(case, atom.bound - {value})) for case in cases], algebra.budget
@@ -79,6 +82,7 @@ class GroundNormalizer(Normalizer):
                 node, value, parents = event
                 codes = self._codes(value)
                 if [value] == codes[:1]:  # the first value has whatever probability the others leave
+                    self.used[self.values.variables[value & VARIABLE]] = None
                     rest = atom.events - {event}
                     cases = (negate(algebra.joint([*rest, (node, code, parents)])) for code in codes[1:])
                     return add(map(self._ground, [algebra.joint(rest), *cases]), algebra.budget)

@@ -1,9 +1,10 @@
 """Expressions to normal forms, and the comparison of two of them."""
 
 from collections.abc import Sequence
+from enum import IntEnum
 
 from symcausal.base import limits
-from symcausal.base.errors import Budget, LimitReached
+from symcausal.base.errors import Budget
 from symcausal.expr.binding import as_sum
 from symcausal.expr.nodes import (
     Addition,
@@ -21,7 +22,7 @@ from symcausal.expr.nodes import (
     Quotient,
     Sum,
     Symbol,
-    is_counterfactual,
+    own_events,
 )
 from symcausal.graph.mixed import MixedGraph
 from symcausal.kernel.comparisons import compare
@@ -29,18 +30,15 @@ from symcausal.kernel.forms import (
     ZERO,
     Atom,
     Form,
-    Polynomial,
     Same,
     Total,
     add,
-    atoms_in,
     multiply,
     negate,
     power,
     same,
-    summands,
 )
-from symcausal.kernel.functions import EXP, FIXED, UNKNOWN, apply, constant, encode, word_of
+from symcausal.kernel.functions import EXP, FIXED, UNKNOWN, apply, encode
 from symcausal.kernel.summation import Algebra
 from symcausal.kernel.terms import Unrolling, uncancelled
 from symcausal.kernel.values import Values
@@ -50,36 +48,27 @@ def work_budget(amount: int = limits.KERNEL_WORK) -> Budget:
     return Budget(amount, "steps of algebra")
 
 
+class Reach(IntEnum):
+    """What a graph describes. Of any other term it says nothing."""
+
+    OBSERVATIONS = 0
+    INTERVENTIONS = 1
+    COUNTERFACTUALS = 2
+
+
 class Normalizer:
-    """Normal forms that hold however many values the variables have.
+    """Normal forms that hold however many values the variables have."""
 
-    A graph that isn't causal describes only the observed distribution, and says nothing of other worlds.
-    """
-
-    def __init__(self, graph: MixedGraph | None, is_causal: bool = True) -> None:
+    def __init__(self, graph: MixedGraph | None, reach: Reach = Reach.COUNTERFACTUALS) -> None:
         self.values = Values(graph.names if graph else ())
         self.algebra = Algebra(graph.siblings if graph else (), self.values, work_budget())
         self.graph = graph
-        self.is_causal = is_causal
+        self.reach = reach
         self._known: dict[Prob, Form] = {}
 
-    def equal(self, left: Expr, right: Expr, budget: Budget) -> bool:
-        """True only if the two agree wherever both are defined."""
+    def start(self, budget: Budget, *equation: Expr) -> None:
         self.algebra.budget = budget
-        self.values.read(left, right)
-        first, second = self.form(left), self.form(right)
-        if first == second:
-            return True
-        difference = self.apart(add((first, negate(second)), budget))
-        if self.algebra.vanishes(difference):
-            return True
-        for term in (
-            difference,
-            *(t for a in difference.monomial if type(a) is Polynomial for t in summands(a)),
-        ):
-            for word in filter(None, map(word_of, term.monomial)):
-                raise LimitReached(f"the value {word.text} is used as a number")
-        return False
+        self.values.read(*equation)
 
     def form(self, expr: Expr) -> Form:
         budget = self.algebra.budget
@@ -103,7 +92,7 @@ class Normalizer:
             case Number(value):
                 return Form(value, {})
             case Quantity(Constant() as value):
-                return constant(value)
+                return self.algebra.explicit(value)
             case Quantity(Symbol() | Outcome() as value):
                 return self.algebra.magnitude(self.values.code(value.variable, value))
             case Expectation():
@@ -115,7 +104,7 @@ class Normalizer:
     def _term(self, term: Prob) -> Form:
         if term.is_indicator:
             return same(*(self.values.code(name, value) for name, value, _ in term.events))
-        graph = self.graph if self.is_causal or not (term.do or is_counterfactual(term)) else None
+        graph = self.graph if self.graph and self._describes(self.graph, term) else None
         unrolling = Unrolling(graph, self.values, term, uncancelled(graph, term) if graph else None)
 
         def probability(events: Events) -> Form:
@@ -129,6 +118,11 @@ class Normalizer:
         if not term.given:
             return numerator
         return multiply((numerator, power(probability(term.given), -1, self.algebra.budget)))
+
+    def _describes(self, graph: MixedGraph, term: Prob) -> bool:
+        events = own_events(term)
+        level = Reach.COUNTERFACTUALS if len(events) > len(term.events) else bool(term.do)
+        return level <= self.reach and all(event.variable in graph.index for event in events)
 
     def _sum(self, symbols: Sequence[Symbol], body: Expr) -> Form:
         return self.algebra.total(self.form(body), [self.values.code(s.variable, s) for s in symbols])
@@ -154,14 +148,13 @@ class Normalizer:
                 return self.form(argument)
         return apply(EXP, [self.form(exponent)], self.algebra.budget)
 
-    def apart(self, form: Form, bound: frozenset[int] = frozenset()) -> Form:
-        """Use what holds of a whole equation's free symbols: two of one variable are different values."""
+    def apart(self, form: Form, distinct: frozenset[int]) -> Form:
+        """The form where these symbols all differ."""
 
         def change(atom: Atom) -> Form:
-            if isinstance(atom, Same) and min(atom.values) >= 0 and bound.isdisjoint(atom.values):
+            if isinstance(atom, Same) and atom.values <= distinct:
                 return ZERO
-            inner = bound | atom.bound if isinstance(atom, Total) else bound
+            inner = distinct - atom.bound if isinstance(atom, Total) else distinct
             return self.algebra.rebuilt(atom, lambda part: self.apart(part, inner))
 
-        has_same = any(type(atom) is Same for atom in atoms_in(form.monomial))
-        return self.algebra.mapped(form, change) if has_same else form
+        return self.algebra.mapped(form, change)

@@ -44,8 +44,7 @@ def in_joints(
     With a graph these are its factors, and each event has its variable's parents as its subscript.
     """
     normalizer = Normalizer(graph)
-    normalizer.algebra.budget = budget
-    normalizer.values.read(expr)
+    normalizer.start(budget, expr)
     form, values = normalizer.form(expr), normalizer.values
     written = values.written()
 

@@ -4,25 +4,31 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
-from symcausal.base.errors import Budget
-from symcausal.expr.assumptions import Relation, UnitRelation
+from symcausal.expr.assumptions import Assumption, Relation, UnitRelation
 from symcausal.expr.domains import Domains
 from symcausal.expr.nodes import Events, Independence
-from symcausal.expr.worlds import variables_named
+from symcausal.expr.worlds import parts, variables_named
 from symcausal.graph.mixed import MixedGraph
 from symcausal.kernel.graphoid import Graphoid
-from symcausal.kernel.normal import Normalizer, work_budget
-from symcausal.kernel.potential import Rewriter, fixed_conditions, observed_consequence, over_all_values
+from symcausal.kernel.hypotheses import independencies_in
+from symcausal.kernel.normal import Normalizer
+from symcausal.kernel.positivity import Positivity, positivity_under
+from symcausal.kernel.potential import fixed_conditions, observed_consequence, over_all_values
+from symcausal.kernel.theorem import Grounds, Theorem, Unsound, certify, joined
 
 
 @dataclass(frozen=True, eq=False)
 class Setting:
-    """Every positive causal model with this graph, these independencies, domains and relations."""
+    """Every causal model with this graph, these independencies, domains and relations.
+
+    The models are positive, apart from the zeros that the relations state, unless `positive` is false.
+    """
 
     graph: MixedGraph | None = None
     assumptions: tuple[Independence, ...] = ()
     domains: Domains = field(default_factory=Domains)
     relations: tuple[Relation | UnitRelation, ...] = ()
+    positive: bool = True
 
     @cached_property
     def normalizer(self) -> Normalizer:
@@ -30,16 +36,39 @@ class Setting:
         return Normalizer(self.graph)
 
     @cached_property
+    def memo(self) -> dict[object, Any]:
+        """What the search for proofs keeps from one equation to the next."""
+        return {}
+
+    @cached_property
+    def positivity(self) -> Positivity:
+        return positivity_under(self.relations, self.positive)
+
+    @cached_property
     def graphoid(self) -> Graphoid:
         """What is known of the observed distribution."""
-        claims = (claim if claim.is_plain else observed_consequence(claim) for claim in self.assumptions)
-        return Graphoid([claim for claim in claims if claim], self.graph)
+        sources: dict[Independence, Assumption] = {}
+        for claim in self._uncut:
+            if observed := claim if claim.is_plain else observed_consequence(claim):
+                sources.setdefault(observed, claim)
+        for relation in self.relations:
+            for claim in independencies_in(relation) if isinstance(relation, Relation) else ():
+                sources.setdefault(claim, relation)
+        return Graphoid(sources, self.graph, self.positivity.is_full)
 
     @cached_property
     def potential(self) -> tuple[Independence, ...]:
         """The assumptions about potential outcomes, or at fixed values. No graph routine can read them."""
-        stated = [claim for claim in self.assumptions if not claim.is_plain]
-        return (*stated, *(own for own in over_all_values(stated, self.domains) if own not in stated))
+        return tuple(self._potential)
+
+    @cached_property
+    def _potential(self) -> dict[Independence, Grounds]:
+        stated = {claim: Grounds((claim,)) for claim in self._uncut if not claim.is_plain}
+        return stated | over_all_values(stated, self.domains) | stated
+
+    @property
+    def _uncut(self) -> list[Independence]:
+        return [claim for claim in self.assumptions if not (claim.cut_into or claim.cut_out_of)]
 
     @cached_property
     def fixed_conditions(self) -> Events:
@@ -49,21 +78,35 @@ class Setting:
     def assumed_variables(self) -> list[str]:
         return [name for claim in self.assumptions for name in variables_named(claim)]
 
-    def rewriters(self, budget: Budget) -> list[Rewriter]:
-        """Two assumptions can give one probability two formulas, so each has a turn at going first."""
-        for rewriter in self._rewriters:
-            rewriter.budget = budget
-        return self._rewriters
-
-    @cached_property
-    def _rewriters(self) -> list[Rewriter]:
-        favourites = [None, *(self.potential if len(self.potential) > 1 else ())]
-        return [Rewriter(self.potential, favourite, work_budget()) for favourite in favourites]
-
     @cached_property
     def bare(self) -> "Setting":
         """The laws of probability alone: no graph and no assumptions."""
-        return Setting(domains=self.domains) if self.graph or self.assumptions or self.relations else self
+        is_bare = not (self.graph or self.assumptions or self.relations)
+        return self if is_bare else Setting(domains=self.domains, positive=self.positive)
+
+    def discharged(self, theorem: Theorem) -> Theorem:
+        """The theorem with each independence that follows from this setting's replaced by those."""
+
+        def sources(hypothesis: Assumption) -> Grounds:
+            if not isinstance(hypothesis, Independence) or hypothesis in self.assumptions:
+                return Grounds((hypothesis,))
+            for claim, grounds in self._potential.items():
+                if _is_case_of(hypothesis, claim):
+                    return grounds
+            raise Unsound("a proof uses an independence that was not assumed")
+
+        if not self._potential:
+            return theorem
+        grounds = joined(theorem.grounds._replace(hypotheses=()), *map(sources, theorem.hypotheses))
+        return certify(theorem.left, theorem.sign, theorem.right, grounds)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Setting, (self.graph, self.assumptions, self.domains, self.relations)
+        return Setting, (self.graph, self.assumptions, self.domains, self.relations, self.positive)
+
+
+def _is_case_of(narrow: Independence, wide: Independence) -> bool:
+    """Whether the first statement is the second, perhaps with some of its conditions at fixed values."""
+    if narrow._replace(given=()) != wide._replace(given=()) or len(narrow.given) != len(wide.given):
+        return False
+    pairs = zip(narrow.given, wide.given, strict=True)
+    return all(fixed == free or parts(fixed)[:2] == (free, ()) for fixed, free in pairs)

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence, Set
 from itertools import count
 
 from symcausal.base.errors import Budget
+from symcausal.expr.nodes import Constant
 from symcausal.graph.mixed import members, reach
 from symcausal.kernel.comparisons import compare, solution, without_implied
 from symcausal.kernel.forms import (
@@ -103,7 +104,15 @@ class Algebra:
         return multiply((Form(form.coefficient, {}), self.substitute(form.monomial.items(), values)))
 
     def magnitude(self, value: int) -> Form:
-        return constant(self.values.constants[value]) if value < 0 else single(Magnitude(frozenset([value])))
+        return (
+            self.explicit(self.values.constants[value])
+            if value < 0
+            else single(Magnitude(frozenset([value])))
+        )
+
+    def explicit(self, value: Constant) -> Form:
+        self.values.has_words |= value.number is None
+        return constant(value)
 
     def rebuilt(self, atom: Atom, change: Callable[[Form], Form]) -> Form:
         """The atom with the forms directly inside it changed."""

@@ -14,6 +14,7 @@ class Values:
         self._codes: dict[tuple[str, Value], int] = {}
         self._labels: dict[tuple[int, bool], int] = {}
         self.constants: dict[int, Constant] = {}
+        self.has_words = False  # whether a value such as `low` has been used as a number
         self._equation: Sequence[Expr] = ()
         self._named: list[int] | None = None
 
@@ -29,6 +30,10 @@ class Values:
                 {self.code(e.variable, e.value) for e in events if type(e.value) is Constant}
             )
         return [code for code in self._named if code & VARIABLE == value & VARIABLE]
+
+    def explicit_beside(self, value: int) -> list[int]:
+        """The explicit values that have been met, of this value's variable."""
+        return [code for code in self.constants if code & VARIABLE == value & VARIABLE]
 
     def index(self, variable: str) -> int:
         if variable not in self._indices:

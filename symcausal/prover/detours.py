@@ -24,21 +24,32 @@ from symcausal.expr.nodes import (
 )
 from symcausal.expr.worlds import parts, potential
 from symcausal.kernel.setting import Setting
-from symcausal.prover.prove import proves
+from symcausal.kernel.theorem import Theorem, reflexive, transitive
+from symcausal.prover.prove import try_prove
+
+
+def by_detour(left: Expr, right: Expr, setting: Setting) -> Theorem | None:
+    if not setting.potential:
+        return None
+    for weaker in [*_one_at_a_time(setting), *narrowed(setting, events_in(left, right))][
+        : limits.DETOURS_TRIED
+    ]:
+        if theorem := try_prove(left, right, weaker):
+            return setting.discharged(theorem)
+    reached, others = [reflexive(left)], list(islice(_quantities(left, right, setting), limits.DETOURS_TRIED))
+    for known in reached:  # grows as it goes
+        if known.right is not left and (theorem := try_prove(known.right, right, setting)):
+            return transitive(known, theorem)
+        for other in others:
+            if all(other != step.right for step in reached) and (
+                theorem := try_prove(known.right, other, setting)
+            ):
+                reached.append(transitive(known, theorem))
+    return None
 
 
 def proves_by_detour(left: Expr, right: Expr, setting: Setting) -> bool:
-    if not setting.potential:
-        return False
-    weaker = [*_one_at_a_time(setting), *narrowed(setting, events_in(left, right))]
-    if any(proves(left, right, own) for own in weaker[: limits.DETOURS_TRIED]):
-        return True
-    reached, others = [left], list(islice(_quantities(left, right, setting), limits.DETOURS_TRIED))
-    for known in reached:  # grows as it goes
-        if known is not left and proves(known, right, setting):
-            return True
-        reached += [own for own in others if own not in reached and proves(known, own, setting)]
-    return False
+    return by_detour(left, right, setting) is not None
 
 
 def _one_at_a_time(setting: Setting) -> Iterator[Setting]:
@@ -51,7 +62,7 @@ def narrowed(setting: Setting, events: Iterable[Event]) -> Iterator[Setting]:
     """For each explicit value, the assumptions that condition on its variable, at that value alone."""
 
     def at(claim: Independence, name: str, value: Constant) -> Independence:
-        given = tuple(potential(name, (), value) if own == name else own for own in claim.given)
+        given = tuple(potential(name, (), value) if member == name else member for member in claim.given)
         return claim if claim.is_plain else claim._replace(given=given)
 
     for name, value in dict.fromkeys((e.variable, e.value) for e in events):
@@ -68,9 +79,9 @@ def _quantities(left: Expr, right: Expr, setting: Setting) -> Iterator[Expr]:
     events = [e for e in dict.fromkeys(written) if isinstance(e.value, Constant) or e.value in free]
     has_means = any(isinstance(node, Expectation) for side in (left, right) for node in walk(side))
     members = (parts(member) for claim in setting.potential for member in claim.x + claim.y)
-    for name, treatments in dict.fromkeys((own, tuple(e.variable for e in w)) for own, w, _ in members if w):
+    for name, treatments in dict.fromkeys((v, tuple(e.variable for e in w)) for v, w, _ in members if w):
         conditions = [(), *((e,) for e in events if e.variable in treatments)]
-        worlds = product(*([e for e in events if e.variable == own] for own in treatments))
+        worlds = product(*([e for e in events if e.variable == treatment] for treatment in treatments))
         for world, given in product(worlds, conditions):
             if has_means:
                 yield Expectation(Quantity(Outcome(name, world)), given)

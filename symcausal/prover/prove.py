@@ -1,114 +1,184 @@
-"""The one function that decides that an equation holds."""
+"""The one way to ask for a proof."""
 
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
-from itertools import product
 
 from symcausal.base import limits
 from symcausal.base.errors import Budget, DividesByZero, LimitReached
-from symcausal.expr.binding import free_symbols, substitute, without_means
+from symcausal.expr.assumptions import Comparison
+from symcausal.expr.binding import free_symbols, substitute
+from symcausal.expr.denominators import denominators
 from symcausal.expr.nodes import (
+    ONE,
+    ZERO,
+    Addition,
     Expr,
     Independence,
+    Negation,
+    Outcome,
     Prob,
-    Sum,
-    addition,
-    is_causal,
-    is_counterfactual,
-    map_children,
-    summed,
+    Symbol,
+    events_in,
     variables_in,
-    variables_of,
 )
-from symcausal.expr.worlds import cases, factorization, written_events
-from symcausal.graph.mixed import MixedGraph
-from symcausal.graph.projection import project
-from symcausal.kernel.forms import Form
-from symcausal.kernel.graphoid import Graphoid
-from symcausal.kernel.ground import GroundNormalizer
-from symcausal.kernel.normal import Normalizer, work_budget
-from symcausal.kernel.potential import treatment_graph
-from symcausal.kernel.readback import in_joints
+from symcausal.expr.worlds import cases, factorization
+from symcausal.kernel.forms import UNDEFINED, Form
+from symcausal.kernel.normal import work_budget
 from symcausal.kernel.setting import Setting
+from symcausal.kernel.structures import stated
+from symcausal.kernel.theorem import Theorem, weakened
+from symcausal.prover.attempts import Search, as_written
+from symcausal.prover.joints import rewriters
+from symcausal.prover.relations import by_relations, relevant
 
-# An equivalent equation, a graph that fits every model of the setting, and whether it fits causally.
-Attempt = tuple[Expr, Expr, MixedGraph | None, bool]
 
+def prove(
+    left: Expr,
+    right: Expr,
+    setting: Setting,
+    domain_work: int = limits.KERNEL_WORK,
+    sign: Comparison = "=",
+    budget: Budget | None = None,
+) -> Theorem | None:
+    """A theorem that the sides compare so in every model of the setting, wherever both are defined.
 
-def prove(left: Expr, right: Expr, setting: Setting, domain_work: int = limits.KERNEL_WORK) -> bool:
-    """True only if the sides agree in every model of the setting, wherever both are defined.
-
-    False means that no proof was found. `LimitReached` means that the search for one was cut short.
-    Writing sums out over declared domains is exponential, so it has its own budget, `domain_work`.
+    None means that no proof was found, `LimitReached` that the search was cut short, and `DividesByZero` that
+    a side has no value. Writing sums out over declared values is exponential, so `domain_work` bounds it.
     """
-    budget = work_budget()
-    if setting.normalizer.equal(left, right, budget):
-        return True
-    attempts = [(left, right, setting.graph, True)]
-    for attempt in _other_attempts(left, right, setting, budget):
-        first, second, graph, causally = attempt
-        if Normalizer(graph, causally).equal(first, second, budget):
-            return True
-        attempts.append(attempt)
-    if not setting.domains:
-        return False
-    # Every variable that is summed out by value doubles the work, so first hide those that aren't mentioned.
-    graph = setting.graph
-    if graph and (shown := graph.mask(graph.index.keys() & variables_in(left, right))) != graph.everything:
-        attempts.insert(0, (left, right, project(graph, shown), True))
-    budget = work_budget(domain_work)
-    return any(
-        _equal_at_every_value(first, second, GroundNormalizer(graph, causally, setting.domains), budget)
-        for first, second, graph, causally in attempts
-    )
+    budget = budget or work_budget()
+    theorem = _proof(left, sign, right, setting, domain_work, budget)
+    if theorem:
+        require_defined([left, right], setting, domain_work)
+    return theorem and setting.discharged(theorem)
 
 
-def proves(left: Expr, right: Expr, setting: Setting) -> bool:
+def try_prove(
+    left: Expr, right: Expr, setting: Setting, sign: Comparison = "=", budget: Budget | None = None
+) -> Theorem | None:
     """`prove` for searches, which move on when a limit is reached."""
     try:
-        return prove(left, right, setting, limits.QUICK_DOMAIN_WORK)
+        return prove(left, right, setting, limits.QUICK_DOMAIN_WORK, sign, budget)
     except (LimitReached, DividesByZero):
-        return False
+        return None
+
+
+def proves(
+    left: Expr, right: Expr, setting: Setting, sign: Comparison = "=", budget: Budget | None = None
+) -> bool:
+    return try_prove(left, right, setting, sign, budget) is not None
+
+
+def _proof(
+    left: Expr, sign: Comparison, right: Expr, setting: Setting, domain_work: int, budget: Budget
+) -> Theorem | None:
+    search = Search(setting, sign, budget, None)
+    if theorem := search.proof(as_written(left, right)):
+        return theorem
+    usable = relevant(left, right, setting)
+    if usable and (theorem := by_relations(left, right, usable, search)):
+        return theorem
+    if not setting.domains or not (
+        setting.graph or usable or any(map(setting.domains.of, variables_in(left, right)))
+    ):
+        return None
+    limit = None
+    for uses_relations in (False, True) if usable else (False,):
+        with_values = work_budget(min(domain_work, budget.left))
+        search = Search(setting, sign, budget, with_values)
+        try:
+            theorem = (
+                by_relations(left, right, usable, search)
+                if uses_relations
+                else search.proof(as_written(left, right))
+            )
+        except LimitReached as error:
+            limit = error
+        if theorem:
+            return theorem
+        budget.left -= with_values.amount - with_values.left
+    if limit:
+        raise limit
+    return None
+
+
+def require_defined(lines: list[Expr], setting: Setting, domain_work: int = limits.QUICK_DOMAIN_WORK) -> None:
+    """Raise `DividesByZero` if a denominator is shown to be zero, by any means that the setting offers."""
+    known: dict[Expr, bool] = setting.memo.setdefault("vanishes", {})
+    for divisor in doubtful_denominators(lines, setting):
+        if divisor not in known:
+            with suppress(LimitReached):
+                known[divisor] = _proof(divisor, "=", ZERO, setting, domain_work, work_budget()) is not None
+        if known.get(divisor):
+            raise DividesByZero(UNDEFINED)
+
+
+def doubtful_denominators(lines: list[Expr], setting: Setting) -> list[Expr]:
+    """Those that positivity doesn't vouch for, also with a summed symbol at each value that it might meet."""
+    found: dict[Expr, None] = {}
+    for divisor, bound in (item for line in lines for item in denominators(line)):
+        if not _is_surely_nonzero(divisor, setting):
+            found[divisor] = None
+            for symbol in (symbol for symbol in free_symbols(divisor) if symbol in bound):
+                written = (value for name, value, _ in events_in(divisor) if name == symbol.variable)
+                for value in dict.fromkeys([*written, *(setting.domains.of(symbol.variable) or ())][:8]):
+                    if not isinstance(value, Outcome) and (not isinstance(value, Symbol) or value != symbol):
+                        found[substitute(divisor, {symbol: value})] = None
+    return list(found)
+
+
+def _is_surely_nonzero(divisor: Expr, setting: Setting) -> bool:
+    match divisor:
+        case Addition((one, Negation(Prob((outcome,)) as term))) if one == ONE and term.is_simple:
+            has_others = len(setting.domains.of(outcome.variable) or "..") > 1
+            return has_others and not setting.relations and setting.positivity.covers(term.events)
+    return setting.positivity.is_positive(divisor)
 
 
 def proves_without_consistency(left: Expr, right: Expr, setting: Setting) -> bool:
     """`proves` by the laws of probability alone, with each potential outcome a variable of its own."""
+    budgets = [None, work_budget(limits.QUICK_DOMAIN_WORK)] if setting.domains else [None]
     try:
-        if setting.bare.normalizer.equal(left, right, work_budget()):
-            return True
-        normalizer, budget = (
-            GroundNormalizer(None, True, setting.domains),
-            work_budget(limits.QUICK_DOMAIN_WORK),
-        )
-        return bool(setting.domains) and _equal_at_every_value(left, right, normalizer, budget)
+        searches = (Search(setting.bare, "=", work_budget(), with_values) for with_values in budgets)
+        return any(search.on(stated(setting.bare), left, right) for search in searches)
     except (LimitReached, DividesByZero):
         return False
 
 
 def term_forms(term: Prob, setting: Setting) -> Iterator[Form]:
     """Normal forms of a term. Two terms that share one are equal, even where their symbols coincide."""
-    normalizer, claims = setting.normalizer, setting.potential
-    normalizer.algebra.budget = budget = work_budget()
+    normalizer, budget = setting.normalizer, work_budget()
+    normalizer.start(budget, term)
     with suppress(DividesByZero):
         yield normalizer.form(term)
-        if claims or not setting.graph:
-            for rewriter in setting.rewriters(budget):
-                yield normalizer.form(in_joints(term, rewriter.joint, budget))
+        if setting.potential or not setting.graph:
+            for rewriter in rewriters(setting, budget):
+                yield normalizer.form(rewriter.rewritten(term).right)
 
 
-def proves_independence(claim: Independence, setting: Setting) -> bool:
-    """`proves` for a statement, which may be about potential outcomes."""
-    if claim.is_plain:
-        return proves(*claim.equation(), setting)
-    try:
-        return all(proves(*equation, setting) for equation in equations_of(claim, setting))
-    except LimitReached:
-        return False
+def try_prove_independence(
+    claim: Independence, setting: Setting, budget: Budget | None = None
+) -> Theorem | None:
+    """The statement's first equation, resting on all that its equations rest on."""
+    theorems = []
+    with suppress(LimitReached):
+        for equation in equations_of(claim, setting):
+            if (theorem := try_prove(*equation, setting, "=", budget)) is None:
+                return None
+            theorems.append(theorem)
+        return weakened(*theorems) if theorems else None
+    return None
+
+
+def proves_independence(claim: Independence, setting: Setting, budget: Budget | None = None) -> bool:
+    return try_prove_independence(claim, setting, budget) is not None
 
 
 def equations_of(claim: Independence, setting: Setting) -> Iterator[tuple[Expr, Expr]]:
     """Equations that all hold just when the statement does."""
+    if claim.is_plain:
+        yield claim.equation()
+        return
     for number, case in enumerate(cases(claim)):
         if number == limits.INDEPENDENCE_CASES:
             raise LimitReached(f"an independence with more than {limits.INDEPENDENCE_CASES} cases")
@@ -116,115 +186,3 @@ def equations_of(claim: Independence, setting: Setting) -> Iterator[tuple[Expr, 
         counts = Counter(symbol.variable for symbol in free_symbols(*equation))
         if all(count <= len(setting.domains.of(name) or range(count)) for name, count in counts.items()):
             yield equation
-
-
-def _other_attempts(left: Expr, right: Expr, setting: Setting, budget: Budget) -> Iterator[Attempt]:
-    yield from _attempts_with_assumptions(left, right, setting)
-    needs_consistency = not setting.graph and is_counterfactual(left, right)
-    if needs_consistency and (graph := treatment_graph(left, right)):
-        yield left, right, graph, True
-    if not (setting.potential or needs_consistency):
-        return
-    for sides in _with_treatments_written_out(left, right, setting):
-        lefts: list[Expr] = []
-        rights: list[Expr] = []
-        for rewriter in setting.rewriters(budget):
-            tried = set(product(lefts, rights))
-            for side, found in zip(sides, (lefts, rights), strict=True):
-                new = in_joints(side, rewriter.joint, budget)
-                # What the first pass frees from a sum, a second can rewrite.
-                if setting.potential and is_causal(new):
-                    new = in_joints(new, rewriter.joint, budget)
-                found += [] if new in found else [new]
-            for first, second in (pair for pair in product(lefts, rights) if pair not in tried):
-                yield first, second, setting.graph, True
-                yield from _attempts_with_assumptions(first, second, setting)
-
-
-def _with_treatments_written_out(left: Expr, right: Expr, setting: Setting) -> Iterator[tuple[Expr, Expr]]:
-    """The equation, then the same with its sums over declared treatments as additions."""
-    yield left, right
-    treatments = {event.variable for claim in setting.potential for event in written_events(claim)}
-    budget = work_budget(limits.QUICK_DOMAIN_WORK)
-
-    def written_out(expr: Expr) -> Expr:
-        budget.spend(1)
-        if not isinstance(expr, Sum):
-            return map_children(expr, written_out)
-        declared = setting.domains.declared_among(s for s in expr.symbols if s.variable in treatments)
-        bodies = (
-            substitute(expr.body, dict(zip(declared, own, strict=True)))
-            for own in product(*declared.values())
-        )
-        return summed((s for s in expr.symbols if s not in declared), addition(map(written_out, bodies)))
-
-    if any(map(setting.domains.of, treatments)):
-        yield written_out(without_means(left)), written_out(without_means(right))
-
-
-def _attempts_with_assumptions(left: Expr, right: Expr, setting: Setting) -> Iterator[Attempt]:
-    if not setting.assumptions or not setting.graphoid.statements:
-        return
-    graphoid, graph = setting.graphoid, setting.graph
-    if graph:
-        left, right = (_with_fewer_actions(side, graph, setting.normalizer) for side in (left, right))
-    pairs = [(left, right)]
-    reduced = (_without_idle_conditions(left, graphoid), _without_idle_conditions(right, graphoid))
-    if reduced != (left, right):
-        pairs.append(reduced)
-        yield *reduced, graph, True
-    if graph and not is_counterfactual(left, right):
-        yield from ((*pair, without_idle_edges(graph, graphoid), True) for pair in pairs)
-    for factorized in graphoid.factorizations(variables_in(left, right)):
-        yield from ((*pair, factorized, False) for pair in pairs)
-
-
-def _with_fewer_actions(expr: Expr, graph: MixedGraph, normalizer: Normalizer) -> Expr:
-    """Assumptions speak of observed terms, so write as one each effect that the graph makes one."""
-    if not isinstance(expr, Prob):
-        return map_children(expr, lambda child: _with_fewer_actions(child, graph, normalizer))
-    if not expr.do or not expr.is_simple:
-        return expr
-    seen, do = (graph.mask(variables_of(own)) for own in (expr.outcomes + expr.given, expr.do))
-    causes = graph.names_in(graph.ancestors(seen, do))
-    observed = Prob(expr.outcomes, (*expr.given, *(e for e in expr.do if e.variable in causes)))
-    return observed if normalizer.form(observed) == normalizer.form(expr) else expr
-
-
-def _without_idle_conditions(expr: Expr, graphoid: Graphoid) -> Expr:
-    if not isinstance(expr, Prob):
-        return map_children(expr, lambda child: _without_idle_conditions(child, graphoid))
-    if expr.do or not expr.is_simple:
-        return expr
-    kept = graphoid.relevant(variables_of(expr.outcomes), variables_of(expr.given))
-    return Prob(expr.outcomes, tuple(event for event in expr.given if event.variable in kept))
-
-
-def without_idle_edges(graph: MixedGraph, graphoid: Graphoid) -> MixedGraph:
-    """An unconfounded variable's table is its observed conditional, so it ignores what that ignores.
-
-    This fixes every intervention, but not the counterfactuals.
-    """
-    edges = []
-    for variable, name in enumerate(graph.names):
-        parents = graph.names_in(graph.parents[variable])
-        edges += [
-            (parent, name)
-            for parent in (parents if graph.siblings[variable] else graphoid.relevant([name], parents))
-        ]
-    return graph.with_edges(edges, graph.bidirected)
-
-
-def _equal_at_every_value(left: Expr, right: Expr, normalizer: GroundNormalizer, budget: Budget) -> bool:
-    declared = normalizer.domains.declared_among(free_symbols(left, right))
-    cases = 0
-    for chosen in product(*declared.values()):
-        budget.spend(20)
-        values = dict(zip(declared, chosen, strict=True))
-        if len({(symbol.variable, value) for symbol, value in values.items()}) == len(values):
-            cases += 1
-            if not normalizer.equal(substitute(left, values), substitute(right, values), budget):
-                return False
-    if not cases:
-        raise LimitReached("a variable has more free symbols than values, so they can't all differ")
-    return True

@@ -1,0 +1,92 @@
+"""The search for a way to write a joint probability of potential outcomes in observed ones."""
+
+from symcausal.base import limits
+from symcausal.base.errors import Budget
+from symcausal.expr.nodes import Event, Events, Expr, Independence, Prob
+from symcausal.kernel.potential import Use, by_consistency, uses
+from symcausal.kernel.rewritings import multiplied_out
+from symcausal.kernel.setting import Setting
+from symcausal.kernel.theorem import Theorem, congruent, transitive
+
+Option = tuple[Use, Theorem]
+
+
+class Rewriter:
+    """Rewrites joint probabilities in observed ones where the assumptions allow, and else splits them.
+
+    Two assumptions can give one probability two formulas, so one may be the `favourite`, and go first.
+    """
+
+    def __init__(self, setting: Setting, favourite: Independence | None, budget: Budget) -> None:
+        self.setting, self.favourite, self.budget = setting, favourite, budget
+        self._known: dict[Prob, Theorem] = setting.memo.setdefault(("joints", favourite), {})
+        self._options: dict[Events, list[Option]] = setting.memo.setdefault("uses", {})
+        self._failed: set[frozenset[Event]] = set()
+
+    def rewritten(self, expr: Expr) -> Theorem:
+        return self.after(multiplied_out(expr, self.budget))
+
+    def after(self, joints: Theorem) -> Theorem:
+        """Go on from an expression that has been multiplied out."""
+        return transitive(joints, congruent(joints.right, self._joint))
+
+    def _joint(self, term: Prob) -> Theorem | None:
+        if term.given:  # an indicator
+            return None
+        if term not in self._known:
+            self._known[term] = self._split(term.outcomes, limits.SPLITS)
+        return self._known[term]
+
+    def _observed(self, events: Events, trail: tuple[frozenset[Event], ...]) -> Theorem | None:
+        start = by_consistency(events)
+        merged = start.right.outcomes if isinstance(start.right, Prob) else ()
+        if not any(event.world for event in merged):
+            return start
+        key = frozenset(merged)
+        if key in trail or key in self._failed or len(trail) > limits.ASSUMPTION_USES:
+            return None
+        for use, theorem in self._uses(merged):
+            found: dict[Prob, Theorem] = {}
+            for part in (*use.top, use.bottom):
+                if (formula := self._observed(part, (*trail, key))) is None:
+                    break
+                found[Prob(part)] = formula
+            else:
+                self._failed.clear()  # some may have failed only because this one was on the trail
+                return transitive(start, transitive(theorem, congruent(theorem.right, found.get)))
+        self._failed.add(key)
+        return None
+
+    def _split(self, events: Events, depth: int) -> Theorem:
+        self._failed.clear()
+        if observed := self._observed(events, ()):
+            return observed
+        start = by_consistency(events)
+        for use, theorem in (
+            self._uses(start.right.outcomes) if depth and isinstance(start.right, Prob) else ()
+        ):
+            if not use.inserts:
+                parts = congruent(theorem.right, lambda part: self._split(part.outcomes, depth - 1))
+                return transitive(start, transitive(theorem, parts))
+        return start
+
+    def _uses(self, events: Events) -> list[Option]:
+        """Each way to use an assumption, the simplest first."""
+        setting = self.setting
+        if events not in self._options:
+            self._options[events] = [
+                option
+                for claim in setting.potential
+                for option in uses(events, claim, setting.fixed_conditions, setting.positivity, self.budget)
+            ]
+
+        def rank(option: Option) -> tuple[bool, int, bool]:
+            use, theorem = option
+            return self.favourite not in theorem.hypotheses, len(use.bound), use.inserts
+
+        return sorted(self._options[events], key=rank)
+
+
+def rewriters(setting: Setting, budget: Budget) -> list[Rewriter]:
+    favourites = [None, *(setting.potential if len(setting.potential) > 1 else ())]
+    return [Rewriter(setting, favourite, budget) for favourite in favourites]

@@ -1,0 +1,182 @@
+"""Proofs from assumed equations and inequalities, and from independencies that no graph expresses."""
+
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial, reduce
+from itertools import islice
+
+from symcausal.base import limits
+from symcausal.base.errors import Budget, LimitReached
+from symcausal.expr.assumptions import Relation, UnitRelation
+from symcausal.expr.binding import free_symbols, without_means
+from symcausal.expr.nodes import (
+    INTERPRETED,
+    Call,
+    Constant,
+    Expr,
+    Independence,
+    Outcome,
+    Prob,
+    Symbol,
+    Value,
+    events_in,
+    is_causal,
+    terms_of,
+    variables_in,
+    walk,
+)
+from symcausal.expr.worlds import parts, variables_named
+from symcausal.kernel.elimination import Claim
+from symcausal.kernel.hypotheses import assume, averaged, equations_from
+from symcausal.kernel.normal import work_budget
+from symcausal.kernel.rewritings import multiplied_out
+from symcausal.kernel.setting import Setting
+from symcausal.kernel.structures import Structure, of_treatments, stated
+from symcausal.kernel.theorem import Theorem, congruent, each_case, reflexive, rewritten, transitive
+from symcausal.kernel.units import restricted, solutions, substituted
+from symcausal.prover.attempts import Search, Sides, as_written
+from symcausal.prover.joints import Rewriter
+from symcausal.prover.orders import factorizations
+from symcausal.prover.substitution import Substitution
+
+Usable = Relation | UnitRelation | Independence
+Rewrite = Callable[[Expr], Theorem]
+
+
+def relevant(left: Expr, right: Expr, setting: Setting) -> list[Usable]:
+    """The assumptions that share a name with the claim, or with one that does. The nearest come first."""
+    if "names" not in setting.memo:
+        names: dict[Usable, set[str]] = {r: _names(r.left, r.right) for r in setting.relations}
+        if any(map(_needs_substitution, setting.assumptions)):
+            names |= {claim: set(variables_named(claim)) for claim in setting.assumptions}
+        setting.memo["names"] = names
+    names = setting.memo["names"]
+    near = _names(left, right) if names else set()
+    reached = near.union(*(found for found in names.values() if found & near))
+    usable = [assumption for assumption, found in names.items() if found & reached]
+    return sorted(usable, key=lambda assumption: len(names[assumption] - near))[: limits.RELATIONS_USED]
+
+
+def _names(*sides: Expr) -> set[str]:
+    calls = (node.name for side in sides for node in walk(side) if isinstance(node, Call))
+    return {*variables_in(*sides), *calls}.difference(INTERPRETED)
+
+
+def _needs_substitution(claim: Independence) -> bool:
+    is_contextual = not claim.is_plain and not any(parts(member)[1] for member in claim.members)
+    return is_contextual or bool(claim.cut_into or claim.cut_out_of)
+
+
+def by_relations(left: Expr, right: Expr, usable: Sequence[Usable], search: Search) -> Theorem | None:
+    """First with the sides as they are, then with what holds of every unit written in."""
+    start, facts = as_written(left, right), list(_facts(left, right, usable))
+    if theorem := _by_substitution(start, facts, search):
+        return theorem
+    seen = {start.ends}
+    for rewrite in _unit_rewrites(left, right, usable, search):
+        sides = start.then(rewrite)
+        if sides.ends not in seen and len(seen) <= limits.UNIT_REWRITES_TRIED:
+            seen.add(sides.ends)
+            if theorem := search.proof(sides) or _by_substitution(
+                sides, _all_rewritten(facts, rewrite), search
+            ):
+                return theorem
+    return None
+
+
+def _facts(left: Expr, right: Expr, usable: Sequence[Usable]) -> Iterator[Theorem]:
+    for assumption in usable:
+        if isinstance(assumption, Relation):
+            yield assume(assumption)
+        elif isinstance(assumption, Independence):
+            yield from equations_from(assumption)
+        elif not solutions(assumption):
+            groups = (term.given for side in (left, right) for term in terms_of(without_means(side)))
+            yield from (averaged(assumption, given) for given in islice(dict.fromkeys(groups), 3))
+
+
+def _all_rewritten(facts: Sequence[Theorem], rewrite: Rewrite) -> list[Theorem]:
+    return [rewritten(fact, rewrite(fact.left), rewrite(fact.right)) for fact in facts]
+
+
+def _by_substitution(sides: Sides, facts: Sequence[Theorem], search: Search) -> Theorem | None:
+    setting = search.setting
+
+    def prove_case(
+        known: Sequence[Theorem], left: Expr, right: Expr, on: Structure, budget: Budget
+    ) -> Theorem | None:
+        claim = Claim(left, search.sign, right, on, setting.positivity, budget)
+        if search.with_values:
+            known = [case for fact in known for case in each_case(fact, setting.domains, budget)]
+        return Substitution(claim, known).proof()
+
+    for new, known, structure in _preparations(sides, facts, search) if facts else ():
+        allowed = work_budget(min(limits.SUBSTITUTION_WORK, (search.with_values or search.budget).left))
+        bounded = Search(setting, search.sign, allowed, search.with_values and allowed)
+        try:
+            if theorem := bounded.by_case(structure, *new.ends, partial(prove_case, known)):
+                return new.conclude(theorem)
+        except LimitReached:
+            pass  # another preparation may be cheaper
+        search.budget.spend(allowed.amount - allowed.left)
+    return None
+
+
+def _preparations(
+    sides: Sides, facts: Sequence[Theorem], search: Search
+) -> Iterator[tuple[Sides, Sequence[Theorem], Structure]]:
+    """The claim and the facts, rewritten alike, with a graph on which to compare them."""
+    setting = search.setting
+    everything = [*sides.ends, *(side for fact in facts for side in (fact.left, fact.right))]
+    yield sides, facts, stated(setting.bare)
+    if setting.graph:
+        yield sides, facts, stated(setting)
+    elif is_causal(*everything) and (structure := of_treatments(*everything)):
+        yield sides, facts, structure
+    if is_causal(*everything) and (setting.potential or not setting.graph):
+        observed = Rewriter(setting, None, search.budget).rewritten
+        sides, facts = sides.then(observed), _all_rewritten(facts, observed)
+        yield sides, facts, stated(setting)
+    if setting.graphoid.statements:
+        fewer = search.with_fewer_conditions
+        yield sides.then(fewer), _all_rewritten(facts, fewer), stated(setting)
+        wider = [*(side for fact in facts[:2] for side in (fact.left, fact.right)), *sides.ends]
+        for structure in islice(
+            factorizations(setting.graphoid, wider, search.budget), limits.ORDERS_SUBSTITUTED
+        ):
+            yield sides, facts, structure
+
+
+def _unit_rewrites(left: Expr, right: Expr, usable: Sequence[Usable], search: Search) -> Iterator[Rewrite]:
+    """All the equations at once, each solved for its first variable; then each alone, in every way."""
+    values: dict[str, Value] = {symbol.variable: symbol for symbol in reversed(free_symbols(left, right))}
+    values |= {name: value for name, value, _ in events_in(left, right) if isinstance(value, Constant)}
+
+    def solved(unit: UnitRelation, pattern: Outcome, composes: bool) -> Rewrite:
+        symbols = free_symbols(unit.left, unit.right)
+        spare: dict[Symbol, Value] = {s: values[s.variable] for s in symbols if s.variable in values}
+        return partial(substituted, relation=unit, pattern=pattern, spare=spare, composes=composes)
+
+    def restrict(relation: Relation | UnitRelation, expr: Expr) -> Theorem:
+        joints = multiplied_out(expr, search.budget)
+        return transitive(joints, congruent(joints.right, partial(given_certain, relation)))
+
+    def given_certain(relation: Relation | UnitRelation, term: Prob) -> Theorem | None:
+        return restricted(term, relation, search.setting.domains, search.budget)
+
+    relations = [relation for relation in usable if not isinstance(relation, Independence)]
+    units = {unit: list(solutions(unit)) for unit in relations if isinstance(unit, UnitRelation)}
+    certain: list[Rewrite] = [
+        partial(restrict, relation) for relation in relations if given_certain(relation, Prob(()))
+    ]
+    for composes in (False, True):
+        every = [solved(unit, patterns[0], composes) for unit, patterns in units.items() if patterns]
+        for steps in (every, [*every, *certain], every * min(len(every), 4)):
+            yield partial(_in_turn, steps)
+    yield from certain
+    for composes in (False, True):
+        for unit, patterns in units.items():
+            yield from (solved(unit, pattern, composes) for pattern in patterns[:3])
+
+
+def _in_turn(steps: Sequence[Rewrite], expr: Expr) -> Theorem:
+    return reduce(lambda done, step: transitive(done, step(done.right)), steps, reflexive(expr))
