@@ -7,7 +7,8 @@ set.
 
 from symcausal.graph.cuts import Cuts
 from symcausal.graph.mixed import MixedGraph, closure, mask_of, members
-from symcausal.graph.separators import separators
+from symcausal.graph.separation import separated
+from symcausal.graph.separators import nearest_separator, separators, usable
 
 
 def on_causal_paths(graph: MixedGraph, xs: int, ys: int) -> int:
@@ -31,3 +32,17 @@ def adjustment_sets(graph: MixedGraph, xs: int, ys: int, include: int = 0, exclu
     """The adjustment sets of observed variables that hold all of `include` and none of `exclude`."""
     back_door, forbidden = proper_back_door(graph, xs, ys)
     return separators(back_door, xs, ys, include, exclude | forbidden)
+
+
+def optimal_set(graph: MixedGraph, xs: int, ys: int, include: int = 0, exclude: int = 0) -> int | None:
+    """The adjustment set with the least asymptotic variance in every model, if the graph shows one.
+
+    It is the separator nearest the outcomes (Henckel, Perkovic and Maathuis 2022; Smucler, Sapienza and
+    Rotnitzky 2022). Where hidden causes let a further variable predict them, the best set can depend on the
+    numbers, and the answer is None.
+    """
+    back_door, forbidden = proper_back_door(graph, xs, ys)
+    allowed = usable(graph, xs, ys, exclude | forbidden)
+    found = nearest_separator(back_door, ys, xs, allowed, include) | include
+    is_valid = not include & ~allowed and separated(back_door, xs, ys, found)
+    return found if is_valid and separated(graph, ys, allowed & ~found, found | xs) else None

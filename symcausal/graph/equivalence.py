@@ -17,6 +17,8 @@ from symcausal.graph.separators import separators
 def inseparable(parents: Sequence[int], siblings: Sequence[int], first: int, second: int) -> bool:
     """Whether an edge, or a path of colliders that are all ancestors of its ends, joins the two variables."""
     pair = 1 << first | 1 << second
+    if (parents[first] | parents[second] | siblings[first]) & pair:
+        return True
     ancestors = reach(parents, pair)
     for end in (first, second):
         district = reach(siblings, 1 << end, ancestors)

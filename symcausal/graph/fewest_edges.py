@@ -75,7 +75,7 @@ class _Search:
                     self.offer()
 
     def is_equivalent(self, graph: MixedGraph) -> bool:
-        self.budget.spend(len(graph.names) ** 2)
+        self.budget.spend(len(graph.names) ** 2 * (1 + _size(graph) // 1000))
         return difference(graph, self.target) is None
 
     def saturated(self, graph: MixedGraph) -> MixedGraph:

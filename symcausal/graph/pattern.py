@@ -70,7 +70,8 @@ class Pattern:
                 self.children[tail].add(head)
                 self._trail.append((tail, head))
                 # Each rule that a new arrow completes directs an edge at its head, or at a child of that.
-                affected.update((head,), self.children[head])
+                if self._may_force(tail, head):
+                    affected.update((head,), self.children[head])
 
         for link in links:
             add(*link)
@@ -81,6 +82,15 @@ class Pattern:
                     add(variable, other)
                 elif self._is_forced(other, variable):
                     add(other, variable)
+
+    def _may_force(self, tail: int, head: int) -> bool:
+        """Each rule needs a gap in the skeleton beside the new arrow, or a cycle that it nearly closes."""
+        return not (
+            len(self.adjacent[head] - self.adjacent[tail]) == 1
+            and self.parents[tail] <= self.adjacent[head]
+            and self.children[head].isdisjoint(self.undirected[tail])
+            and self.parents[tail].isdisjoint(self.undirected[head])
+        )
 
     def _is_forced(self, tail: int, head: int) -> bool:
         """Whether the other direction would make a cycle or a new collider."""

@@ -1,5 +1,9 @@
 """Latent projection: the diagram over some of the variables."""
 
+from collections.abc import Iterable
+
+from symcausal.base import limits
+from symcausal.base.errors import InputError
 from symcausal.graph.mixed import MixedGraph, members, neighbours
 
 
@@ -18,6 +22,10 @@ def project(graph: MixedGraph, keep: int) -> MixedGraph:
         partners = ends | neighbours(leads_to, graph.siblings[variable])
         for end in members(ends):
             confounded[end] |= partners
+    if sum(partners.bit_count() for partners in confounded) > 2 * limits.GRAPH_EDGES + len(graph.names):
+        raise InputError(
+            f"with its hidden variables left out, the graph has over {limits.GRAPH_EDGES:,} edges"
+        )
     kept = [(variable, graph.names[variable]) for variable in members(keep)]
     return MixedGraph(
         (name for name in graph.declared if keep >> graph.index[name] & 1),
@@ -34,3 +42,8 @@ def project(graph: MixedGraph, keep: int) -> MixedGraph:
 
 def observed_part(graph: MixedGraph) -> MixedGraph:
     return project(graph, graph.everything & ~graph.latent)
+
+
+def ancestral_part(graph: MixedGraph, names: Iterable[str]) -> MixedGraph:
+    """The diagram over some variables and their ancestors, on which alone they depend."""
+    return project(graph, graph.ancestors(graph.mask(names)))

@@ -1,7 +1,7 @@
 """The sets that d-separate two sets of variables."""
 
 from symcausal.graph.cuts import Cuts
-from symcausal.graph.mixed import MixedGraph, closure, members
+from symcausal.graph.mixed import MixedGraph, closure, members, neighbours, reach
 
 
 def usable(graph: MixedGraph, xs: int, ys: int, exclude: int) -> int:
@@ -30,3 +30,15 @@ def separators(graph: MixedGraph, xs: int, ys: int, include: int = 0, exclude: i
                 arcs += [(relative, hub), (hub, relative)]
         arcs += [(hub, size + sibling) for sibling in graph.sibling_lists[variable] if sibling in ancestors]
     return Cuts(arcs, 2 * size, members(xs), members(ys), allowed, include)
+
+
+def nearest_separator(graph: MixedGraph, start: int, goal: int, allowed: int, include: int = 0) -> int:
+    """The first allowed variables on each route from `start`, in the moral graph of the sets' ancestors."""
+    ancestors = graph.ancestors(start | goal | include)
+    found = frontier = start
+    while frontier:
+        with_children = frontier | neighbours(graph.children, frontier) & ancestors
+        families = reach(graph.siblings, with_children, ancestors)
+        met = (families | neighbours(graph.parents, families)) & ~found
+        found, frontier = found | met, met & ~allowed & ~goal
+    return found & allowed

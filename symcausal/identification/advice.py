@@ -9,6 +9,7 @@ from symcausal.base.errors import DividesByZero, LimitReached
 from symcausal.base.fewest import fewest
 from symcausal.expr.nodes import Expr, Prob, generic_event, terms_of, variables_in, variables_of
 from symcausal.graph.observed import observed_joint
+from symcausal.graph.projection import ancestral_part
 from symcausal.identification.answers import Blocked
 from symcausal.identification.derive import Deriver
 from symcausal.identification.query import identify_from
@@ -18,7 +19,9 @@ from symcausal.kernel.setting import Setting
 def further_source(query: Expr, setting: Setting, sources: Sequence[Prob] | None) -> Prob | None:
     """A source that makes the query identifiable. Fewer actions count first, then fewer measurements."""
     graph = setting.graph
-    given = [observed_joint(graph)] if sources is None and graph else list(sources or ())
+    given = list(sources or ())
+    if sources is None and graph:  # the rest of the observed joint adds nothing
+        given = [observed_joint(ancestral_part(graph, [*variables_in(query), *setting.assumed_variables]))]
     try:
         terms = terms_of(Deriver(query, setting, given).targets[0])
     except (Blocked, LimitReached, DividesByZero):

@@ -22,7 +22,7 @@ from symcausal.expr.nodes import (
 from symcausal.expr.printer import plain
 from symcausal.expr.sources import unprovided
 from symcausal.graph.mixed import MixedGraph
-from symcausal.graph.projection import observed_part
+from symcausal.graph.projection import ancestral_part, observed_part
 from symcausal.identification.answers import Blocked, Candidate, NamedHedge
 from symcausal.identification.cfactors import Hedge
 from symcausal.identification.collapse import collapsed
@@ -72,7 +72,9 @@ class Deriver:
 
     @cached_property
     def observed(self) -> MixedGraph | None:
-        return self.graph and observed_part(self.graph)
+        """The observed ancestors of all that is mentioned. A latent cause of many others adds no edges."""
+        mentioned = [*variables_in(self.query), *self.setting.assumed_variables]
+        return self.graph and observed_part(ancestral_part(self.graph, mentioned))
 
     @cached_property
     def targets(self) -> list[Expr]:

@@ -13,10 +13,10 @@ from itertools import product
 from math import prod
 from random import Random
 
-from symcausal.expr.nodes import Prob
+from symcausal.expr.nodes import Prob, variables_in
 from symcausal.formats.models.network import Conditional, Network
 from symcausal.graph.mixed import Edge, MixedGraph
-from symcausal.graph.projection import observed_part
+from symcausal.graph.projection import ancestral_part, observed_part
 from symcausal.identification.effects import effect_of, first_hedge
 from symcausal.model.sampling import hidden_names, numbered
 from symcausal.model.shapes import sparsest
@@ -40,7 +40,7 @@ def hedge_witness(question: Question, term: Prob, graph: MixedGraph) -> Witness 
     """For a term that is not identifiable from the observed joint."""
 
     def is_blocked(subgraph: MixedGraph) -> bool:
-        observed = observed_part(subgraph)
+        observed = observed_part(ancestral_part(subgraph, variables_in(term)))
         return first_hedge(observed, effect_of(observed, term)) is not None
 
     graph = sparsest(graph, is_blocked)

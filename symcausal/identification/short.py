@@ -10,7 +10,7 @@ from symcausal.base import limits
 from symcausal.base.fewest import fewest
 from symcausal.expr.nodes import Expr, Prob, Value, variables_of
 from symcausal.graph.mixed import MixedGraph
-from symcausal.graph.projection import project
+from symcausal.graph.projection import ancestral_part, project
 from symcausal.identification.answers import Candidate
 from symcausal.identification.cfactors import Hedge
 from symcausal.identification.effects import effect_of, first_hedge, identify_term
@@ -74,7 +74,7 @@ def _orders(graph: MixedGraph) -> list[MixedGraph]:
 
 def _smallest_projections(graph: MixedGraph, term: Prob) -> list[MixedGraph]:
     own = variables_of(term.events)
-    graph = project(graph, graph.ancestors(graph.mask(own)))
+    graph = ancestral_part(graph, own)
     optional = [name for name in graph.names if name not in own]
     known: dict[frozenset[str], MixedGraph | None] = {}
     work = 0

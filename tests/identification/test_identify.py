@@ -102,3 +102,11 @@ def test_latent_variables_in_a_query():
     assert str(sc.identify("P(y|do(x),u)", graph=graph).formula) == "P(y|x)"
     with pytest.raises(sc.InputError, match="U, which is latent"):
         sc.identify("P(y|do(u))", graph=graph)
+
+
+def test_a_latent_cause_of_thousands_is_cheap_or_refused():
+    graph = "latent U; U -> X -> Y; " + "; ".join(f"U -> V{n}" for n in range(3000))
+    assert str(sc.identify("P(y|do(x))", graph).formula) == "P(y|x)"
+    assert sc.identify("P(y|do(x))", f"{graph}; U -> Y").hedge["larger"] == ["X", "Y"]
+    with pytest.raises(sc.InputError, match="over 1,000,000 edges"):
+        sc.identify("P(y|do(x))", graph + "".join(f"; V{n} -> Y" for n in range(3000)))
