@@ -7,8 +7,20 @@ from typing import NamedTuple
 from symcausal.base import limits
 from symcausal.checker.claims import Link
 from symcausal.checker.needs import assumptions_behind, assumptions_used, listed
+from symcausal.expr.assumptions import Comparison
 from symcausal.expr.binding import all_symbols, unshadow, without_means
-from symcausal.expr.nodes import Expr, Prob, Quotient, Symbol, has_terms, is_counterfactual, summed, terms_of
+from symcausal.expr.nodes import (
+    Expr,
+    Independence,
+    Prob,
+    Quotient,
+    Symbol,
+    has_terms,
+    is_causal,
+    is_counterfactual,
+    summed,
+    terms_of,
+)
 from symcausal.kernel.setting import Setting
 from symcausal.prover.prove import proves, proves_without_consistency
 from symcausal.rules import probability as laws
@@ -40,7 +52,9 @@ def explain_link(link: Link, setting: Setting) -> Explanation:
         return explain(link.left, link.right, setting, cited)
     if link.relation == "propto":
         return _proportion(link, setting, cited)
-    return Explanation((), setting.bare is not setting)
+    if proves(link.left, link.right, setting.bare, link.relation):
+        return Explanation((), False)
+    return Explanation((), True, _indispensable(link.left, link.right, setting, link.relation))
 
 
 def explain(left: Expr, right: Expr, setting: Setting, cited: frozenset[str]) -> Explanation:
@@ -60,7 +74,9 @@ def explain(left: Expr, right: Expr, setting: Setting, cited: frozenset[str]) ->
     if not setting.potential:
         return Explanation(moves, True, rests_on)
     used = assumptions_behind(moves, setting) or assumptions_used(left, right, setting)
-    return Explanation(moves, True, rests_on + ["consistency"] * ("consistency" in used), used)
+    return Explanation(
+        moves, True, rests_on + ["consistency"] * ("consistency" in used and is_causal(left, right)), used
+    )
 
 
 def _moves(left: Expr, right: Expr, setting: Setting, cited: frozenset[str] = frozenset()) -> list[Step]:
@@ -70,13 +86,26 @@ def _moves(left: Expr, right: Expr, setting: Setting, cited: frozenset[str] = fr
     return [] if moves is None else moves or [Step(right, "algebra", left, right)]
 
 
-def _indispensable(left: Expr, right: Expr, setting: Setting) -> list[str]:
+def _indispensable(left: Expr, right: Expr, setting: Setting, sign: Comparison = "=") -> list[str]:
     """The kinds of assumption without which the step is not proved."""
+    kinds = dict.fromkeys(map(_rule_that_uses, setting.assumptions))
     without = {
-        "independence": setting.assumptions and replace(setting, assumptions=()),
-        "assumed_equation": setting.relations and replace(setting, relations=()),
+        rule: replace(
+            setting, assumptions=tuple(a for a in setting.assumptions if _rule_that_uses(a) != rule)
+        )
+        for rule in kinds
     }
-    return [rule for rule, rest in without.items() if rest and not proves(left, right, rest)]
+    if setting.relations:
+        without["assumed_equation"] = replace(setting, relations=())
+    return [rule for rule, rest in without.items() if not proves(left, right, rest, sign)]
+
+
+def _rule_that_uses(claim: Independence) -> str:
+    if claim.cut_out_of:
+        return "rule2"
+    if claim.cut_into:
+        return "rule1" if set(claim.cut_into).isdisjoint(claim.x + claim.y) else "rule3"
+    return "independence"
 
 
 def _proportion(link: Link, setting: Setting, cited: frozenset[str]) -> Explanation:

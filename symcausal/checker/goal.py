@@ -15,6 +15,9 @@ from symcausal.expr.nodes import Expr, Prob, is_causal, terms_of, variables_in
 from symcausal.expr.printer import Printer
 from symcausal.expr.sources import unprovided
 from symcausal.graph.observed import available
+from symcausal.kernel.theorem import Theorem, Unsound, symmetric
+from symcausal.prover.chains import chain_theorem
+from symcausal.prover.prove import proves, try_prove
 from symcausal.rules.algebra import by_algebra, shapes
 from symcausal.rules.blocks import key
 
@@ -95,7 +98,31 @@ def _is_progress(start: Expr, end: Expr) -> bool:
 
 def _flaw(way: Sequence[tuple[CheckedStep, bool]], problem: Chain) -> str | None:
     """Why steps that are each proved don't make a theorem from the first line to the last."""
-    return None
+    lines = [
+        (link.right, link.left) if is_backward else (link.left, link.right)
+        for step, is_backward in way
+        if isinstance(link := step.link, Link)
+    ]
+    first, last = lines[0][0], lines[-1][1]
+    theorems: list[Theorem | None] = []
+    reached = first
+    for (step, is_backward), sides in zip(way, lines, strict=True):
+        if reached != sides[0]:  # another chain, which may order its factors differently
+            theorems.append(try_prove(reached, sides[0], problem.setting.bare))
+        theorem, reached = step.decision.theorem, sides[1]
+        theorem = symmetric(theorem) if theorem and is_backward else theorem
+        theorems.append(theorem if theorem and (theorem.left, theorem.right) == sides else None)
+    try:
+        if all(theorems):
+            chain_theorem(list(filter(None, theorems)), problem.setting)
+            return None
+    except Unsound as error:
+        return f"the steps don't hold together: {error}"
+    # A rounded step is no theorem, so the two ends are compared with each other.
+    values = _values(first, last, problem)
+    if (values and all(_is_near(*pair) for pair in values)) or proves(first, last, problem.setting):
+        return None
+    return "the last line could not be shown to equal the first"
 
 
 def _derivation_of(query: Expr, chains: Sequence[CheckedChain]) -> Goal:
@@ -130,7 +157,7 @@ def _shortfall(query: Expr, end: Expr, problem: Chain, wants_number: bool) -> st
         return f"the derivation ends with {terms}, which is not {'given' if problem.given else 'observed'}"
     if not (_is_progress(query, end) if shapes(query) else key(query) != key(end)):
         return f"the derivation ends with the terms of {printer(query)} still in it"
-    if not all(_is_near(*pair) for pair in _values(query, end, problem)):
+    if not shapes(end) and not all(_is_near(*pair) for pair in _values(query, end, problem)):
         return f"{printer(end)} is not {printer(query)} to two significant digits"
     return None
 
@@ -138,7 +165,7 @@ def _shortfall(query: Expr, end: Expr, problem: Chain, wants_number: bool) -> st
 def _values(query: Expr, end: Expr, problem: Chain) -> list[tuple[object, object]]:
     """The values that the problem's numbers give the query and a line, at each value of the free symbols."""
     with suppress(LimitReached):
-        if problem.knowledge and (end is query or not shapes(end)):
+        if problem.knowledge:
             return [(row.left, row.right) for row in problem.knowledge.compare(query, end) if not row.gap]
     return []
 

@@ -5,12 +5,13 @@ from contextlib import suppress
 from itertools import combinations
 from typing import NamedTuple
 
-from symcausal.base.errors import DividesByZero, LimitReached
+from symcausal.base.errors import LimitReached
 from symcausal.expr.nodes import Events, Independence, Prob, is_counterfactual, variables_of
+from symcausal.expr.worlds import potential
 from symcausal.graph.separation import exchangeable, holds
 from symcausal.kernel.forms import Form
 from symcausal.kernel.setting import Setting
-from symcausal.prover.prove import proves_independence, term_forms
+from symcausal.prover.prove import proves, proves_independence, term_forms
 from symcausal.rules import worlds
 from symcausal.rules.blocks import key
 from symcausal.rules.probability import without
@@ -66,6 +67,10 @@ class Calculus:
     def _condition(self, rule: str, fuller: Prob, changed: Events) -> Independence:
         y, z = variables_of(fuller.outcomes), variables_of(changed)
         x, w = variables_of(without(fuller.do, changed)), variables_of(without(fuller.given, changed))
+        fixed = [event for event in without(fuller.given, changed) if event in self.setting.fixed_conditions]
+        if rule == "independence" and fixed and not self._implies(Independence(y, z, w)):
+            values = {event.variable: event.value for event in fixed}
+            return Independence(y, z, tuple(potential(name, (), values.get(name)) for name in w))
         if rule != "rule3":
             return Independence(y, z, x + w, x, z if rule == "rule2" else ())
         if graph := self.graph:  # an action that leads to an observation keeps its arrows
@@ -79,23 +84,32 @@ class Calculus:
             terms = exchange.before, exchange.after
             fits = exchange.rule == "consistency" or worlds.follows_by_exclusion(*terms, self.graph)
             return fits and self._agree(*terms)
-        if not (exchange.before.is_simple and exchange.after.is_simple):
-            if not self._agree(exchange.before, exchange.after):
+        are_simple = exchange.before.is_simple and exchange.after.is_simple
+        if not (are_simple and condition.is_plain):
+            if not (are_simple or self._agree(exchange.before, exchange.after)):
                 return False
             if condition not in self._allowed:
                 is_stated = any(worlds.covers(claim, condition) for claim in self.setting.potential)
                 self._allowed[condition] = is_stated or proves_independence(condition, self.setting)
             return self._allowed[condition]
-        if self.graph and holds(self.graph, condition):
+        if exchange.rule == "independence":
+            return self._implies(condition)
+        if self.graph:
+            return holds(self.graph, condition)
+        # With no graph, a rule's condition can be assumed.
+        is_assumed = any(claim.cut_into or claim.cut_out_of for claim in self.setting.assumptions)
+        return is_assumed and proves(exchange.before, exchange.after, self.setting)
+
+    def _implies(self, claim: Independence) -> bool:
+        if self.graph and holds(self.graph, claim):
             return True
-        is_observational = exchange.rule == "independence" and bool(self.setting.assumptions)
-        return is_observational and self.setting.graphoid.implies(*condition[:3])
+        return bool(self.setting.assumptions) and self.setting.graphoid.implies(*claim[:3])
 
     def _agree(self, first: Prob, second: Prob) -> bool:
         for term in (first, second):
             if term not in self._forms:
                 self._forms[term] = []
-                with suppress(LimitReached, DividesByZero):
+                with suppress(LimitReached):
                     self._forms[term] += term_forms(term, self.setting)
         return any(form in self._forms[second] for form in self._forms[first])
 

@@ -46,6 +46,8 @@ def derive(
     work: int = limits.SEARCH_WORK,
 ) -> list[Step] | None:
     """Like `search.connect`, and the same where there is no expectation and no counterfactual."""
+    if key(left) == key(right):
+        return [] if left == right else [Step(right, "algebra", left, right)]
     means = means_in(left), means_in(right)
     if not any(means):
         return _between_sums(left, right, setting, preferred, work)

@@ -53,3 +53,18 @@ def test_true_steps_that_derive_nothing_reach_no_goal(problem, text):
 def test_a_chain_with_a_false_step_has_not_reached_its_own_goal():
     report = sc.check("given: P(x,y)\nP(y|do(x)) = P(y|x)", graph="X -> Y; X <-> Y")
     assert report.to_dict()["files"][0]["derivations"][0]["goal"] == {"reached": False, "missing": []}
+
+
+def test_steps_that_need_more_values_than_there_are_reach_no_goal():
+    problem = "values X: 0, 1\nquery: P(x,y)\ngiven: P(y); P(x|y)"
+    lemmas = "P(x,y) = P(y) - P(x',y)\n\nP(y) - P(x',y) = P(x'',y)\n\nP(x'',y) = P(y) - P(x|y) P(y)"
+    report = sc.check(lemmas, problem=problem)
+    assert {step["verdict"] for step in report.steps} == {"proved"}
+    assert "needs 3 values of X" in str(report) and report.exit_status == 1
+
+
+def test_a_line_that_divides_by_zero_leads_nowhere():
+    problem = "graph: X -> Y; X <-> Y; A; B\nvalues X: 0, 1\nquery: P(y|do(x))"
+    zero = "(P(X=0) + P(X=1) - 1)"
+    middle = f"({zero} P(y|do(x)) + (P(a|b) - P(a)) P(y|x)) / ({zero} + P(a|b) - P(a))"
+    assert outcome(problem, f"P(y|do(x)) = {middle} = P(y|x)")[0] is False
