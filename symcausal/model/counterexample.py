@@ -31,8 +31,10 @@ from symcausal.expr.nodes import (
 from symcausal.formats.models.network import Network
 from symcausal.graph.mixed import Edge, MixedGraph
 from symcausal.kernel.setting import Setting
+from symcausal.model.constrained import Builder, definitions, edges_of, is_contextual
 from symcausal.model.couplings import coupled_network, couplings
-from symcausal.model.evaluate import SIGNS, Evaluator
+from symcausal.model.evaluate import SIGNS, Evaluator, as_relation
+from symcausal.model.fitting import is_positive
 from symcausal.model.functions import Draw, Functions, FunctionTables, random_functions, with_rows
 from symcausal.model.mentions import Mentions, relation_trees
 from symcausal.model.reals import Exact, bit_length, compare
@@ -45,7 +47,15 @@ from symcausal.model.sampling import (
     random_network,
     uniform,
 )
-from symcausal.model.shapes import allowed_graphs, effects_in, independent_graphs, parity_sets, sparsest
+from symcausal.model.shapes import (
+    allowed_graphs,
+    effects_in,
+    independent_graphs,
+    parity_sets,
+    sparsest,
+    widened,
+    with_fixed,
+)
 from symcausal.prover.prove import proves
 
 _MANY_VARIABLES = 16
@@ -131,25 +141,70 @@ class _Search:
             setting = replace(setting, graph=wider)
         self.setting = setting
         self.mentions = Mentions((left, right), setting)
-        self.structural = is_counterfactual(*trees) or bool(setting.potential)
+        self.structural = is_counterfactual(*trees) or not all(map(is_contextual, setting.potential))
         self.is_causal = self.structural or is_causal(*trees) or bool(cut)
         self.effects = effects_in(trees, setting) if self.structural else []
-        self.tries = [*TRIES, *(EXTREME_TRIES if sign != "=" else ())]
+        self.defined = definitions(setting, self.variables)
+        self.builder = Builder(setting, self.mentions, self.defined, self.structural, self.budget)
+        self.tries = [*(TRIES[3:10] if setting.relations else TRIES), *(EXTREME_TRIES if sign != "=" else ())]
         if self.mentions.quantities:
-            far = 2 * max([5, *map(ceil, self.mentions.numbers)])
+            far = self.mentions.far
             self.tries += [
                 Try(0, 2, 10, values) for values in ((1,), (-1, 2), (-far, far), (far,), (-far, -1))
             ]
             self.tries += [Try(1, 3, 10, values) for values in ((1,), (-1,), (far, -far))]
+            if setting.relations:
+                near = {ceil(number) for number in self.mentions.numbers[-3:]}
+                self.tries += [Try(len(near), 2, 20, (-far, far, *sorted(near)))] * 2
+        self.tries += EXTREME_TRIES[:3] if setting.relations else ()
 
     def among_independent(self) -> Counterexample | None:
         self.mentions.is_signed = False
         self.tries = [Try(0, 2, 5), *[Try(0, 2, 10)] * 2, Try(0, 3, 20), Try(0, 3, 20, (1,))]
+        self.tries += [Try(0, 2, 10, (0, self.mentions.far))] if self.setting.relations else ()
         self.tries += EXTREME_TRIES if self.sign != "=" else ()
-        graphs = independent_graphs(self.setting, self.variables, self.effects)
-        return next(filter(None, map(self._sample, graphs)), None)
+        graphs = independent_graphs(self.setting, self.variables, self.effects, edges_of(self.defined))
+        return next(filter(None, map(self._fitted if self.setting.relations else self._sample, graphs)), None)
 
     def run(self) -> Counterexample | None:
+        found = None if self.setting.relations else self._by_structure()
+        if not found and (self.setting.relations or any(map(is_contextual, self.setting.assumptions))):
+            found = next(filter(None, map(self._fitted, self._graphs_to_fit())), None)
+        return found
+
+    def _graphs_to_fit(self) -> Iterator[MixedGraph]:
+        """Sparse graphs come first, since they give counterexamples that are short and quick to find."""
+        contextual = list(filter(is_contextual, self.setting.assumptions))
+        loose = replace(
+            self.setting, assumptions=tuple(c for c in self.setting.assumptions if c not in contextual)
+        )
+        relations = map(as_relation, [*self.setting.relations, *contextual])
+        groups = [set(variables_in(relation.left, relation.right)) for relation in relations]
+        fixed, seen = edges_of(self.defined), set()
+        graphs = allowed_graphs(loose, self.variables, self.is_causal, self.effects, fixed)
+        for graph in islice(graphs, limits.FITTED_GRAPHS):
+            sparse = with_fixed(sparsest(graph, lambda part: self._unproved(with_fixed(part, fixed))), fixed)
+            unconfounded = graph.with_edges(graph.directed, sparse.bidirected)
+            for part in (
+                sparse,
+                widened(sparse, unconfounded, groups),
+                widened(sparse, graph, groups),
+                graph,
+            ):
+                if (key := (frozenset(part.directed), frozenset(part.bidirected))) not in seen:
+                    seen.add(key)
+                    yield part
+
+    def _fitted(self, graph: MixedGraph) -> Counterexample | None:
+        for sizes in self.tries if self._unproved(graph) else ():
+            values = self._values(graph, sizes.spare, sizes.preferred)
+            for network, draw in self.builder.models(graph, values, sizes, self._draws(values)[0]):
+                if found := self._differing(network, None, draw):
+                    return found
+        return None
+
+    def _by_structure(self) -> Counterexample | None:
+        """Among models whose graph or whose symmetry makes the assumptions hold."""
         unshrunk, graphs = [], []
         for graph in allowed_graphs(self.setting, self.variables, self.is_causal, self.effects):
             graphs.append(graph)
@@ -160,7 +215,7 @@ class _Search:
                 if found:
                     return found
                 unshrunk.append(graph)
-        if self.setting.potential and (found := self._coupled(graphs)):
+        if self.setting.potential and self.structural and (found := self._coupled(graphs)):
             return found
         if self.setting.assumptions and not self.structural:
             graph = self.setting.graph or MixedGraph(self.variables)
@@ -272,7 +327,7 @@ class _Search:
         self, network: Network, at: Mapping[Symbol, Constant] | None = None, only: Draw | None = None
     ) -> Counterexample | None:
         """Every counterexample is made here, once evaluation has confirmed all that it claims."""
-        evaluator = Evaluator(network, self.budget)
+        evaluator = Evaluator(network, self.budget, is_positive(self.setting))
         for draw in [only] if only else self._draws(network.values):
             for values in self.mentions.assignments(network.values, self.random) if at is None else [at]:
                 evaluator.functions = functions = Functions(draw)

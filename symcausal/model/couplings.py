@@ -16,7 +16,7 @@ from symcausal.base.errors import LimitReached
 from symcausal.expr.nodes import Constant
 from symcausal.formats.models.network import Conditional, Network
 from symcausal.graph.mixed import MixedGraph
-from symcausal.model.sampling import ValueLists, hidden_names, numbered, random_row, uniform
+from symcausal.model.sampling import ValueLists, certain, hidden_names, numbered, random_row, uniform
 
 
 class Ear(NamedTuple):
@@ -116,6 +116,6 @@ def coupled_network(graph: MixedGraph, coupling: Coupling, values: ValueLists, r
                     [*range(size), twice if ear and ear.quiet else (twice + 1) % size], size + 1
                 )
             outputs += [output for coin in heard or [0] for output in (other if coin else usual)]
-        rows = [[Fraction(output == column) for column in range(size)] for output in outputs]
+        rows = [certain(output, size) for output in outputs]
         tables[name] = Conditional((*parents, *([cause] if heard else []), noise), rows)
     return Network({name: domains[name] for name in tables}, tables, (*hidden, *graph.names_in(graph.latent)))

@@ -90,6 +90,7 @@ class Mentions:
         calls = [node for node in nodes if isinstance(node, Call)]
         self.quantities = _quantities(*trees)
         self.numbers = sorted({node.value for node in nodes if isinstance(node, Number)})
+        self.far = 2 * max([5, *map(ceil, self.numbers)])  # well past every number that is written
         self.has_functions = any(call.name not in INTERPRETED for call in calls)
         self.thresholds: dict[str, set[Fraction]] = {}
         self.choosers: dict[str, str] = {}  # each function that is equated with a variable, as a policy is

@@ -53,7 +53,7 @@ class Undefined:
 
 
 def is_symbolic(cell: Cell) -> bool:
-    return not isinstance(cell, int | Fraction | Undefined | Real)
+    return hasattr(cell, "free_symbols")  # as only SymPy's expressions do
 
 
 def simplest(cell: Cell) -> Cell:

@@ -72,7 +72,16 @@ def random_row(size: int, denominator: int, random: Random) -> list[Fraction]:
     return [Fraction(high - low, denominator) for low, high in pairwise(cuts)]
 
 
-def _unlike_rows(count: int, size: int, denominator: int, random: Random) -> list[list[Fraction]]:
+def certain(position: int, size: int) -> list[Fraction]:
+    return [Fraction(position == column) for column in range(size)]
+
+
+def require_small_table(cells: int) -> None:
+    if cells > limits.TABLE_CELLS // 20:
+        raise LimitReached(f"a table of more than {limits.TABLE_CELLS // 20:,} cells")
+
+
+def unlike_rows(count: int, size: int, denominator: int, random: Random) -> list[list[Fraction]]:
     """No row repeats the one before, since along a long path one such table would hide the whole effect."""
     rows: list[list[Fraction]] = []
     while len(rows) < count:
@@ -110,10 +119,9 @@ def random_network(
     tables = {}
     for name, own in parents.items():
         size, settings = len(domains[name]), prod(len(domains[parent]) for parent in own)
-        if size * settings > limits.TABLE_CELLS // 20:
-            raise LimitReached(f"a table of more than {limits.TABLE_CELLS // 20:,} cells")
+        require_small_table(size * settings)
         if not (structural and own):
-            tables[name] = Conditional(tuple(own), _unlike_rows(settings, size, denominator, random))
+            tables[name] = Conditional(tuple(own), unlike_rows(settings, size, denominator, random))
             continue
         noise, noise_size = next(noise_names), size + hidden_size - 1
         hidden.append(noise)
@@ -123,10 +131,7 @@ def random_network(
         for _ in range(settings):
             # Every value stays possible, so the model is positive.
             outputs = [*range(size), *random.choices(range(size), k=noise_size - size)]
-            rows += [
-                [Fraction(out == column) for column in range(size)]
-                for out in random.sample(outputs, noise_size)
-            ]
+            rows += [certain(output, size) for output in random.sample(outputs, noise_size)]
         tables[name] = Conditional((*own, noise), rows)
     return Network({name: domains[name] for name in tables}, tables, (*hidden, *graph.names_in(graph.latent)))
 

@@ -27,6 +27,22 @@ def _with_arrows(graph: MixedGraph, arrows: Sequence[Arrow]) -> MixedGraph:
     return graph.with_edges((e for e, both in arrows if not both), (e for e, both in arrows if both))
 
 
+def with_fixed(graph: MixedGraph, fixed: Sequence[Edge]) -> MixedGraph:
+    """The graph with these edges in place of all others into their heads."""
+    if not fixed:
+        return graph
+    heads = {head for _, head in fixed}
+    directed = [edge for edge in graph.directed if edge[1] not in heads]
+    return graph.with_edges([*fixed, *directed], filter(heads.isdisjoint, graph.bidirected))
+
+
+def widened(part: MixedGraph, graph: MixedGraph, groups: Sequence[set[str]]) -> MixedGraph:
+    """A part of the graph, with those of the graph's edges that lie between members of a group."""
+    spans = [graph.ancestors(mask) & graph.descendants(mask) for mask in map(graph.mask, groups)]
+    inside = [arrow for arrow in _arrows(graph) if any(not graph.mask(arrow[0]) & ~span for span in spans)]
+    return _with_arrows(graph, [*_arrows(part), *inside])
+
+
 def sparsest(graph: MixedGraph, still_works: Callable[[MixedGraph], bool]) -> MixedGraph:
     return _with_arrows(
         graph,
@@ -52,11 +68,18 @@ def _implies(graph: MixedGraph, claims: Sequence[Independence]) -> bool:
 
 
 def allowed_graphs(
-    setting: Setting, variables: Sequence[str], is_causal: bool, effects: Sequence[Edge] = ()
+    setting: Setting,
+    variables: Sequence[str],
+    is_causal: bool,
+    effects: Sequence[Edge] = (),
+    fixed: Sequence[Edge] = (),
 ) -> Iterator[MixedGraph]:
-    """Graphs that have only the setting's edges, and imply its assumptions."""
-    if setting.graph and _implies(setting.graph, setting.assumptions):
-        yield setting.graph
+    """Graphs that have only the setting's edges, and imply its assumptions unless `fixed` prevents that.
+
+    Each has the `fixed` edges, which are those of structural equations, and no other edge into their heads.
+    """
+    if setting.graph and _implies(graph := with_fixed(setting.graph, fixed), setting.assumptions):
+        yield graph
         return
     if not setting.graph and len(variables) > limits.UNRELATED_VARIABLES:
         raise LimitReached(f"more than {limits.UNRELATED_VARIABLES} variables and no graph")
@@ -72,12 +95,12 @@ def allowed_graphs(
         * 10
         // max(10, len(setting.graph.names if setting.graph else order) * 2 - 10),
     )
-    for attempt in range(attempts if setting.assumptions or is_causal else 1):
-        pairs = list(combinations(order, 2))
+    for attempt in range(attempts if setting.assumptions or setting.relations or is_causal else 1):
+        pairs = list(combinations(MixedGraph(order, fixed).names if fixed else order, 2))
         graph = setting.graph or MixedGraph(variables, pairs, pairs if is_causal or attempt % 2 else ())
-        order = random.sample(order, len(order))
+        graph, order = with_fixed(graph, fixed), random.sample(order, len(order))
         if setting.assumptions:
-            graph = _most_that_fit(graph, setting, random, effects if attempt % 4 == 0 else ())
+            graph = _most_that_fit(graph, setting, random, effects if attempt % 4 == 0 else (), fixed)
         key = (frozenset(graph.directed), frozenset(graph.bidirected))
         if key not in seen:
             seen.add(key)
@@ -85,18 +108,18 @@ def allowed_graphs(
 
 
 def independent_graphs(
-    setting: Setting, variables: Sequence[str], effects: Sequence[Edge]
+    setting: Setting, variables: Sequence[str], effects: Sequence[Edge], fixed: Sequence[Edge]
 ) -> Iterator[MixedGraph]:
-    """The graph with just the edges by which treatments act, if the setting allows it; then one with none."""
+    """The graph of the `fixed` edges, with and without those by which the setting lets treatments act."""
     allowed = setting.graph
-    graph = empty = allowed.with_edges((), ()) if allowed else MixedGraph(variables)
+    graph = empty = allowed.with_edges(fixed, ()) if allowed else MixedGraph(variables, fixed)
     for cause, effect in effects:
         edges = [(cause, effect)]
         if allowed and edges[0] not in allowed.directed:
             between = allowed.descendants(allowed.mask([cause])) & allowed.ancestors(allowed.mask([effect]))
             edges = [edge for edge in allowed.directed if not allowed.mask(edge) & ~between]
         with suppress(CycleError):
-            wider = graph.with_edges([*graph.directed, *edges], ())
+            wider = with_fixed(graph.with_edges([*graph.directed, *edges], ()), fixed)
             graph = wider if _implies(wider, setting.assumptions) else graph
     yield graph
     if graph is not empty:
@@ -104,11 +127,11 @@ def independent_graphs(
 
 
 def _most_that_fit(
-    graph: MixedGraph, setting: Setting, random: Random, effects: Sequence[Edge]
+    graph: MixedGraph, setting: Setting, random: Random, effects: Sequence[Edge], fixed: Sequence[Edge]
 ) -> MixedGraph:
     """With `effects`, those edges are the first to be kept, and then the other directed ones."""
     arrows = _arrows(graph)
-    shuffled = random.sample(arrows, len(arrows))
+    shuffled = [arrow for arrow in random.sample(arrows, len(arrows)) if arrow[0] not in fixed]
     if effects:
         shuffled.sort(key=lambda arrow: (arrow[1], arrow[0] not in effects))
 
