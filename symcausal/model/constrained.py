@@ -13,12 +13,14 @@ from symcausal.base.errors import Budget
 from symcausal.expr.assumptions import Relation, UnitRelation
 from symcausal.expr.binding import free_symbols, outcomes_in, substitute, with_outcomes, without_means
 from symcausal.expr.nodes import (
+    Addition,
     Constant,
     Expr,
     Independence,
     Outcome,
     Quantity,
     Symbol,
+    addition,
     terms_of,
     variables_in,
 )
@@ -26,7 +28,7 @@ from symcausal.expr.worlds import parts
 from symcausal.formats.models.network import Conditional, Network
 from symcausal.graph.mixed import CycleError, Edge, MixedGraph
 from symcausal.kernel.setting import Setting
-from symcausal.model.evaluate import Claim, Evaluator, truth
+from symcausal.model.evaluate import Claim, Evaluator, difference, truth
 from symcausal.model.fitting import Fitting, is_positive, unknown_functions
 from symcausal.model.functions import Draw, Functions
 from symcausal.model.mentions import Mentions, as_constant
@@ -73,15 +75,26 @@ def _definition(relation: UnitRelation, target: Outcome, side: Expr) -> Definiti
     return Definition(relation, inputs, formula)
 
 
+def _solved_forms(relation: UnitRelation) -> Iterator[tuple[Outcome, Expr]]:
+    """The equation solved for each variable that is a side or a term of one, whole sides first."""
+    sides = (relation.left, relation.right), (relation.right, relation.left)
+    forms = list(sides)
+    for side, other in sides:
+        terms = side.terms if isinstance(side, Addition) else ()
+        for at in reversed(range(len(terms))):
+            forms.append((terms[at], difference(other, addition(terms[:at] + terms[at + 1 :]))))
+    for target, formula in forms:
+        if isinstance(target, Quantity) and isinstance(target.value, Outcome):
+            yield target.value, formula
+
+
 def definitions(setting: Setting, variables: Sequence[str]) -> dict[str, Definition]:
     """The equations that can serve as their variables' mechanisms, with no cycle and no edge to add."""
     found: dict[str, Definition] = {}
     for relation in setting.relations:
         if not isinstance(relation, UnitRelation) or relation.sign != "=":
             continue
-        for target, side in (relation.left, relation.right), (relation.right, relation.left):
-            if not (isinstance(target, Quantity) and isinstance(outcome := target.value, Outcome)):
-                continue
+        for outcome, side in _solved_forms(relation):
             if outcome.variable not in found and (definition := _definition(relation, outcome, side)):
                 edges = edges_of({**found, outcome.variable: definition})
                 if not setting.graph or set(edges) <= set(setting.graph.directed):

@@ -2,13 +2,32 @@
 
 import operator
 import re
+from decimal import Context
 from fractions import Fraction
 from itertools import permutations, product
 from math import lcm, prod
+from random import Random
 
-from tests.oracle.formula import MEMBER, free_symbols, member, parse
+from tests.oracle.formula import (
+    MEMBER,
+    ONE,
+    free_symbols,
+    member,
+    parse,
+    parse_relation,
+    randoms,
+    with_outer_values,
+)
 
 OPERATIONS = {"+": operator.add, "-": operator.sub, "*": operator.mul, "/": lambda a, b: Fraction(a) / b}
+COMPARISONS = {"=": operator.eq, "<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
+OPERATIONS |= COMPARISONS
+DIGITS = Context(prec=90)  # of logarithms and exponentials
+
+
+def compares(left, sign, right):
+    """Numbers that agree to 60 places are equal, which leaves room for rounding in `log` and `exp`."""
+    return COMPARISONS[sign](0 if left == right or abs(left - right) * 10**60 < 1 else left - right, 0)
 
 
 class Diagram:
@@ -30,7 +49,7 @@ class Diagram:
                     self.directed.add((a, b) if arrow == "->" else (b, a))
         self.variables = list(dict.fromkeys(names))
 
-    def random_model(self, random, sizes=(2, 3), hidden_size=2, structural=False):
+    def random_model(self, random, sizes=(2, 3), hidden_size=2, structural=False, denominator=1000003):
         values = {name: list(range(random.choice(sizes))) for name in self.variables}
         parents = {name: sorted(a for a, b in self.directed if b == name) for name in self.variables}
         hidden = [(f"H_{a}_{b}", (a, b), hidden_size) for a, b in sorted(self.bidirected)]
@@ -49,8 +68,8 @@ class Diagram:
                     outputs = [*range(size), *random.choices(range(size), k=2)]
                     rows += [[int(out == c) for c in range(size)] for out in random.sample(outputs, size + 2)]
                 else:
-                    cuts = [0, *sorted(random.sample(range(1, 1000003), size - 1)), 1000003]
-                    rows.append([Fraction(cuts[c + 1] - cuts[c], 1000003) for c in range(size)])
+                    cuts = [0, *sorted(random.sample(range(1, denominator), size - 1)), denominator]
+                    rows.append([Fraction(cuts[c + 1] - cuts[c], denominator) for c in range(size)])
             tables[name] = {"parents": own, "rows": rows}
         return Model(
             {"values": values, "tables": tables, "latent": [*self.latent, *(own[0] for own in hidden)]}
@@ -69,8 +88,17 @@ class Diagram:
 
 
 class Model:
-    def __init__(self, record):
-        self.record = record
+    """A function's rows are those in `functions`, and otherwise drawn from `function_values`."""
+
+    seed, function_values = 0, range(2, 1000)
+
+    def __init__(self, record, functions=None):
+        self.record, self.functions = record, {}
+        self.functions = {
+            (name, tuple(self._number(argument) for argument in row["arguments"])): Fraction(row["value"])
+            for name, rows in (functions or {}).items()
+            for row in rows
+        }
         self.values = {name: [str(value) for value in own] for name, own in record["values"].items()}
         self.order, self.weights, self._joints, self._marginals, self._columns = [], {}, {}, {}, {}
         tables = record["tables"]
@@ -92,6 +120,9 @@ class Model:
                 setting: [(v, cell) for v, cell in zip(self.values[name], row, strict=True) if cell]
                 for setting, row in zip(settings, rows, strict=True)
             }
+
+    def _number(self, text):
+        return self.value(parse(str(text), ()), {})
 
     def _states(self, do):
         """Every state with positive probability after an intervention, and its weight."""
@@ -180,19 +211,45 @@ class Model:
             outcomes, given, actions = parts
             do = tuple(sorted((name, at.get(value, value)) for name, value, _ in actions))
             return self.probability(outcomes, do, at, given)
-        if kind == "I":
-            return int(self.value(parts[0], at) == self.value(parts[1], at))
         if kind == "E":
-            randoms = list(dict.fromkeys(_randoms(parts[0])))
-            total = 0
-            for own in product(*(self.values[name] for _, name, _ in randoms)):
-                events = tuple(
-                    (name, value, world) for (_, name, world), value in zip(randoms, own, strict=True)
-                )
-                body = self.value(parts[0], at | dict(zip(randoms, own, strict=True)))
-                total += body * self.value(("P", events, *parts[1:]), at)
-            return total
+            return self._mean(*parts, ONE, at)
+        if kind == "Cov":
+            return self._covariance(*parts, ONE, at)
+        if kind == "where":
+            (inner, *parts), test = parts
+            first, test = (with_outer_values(part, lambda t: self.value(t, at)) for part in (parts[0], test))
+            return (self._mean if inner == "E" else self._covariance)(first, *parts[1:], test, at)
+        if kind == "call":
+            return self._call(parts[0], tuple(self.value(part, at) for part in parts[1:]))
         return Fraction(parts[0] if kind == "number" else at[parts[0] if kind == "value" else tree])
+
+    def _mean(self, body, given, do, test, at):
+        """Among the units that meet both the events `given` and the test."""
+        variables = list(dict.fromkeys([*randoms(body), *randoms(test)]))
+        total = weight = 0
+        for values in product(*(self.values[name] for _, name, _ in variables)):
+            events = tuple((name, v, world) for (_, name, world), v in zip(variables, values, strict=True))
+            inside = at | dict(zip(variables, values, strict=True))
+            if (chance := self.value(("P", events, given, do), at)) and self.value(test, inside):
+                total += self.value(body, inside) * chance
+                weight += chance
+        return Fraction(total) / weight
+
+    def _covariance(self, first, second, *rest):
+        deviations = (("-", side, ("number", self._mean(side, *rest))) for side in (first, second))
+        return self._mean(("*", *deviations), *rest)
+
+    def _call(self, name, arguments):
+        if name in ("log", "exp"):
+            (number,) = map(Fraction, arguments)
+            if name == "log" and number <= 0:
+                raise ZeroDivisionError
+            near = DIGITS.divide(number.numerator, number.denominator)
+            return Fraction(DIGITS.ln(near) if name == "log" else DIGITS.exp(near))
+        if (name, arguments) not in self.functions:
+            seed = f"{self.seed} {name} {[str(Fraction(argument)) for argument in arguments]}"
+            self.functions[name, arguments] = Fraction(Random(seed).choice(self.function_values))
+        return self.functions[name, arguments]
 
     def evaluate(self, text, at):
         """`at` is keyed by symbols as they are written, like a counterexample's."""
@@ -210,16 +267,27 @@ class Model:
 
     def agrees(self, left, right):
         """Whether the two are equal wherever both are defined."""
-        if left == right:
-            return True
+        return left == right or all(compares(a, "=", b) for _, a, b in self.pairs(left, right))
+
+    def pairs(self, left, right):
+        """Each setting of the free symbols at which both sides are defined, and their values there."""
         trees = [parse(text, self.values) for text in (left, right)]
         for at in self.assignments(*trees):
             try:
-                if self.value(trees[0], at) != self.value(trees[1], at):
-                    return False
+                yield at, self.value(trees[0], at), self.value(trees[1], at)
             except ZeroDivisionError:
                 continue
-        return True
+
+    def bears_out(self, left, relation, right, varying=()):
+        """Whether the step holds wherever it is defined. In `propto`, the variables `varying` change."""
+        if relation != "propto":
+            return all(compares(a, relation, b) for _, a, b in self.pairs(left, right))
+        groups = {}
+        for at, a, b in self.pairs(left, right):
+            groups.setdefault(tuple(v for s, v in at.items() if s[0] not in varying), []).append((a, b))
+        return all(
+            compares(a * d, "=", b * c) for pairs in groups.values() for a, b in pairs for c, d in pairs
+        )
 
     def is_positive(self, variables):
         return len(self._marginal(tuple(variables), ())[0]) == prod(
@@ -227,7 +295,14 @@ class Model:
         )
 
     def satisfies(self, claim):
-        """Whether an independence holds at every value of every symbol in it, equal values included."""
+        """Whether a relation holds, or an independence at every value of its symbols, equal ones included."""
+        if "_||_" not in claim:
+            sign, left, right = tree = parse_relation(claim, self.values)
+            if any(randoms(tree)):
+                sign, left, right = "=", ("E", tree, (), ()), ONE
+            return all(
+                compares(self.value(left, at), sign, self.value(right, at)) for at in self.assignments(tree)
+            )
         x, y, given = (
             [
                 member(own, number, self.values)
@@ -252,31 +327,29 @@ def _settled(world, at):
     )
 
 
-def _randoms(tree):
-    if tree[0] == "random":
-        yield tree
-    elif tree[0] in OPERATIONS or tree[0] == "I":
-        yield from (*_randoms(tree[1]), *_randoms(tree[2]))
-    elif tree[0] in ("P", "E"):
-        events = (event for part in tree[1 if tree[0] == "P" else 2 :] for event in part)
-        yield from (value for _, value, _ in events if value[0] == "random")
-
-
 def holds(left, right, graph, random, sizes=((2, 3), (3,)), structural=False):
     """Whether the equation is true in a few random models of the graph."""
     models = (Diagram(graph).random_model(random, own, structural=structural) for own in sizes)
     return all(model.agrees(left, right) for model in models)
 
 
-def confirm_counterexample(found, left, right, graph=None, assume=(), binary=False):
-    """Raise unless this is a positive model of the setting in which the sides have the stated values."""
-    model = Model(found["model"])
+def confirm_model(found, graph=None, assume=(), binary=False, positive=True):
+    """A counterexample's model. Raises unless it is a model of the setting."""
+    model = Model(found["model"], found.get("functions"))
     observed = [name for name in model.values if name not in found["model"]["latent"]]
-    assert model.is_positive(Diagram(graph).variables if graph else observed)
+    assert not positive or model.is_positive(Diagram(graph).variables if graph else observed)
     assert graph is None or Diagram(graph).admits(model)
     assert all(model.satisfies(claim) for claim in assume)
     assert not binary or all(model.values[name] == ["0", "1"] for name in observed)
+    return model
+
+
+def confirm_counterexample(found, left, right, graph=None, assume=(), binary=False, positive=True, sign="="):
+    """Raise unless this is a model of the setting in which the sides have the stated values."""
+    model = confirm_model(found, graph, assume, binary, positive)
     assert len({(name.rstrip("'"), value) for name, value in found["at"].items()}) == len(found["at"])
     values = [model.evaluate(side, found["at"]) for side in (left, right)]
-    assert values == [Fraction(found["left"]), Fraction(found["right"])]
-    assert values[0] != values[1]
+    assert all(
+        compares(v, "=", model.evaluate(found[s], {})) for v, s in zip(values, ("left", "right"), strict=True)
+    )
+    assert not compares(values[0], sign, values[1])
