@@ -4,7 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from symcausal.api.answers import batch as batch
+    from symcausal.api.batch import batch as batch
     from symcausal.api.derivation import Derivation as Derivation
     from symcausal.api.equality import Equality as Equality
     from symcausal.api.equality import equal as equal
@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from symcausal.api.evaluation import Evaluation as Evaluation
     from symcausal.api.expression import Expression as Expression
     from symcausal.api.expression import parse as parse
-    from symcausal.api.graph import Graph as Graph
+    from symcausal.api.graph.graph import Graph as Graph
     from symcausal.api.identification import Estimand as Estimand
     from symcausal.api.identification import identify as identify
     from symcausal.api.model import Model as Model
@@ -26,12 +26,12 @@ if TYPE_CHECKING:
 
 # Each is imported on first use, so that a command loads only what it runs.
 _EXPORTS = {
-    "api.answers": "batch",
+    "api.batch": "batch",
     "api.derivation": "Derivation",
     "api.equality": "Equality equal prove",
     "api.evaluation": "Evaluation",
     "api.expression": "Expression parse",
-    "api.graph": "Graph",
+    "api.graph.graph": "Graph",
     "api.identification": "Estimand identify",
     "api.model": "Model",
     "api.report": "Report check check_file check_files",

@@ -4,19 +4,19 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from symcausal.api.expression import Expression, ExpressionLike, graph_of, read_all, text_of
-from symcausal.api.graph import Graph, GraphLike
+from symcausal.api.graph.graph import GraphLike
 from symcausal.api.options import Texts, options_of
 from symcausal.api.result import Result
-from symcausal.base.errors import InputError, printable
+from symcausal.base.errors import InputError
 from symcausal.expr.binding import unshadow
 from symcausal.expr.nodes import Events, Expr, Prob
-from symcausal.expr.printer import Printer, describe
 from symcausal.read.problem import Problem
 from symcausal.rules.apply import Request, apply_rule, rewrites
 from symcausal.rules.catalog import RULES, citations
 from symcausal.rules.steps import Step
-from symcausal.write.page import Page
-from symcausal.write.steps import chain_display, chain_lines, step_record
+from symcausal.write.document import Document, Extras
+from symcausal.write.records import ProofStepRecord
+from symcausal.write.views import proofs
 
 
 class Derivation(Result):
@@ -62,8 +62,8 @@ class Derivation(Result):
         )
 
     @property
-    def steps(self) -> list[dict[str, Any]]:
-        return [step_record(step, self.start.names) for step in self._steps]
+    def steps(self) -> list[ProofStepRecord]:
+        return [proofs.proof_step_record(step, self.start.names) for step in self._steps]
 
     def apply(
         self,
@@ -98,7 +98,7 @@ class Derivation(Result):
     def rewrites(self, term: ExpressionLike | None = None) -> list["Derivation"]:
         """This derivation continued by each rule that applies to `term`, or to the last line.
 
-        >>> [str(own.expression) for own in Derivation("P(y|do(x))", graph="X -> Y").rewrites()]
+        >>> [str(each.expression) for each in Derivation("P(y|do(x))", graph="X -> Y").rewrites()]
         ['P(y|x)']
         """
         return list(
@@ -120,28 +120,19 @@ class Derivation(Result):
 
     def worksheet(self) -> str:
         """The derivation with its graph, assumptions and values, as a file for `symcausal check`."""
-        setting, printer = self.start.setting, Printer(self.start.names)
-        lines = [f"graph: {Graph(setting.graph)}"] if setting.graph else []
-        lines += [f"assume: {describe(claim)}" for claim in setting.assumptions]
-        for name in self.start.names.variables:
-            if values := setting.domains.of(name):
-                lines.append(f"values {printer.name(name)}: {', '.join(map(printer.value, values))}")
-        derives = any(step.rule != "algebra" for step in self._steps)
-        lines += [f"given: {'; '.join(map(printer, self._given))}"] * bool(self._given and derives)
-        chain = self.text() if self._steps else f"{self.start} = {self.start}"
-        return "\n".join([*lines, *[""] * bool(lines), chain]) + "\n"
+        start = self.start
+        return proofs.worksheet(start.tree, self._steps, start.setting, self._given, start.names)
 
     def __len__(self) -> int:
         return len(self._steps)
 
-    def to_dict(self, *, steps: bool = False, witness: bool = False) -> dict[str, Any]:
+    def _record(self, extras: Extras) -> dict[str, Any]:
         return {"start": str(self.start), "steps": self.steps}
 
-    def text(self, *, steps: bool = False, witness: bool = False) -> str:
-        return printable("\n".join(chain_lines(self.start.tree, self._steps, self.start.names)))
-
-    def _page(self, *, steps: bool = False, witness: bool = False) -> Page:
-        return [chain_display(self.start.tree, self._steps, self.start.names)]
+    def _document(self, extras: Extras) -> Document:
+        start = self.start
+        figures = proofs.proof_figures(start.setting.graph, self._steps, start.names)
+        return [proofs.proof_equations(start.tree, self._steps, start.names), *figures]
 
 
 def proof_between(start: Expression, end: Expression, problem: Problem) -> Derivation | None:

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from symcausal.api.graph import Graph, GraphLike
+from symcausal.api.graph.graph import Graph, GraphLike
 from symcausal.api.options import Texts, options_of
 from symcausal.base.errors import InputError
 from symcausal.base.source import Excerpt, excerpt

@@ -1,77 +1,37 @@
 """The public `Model`."""
 
-import os
-import re
 from collections.abc import Mapping
-from contextlib import suppress
-from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, cast
 
 from symcausal.api.evaluation import Evaluation
 from symcausal.api.expression import ExpressionLike, text_of
-from symcausal.api.graph import Graph, GraphLike
-from symcausal.api.graph_names import Variables, spellings
-from symcausal.api.options import ModelLike, Texts, options_of
-from symcausal.api.report import CheckedFile, Report
+from symcausal.api.graph.graph import Graph, GraphLike
+from symcausal.api.graph.names import Variables, spellings
+from symcausal.api.options import ModelLike, Texts, options_of, with_model
+from symcausal.api.report import Report
 from symcausal.api.result import Result
 from symcausal.base import limits
-from symcausal.base.errors import InputError, LimitReached, printable
-from symcausal.base.source import Source
+from symcausal.base.errors import InputError
 from symcausal.checker.chains import check_chain
 from symcausal.checker.claims import Chain, Link
-from symcausal.checker.numeric import judge_independence
-from symcausal.expr.nodes import Event, Independence, Prob, generic_event, is_causal, variables_in
-from symcausal.expr.printer import Printer
-from symcausal.formats.models.detect import ModelFile, read_models, recorded_models
-from symcausal.formats.models.network import Network
+from symcausal.checker.evaluation import Evaluated, satisfies
+from symcausal.checker.files import CheckedFile
+from symcausal.expr.nodes import Independence, Prob, generic_event, is_causal, variables_in
+from symcausal.formats.models.detect import ModelFile
 from symcausal.graph.projection import observed_part
 from symcausal.model.facts import OTHER
-from symcausal.model.numbers import as_tree
 from symcausal.numeric.knowledge import Knowledge
 from symcausal.read.independence import SIGN, read_claim
 from symcausal.read.numbers import Numbers
-from symcausal.read.problem import Options, Problem
-from symcausal.write.latex import LatexPrinter
-from symcausal.write.models import json_value, model_lines, model_page, model_record
-from symcausal.write.page import Math, Page, Paragraph
+from symcausal.read.problem import Problem
+from symcausal.write.document import Document, Extras
+from symcausal.write.views.evaluation import knowledge_document, knowledge_record
+from symcausal.write.views.models import json_value
 
 if TYPE_CHECKING:
-    from symcausal.api.graph_classes import EquivalenceClass
-
-_FILE_NAME = re.compile(r"[^\n=,;{]+\.(causal|bif|csv|tsv|json|txt)", re.IGNORECASE)
-
-
-def with_model(options: Options, model: ModelLike, which: int = 1) -> Options:
-    """The options with a model added. A `Model` brings along those that it was made with."""
-    if not isinstance(model, Model):
-        return replace(options, model=_model_file(model, which))
-    own = model._options
-    assume, let = own.assume + options.assume, own.let + options.let
-    return Options(options.graph or own.graph, assume, let, own.binary or options.binary, own.model)
-
-
-def _model_file(model: object, which: int = 1) -> ModelFile:
-    if isinstance(model, ModelFile):
-        return model
-    if isinstance(model, Mapping):
-        found = recorded_models(model)
-    elif isinstance(model, PathLike) or (isinstance(model, str) and _FILE_NAME.fullmatch(model)):
-        found = read_models(Source.read(model))
-    elif isinstance(model, str):
-        found = read_models(Source(model, "<model>"))
-    else:
-        raise InputError(f"a model is text, a path or a dict, not {type(model).__name__}")
-    if not 1 <= which <= len(found):
-        raise InputError(f"there is no model number {which}: only {len(found)} here")
-    return found[which - 1]
-
-
-def model_from_argument(path: str) -> ModelFile:
-    """What `--model` accepts: a file, or `FILE:2` for the second model in it."""
-    numbered = None if os.path.exists(path) else re.fullmatch(r"(.+):([0-9]{1,6})", path)
-    return _model_file(Path(numbered[1]), int(numbered[2])) if numbered else _model_file(Path(path))
+    from symcausal.api.graph.classes import EquivalenceClass
 
 
 class Model(Result):
@@ -87,7 +47,7 @@ class Model(Result):
 
     def __init__(
         self,
-        description: "ModelLike | None" = None,
+        description: ModelLike | None = None,
         graph: GraphLike | None = None,
         *,
         assume: Texts = None,
@@ -121,7 +81,9 @@ class Model(Result):
     def values(self) -> dict[str, list[int | str]]:
         """The known values of each observed variable."""
         known = self._knowledge.values
-        return {name: [json_value(own) for own in known[name] if own != OTHER] for name in self.variables}
+        return {
+            name: [json_value(value) for value in known[name] if value != OTHER] for name in self.variables
+        }
 
     @property
     def graph(self) -> Graph | None:
@@ -146,7 +108,7 @@ class Model(Result):
                 *notes,
                 "where the table doesn't fit the graph exactly, another valid formula may differ",
             ]
-        return Evaluation(tree, text.place(), problem.names, knowledge, notes)
+        return Evaluation(Evaluated(tree, text.place(), knowledge, notes), problem.names)
 
     def evaluate(self, expression: ExpressionLike, **options: Any) -> Any:
         """A `Fraction`, a SymPy expression if the model has parameters, or a dict over the free symbols.
@@ -163,29 +125,17 @@ class Model(Result):
         term, place = Prob(tuple(map(generic_event, self.variables))), text_of("", "model").place()
         if not term.outcomes:
             raise InputError("the model has no variables")
-        return Evaluation(term, place, self._problem.names, self._knowledge, self._numbers.notes)
+        return Evaluation(Evaluated(term, place, self._knowledge, self._numbers.notes), self._problem.names)
 
     def independent(self, xs: Variables, ys: Variables | None = None, given: Variables = ()) -> bool:
         """Whether the independence holds exactly. Also takes one statement, such as `"X _||_ Y | Z"`."""
         if ys is None:
             claim, is_affirmed = read_claim(text_of(str(xs), "claim"), self._problem.names)
-            return self._satisfies(claim) == is_affirmed
-        x, y, z = (tuple(map(self._problem.names.variable, spellings(own))) for own in (xs, ys, given))
+            return satisfies(self._knowledge, claim) == is_affirmed
+        x, y, z = (tuple(map(self._problem.names.variable, spellings(names))) for names in (xs, ys, given))
         if not x or not y or len({*x, *y, *z}) < len(x + y + z):
             raise InputError("an independence is between two sets that share no variable, given a third")
-        return self._satisfies(Independence(x, y, z))
-
-    def _satisfies(self, claim: Independence) -> bool:
-        if claim.cut_into or claim.cut_out_of:
-            raise InputError("a claim about a cut graph is not about a distribution")
-        link = Link(*claim.equation(), text_of("", "claim").place())
-        with suppress(LimitReached):  # a plain no needs no counterexample, and discovery asks often
-            if any(row.differs for row in self._knowledge.compare(link.left, link.right)):
-                return False
-        decision = judge_independence(link, claim, self._knowledge).decision
-        if decision.verdict == "undecided":
-            raise InputError(f"the independence is undecided: {decision.limit}")
-        return decision.verdict == "proved"
+        return satisfies(self._knowledge, Independence(x, y, z))
 
     def test(self, claim: str) -> Report:
         """The verdict on an independence statement, with the values that break it if any do."""
@@ -197,52 +147,21 @@ class Model(Result):
 
     def discover(
         self, variables: Variables | None = None, *, limit: int | None = limits.LISTED
-    ) -> "EquivalenceClass":
+    ) -> "EquivalenceClass[Graph]":
         """The DAGs that imply just the independencies of this distribution."""
         names = (
             self.variables if variables is None else map(self._problem.names.variable, spellings(variables))
         )
         return Graph.discover(
-            lambda x, y, given: self._satisfies(Independence((x,), (y,), tuple(sorted(given)))),
+            lambda x, y, given: satisfies(self._knowledge, Independence((x,), (y,), tuple(sorted(given)))),
             list(names),
             limit=limit,
         )
 
-    def _statements(self, printer: Printer) -> list[tuple[str, str]]:
-        """What is known, term by term, where that isn't a whole network."""
-        knowledge = self._knowledge
-        pairs = [(fact.left, fact.value) for fact in knowledge.facts]
-        if joint := knowledge.joint:
-            terms = (Prob(tuple(map(Event, joint.values, cell))) for cell in joint.weights)
-            pairs += [(term, joint.probability(term)) for term in terms]
-        return [(printer(term), printer(as_tree(value))) for term, value in pairs]
-
-    def to_dict(self, *, steps: bool = False, witness: bool = False) -> dict[str, Any]:
+    def _record(self, extras: Extras) -> dict[str, Any]:
         """A whole model has `tables`, like a counterexample's. Any other has `facts`."""
-        knowledge = self._knowledge
-        graph = {"graph": self.graph and str(self.graph)}
-        if knowledge.is_complete and knowledge.network:
-            return model_record(knowledge.network) | graph
-        return {"values": self.values, "facts": dict(self._statements(Printer(self._problem.names)))} | graph
+        record = knowledge_record(self._knowledge, self.values, self._problem.names)
+        return {**record, "graph": self.graph and str(self.graph)}
 
-    @property
-    def _whole(self) -> Network | None:
-        knowledge = self._knowledge
-        return knowledge.network if knowledge.is_complete and not knowledge.has_parameters else None
-
-    def text(self, *, steps: bool = False, witness: bool = False) -> str:
-        names = self._problem.names
-        if network := self._whole:
-            return printable("\n".join(model_lines(network, network.tables, names, "model")))
-        lines = [f"graph: {self.graph}"] if self.graph else []
-        lines += self._numbers.mechanisms
-        lines += [f"let {term} = {value}" for term, value in self._statements(Printer(names))]
-        return printable("\n".join(lines))
-
-    def _page(self, *, steps: bool = False, witness: bool = False) -> Page:
-        names = self._problem.names
-        if (network := self._whole) and not self._numbers.mechanisms:
-            return model_page(network, network.tables, names, "Model")
-        lines = [f"Graph: {self.graph}"] * bool(self.graph) + self._numbers.mechanisms
-        facts = (Math(f"{term} = {value}") for term, value in self._statements(LatexPrinter(names)))
-        return [*(Paragraph([line]) for line in lines), *facts]
+    def _document(self, extras: Extras) -> Document:
+        return knowledge_document(self._knowledge, self.graph, self._numbers.mechanisms, self._problem.names)

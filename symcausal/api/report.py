@@ -1,134 +1,125 @@
 """`check`, `check_file` and `check_files`."""
 
 import os
-import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from os import PathLike
 from typing import Any, TypeVar
 
-from symcausal.api.folders import Submission, submissions
-from symcausal.api.graph import GraphLike
+from symcausal.api.graph.graph import GraphLike
 from symcausal.api.options import File, Files, ModelLike, Texts, listed, options_of, with_files
-from symcausal.api.result import BAD_INPUT, OK, UNDECIDED, WRONG, Result, worst
-from symcausal.api.workers import Workers, as_input_error
+from symcausal.api.result import Result
 from symcausal.base.collector import seldom_collecting
-from symcausal.base.errors import InputError, NothingToCheck, printable
+from symcausal.base.errors import InputError, NothingToCheck
+from symcausal.base.folders import Submission, submissions
 from symcausal.base.source import Source
+from symcausal.base.status import BAD_INPUT, WRONG, worst
+from symcausal.base.workers import Workers, as_input_error
+from symcausal.checker.chains import CheckedChain
 from symcausal.checker.claims import Unreadable
-from symcausal.checker.files import CheckedFile as CheckedFile
-from symcausal.checker.files import check_reading
+from symcausal.checker.files import CheckedFile, check_reading
 from symcausal.checker.goal import Goal
-from symcausal.read.files import read_claims
+from symcausal.checker.status import file_status
+from symcausal.read.files import SUFFIXES, read_claims
 from symcausal.read.problem import Options
 from symcausal.read.scene import Scene
-from symcausal.write.checked_page import file_page
-from symcausal.write.checked_record import chain_record, file_record
-from symcausal.write.checked_text import file_text
-from symcausal.write.grades import grade_csv, grade_table, shown_path
-from symcausal.write.page import Page, Paragraph
+from symcausal.write.document import ByMedium, Document, Extras, Remarks, Stack
+from symcausal.write.records import StepRecord
+from symcausal.write.text import as_text
+from symcausal.write.views.checked import file_document
+from symcausal.write.views.checked_records import file_record, step_record
+from symcausal.write.views.grades import grade_csv, grade_table, shown_path
 
 Written = TypeVar("Written")
 Progress = Callable[[Iterator[CheckedFile], int], Iterable[CheckedFile]]
 
-_FILES_WORTH_A_POOL = 12
-
-
-def _status(file: CheckedFile) -> int:
-    counts = file.counts
-    if file.errors:
-        return BAD_INPUT
-    if counts["refuted"] or counts["wrong reason"] or counts["unfinished chain"]:
-        return WRONG
-    # The goal may lie behind a step that couldn't be judged.
-    is_unstated = any(not need.stated for step in file.steps for need in step.decision.needs)
-    if counts["undecided"] or counts["unreadable"] or is_unstated or not file.steps:
-        return UNDECIDED
-    return WRONG if file.goal and not file.goal.is_reached else OK
-
 
 class Report(Result):
-    """The verdict on every step of some worksheets and documents."""
+    """The verdict on every step of some worksheets and documents.
 
-    def __init__(self, files: Sequence[CheckedFile], notes: Sequence[str] = ()) -> None:
-        self.files = files
+    Text and HTML give a document's findings and a count of the rest, unless `steps=True` asks for every step.
+    """
+
+    def __init__(
+        self, files: Sequence[CheckedFile], notes: Sequence[str] = (), with_steps: bool = False
+    ) -> None:
+        self.files, self._with_steps = files, with_steps
         self.notes = [f"note: {shown_path(note)}" for note in notes]
 
     @property
-    def steps(self) -> list[dict[str, Any]]:
+    def steps(self) -> list[StepRecord]:
         """Every checked step, as in `to_dict()`."""
-        return [
-            step for file in self.files for checked in file.chains for step in chain_record(checked)["steps"]
-        ]
+        chains = (checked for file in self.files for checked in file.chains)
+        return [step_record(step, checked.chain.names) for checked in chains for step in checked.steps]
 
     @property
     def exit_status(self) -> int:
-        return worst(map(_status, self.files))
+        return worst(map(file_status, self.files))
 
     @property
     def has_fault(self) -> bool:
         """Whether anything is wrong or bad input. A document with nothing to check is neither here."""
-        files = (own for own in self.files if not isinstance(own.error, NothingToCheck))
-        return worst(map(_status, files)) in (WRONG, BAD_INPUT)
+        files = (file for file in self.files if not isinstance(file.error, NothingToCheck))
+        return worst(map(file_status, files)) in (WRONG, BAD_INPUT)
 
     def styled(self, style: str | None) -> "Report":
+        def restyled(checked: CheckedChain) -> CheckedChain:
+            return replace(checked, chain=replace(checked.chain, names=checked.chain.names.styled(style)))
+
         report = super().styled(style)
-        report.files = [
-            replace(
-                file,
-                chains=[
-                    replace(own, chain=replace(own.chain, names=own.chain.names.styled(style)))
-                    for own in file.chains
-                ],
-            )
-            for file in self.files
-        ]
+        report.files = [replace(file, chains=list(map(restyled, file.chains))) for file in self.files]
         return report
-
-    def _each(self, write: Callable[[CheckedFile], Written]) -> Iterator[Written]:
-        """A file whose findings can't be written out must not cost the others theirs."""
-        for file in self.files:
-            try:
-                yield write(file)
-            except Exception as error:
-                yield write(CheckedFile(file.path, error=as_input_error(error)))
-
-    def to_dict(self, *, steps: bool = False, witness: bool = False) -> dict[str, Any]:
-        files = list(self._each(lambda file: file_record(file) | {"status": _status(file)}))
-        return {"files": files, "notes": [note.removeprefix("note: ") for note in self.notes]}
 
     def summary(self) -> str:
         """A table with a row for each file."""
-        return "\n".join([grade_table(self.files), *self.notes])
+        return as_text([Stack([grade_table(self.files), Remarks(self.notes)])])
 
     def csv(self) -> str:
         """The summary, for a spreadsheet."""
-        return grade_csv(self.files, list(map(_status, self.files)))
+        return grade_csv(self.files)
 
-    def text(self, *, steps: bool = False, witness: bool = False) -> str:
-        blocks = [*self._each(file_text), *([self.summary()] if len(self.files) > 1 else self.notes)]
-        return printable(re.sub(r"\n{3,}", "\n\n", "\n\n".join(blocks)).strip())
+    def latex(self, **extras: bool) -> str:
+        return super().latex(**{"steps": True, **extras})
 
-    def _page(self, *, steps: bool = False, witness: bool = False) -> Page:
-        blocks = [block for page in self._each(file_page) for block in page]
-        return [*blocks, *(Paragraph([note]) for note in self.notes)]
+    def markdown(self, **extras: bool) -> str:
+        return super().markdown(**{"steps": True, **extras})
 
-    def _html(self, **extras: bool) -> str:
-        from symcausal.write.checked_html import file_html, report_html  # most runs write text
+    def _each(self, write: Callable[[CheckedFile, int], Written]) -> Iterator[Written]:
+        """A file whose findings can't be written out must not cost the others theirs."""
+        for number, file in enumerate(self.files):
+            try:
+                yield write(file, number)
+            except Exception as error:
+                yield write(CheckedFile(file.path, error=as_input_error(error)), number)
 
-        return report_html(self.files, self._each(file_html), self.notes)
+    def _record(self, extras: Extras) -> dict[str, Any]:
+        files = list(self._each(lambda file, _: file_record(file)))
+        return {"files": files, "notes": [note.removeprefix("note: ") for note in self.notes]}
+
+    def _document(self, extras: Extras) -> Document:
+        """The table of the files, and the notes on them all."""
+        return [Stack([*[grade_table(self.files)] * (len(self.files) > 1), Remarks(self.notes)])]
+
+    def _written(self, write: Callable[[Document], str], extras: Extras) -> str:
+        with_steps, overview = extras.steps or self._with_steps, self._document(extras)
+        files = self._each(lambda file, number: write(file_document(file, number, with_steps)))
+        return "\n\n".join(
+            filter(None, [write([ByMedium(typeset=overview)]), *files, write([ByMedium(overview)])])
+        )
 
 
 @seldom_collecting()
 def check_source(source: Source, options: Options, keep_going: bool, hint: bool) -> CheckedFile:
     reading = read_claims(source, options)
-    if not (keep_going or reading.is_document):
-        for link in (
-            link for chain in reading.chains for link in chain.links if isinstance(link, Unreadable)
-        ):
-            if not (hint and link.alone):
-                raise link.error
+    links = (
+        ()
+        if keep_going or reading.is_document
+        else (link for chain in reading.chains for link in chain.links)
+    )
+    for link in links:
+        if isinstance(link, Unreadable) and not (hint and link.alone):
+            raise link.error
     return check_reading(source.path, reading, hint)
 
 
@@ -151,16 +142,20 @@ def check_paths(
 ) -> Report:
     """What the command does: a bad file or a bad line is reported, and the rest is still checked."""
     shared = [source.path for source in (*options.macros, options.problem) if source]
-    found, notes = submissions(paths, shared)
+    found, notes = submissions(paths, SUFFIXES, shared, is_grading=bool(options.problem))
     # A bad problem file raises here, and so is reported once and not held against each submission.
     has_query = options.problem and Scene(options).problem.query
     work = partial(_check_submission, options, hint)
-    with Workers(work, _unchecked, min(jobs, len(found)) if jobs else None, _FILES_WORTH_A_POOL) as workers:
+    with Workers(work, _unchecked, jobs, worth_a_pool=2) as workers:
         checked = workers.map(found)
         files = list(progress(checked, len(found)) if progress else checked)
-    return Report(
-        [replace(own, goal=Goal(False)) if has_query and not own.goal else own for own in files], notes
-    )
+    files = [replace(file, goal=Goal(False)) if has_query and not file.goal else file for file in files]
+    return _report(files, notes, options, hint)
+
+
+def _report(files: Sequence[CheckedFile], notes: Sequence[str], options: Options, hint: bool) -> Report:
+    """A grader and a student want every step, even of a document."""
+    return Report(files, notes, with_steps=hint or bool(options.problem))
 
 
 def check(
@@ -170,7 +165,7 @@ def check(
     assume: Texts = None,
     let: Texts = None,
     binary: bool = False,
-    model: "ModelLike | None" = None,
+    model: ModelLike | None = None,
     macros: Files = None,
     problem: File | None = None,
     keep_going: bool = False,
@@ -189,7 +184,7 @@ def check(
     if isinstance(text, PathLike):
         raise TypeError("check takes text; use check_file for a path")
     options = with_files(options_of(graph, assume, let, binary, model), macros, problem)
-    return Report([check_source(Source(text), options, keep_going, hint)])
+    return _report([check_source(Source(text), options, keep_going, hint)], (), options, hint)
 
 
 def check_file(
@@ -199,7 +194,7 @@ def check_file(
     assume: Texts = None,
     let: Texts = None,
     binary: bool = False,
-    model: "ModelLike | None" = None,
+    model: ModelLike | None = None,
     macros: Files = None,
     problem: File | None = None,
     keep_going: bool = False,
@@ -207,7 +202,7 @@ def check_file(
 ) -> Report:
     """`check`, on a file."""
     options = with_files(options_of(graph, assume, let, binary, model), macros, problem)
-    return Report([check_source(Source.read(path), options, keep_going, hint)])
+    return _report([check_source(Source.read(path), options, keep_going, hint)], (), options, hint)
 
 
 def check_files(
@@ -217,7 +212,7 @@ def check_files(
     assume: Texts = None,
     let: Texts = None,
     binary: bool = False,
-    model: "ModelLike | None" = None,
+    model: ModelLike | None = None,
     macros: Files = None,
     problem: File | None = None,
     hint: bool = False,

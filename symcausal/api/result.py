@@ -1,63 +1,63 @@
-"""What every result can do."""
+"""What every result can do. Each back end is imported on use, since most runs write only text."""
 
 import copy
 from abc import ABC, abstractmethod
-from collections.abc import Iterable
+from collections.abc import Callable, Mapping
 from typing import Any, Self
 
-from symcausal.api.expression import Expression
-from symcausal.expr.names import Names
-from symcausal.write.page import Page, as_latex, as_markdown
-
-OK, WRONG, BAD_INPUT, UNDECIDED = 0, 1, 2, 3
-
-
-def worst(statuses: Iterable[int]) -> int:
-    """The exit status of several results. No result at all is never a success."""
-    return max(statuses, key=(OK, UNDECIDED, WRONG, BAD_INPUT).index, default=UNDECIDED)
+from symcausal.base.status import OK
+from symcausal.write.document import Document, Extras
+from symcausal.write.text import as_text
 
 
 class Result(ABC):
-    """`str()` is the text that the command prints, and the result is true when its exit status is 0."""
+    """`str()` is the text that the command prints, and the result is true when its exit status is 0.
+
+    Every format takes the extras `steps`, `witness` and `alternatives`, where the result has them.
+    """
 
     @abstractmethod
-    def to_dict(self, *, steps: bool = False, witness: bool = False) -> dict[str, Any]:
-        """What `--format json` prints."""
+    def _record(self, extras: Extras) -> Mapping[str, Any]: ...
 
     @abstractmethod
-    def text(self, *, steps: bool = False, witness: bool = False) -> str: ...
+    def _document(self, extras: Extras) -> Document: ...
 
-    @abstractmethod
-    def _page(self, *, steps: bool = False, witness: bool = False) -> Page: ...
+    def _written(self, write: Callable[[Document], str], extras: Extras) -> str:
+        return write(self._document(extras))
 
     @property
     def exit_status(self) -> int:
         return OK
 
+    def to_dict(self, **extras: bool) -> dict[str, Any]:
+        """What `--format json` prints."""
+        return dict(self._record(Extras(**extras)))
+
+    def text(self, **extras: bool) -> str:
+        return self._written(as_text, Extras(**extras))
+
     def latex(self, **extras: bool) -> str:
-        """A fragment of a LaTeX document that needs only amsmath. It takes the extras that `text` does."""
-        return as_latex(self._page(**extras))
+        """A fragment of a LaTeX document that needs only amsmath."""
+        from symcausal.write.tex import as_latex
+
+        return self._written(as_latex, Extras(**extras))
 
     def markdown(self, **extras: bool) -> str:
-        return as_markdown(self._page(**extras))
+        from symcausal.write.markdown import as_markdown
+
+        return self._written(as_markdown, Extras(**extras))
 
     def html(self, **extras: bool) -> str:
         """A whole page that needs no network and no script."""
-        from symcausal.write.html import document  # most runs write text
+        from symcausal.write.html import as_html, page
 
-        return document(self._html(**extras))
-
-    def _html(self, **extras: bool) -> str:
-        from symcausal.api.figures import figures
-        from symcausal.write.html import as_html
-
-        return as_html(self._page(**extras)) + figures(self, extras.get("steps", False))
+        return page(self._written(as_html, Extras(**extras)))
 
     def styled(self, style: str | None) -> Self:
         """The same result, with counterfactuals in the style "pearl", "parentheses" or "superscript"."""
         styled = copy.copy(self)
         for name, part in vars(self).items():
-            if isinstance(part, Expression | Names | Result):
+            if hasattr(part, "styled"):
                 setattr(styled, name, part.styled(style))
         return styled
 
@@ -75,9 +75,9 @@ class Result(ABC):
         return self.text()
 
     def _repr_html_(self) -> str:
-        from symcausal.write.html import fragment
+        from symcausal.write.html import as_html, fragment
 
-        return fragment(self._html())
+        return fragment(self._written(as_html, Extras()))
 
     def _repr_latex_(self) -> str:
         return self.latex()

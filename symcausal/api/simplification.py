@@ -4,7 +4,7 @@ from typing import Any
 
 from symcausal.api.derivation import proof_between
 from symcausal.api.expression import Expression, ExpressionLike, graph_of, read_all
-from symcausal.api.graph import GraphLike
+from symcausal.api.graph.graph import GraphLike
 from symcausal.api.options import Texts, options_of
 from symcausal.expr.nodes import Expr
 from symcausal.identification import simplify as simplification

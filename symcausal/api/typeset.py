@@ -6,16 +6,13 @@ from typing import Any, Self
 from symcausal.api.expression import Expression
 from symcausal.api.result import Result
 from symcausal.base.source import Source
-from symcausal.checker.claims import Chain, Link, Reason, Unreadable
-from symcausal.expr.names import Names
+from symcausal.checker.claims import Unreadable
 from symcausal.read.independence import SIGN
 from symcausal.read.lines import read_statements
 from symcausal.read.problem import Options, Problem
 from symcausal.read.worksheet import read_worksheet
-from symcausal.rules.catalog import title
-from symcausal.write.checked_page import claim_display, link_row
-from symcausal.write.latex import LatexPrinter
-from symcausal.write.page import Aligned, Math, Page, chain, words
+from symcausal.write.document import Display, Document, Extras, formula
+from symcausal.write.views.equality import unjudged
 
 
 class Typeset(Result):
@@ -43,29 +40,16 @@ class Typeset(Result):
 
     def styled(self, style: str | None) -> Self:
         styled = super().styled(style)
-        styled._chains = [replace(own, names=own.names.styled(style)) for own in self._chains]
+        styled._chains = [replace(chain, names=chain.names.styled(style)) for chain in self._chains]
         return styled
 
-    def to_dict(self, *, steps: bool = False, witness: bool = False) -> dict[str, Any]:
-        return self.expression.to_dict() if self.expression else {"latex": self.latex()}
-
-    def text(self, *, steps: bool = False, witness: bool = False) -> str:
+    def text(self, **extras: bool) -> str:
         return self.expression.latex() if self.expression else self.latex()
 
-    def _page(self, *, steps: bool = False, witness: bool = False) -> Page:
-        return [Math(self.expression.latex())] if self.expression else list(map(_block, self._chains))
+    def _record(self, extras: Extras) -> dict[str, Any]:
+        return self.expression.to_dict() if self.expression else {"latex": self.latex()}
 
-
-def _block(written: Chain) -> Aligned | Math:
-    links = [link for link in written.links if isinstance(link, Link)]
-    names = written.names
-    if links[0].independence:
-        return claim_display(links[0], names, _reason(links[0].reason, names))
-    return chain(links[0].left, [link_row(link, _reason(link.reason, names)) for link in links], names)
-
-
-def _reason(reason: Reason | None, names: Names) -> str:
-    if reason is None or not reason.independencies:
-        return words(reason.text) if reason else ""
-    rules = words(", ".join(map(title, reason.cited)) + ": ") if reason.cited else ""
-    return rules + r";\ ".join(map(LatexPrinter(names).condition, reason.independencies))
+    def _document(self, extras: Extras) -> Document:
+        if expression := self.expression:
+            return [Display(formula(expression.tree, expression.names))]
+        return list(map(unjudged, self._chains))

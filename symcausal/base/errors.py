@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple, NotRequired, TypedDict
 
 _CONTROL = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 _SHOWN_COLUMNS = 120
@@ -22,6 +22,11 @@ class Place(NamedTuple):
     @property
     def where(self) -> str:
         return f"line {self.line}" if self.cell is None else f"line {self.line} of cell {self.cell}"
+
+    @property
+    def stop(self) -> tuple[int, int]:
+        """The line and column just past the stretch."""
+        return self.end or (self.line, self.column + self.length)
 
     def underlined(self) -> list[str]:
         start = self.column - 1
@@ -47,9 +52,37 @@ def diagnostic(headline: str, place: Place | None, notes: Iterable[str] = ()) ->
     return printable("\n".join(lines))
 
 
+class Diagnostic(NamedTuple):
+    """A finding. Programs know its kind by its `code`, and never by its wording."""
+
+    code: str
+    message: str
+    place: Place | None = None
+    facts: Sequence[str] = ()
+    advice: str | None = None
+
+    @property
+    def lines(self) -> list[str]:
+        """What follows the message and its place."""
+        return [*self.facts, *([f"help: {self.advice}"] if self.advice else [])]
+
+    def __str__(self) -> str:
+        return diagnostic(self.message, self.place, self.lines)
+
+
 def listing(items: Sequence[str], most: int = 30) -> str:
     more = f" and {len(items) - most} more" if len(items) > most else ""
     return ", ".join(items[:most]) + more
+
+
+class ErrorRecord(TypedDict):
+    code: str
+    message: str
+    path: str | None
+    line: int | None
+    column: int | None
+    help: str | None
+    cell: NotRequired[int]
 
 
 class InputError(ValueError):
@@ -70,20 +103,24 @@ class InputError(ValueError):
         self.args = (self.message, self.place, self.advice, self.code)
         return self
 
-    def __str__(self) -> str:
-        return diagnostic(self.message, self.place, [f"help: {self.advice}"] if self.advice else [])
+    def diagnostic(self, label: str = "") -> Diagnostic:
+        """The error as a record, with a label such as `error: ` before its message."""
+        return Diagnostic(self.code, label + self.message, self.place, (), self.advice)
 
-    def to_dict(self) -> dict[str, Any]:
+    def __str__(self) -> str:
+        return str(self.diagnostic())
+
+    def to_dict(self) -> ErrorRecord:
         place = self.place
-        return {
+        record: ErrorRecord = {
             "code": self.code,
             "message": self.message,
             "path": place and place.path,
             "line": place and place.line,
             "column": place and place.column,
             "help": self.advice,
-            **({"cell": place.cell} if place and place.cell else {}),
         }
+        return {**record, "cell": place.cell} if place and place.cell else record
 
 
 class NothingToCheck(InputError):

@@ -153,6 +153,10 @@ class Limits(NamedTuple):
     EDGE_LIST_ROWS_SEARCHED: int = 50  # for the separator
     SHEET_ROWS_SEARCHED: int = 200  # for the separator
     BATCH_LINE_BYTES: int = 2_000_000  # a longer request is refused
+    REPORTED_USES: int = 3  # steps written out under an unstated assumption
+    REPORTED_PLACES: int = 12  # lines named in one list
+    REPORTED_CAUSES: int = 8  # of unreadable or undecided steps
+    REPORTED_PREMISES: int = 25  # of more, only those that a step needs are written out
     PROOF_FIGURES: int = 40  # cut graphs drawn under one proof
     STEP_FIGURES: int = 4  # cut graphs drawn beside one step
 

@@ -1,8 +1,10 @@
 """The `symcausal` command. Each subcommand is a module, imported only when it runs."""
 
 import io
+import os
 import re
 import sys
+from contextlib import suppress
 from importlib import import_module
 from typing import Any
 
@@ -10,7 +12,7 @@ import click
 
 from symcausal.base.collector import seldom_collecting
 from symcausal.base.errors import InputError
-from symcausal.cli.common import BAD_INPUT
+from symcausal.base.status import BAD_INPUT, CLOSED_PIPE, INTERRUPTED
 
 _COMMANDS = ("check", "equal", "identify", "simplify", "eval", "latex", "graph", "batch")
 _NEGATIVE = re.compile(r"-(?![-gmo])(.*[(\[]|[0-9.]+(/|$))")
@@ -37,6 +39,25 @@ class _Commands(click.Group):
         except InputError as error:
             click.echo(f"error: {error}", err=True)
             ctx.exit(BAD_INPUT)
+        # Left to Python or to click, each of the rest would be status 1, which means refuted.
+        except KeyboardInterrupt:
+            click.echo("interrupted", err=True)
+            ctx.exit(INTERRUPTED)
+        except OSError as error:
+            _discard_output()
+            if isinstance(error, BrokenPipeError):
+                ctx.exit(CLOSED_PIPE)
+            click.echo(f"error: can't finish the output: {error.strerror or error}", err=True)
+            ctx.exit(BAD_INPUT)
+        except (RecursionError, MemoryError):
+            click.echo("error: this is too large or too deeply nested to check", err=True)
+            ctx.exit(BAD_INPUT)
+
+
+def _discard_output() -> None:
+    """Python would try once more at exit to write what is buffered, and fail with a status of its own."""
+    with suppress(OSError), open(os.devnull, "wb") as nowhere:
+        os.dup2(nowhere.fileno(), sys.stdout.fileno())
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})

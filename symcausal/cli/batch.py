@@ -9,12 +9,13 @@ from typing import Any
 
 import click
 
-from symcausal.api.answers import Record, Request, answer, failure
-from symcausal.api.result import worst
-from symcausal.api.workers import Workers
+from symcausal.api.batch import Record, answer, failure
 from symcausal.base import limits
 from symcausal.base.errors import InputError
+from symcausal.base.status import worst
+from symcausal.base.workers import Workers
 from symcausal.cli.common import jobs_option, model_option, setting_options
+from symcausal.formats.requests import Fields
 
 Line = tuple[int, bytes]
 
@@ -40,7 +41,7 @@ def _written(record: Record) -> tuple[int, str]:
     return record["status"], json.dumps(record)
 
 
-def _answered(defaults: Request, line: Line) -> tuple[int, str]:
+def _answered(defaults: Fields, line: Line) -> tuple[int, str]:
     return _written(answer(*line, defaults))
 
 

@@ -7,9 +7,10 @@ from typing import Any
 import click
 
 from symcausal.api.options import options_of, with_files
-from symcausal.api.report import CheckedFile, check_paths
+from symcausal.api.report import check_paths
+from symcausal.base.status import OK
+from symcausal.checker.files import CheckedFile
 from symcausal.cli.common import (
-    OK,
     format_options_with,
     jobs_option,
     model_option,
@@ -34,6 +35,7 @@ def _with_progress(files: Iterator[CheckedFile], count: int) -> Iterator[Checked
     "--problem", metavar="FILE", help="The graph, assumptions, query and given terms for all files."
 )
 @click.option("--hint", is_flag=True, help="Suggest a next step, and the true line nearest to a false one.")
+@click.option("--steps", is_flag=True, help="Write every step of a document, not only the findings.")
 @click.option("--summary", is_flag=True, help="Write only the table with a row for each file.")
 @click.option("--lenient", is_flag=True, help="For a commit hook: exit with 0 unless there is a fault.")
 @jobs_option
@@ -43,6 +45,7 @@ def command(
     macros: tuple[str, ...],
     problem: str | None,
     hint: bool,
+    steps: bool,
     summary: bool,
     lenient: bool,
     jobs: int | None,
@@ -69,5 +72,5 @@ def command(
     elif summary:
         show(report.summary())
     else:
-        show_result(report, style, is_document)
+        show_result(report, style, is_document, **{"steps": True} if steps else {})
     click.get_current_context().exit(OK if lenient and not report.has_fault else report.exit_status)

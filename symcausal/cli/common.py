@@ -6,30 +6,10 @@ from typing import Any, NoReturn
 
 import click
 
-from symcausal.api.graph import Graph, graph_from_argument
-from symcausal.api.result import BAD_INPUT, OK, UNDECIDED, WRONG, Result
+from symcausal.api.graph.graph import Graph, graph_from_argument
+from symcausal.api.result import Result
 from symcausal.base.errors import printable
 from symcausal.expr.names import STYLES
-from symcausal.write.page import standalone
-
-__all__ = [
-    "BAD_INPUT",
-    "OK",
-    "UNDECIDED",
-    "WRONG",
-    "all_of",
-    "finish",
-    "format_options",
-    "format_options_with",
-    "jobs_option",
-    "model_option",
-    "notation",
-    "proof_format_options",
-    "setting_options",
-    "show",
-    "show_json",
-    "show_result",
-]
 
 Command = Callable[..., Any]
 
@@ -43,7 +23,7 @@ def _graph(context: click.Context, parameter: click.Parameter, value: str | None
 def _model(context: click.Context, parameter: click.Parameter, value: str | None) -> object:
     if value is None:
         return None
-    from symcausal.api.model import model_from_argument  # most commands have no model
+    from symcausal.api.model_files import model_from_argument  # most commands have no model
 
     return model_from_argument(value)
 
@@ -124,6 +104,8 @@ def show_result(result: Result, style: str | None, is_document: bool, **extras: 
     elif style == "worksheet":
         show(result.worksheet().rstrip())
     elif is_document:
+        from symcausal.write.tex import standalone
+
         show(standalone(result.latex(**extras)))
     else:
         show(getattr(result, style or "text")(**extras))

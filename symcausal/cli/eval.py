@@ -5,7 +5,8 @@ from typing import Any
 import click
 
 from symcausal.api.model import Model
-from symcausal.cli.common import BAD_INPUT, finish, format_options, model_option, setting_options
+from symcausal.base.status import BAD_INPUT
+from symcausal.cli.common import finish, format_options, model_option, setting_options
 from symcausal.formats.models.detect import ModelFile
 from symcausal.read.independence import SIGN
 

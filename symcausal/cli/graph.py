@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from symcausal.api.graph import Graph, graph_from_argument, names_a_file
+from symcausal.api.graph.graph import Graph, graph_from_argument, names_a_file
 from symcausal.base.source import excerpt
 from symcausal.cli.common import model_option
 from symcausal.cli.graph_output import (

@@ -1,16 +1,19 @@
 """Options and output that the graph commands share."""
 
+import os
+import shutil
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar
 
 import click
 
-from symcausal.api.graph import Graph, graph_from_argument
-from symcausal.api.graph_answers import Answer, fenced
+from symcausal.api.graph.answers import Answer
+from symcausal.api.graph.graph import Graph, graph_from_argument
 from symcausal.base import limits
 from symcausal.base.errors import InputError, printable
-from symcausal.cli.common import OK, WRONG, all_of, show, show_json
+from symcausal.base.status import OK, WRONG
+from symcausal.cli.common import all_of, show, show_result
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
@@ -76,19 +79,8 @@ def chosen_format(form: str | None, output: Path | None, formats: tuple[str, ...
 
 def finish(answer: Answer, form: str, is_good: bool | None = None) -> None:
     """Print the answer and exit. The status is 1 for a no, or if nothing exists."""
-    if form == "json":
-        show_json(answer.to_dict())
-    elif form == "html":
-        show(_page(answer.html()))
-    else:
-        show(str(answer) if form == "text" else getattr(answer, form)())
+    show_result(answer, form, is_document=False)
     click.get_current_context().exit(OK if (answer if is_good is None else is_good) else WRONG)
-
-
-def _page(body: str) -> str:
-    from symcausal.write.html import document  # most runs write text
-
-    return document(body)
 
 
 def rendered(graph: Graph, form: str, **marks: Any) -> str:
@@ -97,11 +89,17 @@ def rendered(graph: Graph, form: str, **marks: Any) -> str:
 
         return json.dumps(graph.to_dict(), indent=2)
     if form == "markdown":
+        from symcausal.write.markdown import fenced
+
         return fenced(graph.to_mermaid(), "mermaid")
     if form == "html":
-        return _page(graph.to_svg(**marks))
-    if form in ("svg", "tikz", "latex"):
-        return graph.to_svg(**marks) if form == "svg" else graph.to_tikz(**marks)
+        from symcausal.write.html import page
+
+        return page(graph.to_svg(**marks))
+    if form == "svg":  # as ASCII, since XML with no declaration can't be in the terminal's encoding
+        return graph.to_svg(**marks).encode("ascii", "xmlcharrefreplace").decode()
+    if form in ("tikz", "latex"):
+        return graph.to_tikz(**marks)
     return str(graph) if form == "text" else str(getattr(graph, f"to_{form}")())
 
 
@@ -110,9 +108,27 @@ def deliver(text: str, output: Path | None, force: bool) -> None:
         show(text)
         return
     try:
-        with output.open("w" if force else "x", encoding="utf-8") as file:
-            file.write(printable(text) + "\n")
+        _write(printable(text) + "\n", output, force)
     except FileExistsError:
         raise InputError(f"{output} already exists", advice="add --force to replace it") from None
     except OSError as error:
         raise InputError(f"can't write {output}: {error.strerror}") from None
+
+
+def _write(text: str, output: Path, force: bool) -> None:
+    """A write that fails leaves no fragment, and any old file as it was."""
+    if force and output.exists() and not output.is_file():  # a device or a pipe
+        output.write_text(text, encoding="utf-8")
+        return
+    target = output.resolve() if force else output
+    draft = target.with_name(f".{target.name}.{os.getpid()}") if force else target
+    file = draft.open("x", encoding="utf-8")
+    try:
+        with file:
+            file.write(text)
+        if force and target.exists():
+            shutil.copymode(target, draft)
+        draft.replace(target)
+    except BaseException:
+        draft.unlink()
+        raise

@@ -6,8 +6,8 @@ from typing import Any
 import click
 
 from symcausal.api.identification import identify
-from symcausal.api.result import UNDECIDED
 from symcausal.base import limits
+from symcausal.base.status import UNDECIDED
 from symcausal.cli.common import finish, model_option, proof_format_options, setting_options
 
 _PROGRESS_EVERY = 100

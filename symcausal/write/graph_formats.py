@@ -32,6 +32,7 @@ def graph_text(graph: MixedGraph) -> str:
         _edge_statements(graph, {name: quoted(name) for name in graph.names}, "{} -> {}", "{} <-> {}")
         + [quoted(name) for name in graph.declared if name not in joined]
         + [f"latent {quoted(name)}" for name in graph.names_in(graph.latent)]
+        + [f"selected {quoted(name)}" for name in graph.notes.selected]
     )
 
 

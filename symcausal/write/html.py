@@ -1,149 +1,232 @@
-"""Pages as HTML with MathML and inline SVG. They hold no script and load nothing."""
+"""Documents as HTML with MathML and inline SVG. They hold no script and load nothing."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from html import escape
 from itertools import groupby
+from typing import assert_never
 
-from symcausal.base.errors import InputError, printable
-from symcausal.expr.nodes import Independence
+from symcausal.base.errors import Diagnostic, InputError, printable
+from symcausal.expr.names import Names
 from symcausal.graph.mixed import MixedGraph
-from symcausal.graph.separation import Path
-from symcausal.write.graph_picture import NO_MARKS, Marks, fits_inline
-from symcausal.write.graph_svg import graph_svg
+from symcausal.write.breaking import wrapped
+from symcausal.write.document import (
+    Banner,
+    Block,
+    Bullet,
+    ByMedium,
+    ChainEntry,
+    Display,
+    Document,
+    Equations,
+    Figure,
+    Fold,
+    Index,
+    Line,
+    Math,
+    Member,
+    Notice,
+    Paragraph,
+    Remarks,
+    Stack,
+    StepEntry,
+    Title,
+    Verbatim,
+    parts_of,
+)
+from symcausal.write.html_style import STYLE
+from symcausal.write.latex import relation
 from symcausal.write.mathml import mathml
-from symcausal.write.page import Aligned, Math, Page, Paragraph
+from symcausal.write.pictures.marks import Marks
+from symcausal.write.pictures.picture import fits_inline
+from symcausal.write.pictures.svg import graph_svg
+from symcausal.write.typeset import Aligned, Array, Simple, simplified
 
 _SIGNS = {" _||_ ": " ⊥ ", " <-> ": " ↔ ", " -> ": " → ", " <- ": " ← "}
-_SIGN = re.compile("|".join(map(re.escape, _SIGNS)))
 _COLUMN = re.compile(r"(?<!\\)&")
 _POLICY = "default-src 'none'; style-src 'unsafe-inline'"
-
-# Each rule is scoped to our own element, since in a notebook the page is someone else's.
-_RULES = {
-    "": "font: 15px/1.45 system-ui, sans-serif; color: #222; background: white; padding: 0.5em 1em",
-    "math": "font-family: 'Latin Modern Math', 'STIX Two Math', 'Cambria Math', math; font-size: 1.15em",
-    "h2": "font-size: 1.2em; margin: 1.5em 0 0.3em; border-bottom: 1px solid #ccc",
-    "h2, p, li": "overflow-wrap: anywhere",
-    "p": "margin: 0.4em 0",
-    "pre": "overflow-x: auto; margin: 0.4em 0",
-    "ul": "margin: 0.2em 0; padding-left: 1.2em",
-    "table": "border-collapse: collapse",
-    "td, th": "padding: 0.25em 0.6em; text-align: left; vertical-align: baseline",
-    "tr": "background: none",
-    ".aligned td": "padding: 0.25em 0.1em",
-    ".aligned td:first-child": "text-align: right",
-    ".aligned td:nth-child(4)": "padding-left: 2em; color: #555",
-    ".grades tr": "border-bottom: 1px solid #ddd",
-    "mtd": "padding: 0.15em 0.5em",
-    "mtr:first-child mtd": "border-bottom: 1px solid #888",
-    ".overline": "border-top: 1px solid; padding-top: 1px; margin-right: 2px",
-    ".underline": "border-bottom: 1px solid; padding-bottom: 1px",
-    ".mathbf, .boldsymbol": "font-weight: bold",
-    ".mathcal": "font-family: cursive",
-    ".wide": "overflow-x: auto; overflow-y: hidden; padding: 0.3em 0; max-width: 100%",
-    ".side": "display: flex; flex-wrap: wrap; gap: 0.3em 2em; align-items: flex-start",
-    "figure": "margin: 0.3em 0; max-width: 100%; font-size: 0.85em; color: #555",
-    "figure svg": "max-height: 16em; width: auto",
-    ".chain": "margin: 1em 0",
-    ".step": "display: flex; flex-wrap: wrap; gap: 0 1em; padding: 0.4em 0.7em; margin: 3px 0;"
-    " border-left: 4px solid var(--mark, #ccc); background: var(--tint, none)",
-    ".place": "flex: 0 0 7.5em; color: #555; padding-top: 0.4em",
-    ".body": "flex: 1 1 22em; min-width: 0",
-    ".mark": "display: block; font-weight: 600; color: var(--mark)",
-    ".step figure svg": "max-height: 11em",
-    ".step figure": "width: 13em",
-    ".proved": "--mark: #00714f",
-    ".refuted, .wrong, .error": "--mark: #b3401a; --tint: #fdf4f0",
-    ".conditional": "--mark: #1f5fa8",
-    ".undecided, .unreadable": "--mark: #7d6200; --tint: #fdfaec",
-    ".remark": "color: #555",
+_LINE_WIDTH = 64  # characters of mathematics
+_ICONS = {
+    "proved": "✓",
+    "conditional": "◐",
+    "likely slip": "!",
+    "warning": "!",
+    "undecided": "?",
+    "unreadable": "?",
 }
-_STYLE = "\n".join(
-    f"{', '.join(f'.symcausal {own}' for own in selectors.split(', '))} {{ {rule} }}"
-    for selectors, rule in _RULES.items()
-)
 
 
-def text(words: str) -> str:
-    """Words as HTML, with nothing in them that a browser would obey."""
-    return escape(printable(words))
+def as_html(document: Document) -> str:
+    """The body of a page. Figures that follow each other stand side by side."""
+    runs = groupby(document, lambda block: isinstance(block, Figure))
+    parts = (
+        _side_by_side(map(_block, run)) if are_figures else "\n".join(map(_block, run))
+        for are_figures, run in runs
+    )
+    return "\n".join(filter(None, parts))
 
 
-def prose(words: str) -> str:
-    """`text`, with the signs that messages spell in ASCII."""
-    return text(_SIGN.sub(lambda sign: _SIGNS[sign[0]], words))
+def _content(body: str) -> str:
+    # The last two classes keep a notebook's MathJax from reading users' text as mathematics.
+    return f'<div class="symcausal tex2jax_ignore mathjax_ignore">\n{body}\n</div>'
 
 
 def fragment(body: str) -> str:
-    # The last two classes keep a notebook's MathJax from reading users' text as mathematics.
-    return (
-        f'<style>\n{_STYLE}\n</style>\n<div class="symcausal tex2jax_ignore mathjax_ignore">\n{body}\n</div>'
-    )
+    return f"<style>\n{STYLE}\n</style>\n{_content(body)}"
 
 
-def document(body: str) -> str:
+def page(body: str) -> str:
     """The page is ASCII, so that it survives a shell that writes files in another encoding."""
-    style, _, content = fragment(body).partition("</style>\n")
     lines = [
         '<!DOCTYPE html>\n<html lang="en">\n<head>\n<meta charset="utf-8">',
         f'<meta http-equiv="Content-Security-Policy" content="{_POLICY}">',
         '<meta name="viewport" content="width=device-width, initial-scale=1">',
-        f"<title>symcausal</title>\n{style}</style>\n</head>",
-        f'<body style="max-width: 68em; margin: 1em auto">\n{content}\n</body>\n</html>',
+        f"<title>symcausal</title>\n<style>\n{STYLE}\n</style>\n</head>",
+        f'<body style="max-width: 68em; margin: 1em auto">\n{_content(body)}\n</body>\n</html>',
     ]
     return "\n".join(lines).encode("ascii", "xmlcharrefreplace").decode()
 
 
-def display(latex: str) -> str:
+def _text(words: str) -> str:
+    return escape(printable(words))
+
+
+def _prose(words: str) -> str:
+    for spelling, sign in _SIGNS.items():
+        words = words.replace(spelling, sign)
+    return _text(words)
+
+
+def _line(line: Line) -> str:
+    return "".join(_prose(part) if isinstance(part, str) else mathml(part.latex()) for part in parts_of(line))
+
+
+def _display(latex: str) -> str:
     return f'<div class="wide">{mathml(latex, is_display=True)}</div>'
 
 
-def side_by_side(parts: Iterable[str]) -> str:
+def _side_by_side(parts: Iterable[str]) -> str:
     return f'<div class="side">{body}</div>' if (body := "".join(parts)) else ""
 
 
-def _is_table(block: Paragraph | Aligned | Math) -> bool:
-    return isinstance(block, Math) and block.latex.startswith(r"\begin{array}")
+def _list(items: Iterable[str]) -> str:
+    return f"<ul>{body}</ul>" if (body := "".join(f"<li>{item}</li>" for item in items)) else ""
 
 
-def as_html(page: Page) -> str:
-    return "\n".join(
-        side_by_side(map(_block, blocks)) if are_tables else "\n".join(map(_block, blocks))
-        for are_tables, blocks in groupby(page, _is_table)
-    )
+def _table(kind: str, rows: Iterable[str]) -> str:
+    return f'<div class="wide"><table class="{kind}"><tr>{"</tr><tr>".join(rows)}</tr></table></div>'
 
 
-def _block(block: Paragraph | Aligned | Math) -> str:
-    if isinstance(block, Math):
-        return display(block.latex)
-    if isinstance(block, Paragraph):
-        parts = (mathml(part.latex) if isinstance(part, Math) else prose(part) for part in block.parts)
-        return f"<p>{''.join(parts)}</p>"
-    rows = (
-        "".join(
-            f"<td>{mathml('{}' * (at == 1) + cell, True)}</td>" for at, cell in enumerate(_COLUMN.split(row))
-        )
-        for row in block.rows
-    )
-    return f'<div class="wide"><table class="aligned"><tr>{"</tr><tr>".join(rows)}</tr></table></div>'
+def _block(block: Block) -> str:
+    match block:
+        case Remarks(lines):
+            return "".join(f'<p class="remark">{_line(line)}</p>' for line in lines)
+        case Banner(path, summary, anchor):
+            return f'<h2 id="{anchor}">{_text(path)}</h2><p>{_text(summary)}</p>'
+        case Index(heading, rows, anchors):
+            links = (
+                f'<a href="#{anchor}">{_text(row[0])}</a>' for anchor, row in zip(anchors, rows, strict=True)
+            )
+            cells = ([link, *map(_text, row[1:])] for link, row in zip(links, rows, strict=True))
+            body = ("".join(f"<td>{cell}</td>" for cell in row) for row in cells)
+            return _table("grades", ["".join(f"<th>{_text(cell)}</th>" for cell in heading), *body])
+        case Figure(graph, caption, marks):
+            picture = _picture(graph, marks)
+            return picture and f"<figure>{picture}<figcaption>{_line(caption)}</figcaption></figure>"
+        case Notice(mark, found):
+            return _row(mark, "", _finding(mark, found, ()))
+        case ChainEntry():
+            return '<div class="chain">' + "\n".join(_chain(block)) + "</div>"
+        case Fold(label, make):
+            return f"<details><summary>{_text(label)}</summary>\n{as_html(make())}\n</details>"
+        case Stack(blocks) | ByMedium(_, blocks):
+            return as_html(blocks)
+        case _:
+            runs = groupby(simplified([block]), lambda simple: isinstance(simple, Array))
+            return "\n".join(
+                _side_by_side(map(_simple, run)) if are_arrays else "\n".join(map(_simple, run))
+                for are_arrays, run in runs
+            )
 
 
-def figure(graph: MixedGraph | None, caption: str, marks: Marks = NO_MARKS) -> str:
-    """A picture over a caption that is HTML already, or nothing if the graph is too large to draw unasked."""
-    try:
-        picture = graph_svg(graph, marks) if graph and fits_inline(graph) else None
-    except InputError:
-        picture = None
-    return f"<figure>{picture}<figcaption>{caption}</figcaption></figure>" if picture else ""
+def _simple(block: Simple) -> str:
+    match block:
+        case Paragraph(line):
+            return f"<p>{_line(line)}</p>"
+        case Title(text):
+            return f"<h3>{_text(text)}</h3>"
+        case Display(math):
+            return _display(math.latex())
+        case Array():
+            return _display(block.latex())
+        case Aligned(rows):
+            cells = (enumerate(_COLUMN.split(row)) for row in rows)
+            body = (
+                "".join(f"<td>{mathml('{}' * (at == 1) + cell, True)}</td>" for at, cell in row)
+                for row in cells
+            )
+            return _table("aligned", body)
+        case Verbatim(lines):
+            return "<pre>" + _text("\n".join(lines)) + "</pre>"
+        case Bullet(line, details, declaration):
+            code = [f"to declare it: <code>{_text(declaration)}</code>"] if declaration else []
+            return f'<div class="item">{_line(line)}{_list([*map(_line, details), *code])}</div>'
+        case _:
+            assert_never(block)
 
 
 @lru_cache(maxsize=256)  # a class's submissions share their cut graphs
-def condition_figure(
-    graph: MixedGraph | None, condition: Independence | None, caption: str, path: Path | None = None
-) -> str:
-    """The cut graph in which an independence is read, with what it conditions on shaded."""
-    if not (graph and condition and all(name in graph.index for name in condition.members)):
+def _picture(graph: MixedGraph, marks: Marks) -> str:
+    """Nothing if the graph is too large to draw unasked."""
+    try:
+        return graph_svg(graph, marks) if fits_inline(graph) else ""
+    except InputError:
         return ""
-    return figure(graph, caption, Marks(condition.given, path, (), condition.cut_into, condition.cut_out_of))
+
+
+def _row(mark: str, place: str, body: str, figures: str = "") -> str:
+    label = f'<span class="mark">{_ICONS.get(mark, "✗")} {mark}</span>' if mark else ""
+    cells = f'<div class="place">{label}{_text(place)}</div><div class="body">{body}</div>'
+    return f'<div class="step {mark.replace(" ", "-") or "start"}">{cells}{figures}</div>'
+
+
+def _side(side: Member, names: Names, sign: str = "") -> str:
+    first, *others = wrapped(side, names, _LINE_WIDTH)
+    opening = f"{{}}{relation(sign)} {first}" if sign else first
+    return "".join(map(_display, [opening, *(rf"\qquad {line}" for line in others)]))
+
+
+def _finding(mark: str, found: Diagnostic, remarks: Iterable[Line]) -> str:
+    if mark in ("error", "unreadable"):
+        return f"<pre>{_text(str(found))}</pre>"
+    return f"<p><strong>{_prose(found.message)}</strong></p>{_list(map(_line, [*found.lines, *remarks]))}"
+
+
+def _chain(chain: ChainEntry) -> Iterator[str]:
+    follows = False
+    for position, step in enumerate(chain.steps):
+        claim = step.claim
+        if isinstance(claim, Equations) and not (follows or chain.is_excerpt):
+            yield _row("", (step.place if position else chain.start).where, _side(claim.start, claim.names))
+        follows = claim is not None
+        yield _step(step, chain.is_excerpt)
+
+
+def _step(step: StepEntry, is_excerpt: bool) -> str:
+    claim, body = step.claim, ""
+    if isinstance(claim, Math):
+        body = _display(claim.latex())
+    elif claim:
+        body = _side(claim.start, claim.names) if is_excerpt else ""
+        body += _side(claim.rows[0].side, claim.names, claim.rows[0].sign)
+    if step.diagnostic:
+        body += _finding(
+            step.mark, step.diagnostic, [*step.remarks, *[f"cited: {step.cited}"] * bool(step.cited)]
+        )
+    else:
+        body += _block(Remarks(step.remarks))
+    evidence = as_html(step.evidence)
+    if is_excerpt and evidence:
+        evidence = f"<details><summary>the evidence</summary>{evidence}</details>"
+    return _row(step.mark, step.place.where, body + evidence, as_html(step.figures))

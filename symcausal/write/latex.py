@@ -16,6 +16,17 @@ from symcausal.expr.printer import Printer
 from symcausal.write.latex_names import latex_marks, latex_name, latex_word, scripted
 
 OPERATORS = ("log", "exp", "max", "min")
+_RELATIONS = {"!=": r"\neq", "≈": r"\approx", "<=": r"\leq", ">=": r"\geq", "propto": r"\propto"}
+
+
+def relation(sign: str, verdict: str = "proved") -> str:
+    """A relation's sign in LaTeX, struck out or questioned as the verdict says."""
+    if sign.startswith("not "):
+        return rf"\not{relation(sign.removeprefix('not '))}"
+    if verdict == "refuted":
+        return relation("!=" if sign == "=" else f"not {sign}")
+    latex = _RELATIONS.get(sign, sign)
+    return rf"\overset{{?}}{{{latex}}}" if verdict == "undecided" else latex
 
 
 def _is_tall(expr: Expr) -> bool:

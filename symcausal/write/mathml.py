@@ -13,13 +13,16 @@ from symcausal.write.latex_names import ACCENTS, FONTS, TEXT_COMMANDS
 
 _TOKEN = re.compile(
     r"\\(?:text|mathrm)\{(?:\\[a-z]+\{\}|\\.|[^\\{}])*\}"
-    r"|(?:\\not)?\\perp\\!\\!\\!\\perp|\\\\(?:\[3pt\])?|\\(?:begin\{array\}\{[lc|]*\}|end\{array\})"
+    r"|(?:\\not)?\\perp\\!\\!\\!\\perp|\\\\|\\(?:begin\{array\}\{[lc|]*\}|end\{array\})"
     r"|\\[a-zA-Z]+|\\.|[0-9]+(?:\.[0-9]+)?|'+|\S",
     re.DOTALL,
 )
 _TEXT_ESCAPE = re.compile(r"\$\\([a-zA-Z]+)\$|\\([a-z]+)\{\}|\\(.)")
 _TEXT_CHARACTERS = {command: character for character, command in TEXT_COMMANDS.items()} | GREEK
 _RELATIONS = {
+    r"\not": "not",
+    r"\to": "→",
+    r"\leftrightarrow": "↔",
     r"\leq": "≤",
     r"\geq": "≥",
     r"\propto": "∝",
@@ -50,21 +53,23 @@ _FIXED = {
     **{command: f"<mo>{sign}</mo>" for command, sign in _RELATIONS.items()},
 }
 _SIZED = {r"\Big", r"\Bigl", r"\Bigr", r"\biggl", r"\biggr"}
-_ENDS = ("}", r"\right", "&", "\\\\", "\\\\[3pt]", r"\end{array}")
+_ENDS = ("}", r"\right", "&", "\\\\", r"\end{array}")
 
 
 def mathml(latex: str, is_display: bool = False) -> str:
     style = ' displaystyle="true"' * is_display
-    return f"<math{style}>{_Reader(latex).row()}</math>"
+    return f"<math{style}>{_Converter(latex).row()}</math>"
 
 
 def _text(token: str) -> str:
     body = token[token.index("{") + 1 : -1]
-    plain = _TEXT_ESCAPE.sub(lambda own: own[3] or _TEXT_CHARACTERS.get(own[1] or own[2], own[0]), body)
+    plain = _TEXT_ESCAPE.sub(
+        lambda found: found[3] or _TEXT_CHARACTERS.get(found[1] or found[2], found[0]), body
+    )
     return escape(printable(plain)).replace(" ", "\xa0")  # a token drops the spaces at its ends
 
 
-class _Reader:
+class _Converter:
     def __init__(self, latex: str) -> None:
         self.tokens: list[str] = _TOKEN.findall(latex)[::-1]
 

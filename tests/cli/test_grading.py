@@ -12,7 +12,7 @@ import sys
 import pytest
 
 import symcausal as sc
-from symcausal.api.workers import Workers
+from symcausal.base.workers import Workers
 from symcausal.read.files import SUFFIXES
 from tests.common import BACK_DOOR, BOW, EXAMPLES, ROOT, run
 
@@ -89,7 +89,10 @@ def test_a_folder_with_bad_files_gives_the_same_on_any_number_of_cores(tmp_path)
     (tmp_path / "14.pdf").write_text("?")
     arguments = (tmp_path, "--problem", tmp_path / "problem.causal")
     found = rows(*arguments)
-    assert [os.path.basename(row["file"]) for row in found] == [f"{number}.causal" for number in range(14)]
+    assert [os.path.basename(row["file"]) for row in found] == [
+        *(f"{number}.causal" for number in range(14)),
+        "14.pdf",
+    ]
     assert [(row["status"], row["goal_reached"]) for row in found[:4]] == [
         ("0", "yes"),
         ("2", "no"),

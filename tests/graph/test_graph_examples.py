@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from symcausal.api import graph, graph_questions
+from symcausal.api.graph import graph, questions
 
 DOCS = Path(__file__).parents[2] / "docs"
 COLLIDER = "CPDAG: A -> B; C -> B\n1 DAG:\n  A -> B; C -> B\n"
@@ -43,5 +43,5 @@ def test_example(name, capsys):
 
 def test_manual_and_docstrings():
     manual = doctest.testfile(str(DOCS / "graphs.md"), module_relative=False, encoding="utf-8")
-    for result in (manual, doctest.testmod(graph), doctest.testmod(graph_questions)):
+    for result in (manual, doctest.testmod(graph), doctest.testmod(questions)):
         assert result.attempted and not result.failed

@@ -12,9 +12,10 @@ import pytest
 
 from symcausal import Graph, InputError
 from symcausal.graph.mixed import MixedGraph
-from symcausal.write.graph_layout import RADIUS, Node
-from symcausal.write.graph_picture import NO_MARKS, picture
-from symcausal.write.graph_routes import points_on
+from symcausal.write.pictures.layout import RADIUS, Node
+from symcausal.write.pictures.marks import NO_MARKS
+from symcausal.write.pictures.picture import picture
+from symcausal.write.pictures.routes import points_on
 from tests.graph.small_graphs import random_graph
 
 CASES = Path(__file__).with_name("graph_cases.jsonl").read_text("utf-8").splitlines()

@@ -6,7 +6,7 @@ import networkx as nx
 import pytest
 
 from symcausal import Graph, InputError
-from symcausal.api.graph import graph_from_argument
+from symcausal.api.graph.graph import graph_from_argument
 from symcausal.graph.mixed import MixedGraph
 from tests.graph.small_graphs import random_graph
 

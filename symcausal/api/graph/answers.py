@@ -1,0 +1,86 @@
+"""What the answers to all graph questions share, and lists that are made lazily."""
+
+from abc import abstractmethod
+from collections.abc import Iterator
+from itertools import islice
+from typing import Any, Generic, TypeVar
+
+from symcausal.api.result import Result
+from symcausal.base import limits
+from symcausal.base.errors import InputError
+from symcausal.base.status import OK, WRONG
+from symcausal.write.document import Document, Extras, Verbatim
+from symcausal.write.views.graphs import GraphView
+
+Item = TypeVar("Item")
+
+
+class Answer(Result):
+    """Truthy for yes, or if something was found."""
+
+    @abstractmethod
+    def __bool__(self) -> bool: ...
+
+    @abstractmethod
+    def _view(self) -> GraphView: ...
+
+    @property
+    def exit_status(self) -> int:
+        return OK if self else WRONG
+
+    def _record(self, extras: Extras) -> dict[str, Any]:
+        view = self._view()
+        return view.record | {"notes": list(view.notes)}
+
+    def _document(self, extras: Extras) -> Document:
+        view = self._view()
+        return [Verbatim([*view.lines, *view.notes]), *filter(None, [view.figure])]
+
+
+class Listing(Answer, Generic[Item]):
+    """An iterator that finds its items as they are asked for.
+
+    Iteration goes on to the end. Printing and `to_dict()` always start from the first item, stop after
+    `limit` of them, and say if that left any out.
+    """
+
+    def __init__(self, limit: int | None) -> None:
+        if limit is not None and limit < 1:
+            raise InputError(
+                f"the limit is {limit}", advice=f"give at least 1; the default is {limits.LISTED}"
+            )
+        self.limit = limit
+        self._found: list[Item] = []
+        self._search: Iterator[Item] | None = None
+        self._taken = 0
+        self._cursor: Iterator[Item] | None = None
+
+    @abstractmethod
+    def _generate(self) -> Iterator[Item]: ...
+
+    def __iter__(self) -> "Listing[Item]":
+        return self
+
+    def __next__(self) -> Item:
+        if self._cursor is None:
+            self._cursor = islice(self._generate(), self._taken, None)
+        item = next(self._cursor)
+        self._taken += 1
+        return item
+
+    def __bool__(self) -> bool:
+        return bool(self._first(1))
+
+    def __getstate__(self) -> dict[str, Any]:
+        return self.__dict__ | {"_found": [], "_search": None, "_cursor": None}
+
+    def _first(self, count: int | None) -> list[Item]:
+        if self._search is None:
+            self._search = self._generate()
+        self._found += islice(self._search, None if count is None else max(0, count - len(self._found)))
+        return self._found[:count]
+
+    def shown(self) -> tuple[list[Item], bool]:
+        """The first `limit` items, and whether they are all that there are."""
+        found = self._first(self.limit and self.limit + 1)
+        return found[: self.limit], self.limit is None or len(found) <= self.limit

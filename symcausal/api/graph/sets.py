@@ -1,0 +1,62 @@
+"""Answers about separators, adjustment sets and front-door sets."""
+
+from collections.abc import Iterator
+
+from symcausal.api.graph.answers import Answer, Listing
+from symcausal.graph.set_questions import SetQuestion, VariableSet
+from symcausal.write.views import graphs
+from symcausal.write.views.graphs import GraphView
+
+
+class FoundSet(Answer):
+    """Truthy if a set exists, even the empty one. `variables` is None if none does."""
+
+    def __init__(self, question: SetQuestion, quality: str, found: int | None) -> None:
+        self.question, self.quality = question, quality
+        self.variables = None if found is None else question.named(found)
+
+    def __bool__(self) -> bool:
+        return self.variables is not None
+
+    def _view(self) -> GraphView:
+        return graphs.found_set(self.question, self.quality, self.variables)
+
+
+class MinimalSets(Listing[VariableSet]):
+    """An iterator of the minimal sets of names. Truthy if there is one, even the empty set."""
+
+    def __init__(self, question: SetQuestion, limit: int | None) -> None:
+        super().__init__(limit)
+        self.question = question
+
+    def _generate(self) -> Iterator[VariableSet]:
+        return map(self.question.named, self.question.search())
+
+    def first(self) -> FoundSet:
+        """One minimal set, in linear time."""
+        return FoundSet(self.question, "minimal", self.question.search().first())
+
+    def smallest(self) -> FoundSet:
+        """A set with the fewest variables, without listing the others."""
+        return FoundSet(self.question, "smallest", self.question.search().smallest())
+
+    def shown(self) -> tuple[list[VariableSet], bool]:
+        sets, is_complete = super().shown()
+        return sorted(sets, key=lambda names: (len(names), list(names))), is_complete
+
+    def _view(self) -> GraphView:
+        return graphs.minimal_sets(self.question, *self.shown())
+
+
+class SetVerdict(Answer):
+    """Truthy if the set is valid; then `smaller` is any part of it that is. Otherwise `fault` says why."""
+
+    def __init__(self, question: SetQuestion, zs: int) -> None:
+        self.question, self.variables = question, question.named(zs)
+        self.fault, self.smaller = question.judge(zs)
+
+    def __bool__(self) -> bool:
+        return self.fault is None
+
+    def _view(self) -> GraphView:
+        return graphs.set_verdict(self.question, self.variables, self.fault, self.smaller)

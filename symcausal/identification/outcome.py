@@ -1,0 +1,78 @@
+"""What is known about one query. To start sooner, what a plain answer doesn't need is imported on use."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import islice
+
+from symcausal.base import limits
+from symcausal.base.errors import LimitReached
+from symcausal.expr.binding import free_symbols, without_means
+from symcausal.expr.nodes import Expr, Prob, Symbol, terms_of
+from symcausal.expr.sources import provides
+from symcausal.identification.answers import Candidate, Identification
+from symcausal.identification.query import alternatives
+from symcausal.kernel.setting import Setting
+from symcausal.model.witness import Witness
+from symcausal.rules.steps import Step
+
+
+@dataclass
+class QueryOutcome:
+    """The proof, the two models, the alternatives and the suggestion are each computed when first used."""
+
+    query: Expr
+    setting: Setting
+    sources: Sequence[Prob] | None
+    found: Identification
+
+    def arbitrary(self, formula: Expr) -> list[Symbol]:
+        """A formula's free symbols that the query lacks. Any value of them will do."""
+        asked = free_symbols(self.query)
+        return [symbol for symbol in free_symbols(formula) if symbol not in asked]
+
+    @property
+    def sources_used(self) -> list[Prob]:
+        formula, sources = self.found.formula, self.sources or ()
+        used: list[Prob] = []
+        for term in terms_of(without_means(formula)) if formula and sources else ():
+            used += islice((source for source in (*used, *sources) if provides(source, term)), 1)
+        return [source for source in dict.fromkeys(sources) if source in used]
+
+    @cached_property
+    def proof(self) -> Sequence[Step] | None:
+        from symcausal.rules.proofs import find_proof
+
+        return find_proof(self.query, self.found.formula, self.setting) if self.found.formula else None
+
+    @cached_property
+    def witness(self) -> Witness | str | None:
+        """The two models, or why there are none to show."""
+        if self.found.verdict != "not_identifiable" or self.found.witness:
+            return self.found.witness
+        from symcausal.identification.two_models import find_witness
+
+        try:
+            witness = find_witness(self.query, self.setting, self.sources, self.found.hedge)
+        except LimitReached as error:
+            return str(error)
+        return witness or "the search found no two models that are small enough"
+
+    @cached_property
+    def suggestion(self) -> Prob | None:
+        if self.found.formula:
+            return None
+        from symcausal.identification.advice import further_source
+
+        return further_source(self.query, self.setting, self.sources)
+
+    @cached_property
+    def alternatives(self) -> list[Candidate]:
+        if self.found.estimand is None or self.sources is not None:
+            return list(filter(None, [self.found.estimand]))
+        return list(alternatives(self.query, self.setting))
+
+    @property
+    def is_cut_short(self) -> bool:
+        names = [candidate.name for candidate in self.alternatives]
+        return any(names.count(name) >= limits.ALTERNATIVES for name in names)

@@ -1,0 +1,1 @@
+"""Pictures of graphs: layout, routes of edges, SVG and TikZ."""

@@ -1,0 +1,145 @@
+"""A picture of a graph as shapes, which the SVG and TikZ writers both print."""
+
+from itertools import pairwise
+from typing import NamedTuple
+
+from symcausal.base import limits
+from symcausal.base.errors import InputError
+from symcausal.graph.mixed import Edge, MixedGraph
+from symcausal.graph.separation import Path
+from symcausal.write.pictures.layout import (
+    RADIUS,
+    TOO_LARGE,
+    Layout,
+    Node,
+    layered_layout,
+    stated_layout,
+    stretch_for,
+)
+from symcausal.write.pictures.marks import Marks
+from symcausal.write.pictures.routes import Curve, Router, points_on, reverse, starting_outside
+
+_HEAD_LENGTH = 9.0
+_MARGIN = 8.0
+_LONGEST_LABEL = 80
+
+
+class Shape(NamedTuple):
+    name: str
+    label: str
+    node: Node
+    is_latent: bool
+    is_given: bool
+    is_highlighted: bool
+    is_inner: bool  # in the smaller set of a hedge
+
+
+class Stroke(NamedTuple):
+    edge: Edge
+    arrow: str
+    curve: Curve
+    heads: list[tuple[complex, complex, complex]]
+    is_highlighted: bool
+    cross: list[tuple[complex, complex]]  # the two lines that strike out a cut edge
+
+
+class Picture(NamedTuple):
+    corner: complex
+    size: complex
+    shapes: list[Shape]
+    strokes: list[Stroke]
+
+
+def fits_inline(graph: MixedGraph) -> bool:
+    """Whether the graph is small enough to draw unasked, in a notebook or a report."""
+    edges = len(graph.directed) + len(graph.bidirected)
+    return 0 < len(graph.names) <= limits.INLINE_PICTURE_VARIABLES and edges <= limits.INLINE_PICTURE_EDGES
+
+
+def picture(graph: MixedGraph, marks: Marks) -> Picture:
+    edge_count = len(graph.directed) + len(graph.bidirected)
+    if len(graph.names) > limits.PICTURE_VARIABLES or edge_count > limits.PICTURE_EDGES:
+        raise InputError(
+            f"a picture holds at most {limits.PICTURE_VARIABLES} variables and {limits.PICTURE_EDGES} edges, "
+            f"not {len(graph.names):,} and {edge_count:,}",
+            advice=TOO_LARGE,
+        )
+    labels = {name: graph.notes.labels.get(name, name) for name in graph.names}
+    labels = {
+        name: label[:_LONGEST_LABEL] + "..." * (len(label) > _LONGEST_LABEL) for name, label in labels.items()
+    }
+    stretches = {name: stretch_for(label) for name, label in labels.items()}
+    layout = stated_layout(graph, stretches)
+    curves = _routes(graph, layout) if layout else None
+    if layout is None or curves is None:
+        layout = layered_layout(graph, stretches)
+        curves = _routes(graph, layout) or {}
+    outer = {name for names in marks.hedge for name in names}
+    inner = min(marks.hedge, key=len) if len(marks.hedge) > 1 else ()
+    lit = outer | set(marks.path.variables if marks.path else ())
+    latent = graph.names_in(graph.latent)
+    shapes = [
+        Shape(name, labels[name], node, name in latent, name in marks.given, name in lit, name in inner)
+        for name, node in layout.nodes.items()
+    ]
+    on_path = _edges_of(marks.path) if marks.path else set()
+    strokes = [
+        _stroke(edge, arrow, curve, layout, marks, (edge, arrow) in on_path or outer.issuperset(edge))
+        for (edge, arrow), curve in curves.items()
+    ]
+    points = [point for stroke in strokes for point in points_on(stroke.curve)]
+    for node in layout.nodes.values():
+        points += [node.centre + way * complex(node.stretch + RADIUS, RADIUS) for way in (-1, 1)]
+    xs, ys = [point.real for point in points], [point.imag for point in points]
+    corner = complex(min(xs) - _MARGIN, min(ys) - _MARGIN)
+    return Picture(corner, complex(max(xs) + _MARGIN, max(ys) + _MARGIN) - corner, shapes, strokes)
+
+
+def _routes(graph: MixedGraph, layout: Layout) -> dict[tuple[Edge, str], Curve] | None:
+    def length(edge: Edge) -> float:
+        return abs(layout.nodes[edge[0]].centre - layout.nodes[edge[1]].centre)
+
+    router = Router(layout)
+    curves = {}
+    for edges, arrow in ((graph.directed, "->"), (graph.bidirected, "<->")):
+        for edge in sorted(edges, key=length):
+            if (curve := router.route(edge, arrow == "<->")) is None:
+                return None
+            curves[edge, arrow] = curve
+    return curves
+
+
+def _edges_of(path: Path) -> set[tuple[Edge, str]]:
+    edges = set()
+    for (first, second), arrow in zip(pairwise(path.variables), path.arrows, strict=True):
+        if arrow != "<-":
+            edges.add(((first, second), arrow))
+        if arrow != "->":
+            edges.add(((second, first), "->" if arrow == "<-" else arrow))
+    return edges
+
+
+def _stroke(
+    edge: Edge, arrow: str, curve: Curve, layout: Layout, marks: Marks, is_highlighted: bool
+) -> Stroke:
+    if arrow == "->" and (edge in marks.undirected or edge[::-1] in marks.undirected):
+        arrow = "--"
+    heads = []
+    for name, has_head in zip(edge, (arrow == "<->", arrow != "--"), strict=True):
+        curve = starting_outside(curve, layout.nodes[name], 1.0 if has_head else 0.0)
+        if has_head:
+            tip = curve[0][0]
+            # The line stops at the base of the head, a fixed distance from its tip.
+            curve = starting_outside(curve, Node(tip, 0), _HEAD_LENGTH - RADIUS)
+            base = curve[0][0]
+            heads.append((tip, base + (tip - base) * 0.4j, base - (tip - base) * 0.4j))
+        curve = reverse(curve)
+    into = edge if arrow == "<->" else edge[1:]
+    cross = []
+    if any(name in marks.cut_into for name in into) or (arrow != "<->" and edge[0] in marks.cut_out_of):
+        points = list(points_on(curve))
+        middle = len(points) // 2
+        along = (points[middle] - points[middle - 1]) or 1
+        arms = (along / abs(along) * 4.5 * turn for turn in (1 + 1j, 1 - 1j))
+        cross = [(points[middle] - arm, points[middle] + arm) for arm in arms]
+    return Stroke(edge, arrow, curve, heads, is_highlighted, cross)

@@ -1,0 +1,152 @@
+"""The answer to `identify`."""
+
+from typing import NotRequired, TypedDict
+
+from symcausal.base import limits
+from symcausal.base.errors import listing
+from symcausal.expr.names import Names
+from symcausal.expr.nodes import variables_in
+from symcausal.expr.printer import Printer
+from symcausal.identification.answers import Candidate, NamedHedge
+from symcausal.identification.outcome import QueryOutcome
+from symcausal.model.witness import Witness
+from symcausal.write.document import (
+    Block,
+    ChainRow,
+    Equations,
+    Extras,
+    Figure,
+    Line,
+    Remarks,
+    Ruling,
+    formula,
+    joined,
+)
+from symcausal.write.latex import LatexPrinter
+from symcausal.write.pictures.marks import Marks
+from symcausal.write.records import ProofStepRecord, WitnessRecord
+from symcausal.write.views.models import witness_blocks, witness_record
+from symcausal.write.views.proofs import proof_equations, proof_figures, proof_records
+
+_SETS = {"back-door": "adjusting for", "front-door": "through"}
+_CUT_SHORT = f"the list stops at {limits.ALTERNATIVES} sets of a kind; there may be more"
+
+
+class FormulaRecord(TypedDict):
+    formula: str | None
+    latex: str | None
+    name: NotRequired[str | None]
+    set: NotRequired[list[str] | None]
+    arbitrary: NotRequired[list[str]]
+
+
+class EstimandRecord(FormulaRecord):
+    verdict: str
+    query: str
+    hedge: dict[str, list[str]] | None
+    limit: str | None
+    cause: str | None
+    sources: NotRequired[list[str]]
+    suggestion: NotRequired[str | None]
+    steps: NotRequired[list[ProofStepRecord] | None]
+    witness: NotRequired[WitnessRecord | None]
+    witness_limit: NotRequired[str | None]
+    alternatives: NotRequired[list[FormulaRecord]]
+    alternatives_cut_short: NotRequired[bool]
+
+
+def hedge_record(hedge: NamedHedge | None) -> dict[str, list[str]] | None:
+    parts = ("larger", "smaller", "treatments", "roots")
+    return {part: list(getattr(hedge, part)) for part in parts} if hedge else None
+
+
+def formula_record(outcome: QueryOutcome, candidate: Candidate | None, names: Names) -> FormulaRecord:
+    if candidate is None:
+        return {"formula": None, "latex": None}
+    return {
+        "formula": Printer(names)(candidate.formula),
+        "latex": LatexPrinter(names)(candidate.formula),
+        "name": candidate.name,
+        "set": list(candidate.through) if candidate.name in _SETS else None,
+        "arbitrary": list(map(Printer(names).symbol, outcome.arbitrary(candidate.formula))),
+    }
+
+
+def estimand_record(outcome: QueryOutcome, names: Names, extras: Extras) -> EstimandRecord:
+    found, printer = outcome.found, Printer(names)
+    record: EstimandRecord = {
+        "verdict": found.verdict,
+        "query": printer(outcome.query),
+        **formula_record(outcome, found.estimand, names),  # type: ignore[typeddict-item]
+        "hedge": hedge_record(found.hedge),
+        "limit": found.limit,
+        "cause": None if found.limit else found.cause,
+    }
+    if outcome.sources is not None:
+        record["sources"] = list(map(printer, outcome.sources_used))
+        record["suggestion"] = printer(outcome.suggestion) if outcome.suggestion else None
+    if extras.steps:
+        record["steps"] = proof_records(outcome.proof, names)
+    if extras.witness or found.witness:
+        witness = outcome.witness
+        record["witness"] = witness_record(witness, names) if isinstance(witness, Witness) else None
+        record["witness_limit"] = witness if isinstance(witness, str) else None
+    if extras.alternatives:
+        record["alternatives"] = [formula_record(outcome, other, names) for other in outcome.alternatives]
+        record["alternatives_cut_short"] = outcome.is_cut_short
+    return record
+
+
+def _description(outcome: QueryOutcome, candidate: Candidate, names: Names) -> list[str]:
+    remarks = [] if candidate.name is None else [f"the {candidate.name} formula"]
+    if candidate.name in _SETS:
+        remarks[0] += f", {_SETS[candidate.name]} {listing(candidate.through) or 'nothing'}"
+    arbitrary = list(map(Printer(names).symbol, outcome.arbitrary(candidate.formula)))
+    return remarks + [f"any value of {listing(arbitrary)} will do"] * bool(arbitrary)
+
+
+def _remarks(outcome: QueryOutcome, names: Names, extras: Extras) -> list[Line]:
+    found = outcome.found
+    remarks: list[Line] = [*_description(outcome, found.estimand, names)] if found.estimand else []
+    if used := outcome.sources_used:
+        remarks.append(["uses: ", *joined("; ", [[formula(source, names)] for source in used])])
+    remarks += [f"limit: {found.cause}" if found.limit else found.cause] if found.cause else []
+    if hedge := found.hedge:
+        remarks += [
+            f"hedge: {{{listing(hedge.larger)}}} and {{{listing(hedge.smaller)}}}",
+            f"bidirected edges connect each set, and within each all lead to {listing(hedge.roots)}",
+            f"only the larger holds {listing(hedge.treatments)}, so confounding can mimic its effect",
+        ]
+    if outcome.suggestion:
+        remarks.append(
+            ["help: ", formula(outcome.suggestion, names), " would be enough, with what is available"]
+        )
+    if extras.steps and found.formula and outcome.proof is None:
+        remarks.append("the kernel proved the formula, but no chain of named rules was found")
+    if extras.witness and isinstance(outcome.witness, str):
+        remarks.append(f"no witness: {outcome.witness}")
+    return remarks
+
+
+def estimand_document(outcome: QueryOutcome, names: Names, extras: Extras) -> list[Block]:
+    query, found, graph = outcome.query, outcome.found, outcome.setting.graph
+    witness, proof = extras.witness and outcome.witness, outcome.proof if extras.steps else None
+
+    def claim(candidate: Candidate | None) -> Equations:
+        return Equations(query, [ChainRow("=", candidate.formula)] if candidate else [], names)
+
+    answer = Ruling(
+        found.verdict.replace("_", " "),
+        claim(found.estimand),
+        _remarks(outcome, names, extras),
+        witness_blocks(witness, variables_in(query), names) if isinstance(witness, Witness) else [],
+        proof_equations(query, proof, names) if proof is not None else None,
+    )
+    others = outcome.alternatives[1:] if extras.alternatives else []
+    also = [Ruling("also", claim(other), _description(outcome, other, names)) for other in others]
+    cut_short = Remarks([_CUT_SHORT] * (extras.alternatives and outcome.is_cut_short))
+    figures = [Figure(graph, "the graph")] if graph else []
+    if graph and (hedge := found.hedge):
+        caption = f"the hedge: {listing(hedge.larger)} outlined, and {listing(hedge.smaller)} filled"
+        figures = [Figure(graph, caption, Marks(hedge=(hedge.larger, hedge.smaller)))]
+    return [answer._replace(sequel=[*also, cut_short]), *figures, *proof_figures(graph, proof or (), names)]

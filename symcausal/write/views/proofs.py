@@ -1,0 +1,84 @@
+"""Chains of named rules."""
+
+from collections.abc import Sequence
+
+from symcausal.base import limits
+from symcausal.expr.names import Names
+from symcausal.expr.nodes import Expr, Independence, Prob
+from symcausal.expr.printer import Printer, describe
+from symcausal.graph.mixed import MixedGraph
+from symcausal.graph.separation import Path
+from symcausal.kernel.setting import Setting
+from symcausal.rules.catalog import title
+from symcausal.rules.steps import Step
+from symcausal.write.document import ChainRow, Equations, Figure, Line, Math, statement
+from symcausal.write.graph_formats import graph_text
+from symcausal.write.pictures.marks import Marks
+from symcausal.write.records import ConditionRecord, ProofStepRecord
+from symcausal.write.text import as_text
+
+
+def condition_record(condition: Independence | None) -> ConditionRecord | None:
+    if condition is None:
+        return None
+    x, y, given, into, out_of = (list(map(str, names)) for names in condition)
+    return {"x": x, "y": y, "given": given, "cut_into": into, "cut_out_of": out_of}
+
+
+def proof_step_record(step: Step, names: Names) -> ProofStepRecord:
+    return {
+        "expression": Printer(names)(step.expr),
+        "rule": step.rule,
+        "condition": condition_record(step.condition),
+        "position": list(step.position),
+        "backward": step.is_backward,
+    }
+
+
+def proof_records(steps: Sequence[Step] | None, names: Names) -> list[ProofStepRecord] | None:
+    return None if steps is None else [proof_step_record(step, names) for step in steps]
+
+
+def justification(rule: str, condition: Independence | None, names: Names) -> list[str | Math]:
+    return [f"{title(rule)}: ", statement(condition, names)] if condition else [title(rule)]
+
+
+def proof_equations(start: Expr, steps: Sequence[Step], names: Names) -> Equations:
+    rows = [ChainRow("=", step.expr, justification(step.rule, step.condition, names)) for step in steps]
+    return Equations(start, rows, names, "columns")
+
+
+def cut_graph(
+    graph: MixedGraph | None, condition: Independence | None, caption: Line, path: Path | None = None
+) -> list[Figure]:
+    """The cut graph in which an independence is read, with what it conditions on shaded."""
+    if not (graph and condition and all(name in graph.index for name in condition.members)):
+        return []
+    return [
+        Figure(graph, caption, Marks(condition.given, path, (), condition.cut_into, condition.cut_out_of))
+    ]
+
+
+def proof_figures(graph: MixedGraph | None, steps: Sequence[Step], names: Names) -> list[Figure]:
+    figures = []
+    for number, step in enumerate(steps, 1):
+        caption = [f"step {number}, ", *justification(step.rule, step.condition, names)]
+        figures += cut_graph(graph, step.condition, caption)
+    return figures[: limits.PROOF_FIGURES]
+
+
+def worksheet(
+    start: Expr, steps: Sequence[Step], setting: Setting, given: Sequence[Prob], names: Names
+) -> str:
+    """A chain with its graph, assumptions and values, as a file for `symcausal check`."""
+    printer = Printer(names)
+    lines = [f"graph: {graph_text(setting.graph)}"] if setting.graph else []
+    lines += [f"assume: {describe(claim)}" for claim in setting.assumptions]
+    lines += [f"assume: {printer(each.left)} {each.sign} {printer(each.right)}" for each in setting.relations]
+    for name in names.variables:
+        if values := setting.domains.of(name):
+            lines.append(f"values {printer.name(name)}: {', '.join(map(printer.value, values))}")
+    derives = any(step.rule != "algebra" for step in steps)  # or else `check` would find no goal reached
+    lines += [f"given: {'; '.join(map(printer, given))}"] * bool(given and derives)
+    chain = proof_equations(start, steps, names) if steps else Equations(start, [ChainRow("=", start)], names)
+    return "\n".join([*lines, *[""] * bool(lines), as_text([chain])]) + "\n"
