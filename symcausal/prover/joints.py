@@ -45,7 +45,10 @@ class Rewriter:
         key = frozenset(merged)
         if key in trail or key in self._failed or len(trail) > limits.ASSUMPTION_USES:
             return None
+        treatments = {setting.variable for event in merged for setting in event.world}
         for use, theorem in self._uses(merged):
+            if len(trail) > 1 and any(symbol.variable in treatments for symbol in use.bound):
+                continue  # a sum over a treatment seldom leads on, and there are exponentially many
             found: dict[Prob, Theorem] = {}
             for part in (*use.top, use.bottom):
                 if (formula := self._observed(part, (*trail, key))) is None:
