@@ -41,7 +41,8 @@ class Limits(NamedTuple):
     VARIABLE_ORDERS: int = 150  # factorizations tried under the assumptions
     ORDERS_PROBED: int = 6  # of those, on which a claim is first tried for being false
     RELATIONS_USED: int = 40  # the nearest to a claim
-    SUBSTITUTIONS_TRIED: int = 40  # of assumed equations, in one normal form
+    SUBSTITUTIONS_TRIED: int = 24  # of assumed equations in one normal form, after the first
+    ELIMINATED_SIZE: int = 400  # of an equation that is solved in Gaussian elimination
     SUBSTITUTION_WORK: int = 60_000  # likewise, in kernel operations
     INSTANCES_TRIED: int = 32  # of one equation at one place
     ORDERS_SUBSTITUTED: int = 3  # factorizations on which equations are substituted

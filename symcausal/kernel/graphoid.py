@@ -51,6 +51,7 @@ class Graphoid:
         self.graph = graph = graph if graph and graph.index.keys() >= set(names) else None
         self.numbering = graph or MixedGraph(names)  # one with no edges just numbers the variables
         self.statements: dict[Statement, int] = {}  # each with its support
+        self._met: set[Statement] = set()
         self.assumptions = list(sources)
         self._sources = list(sources.values())
         self._reduced: dict[tuple[str, frozenset[str]], tuple[list[str], int]] = {}
@@ -75,8 +76,9 @@ class Graphoid:
 
     def _learn(self, statement: Statement, support: int) -> None:
         x, y, given = statement
-        if y and self._stated(statement) is None:
+        if y and statement not in self._met and self._stated(statement) is None:
             self.statements[statement] = self.statements[y, x, given] = support
+        self._met.add(statement)
 
     def _stated(self, claim: Statement) -> int | None:
         a, b, condition = claim

@@ -88,6 +88,16 @@ class Search:
         ):
             # Every variable that is summed out by value doubles the work, so hide the unmentioned ones.
             yield sides, projected(graph, variables)
+        if (
+            self.with_values
+            and setting.graphoid.statements
+            and not (setting.potential or is_causal(*sides.ends))
+        ):
+            first = next(factorizations(setting.graphoid, sides.ends, self.budget), None)
+            if first and self._is_false_on_part(
+                first, sides
+            ):  # far cheaper than a whole joint, value by value
+                return
         yield sides, stated(setting)
         yield from self._with_independencies(sides)
         if graph and self.sign != "=":  # a graph's sums can hide that one event lies inside another
@@ -148,10 +158,17 @@ class Search:
             yield from ((pair, structure) for pair in pairs)
         for position, structure in enumerate(factorizations(graphoid, sides.ends, self.budget)):
             yield from ((pair, structure) for pair in pairs)
-            if position < limits.ORDERS_PROBED and not graph and (order := structure.normalizer.graph):
-                part = Setting(fitting_part(order, graphoid, self.budget))
-                if self.sign == "=" and not self.on(stated(part), *reduced.ends):
-                    return
+            if position < limits.ORDERS_PROBED and self._is_false_on_part(structure, reduced):
+                return
+
+    def _is_false_on_part(self, structure: Structure, sides: Sides) -> bool:
+        """Whether the claim fails even on a part of this graph that has all the assumed independencies."""
+        graph = structure.normalizer.graph
+        if self.setting.graph or self.sign != "=" or not graph:
+            return False
+        return not self.on(
+            stated(Setting(fitting_part(graph, self.setting.graphoid, self.budget))), *sides.ends
+        )
 
     def with_fewer_conditions(self, expr: Expr) -> Theorem:
         return congruent(expr, lambda term: without_idle_conditions(term, self.setting.graphoid))

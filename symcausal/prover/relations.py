@@ -67,19 +67,19 @@ def _needs_substitution(claim: Independence) -> bool:
 
 
 def by_relations(left: Expr, right: Expr, usable: Sequence[Usable], search: Search) -> Theorem | None:
-    """First with the sides as they are, then with what holds of every unit written in."""
+    """First with what holds of every unit written in, then with the sides as they are."""
     start, facts = as_written(left, right), list(_facts(left, right, usable))
-    if theorem := _by_substitution(start, facts, search):
-        return theorem
-    seen = {start.ends}
+    variants: dict[tuple[Expr, Expr], tuple[Sides, Rewrite]] = {}
     for rewrite in _unit_rewrites(left, right, usable, search):
         sides = start.then(rewrite)
-        if sides.ends not in seen and len(seen) <= limits.UNIT_REWRITES_TRIED:
-            seen.add(sides.ends)
-            if theorem := search.proof(sides) or _by_substitution(
-                sides, _all_rewritten(facts, rewrite), search
-            ):
+        if sides.ends not in (start.ends, *variants) and len(variants) < limits.UNIT_REWRITES_TRIED:
+            variants[sides.ends] = sides, rewrite
+            if theorem := search.proof(sides):
                 return theorem
+    tried = [*variants.values()][:3]
+    for sides, rewrite in [*tried[:1], (start, reflexive), *tried[1:]] if facts else ():
+        if theorem := _by_substitution(sides, _all_rewritten(facts, rewrite), search):
+            return theorem
     return None
 
 
@@ -109,7 +109,7 @@ def _by_substitution(sides: Sides, facts: Sequence[Theorem], search: Search) -> 
             known = [case for fact in known for case in each_case(fact, setting.domains, budget)]
         return Substitution(claim, known).proof()
 
-    for new, known, structure in _preparations(sides, facts, search) if facts else ():
+    for new, known, structure in _preparations(sides, facts, search):
         allowed = work_budget(min(limits.SUBSTITUTION_WORK, (search.with_values or search.budget).left))
         bounded = Search(setting, search.sign, allowed, search.with_values and allowed)
         try:
@@ -128,17 +128,21 @@ def _preparations(
     setting = search.setting
     everything = [*sides.ends, *(side for fact in facts for side in (fact.left, fact.right))]
     yield sides, facts, stated(setting.bare)
+    needs_consistency = is_causal(*everything) and not setting.graph
     if setting.graph:
         yield sides, facts, stated(setting)
-    elif is_causal(*everything) and (structure := of_treatments(*everything)):
+    elif needs_consistency and (structure := of_treatments(*everything)):
         yield sides, facts, structure
-    if is_causal(*everything) and (setting.potential or not setting.graph):
+        needs_consistency = False
+    if needs_consistency or (setting.potential and is_causal(*everything)):
         observed = Rewriter(setting, None, search.budget).rewritten
         sides, facts = sides.then(observed), _all_rewritten(facts, observed)
         yield sides, facts, stated(setting)
-    if setting.graphoid.statements:
+    named = set(variables_in(*sides.ends, *(side for fact in facts[:2] for side in (fact.left, fact.right))))
+    if any(named.intersection(x) and named.intersection(y) for x, y, *_ in setting.graphoid.assumptions):
         fewer = search.with_fewer_conditions
-        yield sides.then(fewer), _all_rewritten(facts, fewer), stated(setting)
+        if any(fewer(expr).right is not expr for expr in everything):
+            yield sides.then(fewer), _all_rewritten(facts, fewer), stated(setting)
         wider = [*(side for fact in facts[:2] for side in (fact.left, fact.right)), *sides.ends]
         for structure in islice(
             factorizations(setting.graphoid, wider, search.budget), limits.ORDERS_SUBSTITUTED

@@ -1,15 +1,27 @@
 """The search for which atom to solve each assumed equation for, and where to substitute it."""
 
 import heapq
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Container, Iterable, Iterator, Sequence
 from contextlib import suppress
 from itertools import count, islice, product
 
 from symcausal.base import limits
 from symcausal.base.errors import DividesByZero
 from symcausal.kernel.elimination import Claim, Fact, Goal, Solution
-from symcausal.kernel.forms import VARIABLE, Applied, Atom, Factor, Form, Polynomial, Total, atoms_in, freeze
-from symcausal.kernel.functions import is_slack
+from symcausal.kernel.forms import (
+    VARIABLE,
+    Applied,
+    Atom,
+    Factor,
+    Form,
+    Frozen,
+    Polynomial,
+    Total,
+    atoms_in,
+    freeze,
+)
+from symcausal.kernel.functions import EXP, LOG, is_slack
 from symcausal.kernel.labels import size
 from symcausal.kernel.theorem import Theorem
 
@@ -17,52 +29,63 @@ from symcausal.kernel.theorem import Theorem
 class Substitution:
     def __init__(self, claim: Claim, theorems: Sequence[Theorem]) -> None:
         self.claim = claim
-        self.facts: list[Fact] = []
+        facts = []
         for theorem in theorems:
             with suppress(DividesByZero):
-                self.facts += [fact] if (fact := claim.fact(theorem)).form.coefficient else []
+                facts.append(claim.fact(theorem))
+        self.facts = _connected(claim.goal.form, facts, claim.sign == "=")
         self._solutions: dict[tuple[int, Atom], Solution | None] = {}
         self._instances: dict[tuple[int, tuple[int | None, ...]], Solution | None] = {}
         self._kept: list[Solution] = []  # whose identities are keys above
 
     def proof(self) -> Theorem | None:
-        """Substitute one equation at a time, going on from the smallest goal. Eliminate after the first."""
-        order, seen = count(), {freeze(self.claim.goal.form)}
-        pending = [(0, next(order), self.claim.goal)]
-        while pending and len(seen) <= limits.SUBSTITUTIONS_TRIED:
-            earlier = heapq.heappop(pending)[2]
-            for goal in self._successors(earlier):
-                if freeze(goal.form) not in seen:
-                    seen.add(freeze(goal.form))
-                    if theorem := self.claim.theorem(goal):
-                        return theorem
-                    heapq.heappush(pending, (sum(map(size, goal.form.monomial)), next(order), goal))
-            if earlier is self.claim.goal and len(self.facts) > 1 and (theorem := self._by_elimination()):
-                return theorem
+        seen = {freeze(self.claim.goal.form)}
+        for goal in self._goals(seen):
+            if freeze(goal.form) not in seen:
+                seen.add(freeze(goal.form))
+                if theorem := self.claim.theorem(goal):
+                    return theorem
         return None
 
-    def _successors(self, goal: Goal) -> Iterator[Goal]:
-        sites = atoms_in(goal.form.monomial)
+    def _goals(self, seen: Container[Frozen]) -> Iterator[Goal]:
+        """After one substitution; during elimination; then after several, going on from the smallest goal."""
+        start, order = self.claim.goal, count()
+        pending: list[tuple[int, int, Goal]] = []
+
+        def queued(goals: Iterable[Goal]) -> Iterator[Goal]:
+            for goal in goals:
+                if freeze(goal.form) not in seen and (weight := _weight(goal.form)) <= most:
+                    heapq.heappush(pending, (weight, next(order), goal))
+                yield goal
+
+        def further() -> Iterator[Goal]:
+            while pending:
+                yield from queued(self._successors(heapq.heappop(pending)[2], _names(start.form)))
+
+        most = 2 * _weight(start.form) + 20
+        yield from queued(self._successors(start, None))
+        if self.claim.sign != "=":  # a bound on a larger event needn't share an atom with the goal
+            yield from (self.claim.shifted(start, fact, times) for fact in self.facts for times in (1, -1))
+        if len(self.facts) > 1:
+            yield from self._eliminations()
+        yield from islice(further(), limits.SUBSTITUTIONS_TRIED)
+
+    def _successors(self, goal: Goal, names: set[int] | None) -> Iterator[Goal]:
+        """With `names`, only substitutions that bring in no variable or function but these and the goal's."""
+        sites, present = atoms_in(goal.form.monomial), _names(goal.form).union(names or ())
         for position, fact in enumerate(self.facts):
-            for atom in _unknowns(fact.form):
-                if not any(_may_hold(site, atom) for site in sites):
-                    continue
+            for atom in (atom for atom in _unknowns(fact.form) if any(_may_hold(s, atom) for s in sites)):
                 if (position, atom) not in self._solutions:
                     self._solutions[position, atom] = self.claim.solved(fact, atom)
-                found = (
-                    self._matches(solution, sites) if (solution := self._solutions[position, atom]) else []
-                )
-                for chosen in [found, *([one] for one in found[:4] if len(found) > 1)] if found else ():
+                solution = self._solutions[position, atom]
+                found = self._matches(solution, sites) if solution else []
+                near = [instance for instance in found if _names(instance.form) <= present]
+                choices = [found if names is None else near, *([one] for one in near[:4] if len(found) > 1)]
+                for chosen in filter(None, choices):
                     with suppress(DividesByZero):
                         yield self.claim.reduced_goal(goal, chosen)
-        if (
-            self.claim.sign != "=" and goal is self.claim.goal
-        ):  # a bound on a larger event needn't share an atom
-            yield from (
-                self.claim.shifted(goal, fact, multiple) for fact in self.facts for multiple in (1, -1)
-            )
 
-    def _by_elimination(self) -> Theorem | None:
+    def _eliminations(self) -> Iterator[Goal]:
         """Gaussian elimination: solve each equation for its greatest atom, with the earlier ones put in."""
         solutions: list[Solution] = []
         goal = self.claim.goal
@@ -71,15 +94,13 @@ class Substitution:
                 for earlier in solutions:
                     if found := self._matches(earlier, atoms_in(fact.form.monomial)):
                         fact = self.claim.reduced_fact(fact, found)
-                solution = next(
-                    filter(None, (self.claim.solved(fact, a) for a in _unknowns(fact.form))), None
-                )
-                solutions += [solution] if solution else []
-                if solution and (found := self._matches(solution, atoms_in(goal.form.monomial))):
-                    goal = self.claim.reduced_goal(goal, found)
-                    if theorem := self.claim.theorem(goal):
-                        return theorem
-        return None
+                options = (self.claim.solved(fact, atom) for atom in _unknowns(fact.form))
+                if _weight(fact.form) <= limits.ELIMINATED_SIZE and (
+                    solution := next(filter(None, options), None)
+                ):
+                    solutions.append(solution)
+                    if found := self._matches(solution, atoms_in(goal.form.monomial)):
+                        yield (goal := self.claim.reduced_goal(goal, found))
 
     def _matches(self, solution: Solution, sites: Sequence[Atom]) -> list[Solution]:
         """The instances of the solution whose atom is one of the sites, or may be a part of one."""
@@ -121,6 +142,33 @@ class Substitution:
             *values,
             *[None] * (len(values) < sum(value & VARIABLE == variable for value in pattern.values)),
         ]
+
+
+def _weight(form: Form) -> int:
+    return sum(map(size, form.monomial))
+
+
+def _names(form: Form) -> set[int]:
+    """The variables and functions in a form."""
+    atoms = atoms_in(form.monomial)
+    functions = (-atom.name for atom in atoms if isinstance(atom, Applied) and not is_slack(atom))
+    return {*functions, *(value & VARIABLE for atom in atoms for value in atom.values)}
+
+
+def _connected(goal: Form, facts: Sequence[Fact], is_equation: bool) -> list[Fact]:
+    """The facts that say something, less those that only define a function which occurs nowhere else."""
+    uses = Counter(name for form in (goal, *(fact.form for fact in facts)) for name in _names(form))
+
+    def is_definition(fact: Fact) -> bool:
+        values = frozenset().union(*(atom.values for atom in fact.form.monomial))
+        symbols = {value for value in values if value >= 0}
+        functions = [atom for atom in _unknowns(fact.form) if isinstance(atom, Applied)]
+        lone = [
+            f for f in functions if f.name not in (LOG, EXP) and uses[-f.name] == 1 and symbols <= f.values
+        ]
+        return is_equation and len(lone) == 1 and sum(atom.name == lone[0].name for atom in functions) == 1
+
+    return [fact for fact in facts if fact.form.coefficient and not is_definition(fact)]
 
 
 def _unknowns(form: Form) -> list[Atom]:

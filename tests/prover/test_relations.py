@@ -175,3 +175,26 @@ def test_a_claim_needs_each_assumption_and_its_twin_fails(claim, assume, twin, d
     stated = assume.split(";") if assume else []
     for dropped in stated:
         assert not theorem_of(claim, ";".join(text for text in stated if text != dropped), **declared)
+
+
+def g_formula(periods, history):
+    """The claim, and each period's exchangeability, with earlier treatments written as `history`."""
+    a, c = ([f"{letter}{period}" for period in range(periods)] for letter in "ac")
+    outcome = f"Y_{{{','.join(a)}}}"
+    tables = [f"P({c[k]}|{','.join(a[:k] + c[:k])})" for k in range(1, periods)]
+    past = [
+        [*(history.format(t.upper(), t) for t in a[:k]), *map(str.upper, c[: k + 1])] for k in range(periods)
+    ]
+    return (
+        f"E[{outcome}] = sum_<{','.join(c)}> E[Y|{','.join(a + c)}] P(c0) {' '.join(tables)}",
+        [f"{outcome} _||_ A{k} | {','.join(past[k])}" for k in range(periods)],
+    )
+
+
+@pytest.mark.parametrize("history", ["{}={}", "{}"])
+@pytest.mark.parametrize("periods", range(2, 13))
+def test_the_g_formula_follows_from_sequential_exchangeability(periods, history):
+    claim, assumed = g_formula(periods, history)
+    assert len(theorem_of(claim, ";".join(assumed)).hypotheses) == periods
+    for dropped in range(periods) if periods <= 4 else ():
+        assert not theorem_of(claim, ";".join(assumed[:dropped] + assumed[dropped + 1 :]))
