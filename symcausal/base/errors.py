@@ -23,6 +23,10 @@ class Place(NamedTuple):
     def where(self) -> str:
         return f"line {self.line}" if self.cell is None else f"line {self.line} of cell {self.cell}"
 
+    def within(self, path: str) -> str:
+        """The line, and its file if that isn't the one being spoken of."""
+        return self.where if self.path in (path, "") else f"{self.where} of {self.path}"
+
     @property
     def stop(self) -> tuple[int, int]:
         """The line and column just past the stretch."""

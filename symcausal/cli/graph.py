@@ -96,6 +96,9 @@ def _add_set_command(name: str, what: str, search: str, test: str) -> None:
     @variables_option("--exclude", help="Variables that no set may hold.")
     @click.option("--one", is_flag=True, help="Find one minimal set.")
     @click.option("--smallest", is_flag=True, help="Find a set with the fewest variables.")
+    @click.option(
+        "--optimal", is_flag=True, hidden=name != "adjust", help="Find the set with least variance."
+    )
     @variables_option("--test", "tested", help="Test this set; {} is the empty one.")
     @limit_option
     @format_option
@@ -107,16 +110,21 @@ def _add_set_command(name: str, what: str, search: str, test: str) -> None:
         exclude: str | None,
         one: bool,
         smallest: bool,
+        optimal: bool,
         tested: str | None,
         limit: int | None,
         form: str,
     ) -> None:
         if tested is not None:
-            if include or exclude or one or smallest:
-                raise click.UsageError("--test goes with none of --include, --exclude, --one and --smallest")
+            if include or exclude or one or smallest or optimal:
+                raise click.UsageError("--test goes with no option of a search, such as --include or --one")
             finish(getattr(graph, test)(x, y, tested), form)
             return
         sets = getattr(graph, search)(x, y, include, exclude, limit=limit)
+        if optimal:
+            from symcausal.api.graph.sets import OptimalSet
+
+            finish(OptimalSet(sets), form)
         finish(sets.smallest() if smallest else sets.first() if one else sets, form)
 
 
@@ -125,6 +133,17 @@ _add_set_command("adjust", "adjustment sets for the effect of X on Y", "adjustme
 _add_set_command(
     "front-door", "front-door sets for the effect of X on Y", "front_door_sets", "is_front_door_set"
 )
+
+
+@command.command()
+@click.argument("x", required=False)
+@click.argument("y", required=False)
+@graph_option
+@limit_option
+@format_option
+def instruments(x: str | None, y: str | None, graph: Graph, limit: int | None, form: str) -> None:
+    """List the instruments for the effect of X on Y."""
+    finish(graph.instruments(x, y, limit=limit), form)
 
 
 def _write(graph: Graph, form: str | None, output: Path | None, force: bool) -> None:

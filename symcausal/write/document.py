@@ -164,6 +164,7 @@ class StepEntry(NamedTuple):
     evidence: Sequence["Block"] = ()
     figures: Sequence[Figure] = ()
     cited: str | None = None
+    declarations: Sequence[str] = ()  # of what it needs, for the reader to copy
 
 
 class ChainEntry(NamedTuple):

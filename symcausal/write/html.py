@@ -210,10 +210,10 @@ def _chain(chain: ChainEntry) -> Iterator[str]:
         if isinstance(claim, Equations) and not (follows or chain.is_excerpt):
             yield _row("", (step.place if position else chain.start).where, _side(claim.start, claim.names))
         follows = claim is not None
-        yield _step(step, chain.is_excerpt)
+        yield _step(step, chain.start.path, chain.is_excerpt)
 
 
-def _step(step: StepEntry, is_excerpt: bool) -> str:
+def _step(step: StepEntry, path: str, is_excerpt: bool) -> str:
     claim, body = step.claim, ""
     if isinstance(claim, Math):
         body = _display(claim.latex())
@@ -226,7 +226,10 @@ def _step(step: StepEntry, is_excerpt: bool) -> str:
         )
     else:
         body += _block(Remarks(step.remarks))
+    body += _list(f"if that is meant: <code>{_text(line)}</code>" for line in step.declarations)
     evidence = as_html(step.evidence)
-    if is_excerpt and evidence:
-        evidence = f"<details><summary>the evidence</summary>{evidence}</details>"
-    return _row(step.mark, step.place.where, body + evidence, as_html(step.figures))
+    if is_excerpt:
+        source = _simple(Verbatim(step.place.underlined()))
+        label = "the source and the evidence" if evidence else "the source"
+        evidence = f"<details><summary>{label}</summary>{source}{evidence}</details>"
+    return _row(step.mark, step.place.within(path), body + evidence, as_html(step.figures))

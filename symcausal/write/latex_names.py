@@ -51,8 +51,11 @@ def latex_marks(marks: str) -> str:
 
 def scripted(base: str, script: str) -> str:
     """TeX allows one subscript and one superscript, so a base that may have that kind gets braces."""
-    taken = "_" if script.startswith("_") else "^'" if script.startswith("^") else "^"
-    return f"{{{base}}}{script}" if script and any(sign in base for sign in taken) else base + script
+    earlier = base.rstrip("'") if script.startswith("'") else base  # primes in a row are one superscript
+    if not (script and any(sign in earlier for sign in ("_" if script[0] == "_" else "^'"))):
+        return base + script
+    is_accented = base.startswith(tuple(f"\\{accent}" for accent in ACCENTS))  # TeX drops the braces of one
+    return f"{{{base}{'{}' * is_accented}}}{script}"
 
 
 @lru_cache(maxsize=1024)

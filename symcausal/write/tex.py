@@ -75,13 +75,20 @@ def _block(block: Simple) -> str:
         case Verbatim(lines):
             return "\n" + "\n".join(_indented((len(text) - len(text.lstrip())) // 2, text) for text in lines)
         case Bullet(line, details, declaration):
-            # Braces keep TeX from joining two hyphens into a dash.
-            code = declaration and latex_text(declaration).replace("--", "-{}-")
+            code = "".join(map(_typed, declaration or ""))
             below = [*map(_words, details), *([rf"to declare it: \texttt{{{code}}}"] if code else [])]
             body = "\\par\n".join([_words(line), *below])
-            return f"\\begin{{itemize}}\n\\item{{}} {body}\n\\end{{itemize}}"
+            return f"\\begin{{itemize}}\n\\raggedright\\item{{}} {body}\n\\end{{itemize}}"
         case _:
             assert_never(block)
+
+
+def _typed(character: str) -> str:
+    """A character in the typewriter font, which has all of ASCII in its place."""
+    is_sign = (
+        character.isascii() and character.isprintable() and not (character.isalnum() or character == " ")
+    )
+    return rf"\symbol{{{ord(character)}}}" if is_sign else latex_text(character)
 
 
 def _indented(depth: int, text: str) -> str:

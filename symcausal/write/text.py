@@ -141,6 +141,7 @@ def _chain(chain: ChainEntry) -> list[str]:
 
 def _step(step: StepEntry, is_alone: bool, is_excerpt: bool) -> list[str]:
     notes = [*map(plain_line, step.remarks), *_stacked(step.evidence)]
+    notes += [f"if that is meant: {declaration}" for declaration in step.declarations]
     if found := step.diagnostic:
         reading = [f"read as: {_claim(step.claim, True)}"] if step.claim and is_excerpt else []
         return ["", diagnostic(found.message, found.place, [*reading, *found.lines, *notes]), ""]

@@ -117,3 +117,15 @@ def test_latex_compiles_and_fits_the_page(tmp_path):
     assert result.returncode == 0 and b"too wide) detected" not in result.stdout, result.stdout.decode(
         errors="replace"
     )
+
+
+def test_instruments_and_the_optimal_set():
+    graph = "W -> Z -> X -> Y; W -> Y; X <-> Y; V -> X"
+    found = json.loads(run("graph", "instruments", "X", "Y", "-g", graph, "--format", "json").stdout)
+    assert found["instruments"] == [{"instrument": "Z", "given": ["W"]}, {"instrument": "V", "given": []}]
+    assert run("graph", "instruments", "X", "Y", "-g", BOW).exit_code == 1
+    assert run("graph", "instruments", "X,Z", "Y", "-g", graph).exit_code == 2
+    assert sc.Graph(f"{BACK_DOOR}; W -> Y").adjustment_sets("X", "Y").optimal() == {"W", "Z"}
+    assert sc.Graph(BOW).adjustment_sets("X", "Y").optimal() is None
+    assert "{W, Z}" in run("graph", "adjust", "X", "Y", "--optimal", "-g", f"{BACK_DOOR}; W -> Y").stdout
+    assert run("graph", "separators", "X", "Y", "--optimal", "-g", FRONT_DOOR).exit_code == 2

@@ -15,7 +15,7 @@ from symcausal.graph.mixed import MixedGraph, mask_of
 
 if TYPE_CHECKING:
     from symcausal.api.graph.separation import Connection, Independencies, Separation
-    from symcausal.api.graph.sets import MinimalSets, SetVerdict
+    from symcausal.api.graph.sets import Instruments, MinimalSets, SetVerdict
     from symcausal.graph.set_questions import SetQuestion
 
 
@@ -102,6 +102,19 @@ class Questions:
     ) -> "MinimalSets":
         """As `minimal_separators`, for the sets that meet Pearl's front-door criterion."""
         return self._search("front-door set", xs, ys, include, exclude, limit)
+
+    def instruments(
+        self, x: Variables | None = None, y: Variables | None = None, *, limit: int | None = limits.LISTED
+    ) -> "Instruments":
+        """An iterator of the instruments for the effect of `x` on `y`, each with a set to condition on.
+
+        >>> from symcausal import Graph
+        >>> list(Graph("W -> Z -> X -> Y; W -> Y; X <-> Y").instruments("X", "Y"))
+        [('Z', {W})]
+        """
+        from symcausal.api.graph.sets import Instruments
+
+        return Instruments(self._question("adjustment set", x, y, ()), limit)
 
     def is_separator(self, xs: Variables | None, ys: Variables | None, zs: Variables) -> "SetVerdict":
         """Whether `zs` is observed and separates the sets, with the reason if not."""

@@ -3,6 +3,10 @@
 from collections.abc import Iterator
 
 from symcausal.api.graph.answers import Answer, Listing
+from symcausal.base.errors import InputError
+from symcausal.graph.adjustment import optimal_set
+from symcausal.graph.criteria import CRITERIA
+from symcausal.graph.instruments import instruments
 from symcausal.graph.set_questions import SetQuestion, VariableSet
 from symcausal.write.views import graphs
 from symcausal.write.views.graphs import GraphView
@@ -40,12 +44,52 @@ class MinimalSets(Listing[VariableSet]):
         """A set with the fewest variables, without listing the others."""
         return FoundSet(self.question, "smallest", self.question.search().smallest())
 
+    def optimal(self) -> VariableSet | None:
+        """The adjustment set with the least asymptotic variance in every model, if the graph shows one."""
+        if self.question.criterion is not CRITERIA["adjustment set"]:
+            raise InputError(
+                f"only an adjustment set can be optimal, and not a {self.question.criterion.name}"
+            )
+        found = optimal_set(*self.question[1:])
+        return None if found is None else self.question.named(found)
+
     def shown(self) -> tuple[list[VariableSet], bool]:
         sets, is_complete = super().shown()
         return sorted(sets, key=lambda names: (len(names), list(names))), is_complete
 
     def _view(self) -> GraphView:
         return graphs.minimal_sets(self.question, *self.shown())
+
+
+class OptimalSet(Answer):
+    """What the command prints of `MinimalSets.optimal()`."""
+
+    def __init__(self, sets: MinimalSets) -> None:
+        self.sets, self.variables = sets, sets.optimal()
+
+    def __bool__(self) -> bool:
+        return self.variables is not None
+
+    def _view(self) -> GraphView:
+        return graphs.optimal_set(self.sets.question, self.variables, exists=bool(self.sets))
+
+
+class Instruments(Listing[tuple[str, VariableSet]]):
+    """An iterator of each instrument with the set that it needs conditioned on."""
+
+    def __init__(self, question: SetQuestion, limit: int | None) -> None:
+        super().__init__(limit)
+        if question.xs.bit_count() > 1 or question.ys.bit_count() > 1:
+            raise InputError("an instrument is for the effect of one variable on one other")
+        self.question = question
+
+    def _generate(self) -> Iterator[tuple[str, VariableSet]]:
+        graph, named = self.question.graph, self.question.named
+        found = instruments(graph, self.question.xs, self.question.ys)
+        return ((graph.names_in(instrument)[0], named(given)) for instrument, given in found)
+
+    def _view(self) -> GraphView:
+        return graphs.instruments(self.question, *self.shown())
 
 
 class SetVerdict(Answer):

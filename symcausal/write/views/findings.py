@@ -27,6 +27,7 @@ from symcausal.write.document import (
     Notice,
     Remarks,
     Stack,
+    StepEntry,
     Title,
     formula,
 )
@@ -36,7 +37,6 @@ from symcausal.write.views.grades import counted, need_key
 from symcausal.write.views.steps import (
     assumed,
     is_likely_slip,
-    located,
     sign_of,
     step_entry,
     unstated_needs,
@@ -64,10 +64,16 @@ def _section(title: str, blocks: Sequence[Block], count: int | None = None) -> l
 
 def _excerpts(file: CheckedFile, is_wanted: Callable[[CheckedStep], bool]) -> list[Block]:
     return [
-        ChainEntry(checked.start, [step_entry(step, checked.chain, True)], is_excerpt=True)
+        ChainEntry(checked.start._replace(path=file.path), [_excerpt(step, checked.chain)], is_excerpt=True)
         for checked in file.chains
         for step in filter(is_wanted, checked.steps)
     ]
+
+
+def _excerpt(step: CheckedStep, chain: Chain) -> StepEntry:
+    entry = step_entry(step, chain, is_document=True)
+    comments = (_comment(declaration(need), step.link.place) for need in unstated_needs(step))
+    return entry._replace(declarations=list(comments))
 
 
 def unfinished(checked: CheckedChain) -> list[Notice]:
@@ -89,7 +95,7 @@ def _lines(places: Iterable[Place], file: CheckedFile) -> str:
     for lines in groups.values():
         first = next(iter(lines.values()))
         numbers = f"line{'s' * (len(lines) > 1)} {listing(list(map(str, lines)), limits.REPORTED_PLACES)}"
-        parts.append(located(first, file.path).replace(f"line {first.line}", numbers, 1))
+        parts.append(first.within(file.path).replace(f"line {first.line}", numbers, 1))
     return "; ".join(parts)
 
 
@@ -111,7 +117,7 @@ def _assumption(uses: Sequence[tuple[Need, Link, Chain]], file: CheckedFile) -> 
     need, first, chain = uses[0]
     shown, others = uses[: limits.REPORTED_USES], uses[limits.REPORTED_USES :]
     details: list[Line] = [
-        [f"{located(link.place, file.path)}: ", _quoted(link, chain.names)] for _, link, chain in shown
+        [f"{link.place.within(file.path)}: ", _quoted(link, chain.names)] for _, link, chain in shown
     ]
     details += [f"also on {_lines((link.place for _, link, _ in others), file)}"] * bool(others)
     return Bullet(
@@ -136,7 +142,7 @@ def _together(file: CheckedFile) -> Iterator[Block]:
     """Each chain whose needs hold together only trivially, and each graph that a section's needs make."""
     for checked in file.chains:
         if trivial := only_trivially(checked):
-            message = f"the needs of the chain on {located(checked.start, file.path)} hold only trivially"
+            message = f"the needs of the chain on {checked.start.within(file.path)} hold only trivially"
             yield Notice("warning", Diagnostic("trivial-needs", message, None, [trivial]))
     seen = set()
     for _, run in groupby(file.chains, lambda checked: checked.chain.section):
@@ -164,7 +170,7 @@ def premises(file: CheckedFile, is_complete: bool) -> list[Block]:
         if used or is_complete:
             claim = assumed(premise.assumption, premise.text, Names())
             use = f"  (used on {_lines(used, file)})" if used else ""
-            bullets.append(Bullet([f"{located(premise.place, file.path)}: ", claim, use]))
+            bullets.append(Bullet([f"{premise.place.within(file.path)}: ", claim, use]))
         else:
             idle.append(premise.place)
     bullets += [Bullet(f"{len(idle):,} that no step lists as a need, on {_lines(idle, file)}")] * bool(idle)

@@ -168,6 +168,29 @@ def minimal_sets(question: SetQuestion, sets: Sequence[VariableSet], is_complete
     )
 
 
+def optimal_set(question: SetQuestion, found: VariableSet | None, exists: bool) -> GraphView:
+    if found is not None:
+        line = f"the optimal adjustment set{_subject(question)}: {_shown(found)}"
+        return _search(question, found, [line], set=list(found))
+    line = f"the graph shows no adjustment set{_subject(question)} to be the best in every model"
+    return _search(question, VariableSet() if exists else None, [line], set=None)
+
+
+def instruments(
+    question: SetQuestion, found: Sequence[tuple[str, VariableSet]], is_complete: bool
+) -> GraphView:
+    items = [quoted(name) + f", given {_listed(given)}" * bool(given) for name, given in found]
+    lines = _counted(items, is_complete, "instrument", "instruments", _subject(question))
+    record = {
+        "x": list(question.named(question.xs)),
+        "y": list(question.named(question.ys)),
+        "instruments": [{"instrument": name, "given": list(given)} for name, given in found],
+        "complete": is_complete,
+    }
+    lines = lines if found else [f"no instrument was found{_subject(question)}"]
+    return GraphView(lines, record, Figure(question.graph), _caveats(question.graph, ()))
+
+
 def set_verdict(
     question: SetQuestion, tested: VariableSet, fault: Fault | None, smaller: VariableSet | None
 ) -> GraphView:

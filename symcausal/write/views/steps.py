@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING
 
 from symcausal.base import limits
-from symcausal.base.errors import Diagnostic, Place
+from symcausal.base.errors import Diagnostic
 from symcausal.checker.chains import CheckedStep
 from symcausal.checker.claims import Chain, Link, Unreadable
 from symcausal.checker.decide import Decision, Need
@@ -78,19 +78,12 @@ def is_likely_slip(step: CheckedStep) -> bool:
     return any(need.is_likely_slip for need in unstated_needs(step))
 
 
-def located(place: Place, path: str) -> str:
-    """A place's line, and its file if that isn't the one being spoken of."""
-    return place.where if place.path in (path, "") else f"{place.where} of {place.path}"
-
-
 def need_remarks(step: CheckedStep, names: Names) -> list[Line]:
     needs, obstacle = step.decision.needs, step.obstacle
     claims = [assumed(need.assumption, need.claim, names) for need in needs]
     if step.decision.verdict == "conditional":
         path = step.link.place.path
-        sources = (
-            f"stated on {located(need.stated, path)}" if need.stated else "not stated" for need in needs
-        )
+        sources = (f"stated on {need.stated.within(path)}" if need.stated else "not stated" for need in needs)
         return [["needs: ", claim, f"  ({source})"] for claim, source in zip(claims, sources, strict=True)]
     is_claim = isinstance(step.link, Link) and step.link.independence
     is_said = is_claim or (obstacle and (obstacle.lacks_values or (obstacle.condition and obstacle.headline)))
@@ -146,7 +139,7 @@ def diagnose(step: CheckedStep) -> Diagnostic | None:
         return Diagnostic("wrong-reason", f"wrong reason: {cause}", link.place, facts, advice)
     if is_likely_slip(step):
         claims = " and ".join(need.claim for need in unstated_needs(step) if need.is_likely_slip)
-        message = f"likely slip: this holds if {claims}, which the text doesn't state"
+        message = f"likely slip: this step needs {claims}"
         return Diagnostic("likely-slip", message, link.place, facts, advice)
     if unstated := unstated_needs(step):
         message = f"assumed and not stated: {'; '.join(need.claim for need in unstated)}"
