@@ -21,11 +21,11 @@ def _leaf(random, symbols):
     return random.choice([*usual, *usual, f"P({first}|do({second}))", f"(1 + {first})", "2"])
 
 
-def random_tree(random, symbols, size):
+def random_tree(random, symbols, size, leaf=_leaf):
     if size == 1:
-        return _leaf(random, symbols)
+        return leaf(random, symbols)
     split = random.randint(1, size - 1)
-    parts = [random_tree(random, symbols, own) for own in (split, size - split)]
+    parts = [random_tree(random, symbols, part, leaf) for part in (split, size - split)]
     tree = (random.choice("***//+"), parts[0], parts[random.random() < 0.9])
     for symbol in symbols:
         if random.random() < 0.25 and re.search(rf"\b{symbol}(?!')", show(tree)):
@@ -70,9 +70,9 @@ def _rewritten(random, tree, symbols):
     return (*tree[:place], _rewritten(random, tree[place], symbols), *tree[place + 1 :])
 
 
-def random_equation(random, names):
+def random_equation(random, names, leaf=_leaf):
     symbols = [name + primes for name in names for primes in ("", "'")]
-    tree = start = random_tree(random, symbols, random.randint(2, 5))
+    tree = start = random_tree(random, symbols, random.randint(2, 5), leaf)
     for _ in range(random.randint(1, 4)):
         tree = _rewritten(random, tree, symbols)
     return show(start), show(tree)

@@ -327,6 +327,16 @@ def _settled(world, at):
     )
 
 
+def built(values, tables, latent=()):
+    """A model in which each variable has its parents and a function from their values to a row of weights."""
+    record = {"values": values, "latent": list(latent), "tables": {}}
+    for name, (parents, weights_at) in tables.items():
+        rows = [weights_at(*setting) for setting in product(*(values[parent] for parent in parents))]
+        rows = [[Fraction(weight) / sum(row) for weight in row] for row in rows]
+        record["tables"][name] = {"parents": list(parents), "rows": rows}
+    return Model(record)
+
+
 def holds(left, right, graph, random, sizes=((2, 3), (3,)), structural=False):
     """Whether the equation is true in a few random models of the graph."""
     models = (Diagram(graph).random_model(random, own, structural=structural) for own in sizes)

@@ -1,7 +1,4 @@
-"""Compares verdicts on random equations with the brute-force evaluator.
-
-The tests run a few hundred. For more: python -m tests.soundness COUNT FIRST_SEED [KIND...]
-"""
+"""Random equations between probabilities, interventions and potential outcomes."""
 
 import re
 import sys
@@ -194,37 +191,3 @@ SLOW_KINDS = (
     with_two_valued_treatments,
     with_expectations,
 )
-
-
-def equations(kind, first_seed):
-    """Equations whose sides are written differently, with none repeated."""
-    seen = set()
-    for seed in count(first_seed):
-        equation = kind(Random(seed))
-        if equation.left != equation.right and str(equation) not in seen:
-            seen.add(str(equation))
-            yield equation
-
-
-def tally(kind, how_many, first_seed):
-    """How many of each verdict, and the equations that were wrong or undecided."""
-    verdicts, examples = Counter(), {"wrong": [], "undecided": []}
-    for equation in islice(equations(kind, first_seed), how_many):
-        verdicts[verdict := equation.verdict()] += 1
-        examples.get(verdict, []).append(str(equation))
-    return verdicts, examples["wrong"], examples["undecided"]
-
-
-def main(how_many, first_seed, *names):
-    any_wrong = False
-    for kind in KINDS + SLOW_KINDS:
-        if not names or kind.__name__ in names:
-            verdicts, wrong, undecided = tally(kind, int(how_many), int(first_seed))
-            examples = [*(f"WRONG: {own}" for own in wrong), *(f"undecided: {own}" for own in undecided[:8])]
-            print(f"{kind.__name__}: {dict(sorted(verdicts.items()))}", *examples, sep="\n  ", flush=True)
-            any_wrong |= bool(wrong)
-    return any_wrong
-
-
-if __name__ == "__main__":
-    sys.exit(main(*sys.argv[1:]))
