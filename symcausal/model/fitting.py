@@ -9,13 +9,12 @@ from itertools import product
 from symcausal.base import limits
 from symcausal.base.errors import Budget
 from symcausal.expr.assumptions import Relation, UnitRelation
-from symcausal.expr.binding import outcomes_in
 from symcausal.expr.nodes import (
     INTERPRETED,
     Call,
     Expr,
+    Independence,
     Number,
-    Outcome,
     Prob,
     Product,
     Quantity,
@@ -23,8 +22,9 @@ from symcausal.expr.nodes import (
     walk,
 )
 from symcausal.formats.models.network import Conditional, Network
+from symcausal.kernel.positivity import positivity_under
 from symcausal.kernel.setting import Setting
-from symcausal.model.evaluate import Claim, Evaluator, Fixed, as_relation, truth
+from symcausal.model.evaluate import Claim, Evaluator, Fixed, as_relation
 from symcausal.model.functions import Arguments, Draw, Functions, with_rows
 from symcausal.model.linear import Linear, LinearSystem, solved
 from symcausal.model.numbers import Cell
@@ -53,17 +53,16 @@ def unknown_functions(claim: Claim) -> list[str]:
 
 
 def states_a_zero(claim: Claim) -> bool:
-    """Whether the claim rules out some values of the observed variables, as monotonicity does not."""
-    match claim:
-        case Relation(Prob(), "=", Number(value)) | Relation(Number(value), "=", Prob()):
-            return value in (0, 1)
-        case UnitRelation(Quantity(Outcome(first)), "=" | "<=" | ">=", Quantity(Outcome(second))):
-            return first != second
-    return isinstance(claim, UnitRelation) and len(outcomes_in(truth(claim))) > 1
+    """Whether the claim rules out values that could be seen together. Monotonicity does not."""
+    if isinstance(claim, Independence):
+        return False
+    # A shift like `Y(1) = Y(0) + 2` leaves the treated without the lowest value.
+    is_shift = isinstance(claim, UnitRelation) and {type(claim.left), type(claim.right)} != {Quantity}
+    return is_shift or not positivity_under([claim], True).is_full
 
 
 def is_positive(setting: Setting) -> bool:
-    return not any(map(states_a_zero, setting.relations))
+    return setting.positive and not any(map(states_a_zero, setting.relations))
 
 
 class Fitting:

@@ -59,11 +59,15 @@ def _numeral(expr: Expr) -> Fraction | None:
     return None
 
 
-def _around(thresholds: set[Fraction]) -> set[Fraction]:
-    """Values at the thresholds and on both sides of each: whole numbers, unless a threshold is not one."""
+def _around(thresholds: set[Fraction], is_count: bool) -> list[Fraction]:
+    """Values at the thresholds and on both sides of each. A count is whole and not negative, if they are."""
     near = {Fraction(whole) for limit in thresholds for whole in (ceil(limit) - 1, floor(limit) + 1)}
-    close = (pair for pair in pairwise(sorted(thresholds)) if any(end.denominator > 1 for end in pair))
-    return {*thresholds, *near, *((low + high) / 2 for low, high in close if high - low <= 1)}
+    near.update(
+        thresholds, ((low + high) / 2 for low, high in pairwise(sorted(thresholds)) if high - low <= 1)
+    )
+    is_whole = is_count and all(limit.denominator == 1 for limit in thresholds)
+    lowest = 0 if is_count and min(thresholds) >= 0 else min(near)
+    return sorted(value for value in near if value >= lowest and (value.denominator == 1 or not is_whole))
 
 
 def as_constant(number: Fraction) -> Constant:
@@ -120,8 +124,7 @@ class Mentions:
         """
         if declared := self.domains.of(name):
             return declared
-        thresholds = self.thresholds.get(name, set())
-        near = [n for n in sorted(_around(thresholds)) if self.is_signed or n >= 0 or min(thresholds) < 0]
+        near = _around(self.thresholds[name], not self.is_signed) if name in self.thresholds else []
         written = list(dict.fromkeys([*self.written.get(name, ()), *map(as_constant, near)]))
         size = max(wanted, len(written), len(self.free.get(name, ()))) + spare
         return padded(written, size, preferred if name in self.quantities else ())

@@ -22,7 +22,9 @@ class Population(Model):
             for setting in product(*(self.values[parent] for parent in own))
         ]
         chances = [{value: random.randint(3, 30) for value in self.values[name]} for name, _ in cells]
-        tied = [random.sample(range(len(cells)), random.choice([2, 2, 3])) for _ in range(ties)]
+        tied = [
+            random.sample(range(len(cells)), min(len(cells), random.choice([2, 2, 3]))) for _ in range(ties)
+        ]
         signs = [
             dict(zip(own, random.sample([2, -2, 0][: len(own)], len(own)), strict=True)) for own in chances
         ]

@@ -8,7 +8,13 @@ from itertools import count, islice
 from random import Random
 
 from tests.soundness.constructs import CONSTRUCTS
-from tests.soundness.probabilities import KINDS, SLOW_KINDS, with_a_graph_and_assumptions, with_algebra, with_two_valued_treatments
+from tests.soundness.probabilities import (
+    KINDS,
+    SLOW_KINDS,
+    with_a_graph_and_assumptions,
+    with_algebra,
+    with_two_valued_treatments,
+)
 from tests.soundness.seams import SEAMS
 
 __all__ = ["with_a_graph_and_assumptions", "with_algebra", "with_two_valued_treatments"]

@@ -1,6 +1,7 @@
 """python -m tests.soundness COUNT [FIRST_SEED] [KIND or GROUP ...]
 
 Judges COUNT cases of each kind and prints a Markdown table. Wrong and unjudged cases go to standard error.
+A case is undefined where it is rightly left undecided, since a side divides by zero.
 The exit status is 1 if any is wrong.
 """
 
@@ -10,7 +11,7 @@ from collections import Counter
 
 from tests.soundness import GROUPS, tally
 
-COLUMNS = ("proved", "conditional", "refuted", "undecided", "unreadable", "wrong")
+COLUMNS = ("proved", "conditional", "refuted", "undefined", "undecided", "unreadable", "wrong")
 EXAMPLES = 5
 
 

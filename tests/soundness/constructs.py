@@ -38,7 +38,14 @@ def _sheet(random, laws, parts, models, **more):
 
 def _body(random, names="ABC", functions=True):
     first, second = random.choice(names), random.choice(names)
-    bodies = [first, first, f"{first}^2", f"({first} * {second})", f"({first} + 2 * {second})", f"(k * {first})"]
+    bodies = [
+        first,
+        first,
+        f"{first}^2",
+        f"({first} * {second})",
+        f"({first} + 2 * {second})",
+        f"(k * {first})",
+    ]
     return random.choice(bodies + [f"f({first})", f"g({first}, {second})", f"f({first} - m)"] * functions)
 
 
@@ -46,7 +53,13 @@ def _mean_parts(random, functions=True):
     x, y, z = (_body(random, "ABC", functions) for _ in range(3))
     more = random.choice(["", "", "c", "C=1"])
     return {
-        **{"x": x, "y": y, "z": z, "a": _body(random, "A", functions), "k": random.choice(["k", "3", "(1/2)"])},
+        **{
+            "x": x,
+            "y": y,
+            "z": z,
+            "a": _body(random, "A", functions),
+            "k": random.choice(["k", "3", "(1/2)"]),
+        },
         **{"given": more and f"|{more}", "also": more and f",{more}"},
     }
 
@@ -55,7 +68,9 @@ def with_functions(random):
     def leaf(random, symbols):
         first, second = random.sample(symbols, 2)
         calls = [f"f({first})", f"g({first}, {second})", f"g({first}, {second})", f"f({first} + {second})"]
-        return random.choice([*calls, f"P({first})", f"f(P({first}))", f"f(sum_<{first}> g({first}, {second}))", "k"])
+        return random.choice(
+            [*calls, f"P({first})", f"f(P({first}))", f"f(sum_<{first}> g({first}, {second}))", "k"]
+        )
 
     models = _models(random, "A -> B")
     if random.random() < 0.5:
@@ -103,7 +118,9 @@ def with_moments(random):
 def with_logarithms(random):
     models, names = _models(random), generate.letters(3)
     x, y = (str(generate.random_term(random, names, False)) for _ in range(2))
-    same = generate.show(generate.rewritten(random, term := generate.random_term(random, names, False), names, False))
+    same = generate.show(
+        generate.rewritten(random, term := generate.random_term(random, names, False), names, False)
+    )
     parts = {"x": x, "y": random.choice([y, y, "f(a)", "k", "3"]), "term": term, "same": same}
     laws = (
         "log({x} * {y}) == log({x}) + log({y})",
@@ -115,7 +132,8 @@ def with_logarithms(random):
         "exp({x} - 1) * exp({term}) == exp({x} + {same} - 1)",
         "log(exp({x}) * {term}) == {x} + log({same})",
         "sum_<a> P(a) * log({x}) == log(sum_<a> P(a) * {x})",
-        "sum_<a,b> P(a,b) * log(P(a,b) * {y}) == (sum_<a> P(a) * log(P(a))) + sum_<a,b> P(a,b) * log(P(b|a) * {y})",
+        "sum_<a,b> P(a,b) * log(P(a,b) * {y}) == "
+        "(sum_<a> P(a) * log(P(a))) + sum_<a,b> P(a,b) * log(P(b|a) * {y})",
         "log({x}) == (sum_<c'> P(c'|a) * log({x} * P(c'))) - sum_<c'> P(c'|a) * log(P(c'))",
     )
     return _sheet(random, laws, parts, models)
@@ -129,10 +147,17 @@ def with_events(random):
     declared = random.random() < 0.4
     values = {name: [0, 1, 2] if declared else ["-1", "0", "0.5", "1", "1.5", "2", "3"] for name in "AB"}
     values["C"], size = [0, 1, 2], len(values["A"])
-    tables = {name: ("ABC"[:at], lambda *_, n=name: _weights(random, len(values[n]))) for at, name in enumerate("ABC")}
+    tables = {
+        name: ("ABC"[:at], lambda *_, n=name: _weights(random, len(values[n])))
+        for at, name in enumerate("ABC")
+    }
     low = random.randrange(2)
     parts = {"x": event("A"), "y": event(random.choice("ABB")), "z": event("C") if declared else "C=1"}
-    parts |= {"low": low, "high": random.randint(low + 1, 2), "given": random.choice(["", "", "|C=0", f"|{event('B')}"])}
+    parts |= {
+        "low": low,
+        "high": random.randint(low + 1, 2),
+        "given": random.choice(["", "", "|C=0", f"|{event('B')}"]),
+    }
     laws = (
         "P({x} or {y}{given}) == P({x}{given}) + P({y}{given}) - P({x}, {y}{given})",
         "P({x} or {y}{given}) == P({x}{given}) + P({y}{given})",
@@ -147,7 +172,9 @@ def with_events(random):
         "P({z}|{x} or {y}) == (P({z}, {x}) + P({z}, {y}) - P({z}, {x}, {y})) / P({x} or {y})",
         "E[B|{x}] * P({x}) == sum_<b> b * P(b, {x})",
     )
-    return _sheet(random, laws, parts, [built(values, tables)], values=values if size == 3 else {}, preamble=[])
+    return _sheet(
+        random, laws, parts, [built(values, tables)], values=values if size == 3 else {}, preamble=[]
+    )
 
 
 def with_inequalities(random):
@@ -173,7 +200,10 @@ def with_inequalities(random):
         if in_worlds:
             models.append(random_population(random, ["A", "B"], (2,) if two else (2, 3)))
         else:
-            rows = {n: ("ABC"[:at], lambda *_, p=power: _weights(random, 3 - two, p)) for at, n in enumerate("ABC")}
+            rows = {
+                n: ("ABC"[:at], lambda *_, p=power: _weights(random, 3 - two, p))
+                for at, n in enumerate("ABC")
+            }
             models.append(built(values, rows))
     lines = [side.format(x=x, y=y, z=z) for side in random.choice(laws).split(" == ")]
     lines[at] = slipped(random, lines[at := random.randrange(2)], 0.3)
@@ -210,7 +240,13 @@ def _pair(random, groups):
 def with_equations_assumed(random):
     """The model has the assumption and nothing stronger: C has three values, so its mean leaves it open."""
     claim = random.choice(
-        ["E[C|a,b] = E[C|b]", "E[C|a,b] = E[C]", "E[C|A=1,b] = E[C|A=0,b]", "A _||_ C | B=1", "P(C=1|a,b) = P(C=1|b)"]
+        [
+            "E[C|a,b] = E[C|b]",
+            "E[C|a,b] = E[C]",
+            "E[C|A=1,b] = E[C|A=0,b]",
+            "A _||_ C | B=1",
+            "P(C=1|a,b) = P(C=1|b)",
+        ]
     )
     means, rows = [Fraction(random.randint(80, 120), 100) for _ in range(3)], _weights(random, 3)
 
@@ -222,7 +258,11 @@ def with_equations_assumed(random):
             return rows if b == 1 and "_||_" in claim else _weights(random, 3)
         return [1 - mean + top, mean - 2 * top, top]
 
-    tables = {"A": ("", lambda: _weights(random, 3)), "B": ("A", lambda _: _weights(random, 3)), "C": ("AB", row)}
+    tables = {
+        "A": ("", lambda: _weights(random, 3)),
+        "B": ("A", lambda _: _weights(random, 3)),
+        "C": ("AB", row),
+    }
     model = built({name: [0, 1, 2] for name in "ABC"}, tables)
     b, a = random.choice(["b", "b", "B=1", "B=0"]), random.choice(["a", "A=1", "A=0"])
     c = random.choice(["c", "C=1"])
@@ -269,8 +309,17 @@ def with_structural_equations(random):
     b, x = "B" if "B" in shape else "1", random.choice(["A", "A", "B", "A^2", "D"])
     given = random.choice(["a", "A=1", "a,b", "b", "A=0,B=1"])
     groups = (
-        [f"E[C|{given}]", *(f"k * E[A|{given}] + m * E[{b}|{given}]{d}" for d in ("", " + E[D]", f" + E[D|{given}]"))],
-        [f"Cov[{x}, C]", *(f"k * Cov[{x}, A]{rest}" for rest in ("", f" + m * Cov[{x}, {b}]", f" + Cov[{x}, m * {b} + D]"))],
+        [
+            f"E[C|{given}]",
+            *(f"k * E[A|{given}] + m * E[{b}|{given}]{d}" for d in ("", " + E[D]", f" + E[D|{given}]")),
+        ],
+        [
+            f"Cov[{x}, C]",
+            *(
+                f"k * Cov[{x}, A]{rest}"
+                for rest in ("", f" + m * Cov[{x}, {b}]", f" + Cov[{x}, m * {b} + D]")
+            ),
+        ],
         ["Cov[A, C] / Var[A]", "k", f"k + m * Cov[A, {b}] / Var[A]"],
         ["E[C|A=1,b] - E[C|A=0,b]", "E[C|A=1] - E[C|A=0]", "k"],
         ["Var[C]", f"Var[{shape}] + Var[D]", f"Var[{shape} + D]", "k^2 * Var[A] + Var[D]"],
@@ -282,9 +331,16 @@ def with_structural_equations(random):
 
 def with_monotonicity(random):
     graph = random.choice(["A -> B -> C; B <-> C", "A -> B -> C", None])
-    parents = {"A": "", "B": "AH", "C": "BH" if graph else "ABH"} if graph != "A -> B -> C" else {"A": "", "B": "A", "C": "B"}
+    parents = (
+        {"A": "", "B": "AH", "C": "BH" if graph else "ABH"}
+        if graph != "A -> B -> C"
+        else {"A": "", "B": "A", "C": "B"}
+    )
     sign = random.choice([">=", ">=", "<=", "="])
-    types = {"B": [(0, 0), (1, 1), *{">=": [(0, 1)], "<=": [(1, 0)], "=": []}[sign]], "C": [(0, 0), (1, 1), (0, 1), (1, 0)]}
+    types = {
+        "B": [(0, 0), (1, 1), *{">=": [(0, 1)], "<=": [(1, 0)], "=": []}[sign]],
+        "C": [(0, 0), (1, 1), (0, 1), (1, 0)],
+    }
     values = {name: [0, 1] for name in "ABCH"} | {"N": range(6), "O": range(6)}
     tables = {name: ("", lambda n=name: _weights(random, len(values[n]))) for name in "AHNO"}
     if not graph:
@@ -305,7 +361,12 @@ def with_monotonicity(random):
         [f"P({complier})", "E[B_{A=1} - B_{A=0}]", "E[B|A=1] - E[B|A=0]", "1 - P(B=1|A=0) - P(B=0|A=1)", "0"],
         ["P(B_{A=1}=1, B_{A=0}=1)", "P(B_{A=0}=1)", "P(B=1|A=0)", "P(B_{A=1}=1)", "E[B_{A=1} * B_{A=0}]"],
         ["P(B_{A=0}=0|A=1,B=1)", "1 - P(B=1|A=0) / P(B=1|A=1)", "1 - P(B_{A=0}=1|A=1) / P(B=1|A=1)"],
-        [f"E[({effect}) * B_{{A=1}} * (1 - B_{{A=0}})]", "E[C|A=1] - E[C|A=0]", "E[C_{A=1} - C_{A=0}]", f"E[{effect}] * P({complier})"],
+        [
+            f"E[({effect}) * B_{{A=1}} * (1 - B_{{A=0}})]",
+            "E[C|A=1] - E[C|A=0]",
+            "E[C_{A=1} - C_{A=0}]",
+            f"E[{effect}] * P({complier})",
+        ],
         ["P(B_{A=1}=0, B_{A=0}=1)", "0", "P(B_{A=1}=0|A=0,B=1)"],
     )
     assume, two = [f"B_{{A=1}} {sign} B_{{A=0}}"], {name: [0, 1] for name in "ABC"}
@@ -347,8 +408,12 @@ def with_indices(random):
     else:
         blocks = {"a": "o_{t}", "b": "o_{1:t-1}", "c": "s_{t}", "d": random.choice(["s_{t-1}", "s_{1:t-1}"])}
         sides = generate.random_equation(random, list(blocks), lambda *_: False, False)
-        lines = [re.sub(r"\b[a-d]\b", lambda match: blocks[match[0]], side.replace("'", "")) for side in sides]
-        lines = [re.sub(r"(\w)_\{t\},\1_\{1:t-1\}|(\w)_\{1:t-1\},\2_\{t\}", r"\1\2_{1:t}", line) for line in lines]
+        lines = [
+            re.sub(r"\b[a-d]\b", lambda match: blocks[match[0]], side.replace("'", "")) for side in sides
+        ]
+        lines = [
+            re.sub(r"(\w)_\{t\},\1_\{1:t-1\}|(\w)_\{1:t-1\},\2_\{t\}", r"\1\2_{1:t}", line) for line in lines
+        ]
     models = []
     for length in (2, 3):
         names = [f"{family}{at}" for at in range(1, length + 1) for family in "SO"]

@@ -1,10 +1,7 @@
 """Random equations between probabilities, interventions and potential outcomes."""
 
 import re
-import sys
-from collections import Counter
-from itertools import combinations, count, islice
-from random import Random
+from itertools import combinations, islice
 
 import symcausal as sc
 from tests.oracle import algebra, generate, worlds

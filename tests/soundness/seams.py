@@ -32,13 +32,20 @@ def with_vanishing_quotients(random):
     v, w = random.sample(zeros, 2)
     x, y = random.sample(["1", "0", "P(a)", "P(c|a)", "2"], 2)
     middle = random.choice(
-        [f"({x} * {v} + {y} * {w}) / ({v} + {w})", f"{x} * {v} / ({v} + {w})", f"{x} * {v} / {v} + {w}", f"({x} + {v}) / (1 + {w})"]
+        [
+            f"({x} * {v} + {y} * {w}) / ({v} + {w})",
+            f"{x} * {v} / ({v} + {w})",
+            f"{x} * {v} / {v} + {w}",
+            f"({x} + {v}) / (1 + {w})",
+        ]
     )
     values = {"A": [0, 1, 2], "B": [0, 1], "C": [0, 1] if two else [0, 1, 2]}
     parents = {"A": "", "B": "" if apart or graph else "A", "C": "A" if graph else "AB"}
     tables = {n: (parents[n], lambda *_, n=n: random.sample(range(1, 999), len(values[n]))) for n in values}
     declared = {"assume": ["A _||_ B"] * apart, "values": {"C": [0, 1]} if two else {}, "graph": graph}
-    return Sheet([x, middle, y][: random.choice([2, 3, 3])], [built(values, tables)], must_be_defined=True, **declared)
+    return Sheet(
+        [x, middle, y][: random.choice([2, 3, 3])], [built(values, tables)], must_be_defined=True, **declared
+    )
 
 
 def with_zeros_among_the_facts(random):
@@ -62,14 +69,27 @@ def with_zeros_among_the_facts(random):
         return any(model.pairs(text, "0"))
 
     is_complete = random.random() < 0.4 and all(is_defined(fact.split(" = ")[0]) for fact in facts)
-    facts = [fact for fact in facts if is_defined(fact.split(" = ")[0]) and (is_complete or random.random() < 0.7 or fact[-2:] in (" 0", " 1"))]
+    facts = [
+        fact
+        for fact in facts
+        if is_defined(fact.split(" = ")[0])
+        and (is_complete or random.random() < 0.7 or fact[-2:] in (" 0", " 1"))
+    ]
     claims = (generate.random_independence(random, generate.letters(3)) for _ in range(6))
     assume = [] if is_complete else list(dict.fromkeys(filter(model.satisfies, claims)))[:2]
     x, y, z = random.sample("ABC", 3)
     event, given, other = (f"{name}={random.randrange(2)}" for name in (x, y, z))
     left = random.choice([f"P({event}|{given})", f"P({event}|{given},{other})", f"P({event})"])
-    rights = [f"P({event}|{y}=0)", f"P({event})", f"P({event},{given}) / P({given})", f"P({event}|{given},{other})"]
-    rights += [f"sum_<{z.lower()}> P({event}|{given},{z.lower()}) * P({z.lower()}{more})" for more in ("", f"|{given}")]
+    rights = [
+        f"P({event}|{y}=0)",
+        f"P({event})",
+        f"P({event},{given}) / P({given})",
+        f"P({event}|{given},{other})",
+    ]
+    rights += [
+        f"sum_<{z.lower()}> P({event}|{given},{z.lower()}) * P({z.lower()}{more})"
+        for more in ("", f"|{given}")
+    ]
     rights += [str(model.evaluate(left, {}))] * 3 if is_defined(left) else ["0"]
     declared = {"graph": graph if is_complete else None, "assume": assume, "facts": facts, "values": values}
     positive = not any(fact[-2:] in (" 0", " 1") for fact in facts)
@@ -103,7 +123,10 @@ def with_fixed_values_in_sources(random):
         text = str(generate.random_term(random, names, random.random() < 0.4))
         return re.sub(rf"\b{fixed}\b", f"{fixed.upper()}=1", text) if random.random() < chance else text
 
-    query, given = term(0.7), [term(0.8), *random.choice([[], [term(0.3)], [f"P(a,b,c)".replace(fixed, f"{fixed.upper()}=1")]])]
+    query, given = (
+        term(0.7),
+        [term(0.8), *random.choice([[], [term(0.3)], ["P(a,b,c)".replace(fixed, f"{fixed.upper()}=1")]])],
+    )
     return Identification(random, query, generate.random_graph(random, 3, 0.5, 0.1), given)
 
 
@@ -116,7 +139,13 @@ def with_definitions(random):
     groups = (
         [f"E[{x} / e]", f"E[{x}] / e", f"E[{x}] / E[e]", f"E[{x} / P(B=1|{given})]"],
         [f"E[I(B=1) * {x} / e]", f"E[E[{x}|B=1,{given}]]", f"E[{x}|B=1]"],
-        ["E[mu(A)]", "sum_<a> mu(a) * P(a)", "mu(a)", "E[I(B=1) * C / e]", "E[I(B=1) * (C - mu(A)) / e + mu(A)]"],
+        [
+            "E[mu(A)]",
+            "sum_<a> mu(a) * P(a)",
+            "mu(a)",
+            "E[I(B=1) * C / e]",
+            "E[I(B=1) * (C - mu(A)) / e + mu(A)]",
+        ],
         ["E[e]", "P(B=1)", "e", "E[e|a]", "P(B=1|a)"],
         [f"E[{x} * w]", f"E[{x}] * w", f"E[{x} * w|B=1]", f"E[{x}|B=1] * w", f"E[{x}|B=1] * E[C|B=1]"],
         ["sum_<a> mu(a) * P(a|B=1)", "E[C|B=1]", "E[mu(A)|B=1]", "sum_<a> mu(a') * P(a|B=1)"],
@@ -136,7 +165,12 @@ def with_limits_on_sums(random):
     low, high = sorted(random.sample(domain, 2))
     body = random.choice(["P(A=a)", "a P(A=a)", "P(B=1|A=a) P(A=a)", "P(A=a|B=1)"])
     limits = random.choice(
-        [(f"_{{a={low}}}^{{{high}}}", low, high), (f"_{{a={low}}}^{{\\infty}}", low, 9), (f"_{{a > {low}}}", low + 1, 9), (f"_{{a \\le {high}}}", 0, high)]
+        [
+            (f"_{{a={low}}}^{{{high}}}", low, high),
+            (f"_{{a={low}}}^{{\\infty}}", low, 9),
+            (f"_{{a > {low}}}", low + 1, 9),
+            (f"_{{a \\le {high}}}", 0, high),
+        ]
     )
 
     def terms(values):
@@ -147,12 +181,17 @@ def with_limits_on_sums(random):
     rights = [whole, " - ".join([whole, *terms(sorted({*domain} - {*inside}))]), " + ".join(terms(inside))]
     rights += [" + ".join(terms(range(low, high + 1))), " - ".join([whole, *terms(domain[:1])])]
     left, values = f"\\sum{limits[0]} {body}", {"A": domain, "B": [0, 1]}
-    tables = {n: (p, lambda *_, n=n: random.sample(range(1, 999), len(values[n]))) for n, p in (("A", ""), ("B", "A"))}
+    tables = {
+        n: (p, lambda *_, n=n: random.sample(range(1, 999), len(values[n])))
+        for n, p in (("A", ""), ("B", "A"))
+    }
 
     def meaning(line, _):
         return " + ".join(terms(inside)) if line == left else line
 
-    return Sheet([left, random.choice(rights)], [built(values, tables)], values={"A": domain}, meaning=meaning)
+    return Sheet(
+        [left, random.choice(rights)], [built(values, tables)], values={"A": domain}, meaning=meaning
+    )
 
 
 class Calculation:
@@ -163,14 +202,17 @@ class Calculation:
         self.left, self.right = lines[0], lines[1:]
 
     def __str__(self):
-        return f"{'honest' if self.is_honest else 'a slip in'} {chr(10).join([*self.declarations, ' = '.join(self.lines)])!r}"
+        text = "\n".join([*self.declarations, " = ".join(self.lines)])
+        return f"{'honest' if self.is_honest else 'a slip in'} {text!r}"
 
     def verdict(self):
         steps = steps_of(self.declarations, self.lines)
         verdicts = {step["verdict"] for step in steps}
         if "refuted" in verdicts if self.is_honest else verdicts == {"proved"}:
             return "wrong"
-        if len(steps) == 1 and {worst(steps), worst(steps_of(self.declarations, self.lines, "!="))} == {"proved"}:
+        if len(steps) == 1 and {worst(steps), worst(steps_of(self.declarations, self.lines, "!="))} == {
+            "proved"
+        }:
             return "wrong"
         return worst(steps)
 
@@ -181,7 +223,10 @@ def _rounded(value, digits):
 
 
 def _calculation(random, is_honest):
-    texts = [f"{Decimal(random.randrange(1, 10**places)).scaleb(-places):f}" for places in random.choices([1, 2, 2, 3], k=3)]
+    texts = [
+        f"{Decimal(random.randrange(1, 10**places)).scaleb(-places):f}"
+        for places in random.choices([1, 2, 2, 3], k=3)
+    ]
     (p, s, f), (prior, hit, alarm) = texts, map(Fraction, texts)
     top, rest, digits = hit * prior, alarm * (1 - prior), random.randint(3, 4)
     first, second, total = (f"{_rounded(value, digits):f}" for value in (top, rest, top + rest))
@@ -189,7 +234,11 @@ def _calculation(random, is_honest):
     term, value, lines = random.choice(
         [
             ("P(B=1)", top + rest, [formula, f"{first} + {second}"]),
-            ("P(A=1|B=1)", top / (top + rest), [f"{s} * {p} / ({formula})", f"{first} / ({first} + {second})", f"{first} / {total}"]),
+            (
+                "P(A=1|B=1)",
+                top / (top + rest),
+                [f"{s} * {p} / ({formula})", f"{first} / ({first} + {second})", f"{first} / {total}"],
+            ),
             ("P(A=1,B=1)", top, [f"{s} * {p}"]),
         ]
     )

@@ -76,7 +76,14 @@ class Sheet:
                 self._confirm_proved(self.lines[0], self.lines[-1])
         except (AssertionError, ZeroDivisionError):
             return "wrong"
+        if worst(steps) == "undecided" and not all(
+            self._is_ever_defined(*sides) for sides in pairwise(self.lines)
+        ):
+            return "undefined"
         return worst(steps)
+
+    def _is_ever_defined(self, left, right):
+        return any(self._is_defined(model, left, right) for model in self.models)
 
     def _holds(self, model, left, right):
         sides = self.meaning(left, model), self.meaning(right, model)
@@ -87,11 +94,13 @@ class Sheet:
 
     def _confirm_proved(self, left, right):
         assert all(self._holds(model, left, right) for model in self.models)
-        assert not self.must_be_defined or any(self._is_defined(model, left, right) for model in self.models)
+        assert not self.must_be_defined or self._is_ever_defined(left, right)
 
     def _confirm_refuted(self, found, left, right):
         if self.are_generic or not (found and found["model"]):
-            assert not all(self._holds(m, left, right) and self._is_defined(m, left, right) for m in self.models)
+            assert not all(
+                self._holds(m, left, right) and self._is_defined(m, left, right) for m in self.models
+            )
             return
         setting = {"graph": self.graph, "assume": self.assume + self.facts, "positive": self.positive}
         model = confirm_model(found, **setting)
@@ -112,7 +121,7 @@ _SLIPS = (
     (r"\^2", ""),
     (r"\|\w(=\d)?(?=[\])])", ""),
     (r"(?<=\w),\w(=\d)?(?=\])", ""),
-    (r"\b2 \* ", ""),
+    (r"(?<![\^/=])\b2 \* ", ""),
     (r"\bA\b(?![=_])(?![^\[(]*,)(?<![|,]A)", "B"),
     (r"=1\b", "=0"),
     (r" <= ", " < "),
