@@ -5,7 +5,7 @@ import re
 from symcausal.base import limits
 from symcausal.base.errors import InputError
 from symcausal.base.source import Excerpt, Source
-from symcausal.formats.documents.latex import MATH_ENVIRONMENTS
+from symcausal.formats.documents.delimiters import MATH_ENVIRONMENTS
 from symcausal.read import struck
 from symcausal.read.latex import SIZES, TEXTS, Pieces
 

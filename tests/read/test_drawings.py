@@ -46,6 +46,7 @@ def test_steps_are_found_and_judged_under_the_right_graph(row, tmp_path):
 @pytest.mark.parametrize(
     ("picture", "graph"),
     [
+        (tikz(NODES + r"\draw[->] ($(x)+(0,2pt)$) -> (y.west);"), "X -> Y; Z"),
         (tikz(NODES + r"\def\s{S}\foreach \s/\t in {x/y, z/x} \draw[->] (\s) -- (\t);"), "Z -> X -> Y"),
         (
             tikz(
@@ -135,6 +136,11 @@ def test_ways_to_draw(picture, graph):
         (r"\node {W} child {node {V}};", "unexpected"),
         (r"\graph {(z) -> (y)};", "graph"),
         (r"\node at (4,0) {$\cdots$};", "dots"),
+        (r"\node[single arrow, draw] at (2,1) {};", "single arrow"),
+        (r"\draw[->] ([xshift=4cm]z.east) -- (y);", "doesn't end at a node"),
+        (r"\draw[-{Stealth Circle}] (z) -- (y);", "no arrowhead"),
+        (r"\node (w) {$A, B$}; \draw[->] (w) -- (y);", "names no variable"),
+        (r"\node at (2,1) {$\searrow$};", "stand for a line"),
         (r"\node (w) {$X$}; \draw[->] (w) -- (z);", "same label"),
         (r"\node (w) {$S=1$}; \draw[->] (y) -- (w);", "names no variable"),
         (r"\node (w) {\tikz\draw[->] (z) -- (y);};", "picture"),

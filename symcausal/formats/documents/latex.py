@@ -2,7 +2,6 @@
 
 import re
 from contextlib import suppress
-from functools import cache
 
 from symcausal.base import limits
 from symcausal.base.errors import InputError
@@ -18,19 +17,14 @@ from symcausal.formats.documents.collector import (
     picture_code,
 )
 from symcausal.formats.documents.definitions import Macro
+from symcausal.formats.documents.delimiters import OPENS, Delimiters, closer_of
 from symcausal.formats.documents.macros import HIDDEN, TooMuchExpansion
 from symcausal.formats.documents.parts import EXERCISE, FRAME, ITEM, Comment, Drawing, Formula, Heading
 from symcausal.formats.documents.stream import COMMAND, MissingArgument, Stream, as_excerpt, spelled
 from symcausal.formats.documents.tables import TABULARS, latex_rows
 from symcausal.syntax.tex import Tokens
 
-MATH_ENVIRONMENTS = (
-    r"(?:equation|align|aligned|alignat|alignedat|flalign|eqnarray|gather|gathered|multline|multlined|split"
-    r"|displaymath|math|array|dmath|IEEEeqnarray|empheq)\*?"
-)
 _WALK_COST = 30  # in tokens, of walking through one macro's text
-_OPENS = re.compile(rf"\\begin\s*\{{{MATH_ENVIRONMENTS}\}}|(?<!\\)\\\[|\$\$")
-_CLOSERS = {"$": r"\$", "$$": r"\$\$", r"\(": r"\\\)", r"\[": r"\\\]", r"\\(": r"\\\\\)", r"\\[": r"\\\\\]"}
 _VERBATIM = "verbatim Verbatim lstlisting minted alltt Sinput dot2tex filecontents".split()
 _SECTIONS = "part chapter section subsection subsubsection paragraph subparagraph".split()
 _LEVELS = {f"\\{name}": level for level, name in enumerate(_SECTIONS)}
@@ -58,26 +52,14 @@ def is_exercise(name: str) -> bool:
     )
 
 
-def _closer_of(opener: str) -> str:
-    """A pattern for what ends the formula."""
-    return _CLOSERS.get(opener) or r"\\end\s*\{" + re.escape(opener.partition("{")[2])
-
-
 def _is_list(name: str) -> bool:
     return "enum" in name or "item" in name or name in ("description", "list", "parts")
-
-
-@cache
-def _inside(closer: str) -> re.Pattern[str]:
-    return re.compile(
-        rf"(?P<closer>{closer})|(?P<blank>\n[ \t>]*\n)|%[^\n]*\n(?=[ \t]*%)|\\[a-zA-Z]+|\\.|[{{}}%]"
-    )
 
 
 class LatexWalk:
     pattern = re.compile(
         r"(?P<comment>%[^\n]*)|(?P<math>\$\$?|\\[(\[])|(?P<brace>[{}])|(?P<blank>\n[ \t]*(?=\n))"
-        r"|\\(?:verb\*?|lstinline)(?P<mark>[^a-zA-Z\s])[^\n]{0,500}?(?P=mark)|\\(?:url|href)\{[^{}\n]{0,500}\}"
+        r"|\\(?:verb\*?|lstinline)(?P<mark>[^a-zA-Z\s{\[])[^\n]{0,500}?(?P=mark)|\\(?:url|href)\{[^{}\n]{0,500}\}"
         rf"|(?P<command>{COMMAND})|\\."
     )
     is_tex = True
@@ -85,19 +67,23 @@ class LatexWalk:
     def __init__(self, found: Collector, text: Excerpt) -> None:
         self.found, self.macros = found, found.macros
         self.excerpt, self.text = text, text.text
+        self.delimiters = Delimiters(self.text, self.macros, self.is_tex)
         self.position = 0
         self.prose_start = 0  # of the text that is yet to be added to the paragraph
         self._first_part = len(found.parts)
-        self._unclosed: dict[str, int] = {}  # how far each closer is known to be missing
         self._next: dict[str, int] = {}  # where each was last found
 
     def walk(self) -> None:
         self.found.depth += 1
+        self.start()
         while match := self.pattern.search(self.text, self.position):
             self.position = match.end()
             self.at(match)
         self.leave_out(len(self.text), len(self.text))
         self.found.depth -= 1
+
+    def start(self) -> None:
+        """Read what only the start of the text can hold."""
 
     def leave_out(self, start: int, end: int) -> None:
         """Keep this stretch out of the prose."""
@@ -119,8 +105,8 @@ class LatexWalk:
                 self.divide(start, end)
             case "brace":
                 self.begin("{") if match[0] == "{" else self.end("{")
-            case "math":
-                self.formula(start, end, _CLOSERS[match[0]], match[0][-1] == "[" or match[0] == "$$")
+            case "math" if not (self.is_tex and self.found.is_skimming):
+                self.formula(start, end, closer_of(match[0]), match[0][-1] == "[" or match[0] == "$$")
             case "command" if match[0] in _KNOWN or self.macros.knows(match[0]):
                 self.guarded(match[0], start)
 
@@ -237,8 +223,8 @@ class LatexWalk:
     def macro(self, name: str, start: int, stream: Stream) -> None:
         """Run a command, and walk through the text that it stands for."""
         token = name, self.excerpt.offsets[start]
-        if opener := self.opens_formula(name):
-            self.formula(start, start, _closer_of(opener), True)
+        if opener := self.delimiters.opened_by(name):
+            self.formula(start, start, closer_of(opener), True)
             return
         try:
             if self.found.depth > limits.MACRO_DEPTH or not self.macros.run(token, stream):
@@ -247,7 +233,7 @@ class LatexWalk:
             while (
                 stream.pending
                 and (first := stream.pending[-1][0]) not in _KNOWN
-                and not self.opens_formula(first)
+                and not self.delimiters.opened_by(first)
             ):
                 token = stream.pop()
                 if not (self.macros.knows(first) and self.macros.run(token, stream)):
@@ -265,20 +251,7 @@ class LatexWalk:
         if stream.pending and self.found.depth <= limits.MACRO_DEPTH:
             text = self.of(stream.pending[::-1], stream)
             self.macros.spend(_WALK_COST, text)
-            self.inner(text).walk()
-
-    def inner(self, text: Excerpt) -> "LatexWalk":
-        return LatexWalk(self.found, text)
-
-    def opens_formula(self, name: str) -> str:
-        """What a macro opens and leaves open, if anything."""
-        macro = self.macros.commands.get(name)
-        opener = macro and _OPENS.search("".join(macro.body))
-        return (
-            opener[0]
-            if opener and not re.search(_closer_of(opener[0]), opener.string[opener.end() :])
-            else ""
-        )
+            LatexWalk(self.found, text).walk()
 
     def begin(self, name: str) -> None:
         self.found.environments.append(name)
@@ -318,13 +291,13 @@ class LatexWalk:
     def environment(self, name: str, start: int, stream: Stream) -> None:
         closer, opening = rf"\end{{{name}}}", self.macros.commands.get(f"begin {name}")
         here = self.excerpt.part(start, self.position)
-        if _OPENS.fullmatch(rf"\begin{{{name}}}") or self.opens_formula(f"begin {name}"):
+        if OPENS.fullmatch(rf"\begin{{{name}}}") or self.delimiters.opened_by(f"begin {name}"):
             inside = start
             if name == "empheq":
                 _, _, inside = stream.optional(), stream.argument(), stream.position
-            elif opening and not _OPENS.fullmatch(rf"\begin{{{name}}}"):
+            elif opening and not OPENS.fullmatch(rf"\begin{{{name}}}"):
                 _, inside = list(opening.applied(stream, 0)), stream.position
-            self.formula(start, inside, _closer_of(rf"\begin{{{name}}}"), True)
+            self.formula(start, inside, closer_of(rf"\begin{{{name}}}"), True)
             return
         self.divide(start, self.position)
         if name == "document":
@@ -384,7 +357,7 @@ class LatexWalk:
 
     def formula(self, start: int, inside: int, closer: str, is_display: bool) -> None:
         """Add the formula whose opener is at `start`, if it is one."""
-        ends = None if start < self._unclosed.get(closer, 0) else self.closed(closer, is_display)
+        ends = self.delimiters.closed(self.position, closer, is_display)
         if ends is None:
             if is_display and (self.is_tex or self.text[inside - 1] != "[") and not self.found.is_skimming:
                 self.found.notes.append(f"the formula on {self.excerpt.place(start).where} is never closed")
@@ -405,26 +378,3 @@ class LatexWalk:
             self.divide(start, self.position)
         tokens = self.found.expanded(self.cleaned(text, start), self.is_tex)
         self.found.formula(text, tokens, self.excerpt.part(start, self.position), is_display)
-
-    def closed(self, closer: str, is_display: bool) -> tuple[int, int] | None:
-        depth, position, stop, inside = 0, self.position, len(self.text), _inside(closer)
-        while found := inside.search(self.text, position):
-            position = found.end()
-            macro = self.macros.commands.get(found[0]) if is_display else None
-            body = "".join(macro.body) if macro else ""
-            is_alias = (
-                body
-                and not _OPENS.search(body.replace("$$", ""))
-                and (inside.search(body) and re.search(closer, body))
-            )
-            # A dollar inside braces belongs to a \text{...}.
-            if is_alias or (found["closer"] and (is_display or depth <= 0)):
-                return found.span()
-            if found["blank"] and not is_display:
-                stop = position
-                break
-            if found[0] == "%" and self.is_tex:
-                position = max(position, self.text.find("\n", position))
-            depth += (found[0] == "{") - (found[0] == "}")
-        self._unclosed[closer] = stop
-        return None

@@ -58,7 +58,7 @@ _BUILT_IN = r"""
 \let\toggletrue\booltrue\let\togglefalse\boolfalse
 \def\excludecomment#1{\newenvironment{#1}{\comment}{}}\def\includecomment#1{\newenvironment{#1}{}{}}
 \def\definecolor#1#2#3{\colorlet{#1}{}}\def\colorlet#1#2{\tikzset{#1/.style={}}}
-\def\scaleobj#1#2{#2}\def\collectbox#1#2{#2}
+\def\setlength#1#2{}\def\scaleobj#1#2{#2}\def\collectbox#1#2{#2}
 \def\pgfmathsetmacro#1#2{\def#1{\pgfmathresult}}\let\pgfmathtruncatemacro\pgfmathsetmacro
 """
 HIDDEN = (r"\comment",)  # the body of an environment that is not typeset
@@ -112,6 +112,13 @@ class Macros:
             self.commands.pop(name, None)
         else:
             self.commands[name] = macro
+
+    def show_solutions(self) -> None:
+        """Forget what hides solutions: a main file hides them for one edition only."""
+        for name, macro in list(self.commands.items()):
+            hides = macro.body in (HIDDEN, (r"\iffalse",)) or (macro.parameters and not macro.body)
+            if hides and ("sol" in name.lower() or "answer" in name.lower()):
+                del self.commands[name]
 
     def spend(self, tokens: int, text: Excerpt) -> None:
         self.allowance -= tokens

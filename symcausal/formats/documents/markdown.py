@@ -7,6 +7,7 @@ from typing import NamedTuple
 from urllib.parse import unquote
 
 from symcausal.base import limits
+from symcausal.base.errors import InputError
 from symcausal.base.source import Excerpt
 from symcausal.formats.documents import plain
 from symcausal.formats.documents.code import comments_in, drawings_in
@@ -119,12 +120,11 @@ class MarkdownWalk(LatexWalk):
         self._line_start = self._line_end = self._table_end = 0
         self._plain: list[tuple[int, int, Tokens]] = []  # those of this line, the next one last
 
-    def walk(self) -> None:
+    def start(self) -> None:
         if self.text.startswith("---\n") and (end := self.text.find("\n---", 3)) > 0:
             self.configuration(self.excerpt.part(0, end))
             self.prose_start = self._table_end = end + 4  # no line of it is a heading or an item
         self.line()
-        super().walk()
 
     def configuration(self, text: Excerpt) -> None:
         """Take the macros that YAML or a script sets up, or names the files of."""
@@ -248,8 +248,9 @@ class MarkdownWalk(LatexWalk):
             if is_exercise(language):
                 self.found.add(Heading(here.part(0, here.text.find("\n")), EXERCISE))
             indent = body.text[: len(body.text) - len(body.text.lstrip(" \t"))]
-            if self.found.depth <= limits.MACRO_DEPTH:
-                MarkdownWalk(self.found, body.replaced(f"(?m)^{indent}", "") if indent else body).walk()
+            if self.found.depth > limits.INCLUSION_DEPTH:
+                raise InputError(f"blocks are nested more than {limits.INCLUSION_DEPTH} deep", here.place())
+            MarkdownWalk(self.found, body.replaced(f"(?m)^{indent}", "") if indent else body).walk()
         else:
             child = _CHILD.search(
                 rest + "".join(line for line in body.text.split("\n") if line.startswith("#|"))

@@ -64,6 +64,7 @@ def _in_main_file(source: Source, submission: str | None) -> "_Scanner | None":
             break
     if fallback:
         fallback.project.open, fallback.found.depth = [fallback.project.document], 0
+        fallback.found.macros.show_solutions()
     return fallback
 
 

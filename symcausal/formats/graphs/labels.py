@@ -93,6 +93,8 @@ def label_name(label: Excerpt) -> str | None:
     letter, _, meaning = (part.strip() for part in name.partition("="))
     if len(meaning) > 3 and letter.replace("_", "").isalnum():  # as in "Z = Gender", but not "Z = 1"
         name = letter
+    if "|" in name or "," in name.partition("{")[0]:  # several variables in one node
+        return None
     base, _, script = name.partition("_")
     if script.startswith("{"):
         script = script.replace(" ", "")

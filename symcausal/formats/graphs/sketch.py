@@ -79,6 +79,8 @@ def _names(vertices: list[Vertex], lines: list[Line]) -> dict[Vertex, str]:
             continue
         if is_cross(vertex.label) and vertex.label.strip() not in ("X", "x"):
             raise InputError(f"{vertex.label.strip()} may strike out a line")
+        if any(sign in vertex.label + " " for sign in ("arrow", "\\to ", "\\to$", r"\gets", "→", "←", "↔")):
+            raise InputError(f"{vertex.label.strip()} may stand for a line")
         name = label_name(excerpt(vertex.label))
         if name and has_dots:
             raise InputError(f"{name} may be the label of a node that has none")

@@ -17,6 +17,7 @@ from symcausal.formats.graphs.tikz_styles import Look, is_cross, look_of, separa
 from symcausal.graph.mixed import MixedGraph
 
 _NEAR = 0.65  # centimetres, from the end of a line to the centre of its node
+_UNITS = {"cm": 1, "mm": 0.1, "pt": 0.035, "em": 0.35, "ex": 0.15, "in": 2.54}
 _PLACED_NODES = 200  # among which that node is sought
 
 
@@ -49,7 +50,16 @@ def _tokens(node: Node, kind: str) -> list[str]:
 
 
 def _number(text: str) -> float:
-    return float(text.strip().removesuffix("cm"))
+    """In centimetres."""
+    text = text.strip()
+    return float(text[:-2]) * _UNITS[text[-2:]] if text[-2:] in _UNITS else float(text)
+
+
+def _is_small(length: str) -> bool:
+    try:
+        return abs(_number(length)) <= _NEAR
+    except ValueError:
+        return False
 
 
 class _Picture:
@@ -189,7 +199,7 @@ class _Picture:
             position = self.point(place, look).position
         name = "".join(_tokens(node, "POINT")[-1:]) or look.keys.get("name", "")
         label = "".join(_tokens(node, "BRACED")) or look.keys.get("node contents", "")
-        if "coordinate" in str(node.children[0]) or "shape" in look.keys:
+        if ("coordinate" in str(node.children[0]) or "shape" in look.keys) and "label" not in look.keys:
             self._named[look.prefix + name] = Point(None, position)
             return None
         if node.children[0] == r"\matrix" or any(key.startswith("matrix") for key in look.keys):
@@ -230,8 +240,14 @@ class _Picture:
 
     def point(self, text: str, look: Look) -> Point:
         """A small shift keeps a point at its node. What is computed is at no node, and nowhere known."""
+        shifts = []
         if text.startswith("["):
-            text = text.partition("]")[2].strip()
+            options, _, text = (part.strip() for part in text[1:].partition("]"))
+            shifts = [option.partition("=")[2].strip("{()}") for option in separated(options)]
+        elif text.startswith("$") and len(terms := text.strip("$ ").split(")")) == 3 and not terms[2]:
+            text, shifts = terms[0].removeprefix("("), [terms[1].strip().lstrip("+- ").removeprefix("(")]
+        if not all(_is_small(length) for shift in shifts for length in shift.split(",")):
+            return Point()
         for name in (
             text,
             text.rpartition(".")[0] if "-|" not in text and "|-" not in text else "",

@@ -18,6 +18,7 @@ _HEADS = (
     "classical",
     "computer",
 )
+_NO_HEADS = ("reversed", "circle", "diamond", "square", "rays")
 _HIDDEN_WORDS = ("latent", "hidden", "unobs", "unmeasured")
 _HARMLESS = set(
     """thick thin semithick very ultra line bend auto swap sloped above below left right midway near
@@ -131,14 +132,21 @@ class Look:
 
     def _end(self, tip: str, head: str) -> str:
         name = (self.default_tip if not tip.strip(head) else tip).lower()
-        return "tail" if not tip else "head" if name.startswith(_HEADS) and "reversed" not in name else name
+        return (
+            "tail"
+            if not tip
+            else "head"
+            if name.startswith(_HEADS) and not any(word in name for word in _NO_HEADS)
+            else name
+        )
 
 
-@lru_cache(maxsize=8)
+@lru_cache(maxsize=64)
 def look_of(settings: tuple[str, ...]) -> Look:
     """The look after a document's \\tikzset commands."""
-    look = Look()
-    for options in settings:
+    known = len(settings) & (len(settings) - 1)  # a start that the next pictures are likely to share
+    look = look_of(settings[:known]) if known else Look()
+    for options in settings[known:]:
         look = look.set(options)
     return look
 
@@ -175,7 +183,13 @@ def _applied(look: Look, key: str, value: str | None, depth: int) -> Look:
     if key == "arrows" or (value is None and "-" in key and key[0] != '"'):
         tips = [unbraced(tip) for tip in separated(key if value is None else value, "-")]
         return replace(look, tips=(tips[0], tips[1])) if len(tips) == 2 else replace(look, unknown=key)
-    if key in _DRAWING or (key.startswith('"') and is_cross(key.split('"')[1])):
+    if key in ("tips", "pin edge") or "pin edge" in (value or "") or key.endswith(" arrow"):
+        return replace(look, drawing=key)
+    if (
+        key in _DRAWING
+        or (key.startswith("edge label") and is_cross(value or ""))
+        or (key.startswith('"') and is_cross(key.split('"')[1]))
+    ):
         return replace(look, drawing=key)
     if key in _NODE_KEYS or (key == "shape" and value == "coordinate"):
         return replace(look, keys={**look.keys, key: value or ""})
@@ -192,7 +206,7 @@ def _applied(look: Look, key: str, value: str | None, depth: int) -> Look:
             # A style that shades the latent one is for observed nodes.
             is_shaded = look.hidden_at is not None and 0 < depth <= look.hidden_at and value != "white"
             return replace(look, is_filled=value != "none", hidden_at=None if is_shaded else look.hidden_at)
-        case "dashed" | "dotted" | "dashdotted" | "dash dot" | "dot" | "dash pattern" | "solid":
+        case "dashed" | "dotted" | "dashdotted" | "dash dot" | "dot" | "dash" | "dash pattern" | "solid":
             return replace(look, is_dashed=key != "solid" and value != "")
         case "opacity" | "draw opacity" | "transparent":
             number = (value or "0").replace(".", "", 1)

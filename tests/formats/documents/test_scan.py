@@ -186,6 +186,11 @@ BOOK = (
             "abc p",
         ),
         ({"b.tex": "\\documentclass{book}\\def\\A{a}\n%\\input{one}", "one.tex": r"$\A$"}, "a"),
+        (
+            {"b.tex": r"\documentclass{book}\def\answer#1{}\def\todo#1{}\input{one}"}
+            | {"one.tex": r"\answer{$a$}\todo{$b$}"},
+            "a",
+        ),
         ({"b.tex": r"\documentclass{book}\def\A{a}", "one.tex": r"$\A$"}, r"\A"),
         ({"../b.tex": r"\documentclass{book}\def\A{a}\input{work/one}", "one.tex": r"$\A$"}, r"\A"),
         ({"defs.tex": r"\def\A{a}$d$", "hw/one.tex": r"\documentclass{book}\input{../defs}$\A$"}, "a"),
@@ -271,7 +276,7 @@ MARKDOWN_UNITS = [
         "P(a) x ",
         "= P(a)\n",
     ),
-    *("<h1", "{math}`", "$1 ", "<script>macros:", "|", "---\na\n"),
+    *("<h1", "```{note}\n", "{math}`", "$1 ", "<script>macros:", "|", "---\na\n"),
 ]
 
 
