@@ -126,6 +126,18 @@ class Limits(NamedTuple):
 
     COMPLETIONS: int = 6  # models tried in search of one that meets the facts
     COMPLETION_CELLS: int = 2_000
+    REGROUPED_PARTS: int = 6  # up to this many terms or factors, a decimal may replace any of them together
+    LINES_LOOKED_BACK: int = 200  # of a chain, for what a decimal replaces and for its first value
+    FACTS_IN_A_PROOF: int = 40  # handed to the kernel where the numbers leave a side open
+    ROUNDED_NUMERALS: int = 60  # with slack, in one step
+    ROUNDED_QUANTITIES: int = 300  # probabilities of a model that a decimal is compared with
+    ROUNDED_VARIABLES: int = 40  # of a model whose probabilities are computed for that
+    DERIVATION_WORK: int = 1_500  # events tried in deriving one step's terms from a document's numbers
+    RESULTS_REMEMBERED: int = 200  # terms of a section whose values its steps gave
+    NUMBERS_REMEMBERED: int = 6  # for each of them
+    DERIVATION_DEPTH: int = 40  # of those, one inside another
+    PAIRING_WORK: int = 1_000  # pairs of parts tried in matching a formula with its numbers
+    ROWS_IN_A_THEOREM: int = 1_000  # settings of the free symbols whose arithmetic the kernel repeats
     WORKED_PRODUCTS: int = 64  # written out in a worked solution
     WORKED_TERMS: int = 12  # a longer sum is written out in numbers only
     WORKED_SETTINGS: int = 1_024  # of exogenous variables, tried for one

@@ -13,6 +13,7 @@ from symcausal.checker.explain import explain_link
 from symcausal.checker.judge import Judgement, judge, judge_again
 from symcausal.checker.misreading import misreading, prime_as_complement
 from symcausal.checker.reasons import ReasonStatus, judge_reason, misuse
+from symcausal.checker.rounded import context_of
 from symcausal.checker.scope import Fact, Scope, assuming
 from symcausal.expr.nodes import (
     Prob,
@@ -123,8 +124,8 @@ def _judged(links: Sequence[Link], scope: Scope) -> list[Judgement]:
     """Each step makes do with what the others need, if it can: the earlier ones, and then the later."""
     found: list[Judgement] = []
     needed: dict[Need, None] = {}
-    for link in links:
-        found.append(judge(link, scope.preferring(needed)))
+    for position, link in enumerate(links):
+        found.append(judge(link, replace(scope.preferring(needed), context=context_of(links, position))))
         needed.update(dict.fromkeys(guessed(found[-1].decision)))
     needed = {}
     for position in reversed(range(len(links))):

@@ -75,7 +75,7 @@ def judge_again(judgement: Judgement, scope: Scope) -> Judgement:
 
 def _judge_reading(link: Link, scope: Scope, allows_rounding: bool) -> Judgement:
     if not link.affirmed:
-        found = _decided(link, scope, allows_rounding=False)
+        found = _decided(link, scope, allows_rounding)
         return replace(found, decision=found.decision.denied())
     found = _in_open_world(link, scope) if scope.is_open else _in_closed_world(link, scope, allows_rounding)
     if found.decision.verdict != "refuted" or not link.abstraction:
@@ -117,7 +117,7 @@ def _decided(link: Link, scope: Scope, allows_rounding: bool) -> Judgement:
     if claim and knowledge:
         found = numeric.judge_independence(link, claim, knowledge)
     else:
-        found = numeric.judge(link, setting, knowledge, allows_rounding)
+        found = numeric.judge(link, setting, knowledge, allows_rounding, scope.context)
     return Judgement(
         link, found.decision, found.obstacle, found.sides, not found.is_general, found.is_rounded
     )

@@ -1,41 +1,65 @@
 """Deciding an equation where numbers are known: it must hold in every model that has those numbers."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from fractions import Fraction
+from functools import cache
+from typing import Literal
 
-from symcausal.base.errors import InputError, LimitReached
+from symcausal.base import limits
+from symcausal.base.errors import Budget, InputError, LimitReached
 from symcausal.checker.claims import Link
-from symcausal.checker.decide import Decision
-from symcausal.expr.binding import free_symbols
+from symcausal.checker.decide import Decision, decide_relation
+from symcausal.checker.rounded import ALONE, Calculate, Context, Drift, agreement, drift
+from symcausal.expr.assumptions import Comparison as Sign
+from symcausal.expr.assumptions import Relation
+from symcausal.expr.binding import free_symbols, substitute
 from symcausal.expr.domains import BINARY
 from symcausal.expr.nodes import (
+    ZERO,
+    Addition,
+    Call,
     Constant,
     Expectation,
     Expr,
     Independence,
+    Negation,
+    Number,
     Prob,
-    Quantity,
     events_in,
-    has_terms,
     is_causal,
-    map_children,
-    number,
     variables_in,
     walk,
 )
 from symcausal.expr.printer import plain
 from symcausal.formats.models.network import Network
 from symcausal.kernel.setting import Setting
+from symcausal.kernel.theorem import Theorem
 from symcausal.model.counterexample import Counterexample
-from symcausal.model.evaluate import Evaluator
-from symcausal.model.facts import OTHER
-from symcausal.model.numbers import Undefined, numerals
+from symcausal.model.evaluate import SIGNS, Evaluator
+from symcausal.model.facts import OTHER, written_out
+from symcausal.model.numbers import (
+    Cell,
+    Undefined,
+    as_tree,
+    is_symbolic,
+    numerals,
+    parameters_in,
+    simplest,
+    with_decimal,
+)
+from symcausal.model.reals import Real
+from symcausal.numeric.calculation import Calculation, calculation_of, value
 from symcausal.numeric.completions import completions
-from symcausal.numeric.knowledge import Comparison, Knowledge, evaluation_budget
-from symcausal.numeric.rounding import lone_number, rounds_to
-from symcausal.prover.prove import equations_of, proves
+from symcausal.numeric.knowledge import At, Comparison, Knowledge, evaluation_budget
+from symcausal.numeric.nearby import nearby_quantities
+from symcausal.numeric.rounding import Agreement, Rounding
+from symcausal.numeric.theorems import numeric_theorem
+from symcausal.prover.prove import equations_of, try_prove
 from symcausal.rules.obstacles import Obstacle, lacking_values
+
+_PARAMETERS = "it depends on the values of the parameters"
 
 
 @dataclass(frozen=True)
@@ -64,20 +88,32 @@ def explained(gap: Undefined) -> str:
     return f"the facts don't determine {plain(term)}" + (f": {gap.detail}" if gap.detail else "")
 
 
-def _has_parameter(*sides: Expr) -> bool:
-    return any(
-        isinstance(n, Quantity) and isinstance(n.value, Constant) for side in sides for n in walk(side)
-    )
-
-
-def judge(link: Link, setting: Setting, knowledge: Knowledge | None, allows_rounding: bool) -> Finding:
+def judge(
+    link: Link, setting: Setting, knowledge: Knowledge | None, allows_rounding: bool, context: Context = ALONE
+) -> Finding:
+    """The decision on the link as if it were affirmed."""
+    if link.relation == "propto" or (knowledge is None and _has_function(link.left, link.right)):
+        decision = decide_relation(link.left, link.relation, link.right, setting, link.varying)
+        has_decimal = link.is_approximate or any(n.places for n in numerals([link.left, link.right]))
+        if (
+            decision.verdict == "refuted"
+            and allows_rounding
+            and has_decimal
+            and _is_near(decision.counterexample)
+        ):
+            return _undecided("the sides may differ only by rounding")
+        return Finding(decision, is_general=True)
+    is_algebra = parameters_in(link.left, link.right) and not variables_in(link.left, link.right)
+    if is_algebra and (theorem := _proof(link, setting)):  # which spares importing SymPy
+        return Finding(Decision("proved", theorem=theorem))
     knowledge = knowledge or Knowledge(Setting(domains=setting.domains))
     with suppress(InputError):
         knowledge = knowledge.under(setting.domains)
-    finding = _judge(link, setting, knowledge, allows_rounding)
+    rounded = context if allows_rounding else None
+    finding = _judge(link, setting, knowledge, rounded)
     if finding.decision.verdict == "proved" or (finding.sides and finding.sides.differs):
         return finding
-    return replace(finding, obstacle=_declaration(link, setting, knowledge, allows_rounding))
+    return replace(finding, obstacle=_declaration(link, setting, knowledge, rounded))
 
 
 def judge_independence(link: Link, claim: Independence, knowledge: Knowledge) -> Finding:
@@ -96,78 +132,197 @@ def judge_independence(link: Link, claim: Independence, knowledge: Knowledge) ->
     return worst
 
 
-def _judge(link: Link, setting: Setting, knowledge: Knowledge, allows_rounding: bool) -> Finding:
+def _has_function(*sides: Expr) -> bool:
+    return any(
+        isinstance(node, Call) and (node.arguments or node.is_fixed) for s in sides for node in walk(s)
+    )
+
+
+def _is_near(model: Counterexample | None) -> bool:
+    """Whether an irrational side is within a twentieth of the other."""
+    if model is None or not any(isinstance(side, Real) for side in (model.left, model.right)):
+        return False
+    left, right = (side.bounds[0] if isinstance(side, Real) else side for side in (model.left, model.right))
+    return 20 * abs(left - right) <= abs(left)
+
+
+def _undecided(limit: str, sides: Comparison | None = None) -> Finding:
+    return Finding(Decision("undecided", limit=limit), sides)
+
+
+def _proof(link: Link, setting: Setting) -> Theorem | None:
+    if link.relation == "=":
+        return try_prove(link.left, link.right, setting)
+    return decide_relation(link.left, link.relation, link.right, setting).theorem
+
+
+def _judge(link: Link, setting: Setting, knowledge: Knowledge, context: Context | None) -> Finding:
+    """With no `context`, numbers are exact."""
     sides = (link.left, link.right)
-    is_numeric = _has_parameter(*sides) or not any(map(has_terms, sides))
-    is_general = not is_numeric and proves(*sides, setting)
-    # Counts rarely fit a graph exactly, so two right formulas for one effect can differ on them.
-    if is_general and knowledge.joint and any(map(is_causal, sides)):
-        return Finding(Decision("proved"), is_general=True)
+    setting = setting if knowledge.general.positive else replace(setting, positive=False)
+    general = _proof(link, setting) if variables_in(*sides) or setting.relations else None
     try:
         rows = knowledge.compare(*sides)
-        differing = [row for row in rows if row.differs]
-        wrong = [row for row in differing if not (allows_rounding and _is_rounded(link, row, knowledge))]
     except LimitReached as error:
-        return Finding(
-            Decision("proved") if is_general else Decision("undecided", limit=str(error)), None, is_general
-        )
-    if (
-        wrong
-        and link.is_approximate
-        and not any(n.places for n in numerals(sides))
-        and not lone_number(link.right)
-    ):
-        return Finding(
-            Decision("undecided", limit="≈ has no decimal here to say how near is near enough"), wrong[0]
-        )
-    if wrong:
-        return Finding(Decision("refuted", _showing(wrong[0], sides, knowledge)), wrong[0])
+        return Finding(Decision("proved", theorem=general), None, True) if general else _undecided(str(error))
     gaps = [row.gap for row in rows if row.gap]
     unknown = [gap for gap in gaps if gap.is_unknown]
+    if not unknown and len(gaps) == len(rows):
+        return _undecided(explained(gaps[0]) if gaps else "a variable has more free symbols than values")
+    if gap := _undefined_formula(link, rows):
+        return _undecided(explained(gap))
     only = rows[0] if len(rows) == 1 and not gaps else None
-    if len(gaps) == len(rows) and not unknown:
-        limit = explained(gaps[0]) if gaps else "a variable has more free symbols than values"
-        return Finding(Decision("undecided", limit=limit))
-    if is_general or not unknown:
-        return Finding(Decision("proved"), only, is_general and not differing, bool(differing))
-    plugged = [_with_numbers(side, knowledge) for side in sides]
-    if not _has_parameter(*sides) and proves(plugged[0], plugged[1], setting):
-        return Finding(Decision("proved"))
-    # A number that no fact gives may come from the writer's own data, so only a general claim is refuted.
-    if not is_numeric and all(map(has_terms, sides)) and all(n.value in (0, 1) for n in numerals(sides)):
-        for network in completions(knowledge, sides):
-            if found := _differing(network, sides):
-                return Finding(Decision("refuted", found))
-    return Finding(Decision("undecided", limit=explained(unknown[0])))
+    failing = [row for row in rows if not row.gap and not compares(row, link.relation)]
+    # Counts rarely fit a graph exactly, so two right formulas for one effect can differ on them.
+    is_excused = knowledge.joint and is_causal(*sides)
+    if general and (
+        not failing or is_excused or any(is_symbolic(cell) for row in failing for cell in row[1:])
+    ):
+        return Finding(Decision("proved", theorem=general), None if failing else only, is_general=True)
+    for row in failing:
+        if objection := _objection(link, row, setting, knowledge, context):
+            return objection
+    if unknown:
+        return _beyond_values(link, setting, knowledge, unknown[0])
+    if context and only and link.affirmed and link.relation == "=":
+        calculate = _calculator(knowledge, only.at)
+        if drifted := drift(link, context, calculate, _rounding(link, context, knowledge)):
+            return drift_finding(link, drifted, only.right)
+    return confirmed(link, [row for row in rows if not row.gap], knowledge)
 
 
-def _is_rounded(link: Link, row: Comparison, knowledge: Knowledge) -> bool:
-    if rounds_to(row.left, link.right, link.left, row.at, knowledge, link.is_approximate):
-        return True
-    # As in 0.933 ≈ 14/15.
-    leads = (link.is_first or link.is_approximate) and lone_number(link.left) and not lone_number(link.right)
-    return bool(leads) and rounds_to(row.right, link.left, link.right, row.at, knowledge, link.is_approximate)
+def confirmed(link: Link, rows: Sequence[Comparison], knowledge: Knowledge) -> Finding:
+    """Proved, by the kernel's arithmetic on the values. A rounded step has the theorem of its exact value."""
+    exact = [row for row in rows if compares(row, link.relation)]
+    theorem = numeric_theorem(
+        link.left, link.relation if link.relation != "propto" else "=", link.right, rows, knowledge
+    )
+    if theorem is None:
+        return _undecided("the kernel didn't confirm the arithmetic")
+    only = rows[0] if len(rows) == 1 else None
+    return Finding(Decision("proved", theorem=theorem), only, is_rounded=len(exact) < len(rows))
 
 
-def _with_numbers(expr: Expr, knowledge: Knowledge) -> Expr:
-    if isinstance(expr, Prob | Expectation):
+def compares(row: Comparison, relation: Sign | Literal["propto"]) -> bool:
+    difference = simplest(row.left - row.right)
+    return (
+        not is_symbolic(difference)
+        and (difference > 0) - (difference < 0) in SIGNS["=" if relation == "propto" else relation]
+    )
+
+
+def _undefined_formula(link: Link, rows: Sequence[Comparison]) -> Undefined | None:
+    """A formula for an effect needs every stratum. A lone conditional is compared wherever it is defined."""
+    for row in rows if is_causal(link.left, link.right) else ():
+        for side, cell in zip((link.left, link.right), row[1:], strict=True):
+            if isinstance(cell, Undefined) and not cell.is_unknown and not isinstance(side, Prob):
+                return cell
+    return None
+
+
+def _objection(
+    link: Link, row: Comparison, setting: Setting, knowledge: Knowledge, context: Context | None
+) -> Finding | None:
+    """The finding on sides that don't compare as claimed, unless rounding accounts for it."""
+    if is_symbolic(row.left) or is_symbolic(row.right):
+        if setting.relations or link.relation != "=":
+            return _beyond_values(link, setting, knowledge, Undefined("missing", None, _PARAMETERS))
+    elif context:
+        calculate, rounding = _calculator(knowledge, row.at), _rounding(link, context, knowledge)
+        found = agreement(link, context.before, calculate, rounding)
+        if found == "rounded" and link.affirmed and link.relation == "=":
+            return None
+        if limit := doubt(link, found):
+            return _undecided(limit, row)
+    return Finding(Decision("refuted", showing(row, (link.left, link.right), knowledge)), row)
+
+
+def doubt(link: Link, found: Agreement | None) -> str | None:
+    """Why sides with different values don't refute the link."""
+    if found == "rounded":
+        return "the sides differ only by rounding"
+    if found == "loose":
+        return "the decimals have too few digits to fix this result"
+    has_decimal = any(number.places for number in numerals([link.left, link.right]))
+    is_whole = isinstance(link.right.body if isinstance(link.right, Negation) else link.right, Number)
+    if link.is_approximate and not has_decimal and not is_whole:
+        return "≈ has no decimal here to say how near is near enough"
+    return None
+
+
+def drift_finding(link: Link, drifted: Drift, result: Fraction) -> Finding:
+    true = value(drifted.calculation)
+    obstacle = Obstacle(
+        f"rounding along the way has moved the result to {plain(link.right)}",
+        [f"{plain(drifted.start)} is {with_decimal(true)}"],
+        "keep more digits until the last step",
+    )
+    return Finding(Decision("refuted"), Comparison({}, true, result), obstacle=obstacle)
+
+
+def _calculator(knowledge: Knowledge, at: At) -> Calculate:
+    def value_of(expr: Expr) -> Cell:
         with suppress(LimitReached):
-            if not free_symbols(expr) and isinstance(value := knowledge.value(expr), Fraction):
-                return number(value)
-        return expr
-    return map_children(expr, lambda child: _with_numbers(child, knowledge))
+            return None if free_symbols(expr) else knowledge.value(expr)
+
+    @cache
+    def calculate(side: Expr) -> Calculation | None:
+        side = substitute(side, at)
+        with suppress(LimitReached):
+            room = Budget(limits.WORKED_PRODUCTS, "products")
+            found = calculation_of(written_out(side, knowledge.values.__getitem__, room), value_of)
+            if found is not None:
+                return found
+        return calculation_of(side, value_of)
+
+    return calculate
 
 
-def _differing(network: Network, sides: tuple[Expr, Expr]) -> Counterexample | None:
+def _rounding(link: Link, context: Context, knowledge: Knowledge) -> Rounding:
+    stated = {fact.value for fact in knowledge.facts if isinstance(fact.value, Fraction)}
+    stated.update(number.value for fact in knowledge.facts for number in fact.numerals)
+    sides = [*(above.left for above in context.before), link.left, link.right]
+    return Rounding(stated, cache(lambda: nearby_quantities(knowledge, sides)))
+
+
+def _beyond_values(link: Link, setting: Setting, knowledge: Knowledge, gap: Undefined) -> Finding:
+    """Where the numbers leave a side open."""
+    sides = (link.left, link.right)
+    # A number that no fact gives may come from the writer's own data, so only a general claim is refuted.
+    is_general = all(map(variables_in, sides)) and all(number.value in (0, 1) for number in numerals(sides))
+    for network in completions(knowledge, sides) if is_general and not parameters_in(*sides) else ():
+        if model := _differing(network, link):
+            return Finding(Decision("refuted", model))
+    known = dict.fromkeys(
+        node for side in sides for node in walk(side) if isinstance(node, Prob | Expectation)
+    )
+    with suppress(LimitReached):
+        values: dict[Expr, Cell] = {term: knowledge.value(term) for term in known if not free_symbols(term)}
+        if setting.relations or setting.potential or _has_function(*sides):  # which solving the facts ignores
+            values |= {fact.left: fact.value for fact in knowledge.facts[: limits.FACTS_IN_A_PROOF]}
+        relations = [Relation(e, "=", as_tree(v)) for e, v in values.items() if not isinstance(v, Undefined)]
+        if relations and (
+            theorem := _proof(link, replace(setting, relations=(*setting.relations, *relations)))
+        ):
+            return Finding(Decision("proved", theorem=theorem))
+        difference = Addition((link.left, Negation(link.right)))
+        rows = knowledge.compare(difference, ZERO)
+        if rows and all(not row.gap and compares(row, link.relation) for row in rows):
+            found = confirmed(replace(link, left=difference, right=ZERO), rows, knowledge)
+            return replace(found, sides=None)
+    return _undecided(explained(gap))
+
+
+def _differing(network: Network, link: Link) -> Counterexample | None:
     setting = Setting(network.graph, (), replace(Setting().domains, declared=network.values))
     with suppress(LimitReached):
-        for row in Knowledge(setting, (), network.tables).compare(*sides):
-            if row.differs:
+        for row in Knowledge(setting, (), network.tables).compare(link.left, link.right):
+            if not row.gap and not compares(row, link.relation):
                 return Counterexample(network, *row)
     return None
 
 
-def _showing(row: Comparison, sides: tuple[Expr, Expr], knowledge: Knowledge) -> Counterexample | None:
+def showing(row: Comparison, sides: tuple[Expr, Expr], knowledge: Knowledge) -> Counterexample | None:
     """A whole model with the values that the facts give the sides, where one can be found."""
     for network in completions(knowledge, sides):
         evaluator = Evaluator(network, evaluation_budget(), is_positive=False)
@@ -178,7 +333,7 @@ def _showing(row: Comparison, sides: tuple[Expr, Expr], knowledge: Knowledge) ->
 
 
 def _declaration(
-    link: Link, setting: Setting, knowledge: Knowledge, allows_rounding: bool
+    link: Link, setting: Setting, knowledge: Knowledge, context: Context | None
 ) -> Obstacle | None:
     """The advice to declare values, if that is all that the step lacks."""
     names = variables_in(link.left, link.right, *(fact.left for fact in knowledge.facts))
@@ -189,9 +344,6 @@ def _declaration(
     domains = setting.domains.with_two_valued(names)
     with suppress(InputError):
         declared = replace(setting, domains=domains)
-        if (
-            names
-            and _judge(link, declared, knowledge.under(domains), allows_rounding).decision.verdict == "proved"
-        ):
+        if names and _judge(link, declared, knowledge.under(domains), context).decision.verdict == "proved":
             return lacking_values(names)
     return None

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from symcausal.base import limits
 from symcausal.base.errors import Place
 from symcausal.checker.decide import Need
+from symcausal.checker.rounded import ALONE, Context
 from symcausal.expr.assumptions import Arrows, Assumption, Relation, UnitRelation, Values
 from symcausal.expr.domains import Domains
 from symcausal.expr.names import Names, quoted
@@ -38,6 +39,7 @@ class Scope:
     knowledge: "Knowledge | None" = None
     is_open: bool = False
     facts: tuple[Fact, ...] = ()  # premises, earlier results, and other steps' needs; the best first
+    context: Context = ALONE  # the step's place in its chain, for rounding
 
     def fact(self, assumption: Assumption, stated: Place | None = None, is_likely_slip: bool = False) -> Fact:
         if isinstance(assumption, Independence):

@@ -6,19 +6,10 @@ from fractions import Fraction
 from symcausal.base import limits
 from symcausal.base.errors import Budget
 from symcausal.model.numbers import Cell, is_symbolic, simplest
+from symcausal.model.polynomials import combined
 
 Row = dict[int, Cell]  # the coefficients that aren't zero
 _CONSTANT = -1
-
-
-def combined(row: Mapping[int, Cell], factor: Cell, other: Mapping[int, Cell]) -> Row:
-    """`row + factor * other`."""
-    total = dict(row)
-    for cell, coefficient in other.items():
-        total[cell] = value = simplest(total.get(cell, 0) + factor * coefficient)
-        if value == 0:
-            del total[cell]
-    return total
 
 
 class Cone:

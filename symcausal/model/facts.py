@@ -1,13 +1,14 @@
 """Stated numbers, and the tables of a graph that they fill."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from fractions import Fraction
 from itertools import product
 from math import prod
 from typing import NamedTuple
 
 from symcausal.base import limits
-from symcausal.base.errors import InputError, Place
+from symcausal.base.errors import Budget, InputError, Place
+from symcausal.expr.binding import substitute
 from symcausal.expr.nodes import (
     Constant,
     Event,
@@ -16,7 +17,10 @@ from symcausal.expr.nodes import (
     Expr,
     Number,
     Prob,
+    Sum,
+    addition,
     events_in,
+    map_children,
     variables_of,
 )
 from symcausal.expr.printer import plain
@@ -66,6 +70,23 @@ def canonical(expr: Expr) -> Expr:
 def contradiction(fact: Fact, value: Cell, source: str) -> InputError:
     stated = f"{plain(fact.left)} can't be {shown(fact.value)}"
     return InputError(f"contradictory facts: {stated}, since {source} it {shown(value)}", fact.place)
+
+
+def impossible(fact: Fact) -> InputError:
+    stated = f"{plain(fact.left)} = {shown(fact.value)} and the facts before it"
+    return InputError(f"contradictory facts: no distribution has {stated}", fact.place)
+
+
+def written_out(expr: Expr, values_of: Callable[[str], Sequence[Constant]], room: Budget) -> Expr:
+    """The expression with its sums as additions, but for those over a variable with unknown values."""
+    if isinstance(expr, Sum):
+        domains = [values_of(symbol.variable) for symbol in expr.symbols]
+        if not all(domain and OTHER not in domain for domain in domains):
+            return expr
+        room.spend(prod(map(len, domains)))
+        settings = (dict(zip(expr.symbols, values, strict=True)) for values in product(*domains))
+        return addition(written_out(substitute(expr.body, at), values_of, room) for at in settings)
+    return map_children(expr, lambda child: written_out(child, values_of, room))
 
 
 def rows_of(facts: Iterable[Fact]) -> Iterator[tuple[tuple[str, ...], list[Fact]]]:
@@ -170,7 +191,7 @@ def partial_network(
     parents = {
         name: graph.names_in(graph.parents[v]) for v, name in enumerate(graph.names) if name not in tables
     }
-    size = sum(prod(len(values[own]) for own in (name, *parents[name])) for name in parents)
+    size = sum(prod(len(values[member]) for member in (name, *parents[name])) for name in parents)
     if size > 4 * len(known) + 10 * limits.COMPLETION_CELLS:
         return None
     filled = {

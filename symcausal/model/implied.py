@@ -6,52 +6,73 @@ too, once one of the conditionals that it equates is known. A variable in anothe
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
+from fractions import Fraction
 from itertools import combinations, product
 from math import prod
 from random import Random
 
 from symcausal.base import limits
 from symcausal.base.errors import Budget, InputError, LimitReached
+from symcausal.expr.binding import without_means
 from symcausal.expr.nodes import (
+    Addition,
+    Call,
     Constant,
-    Event,
     Events,
-    Expectation,
     Expr,
     Independence,
+    Negation,
+    Number,
     Outcome,
     Prob,
     Quantity,
+    Quotient,
+    Sum,
     Value,
+    children,
+    events_in,
+    map_children,
+    number,
+    terms_of,
+    walk,
 )
-from symcausal.expr.printer import plain
 from symcausal.formats.models.joint import Joint
 from symcausal.formats.models.network import Conditional
 from symcausal.graph.separation import holds
 from symcausal.kernel.setting import Setting
-from symcausal.model.cone import Cone, Row, combined
+from symcausal.model.cone import Cone, Row
 from symcausal.model.evaluate import ValueLists
-from symcausal.model.facts import OTHER, Fact, contradiction, entries, shown
+from symcausal.model.facts import OTHER, Fact, contradiction, entries, impossible, written_out
 from symcausal.model.numbers import Cell, Undefined
+from symcausal.model.polynomials import Polynomial, combined, constant, times
 
 Variable = tuple[str, frozenset[object]]  # a name, and the world that it is in
 Pairs = list[tuple[Variable, Value]]
-Mixture = list[tuple[Cell, Prob]]  # a weighted sum of terms that have one condition
+Ratio = tuple[Polynomial, Polynomial]  # in the weights of the cells
 _ACTUAL: frozenset[object] = frozenset()
 
 
 def _pairs(events: Events, do: Events) -> Pairs:
-    def world(own: Events) -> frozenset[object]:
-        settings = frozenset({name: value for name, value, _ in do + own}.items())
+    def world(subscript: Events) -> frozenset[object]:
+        settings = frozenset({name: value for name, value, _ in do + subscript}.items())
         # An intervention reaches inside a nested subscript, which a further subscript would not.
-        return settings | {do} if any(isinstance(event.value, Outcome) for event in own) else settings
+        return settings | {do} if any(isinstance(event.value, Outcome) for event in subscript) else settings
 
-    return [((name, world(own)), value) for name, value, own in events]
+    return [((name, world(subscript)), value) for name, value, subscript in events]
 
 
-def _variables(terms: Mixture) -> list[Variable]:
-    term = terms[0][1]
-    return [variable for variable, _ in _pairs(term.outcomes + term.given, term.do)]
+def _variables(expr: Expr) -> list[Variable]:
+    pairs = (pair for term in terms_of(expr) for pair in _pairs(term.outcomes + term.given, term.do))
+    return list(dict.fromkeys(variable for variable, _ in pairs))
+
+
+def _as_polynomial(row: Row) -> Polynomial:
+    return {(cell,): factor for cell, factor in row.items()}
+
+
+def _as_row(polynomial: Polynomial) -> Row | None:
+    is_linear = all(len(monomial) == 1 for monomial in polynomial)
+    return {monomial[0]: factor for monomial, factor in polynomial.items()} if is_linear else None
 
 
 class _System:
@@ -66,55 +87,116 @@ class _System:
         for position, cell in enumerate(self.cells):
             for pair in zip(variables, cell, strict=True):
                 self._holding.setdefault(pair, set()).add(position)
-        mixtures = ((owner.mixture(fact.left), fact.value) for fact in facts)
-        stated = [
-            (terms, value) for terms, value in mixtures if terms and set(_variables(terms)) <= {*variables}
-        ]
+        lowered = ((owner.in_terms(fact.left), fact.value) for fact in facts)
+        stated = [(expr, value) for expr, value in lowered if expr and set(_variables(expr)) <= {*variables}]
         for name, (parents, rows) in owner.tables.items():
             if {name, *parents} <= set(self.names):
-                for own, row in zip(entries(name, parents, self.values), rows, strict=True):
-                    stated += [([(1, term)], value) for term, value in zip(own, row, strict=True)]
-        for terms, value in stated:
-            top, bottom = self.forms(terms)
-            self.cone.require(combined(top, -value, bottom))
-        self._close(list(_independencies(self.names, owner.setting)))
+                for terms, row in zip(entries(name, parents, self.values), rows, strict=True):
+                    stated += zip(terms, row, strict=True)
+        self._nonzero = [self.where([])]
         # Only a stated certainty excuses a condition that can't happen.
         is_certain = any(value in (0, 1) for _, value in stated)
-        conditions = [self.where([]), *(self.forms(terms)[1] for terms, _ in stated if not is_certain)]
-        self.is_possible = all(map(self.cone.reduced, conditions))
+        for expr, value in stated:
+            self._nonzero += [] if is_certain else [self.forms(term)[1] for term in terms_of(expr)]
+            if isinstance(expr, Prob):
+                top, bottom = self.forms(expr)
+                self.cone.require(combined(top, -value, bottom))
+        compound = [(expr, value) for expr, value in stated if not isinstance(expr, Prob)]
+        self._close(list(_independencies(self.names, owner.setting)), compound)
+        self.is_possible = all(map(self.cone.reduced, self._nonzero))
 
     def where(self, pairs: Pairs) -> Row:
         cells = set(range(len(self.cells))).intersection(*(self._holding[pair] for pair in pairs))
         return dict.fromkeys(sorted(cells), 1)
 
-    def forms(self, terms: Mixture) -> tuple[Row, Row]:
-        top: Row = {}
-        for weight, term in terms:
-            top = combined(top, weight, self.where(_pairs(term.outcomes + term.given, term.do)))
-        return top, self.where(_pairs(terms[0][1].given, terms[0][1].do))
+    def forms(self, term: Prob) -> tuple[Row, Row]:
+        given = _pairs(term.given, term.do)
+        return self.where(_pairs(term.outcomes, term.do) + given), self.where(given)
+
+    def _ratio(self, expr: Expr) -> Ratio:
+        """Of arithmetic in terms. A denominator's first coefficient is 1, so that equal ones are seen."""
+        budget, one = self.cone.budget, constant(Fraction(1))
+        top: Polynomial
+        bottom: Polynomial
+        match expr:
+            case Prob():
+                forms = self.forms(expr)
+                if (value := self.cone.ratio(*forms)) is not None:
+                    return constant(value), one
+                top, bottom = (_as_polynomial(self.cone.reduced(form)) for form in forms)
+            case Number(value):
+                return constant(value), one
+            case Negation(body):
+                top, bottom = self._ratio(body)
+                top = combined({}, -1, top)
+            case Addition(terms):
+                by_bottom: list[Ratio] = []
+                for top, bottom in map(self._ratio, terms):
+                    alike: Ratio = next((part for part in by_bottom if part[1] == bottom), ({}, bottom))
+                    by_bottom = [part for part in by_bottom if part is not alike]
+                    by_bottom.append((combined(alike[0], 1, top), bottom))
+                top, bottom = {}, one
+                for above, below in by_bottom:
+                    top = combined(times(top, below, budget), 1, times(above, bottom, budget))
+                    bottom = times(bottom, below, budget)
+            case _:
+                parts = list(map(self._ratio, children(expr)))
+                if isinstance(expr, Quotient):
+                    parts[1] = parts[1][::-1]
+                top, bottom = one, one
+                for above, below in parts:
+                    if bottom and above == bottom:
+                        bottom = below
+                    elif top and below == top:
+                        top = above
+                    else:
+                        top, bottom = times(top, above, budget), times(bottom, below, budget)
+        scale = Fraction(1) / bottom[min(bottom)] if bottom else 0
+        return combined({}, scale, top), combined({}, scale, bottom)
+
+    def value(self, expr: Expr) -> Cell | None:
+        """The value, if it is the same in every distribution that meets the equations."""
+        top, bottom = self._ratio(expr)
+        value = top.get(min(bottom), Fraction(0)) if bottom else None
+        return None if value is None or combined(top, -value, bottom) else value
+
+    def _require(self, expr: Expr, value: Cell) -> bool:
+        """Use a fact about several terms. False if it isn't linear, which more equations may change."""
+        top, bottom = self._ratio(expr)
+        difference = combined(top, -value, bottom)
+        if difference.keys() == {()}:
+            self._nonzero.append({})
+        elif (row := _as_row(difference)) is None:
+            return False
+        else:
+            self.cone.require(row)
+            if isinstance(expr, Quotient) and (divisor := _as_row(bottom)):
+                self._nonzero.append(divisor)
+        return True
 
     def _settings(self, names: Sequence[str]) -> list[Pairs]:
         return list(map(list, product(*([((n, _ACTUAL), value) for value in self.values[n]] for n in names))))
 
-    def _close(self, claims: Sequence[Independence]) -> None:
+    def _close(self, claims: Sequence[Independence], compound: Sequence[tuple[Expr, Cell]]) -> None:
         pending = [
-            (self._settings(y), own, given)
+            (self._settings(y), outcome, given)
             for claim in claims
             for x, y in (claim[:2], claim[1::-1])
             for given in self._settings(claim.given)
             # An independence given each of several values need not hold given them all together.
             if all(value != OTHER for _, value in given)
-            for own in self._settings(x)[: -1 if OTHER not in self.values[x[-1]] else None]
+            for outcome in self._settings(x)[: -1 if OTHER not in self.values[x[-1]] else None]
         ]
         while True:
             self.cone.settle_zeros()
-            waiting = [case for case in pending if not self._equate(*case)]
-            if len(waiting) == len(pending):
+            count = len(pending) + len(compound)
+            pending = [case for case in pending if not self._equate(*case)]
+            compound = [fact for fact in compound if not self._require(*fact)]
+            if len(pending) + len(compound) == count:
                 return
-            pending = waiting
 
-    def _equate(self, others: list[Pairs], own: Pairs, given: Pairs) -> bool:
-        forms = [(self.where(own + other + given), self.where(other + given)) for other in [[], *others]]
+    def _equate(self, others: list[Pairs], outcome: Pairs, given: Pairs) -> bool:
+        forms = [(self.where(outcome + other + given), self.where(other + given)) for other in [[], *others]]
         ratio = next((found for pair in forms if (found := self.cone.ratio(*pair)) is not None), None)
         for top, bottom in forms[1:] if ratio is not None else ():
             self.cone.require(combined(top, -1 * ratio, bottom))  # type: ignore[operator]
@@ -152,21 +234,30 @@ class Implied:
         self, facts: Sequence[Fact], tables: Mapping[str, Conditional], values: ValueLists, setting: Setting
     ) -> None:
         self.facts, self.tables, self.values, self.setting = facts, tables, values, setting
-        groups = [_variables(terms) for fact in facts if (terms := self.mixture(fact.left))]
+        groups = [_variables(expr) for fact in facts if (expr := self.in_terms(fact.left))]
         named = [[name, *table.parents] for name, table in tables.items()]
         named += [[*claim.x, *claim.y, *claim.given] for claim in setting.assumptions if claim.is_plain]
         groups += [[(name, _ACTUAL) for name in names] for names in named]
         self._groups = list(dict.fromkeys(map(tuple, groups)))
         self._systems: dict[frozenset[Variable], _System | str] = {}
 
-    def mixture(self, expr: Expr) -> Mixture:
-        """A term, or the mean of one declared variable, as terms. Anything else gives none."""
-        match expr:
-            case Prob():
-                return [(1, expr)]
-            case Expectation(Quantity(Outcome(name, world)), given, do) if OTHER not in self.values[name]:
-                return [(v.number, Prob((Event(name, v, world),), given, do)) for v in self.values[name]]
-        return []
+    def in_terms(self, expr: Expr) -> Expr | None:
+        """The expression as arithmetic in terms, with its means and sums written out, if it can be."""
+        if isinstance(expr, Prob):
+            return expr
+
+        def with_numerals(node: Expr) -> Expr:
+            if isinstance(node, Quantity) and isinstance(node.value, Constant):
+                return node if node.value.number is None else number(node.value.number)
+            return map_children(node, with_numerals)
+
+        with suppress(LimitReached):
+            room = Budget(limits.JOINT_CELLS, "products")
+            expr = with_numerals(written_out(without_means(expr), self.values.__getitem__, room))
+            is_named = all(value in self.values[name] for name, value, _ in events_in(expr))
+            if is_named and not any(isinstance(node, Sum | Quantity | Call) for node in walk(expr)):
+                return expr if terms_of(expr) else None
+        return None
 
     def _size(self, variables: Iterable[Variable]) -> int:
         return prod(len(self.values[name]) for name, _ in variables)
@@ -204,32 +295,44 @@ class Implied:
         for count, fact in enumerate(self.facts, 1):
             after = _System(variables, self, self.facts[:count])
             if not after.is_possible:
-                value = before.cone.ratio(*before.forms(self.mixture(fact.left)))
+                value = before.value(self.in_terms(fact.left) or fact.left)
                 if value is not None:
                     return contradiction(fact, value, "the facts before it make")
                 break
             before = after
-        stated = f"{plain(fact.left)} = {shown(fact.value)}"
-        return InputError(
-            f"contradictory facts: no distribution has {stated} and the facts before it", fact.place
-        )
+        return impossible(fact)
 
     def check(self, facts: Iterable[Fact]) -> None:
         """Raise if these facts can be shown to contradict the others."""
-        for terms in filter(None, (self.mixture(fact.left) for fact in facts)):
+        for expr in filter(None, (self.in_terms(fact.left) for fact in facts)):
             with suppress(LimitReached):
-                self._system(_variables(terms))
+                self._system(_variables(expr))
 
     def probability(self, term: Prob) -> Cell:
         try:
-            system = self._system(_variables([(1, term)]))
-            top, bottom = system.forms([(1, term)])
+            system = self._system(_variables(term))
+            top, bottom = system.forms(term)
             if not system.cone.reduced(bottom):
                 return Undefined("zero", term)
             ratio = system.cone.ratio(top, bottom)
         except LimitReached as error:
             return Undefined("undecided", term, f"it needs {error}")
         return Undefined("missing", term) if ratio is None else ratio
+
+    def value(self, expr: Expr) -> Cell | None:
+        """Of an expression that the facts fix as a whole, though its terms may be open."""
+        with suppress(LimitReached):
+            if lowered := self.in_terms(expr):
+                return self._system(_variables(lowered)).value(lowered)
+        return None
+
+    def forces_zero(self, names: Sequence[str]) -> bool:
+        """Whether some setting of these variables is impossible, or too much work to tell."""
+        try:
+            cone = self._system((name, _ACTUAL) for name in names).cone
+        except LimitReached:
+            return True
+        return any(len(row) == 1 for row in cone.rows.values())
 
     def sample(self, names: Sequence[str], random: Random) -> Joint | None:
         """A distribution that meets the linear equations, positive wherever they allow."""

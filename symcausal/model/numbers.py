@@ -9,11 +9,10 @@ from typing import Any, Literal
 from symcausal.base import limits
 from symcausal.base.errors import InputError, LimitReached
 from symcausal.expr.nodes import (
-    Constant,
+    Call,
     Expr,
     Negation,
     Number,
-    Quantity,
     Quotient,
     addition,
     number,
@@ -74,13 +73,18 @@ def reciprocal(cell: Cell) -> Cell:
 
 
 def parameter(name: str) -> Expr:
-    return Quantity(Constant(name))
+    return Call(name)
 
 
 def parameter_symbol(name: str) -> Cell:
     import sympy  # slow to import, and most models have no parameter
 
     return sympy.Symbol(name)
+
+
+def parameters_in(*expressions: Expr) -> set[Expr]:
+    nodes = (node for expr in expressions for node in walk(expr))
+    return {node for node in nodes if isinstance(node, Call) and not (node.arguments or node.is_fixed)}
 
 
 def numerals(expressions: Iterable[Expr]) -> set[Number]:

@@ -35,7 +35,7 @@ def chain_rule_graph(knowledge: Knowledge, more: Sequence[str]) -> MixedGraph:
 
 def completions(knowledge: Knowledge, sides: Sequence[Expr]) -> Iterator[Network]:
     """Models of the setting in which the sides can be evaluated."""
-    if knowledge.has_parameters or knowledge.setting.potential:
+    if knowledge.has_parameters or knowledge.setting.potential or knowledge.setting.relations:
         return
     if knowledge.is_complete and knowledge.network:
         yield knowledge.network
@@ -44,7 +44,10 @@ def completions(knowledge: Knowledge, sides: Sequence[Expr]) -> Iterator[Network
     graph = knowledge.setting.graph or chain_rule_graph(knowledge, [*variables_in(*sides), *assumed])
     parents = {name: graph.names_in(mask) for name, mask in zip(graph.names, graph.parents, strict=True)}
     values = {name: _values(knowledge, name, sides) for name in graph.names}
-    if sum(prod(len(values[own]) for own in (n, *parents[n])) for n in parents) > limits.COMPLETION_CELLS:
+    if (
+        sum(prod(len(values[member]) for member in (n, *parents[n])) for n in parents)
+        > limits.COMPLETION_CELLS
+    ):
         return
     random = Random(0)
     for attempt in range(limits.COMPLETIONS):
@@ -53,9 +56,9 @@ def completions(knowledge: Knowledge, sides: Sequence[Expr]) -> Iterator[Network
             tables = {
                 name: knowledge.tables.get(name)
                 or Conditional(
-                    own, [_row(knowledge, row, guide, random) for row in entries(name, own, values)]
+                    causes, [_row(knowledge, row, guide, random) for row in entries(name, causes, values)]
                 )
-                for name, own in parents.items()
+                for name, causes in parents.items()
             }
             network = Network(values, tables, graph.names_in(graph.latent))
             if _meets(network, knowledge):
@@ -78,9 +81,9 @@ def _confounded(
             continue
         used |= {source, target}
         latent.append(hidden := next(spare))
-        own = values[hidden] = values[source]
+        copied = values[hidden] = values[source]
         tables[hidden] = tables[source]
-        tables[source] = Conditional((hidden,), [[Fraction(a == b) for b in own] for a in own])
+        tables[source] = Conditional((hidden,), [[Fraction(a == b) for b in copied] for a in copied])
         parents, rows = tables[target].parents, []
         for terms in entries(target, (*parents, source), values):
             given = tuple(dict.fromkeys(terms[0].given))
@@ -98,7 +101,7 @@ def _values(knowledge: Knowledge, name: str, sides: Sequence[Expr]) -> tuple[Con
     if not knowledge.is_open(name):
         return knowledge.values[name]
     events = events_in(*sides)
-    written = [value for own, value, _ in events if own == name and isinstance(value, Constant)]
+    written = [value for variable, value, _ in events if variable == name and isinstance(value, Constant)]
     known = list(dict.fromkeys([*knowledge.values[name][:-1], *written]))
     symbols = sum(symbol.variable == name for symbol in free_symbols(*sides))
     return padded(known, max(2, len(known) + 1, symbols))

@@ -9,7 +9,7 @@ from symcausal.base.source import Excerpt
 from symcausal.expr.binding import free_symbols, substitute
 from symcausal.expr.domains import BINARY, Domains
 from symcausal.expr.names import Names
-from symcausal.expr.nodes import Constant, Expr, Symbol, has_terms
+from symcausal.expr.nodes import Constant, Expr, Symbol, variables_in
 from symcausal.expr.values import in_order, truth_values
 from symcausal.formats.models.detect import ModelFile
 from symcausal.formats.models.joint import Joint
@@ -133,14 +133,14 @@ class DeclaredNumbers:
         if len(sides) < 2:
             message = "let gives a name to an expression, or a number to a probability"
             raise InputError(message, place, FACT_EXAMPLE)
-        if has_terms(sides[-1]):
+        if variables_in(sides[-1]):
             raise InputError("the right side of a fact has only numbers and parameters", place, FACT_EXAMPLE)
-        numbers = [side for side in sides if not has_terms(side)]
+        numbers = [side for side in sides if not variables_in(side)]
         value = _value(sides[-1], place)
-        if not has_terms(sides[0]) or any(_value(side, place) != value for side in numbers[:-1]):
+        if not variables_in(sides[0]) or any(_value(side, place) != value for side in numbers[:-1]):
             raise InputError("a fact has one probability and one value", place, FACT_EXAMPLE)
         written = frozenset(numerals(numbers))
-        for side in filter(has_terms, sides):
+        for side in filter(variables_in, sides):
             self.facts += [Fact(case, value, place, written) for case in self._cases(side, place, domains)]
 
     def _cases(self, term: Expr, place: Place, domains: Domains) -> Iterator[Expr]:

@@ -30,6 +30,7 @@ from symcausal.expr.nodes import (
     map_children,
     own_events,
     variables_in,
+    walk,
 )
 from symcausal.expr.printer import describe, plain
 from symcausal.formats.models.joint import Joint
@@ -51,8 +52,10 @@ from symcausal.model.facts import (
     with_unknowns,
 )
 from symcausal.model.implied import Implied
-from symcausal.model.numbers import Cell, Undefined, is_symbolic, simplest
-from symcausal.model.tables import Table
+from symcausal.model.numbers import Cell, Undefined, is_symbolic, parameters_in, simplest
+from symcausal.model.tables import Table, Tidy
+from symcausal.numeric.calculation import check_range
+from symcausal.numeric.moments import Moments
 from symcausal.numeric.standardize import standardizations
 
 At = Mapping[Symbol, Constant]
@@ -118,7 +121,7 @@ class Knowledge:
 
     def under(self, domains: Domains) -> "Knowledge":
         """The same knowledge, with more variables declared."""
-        found = next((own for own in self._variants if own.setting.domains == domains), None)
+        found = next((known for known in self._variants if known.setting.domains == domains), None)
         if found is None:
             setting = replace(self.setting, domains=domains)
             found = Knowledge(setting, self.facts, self.tables, self.joint, self.notes)
@@ -163,12 +166,16 @@ class Knowledge:
                 raise contradiction(fact, value, "the rest of the model makes")
         for fact in loose:
             self._check_against_observation(fact)
+            check_range(fact)
+        if any(_has_mean(fact.left) for fact in loose):
+            with suppress(LimitReached):
+                _ = self._moments
         for claim in self.setting.assumptions if self.is_complete and graph else ():
             if (
                 graph
                 and claim.is_plain
                 and not holds(graph, claim)
-                and any(own.differs for own in self.compare(*claim.equation()))
+                and any(row.differs for row in self.compare(*claim.equation()))
             ):
                 raise InputError(f"the model contradicts the assumption {describe(claim)}")
 
@@ -181,8 +188,31 @@ class Knowledge:
     def is_open(self, name: str) -> bool:
         return self.values[name][-1] == OTHER
 
-    def _evaluator(self, network: Network) -> Evaluator:
-        return Evaluator(network, evaluation_budget(), False, simplest if self.has_parameters else None)
+    @cached_property
+    def general(self) -> Setting:
+        """The setting for proofs that use no number. Where the numbers have a zero, it isn't positive."""
+        assumed = list(dict.fromkeys(self.setting.assumed_variables))
+        has_zeros = (
+            self._has_stated_zeros
+            or bool(self.network and self.network.with_zeros)
+            or bool(assumed and self.facts and self.implied.forces_zero(assumed))
+        )
+        return replace(self.setting, positive=False) if has_zeros else self.setting
+
+    @property
+    def _has_stated_zeros(self) -> bool:
+        certain = (fact for fact in self.facts if isinstance(fact.left, Prob) and fact.value in (0, 1))
+        return any(certain) or bool(self.joint and self.joint.has_zeros)
+
+    @cached_property
+    def _moments(self) -> Moments:
+        return Moments([fact for fact in self.facts if _has_mean(fact.left)], self.setting, self._unstated)
+
+    def tidy(self, expr: Expr) -> Tidy:
+        return simplest if self.has_parameters or parameters_in(expr) else None
+
+    def _evaluator(self, network: Network, expr: Expr) -> Evaluator:
+        return Evaluator(network, evaluation_budget(), False, self.tidy(expr))
 
     def cells(self, expr: Expr, symbols: Sequence[Symbol] = ()) -> list[Cell]:
         """The value at each setting of the symbols, the last changing fastest."""
@@ -190,10 +220,24 @@ class Knowledge:
             raise LimitReached(f"a result of more than {limits.RESULT_ROWS:,} rows")
         if self.network and self.is_complete:
             try:
-                return self._evaluator(self.network).cells(expr, symbols)
+                return self._evaluator(self.network, expr).cells(expr, symbols)
             except NeedsMechanism:
                 pass
-        return _TermByTerm(self).cells(expr, symbols)
+        cells = _TermByTerm(self, self.tidy(expr)).cells(expr, symbols)
+        if isinstance(expr, Prob) or len(cells) > limits.WORKED_PRODUCTS:
+            return cells
+        for position, values in enumerate(product(*(self.values[symbol.variable] for symbol in symbols))):
+            if isinstance(gap := cells[position], Undefined) and gap.is_unknown and OTHER not in values:
+                whole = self._as_a_whole(substitute(expr, dict(zip(symbols, values, strict=True))))
+                cells[position] = gap if whole is None else whole
+        return cells
+
+    def _as_a_whole(self, expr: Expr) -> Cell | None:
+        """The value of an expression whose parts are open, such as `P(a)/P(b)` or `E[2 X + Y]`."""
+        value = self.implied.value(expr)
+        with suppress(LimitReached):
+            return self._moments.value(expr) if value is None and _has_mean(expr) else value
+        return None
 
     def value(self, expr: Expr) -> Cell:
         return self.cells(expr)[0]
@@ -202,10 +246,12 @@ class Knowledge:
         """The expressions at each setting of their free symbols, where those of one variable all differ."""
         symbols = free_symbols(*expressions)
         columns = [self.cells(expr, symbols) for expr in expressions]
-        for own, *cells in zip(product(*(self.values[s.variable] for s in symbols)), *columns, strict=True):
-            pairs = [(s.variable, value) for s, value in zip(symbols, own, strict=True) if value != OTHER]
+        for values, *cells in zip(
+            product(*(self.values[s.variable] for s in symbols)), *columns, strict=True
+        ):
+            pairs = [(s.variable, value) for s, value in zip(symbols, values, strict=True) if value != OTHER]
             if len(set(pairs)) == len(pairs):
-                at = dict(zip(symbols, own, strict=True))
+                at = dict(zip(symbols, values, strict=True))
                 yield at, [_placed(cell, at) if isinstance(cell, Undefined) else cell for cell in cells]
 
     def compare(self, left: Expr, right: Expr) -> list[Comparison]:
@@ -237,13 +283,13 @@ class Knowledge:
         return self._known[key]
 
     def _derived(self, term: Prob) -> Cell:
-        for name, own, _ in own_events(term):
-            if isinstance(own, Constant) and (own == OTHER or own not in self.values[name]):
-                return Undefined("missing", None if own == OTHER else term, undeclared(name))
+        for name, taken, _ in own_events(term):
+            if isinstance(taken, Constant) and (taken == OTHER or taken not in self.values[name]):
+                return Undefined("missing", None if taken == OTHER else term, undeclared(name))
         gap = None
         if self.network:
             try:
-                (value,) = self._evaluator(self.network).cells(term)
+                (value,) = self._evaluator(self.network, term).cells(term)
             except NeedsMechanism as error:
                 value = Undefined("missing", term, f"{error}; that needs a mechanism")
             if not (isinstance(value, Undefined) and value.is_unknown):
@@ -275,10 +321,10 @@ class Knowledge:
         """A term that the observed distribution doesn't give in general, but that these numbers still may."""
         graph = self.setting.graph
         stated = [fact.left for fact in self._plain_facts if is_causal(fact.left)]
-        experiments = [own for own in stated if isinstance(own, Prob) and own.is_simple]
+        experiments = [left for left in stated if isinstance(left, Prob) and left.is_simple]
         if graph and experiments and term not in self._pending:
             sources = [
-                Prob(_at_any_value(own.outcomes), _at_any_value(own.given), own.do) for own in experiments
+                Prob(_at_any_value(run.outcomes), _at_any_value(run.given), run.do) for run in experiments
             ]
             self._pending.add(term)
             try:
@@ -287,10 +333,7 @@ class Knowledge:
                     return value
             finally:
                 self._pending.remove(term)
-        has_zeros = any(fact.value in (0, 1) for fact in self.facts) or bool(
-            self.joint and self.joint.has_zeros
-        )
-        if gap.cause == "not_identifiable" and (stated or has_zeros):
+        if gap.cause == "not_identifiable" and (stated or self._has_stated_zeros):
             return Undefined("undecided", term, "no formula gives it, though these numbers might fix it")
         return gap
 
@@ -328,7 +371,7 @@ class Knowledge:
         return next((cell for cell in cells if not isinstance(cell, Undefined)), cells[0])
 
     def _unstated(self, expr: Expr) -> Cell:
-        return _TermByTerm(self, uses_means=False).cells(expr)[0]
+        return _TermByTerm(self, self.tidy(expr), uses_means=False).cells(expr)[0]
 
     def mean(self, mean: Expr) -> Cell:
         """Of an expectation with explicit values: as stated, by linearity, or from its terms."""
@@ -342,6 +385,8 @@ class Knowledge:
         if isinstance(value, Undefined) and isinstance(mean, Expectation):
             if isinstance(mean.body, Addition | Negation):
                 return self.value(map_children(mean.body, lambda part: replace(mean, body=part)))
+            if (whole := self._as_a_whole(mean)) is not None:
+                return whole
             has_means = any(isinstance(fact.left, Expectation) for fact in self.facts)
             for formula in standardizations(mean, self.facts, self.setting) if has_means else ():
                 if not isinstance(found := self.value(formula), Undefined):
@@ -349,6 +394,10 @@ class Knowledge:
             if value.term is None:
                 return replace(value, term=mean)
         return value
+
+
+def _has_mean(expr: Expr) -> bool:
+    return any(isinstance(node, Expectation) for node in walk(expr))
 
 
 def _at_any_value(events: Events) -> Events:
@@ -364,8 +413,7 @@ def undeclared(name: str) -> str:
 
 
 class _TermByTerm(Calculator):
-    def __init__(self, knowledge: Knowledge, uses_means: bool = True) -> None:
-        tidy = simplest if knowledge.has_parameters else None
+    def __init__(self, knowledge: Knowledge, tidy: Tidy, uses_means: bool = True) -> None:
         super().__init__(knowledge.values, (), evaluation_budget(), tidy)
         self.knowledge = knowledge
         self.uses_means = uses_means
@@ -394,7 +442,4 @@ class _TermByTerm(Calculator):
 
 def arithmetic(expr: Expr) -> Cell:
     """The value of an expression in numbers and parameters alone."""
-    calculator = _TermByTerm(Knowledge(Setting()))
-    calculator.tidy = simplest
-    value = calculator.cells(expr)[0]
-    return Fraction(value) if isinstance(value, int) else value
+    return _TermByTerm(Knowledge(Setting()), simplest).cells(expr)[0]

@@ -1,82 +1,171 @@
-"""The rounding rule: a number that is stated, or carried from the line above, is exact; a new decimal may be
-off by less than one unit in its last place, if that is under a quarter of it or is true rounding."""
+"""The rounding rule.
 
-from collections.abc import Callable, Collection
+A result is right if it is the true value rounded at its last place, or cut there where it has two or more
+significant digits. Inside a calculation a decimal has slack only if it is the rounding of a quantity that it
+replaces, or has three or more significant digits. The same numeral has one value throughout.
+"""
+
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass
 from fractions import Fraction
-from itertools import product
+from typing import Literal
 
-from symcausal.expr.binding import substitute
-from symcausal.expr.nodes import Addition, Expr, Negation, Number, Product, Quotient, Sum
-from symcausal.model.numbers import Cell, numerals
-from symcausal.numeric.knowledge import At, Knowledge
+from symcausal.base import limits
+from symcausal.expr.nodes import Number
+from symcausal.numeric.calculation import (
+    Calculation,
+    Interval,
+    Operation,
+    enclosure,
+    lone_numeral,
+    numerals_in,
+    quantities,
+    value,
+)
 
-Range = tuple[Fraction, Fraction]  # open, unless it is one point
-_Slack = Callable[[Number], Fraction]
+# `loose` is agreement only by slack that is as large as the result, as in 1000000 = 1/(0.601 - 0.600).
+Agreement = Literal["exact", "rounded", "loose", "different"]
 
-
-def lone_number(expr: Expr) -> Number | None:
-    expr = expr.body if isinstance(expr, Negation) else expr
-    return expr if isinstance(expr, Number) else None
-
-
-def rounds_to(
-    value: Cell, written: Expr, above: Expr, at: At, knowledge: Knowledge, is_approximate: bool
-) -> bool:
-    """Whether `written` can have the value, once its new decimals are allowed their rounding."""
-    copied: Collection[Number] = numerals([above]).union(*(fact.numerals for fact in knowledge.facts))
-    stated = [fact.value for fact in knowledge.facts if isinstance(fact.value, Fraction)]
-    # Inside a calculation, the complement of a stated probability is as good as stated.
-    exact = {*(number.value for number in copied), *stated, *(1 - own for own in stated)}
-    is_lone = lone_number(written) is not None
-
-    def slack(number: Number) -> Fraction:
-        if not number.places:
-            return Fraction(is_lone and is_approximate, 2)
-        unit = Fraction(1, 10**number.places)
-        nearest = unit / 2 + unit / 10**9  # a tie may be rounded either way
-        if not is_lone and number.value in exact:
-            return Fraction(0)
-        if is_lone and number in copied and not is_approximate:  # a result may round to a stated number
-            return nearest
-        # A whole unit would let 0.1 stand for anything above 0.
-        return max(nearest, min(unit, number.value / 4))
-
-    found = _range(substitute(written, at), slack, knowledge)
-    return isinstance(value, Fraction) and found is not None and found[0] < value < found[1]
+_ALMOST = 1 - Fraction(1, 10**12)  # keeps the intervals of neighbouring numerals apart
 
 
-def _range(expr: Expr, slack: _Slack, knowledge: Knowledge) -> Range | None:
-    if isinstance(expr, Number):
-        return expr.value - slack(expr), expr.value + slack(expr)
-    if not (
-        isinstance(expr, Addition | Negation | Product | Quotient | Sum) and any(map(slack, numerals([expr])))
-    ):
-        value = knowledge.value(expr)
-        return (value, value) if isinstance(value, Fraction) else None
-    match expr:
-        case Sum(symbols, body):
-            settings = product(*(knowledge.values[symbol.variable] for symbol in symbols))
-            parts = [substitute(body, dict(zip(symbols, own, strict=True))) for own in settings]
-        case Negation(body):
-            parts = [Number(Fraction(-1)), body]
-        case Quotient(top, bottom):
-            parts = [top, bottom]
-        case Addition(own_parts) | Product(own_parts):
-            parts = list(own_parts)
-    ranges = [own for part in parts if (own := _range(part, slack, knowledge))]
-    if len(ranges) < len(parts):
-        return None
-    if isinstance(expr, Addition | Sum):
-        return Fraction(sum(own[0] for own in ranges)), Fraction(sum(own[1] for own in ranges))
-    if isinstance(expr, Quotient):
-        low, high = ranges[1]
-        if low < 0 < high or low == high == 0:
-            return None
-        # A divisor that only touches zero, as 0.1 does, is kept just clear of it.
-        margin = (high - low) / 10**12
-        ranges[1] = (1 / (high or -margin), 1 / (low or margin))
-    low = high = Fraction(1)
-    for own in ranges:
-        corners = [a * b for a in (low, high) for b in own]
-        low, high = min(corners), max(corners)
-    return low, high
+def _digits(number: Number) -> int:
+    """How many significant digits a decimal has, counting no further than 3."""
+    return sum(number.value * 10**number.places >= least for least in (1, 10, 100)) if number.places else 0
+
+
+def _unit(number: Number) -> Fraction:
+    if number.places:
+        return Fraction(1, 10**number.places)
+    unit = 1
+    while number.value and number.value % (10 * unit) == 0 and number.value > 10 * unit:
+        unit *= 10  # 1200 may be rounded to hundreds
+    return Fraction(unit)
+
+
+def stands_for(number: Number) -> Interval:
+    """The values that round or are cut to the numeral. A tie may go either way."""
+    unit = _unit(number)
+    return number.value - unit / 2, number.value + (unit * _ALMOST if _digits(number) > 1 else unit / 2)
+
+
+def is_rounding(number: Number, true: Fraction) -> bool:
+    low, high = stands_for(number) if number.places else (number.value, number.value)
+    return low <= true <= high
+
+
+def _is_rounded_copy(left: Calculation, right: Calculation) -> bool:
+    """Whether the right side is the left with some of its parts worked out and rounded."""
+    if isinstance(right, Number):
+        return is_rounding(right, value(left))
+    if isinstance(left, Operation) and isinstance(right, Operation):
+        same_shape = left.kind == right.kind and len(left.parts) == len(right.parts)
+        if same_shape and all(map(_is_rounded_copy, left.parts, right.parts)):
+            return True
+    return value(left) == value(right)
+
+
+def _reaches(calculation: Calculation, target: Interval, slack: Mapping[Number, Interval]) -> bool:
+    """Whether some values of the numerals put the calculation in the target. No divisor can be zero."""
+    chosen: dict[Number, Fraction] = {}
+
+    def current() -> Fraction:
+        return value(calculation, lambda number: chosen.get(number, number.value))
+
+    direction = 1 if current() < target[0] else -1
+    for number in dict.fromkeys(filter(slack.__contains__, numerals_in(calculation))):
+        tried = {}
+        for end in (number.value, *slack[number]):
+            chosen[number] = end
+            tried[end] = direction * current()
+        chosen[number] = max(tried, key=tried.__getitem__)
+    # The value moves continuously from one choice to the next, so to pass the target is to meet it.
+    return current() >= target[0] if direction > 0 else current() <= target[1]
+
+
+def _result_of(
+    calculation: Calculation, result: Calculation, slack: Mapping[Number, Interval], is_approximate: bool
+) -> Agreement:
+    number, size = lone_numeral(result), max(abs(value(calculation)), abs(value(result)))
+    if number is None:
+        difference = Operation("sum", (calculation, Operation("product", (Fraction(-1), result))))
+        calculation, low, high = difference, Fraction(0), Fraction(0)
+    else:
+        low, high = stands_for(number) if number.places or is_approximate else (number.value, number.value)
+        low, high = (low, high) if number is result else (-high, -low)
+    miss = max(low - value(calculation), value(calculation) - high)
+    if miss <= 0:
+        return "rounded"
+    if lone_numeral(calculation):
+        return "different"
+    bounds = enclosure(calculation, lambda numeral: slack.get(numeral, (numeral.value, numeral.value)))
+    if bounds is None:
+        return "loose"
+    if bounds[1] < low or high < bounds[0]:
+        return "different"
+    if len(slack) > limits.ROUNDED_NUMERALS:
+        return "loose"
+    if not _reaches(calculation, (low, high), slack):
+        return "different"
+    return "rounded" if 2 * miss < size else "loose"
+
+
+@dataclass(frozen=True)
+class Rounding:
+    """`stated` numbers are exact. `further` gives other quantities that a decimal may replace."""
+
+    stated: Collection[Fraction] = ()
+    further: Callable[[], Iterable[Fraction]] = tuple
+
+    def agreement(self, lines: Sequence[Calculation], is_approximate: bool, is_first: bool) -> Agreement:
+        """Between the last two lines of a calculation, none of which divides by zero."""
+        *earlier, left, right = lines
+        if value(left) == value(right):
+            return "exact"
+        if _is_rounded_copy(left, right):
+            return "rounded"
+        # As in 0.933 ≈ 14/15.
+        leads = lone_numeral(left) and (
+            is_approximate or (not lone_numeral(right) and (is_first or value(right) in map(value, earlier)))
+        )
+        found: Agreement = "different"
+        for further in (tuple, self.further):
+            slack = self._slack(lines, further)
+            found = _result_of(left, right, slack, is_approximate)
+            if found == "different" and leads:
+                found = _result_of(right, left, slack, is_approximate)
+            if found != "different":
+                break
+        return found
+
+    def _slack(
+        self, lines: Sequence[Calculation], further: Callable[[], Iterable[Fraction]]
+    ) -> dict[Number, Interval]:
+        """What each decimal may stand for, as settled on the line where it first appears."""
+        exact = {*self.stated, *(1 - number for number in self.stated)}
+        replaced, others = set(exact), None
+        used = {number for line in lines[-2:] for number in numerals_in(line)}
+        inside = {number for line in lines[-2:] if not lone_numeral(line) for number in numerals_in(line)}
+        slack: dict[Number, Interval] = {}
+        for position, line in enumerate(lines, 1):
+            for number in (n for n in numerals_in(line) if n.places and n in used and n not in slack):
+                ends = [number.value]
+                if number.value not in exact and _digits(number) > 2:
+                    ends += [number.value + sign * _unit(number) * _ALMOST / 2 for sign in (-1, 1)]
+                if number.value not in replaced and number in inside:
+                    candidates = replaced
+                    if _digits(number) > 1:  # nearly every single digit is the rounding of something
+                        others = set(map(abs, further())) if others is None else others
+                        candidates = replaced | others
+                    low, high = stands_for(number)
+                    ends += [quantity for quantity in candidates if low <= quantity <= high]
+                slack[number] = min(ends), max(ends)
+            if position < len(lines):
+                replaced.update(abs(size) for part in quantities(line) for size in (part, 1 - part))
+        return {number: ends for number, ends in slack.items() if ends[0] < ends[1]}
+
+
+def may_be_rounded(left: Calculation, right: Calculation, numbers: Collection[Number]) -> bool:
+    """Whether the sides could agree, were those of these numerals with two or more digits rounded."""
+    slack = {n: stands_for(n) for n in numbers if _digits(n) > 1}
+    return bool(slack) and _result_of(Operation("sum", (left,)), right, slack, False) != "different"

@@ -40,7 +40,7 @@ def standardizations(query: Prob | Expectation, facts: Sequence[Fact], setting: 
     ]
     conditions += [tuple(parts(member)[0] for member in claim.given) for claim in setting.assumptions]
     taken = {name, *variables_of(known)}
-    for names in sorted({(), *(tuple(sorted(set(own) - taken)) for own in conditions)}):
+    for names in sorted({(), *(tuple(sorted(set(given) - taken)) for given in conditions)}):
         strata: Events = tuple(map(generic_event, names))
         weights = [Prob(strata, query.given)] if strata else []
         formula = summed(map(Symbol, names), product([replace(observed, given=known + strata), *weights]))

@@ -14,13 +14,13 @@ from symcausal.graph.mixed import CycleError, Edge, MixedGraph
 from symcausal.graph.projection import project
 from symcausal.model.facts import Fact, mentioned_values
 
-Values = dict[str, tuple[Constant, ...]]
+ValueTable = dict[str, tuple[Constant, ...]]
 
 
-def require_within(own: MixedGraph, stated: MixedGraph, places: Mapping[str, Place] | None = None) -> None:
+def require_within(model: MixedGraph, stated: MixedGraph, places: Mapping[str, Place] | None = None) -> None:
     """Raise unless the stated graph has every edge that a model has among the same variables."""
-    named = {name: found for name in own.names if (found := stated.vocabulary.find(name))}
-    diagram, allowed = project(own, own.mask(named)), project(stated, stated.mask(named.values()))
+    named = {name: found for name in model.names if (found := stated.vocabulary.find(name))}
+    diagram, allowed = project(model, model.mask(named)), project(stated, stated.mask(named.values()))
     directed, confounded = set(allowed.directed), set(map(frozenset, allowed.bidirected))
     extra = [(a, "->", b) for a, b in diagram.directed if (named[a], named[b]) not in directed]
     extra += [(a, "<->", b) for a, b in diagram.bidirected if {named[a], named[b]} not in confounded]
@@ -37,7 +37,7 @@ def _stated_edges(facts: Sequence[Fact], mechanisms: Mapping[str, Mechanism]) ->
     for term in (fact.left for fact in facts if isinstance(fact.left, Prob)):
         outcomes = variables_of(term.outcomes)
         if mechanisms.keys().isdisjoint(outcomes):
-            pairs = [*((name, own) for name in variables_of(term.given) for own in outcomes)]
+            pairs = [*((cause, name) for cause in variables_of(term.given) for name in outcomes)]
             pairs += combinations(outcomes, 2)
             edges |= {(a, b): None for a, b in pairs if a != b and (b, a) not in edges}
     return list(edges)
@@ -48,11 +48,13 @@ def assemble(
     facts: Sequence[Fact],
     declared: Mapping[str, tuple[Constant, ...]],
     stated: MixedGraph | None,
-) -> tuple[MixedGraph, Values, dict[str, Conditional]]:
+) -> tuple[MixedGraph, ValueTable, dict[str, Conditional]]:
     """The graph with the exogenous variables latent, the values that mechanisms need, and the tables."""
     mechanisms: dict[str, Mechanism] = {}
     mentioned = mentioned_values(facts)
-    words = {fold(v.text): v for own in (*mentioned.values(), *declared.values()) for v in own}
+    words = {
+        fold(v.text): v for listed_values in (*mentioned.values(), *declared.values()) for v in listed_values
+    }
     for mechanism in listed:
         if mechanisms.setdefault(mechanism.variable, mechanism) is not mechanism:
             raise InputError(f"{mechanism.variable} already has a mechanism", mechanism.place)
@@ -60,8 +62,10 @@ def assemble(
     graph = _graph(mechanisms, facts, declared, stated)
     values, tables = dict(declared), {}
     for name in (name for name in graph.names if name in mechanisms):
-        for own in mechanisms[name].inputs:
-            values[own] = values.get(own) or (in_order(mentioned[own]) if own in mentioned else BINARY)
+        for cause in mechanisms[name].inputs:
+            values[cause] = values.get(cause) or (
+                in_order(mentioned[cause]) if cause in mentioned else BINARY
+            )
         values[name], tables[name] = mechanisms[name].table(values)
     return graph, values, tables
 
@@ -72,7 +76,7 @@ def _graph(
     declared: Mapping[str, object],
     stated: MixedGraph | None,
 ) -> MixedGraph:
-    edges = [(parent, name) for name, own in mechanisms.items() for parent in own.inputs]
+    edges = [(parent, name) for name, mechanism in mechanisms.items() for parent in mechanism.inputs]
     inputs = [parent for parent, _ in edges]
     drawn = stated.declared if stated else ()
     others = [edge for edge in _stated_edges(facts, mechanisms) if edge[1] not in drawn]
@@ -84,7 +88,7 @@ def _graph(
     latent = [name for name in inputs if name not in caused]
     latent += stated.names_in(stated.latent) if stated else ()
     variables = [*drawn, *mechanisms, *inputs, *variables_in(*(fact.left for fact in facts)), *declared]
-    places = {name: own.place for name, own in mechanisms.items()}
+    places = {name: mechanism.place for name, mechanism in mechanisms.items()}
     try:
         graph = MixedGraph(variables, edges + others, confounded, latent)
     except CycleError as error:

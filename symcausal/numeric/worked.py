@@ -3,11 +3,10 @@
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from fractions import Fraction
-from itertools import product as settings_of
 from math import prod
 
 from symcausal.base import limits
-from symcausal.base.errors import LimitReached
+from symcausal.base.errors import Budget, LimitReached
 from symcausal.expr.binding import all_symbols, as_sum, free_symbols, substitute
 from symcausal.expr.nodes import (
     Event,
@@ -17,7 +16,6 @@ from symcausal.expr.nodes import (
     Prob,
     Quantity,
     Quotient,
-    Sum,
     addition,
     is_causal,
     map_children,
@@ -30,7 +28,7 @@ from symcausal.expr.nodes import (
 )
 from symcausal.graph.mixed import MixedGraph, members
 from symcausal.kernel.terms import uncancelled
-from symcausal.model.facts import canonical
+from symcausal.model.facts import canonical, written_out
 from symcausal.model.numbers import Cell, Undefined, as_tree, simplest
 from symcausal.numeric.completions import chain_rule_graph
 from symcausal.numeric.knowledge import Knowledge
@@ -44,7 +42,7 @@ class _Solver:
     def __init__(self, knowledge: Knowledge, query: Expr) -> None:
         self.knowledge = knowledge
         self.taken = all_symbols(query)
-        self.room = limits.WORKED_PRODUCTS
+        self.room = Budget(limits.WORKED_PRODUCTS, "products to write out")
         self.reasons: dict[str, None] = {}
 
     def each_term(self, expr: Expr, rewrite: Callable[[Prob], Expr]) -> Expr:
@@ -57,7 +55,7 @@ class _Solver:
                     return expr
                 self.reasons["adjustment"] = None
                 formulas = standardizations(expr, facts, setting)
-                return next((own for own in formulas if self._is_stated(own)), expr)
+                return next(filter(self._is_stated, formulas), expr)
             return self.each_term(as_sum(expr), rewrite)
         if isinstance(expr, Prob):
             return rewrite(expr)
@@ -120,7 +118,7 @@ class _Solver:
         def cases(chosen: Events) -> Iterator[Expr]:
             chance = knowledge.value(Prob(events, chosen, term.do))
             if chance == 1:
-                self._spend(1)
+                self.room.spend(1)
                 yield product(Prob((event,)) for event in chosen)
             elif chance != 0 and not isinstance(chance, Undefined):
                 name = next((n for n in roots if n not in variables_of(chosen) and matters(n, chosen)), None)
@@ -134,18 +132,8 @@ class _Solver:
 
         return addition(cases(()))
 
-    def _spend(self, products: int) -> None:
-        self.room -= products
-        if self.room < 0:
-            raise LimitReached("too long to write out")
-
     def written_out(self, expr: Expr) -> Expr:
-        if not isinstance(expr, Sum):
-            return map_children(expr, self.written_out)
-        domains = [self.knowledge.values[symbol.variable] for symbol in expr.symbols]
-        self._spend(prod(map(len, domains)))
-        settings = (dict(zip(expr.symbols, own, strict=True)) for own in settings_of(*domains))
-        return addition(self.written_out(substitute(expr.body, own)) for own in settings)
+        return written_out(expr, self.knowledge.values.__getitem__, self.room)
 
     def with_numbers(self, expr: Expr) -> Expr:
         joint = self.knowledge.joint
@@ -155,7 +143,9 @@ class _Solver:
             and not is_causal(expr)
             and set(variables_in(expr)) <= set(joint.values)
         ):
-            top, bottom = (Fraction(joint.weight(own)) for own in (expr.outcomes + expr.given, expr.given))
+            top, bottom = (
+                Fraction(joint.weight(events)) for events in (expr.outcomes + expr.given, expr.given)
+            )
             if bottom and bottom != 1:
                 return Quotient(as_tree(top), as_tree(bottom))
         if isinstance(expr, Prob | Expectation | Quantity):
@@ -189,7 +179,7 @@ def worked_lines(query: Expr, value: Cell | None, knowledge: Knowledge) -> Seque
         return lines
     is_substituted = False
     with suppress(LimitReached):
-        solver.room = limits.WORKED_PRODUCTS
+        solver.room.left = limits.WORKED_PRODUCTS
         expanded = solver.written_out(last())
         if len(terms_of(expanded)) <= limits.WORKED_TERMS:
             add(expanded, "writing out the sum")

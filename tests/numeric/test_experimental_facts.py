@@ -33,7 +33,7 @@ def test_zeros_keep_a_query_from_being_called_unidentifiable():
         ("0.02 * 0.01 = 0.1", "refuted"),
         ("0.15 = 0.1 + 0.2", "refuted"),
         ("1/7 = 0.1", "proved"),
-        ("2/3 = 0.6", "proved"),
+        ("2/3 = 0.6", "refuted"),
         ("0.01 * 0.95 = 0.01", "proved"),
         ("0.01 * 0.3 = 0.01", "refuted"),
     ],

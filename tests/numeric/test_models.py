@@ -197,7 +197,7 @@ def test_numeric_chains(row):
     ("chain", "verdict", "is_rounded"),
     [
         ("P(E=1|C=1) = 0.933", "proved", True),
-        ("P(E=1|C=1) = 0.934", "proved", True),
+        ("P(E=1|C=1) = 0.934", "refuted", False),
         ("P(E=1|C=1) ≈ 0.935", "refuted", False),
         ("P(E=1|C=1) ≈ 0.9", "proved", True),
         ("0.933 ≈ P(E=1|C=1)", "proved", True),

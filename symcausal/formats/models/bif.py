@@ -20,7 +20,7 @@ from symcausal.formats.models.sheet import exact_number, number_text, value_of
 from symcausal.graph.mixed import CycleError
 
 _COMMENT = re.compile(r"//[^\n]*|/\*.*?\*/", re.DOTALL)
-_SINGLE_PRECISION = Fraction(1, 100_000)  # numbers that were once floats have more digits than accuracy
+_SINGLE_PRECISION = Fraction(1, 10_000)  # numbers that were once floats have more digits than accuracy
 _COARSEST = Fraction(1, 50)
 
 
@@ -115,7 +115,8 @@ class _Reader:
             if entry.data == "table":  # the variable itself changes slowest
                 cells = self._numbers(numbers, size * len(settings))
                 rows |= {
-                    own: self._row(cells[at :: len(settings)], numbers) for at, own in enumerate(settings)
+                    setting: self._row(cells[at :: len(settings)], numbers)
+                    for at, setting in enumerate(settings)
                 }
                 continue
             row = self._row(self._numbers(numbers, size), numbers)
@@ -129,10 +130,12 @@ class _Reader:
                 )
             if rows.setdefault(tuple(map(self._position, parents, words)), row) != row:
                 raise self.error(f"{name} already has another row for these values", numbers)
-        for own in (own for own in settings if own not in rows and default is None):
-            where = ", ".join(f"{p}={self.values[p][at].text}" for p, at in zip(parents, own, strict=True))
+        for setting in (setting for setting in settings if setting not in rows and default is None):
+            where = ", ".join(
+                f"{p}={self.values[p][at].text}" for p, at in zip(parents, setting, strict=True)
+            )
             raise self.error(f"the table of {name} is missing its row{where and f' for {where}'}", heading[0])
-        return name, Conditional(tuple(parents), [rows.get(own) or default or () for own in settings])
+        return name, Conditional(tuple(parents), [rows.get(setting) or default or () for setting in settings])
 
 
 def read_bif(text: Excerpt) -> Network:

@@ -91,7 +91,7 @@ def _records(record: Any, depth: int = 0) -> Iterator[Mapping[str, Any]]:
 def recorded_models(record: Any) -> list[ModelFile]:
     """The models anywhere in a result's `to_dict()`."""
     try:
-        models = [ModelFile(network=_recorded(own)) for own in _records(record)]
+        models = [ModelFile(network=_recorded(found)) for found in _records(record)]
     except (KeyError, TypeError, AttributeError) as error:
         advice = 'a model has "values" and "tables" for each variable; a table has "parents" and "rows"'
         lacks = f": it lacks {error}" if isinstance(error, KeyError) else ""
@@ -102,15 +102,17 @@ def recorded_models(record: Any) -> list[ModelFile]:
 
 
 def _recorded(record: Mapping[str, Any]) -> Network:
-    values = {name: tuple(value_of(str(value)) for value in own) for name, own in record["values"].items()}
+    values = {
+        name: tuple(value_of(str(value)) for value in listed) for name, listed in record["values"].items()
+    }
     tables = {}
-    for name, own in values.items():
+    for name, taken in values.items():
         parents, rows = tuple(record["tables"][name]["parents"]), record["tables"][name]["rows"]
-        if len(set(own)) < len(own) or len(set(parents)) < len(parents):
+        if len(set(taken)) < len(taken) or len(set(parents)) < len(parents):
             raise InputError(f"{name} has one value or parent twice")
         if len(rows) != (count := prod(len(values[parent]) for parent in parents)):
             raise InputError(f"the table of {name} needs {count} rows, and has {len(rows)}")
-        tables[name] = Conditional(parents, [_row(row, len(own), name, None) for row in rows])
+        tables[name] = Conditional(parents, [_row(row, len(taken), name, None) for row in rows])
     return Network(values, tables, tuple(name for name in record.get("latent", ()) if name in values))
 
 
@@ -157,7 +159,7 @@ def _printed(whole: Excerpt) -> Iterator[Network]:
             table, caption = None, line[0]
     for tables, latent in models:
         yield Network(
-            {name: own.values for name, own in tables.items()},
-            {name: own.conditional(tables) for name, own in tables.items()},
+            {name: table.values for name, table in tables.items()},
+            {name: table.conditional(tables) for name, table in tables.items()},
             tuple(name for name in latent if name in tables),
         )

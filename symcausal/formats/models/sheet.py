@@ -32,19 +32,22 @@ def number_text(value: Fraction) -> str:
 
 
 def value_of(text: str) -> Constant:
-    return numeral(text) if _NUMERAL.fullmatch(text) else Constant(text)
+    return numeral(text) if _NUMERAL.fullmatch(text) else Constant(unicodedata.normalize("NFC", text))
 
 
-def _with_plain_digits(cell: str) -> str:
+def _normalized(cell: str) -> str:
+    """With its accents composed, and if it is a number, in plain digits."""
     typed = unicodedata.normalize("NFKC", cell)
-    return typed if len(typed) == len(cell) and _NUMBER.fullmatch(typed) else cell
+    return (
+        typed if len(typed) == len(cell) and _NUMBER.fullmatch(typed) else unicodedata.normalize("NFC", cell)
+    )
 
 
 def _lines(text: Excerpt, separator: str) -> Iterator[Row]:
     for raw, start, end in csv_rows(text, separator):
         written, cells = text.text[start:end], [cell.strip(" \t\n\xa0\u200b\ufeff") for cell in raw]
         if not written.isascii():
-            cells = list(map(_with_plain_digits, cells))
+            cells = list(map(_normalized, cells))
         if any(cells) and not _SKIPPED.match(written):
             yield Row(cells, start, end)
 
@@ -83,7 +86,7 @@ class Sheet:
     @staticmethod
     def _may_head(line: Row, below: list[Row], width: int) -> bool:
         has_corner = line.filled >= 2 and not line.cells[0] and line.filled >= width - 2
-        has_one_gap = line.filled == width - 1 >= 2 and any(_NUMBER.fullmatch(own.cells[0]) for own in below)
+        has_one_gap = line.filled == width - 1 >= 2 and any(_NUMBER.fullmatch(row.cells[0]) for row in below)
         return line.filled >= width or has_corner or has_one_gap
 
     def _regularity(self, separator: str) -> int:

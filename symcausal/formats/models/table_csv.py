@@ -75,7 +75,7 @@ class _Axis:
             )
         self.name, self.is_event = name, bool(event)
         values = {
-            own: value_of(re.sub(r"^(-?[0-9]+),(?=[0-9]+$)", r"\1.", text)) for own, text in texts.items()
+            label: value_of(re.sub(r"^(-?[0-9]+),(?=[0-9]+$)", r"\1.", text)) for label, text in texts.items()
         }
         self.values = in_order(list(values.values()))
         self.absent = set(filter(_ABSENT.fullmatch, written))
@@ -123,11 +123,11 @@ def _grid(sheet: Sheet, start: int) -> tuple[list[str], list[_Entry]]:
         names.append("" if above[0] else next(filter(None, above), ""))
     entries, labels = [], [""] * start
     for line in body:
-        own = line.cells[:start]
-        is_margin = any(map(_is_total, own))
-        lead = next((at for at, cell in enumerate(own) if cell), start)
+        written = line.cells[:start]
+        is_margin = any(map(_is_total, written))
+        lead = next((at for at, cell in enumerate(written) if cell), start)
         # A label that is left blank repeats the one above.
-        labels = own if is_margin and not lead else labels[:lead] + own[lead:]
+        labels = written if is_margin and not lead else labels[:lead] + written[lead:]
         entries += [
             _Entry([*labels, column], cell, line)
             for column, cell in zip(header[start:], line.cells[start:], strict=True)
@@ -292,7 +292,12 @@ def _weights(
             )
             if len(cell) < len(axes) and any(map(_is_total, labels)):
                 margins.append(
-                    ([a.name for a, own in zip(axes, labels, strict=True) if a.of[own]], cell, written, line)
+                    (
+                        [a.name for a, label in zip(axes, labels, strict=True) if a.of[label]],
+                        cell,
+                        written,
+                        line,
+                    )
                 )
                 continue
             for axis in (axis for axis, label in zip(axes, labels, strict=True) if label in axis.absent):

@@ -1,0 +1,96 @@
+"""Whether the numbers on the two sides of a link agree, given the lines before it."""
+
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from typing import NamedTuple
+
+from symcausal.base import limits
+from symcausal.checker.claims import Link, Unreadable
+from symcausal.expr.nodes import Expr, Negation, Number, Quotient
+from symcausal.numeric.calculation import Calculation, value
+from symcausal.numeric.rounding import Agreement, Rounding
+
+Calculate = Callable[[Expr], Calculation | None]
+
+
+class Context(NamedTuple):
+    """The equations that lead up to a link, and whether it ends them."""
+
+    before: tuple[Link, ...] = ()
+    is_last: bool = False
+
+
+ALONE = Context()
+
+
+def context_of(links: Sequence[Link | Unreadable], position: int) -> Context:
+    def equation(at: int) -> Link | None:
+        link = links[at] if 0 <= at < len(links) else None
+        if isinstance(link, Link) and link.affirmed and link.relation == "=" and not link.independence:
+            return link
+        return None
+
+    def continues(at: int) -> bool:
+        above, below = equation(at - 1), equation(at)
+        return above is not None and below is not None and above.right == below.left
+
+    start = position
+    while position - start < limits.LINES_LOOKED_BACK and continues(start):
+        start -= 1
+    return Context(tuple(filter(None, map(equation, range(start, position)))), not continues(position + 1))
+
+
+def is_number(expr: Expr) -> bool:
+    """Whether the expression is one numeral, or a fraction of two whole ones."""
+    match expr:
+        case Negation(body):
+            return is_number(body)
+        case Quotient(Number(places=0), Number(places=0)) | Number():
+            return True
+    return False
+
+
+def _defined(expr: Expr, calculate: Calculate) -> Calculation | None:
+    with suppress(ZeroDivisionError):
+        if (calculation := calculate(expr)) is not None:
+            value(calculation)
+            return calculation
+    return None
+
+
+def agreement(
+    link: Link, before: Sequence[Link], calculate: Calculate, rounding: Rounding
+) -> Agreement | None:
+    """None if a side has no value."""
+    left, right = _defined(link.left, calculate), _defined(link.right, calculate)
+    if left is None or right is None:
+        return None
+    if value(left) == value(right):
+        return "exact"
+    earlier = [line for above in before if (line := _defined(above.left, calculate)) is not None]
+    return rounding.agreement([*earlier, left, right], link.is_approximate, link.is_first)
+
+
+class Drift(NamedTuple):
+    """A last number that is no rounding of `start`, although each step between them is right."""
+
+    start: Expr
+    calculation: Calculation
+
+
+def drift(link: Link, context: Context, calculate: Calculate, rounding: Rounding) -> Drift | None:
+    result = _defined(link.right, calculate) if context.is_last and is_number(link.right) else None
+    found, is_approximate = None, link.is_approximate
+    for position in reversed(range(len(context.before)) if result is not None else ()):
+        above = context.before[position]
+        start = _defined(above.left, calculate)
+        step = agreement(above, context.before[:position], calculate, rounding)
+        if start is None or step not in ("exact", "rounded"):
+            break
+        if step == "rounded" and isinstance(above.left, Number) and not is_number(above.right):
+            break  # the chain opens with its result, as in 0.93 ≈ 0.42/0.45
+        found, is_approximate = Drift(above.left, start), is_approximate or above.is_approximate
+    if found is None or result is None:
+        return None
+    ends = rounding.agreement([found.calculation, result], is_approximate, is_first=True)
+    return found if ends == "different" else None
