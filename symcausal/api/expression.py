@@ -78,8 +78,8 @@ ExpressionLike = Expression | str
 
 def graph_of(graph: GraphLike | None, *expressions: ExpressionLike) -> GraphLike | None:
     """The graph that is given, or else the one that an expression was parsed with."""
-    own = (one.setting.graph for one in expressions if isinstance(one, Expression))
-    return graph if graph is not None else next(map(Graph, filter(None, own)), None)
+    parsed_with = (one.setting.graph for one in expressions if isinstance(one, Expression))
+    return graph if graph is not None else next(map(Graph, filter(None, parsed_with)), None)
 
 
 def text_of(expression: ExpressionLike, label: str) -> Excerpt:

@@ -13,10 +13,8 @@ if TYPE_CHECKING:
     import networkx as nx
 
 _DOT_KEYWORDS = {"node", "edge", "graph", "digraph", "subgraph", "strict"}
-_MERMAID_KEYWORDS = re.compile(
-    r"(end|graph|flowchart|subgraph|style|default|linkStyle|interpolate|classDef|class|click|call|href|direction"
-    r"|accTitle|accDescr|[xo])$"
-)
+_MERMAID_KEYWORDS = """end graph flowchart subgraph style default linkStyle interpolate classDef class click
+    call href direction accTitle accDescr x o""".split()
 _MERMAID_STYLES = {
     "latent": "stroke-dasharray:4 3",
     "exposure": "stroke-width:2px",
@@ -51,7 +49,7 @@ def graph_record(graph: MixedGraph) -> dict[str, Any]:
 
 def graph_dagitty(graph: MixedGraph) -> str:
     def string(text: str) -> str:
-        if re.search(r'\\("|$)', text):
+        if '\\"' in text or text.endswith("\\"):
             raise InputError(f"dagitty has no way to write {text}", advice="remove the backslash")
         return _string(text)
 
@@ -67,16 +65,19 @@ def graph_dagitty(graph: MixedGraph) -> str:
         attributes[name].append(f'pos="{_number(x)},{_number(y)}"')
     for name, label in graph.notes.labels.items():
         attributes[name].append(f"label={string(label)}")
-    nodes = [ids[name] + (f" [{','.join(own)}]" if own else "") for name, own in attributes.items()]
+    nodes = [ids[name] + (f" [{','.join(listed)}]" if listed else "") for name, listed in attributes.items()]
     return "\n".join(["dag {", *nodes, *_edge_statements(graph, ids, "{} -> {}", "{} <-> {}"), "}"])
 
 
 def graph_dot(graph: MixedGraph) -> str:
     # Graphviz shows a name through its rules for labels, in which \ and & are special.
-    ids, labels = _ids_and_labels(graph, lambda name: not name.isdecimal() and not re.search(r"[\\&]", name))
-    for name, own in ids.items():
-        if not re.fullmatch(r"(?a)[A-Za-z_]\w*|\d+", own) or own.lower() in _DOT_KEYWORDS:
-            ids[name] = _string(own)
+    ids, labels = _ids_and_labels(graph, lambda name: not name.isdecimal() and not set("\\&") & set(name))
+    for name, node in ids.items():
+        if (
+            not (node.isascii() and (node.isidentifier() or node.isdecimal()))
+            or node.lower() in _DOT_KEYWORDS
+        ):
+            ids[name] = _string(node)
     attributes = {
         name: [f"{role}=true" for role in roles] + ["style=dashed"] * ("latent" in roles)
         for name, roles in _roles_by_variable(graph).items()
@@ -85,19 +86,20 @@ def graph_dot(graph: MixedGraph) -> str:
         attributes[name].append(f'pos="{_number(x)},{_number(-y)}"')
     for name, label in labels.items():
         attributes[name].append("label=" + _string(label.replace("\\", "\\\\").replace("&", "&amp;")))
-    nodes = [ids[name] + (f" [{', '.join(own)}]" if own else "") for name, own in attributes.items()]
+    nodes = [ids[name] + (f" [{', '.join(listed)}]" if listed else "") for name, listed in attributes.items()]
     edges = _edge_statements(graph, ids, "{} -> {}", "{} -> {} [dir=both, style=dashed, constraint=false]")
     return "\n".join(["digraph {", *(f"  {statement};" for statement in nodes + edges), "}"])
 
 
 def graph_mermaid(graph: MixedGraph) -> str:
-    ids, labels = _ids_and_labels(
-        graph, lambda name: bool(re.fullmatch(r"(?a)[A-Za-z]\w*", name)) and not _MERMAID_KEYWORDS.match(name)
-    )
+    def is_safe(name: str) -> bool:
+        return name.isascii() and name.isidentifier() and name[0] != "_" and name not in _MERMAID_KEYWORDS
+
+    ids, labels = _ids_and_labels(graph, is_safe)
     lines = []
-    for name, own in ids.items():
+    for name, node in ids.items():
         label = re.sub(r"[^\w ]|_|^ | $", lambda sign: f"#{ord(sign[0])};", labels.get(name, ""))
-        lines.append(f'{own}["{label}"]' if label else own)
+        lines.append(f'{node}["{label}"]' if label else node)
     lines += _edge_statements(graph, ids, "{} --> {}", "{} <-.-> {}")
     for role, names in _roles(graph).items():
         if names:

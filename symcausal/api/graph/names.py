@@ -61,11 +61,11 @@ def disjoint(graph: MixedGraph, required: int, *sets: Variables | None) -> list[
     if not all(lists[:required]):
         raise InputError("a set of variables is empty", advice="name at least one on each side")
     seen: set[int] = set()
-    for own in lists:
-        if not seen.isdisjoint(own):
-            name = graph.names[min(seen.intersection(own))]
+    for members in lists:
+        if not seen.isdisjoint(members):
+            name = graph.names[min(seen.intersection(members))]
             raise InputError(
                 f"the sets overlap: {name} is in two of them", advice="give each variable one role"
             )
-        seen.update(own)
+        seen.update(members)
     return lists

@@ -1,6 +1,5 @@
 """A graph as SVG. It uses no ids or style sheets, so any number can stand inline in one page."""
 
-import re
 from html import escape
 
 from symcausal.base.errors import printable
@@ -35,7 +34,7 @@ def _xy(point: complex) -> str:
 
 
 def _text(text: str) -> str:
-    return escape(re.sub("[\ufffe\uffff]", "\ufffd", printable(text)))  # XML allows neither
+    return escape(printable(text).translate({0xFFFE: 0xFFFD, 0xFFFF: 0xFFFD}))  # XML allows neither
 
 
 def _edge(stroke: Stroke) -> str:
