@@ -256,6 +256,7 @@ def drift_finding(link: Link, drifted: Drift, result: Fraction) -> Finding:
         f"rounding along the way has moved the result to {plain(link.right)}",
         [f"{plain(drifted.start)} is {with_decimal(true)}"],
         "keep more digits until the last step",
+        code="rounding-drift",
     )
     return Finding(Decision("refuted"), Comparison({}, true, result), obstacle=obstacle)
 
