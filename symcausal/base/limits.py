@@ -62,11 +62,14 @@ class Limits(NamedTuple):
     UNFOLDING_FACTOR: int = 20  # times as many, for the long way round
 
     # Past these, the search for what a step needs gives up.
-    NEED_WORK: int = 60_000  # nodes and events of the step, times the assumptions tried on it
+    NEED_WORK: int = 200_000  # the kernel's, on all the assumptions tried for one step
+    NEED_PROOF_WORK: int = 25_000  # on one set of them
+    NEED_TRY_WORK: int = 100  # what a try costs beside the kernel's work
     NEED_FACTS: int = 12  # premises and earlier results tried on one step
     NEED_RESULTS: int = 200  # earlier results and needs that a section remembers
     NEED_CONDITIONS: int = 16  # sets of covariates tried
     NEED_CANDIDATES: int = 12  # for each of those sets
+    NEED_SINGLES: int = 5  # of those, tried alone
     NEED_TERMS: int = 8  # that just one side has, where one may equal another
     NEED_GRAPH_VARIABLES: int = 12
     NEED_PICTURE_VARIABLES: int = 30  # in the graph that needs amount to

@@ -1,15 +1,16 @@
 """The ordinary assumptions that a step's shape suggests. These are guesses, for the kernel to try."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from fractions import Fraction
 from functools import cached_property
-from itertools import combinations, islice, permutations, product
+from itertools import chain, combinations, islice, permutations, product
 from typing import TypeVar
 
 from symcausal.base import limits
 from symcausal.expr.assumptions import Arrows, Relation, UnitRelation, Values
-from symcausal.expr.binding import all_symbols, free_symbols, without_means
+from symcausal.expr.binding import free_symbols, without_means
 from symcausal.expr.domains import BINARY, Domains
 from symcausal.expr.nodes import (
     INTERPRETED,
@@ -29,11 +30,13 @@ from symcausal.expr.nodes import (
     Prob,
     Quantity,
     Quotient,
+    Sum,
     Symbol,
     children,
     events_in,
     is_causal,
     is_counterfactual,
+    map_children,
     number,
     own_events,
     terms_of,
@@ -66,27 +69,29 @@ class Candidates:
         found = (
             [t for t in terms_of(without_means(side)) if not t.is_indicator] for side in self.sides[::-1]
         )
-        sides = [
-            list(dict.fromkeys(map(with_subscripts, each) if self.has_worlds else each)) for each in found
-        ]
+        sides = [list(map(with_subscripts, each)) if self.has_worlds else each for each in found]
         return sorted(sides, key=len, reverse=True)
 
     @cached_property
     def changed(self) -> list[list[Prob]]:
         return _unshared(self.terms)
 
-    def values(self, domains: Domains) -> list[Values]:
-        """For each undeclared variable, the values that the step lists, or else two."""
-        listed: dict[str, dict[Constant, None]] = defaultdict(dict)
-        for name, value, _ in events_in(*self.sides):
-            if isinstance(value, Constant):
-                listed[name][value] = None
+    @cached_property
+    def listed(self) -> dict[str, list[Constant]]:
+        return _listed(self.sides)
+
+    def values(self, domains: Domains, others: Sequence[Expr]) -> list[Values]:
+        """For each undeclared variable, the values that the step and some premises list, or else two."""
+        listed = _listed([*self.sides, *others])
         nodes = [node for side in self.sides for node in walk(side)]
         numbers = {name for node in nodes if isinstance(node, Quantity) for name in variables_in(node)[:1]}
         paired = {symbol.variable for symbol in free_symbols(*self.sides) if symbol.mark}
         found = []
-        for name in (name for name in self.variables if not domains.of(name)):
-            values = tuple(listed[name])
+        measured = {event.variable for terms in self.terms for term in terms for event in term.outcomes}
+        measured |= {symbol.variable for node in nodes if isinstance(node, Sum) for symbol in node.symbols}
+        measured |= numbers | set(variables_in(*others))
+        for name in (name for name in self.variables if name in measured and not domains.of(name)):
+            values = listed.get(name, [])
             if set(values) <= set(BINARY) and (values or name in numbers | paired):
                 found.append(Values(name, BINARY))
             elif len(values) > 1:
@@ -111,15 +116,17 @@ class Candidates:
                 pairs.append((first, second))
         return [[claim for pair in pairs for claim in _between(*pair, way)] for way in (0, 1)]
 
-    def independencies(self) -> Iterator[Group]:
-        """Sets of independencies, each of which may be enough. The last has all kinds."""
-        yield from self.exchanges
-        exchangeable = list(self._exchangeabilities())
-        yield from ([claim] for group in exchangeable for claim in group)
+    def exchangeabilities(self) -> Iterator[Group]:
+        """Given all the covariates: the likeliest claims alone, then all. Then given fewer."""
+        for group in self.exchangeable[:1]:
+            yield from ([claim] for claim in group[: limits.NEED_SINGLES])
+            yield group
+        yield from (group[:1] for group in self.exchangeable[1:])
+
+    def unusual(self) -> Iterator[Group]:
         factored = [self._of_factors(side) for side in (0, 1)]
-        actions = self._of_actions()
-        yield from (actions, *exchangeable, *factored, *self._paired)
-        yield [*actions, *(exchangeable[0] if exchangeable else ()), *factored[0], *self._paired[0]]
+        yield from (*factored, *self._paired, *self.exchangeable[1:])
+        yield [*self.actions(), *chain(*self.exchangeable[:1]), *factored[0], *self._paired[0]]
 
     def _of_factors(self, side: int) -> Group:
         """Each new factor is independent of all else that it could have been conditioned on."""
@@ -134,13 +141,14 @@ class Candidates:
             found += [Independence(outcomes, others, do + given, do)] if others else []
         return found
 
-    def _of_actions(self) -> Group:
+    def actions(self) -> Group:
         """The rules by which each factor on one side would come from the interventions on the other."""
         found: Group = []
         for terms, others in permutations(self.changed):
             for term, do in product(terms, dict.fromkeys(other.do for other in others if other.do)):
                 acted = variables_of(do)
-                if set(term.do) < set(do) and not set(acted) & set(variables_of(term.outcomes)):
+                is_clear = all(e in do for e in term.given if e.variable in acted)
+                if is_clear and set(term.do) < set(do) and set(acted).isdisjoint(variables_of(term.outcomes)):
                     given = tuple(event for event in term.given if event.variable not in acted)
                     found += _between(Prob(term.outcomes, given, do), term, 0)
         return found
@@ -156,48 +164,74 @@ class Candidates:
                 found += [Outcome(name, tuple(flat))] if settings else []
         return list(dict.fromkeys(found))
 
-    def _exchangeabilities(self) -> Iterator[Group]:
+    @cached_property
+    def exchangeable(self) -> list[Group]:
         """The usual assumptions about potential outcomes, given all the covariates and then fewer."""
         involved = {name for each in self.outcomes for name in (each.variable, *variables_of(each.world))}
         covariates = [name for name in self.variables if name not in involved]
         sets = (some for size in range(len(covariates), -1, -1) for some in combinations(covariates, size))
-        for given in islice(sets, limits.NEED_CONDITIONS if self.outcomes else 0):
-            yield list(islice(self._exchangeable(given), limits.NEED_CANDIDATES))
+        chosen = islice(sets, limits.NEED_CONDITIONS if self.outcomes else 0)
+        return [list(islice(self._exchangeable(given), limits.NEED_CANDIDATES)) for given in chosen]
 
     def _exchangeable(self, covariates: tuple[str, ...]) -> Iterator[Independence]:
         families: dict[Outcome, list[Outcome]] = defaultdict(list)
         for outcome in self.outcomes:
             families[Outcome(outcome.variable, _generic(outcome.world))].append(outcome)
-        contexts = {name for name, value, _ in events_in(*self.sides) if isinstance(value, Constant)}
         factors = [term for term in self.terms[0] if not is_counterfactual(term)]
         for family, members in families.items():
             outcome = members[0] if len(members) == 1 else family
             for place, (treatment, *_) in enumerate(outcome.world):
                 earlier = (potential(name, (), value) for name, value, _ in outcome.world[:place])
                 later = _reached(factors, [treatment]) if len(outcome.world) > 1 else ()
-                given = (*earlier, *(name for name in covariates if name not in later))
+                given = (
+                    *earlier,
+                    *(self._as_seen(name, outcome) for name in covariates if name not in later),
+                )
                 yield Independence((potential(*outcome),), (treatment,), given)
-            for name in (name for name in covariates if name in contexts):
+            for name in (name for name in covariates if name in self.listed):
                 others = tuple(other for other in covariates if other != name)
                 yield Independence((potential(*outcome),), (name,), others)
         for first, second in combinations(families, 2):
             other = potential(second.variable, _generic(second.world, "'"))
             yield Independence((potential(*first),), (other,), covariates)
+        observed = variables_of(event for terms in self.terms for term in terms for event in term.given)
+        for treatment in dict.fromkeys(name for name, _ in self.effects if name in observed):
+            others = tuple(potential(*each) for each in self.outcomes if each.variable != treatment)
+            if len({parts(member)[0] for member in others}) > 1:
+                yield Independence(others, (treatment,), covariates)
         for family, members in families.items():
             if len(members) > 1:
                 together = tuple(potential(*member) for member in members)
                 yield Independence(together, variables_of(family.world), covariates)
                 yield Independence(together[:1], together[1:2], covariates)
 
+    def _as_seen(self, covariate: str, outcome: Outcome) -> str:
+        """A covariate that has several values in the step, at the one where the outcome is observed."""
+        terms = (term for side in self.terms for term in side if not is_counterfactual(term))
+        seen = (term.given for term in terms if outcome.variable in variables_of(term.outcomes))
+        values = {value for given in seen for name, value, _ in given if name == covariate}
+        listed = self.listed.get(covariate, [])
+        is_context = len(listed) > 1 and len(values) == 1 and values <= set(listed)
+        return potential(covariate, (), values.pop()) if is_context else covariate
+
     def exclusions(self) -> list[UnitRelation]:
         """That a setting which one side has and the other lacks has no effect."""
-        events = (event for terms in self.changed for term in terms for event in term.outcomes + term.given)
-        outcomes = dict.fromkeys(Outcome(e.variable, e.world) for e in events if not is_nested([e]))
-        return [
-            UnitRelation(Quantity(full), "=", Quantity(part))
-            for full, part in permutations(outcomes, 2)
-            if full.variable == part.variable and set(part.world) < set(full.world)
+        sides = [
+            {
+                Outcome(event.variable, event.world): term.given
+                for term in terms
+                for event in term.outcomes + term.given
+                if not is_nested([event])
+            }
+            for terms in self.changed
         ]
+        found = []
+        for side, other in permutations(sides):
+            for full, part in product(side, other):
+                if full not in other and full.variable == part.variable and set(part.world) < set(full.world):
+                    kept = tuple(event for event in full.world if event in part.world + other[part])
+                    found.append((full, Outcome(full.variable, kept)))
+        return [UnitRelation(Quantity(full), "=", Quantity(part)) for full, part in found if full != part]
 
     def monotonicities(self) -> list[UnitRelation]:
         """That a treatment never lowers an outcome."""
@@ -230,35 +264,65 @@ class Candidates:
         bidirected = tuple(combinations(self.variables, 2)) if self.is_causal else ()
         return Arrows(tuple(directed), bidirected, tuple(self.variables))
 
-    def equations(self) -> Iterator[Relation]:
-        """That a term which only one side has equals a number, another such term, or its complement."""
+    def equations(self) -> Iterator[tuple[list[Relation], tuple[Expr, Expr] | None]]:
+        """That a term which only one side has equals a number or another term. These are likely slips.
+
+        Most come with the sides as they are once that is written in. Those must be equal outright.
+        """
         sides = _unshared([list(dict.fromkeys(_quantities(side))) for side in self.sides])
         terms = sides[0] + sides[1]
-        if len(terms) > limits.NEED_TERMS:
-            return
-        free = set(free_symbols(*self.sides))
+        if len(terms) <= limits.NEED_TERMS:
+            for term, value, *meaning in self._replacements(sides):
+                equation = Relation(meaning[0], "=", ONE) if meaning else Relation(term, "=", value)
+                yield [equation], self._with({term: value})
+            outcomes = (term.outcomes for term in terms if isinstance(term, Prob) and not term.do)
+            for name in dict.fromkeys(e.variable for e, *more in outcomes if not more and _is_generic(e)):
+                first, second = (Prob((Event(name, Symbol(name, mark)),)) for mark in ("", "'"))
+                share = Quotient(ONE, Sum((Symbol(name, "'"),), ONE))
+                yield from (([Relation(first, "=", value)], None) for value in (second, share))
+        # Sure events, as in a puzzle, are dropped several at a time.
+        for dropped, others in permutations(sides):
+            events = [term for term in dropped if isinstance(term, Prob) and not free_symbols(term)]
+            kinds = {(variables_of(term.outcomes), frozenset(term.given)) for term in events}
+            if not others and 1 < len(kinds) == len(dropped) <= limits.NEED_TERMS:
+                yield [Relation(term, "=", ONE) for term in dropped], self._with(dict.fromkeys(dropped, ONE))
+        # Only the prose can say how a variable that just one side has comes from those on the other.
+        rest = _cancelled(*self.sides)
+        for term, other in permutations((rest.left, rest.right)):
+            measured = Prob(term.outcomes) if isinstance(term, Prob) else getattr(term, "body", ONE)
+            names, known = variables_in(measured), set(variables_in(other))
+            is_new = len(names) == 1 and names[0] not in known and not known <= set(variables_in(term))
+            if isinstance(term, Prob | Expectation) and is_new:
+                yield [Relation(term, "=", other)], None
+
+    def _with(self, values: Mapping[Expr, Expr]) -> tuple[Expr, Expr]:
+        def written_in(node: Expr) -> Expr:
+            return values[node] if node in values else map_children(node, written_in)
+
+        return written_in(self.sides[0]), written_in(self.sides[1])
+
+    def _replacements(self, sides: list[list[Expr]]) -> Iterator[tuple[Expr, ...]]:
+        """A term and what may stand for it, and perhaps the probability that must be 1 for that."""
+        terms, free = sides[0] + sides[1], set(free_symbols(*self.sides))
         fixed = [term for term in terms if free.issuperset(free_symbols(term))]
+        probabilities = [term for term in fixed if isinstance(term, Prob)]
+        yield from ((term, value) for value in (ONE, ZERO) for term in fixed)
+        for term in probabilities:
+            outcomes, given, do = term.outcomes, term.given, term.do
+            if given:
+                yield term, Prob(outcomes + given, (), do), Prob(given, (), do)
+                yield term, Quotient(Prob(outcomes, (), do), Prob(given, (), do)), Prob(given, outcomes, do)
         for first, second in (*product(*sides), *combinations(sides[0], 2), *combinations(sides[1], 2)):
-            if (first in fixed and second in fixed) or free_symbols(first) == free_symbols(second):
-                yield Relation(first, "=", second)
-        yield from (Relation(term, "=", value) for value in (ONE, ZERO) for term in fixed)
-        for term in (term for term in fixed if isinstance(term, Prob)):
-            if term.given:
-                yield Relation(Prob(term.given, (), term.do), "=", ONE)
-                yield Relation(Prob(term.given, term.outcomes, term.do), "=", ONE)
+            if (first in fixed and second in fixed) or set(free_symbols(first)) == set(free_symbols(second)):
+                yield first, second
+        for term in probabilities:
             for event in term.outcomes if len(term.outcomes) > 1 else ():
                 rest = tuple(other for other in term.outcomes if other != event)
-                yield Relation(Prob((event,), rest + term.given, term.do), "=", ONE)
-        for first, second in combinations((term for term in fixed if isinstance(term, Prob)), 2):
-            yield Relation(first, "=", Addition((ONE, Negation(second))))
+                yield term, replace(term, outcomes=rest), Prob((event,), rest + term.given, term.do)
+        yield from ((a, Addition((ONE, Negation(b)))) for a, b in combinations(probabilities, 2))
         written = [node for side in self.sides for node in walk(side) if _is_numeral(node)]
         for value in dict.fromkeys([*written, number(Fraction(1, 2))]):
-            yield from (Relation(term, "=", value) for term in terms if value not in (ONE, ZERO))
-        for term in (term for term in terms if isinstance(term, Prob) and term not in fixed):
-            if isinstance(symbol := term.outcomes[0].value, Symbol) and len(term.events) == 1:
-                taken = all_symbols(term)
-                other = next(s for mark in ("'", "''") if (s := Symbol(symbol.variable, mark)) not in taken)
-                yield Relation(term, "=", Prob((term.outcomes[0]._replace(value=other),)))
+            yield from ((term, value) for term in terms if value not in (ONE, ZERO))
 
     def meanings(self) -> Iterator[Relation]:
         """What an unknown function or constant may stand for. The last guess is that the step defines it."""
@@ -305,10 +369,22 @@ def in_context(claim: Independence, events: Sequence[Event]) -> Independence:
     return claim._replace(given=tuple(potential(m, (), only[m]) if m in only else m for m in claim.given))
 
 
+def _listed(expressions: Sequence[Expr]) -> dict[str, list[Constant]]:
+    found: dict[str, list[Constant]] = {}
+    for name, value in dict.fromkeys(event[:2] for event in events_in(*expressions)):
+        if isinstance(value, Constant):
+            found.setdefault(name, []).append(value)
+    return found
+
+
 def _unshared(sides: Sequence[list[Term]]) -> list[list[Term]]:
-    first, second = sides
-    shared = set(map(key, first)) & set(map(key, second))
-    return [[term for term in side if key(term) not in shared] for side in sides]
+    """Each side's terms that it has more often than the other."""
+    first, second = (Counter(map(key, side)) for side in sides)
+    extra = first - second, second - first
+    return [
+        list(dict.fromkeys(t for t in side if key(t) in more))
+        for side, more in zip(sides, extra, strict=True)
+    ]
 
 
 def _members(events: Iterable[Event]) -> tuple[str, ...]:
@@ -362,6 +438,10 @@ def _quantities(expr: Expr) -> Iterator[Expr]:
         yield expr
     else:
         yield from (term for child in children(expr) for term in _quantities(child))
+
+
+def _is_generic(event: Event) -> bool:
+    return isinstance(event.value, Symbol) and not event.world
 
 
 def _is_numeral(node: Expr) -> bool:

@@ -1,7 +1,7 @@
 """Judging every step of a chain, and going on after a false one."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from copy import copy
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
@@ -21,6 +21,9 @@ from symcausal.expr.nodes import (
 )
 from symcausal.expr.sources import unprovided
 from symcausal.graph.observed import available
+from symcausal.kernel.setting import Setting
+from symcausal.kernel.theorem import Theorem
+from symcausal.prover.chains import too_many_symbols
 from symcausal.rules.obstacles import Obstacle
 from symcausal.rules.steps import Step
 
@@ -132,7 +135,23 @@ def _judged(links: Sequence[Link], scope: Scope) -> list[Judgement]:
         if needed and not needed.keys() >= set(guessed(found[position].decision)):
             found[position] = judge_again(found[position], scope.preferring(needed))
         needed.update(dict.fromkeys(guessed(found[position].decision)))
-    return found
+    return list(_with_enough_values(found, scope.setting))
+
+
+def _with_enough_values(judgements: Sequence[Judgement], setting: Setting) -> Iterator[Judgement]:
+    """Symbols differ throughout a chain, so it can't have more of them than their variable has values."""
+    theorems: list[Theorem] = []
+    for judgement in judgements:
+        theorem = judgement.decision.theorem
+        if not (theorem and theorem.distinct and judgement.link.affirmed):
+            yield judgement
+            continue
+        assumed = assuming(setting, [need.assumption for need in judgement.decision.needs])
+        if limit := too_many_symbols([*theorems, theorem], assumed):
+            yield Judgement(judgement.link, Decision("undecided", limit=limit))
+        else:
+            theorems += [theorem] * all(theorem.distinct != other.distinct for other in theorems)
+            yield judgement
 
 
 def guessed(decision: Decision) -> list[Need]:

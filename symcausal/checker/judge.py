@@ -2,15 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import partial
 from typing import TYPE_CHECKING
 
 from symcausal.checker.claims import Link
-from symcausal.checker.decide import Decision, Need, decide, decide_independence
-from symcausal.checker.needs import Search, needs_of
+from symcausal.checker.decide import Decision, Need, as_comparison, decide_independence, decide_relation
+from symcausal.checker.needs import Search, needs_of, proof_of, with_cuts
 from symcausal.checker.reasons import false_independence, misuse
 from symcausal.checker.scope import Fact, Scope, declaration, variables_about
-from symcausal.expr.assumptions import Arrows, Values
+from symcausal.expr.assumptions import Arrows, Assumption, Values
 from symcausal.expr.domains import BINARY
 from symcausal.expr.nodes import (
     ZERO,
@@ -25,7 +24,7 @@ from symcausal.expr.nodes import (
 from symcausal.graph.separation import open_path
 from symcausal.kernel.setting import Setting
 from symcausal.model.counterexample import find_independent_counterexample
-from symcausal.prover.prove import proves, proves_independence
+from symcausal.prover.prove import proves
 from symcausal.rules.blocks import key
 from symcausal.rules.obstacles import Obstacle, lacking_values
 
@@ -33,6 +32,7 @@ if TYPE_CHECKING:
     from symcausal.numeric.knowledge import Comparison
 
 _NO_NEEDS = "no ordinary assumption was found that proves it, and no model that rules them all out"
+_TOO_MANY = "the search for what the step needs reached its limit"
 _APPROXIMATE = "the sides are not equal, and ≈ doesn't say how near is near enough"
 
 
@@ -69,8 +69,9 @@ def judge(link: Link, scope: Scope, allows_rounding: bool = True) -> Judgement:
 
 def judge_again(judgement: Judgement, scope: Scope) -> Judgement:
     """The verdict on a conditional step, with needs from among the scope's facts if those are enough."""
-    found = None if judgement.is_numeric else _search(judgement.link, scope).among_known()
-    return replace(judgement, decision=Decision("conditional", needs=needs_of(found))) if found else judgement
+    search = Search(judgement.link, scope)
+    facts = None if judgement.is_numeric else search.among_known()
+    return replace(judgement, decision=search.conditional(facts)) if facts else judgement
 
 
 def _judge_reading(link: Link, scope: Scope, allows_rounding: bool) -> Judgement:
@@ -87,31 +88,14 @@ def _judge_reading(link: Link, scope: Scope, allows_rounding: bool) -> Judgement
     return Judgement(link, Decision("undecided", limit=link.abstraction))
 
 
-def _is_proved(link: Link, setting: Setting) -> bool:
-    if claim := link.independence:
-        return proves_independence(claim, _cut(claim, setting))
-    return proves(link.left, link.right, setting)
-
-
-def _search(link: Link, scope: Scope) -> Search:
-    return Search(link.left, link.right, scope, partial(_is_proved, link))
-
-
-def _cut(claim: Independence, setting: Setting) -> Setting:
-    graph = setting.graph
-    if not graph or not (claim.cut_into or claim.cut_out_of):
-        return setting
-    return Setting(graph.cut(graph.mask(claim.cut_into), graph.mask(claim.cut_out_of)), (), setting.domains)
-
-
 def _decided(link: Link, scope: Scope, allows_rounding: bool) -> Judgement:
     """Whether the relation holds in every model of the declarations, be it affirmed or denied."""
     claim, setting, knowledge = link.independence, scope.setting, scope.knowledge
     if claim and (not knowledge or claim.cut_into or claim.cut_out_of):
-        decision, left, right = decide_independence(claim, _cut(claim, setting))
+        decision, left, right = decide_independence(claim, with_cuts(claim, setting))
         return Judgement(replace(link, left=left, right=right), decision)
     if not knowledge and variables_in(link.left, link.right):
-        return Judgement(link, decide(link.left, link.right, setting))
+        return Judgement(link, decide_relation(link.left, link.relation, link.right, setting, link.varying))
     from symcausal.checker import numeric  # most derivations have no numbers
 
     if claim and knowledge:
@@ -129,40 +113,39 @@ def _in_closed_world(link: Link, scope: Scope, allows_rounding: bool) -> Judgeme
         return found
     if link.independence:
         needs = needs_of([scope.fact(link.independence)])
-        obstacle = _open_path(needs, scope.setting)
+        obstacle = _open_path([link.independence], scope.setting)
     elif found.is_numeric:
         return found
     else:
-        needs = needs_of(_search(link, scope).run() or ())
+        needs = needs_of(Search(link, scope).run() or ())
         obstacle = _why_false(link, scope.setting, needs)
     return replace(found, decision=replace(found.decision, needs=needs), obstacle=obstacle)
 
 
 def _in_open_world(link: Link, scope: Scope) -> Judgement:
-    if scope.knowledge or not variables_in(link.left, link.right):
+    if scope.knowledge or not variables_in(link.left, link.right) or proof_of(link, scope.setting):
         found = _decided(link, scope, True)
         if found.decision.verdict == "proved" or (found.sides and found.sides.differs):
             return found
-    elif _is_proved(link, scope.setting):
-        return Judgement(link, Decision("proved"))
-    search = _search(link, _with_citations(link, scope))
+    search = Search(link, _with_citations(link, scope))
     facts = search.among_known() or [scope.fact(link.independence)] if link.independence else search.run()
     if not facts:
         return _with_no_needs(link, scope, search)
-    needs = needs_of(facts)
-    contradicted = [n for n in needs if not n.stated and isinstance(n.assumption, Independence | Arrows)]
+    conditional = Judgement(link, search.conditional(facts))
+    unstated = (need.assumption for need in conditional.decision.needs if not need.stated)
+    contradicted = [each for each in unstated if isinstance(each, Independence | Arrows)]
     if not (scope.setting.graph and contradicted):
-        return Judgement(link, Decision("conditional", needs=needs))
+        return conditional
     obstacle = _open_path(contradicted, scope.setting)
-    is_cited = link.reason and link.reason.independencies and _is_proved(link, _cited(link, search))
+    is_cited = link.reason and link.reason.independencies and proof_of(link, _cited(link, search))
     if is_cited or link.is_approximate:
-        return Judgement(link, Decision("conditional", needs=needs), obstacle)
+        return replace(conditional, obstacle=obstacle)
     stated = replace(scope, setting=search.setting_with(search.stated + search.values), knowledge=None)
     found = _decided(link, stated, False)
     if found.decision.verdict != "refuted":
-        return Judgement(link, Decision("conditional", needs=needs))
+        return conditional
     obstacle = (not link.independence and misuse(link, None, scope.setting)) or obstacle
-    return replace(found, decision=replace(found.decision, needs=needs), obstacle=obstacle)
+    return replace(found, decision=replace(found.decision, needs=needs_of(facts)), obstacle=obstacle)
 
 
 def _with_citations(link: Link, scope: Scope) -> Scope:
@@ -180,19 +163,21 @@ def _with_no_needs(link: Link, scope: Scope, search: Search) -> Judgement:
     """A model with all variables independent meets every independence and graph that the prose may state."""
     if link.is_approximate:
         return Judgement(link, Decision("undecided", limit=_APPROXIMATE))
-    setting = search.setting_with(search.stated + search.values)
-    if found := find_independent_counterexample(link.left, link.right, setting):
-        return Judgement(link, Decision("refuted", found))
-    decision = decide(link.left, link.right, scope.setting)
-    return Judgement(
-        link, Decision("undecided", limit=_NO_NEEDS) if decision.verdict == "refuted" else decision
-    )
+    comparison = as_comparison(link.left, link.relation, link.right, link.varying)
+    if comparison and search.work_left > 0:
+        left, sign, right = comparison
+        setting = search.setting_with(search.stated + search.values)
+        if found := find_independent_counterexample(left, right, setting, sign):
+            return Judgement(link, Decision("refuted", found))
+    if proof_of(link, scope.setting) or not comparison:  # there is some other reason for doubt
+        return _decided(link, scope, True)
+    return Judgement(link, Decision("undecided", limit=_NO_NEEDS if search.work_left > 0 else _TOO_MANY))
 
 
-def _open_path(needs: Sequence[Need], setting: Setting) -> Obstacle | None:
+def _open_path(claims: Sequence[Assumption], setting: Setting) -> Obstacle | None:
     """The path by which the graph contradicts a need."""
     graph = setting.graph
-    for claim in (need.assumption for need in needs):
+    for claim in claims:
         if not (graph and isinstance(claim, Independence) and claim.is_plain):
             continue
         if set(variables_about(claim)) <= set(graph.names) and (path := open_path(graph, claim)):

@@ -1,17 +1,21 @@
 """What a step needs: a smallest natural set of assumptions under which the kernel proves it."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import astuple, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
+from itertools import chain, islice
 
 from symcausal.base import limits
+from symcausal.base.errors import Budget
 from symcausal.base.fewest import fewest
 from symcausal.checker.candidates import Candidates, in_context, is_unknown
-from symcausal.checker.decide import Need
+from symcausal.checker.claims import Link
+from symcausal.checker.decide import Decision, Need, as_comparison
 from symcausal.checker.scope import Fact, Scope, assuming, graph_of_arrows, variables_about
-from symcausal.expr.assumptions import Arrows, Assumption, Relation, UnitRelation
+from symcausal.expr.assumptions import Arrows, Assumption, Relation, UnitRelation, Values
 from symcausal.expr.binding import without_means
 from symcausal.expr.nodes import (
+    ONE,
     ZERO,
     Addition,
     Call,
@@ -22,14 +26,23 @@ from symcausal.expr.nodes import (
     has_terms,
     is_counterfactual,
     terms_of,
+    variables_of,
     walk,
 )
 from symcausal.expr.printer import describe
 from symcausal.expr.worlds import parts, with_subscripts
 from symcausal.graph.mixed import Edge, MixedGraph
 from symcausal.graph.separation import holds
+from symcausal.kernel.normal import work_budget
 from symcausal.kernel.setting import Setting
-from symcausal.prover.prove import proves, proves_independence, proves_without_consistency
+from symcausal.kernel.theorem import Theorem
+from symcausal.prover.prove import (
+    proves,
+    proves_independence,
+    proves_without_consistency,
+    try_prove,
+    try_prove_independence,
+)
 from symcausal.rules.steps import Step
 from symcausal.rules.worlds import covers
 
@@ -40,48 +53,79 @@ def needs_of(facts: Sequence[Fact]) -> tuple[Need, ...]:
     return tuple({need.claim: need for fact in facts for need in fact.needs}.values())
 
 
-class Search:
-    """The search for one step's needs. `is_proved` asks the kernel about the step in some setting."""
+def proof_of(link: Link, setting: Setting, budget: Budget | None = None) -> Theorem | None:
+    if claim := link.independence:
+        return try_prove_independence(claim, with_cuts(claim, setting), budget)
+    comparison = as_comparison(link.left, link.relation, link.right, link.varying)
+    return comparison and try_prove(comparison[0], comparison[2], setting, comparison[1], budget)
 
-    def __init__(self, left: Expr, right: Expr, scope: Scope, is_proved: Callable[[Setting], bool]) -> None:
-        self.scope, self.is_proved = scope, is_proved
-        self.sides = left, right
-        self.candidates = Candidates(left, right)
-        self.size = sum(1 for side in self.sides for _ in walk(side)) + len(events_in(left, right))
+
+def with_cuts(claim: Independence, setting: Setting) -> Setting:
+    """The setting in which a statement about a cut graph is a plain one."""
+    if not (claim.cut_into or claim.cut_out_of):
+        return setting
+    graph = setting.graph
+    alike = tuple(
+        each._replace(cut_into=(), cut_out_of=())
+        for each in setting.assumptions
+        if _cuts(each) == _cuts(claim)
+    )
+    return Setting(
+        graph and graph.cut(graph.mask(claim.cut_into), graph.mask(claim.cut_out_of)), alike, setting.domains
+    )
+
+
+def _cuts(claim: Independence) -> tuple[set[str], set[str]]:
+    return set(claim.cut_into), set(claim.cut_out_of)
+
+
+class Search:
+    """The search for the needs of one step that its declarations don't prove."""
+
+    def __init__(self, link: Link, scope: Scope) -> None:
+        self.link, self.scope = link, scope
+        self.sides = link.left, link.right
+        self.candidates = Candidates(*self.sides)
         graph = scope.setting.graph
-        self.size += len(graph.names) if graph else 0
         self.work_left = limits.NEED_WORK
-        self._tried: dict[frozenset[Assumption], bool] = {frozenset(): False}
+        self._size = len(events_in(*self.sides)) + (len(graph.names) if graph else 0)
+        self._proofs: dict[frozenset[Assumption], Theorem | None] = {frozenset(): None}
         self.known = self._relevant(scope.facts)
         self.stated = [fact for fact in self.known if fact.is_stated]
 
+    def conditional(self, facts: Facts) -> Decision:
+        return Decision("conditional", needs=needs_of(facts), theorem=self._proof(facts))
+
     def run(self) -> Facts | None:
         """What the document states comes first, then what other steps need, then anything ordinary."""
-        found = self.among_known() or next(filter(None, self._guesses()), None)
-        return found and list(map(self._placed, found))
+        found = self.among_known()
+        trivial = None
+        for facts in filter(None, self._guesses() if not found else ()):
+            if not self._is_trivial(facts):
+                found = facts
+                break
+            trivial = trivial or (None if any(need.is_likely_slip for need in needs_of(facts)) else facts)
+        return list(map(self._placed, found or trivial or ())) or None
 
     def among_known(self) -> Facts | None:
-        for facts in (self.stated, self.known):
+        for facts in (self.stated, self.known) if self.known else ():
             # The kernel can use more assumptions with no graph, since they may name other variables.
             for tried in (facts, _without_graphs(facts)):
                 if found := self._enough(tried):
                     return self._with_separations(found)
         return None
 
-    @property
-    def is_spent(self) -> bool:
-        return self.work_left < 0
-
     @cached_property
     def values(self) -> Facts:
         """The values that the step's variables would have, where nothing states them."""
-        domains = self.setting_with(_without_graphs(self.stated)).domains
-        return list(map(self.scope.fact, self.candidates.values(domains)))
+        setting = self.setting_with(_without_graphs(self.stated))
+        written = [side for relation in setting.relations for side in (relation.left, relation.right)]
+        return list(map(self.scope.fact, self.candidates.values(setting.domains, written)))
 
     def setting_with(self, facts: Sequence[Fact]) -> Setting:
         return assuming(self.scope.setting, [fact.assumption for fact in facts])
 
-    def independent(self, facts: Sequence[Fact]) -> Setting:
+    def _independent(self, facts: Sequence[Fact]) -> Setting:
         """The models of some facts in which all variables are independent. These fit every graph."""
         setting = self.setting_with(_without_graphs(facts))
         related = (name for relation in setting.relations for name in variables_about(relation))
@@ -89,78 +133,122 @@ class Search:
 
     def _relevant(self, facts: Sequence[Fact]) -> Facts:
         """The facts about the step's variables and functions, or about those that such a fact brings in."""
-        variables, graph = set(self.candidates.variables), self.scope.setting.graph
-        names = variables | _functions(*self.sides)
+        names = set(self.candidates.variables) | _functions(*self.sides)
         found: Facts = []
         for _ in range(2):
-            found = [fact for fact in facts if _is_about(fact.assumption, names)][: limits.NEED_FACTS]
+            fitting = (fact for fact in facts if _is_about(fact.assumption, names) and self._fits(fact))
+            found = list(islice(fitting, limits.NEED_FACTS))
             for fact in _without_graphs(found):
-                names = names.union(_names(fact.assumption))
+                names = names | _names(fact.assumption)
+        return found
 
-        # A few arrows in the text don't replace the graph that has them.
-        def is_whole(arrows: Arrows) -> bool:
-            named = set(variables_about(arrows))
-            return variables <= named and not (graph and named < set(graph.names))
-
-        return [f for f in found if not isinstance(f.assumption, Arrows) or is_whole(f.assumption)]
+    def _fits(self, fact: Fact) -> bool:
+        """Whether a fact about some of the step's variables can be about the step."""
+        graph = self.scope.setting.graph
+        match fact.assumption:
+            case Arrows() as arrows:  # a few arrows in the text don't replace the graph that has them
+                named = set(variables_about(arrows))
+                return named.issuperset(self.candidates.variables) and not (
+                    graph and named < set(graph.names)
+                )
+            case Values(variable, values):
+                return set(values).issuperset(self.candidates.listed.get(variable, ()))
+            case Relation(left, _, right) if fact.is_tentative or not fact.is_stated:
+                return not _shapes(left, right).isdisjoint(_shapes(*self.sides))
+            case _:
+                return True
 
     def _suffice(self, facts: Sequence[Fact]) -> bool:
-        assumptions = frozenset(fact.assumption for fact in facts)
-        if assumptions not in self._tried:
-            self._tried[assumptions] = self._spend(len(facts)) and self.is_proved(self.setting_with(facts))
-        return self._tried[assumptions]
+        return self._proof(facts) is not None
 
-    def _spend(self, assumptions: int) -> bool:
-        self.work_left -= self.size * (1 + assumptions)
-        return not self.is_spent
+    def _proof(self, facts: Sequence[Fact]) -> Theorem | None:
+        assumptions = frozenset(fact.assumption for fact in facts)
+        if assumptions not in self._proofs:
+            self._proofs[assumptions] = self._tried(self.link, self.setting_with(facts))
+        return self._proofs[assumptions]
+
+    def _tried(self, link: Link, setting: Setting) -> Theorem | None:
+        if self.work_left <= 0:
+            return None
+        budget = work_budget(min(self.work_left, limits.NEED_PROOF_WORK))
+        theorem = proof_of(link, setting, budget)
+        self.work_left -= budget.amount - max(budget.left, 0) + limits.NEED_TRY_WORK + 4 * self._size
+        return theorem
+
+    def _equals(self, value: Expr, facts: Facts) -> bool:
+        """Whether the facts give the left side this value."""
+        budget = work_budget(limits.NEED_PROOF_WORK // 4)
+        return proves(self.link.left, value, self.setting_with(facts), "=", budget)
 
     def _enough(self, facts: Facts) -> Facts | None:
         """The fewest of some facts that prove the step. The earlier ones are kept by preference."""
-        if not self._suffice(facts):
+        if not (theorem := self._proof(facts)):
             return None
-        kept = facts
-        for fact in reversed(facts):
+        used = [f for f in facts if f.assumption in theorem.hypotheses or isinstance(f.assumption, Arrows)]
+        kept = used if self._suffice(used) else facts
+        for fact in reversed(kept):
             if self._suffice(rest := [other for other in kept if other is not fact]):
                 kept = rest
-        return kept
+        # Relations can contradict each other, and then they prove anything.
+        has_relations = any(isinstance(fact.assumption, Relation | UnitRelation) for fact in kept)
+        return None if has_relations and self._equals(Addition((self.link.left, ONE)), kept) else kept
 
     def _guesses(self) -> Iterator[Facts | None]:
         """The outcome of each attempt, the most natural first."""
         guess, candidates = self.scope.fact, self.candidates
         stated = _without_graphs(self.stated)
-        bases = [stated, stated + self.values] if self.values else [stated]
-        yield self._enough(bases[-1])
+        with_values = stated + self.values
+        yield (by_values := self._enough(with_values))
         # A step that fails where all is independent can't be saved by an independence or a graph.
+        bases = [stated, with_values] if self.values and not by_values else [stated]
         hopeful = [base for base in bases if self._may_hold_if_independent(base)]
-        for base in hopeful:
-            yield from self._with_independencies(base)
-        every_kind = self._groups[-1:] if hopeful else []
-        for monotonicity in map(guess, candidates.monotonicities() if hopeful else ()):
-            yield from (self._weakest([*bases[-1], *group, monotonicity]) for group in ([], *every_kind))
-        for extra in [[], *([guess(each)] for each in candidates.monotonicities())]:
-            yield from (self._with_a_graph(base + extra, candidates.effects) for base in hopeful)
+        if hopeful:
+            yield from self._with_independencies(hopeful)
         if self.scope.is_open:
-            yield from (self._enough([*bases[-1], guess(meaning)]) for meaning in candidates.meanings())
-        for equation in candidates.equations():
-            facts = [*stated, guess(equation, is_likely_slip=True)]
-            if self._suffice(facts) and not self._vanishes(facts):
-                yield self._enough(facts)
+            yield from (self._enough([*with_values, guess(meaning)]) for meaning in candidates.meanings())
+        for equations, sides in candidates.equations():
+            rewritten = sides and replace(self.link, left=sides[0], right=sides[1])
+            if not rewritten or self._tried(rewritten, self.setting_with(with_values)):
+                yield self._enough([*with_values, *(guess(each, is_likely_slip=True) for each in equations)])
         yield from (self._with_a_graph(base, ()) for base in hopeful if candidates.effects)
 
-    def _with_independencies(self, base: Facts) -> Iterator[Facts | None]:
-        candidates = self.candidates
+    def _with_independencies(self, bases: Sequence[Facts]) -> Iterator[Facts | None]:
+        candidates, guess = self.candidates, self.scope.fact
+        yield from self._each(candidates.exchanges, bases[-1])
         if not candidates.is_causal:
-            yield from (self._weakest(base + self._facts(group)) for group in candidates.exchanges[:1])
-            yield self._by_factorization(base)
-        yield from (self._weakest(base + group) for group in self._groups)
-        if exclusions := list(map(self.scope.fact, candidates.exclusions())):
-            yield from (self._weakest(base + exclusions + group) for group in ([], *self._groups[-1:]))
+            yield from map(self._by_factorization, bases)
+        elif not candidates.has_worlds:
+            yield from self._each([candidates.actions()], bases[-1])
+        # A graph with just the effects has every exchangeability, and shows cheaply what else is needed.
+        monotone = [[*bases[-1], guess(monotonicity)] for monotonicity in candidates.monotonicities()]
+        fitting = next((base for base in (*bases, *monotone) if self._holds_with_no_confounding(base)), None)
+        if fitting is not None and candidates.has_worlds:
+            yield from self._each(candidates.exchangeabilities(), fitting)
+            yield from self._each(candidates.exchangeable[: fitting != bases[-1]], fitting + self.values)
+        if exclusions := candidates.exclusions():
+            groups = [(), *candidates.exchangeable[:1]]
+            yield from self._each(groups, bases[0], list(map(guess, exclusions)))
+        if candidates.is_causal:
+            # Where one treatment acts on another, monotonicity is likelier than no confounding.
+            treatments = {treatment for treatment, _ in candidates.effects}
+            first = [base for base in monotone if variables_about(base[-1].assumption)[0] in treatments]
+            yield from (self._with_a_graph(base, candidates.effects) for base in (*first, *bases, *monotone))
+        yield from self._each(candidates.unusual(), bases[-1])
 
-    @cached_property
-    def _groups(self) -> list[Facts]:
-        """The sets of independencies to try."""
-        groups = dict.fromkeys(tuple(dict.fromkeys(group)) for group in self.candidates.independencies())
-        return [self._facts(group) for group in groups if group]
+    def _each(
+        self, groups: Iterable[Sequence[Independence]], base: Facts, more: Sequence[Fact] = ()
+    ) -> Iterator[Facts | None]:
+        """Half the work is kept for what is tried later."""
+        for group in groups:
+            if self.work_left > limits.NEED_WORK // 2:
+                yield self._weakest([*base, *self._facts(group), *more])
+
+    def _holds_with_no_confounding(self, facts: Facts) -> bool:
+        if not self.candidates.has_worlds or len(self.candidates.variables) > limits.NEED_GRAPH_VARIABLES:
+            return True
+        complete = self.candidates.complete_graph()
+        effects = tuple(edge for edge in complete.directed if edge in self.candidates.effects)
+        return self._suffice([Fact(Arrows(effects, (), complete.variables), ()), *facts])
 
     def _facts(self, claims: Sequence[Independence]) -> Facts:
         facts = (self._placed(self.scope.fact(claim)) for claim in dict.fromkeys(claims))
@@ -171,10 +259,13 @@ class Search:
         may_divide_by_zero = any(
             isinstance(n, Quotient) and isinstance(n.denominator, Addition) for n in nodes
         )
-        return self._spend(0) and (may_divide_by_zero or self.is_proved(self.independent(facts)))
+        return may_divide_by_zero or bool(self._tried(self.link, self._independent(facts)))
 
-    def _vanishes(self, facts: Facts) -> bool:
-        return all(map(has_terms, self.sides)) and proves(self.sides[0], ZERO, self.setting_with(facts))
+    def _is_trivial(self, facts: Facts) -> bool:
+        """Whether the facts prove the step only by making both sides 0 or 1."""
+        if not all(map(has_terms, self.sides)) or any(isinstance(f.assumption, Independence) for f in facts):
+            return False
+        return self._equals(ZERO, facts) or self._equals(ONE, facts)
 
     def _with_a_graph(self, base: Facts, effects: Sequence[Edge]) -> Facts | None:
         graph = self.scope.setting.graph
@@ -223,7 +314,16 @@ class Search:
         """In place of a stated graph, the few of its separations that the step uses."""
         rest = _without_graphs(facts)
         if len(rest) < len(facts) and all(fact.is_stated for fact in facts):
-            for group in self._groups:
+            candidates = self.candidates
+            for group in map(
+                self._facts,
+                chain(
+                    candidates.exchanges,
+                    [candidates.actions()],
+                    candidates.exchangeabilities(),
+                    candidates.unusual(),
+                ),
+            ):
                 separations = [fact for fact in group if fact.is_stated]
                 if len(separations) <= limits.NEED_FEW and (found := self._enough(rest + separations)):
                     return found
@@ -272,6 +372,14 @@ class Search:
 
 def _without_graphs(facts: Sequence[Fact]) -> Facts:
     return [fact for fact in facts if not isinstance(fact.assumption, Arrows)]
+
+
+@lru_cache(maxsize=1024)
+def _shapes(left: Expr, right: Expr) -> frozenset[object]:
+    """Each outcome with its conditions, whatever their values, and each function."""
+    terms = (with_subscripts(term) for side in (left, right) for term in terms_of(without_means(side)))
+    found = {(e.variable, frozenset(variables_of(term.given))) for term in terms for e in term.outcomes}
+    return frozenset(found | _functions(left, right))
 
 
 def _functions(*expressions: Expr) -> set[str]:

@@ -26,6 +26,7 @@ class Fact(NamedTuple):
 
     assumption: Assumption
     needs: tuple[Need, ...]
+    is_tentative: bool = False  # a lone equation, which is a premise only if some step uses it
 
     @property
     def is_stated(self) -> bool:

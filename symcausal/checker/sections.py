@@ -61,7 +61,11 @@ class Section:
             _sides(chain.links[0]) if len(chain.links) == 1 and isinstance(chain.links[0], Link) else None
         )
         lone = list(self._lone.values())[: -limits.NEED_RESULTS : -1]
-        lone_facts = [fact for link, fact in lone if _sides(link) != written or link.place in self._used]
+        lone_facts = [
+            fact._replace(is_tentative=link.place not in self._used)
+            for link, fact in lone
+            if _sides(link) != written or link.place in self._used
+        ]
         return [*facts, *lone_facts, *self._results]
 
     def _learn(self, checked: CheckedChain) -> None:
