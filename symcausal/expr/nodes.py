@@ -286,6 +286,16 @@ def walk(expr: Expr) -> Iterator[Expr]:
         pending += reversed(children(node))
 
 
+def signed_terms(expr: Expr, is_added: bool = True) -> Iterator[tuple[bool, Expr]]:
+    """The summands, each with whether it is added or taken away."""
+    if isinstance(expr, Addition):
+        yield from (part for term in expr.terms for part in signed_terms(term, is_added))
+    elif isinstance(expr, Negation):
+        yield from signed_terms(expr.body, not is_added)
+    else:
+        yield is_added, expr
+
+
 def terms_of(expr: Expr) -> list[Prob]:
     return [node for node in walk(expr) if isinstance(node, Prob)]
 

@@ -17,6 +17,7 @@ from symcausal.kernel.forms import (
     VARIABLE,
     Atom,
     Form,
+    Rational,
     Total,
     add,
     expand,
@@ -27,6 +28,7 @@ from symcausal.kernel.forms import (
     single,
 )
 from symcausal.kernel.functions import SLACK, STRICT_SLACK, apply, encode, is_positive, word_of
+from symcausal.kernel.ground import GroundNormalizer
 from symcausal.kernel.positivity import Positivity
 from symcausal.kernel.signs import Signs
 from symcausal.kernel.structures import Structure
@@ -157,21 +159,19 @@ class Claim:
         for coefficient, monomial in terms:
             others = {other: n for other, n in monomial.items() if other != atom}
             parts.setdefault(monomial.get(atom, 0) - lowest, []).append(Form(coefficient, others))
-        slope = add(parts[1], self.budget)
-        nonzero = {other for term in terms for other, n in term.monomial.items() if n < 0} | self._divisors
-        factors = [(other, n) for other, n in slope.monomial.items() if n > 0 and other not in nonzero]
-        if len(parts) > 2 or not slope.coefficient or not is_positive(factors, self.is_positive):
-            return None
-        value = multiply((negate(add(parts[0], self.budget)), power(slope, -1, self.budget)))
-        return Solution(atom, value, fact.grounds, fact.apart)
+        slope, rest = add(parts[1], self.budget), add(parts[0], self.budget)
+        divisors = {other for term in terms for other, n in term.monomial.items() if n < 0}
+        if self.is_positive and isinstance(self.normalizer, GroundNormalizer):
+            divisors |= self.normalizer.nonzero()
 
-    @cached_property
-    def _divisors(self) -> set[Atom]:
-        """What the claim itself divides by, whatever its symbols."""
-        atoms = (
-            item for side in (self.left, self.right) for item in self.normalizer.form(side).monomial.items()
-        )
-        return {atom for atom, n in atoms if n < 0 and max(atom.values, default=-1) < 0}
+        def is_nonzero(form: Form) -> bool:
+            factors = [item for item in form.monomial.items() if item[0] not in divisors and item[1] > 0]
+            return bool(form.coefficient) and is_positive(factors, self.is_positive)
+
+        if len(parts) > 2 or not slope.coefficient or not (is_nonzero(slope) or is_nonzero(rest)):
+            return None
+        value = multiply((negate(rest), power(slope, -1, self.budget)))
+        return Solution(atom, value, fact.grounds, fact.apart)
 
     def instance(self, solution: Solution, values: Mapping[int, int], summed: Set[int]) -> Solution | None:
         """The solution summed over some symbols, with values for others, if its atom is still alone."""
@@ -190,12 +190,12 @@ class Claim:
             return None
         return Solution(atom, form, solution.grounds, frozenset(pair for pair in apart if max(pair) >= 0))
 
-    def shifted(self, goal: Goal, fact: Fact, multiple: int) -> Goal:
+    def shifted(self, goal: Goal, fact: Fact, multiple: Rational) -> Goal:
         """The goal plus a multiple of the fact, at the fact's own symbols."""
-        if fact.apart:
+        if not all(pair <= self._free for pair in fact.apart):
             return goal
         form = add((goal.form, multiply((Form(multiple, {}), fact.form))), self.budget)
-        return Goal(form, joined(goal.grounds, fact.grounds))
+        return Goal(form, joined(goal.grounds, fact.grounds, *[self._distinct] * bool(fact.apart)))
 
     def reduced_goal(self, goal: Goal, solutions: Sequence[Solution]) -> Goal:
         form, used = self._replaced(goal.form, solutions, self._free)

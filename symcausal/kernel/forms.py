@@ -96,6 +96,11 @@ ZERO = Form(0, {})
 ONE = Form(1, {})
 
 
+def numeral(value: Fraction) -> Form:
+    """A whole number is kept as an int, which multiplies many times faster."""
+    return Form(value.numerator if value.denominator == 1 else value, {})
+
+
 def single(atom: Atom) -> Form:
     return Form(1, {atom: 1})
 
@@ -165,7 +170,7 @@ def power(form: Form, exponent: int, budget: Budget) -> Form:
         return form
     if exponent < 0 and (is_zero(form, budget) or any(type(atom) in INDICATORS for atom in form.monomial)):
         raise DividesByZero(UNDEFINED)
-    coefficient = 1 if form.coefficient == 1 else Fraction(form.coefficient) ** exponent
+    coefficient = 1 if form.coefficient == 1 else numeral(Fraction(form.coefficient) ** exponent).coefficient
     return multiply([Form(coefficient, {atom: n * exponent for atom, n in form.monomial.items()})])
 
 

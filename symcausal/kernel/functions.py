@@ -26,6 +26,7 @@ from symcausal.kernel.forms import (
     freeze,
     multiply,
     negate,
+    numeral,
     parts_of,
     power,
     single,
@@ -53,7 +54,7 @@ LOG, EXP = encode(FIXED + "log"), encode(FIXED + "exp")
 def constant(value: Constant) -> Form:
     """An explicit value as a number. One that is a word, such as `low`, is an unknown constant."""
     number = value.number
-    return single(_atom(encode(WORD + value.text), ())) if number is None else Form(number, {})
+    return single(_atom(encode(WORD + value.text), ())) if number is None else numeral(number)
 
 
 def word_of(atom: Atom) -> Constant | None:

@@ -19,6 +19,7 @@ from symcausal.kernel.forms import (
     power,
     single,
 )
+from symcausal.kernel.functions import is_positive
 from symcausal.kernel.normal import Normalizer, Reach
 
 
@@ -33,6 +34,11 @@ class GroundNormalizer(Normalizer):
         self.domains = domains
         self.used: dict[str, None] = {}  # the variables whose declared values have mattered
         self._grounded: dict[Atom, Form] = {}
+
+    def nonzero(self) -> set[Atom]:
+        """What positivity keeps from being zero, though it is written as a difference."""
+        forms = (form for atom, form in self._grounded.items() if is_positive([(atom, 1)], True))
+        return {part for form in forms for part in form.monomial}
 
     def _codes(self, value: int) -> list[int]:
         variable = self.values.variables[value & VARIABLE]

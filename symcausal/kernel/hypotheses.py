@@ -1,10 +1,11 @@
-"""Assumptions as theorems, and as the independencies that they amount to."""
+"""Assumptions as theorems, the independencies that they amount to, and Jensen's inequality."""
 
 from collections.abc import Iterator
 
 from symcausal.expr.assumptions import Relation, UnitRelation
 from symcausal.expr.binding import free_symbols
 from symcausal.expr.nodes import (
+    Call,
     Event,
     Events,
     Expectation,
@@ -13,14 +14,18 @@ from symcausal.expr.nodes import (
     Outcome,
     Prob,
     Product,
+    Quotient,
+    Sum,
     Symbol,
     events_in,
     generic_event,
     own_events,
+    product,
     variables_of,
     walk,
 )
 from symcausal.expr.worlds import cases, factorization
+from symcausal.kernel.positivity import Positivity
 from symcausal.kernel.theorem import Grounds, Pair, Theorem, certify, pairs_among
 
 
@@ -34,6 +39,19 @@ def averaged(relation: UnitRelation, given: Events) -> Theorem:
     left, right = Expectation(relation.left, given), Expectation(relation.right, given)
     distinct = _distinct(Expectation(relation.left), Expectation(relation.right))
     return certify(left, relation.sign, right, Grounds((relation,), distinct=distinct))
+
+
+def jensen(
+    symbols: tuple[Symbol, ...], weight: Expr, summand: Expr, positivity: Positivity
+) -> Theorem | None:
+    """A weighted mean is at most the logarithm of the mean of the exponentials."""
+    if not positivity.is_positive(weight):
+        return None
+    total = Sum(symbols, weight)
+    mean = Quotient(Sum(symbols, product([weight, Call("exp", (summand,))])), total)
+    return certify(
+        Sum(symbols, product([weight, summand])), "<=", product([total, Call("log", (mean,))]), Grounds()
+    )
 
 
 def _distinct(*sides: Expr) -> tuple[Pair, ...]:

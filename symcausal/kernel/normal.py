@@ -35,6 +35,7 @@ from symcausal.kernel.forms import (
     add,
     multiply,
     negate,
+    numeral,
     power,
     same,
 )
@@ -90,7 +91,7 @@ class Normalizer:
             case Negation(body):
                 return negate(self.form(body))
             case Number(value):
-                return Form(value, {})
+                return numeral(value)
             case Quantity(Constant() as value):
                 return self.algebra.explicit(value)
             case Quantity(Symbol() | Outcome() as value):

@@ -15,6 +15,7 @@ from symcausal.kernel.normal import Normalizer
 from symcausal.kernel.positivity import Positivity, positivity_under
 from symcausal.kernel.potential import fixed_conditions, observed_consequence, over_all_values
 from symcausal.kernel.theorem import Grounds, Theorem, Unsound, certify, joined
+from symcausal.kernel.units import renamed_in
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,7 +65,12 @@ class Setting:
     @cached_property
     def _potential(self) -> dict[Independence, Grounds]:
         stated = {claim: Grounds((claim,)) for claim in self._uncut if not claim.is_plain}
-        return stated | over_all_values(stated, self.domains) | stated
+        known = dict(stated)
+        for relation in (relation for relation in self.relations if isinstance(relation, UnitRelation)):
+            for claim, grounds in list(known.items()):
+                if renamed := renamed_in(claim, relation):
+                    known.setdefault(renamed, joined(grounds, Grounds((relation,))))
+        return known | over_all_values(stated, self.domains) | stated
 
     @property
     def _uncut(self) -> list[Independence]:

@@ -1,6 +1,6 @@
 """Rewriting by what holds of every unit: an equation between variables, or that some event never happens."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from itertools import product as choices
 
 from symcausal.base.errors import Budget
@@ -14,6 +14,7 @@ from symcausal.expr.nodes import (
     Events,
     Expectation,
     Expr,
+    Independence,
     Negation,
     Number,
     Outcome,
@@ -24,17 +25,20 @@ from symcausal.expr.nodes import (
     Value,
     addition,
     map_children,
+    signed_terms,
     variables_in,
     walk,
 )
-from symcausal.expr.worlds import with_subscripts
+from symcausal.expr.worlds import parts, potential, with_subscripts
 from symcausal.kernel.arithmetic import holds
 from symcausal.kernel.theorem import Grounds, Theorem, certify, declared_values, joined, pairs_among
 
 
 def solutions(relation: UnitRelation) -> dict[Outcome, Expr]:
     """Each variable that is a summand of the equation, and what it equals."""
-    terms = [*_signed(relation.left, True), *_signed(relation.right, False)] if relation.sign == "=" else []
+    terms = (
+        [*signed_terms(relation.left), *signed_terms(relation.right, False)] if relation.sign == "=" else []
+    )
     for first, second in pairs_among(free_symbols(relation.left, relation.right)):
         if substitute(relation.left, {first: second}) != substitute(relation.right, {first: second}):
             return {}  # it may hold only where the two differ
@@ -48,13 +52,21 @@ def solutions(relation: UnitRelation) -> dict[Outcome, Expr]:
     return found
 
 
-def _signed(expr: Expr, is_added: bool) -> Iterator[tuple[bool, Expr]]:
-    if isinstance(expr, Addition):
-        yield from (part for term in expr.terms for part in _signed(term, is_added))
-    elif isinstance(expr, Negation):
-        yield from _signed(expr.body, not is_added)
-    else:
-        yield is_added, expr
+def renamed_in(claim: Independence, relation: UnitRelation) -> Independence | None:
+    """The statement with `Y_{a}` for `Y_{z,a}`, if the relation says that those are one."""
+    pattern = next(iter(solutions(relation)), None)
+    if pattern is None:
+        return None
+
+    def renamed(member: str) -> str:
+        name, world, value = parts(member)
+        term = substituted(Prob((Event(name, Symbol(name), world),)), relation, pattern, {}, False).right
+        new = term.outcomes[0].world if isinstance(term, Prob) else world
+        return potential(name, new, value) if set(new) < set(world) else member
+
+    x, y, given = (tuple(dict.fromkeys(map(renamed, members))) for members in claim[:3])
+    new = Independence(x, y, given)
+    return new if new != claim and len(set(new.members)) == len(new.members) and not new.is_plain else None
 
 
 def substituted(

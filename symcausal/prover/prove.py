@@ -76,7 +76,7 @@ def _proof(
     if theorem := search.proof(as_written(left, right)):
         return theorem
     usable = relevant(left, right, setting)
-    if usable and (theorem := by_relations(left, right, usable, search)):
+    if (usable or sign != "=") and (theorem := by_relations(left, right, usable, search)):
         return theorem
     if not setting.domains or not (
         setting.graph or usable or any(map(setting.domains.of, variables_in(left, right)))

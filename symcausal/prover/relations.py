@@ -34,6 +34,7 @@ from symcausal.kernel.structures import Structure, of_treatments, stated
 from symcausal.kernel.theorem import Theorem, congruent, each_case, reflexive, rewritten, transitive
 from symcausal.kernel.units import restricted, solutions, substituted
 from symcausal.prover.attempts import Search, Sides, as_written
+from symcausal.prover.jensen import by_jensen
 from symcausal.prover.joints import Rewriter
 from symcausal.prover.orders import factorizations
 from symcausal.prover.substitution import Substitution
@@ -69,6 +70,10 @@ def _needs_substitution(claim: Independence) -> bool:
 def by_relations(left: Expr, right: Expr, usable: Sequence[Usable], search: Search) -> Theorem | None:
     """First with what holds of every unit written in, then with the sides as they are."""
     start, facts = as_written(left, right), list(_facts(left, right, usable))
+    if search.sign == "=":
+        facts = [fact for fact in facts if fact.sign == "="]
+    else:
+        facts += by_jensen(left, right, search.setting.positivity)
     variants: dict[tuple[Expr, Expr], tuple[Sides, Rewrite]] = {}
     for rewrite in _unit_rewrites(left, right, usable, search):
         sides = start.then(rewrite)

@@ -4,6 +4,7 @@ import heapq
 from collections import Counter
 from collections.abc import Container, Iterable, Iterator, Sequence
 from contextlib import suppress
+from fractions import Fraction
 from itertools import count, islice, product
 
 from symcausal.base import limits
@@ -63,6 +64,8 @@ class Substitution:
                 yield from queued(self._successors(heapq.heappop(pending)[2], _names(start.form)))
 
         most = 2 * _weight(start.form) + 20
+        for fact in (fact for fact in self.facts if fact.form.monomial == start.form.monomial):
+            yield self.claim.shifted(start, fact, -Fraction(start.form.coefficient) / fact.form.coefficient)
         yield from queued(self._successors(start, None))
         if self.claim.sign != "=":  # a bound on a larger event needn't share an atom with the goal
             yield from (self.claim.shifted(start, fact, times) for fact in self.facts for times in (1, -1))

@@ -41,6 +41,7 @@ class Parser:
     def product(self):
         tree = self.factor()
         while self.peek() not in ("", *"+-)]|,", *SIGNS):
+            self.take("*")
             tree = (
                 nodes.Quotient(tree, self.factor())
                 if self.take("/")
