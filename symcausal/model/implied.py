@@ -113,8 +113,11 @@ class _System:
         given = _pairs(term.given, term.do)
         return self.where(_pairs(term.outcomes, term.do) + given), self.where(given)
 
-    def _ratio(self, expr: Expr) -> Ratio:
-        """Of arithmetic in terms. A denominator's first coefficient is 1, so that equal ones are seen."""
+    def _ratio(self, expr: Expr, power: int = 0) -> Ratio:
+        """Of arithmetic in terms. A denominator's first coefficient is 1, so that equal ones are seen.
+
+        With a `power`, it is only the value at one arbitrary point.
+        """
         budget, one = self.cone.budget, constant(Fraction(1))
         top: Polynomial
         bottom: Polynomial
@@ -124,14 +127,19 @@ class _System:
                 if (value := self.cone.ratio(*forms)) is not None:
                     return constant(value), one
                 top, bottom = (_as_polynomial(self.cone.reduced(form)) for form in forms)
+                if power:
+                    top, bottom = (
+                        constant(sum(v * (c + 2) ** power for (c,), v in part.items()))
+                        for part in (top, bottom)
+                    )
             case Number(value):
                 return constant(value), one
             case Negation(body):
-                top, bottom = self._ratio(body)
+                top, bottom = self._ratio(body, power)
                 top = combined({}, -1, top)
             case Addition(terms):
                 by_bottom: list[Ratio] = []
-                for top, bottom in map(self._ratio, terms):
+                for top, bottom in (self._ratio(term, power) for term in terms):
                     alike: Ratio = next((part for part in by_bottom if part[1] == bottom), ({}, bottom))
                     by_bottom = [part for part in by_bottom if part is not alike]
                     by_bottom.append((combined(alike[0], 1, top), bottom))
@@ -140,7 +148,7 @@ class _System:
                     top = combined(times(top, below, budget), 1, times(above, bottom, budget))
                     bottom = times(bottom, below, budget)
             case _:
-                parts = list(map(self._ratio, children(expr)))
+                parts = [self._ratio(child, power) for child in children(expr)]
                 if isinstance(expr, Quotient):
                     parts[1] = parts[1][::-1]
                 top, bottom = one, one
@@ -156,6 +164,9 @@ class _System:
 
     def value(self, expr: Expr) -> Cell | None:
         """The value, if it is the same in every distribution that meets the equations."""
+        first, second = (self._ratio(expr, power) for power in (2, 3))
+        if first[1] and second[1] and first != second:
+            return None  # which is far quicker to see than to multiply out
         top, bottom = self._ratio(expr)
         value = top.get(min(bottom), Fraction(0)) if bottom else None
         return None if value is None or combined(top, -value, bottom) else value

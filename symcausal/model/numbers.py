@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from decimal import Decimal
 from fractions import Fraction
+from math import comb, prod
 from typing import Any, Literal
 
 from symcausal.base import limits
@@ -55,10 +56,20 @@ def is_symbolic(cell: Cell) -> bool:
     return hasattr(cell, "free_symbols")  # as only SymPy's expressions do
 
 
+def _expanded_size(cell: Cell) -> int:
+    """The most terms that multiplying out can make."""
+    if cell.is_Pow:
+        return comb(_expanded_size(cell.base) + abs(int(cell.exp)) - 1, abs(int(cell.exp)))
+    sizes = map(_expanded_size, cell.args)
+    return sum(sizes) if cell.is_Add else prod(sizes)
+
+
 def simplest(cell: Cell) -> Cell:
     """A canonical form, which is a plain number wherever the parameters cancel."""
     if not is_symbolic(cell):
         return cell
+    if _expanded_size(cell) > limits.EXPANSION_TERMS:
+        raise LimitReached(f"a polynomial of more than {limits.POLYNOMIAL_TERMS:,} terms")
     cell = cell.expand() if cell.is_polynomial() else cell.cancel()
     if len(cell.args) > limits.POLYNOMIAL_TERMS:
         raise LimitReached(f"a polynomial of more than {limits.POLYNOMIAL_TERMS:,} terms")

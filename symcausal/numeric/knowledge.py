@@ -304,6 +304,8 @@ class Knowledge:
             gap = Undefined("missing", term, f"the table has no variable {absent[0]}")
         if self.is_complete or (gap and self._is_in_tables and (self.has_parameters or self.tables)):
             value = gap if self.is_complete else self._despite_gaps(term, gap)
+        elif self.joint and not self.facts:
+            value = Undefined("missing", term)
         else:
             value = self.implied.probability(term)
         if not (isinstance(value, Undefined) and value.is_unknown):

@@ -95,3 +95,11 @@ def test_bad_networks_are_named_with_their_line(old, new, line, words):
     with pytest.raises(sc.InputError, match=words) as caught:
         sc.Model(BIF.replace(old, new))
     assert caught.value.place.line == line
+
+
+def test_a_long_file_counts_every_row_and_names_a_bad_one(tmp_path):
+    rows = "S,C\n" + "1,1\n1,0\n1,0\n0,1\n" * 2_000 + "0,0\n"
+    assert saved(tmp_path, rows).evaluate("P(C=1)") == Fraction(4_000, 8_001)
+    with pytest.raises(sc.InputError, match="missing") as caught:
+        saved(tmp_path, rows + "NA,1\n")
+    assert caught.value.place.line == 8_003

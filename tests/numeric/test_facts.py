@@ -107,3 +107,8 @@ def test_a_network_loads_with_a_row_that_misses_one_by_a_float_error():
     network = "variable A { type discrete [ 3 ] { a, b, c }; }"
     network += "\nprobability ( A ) { table 0.5, 0.499985, 0.00005; }"
     assert sc.Model(network).evaluate("P(A=a)") == Fraction(500_000, 1_000_035)
+
+
+def test_a_power_too_large_to_multiply_out_is_refused():
+    with pytest.raises(sc.InputError, match="polynomial"):
+        sc.Model("let P(X=1) = (a+b+c+d+e+f)^40")

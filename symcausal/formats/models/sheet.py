@@ -52,10 +52,28 @@ def _lines(text: Excerpt, separator: str) -> Iterator[Row]:
             yield Row(cells, start, end)
 
 
+def _without_repeats(text: Excerpt) -> tuple[Excerpt, dict[str, int]]:
+    """A long file with no line more than twice, and how many more times each line stood in it."""
+    if text.text.count("\n") < limits.ROWS_READ_SINGLY:
+        return text, {}
+    counts: Counter[str] = Counter()
+    pieces, start = [], 0
+    for line in text.text.split("\n"):
+        if line.count('"') % 2:
+            return text, {}  # a cell runs over several lines
+        counts[line] += 1
+        if counts[line] <= 2:
+            pieces.append((line + "\n", start))
+        start += len(line) + 1
+    further = {line: count - 2 for line, count in counts.items() if count > 2}
+    return (text.rewritten(pieces), further) if further else (text, {})
+
+
 class Sheet:
     """`header` and `body` have no empty column. `above` are the titles over them."""
 
     def __init__(self, text: Excerpt) -> None:
+        text, self._further = _without_repeats(text)
         self.text = text
         self.separator = max(_SEPARATORS, key=self._regularity)
         lines = list(_lines(text, self.separator))
@@ -94,6 +112,10 @@ class Sheet:
             len(line.cells) for line in islice(_lines(self.text, separator), limits.SHEET_ROWS_SEARCHED)
         )
         return max((count for width, count in widths.items() if width > 1), default=0)
+
+    def take_repeats(self, line: Row) -> int:
+        """How many copies of the row were left out of `body`. Only the first call for it counts them."""
+        return self._further.pop(self.text.text[line.start : line.end], 0) if self._further else 0
 
     def place(self, line: Row) -> Place:
         return self.text.place(line.start, line.end)

@@ -307,7 +307,7 @@ def _weights(
         except InputError as error:
             raise error.at(sheet.place(line)) from None
         repeated = repeated or (line if cell in weights else None)
-        weights[cell] = weights.get(cell, 0) + numbers[written]
+        weights[cell] = weights.get(cell, 0) + numbers[written] * (1 + sheet.take_repeats(line))
     is_counted = all(isinstance(number, int) for number in numbers.values())
     if is_counted and any(number > 1 for number in numbers.values()):
         for _, written, line in (entry for entry in entries if entry.number in ("1.000", "1,000")):
