@@ -14,7 +14,7 @@ from symcausal.checker.judge import Judgement, judge, judge_again
 from symcausal.checker.misreading import misreading, prime_as_complement
 from symcausal.checker.reasons import ReasonStatus, judge_reason, misuse
 from symcausal.checker.rounded import context_of
-from symcausal.checker.scope import Fact, Scope, assuming
+from symcausal.checker.scope import Scope, assuming, is_given_number
 from symcausal.expr.nodes import (
     Prob,
     variables_in,
@@ -90,9 +90,9 @@ class CheckedChain:
         return Place(first.path, self.chain.line, 1, 0, "", first.cell)
 
 
-def check_chain(chain: Chain, facts: Sequence[Fact] = ()) -> CheckedChain:
-    """`facts` are what a document has established before the chain."""
-    scope = Scope(chain.setting, chain.names, chain.knowledge, chain.is_open, tuple(facts))
+def check_chain(chain: Chain, scope: Scope | None = None) -> CheckedChain:
+    """A document's `scope` has what was established before the chain."""
+    scope = scope or Scope(chain.setting, chain.names, chain.knowledge, chain.is_open)
     judged = _judged([link for link in chain.links if isinstance(link, Link)], scope)[::-1]
     checked = (
         _checked(judged.pop(), scope) if isinstance(link, Link) else CheckedStep(link, Decision("unreadable"))
@@ -128,7 +128,10 @@ def _judged(links: Sequence[Link], scope: Scope) -> list[Judgement]:
     found: list[Judgement] = []
     needed: dict[Need, None] = {}
     for position, link in enumerate(links):
-        found.append(judge(link, replace(scope.preferring(needed), context=context_of(links, position))))
+        context = context_of(links, position)
+        found.append(judge(link, replace(scope.preferring(needed), context=context)))
+        if scope.numbers and found[-1].is_numeric:
+            scope.numbers.record(found[-1].link, found[-1].decision, context)
         needed.update(dict.fromkeys(guessed(found[-1].decision)))
     needed = {}
     for position in reversed(range(len(links))):
@@ -157,7 +160,8 @@ def _with_enough_values(judgements: Sequence[Judgement], setting: Setting) -> It
 def guessed(decision: Decision) -> list[Need]:
     """The ordinary assumptions that a conditional step needs, and that the document doesn't state."""
     needs = decision.needs if decision.verdict == "conditional" else ()
-    return [need for need in needs if not (need.stated or need.is_likely_slip)]
+    ordinary = (need for need in needs if not (need.stated or need.is_likely_slip))
+    return [need for need in ordinary if not is_given_number(need.assumption)]
 
 
 def _checked(judgement: Judgement, scope: Scope) -> CheckedStep:

@@ -9,7 +9,7 @@ from symcausal.base import limits
 from symcausal.base.errors import InputError
 from symcausal.checker.chains import CheckedChain, check_chain
 from symcausal.checker.claims import Chain, Link, Unreadable
-from symcausal.checker.scope import Fact
+from symcausal.checker.scope import Scope
 from symcausal.expr.binding import free_symbols, unshadow
 from symcausal.expr.nodes import (
     Event,
@@ -46,13 +46,13 @@ class Repair(NamedTuple):
     change: str
 
 
-def check_with_hints(chain: Chain, facts: Sequence[Fact] = ()) -> CheckedChain:
+def check_with_hints(chain: Chain, scope: Scope | None = None) -> CheckedChain:
     """Here an expression by itself is a derivation that has yet to start."""
     first = chain.links[0]
     if isinstance(first, Unreadable) and first.alone:
         hint = next_step([first.alone], chain.given, chain.setting)
         return CheckedChain(replace(chain, links=()), (), None, hint or "it needs no rewriting")
-    checked = check_chain(chain, facts)
+    checked = check_chain(chain, scope)
     steps, true_lines = list(checked.steps), [first.left] if isinstance(first, Link) else []
     for position, step in enumerate(steps):
         link, verdict = step.link, step.decision.verdict

@@ -1,9 +1,12 @@
 """The verdict on one step, in the closed world of a worksheet or the open world of a document."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
+from symcausal.base import limits
+from symcausal.base.errors import LimitReached
 from symcausal.checker.claims import Link
 from symcausal.checker.decide import Decision, Need, as_comparison, decide_independence, decide_relation
 from symcausal.checker.needs import Search, needs_of, proof_of, with_cuts
@@ -23,12 +26,13 @@ from symcausal.expr.nodes import (
 )
 from symcausal.graph.separation import open_path
 from symcausal.kernel.setting import Setting
-from symcausal.model.counterexample import find_independent_counterexample
+from symcausal.model.counterexample import find_counterexample, find_independent_counterexample
 from symcausal.prover.prove import proves
 from symcausal.rules.blocks import key
 from symcausal.rules.obstacles import Obstacle, lacking_values
 
 if TYPE_CHECKING:
+    from symcausal.checker.numeric import Finding
     from symcausal.numeric.knowledge import Comparison
 
 _NO_NEEDS = "no ordinary assumption was found that proves it, and no model that rules them all out"
@@ -102,6 +106,10 @@ def _decided(link: Link, scope: Scope, allows_rounding: bool) -> Judgement:
         found = numeric.judge_independence(link, claim, knowledge)
     else:
         found = numeric.judge(link, setting, knowledge, allows_rounding, scope.context)
+    return _from_numbers(link, found)
+
+
+def _from_numbers(link: Link, found: "Finding") -> Judgement:
     return Judgement(
         link, found.decision, found.obstacle, found.sides, not found.is_general, found.is_rounded
     )
@@ -115,7 +123,8 @@ def _in_closed_world(link: Link, scope: Scope, allows_rounding: bool) -> Judgeme
         needs = needs_of([scope.fact(link.independence)])
         obstacle = _open_path([link.independence], scope.setting)
     elif found.is_numeric:
-        return found
+        has_law = has_terms(link.left) and has_terms(link.right)
+        needs, obstacle = needs_of((has_law and Search(link, scope).run()) or ()), found.obstacle
     else:
         needs = needs_of(Search(link, scope).run() or ())
         obstacle = _why_false(link, scope.setting, needs)
@@ -123,11 +132,26 @@ def _in_closed_world(link: Link, scope: Scope, allows_rounding: bool) -> Judgeme
 
 
 def _in_open_world(link: Link, scope: Scope) -> Judgement:
-    if scope.knowledge or not variables_in(link.left, link.right) or proof_of(link, scope.setting):
+    if scope.knowledge or proof_of(link, scope.setting):
         found = _decided(link, scope, True)
         if found.decision.verdict == "proved" or (found.sides and found.sides.differs):
             return found
     search = Search(link, _with_citations(link, scope))
+    if facts := search.among_stated():
+        return Judgement(link, search.conditional(facts))
+    numbers = scope.numbers
+    finding = numbers and numbers.judge(link, scope.setting, scope.premises, scope.context, scope.names)
+    if not finding:
+        return _with_needs(link, scope, search)
+    found = _from_numbers(link, finding)
+    is_doubtful = found.decision.verdict == "undecided" or found.rank[1]
+    if is_doubtful and variables_in(link.left, link.right):
+        other = _with_needs(link, scope, search)
+        return other if other.decision.verdict == "conditional" and other.rank < found.rank else found
+    return found
+
+
+def _with_needs(link: Link, scope: Scope, search: Search) -> Judgement:
     facts = search.among_known() or [scope.fact(link.independence)] if link.independence else search.run()
     if not facts:
         return _with_no_needs(link, scope, search)
@@ -166,8 +190,15 @@ def _with_no_needs(link: Link, scope: Scope, search: Search) -> Judgement:
     comparison = as_comparison(link.left, link.relation, link.right, link.varying)
     if comparison and search.work_left > 0:
         left, sign, right = comparison
-        setting = search.setting_with(search.stated + search.values)
-        if found := find_independent_counterexample(left, right, setting, sign):
+        setting = search.setting_with(search.stated + search.numbers + search.values)
+        found = find_independent_counterexample(left, right, replace(setting, relations=()), sign)
+        if found and setting.relations:  # stated relations may force a dependence
+            found = find_independent_counterexample(left, right, setting, sign)
+            with suppress(LimitReached):
+                found = found or find_counterexample(
+                    left, right, setting, limits.QUICK_COUNTEREXAMPLE_CELLS, sign
+                )
+        if found:
             return Judgement(link, Decision("refuted", found))
     if proof_of(link, scope.setting) or not comparison:  # there is some other reason for doubt
         return _decided(link, scope, True)

@@ -11,7 +11,7 @@ from symcausal.base.fewest import fewest
 from symcausal.checker.candidates import Candidates, in_context, is_unknown
 from symcausal.checker.claims import Link
 from symcausal.checker.decide import Decision, Need, as_comparison
-from symcausal.checker.scope import Fact, Scope, assuming, graph_of_arrows, variables_about
+from symcausal.checker.scope import Fact, Scope, assuming, graph_of_arrows, is_given_number, variables_about
 from symcausal.expr.assumptions import Arrows, Assumption, Relation, UnitRelation, Values
 from symcausal.expr.binding import without_means
 from symcausal.expr.nodes import (
@@ -90,7 +90,7 @@ class Search:
         self.work_left = limits.NEED_WORK
         self._size = len(events_in(*self.sides)) + (len(graph.names) if graph else 0)
         self._proofs: dict[frozenset[Assumption], Theorem | None] = {frozenset(): None}
-        self.known = self._relevant(scope.facts)
+        self.known = self._relevant([fact for fact in scope.facts if not is_given_number(fact.assumption)])
         self.stated = [fact for fact in self.known if fact.is_stated]
 
     def conditional(self, facts: Facts) -> Decision:
@@ -107,13 +107,16 @@ class Search:
             trivial = trivial or (None if any(need.is_likely_slip for need in needs_of(facts)) else facts)
         return list(map(self._placed, found or trivial or ())) or None
 
+    def among_stated(self) -> Facts | None:
+        return self._among(self.stated)
+
     def among_known(self) -> Facts | None:
-        for facts in (self.stated, self.known) if self.known else ():
-            # The kernel can use more assumptions with no graph, since they may name other variables.
-            for tried in (facts, _without_graphs(facts)):
-                if found := self._enough(tried):
-                    return self._with_separations(found)
-        return None
+        return self._among(self.stated) or self._among(self.known)
+
+    def _among(self, facts: Facts) -> Facts | None:
+        # The kernel can use more assumptions with no graph, since they may name other variables.
+        found = self._enough(facts) or self._enough(_without_graphs(facts))
+        return found and self._with_separations(found)
 
     @cached_property
     def values(self) -> Facts:
@@ -121,6 +124,15 @@ class Search:
         setting = self.setting_with(_without_graphs(self.stated))
         written = [side for relation in setting.relations for side in (relation.left, relation.right)]
         return list(map(self.scope.fact, self.candidates.values(setting.domains, written)))
+
+    @cached_property
+    def numbers(self) -> Facts:
+        """The stated numbers of the step's variables."""
+        facts = (fact for fact in self.scope.facts if is_given_number(fact.assumption) and fact.is_stated)
+        variables = set(self.candidates.variables)
+        return [
+            f for f in facts if not f.is_tentative and variables.issuperset(variables_about(f.assumption))
+        ]
 
     def setting_with(self, facts: Sequence[Fact]) -> Setting:
         return assuming(self.scope.setting, [fact.assumption for fact in facts])

@@ -9,7 +9,7 @@ from dataclasses import replace
 
 from symcausal.base import limits
 from symcausal.checker.claims import Link, Premise
-from symcausal.checker.decide import Need
+from symcausal.checker.decide import Decision, Need
 from symcausal.checker.given_numbers import Candidates, Stated
 from symcausal.checker.numeric import Finding
 from symcausal.checker.numeric_step import NumericStep, is_about_numbers
@@ -63,12 +63,12 @@ class SectionNumbers:
             self._found = {}
         return new
 
-    def record(self, link: Link, finding: Finding | None, context: Context = ALONE) -> None:
+    def record(self, link: Link, decision: Decision, context: Context = ALONE) -> None:
         """Remember the values that a step implies, and the value that it gives the lines above it."""
-        if finding is None or self._stated is None or not link.affirmed or link.relation != "=":
+        if self._stated is None or not link.affirmed or link.relation != "=":
             return
         implied = set()
-        for need in finding.decision.needs if finding.decision.verdict == "conditional" else ():
+        for need in decision.needs if decision.verdict == "conditional" else ():
             if isinstance(relation := need.assumption, Relation) and need.stated:
                 self._used.add(relation)
             elif isinstance(relation, Relation) and is_figure(relation.right):

@@ -6,18 +6,20 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from symcausal.base import limits
 from symcausal.base.errors import Place
+from symcausal.checker.claims import Premise
 from symcausal.checker.decide import Need
 from symcausal.checker.rounded import ALONE, Context
 from symcausal.expr.assumptions import Arrows, Assumption, Relation, UnitRelation, Values
 from symcausal.expr.domains import Domains
 from symcausal.expr.names import Names, quoted
-from symcausal.expr.nodes import Independence, variables_in
+from symcausal.expr.nodes import ONE, ZERO, Independence, Prob, has_terms, variables_in
 from symcausal.expr.printer import Printer, describe
 from symcausal.expr.worlds import parts, variables_named
 from symcausal.graph.mixed import CycleError, MixedGraph
 from symcausal.kernel.setting import Setting
 
 if TYPE_CHECKING:
+    from symcausal.checker.open_numbers import SectionNumbers
     from symcausal.numeric.knowledge import Knowledge
 
 
@@ -41,6 +43,8 @@ class Scope:
     is_open: bool = False
     facts: tuple[Fact, ...] = ()  # premises, earlier results, and other steps' needs; the best first
     context: Context = ALONE  # the step's place in its chain, for rounding
+    premises: tuple[Premise, ...] = ()
+    numbers: "SectionNumbers | None" = None  # in a document: those that its section has worked out
 
     def fact(self, assumption: Assumption, stated: Place | None = None, is_likely_slip: bool = False) -> Fact:
         if isinstance(assumption, Independence):
@@ -105,6 +109,13 @@ def variables_about(assumption: Assumption) -> list[str]:
             )
         case Relation(left, _, right) | UnitRelation(left, _, right):
             return variables_in(left, right)
+
+
+def is_given_number(assumption: Assumption) -> bool:
+    """Whether it gives a probability a number that says nothing of what is possible."""
+    if not (isinstance(assumption, Relation) and isinstance(assumption.left, Prob)):
+        return False
+    return not has_terms(assumption.right) and assumption.right not in (ZERO, ONE)
 
 
 def graph_of_arrows(arrows: Arrows) -> MixedGraph:

@@ -1,16 +1,23 @@
 """A document's section, in which each chain may use the premises and the results before it."""
 
+from dataclasses import replace
+from functools import cached_property
+from typing import TYPE_CHECKING
+
 from symcausal.base import limits
 from symcausal.base.errors import Place
 from symcausal.checker.chains import CheckedChain, CheckedStep, check_chain, guessed
 from symcausal.checker.claims import Chain, Link, Premise
 from symcausal.checker.decide import Need
-from symcausal.checker.scope import Fact, assuming, claim_text, joined_arrows
+from symcausal.checker.scope import Fact, Scope, assuming, claim_text, joined_arrows
 from symcausal.expr.assumptions import Arrows, Assumption, Relation
 from symcausal.expr.nodes import Independence, has_terms
 from symcausal.kernel.setting import Setting
 from symcausal.prover.prove import proves_independence
 from symcausal.rules.blocks import key
+
+if TYPE_CHECKING:
+    from symcausal.checker.open_numbers import SectionNumbers
 
 
 class Section:
@@ -35,16 +42,26 @@ class Section:
         return [Premise(fact.assumption, place, fact.needs[0].claim) for place, fact in facts]
 
     def check(self, chain: Chain) -> None:
-        facts = self._facts(chain) if chain.is_open else ()
+        scope = self._scope(chain) if chain.is_open else None
         if self._hint:
             from symcausal.checker.hints import check_with_hints  # loads all of identification
 
-            checked = check_with_hints(chain, facts)
+            checked = check_with_hints(chain, scope)
         else:
-            checked = check_chain(chain, facts)
+            checked = check_chain(chain, scope)
         self._checked.append(checked)
         if chain.is_open:
             self._learn(checked)
+
+    @cached_property
+    def _numbers(self) -> "SectionNumbers":
+        from symcausal.checker.open_numbers import SectionNumbers  # a worksheet needs none of it
+
+        return SectionNumbers()
+
+    def _scope(self, chain: Chain) -> Scope:
+        scope = Scope(chain.setting, chain.names, chain.knowledge, True, tuple(self._facts(chain)))
+        return replace(scope, premises=chain.premises, numbers=self._numbers)
 
     def _facts(self, chain: Chain) -> list[Fact]:
         premises = [premise for premise in reversed(chain.premises) if premise.assumption]
