@@ -12,27 +12,55 @@ Each rule holds in both directions. The table is generated from `symcausal/rules
 
 A step between numbers alone is named `arithmetic`.
 
+## How steps are named
+
+The checker names the rules behind a true step whether or not any is cited. Each name comes from a move in a chain that
+leads from one side to the other. Where no chain is found, `moves` is empty, and `rules` has only what the kernel's proof
+could not do without: an independence, an assumed equation, or consistency. No chain is sought for an inequality, or for a
+step in which more than 40 terms change.
+
+A printed proof (`--steps`) is replayed first. Each step must be an instance of its rule, leave the other terms alone, and be
+proved by the kernel. If one fails, no proof is shown. In JSON a step has two further keys:
+
+| Key | Meaning |
+|---|---|
+| `position` | The way down to the smallest part of the line before that holds the change, as a list of child numbers from 0. In `sum_<z> A B`, `B` is at `[0, 1]`. |
+| `backward` | Whether the statement in the table is read from right to left. Algebra and its like count as forward when they lengthen a line. |
+
 ## Reasons
 
-The checker names the rules behind a true step whether or not any is cited.
 A cited reason gets its own status.
 
 | Status | When |
 |---|---|
-| `ok` | Everything cited plays a part in the step, if not all of it. The other moves are listed. |
+| `ok` | What is cited plays a part in the step, if not all of it. The other moves are listed. |
 | `wrong` | Something cited plays no part, or its condition fails, or the step is false. |
 | `absent` | No reason is given. |
-| `unrecognised` | The words cite nothing known, or the step is undecided. This is never held against it. |
+| `unrecognised` | The words cite nothing known, or the checker can't tell. This is never held against a step. |
 
 - The usual synonyms count: "rule II", "d-separation", "product rule", "sum out Z", "condition on Z".
-- Bayes' rule, the chain rule and the definition of a conditional stand for one another, and so do
-  marginalization and total probability. "Chain rule" and "algebra" cover any step that needs no graph.
+- Bayes' rule, the chain rule and the definition of a conditional stand for one another, and so do marginalization and total
+  probability. "Chain rule", "algebra" and "definition" cover any step that needs no graph or assumption.
 - A cited independence must hold in the graph, or follow from the assumptions, and account for the change.
   Beside a rule, as in `by rule 2: Y _||_ X | Z`, it is said of that rule's cut graph.
 - In a sentence of your own, a rule's name may be an ordinary word, so only a numbered rule or a stated
   independence can make it `wrong`.
-- "Back-door" is right for a step that uses rule 2, and "front-door" for one that also sums over a second copy
-  of a variable.
+
+| Cited | Right for |
+|---|---|
+| back-door, adjustment, standardization | A step that turns an effect into a term with its treatment observed, beside covariates that allow it. Marginalization alone is a wrong reason for that step. |
+| front-door | A step that brings in `P(y\\|x',z)` under a sum over `x'`, beside `P(z\\|x)`. |
+| g-formula | An adjustment, a truncated factorization, or a step that uses exchangeability. |
+| exchangeability, ignorability | A step that uses an independence, an assumed equation, or rule 2. |
+| parallel trends, monotonicity, assumption | A step that uses what was assumed. The checker doesn't know which assumption bears the name. |
+| variance, covariance | A step on means that needs no assumption. |
+| normalization | Summing out, dividing by a total, or cancelling or dropping a constant. |
+
+In a document, a remark beside a true step is `wrong` in three cases only:
+
+- It cites one rule of the do-calculus, and the step is just another.
+- It names the back-door formula for the front-door one, or the reverse.
+- It states an independence that the graph contradicts, in a step that changes no intervention.
 """
 
 

@@ -24,6 +24,7 @@ from symcausal.expr.nodes import (
 from symcausal.kernel.setting import Setting
 from symcausal.prover.prove import proves, proves_without_consistency
 from symcausal.rules import probability as laws
+from symcausal.rules.algebra import shapes, unmarked_terms
 from symcausal.rules.blocks import flatten, fraction, key, merged, replaced, split, symbols_in
 from symcausal.rules.calculus import Calculus, Exchange
 from symcausal.rules.chains import find_chain
@@ -161,11 +162,21 @@ def _by_truncated_factorization(left: Expr, right: Expr, setting: Setting, is_ci
     return []
 
 
-def only_exchange(left: Expr, right: Expr, setting: Setting) -> Step | None:
-    """The valid exchange that a step consists of, where it changes just one term."""
+def other_move(left: Expr, right: Expr, setting: Setting) -> Step | None:
+    """The one exchange or product law that all the change in a step's terms amounts to, primes aside."""
+    had, has = shapes(left), shapes(right)
+    terms = {key(term): term for side in (left, right) for term in unmarked_terms(side)}
     old, new = _changed_terms(without_means(left), without_means(right))
-    found = Calculus(setting).valid(old[0], new[0]) if len(old) == len(new) == 1 else None
-    return found and Step(right, found.rule, found.before, found.after, found.condition)
+    if not len(old) == len(new) == 1:
+        old, new = ([terms[shape] for shape in changed] for changed in (had - has, has - had))
+    if len(old) == len(new) == 1 and (found := Calculus(setting).valid(old[0], new[0])):
+        return Step(right, found.rule, found.before, found.after, found.condition)
+    for single, pair in ((old, new), (new, old)):
+        for law in (laws.conditional, laws.chain_rule) if len(single) == 1 and len(pair) == 2 else ():
+            for expansion in (law(single[0], part.outcomes) for part in pair):
+                if set(map(key, terms_of(expansion))) == set(map(key, pair)):
+                    return Step(right, law.__name__, single[0], expansion)
+    return None
 
 
 def forbidden_exchanges(left: Expr, right: Expr, setting: Setting, is_cited: bool) -> list[Exchange]:

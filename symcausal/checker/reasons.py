@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Literal
 
 from symcausal.checker.claims import Link, Reason
-from symcausal.checker.explain import Explanation, forbidden_exchanges, only_exchange
+from symcausal.checker.explain import Explanation, forbidden_exchanges, other_move
 from symcausal.expr.binding import without_means
 from symcausal.expr.names import fold
 from symcausal.expr.nodes import Independence, Prob, is_counterfactual, terms_of, variables_in, variables_of
@@ -75,7 +75,7 @@ def judge_reason(
         return "unrecognised", None
     has_chain = bool(explanation.moves)
     # A step may have been made by the rule that is cited, though another accounts for it too.
-    if link.relation == "=" and (move := only_exchange(link.left, link.right, setting)):
+    if link.relation == "=" and (move := other_move(link.left, link.right, setting)):
         explanation = explanation._replace(moves=[*explanation.moves, move])
     for claim in reason.independencies:
         if problem := false_independence(claim, reason, explanation.moves, setting):

@@ -35,9 +35,13 @@ def by_algebra(left: Expr, right: Expr) -> bool:
     return proves(_opaque(without_means(left)), _opaque(without_means(right)), Setting())
 
 
-def shapes(expr: Expr) -> Counter[Hashable]:
+def unmarked_terms(expr: Expr) -> list[Prob]:
     """The terms without their primes, which lines change as they rename what they bind."""
-    return Counter(key(_unmarked(term)) for term in terms_of(without_means(expr)))
+    return [term for marked in terms_of(without_means(expr)) for term in terms_of(_unmarked(marked))]
+
+
+def shapes(expr: Expr) -> Counter[Hashable]:
+    return Counter(map(key, unmarked_terms(expr)))
 
 
 def shares_terms(left: Expr, right: Expr) -> bool:

@@ -22,6 +22,7 @@ from symcausal.expr.nodes import (
     Expectation,
     Expr,
     Prob,
+    Sum,
     Symbol,
     events_in,
     has_terms,
@@ -79,7 +80,11 @@ def _one_rule_on_means(left: Expr, right: Expr) -> str | None:
         if net(summands_of(spread[0])) == net(summands_of(spread[1])):
             return "linearity"
         if shares_terms(left, right) and by_algebra(left, right):
-            return "algebra" if means_in(left) and means_in(right) else "substitution"
+            sums = [sum(isinstance(node, Sum) for node in walk(side)) for side in (left, right)]
+            first, second = (set(map(key, means_in(side))) for side in (left, right))
+            if first and second and (first <= second or second <= first):
+                return "algebra"
+            return "linearity" if sums[0] == sums[1] else "substitution"
         if spread != [left, right] and shares_terms(*spread) and by_algebra(*spread):
             return "linearity"
     return None
