@@ -1,0 +1,293 @@
+"""Rows and formulas joined into derivations, before any expression is read."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from symcausal.base.errors import InputError, Place
+from symcausal.base.source import Source
+from symcausal.syntax import commands
+from symcausal.syntax.heads import has_term
+from symcausal.syntax.lexer import Lexeme, lex
+from symcausal.syntax.notation import Notation
+from symcausal.syntax.parser import parse, without_struck_conditions
+from symcausal.syntax.rows import IsReason, Item, Row, ends_open, is_link, rows_of, starts_open
+from symcausal.syntax.tex import Tokens
+
+_UNCLEAR_ROW = "it isn't clear whether a row goes on with the one above or starts afresh"
+_DEFINING_NOTES = ("?", "!", "def", "def.", "Δ", "triangle")
+_BESIDE_WORDS = {*commands.TEXTS, *commands.SPACES, *commands.GAPS, r"\tag", r"\because", "$", "~", "&"}
+_MOST_RECENT = 8  # derivations that a formula starting with = could continue
+
+
+@dataclass(eq=False)
+class Side:
+    """One expression, after the relation that joins it to the last. The first has none."""
+
+    sign: str
+    lexemes: list[Lexeme]
+    source: Source
+    at: int
+    remarks: list[str] = field(default_factory=list)
+    doubt: str = ""  # why the link to this side may not be what the author claims
+    is_supposed: bool = False  # the link is marked as a definition or a question
+    tree: Notation | None = None
+    error: InputError | None = None
+
+    @property
+    def place(self) -> Place:
+        start, end = (self.lexemes[0].start, self.lexemes[-1].end) if self.lexemes else (self.at, self.at + 1)
+        return self.source.place(start, max(end, start + 1))
+
+    def parse(self, is_first: bool, is_document: bool) -> None:
+        """The first side still has a condition that is struck out, and the next step claims that it can go."""
+        lexemes = self.lexemes
+        if not is_first and any(lexeme.is_struck for lexeme in lexemes):
+            lexemes = without_struck_conditions(lexemes)
+        try:
+            if not (lexemes or self.error):
+                raise InputError("there is no expression beside this sign", self.place, code="missing-side")
+            self.tree = None if self.error else parse(lexemes, self.source, is_document)
+        except InputError as error:
+            self.error = error
+
+
+@dataclass(eq=False)
+class Derivation:
+    is_display: bool
+    sides: list[Side] = field(default_factory=list)
+    formulas: set[int] = field(default_factory=set)  # the numbers of those that it runs through
+    follows: Side | None = None  # what stands just before it, and may be a factor of the same product
+    is_implied: bool = False  # it stands beside a sign of implication
+
+    @property
+    def has_term(self) -> bool:
+        return any(has_term(side.lexemes) for side in self.sides)
+
+
+class Layout(NamedTuple):
+    """Where a formula stands in its text."""
+
+    is_display: bool
+    is_adjacent: bool = False  # no words stand between it and the last formula
+    is_beside: bool = False  # nothing but perhaps an operator does
+    is_on_new_line: bool = False
+    has_sign_before: bool = False  # an = stands just before it, as in a table's column of signs
+    remark: str = ""  # the next cell of a table, or words in brackets
+
+
+def sides_of(lexemes: Sequence[Lexeme], source: Source) -> list[Side]:
+    """A worksheet's row, cut at its relations. If it starts with one, the first side is empty."""
+    sides, depth = [Side("", [], source, lexemes[0].start)], 0
+    for lexeme in lexemes:
+        depth += (lexeme.type in ("OPEN", "BEGIN")) - (lexeme.type in ("CLOSE", "END"))
+        if depth <= 0 and is_link(lexeme):
+            sides.append(Side(lexeme.text, [], source, lexeme.start))
+        elif lexeme.type != "NOTE":
+            sides[-1].lexemes.append(lexeme)
+    return sides
+
+
+def remark_text(tokens: Tokens) -> str:
+    """A remark as it reads: its words, and its mathematics still in LaTeX."""
+    pieces: list[str] = []
+    kept: list[bool] = []  # for each open brace, whether it delimits an argument
+    hidden = 0
+    for position, (text, _) in enumerate(tokens):
+        before = tokens[position - 1][0] if position else ""
+        if text == "{":
+            is_argument = before in ("_", "^") or (before[:1] == "\\" and before not in _BESIDE_WORDS)
+            hidden += bool(hidden) or before in commands.DECORATIONS or before in (r"\ref", r"\eqref", r"\cref")
+            kept.append(is_argument and before not in commands.FONTS)
+        if hidden:
+            hidden -= text == "}"
+        elif text in ("{", "}"):
+            pieces.append(text if kept and kept[-1] else " ")
+        elif text in _BESIDE_WORDS or text in commands.SILENT or text in commands.DECORATIONS:
+            pieces.append(" ")
+        elif text not in commands.FONTS and text not in commands.FONT_SWITCHES:
+            following = tokens[position + 1][0] if position + 1 < len(tokens) else ""
+            pieces.append(" and " if text == r"\&" else text + " " * (text[0] == "\\" and following.isalpha()))
+        if text == "}" and kept:
+            kept.pop()
+    words = " ".join("".join(pieces).split())
+    is_bracketed = words[:1] + words[-1:] == "[]" or (words[:1] + words[-1:] == "()" and words.count("(") == 1)
+    return words[1:-1].strip() if is_bracketed else words
+
+
+class Joiner:
+    """Takes a document's formulas in order. `found` gains their derivations, which later ones may extend."""
+
+    def __init__(self, is_reason: IsReason) -> None:
+        self.found: list[Derivation] = []
+        self.count = 0  # of formulas
+        self._is_reason = is_reason
+        self._recent: list[Derivation] = []
+        self._current: Derivation | None = None
+        self._is_stopped = False
+        self._neighbour: Side | None = None  # the end of the last formula, if no words come between
+        self._lone_margin: object = ()  # of the last row that held only a derivation's first side
+        self._tokens: Tokens = []
+        self._source, self._layout = Source(""), Layout(False)
+
+    def add(self, tokens: Tokens | InputError, source: Source, start: int, layout: Layout) -> None:
+        self.count += 1
+        try:
+            if isinstance(tokens, InputError):
+                raise tokens
+            self._tokens = [("=", start), *tokens] if layout.has_sign_before else tokens
+            rows = [Row(row, self._is_reason) for row in rows_of(lex(self._tokens, source))]
+        except InputError as error:
+            side = Side("", [], source, start, error=error)
+            self.found.append(Derivation(layout.is_display, [side], {self.count}))
+            self.interrupt()
+            return
+        if not rows:
+            return
+        self._source, self._layout = source, layout
+        count, doubt = len(self.found), self._resume(rows[0])
+        resumed = self._current
+        known = len(resumed.sides) if resumed else 0
+        self._rows(rows)
+        if resumed and doubt and len(resumed.sides) > known:
+            resumed.sides[known].doubt = doubt
+        for derivation in [*self.found[count:], *([resumed] if resumed else [])]:
+            derivation.formulas.add(self.count)
+        new = [derivation for derivation in self.found[count:] if derivation.has_term]
+        if layout.is_display and not new and not resumed:
+            self._recent = self.found[count:]
+        self._recent = [*self._recent, *new][-_MOST_RECENT:]
+        last = self._current.sides[-1] if self._current else None
+        if last and last.sign and not last.remarks and layout.remark and self._is_reason(layout.remark):
+            last.remarks.append(layout.remark)
+
+    def finish(self) -> None:
+        """A term that stands alone, right after a derivation, may be the rest of its last line."""
+        for derivation in self.found:
+            if derivation.follows and len(derivation.sides) == 1 and derivation.has_term:
+                derivation.follows.doubt = "the term that follows could be a part of this line"
+
+    def interrupt(self) -> None:
+        self._recent, self._current = [], None
+
+    def _resume(self, row: Row) -> str:
+        """Choose the derivation that the formula goes on with, and say what makes that uncertain."""
+        layout, last, self._current, self._is_stopped = self._layout, self._current, None, False
+        self._neighbour = last.sides[-1] if last and layout.is_beside else None
+        if last and last not in self._recent and not last.is_display and layout.is_on_new_line:
+            last = None  # the end of a remark on the line above
+        if last and last.sides[-1].source is self._source and layout.is_adjacent:
+            is_open = ends_open(last.sides[-1].lexemes) or (starts_open(row.lexemes) and layout.is_display)
+            if row.continues or is_open:
+                self._current, self._neighbour = last, None
+                return ""
+        if not row.continues or not self._recent:
+            return ""
+        fitting = [other for other in self._recent if other.is_display >= layout.is_display] or self._recent
+        likely = (other for other in reversed(fitting) if other.is_display or len(other.sides) > 1)
+        self._current = next(likely, fitting[-1])
+        rival, self._recent = self._recent[-1], [self._current]
+        is_clear = rival is self._current or (self._current.is_display and layout.is_display)
+        return "" if is_clear else "it isn't clear which formula this one continues"
+
+    def _start(self, at: int) -> Side:
+        follows = self._current.sides[-1] if self._current and self._is_stopped else self._neighbour
+        self._current = Derivation(self._layout.is_display, [Side("", [], self._source, at)], follows=follows)
+        self._is_stopped, self._neighbour = False, None
+        self.found.append(self._current)
+        return self._current.sides[0]
+
+    def _rows(self, rows: list[Row]) -> None:
+        cut: list[list[Item]] = []
+        next_continues = [row.continues for row in rows[1:]] + [False]
+        depths = [0]
+        for row, goes_on in zip(rows, next_continues, strict=True):
+            cut.append(row.items(depths[-1], row.continues or goes_on))
+            depths.append(row.depth)
+        is_remark = [all(item.kind in ("remark", "stop") for item in items) for items in cut]
+        linked = [at for at, items in enumerate(cut) if any(item.kind == "relation" for item in items)] or [0]
+        # A reason in a row of its own stands above its step or below it, and only the ends show which.
+        are_above, are_below = any(is_remark[: linked[0]]), any(is_remark[linked[-1] :])
+        waiting: Sequence[Lexeme] = ()
+        count, self._lone_margin = len(self.found), ()
+        for at, (row, items) in enumerate(zip(rows, cut, strict=True)):
+            if not is_remark[at]:
+                doubt = self._break_row(row, items, next_continues[at]) if at and not depths[at] else ""
+                self._items(items, waiting)
+                if self._current and len(self._current.sides) == 1:
+                    self._current.sides[0].doubt = doubt or self._current.sides[0].doubt
+                    self._lone_margin = row.margin
+                waiting = () if at in linked else waiting
+            elif remark := next((item.lexemes for item in items if item.lexemes), None):
+                if are_above and not are_below:
+                    waiting = remark
+                elif are_below and not are_above and self._current:
+                    self._remark(self._current.sides[-1], remark)
+        if any(item.kind == "implication" for items in cut for item in items[1:]):
+            for derivation in self.found[count:]:
+                derivation.is_implied = True
+
+    def _break_row(self, row: Row, items: list[Item], next_continues: bool) -> str:
+        """Decide whether a row goes on with the one above, and return any doubt about its starting afresh."""
+        first = next(item for item in items if item.kind != "remark")
+        if self._current is None or first.kind != "expression":
+            return ""
+        sides = self._current.sides
+        is_equation = any(item.kind == "relation" for item in items) or row.statement(0) is not None
+        is_new = is_equation and row.has_left_column
+        if ends_open(sides[-1].lexemes) or (starts_open(first.lexemes) and not is_new):
+            self._is_stopped = False
+        elif self._is_stopped or (is_equation and (len(sides) > 1 or not row.margin)):
+            self._current = None
+        elif is_equation or not row.margin or (next_continues and row.margin == (1, False)):
+            sides[-1].doubt = _UNCLEAR_ROW
+            # Where a derivation's first expression has a row to itself, the next one's may have one too.
+            if next_continues and len(sides) > 1 and (row.has_left_column or self._lone_margin == row.margin):
+                self._current = None
+                return _UNCLEAR_ROW
+        return ""
+
+    def _items(self, items: list[Item], reason: Sequence[Lexeme]) -> None:
+        for position, (kind, lexemes) in enumerate(items):
+            side = self._current.sides[-1] if self._current else None
+            if kind == "expression":
+                side = self._start(lexemes[0].start) if side is None or self._is_stopped else side
+                side.lexemes += lexemes
+            elif kind == "relation":
+                self._link(lexemes, reason)
+                reason = ()
+            elif kind == "remark":
+                if not position:
+                    reason = lexemes
+                elif side:
+                    self._remark(side, lexemes)
+            elif kind == "stop":
+                self._is_stopped = bool(side and side.lexemes)
+            else:
+                self._current = None
+
+    def _link(self, lexemes: Sequence[Lexeme], reason: Sequence[Lexeme]) -> None:
+        *notes, sign = lexemes
+        if self._current is None:
+            self._start(sign.start)
+        sides = self._current.sides if self._current else []
+        if sides[-1].sign and not sides[-1].lexemes:  # repeated at a line break
+            sides.pop()
+        note = self._text(notes).lower().replace("\\", "").replace("delta", "Δ") if notes else ""
+        side = Side("=" if sign.text == ":=" else sign.text, [], self._source, sign.start)
+        side.is_supposed = sign.text == ":=" or note in _DEFINING_NOTES
+        for remark in (reason, () if side.is_supposed else notes):
+            self._remark(side, remark)
+        sides.append(side)
+        self._is_stopped = False
+
+    def _text(self, lexemes: Sequence[Lexeme]) -> str:
+        first = lexemes[0].first + (lexemes[0].type == "NOTE")
+        return remark_text(self._tokens[first : lexemes[-1].last + 1])
+
+    def _remark(self, side: Side, lexemes: Sequence[Lexeme]) -> None:
+        words = self._text(lexemes) if lexemes else ""
+        if sum(map(str.isalpha, words)) > 1 or self._is_reason(words):
+            side.remarks.append(words)
+            if has_term(lexemes) and not self._is_reason(words) and not any(map(is_link, lexemes)):
+                side.doubt = "words interrupt the expression"

@@ -1,0 +1,61 @@
+"""The names that start a probability or a mean, and finding them among lexemes."""
+
+from collections.abc import Sequence
+
+from symcausal.syntax.lexer import Lexeme, closer_of, depth_change
+
+PROBABILITY = frozenset({"P", "p", "Pr", "pr", "Prob", "prob"})
+MEAN = frozenset({"E"})
+VARIANCE = frozenset({"Var", "var", "VAR"})
+COVARIANCE = frozenset({"Cov", "cov", "COV"})
+HEADS = PROBABILITY | MEAN | VARIANCE | COVARIANCE
+
+
+def glued_head(word: str) -> str:
+    """The `P` of `xP(x)` or the `log` of `nlog(x)`. Empty if the word doesn't end like that."""
+    if word.isupper() and len(word) > 2:
+        return ""
+    heads = (head for head in ("Pr", "P", "p", "E", "log", "exp", "Var", "Cov") if word.endswith(head))
+    head = next(heads, "")
+    return head if 0 < len(word) - len(head) <= 1 + head[:1].isupper() else ""
+
+
+def starts_term(lexemes: Sequence[Lexeme], position: int) -> bool:
+    """Whether a probability, a density or a mean starts here, or a macro that seems to hold one."""
+    head = lexemes[position]
+    if head.type not in ("NAME", "TEXT"):
+        return False
+    position += 1
+    while position < len(lexemes) and lexemes[position].type in ("SUB", "SUP", "MARK", "END"):
+        is_script = lexemes[position].type in ("SUB", "SUP") and position + 1 < len(lexemes)
+        position = closer_of(lexemes, position + 1) + 1 if is_script else position + 1
+        if is_script and head.text in MEAN and head.font == "double":
+            return True
+    if position == len(lexemes) or lexemes[position].type != ("BEGIN" if head.font == "unknown" else "OPEN"):
+        return False
+    if head.text in HEADS or head.text == "do" or glued_head(head.text) in HEADS:
+        return True
+    depth = bars = 0
+    for lexeme in lexemes[position : closer_of(lexemes, position)]:
+        depth += depth_change(lexeme)
+        bars += depth == 1 and lexeme.text == "|"
+    return bars == 1 and (head.text in ("f", "q") or head.font == "unknown")
+
+
+def has_term(lexemes: Sequence[Lexeme]) -> bool:
+    return any(starts_term(lexemes, position) for position in range(len(lexemes)))
+
+
+def outside_brackets(lexemes: Sequence[Lexeme]) -> list[tuple[int, Lexeme]]:
+    """The lexemes that no bracket encloses, each with its position."""
+    found, depth = [], 0
+    for position, lexeme in enumerate(lexemes):
+        change = depth_change(lexeme)
+        if not depth and not change:
+            found.append((position, lexeme))
+        depth = max(0, depth + change)
+    return found
+
+
+def has_independence(lexemes: Sequence[Lexeme]) -> bool:
+    return any(lexeme.type == "PERP" for lexeme in lexemes)

@@ -1,0 +1,231 @@
+"""Lexemes to a notation tree, by the one grammar of formulas."""
+
+import pkgutil
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import cache
+from typing import Any, cast
+
+from lark import Lark, Token, Transformer, UnexpectedToken
+from lark.lexer import Lexer
+
+from symcausal.base import limits
+from symcausal.base.errors import InputError
+from symcausal.base.parsing import Unparsable
+from symcausal.base.source import Source, excerpt
+from symcausal.syntax.commands import WORDS
+from symcausal.syntax.lexer import Lexeme, depth_change, lex_text
+from symcausal.syntax.notation import (
+    Atom,
+    Bracket,
+    Decorated,
+    Infix,
+    Not,
+    Notation,
+    Ratio,
+    Run,
+    Signed,
+    branches,
+    numeral_of,
+    ungrouped,
+)
+
+_EXAMPLE = "write expressions like sum_<z> P(y|do(x),z) P(z)"
+_CLOSERS = {"(": ")", "[": "]", "{": "}", "⟨": "⟩", "": ""}
+_JOINING_WORDS = {**WORDS, "given": ("BAR", "|")}
+_OUT_OF_SCOPE = {
+    "CALCULUS": ("calculus is not checked", "calculus"),
+    "ARRAY": ("cases and matrices are not read", "matrix"),
+}
+
+
+class _Mismatch(Exception):
+    """A bracket is closed by one of another kind."""
+
+
+class _Given(Lexer):
+    """Hands Lark the lexemes that have already been made."""
+
+    def __init__(self, _: object) -> None:
+        pass
+
+    def lex(self, lexemes: Any, *_: Any) -> Iterator[Token]:  # type: ignore[override]
+        return iter(lexemes)
+
+
+def _signs_and_parts(children: list[Any]) -> tuple[tuple[str, ...], tuple[Notation, ...]]:
+    signs, parts, sign = [], [], ""
+    for child in children:
+        if type(child) is Lexeme:
+            sign = child.text
+        else:
+            signs.append(sign)
+            parts.append(child)
+            sign = ""
+    return tuple(signs), tuple(parts)
+
+
+class _Builder(Transformer[Token, Notation]):
+    def atom(self, children: list[Lexeme]) -> Notation:
+        (lexeme,) = children
+        kind, is_spaced = lexeme.type, lexeme.space > 0
+        return Atom(lexeme.text, kind, lexeme.font, is_spaced=is_spaced, start=lexeme.start, end=lexeme.end)
+
+    def bracket(self, children: list[Any]) -> Notation:
+        opener, closer = children[0], children[-1]
+        if _CLOSERS[opener.text] != closer.text:
+            raise _Mismatch
+        body = children[1] if len(children) == 3 else None
+        if isinstance(body, Bracket) and body.opener == opener.text:
+            body = body.body
+        return Bracket(opener.text, body, start=opener.start, end=closer.end)
+
+    def infix(self, children: list[Any]) -> Notation:
+        signs = tuple([sign.text for sign in children[1::2]])
+        return Infix(children[1].type, signs, tuple(children[::2]), start=children[0].start, end=children[-1].end)
+
+    def bars(self, children: list[Any]) -> Notation:
+        filled: list[Any] = []
+        for child in children:
+            if type(child) is Lexeme and not len(filled) % 2:
+                filled.append(Bracket("", None, start=child.start, end=child.end))
+            filled.append(child)
+        if not len(filled) % 2:
+            filled.append(Bracket("", None, start=filled[-1].start, end=filled[-1].end))
+        return self.infix(filled)
+
+    def negation(self, children: list[Any]) -> Notation:
+        return Not(children[1], start=children[0].start, end=children[1].end)
+
+    def addition(self, children: list[Any]) -> Notation:
+        return Signed(*_signs_and_parts(children), start=children[0].start, end=children[-1].end)
+
+    def product(self, children: list[Any]) -> Notation:
+        for at in range(len(children) - 4, 0, -1):
+            # Spaces show that 1/3 / 1/2 divides by a half.
+            sign = children[at]
+            if type(sign) is Lexeme and (sign.text == "÷" or (sign.text == "/" and sign.space)):
+                top, slash, bottom = children[at + 1 : at + 4]
+                is_tight = type(slash) is Lexeme and slash.text == "/" and not slash.space
+                if is_tight and numeral_of(top) and numeral_of(bottom):
+                    children[at + 1 : at + 4] = [Ratio(top, bottom, start=top.start, end=bottom.end)]
+        signs, parts = _signs_and_parts(children)
+        signs = tuple(["/" if sign == "÷" else sign for sign in signs]) if "÷" in signs else signs
+        return Run(signs, parts, start=children[0].start, end=children[-1].end)
+
+    def script(self, children: list[Any]) -> Notation:
+        base, sign, script = children
+        if not isinstance(base, Atom):
+            return Decorated(base, "_" if sign.type == "SUB" else "^", script, start=base.start, end=script.end)
+        if sign.type == "SUB":
+            return replace(base, subs=(*base.subs, script), end=script.end)
+        return replace(base, sups=(*base.sups, script), end=script.end)
+
+    def mark(self, children: list[Any]) -> Notation:
+        base, sign = children
+        if not isinstance(base, Atom) or sign.type == "POSTFIX":
+            return Decorated(base, sign.text, start=base.start, end=sign.end)
+        last = max(base.subs + base.sups, key=lambda script: script.end, default=None)
+        return replace(base, marks=base.marks + sign.text, has_late_marks=isinstance(last, Atom), end=sign.end)
+
+    def accent(self, children: list[Any]) -> Notation:
+        sign, group = children
+        base = ungrouped(group)
+        if isinstance(base, Atom) and base.kind == "NAME":
+            return replace(base, accents=(*base.accents, sign.text), start=sign.start, end=group.end)
+        return Decorated(base, sign.text, start=sign.start, end=group.end)
+
+    def fraction(self, children: list[Any]) -> Notation:
+        sign, top, bottom = children
+        return Ratio(top, bottom, sign.text, start=min(sign.start, ungrouped(top).start), end=bottom.end)
+
+
+@cache
+def _parser() -> Lark:
+    grammar = (pkgutil.get_data("symcausal_grammar", "formula.lark") or b"").decode()
+    return Lark(grammar, parser="lalr", lexer=_Given, transformer=_Builder(), maybe_placeholders=False)
+
+
+def parse(lexemes: Sequence[Lexeme], source: Source, is_document: bool = False) -> Notation:
+    """The tree of one side of a relation, or of a whole statement such as an independence."""
+    if any(lexeme.type == "TEXT" for lexeme in lexemes):
+        lexemes = [part for lexeme in lexemes for part in _as_mathematics(lexeme, is_document)]
+    try:
+        tree = cast(Notation, _parser().parse(cast(str, lexemes)))
+    except (UnexpectedToken, _Mismatch) as error:
+        culprit = getattr(error, "token", None)
+        raise _diagnosis(lexemes, culprit if isinstance(culprit, Lexeme) else None, source) from None
+    depth, level = 0, [tree]
+    while level and len(lexemes) > limits.NESTING:
+        depth, level = depth + 1, [branch for node in level for branch in branches(node)]
+        if depth > 2 * limits.NESTING:
+            raise InputError(f"nested more than {limits.NESTING} deep", source.place(tree.start, tree.end))
+    return tree
+
+
+def _as_mathematics(text: Lexeme, is_document: bool) -> list[Lexeme]:
+    """Words in a formula are a name, unless they join names, as in `\\text{rain | cloud}`."""
+    if text.type != "TEXT":
+        return [text]
+    words = text.text
+    if words in _JOINING_WORDS:
+        parts = [Lexeme(*_JOINING_WORDS[words], 0, 0)]
+    elif words.startswith(("do(", "do (")) or (is_document and (words[0].isdigit() or set(words) & set("|=,"))):
+        parts = lex_text(excerpt(words))
+    else:
+        parts = [Lexeme("NAME", words, 0, 0, text.font)]
+    for part in parts:
+        part.start, part.end = text.start, text.end
+    return parts
+
+
+def _diagnosis(lexemes: Sequence[Lexeme], culprit: Lexeme | None, source: Source) -> InputError:
+    def error(message: str, lexeme: Lexeme, advice: str | None = None, code: str = "syntax") -> InputError:
+        return Unparsable(message, source.place(lexeme.start, lexeme.end), advice, code)
+
+    for lexeme in lexemes:
+        if lexeme.type in _OUT_OF_SCOPE:
+            message, code = _OUT_OF_SCOPE[lexeme.type]
+            return error(message, lexeme, code=code)
+        if lexeme.font == "unknown":
+            return error(f"unknown LaTeX command {lexeme.text}", lexeme, code="unknown-command")
+    opened: list[Lexeme] = []
+    for lexeme in lexemes:
+        if lexeme.type == "OPEN":
+            opened.append(lexeme)
+        elif lexeme.type == "CLOSE":
+            if not opened:
+                return error(f"unbalanced brackets: this '{lexeme.text}' closes nothing", lexeme, code="brackets")
+            if _CLOSERS[(opener := opened.pop()).text] != lexeme.text:
+                message = f"unbalanced brackets: '{opener.text}' is closed by '{lexeme.text}'"
+                return error(message, lexeme, code="brackets")
+    if opened:
+        first = next((own for own in reversed(opened) if culprit is None or own.start < culprit.start), opened[0])
+        return error(f"unbalanced brackets: this '{first.text}' is never closed", first, code="brackets")
+    if culprit is None:
+        end = lexemes[-1].end
+        return Unparsable("the expression ends too soon", source.place(end, end + 1), _EXAMPLE, "syntax")
+    written = source.text[culprit.start : culprit.end][:40]
+    return error(f"unexpected '{written}' in the expression", culprit, _EXAMPLE)
+
+
+def without_struck_conditions(lexemes: Sequence[Lexeme]) -> list[Lexeme]:
+    """A side without the conditions that `\\cancel` strikes out. A struck factor or outcome still counts."""
+    kept: list[Lexeme] = []
+    is_after_bar = [False]  # in each open bracket
+    hidden = 0  # brackets opened within what is struck out
+    for lexeme in lexemes:
+        if lexeme.type == "BAR" and not hidden:
+            is_after_bar[-1] = True
+        if lexeme.is_struck and (hidden or (is_after_bar[-1] and depth_change(lexeme) >= 0)):
+            hidden += depth_change(lexeme)
+            continue
+        if depth_change(lexeme) > 0:
+            is_after_bar.append(is_after_bar[-1] and bool(kept) and kept[-1].text == "do")
+        elif depth_change(lexeme) < 0 and len(is_after_bar) > 1:
+            is_after_bar.pop()
+            while kept and kept[-1].type in ("BAR", "COMMA"):
+                kept.pop()
+        if not (lexeme.type == "COMMA" and kept and kept[-1].type in ("BAR", "COMMA", "OPEN")):
+            kept.append(lexeme)
+    return kept

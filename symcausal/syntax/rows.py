@@ -1,0 +1,246 @@
+"""One row of a formula, cut into expressions, the relations between them, and remarks."""
+
+from collections.abc import Callable, Sequence
+from typing import Literal, NamedTuple
+
+from symcausal.syntax.heads import has_independence, has_term, outside_brackets, starts_term
+from symcausal.syntax.lexer import WIDE, Lexeme, closer_of, depth_change
+
+Kind = Literal["expression", "relation", "remark", "stop", "implication"]
+IsReason = Callable[[str], object]  # true of words that name a rule
+
+LINKS = frozenset({"=", "!=", "≈", ":=", "<", ">", "<=", ">=", "propto"})
+ARROWS = frozenset({"->", "<-", "<->"})
+
+_LOOKAHEAD = 200  # lexemes that decide whether something is a remark
+_CONNECTIVES = frozenset("and so thus hence therefore then but while whereas similarly likewise also that".split())
+_EXPLAINING = frozenset("if where since because when as by for using with from given".split())
+_OPERATORS = ("SIGN", "TIMES")
+
+
+class Item(NamedTuple):
+    kind: Kind
+    lexemes: Sequence[Lexeme] = ()  # of a relation: its sign, after any note on it
+
+
+def is_link(lexeme: Lexeme) -> bool:
+    return lexeme.type == "RELATION" and lexeme.text in LINKS
+
+
+def rows_of(lexemes: Sequence[Lexeme]) -> list[list[Lexeme]]:
+    rows: list[list[Lexeme]] = [[]]
+    depth = 0
+    for lexeme in lexemes:
+        depth += (lexeme.type == "BEGIN") - (lexeme.type == "END")
+        if lexeme.type != "ROW":
+            rows[-1].append(lexeme)
+        elif not depth:
+            rows.append([])
+    return [row for row in rows if row]
+
+
+def ends_open(lexemes: Sequence[Lexeme]) -> bool:
+    """Whether an expression that ends like this must go on: after an operator, or a sum and its limits."""
+    if not lexemes or lexemes[-1].type in _OPERATORS:
+        return True
+    outside = [lexeme for _, lexeme in outside_brackets(lexemes[-40:])]
+    for _ in range(2):
+        is_group = bool(outside) and outside[-1].type in ("SUB", "SUP") and lexemes[-1].type != "CLOSE"
+        if is_group or (len(outside) > 1 and outside[-2].type in ("SUB", "SUP") and lexemes[-1].type != "CLOSE"):
+            del outside[-1 if is_group else -2 :]
+    return bool(outside) and outside[-1].text in ("Σ", "∏", "∫") and lexemes[-1].type != "CLOSE"
+
+
+def starts_open(lexemes: Sequence[Lexeme]) -> bool:
+    return bool(lexemes) and lexemes[0].type in (*_OPERATORS, "CLOSE")
+
+
+def words_in(lexemes: Sequence[Lexeme]) -> str:
+    return " ".join(lexeme.text for lexeme in lexemes)
+
+
+def is_label(lexemes: Sequence[Lexeme]) -> bool:
+    """Whether what a bracket holds is like an equation's number: 3, 2.1a, A.4, ii, b or *."""
+    text = "".join(lexeme.text for lexeme in lexemes)
+    digits = text.strip("abcdefgh").lstrip("ABCDEFS").replace(".", "")
+    return bool(text) and (digits.isdigit() or text in "abcdefgh" or not text.strip("ivx") or not text.strip("*†"))
+
+
+def _first_word(text: str) -> str:
+    return next(iter(text.lower().strip("([,;. ").split()), "").strip(",:")
+
+
+def _has_word(lexemes: Sequence[Lexeme]) -> bool:
+    return any(own.type == "NAME" and len(own.text) > 2 and own.text.isalpha() and not own.font for own in lexemes)
+
+
+class Row:
+    def __init__(self, lexemes: list[Lexeme], is_reason: IsReason) -> None:
+        self.lexemes, self.is_reason = lexemes, is_reason
+        self.depth = 0  # of the brackets that are still open
+        self.margin = (lexemes[0].columns, lexemes[0].space >= WIDE) if lexemes[0].is_apart else None
+
+    @property
+    def continues(self) -> bool:
+        return self.relation(0) is not None
+
+    @property
+    def has_left_column(self) -> bool:
+        return not self.margin and any(lexeme.columns for lexeme in self.lexemes)
+
+    def kind(self, position: int) -> str:
+        return self.lexemes[position].type if 0 <= position < len(self.lexemes) else ""
+
+    def relation(self, position: int) -> int | None:
+        """The end of the relation that starts here, perhaps with a note over it."""
+        position += self.kind(position) == "NOTE"
+        return position + 1 if position < len(self.lexemes) and is_link(self.lexemes[position]) else None
+
+    def items(self, depth: int, in_chain: bool) -> list[Item]:
+        """`depth` brackets are open as the row starts. `in_chain`: this row or the next starts with =."""
+        items: list[Item] = []
+        current: list[Lexeme] = []
+        self.depth = 0 if self.continues else depth
+        position, is_linked = 0, False
+        while position < len(self.lexemes):
+            lexeme, found, following = self.lexemes[position], None, position + 1
+            if lexeme.type == "STOP" and self.is_product_dot(position):
+                lexeme.type, lexeme.text = "TIMES", "*"
+            relation = self.relation(position)
+            if relation and lexeme.columns:  # an aligned = is a link, whatever was left open above
+                self.depth = 0
+            if lexeme.type == "TAG":
+                found = Item("remark", [lexeme])
+            elif self.depth:
+                pass
+            elif relation and is_linked and current and lexeme.columns > 1:
+                found, following = Item("remark", self.lexemes[position:]), len(self.lexemes)
+            elif relation:
+                found, following, is_linked = Item("relation", self.lexemes[position:relation]), relation, True
+            elif lexeme.type in ("COMMA", "COLON", "STOP"):
+                found = Item("stop")
+            elif lexeme.type == "IMPLIES" or lexeme.text in ARROWS:
+                found = Item("implication")
+            elif remark := self.remark(position, current, is_linked, in_chain):
+                found, following = remark
+            elif not current and not self.follows_relation(position) and (end := self.statement(position)):
+                items += [Item("expression", self.lexemes[position:end]), Item("stop")]
+                position = end
+                continue
+            if found:
+                items += [Item("expression", current), found] if current else [found]
+                current = []
+            if not found or following == position:
+                self.depth = max(0, self.depth + depth_change(lexeme))
+                current.append(lexeme)
+            position = max(following, position + 1)
+        return [*items, Item("expression", current)] if current else items
+
+    def statement(self, position: int) -> int | None:
+        """The end of an independence, a membership or a path that starts here. Its commas are its own."""
+        rest, sign = self.lexemes[position : position + _LOOKAHEAD], ""
+        end = len(rest)
+        for at, lexeme in outside_brackets(rest):
+            is_word = lexeme.type == "TEXT" and (" " in lexeme.text or _first_word(lexeme.text) in _CONNECTIVES)
+            is_break = lexeme.type in ("IMPLIES", "STOP", "COLON", "REMARK", "TAG") or is_word
+            is_break = is_break or (sign != "PERP" and bool(sign) and lexeme.type == "COMMA")
+            if at and (is_break or (lexeme.space >= WIDE and lexeme.type != "PERP" and rest[at - 1].type != "PERP")):
+                end = at
+                break
+            if not sign and is_link(lexeme):
+                return None
+            if not sign and (lexeme.type == "PERP" or lexeme.text in ARROWS or lexeme.text == "in"):
+                sign = lexeme.type
+        if not sign or has_term(rest[:end]):
+            return None
+        return position + end - (rest[end - 1].type == "COMMA")
+
+    def is_product_dot(self, position: int) -> bool:
+        """As in `P(a).P(b)`."""
+        is_tight = self.kind(position - 1) == "CLOSE" and self.kind(position + 1) and not self.lexemes[position].space
+        return bool(is_tight) and not self.lexemes[position + 1].space and starts_term(self.lexemes, position + 1)
+
+    def remark(
+        self, position: int, current: Sequence[Lexeme], is_linked: bool, in_chain: bool
+    ) -> tuple[Item, int] | None:
+        """The remark that starts here, and where it ends."""
+        lexeme, end, is_first = self.lexemes[position], len(self.lexemes), position == 0
+        has_gap = lexeme.is_apart and not is_first
+        if lexeme.type == "REMARK":
+            breaks = (at for at, own in outside_brackets(self.lexemes) if at and (own.type == "COLON" or own.is_apart))
+            end = next(breaks, end) if is_first else end
+            return Item("remark", self.lexemes[position:end]), end
+        if lexeme.type == "TEXT":
+            return self.words(position, current, has_gap)
+        is_apart = has_gap and not (current and ends_open(current)) and (is_linked or not current)
+        if lexeme.type == "OPEN" and (close := self.bracketed_remark(position, is_apart, is_linked)):
+            goes_on = self.relation(close) or (not current and is_linked and not has_gap)
+            end = close if goes_on or (not current and is_linked and has_term(self.lexemes[close:])) else end
+            return Item("remark", self.lexemes[position:end]), end
+        stands_alone = is_apart and (current or not self.follows_relation(position))
+        if lexeme.type in _OPERATORS or not (stands_alone or (is_first and self.margin)):
+            return None
+        rest = self.lexemes[position : position + _LOOKAHEAD]
+        symbols = [own for own in rest if own.type not in ("TEXT", "TAG")]
+        is_equation, is_independence = self.has_relation(position), has_independence(symbols)
+        if not is_first and is_equation and not in_chain and not is_independence:
+            return Item("stop"), position
+        is_words = not has_term(rest) and (self.is_reason(words_in(symbols)) or (not is_first and _has_word(symbols)))
+        is_independence = is_independence and not has_term(rest[:8]) and (is_linked or in_chain)
+        if is_words or is_independence or (is_equation and not is_first):
+            return Item("remark", self.lexemes[position:]), end
+        return None
+
+    def follows_relation(self, position: int) -> bool:
+        return self.kind(position - 1) in ("RELATION", "IMPLIES", "COLON")
+
+    def has_relation(self, position: int) -> bool:
+        return any(is_link(own) for _, own in outside_brackets(self.lexemes[position : position + _LOOKAHEAD]))
+
+    def is_operator(self, position: int) -> bool:
+        """Whether the words are like the `Pr` of `\\text{Pr}(y)`."""
+        is_name = self.lexemes[position].text.replace("_", "").isalnum()
+        return is_name and self.kind(position + 1) in ("OPEN", "SUB", "SUP")
+
+    def words(self, position: int, current: Sequence[Lexeme], has_gap: bool) -> tuple[Item, int] | None:
+        words, end, following = self.lexemes[position].text, len(self.lexemes), position + 1
+        explains = _first_word(words) in _EXPLAINING
+        if all(word.strip(",;.:") in _CONNECTIVES for word in words.lower().strip(",;. ").split()):
+            return Item("stop"), following
+        if self.is_operator(position) and not explains:
+            return None
+        is_remark = bool(words[0] in "([" or self.is_reason(words) or explains)
+        is_sentence = " " in words or not words.isascii()
+        if current:
+            is_remark = is_remark or (not ends_open(current) and (has_gap or is_sentence))
+        elif position and not self.follows_relation(position):
+            is_remark = is_remark or has_gap or is_sentence or not self.relation(following)
+        elif not position and not self.relation(following):
+            stands_alone = following < end or bool(self.margin)
+            is_remark = is_remark or (self.kind(following) not in (*_OPERATORS, "PERP", "COMMA") and stands_alone)
+        if not is_remark:
+            return None
+        leads_in = not current and not explains and (self.has_relation(following) or self.follows_relation(position))
+        leads_in = leads_in or (not position and following < end and self.lexemes[following].columns > 0)
+        end = following if leads_in or self.relation(following) else end
+        return Item("remark", self.lexemes[position:end]), end
+
+    def bracketed_remark(self, position: int, is_apart: bool, is_linked: bool) -> int | None:
+        """The end of a bracket that holds a reason or an equation's number, and so is no factor."""
+        close = closer_of(self.lexemes[: position + _LOOKAHEAD], position)
+        inside = self.lexemes[position + 1 : close]
+        if not inside:
+            return None
+        is_apart = is_apart or not position
+        if (has_independence(inside) and (is_linked or self.relation(close + 1))) or inside[0].type == "REMARK":
+            return close + 1
+        is_argument = self.kind(position - 1) in ("NAME", "TEXT", "END", "NUMBER") and not is_apart
+        if inside[0].type == "TEXT" and not self.is_operator(position + 1) and not is_argument:
+            words = inside[0].text
+            is_sentence = " " in words and len(inside) == 1 and not self.follows_relation(position)
+            return close + 1 if self.is_reason(words) or is_sentence or is_apart else None
+        if is_apart and is_label(inside) and (close + 1 == len(self.lexemes) or self.relation(close + 1)):
+            return None if self.follows_relation(position) else close + 1
+        is_words = _has_word(inside) and not has_term(inside) and all(own.type != "BAR" for own in inside)
+        is_set_off = self.lexemes[position].space and not is_argument
+        return close + 1 if is_words and is_set_off and self.is_reason(words_in(inside)) else None

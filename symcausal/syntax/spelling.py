@@ -1,0 +1,153 @@
+"""A notation tree written out again, as plain text or LaTeX, in the author's own notation."""
+
+import unicodedata
+from typing import assert_never
+
+from symcausal.expr.greek import GREEK
+from symcausal.expr.names import ACCENT_MARKS, quoted
+from symcausal.syntax.commands import TEXT_CHARACTERS
+from symcausal.syntax.notation import (
+    Atom,
+    Bracket,
+    Decorated,
+    Infix,
+    Not,
+    Notation,
+    Ratio,
+    Run,
+    Signed,
+    ungrouped,
+)
+
+_CLOSERS = {"(": ")", "[": "]", "{": "}", "⟨": "⟩", "": ""}
+_PLAIN = {"Σ": "sum", "∏": "prod", "…": "...", "in": "∈", "not in": "∉", "subset": "⊆", "sim": "~"}
+_COMMANDS = {
+    **{letter: f"\\{name}" for name, letter in GREEK.items()},
+    **{"Σ": r"\sum", "∏": r"\prod", "∫": r"\int", "…": r"\dots", "∞": r"\infty", "∅": r"\emptyset"},
+    **{"|": r"\mid", "‖": r"\|", "or": r"\cup", "and": r"\cap", "*": r"\cdot", "∖": r"\setminus"},
+    **{"!=": r"\neq", "<=": r"\le", ">=": r"\ge", "≈": r"\approx", "in": r"\in", "not in": r"\notin"},
+    **{"_||_": r"\perp\!\!\!\perp", "not _||_": r"\not\perp\!\!\!\perp", "sim": r"\sim", "†": r"\dagger"},
+    **{"subset": r"\subseteq", "propto": r"\propto", "->": r"\to", "<-": r"\gets", "<->": r"\leftrightarrow"},
+    **{"{": r"\{", "}": r"\}", "⟨": r"\langle", "⟩": r"\rangle", "%": r"\%", "log": r"\log", "exp": r"\exp"},
+}
+_ESCAPES = {
+    **{character: f"\\{character}" for character in "#$%&_{}"},
+    **{character: f"{command}{{}}" for command, character in TEXT_CHARACTERS.items() if character.isascii()},
+}
+
+
+def accented(atom: Atom) -> str:
+    """The atom's text with its accents as combining marks."""
+    if not atom.accents:
+        return atom.text
+    marks = "".join(ACCENT_MARKS[accent] for accent in atom.accents)
+    return unicodedata.normalize("NFC", atom.text[0] + marks + atom.text[1:])
+
+
+def compact(node: Notation) -> str:
+    """The spelling that makes a script part of a name: the `t-1` of `x_{t-1}`."""
+    node = ungrouped(node)
+    if isinstance(node, Atom) and node.is_bare:
+        return node.text + node.marks
+    return text_of(node).replace(" ", "").replace('"', "")
+
+
+def scripted(sign: str, script: str) -> str:
+    """A script as it stands in a name, with braces only where it needs them."""
+    return f"{sign}{script}" if script.isalnum() and (sign == "_" or len(script) == 1) else f"{sign}{{{script}}}"
+
+
+def text_of(node: Notation) -> str:
+    match node:
+        case Atom():
+            name = accented(node)
+            name = quoted(name) if node.font in ("quoted", "text") else name
+            name = _PLAIN.get(name, name) if node.kind == "SYMBOL" else name
+            subs = "".join(f"_{{{text_of(script)}}}" for script in node.subs)
+            return name + node.marks + subs + "".join(f"^{{{text_of(script)}}}" for script in node.sups)
+        case Bracket():
+            return node.opener + (text_of(node.body) if node.body else "") + _CLOSERS[node.opener]
+        case Decorated(base, sign, script):
+            if sign in ACCENT_MARKS:
+                return f"\\{sign}{{{text_of(base)}}}"
+            return text_of(base) + sign + (f"{{{text_of(script)}}}" if script else "")
+        case Ratio(top, bottom, sign):
+            parts = [_operand(top), _operand(bottom)]
+            return f"({' / '.join(parts)})" if sign == "/" else f"binom({','.join(parts)})"
+        case Run(signs, parts):
+            return _joined(node, [text_of(part) for part in parts], signs)
+        case Signed(signs, parts):
+            return " ".join(f"{sign} {text_of(part)}" for sign, part in zip(signs, parts, strict=True)).strip()
+        case Infix(_, signs, parts):
+            gaps = [_PLAIN.get(sign, sign) for sign in signs]
+            gaps = [f" {gap} " if gap.isalpha() or len(gap) > 2 else gap for gap in gaps]
+            return "".join(gap + text_of(part) for gap, part in zip(["", *gaps], parts, strict=True))
+        case Not(body):
+            return f"~{text_of(body)}"
+        case _:
+            assert_never(node)
+
+
+def _operand(node: Notation) -> str:
+    node = ungrouped(node)
+    is_term = isinstance(node, Run) and len(node.parts) == 2 and _is_applied(node, 1)
+    return text_of(node) if is_term or not isinstance(node, Run | Signed | Infix) else f"({text_of(node)})"
+
+
+def _is_applied(run: Run, position: int) -> bool:
+    head = run.parts[position - 1]
+    is_name = isinstance(head, Atom) and head.kind == "NAME"
+    return is_name and isinstance(run.parts[position], Bracket) and not run.signs[position]
+
+
+def _joined(run: Run, texts: list[str], signs: tuple[str, ...]) -> str:
+    gaps = (
+        f" {sign} " if sign else "" if not position or _is_applied(run, position) else " "
+        for position, sign in enumerate(signs)
+    )
+    return "".join(gap + text for gap, text in zip(gaps, texts, strict=True))
+
+
+def latex_of(node: Notation) -> str:
+    match node:
+        case Atom():
+            name = _latex_name(node)
+            for accent in node.accents:
+                name = f"\\{accent}{{{name}}}"
+            subs = ",".join(map(latex_of, node.subs))
+            sups = " ".join([*(r"\prime" if mark == "'" else mark for mark in node.marks), *map(latex_of, node.sups)])
+            return name + (f"_{{{subs}}}" if subs else "") + (f"^{{{sups}}}" if sups else "")
+        case Bracket(opener, body):
+            ends = (_COMMANDS.get(end, end) for end in (opener, _CLOSERS[opener]))
+            return f" {latex_of(body) if body else ''} ".join(ends).replace("( ", "(").replace(" )", ")").strip()
+        case Decorated(base, sign, script):
+            if sign in ACCENT_MARKS:
+                return f"\\{sign}{{{latex_of(base)}}}"
+            return f"{{{latex_of(base)}}}{_COMMANDS.get(sign, sign)}".replace(r"}\cdot", "}^{*}") + (
+                f"{{{latex_of(script)}}}" if script else ""
+            )
+        case Ratio(top, bottom, sign):
+            return f"\\{'frac' if sign == '/' else sign}{{{latex_of(top)}}}{{{latex_of(bottom)}}}"
+        case Run(signs, parts):
+            return _joined(node, list(map(latex_of, parts)), tuple(_COMMANDS.get(sign, sign) for sign in signs))
+        case Signed(signs, parts):
+            return " ".join(f"{sign} {latex_of(part)}" for sign, part in zip(signs, parts, strict=True)).strip()
+        case Infix(_, signs, parts):
+            gaps = ["", *(", " if sign == "," else f" {_COMMANDS.get(sign, sign)} " for sign in signs)]
+            return "".join(gap + latex_of(part) for gap, part in zip(gaps, parts, strict=True))
+        case Not(body):
+            return rf"\neg {latex_of(body)}"
+        case _:
+            assert_never(node)
+
+
+def _latex_name(atom: Atom) -> str:
+    text = atom.text
+    if atom.font not in ("quoted", "text") and text in _COMMANDS:
+        name = _COMMANDS[text]
+    elif text.isascii() and (atom.kind == "NUMBER" or (text.isalnum() and not atom.font) or text in "+-"):
+        name = text
+    else:
+        name = rf"\text{{{''.join(_ESCAPES.get(character, character) for character in text)}}}"
+        name = text if len(text) == 1 and text.isascii() and text.isalnum() else name
+    return rf"\mathbf{{{name}}}" if atom.font == "bold" else name
