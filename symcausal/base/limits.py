@@ -13,6 +13,8 @@ class Limits(NamedTuple):
     NESTING: int = 150
     NUMBER_DIGITS: int = 1_000
     EXPONENT: int = 64
+    EVENT_TERMS: int = 256  # conjunctions in a union, by inclusion and exclusion
+    WRITTEN_OUT: int = 100  # values or indices in a range that is written out
     GRAPH_VARIABLES: int = 50_000
     GRAPH_EDGES: int = 1_000_000
     MECHANISM_CELLS: int = 500_000  # settings of a mechanism's inputs, times its values

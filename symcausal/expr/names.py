@@ -12,7 +12,19 @@ _IGNORED = re.compile(r"[_\s]")
 _IDENTIFIER = re.compile(r"[^\W\d_](_?[^\W_])*")
 _INDEXED = re.compile(r"(.+?)(_?)([0-9]+)")
 
+UNKNOWN_VARIABLE = "unknown-variable"
 STYLES = ("pearl", "parentheses", "superscript")  # Y_{a}, Y(a) and Y^{a}
+
+# An accent is a combining mark in a name, and so is a font where it tells two names apart.
+ACCENT_MARKS = {
+    "hat": "\u0302",
+    "bar": "\u0304",
+    "tilde": "\u0303",
+    "underline": "\u0332",
+    "dot": "\u0307",
+    "ddot": "\u0308",
+}
+FONT_MARKS = {"bold": "\u20d7", "script": "\u030a", "sans": "\u0306", "double": "\u030b"}
 
 
 def fold(spelling: str) -> str:
@@ -39,10 +51,16 @@ class Names:
         self.variables = dict.fromkeys(variables or ())
         self._folded: dict[str, list[str]] = {}
         for name in self.variables:
-            self._folded.setdefault(fold(name), []).append(name)
+            self._folded.setdefault(self._key(name), []).append(name)
         self._further_values: dict[str, Symbol] = {}
         # With no graph: each outcome with its treatments, as the assumptions write them.
         self.signatures: list[tuple[str, tuple[str, ...]]] = []
+
+    def _key(self, spelling: str) -> str:
+        """A graph says what its variables are. With none, `x_t` and `x_T` must stay apart."""
+        stem, _, script = spelling.partition("_")
+        is_index = self.is_open and (len(script) == 1 or script[:1] == "{")
+        return fold(stem) + script if is_index else fold(spelling)
 
     def styled(self, style: str | None) -> "Names":
         """The same names, with counterfactuals printed in one of the `STYLES`."""
@@ -58,7 +76,7 @@ class Names:
         """The known variable of that name: exact spelling first, then ignoring case and underscores."""
         if spelling in self.variables:
             return spelling
-        matches = self._folded.get(fold(spelling), [])
+        matches = self._folded.get(self._key(spelling), [])
         if len(matches) > 1:
             raise InputError(f"{spelling} could mean {' or '.join(matches)}", advice="spell it exactly")
         return matches[0] if matches else None
@@ -69,13 +87,14 @@ class Names:
             return name
         if not self.is_open:
             known = listing(sorted(self.variables))
-            raise InputError(f"unknown variable {spelling}", advice=f"the variables are {known}")
-        name = re.sub(r"_(?=[0-9]+$)", "", spelling)
+            raise InputError(f"unknown variable {spelling}", None, f"the variables are {known}", UNKNOWN_VARIABLE)
+        stem, _, script = spelling.rpartition("_")
+        name = stem + script if script.isdigit() else spelling
         # A capital alpha would pass for an A.
-        if name.islower() and not unicodedata.name(name[0], "").startswith("GREEK"):
+        if name.partition("_")[0].islower() and not unicodedata.name(name[0], "").startswith("GREEK"):
             name = name[0].upper() + name[1:]
         self.variables[name] = None
-        self._folded[fold(spelling)] = [name]
+        self._folded[self._key(spelling)] = [name]
         return name
 
     def symbol(self, spelling: str, primes: str = "") -> Symbol:
@@ -113,15 +132,16 @@ class Names:
 
     def has_twin(self, spelling: str) -> bool:
         """Whether several variables differ from this spelling only in case and underscores."""
-        return len(self._folded.get(fold(spelling), ())) > 1
+        return len(self._folded.get(self._key(spelling), ())) > 1
 
     def small(self, variable: str) -> str:
         """The variable in small letters, where those can't be taken for another variable."""
-        lower = variable.lower()
+        stem, sign, script = variable.partition("_")
+        lower = stem.lower() + sign + script if self.is_open else variable.lower()
         return variable if self.has_twin(variable) or fold(lower) != fold(variable) else lower
 
     def stands_alone(self, symbol: Symbol) -> bool:
         """Whether the symbol reads back as itself with no `X=` before it."""
         if not symbol.mark.startswith("_"):
-            return True
+            return not symbol.mark.startswith("=")
         return not self.is_open and fold(symbol.variable + symbol.mark.rstrip("'*")) not in self._folded

@@ -29,6 +29,8 @@ from symcausal.expr.nodes import (
 )
 
 _TAKES_ANY_STYLE = re.compile(r"(?!(\\mathrm\{)?(?i:[pefi]|pr|prob|do|sum)\}?'*$)(\w+|\\mathrm\{\w+\})'*")
+# Arithmetic or a range in a subscript can't be taken for a world.
+_INDEXED = re.compile(r"[^\W\d_]+_\{[^\W_]+([-+:][^\W_]+)+\}")
 
 
 def is_fraction(expr: Expr) -> bool:
@@ -184,13 +186,14 @@ class Printer:
 
     def symbol(self, symbol: Symbol) -> str:
         index = symbol.mark.rstrip("'*")
-        return self.name(self.names.small(symbol.variable) + index) + self.primes(symbol.mark[len(index) :])
+        spelling = index[1:] if index.startswith("=") else self.names.small(symbol.variable) + index
+        return self.name(spelling) + self.primes(symbol.mark[len(index) :])
 
     def primes(self, marks: str) -> str:
         return marks
 
     def name(self, name: str) -> str:
-        return quoted(name)
+        return name if _INDEXED.fullmatch(name) else quoted(name)
 
     def word(self, text: str) -> str:
         return quoted(text)

@@ -266,6 +266,11 @@ class _Lexer:
             self.lexemes[count - 1 :] = inside if inside or position < end else self.lexemes[count - 1 :]
         elif len(inside) == 1 and inside[0].type in ("SIGN", "TIMES", "STOP", "UNKNOWN"):
             inside[0].type = "NAME"
+        elif len(inside) > 1 and inside[0].text in ("<", "<="):  # x_{<t} is x_{1:t-1}
+            sign, at = inside[0], self.lexemes.index(inside[0], count)
+            if sign.text == "<":
+                self.lexemes[-1:-1] = [Lexeme(*own, sign.start, sign.end) for own in (("SIGN", "-"), ("NUMBER", "1"))]
+            self.lexemes[at : at + 1] = [Lexeme(*own, sign.start, sign.end) for own in (("NUMBER", "1"), ("COLON", ":"))]
         return position
 
     def script_argument(self, position: int, end: int, font: str) -> int:

@@ -4,6 +4,7 @@ import pkgutil
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cache
+from itertools import takewhile
 from typing import Any, cast
 
 from lark import Lark, Token, Transformer, UnexpectedToken
@@ -14,7 +15,7 @@ from symcausal.base.errors import InputError
 from symcausal.base.parsing import Unparsable
 from symcausal.base.source import Source, excerpt
 from symcausal.syntax.commands import WORDS
-from symcausal.syntax.lexer import Lexeme, depth_change, lex_text
+from symcausal.syntax.lexer import Lexeme, closer_of, depth_change, lex_text
 from symcausal.syntax.notation import (
     Atom,
     Bracket,
@@ -150,6 +151,13 @@ def parse(lexemes: Sequence[Lexeme], source: Source, is_document: bool = False) 
     """The tree of one side of a relation, or of a whole statement such as an independence."""
     if any(lexeme.type == "TEXT" for lexeme in lexemes):
         lexemes = [part for lexeme in lexemes for part in _as_mathematics(lexeme, is_document)]
+    if any(lexeme.type == "PERP" for lexeme in lexemes):
+        statement, cuts = _without_cuts(lexemes)
+        if len(statement) < len(lexemes):
+            tree = parse(statement, source)
+            for sign, names in cuts:
+                tree = Decorated(tree, sign, parse(names, source), start=tree.start, end=lexemes[-1].end)
+            return tree
     try:
         tree = cast(Notation, _parser().parse(cast(str, lexemes)))
     except (UnexpectedToken, _Mismatch) as error:
@@ -161,6 +169,32 @@ def parse(lexemes: Sequence[Lexeme], source: Source, is_document: bool = False) 
         if depth > 2 * limits.NESTING:
             raise InputError(f"nested more than {limits.NESTING} deep", source.place(tree.start, tree.end))
     return tree
+
+
+def _without_cuts(lexemes: Sequence[Lexeme]) -> tuple[list[Lexeme], list[tuple[str, list[Lexeme]]]]:
+    """An independence without the graph that it is said of, and that graph's cuts: "into" or "out" of names."""
+    texts = [*(lexeme.text for lexeme in lexemes), "$", "$", "$"]
+    for start, lexeme in enumerate(lexemes):
+        graph = start + 1 + (texts[start + 1] == "")
+        is_graph = texts[graph] == "G" and texts[graph + 1] in ("_", "", "$")
+        if lexeme.type in ("SUB", "SUP") and start and lexemes[start - 1].type == "PERP" and texts[start + 1] != "$":
+            end = closer_of(lexemes, start + 1) + 1
+        elif (is_graph and lexeme.text in ("_", "in")) or texts[start : start + 2] == ["once", "the"]:
+            end = len(lexemes)
+        else:
+            continue
+        cuts: list[tuple[str, list[Lexeme]]] = []
+        for at in range(start, end - 1):
+            if texts[at] in ("bar", "overline", "underline"):
+                names = lexemes[at + 2 : closer_of(lexemes, at + 1)]
+            elif texts[at] in ("into", "of"):
+                names = list(takewhile(lambda own: own.text not in ("and", "are"), lexemes[at + 1 : end]))
+            else:
+                continue
+            cuts.append(("out" if texts[at] in ("underline", "of") else "into", list(names)))
+        if cuts or end - start <= 4:
+            return [*lexemes[:start], *lexemes[end:]], cuts
+    return list(lexemes), []
 
 
 def _as_mathematics(text: Lexeme, is_document: bool) -> list[Lexeme]:
@@ -202,6 +236,8 @@ def _diagnosis(lexemes: Sequence[Lexeme], culprit: Lexeme | None, source: Source
     if opened:
         first = next((own for own in reversed(opened) if culprit is None or own.start < culprit.start), opened[0])
         return error(f"unbalanced brackets: this '{first.text}' is never closed", first, code="brackets")
+    if not lexemes:
+        return Unparsable("the expression is empty", source.place(0, 1), _EXAMPLE, "syntax")
     if culprit is None:
         end = lexemes[-1].end
         return Unparsable("the expression ends too soon", source.place(end, end + 1), _EXAMPLE, "syntax")

@@ -1,0 +1,104 @@
+"""What a tree is read against, where in it a name stands, and what reading it finds."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from symcausal.base.source import Source
+from symcausal.elaborate.usage import Usage
+from symcausal.expr.assumptions import Assumption
+from symcausal.expr.domains import Domains
+from symcausal.expr.names import Names
+from symcausal.expr.nodes import Constant, Symbol
+from symcausal.graph.mixed import MixedGraph
+from symcausal.syntax.notation import Atom, Notation
+
+Signature = tuple[str, tuple[str, ...]]  # an outcome, and the treatments in its subscript
+
+
+class Index(NamedTuple):
+    """A place in an indexed family, such as `3`, `t` or `t-1`."""
+
+    letter: str
+    offset: int = 0
+
+    def plus(self, steps: int) -> "Index":
+        return Index(self.letter, self.offset + steps)
+
+    def __str__(self) -> str:
+        return f"{self.letter}{self.offset:+}" if self.letter and self.offset else self.letter or str(self.offset)
+
+
+class Definition(NamedTuple):
+    """A name for an expression. Its tree is read where the name is used, as if it were written out there."""
+
+    parameters: tuple[Atom, ...]
+    body: Notation
+    source: Source
+    earlier: Mapping[str, "Definition"]  # those that the body may use
+
+
+@dataclass(frozen=True)
+class Context:
+    """The declarations in force, and how the formulas around use their names."""
+
+    names: Names
+    domains: Domains = field(default_factory=Domains)
+    graph: MixedGraph | None = None
+    definitions: Mapping[str, Definition] = field(default_factory=dict)
+    constants: frozenset[str] = frozenset()
+    functions: frozenset[str] = frozenset()
+    indices: frozenset[str] = frozenset()
+    signatures: tuple[Signature, ...] = ()
+    events: frozenset[str] = frozenset()  # the variables whose bare name says that they are true
+    is_document: bool = False  # nothing need be declared
+    has_parameters: bool = False  # an undefined name is a constant, as on the right of a fact
+    section: Usage | None = None
+    document: Usage | None = None
+
+
+class Scope(NamedTuple):
+    """Where a name stands."""
+
+    depth: int = 0
+    bound: frozenset[Symbol] = frozenset()
+    aliases: Mapping[str, Symbol] = {}  # summed names that aren't a variable's, as in sum_i P(X=i)
+    indices: Mapping[str, Index] = {}  # index letters that have been given a place
+    in_mean: bool = False  # inside E[...] a capital is the random variable itself
+    small_is_random: bool = False  # as in E[y|x]
+
+    def deeper(self, levels: int = 1) -> "Scope":
+        return Scope(self.depth + levels, *self[1:])
+
+
+@dataclass
+class ChainFacts:
+    """What must be known of a whole chain to read any of it. A first reading finds it, and a second uses it."""
+
+    events: dict[str, Constant] = field(default_factory=dict)  # each variable that is an event, and its true value
+    fonts: dict[str, set[str]] = field(default_factory=dict)  # of each stem
+    cuts: dict[str, set[Index]] = field(default_factory=dict)  # where each family's ranges start and stop
+    ranges: dict[str, set[tuple[Index, Index]]] = field(default_factory=dict)
+    samples: dict[str, dict[Symbol, None]] = field(default_factory=dict)  # what varies with each summed index
+    random_samples: set[str] = field(default_factory=set)  # the indices that are summed under a mean
+    scores: set[str] = field(default_factory=set)  # functions that are conditioned on, and read as variables
+
+    @property
+    def matter(self) -> bool:
+        has_fonts = any(len(fonts) > 1 for fonts in self.fonts.values())
+        return bool(self.events or self.ranges or self.samples or self.random_samples or self.scores or has_fonts)
+
+
+@dataclass
+class Notes:
+    """What reading one side showed."""
+
+    choices: dict[str, list[str]] = field(default_factory=dict)  # each doubt, and its readings, the likeliest first
+    abstraction: str = ""  # why a counterexample to the reading may be none to what was written
+    uses_definition: bool = False
+    is_lowered: bool = False  # the expression is no longer in the author's notation
+    values: dict[str, tuple[Constant, ...]] = field(default_factory=dict)  # that a sum's limits give
+    provisos: list[Assumption] = field(default_factory=list)  # under which a sum with limits is a whole one
+    lengths: set[Index] = field(default_factory=set)  # the upper limits of sums and products over an index
+    products: list[tuple[Index, Index]] = field(default_factory=list)  # the limits of those that are factors
+    families: dict[str, set[str]] = field(default_factory=dict)  # the subscripts that each stem is written with

@@ -1,0 +1,493 @@
+"""What stands inside a probability: values, complements, unions, comparisons and ranges of a family."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cmp_to_key
+from itertools import pairwise
+from typing import NamedTuple
+
+from symcausal.base import limits
+from symcausal.elaborate.context import Index, Scope
+from symcausal.elaborate.usage import COMPLEMENT_MARKS, applied, is_capital, is_greek, stem, subscripts
+from symcausal.elaborate.variables import RESOLVED, VariableReader
+from symcausal.expr.domains import BINARY
+from symcausal.expr.names import fold
+from symcausal.expr.nodes import Call, Constant, Event, Events, Expr, Outcome, Symbol, Value
+from symcausal.expr.values import TRUTH, truth_values
+from symcausal.syntax.notation import (
+    Atom,
+    Bracket,
+    Decorated,
+    Infix,
+    Not,
+    Notation,
+    Run,
+    Signed,
+    atoms_in,
+    factors,
+    is_symbol,
+    numeral_of,
+    plain_name,
+    split,
+    ungrouped,
+)
+from symcausal.syntax.spelling import compact, text_of
+
+BLOCK = "BLOCK"  # the kind of an atom that names a stretch of a family
+
+
+class Test(NamedTuple):
+    """An indicator of random variables. With `equals`, `quantity` is a number that must equal it."""
+
+    quantity: Expr
+    equals: Expr | None = None
+
+
+class Conjunction(NamedTuple):
+    """An event's indicator is a signed sum of these."""
+
+    sign: int
+    events: Events = ()
+    tests: tuple[Test, ...] = ()
+
+
+Formula = list[Conjunction]
+SURE = [Conjunction(1)]
+
+
+def both(first: Formula, second: Formula) -> Formula:
+    found = []
+    for a in first:
+        for b in second:
+            events = (*a.events, *(event for event in b.events if event not in a.events))
+            found.append(Conjunction(a.sign * b.sign, events, a.tests + b.tests))
+    return found if len(found) == 1 else [own for own in found if not _is_impossible(own.events)]
+
+
+def _is_impossible(events: Events) -> bool:
+    fixed = [(name, world) for name, value, world in events if isinstance(value, Constant)]
+    return len(set(fixed)) < len(fixed)
+
+
+def opposite(formula: Formula) -> Formula:
+    return [own._replace(sign=-own.sign) for own in formula]
+
+
+class EventReader(VariableReader):
+    def formula(self, node: Notation, scope: Scope, is_event: bool = False) -> Formula:
+        """`is_event`: a bare name here says that something happens, as it does in a union."""
+        match node:
+            case Atom(kind="NAME" | "BLOCK") if node.is_bare and len(node.text) == 1 and not is_event:
+                return [Conjunction(1, (self.event(node, None, scope, is_event),))]
+            case Infix("COMMA" | "AND", _, parts):
+                return self.all_of(self.listed(parts, scope), scope, is_event)
+            case Infix("OR", _, parts):
+                whole: Formula = []
+                for part in parts:
+                    one = self.formula(part, scope, True)
+                    whole = self.bounded([*whole, *one, *opposite(both(whole, one))], node)
+                self.notes.is_lowered = True
+                return whole
+            case Bracket(body=body) if body is not None:
+                return self.formula(body, scope, is_event)
+            case Not(body) | Signed(("-",), (body,)) | Decorated(body, "bar" | "'"):
+                return self.complement(body, scope)
+            case Decorated(body, "^", script) if script and compact(script) in COMPLEMENT_MARKS:
+                return self.complement(body, scope)
+            case Signed(("+",), (body,)):
+                return self.formula(body, scope, True)
+            case Infix("RELATION", signs, parts):
+                return self.relations(node, signs, parts, scope)
+            case Atom() if (plain := self.uncomplemented(node)) is not None:
+                return self.complement(plain, scope)
+        items = self.listed([node], scope)
+        if len(items) != 1 or items[0] is not node:
+            return self.all_of(items, scope, is_event)
+        if found := applied(node) or (isinstance(node, Atom) and node.kind == BLOCK and (node, None)):
+            return self.named(node, *found, scope, is_event)
+        return [Conjunction(1, (self.event(self.phrase(node), None, scope, is_event),))]
+
+    def bounded(self, formula: Formula, node: Notation) -> Formula:
+        if len(formula) > limits.EVENT_TERMS:
+            raise self.error(f"this event expands to more than {limits.EVENT_TERMS} terms", node, code="limit")
+        return formula
+
+    def all_of(self, items: Sequence[Notation], scope: Scope, is_event: bool) -> Formula:
+        formulas = [self.formula(item, scope, is_event) for item in items]
+        if all(len(own) == 1 and own[0].sign == 1 for own in formulas):
+            events = tuple([event for (own,) in formulas for event in own.events])
+            return [Conjunction(1, events, tuple([test for (own,) in formulas for test in own.tests]))]
+        whole = SURE
+        for item, formula in zip(items, formulas, strict=True):
+            whole = self.bounded(both(whole, formula), item)
+        return whole
+
+    def phrase(self, node: Notation) -> Atom:
+        """In a document, words or a numeral may name an event: `P(no six)`, `P(10)`."""
+        words = [own for own in factors(node) if isinstance(own, Atom) and own.is_bare and own.kind != "SYMBOL"]
+        if any(is_symbol(own, "…") for own in atoms_in(node)):
+            raise self.error("it isn't clear what these dots leave out", node, "write x_1, ..., x_n", "dots")
+        if unknown := next((own for own in atoms_in(node) if own.font == "unknown"), None):
+            raise self.error(f"unknown LaTeX command {unknown.text}", unknown, code="unknown-command")
+        if not self.is_document or (isinstance(node, Bracket) and node.body is None):
+            advice = "write an event like X=1, or a value like x"
+            raise self.error(f"'{text_of(node)[:40]}' is no event", node, advice, "event")
+        name = " ".join(own.text for own in words) if len(words) == len(factors(node)) else text_of(node)
+        self.abstract(f"'{name}' was read as an event that has nothing to do with the others")
+        return Atom(name, font="quoted", start=node.start, end=node.end)
+
+    def named(self, node: Notation, atom: Atom, argument: Bracket | None, scope: Scope, is_event: bool) -> Formula:
+        if argument is not None and (atom.text in self.definitions or not self.is_world(atom, argument)):
+            is_defined = self.key(atom, scope) in self.definitions or atom.text in self.context.functions
+            as_variable, exactly = f"{text_of(node)} is a variable of its own", f"{text_of(node)} is as defined"
+            if is_defined and (not self.is_document or self.choose(compact(node), as_variable, exactly) == exactly):
+                self.notes.is_lowered = True
+                return [Conjunction(1, (), (Test(self.expression(node, self.random(scope)), self.expression(node, scope)),))]
+            if not self.is_document:
+                advice = f"define a function with let {atom.text}(W) = ..., or write a value small"
+                raise self.error(f"{atom.text}(...) could be a function, a world or a product", node, advice)
+            self.found.scores.add(self.score_name(atom, argument))
+            atom, argument = replace(atom, text=self.score_name(atom, argument), font="quoted", subs=(), sups=(), accents=()), None
+            self.abstract(f"{atom.text} was read as a variable of its own")
+        return [Conjunction(1, (self.event(atom, argument, scope, is_event),))]
+
+    def score_name(self, atom: Atom, argument: Bracket) -> str:
+        inside = compact(argument).replace(f"_{{{self.unit}}}", "")
+        return compact(atom) + inside.upper()
+
+    def key(self, atom: Atom, scope: Scope) -> str:
+        """The spelling of a name that is no variable: a definition's, a constant's or a function's."""
+        if atom.is_bare and atom.font != "script":
+            return atom.text + atom.marks
+        below = [item for item in subscripts(atom) if not self.unit or plain_name(item) != self.unit]
+        script = self.script_text(below, scope)
+        name = compact(replace(atom, subs=(), sups=(), marks="", font=""))
+        name = f"\\mathcal {name}" if atom.font == "script" else name
+        name += "" if not below else f"_{script}" if script.isalnum() else f"_{{{script}}}"
+        return name + "".join(f"^{{{compact(own)}}}" for own in atom.sups) + atom.marks
+
+    @staticmethod
+    def random(scope: Scope) -> Scope:
+        """The scope in which a comparison's names are random, however they are written."""
+        return scope._replace(in_mean=True, small_is_random=True, bound=frozenset())
+
+    def event(self, atom: Atom, argument: Bracket | None, scope: Scope, is_event: bool = False) -> Event:
+        """A name that stands by itself: some value of its variable, or that it is true."""
+        symbol, world, value = self.reference(atom, argument, scope)
+        variable = symbol.variable
+        if symbol.mark.startswith("#"):
+            if (namesake := self.namesake(atom)) not in (None, variable) and not symbol.mark.startswith("#index"):
+                message = f"{atom.text} stands for values of both {variable} and {namesake}"
+                raise self.error(message, atom, f"write {variable}={atom.text}, or rename it")
+        elif value is None and symbol not in scope.bound:
+            if scope.in_mean and not symbol.mark and self.is_random_event(atom, scope) and variable not in self.known.events:
+                return Event(variable, Outcome(variable, world), world)
+            is_negated = self.is_document and atom.text in self.section.negated
+            if (is_event and not symbol.mark) or is_negated or variable in self.context.events:
+                self.truth(variable, atom, is_needed=is_event)
+            value = self.event_value(symbol) if variable in self.known.events else None
+        return Event(variable, value or symbol, world)
+
+    def is_random_event(self, atom: Atom, scope: Scope) -> bool:
+        if atom.font == "quoted" and atom.text in self.found.scores:
+            return True
+        return is_capital(atom) or (scope.small_is_random and not self.is_value_letter(atom))
+
+    def is_value_letter(self, atom: Atom) -> bool:
+        """Whether the chain sets a variable to this letter, as in `X=x`."""
+        return any(use.role == "value" and use.atom.text == atom.text for use in self.chain.of(atom)) and any(
+            use.value and plain_name(use.value) == atom.text for use in self.chain.uses
+        )
+
+    def event_value(self, symbol: Symbol) -> Value | None:
+        """Where S is an event, `S` is its true value, `S'` its false one, and `s_0` the value 0."""
+        true = self.known.events[symbol.variable]
+        values = self.context.domains.of(symbol.variable) or BINARY
+        if symbol.mark == "'" and symbol.variable in self.context.events:
+            return next(value for value in values if value != true)
+        counted = Constant(symbol.mark[1:])
+        return true if not symbol.mark else counted if counted in values and symbol.variable in self.context.events else None
+
+    def namesake(self, atom: Atom) -> str | None:
+        """The variable that a summed name would be a value of, were it not given to another."""
+        written = (use.atom for use in self.chain.of(atom) if is_capital(use.atom) and use.role == "event")
+        return None if self.is_document else self.find(atom.text) or next((own.text for own in written), None)
+
+    def truth(self, variable: str, node: Notation, is_needed: bool = True) -> tuple[Constant, Constant] | None:
+        """The false and the true value of a variable that is used as an event."""
+        values = self.context.domains.of(variable) or BINARY
+        false = [value for value in values if TRUTH.get(fold(value.text)) == 0]
+        pair = truth_values(values) or (
+            (false[0], values[1 - values.index(false[0])]) if len(values) == 2 and len(false) == 1 else None
+        )
+        if pair is None and is_needed:
+            raise self.error(f"~{variable} needs a true and a false value, and {self.takes(variable)}", node)
+        if pair:
+            self.found.events[variable] = pair[1]
+        return pair
+
+    def uncomplemented(self, atom: Atom) -> Atom | None:
+        """The event that `A^c` or a barred `A` is the complement of."""
+        if atom.sups and compact(atom.sups[-1]) in COMPLEMENT_MARKS:
+            is_world = compact(atom.sups[-1]) == "c" and (
+                self.is_outcome(atom) or any(use.value and plain_name(use.value) == "c" for use in self.chain.of("c"))
+            )
+            return None if is_world else replace(atom, sups=atom.sups[:-1])
+        if atom.accents[-1:] == ("bar",) and not self.find(compact(atom)) and not self.is_history(atom):
+            plain = replace(atom, accents=atom.accents[:-1])
+            is_number = any(use.role in ("mean", "number") or use.value for use in self.section.of(atom))
+            if not is_number and (self.is_variable(plain.text) or (is_capital(plain) and not plain.subs)):
+                return plain
+        return None
+
+    def is_history(self, atom: Atom) -> bool:
+        """Whether a barred name with an index, such as a barred `a_k`, is its family up to there."""
+        last = self.index(atom.subs[0], Scope()) if len(atom.subs) == 1 and atom.accents == ("bar",) else None
+        if last is None or last.letter in ("", "i", "j"):
+            return False
+        return last.letter in self.context.indices or last.letter in self.document.indices or last.letter in "ktKT"
+
+    def complement(self, node: Notation, scope: Scope) -> Formula:
+        formula = self.formula(node, scope, True)
+        if len(formula) == 1 and len(formula[0].events) == 1 and not formula[0].tests:
+            event = formula[0].events[0]
+            is_bare = not isinstance(ungrouped(node), Infix | Bracket) and event.variable in self.found.events
+            if pair := self.truth(event.variable, node) if is_bare else None:
+                return [Conjunction(1, (event._replace(value=pair[event.value == pair[0]]),))]
+        self.notes.is_lowered = True
+        return [*SURE, *opposite(formula)]
+
+    def relations(self, node: Notation, signs: Sequence[str], parts: Sequence[Notation], scope: Scope) -> Formula:
+        if len(parts) > 2:
+            is_shared = set(signs) == {"="} and self.is_value(parts[-1])  # X = Y = 1
+            pairs = [(own, parts[-1]) for own in parts[:-1]] if is_shared else list(pairwise(parts))
+            whole = SURE
+            for sign, pair in zip(signs, pairs, strict=True):
+                whole = both(whole, self.relations(node, [sign], pair, scope))
+            return whole
+        (sign,), (left, right) = signs, parts
+        if sign in ("=", "!=") and numeral_of(left):
+            left, right = right, left
+        name = applied(left) or (isinstance(left, Atom) and left.kind == BLOCK and (left, None))
+        if name and name[1] is not None and not self.is_world(name[0], name[1]) and not self.is_document:
+            name = None
+        if name and sign in ("=", "!=", ":=", "<-") and self.is_value(right):
+            formula = [Conjunction(1, (self.assignment(*name, right, scope),))]
+        elif name and sign in ("in", "not in") and (members := self.members(right)):
+            formula = [Conjunction(1, (self.assignment(*name, own, scope),)) for own in members]
+        else:
+            formula = [Conjunction(1, (), (Test(self.comparison(node, sign, left, right, scope)),))]
+        is_denied = sign in ("!=", "not in", "<=", ">=")
+        self.notes.is_lowered |= is_denied or len(formula) > 1 or bool(formula[0].tests)
+        return [*SURE, *opposite(formula)] if is_denied else formula
+
+    def comparison(self, node: Notation, sign: str, left: Notation, right: Notation, scope: Scope) -> Expr:
+        """The indicator of the relation or, for `!=`, `<=` and `>=`, of its denial."""
+        first_is_random = not any(map(is_capital, atoms_in(left) + atoms_in(right)))
+        is_left = not numeral_of(left) and (not atoms_in(right) or bool(numeral_of(right)) or self.is_variable(atoms_in(left)[0].text))
+        sides = [
+            self.expression(side, self.random(scope) if first_is_random and is_left == (side is left) else scope._replace(in_mean=True, small_is_random=False))
+            for side in ((left,) if sign in ("in", "not in") else (left, right))
+        ]
+        if sign in ("in", "not in"):
+            self.abstract(f"nothing is known of the set {text_of(right)}")
+            return Call("<", (Call("0", (), True), Call(f"∈{compact(right)}", tuple(sides), True)))
+        if sign not in ("=", "!=", "<", ">", "<=", ">="):
+            raise self.error(f"an event can't hold '{sign}'", node, code="event")
+        return Call("=" if sign in ("=", "!=") else "<", tuple(sides[:: -1 if sign in (">", "<=") else 1]))
+
+    def members(self, node: Notation) -> list[Notation]:
+        """Of a set that lists its values: `{0, 1}`, or `{1, ..., 6}`."""
+        items = list(split(node.body)) if isinstance(node, Bracket) and node.opener == "{" else []
+        ends = [numeral_of(own) or "" for own in items[:1] + items[-1:]]
+        if len(items) > 2 and is_symbol(items[-2], "…") and all(map(str.isdigit, ends)):
+            numbers = range(int(ends[0][:9]), int(ends[1][:9]) + 1)[: limits.WRITTEN_OUT + 1]
+            is_counted = [numeral_of(own) for own in items[:-2]] == list(map(str, numbers[: len(items) - 2]))
+            items = [Atom(str(own), "NUMBER", start=node.start, end=node.end) for own in numbers] if is_counted else []
+        is_listed = all(numeral_of(own) or (isinstance(own, Atom) and own.kind == "NAME") for own in items)
+        return items if is_listed and len(items) <= limits.WRITTEN_OUT else []
+
+    def is_value(self, node: Notation) -> bool:
+        """Whether what follows `X=` is a value, and not another variable or arithmetic."""
+        node = ungrouped(node)
+        if isinstance(node, Atom):
+            is_variable = is_capital(node) and node.text.casefold() in self.chain.variables
+            return not is_variable or (node.is_bare and (node.text in ("T", "F") or not self.is_document))
+        words = factors(node)
+        is_words = all(isinstance(own, Atom) and len(own.text) > 1 for own in words)
+        return numeral_of(node) is not None or (self.is_document and (is_words or isinstance(node, Bracket)))
+
+    def assignment(self, atom: Atom, argument: Bracket | None, right: Notation, scope: Scope) -> Event:
+        if argument is not None and not self.is_world(atom, argument):
+            event = self.named(Run(("", ""), (atom, argument)), atom, argument, scope, False)[0].events
+            if event:
+                return event[0]._replace(value=self.value(event[0].variable, right, scope))
+        symbol, world, _ = self.reference(atom, argument, scope._replace(aliases={
+            name: alias for name, alias in scope.aliases.items() if name != atom.text
+        }) if atom.text in scope.aliases else scope)
+        if symbol.mark and not (isinstance(right, Atom) and right.marks == atom.marks != ""):
+            raise self.error(f"{text_of(atom)} is a value of {symbol.variable}, not a variable", atom)
+        value = Symbol(symbol.variable) if atom.kind == BLOCK else self.value(symbol.variable, right, scope)
+        return Event(symbol.variable, value, world)
+
+    def is_intervention(self, atom: Atom) -> bool:
+        """A hat means an intervention only on a variable, and not on one that is estimated elsewhere."""
+        if atom.accents[-1:] != ("hat",) or self.find(compact(atom)):
+            return False
+        if not self.names.is_open:
+            return bool(self.find(atom.text + "".join(map(compact, atom.subs))) or self.find(atom.text))
+        elsewhere = (use for use in self.section.of(atom) if not (use.is_condition and use.role == "event"))
+        return not is_greek(atom) and next(elsewhere, None) is None
+
+    def conditions(self, nodes: Sequence[Notation], scope: Scope) -> tuple[Formula, Events]:
+        """What is observed and what is set, after the bar."""
+        observed: list[Notation] = []
+        do: list[Event] = []
+        for item in (item for node in nodes for part in split(node) for item in split(part, "AND")):
+            first = item.parts[0] if isinstance(item, Infix) and item.kind == "RELATION" else item
+            name = applied(first) if isinstance(first, Run) else None
+            if name and name[0].text in ("do", "Do", "DO") and name[1] is not None and first is item:
+                do += self.settings(split(name[1].body), scope, do)
+            elif isinstance(first, Atom) and first.accents and self.is_intervention(first):
+                plain = replace(first, accents=first.accents[:-1])
+                setting = replace(item, parts=(plain, *item.parts[1:])) if isinstance(item, Infix) else plain
+                do += self.settings([setting], scope, do)
+            else:
+                observed.append(item)
+        return self.all_of(self.listed(observed, scope), scope, False), tuple(do)
+
+    def settings(self, items: Sequence[Notation], scope: Scope, earlier: Sequence[Event] = ()) -> list[Event]:
+        seen = {event.variable for event in earlier}
+        found = []
+        for item in self.listed(items, scope):
+            formula = self.formula(item, scope)
+            if len(formula) != 1 or formula[0].tests:
+                raise self.error("an intervention sets a variable to a value", item, "write do(X=x)", "intervention")
+            for event in formula[0].events:
+                if event.variable in seen:
+                    raise self.error(f"{event.variable} is set twice", item)
+                if event.world:
+                    raise self.error("an intervention can't have this subscript", item, "write it like Y_{x,M_{x'}}")
+                seen.add(event.variable)
+                found.append(event)
+        return found
+
+    def listed(self, items: Sequence[Notation], scope: Scope) -> Sequence[Notation]:
+        """The items of a list, with names unglued, and with ranges and dots cut into blocks."""
+        if all(isinstance(item, Atom) and item.is_bare and len(item.text) == 1 and item.kind == "NAME" for item in items):
+            return items
+        pending = [piece for item in items for piece in self.unglued(item)]
+        while (dots := next((at for at, own in enumerate(pending) if is_symbol(own, "…")), None)) is not None:
+            pending = self.without_dots(pending, dots, scope)
+        return [block for item in pending for block in self.blocks(item, scope)]
+
+    def unglued(self, item: Notation) -> Sequence[Notation]:
+        """`x_1 x_2`, `x_1 ... x_n` and, in a document, `AB` are lists."""
+        if isinstance(item, Run) and not any(item.signs) and all(isinstance(own, Atom) for own in item.parts):
+            names = [own for own in item.parts if isinstance(own, Atom) and not is_symbol(own, "…")]
+            if len(names) < len(item.parts):
+                return item.parts
+            if self.is_document and names[0].text == "Δ" and len(names) == 2:
+                return [replace(names[1], text=f"Δ{names[1].text}", start=item.start)]
+            if self.is_document and all(own.kind == "NAME" and len(own.text) <= 2 and not own.font for own in names):
+                pieces = [piece for own in names for piece in self.unglued(own)]
+                return pieces if all(len(atoms_in(own)[0].text) == 1 for own in pieces) else [item]
+        if self.is_document and isinstance(item, Atom) and 1 < len(item.text) <= 4 and not item.font:
+            if item.text.isalpha() and not self.find(item.text) and all(map(self.is_variable, item.text)):
+                letters = [Atom(own, start=item.start, end=item.end) for own in item.text[:-1]]
+                is_cased = item.text.isupper() or all(plain_name(use.atom) != item.text for use in self.chain.uses if use.value)
+                is_known = all(any(use.atom.text == own for use in self.section.of(own)) for own in item.text)
+                return [*letters, replace(item, text=item.text[-1])] if is_cased and is_known else [item]
+        return [item]
+
+    def place_in_family(self, item: Notation, scope: Scope) -> tuple[Atom, Index] | None:
+        """The name and index of `x_t` or `X_t=x_t`."""
+        name, *values = split(item, "RELATION")
+        if not isinstance(name, Atom) or len(name.subs) + len(name.sups) != 1:
+            return None
+        script = (name.subs + name.sups)[0]
+        place = self.index(script.body or script if isinstance(script, Bracket) and name.sups else script, scope)
+        place = place or (self.index(inner.body, scope) if isinstance(inner := ungrouped(script), Bracket) and inner.body else None)
+        is_open = all(isinstance(own, Atom) and list(map(compact, own.subs + own.sups)) == [compact(script)] for own in values)
+        return (name, place) if place and is_open else None
+
+    def without_dots(self, items: list[Notation], dots: int, scope: Scope) -> list[Notation]:
+        """`x_1, y_1, ..., x_n, y_n` as `x_{1:n}, y_{1:n}`."""
+        places = [self.place_in_family(item, scope) for item in items]
+        ranges: list[Notation] = []
+        used, stems = {dots}, set[str]()
+        for after in range(dots + 1, len(items)):
+            last = places[after]
+            before = (at for at in range(dots - 1, -1, -1) if (own := places[at]) and last and stem(own[0]) == stem(last[0]))
+            start = next(before, None)
+            if last is None or start is None or stem(last[0]) in stems or dots - start > 4:
+                break
+            stems.add(stem(last[0]))
+            used |= {start, after}
+            ends = [_index_tree(own[1], last[0]) for own in (places[start], last) if own]
+            if _is_descending(*(own[1] for own in (places[start], last) if own)):
+                ends.reverse()
+            span = Bracket("", Infix("COLON", (":",), tuple(ends)))
+            ranges.append(replace(last[0], subs=(span,), sups=()) if last[0].subs else replace(last[0], sups=(span,)))
+        if not ranges:
+            raise self.error("it isn't clear what these dots leave out", items[dots], "write x_1, ..., x_n", "dots")
+        return [own for at, item in enumerate(items) for own in (ranges if at == dots else () if at in used else (item,))]
+
+    def span_of(self, atom: Atom, scope: Scope) -> tuple[Index, Index] | None:
+        if self.is_history(atom) and (last := self.index(atom.subs[0], scope)):
+            return Index(""), last
+        scripts = atom.subs + atom.sups
+        ends = split(ungrouped(scripts[0]), "COLON") if len(scripts) == 1 else ()
+        first, last = (self.index(end, scope) for end in ends) if len(ends) == 2 else (None, None)
+        return (first, last) if first and last else None
+
+    def blocks(self, item: Notation, scope: Scope) -> Sequence[Notation]:
+        """A range such as `x_{1:t}` as the disjoint stretches that the chain's other indices cut it into."""
+        atom, *values = split(item, "RELATION")
+        if not isinstance(atom, Atom) or not (span := self.span_of(atom, scope)):
+            return [item]
+        if not all(isinstance(own, Atom) and (own.subs or own.sups) for own in values):
+            return [item]
+        first, last = span
+        atom = replace(atom, accents=() if self.is_history(atom) else atom.accents)
+        family, self.notes.is_lowered = stem(atom), True
+        self.found.ranges.setdefault(family, set()).add(span)
+        self.found.cuts.setdefault(family, set()).update((first, last.plus(1)))
+        if first.letter == last.letter and last.offset - first.offset < limits.WRITTEN_OUT:
+            points = [first.plus(step) for step in range(last.offset - first.offset + 2)]
+            self.found.cuts[family].update(points)
+        else:
+            order = cmp_to_key(lambda a, b: self.compare(a, b, family))
+            cuts = sorted(self.known.cuts.get(family, set()) | {first, last.plus(1)}, key=order)
+            points = cuts[cuts.index(first) : cuts.index(last.plus(1)) + 1] or [first, last.plus(1)]
+            if len({cut.letter for cut in cuts} - {""}) > 1:
+                self.abstract("the order of the indices was taken from the ranges")
+        found: list[Notation] = []
+        for start, stop in pairwise(points):
+            is_one = stop == start.plus(1)
+            script = _index_tree(start, atom) if is_one else Atom(f"{start}:{stop.plus(-1)}", BLOCK)
+            script = script if atom.subs else Bracket("(", script)
+            found.append(replace(atom, kind="NAME" if is_one else BLOCK, subs=(script,) * bool(atom.subs), sups=(script,) * bool(atom.sups)))
+        return found
+
+    def compare(self, first: Index, second: Index, family: str) -> int:
+        """Numerals come first, and a letter that starts a range comes before the one that ends it."""
+        if first.letter == second.letter:
+            return first.offset - second.offset
+        ranges = {(a.letter, b.letter) for a, b in self.known.ranges.get(family, ())}
+
+        def rank(letter: str, other: str) -> tuple[bool, bool, bool, bool, str]:
+            is_length = letter.isupper() or letter in "nmd"
+            is_end = any(letter == end for _, end in ranges)
+            return bool(letter), (other, letter) in ranges, is_end and is_length, is_end, letter
+
+        return -1 if rank(first.letter, second.letter) < rank(second.letter, first.letter) else 1
+
+
+def _is_descending(first: Index, last: Index) -> bool:
+    return first.offset > last.offset if first.letter == last.letter else not last.letter
+
+
+def _index_tree(index: Index, at: Atom) -> Notation:
+    """An index that has been resolved, as a tree that no scope changes again."""
+    return Atom(str(index), RESOLVED, start=at.start, end=at.end)

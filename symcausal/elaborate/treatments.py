@@ -1,0 +1,112 @@
+"""Which treatment `Y(1)` sets, as far as the declarations, the graph and the other formulas show."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from functools import lru_cache
+
+from symcausal.elaborate.context import Context
+from symcausal.elaborate.usage import Usage, Use, applied, is_capital, stem, subscripts, world_items
+from symcausal.graph.mixed import MixedGraph
+from symcausal.syntax.notation import Atom, Infix, numeral_of, plain_name
+
+UNNAMED = "Treatment"
+_USUAL = ("a", "d", "t", "w", "x")  # for a treatment, the likeliest first
+
+
+def _is_set(use: Use) -> bool:
+    return use.role in ("event", "member") and use.value is not None and numeral_of(use.value) in ("0", "1")
+
+
+def _has_world(use: Use) -> bool:
+    digits = (numeral_of(item) in ("0", "1") for item in subscripts(use.atom))
+    return bool(world_items(use.atom, use.argument)) or any(digits)
+
+
+def owner_of(letter: str, usage: Usage) -> Atom | None:
+    """The variable that a small letter is a value of: `A` for `a`, or `D` after `D=t`."""
+    own = next((use.atom for use in usage.of(letter) if use.role in ("event", "member")), None)
+    assigned = (use.atom for use in usage.uses if use.value and plain_name(use.value) == letter)
+    return own or next(assigned, None)
+
+
+@lru_cache(maxsize=64)
+def written_treatments(outcome: str, usage: Usage) -> list[tuple[Atom | None, ...]]:
+    """For each way that the outcome's world is written, the variables that its letters name."""
+    found = []
+    for use in usage.of(outcome):
+        names: list[Atom | None] = []
+        items = world_items(use.atom, use.argument) or [own for own in subscripts(use.atom) if isinstance(own, Infix)]
+        for item in items if use.role in ("mean", "event", "member") else ():
+            name = applied(item.parts[0] if isinstance(item, Infix) and item.signs == ("=",) else item)
+            is_letter = name and not is_capital(name[0]) and not isinstance(item, Infix)
+            names.append(name and (owner_of(name[0].text, usage) if is_letter else name[0]))
+        if any(names):
+            found.append(tuple(names))
+    return found
+
+
+@lru_cache(maxsize=64)
+def votes(outcome: str, usage: Usage) -> Counter[str]:
+    """How much each name is used like this outcome's treatment."""
+    terms = defaultdict(list)
+    for use in usage.uses:
+        terms[use.term].append(use)
+    counts: Counter[str] = Counter()
+    for uses in (uses for term, uses in terms.items() if term):
+        own = [use for use in uses if stem(use.atom) == outcome and use.role != "value"]
+        has_world = any(map(_has_world, own))
+        for use in (use for use in uses if stem(use.atom) != outcome and not _has_world(use)):
+            if use.role == "member" and not use.is_condition:
+                counts[stem(use.atom)] += 5 * has_world
+            elif _is_set(use):
+                counts[stem(use.atom)] += 1 + bool(own) + 2 * has_world
+    counts.update(stem(name[0]) for item in usage.interventions if (name := applied(_variable_of(item))))
+    return +counts
+
+
+def _variable_of(item: object) -> Atom:
+    first = item.parts[0] if isinstance(item, Infix) else item
+    return first if isinstance(first, Atom) else Atom("", "SYMBOL")
+
+
+def candidates(outcome: str, chain: Usage, context: Context) -> list[Atom]:
+    """The names that may be the outcome's one treatment, the likeliest first."""
+    section, document = context.section or chain, context.document or chain
+    if not context.is_document:
+        counts = votes(outcome, chain) or votes(outcome, section)
+        usage = chain if votes(outcome, chain) else section
+        partners = [name for name in counts if any(use.role == "member" and not use.is_condition for use in usage.of(name))]
+        return [usage.of(name)[0].atom for name in partners or counts if name not in section.outcomes]
+    counts = votes(outcome, document) + votes(outcome, section) + votes(outcome, section)
+    ranked = sorted(counts, key=lambda name: -counts[name] * (1 + (name in _USUAL)))
+    ranked = [name for name in ranked if name in section.variables] or ranked
+    # An uptake B(z) is itself set in the outcome's world, and is no treatment of another uptake.
+    uptakes = [name for name in sorted(document.outcomes) if any(map(_is_set, document.of(name)))]
+    if outcome in uptakes:
+        ranked = [name for name in ranked if name not in document.outcomes] or ranked
+        if outcome not in _USUAL:
+            ranked = [name for name in uptakes if name in _USUAL and name in section.variables] + ranked
+    else:
+        ranked = [name for name in uptakes if name in section.variables] + ranked
+    return [document.of(name)[0].atom for name in dict.fromkeys(ranked)]
+
+
+def causes_that_fit(
+    graph: MixedGraph, outcome: str, named: Sequence[str], written: Sequence[str], mentioned: frozenset[str]
+) -> list[str]:
+    """The graph's candidates for a treatment that the subscript doesn't name, given those that look like one."""
+    mask = graph.mask([outcome])
+    causes = [name for name in graph.names_in(graph.ancestors(mask) & ~mask & ~graph.latent) if name not in named]
+    if exposures := [name for name in graph.notes.exposure if name in causes]:
+        return exposures
+    written = [name for name in written if name in causes]
+    if not written:
+        for usual in (_USUAL[:3], _USUAL[4:]):
+            if found := [name for name in causes if name.casefold() in usual]:
+                return found
+    if len(written) != 1:
+        return written or causes
+    # Any other parent is a rival, unless it precedes the candidate or the text has another use for it.
+    before = graph.names_in(graph.ancestors(graph.mask(written)))
+    parents = graph.names_in(graph.parents[graph.index[outcome]])
+    return written + [p for p in parents if p in causes and p not in before and p.casefold() not in mentioned]

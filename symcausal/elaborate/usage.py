@@ -1,0 +1,325 @@
+"""How some formulas use their names: as events, under a mean, with a world, as an index."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Iterator
+from functools import cached_property
+from typing import Literal, NamedTuple
+
+from symcausal.syntax.heads import COVARIANCE, MEAN, PROBABILITY, VARIANCE, glued_head
+from symcausal.syntax.notation import (
+    Atom,
+    Bracket,
+    Decorated,
+    Infix,
+    Not,
+    Notation,
+    Run,
+    Signed,
+    atoms_in,
+    branches,
+    factors,
+    is_symbol,
+    numeral_of,
+    plain_name,
+    split,
+    unbracketed,
+    ungrouped,
+)
+from symcausal.syntax.spelling import accented, compact
+
+Role = Literal["number", "mean", "event", "value", "member", "bound"]
+
+UNIT_LETTERS = ("i", "j")
+COMPLEMENT_MARKS = ("c", "C")
+
+
+class Use(NamedTuple):
+    atom: Atom
+    role: Role
+    term: int  # which probability, mean or independence it is in, counted from 1
+    is_condition: bool = False
+    argument: Bracket | None = None  # that follows it directly
+    value: Notation | None = None  # that it is set equal to
+    is_negated: bool = False
+    is_alone: bool = False  # it is all that a mean is of
+
+
+def stem(atom: Atom) -> str:
+    """What `X_1`, `x` and `X(0)` have in common."""
+    return accented(atom).casefold()
+
+
+def is_capital(atom: Atom) -> bool:
+    return atom.text != atom.text.lower()
+
+
+def is_greek(atom: Atom) -> bool:
+    return "Α" <= atom.text[0] <= "ω" and len(atom.text.rstrip("0123456789")) == 1
+
+
+def has_bar(bracket: Bracket) -> bool:
+    first = split(bracket.body, "COLON")[:1]
+    return any(isinstance(node, Infix) and node.kind == "BAR" and len(node.parts) == 2 for node in first)
+
+
+def argument_after(run: Run, position: int) -> Bracket | None:
+    """The bracket that directly follows a part."""
+    following = run.parts[position + 1] if position + 1 < len(run.parts) else None
+    is_argument = isinstance(following, Bracket) and following.opener and not run.signs[position + 1]
+    return following if isinstance(following, Bracket) and is_argument else None
+
+
+def applied(node: Notation) -> tuple[Atom, Bracket | None] | None:
+    """A name with the bracket that follows it, if that is all there is."""
+    if isinstance(node, Atom):
+        return (node, None) if node.kind == "NAME" else None
+    if isinstance(node, Run) and len(node.parts) == 2 and isinstance(head := node.parts[0], Atom):
+        argument = argument_after(node, 0)
+        return (head, argument) if argument and head.kind == "NAME" else None
+    return None
+
+
+def script_items(script: Notation) -> list[Notation]:
+    """The parts of a script: `1i`, `i,t` and `it` each have two, and `obs` has one."""
+    items: list[Notation] = []
+    for item in split(ungrouped(script)):
+        is_glued = isinstance(item, Run) and not any(item.signs) and all(isinstance(p, Atom) for p in item.parts)
+        for part in factors(item) if is_glued else (item,):
+            text = part.text if isinstance(part, Atom) and part.is_bare else ""
+            is_pair = len(text) == 2 and text.isalnum() and not text.isdigit() and set(text) & set(UNIT_LETTERS)
+            if isinstance(part, Atom) and is_pair and text not in ("in", "is", "hi", "pi"):
+                kinds = ["NUMBER" if character.isdigit() else "NAME" for character in text]
+                items.append(Atom(text[0], kinds[0], start=part.start, end=part.end))
+                items.append(Atom(text[1], kinds[1], marks=part.marks, start=part.start, end=part.end))
+            else:
+                items.append(part)
+    return items
+
+
+def subscripts(atom: Atom) -> list[Notation]:
+    return [item for script in atom.subs for item in script_items(script)]
+
+
+def world_items(atom: Atom, argument: Bracket | None) -> list[Notation]:
+    """What is raised or in brackets after a name, and so may say which world it is in."""
+    scripts = [unbracketed(script) for script in atom.sups] + ([argument.body] if argument and argument.body else [])
+    return [item for script in scripts for item in split(script)]
+
+
+def binder_names(operator: Atom) -> list[Atom]:
+    """The names under a sum, a product or an integral."""
+    names = []
+    for script in operator.subs:
+        for item in split(split(split(ungrouped(script), "COLON")[0], "BAR")[0]) if atoms_in(script) else ():
+            names += [own for own in factors(split(item, "RELATION")[0]) if isinstance(own, Atom)]
+    return [name for name in names if name.kind == "NAME"]
+
+
+class Usage:
+    """The uses of names in some trees. Nothing is looked at until it is asked for."""
+
+    def __init__(self, trees: Iterable[Notation] = (), parts: Iterable["Usage"] = ()) -> None:
+        self.trees, self._parts = list(trees), list(parts)
+
+    @cached_property
+    def _survey(self) -> "_Survey":
+        survey = _Survey()
+        for tree in self.trees:
+            survey.visit(tree, "number")
+        for part in self._parts:
+            other = part._survey
+            survey.uses += [use._replace(term=use.term and use.term + survey.terms) for use in other.uses]
+            survey.terms += other.terms
+            survey.interventions += other.interventions
+            survey.heads += other.heads
+        return survey
+
+    @property
+    def uses(self) -> list[Use]:
+        return self._survey.uses
+
+    @property
+    def interventions(self) -> list[Notation]:
+        """All that stands in a `do`."""
+        return self._survey.interventions
+
+    @property
+    def heads(self) -> list[tuple[Atom, Bracket | None]]:
+        """Of the probabilities, densities, means and big operators."""
+        return self._survey.heads
+
+    @cached_property
+    def by_stem(self) -> dict[str, list[Use]]:
+        found = defaultdict(list)
+        for use in self.uses:
+            found[stem(use.atom)].append(use)
+        return dict(found)
+
+    def of(self, atom: Atom | str) -> list[Use]:
+        return self.by_stem.get(atom.casefold() if isinstance(atom, str) else stem(atom), [])
+
+    def _stems(self, test: Callable[[Use], object]) -> frozenset[str]:
+        return frozenset(stem(use.atom) for use in self.uses if test(use))
+
+    @cached_property
+    def events(self) -> frozenset[str]:
+        """The names that are events, or members of an independence."""
+        return self._stems(lambda use: use.role in ("event", "member"))
+
+    @cached_property
+    def variables(self) -> frozenset[str]:
+        """Those, and the names that are plainly random under a mean."""
+        return self.events | self._stems(
+            lambda use: use.role == "mean"
+            and (use.is_alone or (is_capital(use.atom) and not (use.argument or is_greek(use.atom))))
+        )
+
+    @cached_property
+    def outside(self) -> frozenset[str]:
+        """The spellings that stand as numbers outside every mean."""
+        return frozenset(use.atom.text for use in self.uses if use.role == "number")
+
+    @cached_property
+    def bound(self) -> frozenset[str]:
+        return frozenset(use.atom.text for use in self.uses if use.role == "bound")
+
+    @cached_property
+    def indices(self) -> frozenset[str]:
+        """The letters that a subscript does arithmetic with, or that end a range."""
+        scripts = (item for use in self.uses for item in subscripts(use.atom))
+        counted = (item for item in scripts if isinstance(item, Signed) or len(split(item, "COLON")) > 1)
+        return frozenset(atom.text for item in counted for atom in atoms_in(item) if atom.kind == "NAME")
+
+    @cached_property
+    def outcomes(self) -> frozenset[str]:
+        """The names that are written like `Y(1)`, `Y^0`, `Y^{a=1}` or `Y_{1i}`, wherever they stand."""
+
+        def has_world(use: Use) -> bool:
+            items, below = world_items(use.atom, use.argument), [compact(own) for own in subscripts(use.atom)]
+            if use.role in ("value", "bound") or (use.role == "number" and not (below and is_capital(use.atom))):
+                return False
+            if any(isinstance(item, Infix) and item.signs == ("=",) for item in items):
+                return is_capital(use.atom) and use.atom.text != "I"
+            if items and all(numeral_of(item) in ("0", "1") for item in items):
+                return is_capital(use.atom) or (use.argument is not None and use.atom.text in "ydmz")
+            return len(below) == 2 and below[0] in ("0", "1") and below[1] in UNIT_LETTERS
+
+        def is_counted(name: str) -> bool:
+            """`X^{(1)}` beside `X^{(2)}` is a sample."""
+            sups = (ungrouped(script) for use in self.of(name) for script in use.atom.sups)
+            return any(isinstance(own, Bracket) and compact(own) in ("(2)", "(i)", "(n)") for own in sups)
+
+        return frozenset(name for name in self._stems(has_world) if not is_counted(name))
+
+    @cached_property
+    def unit(self) -> str | None:
+        """The index of `Y_i(1)` or `E[Y_i|D_i=1]`, which names a unit and is no part of a variable's name."""
+        counts: Counter[str] = Counter()
+        means = {use.term for use in self.uses if use.role == "mean"}
+        for use in self.uses:
+            has_world = use.role != "number" and is_capital(use.atom) and world_items(use.atom, use.argument)
+            has_world = has_world and compact(world_items(use.atom, use.argument)[0]) not in ("c", "C", "2")
+            if stem(use.atom) in self.outcomes or has_world or (use.is_condition and use.term in means):
+                counts.update(own for own in map(plain_name, subscripts(use.atom)) if own in UNIT_LETTERS)
+        return counts.most_common(1)[0][0] if counts else None
+
+    @cached_property
+    def negated(self) -> frozenset[str]:
+        """The spellings of the events that are written with a complement somewhere."""
+        return frozenset(use.atom.text for use in self.uses if use.is_negated)
+
+
+class _Survey:
+    def __init__(self) -> None:
+        self.uses: list[Use] = []
+        self.interventions: list[Notation] = []
+        self.heads: list[tuple[Atom, Bracket | None]] = []
+        self.terms = 0
+        self._term, self._is_condition = 0, False
+
+    def add(self, atom: Atom, role: Role, argument: Bracket | None = None, value: Notation | None = None) -> None:
+        if atom.kind == "NAME":
+            is_negated = role == "event" and any(compact(script) in COMPLEMENT_MARKS for script in atom.sups)
+            self.uses.append(Use(atom, role, self._term, self._is_condition, argument, value, is_negated))
+        elif atom.kind == "SYMBOL":
+            self.heads.append((atom, None))
+            self.uses += (Use(name, "bound", self._term) for name in binder_names(atom))
+        for item in (*subscripts(atom), *world_items(atom, argument)) if role in ("mean", "event", "member") else ():
+            nested = applied(item)
+            if nested and is_capital(nested[0]) and (nested[1] or not nested[0].is_bare):
+                self.add(nested[0], role, nested[1])  # as in Y_{x,M_{x'}}
+
+    def visit(self, node: Notation, role: Role) -> None:
+        match node:
+            case Atom():
+                self.add(node, role)
+            case Run():
+                self.run(node, role)
+            case Infix("BAR", _, (Infix("PERP"), _)) | Infix("PERP") if role != "member":
+                self.term(node, "member")
+            case Infix("RELATION", ("=",), (left, right)) if role in ("event", "member") and (name := applied(left)):
+                self.add(name[0], role, name[1], right)
+                self.visit(right, "value")
+            case Infix("RELATION", _, parts) if role in ("event", "member"):
+                for part in parts:  # in `X > k` only the first name is surely random
+                    is_variable = part is parts[len(parts) // 3] or any(map(is_capital, atoms_in(part)[:1]))
+                    self.visit(part, role if is_variable else "value")
+            case Not(body) | Signed(("-",), (body,)) if role == "event" and isinstance(body, Atom):
+                self.uses.append(Use(body, role, self._term, self._is_condition, is_negated=True))
+            case Decorated(base, "into" | "out"):
+                self.visit(base, role)
+            case _:
+                for branch in branches(node):
+                    self.visit(branch, role)
+
+    def run(self, run: Run, role: Role) -> None:
+        for part, argument in _with_arguments(run):
+            head = part.text if isinstance(part, Atom) else ""
+            head = glued_head(head) or head if argument else head
+            if not isinstance(part, Atom) or (argument is None and head not in MEAN):
+                self.visit(part, role)
+            elif argument is None or argument.body is None:
+                self.heads.append((part, None))
+            elif head == "do":
+                self.interventions += split(argument.body)
+                self.visit(argument.body, "event")
+            elif head in MEAN | VARIANCE | COVARIANCE or head in PROBABILITY or has_bar(argument):
+                self.heads.append((part, argument))
+                is_mean = head in MEAN | VARIANCE | COVARIANCE
+                self.term(argument.body, "mean" if is_mean else "event")
+            elif part.kind != "NAME" or is_symbol(part):
+                self.add(part, role)
+                self.visit(argument, role)
+            else:
+                self.add(part, role, argument)
+                is_indicator = isinstance(argument.body, Infix) and argument.body.kind == "RELATION"
+                is_world = role != "number" and all(_is_setting(item) for item in split(argument.body))
+                self.visit(argument, "event" if is_indicator and head == "I" else "value" if is_world else role)
+
+    def term(self, body: Notation, role: Role) -> None:
+        outer = self._term, self._is_condition
+        self.terms += 1
+        self._term, count = self.terms, len(self.uses)
+        for clause, part in enumerate(split(body, "COLON")):
+            for position, piece in enumerate(split(part, "BAR")):
+                self._is_condition = bool(clause or position)
+                self.visit(piece, "event" if self._is_condition and role == "mean" else role)
+                if role == "mean" and not self._is_condition and len(self.uses) > count and applied(piece):
+                    self.uses[count] = self.uses[count]._replace(is_alone=not self.uses[count].argument)
+        self._term, self._is_condition = outer
+
+
+def _is_setting(item: Notation) -> bool:
+    return not isinstance(item, Signed | Run) and not any(map(is_capital, atoms_in(item)))
+
+
+def _with_arguments(run: Run) -> Iterator[tuple[Notation, Bracket | None]]:
+    position = 0
+    while position < len(run.parts):
+        part = run.parts[position]
+        following = run.parts[position + 1] if position + 1 < len(run.parts) else None
+        argument = argument_after(run, position) if isinstance(part, Atom) else None
+        if isinstance(part, Atom) and isinstance(following, Decorated) and isinstance(following.base, Bracket):
+            argument = following.base if following.base.opener and not run.signs[position + 1] else None
+        yield part, argument
+        position += 1 + (argument is not None)
