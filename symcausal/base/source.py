@@ -32,6 +32,18 @@ _PASTED = {
 _UNUSUAL = re.compile(r'("[^"\n]*")|.[\u0300-\u036f]+|[^\x00-\x7f]')
 
 
+def decoded(data: bytes, path: str) -> str:
+    from ftfy import guess_bytes  # slow to import, and many calls read no file
+
+    try:
+        text = guess_bytes(data)[0]
+    except UnicodeError:
+        text = "\0"
+    if "\0" in text:
+        raise InputError(f"{path} is not a text file", advice="save it as text, in UTF-8")
+    return text
+
+
 class Source:
     """A whole file or argument."""
 
@@ -46,15 +58,13 @@ class Source:
     @classmethod
     def read(cls, path: str | PathLike[str]) -> "Source":
         try:
-            with Path(path).open(encoding="utf-8") as file:
-                text = file.read(limits.FILE_BYTES + 1)
-        except OSError as error:
-            raise InputError(f"can't read {path}: {error.strerror}") from None
-        except ValueError:
-            raise InputError(f"{path} is not UTF-8 text", advice="save it with the encoding UTF-8") from None
-        if len(text) > limits.FILE_BYTES:
+            with Path(path).open("rb") as file:
+                data = file.read(limits.FILE_BYTES + 1)
+        except (OSError, ValueError) as error:
+            raise InputError(f"can't read {path}: {getattr(error, 'strerror', error)}") from None
+        if len(data) > limits.FILE_BYTES:
             raise InputError(f"{path} is larger than {limits.FILE_BYTES:,} bytes")
-        return cls(text, str(path))
+        return cls(decoded(data, str(path)), str(path))
 
     @cached_property
     def _line_starts(self) -> list[int]:

@@ -66,6 +66,9 @@ class Link:
     # Why a counterexample to this reading may be none to what was written. A proof still stands.
     abstraction: str = ""
     cases: tuple[tuple[Expr, Expr], ...] = ()  # of a claim for every length: small ones, which can refute it
+    is_inductive: bool = False  # the sides are the step of an induction, and the cases are its base
+    provisos: tuple[Assumption, ...] = ()  # under which the reading is what was written
+    is_supposed: bool = False  # marked as a definition, so it is a premise unless it follows
     shown: tuple["Shown", "Shown"] | None = None  # the sides in the author's notation, where that is shorter
 
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from symcausal.base import limits
 from symcausal.elaborate.context import Index, Scope
-from symcausal.elaborate.usage import COMPLEMENT_MARKS, applied, is_capital, is_greek, stem, subscripts
+from symcausal.elaborate.usage import COMPLEMENT_MARKS, applied, is_capital, is_greek, name_key, stem, subscripts
 from symcausal.elaborate.variables import RESOLVED, VariableReader
 from symcausal.expr.domains import BINARY
 from symcausal.expr.names import fold
@@ -160,11 +160,7 @@ class EventReader(VariableReader):
         if atom.is_bare and atom.font != "script":
             return atom.text + atom.marks
         below = [item for item in subscripts(atom) if not self.unit or plain_name(item) != self.unit]
-        script = self.script_text(below, scope)
-        name = compact(replace(atom, subs=(), sups=(), marks="", font=""))
-        name = f"\\mathcal {name}" if atom.font == "script" else name
-        name += "" if not below else f"_{script}" if script.isalnum() else f"_{{{script}}}"
-        return name + "".join(f"^{{{compact(own)}}}" for own in atom.sups) + atom.marks
+        return name_key(atom, [_index_tree(place, atom) if (place := self.index(own, scope)) else own for own in below])
 
     @staticmethod
     def random(scope: Scope) -> Scope:
@@ -182,7 +178,7 @@ class EventReader(VariableReader):
         elif value is None and symbol not in scope.bound:
             if scope.in_mean and not symbol.mark and self.is_random_event(atom, scope) and variable not in self.known.events:
                 return Event(variable, Outcome(variable, world), world)
-            is_negated = self.is_document and atom.text in self.section.negated
+            is_negated = atom.text in self.context.event_names
             if (is_event and not symbol.mark) or is_negated or variable in self.context.events:
                 self.truth(variable, atom, is_needed=is_event)
             value = self.event_value(symbol) if variable in self.known.events else None

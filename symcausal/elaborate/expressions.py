@@ -6,8 +6,8 @@ from fractions import Fraction
 
 from symcausal.base import limits
 from symcausal.base.errors import InputError
-from symcausal.elaborate.context import Definition, Scope
-from symcausal.elaborate.sums import SumReader
+from symcausal.elaborate.context import Definition, Index, Scope
+from symcausal.elaborate.sums import Binder, SumReader
 from symcausal.elaborate.usage import (
     Usage,
     applied,
@@ -509,28 +509,30 @@ class ExpressionReader(SumReader):
 
     def call(self, atom: Atom, definition: Definition, items: Sequence[Notation], at: Notation, scope: Scope) -> Expr:
         """A defined function at some arguments."""
-        outer = Scope(scope.depth)
-        parameters = [self.reference(own, None, outer).symbol for own in definition.parameters]
-        if len(set(parameters)) < len(parameters):
-            raise self.error("a function has one or more parameters, all different", atom)
-        misfit = self.error(f"{atom.text} takes values of {', '.join(own.variable for own in parameters)}", atom, code="arguments")
-        values = []
-        for parameter, item in zip(parameters, items, strict=False):
-            name, *assigned = split(item, "RELATION")
-            found = applied(name)
-            if numeral_of(item):
-                values.append(self.value(parameter.variable, item, scope))
-            elif found:
-                event = self.assignment(*found, assigned[0], scope) if assigned else self.event(*found, scope)
-                is_fitting = event.variable == parameter.variable and (not event.world or isinstance(event.value, Outcome))
-                values += [event.value] if is_fitting else []
-        if len(values) != len(parameters) or len(items) != len(parameters):
+        inner, usage = Scope(scope.depth), Usage([definition.body])
+        pairs = list(zip(definition.parameters, items, strict=False))
+        fits = len(items) == len(definition.parameters)
+        for name, item in [pair for pair in pairs if self.bound_symbol(Binder(pair[0]), usage, inner) is None]:
+            place = self.index(item, scope)
+            fits &= place is not None and place.letter not in scope.aliases
+            inner = inner._replace(indices={**inner.indices, name.text: place or Index("")})
+            pairs.remove((name, item))
+        arguments: dict[Symbol, Value] = {}
+        for name, item in pairs:
+            parameter = self.bound_symbol(Binder(name), usage, inner) or Symbol("")
+            inner = self.binding(Binder(name), parameter, inner)
+            value = self.value_for(parameter, item, scope)
+            fits &= value is not None and parameter not in arguments
+            arguments[parameter] = value or parameter
+        if not fits:
             if not self.is_document:
-                raise misfit
+                names = ", ".join(self.reference(name, None, Scope()).symbol.variable for name in definition.parameters)
+                raise self.error(f"{atom.text} takes values of {names}", atom, code="arguments")
             self.abstract(f"{atom.text} is defined for other variables")
-            return Call(self.key(atom, scope), tuple(self.argument(own, scope) for own in split(at.body if isinstance(at, Bracket) else None)))
-        body = self.written_out(atom, definition, outer._replace(bound=frozenset(parameters)))
-        arguments = dict(zip(parameters, values, strict=True))
+            name_and_indices = self.indexed(atom, scope)
+            written = split(at.body) if isinstance(at, Bracket) else ()
+            return Call(name_and_indices[0], (*name_and_indices[1], *(self.argument(own, scope) for own in written)))
+        body = self.written_out(atom, definition, inner)
         random = {parameter for parameter, value in arguments.items() if isinstance(value, Outcome)}
         for node in walk(body) if random else ():
             # There a random variable would be read as one of the inner world, or of the inner expectation.
@@ -538,6 +540,19 @@ class ExpressionReader(SumReader):
             if not random.isdisjoint([*inner, *(setting.value for event in own_events(node) for setting in event.world)]):
                 raise self.error("this function takes a value here, not a random variable", atom, "write it small")
         return self.raised(atom, substitute(body, arguments), scope)
+
+    def value_for(self, parameter: Symbol, item: Notation, scope: Scope) -> Value | None:
+        """The value that an argument gives a parameter, if it is one of the right variable."""
+        name, *assigned = split(item, "RELATION")
+        found = applied(name)
+        is_letter = found and not assigned and parameter.mark.startswith("#") and not is_capital(found[0])
+        if numeral_of(item) or (is_letter and compact(item) not in scope.aliases):
+            return self.value(parameter.variable, item, scope)
+        if not found:
+            return None
+        event = self.assignment(*found, assigned[0], scope) if assigned else self.event(*found, scope)
+        is_fitting = event.variable == parameter.variable and (not event.world or isinstance(event.value, Outcome))
+        return event.value if is_fitting else None
 
     def name(self, atom: Atom, scope: Scope) -> Expr:
         """A name with no bracket of its own."""

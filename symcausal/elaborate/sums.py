@@ -319,7 +319,7 @@ class SumReader(TermReader):
             if is_product and not (scope.bound or scope.in_mean):
                 self.notes.products.append((first, last))
                 if self.induction:
-                    return at(last) if self.induction == "last" else ONE
+                    return at(Index(letter) if last.letter == "#" else last) if self.induction == "last" else ONE
         else:
             self.notes.lengths.add(Index("?"))
         return self.over_sample(operator, binder, read, scope, last if first == Index("", 1) and not binder.conditions else None)

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
 from typing import Literal, NamedTuple
 
+from symcausal.expr.names import FONT_MARKS
 from symcausal.syntax.heads import COVARIANCE, MEAN, PROBABILITY, VARIANCE, glued_head
 from symcausal.syntax.notation import (
     Atom,
@@ -25,7 +26,7 @@ from symcausal.syntax.notation import (
     unbracketed,
     ungrouped,
 )
-from symcausal.syntax.spelling import accented, compact
+from symcausal.syntax.spelling import accented, compact, scripted
 
 Role = Literal["number", "mean", "event", "value", "member", "bound"]
 
@@ -98,6 +99,13 @@ def script_items(script: Notation) -> list[Notation]:
 
 def subscripts(atom: Atom) -> list[Notation]:
     return [item for script in atom.subs for item in script_items(script)]
+
+
+def name_key(atom: Atom, below: Iterable[Notation]) -> str:
+    """The spelling of a constant, a function or a defined name, with these items as its subscript."""
+    script = ",".join(map(compact, below))
+    name = accented(atom) + FONT_MARKS["script"] * (atom.font == "script") + (scripted("_", script) if script else "")
+    return name + "".join(scripted("^", compact(own)) for own in atom.sups) + atom.marks
 
 
 def world_items(atom: Atom, argument: Bracket | None) -> list[Notation]:

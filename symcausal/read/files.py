@@ -47,7 +47,9 @@ def read_claims(source: Source, options: Options) -> Reading:
     kind = _kind_of(source)
     if kind == "worksheet":
         scene = Scene(options)
-        return Reading(worksheet_chains(source, scene), notes=scene.notes)
+        chains = worksheet_chains(source, scene)
+        taken = (note for chain in chains if chain.knowledge for note in chain.knowledge.notes)
+        return Reading(chains, notes=list(dict.fromkeys([*scene.notes, *taken])))
     from symcausal.read.document import read_document  # a worksheet needs none of it
 
     return read_document(source, options, kind)

@@ -1,42 +1,102 @@
-"""Independence statements: `X _||_ Y | Z, W`."""
+"""Independence statements in symbols or in plain words: `X _||_ Y | Z`, "X is independent of Y given Z"."""
 
 import re
-from collections.abc import Iterable
-from typing import cast
-
-from lark import Token
+from collections.abc import Callable, Iterator
 
 from symcausal.base.errors import InputError
-from symcausal.base.parsing import Node, parse, place_of, unquoted
 from symcausal.base.source import Excerpt
-from symcausal.expr.domains import Domains
+from symcausal.elaborate.chains import Written
+from symcausal.elaborate.context import ChainFacts, Context, Scope
+from symcausal.elaborate.statements import StatementReader
+from symcausal.elaborate.usage import Usage
 from symcausal.expr.names import Names
 from symcausal.expr.nodes import Event, Independence, Symbol, variables_of
-from symcausal.expr.worlds import in_order, is_nested, parts, potential
-from symcausal.read.events import EventReader, Scope, split_marks
-from symcausal.read.latex import plain_spelling
-from symcausal.read.notation import standard_spelling
-from symcausal.read.treatments import Nearby, Signature, Treatments
+from symcausal.expr.worlds import in_order, is_nested, parts
+from symcausal.syntax.heads import has_independence
+from symcausal.syntax.lexer import lex_text
+from symcausal.syntax.parser import parse
 
-SIGN = re.compile(r"_\|\|?_|[⊥⫫⟂]|\\(perp|bot|indep|independent|Perp|upmodels)(?![a-zA-Z])")
-_CUT = re.compile(r"\sin\s+G|(?<!\|)_\{?\s*G(?![^\W_])(?!\s*[=,])|once the arrows")
+_MEMBER = r"(?:\$[^$\n]{1,60}\$|\\\(.{1,60}?\\\)|\b\w{1,40}\b)"
+_AND = r",? and |, ?"
+_SET = rf"({_MEMBER}(?:(?:{_AND}){_MEMBER}){{0,20}})"
+_SEPARATED = r"(not )?(?:(?:conditionally |marginally |statistically )?independent|d-separated)"
+_IN_WORDS = re.compile(
+    rf"(?:({_MEMBER}) and ({_MEMBER}) are {_SEPARATED}|({_MEMBER}) (?:is )?{_SEPARATED} (?:of|from) {_SET})"
+    rf"(?:,? (?:given|conditional on|conditioned on|by) {_SET})?(?=\s*(?:[.;:),]|$))".replace(" ", r"\s+")
+)
+_MEMBERS = re.compile(rf"{_AND}|({_MEMBER})")
 
 
-def read_independence(text: Excerpt, names: Names, treatments: Treatments | None = None) -> Independence:
-    """A statement that some variables are independent, in the graph as it is."""
-    claim, affirmed = read_claim(text, names, treatments)
-    if not affirmed:
-        raise InputError("a dependence can't be used here", text.place(), "state an independence")
-    if claim.cut_into or claim.cut_out_of:
-        raise InputError("a statement about a cut graph can't be used here", text.place())
+def is_independence(text: Excerpt) -> bool:
+    try:
+        return has_independence(lex_text(text))
+    except InputError:
+        return False
+
+
+def in_words(text: Excerpt, is_variable: Callable[[str], bool]) -> Iterator[tuple[int, int, Excerpt]]:
+    """Where the text says that variables are independent, each time with that statement in symbols."""
+    for found in _IN_WORDS.finditer(text.text) if "ndependent" in text.text or "separated" in text.text else ():
+        sets = [
+            [member for member in _MEMBERS.finditer(text.text, *found.span(group)) if member[1]]
+            for group in (1, 2, 4, 6, 7)
+            if found[group]
+        ]
+        if all(member[0][0] in "$\\" or is_variable(member[0]) for members in sets for member in members):
+            signs = ["", " not _||_ " if found[3] or found[5] else " _||_ ", " | "]
+            pieces = [
+                (("," if at else sign) + member[0], member.start())
+                for sign, members in zip(signs, sets, strict=False)
+                for at, member in enumerate(members)
+            ]
+            yield found.start(), found.end(), text.rewritten(pieces)
+
+
+def as_symbols(text: Excerpt, names: Names) -> Excerpt | None:
+    """A line that says in words what an independence statement does, as that statement."""
+    found = in_words(text, lambda word: may_be_variable(word, names))
+    return next((own for start, end, own in found if not start and not text.text[end:].strip(" .")), None)
+
+
+def may_be_variable(word: str, names: Names) -> bool:
+    is_letter = names.is_open and word[0].isupper() and not word[1:].strip("0123456789")
+    return bool(is_letter or names.has_twin(word) or names.find(word))
+
+
+def written_claim(text: Excerpt) -> Written:
+    return Written(parse(lex_text(text), text.source), text.source)
+
+
+def claim_of(written: Written, context: Context) -> tuple[Independence, bool]:
+    """The independence that a statement speaks of, and whether it is affirmed or denied."""
+    known, usage = ChainFacts(), Usage([written.tree])
+    for _ in range(2):
+        reader = StatementReader(context, usage, known, {})
+        reader.source = written.source
+        found, known = reader.independence(written.tree, Scope()), reader.found
+        if not known.matter:
+            break
+    return found
+
+
+def read_claim(text: Excerpt, names: Names) -> tuple[Independence, bool]:
+    return claim_of(written_claim(as_symbols(text, names) or text), Context(names))
+
+
+def assumed(written: Written, context: Context) -> Independence:
+    """A statement that some variables are independent, checked to be one that can be assumed."""
+    claim, is_affirmed = claim_of(written, context)
+    place = written.source.place(written.tree.start, written.tree.end)
+    if not is_affirmed:
+        raise InputError("a dependence can't be used here", place, "state an independence")
+    if (claim.cut_into or claim.cut_out_of) and context.graph and not context.is_document:
+        raise InputError("a statement about a cut graph can't be used beside a graph", place, "remove an edge")
     if any(is_nested([Event(name, Symbol(name), world)]) for name, world, _ in map(parts, claim.members)):
         advice = "state it for each value, as in Y_{a,m} _||_ M_{a'}"
-        raise InputError("an assumption can't have a nested counterfactual", text.place(), advice)
+        raise InputError("an assumption can't have a nested counterfactual", place, advice)
     if any(_can_coincide(first, second) for first in claim.x for second in claim.y):
         advice = "an assumption holds at all values, equal ones too; write the values, as in Y(0) _||_ Y(1)"
-        raise InputError("this would make a potential outcome independent of itself", text.place(), advice)
-    if names.is_open:  # a graph's names are shared between problems
-        names.signatures += signatures_in([claim])
+        raise InputError("this would make a potential outcome independent of itself", place, advice)
     return claim
 
 
@@ -46,72 +106,3 @@ def _can_coincide(first: str, second: str) -> bool:
         return False
     pairs = ((a.value, b.value) for a, b in zip(in_order(world), in_order(other_world), strict=True))
     return all(a == b or isinstance(a, Symbol) or isinstance(b, Symbol) for a, b in pairs)
-
-
-def signatures_in(claims: Iterable[Independence]) -> list[Signature]:
-    members = (parts(member) for claim in claims for member in claim.members)
-    return [(variable, variables_of(world)) for variable, world, _ in members if world]
-
-
-def _in_standard_spelling(text: Excerpt, treatments: Treatments) -> Excerpt:
-    """In `Y(1) _||_ A | L` the treatment is what the one outcome is independent of."""
-    cut = _CUT.search(text.text)
-    relation, nearby = text.part(0, cut.start() if cut else None), Nearby(text)
-    # The sign's own underscores and bars are no subscript and no condition.
-    signs = [at for sign in re.finditer(r"_\|\|?_", relation.text) for at in range(*sign.span())]
-    relation = relation.rewritten(("⊥" if at in signs else own, at) for at, own in enumerate(relation.text))
-    sets = re.sub(r"_\{?[ij]\b\}?", "", relation.text.split("|")[0])
-    outcomes = set(re.findall(r"([^\W_]+)(?:\(|\^|_\{?[01]\b)", sets))
-    hints = re.findall(r"\b[A-Z]\w*\b(?![(^])", sets) if len(outcomes) == 1 else []
-    relation = standard_spelling(relation, treatments, nearby, hints=hints)
-    return relation.joined(text.part(cut.start())) if cut else relation
-
-
-def read_claim(
-    text: Excerpt, names: Names, treatments: Treatments | None = None
-) -> tuple[Independence, bool]:
-    """The independence that a statement speaks of, and whether it is affirmed or denied."""
-    text = _in_standard_spelling(plain_spelling(text), treatments or Treatments(names))
-    statement = parse("independence", "statement", text, "independence", "write it like X _||_ Y | Z, W")
-    relation, *cut = cast(list[Node], statement.children)
-    first, sign, second, *given = relation.children
-
-    def variable(token: Token) -> str:
-        try:
-            return names.variable(unquoted(token))
-        except InputError as error:
-            raise error.at(place_of(token, text)) from None
-
-    reader = EventReader(names, Domains())
-    reader.text = text
-
-    def member(part: Token | Node, is_condition: bool) -> tuple[str, Token]:
-        token = part if isinstance(part, Token) else cast(Token, part.children[0])
-        if split_marks(token)[1]:
-            raise InputError(f"{token} is a value, not a variable", place_of(token, text))
-        if isinstance(part, Token):
-            return variable(token), token
-        event = reader.event(part, Scope())
-        if part.data == "assignment" and not is_condition:
-            raise InputError("only a condition can have a fixed value", place_of(token, text))
-        return potential(
-            event.variable, event.world, event.value if part.data == "assignment" else None
-        ), token
-
-    sets: list[dict[str, None]] = [{}, {}, {}]
-    for own, group in zip(sets, cast(list[Node], [first, second, *given]), strict=False):
-        for part in group.children:
-            name, token = member(part, own is sets[2])
-            if any(name in other for other in sets if other is not own):
-                message = f"the sets overlap: {name} is in two of them"
-                raise InputError(message, place_of(token, text), "a variable has one role in an independence")
-            own[name] = None
-    into: list[str] = []
-    out_of: list[str] = []
-    for removal in cast(list[Node], cut[0].children if cut else []):
-        line, *tokens = cast(list[Token], removal.children)
-        (into if line in ("overline", "into") else out_of).extend(map(variable, tokens))
-    claim = Independence(tuple(sets[0]), tuple(sets[1]), tuple(sets[2]), tuple(into), tuple(out_of))
-    if (into or out_of) and not claim.is_plain:
-        raise InputError("a statement about a cut graph names plain variables", text.place())
-    return claim, cast(Token, sign).type == "INDEPENDENT"

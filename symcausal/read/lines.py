@@ -1,34 +1,32 @@
 """A worksheet's physical lines, joined into statements."""
 
 import re
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 from typing import cast
 
 from lark import Token
 
 from symcausal.base.errors import InputError
-from symcausal.base.parsing import TERM, Node, parse
+from symcausal.base.parsing import Node, parse
 from symcausal.base.source import Excerpt
-from symcausal.read.independence import SIGN
-from symcausal.read.reasons import IN_WORDS
+from symcausal.read.independence import in_words
 from symcausal.rules.catalog import citations
+from symcausal.syntax.heads import has_independence, has_term, outside_brackets, starts_term
+from symcausal.syntax.lexer import Lexeme, closer_of, depth_change, lex_text
+from symcausal.syntax.rows import ARROWS, ends_open, is_label, is_link, starts_open
 
-_KEYWORDS = {"dag": "graph", "assumption": "assume", "assumptions": "assume"}
-_RELATION = r"(==?|!=|≠|≈|~=|\\(neq?|approx)\b)"
-_CONTINUES_CHAIN = re.compile(rf"[\s&]*{_RELATION}")
-_ENDS_OPEN = re.compile(r"([-+*/=,|(\[{×·−]|\\(cdot|times))\s*(\\\\)?\s*$")
-_STARTS_OPEN = re.compile(r"[\s&]*([-+*/|,)\]}×·−]|\\(cdot|times))")
-_ARROW = re.compile(r"->|<-|[→←↔]|\\(to|(left)?rightarrow|leftarrow)\b|^latent\b", re.IGNORECASE)
-_MATHEMATICS = re.compile(rf"[=≠|∣\\]|{TERM.pattern}")
-_MECHANISM = re.compile(rf'("[^"]+"|[^\W\d_][\w{{}}]*)\s*(:=|≔)(?!.*({TERM.pattern}))')
-_LEADING_LABEL = re.compile(
-    rf"(\([0-9]{{1,3}}[a-z]?\)|\([a-h]\)|[0-9]{{1,3}}[.)]|[a-h]\)|[*•])\s+(?={TERM.pattern}|sum|\\|=)"
-)
-_TRAILING_LABEL = re.compile(r"(?<=[)\]])(\s+)\(([0-9]{1,3}[a-z]?|\*+)\)$")
-_DASH = r"--+|//|[–—%]"
-_TRAILING_REMARK = re.compile(rf"(?<=[)\]}}0-9])\s+(?:[(\[]([^()\[\]]+)[)\]]|(?:{_DASH}) +(.+))$")
+_KEYWORDS = {
+    "dag": "graph",
+    "assumption": "assume",
+    "assumptions": "assume",
+    "constants": "constant",
+    "functions": "function",
+    "indices": "index",
+}
+_DASHED_REMARK = re.compile(r"(?<=[)\]}0-9])\s+(?:--+|//|[–—%])(?: +(.+))?$")
 _END_OF_PROOF = re.compile(r"(?i)(^|(?<=[)\]0-9]))\s*(q\.?e\.?d\.?|\\qed|[∎□■✓✔]|(?<!\S)done\.?)$")
-_INNERMOST_BRACKETS = re.compile(r"[(\[{][^()\[\]{}]*[)\]}]")
+_HEADING = re.compile(r"[^\W\d_]{2,}(?: [\w.'()-]+){0,5} ?[:.)]\s+")  # such as "Step 1: "
 
 
 @dataclass
@@ -39,60 +37,59 @@ class Statement:
     text: Excerpt
     reason: Excerpt | None = None
     error: InputError | None = None
+    _lexed: tuple[Excerpt, list[Lexeme]] | None = field(default=None, repr=False)
+
+    @property
+    def lexemes(self) -> list[Lexeme]:
+        if self._lexed is None or self._lexed[0] is not self.text:
+            self._lexed = self.text, []
+            try:
+                self._lexed = self.text, lex_text(self.text)
+            except InputError:
+                self._lexed = self.text, [Lexeme("UNKNOWN", "", 0, 0)]  # reading it will say why
+        return self._lexed[1]
 
     @property
     def continues_chain(self) -> bool:
-        return not self.keyword and bool(_CONTINUES_CHAIN.match(self.text.text))
+        return not self.keyword and bool(self.lexemes) and is_link(self.lexemes[0])
+
+    @property
+    def has_relation(self) -> bool:
+        return any(is_link(lexeme) for _, lexeme in outside_brackets(self.lexemes))
+
+    @property
+    def is_independence(self) -> bool:
+        found = in_words(self.text, lambda _: True)
+        return has_independence(self.lexemes) or any(not start for start, _, _ in found)
+
+    def cut(self, first: int, last: int) -> Excerpt:
+        """The text of some of the lexemes."""
+        start, end = (offset - self.text.offsets[0] for offset in (self.lexemes[first].start, self.lexemes[last].end))
+        return self.text.part(start, end)
 
 
-def _unclosed(text: str) -> bool:
-    return sum(map(text.count, "([{")) > sum(map(text.count, ")]}"))
-
-
-def _claims_something(text: str) -> bool:
-    for _ in range(8):
-        text = _INNERMOST_BRACKETS.sub("", text)
-    return bool(re.search(_RELATION, text))
-
-
-def read_statements(whole: Excerpt) -> list[Statement]:
-    lines = [
-        _line(node, whole)
-        for node in cast(list[Node], parse("worksheet", "worksheet", whole, "worksheet").children)
-    ]
-    lines = [line for line in map(_without_remarks, lines) if line.keyword or line.text.text or line.reason]
+def read_statements(whole: Excerpt, in_model: bool = False) -> list[Statement]:
+    nodes = cast(list[Node], parse("worksheet", "worksheet", whole, "worksheet").children)
+    lines = [_without_remarks(_line(node, whole)) for node in nodes]
+    lines = [line for line in lines if line.keyword or line.text.text or line.reason]
+    _mark_mechanisms([line for line in lines if not line.keyword], in_model)
     for above, line in zip([None, *lines], lines, strict=False):
-        if not line.keyword and _claims_something(line.text.text):
+        if not line.keyword and line.has_relation:
             _skip_labels(line, is_continued=bool(above and _carries_on(line, above)))
     statements: list[Statement] = []
     for position, line in enumerate(lines):
-        last = statements[-1] if statements else None
-        text = line.text.text
-        if not line.keyword and _MECHANISM.match(text):
-            line.keyword = "let"
-        is_graph = not line.keyword and _ARROW.search(text) and not re.search(r"\b[PE][(\[]", text)
-        starts_chain = position + 1 < len(lines) and lines[position + 1].continues_chain
-        is_prose = not (
-            line.keyword
-            or is_graph
-            or starts_chain
-            or _MATHEMATICS.search(text)
-            or SIGN.search(text)
-            or IN_WORDS.match(text)
-        )
-        if last is None and is_prose:
-            continue  # a title
-        if last and last.keyword == "graph" and _extends_graph(last, line, bool(is_graph)):
-            last.text = whole.part(
-                *(own - whole.offsets[0] for own in (last.text.offsets[0], line.text.offsets[-1]))
-            )
+        last, below = statements[-1] if statements else None, lines[position + 1 : position + 2]
+        is_graph = not line.keyword and _is_graph(line)
+        if last and last.keyword == "graph" and _extends_graph(last, line, is_graph):
+            start, end = (offset - whole.offsets[0] for offset in (last.text.offsets[0], line.text.offsets[-1]))
+            last.text = whole.part(start, end)
         elif is_graph:
             statements.append(Statement("graph", line.text))
-        elif last and not line.keyword and not text and last.reason is None:
+        elif last and not line.keyword and not line.text.text and last.reason is None:
             last.reason = line.reason
-        elif last and _extends(last, line, lines[position - 1], lines[position + 1 : position + 2]):
+        elif last and _extends(last, line, lines[position - 1], below):
             last.text, last.reason = last.text.joined(line.text), line.reason or last.reason
-        else:
+        elif not _is_prose(line, last is None, bool(below and below[0].continues_chain)):
             statements.append(line)
     return statements
 
@@ -117,23 +114,63 @@ def _reason(text: Excerpt) -> Excerpt:
     return text.part(4, len(text.text) - (text.text[-1] in ")]"))
 
 
+def _mark_mechanisms(lines: Sequence[Statement], in_model: bool) -> None:
+    named = [line for line in lines if len(line.lexemes) > 2 and not has_term(line.lexemes) and line.lexemes[0].type == "NAME"]
+    if named := [line for line in named if any(lexeme.type == "RELATION" for lexeme in line.lexemes[:6])]:
+        from symcausal.formats.models.mechanism import mechanisms_among  # most worksheets have none
+
+        firsts = [line.text.part(0, len(line.text.text.partition(";")[0])) for line in named]
+        for line, is_mechanism in zip(named, mechanisms_among(firsts, in_model), strict=True):
+            line.keyword = "let" if is_mechanism else ""
+
+
+def _is_graph(line: Statement) -> bool:
+    has_arrow = any(lexeme.text in ARROWS for lexeme in line.lexemes)
+    return (has_arrow or line.text.text.lower().startswith(("latent ", "selected "))) and not has_term(line.lexemes)
+
+
+def _is_prose(line: Statement, is_first: bool, starts_chain: bool) -> bool:
+    """Whether a line is a title or a sentence. One that has a relation, or starts like an expression, never is."""
+    lexemes = line.lexemes
+    if line.keyword or starts_chain or not lexemes or line.has_relation or line.is_independence:
+        return False
+    words = [lexeme.type in ("NAME", "AND", "OR", "NOT") and not lexeme.font for lexeme in lexemes]
+    if is_first and not has_term(lexemes) and not any(lexeme.type == "BAR" for lexeme in lexemes):
+        return "\\" not in line.text.text
+    is_sentence = words[:2] == [True, True] and len(lexemes[0].text) + len(lexemes[1].text) > 3 and lexemes[1].space
+    is_heading = words[0] and len(lexemes[0].text) > 2 and lexemes[-1].text in (":", ".") and not has_term(lexemes)
+    is_numbered = words[0] and len(lexemes[0].text) > 3 and len(lexemes) == 2 and lexemes[1].type == "NUMBER"
+    return bool(is_sentence and not starts_term(lexemes, 0)) or is_heading or is_numbered
+
+
 def _without_remarks(line: Statement) -> Statement:
     """A reason needs no `by` where brackets or a dash set it apart and its words are plainly a reason's."""
     if line.keyword:
         return line
-    if line.reason and (dash := re.search(rf"(?<=[)\]])\s+({_DASH})$", line.text.text)):
-        line.text = line.text.part(0, dash.start())
     if end := _END_OF_PROOF.search(line.text.text):
         line.text = line.text.part(0, end.start())
-    remark = TERM.search(line.text.text) and not line.reason and _TRAILING_REMARK.search(line.text.text)
-    if (
-        remark
-        and not TERM.search(words := remark[1] or remark[2])
-        and (citations(words) or SIGN.search(words))
-    ):
-        line.reason = line.text.part(*remark.span(1 if remark[1] else 2))
-        line.text = line.text.part(0, remark.start())
+    if ":" in line.text.text and (heading := _HEADING.match(line.text.text)):
+        rest = Statement("", line.text.part(heading.end()))
+        line.text = rest.text if has_term(rest.lexemes) or rest.is_independence else line.text
+    remark, end_of_text = None, 0
+    if dash := _DASHED_REMARK.search(line.text.text):
+        remark, end_of_text = line.text.part(*dash.span(1)) if dash[1] else None, dash.start()
+        if line.reason and not remark:
+            line.text = line.text.part(0, end_of_text)
+    elif (start := _last_bracket(line.lexemes)) and line.lexemes[start].space and len(line.lexemes) - start > 2:
+        remark, end_of_text = line.cut(start + 1, -2), len(line.cut(0, start - 1).text)
+    if remark and not line.reason and has_term(line.lexemes):
+        words = Statement("", remark)
+        if not has_term(words.lexemes) and (citations(remark.text) or has_independence(words.lexemes)):
+            line.reason, line.text = remark, line.text.part(0, end_of_text)
     return line
+
+
+def _last_bracket(lexemes: Sequence[Lexeme]) -> int:
+    """Where the bracket opens that ends a line, if it follows an operand and holds no other. Otherwise 0."""
+    openers = (at for at in range(len(lexemes) - 2, 0, -1) if depth_change(lexemes[at]))
+    start = next(openers, 0) if lexemes and lexemes[-1].type == "CLOSE" else 0
+    return start if start and lexemes[start].type == "OPEN" and lexemes[start - 1].type in ("CLOSE", "END", "NUMBER") else 0
 
 
 def _indentation(line: Statement) -> int:
@@ -141,68 +178,94 @@ def _indentation(line: Statement) -> int:
     return len(written) - len(written.lstrip())
 
 
+def _starts_open(line: Statement) -> bool:
+    return starts_open(line.lexemes) or (bool(line.lexemes) and line.lexemes[0].type in ("BAR", "COMMA"))
+
+
+def _is_unclosed(line: Statement) -> bool:
+    text = line.text.text
+    return sum(map(text.count, "([{")) > sum(map(text.count, ")]}"))
+
+
 def _carries_on(line: Statement, above: Statement) -> bool:
     """Whether the line starts with an operator, indented under a claim that is no bullet."""
-    if above.keyword or above.reason or not _STARTS_OPEN.match(line.text.text):
+    if above.keyword or above.reason or not _starts_open(line):
         return False
     previous = above.text.place()
-    return (
-        line.text.place().line == previous.line + 1
-        and _indentation(line) > _indentation(above)
-        and bool(TERM.search(above.text.text))
-        and not previous.source_line.lstrip().startswith(("- ", "* "))
-    )
+    is_below = line.text.place().line == previous.line + 1 and _indentation(line) > _indentation(above)
+    return is_below and has_term(above.lexemes) and not previous.source_line.lstrip().startswith(("- ", "* "))
 
 
 def _skip_labels(line: Statement, is_continued: bool) -> None:
     """A bullet or an equation's number is no arithmetic. Where it could be, the line gets an error."""
-    text = line.text
-    if not TERM.search(text.text):
+    lexemes, first, last = line.lexemes, 0, len(line.lexemes) - 1
+    if not has_term(lexemes):
         return
-    if not is_continued and (label := _LEADING_LABEL.match(text.text)):
-        text = text.part(label.end())
-    elif not is_continued and text.text.startswith("- ") and not re.search(r"=\s*-", text.text):
-        if re.search(r"-|\bE", text.text[1:]):
-            advice = "remove a bullet, or write a minus sign with no space after it"
-            line.error = InputError("this could be a bullet or a minus sign", text.place(0, 1), advice)
-        text = text.part(2)
-    label = _TRAILING_LABEL.search(text.text)
-    if label and (
-        label[1] != " " or not re.search(r"[0-9]\.[0-9]|[^\w=]\([0-9]", text.text[: label.start()])
-    ):
-        if label[1] == " " and label[2].isdigit():
-            advice = "put two spaces before a label, or * before a factor"
-            line.error = InputError("this could be a label or a factor", text.place(*label.span(2)), advice)
-        text = text.part(0, label.start())
-    line.text = text.stripped()
+    if not is_continued:
+        first = _leading_label(lexemes)
+        negated = any(is_link(sign) and after.text == "-" for sign, after in zip(lexemes, lexemes[1:], strict=False))
+        if lexemes[0].text == "-" and lexemes[1].space and not negated:
+            if any(lexeme.text in ("-", "E") for lexeme in lexemes[1:]):
+                advice = "remove a bullet, or write a minus sign with no space after it"
+                line.error = InputError("this could be a bullet or a minus sign", line.text.place(0, 1), advice)
+            first = 1
+    start = _last_bracket(lexemes)
+    if start and lexemes[start].space and lexemes[start - 1].type == "CLOSE" and is_label(lexemes[start + 1 : -1]):
+        is_near = lexemes[start].start - lexemes[start - 1].end == 1
+        has_numbers = any(
+            own.type == "NUMBER" and ("." in own.text or before.text == "(")
+            for before, own in zip(lexemes, lexemes[1:start], strict=False)
+        )
+        label = lexemes[start + 1]
+        if not (is_near and has_numbers) and "." not in label.text and label.type != "NAME" or label.text == "*":
+            if is_near and label.text.isdigit() and start + 3 == len(lexemes):
+                advice = "put two spaces before a label, or * before a factor"
+                line.error = InputError("this could be a label or a factor", line.cut(start + 1, -2).place(), advice)
+            last = start - 1
+    if first or last < len(lexemes) - 1:
+        start = lexemes[first - 1].end - line.text.offsets[0] if first else 0
+        end = lexemes[last + 1].start - line.text.offsets[0] if last < len(lexemes) - 1 else None
+        line.text = line.text.part(start, end).stripped()
+
+
+def _leading_label(lexemes: Sequence[Lexeme]) -> int:
+    """How many lexemes make a label such as `(2)`, `3.`, `a)` or `*` before a term."""
+    if lexemes[0].text == "(":
+        size = closer_of(lexemes, 0) + 1
+        size *= is_label(lexemes[1 : size - 1]) and "." not in lexemes[1].text
+    else:
+        size = 1 if lexemes[0].text in ("*", "•") else 2 * (is_label(lexemes[:1]) and lexemes[1].text in (".", ")"))
+    following = lexemes[size] if size < len(lexemes) else None
+    is_start = following and (following.type in ("SYMBOL", "FRACTION") or is_link(following) or starts_term(lexemes, size))
+    return size if following and following.space and is_start else 0
 
 
 def _extends_graph(graph: Statement, line: Statement, has_edges: bool) -> bool:
-    text = line.text.text
-    if graph.text.text.count("{") > graph.text.text.count("}") or _unclosed(graph.text.text):
-        return not line.keyword or line.keyword == "graph"
-    is_indented = line.text.place().column > 1 or not graph.text.text
-    return not line.keyword and (
-        has_edges or (is_indented and not _MATHEMATICS.search(text) and not SIGN.search(text))
-    )
+    if _is_unclosed(graph):
+        return line.keyword in ("", "graph")
+    if line.keyword or has_edges:
+        return has_edges
+    is_mathematics = line.has_relation or has_term(line.lexemes) or line.is_independence
+    return (line.text.place().column > 1 or not graph.text.text) and not is_mathematics
 
 
 def _extends(last: Statement, line: Statement, above: Statement, below: list[Statement]) -> bool:
     """Whether the line is the rest of the last statement. Where that is unclear, the line gets an error."""
-    if line.keyword or line.continues_chain or not line.text.text:
+    if line.keyword or line.continues_chain or not line.text.text or last.keyword not in ("", "let"):
         return False
-    own, previous = line.text.place(), above.text.place()
-    if own.line > previous.line + 1 or SIGN.search(line.text.text) or last.keyword not in ("", "let"):
+    place = line.text.place()
+    if place.line > above.text.place().line + 1 or has_independence(line.lexemes):
         return False
-    if _ENDS_OPEN.search(last.text.text):
+    end = above.lexemes[-1] if above.lexemes else None
+    if end and (end.type in ("RELATION", "BAR", "OPEN", "SIGN", "TIMES") or above.text.text.endswith((",", "*"))):
         return True
-    if _claims_something(line.text.text):
+    if line.has_relation:
         return _carries_on(line, above)
-    if _STARTS_OPEN.match(line.text.text) or _unclosed(last.text.text):
+    if _starts_open(line) or _is_unclosed(last) or (end and ends_open(above.lexemes)):
         return True
-    if _indentation(line) <= _indentation(above) or last.reason or SIGN.search(last.text.text):
+    if _indentation(line) <= _indentation(above) or last.reason or last.is_independence or _is_prose(line, False, False):
         return False
     if below and below[0].continues_chain:
         advice = "end the line above with * to continue it, or leave an empty line to start afresh"
-        last.error = InputError("this line could continue the one above, or start a derivation", own, advice)
+        last.error = InputError("this line could continue the one above, or start a derivation", place, advice)
     return True

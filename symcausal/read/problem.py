@@ -4,35 +4,46 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import reduce
+from itertools import pairwise, product
 from typing import TYPE_CHECKING
 
 from symcausal.base.errors import InputError
-from symcausal.base.parsing import TERM, unquoted
+from symcausal.base.parsing import unquoted
 from symcausal.base.source import Excerpt, Source, excerpt
+from symcausal.elaborate.chains import Elaboration, Written
+from symcausal.elaborate.context import Context, Definition, Scope
+from symcausal.elaborate.definitions import definition_of
+from symcausal.elaborate.statements import signatures_in
+from symcausal.elaborate.usage import Usage, is_capital
+from symcausal.expr.assumptions import Comparison, Relation, UnitRelation
+from symcausal.expr.binding import free_symbols, substitute
 from symcausal.expr.domains import Domains
 from symcausal.expr.names import Names
-from symcausal.expr.nodes import Constant, Expectation, Expr, Prob
+from symcausal.expr.nodes import Call, Constant, Expectation, Expr, Prob, walk
 from symcausal.expr.values import numeral
 from symcausal.formats.graphs.detect import read_graph
-from symcausal.formats.models.detect import ModelFile
 from symcausal.graph.mixed import MixedGraph
 from symcausal.kernel.setting import Setting
-from symcausal.read.expression import ExpressionReader, defines_function
-from symcausal.read.independence import read_independence
-from symcausal.read.lines import Statement
+from symcausal.read.independence import as_symbols, assumed, is_independence, written_claim
+from symcausal.read.lines import Statement, read_statements
+from symcausal.syntax.derivations import Side, sides_of
+from symcausal.syntax.heads import has_term, outside_brackets, starts_term
+from symcausal.syntax.lexer import Lexeme, lex_text
+from symcausal.syntax.notation import Atom, atoms_in, split, ungrouped
+from symcausal.syntax.parser import parse
+from symcausal.syntax.spelling import compact
 
 if TYPE_CHECKING:
+    from symcausal.formats.models.detect import ModelFile
+    from symcausal.numeric.declared import DeclaredNumbers
     from symcausal.numeric.knowledge import Knowledge
-    from symcausal.read.numbers import Numbers
 
-_NAME = r'"(?:[^"]|"")+"|\w+'
-_VALUES = re.compile(rf"((?:{_NAME})(?:\s*,\s*(?:{_NAME}))*)\s*(?::|=|\sin\s)\s*[{{\[(]?(.*?)[}}\])]?\s*$")
-_VALUE = re.compile(r'(-?[0-9]+(?:\.[0-9]+)?(?!\w))|("(?:[^"]|"")+"|\w+)|([^\s,;])')
-_LET_KEYWORD = re.compile(r"\s*(let|values) (?!\s*:?=)")
-# With `:=` only an expression with a term, or a decimal, is a definition: the rest are mechanisms.
-_DEFINITION = re.compile(
-    rf"\s*(?!{TERM.pattern})[\\\w{{}}'^]+(\([^()=|]*\))?\s*(=|:=(.*({TERM.pattern})|\s*0?\.[0-9]+\s*$))"
-)
+COMPARISONS: dict[str, Comparison] = {"=": "=", ":=": "=", "≈": "=", "<=": "<=", "<": "<", ">=": ">=", ">": ">"}
+_NAMING = ("constant", "function", "index")
+_KEYWORDS = ("values", *_NAMING, "assume", "let", "given", "query")
+_OPTION_KEYWORD = re.compile(rf"\s*(let|values|{'|'.join(_NAMING)})s? (?!\s*:?=)")
+_VALUE = re.compile(r'([-−]?[0-9]+(?:\.[0-9]+)?(?!\w))|("(?:[^"]|"")+"|\w+)|([^\s,;{}()\[\]\\])')
+_PARTS = re.compile(r'"[^"]*"|\\.|[0-9],[0-9]|[()\[\]{};,]')
 
 
 @dataclass(frozen=True)
@@ -43,7 +54,7 @@ class Options:
     assume: tuple[str, ...] = ()
     let: tuple[str, ...] = ()
     binary: bool = False
-    model: ModelFile | None = None
+    model: "ModelFile | None" = None
     macros: tuple[Source, ...] = ()
     problem: Source | None = None
 
@@ -51,12 +62,12 @@ class Options:
 def separated(text: Excerpt, separators: str) -> list[Excerpt]:
     """The parts between separators that are outside all brackets."""
     parts, start, depth = [], 0, 0
-    for match in re.finditer(rf'"[^"]*"|\\.|[()\[\]{{}}{separators}]', text.text):
+    for match in _PARTS.finditer(text.text):
         depth += (match[0] in "([{") - (match[0] in ")]}")
         if match[0] in separators and not depth:
             parts.append(text.part(start, match.start()))
             start = match.end()
-    return [part for part in (*parts, text.part(start)) if part.text.strip()] or [text]
+    return [part.stripped() for part in (*parts, text.part(start)) if part.text.strip()] or [text]
 
 
 def graph_of(statements: Iterable[Statement]) -> MixedGraph | None:
@@ -64,59 +75,127 @@ def graph_of(statements: Iterable[Statement]) -> MixedGraph | None:
     return read_graph(reduce(lambda whole, text: whole.joined(text, "\n"), texts)) if texts else None
 
 
-def is_definition(text: Excerpt) -> bool:
-    """Whether what follows `let` names an expression, and so is neither a fact nor a mechanism."""
-    return bool(_DEFINITION.match(text.text)) or defines_function(text)
+def row_of(text: Excerpt, lexemes: Sequence[Lexeme] = (), is_first: bool = True) -> list[Side]:
+    """The parsed sides of `a = b = c`. A row that starts with a relation has no side before it."""
+    if not (lexemes := lexemes or lex_text(text)):
+        raise InputError("the expression is empty", text.place(), "write expressions like P(y|do(x))", "syntax")
+    sides = sides_of(lexemes, text.source)
+    sides = sides[1:] if len(sides) > 1 and not sides[0].lexemes else sides
+    for side in sides:
+        side.parse(is_first and side is sides[0], is_document=False)
+    return sides
+
+
+def written_of(sides: Iterable[Side]) -> list[Written | InputError]:
+    return [Written(side.tree, side.source) if side.tree else side.error or InputError("") for side in sides]
+
+
+def as_definition(text: Excerpt) -> list[Side] | None:
+    """The two sides of what follows `let`, if it names an expression and so is no fact or mechanism."""
+    lexemes = lex_text(text)
+    signs = [lexeme for _, lexeme in outside_brackets(lexemes) if lexeme.type == "RELATION"]
+    if not signs or signs[0].text not in ("=", ":=") or lexemes[0].type not in ("NAME", "TEXT", "ACCENT"):
+        return None
+    name, *others = sides = row_of(text, lexemes)
+    if name.tree is None or not definition_of(name.tree, others[0].tree, text.source, {}):
+        return None
+    if not has_term(others[0].lexemes):
+        from symcausal.formats.models.mechanism import is_mechanism  # most definitions have a term
+
+        if is_mechanism(text) or starts_term(lexemes, 0):
+            return None
+    if len(others) > 1:
+        raise InputError("expected one expression, found an equation", others[1].place)
+    return sides
+
+
+def model_declarations(whole: Excerpt) -> list[Statement]:
+    """A model's claims are ignored, unless nothing is stated with `let`: then `P(E=1) = 0.7` is a fact."""
+    statements = read_statements(whole, in_model=True)
+    graphs = [at for at, statement in enumerate(statements) if statement.keyword == "graph"]
+    if graphs and not all(statement.keyword for statement in statements[graphs[0] : graphs[-1]]):
+        raise InputError("a model has one graph", statements[graphs[-1]].text.place())
+    declarations = [statement for statement in statements if statement.keyword not in ("", "given")]
+    facts = [own for own in statements if own.keyword in ("", "let") and own.lexemes and starts_term(own.lexemes, 0)]
+    if not any(own.keyword for own in facts) and not any(own.continues_chain for own in statements):
+        declarations += [Statement("let", fact.text) for fact in facts]
+    for line in (own for own in statements if not own.keyword and not has_term(own.lexemes) and not own.continues_chain):
+        if not line.is_independence and any(lexeme.type == "NAME" for lexeme in line.lexemes):
+            raise InputError("this line of the model can't be read", line.text.place(), "write a mechanism like Y := X or U")
+    if not declarations:
+        advice = "write facts like let P(E=1) = 0.7, or mechanisms like Y := X or U"
+        raise InputError("there is no model here", whole.stripped().place(), advice)
+    return declarations
 
 
 class Problem:
-    """`knowledge` is None until a fact, a mechanism or a model is given."""
+    """`numbers` and `knowledge` are None until a fact, a mechanism or a model is given."""
 
     def __init__(self, options: Options, statements: Sequence[Statement] = ()) -> None:
-        graph, model = options.graph, options.model
-        self.names = graph.vocabulary if graph else Names()
+        graph = options.graph
         self.setting = Setting(graph, (), Domains(binary=options.binary))
-        self.reader = ExpressionReader(self.names, self.setting.domains)
+        self.context = Context(graph.vocabulary if graph else Names(), self.setting.domains, graph)
         self.given: tuple[Prob, ...] = ()
         self.query: Expr | None = None
+        self.indexed: list[Written] = []  # the assumed independencies that hold for every index
         self.knowledge: Knowledge | None = None
-        self.numbers: Numbers | None = None
-        stated = [Statement("assume", excerpt(claim, "<assume>")) for claim in options.assume]
-        for text in options.let:
-            keyword = _LET_KEYWORD.match(text)
-            own = excerpt(text, "<let>").part(keyword.end() if keyword else 0)
-            stated.append(Statement(keyword[1] if keyword else "let", own))
-        if model:
-            stated[:0] = self._numbers().read_model(model)
-        self.declare([*stated, *statements])
+        self.numbers: DeclaredNumbers | None = None
+        stated = []
+        for keyword, texts in (("assume", options.assume), ("let", options.let)):
+            for text in texts:
+                found = _OPTION_KEYWORD.match(text)
+                own = excerpt(text, f"<{keyword}>").part(found.end() if found else 0)
+                stated.append(Statement(found[1] if found else keyword, own))
+        if model := options.model:
+            declarations = model_declarations(model.worksheet) if model.worksheet else []
+            self._adopt(self._numbers().load(model, self.setting, graph_of(declarations)))
+            stated[:0] = declarations
+        if stated or statements or model:
+            self.declare([*stated, *statements])
 
-    def _numbers(self) -> "Numbers":
-        from symcausal.read.numbers import Numbers  # most problems have none
+    @property
+    def names(self) -> Names:
+        return self.context.names
 
-        self.numbers = self.numbers or Numbers(self)
+    def _numbers(self) -> "DeclaredNumbers":
+        from symcausal.numeric.declared import DeclaredNumbers  # most problems have none
+
+        self.numbers = self.numbers or DeclaredNumbers()
         return self.numbers
+
+    def _adopt(self, setting: Setting) -> None:
+        names = self.numbers.vocabulary(setting) if self.numbers and (setting.graph or self.names.is_open) else None
+        self.setting = setting
+        self.context = replace(self.context, names=names or self.names, domains=setting.domains, graph=setting.graph)
 
     def declare(self, statements: Sequence[Statement]) -> None:
         """Declarations that stand together apply in any order."""
-        keywords = ("values", "assume", "let", "given", "query")
-        texts: dict[str, list[Excerpt]] = {keyword: [] for keyword in keywords}
+        texts: dict[str, list[Excerpt]] = {keyword: [] for keyword in _KEYWORDS}
         for statement in statements:
             if statement.error:
                 raise statement.error
             texts.get(statement.keyword, []).append(statement.text)
-        definitions = texts["let"]
-        if self.numbers or not all(map(is_definition, definitions)):
-            definitions = self._numbers().begin(definitions)
+        lets = [(part, as_definition(part)) for text in texts["let"] for part in separated(text, ";")]
+        facts = self._take_mechanisms([part for text, sides in lets if not sides for part in separated(text, ",")])
         for text in texts["values"]:
             self.declare_values(text)
-        self.reader.use(self.setting)
-        for text in texts["assume"]:
-            self.assume(text)
+        for keyword in _NAMING:
+            for text in texts[keyword]:
+                self._name(keyword, text)
+        definitions = [sides for _, sides in lets if sides]
+        self._take_parameters(facts)
+        for sides in definitions:
+            self.define(sides)
+        for part in (part for text in texts["assume"] for part in separated(text, ";")):
+            self.assume(part)
+        for name, _ in definitions:  # a fault shows at the definition, not at its use
+            self._try_definition(name)
         if self.numbers:
-            self.knowledge = self.numbers.end(definitions)
-        else:
-            for text in definitions:
-                self.reader.define(text)
+            for sides in facts:
+                self._add_fact(self.numbers, sides)
+            self.knowledge = self.numbers.finish(self.setting, self.names)
+            self._adopt(replace(self.setting, graph=self.knowledge.setting.graph, domains=self.knowledge.setting.domains))
+            self.context = replace(self.context, events=frozenset(self.numbers.events))
         if texts["given"]:
             self.given = ()
         for text in texts["given"]:
@@ -126,68 +205,191 @@ class Problem:
         for text in texts["query"]:
             (self.query,), _ = self.expressions(text)
 
-    def rename(self, names: Names, graph: MixedGraph | None) -> None:
-        """Go on with other variables."""
-        definitions, functions = self.reader.definitions, self.reader.functions
-        self.names, self.setting = names, replace(self.setting, graph=graph)
-        self.reader = ExpressionReader(names, self.setting.domains)
-        self.reader.definitions, self.reader.functions = definitions, functions
-        self.reader.use(self.setting)
+    def _take_mechanisms(self, texts: Sequence[Excerpt]) -> list[list[Side]]:
+        """Hand over the mechanisms, and return the facts."""
+        if not (texts or self.numbers):
+            return []
+        from symcausal.formats.models.mechanism import mechanisms_among
 
-    def set_domains(self, domains: Domains) -> None:
-        self.setting = replace(self.setting, domains=domains)
-        self.reader.events.domains = domains
+        kinds = mechanisms_among(texts, in_model=True)
+        mechanisms = [text for text, is_mechanism in zip(texts, kinds, strict=True) if is_mechanism]
+        self.context = replace(self.context, names=self._numbers().add_mechanisms(mechanisms, self.setting, self.names))
+        return [row_of(text) for text, is_mechanism in zip(texts, kinds, strict=True) if not is_mechanism]
+
+    def _take_parameters(self, facts: Sequence[Sequence[Side]]) -> None:
+        """A name in a fact's value that nothing defines is a constant."""
+        values = (side.tree for sides in facts for side in sides[1:] if side.tree and not has_term(side.lexemes))
+        names = {atom.text for tree in values for atom in atoms_in(tree) if atom.kind == "NAME" and not atom.font}
+        self.context = replace(self.context, constants=self.context.constants | names - {"log", "exp"})
+
+    def _add_fact(self, numbers: "DeclaredNumbers", sides: Sequence[Side]) -> None:
+        is_equation = all(side.sign in ("", "=", ":=", "≈") for side in sides)
+        found = Elaboration(written_of(sides), replace(self.context, events=frozenset()))
+        place = sides[0].source.place(sides[0].at, sides[-1].lexemes[-1].end) if sides[-1].lexemes else sides[-1].place
+        expressions = found.expressions if is_equation else []
+        numbers.events.update(found.events)
+        # X=x speaks of every value, where a bare X is the event that X is true.
+        assigned = {use.atom.text.casefold() for use in found.usage.uses if use.value is not None}
+        symbols = [own for own in free_symbols(*expressions) if own.variable.casefold() in assigned]
+        for symbol in (own for own in symbols if not found.domains.of(own.variable)):
+            advice = f"declare values {symbol.variable}: 0, 1, or write a value"
+            raise InputError(f"a fact for every value of {symbol.variable} needs those values", place, advice)
+        for values in product(*(found.domains.of(symbol.variable) or () for symbol in symbols)):
+            chosen = dict(zip(symbols, values, strict=True))
+            numbers.add_fact([substitute(expr, chosen) for expr in expressions], place, found.domains)
+        self.setting = replace(self.setting, domains=found.domains)
+        self.context = replace(self.context, domains=found.domains)
+
+    def _name(self, keyword: str, text: Excerpt) -> None:
+        items = [split(item, "RELATION")[0] for item in split(parse(lex_text(text), text.source))]
+        heads = [atoms_in(item)[0] for item in items if atoms_in(item) and atoms_in(item)[0].kind == "NAME"]
+        if len(heads) < len(items) or (keyword == "index" and any(len(head.text) > 1 for head in heads)):
+            raise InputError(f"{keyword} takes a list of {'letters' if keyword == 'index' else 'names'}", text.place())
+        field = "indices" if keyword == "index" else f"{keyword}s"
+        self.context = replace(self.context, **{field: getattr(self.context, field) | {head.text for head in heads}})
+
+    def define(self, sides: Sequence[Side]) -> str:
+        """Take `Q = ...` or `e(W) = ...`, and return the name."""
+        name, body = sides
+        if body.error:
+            raise body.error
+        found = name.tree and definition_of(name.tree, body.tree, body.source, self.context.definitions)
+        key, definition = found or ("", None)
+        definitions: dict[str, Definition] = {**self.context.definitions, **({key: definition} if definition else {})}
+        self.context = replace(self.context, definitions=definitions)
+        return key
+
+    def _try_definition(self, name: Side) -> None:
+        definition = name.tree and definition_of(name.tree, name.tree, name.source, {})
+        found = self.context.definitions[definition[0]] if definition else None
+        if found:
+            context = replace(self.context, definitions=found.earlier, section=Usage([found.body]))
+            scope = Scope(bound=frozenset(self.names.symbol(own.text) for own in found.parameters if self.names.is_open or self.names.find(own.text)))
+            _ = Elaboration([Written(found.body, found.source)], context, scope).expressions
+
+    def elaborate(self, written: Sequence[Written | InputError], section: Usage | None = None) -> Elaboration:
+        """Read sides that are judged together."""
+        context = replace(self.context, section=section) if section else self.context
+        if self.numbers and any(isinstance(own, Written) and not Usage([own.tree]).heads and not self._names_term(own) for own in written):
+            context = self.with_capitals_as_events(context, written)
+        found = Elaboration(written, context, indexed=self.indexed)
+        if found.signatures != self.context.signatures:
+            self.context = replace(self.context, signatures=found.signatures)
+        return found
+
+    def _names_term(self, side: Written) -> bool:
+        return any(compact(atom) in self.context.definitions for atom in atoms_in(side.tree))
+
+    def with_capitals_as_events(self, context: Context, written: Sequence[Written | InputError]) -> Context:
+        """In a chain that reaches a number, such as `P(C|S) = 1/3`, a two-valued variable's capital is an event."""
+        usage = Usage(side.tree for side in written if isinstance(side, Written))
+        names = [use.atom for use in usage.uses if all(is_capital(own.atom) for own in usage.of(use.atom))]
+        known = (atom for atom in names if (name := self.names.find(compact(atom))) and self.setting.domains.of(name))
+        return replace(context, event_names=context.event_names | {atom.text for atom in known})
+
+    def setting_of(self, found: Elaboration) -> Setting:
+        """The setting with what a chain's own notation adds to it."""
+        domains, instances = found.domains, [claim for _, claim in found.instances]
+        if domains is self.setting.domains and not instances:
+            return self.setting
+        claims = tuple(dict.fromkeys([*self.setting.assumptions, *instances]))
+        return replace(self.setting, domains=domains, assumptions=claims)
+
+    def written(self, text: Excerpt) -> Written:
+        """One expression."""
+        first, *others = row_of(text)
+        if first.sign or others:
+            raise InputError("expected one expression, found an equation", (others[0] if others else first).place)
+        if first.tree is None:
+            raise first.error or InputError("the expression is empty")
+        if any(lexeme.is_struck for lexeme in first.lexemes):
+            first.parse(is_first=False, is_document=False)
+            if first.tree is None or len(atoms_in(first.tree)) < len(atoms_in(parse(first.lexemes, text.source))):
+                advice = "leave the condition out, or write it plainly"
+                raise InputError("a struck-out condition has a meaning only in a chain", text.place(), advice)
+        return Written(first.tree, text.source)
 
     def expressions(self, *texts: Excerpt) -> tuple[list[Expr], Setting]:
         """Expressions that are judged together, and their setting."""
-        return self.together([self.reader.expression(text) for text in texts])
-
-    def together(self, expressions: list[Expr]) -> tuple[list[Expr], Setting]:
-        expressions, domains = self.reader.with_negations(expressions)
-        if self.numbers and self.numbers.events:
-            expressions = [self.numbers.as_events(expr, self.numbers.events) for expr in expressions]
-        return expressions, self.setting if domains == self.setting.domains else replace(
-            self.setting, domains=domains
-        )
+        found = self.elaborate(list(map(self.written, texts)))
+        return found.expressions, self.setting_of(found)
 
     def assume(self, text: Excerpt) -> None:
-        claims = [
-            read_independence(part, self.names, self.reader.treatments) for part in separated(text, ";")
-        ]
-        self.setting = replace(self.setting, assumptions=(*self.setting.assumptions, *claims))
-        self.reader.use(self.setting)
+        if words := as_symbols(text, self.names):
+            text = words
+        if not is_independence(text):
+            self._assume_relation(text)
+            return
+        written = written_claim(text)
+        claim = assumed(written, self.context)
+        if self.names.is_open:  # a graph's names are shared between problems
+            self.names.signatures += signatures_in([claim])
+        usage = Usage([written.tree])
+        if usage.indices or any(own.text in self.context.indices for own in atoms_in(written.tree)):
+            self.indexed.append(written)
+        self.setting = replace(self.setting, assumptions=(*self.setting.assumptions, claim))
+        self.context = replace(self.context, signatures=(*self.context.signatures, *signatures_in([claim])))
+
+    def _assume_relation(self, text: Excerpt) -> None:
+        if found := _OPTION_KEYWORD.match(text.text):
+            self.declare([Statement(found[1], text.part(found.end()))])
+            return
+        sides = row_of(text)
+        if len(sides) < 2 or sides[0].sign or any(side.sign not in COMPARISONS for side in sides[1:]):
+            advice = "write it like X _||_ Y | Z, E[Y|A=1] = E[Y|A=0], or Y = b X + U"
+            raise InputError("an assumption is an independence, an equation or an inequality", text.place(), advice)
+        written = written_of(sides)
+        is_unit = not has_term(sides[0].lexemes) and any(
+            is_capital(use.atom) and compact(use.atom) not in self.context.definitions and use.atom.text not in self.context.constants | self.context.functions
+            for side in sides[:1] if side.tree for use in Usage([side.tree]).uses
+        )
+        context = replace(self.context, has_parameters=is_unit)
+        read = Elaboration(written, context, Scope(in_mean=is_unit))
+        pairs = zip(pairwise(read.expressions), sides[1:], strict=True)
+        relations = [(UnitRelation if is_unit else Relation)(left, COMPARISONS[side.sign], right) for (left, right), side in pairs]
+        constants = {node.name for expr in read.expressions for node in walk(expr) if isinstance(node, Call) and not node.arguments}
+        self.setting = replace(self.setting, relations=(*self.setting.relations, *relations), domains=read.domains)
+        self.context = replace(
+            self.context, constants=self.context.constants | constants, signatures=read.signatures, domains=read.domains
+        )
 
     def give(self, text: Excerpt) -> None:
         for part in separated(text, ";,"):
-            source = self.reader.expression(part)
+            written = self.written(part)
+            (source,) = Elaboration([written], replace(self.context, events=frozenset())).expressions
+            if starred := next((atom for atom in atoms_in(written.tree) if "*" in atom.marks), None):
+                message = f"{compact(starred)} could be a proxy that is missing for some units, or a value of {starred.text}"
+                raise InputError(message, part.place(), f"write {starred.text}, or draw the proxy as a variable of its own")
             if not isinstance(source, Prob):
                 is_mean = isinstance(source, Expectation)
                 advice = "give the distribution that the mean is of" if is_mean else "separate terms with ;"
-                raise InputError("a given distribution is one term P(...)", part.stripped().place(), advice)
+                raise InputError("a given distribution is one term P(...)", part.place(), advice)
             if not source.is_simple:
-                raise InputError(
-                    "a given distribution names each variable once, with no subscript",
-                    part.stripped().place(),
-                )
+                raise InputError("a given distribution names each variable once, with no subscript", part.place())
             self.given += (source,)
 
     def declare_values(self, text: Excerpt) -> None:
-        for part in separated(text.typed(), ";") if text.text.count(":") > 1 else [text.typed()]:
+        for part in separated(text, ";") if text.text.count(":") > 1 else [text]:
             try:
-                self._declare(part.stripped().text.removeprefix("values "))
+                self._declare_values([own for own in lex_text(part) if own.type not in ("OPEN", "CLOSE", "BEGIN", "END")] , part)
             except InputError as error:
                 raise error.at(part.stripped().place()) from None
 
-    def _declare(self, text: str) -> None:
-        match = _VALUES.match(text)
-        found = _VALUE.findall(match[2]) if match else []
-        if match is None or any(stray for *_, stray in found):
+    def _declare_values(self, lexemes: list[Lexeme], text: Excerpt) -> None:
+        at = next((at for at, own in enumerate(lexemes) if at and own.text in (":", "=", "in", ":=")), 0)
+        items = [[*item] for item in _VALUE.findall(text.text[lexemes[at].end - text.offsets[0] :])] if at else []
+        if not at or any(stray for *_, stray in items):
             raise InputError("can't read these values", advice="write values X: 0, 1")
-        values = tuple(numeral(number) if number else Constant(unquoted(word)) for number, word, _ in found)
+        values = tuple(numeral(digits.replace("−", "-")) if digits else Constant(unquoted(word)) for digits, word, _ in items)
         if len(values) < 2 or len(set(values)) < len(values):
             raise InputError("a variable has two or more values, all different")
         declared = dict(self.setting.domains.declared)
-        for name in (self.names.variable(unquoted(own)) for own in re.findall(_NAME, match[1])):
-            if declared.setdefault(name, values) != values:
-                raise InputError(f"{name} already has other values")
-        self.set_domains(replace(self.setting.domains, declared=declared))
+        head = text.part(0, lexemes[at].start - text.offsets[0])
+        for item in split(parse(lex_text(head.part(7 if head.text.startswith("values ") else 0)), text.source)):
+            if not isinstance(name := ungrouped(item), Atom) or name.kind != "NAME":
+                raise InputError("can't read these values", advice="write values X: 0, 1")
+            variable = self.names.variable(name.text + "".join(f"_{compact(own)}" if compact(own).isalnum() else f"_{{{compact(own)}}}" for own in name.subs))
+            if declared.setdefault(variable, values) != values:
+                raise InputError(f"{variable} already has other values")
+        self.setting = replace(self.setting, domains=replace(self.setting.domains, declared=declared))
+        self.context = replace(self.context, domains=self.setting.domains)

@@ -2,90 +2,66 @@
 
 import re
 
-from symcausal.base.parsing import Unparsable
+from symcausal.base.errors import InputError
 from symcausal.base.source import Excerpt
 from symcausal.checker.claims import Reason
-from symcausal.expr.names import Names
-from symcausal.read.independence import SIGN, read_claim
+from symcausal.elaborate.context import Context
+from symcausal.read.independence import claim_of, in_words, may_be_variable, written_claim
 from symcausal.rules.catalog import citation_spans, citations
+from symcausal.syntax.lexer import lex_text
 
-_BETWEEN_PARTS = re.compile(
-    r"[;:]|\s(and(?! out of)|then|plus|with|using|since|because|as|by|from)\s", re.IGNORECASE
-)
+_BETWEEN_PARTS = re.compile(r"[;:]|\s(and(?! out of)|then|plus|with|using|since|because|as|by|from|if)\s", re.I)
+_WORD = re.compile(r"[()]|[^\s,.()]+")
 _MOST_WORDS_AROUND = 8
-_GIVEN_AN_INTERVENTION = re.compile(rf"({SIGN.pattern})[^;:|]*\|[\w\s,]*\bdo\s*\(")
-_LISTED = r",? and |, ?"
-_SET = rf"(\w+(?:(?:{_LISTED})\w+){{0,20}})"
-_SEPARATED = r"(?:(?:conditionally |marginally )?independent|d-separated)"
-IN_WORDS = re.compile(
-    rf"\b(?:(\w+) and (\w+) are {_SEPARATED}|(\w+) is {_SEPARATED} (?:of|from) {_SET})"
-    rf"(?:,? (?:given|conditional on|by) {_SET})?(?=\s*(?:[.;)]|$))"
-)
 
 
-def read_reason(text: Excerpt, names: Names) -> Reason:
-    written, text = text.text.strip(), with_signs(text, names)
-    if _GIVEN_AN_INTERVENTION.search(text.text):  # it doesn't say which graph is meant
-        return Reason(written, (), ())
-    independencies = []
-    breaks = list(_BETWEEN_PARTS.finditer(text.text))
-    starts, ends = (
-        [0, *(match.end() for match in breaks)],
-        [*(match.start() for match in breaks), len(text.text)],
-    )
+def read_reason(text: Excerpt, context: Context) -> Reason:
+    written, independencies = text.text.strip(), []
+    for start, end, statement in reversed([*in_words(text, lambda word: may_be_variable(word, context.names))]):
+        text = text.part(0, start).joined(statement).joined(text.part(end))
     words = text.text
+    breaks = list(_BETWEEN_PARTS.finditer(words))
+    starts, ends = [0, *(match.end() for match in breaks)], [*(match.start() for match in breaks), len(words)]
     for start, end in zip(starts, ends, strict=True):
-        found = _statement(text.part(start, end))
-        for first, last in found:
+        for first, last in _statements(text.part(start, end)):
             try:
-                claim, affirmed = read_claim(text.part(start + first, start + last), names)
-            except Unparsable:
-                continue
-            if affirmed:
+                claim, is_affirmed = claim_of(written_claim(text.part(start + first, start + last)), context)
+            except InputError as error:
+                if error.message.startswith("do("):  # it doesn't say which graph is meant
+                    return Reason(written)
+                if context.is_document or error.code in ("syntax", "brackets", "unknown-command"):
+                    continue  # an author's remark may mention anything
+                raise
+            if is_affirmed:
                 independencies.append(claim)
                 words = words[: start + first] + " " * (last - first) + words[start + last :]
             break
     return Reason(written, tuple(citations(words)), tuple(independencies))
 
 
-def with_signs(text: Excerpt, names: Names) -> Excerpt:
-    """Words like "A and B are independent given C" as `A _||_ B | C`, so that it is checked like one."""
-
-    def statement(found: re.Match[str]) -> str | None:
-        sets = [re.split(_LISTED, own) for own in found.groups() if own]
-        if not all(_is_variable(name, names) for own in sets for name in own):
-            return None
-        first, second, *given = map(", ".join, sets)
-        return " | ".join([f"{first} _||_ {second}", *given])
-
-    return text.replaced(IN_WORDS, statement)
-
-
-def _is_variable(word: str, names: Names) -> bool:
-    return bool(
-        names.has_twin(word) or names.find(word) or (names.is_open and re.fullmatch(r"[A-Z][0-9]*", word))
-    )
-
-
-def _statement(part: Excerpt) -> list[tuple[int, int]]:
+def _statements(part: Excerpt) -> list[tuple[int, int]]:
     """The stretches around an independence sign that might be the statement, longest first."""
-    sign = SIGN.search(part.text)
-    if sign is None:
+    if not any(sign in part.text for sign in "|\\⊥⫫⟂"):
         return []
+    try:
+        sign = next(lexeme for lexeme in lex_text(part) if lexeme.type == "PERP")
+    except (InputError, StopIteration):
+        return []
+    at = list(part.offsets).index(sign.start)
     # A rule's name is no variable, so the statement stops short of it.
-    spans = [span for span in citation_spans(part.text) if span[1] - span[0] > 3]
-    low = max((end for _, end, _ in spans if end <= sign.start()), default=0)
-    high = min((start for start, _, _ in spans if start >= sign.end()), default=len(part.text))
-    edges = [match.span() for match in re.finditer(r"[()]|[^\s,.()]+", part.text[low:high])]
-    starts = [low + start for start, _ in edges if low + start <= sign.start()][:_MOST_WORDS_AROUND]
-    ends = [low + end for _, end in reversed(edges) if low + end >= sign.end()][:_MOST_WORDS_AROUND]
-    stretches = [
-        (start, end) for start in starts for end in ends if _is_whole(part.text, start, end, low, high)
-    ]
+    spans = [span for span in citation_spans(part.text) if span[1] - span[0] > 3 and not span[0] <= at < span[1]]
+    low = max((end for _, end, _ in spans if end <= at), default=0)
+    high = min((start for start, _, _ in spans if start > at), default=len(part.text))
+    edges = [match.span() for match in _WORD.finditer(part.text, low, high)]
+    starts = [start for start, _ in edges if start <= at][:_MOST_WORDS_AROUND]
+    ends = [end for _, end in reversed(edges) if end > at][:_MOST_WORDS_AROUND]
+    stretches = [(start, end) for start in starts for end in ends if _is_whole(part.text[low:start], part.text[end:high])]
     return sorted(stretches, key=lambda stretch: stretch[0] - stretch[1])
 
 
-def _is_whole(text: str, start: int, end: int, low: int, high: int) -> bool:
-    """Whether the stretch leaves out no part of a list of variables."""
-    cuts_before = start > low and re.search(r"\w\s*,\s*$", text[low:start])
-    return not cuts_before and not re.match(r"\s*(\||\\mid|given\b|,\s*\w)", text[end:high])
+def _is_whole(before: str, after: str) -> bool:
+    """Whether a stretch between these leaves out no part of a list of variables."""
+    before, after = before.rstrip(), after.lstrip()
+    is_cut_before = before.endswith(",") and before[:-1].rstrip()[-1:].isalnum()
+    is_cut_after = after.startswith(("|", r"\mid", "given")) or (after[:1] == "," and after[1:].lstrip()[:1].isalnum())
+    return not (is_cut_before or is_cut_after)

@@ -6,9 +6,10 @@ from functools import lru_cache
 
 from symcausal.base.errors import InputError
 from symcausal.base.source import Source
+from symcausal.elaborate.definitions import definition_of
 from symcausal.graph.mixed import MixedGraph
 from symcausal.read.lines import Statement, read_statements
-from symcausal.read.problem import Options, Problem, graph_of, is_definition, separated
+from symcausal.read.problem import Options, Problem, as_definition, graph_of, separated
 
 _FIXED = {
     "graph": "graph",
@@ -29,6 +30,10 @@ def _problem_file(source: Source) -> tuple[list[Statement], MixedGraph | None]:
         if not statement.keyword:
             advice = "start the line with graph:, assume:, values, let, given: or query:"
             raise InputError("a problem file holds only declarations", statement.text.place(), advice)
+    graphs = [at for at, statement in enumerate(statements) if statement.keyword == "graph"]
+    if graphs and any(statement.keyword != "graph" for statement in statements[graphs[0] : graphs[-1]]):
+        advice = "write the graph in one place, and give each question a problem file of its own"
+        raise InputError("a problem has one graph", statements[graphs[-1]].text.place(), advice)
     return statements, graph_of(statements)
 
 
@@ -39,11 +44,12 @@ class Scene:
         self.graph_origin = "--graph" if options.graph else ""
         self._problem: Problem | None = None
         self._stated: list[Statement] = []  # since the last graph
-        self._fixed_names: set[str] = set()
+        self._drawn: tuple[MixedGraph, Problem] | None = None
+        self.fixed_names: set[str] = set()
         if options.problem:
             statements, graph = _problem_file(options.problem)
             self._start(statements, graph, f"the problem file {options.problem.path}")
-            self._fixed_names = {*self.problem.reader.definitions, *self.problem.reader.functions}
+            self.fixed_names = set(self.problem.context.definitions)
 
     @property
     def problem(self) -> Problem:
@@ -66,6 +72,7 @@ class Scene:
     def declare(self, run: Sequence[Statement]) -> None:
         """Apply declarations that stand together. A graph starts afresh."""
         graphs = [statement for statement in run if statement.keyword == "graph"]
+        self._drawn = None
         if self.options.problem:
             for statement in run:
                 self._declare_in_submission(statement)
@@ -77,22 +84,28 @@ class Scene:
             self._problem.declare(run)
             self._stated += run
 
-    def draw(self, graph: MixedGraph | None, origin: str) -> None:
-        """Go on with a graph that a document draws. What comments have declared still holds."""
-        try:
-            self._start(self._stated, graph, origin)
-        except InputError as error:
-            self._start((), graph, origin)
-            self.notes.append(f"the earlier declarations don't fit {origin}, and end there: {error.message}")
+    def with_drawing(self, graph: MixedGraph, origin: str) -> Problem:
+        """The problem under a graph that a document draws. What comments have declared still holds."""
+        if self._drawn is None or self._drawn[0] is not graph:
+            options = replace(self.options, graph=graph)
+            try:
+                self._drawn = graph, Problem(options, self._stated)
+            except InputError as error:
+                self.notes.append(f"the declarations don't fit {origin}, so it is not used: {error.message}")
+                self._drawn = graph, self.problem
+        return self._drawn[1]
 
     def _declare_in_submission(self, statement: Statement) -> None:
-        where, reader = statement.text.place().where, self.problem.reader
+        where = statement.text.place().where
+        if statement.keyword not in _FIXED:
+            self.problem.declare([statement])
+            return
         for text in separated(statement.text, ";") if statement.keyword == "let" else [statement.text]:
-            if statement.keyword != "let" or not is_definition(text):
+            sides = as_definition(text) if statement.keyword == "let" else None
+            found = sides and sides[0].tree and definition_of(sides[0].tree, sides[1].tree, text.source, {})
+            if not found:
                 self.notes.append(f"{where} is ignored: the problem fixes the {_FIXED[statement.keyword]}")
-            elif statement.error:
-                raise statement.error
-            elif (name := reader.defined_by(text)) in self._fixed_names:
-                self.notes.append(f"{where} is ignored: the problem defines {name}")
+            elif found[0] in self.fixed_names:
+                self.notes.append(f"{where} is ignored: the problem defines {found[0]}")
             else:
-                reader.define(text)
+                self.problem.declare([Statement("let", text, error=statement.error)])

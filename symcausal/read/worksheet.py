@@ -1,21 +1,23 @@
 """Worksheets: declarations, and the chains that are claimed under them."""
 
-from collections.abc import Callable, Iterator
-from dataclasses import replace
+from collections.abc import Iterator, Sequence
 from itertools import groupby, pairwise
 
 from symcausal.base.errors import InputError
-from symcausal.base.source import Excerpt, Source
+from symcausal.base.source import Source
 from symcausal.checker.claims import Chain, Link, Reason, Unreadable
-from symcausal.expr.names import Names
-from symcausal.read.expression import Side
-from symcausal.read.independence import SIGN, read_claim
+from symcausal.elaborate.chains import ReadSide
+from symcausal.elaborate.usage import Usage
+from symcausal.kernel.setting import Setting
+from symcausal.read.independence import as_symbols, claim_of, written_claim
 from symcausal.read.lines import Statement, read_statements
-from symcausal.read.problem import Options, Problem
-from symcausal.read.reasons import IN_WORDS, read_reason, with_signs
+from symcausal.read.links import links_of
+from symcausal.read.problem import Options, Problem, row_of, written_of
+from symcausal.read.reasons import read_reason
 from symcausal.read.scene import Scene
+from symcausal.syntax.derivations import Side
 
-ReasonReader = Callable[[Excerpt, Names], Reason]
+Row = tuple[Statement, list[Side]]
 
 
 def read_worksheet(source: Source, options: Options) -> list[Chain]:
@@ -32,88 +34,80 @@ def worksheet_chains(source: Source, scene: Scene) -> list[Chain]:
         if declares:
             scene.declare(list(run))
         else:
-            chains += (read_chain(rows, scene) for rows in chains_in(list(run)))
+            chains += read_chains(list(run), scene.problem, scene.origin)
     if not chains:
-        raise InputError(
-            "there is no equation or independence to check", whole.place(len(whole.text.rstrip()))
-        )
+        raise InputError("there is no equation or independence to check", whole.place(len(whole.text.rstrip())))
     return chains
 
 
-def read_chain(rows: list[Statement], scene: Scene, reasons: ReasonReader = read_reason) -> Chain:
-    problem = scene.problem
-    return replace(_chain(rows, problem, reasons), graph_origin=scene.origin, query=problem.query)
-
-
-def chains_in(rows: list[Statement]) -> Iterator[list[Statement]]:
-    starts = [position for position, row in enumerate(rows) if not position or not row.continues_chain]
-    return (rows[start:end] for start, end in pairwise([*starts, len(rows)]))
-
-
-def _chain(rows: list[Statement], problem: Problem, reasons: ReasonReader) -> Chain:
-    first = rows[0]
-    if IN_WORDS.match(first.text.text):
-        first.text = with_signs(first.text, problem.names).replaced(r"\.$", "")
-    line = first.text.place().line
-    if SIGN.search(first.text.text):
-        return Chain(
-            line, (_independence(rows, problem),), problem.setting, problem.names, (), problem.knowledge
-        )
-    read: list[tuple[Side, Reason | None] | Unreadable] = []
-    problem.reader.read_with = [row.text.text for row in rows]
-    problem.reader.laws.notice(problem.reader.read_with)
-    for row in rows:
-        try:
-            if row.error:
-                raise row.error
-            sides = problem.reader.row(row.text)
-            if row is first and sides[0].relation:
-                raise InputError("there is no expression before this sign", row.text.place(0, 1))
-            reason = reasons(row.reason, problem.names) if row.reason else None
-            read += [(side, reason if side is sides[-1] else None) for side in sides]
-        except InputError as error:
-            read.append(Unreadable(row.text.place(), error))
-    expressions, setting = problem.together([own[0].expr for own in read if isinstance(own, tuple)])
-    written = " ".join(row.text.text for row in rows)
-    if problem.numbers:
-        expressions = problem.numbers.beside_numbers(expressions, written)
-    final = iter(expressions)
-    read = [(own[0]._replace(expr=next(final)), own[1]) if isinstance(own, tuple) else own for own in read]
-    links: list[Link | Unreadable] = []
-    for before, after in pairwise(read):
-        if isinstance(after, Unreadable):
-            links += [before, after] if isinstance(before, Unreadable) and not links else [after]
-        elif isinstance(before, Unreadable):
-            links.append(Unreadable(after[0].text.place(), before.error))
+def read_chains(statements: Sequence[Statement], problem: Problem, origin: str) -> Iterator[Chain]:
+    """The chains of claims that stand together, and so show how each other's names are meant."""
+    rows = [(statement, _sides(statement)) for statement in statements]
+    section = Usage(side.tree for _, sides in rows for side in sides if side.tree)
+    starts = [position for position, row in enumerate(statements) if not position or not row.continues_chain]
+    for start, end in pairwise([*starts, len(rows)]):
+        first, setting = statements[start], problem.setting
+        if first.is_independence:
+            links = [_independence(statements[start:end], problem)]
         else:
-            (left, leading_reason), (right, reason) = before, after
-            named = left.uses_definition or right.uses_definition
-            reason = reason or (None if links else leading_reason)
-            link = Link(
-                left.expr, right.expr, right.text.place(), right.relation != "!=", reason, None, named
-            )
-            links.append(replace(link, is_approximate=right.relation == "≈", is_first=not links))
+            links, setting = _links(rows[start:end], problem, section)
+        yield Chain(
+            first.text.place().line,
+            tuple(links),
+            setting,
+            problem.names,
+            () if first.is_independence else problem.given,
+            problem.knowledge,
+            " ".join(statement.text.text for statement in statements[start:end]),
+            origin,
+            problem.query,
+        )
+
+
+def _sides(row: Statement) -> list[Side]:
+    try:
+        if row.error:
+            raise row.error
+        if row.is_independence:
+            return []
+        is_lexed = row.lexemes and row.lexemes[0].end
+        return row_of(row.text, row.lexemes if is_lexed else (), is_first=not row.continues_chain)
+    except InputError as error:
+        return [Side("=" * row.continues_chain, [], row.text.source, row.text.offsets[0], error=error)]
+
+
+def _links(rows: Sequence[Row], problem: Problem, section: Usage) -> tuple[list[Link | Unreadable], Setting]:
+    first = rows[0][0].text
+    sides = [side for _, own in rows for side in own]
+    reasons: list[Reason | None] = []
+    if not sides or sides[0].sign:
+        error = InputError("there is no expression before this sign", first.place(0, 1), code="missing-side")
+        sides.insert(0, Side("", [], first.source, first.offsets[0], error=error))
+        reasons.append(None)
+    found = problem.elaborate(written_of(sides), section)
+    for statement, own in rows:
+        reasons += [None] * len(own)
+        try:
+            reasons[-1] = read_reason(statement.reason, problem.context) if statement.reason and own else None
+        except InputError as error:
+            found.sides[len(reasons) - 1] = error
+    links = links_of(sides, found, reasons)
     if not links:
-        alone = InputError(
-            "an expression alone claims nothing", first.text.place(), "follow it with = and another"
-        )
-        links.append(
-            read[0]
-            if isinstance(read[0], Unreadable)
-            else Unreadable(first.text.place(), alone, read[0][0].expr)
-        )
-    return Chain(line, tuple(links), setting, problem.names, problem.given, problem.knowledge, written)
+        alone = InputError("an expression alone claims nothing", first.place(), "follow it with = and another")
+        (read,) = found.sides
+        links = [Unreadable(first.place(), alone, read.expr) if isinstance(read, ReadSide) else Unreadable(first.place(), read)]
+    return links, problem.setting_of(found)
 
 
-def _independence(rows: list[Statement], problem: Problem) -> Link | Unreadable:
+def _independence(rows: Sequence[Statement], problem: Problem) -> Link | Unreadable:
     text = rows[0].text
     try:
         if len(rows) > 1:
             raise InputError("an independence can't be the start of a chain", rows[1].text.place())
-        claim, affirmed = read_claim(text, problem.names, problem.reader.treatments)
+        claim, is_affirmed = claim_of(written_claim(as_symbols(text, problem.names) or text), problem.context)
         if (claim.cut_into or claim.cut_out_of) and problem.setting.graph is None:
             raise InputError("a claim about a cut graph needs a graph", text.place())
-        reason = read_reason(rows[0].reason, problem.names) if rows[0].reason else None
+        reason = read_reason(rows[0].reason, problem.context) if rows[0].reason else None
     except InputError as error:
         return Unreadable(text.place(), error)
-    return Link(*claim.equation(), text.place(), affirmed, reason, claim)
+    return Link(*claim.equation(), text.place(), is_affirmed, reason, claim)

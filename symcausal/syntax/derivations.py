@@ -74,6 +74,7 @@ class Layout(NamedTuple):
     is_on_new_line: bool = False
     has_sign_before: bool = False  # an = stands just before it, as in a table's column of signs
     remark: str = ""  # the next cell of a table, or words in brackets
+    is_plain: bool = False  # typed with no dollars, and so not LaTeX
 
 
 def sides_of(lexemes: Sequence[Lexeme], source: Source) -> list[Side]:
@@ -136,7 +137,7 @@ class Joiner:
             if isinstance(tokens, InputError):
                 raise tokens
             self._tokens = [("=", start), *tokens] if layout.has_sign_before else tokens
-            rows = [Row(row, self._is_reason) for row in rows_of(lex(self._tokens, source))]
+            rows = [Row(row, self._is_reason) for row in rows_of(lex(self._tokens, source, not layout.is_plain))]
         except InputError as error:
             side = Side("", [], source, start, error=error)
             self.found.append(Derivation(layout.is_display, [side], {self.count}))

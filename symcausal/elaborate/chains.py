@@ -1,0 +1,238 @@
+"""The sides of one chain, read together, and what each pair of them claims."""
+
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from typing import NamedTuple
+
+from symcausal.base import limits
+from symcausal.base.errors import InputError
+from symcausal.base.source import Source
+from symcausal.elaborate.context import ChainFacts, Context, Index, Notes, Scope
+from symcausal.elaborate.statements import StatementReader
+from symcausal.elaborate.usage import Usage
+from symcausal.expr.assumptions import Assumption
+from symcausal.expr.binding import unshadow
+from symcausal.expr.domains import BINARY, Domains
+from symcausal.expr.nodes import Expr, Independence, Product, Quotient, children, product
+from symcausal.syntax.notation import Atom, Bracket, Notation, Ratio, Run, atoms_in, is_symbol
+
+_SHIFTS = (0, -1, 1)  # of the index in an assumption that holds for every index
+
+
+class Written(NamedTuple):
+    tree: Notation
+    source: Source
+
+
+class ReadSide(NamedTuple):
+    expr: Expr
+    notes: Notes
+
+
+class Equation(NamedTuple):
+    left: Expr
+    right: Expr
+    alternatives: tuple[tuple[Expr, Expr, str], ...] = ()
+    abstraction: str = ""
+    cases: tuple[tuple[Expr, Expr], ...] = ()
+    is_inductive: bool = False
+    provisos: tuple[Assumption, ...] = ()
+
+
+class Elaboration:
+    """`indexed` are assumed independencies with indices, whose ranges must be cut as the chain's are."""
+
+    def __init__(
+        self,
+        written: Sequence[Written | InputError],
+        context: Context,
+        scope: Scope | None = None,
+        indexed: Sequence[Written] = (),
+    ) -> None:
+        self.written, self.context, self.scope = written, context, scope or Scope()
+        self.usage = Usage(side.tree for side in written if isinstance(side, Written))
+        self.known, self.instances = ChainFacts(), list[tuple[Written, Independence]]()
+        self.has_unmatched_index = False
+        reader = self.reader()
+        self.sides = [self.side(reader, position, self.scope) for position in range(len(written))]
+        if indexed and reader.found.cuts:
+            self.instantiate(reader, indexed)
+        if reader.found.matter:
+            self.known = reader.found
+            reader = self.reader()
+            self.sides = [self.side(reader, position, self.scope) for position in range(len(written))]
+        self.signatures, self.events = tuple(reader.signatures), reader.found.events
+
+    def reader(self, choices: Mapping[str, str] | None = None, known: ChainFacts | None = None) -> StatementReader:
+        return StatementReader(self.context, self.usage, known or self.known, choices or {})
+
+    def side(self, reader: StatementReader, position: int, scope: Scope) -> ReadSide | InputError:
+        written = self.written[position]
+        if isinstance(written, InputError):
+            return written
+        reader.source, reader.notes, reader.nodes = written.source, Notes(), 0
+        try:
+            expr = reader.expression(written.tree, scope)
+            if reader.nodes > limits.NESTING and _depth(expr) > limits.NESTING:
+                raise InputError(f"nested more than {limits.NESTING} deep", code="limit")
+        except InputError as error:
+            return error.at(written.source.place(written.tree.start, written.tree.end))
+        return ReadSide(unshadow(expr), reader.notes)
+
+    def instantiate(self, chain: StatementReader, indexed: Sequence[Written]) -> None:
+        """Each assumption at its own index, and at a neighbouring one where the chain has those places."""
+        cuts, used = chain.found.cuts, list[tuple[Written, Scope]]()
+        mine, matched = {(family, cut) for family, own in cuts.items() for cut in own}, set[tuple[str, Index]]()
+        families = set[str]()
+        for written in indexed:
+            letters = Usage([written.tree]).indices | self.context.indices
+            for shift in _SHIFTS:
+                reader = StatementReader(self.context, Usage([written.tree]), ChainFacts(), {})
+                scope = Scope(indices={letter: Index(letter, shift) for letter in letters})
+                with suppress(InputError):
+                    reader.independence(written.tree, scope)
+                    theirs = {(family, cut) for family, own in reader.found.cuts.items() for cut in own}
+                    families.update(reader.found.cuts)
+                    if theirs <= mine or not shift:
+                        used.append((written, scope))
+                        matched |= theirs
+                        for family, ranges in reader.found.ranges.items():
+                            chain.found.ranges.setdefault(family, set()).update(ranges)
+        self.has_unmatched_index = any(family in families for family, _ in mine - matched)
+        for family, cut in matched:
+            cuts.setdefault(family, set()).add(cut)
+        for written, scope in used:
+            with suppress(InputError):
+                reader = StatementReader(self.context, Usage([written.tree]), chain.found, {})
+                self.instances.append((written, reader.independence(written.tree, scope)[0]))
+
+    @property
+    def expressions(self) -> list[Expr]:
+        """Raises the first side's error, if any has one."""
+        for side in self.sides:
+            if isinstance(side, InputError):
+                raise side
+        return [side.expr for side in self.sides if isinstance(side, ReadSide)]
+
+    @property
+    def is_lowered(self) -> bool:
+        return any(isinstance(side, ReadSide) and side.notes.is_lowered for side in self.sides)
+
+    @property
+    def domains(self) -> Domains:
+        """Those declared, and what the notation says: an event is two-valued, and so is a sum from 0 to 1."""
+        domains = self.context.domains
+        names = [name for name, true in self.events.items() if true == BINARY[1]]
+        names += (name for side in self.sides if isinstance(side, ReadSide) for name in side.notes.values)
+        return domains.with_two_valued(names) if any(not domains.of(name) for name in names) else domains
+
+    def pair(self, reader: StatementReader, position: int, scope: Scope) -> tuple[Expr, Expr] | None:
+        left, right = (self.side(reader, at, scope) for at in (position - 1, position))
+        return (left.expr, right.expr) if isinstance(left, ReadSide) and isinstance(right, ReadSide) else None
+
+    def equation(self, position: int, left: ReadSide, right: ReadSide, is_equality: bool = True) -> Equation:
+        """What the side at this position and the one before it claim."""
+        first, second = left.notes, right.notes
+        if not any(own.choices or own.abstraction or own.is_lowered or own.families for own in (first, second)):
+            return Equation(left.expr, right.expr)
+        doubts = {**first.choices, **second.choices}
+        others = [(doubt, reading) for doubt, readings in doubts.items() for reading in readings[1:]]
+        alternatives = tuple(
+            (*sides, reading)
+            for doubt, reading in others[: limits.OTHER_READINGS]
+            if (sides := self.pair(self.reader({doubt: reading}), position, self.scope))
+        )
+        abstraction = first.abstraction or second.abstraction or self.overlap(first, second)
+        provisos = tuple(own for own in (*first.provisos, *second.provisos) if (own in first.provisos) != (own in second.provisos))
+        found = Equation(left.expr, right.expr, alternatives, abstraction, provisos=tuple(dict.fromkeys(provisos)))
+        letters = {length.letter for length in first.lengths | second.lengths}
+        if len(letters) != 1 or "?" in letters:
+            return found
+        (letter,) = letters
+        products = first.products + second.products
+        start = max([1, *(low.offset - high.offset - 1 for low, high in products)])
+        cases = tuple(filter(None, (self.at_length(position, letter, length) for length in (start, start + 1, start + 2))))
+        step = self.induction_step(position, letter) if is_equality and products and len(cases) == 3 else None
+        if step is None:
+            return found._replace(cases=cases[1:])
+        return found._replace(left=step[0], right=step[1], alternatives=(), cases=cases, is_inductive=True)
+
+    def overlap(self, first: Notes, second: Notes) -> str:
+        """Why two of a step's variables may not be separate ones, as with `x` and `x_i`, or `x_{-i}` and `x_j`."""
+        if self.has_unmatched_index:
+            return "an assumption for every index was used only at the indices of this step"
+        for family in first.families.keys() | second.families.keys() if self.context.is_document else ():
+            scripts = first.families.get(family, set()) | second.families.get(family, set())
+            if len(scripts) > 1 and any(not own.replace("-", "").replace("+", "").replace(":", "").isalnum() or own[0] == "-" for own in scripts):
+                return f"the variables written with {family} may overlap"
+        return ""
+
+    def at_length(self, position: int, letter: str, length: int) -> tuple[Expr, Expr] | None:
+        """The two sides where the last index is a small number. None if any index is left open."""
+        scope = self.scope._replace(indices={letter: Index("", length)})
+        reader = self.reader()
+        sides = [self.side(reader, at, scope) for at in (position - 1, position)]
+        left, right = (side for side in sides if isinstance(side, ReadSide)) if all(isinstance(own, ReadSide) for own in sides) else (None, None)
+        if left is None or right is None or any(cut.letter for cuts in reader.found.cuts.values() for cut in cuts):
+            return None
+        is_exact = not (left.notes.abstraction or right.notes.abstraction or self.overlap(left.notes, right.notes))
+        return (left.expr, right.expr) if is_exact else None
+
+    def induction_step(self, position: int, letter: str) -> tuple[Expr, Expr] | None:
+        """That each side grows by the same factor when the last index goes up by one."""
+        trees = [own.tree for own in self.written[position - 1 : position + 1] if isinstance(own, Written)]
+        if any(_factor_products(tree, letter) != sum(is_symbol(own, "∏") for own in atoms_in(tree)) for tree in trees):
+            return None
+        before = self.scope._replace(indices={letter: Index(letter, -1)})
+        known = ChainFacts(self.known.events, self.known.fonts)
+        for _ in range(2):
+            reader = self.reader(known=known)
+            reader.induction = "last"
+            grown = self.pair(reader, position, self.scope)
+            reader.induction = "one"
+            earlier = self.pair(reader, position, before)
+            known = reader.found
+        return grown and earlier and (_ratio(grown[0], earlier[0]), _ratio(grown[1], earlier[1]))
+
+
+def _factor_products(node: Notation, letter: str) -> int:
+    """How many products over an index are plain factors of the whole, with terms that don't mention the length."""
+    if isinstance(node, Bracket):
+        return _factor_products(node.body, letter) if node.body else 0
+    if isinstance(node, Ratio):
+        return _factor_products(node.top, letter) + _factor_products(node.bottom, letter)
+    count, parts = 0, node.parts if isinstance(node, Run) else ()
+    for position, part in enumerate(parts):
+        if isinstance(part, Atom) and (part.font == "operator" or part.text in ("Σ", "∫", "log", "exp")):
+            break
+        if is_symbol(part, "∏"):
+            term = parts[position + 1 : position + 3]
+            count += not any(atom.text == letter for own in term if not is_symbol(own, "∏") for atom in atoms_in(own))
+        elif not (position and isinstance(parts[position - 1], Atom) and isinstance(part, Bracket)):
+            count += _factor_products(part, letter)
+    return count
+
+
+def _ratio(top: Expr, bottom: Expr) -> Expr:
+    """A quotient, without the factors that stand both above and below."""
+
+    def factors(expr: Expr) -> tuple[list[Expr], list[Expr]]:
+        parts = [factors(own) for own in children(expr)] if isinstance(expr, Product | Quotient) else []
+        if isinstance(expr, Quotient):
+            return parts[0][0] + parts[1][1], parts[0][1] + parts[1][0]
+        return ([own for up, _ in parts for own in up], [own for _, down in parts for own in down]) if parts else ([expr], [])
+
+    above, below = factors(Quotient(top, bottom))
+    for factor in [*above]:
+        if factor in below:
+            above.remove(factor)
+            below.remove(factor)
+    above, below = ([own for own in part if own != product([])] for part in (above, below))
+    return Quotient(product(above), product(below)) if below else product(above)
+
+
+def _depth(expr: Expr) -> int:
+    depth, level = 0, [expr]
+    while level:
+        depth, level = depth + 1, [child for node in level for child in children(node)]
+    return depth

@@ -1,0 +1,69 @@
+"""The links of a chain, from its sides as they were written and as they were read."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Literal
+
+from symcausal.base.errors import InputError
+from symcausal.checker.claims import Alternative, Link, Reason, Shown, Unreadable
+from symcausal.elaborate.chains import Elaboration, ReadSide
+from symcausal.expr.binding import free_symbols
+from symcausal.expr.nodes import Expr, Prob, Symbol, terms_of
+from symcausal.syntax.derivations import Side
+from symcausal.syntax.spelling import latex_of, text_of
+
+_RELATIONS: dict[str, Literal["<=", "<", ">=", ">", "propto"]] = {
+    "<=": "<=",
+    "<": "<",
+    ">=": ">=",
+    ">": ">",
+    "propto": "propto",
+}
+
+
+def varying_in(expr: Expr) -> tuple[Symbol, ...]:
+    """What a proportion that starts here is a function of: the values before the bar of its first term."""
+    terms, free = terms_of(expr), free_symbols(expr)
+    return tuple(symbol for symbol in (free_symbols(Prob(terms[0].outcomes)) if terms else free) if symbol in free)
+
+
+def links_of(sides: Sequence[Side], found: Elaboration, reasons: Sequence[Reason | None]) -> list[Link | Unreadable]:
+    """One link for each side after the first. `reasons` has one entry for each side."""
+    links: list[Link | Unreadable] = []
+    first = next((read.expr for read in found.sides if isinstance(read, ReadSide)), None)
+    for position in range(1, len(sides)):
+        left, right, side = found.sides[position - 1], found.sides[position], sides[position]
+        if isinstance(right, InputError) or isinstance(left, InputError):
+            error = right if isinstance(right, InputError) else left
+            links += [Unreadable(side.place, error)] if isinstance(error, InputError) else []
+            continue
+        claim = found.equation(position, left, right, side.sign == "=")
+        link = Link(
+            claim.left,
+            claim.right,
+            side.place,
+            side.sign != "!=",
+            reasons[position] or (reasons[0] if position == 1 else None),
+            uses_definition=left.notes.uses_definition or right.notes.uses_definition,
+            is_approximate=side.sign == "≈",
+            is_first=position == 1,
+            relation=_RELATIONS.get(side.sign, "="),
+            alternatives=tuple(Alternative(*reading) for reading in claim.alternatives),
+            abstraction=side.doubt or sides[position - 1].doubt or claim.abstraction,
+            cases=claim.cases,
+            is_inductive=claim.is_inductive,
+            provisos=claim.provisos,
+            is_supposed=side.is_supposed,
+        )
+        before, after = sides[position - 1].tree, side.tree
+        if before and after and (left.notes.is_lowered or right.notes.is_lowered):
+            link = replace(link, shown=(Shown(text_of(before), latex_of(before)), Shown(text_of(after), latex_of(after))))
+        if side.sign == "propto":
+            link = replace(link, varying=varying_in(first or left.expr))
+        if side.sign == "propto" and not link.varying:
+            advice = "write the value as a symbol, as in P(x|e)"
+            error = InputError("any two numbers are proportional", side.place, advice, "proportion-of-numbers")
+            links.append(Unreadable(side.place, error))
+        else:
+            links.append(link)
+    return links

@@ -1,0 +1,97 @@
+"""A document's parts in order, with its formulas joined into parsed derivations, section by section."""
+
+import re
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from symcausal.base.source import Excerpt
+from symcausal.elaborate.chains import Written
+from symcausal.elaborate.usage import Usage
+from symcausal.formats.documents.parts import EXERCISE, FRAME, Comment, Drawing, Formula, Heading, Part, Prose, Table
+from symcausal.read.independence import in_words
+from symcausal.read.tables import Entry, entries
+from symcausal.rules.catalog import citations
+from symcausal.syntax.derivations import Derivation, Joiner, Layout, Side, remark_text
+from symcausal.syntax.lexer import lex_text
+from symcausal.syntax.tex import tokens_of
+
+_MARKUP = re.compile(r"\\[a-zA-Z]+|<[^<>]*>")
+_REMARK_AFTER = re.compile(r"[ \t]*[|&][ \t]*([^|&\n]+?)[ \t]*(?:\||\\\\|\n|$)|[ \t]*(?:\\q?quad\s*)?\(([^()\n]+)\)")
+_OPERATORS = ("", "-", "+", "*", "/", "x", "×", "·", "times", "plus", "minus")
+
+
+class Numbers(NamedTuple):
+    """What a table states."""
+
+    entries: list[Entry]
+
+
+Item = Derivation | Comment | Drawing | Heading | Numbers
+
+
+class Section(NamedTuple):
+    """From one heading of a section or an exercise to the next."""
+
+    items: list[Item]
+    usage: Usage
+
+
+def _layout(formula: Formula) -> Layout:
+    before, beside = formula.before, _REMARK_AFTER.match(formula.after.text)
+    words = formula.after.part(*beside.span(1 if beside[1] else 2)) if beside else None
+    cell = before.rstrip(" \t\n|&")
+    return Layout(
+        formula.is_display,
+        is_adjacent=not any(map(str.isalnum, _MARKUP.sub("", before))),
+        is_beside=before.strip() in _OPERATORS,
+        is_on_new_line="\n" in before,
+        has_sign_before=cell.endswith("=") and cell[:-1].rstrip(" \t")[-1:] in ("", "|", "&", "\n"),
+        remark=remark_text(tokens_of(words)) if words else "",
+        is_plain=formula.is_plain,
+    )
+
+
+def _stated_in_words(text: Excerpt) -> list[Derivation]:
+    statements = (own for *_, own in in_words(text, lambda word: len(word) == 1 and word.isupper() and word != "I"))
+    return [Derivation(False, [Side("", lex_text(own), text.source, own.offsets[0])]) for own in statements]
+
+
+def sections_of(parts: Iterable[Part]) -> tuple[list[Section], int]:
+    """The sections, and how many formulas the document has. `skip`, `off` and `on` have been obeyed."""
+    joiner, sections, switch, count = Joiner(citations), [list[Item]()], "on", 0
+    for part in parts:
+        items, count = sections[-1], count + isinstance(part, Formula)
+        if isinstance(part, Comment) and (word := part.text.text.strip().lower()) in ("skip", "off", "on"):
+            switch = word
+        elif isinstance(part, Formula) and switch == "on":
+            known = len(joiner.found)
+            joiner.add(part.tokens, part.text.source, part.text.offsets[0], _layout(part))
+            items += joiner.found[known:]
+        elif isinstance(part, Formula):
+            joiner.interrupt()
+            switch = "on" if switch == "skip" and (part.is_display or "=" in part.text.text) else switch
+        elif isinstance(part, Heading):
+            sections += [[]] if part.level <= EXERCISE and part.level != FRAME else []
+            sections[-1].append(part)
+        elif switch == "off":
+            continue
+        elif isinstance(part, Table):
+            items.append(Numbers(list(entries(part))))
+        elif isinstance(part, Prose):
+            items += _stated_in_words(part.text)
+        else:
+            items.append(part)
+    joiner.finish()
+    return [Section(items, Usage(side.tree for side in _parsed(items))) for items in sections], count
+
+
+def _parsed(items: Iterable[Item]) -> list[Written]:
+    found = []
+    for item in items:
+        if isinstance(item, Numbers):
+            found += (term for term, _ in item.entries)
+        elif isinstance(item, Derivation) and (len(item.sides) > 1 or len(item.sides[0].lexemes) > 2):
+            for side in item.sides:
+                side.parse(side is item.sides[0], is_document=True)
+                found += [Written(side.tree, side.source)] if side.tree else []
+    return found
