@@ -19,7 +19,7 @@ from symcausal.base.status import BAD_INPUT, OK
 from symcausal.base.workers import as_input_error
 from symcausal.checker.status import worst_verdict
 from symcausal.formats.requests import Fields, flag_field, read_request, text_field, texts_field
-from symcausal.read.independence import SIGN
+from symcausal.read.independence import is_independence
 
 Record = dict[str, Any]
 
@@ -133,7 +133,7 @@ def _answer(command: str, request: Fields) -> Record:
 
         model = Model(_model(request), **setting)
         text = text_field(request, "query" if "query" in request else "expression")
-        result = model.test(text) if SIGN.search(text) else model.query(text)
+        result = model.test(text) if is_independence(text) else model.query(text)
     else:
         result = equal(
             text_field(request, "left"), text_field(request, "right"), model=_model(request), **setting

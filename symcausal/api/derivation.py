@@ -111,7 +111,7 @@ class Derivation(Result):
         )
 
     def _read(self, text: ExpressionLike | None, label: str) -> Expr | None:
-        return None if text is None else self._problem.reader.expression(text_of(text, label))
+        return None if text is None else self._problem.expressions(text_of(text, label))[0][0]
 
     def _events(self, variables: str | Iterable[str]) -> Events:
         listed = variables if isinstance(variables, str) else ",".join(variables)

@@ -4,12 +4,11 @@ from functools import cached_property
 from typing import Any
 
 from symcausal.api.derivation import Derivation, proof_between
-from symcausal.api.expression import Expression, ExpressionLike, graph_of, read_all
+from symcausal.api.expression import Expression, ExpressionLike, graph_of, read_link
 from symcausal.api.graph.graph import GraphLike
 from symcausal.api.options import ModelLike, Texts, options_of
 from symcausal.api.result import Result
 from symcausal.base.collector import seldom_collecting
-from symcausal.base.errors import Place
 from symcausal.base.status import OK, UNDECIDED, WRONG
 from symcausal.checker.chains import CheckedStep
 from symcausal.checker.claims import Link
@@ -92,8 +91,7 @@ class Equality(Result):
 
 @seldom_collecting()
 def _compare(left: ExpressionLike, right: ExpressionLike, problem: Problem, with_steps: bool) -> Equality:
-    trees, setting = read_all(problem, left=left, right=right)
-    return Equality(Link(trees[0], trees[1], Place("", 1, 1, 0, "")), setting, problem, with_steps)
+    return Equality(*read_link(problem, left, right), problem, with_steps)
 
 
 def equal(

@@ -1,16 +1,20 @@
 """The public `Expression`, and how functions take one."""
 
+from collections.abc import Collection
+from copy import copy
 from typing import Any
 
 from symcausal.api.graph.graph import Graph, GraphLike
 from symcausal.api.options import Texts, options_of
-from symcausal.base.errors import InputError
+from symcausal.base.errors import InputError, Place
 from symcausal.base.source import Excerpt, excerpt
+from symcausal.checker.claims import Link, Shown
 from symcausal.expr.binding import free_symbols
 from symcausal.expr.names import Names
 from symcausal.expr.nodes import Expr, terms_of
 from symcausal.expr.printer import Printer
 from symcausal.kernel.setting import Setting
+from symcausal.read.links import link_between, shown_of
 from symcausal.read.problem import Problem
 from symcausal.write.latex import LatexPrinter
 
@@ -23,6 +27,7 @@ class Expression:
         self.names = names
         self.setting = setting
         self.written: str | None = None  # kept where it says more than the tree, as ~S does of S
+        self.shown: Shown | None = None  # the author's notation, where the tree has another
 
     @property
     def terms(self) -> list["Expression"]:
@@ -39,14 +44,16 @@ class Expression:
         >>> parse("E[Y_{a,M_{a'}}]").text("parentheses")
         "E[Y(a,M(a'))]"
         """
-        return Printer(self.names.styled(style))(self.tree)
+        return self.shown.text if self.shown else Printer(self.names.styled(style))(self.tree)
 
     def latex(self, style: str | None = None) -> str:
-        return LatexPrinter(self.names.styled(style))(self.tree)
+        return self.shown.latex if self.shown else LatexPrinter(self.names.styled(style))(self.tree)
 
     def styled(self, style: str | None) -> "Expression":
         """The same expression, always printed in that style."""
-        return Expression(self.tree, self.names.styled(style), self.setting)
+        styled = copy(self)
+        styled.names = self.names.styled(style)
+        return styled
 
     def to_sympy(self) -> Any:
         """Each term as a function of its values, and each sum over the declared values or 0 to n - 1."""
@@ -90,23 +97,26 @@ def text_of(expression: ExpressionLike, label: str) -> Excerpt:
     )
 
 
+def _ready(problem: Problem, expressions: Collection[ExpressionLike]) -> list[Expr] | None:
+    """The trees, unless some expression is text or was parsed under other declarations."""
+    parsed = [own for own in expressions if isinstance(own, Expression) and own.names is problem.names]
+    is_plain = not (problem.setting.domains or any(expression.written for expression in parsed))
+    return (
+        [expression.tree for expression in parsed] if is_plain and len(parsed) == len(expressions) else None
+    )
+
+
 def read_all(problem: Problem, **expressions: ExpressionLike) -> tuple[list[Expr], Setting]:
-    """The trees of expressions that are judged together. One parsed under another graph is read afresh."""
-    trees = []
-    problem.reader.use(problem.setting)
-    problem.reader.read_with = [own for own in expressions.values() if isinstance(own, str)]
-    for label, own in expressions.items():
-        is_ready = (
-            isinstance(own, Expression)
-            and own.names is problem.names
-            and not (problem.setting.domains or own.written)
-        )
-        trees.append(
-            own.tree
-            if isinstance(own, Expression) and is_ready
-            else problem.reader.expression(text_of(own, label))
-        )
-    return problem.together(trees)
+    """The trees of expressions that are judged together."""
+    if trees := _ready(problem, expressions.values()):
+        return trees, problem.setting
+    return problem.expressions(*(text_of(expression, label) for label, expression in expressions.items()))
+
+
+def read_link(problem: Problem, left: ExpressionLike, right: ExpressionLike) -> tuple[Link, Setting]:
+    if trees := _ready(problem, (left, right)):
+        return Link(trees[0], trees[1], Place("", 1, 1, 0, "")), problem.setting
+    return link_between(text_of(left, "left"), text_of(right, "right"), problem)
 
 
 def parse(
@@ -123,8 +133,14 @@ def parse(
     Expression('sum_<z1> P(y|do(x),z1) P(z1)')
     """
     problem = Problem(options_of(graph_of(graph, text), assume, let, binary))
-    (tree,), setting = read_all(problem, expression=text)
-    parsed = Expression(tree, problem.names, setting)
-    if setting.domains != problem.setting.domains:
-        parsed.written = text_of(text, "expression").text
+    return expression_of(text_of(text, "expression"), problem)
+
+
+def expression_of(text: Excerpt, problem: Problem) -> Expression:
+    written = problem.written(text)
+    found = problem.elaborate([written])
+    parsed = Expression(found.expressions[0], problem.names, problem.setting_of(found))
+    if found.is_lowered or found.domains is not problem.setting.domains:
+        parsed.written = text.text
+    parsed.shown = shown_of(written.tree) if found.is_lowered else None
     return parsed

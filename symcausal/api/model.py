@@ -18,13 +18,14 @@ from symcausal.checker.chains import check_chain
 from symcausal.checker.claims import Chain, Link
 from symcausal.checker.evaluation import Evaluated, satisfies
 from symcausal.checker.files import CheckedFile
+from symcausal.elaborate.chains import Elaboration
 from symcausal.expr.nodes import Independence, Prob, generic_event, is_causal, variables_in
 from symcausal.formats.models.detect import ModelFile
 from symcausal.graph.projection import observed_part
 from symcausal.model.facts import OTHER
+from symcausal.numeric.declared import DeclaredNumbers
 from symcausal.numeric.knowledge import Knowledge
-from symcausal.read.independence import SIGN, read_claim
-from symcausal.read.numbers import Numbers
+from symcausal.read.independence import is_independence, read_claim
 from symcausal.read.problem import Problem
 from symcausal.write.document import Document, Extras
 from symcausal.write.views.evaluation import knowledge_document, knowledge_record
@@ -59,7 +60,7 @@ class Model(Result):
         self._options = with_model(options, ModelFile() if description is None else description, which)
         self._problem = Problem(self._options)
         self._knowledge = cast(Knowledge, self._problem.knowledge)
-        self._numbers = cast(Numbers, self._problem.numbers)
+        self._numbers = cast(DeclaredNumbers, self._problem.numbers)
 
     @classmethod
     def read(cls, path: str | PathLike[str], graph: GraphLike | None = None, **options: Any) -> "Model":
@@ -95,12 +96,11 @@ class Model(Result):
         """The value with its level and worked solution, or the reason that there is none."""
         model = self._with(options)
         problem, text = model._problem, text_of(expression, "query")
-        problem.reader.events.negated = {}
-        tree = problem.reader.expression(text)
-        has_negation = bool(problem.reader.events.negated)
-        (tree,), setting = problem.together([tree])
-        if has_negation:
-            (tree,) = model._numbers.capitals([tree], text.text)
+        written = [problem.written(text)]
+        found = problem.elaborate(written)
+        if found.events.keys() - problem.context.events:  # beside a complement, capitals are events
+            found = Elaboration(written, problem.with_capitals_as_events(problem.context, written))
+        (tree,), setting = found.expressions, problem.setting_of(found)
         knowledge = model._knowledge.under(setting.domains)
         notes = model._numbers.notes
         if knowledge.joint and setting.graph and is_causal(tree):
@@ -116,7 +116,7 @@ class Model(Result):
         Raises `InputError` for a condition of probability zero, or a query that the model doesn't determine.
         An independence statement gives True or False.
         """
-        if isinstance(expression, str) and SIGN.search(expression):
+        if isinstance(expression, str) and is_independence(expression):
             return self._with(options).independent(expression)
         return self.query(expression, **options).value
 

@@ -3,11 +3,10 @@
 from dataclasses import replace
 from typing import Any, Self
 
-from symcausal.api.expression import Expression
+from symcausal.api.expression import Expression, expression_of
 from symcausal.api.result import Result
 from symcausal.base.source import Source
 from symcausal.checker.claims import Unreadable
-from symcausal.read.independence import SIGN
 from symcausal.read.lines import read_statements
 from symcausal.read.problem import Options, Problem
 from symcausal.read.worksheet import read_worksheet
@@ -20,13 +19,11 @@ class Typeset(Result):
         self.expression: Expression | None = None
         whole = source.whole()
         statements = read_statements(whole)
-        if not (
-            is_worksheet or SIGN.search(whole.text) or any(own.keyword or own.reason for own in statements)
-        ):
-            problem = Problem(options)
-            first, *others = problem.reader.row(whole)
-            if not others and not first.relation:
-                self.expression = Expression(first.expr, problem.names, problem.setting)
+        is_claim = any(
+            own.keyword or own.reason or own.has_relation or own.is_independence for own in statements
+        )
+        if not (is_worksheet or is_claim):
+            self.expression = expression_of(whole, Problem(options))
         self._chains = [] if self.expression else read_worksheet(source, options)
         for link in (link for written in self._chains for link in written.links):
             if isinstance(link, Unreadable):

@@ -8,7 +8,7 @@ from symcausal.api.model import Model
 from symcausal.base.status import BAD_INPUT
 from symcausal.cli.common import finish, format_options, model_option, setting_options
 from symcausal.formats.models.detect import ModelFile
-from symcausal.read.independence import SIGN
+from symcausal.read.independence import is_independence
 
 
 @click.command("eval")
@@ -27,7 +27,7 @@ def command(
 ) -> None:
     """Give the exact value of an expression, or test an independence, in a model or under --let facts."""
     known = Model(model, **setting)
-    if SIGN.search(expression):
+    if is_independence(expression):
         finish(known.test(expression), style, is_document)
     result = known.query(expression)
     if result.exit_status == BAD_INPUT and style in (None, "text") and not is_document:

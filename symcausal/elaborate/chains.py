@@ -63,7 +63,9 @@ class Elaboration:
             self.sides = [self.side(reader, position, self.scope) for position in range(len(written))]
         self.signatures, self.events = tuple(reader.signatures), reader.found.events
 
-    def reader(self, choices: Mapping[str, str] | None = None, known: ChainFacts | None = None) -> StatementReader:
+    def reader(
+        self, choices: Mapping[str, str] | None = None, known: ChainFacts | None = None
+    ) -> StatementReader:
         return StatementReader(self.context, self.usage, known or self.known, choices or {})
 
     def side(self, reader: StatementReader, position: int, scope: Scope) -> ReadSide | InputError:
@@ -82,7 +84,10 @@ class Elaboration:
     def instantiate(self, chain: StatementReader, indexed: Sequence[Written]) -> None:
         """Each assumption at its own index, and at a neighbouring one where the chain has those places."""
         cuts, used = chain.found.cuts, list[tuple[Written, Scope]]()
-        mine, matched = {(family, cut) for family, own in cuts.items() for cut in own}, set[tuple[str, Index]]()
+        mine, matched = (
+            {(family, cut) for family, own in cuts.items() for cut in own},
+            set[tuple[str, Index]](),
+        )
         families = set[str]()
         for written in indexed:
             letters = Usage([written.tree]).indices | self.context.indices
@@ -133,7 +138,9 @@ class Elaboration:
     def equation(self, position: int, left: ReadSide, right: ReadSide, is_equality: bool = True) -> Equation:
         """What the side at this position and the one before it claim."""
         first, second = left.notes, right.notes
-        if not any(own.choices or own.abstraction or own.is_lowered or own.families for own in (first, second)):
+        if not any(
+            own.choices or own.abstraction or own.is_lowered or own.families for own in (first, second)
+        ):
             return Equation(left.expr, right.expr)
         doubts = {**first.choices, **second.choices}
         others = [(doubt, reading) for doubt, readings in doubts.items() for reading in readings[1:]]
@@ -143,15 +150,25 @@ class Elaboration:
             if (sides := self.pair(self.reader({doubt: reading}), position, self.scope))
         )
         abstraction = first.abstraction or second.abstraction or self.overlap(first, second)
-        provisos = tuple(own for own in (*first.provisos, *second.provisos) if (own in first.provisos) != (own in second.provisos))
-        found = Equation(left.expr, right.expr, alternatives, abstraction, provisos=tuple(dict.fromkeys(provisos)))
+        provisos = tuple(
+            own
+            for own in (*first.provisos, *second.provisos)
+            if (own in first.provisos) != (own in second.provisos)
+        )
+        found = Equation(
+            left.expr, right.expr, alternatives, abstraction, provisos=tuple(dict.fromkeys(provisos))
+        )
         letters = {length.letter for length in first.lengths | second.lengths}
         if len(letters) != 1 or "?" in letters:
             return found
         (letter,) = letters
         products = first.products + second.products
         start = max([1, *(low.offset - high.offset - 1 for low, high in products)])
-        cases = tuple(filter(None, (self.at_length(position, letter, length) for length in (start, start + 1, start + 2))))
+        cases = tuple(
+            filter(
+                None, (self.at_length(position, letter, length) for length in (start, start + 1, start + 2))
+            )
+        )
         step = self.induction_step(position, letter) if is_equality and products and len(cases) == 3 else None
         if step is None:
             return found._replace(cases=cases[1:])
@@ -163,7 +180,10 @@ class Elaboration:
             return "an assumption for every index was used only at the indices of this step"
         for family in first.families.keys() | second.families.keys() if self.context.is_document else ():
             scripts = first.families.get(family, set()) | second.families.get(family, set())
-            if len(scripts) > 1 and any(not own.replace("-", "").replace("+", "").replace(":", "").isalnum() or own[0] == "-" for own in scripts):
+            if len(scripts) > 1 and any(
+                not own.replace("-", "").replace("+", "").replace(":", "").isalnum() or own[0] == "-"
+                for own in scripts
+            ):
                 return f"the variables written with {family} may overlap"
         return ""
 
@@ -172,16 +192,29 @@ class Elaboration:
         scope = self.scope._replace(indices={letter: Index("", length)})
         reader = self.reader()
         sides = [self.side(reader, at, scope) for at in (position - 1, position)]
-        left, right = (side for side in sides if isinstance(side, ReadSide)) if all(isinstance(own, ReadSide) for own in sides) else (None, None)
-        if left is None or right is None or any(cut.letter for cuts in reader.found.cuts.values() for cut in cuts):
+        left, right = (
+            (side for side in sides if isinstance(side, ReadSide))
+            if all(isinstance(own, ReadSide) for own in sides)
+            else (None, None)
+        )
+        if (
+            left is None
+            or right is None
+            or any(cut.letter for cuts in reader.found.cuts.values() for cut in cuts)
+        ):
             return None
-        is_exact = not (left.notes.abstraction or right.notes.abstraction or self.overlap(left.notes, right.notes))
+        is_exact = not (
+            left.notes.abstraction or right.notes.abstraction or self.overlap(left.notes, right.notes)
+        )
         return (left.expr, right.expr) if is_exact else None
 
     def induction_step(self, position: int, letter: str) -> tuple[Expr, Expr] | None:
         """That each side grows by the same factor when the last index goes up by one."""
         trees = [own.tree for own in self.written[position - 1 : position + 1] if isinstance(own, Written)]
-        if any(_factor_products(tree, letter) != sum(is_symbol(own, "∏") for own in atoms_in(tree)) for tree in trees):
+        if any(
+            _factor_products(tree, letter) != sum(is_symbol(own, "∏") for own in atoms_in(tree))
+            for tree in trees
+        ):
             return None
         before = self.scope._replace(indices={letter: Index(letter, -1)})
         known = ChainFacts(self.known.events, self.known.fonts)
@@ -207,7 +240,9 @@ def _factor_products(node: Notation, letter: str) -> int:
             break
         if is_symbol(part, "∏"):
             term = parts[position + 1 : position + 3]
-            count += not any(atom.text == letter for own in term if not is_symbol(own, "∏") for atom in atoms_in(own))
+            count += not any(
+                atom.text == letter for own in term if not is_symbol(own, "∏") for atom in atoms_in(own)
+            )
         elif not (position and isinstance(parts[position - 1], Atom) and isinstance(part, Bracket)):
             count += _factor_products(part, letter)
     return count
@@ -220,7 +255,11 @@ def _ratio(top: Expr, bottom: Expr) -> Expr:
         parts = [factors(own) for own in children(expr)] if isinstance(expr, Product | Quotient) else []
         if isinstance(expr, Quotient):
             return parts[0][0] + parts[1][1], parts[0][1] + parts[1][0]
-        return ([own for up, _ in parts for own in up], [own for _, down in parts for own in down]) if parts else ([expr], [])
+        return (
+            ([own for up, _ in parts for own in up], [own for _, down in parts for own in down])
+            if parts
+            else ([expr], [])
+        )
 
     above, below = factors(Quotient(top, bottom))
     for factor in [*above]:

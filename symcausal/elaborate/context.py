@@ -26,7 +26,11 @@ class Index(NamedTuple):
         return Index(self.letter, self.offset + steps)
 
     def __str__(self) -> str:
-        return f"{self.letter}{self.offset:+}" if self.letter and self.offset else self.letter or str(self.offset)
+        return (
+            f"{self.letter}{self.offset:+}"
+            if self.letter and self.offset
+            else self.letter or str(self.offset)
+        )
 
 
 class Definition(NamedTuple):
@@ -76,7 +80,9 @@ class Scope(NamedTuple):
 class ChainFacts:
     """What must be known of a whole chain to read any of it. A first reading finds it, and a second uses it."""
 
-    events: dict[str, Constant] = field(default_factory=dict)  # each variable that is an event, and its true value
+    events: dict[str, Constant] = field(
+        default_factory=dict
+    )  # each variable that is an event, and its true value
     fonts: dict[str, set[str]] = field(default_factory=dict)  # of each stem
     cuts: dict[str, set[Index]] = field(default_factory=dict)  # where each family's ranges start and stop
     ranges: dict[str, set[tuple[Index, Index]]] = field(default_factory=dict)
@@ -87,14 +93,18 @@ class ChainFacts:
     @property
     def matter(self) -> bool:
         has_fonts = any(len(fonts) > 1 for fonts in self.fonts.values())
-        return bool(self.events or self.ranges or self.samples or self.random_samples or self.scores or has_fonts)
+        return bool(
+            self.events or self.ranges or self.samples or self.random_samples or self.scores or has_fonts
+        )
 
 
 @dataclass
 class Notes:
     """What reading one side showed."""
 
-    choices: dict[str, list[str]] = field(default_factory=dict)  # each doubt, and its readings, the likeliest first
+    choices: dict[str, list[str]] = field(
+        default_factory=dict
+    )  # each doubt, and its readings, the likeliest first
     abstraction: str = ""  # why a counterexample to the reading may be none to what was written
     uses_definition: bool = False
     is_lowered: bool = False  # the expression is no longer in the author's notation
@@ -102,4 +112,6 @@ class Notes:
     provisos: list[Assumption] = field(default_factory=list)  # under which a sum with limits is a whole one
     lengths: set[Index] = field(default_factory=set)  # the upper limits of sums and products over an index
     products: list[tuple[Index, Index]] = field(default_factory=list)  # the limits of those that are factors
-    families: dict[str, set[str]] = field(default_factory=dict)  # the subscripts that each stem is written with
+    families: dict[str, set[str]] = field(
+        default_factory=dict
+    )  # the subscripts that each stem is written with

@@ -13,14 +13,26 @@ from symcausal.syntax.spelling import compact
 
 def as_name(tree: Notation) -> Notation:
     """`Δ Y` as the one name that it is."""
-    if isinstance(tree, Run) and plain_name(tree.parts[0]) == "Δ" and isinstance(second := tree.parts[1], Atom):
+    if (
+        isinstance(tree, Run)
+        and plain_name(tree.parts[0]) == "Δ"
+        and isinstance(second := tree.parts[1], Atom)
+    ):
         name = replace(second, text=f"Δ{second.text}", start=tree.start)
-        return name if len(tree.parts) == 2 else replace(tree, signs=tree.signs[1:], parts=(name, *tree.parts[2:]))
+        return (
+            name
+            if len(tree.parts) == 2
+            else replace(tree, signs=tree.signs[1:], parts=(name, *tree.parts[2:]))
+        )
     return tree
 
 
 def definition_of(
-    name: Notation, body: Notation | None, source: Source, earlier: Mapping[str, Definition], unit: str | None = None
+    name: Notation,
+    body: Notation | None,
+    source: Source,
+    earlier: Mapping[str, Definition],
+    unit: str | None = None,
 ) -> tuple[str, Definition | None] | None:
     """The key that a name is looked up by, and what it means. None if the tree is no name with parameters."""
     found = applied(as_name(name))
@@ -29,12 +41,18 @@ def definition_of(
     head, argument = found
     items = [own for clause in split(argument.body, "COLON") for own in split(clause)] if argument else []
     parameters = [item for item in items if isinstance(item, Atom) and item.kind == "NAME"]
-    if argument and (has_bar(argument) or not items or len(parameters) < len(items) or argument.opener != "("):
+    if argument and (
+        has_bar(argument) or not items or len(parameters) < len(items) or argument.opener != "("
+    ):
         return None
     if argument and head.text in HEADS and not _is_score(head, parameters, body):
         return None
     below = [item for item in subscripts(head) if not unit or plain_name(item) != unit]
-    letters = [item for item in below if isinstance(item, Atom) and len(plain_name(item) or "") == 1 and not is_capital(item)]
+    letters = [
+        item
+        for item in below
+        if isinstance(item, Atom) and len(plain_name(item) or "") == 1 and not is_capital(item)
+    ]
     used = {compact(own) for atom in atoms_in(body) for own in (atom, *subscripts(atom))} if body else set()
     is_family = bool(letters) and len(letters) == len(below) and all(own.text in used for own in letters)
     key = name_key(head, [] if is_family else below) + "_" * is_family
@@ -45,7 +63,20 @@ def _is_score(head: Atom, parameters: list[Atom], body: Notation | None) -> bool
     """Whether `p(X) = P(D=1|X)` names a function of the conditions, and is no claim about a probability."""
     uses = Usage([body] if body else []).uses
     heads = {own.text for own, _ in Usage([body] if body else []).heads}
-    is_named = all(any(use.is_condition and use.atom.text.casefold() == own.text.casefold() for use in uses) for own in parameters)
-    is_outcome = any(not use.is_condition and use.role == "event" and use.atom.text.casefold() == own.text.casefold() for own in parameters for use in uses)
+    is_named = all(
+        any(use.is_condition and use.atom.text.casefold() == own.text.casefold() for use in uses)
+        for own in parameters
+    )
+    is_outcome = any(
+        not use.is_condition and use.role == "event" and use.atom.text.casefold() == own.text.casefold()
+        for own in parameters
+        for use in uses
+    )
     is_fixed = all(use.value is not None for use in uses if use.role == "event" and not use.is_condition)
-    return bool(uses) and is_named and not is_outcome and is_fixed and (head.text == "p" or bool(head.accents) or head.text not in heads)
+    return (
+        bool(uses)
+        and is_named
+        and not is_outcome
+        and is_fixed
+        and (head.text == "p" or bool(head.accents) or head.text not in heads)
+    )

@@ -8,7 +8,15 @@ from typing import NamedTuple
 
 from symcausal.base import limits
 from symcausal.elaborate.context import Index, Scope
-from symcausal.elaborate.usage import COMPLEMENT_MARKS, applied, is_capital, is_greek, name_key, stem, subscripts
+from symcausal.elaborate.usage import (
+    COMPLEMENT_MARKS,
+    applied,
+    is_capital,
+    is_greek,
+    name_key,
+    stem,
+    subscripts,
+)
 from symcausal.elaborate.variables import RESOLVED, VariableReader
 from symcausal.expr.domains import BINARY
 from symcausal.expr.names import fold
@@ -109,7 +117,9 @@ class EventReader(VariableReader):
 
     def bounded(self, formula: Formula, node: Notation) -> Formula:
         if len(formula) > limits.EVENT_TERMS:
-            raise self.error(f"this event expands to more than {limits.EVENT_TERMS} terms", node, code="limit")
+            raise self.error(
+                f"this event expands to more than {limits.EVENT_TERMS} terms", node, code="limit"
+            )
         return formula
 
     def all_of(self, items: Sequence[Notation], scope: Scope, is_event: bool) -> Formula:
@@ -124,7 +134,9 @@ class EventReader(VariableReader):
 
     def phrase(self, node: Notation) -> Atom:
         """In a document, words or a numeral may name an event: `P(no six)`, `P(10)`."""
-        words = [own for own in factors(node) if isinstance(own, Atom) and own.is_bare and own.kind != "SYMBOL"]
+        words = [
+            own for own in factors(node) if isinstance(own, Atom) and own.is_bare and own.kind != "SYMBOL"
+        ]
         if any(is_symbol(own, "…") for own in atoms_in(node)):
             raise self.error("it isn't clear what these dots leave out", node, "write x_1, ..., x_n", "dots")
         if unknown := next((own for own in atoms_in(node) if own.font == "unknown"), None):
@@ -136,18 +148,36 @@ class EventReader(VariableReader):
         self.abstract(f"'{name}' was read as an event that has nothing to do with the others")
         return Atom(name, font="quoted", start=node.start, end=node.end)
 
-    def named(self, node: Notation, atom: Atom, argument: Bracket | None, scope: Scope, is_event: bool) -> Formula:
+    def named(
+        self, node: Notation, atom: Atom, argument: Bracket | None, scope: Scope, is_event: bool
+    ) -> Formula:
         if argument is not None and (atom.text in self.definitions or not self.is_world(atom, argument)):
             is_defined = self.key(atom, scope) in self.definitions or atom.text in self.context.functions
-            as_variable, exactly = f"{text_of(node)} is a variable of its own", f"{text_of(node)} is as defined"
-            if is_defined and (not self.is_document or self.choose(compact(node), as_variable, exactly) == exactly):
+            as_variable, exactly = (
+                f"{text_of(node)} is a variable of its own",
+                f"{text_of(node)} is as defined",
+            )
+            if is_defined and (
+                not self.is_document or self.choose(compact(node), as_variable, exactly) == exactly
+            ):
                 self.notes.is_lowered = True
-                return [Conjunction(1, (), (Test(self.expression(node, self.random(scope)), self.expression(node, scope)),))]
+                return [
+                    Conjunction(
+                        1,
+                        (),
+                        (Test(self.expression(node, self.random(scope)), self.expression(node, scope)),),
+                    )
+                ]
             if not self.is_document:
                 advice = f"define a function with let {atom.text}(W) = ..., or write a value small"
                 raise self.error(f"{atom.text}(...) could be a function, a world or a product", node, advice)
             self.found.scores.add(self.score_name(atom, argument))
-            atom, argument = replace(atom, text=self.score_name(atom, argument), font="quoted", subs=(), sups=(), accents=()), None
+            atom, argument = (
+                replace(
+                    atom, text=self.score_name(atom, argument), font="quoted", subs=(), sups=(), accents=()
+                ),
+                None,
+            )
             self.abstract(f"{atom.text} was read as a variable of its own")
         return [Conjunction(1, (self.event(atom, argument, scope, is_event),))]
 
@@ -160,7 +190,9 @@ class EventReader(VariableReader):
         if atom.is_bare and atom.font != "script":
             return atom.text + atom.marks
         below = [item for item in subscripts(atom) if not self.unit or plain_name(item) != self.unit]
-        return name_key(atom, [_index_tree(place, atom) if (place := self.index(own, scope)) else own for own in below])
+        return name_key(
+            atom, [_index_tree(place, atom) if (place := self.index(own, scope)) else own for own in below]
+        )
 
     @staticmethod
     def random(scope: Scope) -> Scope:
@@ -172,11 +204,18 @@ class EventReader(VariableReader):
         symbol, world, value = self.reference(atom, argument, scope)
         variable = symbol.variable
         if symbol.mark.startswith("#"):
-            if (namesake := self.namesake(atom)) not in (None, variable) and not symbol.mark.startswith("#index"):
+            if (namesake := self.namesake(atom)) not in (None, variable) and not symbol.mark.startswith(
+                "#index"
+            ):
                 message = f"{atom.text} stands for values of both {variable} and {namesake}"
                 raise self.error(message, atom, f"write {variable}={atom.text}, or rename it")
         elif value is None and symbol not in scope.bound:
-            if scope.in_mean and not symbol.mark and self.is_random_event(atom, scope) and variable not in self.known.events:
+            if (
+                scope.in_mean
+                and not symbol.mark
+                and self.is_random_event(atom, scope)
+                and variable not in self.known.events
+            ):
                 return Event(variable, Outcome(variable, world), world)
             is_negated = atom.text in self.context.event_names
             if (is_event and not symbol.mark) or is_negated or variable in self.context.events:
@@ -202,14 +241,22 @@ class EventReader(VariableReader):
         if symbol.mark == "'" and symbol.variable in self.context.events:
             return next(value for value in values if value != true)
         counted = Constant(symbol.mark[1:])
-        return true if not symbol.mark else counted if counted in values and symbol.variable in self.context.events else None
+        return (
+            true
+            if not symbol.mark
+            else counted
+            if counted in values and symbol.variable in self.context.events
+            else None
+        )
 
     def namesake(self, atom: Atom) -> str | None:
         """The variable that a summed name would be a value of, were it not given to another."""
         written = (use.atom for use in self.chain.of(atom) if is_capital(use.atom) and use.role == "event")
         return None if self.is_document else self.find(atom.text) or next((own.text for own in written), None)
 
-    def truth(self, variable: str, node: Notation, is_needed: bool = True) -> tuple[Constant, Constant] | None:
+    def truth(
+        self, variable: str, node: Notation, is_needed: bool = True
+    ) -> tuple[Constant, Constant] | None:
         """The false and the true value of a variable that is used as an event."""
         values = self.context.domains.of(variable) or BINARY
         false = [value for value in values if TRUTH.get(fold(value.text)) == 0]
@@ -226,7 +273,8 @@ class EventReader(VariableReader):
         """The event that `A^c` or a barred `A` is the complement of."""
         if atom.sups and compact(atom.sups[-1]) in COMPLEMENT_MARKS:
             is_world = compact(atom.sups[-1]) == "c" and (
-                self.is_outcome(atom) or any(use.value and plain_name(use.value) == "c" for use in self.chain.of("c"))
+                self.is_outcome(atom)
+                or any(use.value and plain_name(use.value) == "c" for use in self.chain.of("c"))
             )
             return None if is_world else replace(atom, sups=atom.sups[:-1])
         if atom.accents[-1:] == ("bar",) and not self.find(compact(atom)) and not self.is_history(atom):
@@ -241,7 +289,11 @@ class EventReader(VariableReader):
         last = self.index(atom.subs[0], Scope()) if len(atom.subs) == 1 and atom.accents == ("bar",) else None
         if last is None or last.letter in ("", "i", "j"):
             return False
-        return last.letter in self.context.indices or last.letter in self.document.indices or last.letter in "ktKT"
+        return (
+            last.letter in self.context.indices
+            or last.letter in self.document.indices
+            or last.letter in "ktKT"
+        )
 
     def complement(self, node: Notation, scope: Scope) -> Formula:
         formula = self.formula(node, scope, True)
@@ -253,7 +305,9 @@ class EventReader(VariableReader):
         self.notes.is_lowered = True
         return [*SURE, *opposite(formula)]
 
-    def relations(self, node: Notation, signs: Sequence[str], parts: Sequence[Notation], scope: Scope) -> Formula:
+    def relations(
+        self, node: Notation, signs: Sequence[str], parts: Sequence[Notation], scope: Scope
+    ) -> Formula:
         if len(parts) > 2:
             is_shared = set(signs) == {"="} and self.is_value(parts[-1])  # X = Y = 1
             pairs = [(own, parts[-1]) for own in parts[:-1]] if is_shared else list(pairwise(parts))
@@ -280,9 +334,16 @@ class EventReader(VariableReader):
     def comparison(self, node: Notation, sign: str, left: Notation, right: Notation, scope: Scope) -> Expr:
         """The indicator of the relation or, for `!=`, `<=` and `>=`, of its denial."""
         first_is_random = not any(map(is_capital, atoms_in(left) + atoms_in(right)))
-        is_left = not numeral_of(left) and (not atoms_in(right) or bool(numeral_of(right)) or self.is_variable(atoms_in(left)[0].text))
+        is_left = not numeral_of(left) and (
+            not atoms_in(right) or bool(numeral_of(right)) or self.is_variable(atoms_in(left)[0].text)
+        )
         sides = [
-            self.expression(side, self.random(scope) if first_is_random and is_left == (side is left) else scope._replace(in_mean=True, small_is_random=False))
+            self.expression(
+                side,
+                self.random(scope)
+                if first_is_random and is_left == (side is left)
+                else scope._replace(in_mean=True, small_is_random=False),
+            )
             for side in ((left,) if sign in ("in", "not in") else (left, right))
         ]
         if sign in ("in", "not in"):
@@ -299,7 +360,11 @@ class EventReader(VariableReader):
         if len(items) > 2 and is_symbol(items[-2], "…") and all(map(str.isdigit, ends)):
             numbers = range(int(ends[0][:9]), int(ends[1][:9]) + 1)[: limits.WRITTEN_OUT + 1]
             is_counted = [numeral_of(own) for own in items[:-2]] == list(map(str, numbers[: len(items) - 2]))
-            items = [Atom(str(own), "NUMBER", start=node.start, end=node.end) for own in numbers] if is_counted else []
+            items = (
+                [Atom(str(own), "NUMBER", start=node.start, end=node.end) for own in numbers]
+                if is_counted
+                else []
+            )
         is_listed = all(numeral_of(own) or (isinstance(own, Atom) and own.kind == "NAME") for own in items)
         return items if is_listed and len(items) <= limits.WRITTEN_OUT else []
 
@@ -318,9 +383,15 @@ class EventReader(VariableReader):
             event = self.named(Run(("", ""), (atom, argument)), atom, argument, scope, False)[0].events
             if event:
                 return event[0]._replace(value=self.value(event[0].variable, right, scope))
-        symbol, world, _ = self.reference(atom, argument, scope._replace(aliases={
-            name: alias for name, alias in scope.aliases.items() if name != atom.text
-        }) if atom.text in scope.aliases else scope)
+        symbol, world, _ = self.reference(
+            atom,
+            argument,
+            scope._replace(
+                aliases={name: alias for name, alias in scope.aliases.items() if name != atom.text}
+            )
+            if atom.text in scope.aliases
+            else scope,
+        )
         if symbol.mark and not (isinstance(right, Atom) and right.marks == atom.marks != ""):
             raise self.error(f"{text_of(atom)} is a value of {symbol.variable}, not a variable", atom)
         value = Symbol(symbol.variable) if atom.kind == BLOCK else self.value(symbol.variable, right, scope)
@@ -358,19 +429,26 @@ class EventReader(VariableReader):
         for item in self.listed(items, scope):
             formula = self.formula(item, scope)
             if len(formula) != 1 or formula[0].tests:
-                raise self.error("an intervention sets a variable to a value", item, "write do(X=x)", "intervention")
+                raise self.error(
+                    "an intervention sets a variable to a value", item, "write do(X=x)", "intervention"
+                )
             for event in formula[0].events:
                 if event.variable in seen:
                     raise self.error(f"{event.variable} is set twice", item)
                 if event.world:
-                    raise self.error("an intervention can't have this subscript", item, "write it like Y_{x,M_{x'}}")
+                    raise self.error(
+                        "an intervention can't have this subscript", item, "write it like Y_{x,M_{x'}}"
+                    )
                 seen.add(event.variable)
                 found.append(event)
         return found
 
     def listed(self, items: Sequence[Notation], scope: Scope) -> Sequence[Notation]:
         """The items of a list, with names unglued, and with ranges and dots cut into blocks."""
-        if all(isinstance(item, Atom) and item.is_bare and len(item.text) == 1 and item.kind == "NAME" for item in items):
+        if all(
+            isinstance(item, Atom) and item.is_bare and len(item.text) == 1 and item.kind == "NAME"
+            for item in items
+        ):
             return items
         pending = [piece for item in items for piece in self.unglued(item)]
         while (dots := next((at for at, own in enumerate(pending) if is_symbol(own, "…")), None)) is not None:
@@ -385,13 +463,17 @@ class EventReader(VariableReader):
                 return item.parts
             if self.is_document and names[0].text == "Δ" and len(names) == 2:
                 return [replace(names[1], text=f"Δ{names[1].text}", start=item.start)]
-            if self.is_document and all(own.kind == "NAME" and len(own.text) <= 2 and not own.font for own in names):
+            if self.is_document and all(
+                own.kind == "NAME" and len(own.text) <= 2 and not own.font for own in names
+            ):
                 pieces = [piece for own in names for piece in self.unglued(own)]
                 return pieces if all(len(atoms_in(own)[0].text) == 1 for own in pieces) else [item]
         if self.is_document and isinstance(item, Atom) and 1 < len(item.text) <= 4 and not item.font:
             if item.text.isalpha() and not self.find(item.text) and all(map(self.is_variable, item.text)):
                 letters = [Atom(own, start=item.start, end=item.end) for own in item.text[:-1]]
-                is_cased = item.text.isupper() or all(plain_name(use.atom) != item.text for use in self.chain.uses if use.value)
+                is_cased = item.text.isupper() or all(
+                    plain_name(use.atom) != item.text for use in self.chain.uses if use.value
+                )
                 is_known = all(any(use.atom.text == own for use in self.section.of(own)) for own in item.text)
                 return [*letters, replace(item, text=item.text[-1])] if is_cased and is_known else [item]
         return [item]
@@ -402,9 +484,18 @@ class EventReader(VariableReader):
         if not isinstance(name, Atom) or len(name.subs) + len(name.sups) != 1:
             return None
         script = (name.subs + name.sups)[0]
-        place = self.index(script.body or script if isinstance(script, Bracket) and name.sups else script, scope)
-        place = place or (self.index(inner.body, scope) if isinstance(inner := ungrouped(script), Bracket) and inner.body else None)
-        is_open = all(isinstance(own, Atom) and list(map(compact, own.subs + own.sups)) == [compact(script)] for own in values)
+        place = self.index(
+            script.body or script if isinstance(script, Bracket) and name.sups else script, scope
+        )
+        place = place or (
+            self.index(inner.body, scope)
+            if isinstance(inner := ungrouped(script), Bracket) and inner.body
+            else None
+        )
+        is_open = all(
+            isinstance(own, Atom) and list(map(compact, own.subs + own.sups)) == [compact(script)]
+            for own in values
+        )
         return (name, place) if place and is_open else None
 
     def without_dots(self, items: list[Notation], dots: int, scope: Scope) -> list[Notation]:
@@ -414,7 +505,11 @@ class EventReader(VariableReader):
         used, stems = {dots}, set[str]()
         for after in range(dots + 1, len(items)):
             last = places[after]
-            before = (at for at in range(dots - 1, -1, -1) if (own := places[at]) and last and stem(own[0]) == stem(last[0]))
+            before = (
+                at
+                for at in range(dots - 1, -1, -1)
+                if (own := places[at]) and last and stem(own[0]) == stem(last[0])
+            )
             start = next(before, None)
             if last is None or start is None or stem(last[0]) in stems or dots - start > 4:
                 break
@@ -424,10 +519,18 @@ class EventReader(VariableReader):
             if _is_descending(*(own[1] for own in (places[start], last) if own)):
                 ends.reverse()
             span = Bracket("", Infix("COLON", (":",), tuple(ends)))
-            ranges.append(replace(last[0], subs=(span,), sups=()) if last[0].subs else replace(last[0], sups=(span,)))
+            ranges.append(
+                replace(last[0], subs=(span,), sups=()) if last[0].subs else replace(last[0], sups=(span,))
+            )
         if not ranges:
-            raise self.error("it isn't clear what these dots leave out", items[dots], "write x_1, ..., x_n", "dots")
-        return [own for at, item in enumerate(items) for own in (ranges if at == dots else () if at in used else (item,))]
+            raise self.error(
+                "it isn't clear what these dots leave out", items[dots], "write x_1, ..., x_n", "dots"
+            )
+        return [
+            own
+            for at, item in enumerate(items)
+            for own in (ranges if at == dots else () if at in used else (item,))
+        ]
 
     def span_of(self, atom: Atom, scope: Scope) -> tuple[Index, Index] | None:
         if self.is_history(atom) and (last := self.index(atom.subs[0], scope)):
@@ -463,7 +566,14 @@ class EventReader(VariableReader):
             is_one = stop == start.plus(1)
             script = _index_tree(start, atom) if is_one else Atom(f"{start}:{stop.plus(-1)}", BLOCK)
             script = script if atom.subs else Bracket("(", script)
-            found.append(replace(atom, kind="NAME" if is_one else BLOCK, subs=(script,) * bool(atom.subs), sups=(script,) * bool(atom.sups)))
+            found.append(
+                replace(
+                    atom,
+                    kind="NAME" if is_one else BLOCK,
+                    subs=(script,) * bool(atom.subs),
+                    sups=(script,) * bool(atom.sups),
+                )
+            )
         return found
 
     def compare(self, first: Index, second: Index, family: str) -> int:

@@ -79,7 +79,9 @@ class ExpressionReader(SumReader):
     def count(self, nodes: int, at: Notation) -> None:
         self.nodes += nodes
         if self.nodes > limits.EXPRESSION_NODES:
-            raise self.error(f"the expression expands to more than {limits.EXPRESSION_NODES:,} parts", at, code="limit")
+            raise self.error(
+                f"the expression expands to more than {limits.EXPRESSION_NODES:,} parts", at, code="limit"
+            )
 
     def expression(self, node: Notation, scope: Scope) -> Expr:
         self.count(1, node)
@@ -98,7 +100,10 @@ class ExpressionReader(SumReader):
             case Signed():
                 node = self.with_wide_sums(node) if self.is_document else node
                 terms = [self.expression(part, scope) for part in node.parts]
-                return addition(Negation(term) if sign == "-" else term for sign, term in zip(node.signs, terms, strict=True))
+                return addition(
+                    Negation(term) if sign == "-" else term
+                    for sign, term in zip(node.signs, terms, strict=True)
+                )
             case Ratio(top, bottom, sign):
                 self.refuse_derivative(node)
                 parts = self.expression(top, scope), self.expression(bottom, scope)
@@ -106,7 +111,11 @@ class ExpressionReader(SumReader):
             case Decorated():
                 return self.decorated(node, self.expression(node.base, scope), scope)
             case Infix("BAR"):
-                raise self.error("a bar outside a term, such as an absolute value's, is not read", node, code="absolute-value")
+                raise self.error(
+                    "a bar outside a term, such as an absolute value's, is not read",
+                    node,
+                    code="absolute-value",
+                )
             case Infix("PERP"):
                 raise self.error("an independence is no expression", node, code="syntax")
             case Infix(_, signs, parts):
@@ -142,7 +151,11 @@ class ExpressionReader(SumReader):
 
     def power(self, base: Expr, exponent: Notation, scope: Scope) -> Expr:
         digits = numeral_of(unbracketed(exponent))
-        if digits is None or "." in digits or (self.is_document and (len(digits) > 3 or abs(int(digits)) > limits.EXPONENT)):
+        if (
+            digits is None
+            or "." in digits
+            or (self.is_document and (len(digits) > 3 or abs(int(digits)) > limits.EXPONENT))
+        ):
             if plain_name(exponent) == "T" and not self.chain.bound:
                 raise self.error("matrices are not read", exponent, code="matrix")
             return self.fixed("^", [base, self.expression(exponent, scope)])
@@ -157,7 +170,12 @@ class ExpressionReader(SumReader):
         for position, part in enumerate(node.parts[:-1]):
             parts = factors(part)
             start = next((at for at, own in enumerate(parts) if is_symbol(own, "Σ")), None)
-            if start is None or node.signs[position] == "-" or not isinstance(part, Run) or start + 1 == len(parts):
+            if (
+                start is None
+                or node.signs[position] == "-"
+                or not isinstance(part, Run)
+                or start + 1 == len(parts)
+            ):
                 continue
             names = {compact(own) for own in binder_names(atoms_in(parts[start])[0])}
             end = position + 1
@@ -165,14 +183,18 @@ class ExpressionReader(SumReader):
                 end += 1
             if end == position + 1:
                 continue
-            readings = ["the sum reaches past the sign that follows it", "the sum ends at the sign that follows it"]
+            readings = [
+                "the sum reaches past the sign that follows it",
+                "the sum ends at the sign that follows it",
+            ]
             is_free = self.chain.trees[0].start != node.start and _has_stray(self.chain.trees[0], names)
             if self.choose("sum", *readings[:: -1 if is_free else 1]) == readings[0]:
                 first = run_of(parts[start + 1 :], ("", *part.signs[start + 2 :]))
                 body = Signed(("", *node.signs[position + 1 : end]), (first, *node.parts[position + 1 : end]))
                 wide = run_of((*parts[: start + 1], Bracket("(", body)), (*part.signs[: start + 1], ""))
                 return Signed(
-                    (*node.signs[: position + 1], *node.signs[end:]), (*node.parts[:position], wide, *node.parts[end:])
+                    (*node.signs[: position + 1], *node.signs[end:]),
+                    (*node.parts[:position], wide, *node.parts[end:]),
                 )
         return node
 
@@ -185,13 +207,17 @@ class ExpressionReader(SumReader):
             sign, before = run.signs[position], run.parts[position - 1]
             if position and not sign and numeral_of(before) and isinstance(part := run.parts[position], Atom):
                 if part.kind == "NUMBER" and part.is_bare and isinstance(before, Atom):
-                    raise self.error("two numbers in a row", part, "write * between them to multiply", "syntax")
+                    raise self.error(
+                        "two numbers in a row", part, "write * between them to multiply", "syntax"
+                    )
             start = position
             factor, position = self.factor(run, position, scope)
             if sign == "/" and self.is_document and position < len(run.parts) and not run.signs[position]:
                 everything = "the slash divides by all the factors that follow it"
                 if self.choose("slash", "the slash divides by the next factor", everything) == everything:
-                    position = next((at for at in range(position, len(run.parts)) if run.signs[at]), len(run.parts))
+                    position = next(
+                        (at for at in range(position, len(run.parts)) if run.signs[at]), len(run.parts)
+                    )
                     factor = self.expression(run_of(run.parts[start:position]), scope)
             found = [Quotient(product(found), factor)] if sign == "/" else [*found, factor]
             depth += sign == "/"
@@ -206,7 +232,11 @@ class ExpressionReader(SumReader):
         sign = ""
         for position, part in enumerate(run.parts):
             sign = run.signs[position] or sign
-            if not isinstance(part, Atom) or part.kind != "NAME" or part.font in ("quoted", "text", "operator", "unknown"):
+            if (
+                not isinstance(part, Atom)
+                or part.kind != "NAME"
+                or part.font in ("quoted", "text", "operator", "unknown")
+            ):
                 pieces: Sequence[Notation] = [part]
             elif part.text in "xX" and self.is_times(run, position):
                 sign = "*"
@@ -216,13 +246,24 @@ class ExpressionReader(SumReader):
                 is_applied = isinstance(following, Bracket | Decorated) and not run.signs[position + 1]
                 pieces = self.unglued_factors(part, is_applied, scope) if len(part.text) > 1 else [part]
             last, first = parts[-1] if parts else None, pieces[0]
-            if self.is_document and not sign and last and plain_name(last) == "Δ" and isinstance(first, Atom) and first.kind == "NAME":
+            if (
+                self.is_document
+                and not sign
+                and last
+                and plain_name(last) == "Δ"
+                and isinstance(first, Atom)
+                and first.kind == "NAME"
+            ):
                 if first.text not in PROBABILITY | _MOMENTS:
                     parts[-1], pieces = replace(first, text=f"Δ{first.text}", start=last.start), pieces[1:]
             parts += pieces
             signs += [sign, *[""] * len(pieces)][: len(pieces)]
             sign = ""
-        return run if len(parts) == len(run.parts) and self.is_same(parts, run) else Run(tuple(signs), tuple(parts), start=run.start, end=run.end)
+        return (
+            run
+            if len(parts) == len(run.parts) and self.is_same(parts, run)
+            else Run(tuple(signs), tuple(parts), start=run.start, end=run.end)
+        )
 
     @staticmethod
     def is_same(parts: Sequence[Notation], run: Run) -> bool:
@@ -234,7 +275,9 @@ class ExpressionReader(SumReader):
         before, name, after = run.parts[position - 1 : position + 2]
         if not (isinstance(name, Atom) and name.is_bare and name.is_spaced and not name.marks):
             return False
-        is_numeric = all(own.kind == "NUMBER" for side in (before, after) for own in atoms_in(side) if own.text not in "xX")
+        is_numeric = all(
+            own.kind == "NUMBER" for side in (before, after) for own in atoms_in(side) if own.text not in "xX"
+        )
         is_name = self.find("x") or any(use.role != "number" for use in self.chain.of("x"))
         return is_numeric and bool((numeral_of(before) and numeral_of(after)) or not is_name)
 
@@ -242,9 +285,19 @@ class ExpressionReader(SumReader):
         """`AY` as two variables, and `xP` before a bracket as a factor and a probability."""
         text = atom.text
         is_known = text in PROBABILITY | _MOMENTS | _FIXED or text in _LOGARITHMS or self.find(text)
-        if is_known or text in self.definitions or self.key(atom, scope) in self.definitions or text in self.context.constants | self.context.functions:
+        if (
+            is_known
+            or text in self.definitions
+            or self.key(atom, scope) in self.definitions
+            or text in self.context.constants | self.context.functions
+        ):
             return [atom]
-        if atom.font == "upright" or text.casefold() in self.section.events or not text.isalpha() or text in scope.aliases:
+        if (
+            atom.font == "upright"
+            or text.casefold() in self.section.events
+            or not text.isalpha()
+            or text in scope.aliases
+        ):
             return [atom]
         head = glued_head(text) if is_applied else ""
         letters = [*text[: len(text) - len(head)], *([head] if head else [])]
@@ -252,12 +305,26 @@ class ExpressionReader(SumReader):
 
         def stands_alone(letter: str) -> bool:
             is_used = any(use.atom.text == letter or use.role != "number" for use in usage.of(letter))
-            return bool(self.find(letter)) or letter in self.definitions or letter in self.context.constants or is_used
+            return (
+                bool(self.find(letter))
+                or letter in self.definitions
+                or letter in self.context.constants
+                or is_used
+            )
 
-        is_short = len(text) == 2 and (self.is_document or self.context.has_parameters) and (text.islower() or scope.in_mean)
-        if not head and (len(text) > 4 or not (all(map(stands_alone, text)) or (is_short and any(map(stands_alone, text))))):
+        is_short = (
+            len(text) == 2
+            and (self.is_document or self.context.has_parameters)
+            and (text.islower() or scope.in_mean)
+        )
+        if not head and (
+            len(text) > 4 or not (all(map(stands_alone, text)) or (is_short and any(map(stands_alone, text))))
+        ):
             return [atom]
-        return [*(Atom(own, start=atom.start, end=atom.end) for own in letters[:-1]), replace(atom, text=letters[-1])]
+        return [
+            *(Atom(own, start=atom.start, end=atom.end) for own in letters[:-1]),
+            replace(atom, text=letters[-1]),
+        ]
 
     def factor(self, run: Run, position: int, scope: Scope) -> tuple[Expr, int]:
         """The factor that starts here, and the position after it."""
@@ -269,7 +336,11 @@ class ExpressionReader(SumReader):
         argument = argument_after(run, position)
         following = run.parts[position + 1] if position + 1 < len(run.parts) else None
         outer: list[Decorated] = []
-        while isinstance(following, Decorated) and not run.signs[position + 1] and following.sign in ("^", "'", "_", "!"):
+        while (
+            isinstance(following, Decorated)
+            and not run.signs[position + 1]
+            and following.sign in ("^", "'", "_", "!")
+        ):
             outer.insert(0, following)
             following = following.base
             argument = following if isinstance(following, Bracket) and following.opener else None
@@ -310,11 +381,18 @@ class ExpressionReader(SumReader):
         if atom.text == "∫":
             return self.integral(run, position, scope)
         if atom.text == "…":
-            raise self.error("it isn't clear what these dots leave out", atom, "write a sum or a product over an index", "dots")
+            raise self.error(
+                "it isn't clear what these dots leave out",
+                atom,
+                "write a sum or a product over an index",
+                "dots",
+            )
         if atom.text not in "Σ∏":
             raise self.error(f"'{atom.text}' is no number", atom, code="syntax")
         if position + 1 == len(run.parts):
-            raise self.error("the expression ends too soon", Atom("", start=atom.end, end=atom.end), code="syntax")
+            raise self.error(
+                "the expression ends too soon", Atom("", start=atom.end, end=atom.end), code="syntax"
+            )
         end = len(run.parts)
         if atom.text == "∏":  # a second product with the same letter ends the first
             names = {own.text for own in binder_names(atom)}
@@ -330,22 +408,37 @@ class ExpressionReader(SumReader):
         """The length of a last factor that doesn't mention a product's index, and so is no part of it."""
         size = 1 + (len(parts) > 1 and isinstance(parts[-1], Bracket) and isinstance(parts[-2], Atom))
         is_outside = len(parts) > size and not _has_stray(run_of(tuple(parts[-size:])), names, True)
-        return size if is_outside and _has_stray(run_of(tuple(parts[:-size])), names, True) and not is_symbol(parts[-size], "Σ", "∏") else 0
+        return (
+            size
+            if is_outside
+            and _has_stray(run_of(tuple(parts[:-size])), names, True)
+            and not is_symbol(parts[-size], "Σ", "∏")
+            else 0
+        )
 
     def prefix(self, run: Run, position: int, atom: Atom, scope: Scope) -> tuple[Expr, int]:
         """`log p(x)` or `E_W f(W)`, with no bracket of its own."""
         later = range(position + 2, len(run.parts))
         end = len(run.parts)
         if atom.text not in MEAN:
-            is_next = (at for at in later if run.signs[at] or (plain_name(run.parts[at]) or "") in _LOGARITHMS)
+            is_next = (
+                at for at in later if run.signs[at] or (plain_name(run.parts[at]) or "") in _LOGARITHMS
+            )
             end = position + 2 if atom.text == "sqrt" else next(is_next, end)
             end = len(run.parts) if is_symbol(run.parts[position + 1], "Σ", "∏", "∫") else end
             first = position + 2 + (argument_after(run, position + 1) is not None)
             if first < end and not is_symbol(run.parts[position + 1], "Σ", "∏", "∫") and self.is_document:
                 short = f"{atom.text} is of the next factor only"
-                end = first if self.choose("logarithm", f"{atom.text} is of all the factors that follow", short) == short else end
+                end = (
+                    first
+                    if self.choose("logarithm", f"{atom.text} is of all the factors that follow", short)
+                    == short
+                    else end
+                )
         body = run_of(run.parts[position + 1 : end], ("", *run.signs[position + 2 : end]))
-        found = self.moment(atom, body, scope) if atom.text in MEAN else self.known_function(atom, [body], scope)
+        found = (
+            self.moment(atom, body, scope) if atom.text in MEAN else self.known_function(atom, [body], scope)
+        )
         return found, end
 
     def known_function(self, atom: Atom, arguments: Sequence[Notation], scope: Scope) -> Expr:
@@ -356,7 +449,10 @@ class ExpressionReader(SumReader):
             name = "exp" if atom.text == "exp" else "log"
             found: Expr = Call(name, (values[0],))
             if atom.subs:
-                found, self.notes.is_lowered = Quotient(found, Call("log", (self.expression(atom.subs[0], scope),))), True
+                found, self.notes.is_lowered = (
+                    Quotient(found, Call("log", (self.expression(atom.subs[0], scope),))),
+                    True,
+                )
         else:
             found = self.fixed(atom.text, values)
         for script in atom.sups:
@@ -374,8 +470,12 @@ class ExpressionReader(SumReader):
                 return self.call(atom, found[0], [*found[1], *items], argument, scope)
             if self.is_probability(atom, argument):
                 return self.probability(atom, argument, scope)
-            is_variance = text == "V" and (atom.font == "double" or (self.is_document and argument.opener == "["))
-            if (text in _MOMENTS or is_variance) and not (text in self.definitions or text in self.context.functions):
+            is_variance = text == "V" and (
+                atom.font == "double" or (self.is_document and argument.opener == "[")
+            )
+            if (text in _MOMENTS or is_variance) and not (
+                text in self.definitions or text in self.context.functions
+            ):
                 return self.moment(replace(atom, text="Var") if is_variance else atom, argument.body, scope)
             if text in _LOGARITHMS or (text in _FIXED and not self.find(text)):
                 return self.known_function(atom, items, scope)
@@ -390,7 +490,12 @@ class ExpressionReader(SumReader):
             return None
         if self.is_document and self.is_outcome(atom) and self.is_world(atom, argument):
             self.abstract(f"{text_of(atom)}{text_of(argument)} stands outside every mean")
-        parts = [own for clause in split(argument.body, "COLON") for side in split(clause, "BAR") for own in split(side)]
+        parts = [
+            own
+            for clause in split(argument.body, "COLON")
+            for side in split(clause, "BAR")
+            for own in split(side)
+        ]
         name, indices = self.indexed(atom, scope)
         arguments = [*indices, *(self.argument(own, scope) for own in self.listed_arguments(parts, scope))]
         if has_bar(argument) or text == "N":
@@ -398,7 +503,9 @@ class ExpressionReader(SumReader):
         return self.raised(atom, Call(name, tuple(arguments)), scope)
 
     def listed_arguments(self, items: Sequence[Notation], scope: Scope) -> Sequence[Notation]:
-        is_list = any(is_symbol(own, "…") or (isinstance(own, Atom) and self.span_of(own, scope)) for own in items)
+        is_list = any(
+            is_symbol(own, "…") or (isinstance(own, Atom) and self.span_of(own, scope)) for own in items
+        )
         is_glued = len(items) == 1 and (word := plain_name(items[0])) and all(map(self.is_variable, word))
         return self.listed(items, scope) if is_list or is_glued else items
 
@@ -406,7 +513,11 @@ class ExpressionReader(SumReader):
         """In `φ(x_1, B=0)` each argument is a value of a variable."""
         if isinstance(item, Infix) and item.signs == ("=",) and (name := applied(item.parts[0])):
             return self.quantity(self.assignment(*name, item.parts[1], scope).value)
-        is_value = isinstance(item, Atom) and item.kind in ("NAME", "BLOCK") and self.key(item, scope) not in self.definitions
+        is_value = (
+            isinstance(item, Atom)
+            and item.kind in ("NAME", "BLOCK")
+            and self.key(item, scope) not in self.definitions
+        )
         if isinstance(item, Atom) and is_value and not scope.in_mean and stem(item) in self.section.events:
             return self.quantity(self.event(item, None, scope).value)
         return self.expression(item, scope)
@@ -421,12 +532,22 @@ class ExpressionReader(SumReader):
         if atom.text in self.context.functions:
             return True
         items = split(argument.body)
-        is_simple = len(items) > 1 or (bool(items) and (applied(items[0]) is not None or isinstance(items[0], Infix | Atom)))
+        is_simple = len(items) > 1 or (
+            bool(items) and (applied(items[0]) is not None or isinstance(items[0], Infix | Atom))
+        )
         if not self.is_document:
-            if is_simple and not atom.subs and argument.opener == "(" and any(map(is_capital, atoms_in(argument))) and items[0].start > 0:
+            if (
+                is_simple
+                and not atom.subs
+                and argument.opener == "("
+                and any(map(is_capital, atoms_in(argument)))
+                and items[0].start > 0
+            ):
                 if all(plain_name(own) for own in items) and not self.context.has_parameters:
                     advice = f"declare it with function {atom.text}, write a value small, or multiply with *"
-                    raise self.error(f"{atom.text}(...) could be a function, a world or a product", atom, advice)
+                    raise self.error(
+                        f"{atom.text}(...) could be a function, a world or a product", atom, advice
+                    )
             return False
         if len(items) != 1 or isinstance(items[0], Infix):
             return bool(items)
@@ -434,19 +555,32 @@ class ExpressionReader(SumReader):
         uses = [use for use in self.chain.of(atom) if compact(use.atom) == key]
         if any(not use.argument and use.role != "bound" for use in uses):
             return False
-        others = (use.argument.body for use in self.section.of(atom) if use.argument and compact(use.atom) == key)
-        is_elsewhere = any(own is not None and (isinstance(own, Atom) or len(split(own)) > 1) for own in others)
-        is_bare_elsewhere = any(not use.argument and compact(use.atom) == key for use in self.section.of(atom))
+        others = (
+            use.argument.body for use in self.section.of(atom) if use.argument and compact(use.atom) == key
+        )
+        is_elsewhere = any(
+            own is not None and (isinstance(own, Atom) or len(split(own)) > 1) for own in others
+        )
+        is_bare_elsewhere = any(
+            not use.argument and compact(use.atom) == key for use in self.section.of(atom)
+        )
         has_term = isinstance(items[0], Run) and bool(Usage([items[0]]).heads)
         is_decimal = "." in (numeral_of(items[0]) or "")
-        return (is_simple and not has_term and not (is_decimal and is_bare_elsewhere)) or (is_elsewhere and not is_bare_elsewhere) or (
-            len(atom.text) > 2 and not is_bare_elsewhere
+        return (
+            (is_simple and not has_term and not (is_decimal and is_bare_elsewhere))
+            or (is_elsewhere and not is_bare_elsewhere)
+            or (len(atom.text) > 2 and not is_bare_elsewhere)
         )
 
     def indexed(self, atom: Atom, scope: Scope) -> tuple[str, list[Expr]]:
         """A constant's or function's name, and as arguments the parts of its scripts that vary."""
         varying: list[Expr] = []
-        for own in (own for script in atom.subs + self.labels(atom) for own in atoms_in(script) if own.is_bare and own.kind == "NAME"):
+        for own in (
+            own
+            for script in atom.subs + self.labels(atom)
+            for own in atoms_in(script)
+            if own.is_bare and own.kind == "NAME"
+        ):
             symbol = scope.aliases.get(compact(own))
             if symbol is None and self.is_chain_value(own, scope) and own.text not in scope.indices:
                 varying.append(self.name(own, scope))
@@ -457,7 +591,11 @@ class ExpressionReader(SumReader):
             return name, []
         self.notes.is_lowered = True
         scripts = atom.subs + self.labels(atom)
-        shape = "".join("·" if own.kind == "NAME" and len(own.text) == 1 else own.text for script in scripts for own in atoms_in(script))
+        shape = "".join(
+            "·" if own.kind == "NAME" and len(own.text) == 1 else own.text
+            for script in scripts
+            for own in atoms_in(script)
+        )
         arithmetic = "".join(sign for script in scripts for sign in compact(script) if sign in "+-")
         return f"{self.key(replace(atom, subs=(), sups=()), scope)}[{shape}{arithmetic}]", varying
 
@@ -465,7 +603,11 @@ class ExpressionReader(SumReader):
         """Whether a letter is a value of some variable in this chain."""
         if len(atom.text) > 1 or is_capital(atom) or atom.text == self.unit:
             return False
-        return any(use.atom.is_bare and use.role in ("event", "value") for use in self.chain.of(atom) if use.atom.text == atom.text)
+        return any(
+            use.atom.is_bare and use.role in ("event", "value")
+            for use in self.chain.of(atom)
+            if use.atom.text == atom.text
+        )
 
     def labels(self, atom: Atom) -> tuple[Notation, ...]:
         """The raised scripts that are part of a name, as in `θ^{(t)}` and `h^†`. The others are powers."""
@@ -475,9 +617,15 @@ class ExpressionReader(SumReader):
         script = ungrouped(script)
         if digits := numeral_of(script):
             return digits not in ("0", "1") or not self.is_document
-        if isinstance(script, Bracket) or (isinstance(script, Atom) and (len(script.text) > 1 or not script.text.isalpha() or script.font in ("text", "upright"))):
+        if isinstance(script, Bracket) or (
+            isinstance(script, Atom)
+            and (len(script.text) > 1 or not script.text.isalpha() or script.font in ("text", "upright"))
+        ):
             return False
-        return not (isinstance(script, Infix) or (isinstance(script, Atom) and is_capital(script) and script.text != "T"))
+        return not (
+            isinstance(script, Infix)
+            or (isinstance(script, Atom) and is_capital(script) and script.text != "T")
+        )
 
     def raised(self, atom: Atom, base: Expr, scope: Scope) -> Expr:
         for script in atom.sups:
@@ -497,7 +645,11 @@ class ExpressionReader(SumReader):
     def written_out(self, atom: Atom, definition: Definition, scope: Scope) -> Expr:
         saved = self.definitions, self.source, self.chain
         self.definitions, self.source = definition.earlier, definition.source
-        self.chain = Usage([*self.chain.trees[:1], definition.body], [self.chain]) if self.is_document or definition.parameters else self.chain
+        self.chain = (
+            Usage([*self.chain.trees[:1], definition.body], [self.chain])
+            if self.is_document or definition.parameters
+            else self.chain
+        )
         self.notes.uses_definition = True
         try:
             return self.expression(definition.body, scope)
@@ -507,12 +659,16 @@ class ExpressionReader(SumReader):
         finally:
             self.definitions, self.source, self.chain = saved
 
-    def call(self, atom: Atom, definition: Definition, items: Sequence[Notation], at: Notation, scope: Scope) -> Expr:
+    def call(
+        self, atom: Atom, definition: Definition, items: Sequence[Notation], at: Notation, scope: Scope
+    ) -> Expr:
         """A defined function at some arguments."""
         inner, usage = Scope(scope.depth), Usage([definition.body])
         pairs = list(zip(definition.parameters, items, strict=False))
         fits = len(items) == len(definition.parameters)
-        for name, item in [pair for pair in pairs if self.bound_symbol(Binder(pair[0]), usage, inner) is None]:
+        for name, item in [
+            pair for pair in pairs if self.bound_symbol(Binder(pair[0]), usage, inner) is None
+        ]:
             place = self.index(item, scope)
             fits &= place is not None and place.letter not in scope.aliases
             inner = inner._replace(indices={**inner.indices, name.text: place or Index("")})
@@ -526,19 +682,27 @@ class ExpressionReader(SumReader):
             arguments[parameter] = value or parameter
         if not fits:
             if not self.is_document:
-                names = ", ".join(self.reference(name, None, Scope()).symbol.variable for name in definition.parameters)
+                names = ", ".join(
+                    self.reference(name, None, Scope()).symbol.variable for name in definition.parameters
+                )
                 raise self.error(f"{atom.text} takes values of {names}", atom, code="arguments")
             self.abstract(f"{atom.text} is defined for other variables")
             name_and_indices = self.indexed(atom, scope)
             written = split(at.body) if isinstance(at, Bracket) else ()
-            return Call(name_and_indices[0], (*name_and_indices[1], *(self.argument(own, scope) for own in written)))
+            return Call(
+                name_and_indices[0], (*name_and_indices[1], *(self.argument(own, scope) for own in written))
+            )
         body = self.written_out(atom, definition, inner)
         random = {parameter for parameter, value in arguments.items() if isinstance(value, Outcome)}
         for node in walk(body) if random else ():
             # There a random variable would be read as one of the inner world, or of the inner expectation.
             inner = all_symbols(node.body) if isinstance(node, Expectation) else set()
-            if not random.isdisjoint([*inner, *(setting.value for event in own_events(node) for setting in event.world)]):
-                raise self.error("this function takes a value here, not a random variable", atom, "write it small")
+            if not random.isdisjoint(
+                [*inner, *(setting.value for event in own_events(node) for setting in event.world)]
+            ):
+                raise self.error(
+                    "this function takes a value here, not a random variable", atom, "write it small"
+                )
         return self.raised(atom, substitute(body, arguments), scope)
 
     def value_for(self, parameter: Symbol, item: Notation, scope: Scope) -> Value | None:
@@ -551,7 +715,9 @@ class ExpressionReader(SumReader):
         if not found:
             return None
         event = self.assignment(*found, assigned[0], scope) if assigned else self.event(*found, scope)
-        is_fitting = event.variable == parameter.variable and (not event.world or isinstance(event.value, Outcome))
+        is_fitting = event.variable == parameter.variable and (
+            not event.world or isinstance(event.value, Outcome)
+        )
         return event.value if is_fitting else None
 
     def name(self, atom: Atom, scope: Scope) -> Expr:
@@ -563,12 +729,33 @@ class ExpressionReader(SumReader):
                 return self.call(atom, found[0], found[1], atom, scope)
             return self.raised(atom, self.written_out(atom, found[0], scope), scope)
         if (place := scope.indices.get(compact(atom))) is not None:
-            return addition([*([Call(place.letter)] if place.letter else []), *([number(Fraction(place.offset))] if place.offset or not place.letter else [])])
-        if atom.text == "e" and len(atom.sups) == 1 and not atom.subs and not self.is_variable("e") and not numeral_of(atom.sups[0]) == "2":
+            return addition(
+                [
+                    *([Call(place.letter)] if place.letter else []),
+                    *([number(Fraction(place.offset))] if place.offset or not place.letter else []),
+                ]
+            )
+        if (
+            atom.text == "e"
+            and len(atom.sups) == 1
+            and not atom.subs
+            and not self.is_variable("e")
+            and not numeral_of(atom.sups[0]) == "2"
+        ):
             return Call("exp", (self.expression(atom.sups[0], scope),))
         worlds = [own for own in atom.sups if scope.in_mean and self.is_raised_outcome(atom, own)]
-        plain = replace(atom, sups=tuple(own for own in atom.sups if own in worlds or not self.is_power(atom, own))) if atom.sups else atom
-        powers = replace(atom, sups=tuple(own for own in atom.sups if own not in plain.sups)) if atom.sups else atom
+        plain = (
+            replace(
+                atom, sups=tuple(own for own in atom.sups if own in worlds or not self.is_power(atom, own))
+            )
+            if atom.sups
+            else atom
+        )
+        powers = (
+            replace(atom, sups=tuple(own for own in atom.sups if own not in plain.sups))
+            if atom.sups
+            else atom
+        )
         return self.raised(powers, self.unraised(plain, scope, bool(worlds)), scope)
 
     def is_raised_outcome(self, atom: Atom, script: Notation) -> bool:
@@ -589,17 +776,26 @@ class ExpressionReader(SumReader):
         if atom.text in self.context.constants or atom.text in self.context.indices:
             name, indices = self.indexed(atom, scope)
             return Call(name, tuple(indices))
-        sampled = [scope.aliases[own] for own in map(compact, subscripts(atom)) if own in self.known.random_samples and own in scope.aliases]
+        sampled = [
+            scope.aliases[own]
+            for own in map(compact, subscripts(atom))
+            if own in self.known.random_samples and own in scope.aliases
+        ]
         is_random = scope.in_mean and (has_world or self.is_random(atom, scope))
         if sampled and (is_random or scope.in_mean):
             self.notes.is_lowered = True
             name, indices = self.indexed(atom, scope)
-            return Call(name, (*indices, *([Quantity(Outcome(self.names.variable(SAMPLE_POINT)))] if is_random else [])))
+            return Call(
+                name,
+                (*indices, *([Quantity(Outcome(self.names.variable(SAMPLE_POINT)))] if is_random else [])),
+            )
         if is_random or self.is_value_of_variable(atom, scope):
             return self.variable(atom, None, scope, is_random)
         owners = [use for use in self.chain.uses if use.value and compact(use.value) == spelling]
         if len({stem(use.atom) for use in owners}) == 1:
-            value = self.assignment(owners[0].atom, owners[0].argument, atom, scope._replace(in_mean=False)).value
+            value = self.assignment(
+                owners[0].atom, owners[0].argument, atom, scope._replace(in_mean=False)
+            ).value
             if isinstance(value, Symbol):
                 return Quantity(value)
         if not (self.is_document or self.context.has_parameters):
@@ -612,24 +808,33 @@ class ExpressionReader(SumReader):
 
     def is_random(self, atom: Atom, scope: Scope) -> bool:
         """Whether a name under a mean is a random variable, and not a value or a constant."""
-        if any(symbol.variable.casefold() == stem(atom) and symbol.mark == atom.marks for symbol in scope.bound) and not is_capital(atom):
+        if any(
+            symbol.variable.casefold() == stem(atom) and symbol.mark == atom.marks for symbol in scope.bound
+        ) and not is_capital(atom):
             if not atom.subs or self.is_value_of_variable(atom, scope._replace(in_mean=False)):
                 return False
         if atom.marks and not self.is_marked_variable(atom):
             return False
         if not self.is_document:
-            has_world = any(isinstance(own, Bracket) and not numeral_of(own) for own in atom.subs) and atom.text not in self.context.indices
+            has_world = (
+                any(isinstance(own, Bracket) and not numeral_of(own) for own in atom.subs)
+                and atom.text not in self.context.indices
+            )
             return is_capital(atom) or scope.small_is_random or has_world
         uses = [use for use in self.chain.of(atom) if use.atom.text == atom.text and use.atom.subs[:0] == ()]
         same = [use for use in uses if list(map(compact, use.atom.subs)) == list(map(compact, atom.subs))]
-        is_outside = any(use.role == "number" for use in same) and any(bracket for _, bracket in self.chain.heads)
+        is_outside = any(use.role == "number" for use in same) and any(
+            bracket for _, bracket in self.chain.heads
+        )
         has_unit = bool(self.unit) and self.unit in map(plain_name, subscripts(atom))
         has_unit = has_unit or any(own in self.known.random_samples for own in map(compact, subscripts(atom)))
         is_alone = any(use.is_alone and use.atom.text == atom.text for use in self.section.of(atom))
-        is_event = any(use.role in ("event", "member") and use.atom.text == atom.text for use in self.section.of(atom))
+        is_event = any(
+            use.role in ("event", "member") and use.atom.text == atom.text for use in self.section.of(atom)
+        )
         if has_unit or (is_alone and not (is_greek(atom) and is_outside)):
             return True
-        if is_greek(atom) or atom.accents == ("hat",) and not is_capital(atom):
+        if is_greek(atom) or (atom.accents == ("hat",) and not is_capital(atom)):
             return is_event and not is_outside and (scope.small_is_random or not atom.accents)
         if is_capital(atom):
             return is_event or not is_outside or stem(atom) in self.section.events
@@ -641,21 +846,46 @@ class ExpressionReader(SumReader):
             whole = self.key(replace(atom, marks=""), scope)
             if self.context.has_parameters and not scope.bound:
                 return False
-            return bool(self.find(whole) or self.find(atom.text)) or stem(atom) in self.section.variables or self.is_bound(atom, scope)
-        uses = [use for use in self.chain.of(atom) if use.role in ("event", "member", "bound") or (use.role == "mean" and use.is_alone)]
+            return (
+                bool(self.find(whole) or self.find(atom.text))
+                or stem(atom) in self.section.variables
+                or self.is_bound(atom, scope)
+            )
+        uses = [
+            use
+            for use in self.chain.of(atom)
+            if use.role in ("event", "member", "bound") or (use.role == "mean" and use.is_alone)
+        ]
         if stem(atom) in self.partitions or self.is_bound(atom, scope):
             return True
         scripts = [compact(own) for own in subscripts(atom) if plain_name(own) != self.unit or not self.unit]
         for use in uses:
-            is_same = scripts == [compact(own) for own in subscripts(use.atom) if plain_name(own) != self.unit or not self.unit]
-            if is_same and use.atom.font == atom.font and not (use.value and is_capital(atom) is False and compact(use.value) != compact(atom) and is_capital(use.atom) and not use.atom.subs):
+            is_same = scripts == [
+                compact(own) for own in subscripts(use.atom) if plain_name(own) != self.unit or not self.unit
+            ]
+            if (
+                is_same
+                and use.atom.font == atom.font
+                and not (
+                    use.value
+                    and is_capital(atom) is False
+                    and compact(use.value) != compact(atom)
+                    and is_capital(use.atom)
+                    and not use.atom.subs
+                )
+            ):
                 return True
         is_named = bool(self.find(self.key(replace(atom, marks=""), scope)))
-        return is_named and (not self.names.is_open and bool(self.chain.of(atom)) and stem(atom) in self.chain.variables)
+        return is_named and (
+            not self.names.is_open and bool(self.chain.of(atom)) and stem(atom) in self.chain.variables
+        )
 
     def is_bound(self, atom: Atom, scope: Scope) -> bool:
         spelling = self.key(replace(atom, marks=""), scope).replace("_", "").casefold()
-        return any(own.variable.replace("_", "").casefold() in (spelling, spelling + atom.marks) for own in scope.bound)
+        return any(
+            own.variable.replace("_", "").casefold() in (spelling, spelling + atom.marks)
+            for own in scope.bound
+        )
 
     def variable(self, atom: Atom, argument: Bracket | None, scope: Scope, is_random: bool) -> Expr:
         symbol, world, value = self.reference(atom, argument, scope)
@@ -672,5 +902,7 @@ def _has_stray(node: Notation, names: set[str], in_scripts: bool = False) -> boo
     """Whether a name occurs that no sum of the node's own binds."""
     atoms = atoms_in(node)
     bound = {compact(name) for atom in atoms if atom.kind == "SYMBOL" for name in binder_names(atom)}
-    written = {compact(atom) for atom in atoms} | {own for atom in atoms if in_scripts for own in map(compact, subscripts(atom))}
+    written = {compact(atom) for atom in atoms} | {
+        own for atom in atoms if in_scripts for own in map(compact, subscripts(atom))
+    }
     return bool((names - bound) & written)

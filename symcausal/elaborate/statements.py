@@ -32,15 +32,24 @@ class StatementReader(ExpressionReader):
             node = unbracketed(node.base)
         relation, *conditions = split(node, "BAR")
         relation = unbracketed(relation)
-        if not (isinstance(relation, Infix) and relation.kind == "PERP") or len(relation.parts) + len(conditions) > 3:
+        if (
+            not (isinstance(relation, Infix) and relation.kind == "PERP")
+            or len(relation.parts) + len(conditions) > 3
+        ):
             raise self.error("this is no independence of two sets, given a third", whole, _EXAMPLE, "syntax")
-        if len(relation.parts) != 2 or any(isinstance(own, Bracket) and not (own.body or own.opener) for own in conditions):
+        if len(relation.parts) != 2 or any(
+            isinstance(own, Bracket) and not (own.body or own.opener) for own in conditions
+        ):
             raise self.error("the independence ends too soon, or has three sets", whole, _EXAMPLE, "syntax")
         sets: list[dict[str, None]] = [{}, {}, {}]
         for own, group in zip(sets, [*relation.parts, *conditions], strict=False):
             for name in self.members_of(group, scope, own is sets[2], cuts["into"]):
                 if any(name in other for other in sets if other is not own):
-                    raise self.error(f"the sets overlap: {name} is in two of them", group, "a variable has one role in an independence")
+                    raise self.error(
+                        f"the sets overlap: {name} is in two of them",
+                        group,
+                        "a variable has one role in an independence",
+                    )
                 own[name] = None
         claim = Independence(*map(tuple, sets), tuple(cuts["into"]), tuple(cuts["out"]))
         if not (claim.x and claim.y):
@@ -49,7 +58,9 @@ class StatementReader(ExpressionReader):
             raise self.error("a statement about a cut graph names plain variables", whole)
         return claim, relation.signs == ("_||_",)
 
-    def members_of(self, group: Notation, scope: Scope, is_condition: bool, cut: list[str] | None = None) -> list[str]:
+    def members_of(
+        self, group: Notation, scope: Scope, is_condition: bool, cut: list[str] | None = None
+    ) -> list[str]:
         found = []
         for item in self.listed([own for own in split(unbracketed(group)) if not is_symbol(own, "∅")], scope):
             name, *value = split(item, "RELATION")
@@ -58,11 +69,15 @@ class StatementReader(ExpressionReader):
                 found += self.members_of(item, scope, is_condition)
             elif isinstance(item, Infix) and item.kind in ("AND", "OR"):
                 advice = "separate variables with commas, or give the event a name of its own"
-                raise self.error(f"{text_of(item)} is one event, not a set of variables", item, advice, "event")
+                raise self.error(
+                    f"{text_of(item)} is one event, not a set of variables", item, advice, "event"
+                )
             elif not head or (isinstance(item, Infix) and item.signs != ("=",)):
                 raise self.error(f"'{text_of(item)[:40]}' is no variable", item, _EXAMPLE, "syntax")
             elif head[0].text == "do" and head[1]:
-                raise self.error("do(...) doesn't say which graph is meant", item, "write in G_{overline{X}}", "syntax")
+                raise self.error(
+                    "do(...) doesn't say which graph is meant", item, "write in G_{overline{X}}", "syntax"
+                )
             elif value and not is_condition:
                 raise self.error("only a condition can have a fixed value", item)
             elif value:
@@ -84,9 +99,17 @@ class StatementReader(ExpressionReader):
             return []
         members, found = self.members(last.parts[1]), []
         for name in (applied(own) for own in self.listed([*others, last.parts[0]], scope)):
-            if name and len(members) > 1 and (is_capital(name[0]) or name[0].text.casefold() in self.section.variables):
+            if (
+                name
+                and len(members) > 1
+                and (is_capital(name[0]) or name[0].text.casefold() in self.section.variables)
+            ):
                 variable = self.reference(*name, scope).symbol.variable
-                values = tuple(own for member in members if isinstance(own := self.value(variable, member, scope), Constant))
+                values = tuple(
+                    own
+                    for member in members
+                    if isinstance(own := self.value(variable, member, scope), Constant)
+                )
                 found += [Values(variable, values)] if len(set(values)) == len(members) else []
         return found
 
@@ -94,11 +117,25 @@ class StatementReader(ExpressionReader):
         """The edges of `A -> B <- C`."""
         if not (isinstance(tree, Infix) and tree.kind == "RELATION" and set(tree.signs) <= ARROWS):
             return None
-        names = [own for own in tree.parts if isinstance(own, Atom) and own.kind == "NAME" and own.font not in ("script", "double")]
-        if len(names) < len(tree.parts) or not any(own.text.casefold() in self.document.variables for own in names):
+        names = [
+            own
+            for own in tree.parts
+            if isinstance(own, Atom) and own.kind == "NAME" and own.font not in ("script", "double")
+        ]
+        if len(names) < len(tree.parts) or not any(
+            own.text.casefold() in self.document.variables for own in names
+        ):
             return None
         variables = [self.reference(own, None, scope).symbol.variable for own in names]
-        edges = [(sign, pair[:: -1 if sign == "<-" else 1]) for sign, pair in zip(tree.signs, pairwise(variables), strict=True)]
+        edges = [
+            (sign, pair[:: -1 if sign == "<-" else 1])
+            for sign, pair in zip(tree.signs, pairwise(variables), strict=True)
+        ]
         if len(set(variables)) < len(variables):
             return None
-        return Arrows(*(tuple((a, b) for sign, (a, b) in edges if (sign == "<->") == is_both) for is_both in (False, True)))
+        return Arrows(
+            *(
+                tuple((a, b) for sign, (a, b) in edges if (sign == "<->") == is_both)
+                for is_both in (False, True)
+            )
+        )

@@ -45,7 +45,7 @@ from symcausal.syntax.notation import (
     split,
     ungrouped,
 )
-from symcausal.syntax.spelling import compact, text_of
+from symcausal.syntax.spelling import compact
 
 Body = Callable[[Scope], Expr]  # reads what is summed
 
@@ -82,7 +82,11 @@ class SumReader(TermReader):
         if isinstance(script, Infix) and script.signs == (":",) and self.index(script.parts[1], scope):
             script, upper = script.parts  # t=1..T
         named, conditions = clauses(script)
-        items = [own for item in split(named) for own in (split(item.body) if isinstance(item, Bracket) else (item,))]
+        items = [
+            own
+            for item in split(named)
+            for own in (split(item.body) if isinstance(item, Bracket) else (item,))
+        ]
         binders: list[Binder] = []
         for item in self.listed(items, scope):
             parts = split(item, "RELATION")
@@ -95,7 +99,9 @@ class SumReader(TermReader):
                 raise self.error("a sum runs over names", item, "write sum_<z1,z2>", "sum")
             elif any(compact(own.name) == compact(name) for own in binders) and signs:
                 conditions.append(item)
-            elif signs == ("=",) and not upper and applied(parts[1]) and not is_capital(atoms_in(parts[1])[0]):
+            elif (
+                signs == ("=",) and not upper and applied(parts[1]) and not is_capital(atoms_in(parts[1])[0])
+            ):
                 binders.append(Binder(atoms_in(parts[1])[0], name))
             elif signs == ("=",):
                 binders.append(Binder(name, lower=parts[1], upper=upper))
@@ -108,7 +114,7 @@ class SumReader(TermReader):
                 binders[-1].upper = upper if not signs and upper and not self.is_count(upper) else None
         for binder in binders:
             if binder.lower is not None and binder.upper is None and not binder.values:
-                if not self.is_document or len(binders) == 1 and not numeral_of(binder.lower):
+                if not self.is_document or (len(binders) == 1 and not numeral_of(binder.lower)):
                     raise self.error("a sum runs over every value", binder.lower, "write sum_<z>", "sum")
                 binder.values = [binder.lower] if len(binders) > 1 else []
         if not binders:
@@ -129,11 +135,17 @@ class SumReader(TermReader):
             if binder.values or binder.conditions or binder.lower:
                 break
             words = {fold(own.text) for own in atoms_in(members) if own.kind == "NAME"}
-            is_whole = not isinstance(members, Bracket | Signed) and not any(is_symbol(own, "∖") for own in atoms_in(members))
-            is_whole = is_whole and not words.isdisjoint({stem(binder.name), stem(binder.name)[0], "ω", "r", "dom", "val"})
+            is_whole = not isinstance(members, Bracket | Signed) and not any(
+                is_symbol(own, "∖") for own in atoms_in(members)
+            )
+            is_whole = is_whole and not words.isdisjoint(
+                {stem(binder.name), stem(binder.name)[0], "ω", "r", "dom", "val"}
+            )
             binder.values = self.members(members)
             if not (binder.values or is_whole):
-                binder.conditions.append(Infix("RELATION", ("in",), (binder.name, members), start=name.start, end=members.end))
+                binder.conditions.append(
+                    Infix("RELATION", ("in",), (binder.name, members), start=name.start, end=members.end)
+                )
 
     def unnamed_binders(self, operator: Atom, body: Notation) -> list[Atom]:
         """With nothing under it, a sum runs over the values that its chain's first side doesn't have."""
@@ -154,22 +166,44 @@ class SumReader(TermReader):
         if len(name.text) == 1 or self.is_document or not self.find(name.text):
             assigned = (use for use in body.uses if use.value and compact(use.value) == spelling)
             owners += (replace(use.atom, sups=()) for use in assigned)
-        variables = list(dict.fromkeys(self.reference(owner, None, outer).symbol.variable for owner in owners))
+        variables = list(
+            dict.fromkeys(self.reference(owner, None, outer).symbol.variable for owner in owners)
+        )
         if len(variables) > 1 and not self.is_document:
             raise self.error(f"{spelling} stands for values of both {variables[0]} and {variables[1]}", name)
         if len(variables) > 1:
-            raise self.error(f"{spelling} is a value of both {variables[0]} and {variables[1]}", name, code="shared-value")
+            raise self.error(
+                f"{spelling} is a value of both {variables[0]} and {variables[1]}", name, code="shared-value"
+            )
         if variables:
-            if fold(spelling.rstrip("'*")) == fold(variables[0].rstrip("'*")) or fold(spelling) == fold(variables[0]):
+            if fold(spelling.rstrip("'*")) == fold(variables[0].rstrip("'*")) or fold(spelling) == fold(
+                variables[0]
+            ):
                 return Symbol(variables[0], "" if fold(spelling) == fold(variables[0]) else name.marks)
-            own = None if self.is_document else self.own_value(variables[0], self.key(replace(name, marks=""), outer), name)
+            own = (
+                None
+                if self.is_document
+                else self.own_value(variables[0], self.key(replace(name, marks=""), outer), name)
+            )
             return own or Symbol(variables[0], f"#{spelling}")
         if name.is_bare and len(name.text) == 1:
-            counted = [use.atom for use in body.uses if spelling in map(compact, subscripts(use.atom) + list(use.atom.sups))]
+            counted = [
+                use.atom
+                for use in body.uses
+                if spelling in map(compact, subscripts(use.atom) + list(use.atom.sups))
+            ]
             if counted and (family := next((own for own in counted if stem(own) in self.partitions), None)):
                 return Symbol(self.symbol(self.stem_of(family), "", family).variable, f"#{spelling}")
             is_value = any(use.role in ("event", "member") for use in body.of(name) if use.atom.is_bare)
-            is_index = counted or spelling in self.context.indices or spelling in body.indices
+            is_setting = any(
+                self.is_raised_world(own, [name]) or self.names_a_treatment(name, own) for own in counted
+            )
+            is_setting = (
+                is_setting if self.is_document else spelling not in "ijkmnt" or self.is_variable(spelling)
+            )
+            is_index = (
+                (counted and not is_setting) or spelling in self.context.indices or spelling in body.indices
+            )
             if is_index and not is_value and not (self.find(spelling) and not self.names.is_open):
                 return None
         if name.accents == ("tilde",) and not self.names.is_open and not self.find(spelling):
@@ -185,12 +219,18 @@ class SumReader(TermReader):
         """A sum or product, given what follows it."""
         binders = self.binders(operator, body, scope)
         is_plain = not (self.is_document or operator.sups) and all(
-            own.name.is_bare and not (own.owner or own.values or own.lower or own.conditions) for own in binders
+            own.name.is_bare and not (own.owner or own.values or own.lower or own.conditions)
+            for own in binders
         )
-        has_assignments = not is_plain or any(isinstance(own, Infix) and own.kind == "RELATION" or (isinstance(own, Atom) and own.subs) for own in descendants(body))
+        has_assignments = not is_plain or any(
+            (isinstance(own, Infix) and own.kind == "RELATION") or (isinstance(own, Atom) and own.subs)
+            for own in descendants(body)
+        )
         return self.bind(operator, binders, body, Usage([body] if has_assignments else []), scope)
 
-    def bind(self, operator: Atom, binders: Sequence[Binder], body: Notation, usage: Usage, scope: Scope) -> Expr:
+    def bind(
+        self, operator: Atom, binders: Sequence[Binder], body: Notation, usage: Usage, scope: Scope
+    ) -> Expr:
         symbols: list[Symbol] = []
         for position, binder in enumerate(binders):
             symbol = self.bound_symbol(binder, usage, scope)
@@ -200,7 +240,12 @@ class SumReader(TermReader):
             if symbol is None or has_limits or operator.text == "∏":
                 rest = binders[position + 1 :]
                 limited = self.over_index if symbol is None else self.over_values
-                return self.closed(symbols, limited(operator, binder, symbol, lambda s: self.bind(operator, rest, body, usage, s), scope))
+                return self.closed(
+                    symbols,
+                    limited(
+                        operator, binder, symbol, lambda s: self.bind(operator, rest, body, usage, s), scope
+                    ),
+                )
             symbols.append(symbol)
             scope = self.binding(binder, symbol, scope)
         return self.closed(symbols, self.expression(body, scope))
@@ -225,26 +270,52 @@ class SumReader(TermReader):
     def listed_values(self, binder: Binder, variable: str, scope: Scope) -> list[Constant] | None:
         """The values within a binder's limits, where they can be listed."""
         if binder.values:
-            return [own for node in binder.values if isinstance(own := self.value(variable, node, scope), Constant)]
+            return [
+                own
+                for node in binder.values
+                if isinstance(own := self.value(variable, node, scope), Constant)
+            ]
         ends = [self.index(end, scope) if end else None for end in (binder.lower, binder.upper)]
-        low, high = (Fraction(own) if end and (own := numeral_of(end)) else None for end in (binder.lower, binder.upper))
-        low, high = (Fraction(place.offset) if place and not place.letter else own for place, own in zip(ends, (low, high), strict=True))
+        low, high = (
+            Fraction(own) if end and (own := numeral_of(end)) else None
+            for end in (binder.lower, binder.upper)
+        )
+        low, high = (
+            Fraction(place.offset) if place and not place.letter else own
+            for place, own in zip(ends, (low, high), strict=True)
+        )
         declared = self.context.domains.of(variable)
-        is_known = [own is not None or end is None or _is_infinite(end) for own, end in ((low, binder.lower), (high, binder.upper))]
+        is_known = [
+            own is not None or end is None or _is_infinite(end)
+            for own, end in ((low, binder.lower), (high, binder.upper))
+        ]
         if declared and all(is_known) and all(value.number is not None for value in declared):
             numbers = ((value, value.number or 0) for value in declared)
-            return [value for value, own in numbers if (low is None or low <= own) and (high is None or own <= high)]
-        if low is not None and high is not None and low.denominator == high.denominator == 1 and high - low < limits.WRITTEN_OUT:
+            return [
+                value
+                for value, own in numbers
+                if (low is None or low <= own) and (high is None or own <= high)
+            ]
+        if (
+            low is not None
+            and high is not None
+            and low.denominator == high.denominator == 1
+            and high - low < limits.WRITTEN_OUT
+        ):
             return [Constant(str(own)) for own in range(int(low), int(high) + 1)]
         return None
 
-    def over_values(self, operator: Atom, binder: Binder, symbol: Symbol | None, read: Body, scope: Scope) -> Expr:
+    def over_values(
+        self, operator: Atom, binder: Binder, symbol: Symbol | None, read: Body, scope: Scope
+    ) -> Expr:
         symbol = symbol or Symbol("")
         variable, inner = symbol.variable, self.binding(binder, symbol, scope)
         is_integral = operator.text == "∫"
         values = None if is_integral else self.listed_values(binder, variable, scope)
         if values is not None and (len(set(values)) < len(values) or len(values) < len(binder.values)):
-            raise self.error(f"it isn't clear that these are different values of {variable}", operator, _EVERY_VALUE, "sum")
+            raise self.error(
+                f"it isn't clear that these are different values of {variable}", operator, _EVERY_VALUE, "sum"
+            )
         weights = [self.indicator(Atom("1"), own, inner._replace(in_mean=False)) for own in binder.conditions]
         body: Expr = read(inner)
         self.notes.is_lowered |= bool(weights)
@@ -255,7 +326,11 @@ class SumReader(TermReader):
                 return self.closed([symbol], product([*weights, body]))
             self.notes.is_lowered = True
             terms = [substitute(product([*weights, body]), {symbol: value}) for value in values]
-            return product(terms) if operator.text == "∏" and not weights else self.refuse_product(operator) or addition(terms)
+            return (
+                product(terms)
+                if operator.text == "∏" and not weights
+                else self.refuse_product(operator) or addition(terms)
+            )
         weights += self.limit_weights(binder, symbol, scope, is_integral)
         if operator.text == "∏":
             self.notes.is_lowered = True
@@ -268,8 +343,17 @@ class SumReader(TermReader):
 
     def limit_weights(self, binder: Binder, symbol: Symbol, scope: Scope, is_integral: bool) -> list[Expr]:
         """Indicators that keep a sum within its limits. A document's sum is whole, provided that they are the range."""
-        is_counted = symbol.mark.startswith("#") and any(stem(use.atom) == fold(symbol.variable) for use in self.chain.uses if stem(use.atom) in self.partitions)
-        if binder.upper is not None and not is_integral and self.is_count(binder.upper) and not _is_infinite(binder.upper):
+        is_counted = symbol.mark.startswith("#") and any(
+            stem(use.atom) == fold(symbol.variable)
+            for use in self.chain.uses
+            if stem(use.atom) in self.partitions
+        )
+        if (
+            binder.upper is not None
+            and not is_integral
+            and self.is_count(binder.upper)
+            and not _is_infinite(binder.upper)
+        ):
             if binder.lower is None or numeral_of(binder.lower) == "1" or is_counted:
                 return []
         if is_counted and binder.lower is not None and numeral_of(binder.lower) in ("0", "1"):
@@ -280,22 +364,44 @@ class SumReader(TermReader):
                 limit, value = self.limit(end, scope), Quantity(symbol)
                 self.notes.is_lowered = True
                 if self.is_document and not free_symbols(limit) and not self.has_other_limits(binder):
-                    self.notes.provisos.append(UnitRelation(Quantity(Outcome(symbol.variable)), "<=" if sign == "<=" else ">=", limit))
+                    self.notes.provisos.append(
+                        UnitRelation(
+                            Quantity(Outcome(symbol.variable)), "<=" if sign == "<=" else ">=", limit
+                        )
+                    )
                 else:
-                    weights.append(Addition((ONE, Negation(Call("<", (value, limit) if sign == ">=" else (limit, value))))))
+                    weights.append(
+                        Addition(
+                            (ONE, Negation(Call("<", (value, limit) if sign == ">=" else (limit, value))))
+                        )
+                    )
         return weights
 
     def limit(self, end: Notation, scope: Scope) -> Expr:
         letter = plain_name(end)
-        is_new = letter and not (self.is_document or self.find(letter) or letter in self.definitions or letter in scope.aliases)
+        is_new = letter and not (
+            self.is_document or self.find(letter) or letter in self.definitions or letter in scope.aliases
+        )
         return Call(letter) if letter and is_new else self.expression(end, scope._replace(in_mean=False))
 
     def has_other_limits(self, binder: Binder) -> bool:
         """Whether the chain also compares with something, or sums the same name between other limits."""
-        if any(isinstance(own, Infix) and set(own.signs) & {"<", "<=", ">", ">="} for tree in self.chain.trees for own in descendants(tree)):
+        if any(
+            isinstance(own, Infix) and set(own.signs) & {"<", "<=", ">", ">="}
+            for tree in self.chain.trees
+            for own in descendants(tree)
+        ):
             return True
         operators = (head for head, _ in self.chain.heads if is_symbol(head, "Σ", "∫") and head.sups)
-        return len({tuple(compact(split(ungrouped(own), "RELATION")[-1]) for own in head.subs + head.sups) for head in operators}) > 1
+        return (
+            len(
+                {
+                    tuple(compact(split(ungrouped(own), "RELATION")[-1]) for own in head.subs + head.sups)
+                    for head in operators
+                }
+            )
+            > 1
+        )
 
     def over_index(self, operator: Atom, binder: Binder, _: Symbol | None, read: Body, scope: Scope) -> Expr:
         """A sum or product whose letter counts variables, as in `prod_t P(x_t|x_{t-1})`."""
@@ -312,19 +418,29 @@ class SumReader(TermReader):
         places = [self.index(own, scope) for own in binder.values]
         if first and last and first.letter == last.letter and last.offset - first.offset < limits.WRITTEN_OUT:
             places = [first.plus(step) for step in range(last.offset - first.offset + 1)]
-        if not binder.conditions and (places or (first and last and first.letter == last.letter)) and all(places):
+        if (
+            not binder.conditions
+            and (places or (first and last and first.letter == last.letter))
+            and all(places)
+        ):
             return (product if is_product else addition)([at(place) for place in places if place])
         if first and last and not first.letter and not binder.conditions:
             self.notes.lengths.add(last)
             if is_product and not (scope.bound or scope.in_mean):
                 self.notes.products.append((first, last))
                 if self.induction:
-                    return at(Index(letter) if last.letter == "#" else last) if self.induction == "last" else ONE
+                    return (
+                        at(Index(letter) if last.letter == "#" else last) if self.induction == "last" else ONE
+                    )
         else:
             self.notes.lengths.add(Index("?"))
-        return self.over_sample(operator, binder, read, scope, last if first == Index("", 1) and not binder.conditions else None)
+        return self.over_sample(
+            operator, binder, read, scope, last if first == Index("", 1) and not binder.conditions else None
+        )
 
-    def over_sample(self, operator: Atom, binder: Binder, read: Body, scope: Scope, count: Index | None) -> Expr:
+    def over_sample(
+        self, operator: Atom, binder: Binder, read: Body, scope: Scope, count: Index | None
+    ) -> Expr:
         """The terms vary with the index in an unknown way, so the sum weights each of their values by an unknown count."""
         letter = compact(binder.name)
         index = Symbol(letter, INDEX_MARK)
@@ -334,10 +450,23 @@ class SumReader(TermReader):
         self.abstract("a sum or product over an index can be refuted only at small lengths")
         symbols = [index, *self.known.samples.get(letter, ())]
         indices = {key: own for key, own in scope.indices.items() if key != letter}
-        body: Expr = read(scope._replace(bound=scope.bound.union(symbols), aliases={**scope.aliases, letter: index}, indices=indices))
+        body: Expr = read(
+            scope._replace(
+                bound=scope.bound.union(symbols), aliases={**scope.aliases, letter: index}, indices=indices
+            )
+        )
         body = Call("log", (body,)) if operator.text == "∏" else body
-        within = [*binder.values, *binder.conditions, *(own for own in (binder.lower, binder.upper) if own and not count)]
-        outer = [scope.aliases[own.text] for node in within for own in atoms_in(node) if own.text in scope.aliases and own.text != letter]
+        within = [
+            *binder.values,
+            *binder.conditions,
+            *(own for own in (binder.lower, binder.upper) if own and not count),
+        ]
+        outer = [
+            scope.aliases[own.text]
+            for node in within
+            for own in atoms_in(node)
+            if own.text in scope.aliases and own.text != letter
+        ]
         name = f"n[{count or ','.join(map(compact, within)).replace(letter, '·')}]"
         weight = Call(name, tuple(Quantity(symbol) for symbol in (*symbols, *outer)), True)
         total = self.closed(symbols, product([weight, body]))
@@ -346,7 +475,9 @@ class SumReader(TermReader):
             total = Quotient(product([size, total]), self.closed(symbols, weight))
         return Call("exp", (total,)) if operator.text == "∏" else total
 
-    def differential(self, parts: Sequence[Notation], position: int) -> tuple[list[Notation], Notation | None, int] | None:
+    def differential(
+        self, parts: Sequence[Notation], position: int
+    ) -> tuple[list[Notation], Notation | None, int] | None:
         """What `dx` or `dF(w|a)` integrates over, the measure as a factor, and the position after it."""
         part = parts[position]
         if not isinstance(part, Atom) or part.text[0] != "d" or part.kind != "NAME" or part.font == "quoted":
@@ -357,17 +488,31 @@ class SumReader(TermReader):
             pieces = part.text[1:].split("d") if part.text[1] != "d" else [part.text[1:]]
             if not all(len(own.rstrip("0123456789")) == 1 or own == "Pr" for own in pieces):
                 return None
-            names: list[Notation] = [*(Atom(own, start=part.start, end=part.end) for own in pieces[:-1]), replace(part, text=pieces[-1])]
+            names: list[Notation] = [
+                *(Atom(own, start=part.start, end=part.end) for own in pieces[:-1]),
+                replace(part, text=pieces[-1]),
+            ]
         elif part.is_bare and position + 1 < len(parts) and isinstance(parts[position + 1], Atom | Bracket):
             position += 1
             following = parts[position]
             names = list(split(following.body)) if isinstance(following, Bracket) else [following]
         else:
             return None
-        head, argument = names[-1] if names else None, parts[position + 1] if position + 1 < len(parts) else None
-        if isinstance(head, Atom) and (head.text == "F" or head.text in PROBABILITY) and isinstance(argument, Bracket):
+        head, argument = (
+            names[-1] if names else None,
+            parts[position + 1] if position + 1 < len(parts) else None,
+        )
+        if (
+            isinstance(head, Atom)
+            and (head.text == "F" or head.text in PROBABILITY)
+            and isinstance(argument, Bracket)
+        ):
             law = replace(head, text="P", subs=() if head.text == "F" else head.subs)
-            return list(split(clauses(argument.body)[0])), Run(("", ""), (law, argument), start=law.start, end=argument.end), position + 2
+            return (
+                list(split(clauses(argument.body)[0])),
+                Run(("", ""), (law, argument), start=law.start, end=argument.end),
+                position + 2,
+            )
         return names, None, position + 1
 
     def integral(self, run: Run, start: int, scope: Scope) -> tuple[Expr, int]:
@@ -385,18 +530,37 @@ class SumReader(TermReader):
             position += 1
         else:
             if not binder_names(sign) or sign.sups or start + 1 == len(parts):
-                raise self.error("this integral has no differential", operator, "write it like ∫ P(y|z) P(z) dz", "integral")
-            return self.big(replace(sign, text="Σ"), run_of(parts[start + 1 :], ("", *run.signs[start + 2 :])), scope), len(parts)
+                raise self.error(
+                    "this integral has no differential",
+                    operator,
+                    "write it like ∫ P(y|z) P(z) dz",
+                    "integral",
+                )
+            return self.big(
+                replace(sign, text="Σ"), run_of(parts[start + 1 :], ("", *run.signs[start + 2 :])), scope
+            ), len(parts)
         names, measure, end = self.differential(parts, position) or ([], None, position)
         factors = [own for own in parts[start + 1 : position] if not (inner and is_symbol(own, "∫"))]
-        signs = [joiner for joiner, own in zip(run.signs[start + 1 : position], parts[start + 1 : position], strict=True) if not (inner and is_symbol(own, "∫"))]
-        while end < len(parts) and not inner and ((more := self.differential(parts, end)) or is_symbol(parts[end], "…")):
+        signs = [
+            joiner
+            for joiner, own in zip(run.signs[start + 1 : position], parts[start + 1 : position], strict=True)
+            if not (inner and is_symbol(own, "∫"))
+        ]
+        while (
+            end < len(parts)
+            and not inner
+            and ((more := self.differential(parts, end)) or is_symbol(parts[end], "…"))
+        ):
             if more and (more[1] or self.open_integrals):
                 break
             names, end = ([*names, *more[0]], more[2]) if more else ([*names, parts[end]], end + 1)
         if not factors and end < len(parts):  # the differential comes first
             factors, signs, end = list(parts[end:]), ["", *run.signs[end + 1 :]], len(parts)
-        body = run_of((*factors, *([measure] if measure else [])), (*signs, *[""] * bool(measure))) if factors or measure else Atom("1", "NUMBER")
+        body = (
+            run_of((*factors, *([measure] if measure else [])), (*signs, *[""] * bool(measure)))
+            if factors or measure
+            else Atom("1", "NUMBER")
+        )
         binders = [Binder(name) for name in self.listed(names, scope) if isinstance(name, Atom)]
         if not binders or len(binders) < len(names) - 2 * any(is_symbol(own, "…") for own in names):
             raise self.error("it isn't clear what this integral runs over", operator, code="integral")
@@ -411,7 +575,9 @@ class SumReader(TermReader):
         return not any(self.differential(parts, at) for at in range(position + 1, len(parts)))
 
     def integral_limits(self, operator: Atom, binder: Binder) -> None:
-        lower, upper = (ungrouped(scripts[0]) if scripts else None for scripts in (operator.subs, operator.sups))
+        lower, upper = (
+            ungrouped(scripts[0]) if scripts else None for scripts in (operator.subs, operator.sups)
+        )
         if upper is not None:
             lower = split(lower, "RELATION")[-1] if lower else None
             binder.lower, binder.upper = (None if _is_infinite(end) else end for end in (lower, upper))

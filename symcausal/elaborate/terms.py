@@ -62,7 +62,9 @@ def clauses(body: Notation | None) -> tuple[Notation | None, list[Notation]]:
 
 def has_capital(node: Notation) -> bool:
     """Whether a mean's body has a capital that isn't an operator's name or a subscript."""
-    scripts = {id(own) for atom in atoms_in(node) for script in atom.subs + atom.sups for own in descendants(script)}
+    scripts = {
+        id(own) for atom in atoms_in(node) for script in atom.subs + atom.sups for own in descendants(script)
+    }
     names = (atom for atom in atoms_in(node) if atom.kind == "NAME" and id(atom) not in scripts)
     return any(is_capital(atom) and atom.text not in _NOT_RANDOM and not is_greek(atom) for atom in names)
 
@@ -74,25 +76,37 @@ class TermReader(EventReader):
             return False
         if head.text in PROBABILITY:
             body = argument.body
-            is_arithmetic = (isinstance(body, Signed) and len(body.parts) > 1) or "." in (numeral_of(body) or "")
-            is_arithmetic = is_arithmetic or (head.text == "p" and self.context.has_parameters and bool(numeral_of(body)))
+            is_arithmetic = (isinstance(body, Signed) and len(body.parts) > 1) or "." in (
+                numeral_of(body) or ""
+            )
+            is_arithmetic = is_arithmetic or (
+                head.text == "p" and self.context.has_parameters and bool(numeral_of(body))
+            )
             return not (is_arithmetic and len(head.text) == 1)
-        if head.text in self.context.functions or head.text == "do":
+        if head.text in self.context.functions or head.text in _NOT_RANDOM:
             return False
         if head.text == "f" and not has_bar(argument):
             is_labelled = any(self.labelled(script, argument) for script in head.subs)
             is_small = not any(map(is_capital, atoms_in(argument))) or isinstance(argument.body, Infix)
             return is_labelled or (self.has_densities and is_small and head.is_bare and not head.marks)
         if head.text in ("q", "Q", "g") and self.is_document and not has_bar(argument):
-            return any(own.text == head.text and bracket and has_bar(bracket) for own, bracket in self.section.heads)
-        return has_bar(argument) and (head.text in ("f", "q") or (self.is_document and self.is_distribution(head, argument)))
+            return any(
+                own.text == head.text and bracket and has_bar(bracket) for own, bracket in self.section.heads
+            )
+        return has_bar(argument) and (
+            head.text in ("f", "q") or (self.is_document and self.is_distribution(head, argument))
+        )
 
     def is_distribution(self, head: Atom, argument: Bracket) -> bool:
         if head.font == "unknown":
             raise self.error(f"unknown LaTeX command {head.text}", head, code="unknown-command")
         outcomes = split(clauses(argument.body)[0])
         is_named = len(head.text) > 1 or (head.text == "N" and head.font in ("script", "", "upright"))
-        return not is_named and head.text not in "HILV" and all(applied(own) or isinstance(own, Infix) for own in outcomes)
+        return (
+            not is_named
+            and head.text not in "HILV"
+            and all(applied(own) or isinstance(own, Infix) for own in outcomes)
+        )
 
     @cached_property
     def has_densities(self) -> bool:
@@ -100,7 +114,11 @@ class TermReader(EventReader):
         if any(text == "f" and bracket and has_bar(bracket) for text, bracket in heads):
             return True
         own = {head.text for head, _ in self.chain.heads}
-        return "∫" in own and not own & (PROBABILITY - {"P", "Pr"}) and not (self.is_document and own & MEAN and self.chain.of("g"))
+        return (
+            "∫" in own
+            and not own & (PROBABILITY - {"P", "Pr"})
+            and not (self.is_document and own & MEAN and self.chain.of("g"))
+        )
 
     def labelled(self, script: Notation, argument: Bracket) -> Notation | None:
         """The inside of `P_Y(y)` or `p_{Y|X}(1|0)`, whose subscript only names its variables, with them named."""
@@ -117,15 +135,21 @@ class TermReader(EventReader):
             for at, (name, item) in enumerate(zip(names, items, strict=False)):
                 written = split(item, "RELATION")[0]
                 is_same = fold(compact(written).rstrip("'*")) == fold(compact(name))
-                is_other_value = self.is_document and is_capital(atoms_in(name)[0]) and not is_capital(atoms_in(item)[0])
-                is_other_value = is_other_value and self.is_variable(compact(name)) and not self.is_variable(compact(item))
+                is_other_value = (
+                    self.is_document and is_capital(atoms_in(name)[0]) and not is_capital(atoms_in(item)[0])
+                )
+                is_other_value = (
+                    is_other_value and self.is_variable(compact(name)) and not self.is_variable(compact(item))
+                )
                 if numeral_of(item) or (is_other_value and not is_same and written is item):
                     if not (is_capital(atoms_in(name)[0]) or self.is_variable(compact(name))):
                         return None
                     named[at] = Infix("RELATION", ("=",), (name, item), start=item.start, end=item.end)
                 elif not is_same:
                     return None
-            sides.append(Infix("COMMA", (",",) * (len(named) - 1), tuple(named)) if len(named) != 1 else named[0])
+            sides.append(
+                Infix("COMMA", (",",) * (len(named) - 1), tuple(named)) if len(named) != 1 else named[0]
+            )
         if len(labels) > len(events) or not sides:
             return None
         return Infix("BAR", ("|",), tuple(sides)) if len(sides) > 1 else sides[0]
@@ -137,8 +161,12 @@ class TermReader(EventReader):
                 body, head = named, replace(head, subs=tuple(own for own in head.subs if own is not script))
         outcomes, conditions = clauses(body)
         if isinstance(first := split(body, "COLON")[0], Infix) and first.kind == "BAR":
-            if len(first.parts) > 2 or any(isinstance(own, Bracket) and not (own.body or own.opener) for own in first.parts):
-                bar = next((own for own in first.parts if isinstance(own, Bracket) and not own.body), first.parts[-1])
+            if len(first.parts) > 2 or any(
+                isinstance(own, Bracket) and not (own.body or own.opener) for own in first.parts
+            ):
+                bar = next(
+                    (own for own in first.parts if isinstance(own, Bracket) and not own.body), first.parts[-1]
+                )
                 raise self.error("unexpected '|' in the expression", bar, "a term has one bar", "syntax")
             if first.signs == ("‖",):
                 self.abstract("a double bar could condition or intervene")
@@ -148,11 +176,17 @@ class TermReader(EventReader):
         given, do = self.conditions(conditions, scope) if conditions else (SURE, ())
         if not (head.is_bare and not head.marks and (head.text in PROBABILITY or head.text == "f")):
             given, do = self.under_law(head, formula, given, do, scope)
-        if len(formula) == len(given) == 1 and not (formula[0].tests or given[0].tests) and formula[0].sign == given[0].sign == 1:
+        if (
+            len(formula) == len(given) == 1
+            and not (formula[0].tests or given[0].tests)
+            and formula[0].sign == given[0].sign == 1
+        ):
             return Prob(formula[0].events, given[0].events, do)
         return self.conditional(formula, given, do, scope, None)
 
-    def under_law(self, head: Atom, outcomes: Formula, given: Formula, do: Events, scope: Scope) -> tuple[Formula, Events]:
+    def under_law(
+        self, head: Atom, outcomes: Formula, given: Formula, do: Events, scope: Scope
+    ) -> tuple[Formula, Events]:
         """The conditions that a term's own name adds: `P_x`, `P^{do(x)}`, `P_m`, `p_θ` or `q`."""
         written = {event.variable for own in (*outcomes, *given) for event in own.events}
         law, added = replace(head, subs=(), sups=(), font=""), list[Event]()
@@ -161,33 +195,58 @@ class TermReader(EventReader):
             cut = [replace(own, accents=()) for own in atoms_in(script) if own.accents == ("bar",)]
             if name and name[0].text == "do" and name[1] is not None:
                 settings = self.settings(split(name[1].body), scope, do)
-                given = [own._replace(events=tuple(e for e in own.events if e not in settings)) for own in given]
+                given = [
+                    own._replace(events=tuple(e for e in own.events if e not in settings)) for own in given
+                ]
                 do += tuple(settings)
-            elif (cut and compact(script)[0] == "G") or (compact(script) in _MANIPULATED and self.is_manipulated(script)):
+            elif (cut and compact(script)[0] == "G") or (
+                compact(script) in _MANIPULATED and self.is_manipulated(script)
+            ):
                 given, do = self.manipulated(head, cut, outcomes, given, scope)
             elif not is_raised and all(self.may_be_set(item) for item in items) and head.text in PROBABILITY:
                 settings = self.settings(items, scope, do)
                 if written.intersection(event.variable for event in settings):
-                    raise self.error(f"it isn't clear which distribution {text_of(head)} is", head, _WRITE_DO, "law")
+                    raise self.error(
+                        f"it isn't clear which distribution {text_of(head)} is", head, _WRITE_DO, "law"
+                    )
                 do += tuple(settings)
-            elif not is_raised and all(is_greek(own) for item in items for own in atoms_in(item)[:1]) and self.names.is_open:
+            elif (
+                not is_raised
+                and all(is_greek(own) for item in items for own in atoms_in(item)[:1])
+                and self.names.is_open
+            ):
                 added += (event for own in self.all_of(items, scope, False) for event in own.events)
                 self.notes.is_lowered = True
             else:
-                law = replace(law, sups=(*law.sups, script)) if is_raised else replace(law, subs=(*law.subs, script))
-        if not (law.is_bare and not law.marks and (law.text in PROBABILITY | MEAN | VARIANCE | COVARIANCE or law.text == "f")):
+                law = (
+                    replace(law, sups=(*law.sups, script))
+                    if is_raised
+                    else replace(law, subs=(*law.subs, script))
+                )
+        if not (
+            law.is_bare
+            and not law.marks
+            and (law.text in PROBABILITY | MEAN | VARIANCE | COVARIANCE or law.text == "f")
+        ):
             added.append(self.law_event(law, scope))
         return both(given, [Conjunction(1, tuple(added))]), do
 
     def law_event(self, law: Atom, scope: Scope) -> Event:
         if not self.names.is_open:
             advice = "write P(y|x,S=1), and draw S into the variables that differ"
-            message = f"{text_of(law)} is a second distribution, and needs a variable that tells the two apart"
+            message = (
+                f"{text_of(law)} is a second distribution, and needs a variable that tells the two apart"
+            )
             raise self.error(message, law, advice, "unknown-variable")
         self.notes.is_lowered = True
         if self.is_document:
             self.abstract(f"the text may say how {text_of(law)} is related to the other distributions")
-        letters = [scope.aliases[own.text] for script in law.subs for own in atoms_in(script) if own.text in scope.aliases]
+        letters = [
+            scope.aliases[own.text]
+            for script in law.subs
+            for own in atoms_in(script)
+            if own.text in scope.aliases
+        ]
         if letters:
             return Event(letters[0].variable, letters[0])
         name = replace(law, text="P" if law.text in PROBABILITY | MEAN | VARIANCE | COVARIANCE else law.text)
@@ -199,9 +258,15 @@ class TermReader(EventReader):
         if not isinstance(name, Atom) or name.kind != "NAME" or is_greek(name) or name.accents:
             return False
         if name is not item or not self.is_document:
-            return name is not item or (not is_capital(name) and (not self.names.is_open or len(name.text.rstrip("0123456789")) == 1))
+            return name is not item or (
+                not is_capital(name) and (not self.names.is_open or len(name.text.rstrip("0123456789")) == 1)
+            )
         is_index = name.text in self.document.indices or name.text in "ijknt"
-        return not is_capital(name) and self.is_variable(name.text) and (not is_index or bool(self.find(name.text)))
+        return (
+            not is_capital(name)
+            and self.is_variable(name.text)
+            and (not is_index or bool(self.find(name.text)))
+        )
 
     def interventions(self) -> list[Notation]:
         return self.chain.interventions or self.section.interventions
@@ -213,10 +278,16 @@ class TermReader(EventReader):
             return bool(settings)
         if any(stem(atoms_in(item)[0]) == word for item in settings):
             return False
-        inside = (bracket for head, bracket in self.chain.heads if bracket and word in map(compact, head.subs))
-        if any(stem(atom) == word for bracket in inside for atom in atoms_in(bracket)) or not self.chain.of(word):
+        inside = (
+            bracket for head, bracket in self.chain.heads if bracket and word in map(compact, head.subs)
+        )
+        if any(stem(atom) == word for bracket in inside for atom in atoms_in(bracket)) or not self.chain.of(
+            word
+        ):
             return True
-        raise self.error(f"P_{word} could set {word.upper()}, or be the manipulated law", script, _WRITE_DO, "law")
+        raise self.error(
+            f"P_{word} could set {word.upper()}, or be the manipulated law", script, _WRITE_DO, "law"
+        )
 
     def manipulated(
         self, head: Atom, cut: Sequence[Notation], outcomes: Formula, given: Formula, scope: Scope
@@ -226,10 +297,14 @@ class TermReader(EventReader):
         named = self.settings(cut, scope) if cut else known
         variables = list(dict.fromkeys(event.variable for event in named))
         if len(given) != 1 or any(event.variable in variables for own in outcomes for event in own.events):
-            raise self.error("the manipulated law of a variable that is set is not read", head, _WRITE_DO, "law")
+            raise self.error(
+                "the manipulated law of a variable that is set is not read", head, _WRITE_DO, "law"
+            )
         settings = []
         for variable in variables:
-            options = ([e for e in events if e.variable == variable] for events in (given[0].events, known, named))
+            options = (
+                [e for e in events if e.variable == variable] for events in (given[0].events, known, named)
+            )
             values = list(dict.fromkeys(next(filter(None, options))))
             if len(values) > 1:
                 raise self.error("it isn't clear which value is set in this term", head, _WRITE_DO, "law")
@@ -238,30 +313,55 @@ class TermReader(EventReader):
         return [given[0]._replace(events=rest)], tuple(settings)
 
     def conditional(
-        self, outcomes: Formula, given: Formula, do: Events, scope: Scope, mean: Callable[[Events], Expr] | None
+        self,
+        outcomes: Formula,
+        given: Formula,
+        do: Events,
+        scope: Scope,
+        mean: Callable[[Events], Expr] | None,
     ) -> Expr:
         """A probability or a mean whose events aren't just values, as a quotient of sums over simple terms."""
         self.notes.is_lowered = True
-        common = tuple(event for event in given[0].events if all(event in own.events for own in given)) if given else ()
+        common = (
+            tuple(event for event in given[0].events if all(event in own.events for own in given))
+            if given
+            else ()
+        )
         rest = [own._replace(events=tuple(e for e in own.events if e not in common)) for own in given]
 
         def mass(formula: Formula, weight: Callable[[Events], Expr] | None) -> Expr:
             terms = (self.weighted(own, common, do, scope, weight) for own in formula)
-            return addition(Negation(term) if own.sign < 0 else term for own, term in zip(formula, terms, strict=True))
+            return addition(
+                Negation(term) if own.sign < 0 else term for own, term in zip(formula, terms, strict=True)
+            )
 
         top = mass(both(outcomes, rest), mean)
         return top if rest == SURE else Quotient(top, mass(rest, None))
 
     def weighted(
-        self, part: Conjunction, given: Events, do: Events, scope: Scope, mean: Callable[[Events], Expr] | None
+        self,
+        part: Conjunction,
+        given: Events,
+        do: Events,
+        scope: Scope,
+        mean: Callable[[Events], Expr] | None,
     ) -> Expr:
-        taken: set[Value] = {*scope.bound, *(event.value for event in own_events(Prob(part.events, given, do)))}
+        taken: set[Value] = {
+            *scope.bound,
+            *(event.value for event in own_events(Prob(part.events, given, do))),
+        }
         taken.update(symbol for test in part.tests for own in test if own for symbol in all_symbols(own))
-        values: dict[Outcome, Value] = {Outcome(name, world): value for name, value, world in (*given, *part.events)}
+        values: dict[Outcome, Value] = {
+            Outcome(name, world): value for name, value, world in (*given, *part.events)
+        }
         added: list[Event] = []
         for outcome in (own for test in part.tests for own in outcomes_in(test.quantity)):
             if outcome not in values:
-                taken.add(values.setdefault(outcome, fresh_symbol(outcome.variable, taken | {Symbol(outcome.variable)})))
+                taken.add(
+                    values.setdefault(
+                        outcome, fresh_symbol(outcome.variable, taken | {Symbol(outcome.variable)})
+                    )
+                )
                 added.append(Event(outcome.variable, values[outcome], outcome.world))
         factors = []
         for quantity, equals in part.tests:
@@ -275,9 +375,17 @@ class TermReader(EventReader):
     def moment(self, head: Atom, inside: Notation | None, scope: Scope) -> Expr:
         """A mean, a variance or a covariance."""
         body, conditions = clauses(inside)
-        if body is None or (isinstance(body, Bracket) and body.body is None) or len(split(split(inside, "COLON")[0], "BAR")) > 2:
+        if (
+            body is None
+            or (isinstance(body, Bracket) and body.body is None)
+            or len(split(split(inside, "COLON")[0], "BAR")) > 2
+        ):
             raise self.error("it isn't clear what this is the mean of", inside or head, code="absolute-value")
-        if head.text in MEAN and len(head.subs) == 1 and (over := self.averaged(head.subs[0], conditions, scope)):
+        if (
+            head.text in MEAN
+            and len(head.subs) == 1
+            and (over := self.averaged(head.subs[0], conditions, scope))
+        ):
             return self.average(head, over, body, scope)
         given, do = self.conditions(conditions, scope) if conditions else (SURE, ())
         if not head.is_bare or head.marks:
@@ -286,7 +394,11 @@ class TermReader(EventReader):
         parts = [self.expression(part, inner) for part in split(body)]
         is_covariance = head.text in COVARIANCE
         if len(parts) != 1 + is_covariance:
-            raise self.error(f"{head.text} takes {'two variables' if is_covariance else 'one variable'}", body, code="arguments")
+            raise self.error(
+                f"{head.text} takes {'two variables' if is_covariance else 'one variable'}",
+                body,
+                code="arguments",
+            )
 
         def mean(quantity: Expr) -> Expr:
             if len(given) == 1 and not given[0].tests and given[0].sign == 1:
@@ -313,27 +425,41 @@ class TermReader(EventReader):
         for own in names:
             if not isinstance(own, Atom) or own.kind != "NAME":
                 return None
-            is_law = own.text in PROBABILITY or own.text == "q" or not any(use.role != "number" for use in self.chain.of(own))
+            is_law = (
+                own.text in PROBABILITY
+                or own.text == "q"
+                or not any(use.role != "number" for use in self.chain.of(own))
+            )
             if self.is_document and is_law:
                 return None
         given, do = self.conditions(own_conditions or conditions, scope)
         outcomes = self.all_of(self.listed(names, outer), outer, False)
-        return Prob(outcomes[0].events, given[0].events, do) if len(given) == 1 and not given[0].tests else None
+        return (
+            Prob(outcomes[0].events, given[0].events, do) if len(given) == 1 and not given[0].tests else None
+        )
 
     def average(self, head: Atom, over: Prob, body: Notation, scope: Scope) -> Expr:
         """`E_W[body]`: the mean over just the variables named, whether the body writes them `W` or `w`."""
         symbols = [event.value for event in over.outcomes if isinstance(event.value, Symbol)]
         if len(set(symbols)) < len(over.outcomes):
             raise self.error("an expectation runs over variables, each named once", head, "write E_W[...]")
-        inside = self.expression(body, scope._replace(bound=scope.bound.union(symbols), in_mean=True, small_is_random=False))
+        inside = self.expression(
+            body, scope._replace(bound=scope.bound.union(symbols), in_mean=True, small_is_random=False)
+        )
         outcomes = [Outcome(event.variable, event.world) for event in over.outcomes]
         if not scope.in_mean and (isinstance(inside, Prob) or self.is_document):
             # In E_Z[P(Y|X,Z)] the other capitals are values, as they are outside.
             is_term = isinstance(inside, Prob)
-            free = {stem(use.atom) for use in self.chain.uses if use.role == "event" and not is_term and use.term}
+            free = {
+                stem(use.atom) for use in self.chain.uses if use.role == "event" and not is_term and use.term
+            }
             inside = with_outcomes(
                 inside,
-                lambda own: Symbol(own.variable) if own not in outcomes and not own.world and (is_term or fold(own.variable) in free) else own,
+                lambda own: (
+                    Symbol(own.variable)
+                    if own not in outcomes and not own.world and (is_term or fold(own.variable) in free)
+                    else own
+                ),
             )
         random = outcomes_in(inside)
         if others := [outcome.variable for outcome in random if outcome not in outcomes]:
@@ -346,7 +472,9 @@ class TermReader(EventReader):
             taken = {*all_symbols(inside), *(event.value for event in own_events(Prob(over.given + over.do)))}
             symbols = [fresh_symbol(symbol.variable, taken) for symbol in symbols]
             inside = with_outcomes(inside, dict(zip(outcomes, symbols, strict=True)).__getitem__)
-        events = tuple(event._replace(value=symbol) for event, symbol in zip(over.outcomes, symbols, strict=True))
+        events = tuple(
+            event._replace(value=symbol) for event, symbol in zip(over.outcomes, symbols, strict=True)
+        )
         return Sum(tuple(symbols), product([inside, Prob(events, over.given, over.do)]))
 
     def indicated(self, head: Atom, argument: Bracket | None) -> Notation | None:
@@ -354,12 +482,23 @@ class TermReader(EventReader):
         if head.text not in ("I", "1", "χ") or head.font == "quoted":
             return None
         is_marked = head.font in ("double", "bold") or (head.text == "1" and bool(head.subs))
-        inside = ungrouped(head.subs[0]) if len(head.subs) == 1 else argument.body if argument and not head.subs else None
+        inside = (
+            ungrouped(head.subs[0])
+            if len(head.subs) == 1
+            else argument.body
+            if argument and not head.subs
+            else None
+        )
         inside = inside.body if isinstance(inside, Bracket) else inside
         if inside is None or head.sups:
             return None
         is_relation = any(isinstance(own, Infix) and own.kind == "RELATION" for own in split(inside))
-        is_event = head.subs and isinstance(inside, Atom) and is_capital(inside) and stem(inside) in self.chain.events
+        is_event = (
+            head.subs
+            and isinstance(inside, Atom)
+            and is_capital(inside)
+            and stem(inside) in self.chain.events
+        )
         return inside if is_relation or is_event or (is_marked and not isinstance(inside, Signed)) else None
 
     def indicator(self, head: Atom, event: Notation, scope: Scope) -> Expr:
@@ -373,14 +512,24 @@ class TermReader(EventReader):
             name = atoms_in(event)[0]
             raise self.error(f"an indicator of {name.text} belongs inside E[...]", name)
         if isinstance(event, Infix) and event.kind == "RELATION" and len(event.parts) == 2:
-            is_assignment = event.signs == ("=",) and applied(event.parts[0]) and self.is_value(event.parts[1])
-            is_assignment = is_assignment and not (isinstance(event.parts[0], Run) and not self.is_world(*self._head(event.parts[0])))
+            is_assignment = (
+                event.signs == ("=",) and applied(event.parts[0]) and self.is_value(event.parts[1])
+            )
+            is_assignment = is_assignment and not (
+                isinstance(event.parts[0], Run) and not self.is_world(*self._head(event.parts[0]))
+            )
             if not is_assignment and event.signs[0] in ("=", "<", ">"):
                 sides = [self.expression(part, scope) for part in event.parts]
-                return Call("=" if event.signs == ("=",) else "<", tuple(sides[:: -1 if event.signs == (">",) else 1]))
+                return Call(
+                    "=" if event.signs == ("=",) else "<", tuple(sides[:: -1 if event.signs == (">",) else 1])
+                )
 
         def actual(outcome: Outcome) -> Value:
-            is_value = not scope.in_mean or (is_small and not scope.small_is_random) or (is_small and Symbol(outcome.variable) in scope.bound)
+            is_value = (
+                not scope.in_mean
+                or (is_small and not scope.small_is_random)
+                or (is_small and Symbol(outcome.variable) in scope.bound)
+            )
             return Symbol(outcome.variable) if is_value else outcome
 
         terms = []

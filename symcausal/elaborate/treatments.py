@@ -35,7 +35,9 @@ def written_treatments(outcome: str, usage: Usage) -> list[tuple[Atom | None, ..
     found = []
     for use in usage.of(outcome):
         names: list[Atom | None] = []
-        items = world_items(use.atom, use.argument) or [own for own in subscripts(use.atom) if isinstance(own, Infix)]
+        items = world_items(use.atom, use.argument) or [
+            own for own in subscripts(use.atom) if isinstance(own, Infix)
+        ]
         for item in items if use.role in ("mean", "event", "member") else ():
             name = applied(item.parts[0] if isinstance(item, Infix) and item.signs == ("=",) else item)
             is_letter = name and not is_capital(name[0]) and not isinstance(item, Infix)
@@ -75,7 +77,11 @@ def candidates(outcome: str, chain: Usage, context: Context) -> list[Atom]:
     if not context.is_document:
         counts = votes(outcome, chain) or votes(outcome, section)
         usage = chain if votes(outcome, chain) else section
-        partners = [name for name in counts if any(use.role == "member" and not use.is_condition for use in usage.of(name))]
+        partners = [
+            name
+            for name in counts
+            if any(use.role == "member" and not use.is_condition for use in usage.of(name))
+        ]
         return [usage.of(name)[0].atom for name in partners or counts if name not in section.outcomes]
     counts = votes(outcome, document) + votes(outcome, section) + votes(outcome, section)
     ranked = sorted(counts, key=lambda name: -counts[name] * (1 + (name in _USUAL)))
@@ -96,7 +102,9 @@ def causes_that_fit(
 ) -> list[str]:
     """The graph's candidates for a treatment that the subscript doesn't name, given those that look like one."""
     mask = graph.mask([outcome])
-    causes = [name for name in graph.names_in(graph.ancestors(mask) & ~mask & ~graph.latent) if name not in named]
+    causes = [
+        name for name in graph.names_in(graph.ancestors(mask) & ~mask & ~graph.latent) if name not in named
+    ]
     if exposures := [name for name in graph.notes.exposure if name in causes]:
         return exposures
     written = [name for name in written if name in causes]

@@ -84,10 +84,14 @@ def script_items(script: Notation) -> list[Notation]:
     """The parts of a script: `1i`, `i,t` and `it` each have two, and `obs` has one."""
     items: list[Notation] = []
     for item in split(ungrouped(script)):
-        is_glued = isinstance(item, Run) and not any(item.signs) and all(isinstance(p, Atom) for p in item.parts)
+        is_glued = (
+            isinstance(item, Run) and not any(item.signs) and all(isinstance(p, Atom) for p in item.parts)
+        )
         for part in factors(item) if is_glued else (item,):
             text = part.text if isinstance(part, Atom) and part.is_bare else ""
-            is_pair = len(text) == 2 and text.isalnum() and not text.isdigit() and set(text) & set(UNIT_LETTERS)
+            is_pair = (
+                len(text) == 2 and text.isalnum() and not text.isdigit() and set(text) & set(UNIT_LETTERS)
+            )
             if isinstance(part, Atom) and is_pair and text not in ("in", "is", "hi", "pi"):
                 kinds = ["NUMBER" if character.isdigit() else "NAME" for character in text]
                 items.append(Atom(text[0], kinds[0], start=part.start, end=part.end))
@@ -104,13 +108,19 @@ def subscripts(atom: Atom) -> list[Notation]:
 def name_key(atom: Atom, below: Iterable[Notation]) -> str:
     """The spelling of a constant, a function or a defined name, with these items as its subscript."""
     script = ",".join(map(compact, below))
-    name = accented(atom) + FONT_MARKS["script"] * (atom.font == "script") + (scripted("_", script) if script else "")
+    name = (
+        accented(atom)
+        + FONT_MARKS["script"] * (atom.font == "script")
+        + (scripted("_", script) if script else "")
+    )
     return name + "".join(scripted("^", compact(own)) for own in atom.sups) + atom.marks
 
 
 def world_items(atom: Atom, argument: Bracket | None) -> list[Notation]:
     """What is raised or in brackets after a name, and so may say which world it is in."""
-    scripts = [unbracketed(script) for script in atom.sups] + ([argument.body] if argument and argument.body else [])
+    scripts = [unbracketed(script) for script in atom.sups] + (
+        [argument.body] if argument and argument.body else []
+    )
     return [item for script in scripts for item in split(script)]
 
 
@@ -178,8 +188,10 @@ class Usage:
     def variables(self) -> frozenset[str]:
         """Those, and the names that are plainly random under a mean."""
         return self.events | self._stems(
-            lambda use: use.role == "mean"
-            and (use.is_alone or (is_capital(use.atom) and not (use.argument or is_greek(use.atom))))
+            lambda use: (
+                use.role == "mean"
+                and (use.is_alone or (is_capital(use.atom) and not (use.argument or is_greek(use.atom))))
+            )
         )
 
     @cached_property
@@ -204,7 +216,9 @@ class Usage:
 
         def has_world(use: Use) -> bool:
             items, below = world_items(use.atom, use.argument), [compact(own) for own in subscripts(use.atom)]
-            if use.role in ("value", "bound") or (use.role == "number" and not (below and is_capital(use.atom))):
+            if use.role in ("value", "bound") or (
+                use.role == "number" and not (below and is_capital(use.atom))
+            ):
                 return False
             if any(isinstance(item, Infix) and item.signs == ("=",) for item in items):
                 return is_capital(use.atom) and use.atom.text != "I"
@@ -245,14 +259,18 @@ class _Survey:
         self.terms = 0
         self._term, self._is_condition = 0, False
 
-    def add(self, atom: Atom, role: Role, argument: Bracket | None = None, value: Notation | None = None) -> None:
+    def add(
+        self, atom: Atom, role: Role, argument: Bracket | None = None, value: Notation | None = None
+    ) -> None:
         if atom.kind == "NAME":
             is_negated = role == "event" and any(compact(script) in COMPLEMENT_MARKS for script in atom.sups)
             self.uses.append(Use(atom, role, self._term, self._is_condition, argument, value, is_negated))
         elif atom.kind == "SYMBOL":
             self.heads.append((atom, None))
             self.uses += (Use(name, "bound", self._term) for name in binder_names(atom))
-        for item in (*subscripts(atom), *world_items(atom, argument)) if role in ("mean", "event", "member") else ():
+        for item in (
+            (*subscripts(atom), *world_items(atom, argument)) if role in ("mean", "event", "member") else ()
+        ):
             nested = applied(item)
             if nested and is_capital(nested[0]) and (nested[1] or not nested[0].is_bare):
                 self.add(nested[0], role, nested[1])  # as in Y_{x,M_{x'}}
@@ -265,7 +283,9 @@ class _Survey:
                 self.run(node, role)
             case Infix("BAR", _, (Infix("PERP"), _)) | Infix("PERP") if role != "member":
                 self.term(node, "member")
-            case Infix("RELATION", ("=",), (left, right)) if role in ("event", "member") and (name := applied(left)):
+            case Infix("RELATION", ("=",), (left, right)) if role in ("event", "member") and (
+                name := applied(left)
+            ):
                 self.add(name[0], role, name[1], right)
                 self.visit(right, "value")
             case Infix("RELATION", _, parts) if role in ("event", "member"):
@@ -302,7 +322,9 @@ class _Survey:
                 self.add(part, role, argument)
                 is_indicator = isinstance(argument.body, Infix) and argument.body.kind == "RELATION"
                 is_world = role != "number" and all(_is_setting(item) for item in split(argument.body))
-                self.visit(argument, "event" if is_indicator and head == "I" else "value" if is_world else role)
+                self.visit(
+                    argument, "event" if is_indicator and head == "I" else "value" if is_world else role
+                )
 
     def term(self, body: Notation, role: Role) -> None:
         outer = self._term, self._is_condition
@@ -327,7 +349,11 @@ def _with_arguments(run: Run) -> Iterator[tuple[Notation, Bracket | None]]:
         part = run.parts[position]
         following = run.parts[position + 1] if position + 1 < len(run.parts) else None
         argument = argument_after(run, position) if isinstance(part, Atom) else None
-        if isinstance(part, Atom) and isinstance(following, Decorated) and isinstance(following.base, Bracket):
+        if (
+            isinstance(part, Atom)
+            and isinstance(following, Decorated)
+            and isinstance(following.base, Bracket)
+        ):
             argument = following.base if following.base.opener and not run.signs[position + 1] else None
         yield part, argument
         position += 1 + (argument is not None)

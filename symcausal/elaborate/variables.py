@@ -62,7 +62,9 @@ class VariableReader(ABC):
     @abstractmethod
     def expression(self, node: Notation, scope: Scope) -> Expr: ...
 
-    def error(self, message: str, node: Node, advice: str | None = None, code: str = "notation") -> InputError:
+    def error(
+        self, message: str, node: Node, advice: str | None = None, code: str = "notation"
+    ) -> InputError:
         return InputError(message, self.source.place(node.start, max(node.end, node.start + 1)), advice, code)
 
     def choose(self, doubt: str, *readings: str) -> str:
@@ -80,7 +82,9 @@ class VariableReader(ABC):
         return spelling if self.names.has_twin(spelling) else self.names.find(spelling)
 
     def is_variable(self, spelling: str) -> bool:
-        return bool(self.find(spelling)) or (self.names.is_open and spelling.casefold() in self.section.variables)
+        return bool(self.find(spelling)) or (
+            self.names.is_open and spelling.casefold() in self.section.variables
+        )
 
     def symbol(self, spelling: str, marks: str, node: Node) -> Symbol:
         try:
@@ -112,9 +116,17 @@ class VariableReader(ABC):
             return Index("", int(digits))
         if isinstance(node, Signed) and len(node.parts) == 2 and not node.signs[0]:
             first, second = (self.index(part, scope) for part in node.parts)
-            return first.plus(int(f"{node.signs[1]}{second.offset}")) if first and second and not second.letter else None
+            return (
+                first.plus(int(f"{node.signs[1]}{second.offset}"))
+                if first and second and not second.letter
+                else None
+            )
         letter = plain_name(node)
-        return scope.indices.get(letter, Index(letter)) if letter and len(letter) == 1 and letter.isalpha() else None
+        return (
+            scope.indices.get(letter, Index(letter))
+            if letter and len(letter) == 1 and letter.isalpha()
+            else None
+        )
 
     def script_text(self, items: Sequence[Notation], scope: Scope) -> str:
         return ",".join(str(self.index(item, scope) or compact(item)) for item in items)
@@ -123,32 +135,52 @@ class VariableReader(ABC):
     def unit(self) -> str | None:
         """The letter that only says which unit is meant, unless this chain sums over units or compares two."""
         letter = self.chain.unit or self.document.unit
-        if letter is None or letter in self.chain.bound or letter in self.context.indices or self.find(letter):
+        if (
+            letter is None
+            or letter in self.chain.bound
+            or letter in self.context.indices
+            or self.find(letter)
+        ):
             return None
         others = {"i", "j", f"{letter}'", f"-{letter}", f"{letter}+1", f"{letter}-1"} - {letter}
         uses = (use for use in self.chain.uses if use.role != "bound")
-        return None if any(compact(item) in others for use in uses for item in subscripts(use.atom)) else letter
+        return (
+            None if any(compact(item) in others for use in uses for item in subscripts(use.atom)) else letter
+        )
 
     @cached_property
     def partitions(self) -> frozenset[str]:
         """The stems whose subscript counts their values, as in `sum_i P(A|B_i) P(B_i)`."""
-        if not self.chain.bound or any(head.text == "∏" for head, _ in self.chain.heads) or self.chain.of("log"):
+        if (
+            not self.chain.bound
+            or any(head.text == "∏" for head, _ in self.chain.heads)
+            or self.chain.of("log")
+        ):
             return frozenset()
         found = set()
         for letter in self.chain.bound:
             uses = [use for use in self.chain.uses if use.role in ("event", "value", "mean")]
-            if any(plain_name(use.atom) == letter for use in uses):
+            is_counter = letter in _COUNTERS or (
+                self.is_document and letter.casefold() not in self.section.events
+            )
+            if not is_counter or self.find(letter) or any(plain_name(use.atom) == letter for use in uses):
                 continue
             indexed = [use for use in uses if letter in map(compact, subscripts(use.atom))]
             stems = {stem(use.atom) for use in indexed}
-            is_counted = all(use.role != "mean" and not use.value and len(subscripts(use.atom)) == 1 for use in indexed)
+            is_counted = all(
+                use.role != "mean" and not use.value and len(subscripts(use.atom)) == 1 for use in indexed
+            )
             if len(stems) == 1 and is_counted and letter not in self.chain.indices:
-                others = (use for use in self.chain.of(min(stems)) if use.role == "event" and not use.atom.subs)
+                others = (
+                    use for use in self.chain.of(min(stems)) if use.role == "event" and not use.atom.subs
+                )
                 found |= stems if all(use.value or use.is_negated for use in others) else set()
         return frozenset(found)
 
     def is_outcome(self, atom: Atom) -> bool:
-        return stem(atom) in self.document.outcomes or any(fold(name) == stem(atom) for name, _ in self.signatures)
+        return stem(atom) in self.document.outcomes or any(
+            fold(name) == stem(atom) for name, _ in self.signatures
+        )
 
     def reference(self, atom: Atom, argument: Bracket | None, scope: Scope) -> Reference:
         """The variable that a name is or is a value of, and its world."""
@@ -169,8 +201,14 @@ class VariableReader(ABC):
             settings[-1], marks = replace(last, marks=last.marks + marks), ""
         value: Value | None = None
         for script in atom.sups:
-            items = [item for item in split(unbracketed(script)) if plain_name(item) != self.unit or not self.unit]
-            if self.is_document and not (is_capital(atom) or self.is_outcome(atom)) and (digits := numeral_of(script)):
+            items = [
+                item for item in split(unbracketed(script)) if plain_name(item) != self.unit or not self.unit
+            ]
+            if (
+                self.is_document
+                and not (is_capital(atom) or self.is_outcome(atom))
+                and (digits := numeral_of(script))
+            ):
                 value = numeral(digits)  # a^0 and a^1, as books on networks write values
             elif not settings and self.is_raised_world(atom, items):
                 settings = items
@@ -183,12 +221,16 @@ class VariableReader(ABC):
                 name += compact(argument)
                 self.abstract(f"{name} was read as a variable of its own")
             else:
-                settings = [item for item in split(argument.body) if plain_name(item) != self.unit or not self.unit]
+                settings = [
+                    item for item in split(argument.body) if plain_name(item) != self.unit or not self.unit
+                ]
         if marks and self.is_marked_variable(atom):
             name, marks = name + marks, ""
         symbol = self.symbol(name, marks, atom)
         self.note_indices(symbol, stem(atom), below, scope)
-        return Reference(symbol, self.world(atom, symbol.variable, settings, scope) if settings else (), value)
+        return Reference(
+            symbol, self.world(atom, symbol.variable, settings, scope) if settings else (), value
+        )
 
     def note_indices(self, symbol: Symbol, family: str, items: Sequence[Notation], scope: Scope) -> None:
         places = [self.index(item, scope) for item in items]
@@ -212,22 +254,36 @@ class VariableReader(ABC):
             return True
         if not self.names.is_open or atom.font == "quoted":
             return False
-        uses = [use for use in self.section.of(atom) if use.role in ("event", "mean", "member") and not use.argument]
+        uses = [
+            use
+            for use in self.section.of(atom)
+            if use.role in ("event", "mean", "member") and not use.argument
+        ]
         uses = [use for use in uses if list(map(compact, use.atom.subs)) == list(map(compact, atom.subs))]
         marked = [use for use in uses if use.atom.marks == atom.marks]
         if any(is_capital(use.atom) and (use.role != "event" or "*" in atom.marks) for use in marked):
-            return not any(atom.marks in map(_marks_of, split(use.value)) and "*" in atom.marks for use in uses if use not in marked)
+            return not any(
+                atom.marks in map(_marks_of, split(use.value)) and "*" in atom.marks
+                for use in uses
+                if use not in marked
+            )
         terms = {use.term for use in marked if self.is_document or use.value}
         return any(use.term in terms and not use.atom.marks for use in uses) or any(
             is_capital(use.atom) and use.value and atom.marks not in _marks_of(use.value) for use in marked
         )
 
-    def with_subscripts(self, name: str, atom: Atom, scope: Scope) -> tuple[str, list[Notation], list[Notation]]:
+    def with_subscripts(
+        self, name: str, atom: Atom, scope: Scope
+    ) -> tuple[str, list[Notation], list[Notation]]:
         """The name with the subscripts that are part of it, those subscripts, and the ones that are settings."""
         scripts, below = list(atom.subs), list[Notation]()
         for count in range(len(scripts), 0, -1):
             whole = name + "".join(scripted("_", compact(script)) for script in scripts[:count])
-            if self.find(whole) and (isinstance(scripts[count - 1], Atom) or not self.names.is_open or numeral_of(scripts[count - 1])):
+            if self.find(whole) and (
+                isinstance(scripts[count - 1], Atom)
+                or not self.names.is_open
+                or numeral_of(scripts[count - 1])
+            ):
                 self.refuse_if_also_outcome(atom, whole)
                 name, scripts, below = whole, scripts[count:], [ungrouped(own) for own in scripts[:count]]
                 break
@@ -258,7 +314,10 @@ class VariableReader(ABC):
         """Whether `Y_0` and `Y_1` stand beside a plain `Y` and a treatment, and no other subscript is used."""
         for usage in dict.fromkeys((self.section, self.document)):
             uses = [use for use in usage.of(atom) if use.role in ("mean", "event", "member")]
-            scripts = [[compact(own) for own in subscripts(use.atom) if plain_name(own) != usage.unit] for use in uses]
+            scripts = [
+                [compact(own) for own in subscripts(use.atom) if plain_name(own) != usage.unit]
+                for use in uses
+            ]
             digits = {own[0] for own in scripts if len(own) == 1 and not own[0].isalpha()}
             if not digits <= {"0", "1"} or any(use.argument for use in uses):
                 return False
@@ -267,10 +326,14 @@ class VariableReader(ABC):
                 return True
         return False
 
-    def lowered_world(self, atom: Atom, name: str, script: Notation, items: list[Notation], scope: Scope) -> list[Notation]:
+    def lowered_world(
+        self, atom: Atom, name: str, script: Notation, items: list[Notation], scope: Scope
+    ) -> list[Notation]:
         """The settings in a subscript, or nothing if it is no world."""
         items = [letter for item in items for letter in self.unglued_settings(item)]
-        has_other_world = bool(atom.sups) and self.is_raised_world(atom, list(split(unbracketed(atom.sups[0]))))
+        has_other_world = bool(atom.sups) and self.is_raised_world(
+            atom, list(split(unbracketed(atom.sups[0])))
+        )
         if has_other_world or not all(map(_may_be_setting, items)):
             return []
         if any(isinstance(item, Infix) for item in items):
@@ -278,15 +341,27 @@ class VariableReader(ABC):
         letters = [found[0] for item in items if (found := applied(item))]
         if any(own.text in scope.indices or own.text in self.context.indices for own in letters):
             return []
+        if letters and not self.is_document and isinstance(script, Bracket):
+            return (
+                []
+                if any(is_capital(own) and own.is_bare and not self.find(own.text) for own in letters)
+                else items
+            )
         if not letters or all(is_capital(own) and not own.is_bare for own in letters):
             uses = self.document.of(atom)
-            is_elsewhere = self.is_document and any(use.argument or use.atom.sups for use in uses if use.role == "mean")
+            is_elsewhere = self.is_document and any(
+                use.argument or use.atom.sups for use in uses if use.role == "mean"
+            )
             is_outcome = self.is_outcome(atom) and not is_elsewhere
-            is_outcome = is_outcome or (bool(self.find(name)) if not self.names.is_open else self.has_digit_worlds(atom))
+            is_outcome = is_outcome or (
+                bool(self.find(name)) if not self.names.is_open else self.has_digit_worlds(atom)
+            )
             is_binary = all(numeral_of(item) in ("0", "1", None) for item in items) or not self.is_document
-            return items if is_capital(atom) and is_binary and (is_outcome or (letters and len(items) > 1)) else []
-        if not self.is_document and isinstance(script, Bracket):
-            return items if atom.font == "quoted" or not any(is_capital(own) and own.is_bare for own in letters) else []
+            return (
+                items
+                if is_capital(atom) and is_binary and (is_outcome or (letters and len(items) > 1))
+                else []
+            )
         if not (self.find(name) or (self.names.is_open and len(atom.text.rstrip("0123456789")) == 1)):
             return []
         return items if all(self.names_a_treatment(own, atom) for own in letters) else []
@@ -294,12 +369,18 @@ class VariableReader(ABC):
     def names_a_treatment(self, letter: Atom, outcome: Atom) -> bool:
         if is_capital(letter):
             return not letter.is_bare and not self.is_document and self.is_variable(letter.text)
-        if not self.is_variable(letter.text) or letter.text in self.document.indices or stem(letter) == stem(outcome):
+        if (
+            not self.is_variable(letter.text)
+            or letter.text in self.document.indices
+            or stem(letter) == stem(outcome)
+        ):
             return False
         if self.find(letter.text) and not self.names.is_open:
             return True
         uses = self.section.of(letter)
-        if letter.text in _COUNTERS and not any(is_capital(use.atom) and use.role != "number" for use in uses):
+        if letter.text in _COUNTERS and not any(
+            is_capital(use.atom) and use.role != "number" for use in uses
+        ):
             return bool(self.find(letter.text)) and letter.text in "lm"
         siblings = (compact(own) for use in self.section.of(outcome) for own in use.atom.subs)
         is_family = any(own.isdigit() and int(own) > 1 for own in siblings)
@@ -308,11 +389,19 @@ class VariableReader(ABC):
 
     def unglued_settings(self, item: Notation) -> list[Notation]:
         """The `x` and `m` of `Y_{xm}`, or of `Y_{xM_{x'}}`."""
-        if not (isinstance(item, Atom) and 1 < len(item.text) <= 3 and item.text[0].islower() and item.text.isalpha()):
+        if not (
+            isinstance(item, Atom)
+            and 1 < len(item.text) <= 3
+            and item.text[0].islower()
+            and item.text.isalpha()
+        ):
             return [item]
         if self.is_variable(item.text) or not all(map(self.is_variable, item.text)):
             return [item]
-        return [*(Atom(own, start=item.start, end=item.end) for own in item.text[:-1]), replace(item, text=item.text[-1])]
+        return [
+            *(Atom(own, start=item.start, end=item.end) for own in item.text[:-1]),
+            replace(item, text=item.text[-1]),
+        ]
 
     def is_raised_world(self, atom: Atom, items: Sequence[Notation]) -> bool:
         if not items or not all(map(_may_be_setting, items)) or compact(items[0]) in _OBSERVED:
@@ -320,14 +409,21 @@ class VariableReader(ABC):
         if any(isinstance(item, Infix) for item in items):
             return True
         letters = [found[0] for item in items if (found := applied(item))]
-        if any(own.text in self.context.indices or len(own.text.rstrip("0123456789")) > 1 and not self.is_variable(own.text) for own in letters):
+        if any(
+            own.text in self.context.indices
+            or (len(own.text.rstrip("0123456789")) > 1 and not self.is_variable(own.text))
+            for own in letters
+        ):
             return False
         if not self.is_document:
-            return all(own.text.isalnum() and (not is_capital(own) or self.is_variable(own.text)) for own in letters)
+            return all(
+                not is_capital(own) or not own.is_bare or self.is_variable(own.text) for own in letters
+            )
         if not letters:
             return self.is_outcome(atom)
         return is_capital(atom) and all(
-            self.is_outcome(atom) or (own.text in "adz" or (self.is_variable(own.text) and own.text not in "ijkntT"))
+            self.is_outcome(atom)
+            or (own.text in "adz" or (self.is_variable(own.text) and own.text not in "ijkntT"))
             for own in letters
         )
 
@@ -345,8 +441,11 @@ class VariableReader(ABC):
             return True
         is_function = any(use.role == "number" and use.argument for use in self.chain.of(atom))
         is_function = is_function and any(bracket for _, bracket in self.chain.heads)
-        return is_capital(atom) and len(atom.text) != 2 and not is_function and all(
-            len(name.text.rstrip("0123456789")) == 1 and not is_greek(name) for name, _ in names
+        return (
+            is_capital(atom)
+            and len(atom.text) != 2
+            and not is_function
+            and all(len(name.text.rstrip("0123456789")) == 1 and not is_greek(name) for name, _ in names)
         )
 
     def world(self, atom: Atom, outcome: str, items: Sequence[Notation], scope: Scope) -> Events:
@@ -363,7 +462,9 @@ class VariableReader(ABC):
         for name, item in zip(names, items, strict=True):
             found = applied(item)
             if isinstance(item, Infix) or found is None:
-                settings.append(Event(name, self.value(name, item.parts[1] if isinstance(item, Infix) else item, inner)))
+                settings.append(
+                    Event(name, self.value(name, item.parts[1] if isinstance(item, Infix) else item, inner))
+                )
             elif self.is_nested(found[0], found[1], name):
                 self.signatures.setdefault((name, tuple(other for other in names if other != name)))
                 nested = self.reference(*found, inner)
@@ -377,7 +478,7 @@ class VariableReader(ABC):
         if argument is not None or (is_capital(name) and not name.marks):
             return True
         scripts = [item for script in name.subs + name.sups for item in split(ungrouped(script))]
-        is_whole = fold(name.text + "".join(map(compact, name.subs))) == fold(variable)
+        is_whole = not name.sups and fold(name.text + "".join(map(compact, name.subs))) == fold(variable)
         return not is_whole and any(not numeral_of(item) and not self.is_document for item in scripts)
 
     def treatment_in(self, item: Notation, outcome: str, scope: Scope) -> str | None:
@@ -388,16 +489,22 @@ class VariableReader(ABC):
         name = found[0]
         if alias := scope.aliases.get(compact(name)):
             return alias.variable if not alias.mark.startswith("#index") else None
-        if not isinstance(item, Infix) and not is_capital(name) and not self.find(name.text + "".join(map(compact, name.subs))):
+        if (
+            not isinstance(item, Infix)
+            and not is_capital(name)
+            and not self.find(name.text + "".join(map(compact, name.subs)))
+        ):
             assumed = (own for other, names in self.signatures if other == outcome for own in names)
             if name.subs and (same := next((own for own in assumed if fold(own) == stem(name)), None)):
                 return same  # the a_1 of Y(a_1), where the treatment is A and there is no A1
             if self.is_document and name.is_bare:
-                owner = treatments.owner_of(name.text, self.section) or treatments.owner_of(name.text, self.document)
+                owner = treatments.owner_of(name.text, self.section) or treatments.owner_of(
+                    name.text, self.document
+                )
                 if owner is None and (self.is_outcome(Atom(outcome)) and name.text in _COUNTERS):
                     return None
                 name = replace(owner, marks="", sups=()) if owner and stem(owner) != stem(name) else name
-        if found[1] is None and (isinstance(item, Infix) or all(numeral_of(own) for own in name.subs)):
+        if found[1] is None and (isinstance(item, Infix) or all(map(numeral_of, name.subs))):
             if not (is_capital(name) and name.subs and not isinstance(item, Infix) and self.is_outcome(name)):
                 return self.reference(replace(name, sups=(), marks=""), None, scope).symbol.variable
         whole = self.with_subscripts(self.stem_of(name), name, scope)[0]
@@ -417,16 +524,25 @@ class VariableReader(ABC):
         known = [(other, names) for other, names in self.signatures if fits(names)]
         found = list(dict.fromkeys(names for other, names in known if other == outcome))
         for usage in () if found else dict.fromkeys((self.chain, self.section, self.document)):
-            written = (tuple(own and variable(own) for own in names) for names in treatments.written_treatments(stem(atom), usage))
+            written = (
+                tuple(own and variable(own) for own in names)
+                for names in treatments.written_treatments(stem(atom), usage)
+            )
             whole = (tuple(filter(None, names)) for names in written if all(names) and fits(names))
             found = found or list(dict.fromkeys(whole))
         if not self.is_document:
             found = found or list(dict.fromkeys(names for _, names in known))
         if not found:
-            options = [name for own in treatments.candidates(stem(atom), self.chain, self.context) if (name := variable(own))]
+            options = [
+                name
+                for own in treatments.candidates(stem(atom), self.chain, self.context)
+                if (name := variable(own))
+            ]
             options = [name for name in dict.fromkeys(options) if name not in named and name != outcome]
             if graph := self.context.graph:
-                options = treatments.causes_that_fit(graph, outcome, list(filter(None, named)), options, self.section.variables)
+                options = treatments.causes_that_fit(
+                    graph, outcome, list(filter(None, named)), options, self.section.variables
+                )
             if named.count(None) == 1:
                 found = [tuple(name or option for name in named) for option in options]
             if not found and self.names.is_open:
@@ -438,19 +554,28 @@ class VariableReader(ABC):
         if len(found) == 1:
             return list(found[0])
         if found and self.is_document:
-            likely = [own for own in options if own == options[0] or own.casefold() in self.chain.variables][:3]
+            likely = [own for own in options if own == options[0] or own.casefold() in self.chain.variables][
+                :3
+            ]
             readings = [f"{outcome}'s treatment is {own}" for own in likely]
-            return list(found[options.index(likely[readings.index(self.choose(f"treatment {stem(atom)}", *readings))])])
+            return list(
+                found[
+                    options.index(likely[readings.index(self.choose(f"treatment {stem(atom)}", *readings))])
+                ]
+            )
         example = options[0].split(",")[0] if options else "A"
         raise self.error(
-            f"which treatment is set for {outcome} here?" + (f" It could be {' or '.join(options[:6])}" if options else ""),
+            f"which treatment is set for {outcome} here?"
+            + (f" It could be {' or '.join(options[:6])}" if options else ""),
             atom,
             f"name it, as in {outcome}({example}=1) or {outcome}_{{{example}=1}}",
             "which-treatment",
         )
 
     def takes(self, variable: str) -> str:
-        return f"{variable} takes {listing([value.text for value in self.context.domains.of(variable) or ()])}"
+        return (
+            f"{variable} takes {listing([value.text for value in self.context.domains.of(variable) or ()])}"
+        )
 
     def value(self, variable: str, node: Notation, scope: Scope) -> Value:
         """What stands after `X=`."""
@@ -467,7 +592,9 @@ class VariableReader(ABC):
                 return found
             constant = found
         if declared is not None and constant not in declared:
-            raise self.error(f"{variable} has no value {constant.text}", node, self.takes(variable), "unknown-value")
+            raise self.error(
+                f"{variable} has no value {constant.text}", node, self.takes(variable), "unknown-value"
+            )
         return constant
 
     def named_value(self, variable: str, atom: Atom, scope: Scope) -> Value:
@@ -476,7 +603,9 @@ class VariableReader(ABC):
         is_counted = stem(atom) in self.partitions and len(below) == 1
         script = self.script_text(below, scope)
         is_glued = len(atom.subs) == 1 and script.replace(",", "") == compact(atom.subs[0])
-        spelling = accented(atom) + (scripted("_", compact(atom.subs[0]) if is_glued else script) if below else "")
+        spelling = accented(atom) + (
+            scripted("_", compact(atom.subs[0]) if is_glued else script) if below else ""
+        )
         spelling += "".join(scripted("^", compact(own)) for own in atom.sups)
         alias = scope.aliases.get(spelling + atom.marks)
         if alias is not None and alias.variable == variable:
@@ -484,7 +613,9 @@ class VariableReader(ABC):
         if is_counted:
             return self.counted_value(variable, below[0], scope).value or Symbol(variable)
         text = spelling + atom.marks
-        matches = [own for own in declared if own.text == text] or [own for own in declared if fold(own.text) == fold(text)]
+        matches = [own for own in declared if own.text == text] or [
+            own for own in declared if fold(own.text) == fold(text)
+        ]
         if matches:
             return matches[0] if len(matches) == 1 else Constant(text)
         if self.is_document and text in _LOGICAL and not (len(text) == 1 and variable.startswith(text)):
@@ -511,9 +642,16 @@ class VariableReader(ABC):
 
     def is_open_letter(self, variable: str, atom: Atom) -> bool:
         """Whether the `t` of `X=t` may be any value: it may if `X` also takes numerals, or `t` is used as a number."""
-        if len(atom.text) > 1 or atom.font in ("quoted", "text") or not atom.text.isalpha() or atom.text in self.context.constants:
+        if (
+            len(atom.text) > 1
+            or atom.font in ("quoted", "text")
+            or not atom.text.isalpha()
+            or atom.text in self.context.constants
+        ):
             return False
-        owners = {stem(use.atom) for use in self.chain.uses if use.value and compact(use.value) == compact(atom)}
+        owners = {
+            stem(use.atom) for use in self.chain.uses if use.value and compact(use.value) == compact(atom)
+        }
         values = [use.value for name in owners for use in self.chain.of(name) if use.value]
         return any(map(numeral_of, values)) or (len(owners) == 1 and atom.text in self.chain.outside)
 
@@ -528,4 +666,6 @@ def _may_be_setting(item: Notation) -> bool:
     if isinstance(item, Run):
         found = applied(item)
         return bool(found and found[1] and found[1].opener == "(" and found[0].text not in ("P", "E"))
-    return numeral_of(item) is not None or (isinstance(item, Atom) and item.kind == "NAME" and item.text[0].isalpha())
+    return numeral_of(item) is not None or (
+        isinstance(item, Atom) and item.kind == "NAME" and (item.text[0].isalpha() or item.font == "quoted")
+    )

@@ -87,7 +87,9 @@ class Names:
             return name
         if not self.is_open:
             known = listing(sorted(self.variables))
-            raise InputError(f"unknown variable {spelling}", None, f"the variables are {known}", UNKNOWN_VARIABLE)
+            raise InputError(
+                f"unknown variable {spelling}", None, f"the variables are {known}", UNKNOWN_VARIABLE
+            )
         stem, _, script = spelling.rpartition("_")
         name = stem + script if script.isdigit() else spelling
         # A capital alpha would pass for an A.

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterator
 
 from symcausal.base.errors import InputError
-from symcausal.base.source import Excerpt
+from symcausal.base.source import Excerpt, excerpt
 from symcausal.elaborate.chains import Written
 from symcausal.elaborate.context import ChainFacts, Context, Scope
 from symcausal.elaborate.statements import StatementReader
@@ -27,16 +27,18 @@ _IN_WORDS = re.compile(
 _MEMBERS = re.compile(rf"{_AND}|({_MEMBER})")
 
 
-def is_independence(text: Excerpt) -> bool:
+def is_independence(text: str) -> bool:
     try:
-        return has_independence(lex_text(text))
+        return has_independence(lex_text(excerpt(text)))
     except InputError:
         return False
 
 
 def in_words(text: Excerpt, is_variable: Callable[[str], bool]) -> Iterator[tuple[int, int, Excerpt]]:
     """Where the text says that variables are independent, each time with that statement in symbols."""
-    for found in _IN_WORDS.finditer(text.text) if "ndependent" in text.text or "separated" in text.text else ():
+    for found in (
+        _IN_WORDS.finditer(text.text) if "ndependent" in text.text or "separated" in text.text else ()
+    ):
         sets = [
             [member for member in _MEMBERS.finditer(text.text, *found.span(group)) if member[1]]
             for group in (1, 2, 4, 6, 7)
@@ -90,7 +92,9 @@ def assumed(written: Written, context: Context) -> Independence:
     if not is_affirmed:
         raise InputError("a dependence can't be used here", place, "state an independence")
     if (claim.cut_into or claim.cut_out_of) and context.graph and not context.is_document:
-        raise InputError("a statement about a cut graph can't be used beside a graph", place, "remove an edge")
+        raise InputError(
+            "a statement about a cut graph can't be used beside a graph", place, "remove an edge"
+        )
     if any(is_nested([Event(name, Symbol(name), world)]) for name, world, _ in map(parts, claim.members)):
         advice = "state it for each value, as in Y_{a,m} _||_ M_{a'}"
         raise InputError("an assumption can't have a nested counterfactual", place, advice)

@@ -64,7 +64,9 @@ class Statement:
 
     def cut(self, first: int, last: int) -> Excerpt:
         """The text of some of the lexemes."""
-        start, end = (offset - self.text.offsets[0] for offset in (self.lexemes[first].start, self.lexemes[last].end))
+        start, end = (
+            offset - self.text.offsets[0] for offset in (self.lexemes[first].start, self.lexemes[last].end)
+        )
         return self.text.part(start, end)
 
 
@@ -81,7 +83,9 @@ def read_statements(whole: Excerpt, in_model: bool = False) -> list[Statement]:
         last, below = statements[-1] if statements else None, lines[position + 1 : position + 2]
         is_graph = not line.keyword and _is_graph(line)
         if last and last.keyword == "graph" and _extends_graph(last, line, is_graph):
-            start, end = (offset - whole.offsets[0] for offset in (last.text.offsets[0], line.text.offsets[-1]))
+            start, end = (
+                offset - whole.offsets[0] for offset in (last.text.offsets[0], line.text.offsets[-1])
+            )
             last.text = whole.part(start, end)
         elif is_graph:
             statements.append(Statement("graph", line.text))
@@ -115,7 +119,11 @@ def _reason(text: Excerpt) -> Excerpt:
 
 
 def _mark_mechanisms(lines: Sequence[Statement], in_model: bool) -> None:
-    named = [line for line in lines if len(line.lexemes) > 2 and not has_term(line.lexemes) and line.lexemes[0].type == "NAME"]
+    named = [
+        line
+        for line in lines
+        if len(line.lexemes) > 2 and not has_term(line.lexemes) and line.lexemes[0].type == "NAME"
+    ]
     if named := [line for line in named if any(lexeme.type == "RELATION" for lexeme in line.lexemes[:6])]:
         from symcausal.formats.models.mechanism import mechanisms_among  # most worksheets have none
 
@@ -126,7 +134,9 @@ def _mark_mechanisms(lines: Sequence[Statement], in_model: bool) -> None:
 
 def _is_graph(line: Statement) -> bool:
     has_arrow = any(lexeme.text in ARROWS for lexeme in line.lexemes)
-    return (has_arrow or line.text.text.lower().startswith(("latent ", "selected "))) and not has_term(line.lexemes)
+    return (has_arrow or line.text.text.lower().startswith(("latent ", "selected "))) and not has_term(
+        line.lexemes
+    )
 
 
 def _is_prose(line: Statement, is_first: bool, starts_chain: bool) -> bool:
@@ -137,8 +147,12 @@ def _is_prose(line: Statement, is_first: bool, starts_chain: bool) -> bool:
     words = [lexeme.type in ("NAME", "AND", "OR", "NOT") and not lexeme.font for lexeme in lexemes]
     if is_first and not has_term(lexemes) and not any(lexeme.type == "BAR" for lexeme in lexemes):
         return "\\" not in line.text.text
-    is_sentence = words[:2] == [True, True] and len(lexemes[0].text) + len(lexemes[1].text) > 3 and lexemes[1].space
-    is_heading = words[0] and len(lexemes[0].text) > 2 and lexemes[-1].text in (":", ".") and not has_term(lexemes)
+    is_sentence = (
+        words[:2] == [True, True] and len(lexemes[0].text) + len(lexemes[1].text) > 3 and lexemes[1].space
+    )
+    is_heading = (
+        words[0] and len(lexemes[0].text) > 2 and lexemes[-1].text in (":", ".") and not has_term(lexemes)
+    )
     is_numbered = words[0] and len(lexemes[0].text) > 3 and len(lexemes) == 2 and lexemes[1].type == "NUMBER"
     return bool(is_sentence and not starts_term(lexemes, 0)) or is_heading or is_numbered
 
@@ -157,7 +171,9 @@ def _without_remarks(line: Statement) -> Statement:
         remark, end_of_text = line.text.part(*dash.span(1)) if dash[1] else None, dash.start()
         if line.reason and not remark:
             line.text = line.text.part(0, end_of_text)
-    elif (start := _last_bracket(line.lexemes)) and line.lexemes[start].space and len(line.lexemes) - start > 2:
+    elif (
+        (start := _last_bracket(line.lexemes)) and line.lexemes[start].space and len(line.lexemes) - start > 2
+    ):
         remark, end_of_text = line.cut(start + 1, -2), len(line.cut(0, start - 1).text)
     if remark and not line.reason and has_term(line.lexemes):
         words = Statement("", remark)
@@ -170,7 +186,11 @@ def _last_bracket(lexemes: Sequence[Lexeme]) -> int:
     """Where the bracket opens that ends a line, if it follows an operand and holds no other. Otherwise 0."""
     openers = (at for at in range(len(lexemes) - 2, 0, -1) if depth_change(lexemes[at]))
     start = next(openers, 0) if lexemes and lexemes[-1].type == "CLOSE" else 0
-    return start if start and lexemes[start].type == "OPEN" and lexemes[start - 1].type in ("CLOSE", "END", "NUMBER") else 0
+    return (
+        start
+        if start and lexemes[start].type == "OPEN" and lexemes[start - 1].type in ("CLOSE", "END", "NUMBER")
+        else 0
+    )
 
 
 def _indentation(line: Statement) -> int:
@@ -203,24 +223,37 @@ def _skip_labels(line: Statement, is_continued: bool) -> None:
         return
     if not is_continued:
         first = _leading_label(lexemes)
-        negated = any(is_link(sign) and after.text == "-" for sign, after in zip(lexemes, lexemes[1:], strict=False))
+        negated = any(
+            is_link(sign) and after.text == "-" for sign, after in zip(lexemes, lexemes[1:], strict=False)
+        )
         if lexemes[0].text == "-" and lexemes[1].space and not negated:
             if any(lexeme.text in ("-", "E") for lexeme in lexemes[1:]):
                 advice = "remove a bullet, or write a minus sign with no space after it"
-                line.error = InputError("this could be a bullet or a minus sign", line.text.place(0, 1), advice)
+                line.error = InputError(
+                    "this could be a bullet or a minus sign", line.text.place(0, 1), advice
+                )
             first = 1
     start = _last_bracket(lexemes)
-    if start and lexemes[start].space and lexemes[start - 1].type == "CLOSE" and is_label(lexemes[start + 1 : -1]):
+    if (
+        start
+        and lexemes[start].space
+        and lexemes[start - 1].type == "CLOSE"
+        and is_label(lexemes[start + 1 : -1])
+    ):
         is_near = lexemes[start].start - lexemes[start - 1].end == 1
         has_numbers = any(
             own.type == "NUMBER" and ("." in own.text or before.text == "(")
             for before, own in zip(lexemes, lexemes[1:start], strict=False)
         )
         label = lexemes[start + 1]
-        if not (is_near and has_numbers) and "." not in label.text and label.type != "NAME" or label.text == "*":
+        if (
+            not (is_near and has_numbers) and "." not in label.text and label.type != "NAME"
+        ) or label.text == "*":
             if is_near and label.text.isdigit() and start + 3 == len(lexemes):
                 advice = "put two spaces before a label, or * before a factor"
-                line.error = InputError("this could be a label or a factor", line.cut(start + 1, -2).place(), advice)
+                line.error = InputError(
+                    "this could be a label or a factor", line.cut(start + 1, -2).place(), advice
+                )
             last = start - 1
     if first or last < len(lexemes) - 1:
         start = lexemes[first - 1].end - line.text.offsets[0] if first else 0
@@ -234,9 +267,15 @@ def _leading_label(lexemes: Sequence[Lexeme]) -> int:
         size = closer_of(lexemes, 0) + 1
         size *= is_label(lexemes[1 : size - 1]) and "." not in lexemes[1].text
     else:
-        size = 1 if lexemes[0].text in ("*", "•") else 2 * (is_label(lexemes[:1]) and lexemes[1].text in (".", ")"))
+        size = (
+            1
+            if lexemes[0].text in ("*", "•")
+            else 2 * (is_label(lexemes[:1]) and lexemes[1].text in (".", ")"))
+        )
     following = lexemes[size] if size < len(lexemes) else None
-    is_start = following and (following.type in ("SYMBOL", "FRACTION") or is_link(following) or starts_term(lexemes, size))
+    is_start = following and (
+        following.type in ("SYMBOL", "FRACTION") or is_link(following) or starts_term(lexemes, size)
+    )
     return size if following and following.space and is_start else 0
 
 
@@ -257,15 +296,24 @@ def _extends(last: Statement, line: Statement, above: Statement, below: list[Sta
     if place.line > above.text.place().line + 1 or has_independence(line.lexemes):
         return False
     end = above.lexemes[-1] if above.lexemes else None
-    if end and (end.type in ("RELATION", "BAR", "OPEN", "SIGN", "TIMES") or above.text.text.endswith((",", "*"))):
+    if end and (
+        end.type in ("RELATION", "BAR", "OPEN", "SIGN", "TIMES") or above.text.text.endswith((",", "*"))
+    ):
         return True
     if line.has_relation:
         return _carries_on(line, above)
     if _starts_open(line) or _is_unclosed(last) or (end and ends_open(above.lexemes)):
         return True
-    if _indentation(line) <= _indentation(above) or last.reason or last.is_independence or _is_prose(line, False, False):
+    if (
+        _indentation(line) <= _indentation(above)
+        or last.reason
+        or last.is_independence
+        or _is_prose(line, False, False)
+    ):
         return False
     if below and below[0].continues_chain:
         advice = "end the line above with * to continue it, or leave an empty line to start afresh"
-        last.error = InputError("this line could continue the one above, or start a derivation", place, advice)
+        last.error = InputError(
+            "this line could continue the one above, or start a derivation", place, advice
+        )
     return True

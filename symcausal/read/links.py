@@ -5,11 +5,15 @@ from dataclasses import replace
 from typing import Literal
 
 from symcausal.base.errors import InputError
+from symcausal.base.source import Excerpt
 from symcausal.checker.claims import Alternative, Link, Reason, Shown, Unreadable
 from symcausal.elaborate.chains import Elaboration, ReadSide
 from symcausal.expr.binding import free_symbols
 from symcausal.expr.nodes import Expr, Prob, Symbol, terms_of
+from symcausal.kernel.setting import Setting
+from symcausal.read.problem import Problem
 from symcausal.syntax.derivations import Side
+from symcausal.syntax.notation import Notation
 from symcausal.syntax.spelling import latex_of, text_of
 
 _RELATIONS: dict[str, Literal["<=", "<", ">=", ">", "propto"]] = {
@@ -21,13 +25,32 @@ _RELATIONS: dict[str, Literal["<=", "<", ">=", ">", "propto"]] = {
 }
 
 
+def shown_of(tree: Notation) -> Shown:
+    return Shown(text_of(tree), latex_of(tree))
+
+
+def link_between(left: Excerpt, right: Excerpt, problem: Problem) -> tuple[Link, Setting]:
+    """The claim that two expressions are equal, and its setting."""
+    written = [problem.written(text) for text in (left, right)]
+    found = problem.elaborate(written)
+    sides = [Side("=", [], side.source, side.tree.start, tree=side.tree) for side in written]
+    (link,) = links_of(sides, found, [None, None])
+    if isinstance(link, Unreadable):
+        raise next((side for side in found.sides if isinstance(side, InputError)), link.error)
+    return link, problem.setting_of(found)
+
+
 def varying_in(expr: Expr) -> tuple[Symbol, ...]:
     """What a proportion that starts here is a function of: the values before the bar of its first term."""
     terms, free = terms_of(expr), free_symbols(expr)
-    return tuple(symbol for symbol in (free_symbols(Prob(terms[0].outcomes)) if terms else free) if symbol in free)
+    return tuple(
+        symbol for symbol in (free_symbols(Prob(terms[0].outcomes)) if terms else free) if symbol in free
+    )
 
 
-def links_of(sides: Sequence[Side], found: Elaboration, reasons: Sequence[Reason | None]) -> list[Link | Unreadable]:
+def links_of(
+    sides: Sequence[Side], found: Elaboration, reasons: Sequence[Reason | None]
+) -> list[Link | Unreadable]:
     """One link for each side after the first. `reasons` has one entry for each side."""
     links: list[Link | Unreadable] = []
     first = next((read.expr for read in found.sides if isinstance(read, ReadSide)), None)
@@ -57,12 +80,14 @@ def links_of(sides: Sequence[Side], found: Elaboration, reasons: Sequence[Reason
         )
         before, after = sides[position - 1].tree, side.tree
         if before and after and (left.notes.is_lowered or right.notes.is_lowered):
-            link = replace(link, shown=(Shown(text_of(before), latex_of(before)), Shown(text_of(after), latex_of(after))))
+            link = replace(link, shown=(shown_of(before), shown_of(after)))
         if side.sign == "propto":
             link = replace(link, varying=varying_in(first or left.expr))
         if side.sign == "propto" and not link.varying:
             advice = "write the value as a symbol, as in P(x|e)"
-            error = InputError("any two numbers are proportional", side.place, advice, "proportion-of-numbers")
+            error = InputError(
+                "any two numbers are proportional", side.place, advice, "proportion-of-numbers"
+            )
             links.append(Unreadable(side.place, error))
         else:
             links.append(link)

@@ -7,7 +7,17 @@ from typing import NamedTuple
 from symcausal.base.source import Excerpt
 from symcausal.elaborate.chains import Written
 from symcausal.elaborate.usage import Usage
-from symcausal.formats.documents.parts import EXERCISE, FRAME, Comment, Drawing, Formula, Heading, Part, Prose, Table
+from symcausal.formats.documents.parts import (
+    EXERCISE,
+    FRAME,
+    Comment,
+    Drawing,
+    Formula,
+    Heading,
+    Part,
+    Prose,
+    Table,
+)
 from symcausal.read.independence import in_words
 from symcausal.read.tables import Entry, entries
 from symcausal.rules.catalog import citations
@@ -16,7 +26,9 @@ from symcausal.syntax.lexer import lex_text
 from symcausal.syntax.tex import tokens_of
 
 _MARKUP = re.compile(r"\\[a-zA-Z]+|<[^<>]*>")
-_REMARK_AFTER = re.compile(r"[ \t]*[|&][ \t]*([^|&\n]+?)[ \t]*(?:\||\\\\|\n|$)|[ \t]*(?:\\q?quad\s*)?\(([^()\n]+)\)")
+_REMARK_AFTER = re.compile(
+    r"[ \t]*[|&][ \t]*([^|&\n]+?)[ \t]*(?:\||\\\\|\n|$)|[ \t]*(?:\\q?quad\s*)?\(([^()\n]+)\)"
+)
 _OPERATORS = ("", "-", "+", "*", "/", "x", "×", "·", "times", "plus", "minus")
 
 
@@ -45,6 +57,7 @@ def _layout(formula: Formula) -> Layout:
         is_adjacent=not any(map(str.isalnum, _MARKUP.sub("", before))),
         is_beside=before.strip() in _OPERATORS,
         is_on_new_line="\n" in before,
+        has_subject="\n" in before and any(map(str.isalpha, _MARKUP.sub("", before.rpartition("\n")[2]))),
         has_sign_before=cell.endswith("=") and cell[:-1].rstrip(" \t")[-1:] in ("", "|", "&", "\n"),
         remark=remark_text(tokens_of(words)) if words else "",
         is_plain=formula.is_plain,
@@ -52,7 +65,9 @@ def _layout(formula: Formula) -> Layout:
 
 
 def _stated_in_words(text: Excerpt) -> list[Derivation]:
-    statements = (own for *_, own in in_words(text, lambda word: len(word) == 1 and word.isupper() and word != "I"))
+    statements = (
+        own for *_, own in in_words(text, lambda word: len(word) == 1 and word.isupper() and word != "I")
+    )
     return [Derivation(False, [Side("", lex_text(own), text.source, own.offsets[0])]) for own in statements]
 
 

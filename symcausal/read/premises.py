@@ -57,7 +57,9 @@ class Premises:
         self._open[-1].definitions = {**self.definitions, key: definition}
         self.all.append(Premise(None, place, text))
 
-    def add(self, assumptions: Iterable[Assumption], place: Place, names: Names, is_listed: bool = True) -> None:
+    def add(
+        self, assumptions: Iterable[Assumption], place: Place, names: Names, is_listed: bool = True
+    ) -> None:
         premises = self._open[-1].premises
         for assumption in assumptions:
             if isinstance(assumption, Arrows) and assumption.variables:  # a whole network
@@ -76,7 +78,11 @@ def _subject(assumption: Assumption) -> Hashable:
         return assumption.variable
     is_equation = isinstance(assumption, Relation | UnitRelation) and assumption.sign == "="
     if isinstance(assumption, Relation | UnitRelation) and is_equation:
-        is_given = isinstance(assumption, UnitRelation) or not variables_in(assumption.right) or not has_terms(assumption.left)
+        is_given = (
+            isinstance(assumption, UnitRelation)
+            or not variables_in(assumption.right)
+            or not has_terms(assumption.left)
+        )
         return (type(assumption), assumption.left) if is_given else assumption
     return assumption
 
@@ -87,15 +93,29 @@ def network_of(joint: Expr, factorized: Expr) -> Arrows | None:
     A complete graph says nothing, and gives None: that equation is the chain rule.
     """
     terms = factorized.factors if isinstance(factorized, Product) else ()
-    tables = [term for term in terms if isinstance(term, Prob) and len(term.outcomes) == 1 and not term.do and term.is_simple]
-    if not isinstance(joint, Prob) or joint.given or joint.do or not joint.is_simple or len(tables) < max(3, len(terms)):
+    tables = [
+        term
+        for term in terms
+        if isinstance(term, Prob) and len(term.outcomes) == 1 and not term.do and term.is_simple
+    ]
+    if (
+        not isinstance(joint, Prob)
+        or joint.given
+        or joint.do
+        or not joint.is_simple
+        or len(tables) < max(3, len(terms))
+    ):
         return None
     if not all(isinstance(event.value, Symbol) for event in joint.outcomes):
         return None
     outcomes = [term.outcomes[0] for term in tables]
-    if sorted(outcomes) != sorted(joint.outcomes) or any(event not in outcomes for term in tables for event in term.given):
+    if sorted(outcomes) != sorted(joint.outcomes) or any(
+        event not in outcomes for term in tables for event in term.given
+    ):
         return None
-    edges = tuple((parent, term.outcomes[0].variable) for term in tables for parent in variables_of(term.given))
+    edges = tuple(
+        (parent, term.outcomes[0].variable) for term in tables for parent in variables_of(term.given)
+    )
     arrows = Arrows(edges, (), variables_of(outcomes))
     try:
         MixedGraph(variables_about(arrows), edges)

@@ -38,7 +38,15 @@ if TYPE_CHECKING:
     from symcausal.numeric.declared import DeclaredNumbers
     from symcausal.numeric.knowledge import Knowledge
 
-COMPARISONS: dict[str, Comparison] = {"=": "=", ":=": "=", "≈": "=", "<=": "<=", "<": "<", ">=": ">=", ">": ">"}
+COMPARISONS: dict[str, Comparison] = {
+    "=": "=",
+    ":=": "=",
+    "≈": "=",
+    "<=": "<=",
+    "<": "<",
+    ">=": ">=",
+    ">": ">",
+}
 _NAMING = ("constant", "function", "index")
 _KEYWORDS = ("values", *_NAMING, "assume", "let", "given", "query")
 _OPTION_KEYWORD = re.compile(rf"\s*(let|values|{'|'.join(_NAMING)})s? (?!\s*:?=)")
@@ -78,7 +86,9 @@ def graph_of(statements: Iterable[Statement]) -> MixedGraph | None:
 def row_of(text: Excerpt, lexemes: Sequence[Lexeme] = (), is_first: bool = True) -> list[Side]:
     """The parsed sides of `a = b = c`. A row that starts with a relation has no side before it."""
     if not (lexemes := lexemes or lex_text(text)):
-        raise InputError("the expression is empty", text.place(), "write expressions like P(y|do(x))", "syntax")
+        raise InputError(
+            "the expression is empty", text.place(), "write expressions like P(y|do(x))", "syntax"
+        )
     sides = sides_of(lexemes, text.source)
     sides = sides[1:] if len(sides) > 1 and not sides[0].lexemes else sides
     for side in sides:
@@ -116,12 +126,22 @@ def model_declarations(whole: Excerpt) -> list[Statement]:
     if graphs and not all(statement.keyword for statement in statements[graphs[0] : graphs[-1]]):
         raise InputError("a model has one graph", statements[graphs[-1]].text.place())
     declarations = [statement for statement in statements if statement.keyword not in ("", "given")]
-    facts = [own for own in statements if own.keyword in ("", "let") and own.lexemes and starts_term(own.lexemes, 0)]
+    facts = [
+        own
+        for own in statements
+        if own.keyword in ("", "let") and own.lexemes and starts_term(own.lexemes, 0)
+    ]
     if not any(own.keyword for own in facts) and not any(own.continues_chain for own in statements):
         declarations += [Statement("let", fact.text) for fact in facts]
-    for line in (own for own in statements if not own.keyword and not has_term(own.lexemes) and not own.continues_chain):
+    for line in (
+        own for own in statements if not own.keyword and not has_term(own.lexemes) and not own.continues_chain
+    ):
         if not line.is_independence and any(lexeme.type == "NAME" for lexeme in line.lexemes):
-            raise InputError("this line of the model can't be read", line.text.place(), "write a mechanism like Y := X or U")
+            raise InputError(
+                "this line of the model can't be read",
+                line.text.place(),
+                "write a mechanism like Y := X or U",
+            )
     if not declarations:
         advice = "write facts like let P(E=1) = 0.7, or mechanisms like Y := X or U"
         raise InputError("there is no model here", whole.stripped().place(), advice)
@@ -164,9 +184,15 @@ class Problem:
         return self.numbers
 
     def _adopt(self, setting: Setting) -> None:
-        names = self.numbers.vocabulary(setting) if self.numbers and (setting.graph or self.names.is_open) else None
+        names = (
+            self.numbers.vocabulary(setting)
+            if self.numbers and (setting.graph or self.names.is_open)
+            else None
+        )
         self.setting = setting
-        self.context = replace(self.context, names=names or self.names, domains=setting.domains, graph=setting.graph)
+        self.context = replace(
+            self.context, names=names or self.names, domains=setting.domains, graph=setting.graph
+        )
 
     def declare(self, statements: Sequence[Statement]) -> None:
         """Declarations that stand together apply in any order."""
@@ -176,7 +202,9 @@ class Problem:
                 raise statement.error
             texts.get(statement.keyword, []).append(statement.text)
         lets = [(part, as_definition(part)) for text in texts["let"] for part in separated(text, ";")]
-        facts = self._take_mechanisms([part for text, sides in lets if not sides for part in separated(text, ",")])
+        facts = self._take_mechanisms(
+            [part for text, sides in lets if not sides for part in separated(text, ",")]
+        )
         for text in texts["values"]:
             self.declare_values(text)
         for keyword in _NAMING:
@@ -194,7 +222,11 @@ class Problem:
             for sides in facts:
                 self._add_fact(self.numbers, sides)
             self.knowledge = self.numbers.finish(self.setting, self.names)
-            self._adopt(replace(self.setting, graph=self.knowledge.setting.graph, domains=self.knowledge.setting.domains))
+            self._adopt(
+                replace(
+                    self.setting, graph=self.knowledge.setting.graph, domains=self.knowledge.setting.domains
+                )
+            )
             self.context = replace(self.context, events=frozenset(self.numbers.events))
         if texts["given"]:
             self.given = ()
@@ -213,19 +245,29 @@ class Problem:
 
         kinds = mechanisms_among(texts, in_model=True)
         mechanisms = [text for text, is_mechanism in zip(texts, kinds, strict=True) if is_mechanism]
-        self.context = replace(self.context, names=self._numbers().add_mechanisms(mechanisms, self.setting, self.names))
+        self.context = replace(
+            self.context, names=self._numbers().add_mechanisms(mechanisms, self.setting, self.names)
+        )
         return [row_of(text) for text, is_mechanism in zip(texts, kinds, strict=True) if not is_mechanism]
 
     def _take_parameters(self, facts: Sequence[Sequence[Side]]) -> None:
         """A name in a fact's value that nothing defines is a constant."""
-        values = (side.tree for sides in facts for side in sides[1:] if side.tree and not has_term(side.lexemes))
-        names = {atom.text for tree in values for atom in atoms_in(tree) if atom.kind == "NAME" and not atom.font}
+        values = (
+            side.tree for sides in facts for side in sides[1:] if side.tree and not has_term(side.lexemes)
+        )
+        names = {
+            atom.text for tree in values for atom in atoms_in(tree) if atom.kind == "NAME" and not atom.font
+        }
         self.context = replace(self.context, constants=self.context.constants | names - {"log", "exp"})
 
     def _add_fact(self, numbers: "DeclaredNumbers", sides: Sequence[Side]) -> None:
         is_equation = all(side.sign in ("", "=", ":=", "≈") for side in sides)
         found = Elaboration(written_of(sides), replace(self.context, events=frozenset()))
-        place = sides[0].source.place(sides[0].at, sides[-1].lexemes[-1].end) if sides[-1].lexemes else sides[-1].place
+        place = (
+            sides[0].source.place(sides[0].at, sides[-1].lexemes[-1].end)
+            if sides[-1].lexemes
+            else sides[-1].place
+        )
         expressions = found.expressions if is_equation else []
         numbers.events.update(found.events)
         # X=x speaks of every value, where a bare X is the event that X is true.
@@ -244,9 +286,13 @@ class Problem:
         items = [split(item, "RELATION")[0] for item in split(parse(lex_text(text), text.source))]
         heads = [atoms_in(item)[0] for item in items if atoms_in(item) and atoms_in(item)[0].kind == "NAME"]
         if len(heads) < len(items) or (keyword == "index" and any(len(head.text) > 1 for head in heads)):
-            raise InputError(f"{keyword} takes a list of {'letters' if keyword == 'index' else 'names'}", text.place())
+            raise InputError(
+                f"{keyword} takes a list of {'letters' if keyword == 'index' else 'names'}", text.place()
+            )
         field = "indices" if keyword == "index" else f"{keyword}s"
-        self.context = replace(self.context, **{field: getattr(self.context, field) | {head.text for head in heads}})
+        self.context = replace(
+            self.context, **{field: getattr(self.context, field) | {head.text for head in heads}}
+        )
 
     def define(self, sides: Sequence[Side]) -> str:
         """Take `Q = ...` or `e(W) = ...`, and return the name."""
@@ -255,7 +301,10 @@ class Problem:
             raise body.error
         found = name.tree and definition_of(name.tree, body.tree, body.source, self.context.definitions)
         key, definition = found or ("", None)
-        definitions: dict[str, Definition] = {**self.context.definitions, **({key: definition} if definition else {})}
+        definitions: dict[str, Definition] = {
+            **self.context.definitions,
+            **({key: definition} if definition else {}),
+        }
         self.context = replace(self.context, definitions=definitions)
         return key
 
@@ -264,13 +313,22 @@ class Problem:
         found = self.context.definitions[definition[0]] if definition else None
         if found:
             context = replace(self.context, definitions=found.earlier, section=Usage([found.body]))
-            scope = Scope(bound=frozenset(self.names.symbol(own.text) for own in found.parameters if self.names.is_open or self.names.find(own.text)))
+            scope = Scope(
+                bound=frozenset(
+                    self.names.symbol(own.text)
+                    for own in found.parameters
+                    if self.names.is_open or self.names.find(own.text)
+                )
+            )
             _ = Elaboration([Written(found.body, found.source)], context, scope).expressions
 
     def elaborate(self, written: Sequence[Written | InputError], section: Usage | None = None) -> Elaboration:
         """Read sides that are judged together."""
         context = replace(self.context, section=section) if section else self.context
-        if self.numbers and any(isinstance(own, Written) and not Usage([own.tree]).heads and not self._names_term(own) for own in written):
+        if self.numbers and any(
+            isinstance(own, Written) and not Usage([own.tree]).heads and not self._names_term(own)
+            for own in written
+        ):
             context = self.with_capitals_as_events(context, written)
         found = Elaboration(written, context, indexed=self.indexed)
         if found.signatures != self.context.signatures:
@@ -284,7 +342,11 @@ class Problem:
         """In a chain that reaches a number, such as `P(C|S) = 1/3`, a two-valued variable's capital is an event."""
         usage = Usage(side.tree for side in written if isinstance(side, Written))
         names = [use.atom for use in usage.uses if all(is_capital(own.atom) for own in usage.of(use.atom))]
-        known = (atom for atom in names if (name := self.names.find(compact(atom))) and self.setting.domains.of(name))
+        known = (
+            atom
+            for atom in names
+            if (name := self.names.find(compact(atom))) and self.setting.domains.of(name)
+        )
         return replace(context, event_names=context.event_names | {atom.text for atom in known})
 
     def setting_of(self, found: Elaboration) -> Setting:
@@ -299,12 +361,16 @@ class Problem:
         """One expression."""
         first, *others = row_of(text)
         if first.sign or others:
-            raise InputError("expected one expression, found an equation", (others[0] if others else first).place)
+            raise InputError(
+                "expected one expression, found an equation", (others[0] if others else first).place
+            )
         if first.tree is None:
             raise first.error or InputError("the expression is empty")
         if any(lexeme.is_struck for lexeme in first.lexemes):
             first.parse(is_first=False, is_document=False)
-            if first.tree is None or len(atoms_in(first.tree)) < len(atoms_in(parse(first.lexemes, text.source))):
+            if first.tree is None or len(atoms_in(first.tree)) < len(
+                atoms_in(parse(first.lexemes, text.source))
+            ):
                 advice = "leave the condition out, or write it plainly"
                 raise InputError("a struck-out condition has a meaning only in a chain", text.place(), advice)
         return Written(first.tree, text.source)
@@ -317,7 +383,7 @@ class Problem:
     def assume(self, text: Excerpt) -> None:
         if words := as_symbols(text, self.names):
             text = words
-        if not is_independence(text):
+        if not is_independence(text.text):
             self._assume_relation(text)
             return
         written = written_claim(text)
@@ -337,20 +403,39 @@ class Problem:
         sides = row_of(text)
         if len(sides) < 2 or sides[0].sign or any(side.sign not in COMPARISONS for side in sides[1:]):
             advice = "write it like X _||_ Y | Z, E[Y|A=1] = E[Y|A=0], or Y = b X + U"
-            raise InputError("an assumption is an independence, an equation or an inequality", text.place(), advice)
+            raise InputError(
+                "an assumption is an independence, an equation or an inequality", text.place(), advice
+            )
         written = written_of(sides)
         is_unit = not has_term(sides[0].lexemes) and any(
-            is_capital(use.atom) and compact(use.atom) not in self.context.definitions and use.atom.text not in self.context.constants | self.context.functions
-            for side in sides[:1] if side.tree for use in Usage([side.tree]).uses
+            is_capital(use.atom)
+            and compact(use.atom) not in self.context.definitions
+            and use.atom.text not in self.context.constants | self.context.functions
+            for side in sides[:1]
+            if side.tree
+            for use in Usage([side.tree]).uses
         )
         context = replace(self.context, has_parameters=is_unit)
         read = Elaboration(written, context, Scope(in_mean=is_unit))
         pairs = zip(pairwise(read.expressions), sides[1:], strict=True)
-        relations = [(UnitRelation if is_unit else Relation)(left, COMPARISONS[side.sign], right) for (left, right), side in pairs]
-        constants = {node.name for expr in read.expressions for node in walk(expr) if isinstance(node, Call) and not node.arguments}
-        self.setting = replace(self.setting, relations=(*self.setting.relations, *relations), domains=read.domains)
+        relations = [
+            (UnitRelation if is_unit else Relation)(left, COMPARISONS[side.sign], right)
+            for (left, right), side in pairs
+        ]
+        constants = {
+            node.name
+            for expr in read.expressions
+            for node in walk(expr)
+            if isinstance(node, Call) and not node.arguments
+        }
+        self.setting = replace(
+            self.setting, relations=(*self.setting.relations, *relations), domains=read.domains
+        )
         self.context = replace(
-            self.context, constants=self.context.constants | constants, signatures=read.signatures, domains=read.domains
+            self.context,
+            constants=self.context.constants | constants,
+            signatures=read.signatures,
+            domains=read.domains,
         )
 
     def give(self, text: Excerpt) -> None:
@@ -359,36 +444,55 @@ class Problem:
             (source,) = Elaboration([written], replace(self.context, events=frozenset())).expressions
             if starred := next((atom for atom in atoms_in(written.tree) if "*" in atom.marks), None):
                 message = f"{compact(starred)} could be a proxy that is missing for some units, or a value of {starred.text}"
-                raise InputError(message, part.place(), f"write {starred.text}, or draw the proxy as a variable of its own")
+                raise InputError(
+                    message, part.place(), f"write {starred.text}, or draw the proxy as a variable of its own"
+                )
             if not isinstance(source, Prob):
                 is_mean = isinstance(source, Expectation)
                 advice = "give the distribution that the mean is of" if is_mean else "separate terms with ;"
                 raise InputError("a given distribution is one term P(...)", part.place(), advice)
             if not source.is_simple:
-                raise InputError("a given distribution names each variable once, with no subscript", part.place())
+                raise InputError(
+                    "a given distribution names each variable once, with no subscript", part.place()
+                )
             self.given += (source,)
 
     def declare_values(self, text: Excerpt) -> None:
         for part in separated(text, ";") if text.text.count(":") > 1 else [text]:
             try:
-                self._declare_values([own for own in lex_text(part) if own.type not in ("OPEN", "CLOSE", "BEGIN", "END")] , part)
+                self._declare_values(
+                    [own for own in lex_text(part) if own.type not in ("OPEN", "CLOSE", "BEGIN", "END")], part
+                )
             except InputError as error:
                 raise error.at(part.stripped().place()) from None
 
     def _declare_values(self, lexemes: list[Lexeme], text: Excerpt) -> None:
         at = next((at for at, own in enumerate(lexemes) if at and own.text in (":", "=", "in", ":=")), 0)
-        items = [[*item] for item in _VALUE.findall(text.text[lexemes[at].end - text.offsets[0] :])] if at else []
+        items = (
+            [[*item] for item in _VALUE.findall(text.text[lexemes[at].end - text.offsets[0] :])] if at else []
+        )
         if not at or any(stray for *_, stray in items):
             raise InputError("can't read these values", advice="write values X: 0, 1")
-        values = tuple(numeral(digits.replace("−", "-")) if digits else Constant(unquoted(word)) for digits, word, _ in items)
+        values = tuple(
+            numeral(digits.replace("−", "-")) if digits else Constant(unquoted(word))
+            for digits, word, _ in items
+        )
         if len(values) < 2 or len(set(values)) < len(values):
             raise InputError("a variable has two or more values, all different")
         declared = dict(self.setting.domains.declared)
         head = text.part(0, lexemes[at].start - text.offsets[0])
-        for item in split(parse(lex_text(head.part(7 if head.text.startswith("values ") else 0)), text.source)):
+        for item in split(
+            parse(lex_text(head.part(7 if head.text.startswith("values ") else 0)), text.source)
+        ):
             if not isinstance(name := ungrouped(item), Atom) or name.kind != "NAME":
                 raise InputError("can't read these values", advice="write values X: 0, 1")
-            variable = self.names.variable(name.text + "".join(f"_{compact(own)}" if compact(own).isalnum() else f"_{{{compact(own)}}}" for own in name.subs))
+            variable = self.names.variable(
+                name.text
+                + "".join(
+                    f"_{compact(own)}" if compact(own).isalnum() else f"_{{{compact(own)}}}"
+                    for own in name.subs
+                )
+            )
             if declared.setdefault(variable, values) != values:
                 raise InputError(f"{variable} already has other values")
         self.setting = replace(self.setting, domains=replace(self.setting.domains, declared=declared))

@@ -10,14 +10,18 @@ from symcausal.read.independence import claim_of, in_words, may_be_variable, wri
 from symcausal.rules.catalog import citation_spans, citations
 from symcausal.syntax.lexer import lex_text
 
-_BETWEEN_PARTS = re.compile(r"[;:]|\s(and(?! out of)|then|plus|with|using|since|because|as|by|from|if)\s", re.I)
+_BETWEEN_PARTS = re.compile(
+    r"[;:]|\s(and(?! out of)|then|plus|with|using|since|because|as|by|from|if)\s", re.I
+)
 _WORD = re.compile(r"[()]|[^\s,.()]+")
 _MOST_WORDS_AROUND = 8
 
 
 def read_reason(text: Excerpt, context: Context) -> Reason:
     written, independencies = text.text.strip(), []
-    for start, end, statement in reversed([*in_words(text, lambda word: may_be_variable(word, context.names))]):
+    for start, end, statement in reversed(
+        [*in_words(text, lambda word: may_be_variable(word, context.names))]
+    ):
         text = text.part(0, start).joined(statement).joined(text.part(end))
     words = text.text
     breaks = list(_BETWEEN_PARTS.finditer(words))
@@ -49,13 +53,20 @@ def _statements(part: Excerpt) -> list[tuple[int, int]]:
         return []
     at = list(part.offsets).index(sign.start)
     # A rule's name is no variable, so the statement stops short of it.
-    spans = [span for span in citation_spans(part.text) if span[1] - span[0] > 3 and not span[0] <= at < span[1]]
+    spans = [
+        span for span in citation_spans(part.text) if span[1] - span[0] > 3 and not span[0] <= at < span[1]
+    ]
     low = max((end for _, end, _ in spans if end <= at), default=0)
     high = min((start for start, _, _ in spans if start > at), default=len(part.text))
     edges = [match.span() for match in _WORD.finditer(part.text, low, high)]
     starts = [start for start, _ in edges if start <= at][:_MOST_WORDS_AROUND]
     ends = [end for _, end in reversed(edges) if end > at][:_MOST_WORDS_AROUND]
-    stretches = [(start, end) for start in starts for end in ends if _is_whole(part.text[low:start], part.text[end:high])]
+    stretches = [
+        (start, end)
+        for start in starts
+        for end in ends
+        if _is_whole(part.text[low:start], part.text[end:high])
+    ]
     return sorted(stretches, key=lambda stretch: stretch[0] - stretch[1])
 
 
@@ -63,5 +74,7 @@ def _is_whole(before: str, after: str) -> bool:
     """Whether a stretch between these leaves out no part of a list of variables."""
     before, after = before.rstrip(), after.lstrip()
     is_cut_before = before.endswith(",") and before[:-1].rstrip()[-1:].isalnum()
-    is_cut_after = after.startswith(("|", r"\mid", "given")) or (after[:1] == "," and after[1:].lstrip()[:1].isalnum())
+    is_cut_after = after.startswith(("|", r"\mid", "given")) or (
+        after[:1] == "," and after[1:].lstrip()[:1].isalnum()
+    )
     return not (is_cut_before or is_cut_after)

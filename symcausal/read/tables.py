@@ -10,7 +10,18 @@ from symcausal.elaborate.usage import Usage, applied
 from symcausal.formats.documents.parts import Cell, Table
 from symcausal.syntax.heads import PROBABILITY
 from symcausal.syntax.lexer import lex
-from symcausal.syntax.notation import Atom, Bracket, Infix, Not, Notation, Run, Signed, atoms_in, numeral_of, split
+from symcausal.syntax.notation import (
+    Atom,
+    Bracket,
+    Infix,
+    Not,
+    Notation,
+    Run,
+    Signed,
+    atoms_in,
+    numeral_of,
+    split,
+)
 from symcausal.syntax.parser import parse
 from symcausal.syntax.spelling import compact
 

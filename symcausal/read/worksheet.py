@@ -36,7 +36,9 @@ def worksheet_chains(source: Source, scene: Scene) -> list[Chain]:
         else:
             chains += read_chains(list(run), scene.problem, scene.origin)
     if not chains:
-        raise InputError("there is no equation or independence to check", whole.place(len(whole.text.rstrip())))
+        raise InputError(
+            "there is no equation or independence to check", whole.place(len(whole.text.rstrip()))
+        )
     return chains
 
 
@@ -93,9 +95,15 @@ def _links(rows: Sequence[Row], problem: Problem, section: Usage) -> tuple[list[
             found.sides[len(reasons) - 1] = error
     links = links_of(sides, found, reasons)
     if not links:
-        alone = InputError("an expression alone claims nothing", first.place(), "follow it with = and another")
+        alone = InputError(
+            "an expression alone claims nothing", first.place(), "follow it with = and another"
+        )
         (read,) = found.sides
-        links = [Unreadable(first.place(), alone, read.expr) if isinstance(read, ReadSide) else Unreadable(first.place(), read)]
+        links = [
+            Unreadable(first.place(), alone, read.expr)
+            if isinstance(read, ReadSide)
+            else Unreadable(first.place(), read)
+        ]
     return links, problem.setting_of(found)
 
 

@@ -87,9 +87,7 @@ _SIGNS = {
         **{name: name for name in "exp max min sup inf sin cos tan tanh det arg sqrt Var Cov".split()},
     },
 }
-SIGNS = {
-    spelling: (kind, text) for kind, texts in _SIGNS.items() for spelling, text in _table(texts).items()
-}
+SIGNS = {spelling: (kind, text) for kind, texts in _SIGNS.items() for spelling, text in _table(texts).items()}
 # Signs that are typed as several characters.
 LIGATURES = {
     "_||_": SIGNS["⊥"],

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from symcausal.base.errors import InputError, Place
 from symcausal.base.source import Source
 from symcausal.syntax import commands
-from symcausal.syntax.heads import has_term
+from symcausal.syntax.heads import has_independence, has_term
 from symcausal.syntax.lexer import Lexeme, lex
 from symcausal.syntax.notation import Notation
 from symcausal.syntax.parser import parse, without_struck_conditions
@@ -72,6 +72,7 @@ class Layout(NamedTuple):
     is_adjacent: bool = False  # no words stand between it and the last formula
     is_beside: bool = False  # nothing but perhaps an operator does
     is_on_new_line: bool = False
+    has_subject: bool = False  # words stand before it on a line of its own, and may be its left side
     has_sign_before: bool = False  # an = stands just before it, as in a table's column of signs
     remark: str = ""  # the next cell of a table, or words in brackets
     is_plain: bool = False  # typed with no dollars, and so not LaTeX
@@ -98,7 +99,9 @@ def remark_text(tokens: Tokens) -> str:
         before = tokens[position - 1][0] if position else ""
         if text == "{":
             is_argument = before in ("_", "^") or (before[:1] == "\\" and before not in _BESIDE_WORDS)
-            hidden += bool(hidden) or before in commands.DECORATIONS or before in (r"\ref", r"\eqref", r"\cref")
+            hidden += (
+                bool(hidden) or before in commands.DECORATIONS or before in (r"\ref", r"\eqref", r"\cref")
+            )
             kept.append(is_argument and before not in commands.FONTS)
         if hidden:
             hidden -= text == "}"
@@ -108,11 +111,15 @@ def remark_text(tokens: Tokens) -> str:
             pieces.append(" ")
         elif text not in commands.FONTS and text not in commands.FONT_SWITCHES:
             following = tokens[position + 1][0] if position + 1 < len(tokens) else ""
-            pieces.append(" and " if text == r"\&" else text + " " * (text[0] == "\\" and following.isalpha()))
+            pieces.append(
+                " and " if text == r"\&" else text + " " * (text[0] == "\\" and following.isalpha())
+            )
         if text == "}" and kept:
             kept.pop()
     words = " ".join("".join(pieces).split())
-    is_bracketed = words[:1] + words[-1:] == "[]" or (words[:1] + words[-1:] == "()" and words.count("(") == 1)
+    is_bracketed = words[:1] + words[-1:] == "[]" or (
+        words[:1] + words[-1:] == "()" and words.count("(") == 1
+    )
     return words[1:-1].strip() if is_bracketed else words
 
 
@@ -137,7 +144,9 @@ class Joiner:
             if isinstance(tokens, InputError):
                 raise tokens
             self._tokens = [("=", start), *tokens] if layout.has_sign_before else tokens
-            rows = [Row(row, self._is_reason) for row in rows_of(lex(self._tokens, source, not layout.is_plain))]
+            rows = [
+                Row(row, self._is_reason) for row in rows_of(lex(self._tokens, source, not layout.is_plain))
+            ]
         except InputError as error:
             side = Side("", [], source, start, error=error)
             self.found.append(Derivation(layout.is_display, [side], {self.count}))
@@ -182,7 +191,7 @@ class Joiner:
             if row.continues or is_open:
                 self._current, self._neighbour = last, None
                 return ""
-        if not row.continues or not self._recent:
+        if not row.continues or not self._recent or (layout.has_subject and not layout.is_display):
             return ""
         fitting = [other for other in self._recent if other.is_display >= layout.is_display] or self._recent
         likely = (other for other in reversed(fitting) if other.is_display or len(other.sides) > 1)
@@ -220,7 +229,7 @@ class Joiner:
                     self._lone_margin = row.margin
                 waiting = () if at in linked else waiting
             elif remark := next((item.lexemes for item in items if item.lexemes), None):
-                if are_above and not are_below:
+                if not are_below and (are_above or has_independence(remark)):
                     waiting = remark
                 elif are_below and not are_above and self._current:
                     self._remark(self._current.sides[-1], remark)

@@ -177,7 +177,9 @@ class _Lexer:
             text, stop = text + "".join(self.texts[stop : digits(stop + 1)]), digits(stop + 1)
         if len(text) > limits.NUMBER_DIGITS:
             at = self.offsets[position]
-            raise InputError(f"more than {limits.NUMBER_DIGITS:,} digits", self.source.place(at, at + len(text)))
+            raise InputError(
+                f"more than {limits.NUMBER_DIGITS:,} digits", self.source.place(at, at + len(text))
+            )
         if self.at(stop, end) in ("e", "E"):
             power = stop + 1 + (self.at(stop + 1, end) in ("-", "+"))
             if 0 < len("".join(self.texts[power : digits(power)])) <= 3:
@@ -190,7 +192,11 @@ class _Lexer:
         if text in _LIGATURE_STARTS:
             for size in (4, 3, 2):
                 ligature = "".join(self.texts[position : min(position + size, end)])
-                if len(ligature) == size and ligature in LIGATURES and not self.is_less_than(ligature, position):
+                if (
+                    len(ligature) == size
+                    and ligature in LIGATURES
+                    and not self.is_less_than(ligature, position)
+                ):
                     self.sign(*LIGATURES[ligature], position, position + size - 1)
                     is_power = ligature == "**"
                     return self.script_argument(position + size, end, font) if is_power else position + size
@@ -213,6 +219,9 @@ class _Lexer:
             self.thin_space()
         elif text in SIGNS:
             self.sign(*SIGNS[text], position, position, font)
+            if text in "Σ∑" and not self.is_latex and self.at(position + 1, end).isalpha():  # Σz P(z)
+                self.add("SUB", "_", position)
+                return self.script_argument(position + 1, end, font)
         elif text in _SCRIPT_DIGITS:
             self.script_digit(position)
         elif text[0] == '"' and len(text) > 1:
@@ -269,8 +278,12 @@ class _Lexer:
         elif len(inside) > 1 and inside[0].text in ("<", "<="):  # x_{<t} is x_{1:t-1}
             sign, at = inside[0], self.lexemes.index(inside[0], count)
             if sign.text == "<":
-                self.lexemes[-1:-1] = [Lexeme(*own, sign.start, sign.end) for own in (("SIGN", "-"), ("NUMBER", "1"))]
-            self.lexemes[at : at + 1] = [Lexeme(*own, sign.start, sign.end) for own in (("NUMBER", "1"), ("COLON", ":"))]
+                self.lexemes[-1:-1] = [
+                    Lexeme(*own, sign.start, sign.end) for own in (("SIGN", "-"), ("NUMBER", "1"))
+                ]
+            self.lexemes[at : at + 1] = [
+                Lexeme(*own, sign.start, sign.end) for own in (("NUMBER", "1"), ("COLON", ":"))
+            ]
         return position
 
     def script_argument(self, position: int, end: int, font: str) -> int:
@@ -302,7 +315,9 @@ class _Lexer:
                 after += 1
             self.add("END", "", after - 1)
         elif size < len(word):
-            rest = self.add("NUMBER" if word[size:].isdigit() else "NAME", word[size:], position, after - 1, font)
+            rest = self.add(
+                "NUMBER" if word[size:].isdigit() else "NAME", word[size:], position, after - 1, font
+            )
             lexeme.end = rest.start = min(lexeme.start + size, rest.end)
         return after
 
@@ -336,14 +351,17 @@ class _Lexer:
         position = self.solid(position, end)
         if position in self.partners:
             return position + 1, self.partners[position], self.partners[position] + 1
-        if position == end:
+        if position >= end:
             owner = next(at for at in range(end - 1, -1, -1) if not self.texts[at].isspace())
             at = self.offsets[owner]
             place = self.source.place(at, at + len(self.texts[owner]))
             raise InputError(f"{self.texts[owner]} lacks an argument", place)
         text = self.texts[position]
         if text in commands.TEXTS or text in commands.FONTS or text in commands.ACCENTS:
-            if self.at(self.solid(position + 1, end), end) not in commands.FONTS.keys() | commands.ACCENTS.keys():
+            if (
+                self.at(self.solid(position + 1, end), end)
+                not in commands.FONTS.keys() | commands.ACCENTS.keys()
+            ):
                 after = self.span(position + 1, end)[2]
                 return position, after, after
         return position, position + 1, position + 1
@@ -378,7 +396,9 @@ class _Lexer:
         elif name in commands.GAPS:
             self.space = WIDE
         elif name in commands.SIZES:
-            return self.solid(position, end) + 1 if self.at(self.solid(position, end), end) == "." else position
+            return (
+                self.solid(position, end) + 1 if self.at(self.solid(position, end), end) == "." else position
+            )
         elif name in commands.ROW_ENDS:
             self.add("ROW", "", at)
             return self.past_options(position, end, is_length=True)
@@ -397,7 +417,9 @@ class _Lexer:
         elif name == r"\_":
             return self.script(at, end, font) if self.previous == "SYMBOL" else self.name(at, end, font)
         elif name in commands.KERNS:
-            lengths = (size for size in range(12, 0, -1) if self.is_length(position, min(position + size, end)))
+            lengths = (
+                size for size in range(12, 0, -1) if self.is_length(position, min(position + size, end))
+            )
             return position + next(lengths, 0)
         else:
             return self.layout(name, at, end, font)

@@ -50,8 +50,8 @@ class _Given(Lexer):
     def __init__(self, _: object) -> None:
         pass
 
-    def lex(self, lexemes: Any, *_: Any) -> Iterator[Token]:  # type: ignore[override]
-        return iter(lexemes)
+    def lex(self, lexemes: Any, *_: Any) -> Iterator[Token]:
+        return iter(cast(list[Token], lexemes))
 
 
 def _signs_and_parts(children: list[Any]) -> tuple[tuple[str, ...], tuple[Notation, ...]]:
@@ -83,7 +83,9 @@ class _Builder(Transformer[Token, Notation]):
 
     def infix(self, children: list[Any]) -> Notation:
         signs = tuple([sign.text for sign in children[1::2]])
-        return Infix(children[1].type, signs, tuple(children[::2]), start=children[0].start, end=children[-1].end)
+        return Infix(
+            children[1].type, signs, tuple(children[::2]), start=children[0].start, end=children[-1].end
+        )
 
     def bars(self, children: list[Any]) -> Notation:
         filled: list[Any] = []
@@ -117,7 +119,9 @@ class _Builder(Transformer[Token, Notation]):
     def script(self, children: list[Any]) -> Notation:
         base, sign, script = children
         if not isinstance(base, Atom):
-            return Decorated(base, "_" if sign.type == "SUB" else "^", script, start=base.start, end=script.end)
+            return Decorated(
+                base, "_" if sign.type == "SUB" else "^", script, start=base.start, end=script.end
+            )
         if sign.type == "SUB":
             return replace(base, subs=(*base.subs, script), end=script.end)
         return replace(base, sups=(*base.sups, script), end=script.end)
@@ -127,7 +131,9 @@ class _Builder(Transformer[Token, Notation]):
         if not isinstance(base, Atom) or sign.type == "POSTFIX":
             return Decorated(base, sign.text, start=base.start, end=sign.end)
         last = max(base.subs + base.sups, key=lambda script: script.end, default=None)
-        return replace(base, marks=base.marks + sign.text, has_late_marks=isinstance(last, Atom), end=sign.end)
+        return replace(
+            base, marks=base.marks + sign.text, has_late_marks=isinstance(last, Atom), end=sign.end
+        )
 
     def accent(self, children: list[Any]) -> Notation:
         sign, group = children
@@ -177,7 +183,12 @@ def _without_cuts(lexemes: Sequence[Lexeme]) -> tuple[list[Lexeme], list[tuple[s
     for start, lexeme in enumerate(lexemes):
         graph = start + 1 + (texts[start + 1] == "")
         is_graph = texts[graph] == "G" and texts[graph + 1] in ("_", "", "$")
-        if lexeme.type in ("SUB", "SUP") and start and lexemes[start - 1].type == "PERP" and texts[start + 1] != "$":
+        if (
+            lexeme.type in ("SUB", "SUP")
+            and start
+            and lexemes[start - 1].type == "PERP"
+            and texts[start + 1] != "$"
+        ):
             end = closer_of(lexemes, start + 1) + 1
         elif (is_graph and lexeme.text in ("_", "in")) or texts[start : start + 2] == ["once", "the"]:
             end = len(lexemes)
@@ -204,7 +215,9 @@ def _as_mathematics(text: Lexeme, is_document: bool) -> list[Lexeme]:
     words = text.text
     if words in _JOINING_WORDS:
         parts = [Lexeme(*_JOINING_WORDS[words], 0, 0)]
-    elif words.startswith(("do(", "do (")) or (is_document and (words[0].isdigit() or set(words) & set("|=,"))):
+    elif words.startswith(("do(", "do (")) or (
+        is_document and (words[0].isdigit() or set(words) & set("|=,"))
+    ):
         parts = lex_text(excerpt(words))
     else:
         parts = [Lexeme("NAME", words, 0, 0, text.font)]
@@ -229,12 +242,16 @@ def _diagnosis(lexemes: Sequence[Lexeme], culprit: Lexeme | None, source: Source
             opened.append(lexeme)
         elif lexeme.type == "CLOSE":
             if not opened:
-                return error(f"unbalanced brackets: this '{lexeme.text}' closes nothing", lexeme, code="brackets")
+                return error(
+                    f"unbalanced brackets: this '{lexeme.text}' closes nothing", lexeme, code="brackets"
+                )
             if _CLOSERS[(opener := opened.pop()).text] != lexeme.text:
                 message = f"unbalanced brackets: '{opener.text}' is closed by '{lexeme.text}'"
                 return error(message, lexeme, code="brackets")
     if opened:
-        first = next((own for own in reversed(opened) if culprit is None or own.start < culprit.start), opened[0])
+        first = next(
+            (own for own in reversed(opened) if culprit is None or own.start < culprit.start), opened[0]
+        )
         return error(f"unbalanced brackets: this '{first.text}' is never closed", first, code="brackets")
     if not lexemes:
         return Unparsable("the expression is empty", source.place(0, 1), _EXAMPLE, "syntax")

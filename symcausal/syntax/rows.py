@@ -13,7 +13,9 @@ LINKS = frozenset({"=", "!=", "≈", ":=", "<", ">", "<=", ">=", "propto"})
 ARROWS = frozenset({"->", "<-", "<->"})
 
 _LOOKAHEAD = 200  # lexemes that decide whether something is a remark
-_CONNECTIVES = frozenset("and so thus hence therefore then but while whereas similarly likewise also that".split())
+_CONNECTIVES = frozenset(
+    "and so thus hence therefore then but while whereas similarly likewise also that".split()
+)
 _EXPLAINING = frozenset("if where since because when as by for using with from given".split())
 _OPERATORS = ("SIGN", "TIMES")
 
@@ -46,7 +48,9 @@ def ends_open(lexemes: Sequence[Lexeme]) -> bool:
     outside = [lexeme for _, lexeme in outside_brackets(lexemes[-40:])]
     for _ in range(2):
         is_group = bool(outside) and outside[-1].type in ("SUB", "SUP") and lexemes[-1].type != "CLOSE"
-        if is_group or (len(outside) > 1 and outside[-2].type in ("SUB", "SUP") and lexemes[-1].type != "CLOSE"):
+        if is_group or (
+            len(outside) > 1 and outside[-2].type in ("SUB", "SUP") and lexemes[-1].type != "CLOSE"
+        ):
             del outside[-1 if is_group else -2 :]
     return bool(outside) and outside[-1].text in ("Σ", "∏", "∫") and lexemes[-1].type != "CLOSE"
 
@@ -63,7 +67,9 @@ def is_label(lexemes: Sequence[Lexeme]) -> bool:
     """Whether what a bracket holds is like an equation's number: 3, 2.1a, A.4, ii, b or *."""
     text = "".join(lexeme.text for lexeme in lexemes)
     digits = text.strip("abcdefgh").lstrip("ABCDEFS").replace(".", "")
-    return bool(text) and (digits.isdigit() or text in "abcdefgh" or not text.strip("ivx") or not text.strip("*†"))
+    return bool(text) and (
+        digits.isdigit() or text in "abcdefgh" or not text.strip("ivx") or not text.strip("*†")
+    )
 
 
 def _first_word(text: str) -> str:
@@ -71,7 +77,9 @@ def _first_word(text: str) -> str:
 
 
 def _has_word(lexemes: Sequence[Lexeme]) -> bool:
-    return any(own.type == "NAME" and len(own.text) > 2 and own.text.isalpha() and not own.font for own in lexemes)
+    return any(
+        own.type == "NAME" and len(own.text) > 2 and own.text.isalpha() and not own.font for own in lexemes
+    )
 
 
 class Row:
@@ -116,7 +124,11 @@ class Row:
             elif relation and is_linked and current and lexeme.columns > 1:
                 found, following = Item("remark", self.lexemes[position:]), len(self.lexemes)
             elif relation:
-                found, following, is_linked = Item("relation", self.lexemes[position:relation]), relation, True
+                found, following, is_linked = (
+                    Item("relation", self.lexemes[position:relation]),
+                    relation,
+                    True,
+                )
             elif lexeme.type in ("COMMA", "COLON", "STOP"):
                 found = Item("stop")
             elif lexeme.type == "IMPLIES" or lexeme.text in ARROWS:
@@ -141,10 +153,14 @@ class Row:
         rest, sign = self.lexemes[position : position + _LOOKAHEAD], ""
         end = len(rest)
         for at, lexeme in outside_brackets(rest):
-            is_word = lexeme.type == "TEXT" and (" " in lexeme.text or _first_word(lexeme.text) in _CONNECTIVES)
+            is_word = lexeme.type == "TEXT" and (
+                " " in lexeme.text or _first_word(lexeme.text) in _CONNECTIVES
+            )
             is_break = lexeme.type in ("IMPLIES", "STOP", "COLON", "REMARK", "TAG") or is_word
             is_break = is_break or (sign != "PERP" and bool(sign) and lexeme.type == "COMMA")
-            if at and (is_break or (lexeme.space >= WIDE and lexeme.type != "PERP" and rest[at - 1].type != "PERP")):
+            if at and (
+                is_break or (lexeme.space >= WIDE and lexeme.type != "PERP" and rest[at - 1].type != "PERP")
+            ):
                 end = at
                 break
             if not sign and is_link(lexeme):
@@ -157,8 +173,16 @@ class Row:
 
     def is_product_dot(self, position: int) -> bool:
         """As in `P(a).P(b)`."""
-        is_tight = self.kind(position - 1) == "CLOSE" and self.kind(position + 1) and not self.lexemes[position].space
-        return bool(is_tight) and not self.lexemes[position + 1].space and starts_term(self.lexemes, position + 1)
+        is_tight = (
+            self.kind(position - 1) == "CLOSE"
+            and self.kind(position + 1)
+            and not self.lexemes[position].space
+        )
+        return (
+            bool(is_tight)
+            and not self.lexemes[position + 1].space
+            and starts_term(self.lexemes, position + 1)
+        )
 
     def remark(
         self, position: int, current: Sequence[Lexeme], is_linked: bool, in_chain: bool
@@ -167,7 +191,11 @@ class Row:
         lexeme, end, is_first = self.lexemes[position], len(self.lexemes), position == 0
         has_gap = lexeme.is_apart and not is_first
         if lexeme.type == "REMARK":
-            breaks = (at for at, own in outside_brackets(self.lexemes) if at and (own.type == "COLON" or own.is_apart))
+            breaks = (
+                at
+                for at, own in outside_brackets(self.lexemes)
+                if at and (own.type == "COLON" or own.is_apart)
+            )
             end = next(breaks, end) if is_first else end
             return Item("remark", self.lexemes[position:end]), end
         if lexeme.type == "TEXT":
@@ -185,7 +213,9 @@ class Row:
         is_equation, is_independence = self.has_relation(position), has_independence(symbols)
         if not is_first and is_equation and not in_chain and not is_independence:
             return Item("stop"), position
-        is_words = not has_term(rest) and (self.is_reason(words_in(symbols)) or (not is_first and _has_word(symbols)))
+        is_words = not has_term(rest) and (
+            self.is_reason(words_in(symbols)) or (not is_first and _has_word(symbols))
+        )
         is_independence = is_independence and not has_term(rest[:8]) and (is_linked or in_chain)
         if is_words or is_independence or (is_equation and not is_first):
             return Item("remark", self.lexemes[position:]), end
@@ -195,7 +225,9 @@ class Row:
         return self.kind(position - 1) in ("RELATION", "IMPLIES", "COLON")
 
     def has_relation(self, position: int) -> bool:
-        return any(is_link(own) for _, own in outside_brackets(self.lexemes[position : position + _LOOKAHEAD]))
+        return any(
+            is_link(own) for _, own in outside_brackets(self.lexemes[position : position + _LOOKAHEAD])
+        )
 
     def is_operator(self, position: int) -> bool:
         """Whether the words are like the `Pr` of `\\text{Pr}(y)`."""
@@ -217,10 +249,14 @@ class Row:
             is_remark = is_remark or has_gap or is_sentence or not self.relation(following)
         elif not position and not self.relation(following):
             stands_alone = following < end or bool(self.margin)
-            is_remark = is_remark or (self.kind(following) not in (*_OPERATORS, "PERP", "COMMA") and stands_alone)
+            is_remark = is_remark or (
+                self.kind(following) not in (*_OPERATORS, "PERP", "COMMA") and stands_alone
+            )
         if not is_remark:
             return None
-        leads_in = not current and not explains and (self.has_relation(following) or self.follows_relation(position))
+        leads_in = (
+            not current and not explains and (self.has_relation(following) or self.follows_relation(position))
+        )
         leads_in = leads_in or (not position and following < end and self.lexemes[following].columns > 0)
         end = following if leads_in or self.relation(following) else end
         return Item("remark", self.lexemes[position:end]), end
@@ -232,7 +268,9 @@ class Row:
         if not inside:
             return None
         is_apart = is_apart or not position
-        if (has_independence(inside) and (is_linked or self.relation(close + 1))) or inside[0].type == "REMARK":
+        if (has_independence(inside) and (is_linked or self.relation(close + 1))) or inside[
+            0
+        ].type == "REMARK":
             return close + 1
         is_argument = self.kind(position - 1) in ("NAME", "TEXT", "END", "NUMBER") and not is_apart
         if inside[0].type == "TEXT" and not self.is_operator(position + 1) and not is_argument:

@@ -54,7 +54,9 @@ def compact(node: Notation) -> str:
 
 def scripted(sign: str, script: str) -> str:
     """A script as it stands in a name, with braces only where it needs them."""
-    return f"{sign}{script}" if script.isalnum() and (sign == "_" or len(script) == 1) else f"{sign}{{{script}}}"
+    return (
+        f"{sign}{script}" if script.isalnum() and (sign == "_" or len(script) == 1) else f"{sign}{{{script}}}"
+    )
 
 
 def text_of(node: Notation) -> str:
@@ -77,7 +79,9 @@ def text_of(node: Notation) -> str:
         case Run(signs, parts):
             return _joined(node, [text_of(part) for part in parts], signs)
         case Signed(signs, parts):
-            return " ".join(f"{sign} {text_of(part)}" for sign, part in zip(signs, parts, strict=True)).strip()
+            return " ".join(
+                f"{sign} {text_of(part)}" for sign, part in zip(signs, parts, strict=True)
+            ).strip()
         case Infix(_, signs, parts):
             gaps = [_PLAIN.get(sign, sign) for sign in signs]
             gaps = [f" {gap} " if gap.isalpha() or len(gap) > 2 else gap for gap in gaps]
@@ -115,11 +119,15 @@ def latex_of(node: Notation) -> str:
             for accent in node.accents:
                 name = f"\\{accent}{{{name}}}"
             subs = ",".join(map(latex_of, node.subs))
-            sups = " ".join([*(r"\prime" if mark == "'" else mark for mark in node.marks), *map(latex_of, node.sups)])
+            sups = " ".join(
+                [*(r"\prime" if mark == "'" else mark for mark in node.marks), *map(latex_of, node.sups)]
+            )
             return name + (f"_{{{subs}}}" if subs else "") + (f"^{{{sups}}}" if sups else "")
         case Bracket(opener, body):
             ends = (_COMMANDS.get(end, end) for end in (opener, _CLOSERS[opener]))
-            return f" {latex_of(body) if body else ''} ".join(ends).replace("( ", "(").replace(" )", ")").strip()
+            return (
+                f" {latex_of(body) if body else ''} ".join(ends).replace("( ", "(").replace(" )", ")").strip()
+            )
         case Decorated(base, sign, script):
             if sign in ACCENT_MARKS:
                 return f"\\{sign}{{{latex_of(base)}}}"
@@ -129,9 +137,13 @@ def latex_of(node: Notation) -> str:
         case Ratio(top, bottom, sign):
             return f"\\{'frac' if sign == '/' else sign}{{{latex_of(top)}}}{{{latex_of(bottom)}}}"
         case Run(signs, parts):
-            return _joined(node, list(map(latex_of, parts)), tuple(_COMMANDS.get(sign, sign) for sign in signs))
+            return _joined(
+                node, list(map(latex_of, parts)), tuple(_COMMANDS.get(sign, sign) for sign in signs)
+            )
         case Signed(signs, parts):
-            return " ".join(f"{sign} {latex_of(part)}" for sign, part in zip(signs, parts, strict=True)).strip()
+            return " ".join(
+                f"{sign} {latex_of(part)}" for sign, part in zip(signs, parts, strict=True)
+            ).strip()
         case Infix(_, signs, parts):
             gaps = ["", *(", " if sign == "," else f" {_COMMANDS.get(sign, sign)} " for sign in signs)]
             return "".join(gap + latex_of(part) for gap, part in zip(gaps, parts, strict=True))

@@ -3,10 +3,7 @@ from random import Random
 import pytest
 
 import symcausal as sc
-from symcausal.base.source import excerpt
-from symcausal.expr.names import STYLES, Names
-from symcausal.expr.printer import plain
-from symcausal.read.expression import ExpressionReader
+from symcausal.expr.names import STYLES
 
 ASSUMED = {"assume": "Y(a) _||_ A | W"}
 DRAWN = {"graph": "Z -> X -> M -> Y; X -> Y; Z -> Y"}
@@ -47,18 +44,16 @@ def test_spellings_and_every_style_reads_back(written, printed, setting):
 
 
 def test_functions_take_values_and_random_variables():
-    reader = ExpressionReader(Names())
-    for definition in ("e(W) = P(A=1|W)", r"\mu(a, W) := E[Y|a,W]", "effect(a) = E[Y_{a}]"):
-        reader.define(excerpt(definition))
-    calls = reader.expression(excerpt(r"E[A \mu(1, W) / e(W)] - \mu(a', w) + effect(0)"))
-    assert plain(calls) == "E[(A E[Y|A=1,W]) / P(A=1|W)] - E[Y|a',w] + E[Y_{A=0}]"
+    let = ["e(W) = P(A=1|W)", r"\mu(a, W) := E[Y|a,W]", "effect(a) = E[Y_{a}]"]
+    calls = sc.parse(r"E[A \mu(1, W) / e(W)] - \mu(a', w) + effect(0)", let=let)
+    assert str(calls) == "E[(A E[Y|A=1,W]) / P(A=1|W)] - E[Y|a',w] + E[Y_{A=0}]"
     for text, cause in [
         ("e(a)", "takes values of W"),
         ("e(w,w)", "takes values"),
         ("E[effect(A)]", "not a random"),
     ]:
         with pytest.raises(sc.InputError, match=cause):
-            reader.expression(excerpt(text))
+            sc.parse(text, let=let)
 
 
 def test_styles():
