@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from symcausal.base.source import Source
 from symcausal.elaborate.context import Definition
-from symcausal.elaborate.usage import Usage, applied, has_bar, is_capital, name_key, subscripts
+from symcausal.elaborate.usage import Usage, applied, has_bar, is_capital, name_key, subscripts, without_unit
 from symcausal.syntax.heads import HEADS
 from symcausal.syntax.notation import Atom, Notation, Run, atoms_in, plain_name, split
 from symcausal.syntax.spelling import compact
@@ -47,7 +47,7 @@ def definition_of(
         return None
     if argument and head.text in HEADS and not _is_score(head, parameters, body):
         return None
-    below = [item for item in subscripts(head) if not unit or plain_name(item) != unit]
+    below = without_unit(subscripts(head), unit)
     letters = [
         item
         for item in below
@@ -56,7 +56,8 @@ def definition_of(
     used = {compact(own) for atom in atoms_in(body) for own in (atom, *subscripts(atom))} if body else set()
     is_family = bool(letters) and len(letters) == len(below) and all(own.text in used for own in letters)
     key = name_key(head, [] if is_family else below) + "_" * is_family
-    return key, body and Definition((*(letters if is_family else ()), *parameters), body, source, earlier)
+    parameters = [*(letters if is_family else ()), *parameters]
+    return key, Definition(tuple(parameters), body, source, earlier) if body else None
 
 
 def _is_score(head: Atom, parameters: list[Atom], body: Notation | None) -> bool:

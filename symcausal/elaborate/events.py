@@ -2,13 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import cmp_to_key
+from functools import cmp_to_key, partial
 from itertools import pairwise
 from typing import NamedTuple
 
 from symcausal.base import limits
 from symcausal.elaborate.context import Index, Scope
 from symcausal.elaborate.usage import (
+    BLOCK,
     COMPLEMENT_MARKS,
     applied,
     is_capital,
@@ -16,6 +17,7 @@ from symcausal.elaborate.usage import (
     name_key,
     stem,
     subscripts,
+    without_unit,
 )
 from symcausal.elaborate.variables import RESOLVED, VariableReader
 from symcausal.expr.domains import BINARY
@@ -40,8 +42,6 @@ from symcausal.syntax.notation import (
     ungrouped,
 )
 from symcausal.syntax.spelling import compact, text_of
-
-BLOCK = "BLOCK"  # the kind of an atom that names a stretch of a family
 
 
 class Test(NamedTuple):
@@ -111,7 +111,7 @@ class EventReader(VariableReader):
         items = self.listed([node], scope)
         if len(items) != 1 or items[0] is not node:
             return self.all_of(items, scope, is_event)
-        if found := applied(node) or (isinstance(node, Atom) and node.kind == BLOCK and (node, None)):
+        if found := applied(node):
             return self.named(node, *found, scope, is_event)
         return [Conjunction(1, (self.event(self.phrase(node), None, scope, is_event),))]
 
@@ -189,7 +189,7 @@ class EventReader(VariableReader):
         """The spelling of a name that is no variable: a definition's, a constant's or a function's."""
         if atom.is_bare and atom.font != "script":
             return atom.text + atom.marks
-        below = [item for item in subscripts(atom) if not self.unit or plain_name(item) != self.unit]
+        below = without_unit(subscripts(atom), self.unit)
         return name_key(
             atom, [_index_tree(place, atom) if (place := self.index(own, scope)) else own for own in below]
         )
@@ -201,6 +201,14 @@ class EventReader(VariableReader):
 
     def event(self, atom: Atom, argument: Bracket | None, scope: Scope, is_event: bool = False) -> Event:
         """A name that stands by itself: some value of its variable, or that it is true."""
+        if self.is_document and argument is None and (name := compact(atom)) in self.section.alternatives:
+            if (
+                not self.find(name)
+                and atom.text not in self.section.negated
+                and stem(atom) not in self.partitions
+            ):
+                self.notes.is_lowered = True
+                return Event(self.symbol(self.section.alternatives[name], "", atom).variable, Constant(name))
         symbol, world, value = self.reference(atom, argument, scope)
         variable = symbol.variable
         if symbol.mark.startswith("#"):
@@ -318,7 +326,7 @@ class EventReader(VariableReader):
         (sign,), (left, right) = signs, parts
         if sign in ("=", "!=") and numeral_of(left):
             left, right = right, left
-        name = applied(left) or (isinstance(left, Atom) and left.kind == BLOCK and (left, None))
+        name = applied(left)
         if name and name[1] is not None and not self.is_world(name[0], name[1]) and not self.is_document:
             name = None
         if name and sign in ("=", "!=", ":=", "<-") and self.is_value(right):
@@ -556,7 +564,7 @@ class EventReader(VariableReader):
             points = [first.plus(step) for step in range(last.offset - first.offset + 2)]
             self.found.cuts[family].update(points)
         else:
-            order = cmp_to_key(lambda a, b: self.compare(a, b, family))
+            order = cmp_to_key(partial(self.compare, family))
             cuts = sorted(self.known.cuts.get(family, set()) | {first, last.plus(1)}, key=order)
             points = cuts[cuts.index(first) : cuts.index(last.plus(1)) + 1] or [first, last.plus(1)]
             if len({cut.letter for cut in cuts} - {""}) > 1:
@@ -576,7 +584,7 @@ class EventReader(VariableReader):
             )
         return found
 
-    def compare(self, first: Index, second: Index, family: str) -> int:
+    def compare(self, family: str, first: Index, second: Index) -> int:
         """Numerals come first, and a letter that starts a range comes before the one that ends it."""
         if first.letter == second.letter:
             return first.offset - second.offset

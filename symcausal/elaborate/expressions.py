@@ -18,6 +18,7 @@ from symcausal.elaborate.usage import (
     is_greek,
     stem,
     subscripts,
+    without_unit,
 )
 from symcausal.expr.binding import all_symbols, substitute
 from symcausal.expr.nodes import (
@@ -253,9 +254,8 @@ class ExpressionReader(SumReader):
                 and plain_name(last) == "Δ"
                 and isinstance(first, Atom)
                 and first.kind == "NAME"
-            ):
-                if first.text not in PROBABILITY | _MOMENTS:
-                    parts[-1], pieces = replace(first, text=f"Δ{first.text}", start=last.start), pieces[1:]
+            ) and first.text not in PROBABILITY | _MOMENTS:
+                parts[-1], pieces = replace(first, text=f"Δ{first.text}", start=last.start), pieces[1:]
             parts += pieces
             signs += [sign, *[""] * len(pieces)][: len(pieces)]
             sign = ""
@@ -464,8 +464,8 @@ class ExpressionReader(SumReader):
         text, items = atom.text, split(argument.body)
         if atom.font != "quoted":
             if self.known.scores and (score := self.score_name(atom, argument)) in self.known.scores:
-                name = Atom(score, font="quoted", start=atom.start, end=argument.end)
-                return self.variable(name, None, scope, scope.in_mean)
+                score_atom = Atom(score, font="quoted", start=atom.start, end=argument.end)
+                return self.variable(score_atom, None, scope, scope.in_mean)
             if (found := self.definition(atom, scope)) and found[0].parameters and not has_bar(argument):
                 return self.call(atom, found[0], [*found[1], *items], argument, scope)
             if self.is_probability(atom, argument):
@@ -537,17 +537,18 @@ class ExpressionReader(SumReader):
         )
         if not self.is_document:
             if (
-                is_simple
-                and not atom.subs
-                and argument.opener == "("
-                and any(map(is_capital, atoms_in(argument)))
-                and items[0].start > 0
+                (
+                    is_simple
+                    and not atom.subs
+                    and argument.opener == "("
+                    and any(map(is_capital, atoms_in(argument)))
+                    and items[0].start > 0
+                )
+                and all(plain_name(own) for own in items)
+                and not self.context.has_parameters
             ):
-                if all(plain_name(own) for own in items) and not self.context.has_parameters:
-                    advice = f"declare it with function {atom.text}, write a value small, or multiply with *"
-                    raise self.error(
-                        f"{atom.text}(...) could be a function, a world or a product", atom, advice
-                    )
+                advice = f"declare it with function {atom.text}, write a value small, or multiply with *"
+                raise self.error(f"{atom.text}(...) could be a function, a world or a product", atom, advice)
             return False
         if len(items) != 1 or isinstance(items[0], Infix):
             return bool(items)
@@ -696,9 +697,9 @@ class ExpressionReader(SumReader):
         random = {parameter for parameter, value in arguments.items() if isinstance(value, Outcome)}
         for node in walk(body) if random else ():
             # There a random variable would be read as one of the inner world, or of the inner expectation.
-            inner = all_symbols(node.body) if isinstance(node, Expectation) else set()
+            hidden = all_symbols(node.body) if isinstance(node, Expectation) else set()
             if not random.isdisjoint(
-                [*inner, *(setting.value for event in own_events(node) for setting in event.world)]
+                [*hidden, *(setting.value for event in own_events(node) for setting in event.world)]
             ):
                 raise self.error(
                     "this function takes a value here, not a random variable", atom, "write it small"
@@ -740,7 +741,7 @@ class ExpressionReader(SumReader):
             and len(atom.sups) == 1
             and not atom.subs
             and not self.is_variable("e")
-            and not numeral_of(atom.sups[0]) == "2"
+            and numeral_of(atom.sups[0]) != "2"
         ):
             return Call("exp", (self.expression(atom.sups[0], scope),))
         worlds = [own for own in atom.sups if scope.in_mean and self.is_raised_outcome(atom, own)]
@@ -858,11 +859,9 @@ class ExpressionReader(SumReader):
         ]
         if stem(atom) in self.partitions or self.is_bound(atom, scope):
             return True
-        scripts = [compact(own) for own in subscripts(atom) if plain_name(own) != self.unit or not self.unit]
+        scripts = [compact(own) for own in without_unit(subscripts(atom), self.unit)]
         for use in uses:
-            is_same = scripts == [
-                compact(own) for own in subscripts(use.atom) if plain_name(own) != self.unit or not self.unit
-            ]
+            is_same = scripts == [compact(own) for own in without_unit(subscripts(use.atom), self.unit)]
             if (
                 is_same
                 and use.atom.font == atom.font

@@ -4,7 +4,6 @@ from collections.abc import Iterable
 from itertools import pairwise
 
 from symcausal.elaborate.context import Scope, Signature
-from symcausal.elaborate.events import BLOCK
 from symcausal.elaborate.expressions import ExpressionReader
 from symcausal.elaborate.usage import applied, is_capital
 from symcausal.expr.assumptions import Arrows, Values
@@ -51,7 +50,9 @@ class StatementReader(ExpressionReader):
                         "a variable has one role in an independence",
                     )
                 own[name] = None
-        claim = Independence(*map(tuple, sets), tuple(cuts["into"]), tuple(cuts["out"]))
+        claim = Independence(
+            tuple(sets[0]), tuple(sets[1]), tuple(sets[2]), tuple(cuts["into"]), tuple(cuts["out"])
+        )
         if not (claim.x and claim.y):
             raise self.error("an independence is between two sets that aren't empty", whole, _EXAMPLE)
         if (claim.cut_into or claim.cut_out_of) and not claim.is_plain:
@@ -64,7 +65,7 @@ class StatementReader(ExpressionReader):
         found = []
         for item in self.listed([own for own in split(unbracketed(group)) if not is_symbol(own, "∅")], scope):
             name, *value = split(item, "RELATION")
-            head = applied(name) or (isinstance(name, Atom) and name.kind == BLOCK and (name, None))
+            head = applied(name)
             if isinstance(item, Bracket):
                 found += self.members_of(item, scope, is_condition)
             elif isinstance(item, Infix) and item.kind in ("AND", "OR"):
@@ -133,9 +134,5 @@ class StatementReader(ExpressionReader):
         ]
         if len(set(variables)) < len(variables):
             return None
-        return Arrows(
-            *(
-                tuple((a, b) for sign, (a, b) in edges if (sign == "<->") == is_both)
-                for is_both in (False, True)
-            )
-        )
+        directed = tuple((a, b) for sign, (a, b) in edges if sign != "<->")
+        return Arrows(directed, tuple((a, b) for sign, (a, b) in edges if sign == "<->"))

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
+from functools import partial
 
 from symcausal.base import limits
 from symcausal.elaborate.context import Index, Scope
@@ -242,9 +243,7 @@ class SumReader(TermReader):
                 limited = self.over_index if symbol is None else self.over_values
                 return self.closed(
                     symbols,
-                    limited(
-                        operator, binder, symbol, lambda s: self.bind(operator, rest, body, usage, s), scope
-                    ),
+                    limited(operator, binder, symbol, partial(self.bind, operator, rest, body, usage), scope),
                 )
             symbols.append(symbol)
             scope = self.binding(binder, symbol, scope)
@@ -271,9 +270,9 @@ class SumReader(TermReader):
         """The values within a binder's limits, where they can be listed."""
         if binder.values:
             return [
-                own
+                value
                 for node in binder.values
-                if isinstance(own := self.value(variable, node, scope), Constant)
+                if isinstance(value := self.value(variable, node, scope), Constant)
             ]
         ends = [self.index(end, scope) if end else None for end in (binder.lower, binder.upper)]
         low, high = (
@@ -326,20 +325,14 @@ class SumReader(TermReader):
                 return self.closed([symbol], product([*weights, body]))
             self.notes.is_lowered = True
             terms = [substitute(product([*weights, body]), {symbol: value}) for value in values]
-            return (
-                product(terms)
-                if operator.text == "∏" and not weights
-                else self.refuse_product(operator) or addition(terms)
-            )
+            if operator.text == "∏" and weights:
+                raise self.error("a product with conditions under it is not read", operator, code="sum")
+            return product(terms) if operator.text == "∏" else addition(terms)
         weights += self.limit_weights(binder, symbol, scope, is_integral)
         if operator.text == "∏":
             self.notes.is_lowered = True
             return Call("exp", (self.closed([symbol], product([*weights, Call("log", (body,))])),))
         return self.closed([symbol], product([*weights, body]))
-
-    def refuse_product(self, operator: Atom) -> None:
-        if operator.text == "∏":
-            raise self.error("a product with conditions under it is not read", operator, code="sum")
 
     def limit_weights(self, binder: Binder, symbol: Symbol, scope: Scope, is_integral: bool) -> list[Expr]:
         """Indicators that keep a sum within its limits. A document's sum is whole, provided that they are the range."""
@@ -353,9 +346,8 @@ class SumReader(TermReader):
             and not is_integral
             and self.is_count(binder.upper)
             and not _is_infinite(binder.upper)
-        ):
-            if binder.lower is None or numeral_of(binder.lower) == "1" or is_counted:
-                return []
+        ) and (binder.lower is None or numeral_of(binder.lower) == "1" or is_counted):
+            return []
         if is_counted and binder.lower is not None and numeral_of(binder.lower) in ("0", "1"):
             return []
         weights: list[Expr] = []

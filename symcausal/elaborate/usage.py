@@ -18,6 +18,7 @@ from symcausal.syntax.notation import (
     Signed,
     atoms_in,
     branches,
+    descendants,
     factors,
     is_symbol,
     numeral_of,
@@ -30,6 +31,7 @@ from symcausal.syntax.spelling import accented, compact, scripted
 
 Role = Literal["number", "mean", "event", "value", "member", "bound"]
 
+BLOCK = "BLOCK"  # the kind of an atom that names a stretch of a family
 UNIT_LETTERS = ("i", "j")
 COMPLEMENT_MARKS = ("c", "C")
 
@@ -73,7 +75,7 @@ def argument_after(run: Run, position: int) -> Bracket | None:
 def applied(node: Notation) -> tuple[Atom, Bracket | None] | None:
     """A name with the bracket that follows it, if that is all there is."""
     if isinstance(node, Atom):
-        return (node, None) if node.kind == "NAME" else None
+        return (node, None) if node.kind in ("NAME", BLOCK) else None
     if isinstance(node, Run) and len(node.parts) == 2 and isinstance(head := node.parts[0], Atom):
         argument = argument_after(node, 0)
         return (head, argument) if argument and head.kind == "NAME" else None
@@ -103,6 +105,10 @@ def script_items(script: Notation) -> list[Notation]:
 
 def subscripts(atom: Atom) -> list[Notation]:
     return [item for script in atom.subs for item in script_items(script)]
+
+
+def without_unit(items: Iterable[Notation], unit: str | None) -> list[Notation]:
+    return [item for item in items if not unit or plain_name(item) != unit]
 
 
 def name_key(atom: Atom, below: Iterable[Notation]) -> str:
@@ -239,11 +245,39 @@ class Usage:
         counts: Counter[str] = Counter()
         means = {use.term for use in self.uses if use.role == "mean"}
         for use in self.uses:
-            has_world = use.role != "number" and is_capital(use.atom) and world_items(use.atom, use.argument)
-            has_world = has_world and compact(world_items(use.atom, use.argument)[0]) not in ("c", "C", "2")
+            items = (
+                world_items(use.atom, use.argument) if use.role != "number" and is_capital(use.atom) else []
+            )
+            has_world = bool(items) and compact(items[0]) not in ("c", "C", "2")
             if stem(use.atom) in self.outcomes or has_world or (use.is_condition and use.term in means):
                 counts.update(own for own in map(plain_name, subscripts(use.atom)) if own in UNIT_LETTERS)
         return counts.most_common(1)[0][0] if counts else None
+
+    @cached_property
+    def alternatives(self) -> dict[str, str]:
+        """The events that a law of total probability adds over, as in `P(e|sick) P(sick) + P(e|well) P(well)`.
+
+        They are the values of one variable, which is named after them.
+        """
+        found: dict[str, str] = {}
+        for node in (node for tree in self.trees for node in descendants(tree) if isinstance(node, Signed)):
+            if len(node.parts) > 1 and "-" not in node.signs:
+                terms = [Usage([part]).uses for part in node.parts]
+                counts = [Counter(compact(use.atom) for use in uses if use.role == "event") for uses in terms]
+                shared = set.intersection(*map(set, counts))
+                names = [name for count in counts for name in count if name not in shared]
+                bare = {compact(use.atom) for uses in terms for use in uses if _is_alternative(use)}
+                is_weighted = all(len(count) == len(shared) + 1 for count in counts) and all(
+                    count[name] > 1 and name in bare for count, name in zip(counts, names, strict=False)
+                )
+                if (
+                    is_weighted
+                    and len(set(names)) == len(names)
+                    and len({name.rstrip("'") for name in names}) > 1
+                ):
+                    variable = next((found[name] for name in names if name in found), "/".join(names))
+                    found |= dict.fromkeys(names, variable)
+        return found
 
     @cached_property
     def negated(self) -> frozenset[str]:
@@ -337,6 +371,12 @@ class _Survey:
                 if role == "mean" and not self._is_condition and len(self.uses) > count and applied(piece):
                     self.uses[count] = self.uses[count]._replace(is_alone=not self.uses[count].argument)
         self._term, self._is_condition = outer
+
+
+def _is_alternative(use: Use) -> bool:
+    return use.is_condition and not (
+        use.value or use.argument or use.is_negated or use.atom.accents or use.atom.sups
+    )
 
 
 def _is_setting(item: Notation) -> bool:

@@ -11,7 +11,16 @@ from symcausal.base.errors import InputError, listing
 from symcausal.base.source import Source
 from symcausal.elaborate import treatments
 from symcausal.elaborate.context import ChainFacts, Context, Index, Notes, Scope, Signature
-from symcausal.elaborate.usage import Usage, applied, is_capital, is_greek, script_items, stem, subscripts
+from symcausal.elaborate.usage import (
+    Usage,
+    applied,
+    is_capital,
+    is_greek,
+    script_items,
+    stem,
+    subscripts,
+    without_unit,
+)
 from symcausal.expr.names import FONT_MARKS, fold
 from symcausal.expr.nodes import Constant, Event, Events, Expr, Outcome, Symbol, Value
 from symcausal.expr.values import TRUTH, numeral
@@ -121,12 +130,8 @@ class VariableReader(ABC):
                 if first and second and not second.letter
                 else None
             )
-        letter = plain_name(node)
-        return (
-            scope.indices.get(letter, Index(letter))
-            if letter and len(letter) == 1 and letter.isalpha()
-            else None
-        )
+        name = plain_name(node) or ""
+        return scope.indices.get(name, Index(name)) if len(name) == 1 and name.isalpha() else None
 
     def script_text(self, items: Sequence[Notation], scope: Scope) -> str:
         return ",".join(str(self.index(item, scope) or compact(item)) for item in items)
@@ -201,9 +206,7 @@ class VariableReader(ABC):
             settings[-1], marks = replace(last, marks=last.marks + marks), ""
         value: Value | None = None
         for script in atom.sups:
-            items = [
-                item for item in split(unbracketed(script)) if plain_name(item) != self.unit or not self.unit
-            ]
+            items = without_unit(split(unbracketed(script)), self.unit)
             if (
                 self.is_document
                 and not (is_capital(atom) or self.is_outcome(atom))
@@ -221,9 +224,7 @@ class VariableReader(ABC):
                 name += compact(argument)
                 self.abstract(f"{name} was read as a variable of its own")
             else:
-                settings = [
-                    item for item in split(argument.body) if plain_name(item) != self.unit or not self.unit
-                ]
+                settings = without_unit(split(argument.body), self.unit)
         if marks and self.is_marked_variable(atom):
             name, marks = name + marks, ""
         symbol = self.symbol(name, marks, atom)
@@ -290,7 +291,7 @@ class VariableReader(ABC):
         settings: list[Notation] = []
         for script in scripts:
             items = script_items(script)
-            kept = [item for item in items if not self.unit or plain_name(item) != self.unit]
+            kept = without_unit(items, self.unit)
             if kept and not settings and (world := self.lowered_world(atom, name, script, kept, scope)):
                 settings = world
             elif kept:
@@ -315,8 +316,7 @@ class VariableReader(ABC):
         for usage in dict.fromkeys((self.section, self.document)):
             uses = [use for use in usage.of(atom) if use.role in ("mean", "event", "member")]
             scripts = [
-                [compact(own) for own in subscripts(use.atom) if plain_name(own) != usage.unit]
-                for use in uses
+                [compact(own) for own in without_unit(subscripts(use.atom), usage.unit)] for use in uses
             ]
             digits = {own[0] for own in scripts if len(own) == 1 and not own[0].isalpha()}
             if not digits <= {"0", "1"} or any(use.argument for use in uses):
@@ -525,7 +525,7 @@ class VariableReader(ABC):
         found = list(dict.fromkeys(names for other, names in known if other == outcome))
         for usage in () if found else dict.fromkeys((self.chain, self.section, self.document)):
             written = (
-                tuple(own and variable(own) for own in names)
+                tuple(variable(own) if own else None for own in names)
                 for names in treatments.written_treatments(stem(atom), usage)
             )
             whole = (tuple(filter(None, names)) for names in written if all(names) and fits(names))
@@ -599,7 +599,7 @@ class VariableReader(ABC):
 
     def named_value(self, variable: str, atom: Atom, scope: Scope) -> Value:
         declared = self.context.domains.of(variable) or ()
-        below = [item for item in subscripts(atom) if not self.unit or plain_name(item) != self.unit]
+        below = without_unit(subscripts(atom), self.unit)
         is_counted = stem(atom) in self.partitions and len(below) == 1
         script = self.script_text(below, scope)
         is_glued = len(atom.subs) == 1 and script.replace(",", "") == compact(atom.subs[0])

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from itertools import groupby
+from itertools import groupby, pairwise
 
 from symcausal.base.errors import InputError, NothingToCheck, Place
 from symcausal.base.source import Source, excerpt
@@ -310,7 +310,7 @@ class _Document:
             for side, own in zip(sides, is_term, strict=True)
             if own or not self._is_new_name(side, sides)
         ]
-        for before, side in zip(sides, sides[1:], strict=False):
+        for before, side in pairwise(sides):
             if before not in claimed and before.sign in ("!=", "≈") and side.sign == "=":
                 side.sign = before.sign
         is_sum = (
@@ -354,10 +354,15 @@ class _Document:
             return (
                 bool(side.lexemes)
                 and side is sides[0]
-                and all(own.type in ("NAME", "TEXT") and len(own.text) > 1 for own in side.lexemes)
+                and all(
+                    own.type in ("NAME", "TEXT") and (len(own.text) > 1 or own.text.isupper())
+                    for own in side.lexemes
+                )
             )
         if side.sign not in ("", "=") or (
-            side is not sides[0] and side is not sides[-1] and not side.is_supposed
+            side not in (sides[0], sides[-1])
+            and not side.is_supposed
+            and not (side is sides[1] and self._is_new_name(sides[0], sides))
         ):
             return False
         spelling = compact(found[0])
@@ -366,7 +371,7 @@ class _Document:
         )
         if any(compact(atom) == spelling for atom in others):
             return False
-        if side is sides[0] or side.is_supposed:
+        if side is not sides[-1] or side.is_supposed:
             return True
         relations = (
             own.assumption
@@ -398,7 +403,7 @@ class _Document:
         ]
         if is_greek(name) or not is_capital(name):
             uses = [use for use in uses if use.role == "mean" and bool(use.atom.subs) == bool(name.subs)]
-            uses = [use for use in uses if use.is_alone or self._usage.unit in map(compact, name.subs)]
+            uses = [use for use in uses if use.is_alone or self._usage.unit in [*map(compact, name.subs)]]
         return bool(uses) and (argument is None or stem(name) in self._usage.outcomes)
 
     def _unit_relation(self, derivation: Derivation, sides: Sequence[Side]) -> bool:
@@ -485,7 +490,7 @@ class _Document:
             derivation.is_implied or (not derivation.is_display and sides[1].sign == "!=")
         ):
             links = [replace(link, is_supposed=True) if isinstance(link, Link) else link for link in links]
-        places = dict((id(written), place) for written, place in self.premises.indexed)
+        places = {id(written): place for written, place in self.premises.indexed}
         instances = [
             Premise(claim, places[id(own)], claim_text(claim, problem.names))
             for own, claim in found.instances

@@ -1,5 +1,6 @@
 """A worksheet's physical lines, joined into statements."""
 
+import itertools
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -223,9 +224,7 @@ def _skip_labels(line: Statement, is_continued: bool) -> None:
         return
     if not is_continued:
         first = _leading_label(lexemes)
-        negated = any(
-            is_link(sign) and after.text == "-" for sign, after in zip(lexemes, lexemes[1:], strict=False)
-        )
+        negated = any(is_link(sign) and after.text == "-" for sign, after in itertools.pairwise(lexemes))
         if lexemes[0].text == "-" and lexemes[1].space and not negated:
             if any(lexeme.text in ("-", "E") for lexeme in lexemes[1:]):
                 advice = "remove a bullet, or write a minus sign with no space after it"
@@ -243,7 +242,7 @@ def _skip_labels(line: Statement, is_continued: bool) -> None:
         is_near = lexemes[start].start - lexemes[start - 1].end == 1
         has_numbers = any(
             own.type == "NUMBER" and ("." in own.text or before.text == "(")
-            for before, own in zip(lexemes, lexemes[1:start], strict=False)
+            for before, own in itertools.pairwise(lexemes)
         )
         label = lexemes[start + 1]
         if (

@@ -101,7 +101,7 @@ def sections_of(parts: Iterable[Part]) -> tuple[list[Section], int]:
 
 
 def _parsed(items: Iterable[Item]) -> list[Written]:
-    found = []
+    found: list[Written] = []
     for item in items:
         if isinstance(item, Numbers):
             found += (term for term, _ in item.entries)

@@ -83,7 +83,7 @@ def _subject(assumption: Assumption) -> Hashable:
             or not variables_in(assumption.right)
             or not has_terms(assumption.left)
         )
-        return (type(assumption), assumption.left) if is_given else assumption
+        return (isinstance(assumption, UnitRelation), assumption.left) if is_given else assumption
     return assumption
 
 

@@ -1,5 +1,6 @@
 """A document's probability tables, as the equations that their cells state."""
 
+import itertools
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from fractions import Fraction
@@ -109,7 +110,7 @@ def _at_values(term: Notation, values: Mapping[str, Notation]) -> Notation | Non
 def _beside_terms(rows: Sequence[Sequence[Notation | None]]) -> Iterator[tuple[Notation, Notation]]:
     """Rows that hold a term and then its number."""
     for row in rows:
-        for at, (term, number) in enumerate(zip(row, row[1:], strict=False)):
+        for at, (term, number) in enumerate(itertools.pairwise(row)):
             is_single = at + 2 >= len(row) or not _is_number(row[at + 2])
             if term and number and _is_term(term) and _is_number(number) and is_single:
                 yield term, number

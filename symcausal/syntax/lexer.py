@@ -357,13 +357,11 @@ class _Lexer:
             place = self.source.place(at, at + len(self.texts[owner]))
             raise InputError(f"{self.texts[owner]} lacks an argument", place)
         text = self.texts[position]
-        if text in commands.TEXTS or text in commands.FONTS or text in commands.ACCENTS:
-            if (
-                self.at(self.solid(position + 1, end), end)
-                not in commands.FONTS.keys() | commands.ACCENTS.keys()
-            ):
-                after = self.span(position + 1, end)[2]
-                return position, after, after
+        if (text in commands.TEXTS or text in commands.FONTS or text in commands.ACCENTS) and (
+            self.at(self.solid(position + 1, end), end) not in commands.FONTS.keys() | commands.ACCENTS.keys()
+        ):
+            after = self.span(position + 1, end)[2]
+            return position, after, after
         return position, position + 1, position + 1
 
     def argument(self, position: int, end: int, font: str, is_enclosed: bool = True) -> int:
