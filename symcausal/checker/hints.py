@@ -86,13 +86,13 @@ def next_step(lines: Sequence[Expr], given: Sequence[Prob], setting: Setting) ->
         return f"no derivation {leads} to the available distributions"
     # A plan is kept for as long as the lines follow it, so that one hint never undoes another.
     plan: list[Step] = []
-    for own in lines:
+    for written in lines:
         reached = [block_key(flatten(step.expr)) for step in plan]
-        here = block_key(flatten(own))
+        here = block_key(flatten(written))
         plan = (
             plan[reached.index(here) + 1 :]
             if here in reached
-            else find_proof(own, found.formula, setting) or []
+            else find_proof(written, found.formula, setting) or []
         )
     return plan[0] if plan else None
 
@@ -116,7 +116,7 @@ def _edits(before: Expr, line: Expr, events: Events) -> Iterator[Repair]:
     # A term that was copied from the line before is the less likely to be the slip.
     terms = sorted(
         ((node, into) for node, into in places if isinstance(node, Prob | Expectation)),
-        key=lambda own: key(own[0]) in kept,
+        key=lambda entry: key(entry[0]) in kept,
     )
     for variants in (_misspellings, _other_conditions):
         for term, into in terms:
@@ -144,12 +144,12 @@ def _edits(before: Expr, line: Expr, events: Events) -> Iterator[Repair]:
 def _misspellings(term: Prob | Expectation, events: Events) -> Iterator[Expr]:
     """Another letter, prime or value for one event; a comma for the bar, or the reverse."""
     for field in ("outcomes", "given", "do"):
-        own: Events = getattr(term, field, ())
-        for position, old in enumerate(own):
+        part: Events = getattr(term, field, ())
+        for position, old in enumerate(part):
             used = set(variables_of(own_events(term))) - {old.variable}
             for new in sorted(events, key=lambda event: event.variable != old.variable):
                 if new != old and new.variable not in used:
-                    changed: dict[str, Any] = {field: (*own[:position], new, *own[position + 1 :])}
+                    changed: dict[str, Any] = {field: (*part[:position], new, *part[position + 1 :])}
                     yield replace(term, **changed)
     if isinstance(term, Prob):
         for cut in range(1, len(term.outcomes)):
@@ -174,9 +174,9 @@ def _other_conditions(term: Prob | Expectation, events: Events) -> Iterator[Expr
 
 def _weights(symbols: Sequence[Symbol], events: Events) -> Iterator[Prob]:
     """Distributions of the symbols, together or one at a time, given a few other events."""
-    own = tuple(Event(symbol.variable, symbol) for symbol in symbols)
+    weighted = tuple(Event(symbol.variable, symbol) for symbol in symbols)
     for count in range(3):
-        for outcomes in dict.fromkeys([*((event,) for event in own), own]):
+        for outcomes in dict.fromkeys([*((event,) for event in weighted), weighted]):
             others = [event for event in events if event.variable not in variables_of(outcomes)]
             for chosen in combinations(others, count):
                 yield Prob(outcomes, chosen)

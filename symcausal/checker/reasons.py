@@ -263,9 +263,9 @@ def _used(claim: Independence, moves: Sequence[Step]) -> bool:
     for need in (move.condition for move in moves if move.condition):
         # Rule 2's condition is the graph's way to say that a potential outcome is independent.
         spelling = (lambda member: parts(member)[0]) if need.cut_out_of else _generic
-        cited, needed = ([set(map(spelling, part)) for part in own[:3]] for own in (claim, need))
-        for own in (cited, needed):
-            own[2] -= set(need.cut_into)
+        cited, needed = ([set(map(spelling, part)) for part in statement[:3]] for statement in (claim, need))
+        for sets in (cited, needed):
+            sets[2] -= set(need.cut_into)
         for (x, y, given), (a, b, condition) in ((cited, needed), (needed, cited)):
             if ((a <= x and b <= y) or (a <= y and b <= x)) and given <= condition <= x | y | given:
                 return True

@@ -26,9 +26,9 @@ def further_source(query: Expr, setting: Setting, sources: Sequence[Prob] | None
         terms = terms_of(Deriver(query, setting, given).targets[0])
     except (Blocked, LimitReached, DividesByZero):
         return None
-    own = variables_in(*terms)
+    asked = variables_in(*terms)
     names = (
-        graph.names_in(graph.ancestors(graph.mask(own)) & ~graph.latent)
+        graph.names_in(graph.ancestors(graph.mask(asked)) & ~graph.latent)
         if graph
         else variables_in(*terms, *given)
     )
@@ -54,7 +54,7 @@ def further_source(query: Expr, setting: Setting, sources: Sequence[Prob] | None
         rest = [name for name in names if name not in actions]
         if suffices(actions, rest):
             # The query's own variables go first: to measure the query itself is the least helpful advice.
-            rest.sort(key=lambda name: name not in own)
+            rest.sort(key=lambda name: name not in asked)
             measured = fewest(rest, partial(suffices, actions))
             found = source(sorted(measured), actions)
             if identify_from(query, setting, [*given, found]).verdict == "identified":

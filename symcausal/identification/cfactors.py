@@ -68,13 +68,14 @@ def sum_out(product: Pieces, variables: int) -> Pieces:
         if not piece.free & variables:
             times(result, [(piece, exponent)])
             continue
-        free, own = piece.free, [(piece, exponent)]
+        free, grouped = piece.free, [(piece, exponent)]
         for group in [group for group in groups if group[0] & piece.free & variables]:
             groups.remove(group)
-            free, own = free | group[0], own + group[1]
-        groups.append((free, own))
+            free, grouped = free | group[0], grouped + group[1]
+        groups.append((free, grouped))
     times(
-        result, ((Marginal(free & ~variables, free & variables, frozenset(own)), 1) for free, own in groups)
+        result,
+        ((Marginal(free & ~variables, free & variables, frozenset(grouped)), 1) for free, grouped in groups),
     )
     return result
 
@@ -104,7 +105,7 @@ def _without_barren(pieces: list[tuple[Piece, int]], variables: int) -> tuple[li
         else:
             kept.append((piece, exponent))
             used |= piece.free
-    for conditional in sorted(conditionals, key=lambda own: -own.variable):
+    for conditional in sorted(conditionals, key=lambda piece: -piece.variable):
         if (variables & ~used) >> conditional.variable & 1:
             variables ^= 1 << conditional.variable
         else:
@@ -121,11 +122,11 @@ def observed_factor(graph: MixedGraph, district: int) -> Pieces:
     product: Pieces = {}
     groups: list[tuple[int, int]] = []  # the parts of the district so far, each with its parents
     for variable in members(district):
-        own, free = 1 << variable, graph.parents[variable] | 1 << variable
+        part, free = 1 << variable, graph.parents[variable] | 1 << variable
         for group in [group for group in groups if group[0] & graph.siblings[variable]]:
             groups.remove(group)
-            own, free = own | group[0], free | group[1]
-        groups.append((own, free))
+            part, free = part | group[0], free | group[1]
+        groups.append((part, free))
         product[ObservedTerm(free, variable)] = 1
     return product
 

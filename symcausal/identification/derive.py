@@ -83,10 +83,12 @@ class Deriver:
         if self.setting.potential or (self.observed is None and is_counterfactual(query)):
             # A source such as P(y,a|S=1) is of use only if the assumptions are used at S=1.
             settings = [*narrowed(self.setting, events_in(*self.sources or ())), self.setting]
-            plans = (without_worlds(query, own, keeps_do=self.sources is not None) for own in settings)
+            plans = (
+                without_worlds(query, narrower, keeps_do=self.sources is not None) for narrower in settings
+            )
             ends = dict.fromkeys(steps[-1].expr for steps in plans if steps)
-            if found := [own for own in ends if not (is_counterfactual(own) or self._latent_in(own))]:
-                return [self._each_term(own, self._simple) for own in found]
+            if found := [form for form in ends if not (is_counterfactual(form) or self._latent_in(form))]:
+                return [self._each_term(form, self._simple) for form in found]
         if is_counterfactual(query):
             return [self._in_one_world(query)]
         if isinstance(query, Prob):
@@ -115,7 +117,7 @@ class Deriver:
         return (
             change(expr)
             if isinstance(expr, Prob)
-            else map_children(expr, lambda own: self._each_term(own, change))
+            else map_children(expr, lambda child: self._each_term(child, change))
         )
 
     def _simple(self, term: Prob) -> Expr:
@@ -209,7 +211,7 @@ class Deriver:
 
     @property
     def work(self) -> int:
-        return sum(search.work for own in self._searches.values() for search in own)
+        return sum(search.work for searches in self._searches.values() for search in searches)
 
     def searches(self, term: Prob) -> list[Fusion]:
         if term not in self._searches:

@@ -38,7 +38,10 @@ def causes_of(graph: MixedGraph, effect: Effect) -> int:
 def _districts(graph: MixedGraph, effect: Effect) -> list[tuple[int, int]]:
     """The c-factors that the effect is made of, each with the observed district around it."""
     observed = graph.ancestors(effect.outcomes | effect.given)
-    return [(own, reach(graph.siblings, own, observed)) for own in graph.districts(causes_of(graph, effect))]
+    return [
+        (target, reach(graph.siblings, target, observed))
+        for target in graph.districts(causes_of(graph, effect))
+    ]
 
 
 def first_hedge(graph: MixedGraph, effect: Effect) -> Hedge | None:

@@ -159,7 +159,7 @@ class Goals:
         outcomes = goal.outcomes
         parts = [outcomes & source.effect.outcomes for source in self.sources]
         parts += [1 << variable for variable in members(outcomes)]
-        for part in dict.fromkeys(side for own in parts for side in (own, outcomes & ~own)):
+        for part in dict.fromkeys(side for split in parts for side in (split, outcomes & ~split)):
             if 0 < part < outcomes:
                 yield Way(1, partial(_by_chain_rule, goal, part))
 
@@ -246,7 +246,7 @@ class GraphGoals(Goals):
         ]
         for position, term in enumerate(self._variants(goal)):
             causes = causes_of(self.graph, term)
-            for kept in dict.fromkeys(causes & (own | term.free) for own in shown):
+            for kept in dict.fromkeys(causes & (variables | term.free) for variables in shown):
                 districts = self._districts(causes, kept)
                 if len(districts) > 1 or kept != term.outcomes:
                     yield Way(1.5 if position else 1, partial(self._in_c_factors, term, kept, districts))
@@ -254,7 +254,9 @@ class GraphGoals(Goals):
         yield from super().ways(goal)
 
     def _in_c_factors(self, term: Effect, kept: int, districts: list[int]) -> Pieces:
-        joint: Pieces = {self.core(Effect(own, term.do | kept & ~own, 0)): 1 for own in districts}
+        joint: Pieces = {
+            self.core(Effect(district, term.do | kept & ~district, 0)): 1 for district in districts
+        }
         return normalized(joint, kept, term)
 
     def _beside_a_selection(self, goal: Effect) -> Iterator[Way]:
@@ -270,7 +272,9 @@ class GraphGoals(Goals):
                 term, later = Effect(outcomes, do, given | extra), min(position, 4) / 2
                 hidden = graph.ancestors(term.free) & self.measured & ~term.free
                 for added in dict.fromkeys(
-                    filter(None, [hidden & source.effect.free, *(1 << own for own in members(hidden))])
+                    filter(
+                        None, [hidden & source.effect.free, *(1 << variable for variable in members(hidden))]
+                    )
                 ):
                     yield Way(1.5 + later + (added.bit_count() == 1), partial(_as_summed_chain, term, added))
 

@@ -74,7 +74,7 @@ class _Circuit:
         forest: dict[str, str] = {}
         reached = list(self.inner)
         for child in reached:
-            for parent in (parent for parent, own in directed if own == child and parent in self.outer):
+            for parent in (parent for parent, head in directed if head == child and parent in self.outer):
                 if parent not in forest and (parent not in self.inner or child in self.inner):
                     forest[parent] = child
                     reached += [parent] * (parent not in self.inner)
@@ -148,7 +148,7 @@ class _Circuit:
             for name in self.inner
         }
         changes[parity[self.inner[-1]]].bias *= _HALF**noisy_outside
-        first, second = (self._network(question, own) for own in ({}, changes))
+        first, second = (self._network(question, changed) for changed in ({}, changes))
         return (first, second) if first and second else None
 
     def _add_carriers(
@@ -173,7 +173,7 @@ class _Circuit:
         for parent, child in (edge for edge in directed if edge[1] in carrier):
             path = self._latent_paths(child)[parent]
             carrier[child].inputs += [
-                self._relay(own[parent], path) for own in (parity, carrier) if parent in own
+                self._relay(bits[parent], path) for bits in (parity, carrier) if parent in bits
             ]
         for edge in (edge for edge in bidirected if set(edge) <= carrier.keys()):
             for end, bit in zip(edge, self._common_cause(edge), strict=True):
@@ -209,16 +209,16 @@ class _Circuit:
                     i.owner for bit in bits for i in changes.get(bit, bit).inputs if i.owner != name
                 )
             )
-            own, rows = list(states(name)), []
+            settings, rows = list(states(name)), []
             for setting in product(*map(states, parents)):
                 inputs = {bit: state for part in setting for bit, state in part.items()}
                 rows.append(
                     [
                         prod(
                             (_chance(changes.get(bit, bit), state[bit], inputs | state) for bit in bits),
-                            start=Fraction(1, own.count(state)),
+                            start=Fraction(1, settings.count(state)),
                         )
-                        for state in own
+                        for state in settings
                     ]
                 )
             tables[name] = Conditional(parents, rows)
@@ -226,7 +226,7 @@ class _Circuit:
 
 
 def _chance(bit: _Bit, value: int, states: dict[_Bit, int]) -> Fraction:
-    inputs = [states[own] for own in bit.inputs]
+    inputs = [states[source] for source in bit.inputs]
     if bit.chances:
         one = bit.chances[sum(state << place for place, state in enumerate(inputs))]
         return one if value else 1 - one

@@ -102,7 +102,7 @@ def _from_fewer_sources(
 ) -> Identification | None:
     """A useless source can use up the budget, and must not cost an answer that the others give."""
     sources = whole.sources or ()
-    subsets = (own for size in range(1, len(sources)) for own in combinations(sources, size))
+    subsets = (subset for size in range(1, len(sources)) for subset in combinations(sources, size))
     work = 0
     for subset in islice(subsets, limits.SOURCE_SUBSETS):
         deriver = Deriver(whole.query, whole.setting, subset)

@@ -45,7 +45,7 @@ def in_effects(query: Expr, graph: MixedGraph | None, setting: Setting) -> Expr:
         if effect := as_effect(events):
             return effect
         for event in events if graph else ():
-            others = tuple(own for own in events if own.variable != event.variable)
+            others = tuple(other for other in events if other.variable != event.variable)
             rivals = {value for name, value, _ in own_events(Prob(others)) if name == event.variable}
             is_alone = len(others) == len(events) - 1 and len(rivals) == 1
             # Of two values, the probability of one is what the other leaves.

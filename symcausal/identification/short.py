@@ -61,7 +61,8 @@ def _shortest(graph: MixedGraph, term: Prob, taken: frozenset[Value]) -> Expr:
     ranked = sorted(formulas, key=size)[: limits.FORMULAS_SHORTENED]
     promising = (formula for formula in ranked if size(formula)[0] <= 2 * size(ranked[0])[0])
     shortened = (
-        Shortener(Calculus(Setting(formulas[own])), _is_observed, may_act=False)(own) for own in promising
+        Shortener(Calculus(Setting(formulas[formula])), _is_observed, may_act=False)(formula)
+        for formula in promising
     )
     return min(shortened, key=size)
 
@@ -73,9 +74,9 @@ def _orders(graph: MixedGraph) -> list[MixedGraph]:
 
 
 def _smallest_projections(graph: MixedGraph, term: Prob) -> list[MixedGraph]:
-    own = variables_of(term.events)
-    graph = ancestral_part(graph, own)
-    optional = [name for name in graph.names if name not in own]
+    asked = variables_of(term.events)
+    graph = ancestral_part(graph, asked)
+    optional = [name for name in graph.names if name not in asked]
     known: dict[frozenset[str], MixedGraph | None] = {}
     work = 0
 
@@ -83,7 +84,7 @@ def _smallest_projections(graph: MixedGraph, term: Prob) -> list[MixedGraph]:
         nonlocal work
         if frozenset(kept) not in known:
             work += len(larger.names)
-            projection = project(larger, larger.mask([*own, *kept]))
+            projection = project(larger, larger.mask([*asked, *kept]))
             known[frozenset(kept)] = (
                 None if first_hedge(projection, effect_of(projection, term)) else projection
             )
@@ -105,7 +106,7 @@ def _smallest_projections(graph: MixedGraph, term: Prob) -> list[MixedGraph]:
     }
     # Each further set does without some variable of an earlier one.
     exclusions = [
-        {name} for name in min(found.values(), key=lambda kept: len(kept.names)).names if name not in own
+        {name} for name in min(found.values(), key=lambda kept: len(kept.names)).names if name not in asked
     ]
     for excluded in exclusions:
         if len(known) > limits.PROJECTIONS_TRIED or work > limits.PROJECTION_WORK:
@@ -115,5 +116,5 @@ def _smallest_projections(graph: MixedGraph, term: Prob) -> list[MixedGraph]:
             (kept := minimal(start, others)).names
         ) not in found:
             found[frozenset(kept.names)] = kept
-            exclusions += [excluded | {name} for name in kept.names if name not in own]
+            exclusions += [excluded | {name} for name in kept.names if name not in asked]
     return list(found.values())

@@ -110,7 +110,7 @@ def _sparse_graphs(
         for graph in graphs:
             if attempt:
                 graph = graph.with_edges(
-                    *(random.sample(own, len(own)) for own in (graph.directed, graph.bidirected))
+                    *(random.sample(edges, len(edges)) for edges in (graph.directed, graph.bidirected))
                 )
             subgraph = sparsest(graph, is_underived)
             if (edges := (frozenset(subgraph.directed), frozenset(subgraph.bidirected))) not in seen:

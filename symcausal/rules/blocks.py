@@ -138,13 +138,15 @@ def arrange(block: Block, inner: Iterable[Symbol] | None = None) -> Expr:
     The symbols `inner` get sums of their own further in. By default those are the primed ones, as in the
     front-door formula.
     """
-    own = set(inner) if inner is not None else {symbol for symbol in block.bound if symbol.mark}
+    nested = set(inner) if inner is not None else {symbol for symbol in block.bound if symbol.mark}
     outside, parts = split(block)
     sums: list[Expr] = []
     for part in parts:
-        outer = tuple(symbol for symbol in part.bound if symbol not in own)
+        outer = tuple(symbol for symbol in part.bound if symbol not in nested)
         if outer and len(outer) < len(part.bound):
-            body = arrange(part._replace(bound=tuple(symbol for symbol in part.bound if symbol in own)), ())
+            body = arrange(
+                part._replace(bound=tuple(symbol for symbol in part.bound if symbol in nested)), ()
+            )
             sums.append(Sum(outer, body))
         else:
             sums.append(merged(part))

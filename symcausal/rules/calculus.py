@@ -155,7 +155,7 @@ class Calculus:
                     return tuple([event for event in events if variables >> graph.index[event.variable] & 1])
 
                 seen, actions = among(term.given, ~acted), term.do + among(term.given, acted)
-                way = [Prob(term.outcomes, seen, own) for own in (actions, among(actions, causes))]
+                way = [Prob(term.outcomes, seen, do) for do in (actions, among(actions, causes))]
             way = self._cores[term] = way or [term]
         return way
 
@@ -191,7 +191,7 @@ class Calculus:
         if not (start.do or goal.do) and (route := self._shortest(start, goal, (goal, *stops))):
             return route
         stops += [acted for stop in stops if (acted := worlds.with_do(stop))]
-        cores = [own for stop in (start, goal, *stops) if stop.is_simple for own in self._way_to_core(stop)]
+        cores = [core for stop in (start, goal, *stops) if stop.is_simple for core in self._way_to_core(stop)]
         return self._shortest(start, goal, (goal, *stops, *cores))
 
     def _shortest(self, start: Prob, goal: Prob, stops: Iterable[Prob]) -> list[Exchange] | None:
@@ -225,5 +225,5 @@ def _mixtures(start: Prob, goal: Prob) -> Iterator[Prob]:
     for size in range(1, len(changes)):
         for made in combinations(changes, size):
             roles = {event: kind[kind in made] for event, kind in kinds.items()}
-            given, do = (tuple(e for e, own in roles.items() if own == role) for role in ("given", "do"))
+            given, do = (tuple(e for e, has in roles.items() if has == role) for role in ("given", "do"))
             yield Prob(start.outcomes, given, do)

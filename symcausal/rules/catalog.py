@@ -201,12 +201,14 @@ THEOREMS = {
 @cache
 def _patterns() -> dict[str, re.Pattern[str]]:
     spellings = {name: rule.cited_as for name, rule in RULES.items()} | THEOREMS
-    return {name: re.compile(rf"\b(?:{own})(?!\w)", re.IGNORECASE) for name, own in spellings.items()}
+    return {name: re.compile(rf"\b(?:{pattern})(?!\w)", re.IGNORECASE) for name, pattern in spellings.items()}
 
 
 def citation_spans(words: str) -> list[tuple[int, int, str]]:
     """Where some words cite a rule or a theorem, and its name, in reading order."""
-    return sorted((*match.span(), name) for name, own in _patterns().items() for match in own.finditer(words))
+    return sorted(
+        (*match.span(), name) for name, pattern in _patterns().items() for match in pattern.finditer(words)
+    )
 
 
 def citations(words: str) -> list[str]:

@@ -249,10 +249,12 @@ class _Planner:
                 graph.names[p] for name in treatments for p in graph.parent_lists[graph.index[name]]
             )
             wanted = graph.mask(self.wanted)
-            sets += [graph.names_in(own & ~later) for own in (wanted, parents & ~graph.latent, causes)]
+            sets += [
+                graph.names_in(variables & ~later) for variables in (wanted, parents & ~graph.latent, causes)
+            ]
             mediators = graph.names_in((wanted or causes) & later)
         found = [
-            (tuple(name for name in own if name not in present), world)
-            for own, world in (*((own, ()) for own in sets), (mediators, last.world))
+            (tuple(name for name in names if name not in present), world)
+            for names, world in (*((names, ()) for names in sets), (mediators, last.world))
         ]
-        return (own for own in dict.fromkeys(found) if own[0])
+        return (choice for choice in dict.fromkeys(found) if choice[0])

@@ -23,7 +23,7 @@ def in_factors(
         route = calculus.route(old, new) if isinstance(new, Prob) else None
         if route is None:
             return [Step(new, "consistency", old, new)]
-        return [Step(own.after, own.rule, own.before, own.after, own.condition) for own in route]
+        return [Step(move.after, move.rule, move.before, move.after, move.condition) for move in route]
 
     if mechanisms is None:  # the term is 0, unless a symbol in it is summed
         return None
@@ -31,17 +31,17 @@ def in_factors(
     rest = Prob(mechanisms)
     inner = rewritten(whole, rest if mechanisms else product(()))
     done: list[Expr] = []
-    for own in map(Prob, reversed(by_district(mechanisms, graph))):
-        acted = as_effect(own.outcomes)
+    for factor in map(Prob, reversed(by_district(mechanisms, graph))):
+        acted = as_effect(factor.outcomes)
         if acted is None:
             return None
-        others = laws.without(rest.outcomes, own.outcomes)
+        others = laws.without(rest.outcomes, factor.outcomes)
         after = [Prob(others)] if others else []
-        parts = rewritten(own, acted)
+        parts = rewritten(factor, acted)
         if others:
             split = laws.chain_rule(rest, others)
             inner.append(Step(product([*done, split]), "chain_rule", rest, split))
-            parts = rewritten(Prob(own.outcomes, others), own) + parts
+            parts = rewritten(Prob(factor.outcomes, others), factor) + parts
         inner += [step._replace(expr=product([*done, step.expr, *after])) for step in parts]
         done.append(acted)
         rest = Prob(others)
@@ -70,17 +70,22 @@ def _mechanisms(events: Events, graph: MixedGraph, taken: Collection[Value]) -> 
             known = worlds[world].get(name) or outputs.setdefault(mechanism(name, world), value)
             if worlds[world].setdefault(name, known) != value:
                 return (), None
-        for world in (own for own in worlds if causes[own] >> variable & 1 and name not in worlds[own]):
-            if (own := mechanism(name, world)) not in outputs:
-                outputs[own] = fresh_symbol(name, {*taken, *(event.value for event in hidden)})
-                hidden += excluded((Event(name, outputs[own], world),), graph)
-            worlds[world][name] = outputs[own]
+        for world in (
+            other for other in worlds if causes[other] >> variable & 1 and name not in worlds[other]
+        ):
+            if (inputs := mechanism(name, world)) not in outputs:
+                outputs[inputs] = fresh_symbol(name, {*taken, *(event.value for event in hidden)})
+                hidden += excluded((Event(name, outputs[inputs], world),), graph)
+            worlds[world][name] = outputs[inputs]
     return tuple(hidden), tuple(Event(name, value, world) for (name, world), value in outputs.items())
 
 
 def by_district(events: Events, graph: MixedGraph) -> list[Events]:
     districts = graph.districts(graph.mask(event.variable for event in events))
-    return [tuple(event for event in events if own >> graph.index[event.variable] & 1) for own in districts]
+    return [
+        tuple(event for event in events if district >> graph.index[event.variable] & 1)
+        for district in districts
+    ]
 
 
 def as_effect(events: Events) -> Prob | None:

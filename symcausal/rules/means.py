@@ -50,8 +50,10 @@ def by_linearity(expr: Expr, kept: Container[Expr] = ()) -> Expr:
                 return Negation(spread(inner))
             case Quotient(numerator, denominator) if not outcomes_in(denominator):
                 return Quotient(spread(numerator), denominator)
-            case Product(factors) if constant := [own for own in factors if not outcomes_in(own)]:
-                return product([*constant, spread(product(own for own in factors if outcomes_in(own)))])
+            case Product(factors) if constant := [factor for factor in factors if not outcomes_in(factor)]:
+                return product(
+                    [*constant, spread(product(factor for factor in factors if outcomes_in(factor)))]
+                )
         return Expectation(body, given, do)
 
     return spread(expr.body)

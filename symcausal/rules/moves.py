@@ -50,7 +50,7 @@ def expanded(block: Block, position: int, rule: str, expansion: Expr) -> Edit:
 def lifted(block: Block, position: int, move: Move) -> Move:
     """A move inside the item at a position, as a move of the block."""
     inner = (block.replaced({position: arrange(edit.block)}) for edit in move)
-    return [edit._replace(block=flatten(merged(own))) for edit, own in zip(move, inner, strict=True)]
+    return [edit._replace(block=flatten(merged(whole))) for edit, whole in zip(move, inner, strict=True)]
 
 
 def holders(block: Block) -> Counter[Symbol]:
@@ -223,7 +223,7 @@ class Mover:
                 for event in part
             }
             given, do = (
-                tuple(e for e, own in roles.items() if own == role and e not in outcomes) for role in (0, 1)
+                tuple(e for e, has in roles.items() if has == role and e not in outcomes) for role in (0, 1)
             )
             if (found := (set(given), set(do))) not in seen:
                 seen.append(found)

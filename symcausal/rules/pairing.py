@@ -26,7 +26,9 @@ def alignments(left: Block, right: Block) -> Iterator[Block]:
     old = [symbol for _, symbols in copies.values() for symbol in symbols]
     choices = (list(islice(permutations(new), limits.SYMBOL_ALIGNMENTS)) for new, _ in copies.values())
     for choice in islice(product(*choices), limits.SYMBOL_ALIGNMENTS):
-        yield right.renamed(dict(zip(old, (symbol for own in choice for symbol in own), strict=True)))
+        yield right.renamed(
+            dict(zip(old, (symbol for renaming in choice for symbol in renaming), strict=True))
+        )
 
 
 def _signatures(block: Block, anonymous: bool) -> list[tuple[bool, Hashable]]:

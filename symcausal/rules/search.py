@@ -123,7 +123,7 @@ class Search:
             state, bridge = self._unfold(state, free)
         if bridge is None:
             return None
-        forward, backward = ([edit.step() for edit in own] for own in state.edits)
+        forward, backward = ([edit.step() for edit in edits] for edits in state.edits)
         return [*forward, *bridge, *reverse(right, backward)]
 
     def _by_arguments(self, left: Call, right: Call) -> list[Step] | None:
@@ -166,7 +166,9 @@ class Search:
                     if following.cost < seen.get(identity, following.cost + 1):
                         seen[identity] = following.cost
                         distance = _distance(*following.blocks)
-                        closest = min(closest, (distance, following.cost, following), key=lambda own: own[:2])
+                        closest = min(
+                            closest, (distance, following.cost, following), key=lambda entry: entry[:2]
+                        )
                         heapq.heappush(queue, (following.cost + _greed(distance), next(tick), following))
         return best[1:] if best else (closest[2], None)
 
@@ -176,14 +178,14 @@ class Search:
             # What the sides share is unfolded last.
             options = [
                 *(
-                    (side, chain(tidying_moves(mover, own), self._sum_cancellations(own)))
-                    for side, own in enumerate(blocks)
+                    (side, chain(tidying_moves(mover, block), self._sum_cancellations(block)))
+                    for side, block in enumerate(blocks)
                 ),
                 *(
-                    (side, unfolding_moves(mover, blocks[side], own))
-                    for side, own in enumerate(unmatched(*blocks))
+                    (side, unfolding_moves(mover, blocks[side], focus))
+                    for side, focus in enumerate(unmatched(*blocks))
                 ),
-                *((side, unfolding_moves(mover, own)) for side, own in enumerate(blocks)),
+                *((side, unfolding_moves(mover, block)) for side, block in enumerate(blocks)),
             ]
             found = next(((side, move) for side, moves in options for move in moves), None)
             if found is None:
@@ -202,7 +204,9 @@ class Search:
             if not isinstance(item, Sum):
                 continue
             others = block.replaced({position: None})
-            inner = others._replace(bound=tuple(own for own in block.bound if own not in symbols_in(item)))
+            inner = others._replace(
+                bound=tuple(symbol for symbol in block.bound if symbol not in symbols_in(item))
+            )
             for part in split(inner)[1]:
                 free = free_symbols(item, merged(part))
                 steps = self._paired(flatten(item, free), flatten(merged(part), free))
@@ -210,8 +214,8 @@ class Search:
                     edits = [Edit(block.replaced({position: step.expr}), *step[1:5]) for step in steps]
                     gone = [
                         place
-                        for place, own in enumerate(others.items)
-                        if not symbols_in(own).isdisjoint(part.bound)
+                        for place, factor in enumerate(others.items)
+                        if not symbols_in(factor).isdisjoint(part.bound)
                     ]
                     after = others.replaced(dict.fromkeys(gone), part.bound)
                     yield [*edits, Edit(after, "algebra", Quotient(merged(part), merged(part)), ONE)]
@@ -222,10 +226,10 @@ class Search:
         return min((steps for steps in found if steps is not None), key=len, default=None)
 
     def _pair(self, left: Block, right: Block) -> list[Step] | None:
-        own, others = unmatched(left, right, anonymous=False)
+        unpaired, others = unmatched(left, right, anonymous=False)
         size = len(left.top)
         pairs = []
-        for position in own:
+        for position in unpaired:
             candidates = (other for other in others if (position < size) == (other < size))
             other = next(
                 (other for other in candidates if self._equal(left.items[position], right.items[other])), None
@@ -293,10 +297,10 @@ class Search:
 
 def _distance(left: Block, right: Block) -> float:
     """A guess at the steps still needed."""
-    own, others = unmatched(left, right)
+    unpaired, others = unmatched(left, right)
     weights = (
         sum(len(terms_of(block.items[p])) or 1 for p in places)
-        for block, places in ((left, own), (right, others))
+        for block, places in ((left, unpaired), (right, others))
     )
     return max(weights) + abs(len(left.bound) - len(right.bound)) / 2
 

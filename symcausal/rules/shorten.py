@@ -113,8 +113,10 @@ def in_reading_order(expr: Expr, graph: MixedGraph | None, query: Expr, taken: I
         if isinstance(node, Expectation):
             return Expectation(node.body, *(tuple(sorted(part, key=place)) for part in (node.given, node.do)))
         if isinstance(node, Negation) and isinstance(node.body, Addition):
-            flipped = (own.body if isinstance(own, Negation) else Negation(own) for own in node.body.terms)
-            node = addition(sorted(flipped, key=lambda own: isinstance(own, Negation)))
+            flipped = (
+                term.body if isinstance(term, Negation) else Negation(term) for term in node.body.terms
+            )
+            node = addition(sorted(flipped, key=lambda term: isinstance(term, Negation)))
         block = flatten(node)
         if block.items == (node,):
             return map_children(node, lambda child: lay_out(child, in_scope))
@@ -125,7 +127,7 @@ def in_reading_order(expr: Expr, graph: MixedGraph | None, query: Expr, taken: I
     def ordered(block: Block, in_scope: set[Value]) -> Block:
         names: dict[Symbol, Symbol] = {}
         in_scope = set(in_scope)
-        for symbol in sorted(block.bound, key=lambda own: (_natural(own.variable), len(own.mark))):
+        for symbol in sorted(block.bound, key=lambda bound: (_natural(bound.variable), len(bound.mark))):
             names[symbol] = fresh_symbol(symbol.variable, in_scope)
             in_scope.add(names[symbol])
         block = block.renamed(names)

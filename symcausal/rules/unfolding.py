@@ -23,7 +23,9 @@ def tidying_moves(mover: Mover, block: Block) -> Iterator[Move]:
             continue
         idle = summable(item.outcomes, uses, 1, item) if position < len(block.top) else ()
         if graph and idle:
-            kept, do = (graph.mask(variables_of(own)) for own in (laws.without(item.outcomes, idle), item.do))
+            kept, do = (
+                graph.mask(variables_of(part)) for part in (laws.without(item.outcomes, idle), item.do)
+            )
             causes = graph.ancestors(kept, do)
             idle = tuple(event for event in idle if not causes >> graph.index[event.variable] & 1)
         if idle:

@@ -23,8 +23,8 @@ def _tidy(events: Iterable[Event]) -> Events:
 
 def subscripted(term: Prob) -> Prob:
     """The term with no `do`, and its subscripts in one order."""
-    own = with_subscripts(term)
-    return Prob(_tidy(own.outcomes), _tidy(own.given))
+    written = with_subscripts(term)
+    return Prob(_tidy(written.outcomes), _tidy(written.given))
 
 
 def shape(before: Prob, after: Prob, setting: Setting) -> Shape | None:
@@ -52,7 +52,7 @@ def shape(before: Prob, after: Prob, setting: Setting) -> Shape | None:
         return None
     changed, settings_used = without(fuller.given, other.given), {s for e in fuller.events for s in e.world}
     x, y = (
-        tuple(dict.fromkeys(potential(e.variable, e.world) for e in own)) for own in (old.outcomes, changed)
+        tuple(dict.fromkeys(potential(e.variable, e.world) for e in part)) for part in (old.outcomes, changed)
     )
     # Consistency ties a treatment's value to a subscript, so the statement may hold at that value alone.
     settings_used.update(setting.fixed_conditions)
@@ -74,18 +74,18 @@ def covers(assumption: Independence, need: Independence) -> bool:
 
     def among(member: str, members: Iterable[str]) -> str | None:
         name, world, value = parts(member)
-        for own in members:
-            other, settings, fixed = parts(own)
+        for candidate in members:
+            other, settings, fixed = parts(candidate)
             if other == name and sorted(variables_of(world)) == sorted(variables_of(settings)):
                 pairs = [(a.value, b.value) for a, b in zip(in_order(settings), in_order(world), strict=True)]
                 if all(fits(*pair) for pair in pairs) and (fixed is None or (value and fits(fixed, value))):
-                    return own
+                    return candidate
         return None
 
     for x, y in ((assumption.x, assumption.y), (assumption.y, assumption.x)):
         values.clear()
-        if all(among(own, x) for own in need.x) and all(among(own, y) for own in need.y):
-            given = {among(own, assumption.members) for own in need.given}
+        if all(among(member, x) for member in need.x) and all(among(member, y) for member in need.y):
+            given = {among(member, assumption.members) for member in need.given}
             if None not in given and given.issuperset(assumption.given):
                 return True
     return False
@@ -128,8 +128,8 @@ def with_do(term: Prob) -> Prob | None:
     worlds = {event.world for event in term.events}
     if len(worlds) != 1 or is_nested(term.events):
         return None
-    own = Prob(_factual(term.outcomes), _factual(term.given), worlds.pop())
-    return own if own.is_simple else None
+    acted = Prob(_factual(term.outcomes), _factual(term.given), worlds.pop())
+    return acted if acted.is_simple else None
 
 
 def _factual(events: Events) -> Events:
@@ -144,15 +144,15 @@ def treatments_of(events: Events) -> Events:
 
 def simple_guesses(term: Prob, graph: MixedGraph | None) -> Iterator[Prob]:
     """Terms with no subscript that a counterfactual one may equal: observed ones first, then with `do`."""
-    own = subscripted(term)
-    outcomes, given = excluded(own.outcomes, graph), excluded(own.given, graph)
+    written = subscripted(term)
+    outcomes, given = excluded(written.outcomes, graph), excluded(written.given, graph)
     treatments, seen = treatments_of(outcomes), _factual(given)
     others = tuple(event for event in given if event.variable not in variables_of(treatments))
     observed = tuple(event for event in others if not event.world)
     conditions = (seen, _tidy(treatments + observed), _tidy(treatments + _factual(others)), observed)
-    guesses = [Prob(_factual(outcomes), own) for own in conditions]
-    guesses += [Prob(_factual(outcomes), own, treatments) for own in (_factual(others), observed)]
-    guesses += [acted] if (acted := with_do(own)) else []
+    guesses = [Prob(_factual(outcomes), kept) for kept in conditions]
+    guesses += [Prob(_factual(outcomes), kept, treatments) for kept in (_factual(others), observed)]
+    guesses += [acted] if (acted := with_do(written)) else []
     return (guess for guess in dict.fromkeys(guesses) if guess.is_simple)
 
 
@@ -162,15 +162,15 @@ def stops_between(start: Prob, goal: Prob, graph: MixedGraph | None) -> Iterator
     outcomes, conditions = [], []
     for term, other in ((first, second), (second, first)):
         raised = _tidy(_raised(event, term.given) for event in term.outcomes)
-        for own in (term.outcomes, raised):
-            outcomes += [own, excluded(own, graph)]
+        for events in (term.outcomes, raised):
+            outcomes += [events, excluded(events, graph)]
         shared = tuple(event for event in term.given if event in other.given)
         treatments = treatments_of(excluded(term.outcomes, graph))
         conditions += [term.given, excluded(term.given, graph), shared, consistent(term.given)]
         conditions.append(tuple(e for e in term.given if e.variable not in variables_of(treatments)))
         conditions.append(_tidy(treatments + conditions[-1]))
         conditions += [_tidy((*shared, treatment)) for treatment in treatments]
-    return (Prob(own, given) for own in dict.fromkeys(outcomes) for given in dict.fromkeys(conditions))
+    return (Prob(events, given) for events in dict.fromkeys(outcomes) for given in dict.fromkeys(conditions))
 
 
 def _raised(event: Event, given: Events) -> Event:
