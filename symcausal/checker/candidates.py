@@ -50,6 +50,9 @@ from symcausal.expr.worlds import is_nested, parts, potential, with_subscripts
 from symcausal.graph.mixed import Edge
 from symcausal.rules.blocks import flatten, key
 
+# Variables that stand for the choice of a distribution or a sample. Anything may depend on them.
+AUXILIARY = ("Law", "ω")
+
 Group = list[Independence]
 Term = TypeVar("Term", bound=Expr)
 
@@ -62,6 +65,9 @@ class Candidates:
         self.variables = variables_in(left, right)
         self.has_worlds = is_counterfactual(left, right)
         self.is_causal = is_causal(left, right)
+        self.auxiliaries = set(AUXILIARY).intersection(self.variables)
+        others = [name for name in self.variables if name not in self.auxiliaries]
+        self.auxiliary_edges = list(product(sorted(self.auxiliaries), others))
 
     @cached_property
     def terms(self) -> list[list[Prob]]:
@@ -90,7 +96,9 @@ class Candidates:
         measured = {event.variable for terms in self.terms for term in terms for event in term.outcomes}
         measured |= {symbol.variable for node in nodes if isinstance(node, Sum) for symbol in node.symbols}
         measured |= numbers | set(variables_in(*others))
-        for name in (name for name in self.variables if name in measured and not domains.of(name)):
+        for name in (
+            name for name in self.variables if name in measured - self.auxiliaries and not domains.of(name)
+        ):
             values = listed.get(name, [])
             if set(values) <= set(BINARY) and (values or name in numbers | paired):
                 found.append(Values(name, BINARY))
@@ -253,7 +261,11 @@ class Candidates:
 
     def complete_graph(self) -> Arrows:
         """Every edge that a graph could have, first those that the terms suggest."""
-        suggested = [*self.effects, *edges_of([term for side in self.terms for term in side])]
+        suggested = [
+            *self.auxiliary_edges,
+            *self.effects,
+            *edges_of([term for side in self.terms for term in side]),
+        ]
         below = {name: {name} for name in self.variables}
         directed = []
         for parent, child in dict.fromkeys([*suggested, *permutations(self.variables, 2)]):

@@ -99,7 +99,7 @@ def check_chain(chain: Chain, scope: Scope | None = None) -> CheckedChain:
         for link in chain.links
     )
     primed = prime_as_complement(chain.written)
-    steps = [_unless_misread(step, chain, primed) for step in checked]
+    steps = [step if chain.is_open else _unless_misread(step, chain, primed) for step in checked]
     last = chain.links[-1]
     is_derivation = all(
         isinstance(link, Unreadable) or (link.affirmed and not link.independence) for link in chain.links

@@ -11,22 +11,30 @@ from symcausal.checker.claims import Link
 from symcausal.checker.decide import Decision, Need, as_comparison, decide_independence, decide_relation
 from symcausal.checker.needs import Search, needs_of, proof_of, with_cuts
 from symcausal.checker.reasons import false_independence, misuse
-from symcausal.checker.scope import Fact, Scope, declaration, variables_about
-from symcausal.expr.assumptions import Arrows, Assumption, Values
+from symcausal.checker.scope import Fact, Scope, assuming, declaration, variables_about
+from symcausal.expr.assumptions import Arrows, Assumption, UnitRelation, Values
+from symcausal.expr.assumptions import Comparison as Sign
 from symcausal.expr.domains import BINARY
 from symcausal.expr.nodes import (
     ZERO,
     Expectation,
+    Expr,
     Independence,
     Number,
+    Outcome,
     Prob,
+    Quantity,
     has_terms,
     is_causal,
     variables_in,
 )
 from symcausal.graph.separation import open_path
 from symcausal.kernel.setting import Setting
-from symcausal.model.counterexample import find_counterexample, find_independent_counterexample
+from symcausal.model.counterexample import (
+    Counterexample,
+    find_counterexample,
+    find_independent_counterexample,
+)
 from symcausal.prover.prove import proves
 from symcausal.rules.blocks import key
 from symcausal.rules.obstacles import Obstacle, lacking_values
@@ -37,6 +45,7 @@ if TYPE_CHECKING:
 
 _NO_NEEDS = "no ordinary assumption was found that proves it, and no model that rules them all out"
 _TOO_MANY = "the search for what the step needs reached its limit"
+_NO_INDUCTION = "it was not proved for every length, and no small length refutes it"
 _APPROXIMATE = "the sides are not equal, and ≈ doesn't say how near is near enough"
 
 
@@ -74,7 +83,8 @@ def judge(link: Link, scope: Scope, allows_rounding: bool = True) -> Judgement:
 def judge_again(judgement: Judgement, scope: Scope) -> Judgement:
     """The verdict on a conditional step, with needs from among the scope's facts if those are enough."""
     search = Search(judgement.link, scope)
-    facts = None if judgement.is_numeric else search.among_known()
+    is_plain = not (judgement.is_numeric or judgement.link.is_inductive or judgement.link.provisos)
+    facts = search.among_known() if is_plain else None
     return replace(judgement, decision=search.conditional(facts)) if facts else judgement
 
 
@@ -83,13 +93,52 @@ def _judge_reading(link: Link, scope: Scope, allows_rounding: bool) -> Judgement
         found = _decided(link, scope, allows_rounding)
         return replace(found, decision=found.decision.denied())
     found = _in_open_world(link, scope) if scope.is_open else _in_closed_world(link, scope, allows_rounding)
-    if found.decision.verdict != "refuted" or not link.abstraction:
+    if link.is_inductive or (link.abstraction and found.decision.verdict == "refuted"):
+        found = _by_cases(found, scope)
+    return _with_provisos(found, scope) if link.provisos else found
+
+
+def _by_cases(found: Judgement, scope: Scope) -> Judgement:
+    """Only small cases can refute an abstraction. An induction holds if its first two cases do as well."""
+    link, holding = found.link, ("proved", "conditional")
+    is_holding = found.decision.verdict in holding
+    plain = replace(link, abstraction="", is_inductive=False, provisos=(), shown=None)
+    cases = []
+    for left, right in link.cases[:2] if is_holding else link.cases:
+        cases.append(_judge_reading(replace(plain, left=left, right=right), scope, True))
+        if cases[-1].decision.verdict == "refuted":
+            return cases[-1]
+    if not (is_holding and all(case.decision.verdict in holding for case in cases)):
+        return Judgement(link, Decision("undecided", limit=link.abstraction or _NO_INDUCTION))
+    # The second case's needs are instances of the step's.
+    needs = (*found.decision.needs, *cases[0].decision.needs) or cases[1].decision.needs
+    return _needing(found, needs)
+
+
+def _needing(found: Judgement, needs: Sequence[Need]) -> Judgement:
+    decision = replace(found.decision, verdict="conditional", needs=tuple(dict.fromkeys(needs)))
+    return replace(found, decision=decision) if needs else found
+
+
+def _with_provisos(found: Judgement, scope: Scope) -> Judgement:
+    """A step that holds as it was read needs whatever makes that reading right."""
+    if found.decision.verdict not in ("proved", "conditional"):
         return found
-    for left, right in link.cases:
-        case = _judge_reading(replace(link, left=left, right=right, abstraction="", shown=None), scope, True)
-        if case.decision.verdict == "refuted":
-            return case
-    return Judgement(link, Decision("undecided", limit=link.abstraction))
+    needs = list(found.decision.needs)
+    for proviso in found.link.provisos:
+        if not _is_implied(proviso, scope.setting):
+            stated = (fact for fact in scope.facts if fact.is_stated and isinstance(fact.assumption, Values))
+            sources = (f for f in stated if _is_implied(proviso, assuming(scope.setting, [f.assumption])))
+            needs += next(sources, scope.fact(proviso)).needs
+    return _needing(found, needs)
+
+
+def _is_implied(proviso: Assumption, setting: Setting) -> bool:
+    """Whether each of a variable's values is within a limit."""
+    match proviso:
+        case UnitRelation(Quantity(Outcome(name, ())), sign, limit) if values := setting.domains.of(name):
+            return all(proves(Quantity(value), limit, setting, sign) for value in values)
+    return False
 
 
 def _decided(link: Link, scope: Scope, allows_rounding: bool) -> Judgement:
@@ -188,21 +237,29 @@ def _with_no_needs(link: Link, scope: Scope, search: Search) -> Judgement:
     if link.is_approximate:
         return Judgement(link, Decision("undecided", limit=_APPROXIMATE))
     comparison = as_comparison(link.left, link.relation, link.right, link.varying)
-    if comparison and search.work_left > 0:
-        left, sign, right = comparison
-        setting = search.setting_with(search.stated + search.numbers + search.values)
-        found = find_independent_counterexample(left, right, replace(setting, relations=()), sign)
-        if found and setting.relations:  # stated relations may force a dependence
-            found = find_independent_counterexample(left, right, setting, sign)
-            with suppress(LimitReached):
-                found = found or find_counterexample(
-                    left, right, setting, limits.QUICK_COUNTEREXAMPLE_CELLS, sign
-                )
-        if found:
-            return Judgement(link, Decision("refuted", found))
+    if comparison and search.work_left > 0 and (found := _counterexample(*comparison, search)):
+        return Judgement(link, Decision("refuted", found))
     if proof_of(link, scope.setting) or not comparison:  # there is some other reason for doubt
         return _decided(link, scope, True)
     return Judgement(link, Decision("undecided", limit=_NO_NEEDS if search.work_left > 0 else _TOO_MANY))
+
+
+def _counterexample(left: Expr, sign: Sign, right: Expr, search: Search) -> Counterexample | None:
+    """One that meets all that is stated, with independent variables unless that forces a dependence."""
+
+    def among_all(setting: Setting) -> Counterexample | None:
+        with suppress(LimitReached):
+            return find_counterexample(left, right, setting, limits.QUICK_COUNTEREXAMPLE_CELLS, sign)
+        return None
+
+    facts = search.stated + search.numbers + search.values
+    setting = search.setting_with(facts)
+    if search.candidates.auxiliaries:
+        return among_all(replace(search.independent(facts), assumptions=setting.assumptions))
+    found = find_independent_counterexample(left, right, replace(setting, relations=()), sign)
+    if found and setting.relations:
+        return find_independent_counterexample(left, right, setting, sign) or among_all(setting)
+    return found
 
 
 def _open_path(claims: Sequence[Assumption], setting: Setting) -> Obstacle | None:

@@ -137,11 +137,13 @@ class Search:
     def setting_with(self, facts: Sequence[Fact]) -> Setting:
         return assuming(self.scope.setting, [fact.assumption for fact in facts])
 
-    def _independent(self, facts: Sequence[Fact]) -> Setting:
+    def independent(self, facts: Sequence[Fact]) -> Setting:
         """The models of some facts in which all variables are independent. These fit every graph."""
         setting = self.setting_with(_without_graphs(facts))
         related = (name for relation in setting.relations for name in variables_about(relation))
-        return replace(setting, graph=MixedGraph([*self.candidates.variables, *related]), assumptions=())
+        named = [name for claim in setting.assumptions for name in variables_about(claim)]
+        graph = MixedGraph([*self.candidates.variables, *related, *named], self.candidates.auxiliary_edges)
+        return replace(setting, graph=graph, assumptions=())
 
     def _relevant(self, facts: Sequence[Fact]) -> Facts:
         """The facts about the step's variables and functions, or about those that such a fact brings in."""
@@ -263,7 +265,8 @@ class Search:
         return self._suffice([Fact(Arrows(effects, (), complete.variables), ()), *facts])
 
     def _facts(self, claims: Sequence[Independence]) -> Facts:
-        facts = (self._placed(self.scope.fact(claim)) for claim in dict.fromkeys(claims))
+        usable = (claim for claim in claims if self.candidates.auxiliaries.isdisjoint(claim.x + claim.y))
+        facts = (self._placed(self.scope.fact(claim)) for claim in dict.fromkeys(usable))
         return sorted(facts, key=lambda fact: not fact.is_stated)
 
     def _may_hold_if_independent(self, facts: Facts) -> bool:
@@ -271,7 +274,7 @@ class Search:
         may_divide_by_zero = any(
             isinstance(n, Quotient) and isinstance(n.denominator, Addition) for n in nodes
         )
-        return may_divide_by_zero or bool(self._tried(self.link, self._independent(facts)))
+        return may_divide_by_zero or bool(self._tried(self.link, self.independent(facts)))
 
     def _is_trivial(self, facts: Facts) -> bool:
         """Whether the facts prove the step only by making both sides 0 or 1."""
@@ -298,7 +301,8 @@ class Search:
         def suffices(absent: list[tuple[Edge, bool]]) -> bool:
             return self._suffice([*base, Fact(without(absent), ())])
 
-        others = [(edge, False) for edge in directed if edge not in effects]
+        required = {*effects, *self.candidates.auxiliary_edges}
+        others = [(edge, False) for edge in directed if edge not in required]
         others += [(edge, True) for edge in bidirected]
         return without(fewest(others, suffices)) if suffices(others) else None
 

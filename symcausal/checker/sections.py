@@ -12,6 +12,7 @@ from symcausal.checker.decide import Need
 from symcausal.checker.scope import Fact, Scope, assuming, claim_text, joined_arrows
 from symcausal.expr.assumptions import Arrows, Assumption, Relation
 from symcausal.expr.nodes import Independence, has_terms
+from symcausal.expr.printer import Printer
 from symcausal.kernel.setting import Setting
 from symcausal.prover.prove import proves_independence
 from symcausal.rules.blocks import key
@@ -27,19 +28,24 @@ class Section:
         self._hint = hint
         self._checked: list[CheckedChain] = []
         self._results: list[Fact] = []  # with the needs of earlier steps, the latest first
-        self._lone: dict[Place, tuple[Link, Fact]] = {}  # lone equations that don't follow
+        self._lone: dict[Place, tuple[Link, Premise]] = {}  # lone or supposed relations that don't follow
         self._used: set[Place] = set()
 
     @property
     def chains(self) -> list[CheckedChain]:
-        return [
-            each for each in self._checked if not each.steps or each.steps[0].link.place not in self._used
-        ]
+        found = []
+        for checked in self._checked:
+            steps = [step for step in checked.steps if step.link.place not in self._used]
+            if len(steps) == len(checked.steps):
+                found.append(checked)
+            elif steps:
+                chain = replace(checked.chain, links=tuple(step.link for step in steps))
+                found.append(replace(checked, chain=chain, steps=steps))
+        return found
 
     @property
     def premises(self) -> list[Premise]:
-        facts = ((place, fact) for place, (_, fact) in self._lone.items() if place in self._used)
-        return [Premise(fact.assumption, place, fact.needs[0].claim) for place, fact in facts]
+        return [premise for place, (_, premise) in self._lone.items() if place in self._used]
 
     def check(self, chain: Chain) -> None:
         scope = self._scope(chain) if chain.is_open else None
@@ -67,21 +73,22 @@ class Section:
         premises = [premise for premise in reversed(chain.premises) if premise.assumption]
         arrows = [(p.assumption, p.place) for p in premises if isinstance(p.assumption, Arrows)]
         facts = [
-            Fact(premise.assumption, (Need(premise.assumption, premise.text, premise.place),))
+            _fact(premise.assumption, premise)
             for premise in premises
             if premise.assumption and not isinstance(premise.assumption, Arrows)
         ]
         if arrows:
-            facts.append(_stated(joined_arrows(part for part, _ in arrows[::-1]), arrows[0][1], chain))
+            graph = joined_arrows(part for part, _ in arrows[::-1])
+            facts.append(_fact(graph, Premise(graph, arrows[0][1], claim_text(graph, chain.names))))
         # To write an equation twice is not to use it.
         written = (
             _sides(chain.links[0]) if len(chain.links) == 1 and isinstance(chain.links[0], Link) else None
         )
         lone = list(self._lone.values())[: -limits.NEED_RESULTS : -1]
         lone_facts = [
-            fact._replace(is_tentative=link.place not in self._used)
-            for link, fact in lone
-            if _sides(link) != written or link.place in self._used
+            _fact(premise.assumption, premise)._replace(is_tentative=link.place not in self._used)
+            for link, premise in lone
+            if premise.assumption and (_sides(link) != written or link.place in self._used)
         ]
         return [*facts, *lone_facts, *self._results]
 
@@ -89,9 +96,12 @@ class Section:
         steps = checked.steps
         holding = [step for step in steps if step.decision.verdict == "conditional"]
         self._used |= {n.stated for step in holding for n in step.decision.needs if n.stated in self._lone}
-        link = steps[0].link if len(steps) == 1 else None
-        if isinstance(link, Link) and (claim := _claim(link)) and not _follows(steps[0]):
-            self._lone[link.place] = link, _stated(_spelled_out(claim, steps[0]), link.place, checked.chain)
+        is_lone = len(steps) == 1 and not _follows(steps[0])
+        for step in steps:
+            if isinstance(step.link, Link) and (is_lone or _is_supposed(step, step.link)):
+                self._lone[step.link.place] = step.link, _premise(step, step.link, checked.chain)
+                self._used |= {step.link.place} if _is_supposed(step, step.link) else set()
+        if is_lone:
             return
         found = [Fact(need.assumption, (need,)) for step in holding for need in guessed(step.decision)]
         if result := _result(checked):
@@ -99,8 +109,28 @@ class Section:
         self._results = list(dict.fromkeys([*found, *self._results]))[: limits.NEED_RESULTS]
 
 
-def _stated(assumption: Assumption, place: Place, chain: Chain) -> Fact:
-    return Fact(assumption, (Need(assumption, claim_text(assumption, chain.names), place),))
+def _fact(assumption: Assumption, premise: Premise) -> Fact:
+    return Fact(assumption, (Need(assumption, premise.text, premise.place),))
+
+
+def _is_supposed(step: CheckedStep, link: Link) -> bool:
+    """Whether a relation that is marked as a definition or a hypothesis is just that."""
+    verdict, needs = step.decision.verdict, step.decision.needs
+    holds = verdict == "proved" or (verdict == "conditional" and not any(n.is_likely_slip for n in needs))
+    return link.is_supposed and not holds and not (verdict == "refuted" and step.sides)
+
+
+def _premise(step: CheckedStep, link: Link, chain: Chain) -> Premise:
+    if link.affirmed and not link.is_approximate and not link.is_inductive and link.relation != "propto":
+        claim = _spelled_out(link.independence or Relation(link.left, link.relation, link.right), step)
+        return Premise(claim, link.place, claim_text(claim, chain.names))
+    sign = "!=" if not link.affirmed else "≈" if link.is_approximate else link.relation
+    sides = (
+        [side.text for side in link.shown]
+        if link.shown
+        else map(Printer(chain.names), (link.left, link.right))
+    )
+    return Premise(None, link.place, f" {sign} ".join(sides))
 
 
 def _sides(link: Link) -> set[object]:
@@ -110,12 +140,6 @@ def _sides(link: Link) -> set[object]:
 def _follows(step: CheckedStep) -> bool:
     verdict, needs = step.decision.verdict, step.decision.needs
     return verdict == "proved" or (verdict == "conditional" and all(need.stated for need in needs))
-
-
-def _claim(link: Link) -> Assumption | None:
-    if not link.affirmed or link.is_approximate or link.relation == "propto":
-        return None
-    return link.independence or Relation(link.left, link.relation, link.right)
 
 
 def _spelled_out(equation: Assumption, step: CheckedStep) -> Assumption:
@@ -129,7 +153,10 @@ def _spelled_out(equation: Assumption, step: CheckedStep) -> Assumption:
 def _result(checked: CheckedChain) -> Fact | None:
     """That a chain's ends are equal, given its steps' needs. If a step fails, the result is the need."""
     links = [step.link for step in checked.steps if isinstance(step.link, Link)]
-    are_equations = all(link.relation == "=" and link.affirmed and not link.independence for link in links)
+    are_equations = all(
+        link.relation == "=" and link.affirmed and not (link.independence or link.is_inductive)
+        for link in links
+    )
     if not links or len(links) < len(checked.steps) or not are_equations:
         return None
     result = Relation(links[0].left, "=", links[-1].right)
