@@ -9,6 +9,8 @@ from itertools import chain, combinations, islice, permutations, product
 from typing import TypeVar
 
 from symcausal.base import limits
+from symcausal.elaborate.expressions import SAMPLE_POINT
+from symcausal.elaborate.terms import LAW
 from symcausal.expr.assumptions import Arrows, Relation, UnitRelation, Values
 from symcausal.expr.binding import free_symbols, without_means
 from symcausal.expr.domains import BINARY, Domains
@@ -51,7 +53,7 @@ from symcausal.graph.mixed import Edge
 from symcausal.rules.blocks import flatten, key
 
 # Variables that stand for the choice of a distribution or a sample. Anything may depend on them.
-AUXILIARY = ("Law", "ω")
+AUXILIARY = (LAW, SAMPLE_POINT)
 
 Group = list[Independence]
 Term = TypeVar("Term", bound=Expr)
