@@ -51,7 +51,7 @@ def unquoted(spelling: str) -> str:
 
 
 def _unexpected(text: Excerpt, position: int, subject: str, advice: str | None) -> InputError:
-    found = re.match(r"\w{1,40}|\S|\n", text.text[position:])
+    found = re.match(r"\\?\w{1,40}|\S|\n", text.text[position:])
     if not text.text.strip():
         return Unparsable(f"the {subject} is empty", text.place(), advice)
     if found is None or found[0] == "\n":

@@ -134,7 +134,7 @@ def test_ways_to_draw(picture, graph):
         (r"\path[postaction={draw, ->}] (z) -- (y);", "postaction"),
         (r"\node[join] (w) {W};", "join"),
         (r"\node {W} child {node {V}};", "unexpected"),
-        (r"\graph {(z) -> (y)};", "graph"),
+        (r"\graph {(z) -> (y)};", r"\graph"),
         (r"\node at (4,0) {$\cdots$};", "dots"),
         (r"\node[single arrow, draw] at (2,1) {};", "single arrow"),
         (r"\draw[->] ([xshift=4cm]z.east) -- (y);", "doesn't end at a node"),

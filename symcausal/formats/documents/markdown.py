@@ -118,7 +118,7 @@ class MarkdownWalk(LatexWalk):
         super().__init__(found, text)
         self._blocks = _code_blocks(text)
         self._line_start = self._line_end = self._table_end = 0
-        self._plain: list[tuple[int, int, Tokens]] = []  # those of this line, the next one last
+        self._plain: list[tuple[int, int, Tokens | InputError]] = []  # this line's, the next one last
 
     def start(self) -> None:
         if self.text.startswith("---\n") and (end := self.text.find("\n---", 3)) > 0:
@@ -270,7 +270,7 @@ class MarkdownWalk(LatexWalk):
             line = self.excerpt.part(first, min(self._line_end, first + limits.FORMULA_CHARACTERS))
             formulas = plain.plain_formulas(line, first < self._table_end)
             self._plain = [(first + start, first + end, tokens) for start, end, tokens in formulas][::-1]
-        while self._plain and (self._plain[-1][0] < self.position or self._plain[-1][2][0][0] in "=≈"):
+        while self._plain and (self._plain[-1][0] < self.position or self.text[self._plain[-1][0]] in "=≈"):
             start, end, tokens = self._plain.pop()
             if end >= self.position:
                 before = self.text[max(self._line_start, start - CONTEXT) : start]

@@ -6,22 +6,25 @@ from bisect import bisect
 from collections.abc import Iterator
 from itertools import pairwise
 
+from symcausal.base.errors import InputError
 from symcausal.base.source import Excerpt
 from symcausal.syntax.tex import Tokens, tokens_of
 
 TERM = r"(?<![^\W_])(?:[PpE]|Pr|Prob)(?:<sub>[^<>\n]{1,30}</sub>|_\w{1,9})?[(\[]"
 
 _TERM = re.compile(TERM)
-_NEXT_LINE = re.compile(r"\n\s{0,200}+(=(?!=)|[-+*/×·≈])([^\n$]*+)(?!\$)")
+_NEXT_LINE = re.compile(r"\n[\s>]{0,200}+(=(?!=)|[-+*/×·≈]|)([^\n$]++)(?!\$)")
 _PIECE = re.compile(
     r"(?P<stop>[,;:.?!](?=[\s*_]|$)|[，。；：`]|<(?!/?su[bp]>)/?[a-zA-Z!][^<>]*>|\*\*+|\$\$)"
     r"|(?P<remark>(?<=\s)\((?:by |[^\W\d_]{4})[\w '’.-]{0,80}\))"
-    r"|(?P<sign>[=≈≠∝≤≥]|!=|&[lg]e;)|(?P<open>[(\[{]|<su[bp]>)|(?P<close>[)\]}]|</su[bp]>)"
+    r"|(?P<sign>[=≈≠∝≤≥]|(?<=[\s)\]])[<>](?![a-z/])|!=|&[lg]e;)|(?P<open>[(\[{]|<su[bp]>)|(?P<close>[)\]}]|</su[bp]>)"
     r"|(?P<math>\$[^$]+\$|\\[a-zA-Z]+|&#?\w+;|[0-9]+(?:[.,][0-9]+)*|[_^]\w+|\.\.\.)"
     r"|(?P<word>[a-zA-ZÀ-ÖØ-öø-ɏ]{2,}(?:'[a-z]+)?|[\u0400-\u1cff\u2e80-\ud7ff]+)|\\?\S"
 )
 _HTML = re.compile(r"</?su[bp]>|&#?\w+;|\\[*|_\[\]]|\$|(?<=[0-9])%")
 _SCRIPTS = {"<sub>": "_{", "<sup>": "^{", "</sub>": "}", "</sup>": "}", "$": " ", "%": r"\%"}
+_TIMES_X = r"(?<=[0-9)\]] )x(?= [0-9PE(])"
+_VARIABLE_X = re.compile(rf"(?!{_TIMES_X})(?<![a-zA-Z])[xX](?![a-zA-Z])")
 _FUNCTIONS = {"sum", "prod", "log", "ln", "exp"}
 _OPERATORS = set("=≈≠∝≤≥<>+-−–*×·⋅/÷") | {r"\*", "!="}
 
@@ -49,8 +52,8 @@ def _clauses(line: str, is_row: bool) -> list[list[re.Match[str]]]:
     return clauses
 
 
-def _spans(clause: list[re.Match[str]], text: str) -> list[list[int]]:
-    """The stretches of a clause that hold a relation. "P(a) times P(b)" is never cut short at its word."""
+def _spans(clause: list[re.Match[str]], text: str) -> list[tuple[int, int, bool]]:
+    """The stretches that hold a relation, and whether no word interrupts each, as in "P(a) times P(b)"."""
     runs: list[list[re.Match[str]]] = [[]]
     for before, piece, after in zip([None, *clause], clause, [*clause[1:], None], strict=False):
         is_operand = any(other and other[0] in _OPERATORS for other in (before, after))
@@ -59,7 +62,7 @@ def _spans(clause: list[re.Match[str]], text: str) -> list[list[int]]:
             runs.append([])
         else:
             runs[-1].append(piece)
-    spans: list[list[int]] = []
+    spans: list[tuple[int, int, bool]] = []
     operand = None  # the start of a term or a number that is one word back
     for previous, run in pairwise([[], *runs]):
         if not run:
@@ -68,35 +71,44 @@ def _spans(clause: list[re.Match[str]], text: str) -> list[list[int]]:
         start, end = run[0].start(), run[-1].end()
         has_term = _TERM.search(text, start, end + 1)
         if any(piece["sign"] for piece in run):
-            spans.append([start if operand is None else operand, len(text) if run[-1]["open"] else end])
+            end = len(text) if run[-1]["open"] else end
+            spans.append((start, end, True) if operand is None else (operand, end, False))
         elif spans and (has_term or (previous and run[0]["math"])):
-            spans[-1][1] = end
+            spans[-1] = spans[-1][0], end, False
         is_taken = spans and spans[-1][1] >= end
         operand = start if not is_taken and (has_term or run[0][0].isdigit()) else None
     return spans
 
 
-def plain_formulas(line: Excerpt, is_row: bool) -> Iterator[tuple[int, int, Tokens]]:
-    """The start, end and tokens of each relation with a term in it. Words inside one become \\text."""
+def plain_formulas(line: Excerpt, is_row: bool) -> Iterator[tuple[int, int, Tokens | InputError]]:
+    """The start, end and tokens of each relation with a term in it. A word beside a sign becomes \\text."""
+    line = line.replaced(r"(?m)^[ \t>#]+", lambda marks: " " * len(marks[0]))
+    if not _VARIABLE_X.search(line.text):
+        line = line.replaced(_TIMES_X, "*")
     is_chain = False
     for clause in _clauses(line.text, is_row):
         words = [piece.span() for piece in clause if _is_word(piece)]
-        for start, end in _spans(clause, line.text):
+        for start, end, is_whole in _spans(clause, line.text):
             text = line.text[start:end]
             if text[0] == text[-1] and text[0] in "*_":
                 start, end = start + 1, end - 1
             is_chain = bool(_TERM.search("".join(text.split("$")[::2]))) or (is_chain and text[0] in "=≈")
-            if is_chain:
+            if is_chain and is_whole:
                 inside = words[bisect(words, (start, 0)) : bisect(words, (end, 0))]
                 yield start, end, _tokens(line, start, end, inside)
+            elif is_chain:
+                place, advice = line.place(start, end), "write it with signs alone"
+                yield start, end, InputError("words stand between the terms of this formula", place, advice)
 
 
 def continued(text: str, end: int) -> int:
-    """The end of the lines that go on with the one that ends at `end`, by starting with a sign."""
+    """The end of the lines that go on with the one that ends at `end`. An item of a list doesn't."""
     while found := _NEXT_LINE.match(text, end):
         pieces = [piece for clause in _clauses(found[2], False) for piece in clause]
         has_words = any(piece["sign"] or (piece["word"] and _is_word(piece)) for piece in pieces)
-        if found[1] in "-+*" and (has_words or not _TERM.search(found[2])):  # an item of a list
+        is_joined = found[1] in ("=", "≈", "/", "×", "·") or text[end - 3 : end].rstrip()[-1:] in set("=+/×·")
+        is_adjacent = found[1] or found[0].count("\n") == 1
+        if not is_joined and (has_words or not is_adjacent or not _TERM.search(found[2])):
             break
         end = found.end()
     return end

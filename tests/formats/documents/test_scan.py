@@ -15,9 +15,7 @@ from tests import cases
 
 
 def spelled(tokens):
-    return (
-        "".join("".join(text for text, _ in tokens).split()) if isinstance(tokens, list) else tokens.message
-    )
+    return "".join("".join(text for text, _ in tokens).split()) if isinstance(tokens, list) else "refused"
 
 
 def formulas(regions):
@@ -136,8 +134,11 @@ def test_macros_expand_as_in_tex(text, expected):
         ("So P(a|b) = P(a,b) / P(b), as P(b) is positive.", "P(a|b)=P(a,b)/P(b)"),
         ("**E[Y<sub>1</sub>] = &Sigma;<sub>y</sub> y \\* P(y)**\n= 0.5 here", "E[Y_{1}]=Σ_{y}y*P(y) =0.5"),
         ("P(a) = P(a,b)\n  + P(a,c) (by summing)\n\n- P(b) is not", "P(a)=P(a,b)+P(a,c)"),
-        ("So 1 minus P(a) = P(b), with a P(c) = 0.", r"1\text{minus}P(a)=P(b) P(c)=0"),
-        ("- P(a,b) = P(a) times P(b)", r"P(a,b)=P(a)\text{times}P(b)"),
+        ("So 1 minus P(a) = P(b), with a P(c) = 0.", "refused P(c)=0"),
+        ("- P(a,b) = P(a) times P(b)", "refused"),
+        ("> E[X] = Σ_(x) x P(x)\n> + P(a)\n\nif P(a) > 0", "E[X]=Σ_(x)xP(x)+P(a) P(a)>0"),
+        ("P(a,b) = P(a) x P(b|a) = 0.5 x 0.2", "P(a,b)=P(a)*P(b|a)=0.5*0.2"),
+        ("P(a,b) = P(a|b)\nP(b)\n\nP(c)\n\nP(c) =\n1", "P(a,b)=P(a|b)P(b) P(c)=1"),
         ("Posterior = P(rain today) / evidence", r"\text{Posterior}=P(raintoday)/\text{evidence}"),
         ("If $x$ then P(a) = 1 and P(b) = $\\frac12$.", r"x P(a)=1 P(b)=\frac12"),
         ("P(a) is small, n = 3, `P(a) = 1`, step(a) = 2 and $P(b) = 1$", "P(b)=1"),
