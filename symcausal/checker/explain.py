@@ -28,6 +28,7 @@ from symcausal.rules.algebra import shapes, unmarked_terms
 from symcausal.rules.blocks import flatten, fraction, key, merged, replaced, split, symbols_in
 from symcausal.rules.calculus import Calculus, Exchange
 from symcausal.rules.chains import find_chain
+from symcausal.rules.formulas import is_a_union
 from symcausal.rules.obstacles import confounding_edge
 from symcausal.rules.steps import Step, positions, reverse
 
@@ -50,6 +51,9 @@ def explain_link(link: Link, setting: Setting) -> Explanation:
     """The rules behind a link that holds in the setting."""
     cited = frozenset(link.reason.cited if link.reason else ())
     if link.relation == "=":
+        if link.shown and key(link.left) == key(link.right):  # the notation's own meaning is the step
+            rule = "inclusion_exclusion" if is_a_union(link.left) else "substitution"
+            return Explanation([Step(link.right, rule, link.left, link.right)], False)
         return explain(link.left, link.right, setting, cited)
     if link.relation == "propto":
         return _proportion(link, setting, cited)

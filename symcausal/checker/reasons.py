@@ -16,7 +16,13 @@ from symcausal.kernel.setting import Setting
 from symcausal.prover.prove import proves, proves_independence
 from symcausal.rules import probability as laws
 from symcausal.rules.catalog import CALCULUS, PRODUCT_LAWS, SUM_LAWS, citation_spans, title
-from symcausal.rules.formulas import has_several_treatments, is_back_door, is_front_door
+from symcausal.rules.formulas import (
+    has_a_complement,
+    has_several_treatments,
+    is_a_union,
+    is_back_door,
+    is_front_door,
+)
 from symcausal.rules.means import means_in
 from symcausal.rules.obstacles import Obstacle, confounding_edge, obstacle
 from symcausal.rules.steps import Step
@@ -49,7 +55,7 @@ _SHOWN_BY = {
     "substitution": {"substitution", "assumed_equation"},
     "assumption": _ASSUMED | CALCULUS | _SUBSCRIPTS,
     "normalization": {*SUM_LAWS, "bayes", "conditional", "complement", "proportionality", "algebra"},
-    "linearity": {"linearity", "algebra"},
+    "linearity": {"linearity", "algebra", "substitution"},
 }
 # With subscripts in place of do, these rest on other rules.
 _OF_COUNTERFACTUALS = {
@@ -88,7 +94,9 @@ def judge_reason(
         wrong = [title(name) for name in idle if _is_another_rule(name, reason, link, explanation, setting)]
     else:
         is_sure = _is_exact(reason, link)
-        excused = _VAGUE | (_LAWS if is_partly_right and not explanation.needs_setting else set())
+        # Reading a union, a variance or the like uses laws that the chain doesn't show.
+        has_more_laws = link.shown or (is_partly_right and not explanation.needs_setting)
+        excused = _VAGUE | (_LAWS if has_more_laws else set())
         excused |= {_BACK_DOOR} if _BACK_DOOR in idle and _may_be_sequential(link, explanation) else set()
         wrong = [title(name) for name in idle if name in _NUMBERED or (is_sure and name not in excused)]
         if reason.independencies and not _suffice(reason.independencies, link, explanation, setting):
@@ -189,6 +197,8 @@ def _plays_a_part(name: str, link: Link, explanation: Explanation, setting: Sett
         # Positivity lets one divide.
         return (
             name in ("chain_rule", "algebra", "substitution", "positivity")
+            or (name == "complement" and bool(link.shown) and any(map(has_a_complement, (left, right))))
+            or (name == "inclusion_exclusion" and bool(link.shown) and any(map(is_a_union, (left, right))))
             or (name == "variance" and bool(means_in(left, right)))
             or not used.isdisjoint(_SHOWN_BY.get(name, {name}))
         )

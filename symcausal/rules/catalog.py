@@ -102,7 +102,7 @@ RULES = {
             "inclusion_exclusion",
             "inclusion-exclusion",
             "P(A=0,B=0) = 1 - P(A=1) - P(B=1) + P(A=1,B=1)",
-            "the values are declared",
+            "the values are declared; it is also what a union, P(A or B), stands for",
             r"inclusion\W*(and\W)?exclusion|addition (rule|law)",
         ),
         Rule(
@@ -147,14 +147,14 @@ RULES = {
         Rule(
             "logarithm",
             "laws of logarithms",
-            "",
+            "log(P(a) / P(b)) = log(P(a)) - log(P(b))",
             "they include the laws of exponentials",
             r"log(arithm)?s|logarithm\w*|log (rule|law|propert|identit|of a)\w*|exponentials",
         ),
         Rule(
             "proportionality",
             "dropping a constant",
-            "",
+            "P(a|b) P(b) propto P(a|b)",
             "in a proportion, a factor that doesn't mention the varying values",
             r"proportional\w*|(drop|ignor|omit|absorb|up to)\w* (\w+ ){0,2}(constant|denominator)s?",
         ),

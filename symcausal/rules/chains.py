@@ -61,7 +61,8 @@ def find_chain(
     for plan in _plans(left, right, setting.domains):
         with suppress(LimitReached):
             forward, backward = _rewritten(left, right, plan), _rewritten(right, left, plan)
-            if (ends := (end(left, forward), end(right, backward))) not in tried:
+            ends = end(left, forward), end(right, backward)
+            if ends not in tried and (forward or backward or not plan):
                 tried.add(ends)
                 middle = derive(*ends, setting, preferred, work if len(tried) < 3 else work // 8)
                 if middle is not None:
@@ -109,8 +110,10 @@ def _plans(left: Expr, right: Expr, domains: Domains) -> Iterator[list[Rewrite]]
     if additions[0] == additions[1] and depths[0] == depths[1]:
         yield []
     yield [*folds, ("iterated_expectation", tower)]
-    yield []
     split: list[Rewrite] = [("logarithm", split_logarithm), ("linearity", multiplied_out)]
+    if max(depths) > max(1, min(depths)) and any(additions):
+        yield [*split, ("iterated_expectation", tower)]
+    yield []
     yield split
     yield [*split, *folds, ("iterated_expectation", iterated)]
     yield [("logarithm", joined_logarithms)]

@@ -1,9 +1,25 @@
 """Whether a true step is one of the formulas that have names."""
 
 from collections.abc import Iterator
+from itertools import combinations
 
+from symcausal.base import limits
 from symcausal.expr.binding import free_symbols, unshadow, without_means
-from symcausal.expr.nodes import Event, Events, Expr, Prob, Quotient, Symbol, children, terms_of, variables_of
+from symcausal.expr.nodes import (
+    ONE,
+    Addition,
+    Event,
+    Events,
+    Expr,
+    Negation,
+    Prob,
+    Quotient,
+    Symbol,
+    children,
+    terms_of,
+    variables_of,
+    walk,
+)
 from symcausal.kernel.setting import Setting
 from symcausal.prover.prove import proves
 from symcausal.rules.blocks import key
@@ -62,3 +78,20 @@ def is_front_door(left: Expr, right: Expr) -> bool:
                 ):
                     return True
     return False
+
+
+def is_a_union(expr: Expr) -> bool:
+    """Whether the expression has `P(a) + P(b) - P(a,b)` in it."""
+    for node in (node for node in walk(expr) if isinstance(node, Addition)):
+        added = [term for term in node.terms if isinstance(term, Prob)][: limits.DISTRIBUTED_SUMMANDS]
+        present = set(map(key, node.terms))
+        for first, second in combinations(added, 2):
+            if key(Negation(Prob(first.outcomes + second.outcomes, first.given, first.do))) in present:
+                return True
+    return False
+
+
+def has_a_complement(expr: Expr) -> bool:
+    """Whether the expression subtracts something from 1."""
+    additions = (node.terms for node in walk(expr) if isinstance(node, Addition))
+    return any(ONE in terms and any(isinstance(term, Negation) for term in terms) for terms in additions)

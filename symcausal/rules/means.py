@@ -2,7 +2,7 @@
 
 from collections.abc import Container
 
-from symcausal.expr.binding import outcomes_in, with_outcomes
+from symcausal.expr.binding import outcomes_in, substitute, with_outcomes
 from symcausal.expr.nodes import (
     ONE,
     Addition,
@@ -12,7 +12,6 @@ from symcausal.expr.nodes import (
     Outcome,
     Prob,
     Product,
-    Quantity,
     Quotient,
     Sum,
     Symbol,
@@ -22,7 +21,7 @@ from symcausal.expr.nodes import (
     product,
     walk,
 )
-from symcausal.rules.blocks import arrange, flatten, fraction, merged, symbols_in
+from symcausal.rules.blocks import Block, arrange, flatten, fraction, merged, symbols_in
 from symcausal.rules.probability import without
 from symcausal.rules.summands import signed, summands_of
 
@@ -60,27 +59,36 @@ def by_linearity(expr: Expr, kept: Container[Expr] = ()) -> Expr:
 
 
 def with_means(expr: Expr) -> Expr:
-    """The expression with each `sum_<y> y P(y|c)` in it written `E[Y|c]`."""
+    """The expression with each `sum_<y> f(y) P(y|c)` in it written `E[f(Y)|c]`."""
     if not isinstance(expr, Sum):
         return map_children(expr, with_means)
     whole = block = flatten(expr)
-    for symbol in whole.bound:
-        places = [place for place, item in enumerate(block.items) if symbol in symbols_in(item)]
-        if len(places) == 2 and places[1] < len(block.top):
-            for value, term in (places, places[::-1]):
-                if block.top[value] == Quantity(symbol) and (mean := _mean_of(symbol, block.top[term])):
-                    block = block.replaced({value: None, term: mean}, [symbol])
-                    break
+    for term in whole.top:
+        if isinstance(term, Prob) and term in block.top:
+            block = _with_mean_over(term, block) or block
     if block is whole:
         return map_children(expr, with_means)
     return arrange(block.replaced(dict(enumerate(map(with_means, block.items)))))
 
 
-def _mean_of(symbol: Symbol, term: Expr) -> Expectation | None:
-    if not isinstance(term, Prob) or len(term.outcomes) != 1 or term.outcomes[0].value != symbol:
+def _with_mean_over(term: Prob, block: Block) -> Block | None:
+    """The block with a mean for the term, if its outcomes are summed and occur in no other term."""
+    outcomes = {v: Outcome(name, world) for name, v, world in term.outcomes if isinstance(v, Symbol)}
+    weight = block.top.index(term)
+    places = [p for p, item in enumerate(block.items) if p != weight and outcomes.keys() & symbols_in(item)]
+    body = product(block.items[place] for place in places)
+    if (
+        len(outcomes) < len(term.outcomes)
+        or not outcomes.keys() <= symbols_in(body).intersection(block.bound)
+        or max(places) >= len(block.top)
+        or any(isinstance(node, Prob | Expectation | Sum) for node in walk(body))
+        or outcomes_in(body)
+    ):
         return None
-    mean = Expectation(Quantity(Outcome(symbol.variable, term.outcomes[0].world)), term.given, term.do)
-    return None if symbol in symbols_in(mean) else mean
+    mean = Expectation(substitute(body, outcomes), term.given, term.do)
+    if outcomes.keys() & symbols_in(mean):
+        return None
+    return block.replaced({**dict.fromkeys(places), weight: mean}, outcomes)
 
 
 def iterated(node: Expr) -> Expr | None:

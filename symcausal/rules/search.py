@@ -15,6 +15,7 @@ from symcausal.base.errors import Budget, LimitReached
 from symcausal.expr.binding import free_symbols, without_means
 from symcausal.expr.nodes import (
     ONE,
+    ZERO,
     Addition,
     Call,
     Expr,
@@ -265,34 +266,38 @@ class Search:
         return proves(first, second, self.setting)
 
     def _term_by_term(self, left: Expr, right: Expr) -> list[Step] | None:
-        """Multiply both sides out, and connect each summand with its equal."""
-        summands, goals = summands_of(left), summands_of(right)
-        steps: list[Step] = []
-        if key(expanded := signed(summands)) != key(left):
-            steps.append(Step(expanded, "algebra", left, expanded))
+        """Multiply both sides out, and connect each summand with its equal, or with one that it cancels."""
+        sides = [summands_of(left), summands_of(right)]
+        ways: list[list[Step]] = [
+            [Step(signed(summands), "algebra", side, signed(summands))] * (key(signed(summands)) != key(side))
+            for side, summands in zip((left, right), sides, strict=True)
+        ]
+        # On the right a summand counts with the other sign, so that equals on any side cancel.
+        pending = [(side, place) for side in (0, 1) for place in range(len(sides[side]))]
         unpaired = []
-        for position, (negative, summand) in enumerate(summands):
-            alike = [(sign, other) for sign, other in goals if sign == negative]
-            alike.sort(key=lambda candidate: key(candidate[1]) != key(summand))
-            goal = next((candidate for candidate in alike if self._equal(summand, candidate[1])), None)
-            if goal is None:
-                unpaired.append(summands[position])
+        while pending:
+            side, place = pending.pop(0)
+            negative, summand = sides[side][place]
+            rivals = {
+                (s, p): sides[s][p][1] for s, p in pending if (sides[s][p][0] != negative) == (s == side)
+            }
+            in_turn = sorted(rivals, key=lambda at: (key(rivals[at]) != key(summand), at[0] == side))
+            found = next((at for at in in_turn if self._equal(summand, rivals[at])), None)
+            if found is None:
+                unpaired.append((negative != bool(side), summand))
                 continue
-            goals.remove(goal)
-            inner = self.between(summand, goal[1])
+            pending.remove(found)
+            inner = self.between(summand, rivals[found])
             if inner is None:
                 return None
-
-            def into(part: Expr, position: int = position, negative: bool = negative) -> Expr:
-                return signed([*summands[:position], (negative, part), *summands[position + 1 :]])
-
-            steps += lift(inner, into)
-            summands[position] = goal
-        if net(unpaired) != net(goals) and not by_algebra(signed(unpaired), signed(goals)):
+            for step in inner:
+                sides[side][place] = (negative, step.expr)
+                ways[side].append(step._replace(expr=signed(sides[side])))
+        if net(unpaired) and not by_algebra(signed(unpaired), ZERO):
             return None
-        if key(expanded := signed(summands)) != key(right):
-            steps.append(Step(right, "algebra", expanded, right))
-        return steps
+        start, goal = end(left, ways[0]), end(right, ways[1])
+        bridge = [Step(goal, "algebra", start, goal)] * (key(start) != key(goal))
+        return [*ways[0], *bridge, *reverse(right, ways[1])]
 
 
 def _distance(left: Block, right: Block) -> float:
