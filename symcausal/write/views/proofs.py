@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from symcausal.base import limits
 from symcausal.expr.names import Names
-from symcausal.expr.nodes import Expr, Independence, Prob
+from symcausal.expr.nodes import INTERPRETED, Call, Expr, Independence, Prob, walk
 from symcausal.expr.printer import Printer, describe
 from symcausal.graph.mixed import MixedGraph
 from symcausal.graph.separation import Path
@@ -73,6 +73,14 @@ def worksheet(
     """A chain with its graph, assumptions and values, as a file for `symcausal check`."""
     printer = Printer(names)
     lines = [f"graph: {graph_text(setting.graph)}"] if setting.graph else []
+    written = [
+        start,
+        *(step.expr for step in steps),
+        *(side for each in setting.relations for side in (each.left, each.right)),
+    ]
+    calls = (node for expr in written for node in walk(expr) if isinstance(node, Call))
+    unknown = (call for call in calls if not (call.is_fixed or call.name in INTERPRETED))
+    lines += dict.fromkeys(f"{'function' if call.arguments else 'constant'} {call.name}" for call in unknown)
     lines += [f"assume: {describe(claim)}" for claim in setting.assumptions]
     lines += [f"assume: {printer(each.left)} {each.sign} {printer(each.right)}" for each in setting.relations]
     for name in names.variables:
