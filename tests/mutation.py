@@ -27,9 +27,15 @@ from tests import soundness
 from tests.common import ROOT, is_proved
 from tests.mutants import install, mutants
 
-KERNEL = "forms summation labels terms values normal ground graphoid potential detours readback setting prove"
-FILES = [*(f"kernel/{name}" for name in KERNEL.split()), "graph/separation"]
-TESTS = ["test_kernel*.py", "test_potential*.py", "test_rules.py", "graph/test_graph_separation.py"]
+KERNEL = sorted((ROOT / "symcausal" / "kernel").glob("[a-z]*.py"))
+FILES = [*(f"kernel/{path.stem}" for path in KERNEL), "graph/separation"]
+TESTS = [
+    "kernel/test_*.py",
+    "prover/test_*.py",
+    "*/test_potential*.py",
+    "rules/test_rules.py",
+    "graph/test_graph_separation.py",
+]
 SECONDS = 3  # of unmutated time, for one mutant's tests and again for its equations
 
 

@@ -6,7 +6,7 @@ An assumed inequality is an equation with a slack, which is an unknown function 
 
 from collections.abc import Iterable, Mapping, Sequence, Set
 from contextlib import suppress
-from functools import cached_property
+from functools import cached_property, partial
 from typing import NamedTuple
 
 from symcausal.base.errors import Budget, DividesByZero, LimitReached
@@ -24,6 +24,7 @@ from symcausal.kernel.forms import (
     has_same,
     multiply,
     negate,
+    outer_atoms,
     power,
     single,
 )
@@ -67,10 +68,8 @@ def by_normal_form(
     claim = Claim(left, sign, right, structure, positivity, budget)
     if theorem := claim.theorem(claim.goal):
         return theorem
-    if claim.algebra.values.has_words:
-        for word in (word_of(atom) for term in expand(claim.goal.form, budget) for atom in term.monomial):
-            if word:
-                raise LimitReached(f"the value {word.text} is used as a number")
+    for word in filter(None, map(word_of, outer_atoms(claim.goal.form))):
+        raise LimitReached(f"the value {word.text} is used as a number")
     return None
 
 
@@ -213,28 +212,27 @@ class Claim:
         by_atom, used = {solution.atom: solution for solution in solutions}, []
         algebra = self.algebra
 
-        def solution_for(atom: Atom, free: frozenset[int]) -> Form | None:
+        def replaced(atom: Atom, free: frozenset[int]) -> Form:
             solution = by_atom.get(atom)
             if solution is None or not all(pair <= free for pair in solution.apart):
-                return None
+                return single(atom)
             used.append(solution)
             return solution.form
 
         def change(atom: Atom, free: frozenset[int]) -> Form:
-            if form := solution_for(atom, free):
+            if (form := replaced(atom, free)) != single(atom):
                 return form
             if isinstance(atom, Total):
                 free -= atom.bound
-                # The atom may be a part of this sum, once the values that it depends on are summed last.
-                for part in (part for part in by_atom if isinstance(part, Total) and part != atom):
-                    last = atom.bound & part.values
-                    inner = algebra.total(Form(1, dict(atom.body)), atom.bound - last) if last else None
-                    if inner and part in inner.monomial and (form := solution_for(part, free)):
-                        new = algebra.mapped(inner, lambda a, p=part, f=form: f if a == p else single(a))  # type: ignore[misc]
+                # An atom may be a part of this sum, once the values that it depends on are summed last.
+                parts = (part for part in by_atom if isinstance(part, Total) and part != atom)
+                for last in filter(None, dict.fromkeys(atom.bound & part.values for part in parts)):
+                    inner = algebra.total(Form(1, dict(atom.body)), atom.bound - last)
+                    if (new := algebra.mapped(inner, partial(replaced, free=free))) != inner:
                         return algebra.total(new, last)
-            return algebra.rebuilt(atom, lambda inner: visit(inner, free))
+            return algebra.rebuilt(atom, partial(visit, free=free))
 
         def visit(form: Form, free: frozenset[int]) -> Form:
-            return algebra.mapped(form, lambda atom: change(atom, free))
+            return algebra.mapped(form, partial(change, free=free))
 
         return visit(whole, distinct), used

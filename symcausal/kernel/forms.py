@@ -124,6 +124,12 @@ def parts_of(atom: Atom) -> Iterable[Frozen]:
     return (atom.subject,) if isinstance(atom, Comparison) else ()
 
 
+def outer_atoms(form: Form) -> list[Atom]:
+    """The atoms of a form and of its polynomials, but not those under a sum or a function."""
+    terms = (term for atom in form.monomial if type(atom) is Polynomial for term, _ in atom.terms)
+    return [*form.monomial, *(atom for term in terms for atom, _ in term)]
+
+
 def atoms_in(atoms: Iterable[Atom]) -> list[Atom]:
     """The atoms, and all that lie inside them."""
     found = list(atoms)

@@ -39,7 +39,7 @@ from symcausal.kernel.forms import (
     power,
     same,
 )
-from symcausal.kernel.functions import EXP, FIXED, UNKNOWN, apply, encode
+from symcausal.kernel.functions import EXP, FIXED, UNKNOWN, apply, constant, encode
 from symcausal.kernel.summation import Algebra
 from symcausal.kernel.terms import Unrolling, uncancelled
 from symcausal.kernel.values import Values
@@ -93,7 +93,7 @@ class Normalizer:
             case Number(value):
                 return numeral(value)
             case Quantity(Constant() as value):
-                return self.algebra.explicit(value)
+                return constant(value)
             case Quantity(Symbol() | Outcome() as value):
                 return self.algebra.magnitude(self.values.code(value.variable, value))
             case Expectation():

@@ -44,8 +44,9 @@ def without_idle_conditions(term: Prob, graphoid: Graphoid) -> Theorem | None:
     return None if new == term else certify(term, "=", new, graphoid.grounds(support), is_rewriting=True)
 
 
-def exchanged(term: Prob, other: Prob, setting: Setting) -> Theorem | None:
+def exchanged(term: Prob, other: Prob, setting: Setting, budget: Budget) -> Theorem | None:
     """As another term that has the same normal form on the graph."""
+    setting.normalizer.start(budget, term)
     is_equal = setting.normalizer.form(other) == setting.normalizer.form(term)
     if not is_equal or not setting.positivity.covers(other.given + other.do):
         return None

@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterable, Mapping, Sequence, Set
 from itertools import count
 
 from symcausal.base.errors import Budget
-from symcausal.expr.nodes import Constant
 from symcausal.graph.mixed import members, reach
 from symcausal.kernel.comparisons import compare, solution, without_implied
 from symcausal.kernel.forms import (
@@ -19,7 +18,6 @@ from symcausal.kernel.forms import (
     Magnitude,
     Mechanism,
     Monomial,
-    Polynomial,
     Same,
     Total,
     absorb,
@@ -27,6 +25,7 @@ from symcausal.kernel.forms import (
     expand,
     is_zero,
     multiply,
+    outer_atoms,
     parts_of,
     power,
     same,
@@ -104,15 +103,7 @@ class Algebra:
         return multiply((Form(form.coefficient, {}), self.substitute(form.monomial.items(), values)))
 
     def magnitude(self, value: int) -> Form:
-        return (
-            self.explicit(self.values.constants[value])
-            if value < 0
-            else single(Magnitude(frozenset([value])))
-        )
-
-    def explicit(self, value: Constant) -> Form:
-        self.values.has_words |= value.number is None
-        return constant(value)
+        return constant(self.values.constants[value]) if value < 0 else single(Magnitude(frozenset([value])))
 
     def rebuilt(self, atom: Atom, change: Callable[[Form], Form]) -> Form:
         """The atom with the forms directly inside it changed."""
@@ -139,9 +130,7 @@ class Algebra:
         """Whether the form is zero, also by what indicators imply."""
         if is_zero(form, self.budget):
             return True
-        sums = [atom for atom in form.monomial if type(atom) is Polynomial]
-        inner = [atom for polynomial in sums for term, _ in polynomial.terms for atom, _ in term]
-        if not any(type(atom) in INDICATORS for atom in (*form.monomial, *inner)):
+        if not any(type(atom) in INDICATORS for atom in outer_atoms(form)):
             return False
         pending = [add(expand(form, self.budget), self.budget, clear_denominators=True)]
         settled: list[Form] = []

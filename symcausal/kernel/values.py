@@ -14,7 +14,6 @@ class Values:
         self._codes: dict[tuple[str, Value], int] = {}
         self._labels: dict[tuple[int, bool], int] = {}
         self.constants: dict[int, Constant] = {}
-        self.has_words = False  # whether a value such as `low` has been used as a number
         self._equation: Sequence[Expr] = ()
         self._named: list[int] | None = None
 

@@ -183,4 +183,4 @@ class Search:
         seen, do = (graph.mask(variables_of(events)) for events in (term.outcomes + term.given, term.do))
         causes = graph.names_in(graph.ancestors(seen, do))
         observed = Prob(term.outcomes, (*term.given, *(e for e in term.do if e.variable in causes)))
-        return exchanged(term, observed, self.setting)
+        return exchanged(term, observed, self.setting, self.budget)

@@ -17,10 +17,10 @@ from symcausal.kernel.forms import (
     Factor,
     Form,
     Frozen,
-    Polynomial,
     Total,
     atoms_in,
     freeze,
+    outer_atoms,
 )
 from symcausal.kernel.functions import EXP, LOG, is_slack
 from symcausal.kernel.labels import size
@@ -176,8 +176,7 @@ def _connected(goal: Form, facts: Sequence[Fact], is_equation: bool) -> list[Fac
 
 def _unknowns(form: Form) -> list[Atom]:
     """The atoms that an equation might be solved for, the greatest first."""
-    terms = [term for atom in form.monomial if isinstance(atom, Polynomial) for term, _ in atom.terms]
-    atoms = {*form.monomial, *(atom for term in terms for atom, _ in term)}
+    atoms = set(outer_atoms(form))
     unknowns = (atom for atom in atoms if isinstance(atom, Factor | Total | Applied) and not is_slack(atom))
     return sorted(unknowns, key=lambda atom: (-size(atom), hash(atom)))
 

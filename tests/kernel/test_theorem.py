@@ -184,3 +184,9 @@ def test_a_spent_budget_gives_no_proof():
     assert not proves(left, right, setting, budget=budget)
     assert budget.left < 0
     assert decide(left, right, setting).verdict == "proved"
+
+
+def test_the_manual_names_every_file_of_the_kernel():
+    trusted = (ROOT / "docs" / "kernel.md").read_text(encoding="utf-8").partition("## The trusted code")[2]
+    files = (ROOT / "symcausal" / "kernel").glob("[a-z]*.py")
+    assert [path.name for path in files if f"`{path.name}`" not in trusted] == []
