@@ -2,7 +2,7 @@
 
 import heapq
 from collections import Counter
-from collections.abc import Container, Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence, Set
 from contextlib import suppress
 from fractions import Fraction
 from itertools import count, islice, product
@@ -114,8 +114,7 @@ class Substitution:
         everywhere = frozenset().union(*(site.values for site in sites))
         found: dict[int, Solution] = {}
         for site in (site for site in sites if _may_hold(site, pattern)):
-            pool = site.values | site.bound if isinstance(site, Total) else site.values
-            options = [self._options(symbol, pattern, pool, everywhere) for symbol in symbols]
+            options = [self._options(symbol, pattern, site, everywhere) for symbol in symbols]
             for chosen in islice(product(*options), limits.INSTANCES_TRIED):
                 if (id(solution), chosen) not in self._instances:
                     values = {old: new for old, new in zip(symbols, chosen, strict=True) if new is not None}
@@ -125,26 +124,32 @@ class Substitution:
                         self._instances[id(solution), chosen] = instance
                 if instance := self._instances[id(solution), chosen]:
                     is_part = isinstance(site, Total) and site.bound & instance.atom.values
-                    if instance.atom == site or (is_part and instance.atom.values <= pool):
+                    if instance.atom == site or (is_part and instance.atom.values <= _pool(site)):
                         found[id(instance)] = instance
         return list(found.values())
 
-    def _options(
-        self, symbol: int, pattern: Atom, pool: frozenset[int], everywhere: frozenset[int]
-    ) -> list[int | None]:
+    def _options(self, symbol: int, pattern: Atom, site: Atom, everywhere: Set[int]) -> Sequence[int | None]:
         """Values that the symbol may stand for at a site. None is for summing over it."""
-        variable = symbol & VARIABLE
-        values = sorted(value for value in pool if value & VARIABLE == variable)
+
+        def among(values: Iterable[int]) -> list[int]:
+            return sorted(value for value in values if value & VARIABLE == symbol & VARIABLE)
+
+        values = among(_pool(site))
         if symbol not in pattern.values:
-            return [
-                *sorted({value for value in pool | everywhere if value & VARIABLE == variable} or {symbol})
-            ]
+            return among(_pool(site) | everywhere) or [symbol]
         if isinstance(pattern, Applied):
-            return [*dict.fromkeys([*values, *self.claim.algebra.values.explicit_beside(symbol)])]
-        return [
-            *values,
-            *[None] * (len(values) < sum(value & VARIABLE == variable for value in pattern.values)),
-        ]
+            return list(dict.fromkeys([*values, *self.claim.algebra.values.explicit_beside(symbol)]))
+        holders = [site]
+        if isinstance(site, Total) and isinstance(pattern, Total):
+            summed = {value & VARIABLE for value in pattern.bound}
+            factors = (atom for atom, _ in site.body if isinstance(atom, Factor))
+            holders += [atom for atom in factors if any(value & VARIABLE in summed for value in atom.values)]
+        is_lacking = any(len(among(_pool(atom))) < len(among(pattern.values)) for atom in holders)
+        return [*values, None] if is_lacking else values
+
+
+def _pool(atom: Atom) -> frozenset[int]:
+    return atom.values | atom.bound if isinstance(atom, Total) else atom.values
 
 
 def _weight(form: Form) -> int:

@@ -85,6 +85,7 @@ EQUATIONS = [
         "E[Y_{A=0}|A=1] = E[Y|A=0]",
     ),
     case("E[U f(X)] = 0", "E[U|x] = 0", "E[U Z] = 0"),
+    case("E[E[C|B]|a] = E[C]", "E[C|a,b] = E[C]", "E[E[C|D]|a] = E[C]"),
     case("E[U|z] = 0", "E[U|x,z] = 0", "E[U U] = 0"),
     case("E[Y|x] = beta x", "Y = beta X + U; E[U|x] = 0", "E[Y|do(x)] = beta x"),
     case("beta = E[Z Y] / E[Z X]", "Y = beta X + U; E[Z U] = 0", "beta = E[X Y] / E[X X]"),
