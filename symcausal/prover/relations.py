@@ -16,6 +16,7 @@ from symcausal.expr.nodes import (
     Independence,
     Outcome,
     Prob,
+    Sum,
     Symbol,
     Value,
     events_in,
@@ -89,12 +90,16 @@ def by_relations(left: Expr, right: Expr, usable: Sequence[Usable], search: Sear
 
 
 def _facts(left: Expr, right: Expr, usable: Sequence[Usable]) -> Iterator[Theorem]:
+    sums = (node for side in (left, right) for node in walk(side) if isinstance(node, Sum))
+    summed = {
+        symbol.variable for node in sums for symbol in node.symbols
+    }  # such as a mean that is written out
     for assumption in usable:
         if isinstance(assumption, Relation):
             yield assume(assumption)
         elif isinstance(assumption, Independence):
             yield from equations_from(assumption)
-        elif not solutions(assumption):
+        elif all(outcome.variable in summed for outcome in islice(solutions(assumption), 1)):
             groups = (term.given for side in (left, right) for term in terms_of(without_means(side)))
             yield from (averaged(assumption, given) for given in islice(dict.fromkeys(groups), 3))
 

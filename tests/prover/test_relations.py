@@ -88,6 +88,7 @@ EQUATIONS = [
     case("E[E[C|B]|a] = E[C]", "E[C|a,b] = E[C]", "E[E[C|D]|a] = E[C]"),
     case("E[U|z] = 0", "E[U|x,z] = 0", "E[U U] = 0"),
     case("E[Y|x] = beta x", "Y = beta X + U; E[U|x] = 0", "E[Y|do(x)] = beta x"),
+    case("sum_<y> y P(y|x) = beta x", "Y = beta X + U; E[U|x] = 0", "sum_<y> y P(y|z) = beta z"),
     case("beta = E[Z Y] / E[Z X]", "Y = beta X + U; E[Z U] = 0", "beta = E[X Y] / E[X X]"),
     case("P(a|b,c) = P(a|b)", "P(a,b,c) = f(a,b) g(b,c) / theta", "P(a|c) = P(a)"),
     case("P(a,c) = sum_<b> P(a) P(b|a) P(c|b)", "P(a,b,c) = P(a) P(b|a) P(c|b)", "P(a,c) = P(a) P(c)"),

@@ -1,4 +1,4 @@
-"""Claims and settings from plain text."""
+"""Claims and settings as exact trees: unlike the reader, this guesses nothing and refuses nothing."""
 
 import re
 from fractions import Fraction
