@@ -27,8 +27,8 @@ _CACHED_GRAPH_CHARACTERS = 2_000
 
 _SETTING = ("id", "command", "graph", "assume", "let", "binary")
 _FIELDS = {
-    "equal": ("left", "right", "model", "steps"),
-    "prove": ("left", "right", "model"),
+    "equal": ("left", "relation", "right", "model", "steps"),
+    "prove": ("left", "relation", "right", "model"),
     "identify": ("query", "given", "steps", "witness"),
     "check": ("claim", "text", "query", "given", "problem", "model", "hint"),
     "simplify": ("expression",),
@@ -135,9 +135,9 @@ def _answer(command: str, request: Fields) -> Record:
         text = text_field(request, "query" if "query" in request else "expression")
         result = model.test(text) if is_independence(text) else model.query(text)
     else:
-        result = equal(
-            text_field(request, "left"), text_field(request, "right"), model=_model(request), **setting
-        )
+        left, right = text_field(request, "left"), text_field(request, "right")
+        relation = text_field(request, "relation").strip() if "relation" in request else "="
+        result = equal(left, right, relation=relation, model=_model(request), **setting)
     return {
         "status": result.exit_status,
         **result.to_dict(steps=steps, witness=flag_field(request, "witness")),

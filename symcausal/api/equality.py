@@ -9,6 +9,7 @@ from symcausal.api.graph.graph import GraphLike
 from symcausal.api.options import ModelLike, Texts, options_of
 from symcausal.api.result import Result
 from symcausal.base.collector import seldom_collecting
+from symcausal.base.errors import InputError, listing
 from symcausal.base.status import OK, UNDECIDED, WRONG
 from symcausal.checker.chains import CheckedStep
 from symcausal.checker.claims import Link
@@ -24,12 +25,15 @@ from symcausal.write.records import CounterexampleRecord, NeedRecord, ProofStepR
 from symcausal.write.views.checked_records import verdict_record
 from symcausal.write.views.equality import equality_document
 
+RELATIONS = ("=", "<=", "<", ">=", ">", "propto")
+
 
 class Equality(Result):
     """The verdict on one relation, with its evidence. `limit` says why it is undecided."""
 
     def __init__(self, link: Link, setting: Setting, problem: Problem, with_steps: bool) -> None:
         self.left, self.right = (Expression(side, problem.names, setting) for side in (link.left, link.right))
+        self.left.shown, self.right.shown = link.shown or (None, None)
         self._problem, self._with_steps = problem, with_steps
         self._judgement = found = judge(link, Scope(setting, problem.names, problem.knowledge), False)
         self.verdict, self.limit = found.decision.verdict, found.decision.limit
@@ -90,8 +94,12 @@ class Equality(Result):
 
 
 @seldom_collecting()
-def _compare(left: ExpressionLike, right: ExpressionLike, problem: Problem, with_steps: bool) -> Equality:
-    return Equality(*read_link(problem, left, right), problem, with_steps)
+def _compare(
+    left: ExpressionLike, relation: str, right: ExpressionLike, problem: Problem, with_steps: bool
+) -> Equality:
+    if relation not in RELATIONS:
+        raise InputError(f"unknown relation {relation}", advice=f"the relations are {listing(RELATIONS)}")
+    return Equality(*read_link(problem, left, right, relation), problem, with_steps)
 
 
 def equal(
@@ -99,6 +107,7 @@ def equal(
     right: ExpressionLike,
     graph: GraphLike | None = None,
     *,
+    relation: str = "=",
     assume: Texts = None,
     let: Texts = None,
     binary: bool = False,
@@ -106,11 +115,15 @@ def equal(
 ) -> Equality:
     """Prove or refute that two expressions agree in every positive model of the graph and the assumptions.
 
+    `relation` asks instead about an inequality or a proportion.
+
+    >>> equal("P(x,y)", "P(x)", relation="<=").verdict
+    'proved'
     >>> equal("P(y|do(x))", "sum_<z> P(y|x,z) P(z)", graph="Z -> X -> Y; Z -> Y").verdict
     'proved'
     """
     options = options_of(graph_of(graph, left, right), assume, let, binary, model)
-    return _compare(left, right, Problem(options), with_steps=False)
+    return _compare(left, relation, right, Problem(options), with_steps=False)
 
 
 def prove(
@@ -118,6 +131,7 @@ def prove(
     right: ExpressionLike,
     graph: GraphLike | None = None,
     *,
+    relation: str = "=",
     assume: Texts = None,
     let: Texts = None,
     binary: bool = False,
@@ -129,4 +143,4 @@ def prove(
     ['rule2']
     """
     options = options_of(graph_of(graph, left, right), assume, let, binary, model)
-    return _compare(left, right, Problem(options), with_steps=True)
+    return _compare(left, relation, right, Problem(options), with_steps=True)

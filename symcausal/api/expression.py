@@ -99,7 +99,7 @@ def text_of(expression: ExpressionLike, label: str) -> Excerpt:
 
 def _ready(problem: Problem, expressions: Collection[ExpressionLike]) -> list[Expr] | None:
     """The trees, unless some expression is text or was parsed under other declarations."""
-    parsed = [own for own in expressions if isinstance(own, Expression) and own.names is problem.names]
+    parsed = [each for each in expressions if isinstance(each, Expression) and each.names is problem.names]
     is_plain = not (problem.setting.domains or any(expression.written for expression in parsed))
     return (
         [expression.tree for expression in parsed] if is_plain and len(parsed) == len(expressions) else None
@@ -113,10 +113,12 @@ def read_all(problem: Problem, **expressions: ExpressionLike) -> tuple[list[Expr
     return problem.expressions(*(text_of(expression, label) for label, expression in expressions.items()))
 
 
-def read_link(problem: Problem, left: ExpressionLike, right: ExpressionLike) -> tuple[Link, Setting]:
-    if trees := _ready(problem, (left, right)):
+def read_link(
+    problem: Problem, left: ExpressionLike, right: ExpressionLike, sign: str
+) -> tuple[Link, Setting]:
+    if sign == "=" and (trees := _ready(problem, (left, right))):
         return Link(trees[0], trees[1], Place("", 1, 1, 0, "")), problem.setting
-    return link_between(text_of(left, "left"), text_of(right, "right"), problem)
+    return link_between(text_of(left, "left"), text_of(right, "right"), problem, sign)
 
 
 def parse(

@@ -20,7 +20,7 @@ class Typeset(Result):
         whole = source.whole()
         statements = read_statements(whole)
         is_claim = any(
-            own.keyword or own.reason or own.has_relation or own.is_independence for own in statements
+            line.keyword or line.reason or line.has_relation or line.is_independence for line in statements
         )
         if not (is_worksheet or is_claim):
             self.expression = expression_of(whole, Problem(options))
@@ -48,5 +48,5 @@ class Typeset(Result):
 
     def _document(self, extras: Extras) -> Document:
         if expression := self.expression:
-            return [Display(formula(expression.tree, expression.names))]
+            return [Display(formula(expression.shown or expression.tree, expression.names))]
         return list(map(unjudged, self._chains))

@@ -29,11 +29,11 @@ def shown_of(tree: Notation) -> Shown:
     return Shown(text_of(tree), latex_of(tree))
 
 
-def link_between(left: Excerpt, right: Excerpt, problem: Problem) -> tuple[Link, Setting]:
-    """The claim that two expressions are equal, and its setting."""
+def link_between(left: Excerpt, right: Excerpt, problem: Problem, sign: str = "=") -> tuple[Link, Setting]:
+    """The claim that two expressions stand in a relation, and its setting."""
     written = [problem.written(text) for text in (left, right)]
     found = problem.elaborate(written)
-    sides = [Side("=", [], side.source, side.tree.start, tree=side.tree) for side in written]
+    sides = [Side(sign, [], side.source, side.tree.start, tree=side.tree) for side in written]
     (link,) = links_of(sides, found, [None, None])
     if isinstance(link, Unreadable):
         raise next((side for side in found.sides if isinstance(side, InputError)), link.error)

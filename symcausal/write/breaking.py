@@ -85,12 +85,42 @@ class _Breakable(LatexPrinter):
         )
 
 
+def _with_breaks(latex: str, room: int) -> str:
+    """An author's formula, marked after each bracket that ends a factor. A wide fraction gets a slash."""
+    pieces, at = [], 0
+    while at < len(latex):
+        end = at + (2 if latex.startswith((r"\{", r"\}"), at) else 1)
+        piece = None
+        if latex.startswith(r"\frac{", at):
+            middle = _group_end(latex, at + 5)
+            end = _group_end(latex, middle)
+            if _width(latex[at:end]) > room - 4:
+                top, bottom = (
+                    _with_breaks(part, room)
+                    for part in (latex[at + 6 : middle - 1], latex[middle + 1 : end - 1])
+                )
+                piece = rf"\Bigl[{top}\Bigr]{_BREAK} \Big/ \Bigl[{bottom}\Bigr]"
+        elif latex[at] == "{":
+            end = _group_end(latex, at)
+        is_factor_end = (
+            latex[end - 1] in ")]}" and latex.startswith(" ", end) and not latex.startswith(r" \mid", end)
+        )
+        pieces.append((piece or latex[at:end]) + _BREAK * is_factor_end)
+        at = end
+    return "".join(pieces)
+
+
 def wrapped(expr: Member, names: Names, room: int) -> list[str]:
     """The expression in lines that fit the room, where it can be broken."""
     whole = formula(expr, names).latex()
-    if isinstance(expr, Shown) or _width(whole) <= room:
+    if _width(whole) <= room:
         return [whole]
-    pieces = _Breakable(names, room - 4).node(unshadow(expr)).split(_BREAK)
+    marked = (
+        _with_breaks(whole, room)
+        if isinstance(expr, Shown)
+        else _Breakable(names, room - 4).node(unshadow(expr))
+    )
+    pieces = marked.split(_BREAK)
     lines, used = [""], 0
     for piece in pieces:
         for part in (

@@ -176,11 +176,11 @@ class ChainEntry(NamedTuple):
 
 
 class Bullet(NamedTuple):
-    """One item of a list, with details under it, and a line for the reader to copy."""
+    """One item of a list, with details under it, and lines for the reader to copy."""
 
     line: Line
     details: Sequence[Line] = ()
-    declaration: str | None = None
+    declarations: Sequence[str] = ()
 
 
 class Stack(NamedTuple):

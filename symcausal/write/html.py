@@ -169,8 +169,9 @@ def _simple(block: Simple) -> str:
             return _table("aligned", body)
         case Verbatim(lines):
             return "<pre>" + _text("\n".join(lines)) + "</pre>"
-        case Bullet(line, details, declaration):
-            code = [f"to declare it: <code>{_text(declaration)}</code>"] if declaration else []
+        case Bullet(line, details, declarations):
+            typed = _text("\n".join(declarations))
+            code = [f"to declare it: <code>{typed}</code>"] if typed else []
             return f'<div class="item">{_line(line)}{_list([*map(_line, details), *code])}</div>'
         case _:
             assert_never(block)

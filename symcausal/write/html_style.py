@@ -21,8 +21,7 @@ _RULES = {
     "mtr:first-child mtd": "border-bottom: 1px solid #888",
     ".overline": "border-top: 1px solid; padding-top: 1px; margin-right: 2px",
     ".underline": "border-bottom: 1px solid; padding-bottom: 1px",
-    ".mathbf, .boldsymbol": "font-weight: bold",
-    ".mathcal": "font-family: cursive",
+    ".mathbf": "font-weight: bold",
     ".wide": "overflow-x: auto; overflow-y: hidden; padding: 0.3em 0; max-width: 100%",
     ".side": "display: flex; flex-wrap: wrap; gap: 0.3em 2em; align-items: flex-start",
     "figure": "margin: 0.3em 0; max-width: 100%; font-size: 0.85em; color: #555",
@@ -43,7 +42,8 @@ _RULES = {
     ".item": "margin: 0.5em 0; padding: 0.1em 0.7em; border-left: 4px solid #ccc; overflow-x: auto",
     ".item ul": "list-style: none; padding-left: 1.5em; color: #555; font-size: 0.92em",
     ".item li": "margin: 0.2em 0",
-    "code": "background: #f2f2f2; padding: 0.1em 0.3em; user-select: all",
+    "code": "background: #f2f2f2; padding: 0.1em 0.3em; user-select: all; white-space: pre-wrap;"
+    " display: inline-block; vertical-align: top",
     "summary": "cursor: pointer; color: #1f5fa8; margin: 0.4em 0",
     ".remark": "color: #555",
 }

@@ -1,10 +1,11 @@
 """Names and users' words in LaTeX. Nothing in them is ever obeyed."""
 
 import re
+import unicodedata
 from functools import lru_cache
 
 from symcausal.expr.greek import GREEK
-from symcausal.expr.names import is_identifier
+from symcausal.expr.names import ACCENT_MARKS, FONT_MARKS, is_identifier
 
 TEXT_COMMANDS = {
     "\\": "textbackslash",
@@ -14,10 +15,7 @@ TEXT_COMMANDS = {
     ">": "textgreater",
     "|": "textbar",
 }
-ACCENTS = {"bar": "¯", "hat": "^", "tilde": "~", "check": "ˇ", "dot": "˙", "vec": "→"}
-FONTS = ("mathbf", "boldsymbol", "mathcal")
-
-_DECORATIONS = (*ACCENTS, *FONTS, "overline", "underline")
+_DECORATIONS = {mark: f"\\{name}" for name, mark in ACCENT_MARKS.items()} | {FONT_MARKS["bold"]: r"\mathbf"}
 _GREEK_COMMANDS = {letter: f"\\{name}" for name, letter in GREEK.items()}
 _ESCAPES = str.maketrans(
     {character: f"\\{character}" for character in "#$%&_{}"}
@@ -25,8 +23,8 @@ _ESCAPES = str.maketrans(
     | {letter: f"${command}$" for letter, command in _GREEK_COMMANDS.items()}
     | dict.fromkeys(map(chr, range(32)), " ")
 )
-# A piece of a name: an accent or a font, a script, a mark, a word, a number, or any other character.
-_PIECE = re.compile(r"\\[a-z]+ ?|[_^](?:\{[^{}]+\}|[^\W_]+)|['*]+|[^\W\d_]+|[0-9]+|.", re.DOTALL)
+# A piece of a name: a script, a mark, a word, a number, or any other character.
+_PIECE = re.compile(r"[_^](?:\{[^{}]+\}|[^\W_]+)|['*]+|[^\W\d_]+|[0-9]+|.", re.DOTALL)
 _IN_SCRIPTS = "+-:,=()<> '*"
 
 
@@ -54,7 +52,9 @@ def scripted(base: str, script: str) -> str:
     earlier = base.rstrip("'") if script.startswith("'") else base  # primes in a row are one superscript
     if not (script and any(sign in earlier for sign in ("_" if script[0] == "_" else "^'"))):
         return base + script
-    is_accented = base.startswith(tuple(f"\\{accent}" for accent in ACCENTS))  # TeX drops the braces of one
+    is_accented = base.startswith(
+        tuple(f"\\{accent}" for accent in ACCENT_MARKS)
+    )  # TeX drops the braces of one
     return f"{{{base}{'{}' * is_accented}}}{script}"
 
 
@@ -62,27 +62,30 @@ def scripted(base: str, script: str) -> str:
 def latex_name(name: str) -> str:
     r"""A name for math mode, with its accents, scripts and marks. Final digits are a subscript.
 
-    >>> print(*map(latex_name, ["Z1", "X_{1:t-1}", r"\bar A_k", "Y*", "blood_type"]))
+    >>> print(*map(latex_name, ["Z1", "X_{1:t-1}", "Ā_k", "Y*", "blood_type"]))
     Z_1 X_{1:t-1} \bar{A}_k Y^{*} \mathrm{blood\_type}
     """
     stem = name.rstrip("0123456789")
-    if is_identifier(name) and stem != name:
-        return latex_word(stem.removesuffix("_")) + _script("_", name[len(stem) :])
-    is_words = is_identifier(name) and not (len(name) == 3 and name[1] == "_")
-    return (not is_words and _decorated(name)) or latex_word(name)
+    if name.isascii() and is_identifier(name) and not (len(name) == 3 and name[1] == "_"):
+        return (
+            latex_word(name)
+            if stem == name
+            else latex_word(stem.removesuffix("_")) + _script("_", name[len(stem) :])
+        )
+    return _decorated(name) or latex_word(name)
 
 
 def _decorated(name: str) -> str | None:
-    """None unless the name is one word with nothing but accents before it, and scripts and marks after."""
-    pieces: list[str] = _PIECE.findall(name)
-    commands = []
-    while pieces and pieces[0].startswith("\\") and pieces[0][1:].rstrip() in _DECORATIONS:
-        commands.append(pieces.pop(0).rstrip())
+    """None unless the name is one word, or one letter with accents, and then only scripts and marks."""
+    letters = unicodedata.normalize("NFD", name)
+    rest = letters[1:].lstrip("".join(_DECORATIONS))
+    accents = "" if rest[:1].isalpha() else letters[1 : len(letters) - len(rest)]
+    pieces: list[str] = _PIECE.findall(unicodedata.normalize("NFC", letters[0] + rest) if accents else name)
     if not (pieces and pieces[0].isalpha()):
         return None
     latex = latex_word(pieces[0])
-    for command in reversed(commands):
-        latex = f"{command}{{{latex}}}"
+    for accent in accents:
+        latex = f"{_DECORATIONS[accent]}{{{latex}}}"
     for piece in pieces[1:]:
         body = piece[1:].strip("{}")
         if piece[0] in "'*":

@@ -23,6 +23,9 @@ _IN_TEXT |= {rf"\{character}": rf"\{character}" for character in "#$%&_"} | {
 _OUTSIDE_TEXT = {
     r"\perp\!\!\!\perp": r"\perp",
     r"\, ": "\\ ",
+    r"\{": r"\lbrace ",
+    r"\}": r"\rbrace ",
+    r"\|": r"\Vert ",
     "*": r"\ast ",
     "<": r"\lt ",
     ">": r"\gt ",
@@ -53,7 +56,7 @@ def _respelled(latex: str) -> str:
         if position % 2:
             words = piece.removeprefix(r"\text")
             piece = r"\text" + _TEXT_PIECE.sub(
-                lambda found: rf"}}{found[1] or _IN_TEXT[found[0]]} \text{{", words
+                lambda found: rf"}}{found[1] or _IN_TEXT.get(found[0], '')} \text{{", words
             )
         else:
             for old, new in _OUTSIDE_TEXT.items():
@@ -90,9 +93,8 @@ def _block(block: Simple) -> str:
             return _display("\\begin{aligned}\n  " + " \\\\\n  ".join(rows) + "\n\\end{aligned}")
         case Verbatim(lines):
             return fenced("\n".join(lines), "text")
-        case Bullet(line, details, declaration):
-            ticks = _ticks(declaration or "", 1)
-            code = [f"to declare it: {ticks}{declaration} {ticks}"] if declaration else []
+        case Bullet(line, details, declarations):
+            code = [f"to declare it: {_ticks(text, 1)}{text}{_ticks(text, 1)}" for text in declarations]
             return "\n  - ".join([f"- {_words(line)}", *map(_words, details), *code])
         case _:
             assert_never(block)

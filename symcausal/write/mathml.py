@@ -9,7 +9,7 @@ from html import escape
 from symcausal.base.errors import printable
 from symcausal.expr.greek import GREEK
 from symcausal.write.latex import OPERATORS
-from symcausal.write.latex_names import ACCENTS, FONTS, TEXT_COMMANDS
+from symcausal.write.latex_names import TEXT_COMMANDS
 
 _TOKEN = re.compile(
     r"\\(?:text|mathrm)\{(?:\\[a-z]+\{\}|\\.|[^\\{}])*\}"
@@ -19,18 +19,21 @@ _TOKEN = re.compile(
 )
 _TEXT_ESCAPE = re.compile(r"\$\\([a-zA-Z]+)\$|\\([a-z]+)\{\}|\\(.)")
 _TEXT_CHARACTERS = {command: character for character, command in TEXT_COMMANDS.items()} | GREEK
+_ACCENTS = {"bar": "¯", "hat": "^", "tilde": "~", "dot": "˙", "ddot": "¨"}
+_FENCES = {
+    **{sign: sign for sign in "()[]"},
+    r"\{": "{",
+    r"\}": "}",
+    r"\|": "‖",
+    r"\langle": "⟨",
+    r"\rangle": "⟩",
+}
+_SIGNS = """neq ≠ approx ≈ cdot ⋅ le ≤ leq ≤ ge ≥ geq ≥ propto ∝ sim ∼ to → gets ← leftrightarrow ↔ in ∈
+    notin ∉ subseteq ⊆ cup ∪ cap ∩ setminus ∖ neg ¬ not not int ∫ dots … dagger † % %""".split()
 _RELATIONS = {
-    r"\not": "not",
-    r"\to": "→",
-    r"\leftrightarrow": "↔",
-    r"\leq": "≤",
-    r"\geq": "≥",
-    r"\propto": "∝",
+    **{f"\\{name}": sign for name, sign in zip(_SIGNS[::2], _SIGNS[1::2], strict=True)},
     "<": "&lt;",
     ">": "&gt;",
-    r"\neq": "≠",
-    r"\approx": "≈",
-    r"\cdot": "⋅",
     r"\perp\!\!\!\perp": "⊥",  # few fonts have the double sign
     r"\not\perp\!\!\!\perp": "not\xa0⊥",
     "-": "−",
@@ -40,6 +43,9 @@ _PRIME = '<mo lspace="0" rspace="0">′</mo>'  # fonts raise it themselves
 _FIXED = {
     r"\mid": '<mo stretchy="false" lspace="0.2em" rspace="0.2em">|</mo>',
     r"\sum": '<mo movablelimits="false">∑</mo>',
+    r"\prod": '<mo movablelimits="false">∏</mo>',
+    r"\infty": "<mi>∞</mi>",
+    r"\emptyset": "<mi>∅</mi>",
     r"\prime": _PRIME,
     "*": '<mo lspace="0" rspace="0">∗</mo>',
     "/": '<mo lspace="0" rspace="0">/</mo>',
@@ -49,7 +55,7 @@ _FIXED = {
     r"\hline": "",
     ":": '<mo lspace="0" rspace="0">:</mo>',
     **{f"\\{name}": f"<mi>{name}</mi>" for name in OPERATORS},
-    **{sign: f'<mo stretchy="false">{sign}</mo>' for sign in "()[]"},
+    **{command: f'<mo stretchy="false">{sign}</mo>' for command, sign in _FENCES.items()},
     **{command: f"<mo>{sign}</mo>" for command, sign in _RELATIONS.items()},
 }
 _SIZED = {r"\Big", r"\Bigl", r"\Bigr", r"\biggl", r"\biggr"}
@@ -88,9 +94,17 @@ class _Converter:
             if token[0] == "'":
                 parts.append(f"<mrow>{base}{_PRIME * len(token)}</mrow>")
             else:
-                tag = "msup" if token == "^" else "munder" if base == _FIXED[r"\sum"] else "msub"
-                parts.append(f"<{tag}>{base}{self.argument()}</{tag}>")
+                parts.append(self.scripts(base, token))
         return f"<mrow>{''.join(parts)}</mrow>"
+
+    def scripts(self, base: str, sign: str) -> str:
+        scripts, kind = self.argument(), 0 if sign == "_" else 1
+        if sign == "_" and self.tokens[-1:] == ["^"]:
+            self.take()
+            scripts, kind = scripts + self.argument(), 2
+        has_limits = base in (_FIXED[r"\sum"], _FIXED[r"\prod"])
+        tag = (("munder", "mover", "munderover") if has_limits else ("msub", "msup", "msubsup"))[kind]
+        return f"<{tag}>{base}{scripts}</{tag}>"
 
     def argument(self) -> str:
         return self.atom(self.take())
@@ -110,13 +124,16 @@ class _Converter:
             return self.table()
         if token == r"\frac":
             return f"<mfrac>{self.argument()}{self.argument()}</mfrac>"
+        if token == r"\binom":
+            stacked = f'<mfrac linethickness="0">{self.argument()}{self.argument()}</mfrac>'
+            return f"<mrow><mo>(</mo>{stacked}<mo>)</mo></mrow>"
         if token == r"\overset":
             above, base = self.argument(), self.argument()
             return f"<mover>{base}{above}</mover>"
-        if token[0] == "\\" and token[1:] in ACCENTS:
-            accent = f'<mo stretchy="false">{ACCENTS[token[1:]]}</mo>'
+        if token[0] == "\\" and token[1:] in _ACCENTS:
+            accent = f'<mo stretchy="false">{_ACCENTS[token[1:]]}</mo>'
             return f'<mover accent="true">{self.argument()}{accent}</mover>'
-        if token[0] == "\\" and token[1:] in ("overline", "underline", *FONTS):
+        if token[0] == "\\" and token[1:] in ("overline", "underline", "mathbf"):
             # By a style, since a stretched bar or a bold letter needs a mathematics font.
             return f'<mrow class="{token[1:]}">{self.argument()}</mrow>'
         if token == r"\left":

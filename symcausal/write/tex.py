@@ -74,9 +74,9 @@ def _block(block: Simple) -> str:
             return f"\\begin{{align*}}\n  {body}\n\\end{{align*}}"
         case Verbatim(lines):
             return "\n" + "\n".join(_indented((len(text) - len(text.lstrip())) // 2, text) for text in lines)
-        case Bullet(line, details, declaration):
-            code = "".join(map(_typed, declaration or ""))
-            below = [*map(_words, details), *([rf"to declare it: \texttt{{{code}}}"] if code else [])]
+        case Bullet(line, details, declarations):
+            code = (rf"to declare it: \texttt{{{''.join(map(_typed, text))}}}" for text in declarations)
+            below = [*map(_words, details), *code]
             body = "\\par\n".join([_words(line), *below])
             return f"\\begin{{itemize}}\n\\raggedright\\item{{}} {body}\n\\end{{itemize}}"
         case _:

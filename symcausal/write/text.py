@@ -87,8 +87,8 @@ def _lines(block: Block) -> list[str]:
             return ["", str(block.diagnostic), ""]
         case ChainEntry():
             return _chain(block)
-        case Bullet(line, details, declaration):
-            declared = [f"to declare it: {declaration}"] if declaration else []
+        case Bullet(line, details, declarations):
+            declared = [f"{'to declare it:' * (not at):14} {text}" for at, text in enumerate(declarations)]
             return [plain_line(line), *_indented([*map(plain_line, details), *declared])]
         case Stack(blocks) | ByMedium(blocks):
             return _stacked(blocks)

@@ -110,7 +110,7 @@ def _simple(block: Block) -> Iterator[Simple]:
                 columns = f"{'l' * labels}|{'c' * (len(heading) - labels)}"
                 yield Array(columns, [cells[0], *cells[start : start + _ROWS_OF_AN_ARRAY]])
         case Grids(caption, grids):
-            yield from simplified([Paragraph(_sentence(caption, ":")), *grids])
+            yield from simplified([Paragraph(_sentence(caption, ":" if grids else ".")), *grids])
         case Ruling():
             yield from _ruling(block)
         case Notice(_, found):

@@ -23,7 +23,7 @@ NAMES = [
     ("Z12", "Z_{12}", "Z12"),
     ("S'", "S'", "S′"),
     ("Y*", "Y^{*}", "Y∗"),
-    (r"\bar A_k", r"\bar{A}_k", "A¯k"),
+    ("Ā_k", r"\bar{A}_k", "A¯k"),
     ("φ_1", r"{\phi}_1", "φ1"),
     ("Y^{obs}", r"Y^{\mathrm{obs}}", "Yobs"),
     ("blood_type", r"\mathrm{blood\_type}", "blood_type"),
@@ -32,7 +32,7 @@ NAMES = [
 ]
 CALLS = [
     (Call("θ"), r"{\theta}", "θ"),
-    (Call(r"\hat m", (C,)), r"\hat{m}(c)", "m^(c)"),
+    (Call("m\u0302", (C,)), r"\hat{m}(c)", "m^(c)"),
     (Call("ps", (C, C)), r"\mathrm{ps}(c, c)", "ps(c,c)"),
     (Call("log", (C,)), r"\log(c)", "log(c)"),
     (Call("<", (C, Number(Fraction(3)))), "I(c < 3)", "I(c<3)"),

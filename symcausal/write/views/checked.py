@@ -23,6 +23,7 @@ from symcausal.write.document import (
 )
 from symcausal.write.graph_formats import graph_text
 from symcausal.write.views import findings
+from symcausal.write.views.assumptions import premises, unstated
 from symcausal.write.views.grades import anchor, counted, grade_sentence, shown_path
 from symcausal.write.views.proofs import justification
 from symcausal.write.views.steps import step_entry
@@ -104,7 +105,7 @@ def file_document(file: CheckedFile, number: int, with_steps: bool) -> list[Bloc
     # Plain text names a file's only graph beside its summary, and each of several where it comes into force.
     graphs = [caption for caption in dict.fromkeys(captions) if caption]
     if with_steps or not file.is_document:
-        blocks = [*_every_step(file, captions), *findings.assumptions(file), *findings.premises(file, True)]
+        blocks = [*_every_step(file, captions), *unstated(file), *premises(file, True)]
         naming: Block = ByMedium([Remarks([] if any(captions[1:]) else graphs)])
     else:
         blocks = [*findings.report(file), Fold("every step", lambda: _every_step(file, captions))]

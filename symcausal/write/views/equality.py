@@ -37,7 +37,8 @@ def equality_document(
 ) -> list[Block]:
     decision, obstacle, found = step.decision, step.obstacle, diagnose(step)
     remarks: list[Line] = [f"assuming: {'; '.join(step.assumptions)}"] if step.assumptions else []
-    remarks += [_NO_CHAIN] * (wants_proof and proof is None)
+    if wants_proof and proof is None:
+        remarks.append(_NO_CHAIN if link.relation == "=" else "only an equation gets a chain of named rules")
     remarks += [f"limit: {decision.limit}"] * bool(decision.limit)
     remarks += [obstacle.headline] if obstacle and obstacle.headline else []
     remarks += [*(found.lines if found else ()), *need_remarks(step, names)]
@@ -46,7 +47,7 @@ def equality_document(
         decision.verdict,
         Equations(left, [ChainRow(sign_of(link), right)], names),
         remarks,
-        [] if wants_proof else evidence(decision, step.sides, link, names),
+        [] if wants_proof else evidence(step, link, names),
         None if proof is None else proof_equations(link.left, proof, names),
     )
     figures = [Figure(graph, "the graph")] if graph else []

@@ -82,7 +82,9 @@ def model_tables(network: Network, mentioned: Iterable[str], names: Names, capti
     linked = {*mentioned, *(name for edge in network.graph.directed for name in edge)}
     shown = [name for name, table in network.tables.items() if name in linked or len(set(table.rows[0])) > 1]
     remarks = [f"{', '.join(network.latent)} hidden"] * bool(network.latent)
-    remarks += ["all other variables independent and uniform"] * (len(shown) < len(network.tables))
+    remarks += [f"all {'other ' * bool(shown)}variables independent and uniform"] * (
+        len(shown) < len(network.tables)
+    )
     caption += f" ({'; '.join(remarks)})" * bool(remarks)
     return Grids(caption, [_grid(network, name, names) for name in shown])
 

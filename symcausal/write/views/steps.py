@@ -6,7 +6,7 @@ from symcausal.base import limits
 from symcausal.base.errors import Diagnostic
 from symcausal.checker.chains import CheckedStep
 from symcausal.checker.claims import Chain, Link, Unreadable
-from symcausal.checker.decide import Decision, Need
+from symcausal.checker.decide import Need
 from symcausal.expr.assumptions import Assumption, Relation, UnitRelation
 from symcausal.expr.names import Names
 from symcausal.expr.nodes import Independence, variables_in
@@ -170,18 +170,19 @@ def _remarks(step: CheckedStep, link: Link, names: Names, is_flagged: bool) -> l
     return remarks
 
 
-def evidence(decision: Decision, sides: "Comparison | None", link: Link, names: Names) -> list[Block]:
-    found = decision.counterexample
-    if sides:
-        return [Remarks([sides_line(sides, names)])]
-    return counterexample_blocks(found, variables_in(link.left, link.right), names) if found else []
+def evidence(step: CheckedStep, link: Link, names: Names, is_brief: bool = False) -> list[Block]:
+    """In brief, a uniform variable with no edge gets no table even if the step is about it."""
+    if step.sides:
+        return [Remarks([sides_line(step.sides, names)])]
+    found, mentioned = step.decision.counterexample, [] if is_brief else variables_in(link.left, link.right)
+    return counterexample_blocks(found, mentioned, names) if found else []
 
 
-def _evidence(step: CheckedStep, link: Link, names: Names) -> list[Block]:
+def _evidence(step: CheckedStep, link: Link, names: Names, is_brief: bool) -> list[Block]:
     if step.is_rounded or not (step.decision.counterexample or (step.sides and step.sides.differs)):
         return []
     sides: Line = ["the sides: ", formula(link.left, names), " and ", formula(link.right, names)]
-    return [Remarks([sides] if link.independence else []), *evidence(step.decision, step.sides, link, names)]
+    return [Remarks([sides] if link.independence else []), *evidence(step, link, names, is_brief)]
 
 
 def _figures(step: CheckedStep, link: Link, chain: Chain) -> list[Figure]:
@@ -209,7 +210,7 @@ def _label(step: CheckedStep, names: Names) -> Line:
     return ", ".join([*map(title, step.rules), *["rounded"] * step.is_rounded])
 
 
-def step_entry(step: CheckedStep, chain: Chain, is_document: bool) -> StepEntry:
+def step_entry(step: CheckedStep, chain: Chain, is_document: bool, is_brief: bool = False) -> StepEntry:
     link, names, verdict = step.link, chain.names, step.decision.verdict
     if isinstance(link, Unreadable):
         label = "unreadable: " if is_document else "error: "
@@ -225,7 +226,7 @@ def step_entry(step: CheckedStep, chain: Chain, is_document: bool) -> StepEntry:
         link_claim(link, names, _label(step, names)),
         found,
         _remarks(step, link, names, bool(found)),
-        _evidence(step, link, names),
+        _evidence(step, link, names, is_brief),
         _figures(step, link, chain),
         link.reason.text if link.reason else None,
     )
