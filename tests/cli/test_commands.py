@@ -129,3 +129,34 @@ def test_instruments_and_the_optimal_set():
     assert sc.Graph(BOW).adjustment_sets("X", "Y").optimal() is None
     assert "{W, Z}" in run("graph", "adjust", "X", "Y", "--optimal", "-g", f"{BACK_DOOR}; W -> Y").stdout
     assert run("graph", "separators", "X", "Y", "--optimal", "-g", FRONT_DOOR).exit_code == 2
+
+
+@pytest.mark.parametrize(
+    ("left", "relation", "right", "verdict", "sign"),
+    [
+        ("P(x,y)", "<=", "P(x)", "proved", r"\leq"),
+        ("P(x,y)", ">", "P(x)", "refuted", r"\not>"),
+        ("P(x|y)", "propto", "P(x,y)", "proved", r"\propto"),
+        ("P(x|y)", "propto", "P(x)", "refuted", r"\not\propto"),
+    ],
+)
+def test_every_interface_takes_the_further_relations(left, relation, right, verdict, sign):
+    claim, command = f"{left} {relation} {right}", ["equal", left, right, "--relation", relation]
+    assert run(*command).stdout.startswith(f"{verdict}: {claim}\n")
+    assert f"&{sign} " in run(*command, "--format", "latex").stdout
+    assert sign.removeprefix(r"\not") in run("latex", claim).stdout
+    answers = sc.batch([{"left": left, "relation": relation, "right": right}, {"claim": claim}])
+    assert [answer["verdict"] for answer in answers] == [verdict] * 2
+    assert sc.check(claim).steps[0]["relation"] == relation
+
+
+def test_an_unknown_relation_is_refused():
+    (answer,) = sc.batch([{"left": "P(x)", "relation": "<>", "right": "P(x)"}])
+    assert answer["error"]["message"] == "unknown relation <>"
+
+
+def test_a_refuted_equation_says_what_would_make_it_true():
+    result = sc.equal("P(u,v|w)", "P(u|w) P(v|w)")
+    (need,) = result.needs
+    assert f"it would hold with: {need['claim']}" in str(result)
+    assert sc.equal("P(u,v|w)", "P(u|w) P(v|w)", assume=need["claim"])
