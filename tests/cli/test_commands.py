@@ -65,7 +65,8 @@ def test_json_is_what_to_dict_gives(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("content", "cause"), [(b"", "is empty"), (b"\xff\xfe\x00P", "not UTF-8"), (b"P(y) = P(", "never closed")]
+    ("content", "cause"),
+    [(b"", "is empty"), (b"\x89PNG\x00", "not a text file"), (b"P(y) = P(", "never closed")],
 )
 def test_a_bad_file_is_status_2_with_its_cause(tmp_path, content, cause):
     (tmp_path / "bad.causal").write_bytes(content)
