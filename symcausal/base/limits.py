@@ -15,6 +15,7 @@ class Limits(NamedTuple):
     EXPONENT: int = 64
     EVENT_TERMS: int = 256  # conjunctions in a union, by inclusion and exclusion
     WRITTEN_OUT: int = 100  # values or indices in a range that is written out
+    TERMS_BEFORE_DOTS: int = 5
     OTHER_READINGS: int = 4  # tried for one step
     GRAPH_VARIABLES: int = 50_000
     GRAPH_EDGES: int = 1_000_000

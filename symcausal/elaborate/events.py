@@ -7,6 +7,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from symcausal.base import limits
+from symcausal.base.errors import InputError
 from symcausal.elaborate.context import Index, Scope
 from symcausal.elaborate.usage import (
     BLOCK,
@@ -96,7 +97,7 @@ class EventReader(VariableReader):
                     whole = self.bounded([*whole, *one, *opposite(both(whole, one))], node)
                 self.notes.is_lowered = True
                 return whole
-            case Bracket(body=body) if body is not None:
+            case Bracket(opener, body) if body is not None and opener not in ("|", "‖"):
                 return self.formula(body, scope, is_event)
             case Not(body) | Signed(("-",), (body,)) | Decorated(body, "bar" | "'"):
                 return self.complement(body, scope)
@@ -114,6 +115,10 @@ class EventReader(VariableReader):
         if found := applied(node):
             return self.named(node, *found, scope, is_event)
         return [Conjunction(1, (self.event(self.phrase(node), None, scope, is_event),))]
+
+    def unclear_dots(self, node: Notation) -> InputError:
+        advice = "write x_1, ..., x_n, or a sum or product over an index"
+        return self.error("it isn't clear what these dots leave out", node, advice, "dots")
 
     def bounded(self, formula: Formula, node: Notation) -> Formula:
         if len(formula) > limits.EVENT_TERMS:
@@ -138,7 +143,7 @@ class EventReader(VariableReader):
             own for own in factors(node) if isinstance(own, Atom) and own.is_bare and own.kind != "SYMBOL"
         ]
         if any(is_symbol(own, "…") for own in atoms_in(node)):
-            raise self.error("it isn't clear what these dots leave out", node, "write x_1, ..., x_n", "dots")
+            raise self.unclear_dots(node)
         if unknown := next((own for own in atoms_in(node) if own.font == "unknown"), None):
             raise self.error(f"unknown LaTeX command {unknown.text}", unknown, code="unknown-command")
         if not self.is_document or (isinstance(node, Bracket) and node.body is None):
@@ -329,6 +334,9 @@ class EventReader(VariableReader):
         name = applied(left)
         if name and name[1] is not None and not self.is_world(name[0], name[1]) and not self.is_document:
             name = None
+        alias = scope.aliases.get(compact(right)) if scope.aliases and self.is_document else None
+        if name and alias and alias.variable != self.reference(*name, scope).symbol.variable:
+            name = None  # a value of another variable
         if name and sign in ("=", "!=", ":=", "<-") and self.is_value(right):
             formula = [Conjunction(1, (self.assignment(*name, right, scope),))]
         elif name and sign in ("in", "not in") and (members := self.members(right)):
@@ -531,9 +539,7 @@ class EventReader(VariableReader):
                 replace(last[0], subs=(span,), sups=()) if last[0].subs else replace(last[0], sups=(span,))
             )
         if not ranges:
-            raise self.error(
-                "it isn't clear what these dots leave out", items[dots], "write x_1, ..., x_n", "dots"
-            )
+            raise self.unclear_dots(items[dots])
         return [
             own
             for at, item in enumerate(items)

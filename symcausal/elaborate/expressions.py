@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from fractions import Fraction
+from functools import partial
 
 from symcausal.base import limits
 from symcausal.base.errors import InputError
@@ -64,7 +65,9 @@ from symcausal.syntax.spelling import compact, text_of
 
 SAMPLE_POINT = "ω"  # an indexed random variable is a function of its index and of this
 _LOGARITHMS = ("log", "ln", "exp")
-_FIXED = frozenset("sqrt max min sin cos tan tanh det logit expit sigmoid softmax abs".split())
+_GRAPH_OF = "point"
+_FIXED = frozenset("point sqrt max min sin cos tan tanh det logit expit sigmoid softmax abs".split())
+_EXTREMES = ("max", "min", "sup", "inf", "argmax", "argmin")
 _MOMENTS = MEAN | VARIANCE | COVARIANCE
 
 
@@ -72,6 +75,16 @@ def size_of(expr: Expr) -> int:
     """Numbers count by their length, since multiplying them takes time that grows with its square."""
     lengths = (node.value.as_integer_ratio() if isinstance(node, Number) else () for node in walk(expr))
     return sum(1 + sum(part.bit_length() for part in parts) for parts in lengths)
+
+
+def applied_part(parts: Sequence[Notation], position: int, step: int) -> Notation | None:
+    """The factor that starts (or with a negative step ends) here, with the bracket of a name such as `P`."""
+    if not 0 <= position < len(parts):
+        return None
+    first = position - (step < 0)
+    pair = parts[max(first, 0) : first + 2]
+    is_pair = len(pair) == 2 and isinstance(pair[0], Atom) and isinstance(pair[1], Bracket)
+    return run_of(tuple(pair)) if is_pair else parts[position]
 
 
 class ExpressionReader(SumReader):
@@ -96,8 +109,12 @@ class ExpressionReader(SumReader):
                 return self.run(Run(("",), (node,), start=node.start, end=node.end), scope)
             case Bracket("⟨", body) if len(split(body)) > 1:
                 raise self.error("a vector of values is not read here", node, code="vector")
+            case Bracket("|" | "‖", body) if body is not None:
+                return self.fixed("abs" if node.opener == "|" else "norm", [self.expression(body, scope)])
             case Bracket(_, body) if body is not None:
                 return self.expression(body, scope)
+            case Signed() if any(is_symbol(part, "…") for part in node.parts):
+                return self.dotted_sum(node, scope)
             case Signed():
                 node = self.with_wide_sums(node) if self.is_document else node
                 terms = [self.expression(part, scope) for part in node.parts]
@@ -112,11 +129,7 @@ class ExpressionReader(SumReader):
             case Decorated():
                 return self.decorated(node, self.expression(node.base, scope), scope)
             case Infix("BAR"):
-                raise self.error(
-                    "a bar outside a term, such as an absolute value's, is not read",
-                    node,
-                    code="absolute-value",
-                )
+                raise self.error("this bar is outside every probability", node, code="syntax")
             case Infix("PERP"):
                 raise self.error("an independence is no expression", node, code="syntax")
             case Infix(_, signs, parts):
@@ -124,6 +137,38 @@ class ExpressionReader(SumReader):
                 raise self.error(f"unexpected '{signs[0]}' in the expression", gap, code="syntax")
             case _:
                 raise self.error(f"'{text_of(node)[:40]}' is no number", node, code="syntax")
+
+    def dotted_sum(self, node: Signed, scope: Scope) -> Expr:
+        dots = next(at for at, part in enumerate(node.parts) if is_symbol(part, "…"))
+        if not 0 < dots < len(node.parts) - 1 or "-" in node.signs[dots - 1 : dots + 2]:
+            raise self.unclear_dots(node.parts[dots])
+        parts = [
+            self.dotted("Σ", node.parts[at - 1], part, node.parts[at + 1], scope)
+            if at == dots
+            else self.expression(part, scope)
+            for at, part in enumerate(node.parts)
+            if at != dots + 1
+        ]
+        signs = node.signs[: dots + 1] + node.signs[dots + 2 :]
+        return addition(
+            Negation(term) if sign == "-" else term for sign, term in zip(signs, parts, strict=True)
+        )
+
+    def dotted(self, sign: str, before: Notation, dots: Notation, last: Notation, scope: Scope) -> Expr:
+        """What dots and the last term stand for, if the term before them is the last one at a small index."""
+        places = (self.index(item, Scope()) for atom in atoms_in(last) for item in subscripts(atom))
+        previous = self.expression(before, scope)
+        for letter in dict.fromkeys(place.letter for place in places if place and place.letter):
+            for start in range(limits.TERMS_BEFORE_DOTS):
+                if (
+                    self.expression(last, scope._replace(indices={**scope.indices, letter: Index("", start)}))
+                    == previous
+                ):
+                    binder = Binder(Atom(letter), lower=Atom(str(start + 1), "NUMBER"), upper=Atom(letter))
+                    return self.over_index(
+                        Atom(sign, "SYMBOL"), binder, None, partial(self.expression, last), scope
+                    )
+        raise self.unclear_dots(dots)
 
     def refuse_derivative(self, node: Ratio) -> None:
         tops, bottoms = atoms_in(node.top), atoms_in(node.bottom)
@@ -331,7 +376,13 @@ class ExpressionReader(SumReader):
         atom = run.parts[position]
         if not isinstance(atom, Atom):
             return self.expression(atom, scope), position + 1
-        if atom.kind == "SYMBOL":
+        if (
+            atom.text == "arg"
+            and position + 1 < len(run.parts)
+            and isinstance(extreme := run.parts[position + 1], Atom)
+        ):
+            atom, position = replace(extreme, text=f"arg{extreme.text}"), position + 1
+        if atom.kind == "SYMBOL" or (atom.text in _EXTREMES and atom.subs):
             return self.operator(run, position, atom, scope)
         argument = argument_after(run, position)
         following = run.parts[position + 1] if position + 1 < len(run.parts) else None
@@ -381,13 +432,13 @@ class ExpressionReader(SumReader):
         if atom.text == "∫":
             return self.integral(run, position, scope)
         if atom.text == "…":
-            raise self.error(
-                "it isn't clear what these dots leave out",
-                atom,
-                "write a sum or a product over an index",
-                "dots",
+            before, last = (
+                applied_part(run.parts, at, step) for at, step in ((position - 1, -1), (position + 1, 1))
             )
-        if atom.text not in "Σ∏":
+            if before is None or last is None:
+                raise self.unclear_dots(atom)
+            return self.dotted("∏", before, atom, last, scope), position + 1 + len(factors(last))
+        if atom.text not in ("Σ", "∏", *_EXTREMES):
             raise self.error(f"'{atom.text}' is no number", atom, code="syntax")
         if position + 1 == len(run.parts):
             raise self.error(
@@ -401,6 +452,12 @@ class ExpressionReader(SumReader):
             while end > position + 2 and (size := self.trailing_term(run.parts[position + 1 : end], names)):
                 end -= size
         body = run_of(run.parts[position + 1 : end], ("", *run.signs[position + 2 : end]))
+        if atom.text in _EXTREMES:
+            # Whatever depends on just the body's value at each point is a function of a sum like this.
+            names = run_of((*binder_names(atom), Atom("1", "NUMBER")))
+            pair = Bracket("(", Infix("COMMA", (",",), (names, body)))
+            point = Run(("", ""), (Atom(_GRAPH_OF, font="operator"), pair), start=body.start, end=body.end)
+            return self.fixed(atom.text, [self.big(replace(atom, text="Σ"), point, scope)]), end
         return self.big(atom, body, scope), end
 
     @staticmethod
@@ -442,8 +499,6 @@ class ExpressionReader(SumReader):
         return found, end
 
     def known_function(self, atom: Atom, arguments: Sequence[Notation], scope: Scope) -> Expr:
-        if atom.subs and atom.text in ("max", "min"):
-            raise self.error("a greatest or least value over a set is not read", atom, code="optimum")
         values = [self.expression(argument, scope) for argument in arguments]
         if atom.text in _LOGARITHMS and len(values) == 1:
             name = "exp" if atom.text == "exp" else "log"

@@ -39,11 +39,13 @@ from symcausal.syntax.notation import (
     Signed,
     atoms_in,
     descendants,
+    factors,
     is_symbol,
     numeral_of,
     plain_name,
     run_of,
     split,
+    unbracketed,
     ungrouped,
 )
 from symcausal.syntax.spelling import compact
@@ -68,6 +70,18 @@ def _is_infinite(node: Notation | None) -> bool:
     return node is not None and is_symbol(node.parts[-1] if isinstance(node, Signed) else node, "∞")
 
 
+def _counted(script: Notation) -> tuple[Notation, Notation] | None:
+    """`i=1,...,N`, `i=1...N` and `i ∈ {1,...,N}` as `i=1` and `N`."""
+    first, *others = split(script)
+    if not (isinstance(first, Infix) and first.signs in (("=",), ("in",))):
+        return None
+    name, values = first.parts
+    items = [own for item in (*split(unbracketed(values)), *others) for own in factors(item)]
+    if len(items) < 3 or not is_symbol(items[-2], "…") or not numeral_of(items[0]):
+        return None
+    return replace(first, signs=("=",), parts=(name, items[0])), items[-1]
+
+
 class SumReader(TermReader):
     # How a product over an index is read while proving by induction: as its last factor, or as 1.
     induction = ""
@@ -82,6 +96,8 @@ class SumReader(TermReader):
         script = ungrouped(operator.subs[0])
         if isinstance(script, Infix) and script.signs == (":",) and self.index(script.parts[1], scope):
             script, upper = script.parts  # t=1..T
+        elif (counted := _counted(script)) and not upper:
+            script, upper = counted
         named, conditions = clauses(script)
         items = [
             own
@@ -172,10 +188,7 @@ class SumReader(TermReader):
         )
         if len(variables) > 1 and not self.is_document:
             raise self.error(f"{spelling} stands for values of both {variables[0]} and {variables[1]}", name)
-        if len(variables) > 1:
-            raise self.error(
-                f"{spelling} is a value of both {variables[0]} and {variables[1]}", name, code="shared-value"
-            )
+
         if variables:
             if fold(spelling.rstrip("'*")) == fold(variables[0].rstrip("'*")) or fold(spelling) == fold(
                 variables[0]
@@ -521,7 +534,11 @@ class SumReader(TermReader):
                 inner, position = inner - len(found[0]), found[2] - 1
             position += 1
         else:
-            if not binder_names(sign) or sign.sups or start + 1 == len(parts):
+            if (
+                not (binder_names(sign) or (self.is_document and not sign.subs))
+                or sign.sups
+                or start + 1 == len(parts)
+            ):
                 raise self.error(
                     "this integral has no differential",
                     operator,
@@ -532,7 +549,7 @@ class SumReader(TermReader):
                 replace(sign, text="Σ"), run_of(parts[start + 1 :], ("", *run.signs[start + 2 :])), scope
             ), len(parts)
         names, measure, end = self.differential(parts, position) or ([], None, position)
-        factors = [own for own in parts[start + 1 : position] if not (inner and is_symbol(own, "∫"))]
+        integrand = [own for own in parts[start + 1 : position] if not (inner and is_symbol(own, "∫"))]
         signs = [
             joiner
             for joiner, own in zip(run.signs[start + 1 : position], parts[start + 1 : position], strict=True)
@@ -546,11 +563,11 @@ class SumReader(TermReader):
             if more and (more[1] or self.open_integrals):
                 break
             names, end = ([*names, *more[0]], more[2]) if more else ([*names, parts[end]], end + 1)
-        if not factors and end < len(parts):  # the differential comes first
-            factors, signs, end = list(parts[end:]), ["", *run.signs[end + 1 :]], len(parts)
+        if not integrand and end < len(parts):  # the differential comes first
+            integrand, signs, end = list(parts[end:]), ["", *run.signs[end + 1 :]], len(parts)
         body = (
-            run_of((*factors, *([measure] if measure else [])), (*signs, *[""] * bool(measure)))
-            if factors or measure
+            run_of((*integrand, *([measure] if measure else [])), (*signs, *[""] * bool(measure)))
+            if integrand or measure
             else Atom("1", "NUMBER")
         )
         binders = [Binder(name) for name in self.listed(names, scope) if isinstance(name, Atom)]

@@ -20,7 +20,6 @@ from symcausal.syntax.notation import (
     branches,
     descendants,
     factors,
-    is_symbol,
     numeral_of,
     plain_name,
     split,
@@ -299,7 +298,7 @@ class _Survey:
         if atom.kind == "NAME":
             is_negated = role == "event" and any(compact(script) in COMPLEMENT_MARKS for script in atom.sups)
             self.uses.append(Use(atom, role, self._term, self._is_condition, argument, value, is_negated))
-        elif atom.kind == "SYMBOL":
+        if atom.kind == "SYMBOL" or (atom.font == "operator" and atom.subs and atom.text != "log"):
             self.heads.append((atom, None))
             self.uses += (Use(name, "bound", self._term) for name in binder_names(atom))
         for item in (
@@ -349,7 +348,9 @@ class _Survey:
                 self.heads.append((part, argument))
                 is_mean = head in MEAN | VARIANCE | COVARIANCE
                 self.term(argument.body, "mean" if is_mean else "event")
-            elif part.kind != "NAME" or is_symbol(part):
+            elif head == "1" and isinstance(argument.body, Infix):
+                self.visit(argument, "event")
+            elif part.kind != "NAME":
                 self.add(part, role)
                 self.visit(argument, role)
             else:

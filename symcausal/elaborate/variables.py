@@ -201,7 +201,7 @@ class VariableReader(ABC):
             return self.counted_value(self.symbol(name, "", atom).variable, items[0], scope)
         name, below, settings = self.with_subscripts(name, atom, scope)
         if settings and atom.has_late_marks and not atom.sups and isinstance(last := settings[-1], Atom):
-            if not is_capital(atom):
+            if not (is_capital(atom) or self.is_document):
                 raise self.error("the mark could belong to either letter", atom, "write y_{x'} or y'_{x}")
             settings[-1], marks = replace(last, marks=last.marks + marks), ""
         value: Value | None = None
@@ -378,9 +378,8 @@ class VariableReader(ABC):
         if self.find(letter.text) and not self.names.is_open:
             return True
         uses = self.section.of(letter)
-        if letter.text in _COUNTERS and not any(
-            is_capital(use.atom) and use.role != "number" for use in uses
-        ):
+        is_event = any(is_capital(use.atom) and use.role in ("event", "member") for use in uses)
+        if letter.text in _COUNTERS and (not is_event or (letter.text in "ijkn" and self.is_document)):
             return bool(self.find(letter.text)) and letter.text in "lm"
         siblings = (compact(own) for use in self.section.of(outcome) for own in use.atom.subs)
         is_family = any(own.isdigit() and int(own) > 1 for own in siblings)

@@ -47,7 +47,7 @@ from symcausal.read.scene import Scene
 from symcausal.read.worksheet import read_chains
 from symcausal.syntax.derivations import Derivation, Side
 from symcausal.syntax.heads import has_independence, has_term
-from symcausal.syntax.notation import Atom, Notation, atoms_in, numeral_of
+from symcausal.syntax.notation import Atom, Notation, atoms_in, is_symbol, numeral_of
 from symcausal.syntax.spelling import compact, text_of
 
 _TRUTH_VALUES = ("0", "1", "true", "false", "True", "False", "T", "F")
@@ -296,7 +296,13 @@ class _Document:
             return
         if (not sides[0].lexemes and not sides[0].error) or (not sides[0].lexemes and len(sides) > 2):
             sides = sides[1:]
-        if len(sides) > 1 and self._is_random(sides[0]) and self._unit_relation(derivation, sides):
+        if len(sides) > 1 and not sides[-1].lexemes:  # what follows the sign is not mathematics, such as code
+            self.skipped += [Skipped(_span(sides[-2:]), "missing-side")] * has_term(sides[-2].lexemes)
+            sides = sides[:-1]
+        sides = [side for side in sides if not (side.tree and is_symbol(side.tree, "…"))]
+        if len(sides) < 2:
+            return
+        if self._is_random(sides[0]) and self._unit_relation(derivation, sides):
             return
         is_term = [self._has_term(side) for side in sides]
         if (

@@ -84,7 +84,10 @@ _SIGNS = {
         "†": "† dagger dag",
         "T": "top intercal",
         "log": "log ln",
-        **{name: name for name in "exp max min sup inf sin cos tan tanh det arg sqrt Var Cov".split()},
+        **{
+            name: name
+            for name in "exp max min sup inf sin cos tan tanh det arg argmax argmin sqrt Var Cov".split()
+        },
     },
 }
 SIGNS = {spelling: (kind, text) for kind, texts in _SIGNS.items() for spelling, text in _table(texts).items()}
@@ -121,7 +124,7 @@ ACCENTS = _table(
         "hat": "hat widehat check",
         "bar": "bar overline widebar",
         "tilde": "tilde widetilde",
-        "underline": "underline",
+        "underline": "underline uline ul",
         "dot": "dot",
         "ddot": "ddot",
     }
@@ -159,7 +162,7 @@ SILENT = _set(
 # The first argument only decorates what follows.
 DECORATIONS = _set(
     "label color textcolor colorbox vspace phantom vphantom hphantom cancelto require class cssId style bbox"
-    " htmlClass eqnmarkbox tikzmarknode footnote noalign hspace intertext shortintertext"
+    " mspace htmlClass eqnmarkbox tikzmarknode footnote noalign hspace intertext shortintertext"
 )
 BRACES = _set("underbrace overbrace underbracket overbracket")
 STACKED = _set("overset stackrel underset")

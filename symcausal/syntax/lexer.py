@@ -15,7 +15,7 @@ from symcausal.syntax.tex import Tokens
 # As TeX's tokens, but with a run of letters, a numeral or a quoted name in one piece.
 _TOKEN = re.compile(r'[a-zA-Z]+|[0-9]+|\s+|\\[a-zA-Z]+|\\.|"(?:[^"\n]|"")+"|.', re.S)
 _LENGTH = re.compile(r"\s*-?[0-9.]+\s*(pt|em|ex|mm|cm|in|mu|px)\s*")
-_OPERAND_ENDS = frozenset({"NAME", "NUMBER", "TEXT", "CLOSE", "END", "MARK", "POSTFIX"})
+OPERAND_ENDS = frozenset({"NAME", "NUMBER", "TEXT", "CLOSE", "END", "MARK", "POSTFIX"})
 _CLOSING = frozenset({"CLOSE", "END", "BAR", "COMMA"})
 _SCRIPT_DIGITS = {
     **{digit: ("SUB", str(value)) for value, digit in enumerate("₀₁₂₃₄₅₆₇₈₉")},
@@ -39,6 +39,10 @@ class Lexeme:
         self.space = 0  # before it: 1 for a space, and WIDE for a gap
         self.columns = 0  # the ampersands before it
         self.is_struck = False
+
+    def like(self, kind: str, text: str) -> "Lexeme":
+        """Another lexeme at the same place."""
+        return Lexeme(kind, text, self.start, self.end)
 
     @property
     def is_apart(self) -> bool:
@@ -238,7 +242,7 @@ class _Lexer:
 
     def sign(self, kind: str, text: str, first: int, last: int, font: str = "") -> None:
         before = self.lexemes[-1] if self.lexemes else None
-        if text in ("sim", "!") and self.previous not in _OPERAND_ENDS:
+        if text in ("sim", "!") and self.previous not in OPERAND_ENDS:
             kind, text = "NOT", "~"
         if before and kind == "PERP" and before.type == "PERP":
             before.last = last  # the doubled sign
@@ -273,17 +277,15 @@ class _Lexer:
             for lexeme in inside:
                 lexeme.type, lexeme.space = "MARK", 0
             self.lexemes[count - 1 :] = inside if inside or position < end else self.lexemes[count - 1 :]
-        elif len(inside) == 1 and inside[0].type in ("SIGN", "TIMES", "STOP", "UNKNOWN"):
+        elif len(inside) == 1 and inside[0].type in ("SIGN", "TIMES", "STOP", "UNKNOWN", "RELATION"):
             inside[0].type = "NAME"
+        elif len(inside) > 1 and inside[0].text in ("∖", "~", "!="):  # x_{-i}, in other signs
+            inside[0].type, inside[0].text = "SIGN", "-"
         elif len(inside) > 1 and inside[0].text in ("<", "<="):  # x_{<t} is x_{1:t-1}
             sign, at = inside[0], self.lexemes.index(inside[0], count)
             if sign.text == "<":
-                self.lexemes[-1:-1] = [
-                    Lexeme(*own, sign.start, sign.end) for own in (("SIGN", "-"), ("NUMBER", "1"))
-                ]
-            self.lexemes[at : at + 1] = [
-                Lexeme(*own, sign.start, sign.end) for own in (("NUMBER", "1"), ("COLON", ":"))
-            ]
+                self.lexemes[-1:-1] = [sign.like("SIGN", "-"), sign.like("NUMBER", "1")]
+            self.lexemes[at : at + 1] = [sign.like("NUMBER", "1"), sign.like("COLON", ":")]
         return position
 
     def script_argument(self, position: int, end: int, font: str) -> int:
@@ -452,7 +454,7 @@ class _Lexer:
                 self.lexemes[count:] = [
                     lexeme
                     for lexeme, before in zip(inside, [None, *inside], strict=False)
-                    if not (before and before.type == lexeme.type == "COMMA")
+                    if not (before and before.type in ("COMMA", "COLON") and lexeme.type == "COMMA")
                 ]
             elif len(inside) == 1 and inside[0].text in commands.NEGATED:
                 inside[0].text = commands.NEGATED[inside[0].text]
@@ -533,7 +535,7 @@ class _Lexer:
                 is_star = self.texts[lexeme.first] in ("*", "∗", "⋆")
                 if is_star and (after is None or is_last or after.type in ("MARK", "RELATION", "SUB")):
                     lexeme.type = "MARK"
-            elif is_last and lexeme.type != "SYMBOL" and before not in _OPERAND_ENDS:
+            elif is_last and lexeme.type != "SYMBOL" and before not in OPERAND_ENDS:
                 lexeme.type = "NAME"  # the + of P(+|D), or the dot of P(·)
             elif lexeme.text == "Σ" and self.texts[lexeme.first] == r"\Sigma" and (is_last or after is None):
                 lexeme.type = "NAME"

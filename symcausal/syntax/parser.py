@@ -15,8 +15,9 @@ from symcausal.base.errors import InputError
 from symcausal.base.parsing import Unparsable
 from symcausal.base.source import Source, excerpt
 from symcausal.syntax.commands import WORDS
-from symcausal.syntax.lexer import Lexeme, closer_of, depth_change, lex_text
+from symcausal.syntax.lexer import OPERAND_ENDS, Lexeme, closer_of, depth_change, lex_text
 from symcausal.syntax.notation import (
+    CLOSERS,
     Atom,
     Bracket,
     Decorated,
@@ -32,7 +33,7 @@ from symcausal.syntax.notation import (
 )
 
 _EXAMPLE = "write expressions like sum_<z> P(y|do(x),z) P(z)"
-_CLOSERS = {"(": ")", "[": "]", "{": "}", "⟨": "⟩", "": ""}
+_SEPARATORS = ("COLON", "BAR", "PERP", "COMMA", "OR", "AND", "RELATION")
 _JOINING_WORDS = {**WORDS, "given": ("BAR", "|")}
 _OUT_OF_SCOPE = {
     "CALCULUS": ("calculus is not checked", "calculus"),
@@ -66,6 +67,28 @@ def _signs_and_parts(children: list[Any]) -> tuple[tuple[str, ...], tuple[Notati
     return tuple(signs), tuple(parts)
 
 
+def _by_precedence(children: list[Any]) -> Notation:
+    """Cut a phrase at its loosest separators. A negation reaches over a relation, and no further."""
+    kinds = {child.type for child in children if type(child) is Lexeme}
+    if len(children) == 1:
+        return cast(Notation, children[0])
+    kind = next((kind for kind in _SEPARATORS if kind in kinds), "NOT")
+    start, end = children[0].start, children[-1].end
+    if kind == "NOT" or (kind == "RELATION" and type(children[0]) is Lexeme):
+        count = next(at for at, child in enumerate(children) if type(child) is not Lexeme)
+        body = _by_precedence(children[count:])
+        return Not(body if count % 2 else Not(body, start=start, end=end), start=start, end=end)
+    signs, groups = [], [list[Any]()]
+    for child in children:
+        if type(child) is Lexeme and child.type == kind:
+            signs.append(child.text)
+            groups.append([])
+        else:
+            groups[-1].append(child)
+    parts = tuple([group[0] if len(group) == 1 else _by_precedence(group) for group in groups])
+    return Infix(kind, tuple(signs), parts, start=start, end=end)
+
+
 class _Builder(Transformer[Token, Notation]):
     def atom(self, children: list[Lexeme]) -> Notation:
         (lexeme,) = children
@@ -74,31 +97,15 @@ class _Builder(Transformer[Token, Notation]):
 
     def bracket(self, children: list[Any]) -> Notation:
         opener, closer = children[0], children[-1]
-        if _CLOSERS[opener.text] != closer.text:
+        if CLOSERS[opener.text] != closer.text:
             raise _Mismatch
         body = children[1] if len(children) == 3 else None
         if isinstance(body, Bracket) and body.opener == opener.text:
             body = body.body
         return Bracket(opener.text, body, start=opener.start, end=closer.end)
 
-    def infix(self, children: list[Any]) -> Notation:
-        signs = tuple([sign.text for sign in children[1::2]])
-        return Infix(
-            children[1].type, signs, tuple(children[::2]), start=children[0].start, end=children[-1].end
-        )
-
-    def bars(self, children: list[Any]) -> Notation:
-        filled: list[Any] = []
-        for child in children:
-            if type(child) is Lexeme and not len(filled) % 2:
-                filled.append(Bracket("", None, start=child.start, end=child.end))
-            filled.append(child)
-        if not len(filled) % 2:
-            filled.append(Bracket("", None, start=filled[-1].start, end=filled[-1].end))
-        return self.infix(filled)
-
-    def negation(self, children: list[Any]) -> Notation:
-        return Not(children[1], start=children[0].start, end=children[1].end)
+    def phrase(self, children: list[Any]) -> Notation:
+        return _by_precedence(children)
 
     def addition(self, children: list[Any]) -> Notation:
         return Signed(*_signs_and_parts(children), start=children[0].start, end=children[-1].end)
@@ -118,6 +125,7 @@ class _Builder(Transformer[Token, Notation]):
 
     def script(self, children: list[Any]) -> Notation:
         base, sign, script = children
+        script = self.atom([script]) if type(script) is Lexeme else script
         if not isinstance(base, Atom):
             return Decorated(
                 base, "_" if sign.type == "SUB" else "^", script, start=base.start, end=script.end
@@ -164,6 +172,7 @@ def parse(lexemes: Sequence[Lexeme], source: Source, is_document: bool = False) 
             for sign, names in cuts:
                 tree = Decorated(tree, sign, parse(names, source), start=tree.start, end=lexemes[-1].end)
             return tree
+    lexemes = _mended(lexemes, is_document)
     try:
         tree = cast(Notation, _parser().parse(cast(str, lexemes)))
     except (UnexpectedToken, _Mismatch) as error:
@@ -175,6 +184,59 @@ def parse(lexemes: Sequence[Lexeme], source: Source, is_document: bool = False) 
         if depth > 2 * limits.NESTING:
             raise InputError(f"nested more than {limits.NESTING} deep", source.place(tree.start, tree.end))
     return tree
+
+
+def _mended(lexemes: Sequence[Lexeme], is_document: bool) -> Sequence[Lexeme]:
+    """With the bars of absolute values as brackets, and a signed number after an operator in brackets too.
+
+    In a document a comma or a bar with nothing after it is only a slip of the pen.
+    """
+    found: list[Lexeme] = []
+    bars: list[list[int]] = [[]]  # in each open bracket
+    for position, lexeme in enumerate(lexemes):
+        kind = lexeme.type
+        if (
+            kind in ("CLOSE", "END", "BAR")
+            and is_document
+            and found
+            and found[-1].type == "COMMA"
+            and not bars[-1]
+        ):
+            found.pop()
+        if kind in ("OPEN", "BEGIN"):
+            bars.append([])
+        elif kind in ("CLOSE", "END") and len(bars) > 1:
+            _pair(found, bars.pop())
+        elif kind == "BAR":
+            bars[-1].append(len(found))
+        elif (
+            kind == "NUMBER"
+            and position > 1
+            and found[-1].text == "-"
+            and found[-2].type in ("SIGN", "TIMES")
+        ):
+            found[-1:] = [lexeme.like("OPEN", "("), found[-1], lexeme]
+            lexeme = lexeme.like("CLOSE", ")")
+        found.append(lexeme)
+    _pair(found, bars[0])
+    return found
+
+
+def _pair(lexemes: list[Lexeme], bars: list[int]) -> None:
+    """Of an odd number of bars, one conditions: the first that stands between two operands."""
+    if len(bars) < 2:
+        return
+    opening: list[int] = []
+    has_condition = len(bars) % 2 == 0
+    for at in bars:
+        follows_operand = at > 0 and lexemes[at - 1].type in OPERAND_ENDS
+        if opening and follows_operand:
+            for place, kind in ((opening.pop(), "OPEN"), (at, "CLOSE")):
+                lexemes[place] = lexemes[place].like(kind, lexemes[place].text)
+        elif follows_operand and not has_condition:
+            has_condition = True
+        else:
+            opening.append(at)
 
 
 def _without_cuts(lexemes: Sequence[Lexeme]) -> tuple[list[Lexeme], list[tuple[str, list[Lexeme]]]]:
@@ -245,7 +307,7 @@ def _diagnosis(lexemes: Sequence[Lexeme], culprit: Lexeme | None, source: Source
                 return error(
                     f"unbalanced brackets: this '{lexeme.text}' closes nothing", lexeme, code="brackets"
                 )
-            if _CLOSERS[(opener := opened.pop()).text] != lexeme.text:
+            if CLOSERS[(opener := opened.pop()).text] != lexeme.text:
                 message = f"unbalanced brackets: '{opener.text}' is closed by '{lexeme.text}'"
                 return error(message, lexeme, code="brackets")
     if opened:

@@ -82,6 +82,11 @@ def _has_word(lexemes: Sequence[Lexeme]) -> bool:
     )
 
 
+def _qualifies(lexeme: Lexeme) -> bool:
+    """As words and `x ∈ S` do, set apart after an equation."""
+    return lexeme.type == "TEXT" or lexeme.text == "in"
+
+
 class Row:
     def __init__(self, lexemes: list[Lexeme], is_reason: IsReason) -> None:
         self.lexemes, self.is_reason = lexemes, is_reason
@@ -214,7 +219,8 @@ class Row:
         if not is_first and is_equation and not in_chain and not is_independence:
             return Item("stop"), position
         is_words = not has_term(rest) and (
-            self.is_reason(words_in(symbols)) or (not is_first and _has_word(symbols))
+            self.is_reason(words_in(symbols))
+            or (not is_first and (_has_word(symbols) or any(map(_qualifies, rest))))
         )
         is_independence = is_independence and not has_term(rest[:8]) and (is_linked or in_chain)
         if is_words or is_independence or (is_equation and not is_first):

@@ -7,6 +7,7 @@ from symcausal.expr.greek import GREEK
 from symcausal.expr.names import ACCENT_MARKS, quoted
 from symcausal.syntax.commands import TEXT_CHARACTERS
 from symcausal.syntax.notation import (
+    CLOSERS,
     Atom,
     Bracket,
     Decorated,
@@ -19,7 +20,6 @@ from symcausal.syntax.notation import (
     ungrouped,
 )
 
-_CLOSERS = {"(": ")", "[": "]", "{": "}", "⟨": "⟩", "": ""}
 _PLAIN = {"Σ": "sum", "∏": "prod", "…": "...", "in": "∈", "not in": "∉", "subset": "⊆", "sim": "~"}
 _COMMANDS = {
     **{letter: f"\\{name}" for name, letter in GREEK.items()},
@@ -68,7 +68,7 @@ def text_of(node: Notation) -> str:
             subs = "".join(f"_{{{text_of(script)}}}" for script in node.subs)
             return name + node.marks + subs + "".join(f"^{{{text_of(script)}}}" for script in node.sups)
         case Bracket():
-            return node.opener + (text_of(node.body) if node.body else "") + _CLOSERS[node.opener]
+            return node.opener + (text_of(node.body) if node.body else "") + CLOSERS[node.opener]
         case Decorated(base, sign, script):
             if sign in ACCENT_MARKS:
                 return f"\\{sign}{{{text_of(base)}}}"
@@ -124,7 +124,7 @@ def latex_of(node: Notation) -> str:
             )
             return name + (f"_{{{subs}}}" if subs else "") + (f"^{{{sups}}}" if sups else "")
         case Bracket(opener, body):
-            ends = (_COMMANDS.get(end, end) for end in (opener, _CLOSERS[opener]))
+            ends = (end if end == "|" else _COMMANDS.get(end, end) for end in (opener, CLOSERS[opener]))
             return (
                 f" {latex_of(body) if body else ''} ".join(ends).replace("( ", "(").replace(" )", ")").strip()
             )
