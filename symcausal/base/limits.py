@@ -66,8 +66,11 @@ class Limits(NamedTuple):
     UNFOLDING_FACTOR: int = 20  # times as many, for the long way round
 
     # Past these, the search for what a step needs gives up.
-    NEED_WORK: int = 200_000  # the kernel's, on all the assumptions tried for one step
-    NEED_PROOF_WORK: int = 25_000  # on one set of them
+    NEED_WORK: int = 60_000  # the kernel's, in each stage of the search for one step
+    NEED_FILE_WORK: int = 240_000  # the same, shared out among a file's steps
+    NEED_LEAST_WORK: int = 3_000  # the least share
+    NEED_PROOF_WORK: int = 2_000  # the least that one set of assumptions is given
+    NEED_RELATIONS: int = 3  # equations tried at once
     NEED_TRY_WORK: int = 100  # what a try costs beside the kernel's work
     NEED_FACTS: int = 12  # premises and earlier results tried on one step
     NEED_RESULTS: int = 200  # earlier results and needs that a section remembers

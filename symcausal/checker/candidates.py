@@ -1,9 +1,7 @@
 """The ordinary assumptions that a step's shape suggests. These are guesses, for the kernel to try."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import replace
-from fractions import Fraction
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import chain, combinations, islice, permutations, product
 from typing import TypeVar
@@ -11,46 +9,34 @@ from typing import TypeVar
 from symcausal.base import limits
 from symcausal.elaborate.expressions import SAMPLE_POINT
 from symcausal.elaborate.terms import LAW
-from symcausal.expr.assumptions import Arrows, Relation, UnitRelation, Values
+from symcausal.expr.assumptions import Arrows, UnitRelation, Values
 from symcausal.expr.binding import free_symbols, without_means
 from symcausal.expr.domains import BINARY, Domains
 from symcausal.expr.nodes import (
-    INTERPRETED,
-    ONE,
-    ZERO,
-    Addition,
     Call,
     Constant,
     Event,
     Events,
-    Expectation,
     Expr,
     Independence,
-    Negation,
-    Number,
     Outcome,
     Prob,
     Quantity,
-    Quotient,
     Sum,
     Symbol,
-    children,
     events_in,
     is_causal,
     is_counterfactual,
-    map_children,
-    number,
     own_events,
     terms_of,
     variables_in,
     variables_of,
     walk,
 )
-from symcausal.expr.nodes import product as multiplied
 from symcausal.expr.values import in_order
 from symcausal.expr.worlds import is_nested, parts, potential, with_subscripts
 from symcausal.graph.mixed import Edge
-from symcausal.rules.blocks import flatten, key
+from symcausal.rules.blocks import key
 
 # Variables that stand for the choice of a distribution or a sample. Anything may depend on them.
 AUXILIARY = (LAW, SAMPLE_POINT)
@@ -82,7 +68,7 @@ class Candidates:
 
     @cached_property
     def changed(self) -> list[list[Prob]]:
-        return _unshared(self.terms)
+        return unshared(self.terms)
 
     @cached_property
     def listed(self) -> dict[str, list[Constant]]:
@@ -98,6 +84,9 @@ class Candidates:
         measured = {event.variable for terms in self.terms for term in terms for event in term.outcomes}
         measured |= {symbol.variable for node in nodes if isinstance(node, Sum) for symbol in node.symbols}
         measured |= numbers | set(variables_in(*others))
+        measured -= set(
+            variables_in(*(node for node in nodes if isinstance(node, Call) and node.name == "<"))
+        )
         for name in (
             name for name in self.variables if name in measured - self.auxiliaries and not domains.of(name)
         ):
@@ -278,82 +267,6 @@ class Candidates:
         bidirected = tuple(combinations(self.variables, 2)) if self.is_causal else ()
         return Arrows(tuple(directed), bidirected, tuple(self.variables))
 
-    def equations(self) -> Iterator[tuple[list[Relation], tuple[Expr, Expr] | None]]:
-        """That a term which only one side has equals a number or another term. These are likely slips.
-
-        Most come with the sides as they are once that is written in. Those must be equal outright.
-        """
-        sides = _unshared([list(dict.fromkeys(_quantities(side))) for side in self.sides])
-        terms = sides[0] + sides[1]
-        if len(terms) <= limits.NEED_TERMS:
-            for term, value, *meaning in self._replacements(sides):
-                equation = Relation(meaning[0], "=", ONE) if meaning else Relation(term, "=", value)
-                yield [equation], self._with({term: value})
-            outcomes = (term.outcomes for term in terms if isinstance(term, Prob) and not term.do)
-            for name in dict.fromkeys(e.variable for e, *more in outcomes if not more and _is_generic(e)):
-                first, second = (Prob((Event(name, Symbol(name, mark)),)) for mark in ("", "'"))
-                share = Quotient(ONE, Sum((Symbol(name, "'"),), ONE))
-                yield from (([Relation(first, "=", value)], None) for value in (second, share))
-        # Sure events, as in a puzzle, are dropped several at a time.
-        for dropped, others in permutations(sides):
-            events = [term for term in dropped if isinstance(term, Prob) and not free_symbols(term)]
-            kinds = {(variables_of(term.outcomes), frozenset(term.given)) for term in events}
-            if not others and 1 < len(kinds) == len(dropped) <= limits.NEED_TERMS:
-                yield [Relation(term, "=", ONE) for term in dropped], self._with(dict.fromkeys(dropped, ONE))
-        # Only the prose can say how a variable that just one side has comes from those on the other.
-        rest = _cancelled(*self.sides)
-        for term, other in permutations((rest.left, rest.right)):
-            measured = Prob(term.outcomes) if isinstance(term, Prob) else getattr(term, "body", ONE)
-            names, known = variables_in(measured), set(variables_in(other))
-            is_new = len(names) == 1 and names[0] not in known and not known <= set(variables_in(term))
-            if isinstance(term, Prob | Expectation) and is_new:
-                yield [Relation(term, "=", other)], None
-
-    def _with(self, values: Mapping[Expr, Expr]) -> tuple[Expr, Expr]:
-        def written_in(node: Expr) -> Expr:
-            return values[node] if node in values else map_children(node, written_in)
-
-        return written_in(self.sides[0]), written_in(self.sides[1])
-
-    def _replacements(self, sides: list[list[Expr]]) -> Iterator[tuple[Expr, ...]]:
-        """A term and what may stand for it, and perhaps the probability that must be 1 for that."""
-        terms, free = sides[0] + sides[1], set(free_symbols(*self.sides))
-        fixed = [term for term in terms if free.issuperset(free_symbols(term))]
-        probabilities = [term for term in fixed if isinstance(term, Prob)]
-        yield from ((term, value) for value in (ONE, ZERO) for term in fixed)
-        for term in probabilities:
-            outcomes, given, do = term.outcomes, term.given, term.do
-            if given:
-                yield term, Prob(outcomes + given, (), do), Prob(given, (), do)
-                yield term, Quotient(Prob(outcomes, (), do), Prob(given, (), do)), Prob(given, outcomes, do)
-        for first, second in (*product(*sides), *combinations(sides[0], 2), *combinations(sides[1], 2)):
-            if (first in fixed and second in fixed) or set(free_symbols(first)) == set(free_symbols(second)):
-                yield first, second
-        for term in probabilities:
-            for event in term.outcomes if len(term.outcomes) > 1 else ():
-                rest = tuple(other for other in term.outcomes if other != event)
-                yield term, replace(term, outcomes=rest), Prob((event,), rest + term.given, term.do)
-        yield from ((a, Addition((ONE, Negation(b)))) for a, b in combinations(probabilities, 2))
-        written = [node for side in self.sides for node in walk(side) if _is_numeral(node)]
-        for value in dict.fromkeys([*written, number(Fraction(1, 2))]):
-            yield from ((term, value) for term in terms if value not in (ONE, ZERO))
-
-    def meanings(self) -> Iterator[Relation]:
-        """What an unknown function or constant may stand for. The last guess is that the step defines it."""
-        calls = [dict.fromkeys(node for node in walk(side) if is_unknown(node)) for side in self.sides]
-        quantities = list(dict.fromkeys(term for side in self.sides for term in _quantities(side)))
-        for call in dict.fromkeys(_at_symbols(call) for side in calls for call in side):
-            given = tuple(dict.fromkeys(events_in(call)))
-            if is_counterfactual(call) or len(given) > len(variables_in(call)):
-                continue
-            named = set(free_symbols(call))
-            yield from (Relation(call, "=", term) for term in quantities if set(free_symbols(term)) == named)
-            for name in (name for name in self.variables if given and name not in variables_of(given)):
-                yield Relation(call, "=", Prob((Event(name, BINARY[1]),), given))
-                yield Relation(call, "=", Expectation(Quantity(Outcome(name)), given))
-        if {_at_symbols(call) for call in calls[0]} != {_at_symbols(call) for call in calls[1]}:
-            yield _cancelled(*self.sides)
-
 
 def edges_of(terms: Sequence[Prob]) -> list[Edge]:
     """From what each term sets, and then from what it observes, to its outcomes."""
@@ -361,10 +274,6 @@ def edges_of(terms: Sequence[Prob]) -> list[Edge]:
     return [
         (cause.variable, e.variable) for term, events in causes for cause in events for e in term.outcomes
     ]
-
-
-def is_unknown(node: Expr) -> bool:
-    return isinstance(node, Call) and node.name not in INTERPRETED and not node.is_fixed
 
 
 def in_context(claim: Independence, events: Sequence[Event]) -> Independence:
@@ -391,7 +300,7 @@ def _listed(expressions: Sequence[Expr]) -> dict[str, list[Constant]]:
     return found
 
 
-def _unshared(sides: Sequence[list[Term]]) -> list[list[Term]]:
+def unshared(sides: Sequence[list[Term]]) -> list[list[Term]]:
     """Each side's terms that it has more often than the other."""
     first, second = (Counter(map(key, side)) for side in sides)
     extra = first - second, second - first
@@ -444,52 +353,3 @@ def _between(first: Prob, second: Prob, way: int) -> Iterator[Independence]:
             yield Independence(outcomes + seen, idle, kept + observed, do)
         if observed:
             yield Independence(outcomes, observed, kept + seen, kept, observed)
-
-
-def _quantities(expr: Expr) -> Iterator[Expr]:
-    """The outermost probabilities and means."""
-    if isinstance(expr, Prob | Expectation):
-        yield expr
-    else:
-        yield from (term for child in children(expr) for term in _quantities(child))
-
-
-def _is_generic(event: Event) -> bool:
-    return isinstance(event.value, Symbol) and not event.world
-
-
-def _is_numeral(node: Expr) -> bool:
-    if isinstance(node, Quotient):
-        return isinstance(node.numerator, Number) and isinstance(node.denominator, Number)
-    return isinstance(node, Number)
-
-
-def _at_symbols(call: Expr) -> Expr:
-    """`g(C)` and `g(c')` as `g(c)`."""
-    if not isinstance(call, Call):
-        return call
-    arguments = (
-        Quantity(Symbol(argument.value.variable))
-        if isinstance(argument, Quantity) and not isinstance(argument.value, Constant)
-        else argument
-        for argument in call.arguments
-    )
-    return Call(call.name, tuple(arguments), call.is_fixed)
-
-
-def _cancelled(left: Expr, right: Expr) -> Relation:
-    """The equation without the factors that its sides share."""
-    blocks = flatten(left), flatten(right)
-    if any(block.bound for block in blocks):
-        return Relation(left, "=", right)
-    tops, bottoms = [list(block.top) for block in blocks], [list(block.bottom) for block in blocks]
-    for first, second in (tops, bottoms):
-        for factor in list(first):
-            if factor in second:
-                first.remove(factor)
-                second.remove(factor)
-    left, right = (
-        Quotient(multiplied(top), multiplied(bottom)) if bottom else multiplied(top)
-        for top, bottom in zip(tops, bottoms, strict=True)
-    )
-    return Relation(left, "=", right)

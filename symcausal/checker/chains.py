@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from copy import copy
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from symcausal.base.errors import InputError, Place
 from symcausal.checker.claims import Chain, Link, Unreadable
@@ -16,6 +16,7 @@ from symcausal.checker.reasons import ReasonStatus, judge_reason, misuse
 from symcausal.checker.rounded import context_of
 from symcausal.checker.scope import Scope, assuming, is_given_number
 from symcausal.expr.nodes import (
+    Expr,
     Prob,
     variables_in,
 )
@@ -28,12 +29,18 @@ from symcausal.rules.obstacles import Obstacle
 from symcausal.rules.steps import Step
 
 if TYPE_CHECKING:
-    from symcausal.checker.hints import Repair
     from symcausal.numeric.knowledge import Comparison
 
 _CITES_NUMBERS = re.compile(
     r"arithm|calcul[^u]|comput|number|round|evaluat|given|fact\b|table", re.IGNORECASE
 )
+
+
+class Repair(NamedTuple):
+    """The true line that is nearest to a false one."""
+
+    expr: Expr
+    change: str
 
 
 @dataclass(frozen=True)
@@ -47,7 +54,7 @@ class CheckedStep:
     assumptions: Sequence[str] = field(default=(), kw_only=True)
     sides: "Comparison | None" = None  # their values, where numbers fix both
     is_rounded: bool = False
-    repair: "Repair | None" = None
+    repair: Repair | None = None
     reading: str | None = None  # how the step was read, if it fails as it was first read
 
     @property

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import groupby
 
+from symcausal.base import limits
 from symcausal.base.errors import InputError, Place
 from symcausal.checker.chains import CheckedChain, CheckedStep
 from symcausal.checker.claims import Premise, Reading, Skipped, Unreadable
@@ -64,8 +65,10 @@ def check_reading(path: str, reading: Reading, hint: bool = False) -> CheckedFil
     """Check a file's chains in order. In a document, each may use those before it in its section."""
     chains: list[CheckedChain] = []
     premises = list(reading.premises)
+    share = limits.NEED_FILE_WORK // max(1, sum(len(chain.links) for chain in reading.chains))
+    work = min(limits.NEED_WORK, max(limits.NEED_LEAST_WORK, share))
     for _, run in groupby(reading.chains, lambda chain: (chain.section, chain.is_open)):
-        section = Section(hint)
+        section = Section(work, hint)
         for chain in run:
             section.check(chain)
         chains += section.chains

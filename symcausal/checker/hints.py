@@ -3,11 +3,11 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import combinations, islice
-from typing import Any, NamedTuple
+from typing import Any
 
 from symcausal.base import limits
 from symcausal.base.errors import InputError
-from symcausal.checker.chains import CheckedChain, check_chain
+from symcausal.checker.chains import CheckedChain, Repair, check_chain
 from symcausal.checker.claims import Chain, Link, Unreadable
 from symcausal.checker.scope import Scope
 from symcausal.expr.binding import free_symbols, unshadow
@@ -39,11 +39,6 @@ from symcausal.rules.blocks import block_key, flatten, key
 from symcausal.rules.probability import without
 from symcausal.rules.proofs import find_proof
 from symcausal.rules.steps import Step, positions
-
-
-class Repair(NamedTuple):
-    expr: Expr
-    change: str
 
 
 def check_with_hints(chain: Chain, scope: Scope | None = None) -> CheckedChain:

@@ -70,21 +70,36 @@ class Judgement:
 
 def judge(link: Link, scope: Scope, allows_rounding: bool = True) -> Judgement:
     """The verdict under the reading that suits the step best, so it is refuted only if every reading is."""
+    others = [
+        (replace(link, left=left, right=right, shown=None), description)
+        for left, right, description in link.alternatives
+    ]
+    if others and proof_of(link, scope.setting):
+        others = []
+    others = [(other, description) for other, description in others if not _is_degenerate(other, scope)]
+    for other, description in others:
+        if link.affirmed and proof_of(other, scope.setting):
+            return replace(_judge_reading(other, scope, allows_rounding), reading=description)
     best = _judge_reading(link, scope, allows_rounding)
-    for left, right, description in link.alternatives:
-        if best.decision.verdict == "proved":
+    for other, description in others:
+        if best.rank <= (1, False, True):  # it holds under ordinary assumptions
             break
-        if key(left) != key(right) and not any(proves(side, ZERO, scope.setting) for side in (left, right)):
-            found = _judge_reading(replace(link, left=left, right=right, shown=None), scope, allows_rounding)
-            best = replace(found, reading=description) if found.rank < best.rank else best
+        found = _judge_reading(other, scope, allows_rounding)
+        best = replace(found, reading=description) if found.rank < best.rank else best
     return best
+
+
+def _is_degenerate(link: Link, scope: Scope) -> bool:
+    """Whether a reading holds only in that its sides become the same, or one of them vanishes."""
+    sides = link.left, link.right
+    return key(link.left) == key(link.right) or any(proves(side, ZERO, scope.setting) for side in sides)
 
 
 def judge_again(judgement: Judgement, scope: Scope) -> Judgement:
     """The verdict on a conditional step, with needs from among the scope's facts if those are enough."""
     search = Search(judgement.link, scope)
     is_plain = not (judgement.is_numeric or judgement.link.is_inductive or judgement.link.provisos)
-    facts = search.among_known() if is_plain else None
+    facts = search.among_others() if is_plain else None
     return replace(judgement, decision=search.conditional(facts)) if facts else judgement
 
 
@@ -206,10 +221,10 @@ def _with_needs(link: Link, scope: Scope, search: Search) -> Judgement:
         return _with_no_needs(link, scope, search)
     conditional = Judgement(link, search.conditional(facts))
     unstated = (need.assumption for need in conditional.decision.needs if not need.stated)
-    contradicted = [each for each in unstated if isinstance(each, Independence | Arrows)]
+    contradicted = [each for each in unstated if _is_about_the_graph(each)]
+    obstacle = _open_path(contradicted, replace(scope.setting, graph=search.graph))
     if not (scope.setting.graph and contradicted):
-        return conditional
-    obstacle = _open_path(contradicted, scope.setting)
+        return replace(conditional, obstacle=obstacle)
     is_cited = link.reason and link.reason.independencies and proof_of(link, _cited(link, search))
     if is_cited or link.is_approximate:
         return replace(conditional, obstacle=obstacle)
@@ -219,6 +234,13 @@ def _with_needs(link: Link, scope: Scope, search: Search) -> Judgement:
         return conditional
     obstacle = (not link.independence and misuse(link, None, scope.setting)) or obstacle
     return replace(found, decision=replace(found.decision, needs=needs_of(facts)), obstacle=obstacle)
+
+
+def _is_about_the_graph(assumption: Assumption) -> bool:
+    match assumption:
+        case UnitRelation(Quantity(Outcome(name)), "=", Quantity(Outcome(other))):  # an exclusion
+            return name == other
+    return isinstance(assumption, Independence | Arrows)
 
 
 def _with_citations(link: Link, scope: Scope) -> Scope:
@@ -237,11 +259,11 @@ def _with_no_needs(link: Link, scope: Scope, search: Search) -> Judgement:
     if link.is_approximate:
         return Judgement(link, Decision("undecided", limit=_APPROXIMATE))
     comparison = as_comparison(link.left, link.relation, link.right, link.varying)
-    if comparison and search.work_left > 0 and (found := _counterexample(*comparison, search)):
+    if comparison and not search.is_cut_short and (found := _counterexample(*comparison, search)):
         return Judgement(link, Decision("refuted", found))
     if proof_of(link, scope.setting) or not comparison:  # there is some other reason for doubt
         return _decided(link, scope, True)
-    return Judgement(link, Decision("undecided", limit=_NO_NEEDS if search.work_left > 0 else _TOO_MANY))
+    return Judgement(link, Decision("undecided", limit=_TOO_MANY if search.is_cut_short else _NO_NEEDS))
 
 
 def _counterexample(left: Expr, sign: Sign, right: Expr, search: Search) -> Counterexample | None:

@@ -2,35 +2,36 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import astuple, replace
-from functools import cached_property, lru_cache
-from itertools import chain, islice
+from functools import cached_property
+from itertools import chain
 
 from symcausal.base import limits
 from symcausal.base.errors import Budget
 from symcausal.base.fewest import fewest
-from symcausal.checker.candidates import Candidates, in_context, is_unknown
+from symcausal.checker.candidates import Candidates, in_context
 from symcausal.checker.claims import Link
 from symcausal.checker.decide import Decision, Need, as_comparison
+from symcausal.checker.relevance import relevant
+from symcausal.checker.residue import Residue
 from symcausal.checker.scope import Fact, Scope, assuming, graph_of_arrows, is_given_number, variables_about
-from symcausal.expr.assumptions import Arrows, Assumption, Relation, UnitRelation, Values
+from symcausal.expr.assumptions import Arrows, Assumption, Relation, Values
 from symcausal.expr.binding import without_means
 from symcausal.expr.nodes import (
     ONE,
     ZERO,
     Addition,
-    Call,
     Expr,
     Independence,
+    Quantity,
     Quotient,
     events_in,
     has_terms,
     is_counterfactual,
     terms_of,
-    variables_of,
     walk,
 )
 from symcausal.expr.printer import describe
-from symcausal.expr.worlds import parts, with_subscripts
+from symcausal.expr.worlds import with_subscripts
 from symcausal.graph.mixed import Edge, MixedGraph
 from symcausal.graph.separation import holds
 from symcausal.kernel.normal import work_budget
@@ -86,14 +87,16 @@ class Search:
         self.link, self.scope = link, scope
         self.sides = link.left, link.right
         self.candidates = Candidates(*self.sides)
+        self.work_left = 0
+        self.is_cut_short = False  # whether some likely slips went untried
         graph = scope.setting.graph
-        self.work_left = limits.NEED_WORK
         self._size = len(events_in(*self.sides)) + (len(graph.names) if graph else 0)
         self._proofs: dict[frozenset[Assumption], Theorem | None] = {frozenset(): None}
-        self.known = self._relevant([fact for fact in scope.facts if not is_given_number(fact.assumption)])
+        self.known = relevant(scope, link)
         self.stated = [fact for fact in self.known if fact.is_stated]
 
     def conditional(self, facts: Facts) -> Decision:
+        self._begin_stage()
         return Decision("conditional", needs=needs_of(facts), theorem=self._proof(facts))
 
     def run(self) -> Facts | None:
@@ -104,14 +107,24 @@ class Search:
             if not self._is_trivial(facts):
                 found = facts
                 break
-            trivial = trivial or (None if any(need.is_likely_slip for need in needs_of(facts)) else facts)
+            trivial = trivial or facts
         return list(map(self._placed, found or trivial or ())) or None
 
     def among_stated(self) -> Facts | None:
-        return self._among(self.stated)
+        self._begin_stage()
+        return self._among(_simple(self.stated, Arrows)) or self._among(_nearest(self.stated))
 
     def among_known(self) -> Facts | None:
-        return self._among(self.stated) or self._among(self.known)
+        return self.among_stated() or self.among_others() or self._among(_nearest(self.known))
+
+    def among_others(self) -> Facts | None:
+        """From what is stated and what other steps need, equations aside."""
+        self._begin_stage()
+        return self._among(_simple(self.known, Arrows))
+
+    def _begin_stage(self) -> None:
+        """Each stage of the search has its own allowance, so that none starves the next."""
+        self.work_left = self.scope.work
 
     def _among(self, facts: Facts) -> Facts | None:
         # The kernel can use more assumptions with no graph, since they may name other variables.
@@ -145,86 +158,105 @@ class Search:
         graph = MixedGraph([*self.candidates.variables, *related, *named], self.candidates.auxiliary_edges)
         return replace(setting, graph=graph, assumptions=())
 
-    def _relevant(self, facts: Sequence[Fact]) -> Facts:
-        """The facts about the step's variables and functions, or about those that such a fact brings in."""
-        names = set(self.candidates.variables) | _functions(*self.sides)
-        found: Facts = []
-        for _ in range(2):
-            fitting = (fact for fact in facts if _is_about(fact.assumption, names) and self._fits(fact))
-            found = list(islice(fitting, limits.NEED_FACTS))
-            for fact in _without_graphs(found):
-                names = names | _names(fact.assumption)
-        return found
-
-    def _fits(self, fact: Fact) -> bool:
-        """Whether a fact about some of the step's variables can be about the step."""
-        graph = self.scope.setting.graph
-        match fact.assumption:
-            case Arrows() as arrows:  # a few arrows in the text don't replace the graph that has them
-                named = set(variables_about(arrows))
-                return named.issuperset(self.candidates.variables) and not (
-                    graph and named < set(graph.names)
-                )
-            case Values(variable, values):
-                return set(values).issuperset(self.candidates.listed.get(variable, ()))
-            case Relation(left, _, right) if fact.is_tentative or not fact.is_stated:
-                return not _shapes(left, right).isdisjoint(_shapes(*self.sides))
-            case _:
-                return True
-
     def _suffice(self, facts: Sequence[Fact]) -> bool:
         return self._proof(facts) is not None
 
     def _proof(self, facts: Sequence[Fact]) -> Theorem | None:
         assumptions = frozenset(fact.assumption for fact in facts)
-        if assumptions not in self._proofs:
+        if assumptions not in self._proofs and self.work_left > 0:
             self._proofs[assumptions] = self._tried(self.link, self.setting_with(facts))
-        return self._proofs[assumptions]
+        return self._proofs.get(assumptions)
 
     def _tried(self, link: Link, setting: Setting) -> Theorem | None:
         if self.work_left <= 0:
             return None
-        budget = work_budget(min(self.work_left, limits.NEED_PROOF_WORK))
+        budget = work_budget(max(self.scope.work // 4, limits.NEED_PROOF_WORK))
         theorem = proof_of(link, setting, budget)
         self.work_left -= budget.amount - max(budget.left, 0) + limits.NEED_TRY_WORK + 4 * self._size
         return theorem
 
     def _equals(self, value: Expr, facts: Facts) -> bool:
         """Whether the facts give the left side this value."""
-        budget = work_budget(limits.NEED_PROOF_WORK // 4)
+        budget = work_budget(limits.NEED_PROOF_WORK // 2)
         return proves(self.link.left, value, self.setting_with(facts), "=", budget)
 
     def _enough(self, facts: Facts) -> Facts | None:
         """The fewest of some facts that prove the step. The earlier ones are kept by preference."""
         if not (theorem := self._proof(facts)):
             return None
+        self.work_left += self.scope.work // 2
         used = [f for f in facts if f.assumption in theorem.hypotheses or isinstance(f.assumption, Arrows)]
         kept = used if self._suffice(used) else facts
         for fact in reversed(kept):
             if self._suffice(rest := [other for other in kept if other is not fact]):
                 kept = rest
-        # Relations can contradict each other, and then they prove anything.
-        has_relations = any(isinstance(fact.assumption, Relation | UnitRelation) for fact in kept)
+        # A document's relations can contradict each other, and then they prove anything.
+        has_relations = any(fact in self.known for fact in kept if fact not in _simple(kept, Arrows))
         return None if has_relations and self._equals(Addition((self.link.left, ONE)), kept) else kept
 
     def _guesses(self) -> Iterator[Facts | None]:
         """The outcome of each attempt, the most natural first."""
-        guess, candidates = self.scope.fact, self.candidates
-        stated = _without_graphs(self.stated)
-        with_values = stated + self.values
-        yield (by_values := self._enough(with_values))
-        # A step that fails where all is independent can't be saved by an independence or a graph.
-        bases = [stated, with_values] if self.values and not by_values else [stated]
-        hopeful = [base for base in bases if self._may_hold_if_independent(base)]
-        if hopeful:
-            yield from self._with_independencies(hopeful)
-        if self.scope.is_open:
-            yield from (self._enough([*with_values, guess(meaning)]) for meaning in candidates.meanings())
-        for equations, sides in candidates.equations():
-            rewritten = sides and replace(self.link, left=sides[0], right=sides[1])
-            if not rewritten or self._tried(rewritten, self.setting_with(with_values)):
-                yield self._enough([*with_values, *(guess(each, is_likely_slip=True) for each in equations)])
-        yield from (self._with_a_graph(base, ()) for base in hopeful if candidates.effects)
+        simple = _simple(self.stated)
+        self._begin_stage()
+        yield (by_values := self._enough(simple + self.values))
+        hopeful: list[Facts] = []
+        for stated in (simple, _without_graphs(_nearest(self.stated))):
+            # A step that fails where all is independent can't be saved by an independence or a graph.
+            bases = [stated, stated + self.values] if self.values and not by_values else [stated]
+            self._begin_stage()
+            hopeful = [base for base in bases if self._may_hold_if_independent(base)]
+            yield from self._with_independencies(hopeful) if hopeful else ()
+            if hopeful or len(simple) == len(self.stated):
+                break
+        yield from self._with_equations()
+        self._begin_stage()
+        yield from (self._with_a_graph(base, ()) for base in hopeful if self.candidates.effects)
+
+    def _with_equations(self) -> Iterator[Facts | None]:
+        """With the last kinds of need: what a name means, and that one term equals another."""
+        residue, guess = Residue(*self.sides), self.scope.fact
+        simple, is_open = _simple(self.stated), self.scope.is_open
+        self._begin_stage()
+        for monotonicity in map(guess, self.candidates.monotonicities() + residue.signs()):
+            yield self._enough([*simple, *self.values, monotonicity])
+        self._begin_stage()
+        may_be_meant = False
+        for meaning, sides in residue.meanings() if is_open else ():
+            if self._holds_as(sides, self.independent(self.values)):
+                may_be_meant = True
+                yield self._enough([*simple, *self.values, guess(meaning)])
+                break
+        may_be_meant |= is_open and self.work_left <= 0
+        self._begin_stage()
+        setting = self.setting_with(simple)
+        for equations, sides in residue.equations():
+            if self._holds_as(sides, setting) and not self._vanishes(sides[0], setting):
+                slips = [guess(equation, is_likely_slip=True) for equation in equations]
+                yield self._enough(simple + slips) or self._restated(residue, True)
+        self.is_cut_short = self.work_left <= 0
+        for uniform in residue.uniform_priors():
+            yield self._enough([*simple, guess(uniform, is_likely_slip=True)])
+        if is_open and (may_be_meant or residue.has_own_function):
+            yield self._restated(residue, False)
+        elif is_open and residue.has_own_variable:
+            yield self._restated(residue, True)
+
+    def _holds_as(self, sides: tuple[Expr, Expr], setting: Setting) -> bool:
+        return bool(self._tried(replace(self.link, left=sides[0], right=sides[1]), setting))
+
+    def _vanishes(self, side: Expr, setting: Setting) -> bool:
+        budget = work_budget(limits.NEED_PROOF_WORK)
+        return all(map(has_terms, self.sides)) and proves(side, ZERO, setting, "=", budget)
+
+    def _restated(self, residue: Residue, is_likely_slip: bool) -> Facts | None:
+        """The step as its own need, without what its sides share if the kernel can put that back."""
+        comparison = as_comparison(self.link.left, self.link.relation, self.link.right, self.link.varying)
+        relations = [residue.cancelled] if self.link.relation == "=" else []
+        self._begin_stage()
+        for relation in [*relations, *([Relation(*comparison)] if comparison else [])]:
+            if self._suffice(facts := [self.scope.fact(relation, is_likely_slip=is_likely_slip)]):
+                return facts
+        return None
 
     def _with_independencies(self, bases: Sequence[Facts]) -> Iterator[Facts | None]:
         candidates, guess = self.candidates, self.scope.fact
@@ -241,8 +273,12 @@ class Search:
             yield from self._each(candidates.exchangeable[: fitting != bases[-1]], fitting + self.values)
         if exclusions := candidates.exclusions():
             groups = [(), *candidates.exchangeable[:1]]
-            yield from self._each(groups, bases[0], list(map(guess, exclusions)))
+            is_slip = not all(
+                isinstance(r.right, Quantity) and is_counterfactual(r.right) for r in exclusions
+            )
+            yield from self._each(groups, bases[0], [guess(each, None, is_slip) for each in exclusions])
         if candidates.is_causal:
+            self._begin_stage()
             # Where one treatment acts on another, monotonicity is likelier than no confounding.
             treatments = {treatment for treatment, _ in candidates.effects}
             first = [base for base in monotone if variables_about(base[-1].assumption)[0] in treatments]
@@ -252,9 +288,8 @@ class Search:
     def _each(
         self, groups: Iterable[Sequence[Independence]], base: Facts, more: Sequence[Fact] = ()
     ) -> Iterator[Facts | None]:
-        """Half the work is kept for what is tried later."""
         for group in groups:
-            if self.work_left > limits.NEED_WORK // 2:
+            if self.work_left > 0:
                 yield self._weakest([*base, *self._facts(group), *more])
 
     def _holds_with_no_confounding(self, facts: Facts) -> bool:
@@ -278,7 +313,9 @@ class Search:
 
     def _is_trivial(self, facts: Facts) -> bool:
         """Whether the facts prove the step only by making both sides 0 or 1."""
-        if not all(map(has_terms, self.sides)) or any(isinstance(f.assumption, Independence) for f in facts):
+        if not all(map(has_terms, self.sides)) or any(
+            isinstance(f.assumption, Independence | Relation) for f in facts
+        ):
             return False
         return self._equals(ZERO, facts) or self._equals(ONE, facts)
 
@@ -378,6 +415,11 @@ class Search:
         follows = holds(graph, claim) if claim.is_plain else proves_independence(claim, Setting(graph))
         return self.scope.fact(claim, source.needs[0].stated) if follows else fact
 
+    @property
+    def graph(self) -> MixedGraph | None:
+        """The declared graph, or else the one that the text states."""
+        return self._stated_graph[0] if self._stated_graph else self.scope.setting.graph
+
     @cached_property
     def _stated_graph(self) -> tuple[MixedGraph, Fact] | None:
         facts = (fact for fact in self.scope.facts if fact.is_stated and not self.scope.setting.graph)
@@ -390,29 +432,16 @@ def _without_graphs(facts: Sequence[Fact]) -> Facts:
     return [fact for fact in facts if not isinstance(fact.assumption, Arrows)]
 
 
-@lru_cache(maxsize=1024)
-def _shapes(left: Expr, right: Expr) -> frozenset[object]:
-    """Each outcome with its conditions, whatever their values, and each function."""
-    terms = (with_subscripts(term) for side in (left, right) for term in terms_of(without_means(side)))
-    found = {(e.variable, frozenset(variables_of(term.given))) for term in terms for e in term.outcomes}
-    return frozenset(found | _functions(left, right))
+def _simple(facts: Sequence[Fact], also: type = Values) -> Facts:
+    """The independencies and values, which cost the kernel little."""
+    return [fact for fact in facts if isinstance(fact.assumption, (Independence, Values, also))]
 
 
-def _functions(*expressions: Expr) -> set[str]:
-    nodes = (node for expr in expressions for node in walk(expr))
-    return {f"{node.name}()" for node in nodes if isinstance(node, Call) and is_unknown(node)}
-
-
-def _names(assumption: Assumption) -> set[str]:
-    if isinstance(assumption, Relation | UnitRelation):
-        return {*variables_about(assumption), *_functions(assumption.left, assumption.right)}
-    return set(variables_about(assumption))
-
-
-def _is_about(assumption: Assumption, names: set[str]) -> bool:
-    if isinstance(assumption, Independence):
-        return all(any(parts(member)[0] in names for member in side) for side in assumption[:2])
-    return not names.isdisjoint(_names(assumption))
+def _nearest(facts: Sequence[Fact]) -> Facts:
+    """With only the first few relations."""
+    simple = _simple(facts, Arrows)
+    far = [fact for fact in facts if fact not in simple][limits.NEED_RELATIONS :]
+    return [fact for fact in facts if fact not in far]
 
 
 def assumptions_used(left: Expr, right: Expr, setting: Setting) -> list[str]:

@@ -43,6 +43,7 @@ class Scope:
     is_open: bool = False
     facts: tuple[Fact, ...] = ()  # premises, earlier results, and other steps' needs; the best first
     context: Context = ALONE  # the step's place in its chain, for rounding
+    work: int = limits.NEED_WORK  # allowed for each stage of the search for a step's needs
     premises: tuple[Premise, ...] = ()
     numbers: "SectionNumbers | None" = None  # in a document: those that its section has worked out
 

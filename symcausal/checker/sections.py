@@ -24,7 +24,8 @@ if TYPE_CHECKING:
 class Section:
     """Checks chains in order. A lone equation that a later step uses turns out to have been a premise."""
 
-    def __init__(self, hint: bool = False) -> None:
+    def __init__(self, work: int, hint: bool = False) -> None:
+        self._work = work
         self._hint = hint
         self._checked: list[CheckedChain] = []
         self._results: list[Fact] = []  # with the needs of earlier steps, the latest first
@@ -48,7 +49,7 @@ class Section:
         return [premise for place, (_, premise) in self._lone.items() if place in self._used]
 
     def check(self, chain: Chain) -> None:
-        scope = self._scope(chain) if chain.is_open else None
+        scope = self._scope(chain)
         if self._hint:
             from symcausal.checker.hints import check_with_hints  # loads all of identification
 
@@ -66,8 +67,10 @@ class Section:
         return SectionNumbers()
 
     def _scope(self, chain: Chain) -> Scope:
-        scope = Scope(chain.setting, chain.names, chain.knowledge, True, tuple(self._facts(chain)))
-        return replace(scope, premises=chain.premises, numbers=self._numbers)
+        scope = Scope(chain.setting, chain.names, chain.knowledge, chain.is_open, work=self._work)
+        if not chain.is_open:
+            return scope
+        return replace(scope, facts=tuple(self._facts(chain)), premises=chain.premises, numbers=self._numbers)
 
     def _facts(self, chain: Chain) -> list[Fact]:
         premises = [premise for premise in reversed(chain.premises) if premise.assumption]

@@ -1,0 +1,224 @@
+"""Guesses about what is left of a step once its sides' common parts are set aside."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from fractions import Fraction
+from functools import cached_property
+from itertools import combinations, permutations, product
+
+from symcausal.base import limits
+from symcausal.checker.candidates import unshared
+from symcausal.expr.assumptions import Relation, UnitRelation
+from symcausal.expr.binding import free_symbols
+from symcausal.expr.domains import BINARY
+from symcausal.expr.nodes import (
+    INTERPRETED,
+    ONE,
+    ZERO,
+    Addition,
+    Call,
+    Constant,
+    Event,
+    Expectation,
+    Expr,
+    Negation,
+    Number,
+    Outcome,
+    Prob,
+    Quantity,
+    Quotient,
+    Sum,
+    Symbol,
+    children,
+    map_children,
+    number,
+    variables_in,
+    variables_of,
+    walk,
+)
+from symcausal.expr.nodes import product as multiplied
+from symcausal.rules.blocks import flatten
+from symcausal.rules.means import by_linearity
+
+Sides = tuple[Expr, Expr]
+
+
+class Residue:
+    """A guess comes with the sides as they are once it is written in. Those must be equal outright."""
+
+    def __init__(self, left: Expr, right: Expr) -> None:
+        self.sides = left, right
+        self.cancelled = _cancelled(left, right)
+        self.calls = [list(dict.fromkeys(map(_at_symbols, unknown_calls(side)))) for side in self.sides]
+
+    @property
+    def has_own_function(self) -> bool:
+        """Whether the step may just say what some unknown function or constant is.
+
+        That is so where one side alone has it, or where there are several functions to choose at once.
+        """
+        functions = {call.name for side in self.calls for call in side if call.arguments}
+        return set(self.calls[0]) != set(self.calls[1]) or len(functions) > 1
+
+    @cached_property
+    def has_own_variable(self) -> bool:
+        """Whether one side measures a variable that the other lacks. Only the prose can relate them."""
+        for side, other in permutations((self.cancelled.left, self.cancelled.right)):
+            known = set(variables_in(other))
+            numbers = (node for node in walk(side) if isinstance(node, Quantity))
+            if any(name not in known for node in numbers for name in variables_in(node)[:1]):
+                return True
+            is_new = isinstance(side, Prob) and not known.issuperset(variables_of(side.outcomes))
+            if is_new and not known <= set(variables_in(side)):
+                return True
+        return False
+
+    def signs(self) -> list[UnitRelation]:
+        """That a variable which is compared with 0 is never negative."""
+        calls = (node for side in self.sides for node in walk(side) if isinstance(node, Call))
+        compared = (call for call in calls if call.name == "<" and ZERO in call.arguments)
+        names = variables_in(*compared)
+        return [UnitRelation(Quantity(Outcome(name)), ">=", ZERO) for name in names]
+
+    def meanings(self) -> Iterator[tuple[Relation, Sides]]:
+        """That the one unknown function is a propensity or a regression, or that a constant is a share."""
+        if self.has_own_function:
+            return
+        variables = variables_in(*self.sides)
+        functions = [call for call in self.calls[0] if call.arguments]
+        for call in functions[:1] or self.calls[0]:
+            values = [each.value for each in call.arguments if isinstance(each, Quantity)]
+            given = tuple(Event(value.variable, value) for value in values if isinstance(value, Symbol))
+            if len(given) < len(call.arguments):
+                continue
+            for name in (name for name in variables if name not in variables_of(given)):
+                share, mean = (
+                    Prob((Event(name, BINARY[1]),), given),
+                    Expectation(Quantity(Outcome(name)), given),
+                )
+                for meaning in (share, mean):
+                    yield Relation(call, "=", meaning), self._meaning(call, meaning)
+
+    def _meaning(self, call: Call, meaning: Prob | Expectation) -> Sides:
+        def written_in(node: Expr) -> Expr:
+            if not (isinstance(node, Call) and _at_symbols(node) == call):
+                return map_children(node, written_in)
+            values = (each.value for each in node.arguments if isinstance(each, Quantity))
+            return replace(
+                meaning, given=tuple(Event(e.variable, v) for e, v in zip(meaning.given, values, strict=True))
+            )
+
+        return written_in(self.sides[0]), written_in(self.sides[1])
+
+    def equations(self) -> Iterator[tuple[list[Relation], Sides]]:
+        """That a term which only one side has equals a number or another term. These are likely slips."""
+        for written in dict.fromkeys(
+            [self.sides, (by_linearity(self.sides[0]), by_linearity(self.sides[1]))]
+        ):
+            sides = unshared([list(dict.fromkeys(_quantities(side))) for side in written])
+            for term, value, *sure in (
+                self._replacements(sides) if sum(map(len, sides)) <= limits.NEED_TERMS else ()
+            ):
+                equation = Relation(sure[0], "=", ONE) if sure else Relation(term, "=", value)
+                yield [equation], _with(written, {term: value})
+            # Sure events, as in a puzzle, are dropped several at a time.
+            for dropped, others in permutations(sides):
+                events = [term for term in dropped if isinstance(term, Prob) and not free_symbols(term)]
+                kinds = {(variables_of(term.outcomes), frozenset(term.given)) for term in events}
+                if not others and 1 < len(kinds) == len(dropped) <= limits.NEED_TERMS:
+                    yield (
+                        [Relation(term, "=", ONE) for term in dropped],
+                        _with(written, dict.fromkeys(dropped, ONE)),
+                    )
+
+    def uniform_priors(self) -> Iterator[Relation]:
+        """That a variable's values are equally likely, said in the two ways that the kernel can use."""
+        sides = unshared([list(dict.fromkeys(_quantities(side))) for side in self.sides])
+        terms = (term for side in sides for term in side if isinstance(term, Prob) and not term.do)
+        outcomes = (term.outcomes[0] for term in terms if len(term.outcomes) == 1)
+        for name in list(dict.fromkeys(e.variable for e in outcomes if _is_generic(e)))[: limits.NEED_MANY]:
+            first, second = (Prob((Event(name, Symbol(name, mark)),)) for mark in ("", "'"))
+            yield Relation(first, "=", second)
+            yield Relation(first, "=", Quotient(ONE, Sum((Symbol(name, "'"),), ONE)))
+
+    def _replacements(self, sides: list[list[Expr]]) -> Iterator[tuple[Expr, ...]]:
+        """A term and what may stand for it, and perhaps the probability that must be 1 for that."""
+        terms, free = sides[0] + sides[1], set(free_symbols(*self.sides))
+        fixed = [term for term in terms if free.issuperset(free_symbols(term))]
+        probabilities = [term for term in fixed if isinstance(term, Prob)]
+        yield from ((term, value) for value in (ONE, ZERO) for term in fixed)
+        for term in probabilities:
+            outcomes, given, do = term.outcomes, term.given, term.do
+            if given:
+                yield term, Prob(outcomes + given, (), do), Prob(given, (), do)
+                yield term, Quotient(Prob(outcomes, (), do), Prob(given, (), do)), Prob(given, outcomes, do)
+        for first, second in (*product(*sides), *combinations(sides[0], 2), *combinations(sides[1], 2)):
+            if (first in fixed and second in fixed) or set(free_symbols(first)) == set(free_symbols(second)):
+                yield first, second
+        for term in probabilities:
+            for event in term.outcomes if len(term.outcomes) > 1 else ():
+                rest = tuple(other for other in term.outcomes if other != event)
+                yield term, replace(term, outcomes=rest), Prob((event,), rest + term.given, term.do)
+        yield from ((a, Addition((ONE, Negation(b)))) for a, b in combinations(probabilities, 2))
+        written = [node for side in self.sides for node in walk(side) if _is_numeral(node)]
+        for value in dict.fromkeys([*written, number(Fraction(1, 2))]):
+            yield from ((term, value) for term in terms if value not in (ONE, ZERO))
+
+
+def _with(sides: Sides, values: Mapping[Expr, Expr]) -> Sides:
+    def written_in(node: Expr) -> Expr:
+        return values[node] if node in values else map_children(node, written_in)
+
+    return written_in(sides[0]), written_in(sides[1])
+
+
+def unknown_calls(*expressions: Expr) -> list[Call]:
+    calls = (node for expr in expressions for node in walk(expr) if isinstance(node, Call))
+    return [call for call in calls if call.name not in INTERPRETED and not call.is_fixed]
+
+
+def _at_symbols(call: Call) -> Call:
+    """`g(C)` and `g(c')` as `g(c)`."""
+    arguments = (
+        Quantity(Symbol(argument.value.variable))
+        if isinstance(argument, Quantity) and not isinstance(argument.value, Constant)
+        else argument
+        for argument in call.arguments
+    )
+    return replace(call, arguments=tuple(arguments))
+
+
+def _quantities(expr: Expr) -> Iterator[Expr]:
+    """The outermost probabilities and means."""
+    if isinstance(expr, Prob | Expectation):
+        yield expr
+    else:
+        yield from (term for child in children(expr) for term in _quantities(child))
+
+
+def _is_generic(event: Event) -> bool:
+    return isinstance(event.value, Symbol) and not event.world
+
+
+def _is_numeral(node: Expr) -> bool:
+    if isinstance(node, Quotient):
+        return isinstance(node.numerator, Number) and isinstance(node.denominator, Number)
+    return isinstance(node, Number)
+
+
+def _cancelled(left: Expr, right: Expr) -> Relation:
+    """The equation without the factors that its sides share."""
+    blocks = flatten(left), flatten(right)
+    if any(block.bound for block in blocks):
+        return Relation(left, "=", right)
+    tops, bottoms = [list(block.top) for block in blocks], [list(block.bottom) for block in blocks]
+    for first, second in (tops, bottoms):
+        for factor in list(first):
+            if factor in second:
+                first.remove(factor)
+                second.remove(factor)
+    left, right = (
+        Quotient(multiplied(top), multiplied(bottom)) if bottom else multiplied(top)
+        for top, bottom in zip(tops, bottoms, strict=True)
+    )
+    return Relation(left, "=", right)
