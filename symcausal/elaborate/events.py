@@ -19,6 +19,7 @@ from symcausal.elaborate.usage import (
     stem,
     subscripts,
     without_unit,
+    world_items,
 )
 from symcausal.elaborate.variables import RESOLVED, VariableReader
 from symcausal.expr.domains import BINARY
@@ -230,11 +231,24 @@ class EventReader(VariableReader):
                 and variable not in self.known.events
             ):
                 return Event(variable, Outcome(variable, world), world)
+            if (
+                is_capital(atom)
+                and not (symbol.mark or world)
+                and self.is_setting(replace(atom, text=atom.text.lower()))
+            ):
+                return Event(variable, Symbol(variable, "'"))  # the A of E[Y(a)|A] need not be a
             is_negated = atom.text in self.context.event_names
             if (is_event and not symbol.mark) or is_negated or variable in self.context.events:
                 self.truth(variable, atom, is_needed=is_event)
             value = self.event_value(symbol) if variable in self.known.events else None
         return Event(variable, value or symbol, world)
+
+    def is_setting(self, letter: Atom) -> bool:
+        """Whether the chain has this small letter in a world, as in `Y(a)` or `Y^a`."""
+        if not letter.is_bare or is_capital(letter) or len(letter.text) > 1 or not self.signatures:
+            return False
+        outcomes = (use for use in self.chain.uses if self.is_outcome(use.atom) and is_capital(use.atom))
+        return any(compact(letter) in map(compact, world_items(use.atom, use.argument)) for use in outcomes)
 
     def is_random_event(self, atom: Atom, scope: Scope) -> bool:
         if atom.font == "quoted" and atom.text in self.found.scores:

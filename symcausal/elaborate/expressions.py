@@ -845,6 +845,8 @@ class ExpressionReader(SumReader):
                 name,
                 (*indices, *([Quantity(Outcome(self.names.variable(SAMPLE_POINT)))] if is_random else [])),
             )
+        if self.is_setting(atom) and not has_world and (treatment := self.treatment_in(atom, "", scope)):
+            return self.quantity(self.value(treatment, atom, scope))
         if is_random or self.is_value_of_variable(atom, scope):
             return self.variable(atom, None, scope, is_random)
         owners = [use for use in self.chain.uses if use.value and compact(use.value) == spelling]

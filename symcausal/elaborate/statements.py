@@ -77,7 +77,10 @@ class StatementReader(ExpressionReader):
                 raise self.error(f"'{text_of(item)[:40]}' is no variable", item, _EXAMPLE, "syntax")
             elif head[0].text == "do" and head[1]:
                 raise self.error(
-                    "do(...) doesn't say which graph is meant", item, "write in G_{overline{X}}", "syntax"
+                    "do(...) doesn't say which graph is meant",
+                    item,
+                    "write in G_{overline{X}}",
+                    "which-graph",
                 )
             elif value and not is_condition:
                 raise self.error("only a condition can have a fixed value", item)

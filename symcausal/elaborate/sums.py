@@ -8,7 +8,7 @@ from functools import partial
 from symcausal.base import limits
 from symcausal.elaborate.context import Index, Scope
 from symcausal.elaborate.terms import TermReader, clauses
-from symcausal.elaborate.usage import Usage, applied, binder_names, is_capital, stem, subscripts
+from symcausal.elaborate.usage import Usage, applied, binder_names, is_capital, script_items, stem, subscripts
 from symcausal.expr.assumptions import UnitRelation
 from symcausal.expr.binding import all_symbols, free_symbols, fresh_symbol, substitute
 from symcausal.expr.domains import BINARY
@@ -72,7 +72,7 @@ def _is_infinite(node: Notation | None) -> bool:
 
 def _counted(script: Notation) -> tuple[Notation, Notation] | None:
     """`i=1,...,N`, `i=1...N` and `i ∈ {1,...,N}` as `i=1` and `N`."""
-    first, *others = split(script)
+    first, *others = split(script) or (script,)
     if not (isinstance(first, Infix) and first.signs in (("=",), ("in",))):
         return None
     name, values = first.parts
@@ -104,6 +104,10 @@ class SumReader(TermReader):
             for item in split(named)
             for own in (split(item.body) if isinstance(item, Bracket) else (item,))
         ]
+        if (
+            self.is_document and len(items) == 1 and not Usage([body]).of(compact(items[0]))
+        ):  # the i and k of sum_{ik}
+            items = script_items(items[0])
         binders: list[Binder] = []
         for item in self.listed(items, scope):
             parts = split(item, "RELATION")

@@ -89,9 +89,14 @@ class TermReader(EventReader):
             is_labelled = any(self.labelled(script, argument) for script in head.subs)
             is_small = not any(map(is_capital, atoms_in(argument))) or isinstance(argument.body, Infix)
             return is_labelled or (self.has_densities and is_small and head.is_bare and not head.marks)
-        if head.text in ("q", "Q", "g") and self.is_document and not has_bar(argument):
-            return any(
-                own.text == head.text and bracket and has_bar(bracket) for own, bracket in self.section.heads
+        if head.text in ("q", "Q", "g") and not has_bar(argument):
+            brackets = (bracket for other, bracket in self.section.heads if other.text == head.text)
+            names = [applied(split(item, "RELATION")[0]) for item in split(clauses(argument.body)[0])]
+            is_of_events = head.text == "q" and all(
+                name and stem(name[0]) in self.section.events for name in names
+            )
+            return any(bracket and has_bar(bracket) for bracket in brackets) or (
+                is_of_events and self.is_document
             )
         return has_bar(argument) and (
             head.text in ("f", "q") or (self.is_document and self.is_distribution(head, argument))

@@ -44,7 +44,7 @@ from symcausal.syntax.spelling import accented, compact, scripted
 RESOLVED = "INDEX"  # the kind of an atom that spells an `Index`
 _COUNTERS = frozenset("ijklmnt")  # letters that are indices unless a capital says otherwise
 _OBSERVED = ("obs", "o", "observed")
-_LOGICAL = {"true": "1", "false": "0", "True": "1", "False": "0", "T": "1", "F": "0"}
+_LOGICAL = {"true": "1", "false": "0", "True": "1", "False": "0", "T": "1", "F": "0", "tr": "1", "fa": "0"}
 
 
 class Reference(NamedTuple):

@@ -48,6 +48,15 @@ def varying_in(expr: Expr) -> tuple[Symbol, ...]:
     )
 
 
+def _varying(first: Expr, left: Expr, right: Expr) -> tuple[Symbol, ...]:
+    """Where a chain doesn't start with one term, the factors that come or go show what is constant."""
+    terms = terms_of(first)
+    fixed = free_symbols(*set(terms_of(left)).symmetric_difference(terms_of(right)))
+    outcomes = (symbol for term in terms for symbol in varying_in(term) if symbol in free_symbols(first))
+    kept = tuple(dict.fromkeys(symbol for symbol in outcomes if symbol not in fixed))
+    return kept if kept and len(terms) > 1 else varying_in(first)
+
+
 def links_of(
     sides: Sequence[Side], found: Elaboration, reasons: Sequence[Reason | None]
 ) -> list[Link | Unreadable]:
@@ -82,7 +91,7 @@ def links_of(
         if before and after and (left.notes.is_lowered or right.notes.is_lowered):
             link = replace(link, shown=(shown_of(before), shown_of(after)))
         if side.sign == "propto":
-            link = replace(link, varying=varying_in(first or left.expr))
+            link = replace(link, varying=_varying(first or left.expr, left.expr, right.expr))
         if side.sign == "propto" and not link.varying:
             advice = "write the value as a symbol, as in P(x|e)"
             error = InputError(

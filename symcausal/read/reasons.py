@@ -31,7 +31,7 @@ def read_reason(text: Excerpt, context: Context) -> Reason:
             try:
                 claim, is_affirmed = claim_of(written_claim(text.part(start + first, start + last)), context)
             except InputError as error:
-                if error.message.startswith("do("):  # it doesn't say which graph is meant
+                if error.code == "which-graph":  # it doesn't say which graph is meant
                     return Reason(written)
                 if context.is_document or error.code in ("syntax", "brackets", "unknown-command"):
                     continue  # an author's remark may mention anything

@@ -33,6 +33,11 @@ def starts_term(lexemes: Sequence[Lexeme], position: int) -> bool:
             return True
     if position == len(lexemes) or lexemes[position].type != ("BEGIN" if head.font == "unknown" else "OPEN"):
         return False
+    if len(head.text) == 1 and [lexeme.type for lexeme in lexemes[position + 1 : position + 3]] == [
+        "NUMBER",
+        "SIGN",
+    ]:
+        return head.text in MEAN  # not p(1 - q)
     if head.text in HEADS or head.text == "do" or glued_head(head.text) in HEADS:
         return True
     depth = bars = 0

@@ -159,6 +159,8 @@ class _Lexer:
             self.add(*commands.WORDS[word], position, last)
         elif word == "o" and self.lexemes and self.lexemes[-1].text == "d" and following in ("(", r"\left"):
             self.lexemes[-1].text = "do"  # as programs that read pictures of formulas write it
+        elif unicodedata.east_asian_width(word[0]) == "W" and self.is_latex:
+            self.add("TEXT", word, position, last, "text")  # these need no \text to be words
         else:
             self.add("NAME", word, position, last, font)
         return last + 1

@@ -65,19 +65,23 @@ def text_of(node: Notation) -> str:
             name = accented(node)
             name = quoted(name) if node.font in ("quoted", "text") else name
             name = _PLAIN.get(name, name) if node.kind == "SYMBOL" else name
-            subs = "".join(f"_{{{text_of(script)}}}" for script in node.subs)
-            return name + node.marks + subs + "".join(f"^{{{text_of(script)}}}" for script in node.sups)
+            subs = "".join(_script("_", script) for script in node.subs)
+            return name + node.marks + subs + "".join(_script("^", script) for script in node.sups)
         case Bracket():
             return node.opener + (text_of(node.body) if node.body else "") + CLOSERS[node.opener]
         case Decorated(base, sign, script):
             if sign in ACCENT_MARKS:
                 return f"\\{sign}{{{text_of(base)}}}"
-            return text_of(base) + sign + (f"{{{text_of(script)}}}" if script else "")
+            return _operand(base) + sign + (_script("", script) if script else "")
         case Ratio(top, bottom, sign):
             parts = [_operand(top), _operand(bottom)]
-            return f"({' / '.join(parts)})" if sign == "/" else f"binom({','.join(parts)})"
+            return " / ".join(parts) if sign == "/" else f"binom({','.join(parts)})"
         case Run(signs, parts):
-            return _joined(node, [text_of(part) for part in parts], signs)
+            return _joined(
+                node,
+                [f"({text_of(part)})" if isinstance(part, Ratio) else text_of(part) for part in parts],
+                signs,
+            )
         case Signed(signs, parts):
             return " ".join(
                 f"{sign} {text_of(part)}" for sign, part in zip(signs, parts, strict=True)
@@ -92,16 +96,30 @@ def text_of(node: Notation) -> str:
             assert_never(node)
 
 
+def _script(sign: str, script: Notation) -> str:
+    text = text_of(script)
+    return sign + (text if text.isdigit() else f"{{{text.replace(' - ', '-').replace(' + ', '+')}}}")
+
+
 def _operand(node: Notation) -> str:
     node = ungrouped(node)
     is_term = isinstance(node, Run) and len(node.parts) == 2 and _is_applied(node, 1)
-    return text_of(node) if is_term or not isinstance(node, Run | Signed | Infix) else f"({text_of(node)})"
+    return (
+        text_of(node)
+        if is_term or not isinstance(node, Run | Signed | Infix | Ratio)
+        else f"({text_of(node)})"
+    )
 
 
 def _is_applied(run: Run, position: int) -> bool:
     head = run.parts[position - 1]
     is_name = isinstance(head, Atom) and head.kind == "NAME"
-    return is_name and isinstance(run.parts[position], Bracket) and not run.signs[position]
+    part = run.parts[position]
+    return (
+        is_name
+        and isinstance(part.base if isinstance(part, Decorated) else part, Bracket)
+        and not run.signs[position]
+    )
 
 
 def _joined(run: Run, texts: list[str], signs: tuple[str, ...]) -> str:
@@ -157,9 +175,8 @@ def _latex_name(atom: Atom) -> str:
     text = atom.text
     if atom.font not in ("quoted", "text") and text in _COMMANDS:
         name = _COMMANDS[text]
-    elif text.isascii() and (atom.kind == "NUMBER" or (text.isalnum() and not atom.font) or text in "+-"):
+    elif text.isascii() and (atom.kind == "NUMBER" or (text.isalnum() and len(text) == 1) or text in "+-"):
         name = text
     else:
         name = rf"\text{{{''.join(_ESCAPES.get(character, character) for character in text)}}}"
-        name = text if len(text) == 1 and text.isascii() and text.isalnum() else name
     return rf"\mathbf{{{name}}}" if atom.font == "bold" else name
