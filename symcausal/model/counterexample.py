@@ -18,6 +18,7 @@ from symcausal.expr.nodes import (
     ONE,
     Constant,
     Expr,
+    Independence,
     Prob,
     Quantity,
     Sum,
@@ -40,6 +41,7 @@ from symcausal.model.mentions import Mentions, relation_trees
 from symcausal.model.reals import Exact, bit_length, compare
 from symcausal.model.sampling import (
     EXTREME_TRIES,
+    FITTED_TRIES,
     TRIES,
     Try,
     ValueLists,
@@ -146,17 +148,17 @@ class _Search:
         self.effects = effects_in(trees, setting) if self.structural else []
         self.defined = definitions(setting, self.variables)
         self.builder = Builder(setting, self.mentions, self.defined, self.structural, self.budget)
-        self.tries = [*(TRIES[3:10] if setting.relations else TRIES), *(EXTREME_TRIES if sign != "=" else ())]
+        self.tries = self._tries()
+
+    def _tries(self) -> list[Try]:
+        relations, far = self.setting.relations, self.mentions.far
+        tries = [*(FITTED_TRIES if relations else TRIES), *(EXTREME_TRIES if self.sign != "=" else ())]
         if self.mentions.quantities:
-            far = self.mentions.far
-            self.tries += [
-                Try(0, 2, 10, values) for values in ((1,), (-1, 2), (-far, far), (far,), (-far, -1))
-            ]
-            self.tries += [Try(1, 3, 10, values) for values in ((1,), (-1,), (far, -far))]
-            if setting.relations:
-                near = {ceil(number) for number in self.mentions.numbers[-3:]}
-                self.tries += [Try(len(near), 2, 20, (-far, far, *sorted(near)))] * 2
-        self.tries += EXTREME_TRIES[:3] if setting.relations else ()
+            tries += [Try(0, 2, 10, values) for values in ((1,), (-1, 2), (-far, far), (far,), (-far, -1))]
+            tries += [Try(1, 3, 10, values) for values in ((1,), (-1,), (far, -far))]
+            near = sorted({ceil(number) for number in self.mentions.numbers[-3:]})
+            tries += [Try(len(near), 2, 20, (-far, far, *near))] * (2 if relations else 0)
+        return [*tries, *(EXTREME_TRIES[:3] if relations else ())]
 
     def among_independent(self) -> Counterexample | None:
         self.mentions.is_signed = False
@@ -167,18 +169,22 @@ class _Search:
         return next(filter(None, map(self._fitted if self.setting.relations else self._sample, graphs)), None)
 
     def run(self) -> Counterexample | None:
-        found = None if self.setting.relations else self._by_structure()
-        if not found and (self.setting.relations or any(map(is_contextual, self.setting.assumptions))):
-            found = next(filter(None, map(self._fitted, self._graphs_to_fit())), None)
-        return found
+        if not self.setting.relations and (found := self._by_structure()):
+            return found
+        # Each round leaves more of the assumptions to be solved for, where the graph had made them hold.
+        claims = self.setting.assumptions
+        contextual = tuple(filter(is_contextual, claims))
+        for solved_for in dict.fromkeys([contextual, claims]):
+            graphs = self._graphs_to_fit(solved_for) if solved_for or self.setting.relations else ()
+            if found := next(filter(None, map(self._fitted, graphs)), None):
+                return found
+        return None
 
-    def _graphs_to_fit(self) -> Iterator[MixedGraph]:
+    def _graphs_to_fit(self, solved_for: Sequence[Independence]) -> Iterator[MixedGraph]:
         """Sparse graphs come first, since they give counterexamples that are short and quick to find."""
-        contextual = list(filter(is_contextual, self.setting.assumptions))
-        loose = replace(
-            self.setting, assumptions=tuple(c for c in self.setting.assumptions if c not in contextual)
-        )
-        relations = map(as_relation, [*self.setting.relations, *contextual])
+        implied = tuple(claim for claim in self.setting.assumptions if claim not in solved_for)
+        loose = replace(self.setting, assumptions=implied)
+        relations = map(as_relation, [*self.setting.relations, *solved_for])
         groups = [set(variables_in(relation.left, relation.right)) for relation in relations]
         fixed, seen = edges_of(self.defined), set()
         graphs = allowed_graphs(loose, self.variables, self.is_causal, self.effects, fixed)

@@ -33,6 +33,7 @@ TRIES = (
     *(Try(0, 2, 5), Try(0, 2, 10), Try(0, 3, 10), Try(1, 2, 6), Try(1, 3, 10)),
     *[Try(None, 3, 20)] * 3,
 )
+FITTED_TRIES = TRIES[3:10]  # fewer, since each is solved for
 EXTREME_TRIES = (*[Try(0, 2, LOPSIDED)] * 12, *[Try(1, 2, LOPSIDED)] * 4)
 
 

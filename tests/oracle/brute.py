@@ -19,7 +19,7 @@ from tests.oracle.formula import (
     with_outer_values,
 )
 
-OPERATIONS = {"+": operator.add, "-": operator.sub, "*": operator.mul, "/": lambda a, b: Fraction(a) / b}
+OPERATIONS = {"+": operator.add, "-": operator.sub}
 COMPARISONS = {"=": operator.eq, "<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 OPERATIONS |= COMPARISONS
 DIGITS = Context(prec=90)  # of logarithms and exponentials
@@ -28,6 +28,10 @@ DIGITS = Context(prec=90)  # of logarithms and exponentials
 def compares(left, sign, right):
     """Numbers that agree to 60 places are equal, which leaves room for rounding in `log` and `exp`."""
     return COMPARISONS[sign](0 if left == right or abs(left - right) * 10**60 < 1 else left - right, 0)
+
+
+class NoCondition(ZeroDivisionError):
+    """A condition has probability zero."""
 
 
 class Diagram:
@@ -198,10 +202,20 @@ class Model:
     def probability(self, events, do, at, given=()):
         joint, whole = self._share(events + given, do, at)
         condition, its_whole = self._share(given, do, at)
+        if not condition:
+            raise NoCondition
         return Fraction(joint * its_whole, whole * condition)
 
     def value(self, tree, at):
         kind, *parts = tree
+        if kind == "*":
+            return self._product(*parts, at)
+        if kind == "/":
+            try:
+                divisor = self.value(parts[1], at)
+            except NoCondition:
+                raise ZeroDivisionError from None
+            return Fraction(1) / divisor * self.value(parts[0], at)
         if kind in OPERATIONS:
             return OPERATIONS[kind](self.value(parts[0], at), self.value(parts[1], at))
         if kind == "sum":
@@ -222,6 +236,21 @@ class Model:
         if kind == "call":
             return self._call(parts[0], tuple(self.value(part, at) for part in parts[1:]))
         return Fraction(parts[0] if kind == "number" else at[parts[0] if kind == "value" else tree])
+
+    def _product(self, first, second, at):
+        """A weight of zero removes a term whose condition never happens."""
+        try:
+            weight = self.value(first, at)
+        except NoCondition:
+            if self.value(second, at):
+                raise
+            return 0
+        try:
+            return weight * self.value(second, at)
+        except NoCondition:
+            if weight:
+                raise
+            return 0
 
     def _mean(self, body, given, do, test, at):
         """Among the units that meet both the events `given` and the test."""

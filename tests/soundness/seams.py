@@ -223,9 +223,11 @@ def _rounded(value, digits):
 
 
 def _calculation(random, is_honest):
+    has_facts = random.random() < 0.6
+    lengths = [1, 2, 2, 3 if has_facts or is_honest else 2]  # three digits that no fact states have slack
     texts = [
         f"{Decimal(random.randrange(1, 10**places)).scaleb(-places):f}"
-        for places in random.choices([1, 2, 2, 3], k=3)
+        for places in random.choices(lengths, k=3)
     ]
     (p, s, f), (prior, hit, alarm) = texts, map(Fraction, texts)
     top, rest, digits = hit * prior, alarm * (1 - prior), random.randint(3, 4)
@@ -249,7 +251,7 @@ def _calculation(random, is_honest):
         # Slack that is multiplied up must not cover the slip.
         lines += [f"{result:f} + 9 * ({total} - {total})"] * (random.random() < 0.3)
     lines.append(f"{result:f}")
-    if random.random() < 0.4:
+    if not has_facts:
         return Calculation([], lines, is_honest)
     facts = ["values A: 0, 1", f"let P(A=1) = {p}", f"let P(B=1|A=1) = {s}", f"let P(B=1|A=0) = {f}"]
     return Calculation(facts, [term, *lines[random.random() < 0.2 and len(lines) - 1 :]], is_honest)
