@@ -30,14 +30,14 @@ from symcausal.kernel.theorem import Grounds, Pair, Theorem, certify, pairs_amon
 
 
 def assume(relation: Relation) -> Theorem:
-    distinct = _distinct(relation.left, relation.right)
+    distinct = distinct_pairs(relation.left, relation.right)
     return certify(relation.left, relation.sign, relation.right, Grounds((relation,), distinct=distinct))
 
 
 def averaged(relation: UnitRelation, given: Events) -> Theorem:
     """What holds of every unit holds of the means in any group."""
     left, right = Expectation(relation.left, given), Expectation(relation.right, given)
-    distinct = _distinct(Expectation(relation.left), Expectation(relation.right))
+    distinct = distinct_pairs(Expectation(relation.left), Expectation(relation.right))
     return certify(left, relation.sign, right, Grounds((relation,), distinct=distinct))
 
 
@@ -54,7 +54,7 @@ def jensen(
     )
 
 
-def _distinct(*sides: Expr) -> tuple[Pair, ...]:
+def distinct_pairs(*sides: Expr) -> tuple[Pair, ...]:
     """Symbols of one variable differ, unless one is only set and the other only seen: `P(y_{a}|a')`."""
     pairs = pairs_among(free_symbols(*sides))
     if not pairs:

@@ -13,14 +13,20 @@ from symcausal.base.errors import Budget
 from symcausal.expr.assumptions import Relation, UnitRelation
 from symcausal.expr.binding import free_symbols, outcomes_in, substitute, with_outcomes, without_means
 from symcausal.expr.nodes import (
+    INTERPRETED,
+    ONE,
     Addition,
+    Call,
     Constant,
     Expr,
     Independence,
     Outcome,
     Quantity,
+    Sum,
     Symbol,
     addition,
+    children,
+    summed,
     terms_of,
     variables_in,
 )
@@ -102,6 +108,28 @@ def definitions(setting: Setting, variables: Sequence[str]) -> dict[str, Definit
                         MixedGraph(variables, edges)
                         found[outcome.variable] = definition
                         break
+    return found
+
+
+def normalizations(trees: Sequence[Expr], setting: Setting) -> list[Relation]:
+    """That each unknown function sums to 1 over the arguments that the first sum around it binds."""
+    settled = {
+        *INTERPRETED,
+        *(name for relation in setting.relations for name in unknown_functions(relation)),
+    }
+    found = []
+
+    def visit(node: Expr, bound: frozenset[Symbol]) -> None:
+        if isinstance(node, Call) and node.name not in settled and not node.is_fixed:
+            symbols = free_symbols(node)
+            if node.arguments == tuple(map(Quantity, symbols)) and not bound.isdisjoint(symbols):
+                settled.add(node.name)
+                found.append(Relation(summed(filter(bound.__contains__, symbols), node), "=", ONE))
+        for child in children(node):
+            visit(child, bound.union(node.symbols) if isinstance(node, Sum) else bound)
+
+    for tree in trees:
+        visit(tree, frozenset())
     return found
 
 

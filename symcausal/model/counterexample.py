@@ -32,7 +32,7 @@ from symcausal.expr.nodes import (
 from symcausal.formats.models.network import Network
 from symcausal.graph.mixed import Edge, MixedGraph
 from symcausal.kernel.setting import Setting
-from symcausal.model.constrained import Builder, definitions, edges_of, is_contextual
+from symcausal.model.constrained import Builder, definitions, edges_of, is_contextual, normalizations
 from symcausal.model.couplings import coupled_network, couplings
 from symcausal.model.evaluate import SIGNS, Evaluator, as_relation
 from symcausal.model.fitting import is_positive
@@ -96,8 +96,10 @@ def find_independent_counterexample(
     """A counterexample whose variables are independent, so that no further independence or graph mends it.
 
     Treatments still act on their potential outcomes, and the setting's structural equations hold. A variable
-    has more than two values only where more are declared or written. Work is small, and no limit is raised.
+    has more than two values only where more are declared or written, and a function that is summed over could
+    be a distribution. Work is small, and no limit is raised.
     """
+    setting = replace(setting, relations=(*setting.relations, *normalizations((left, right), setting)))
     with suppress(LimitReached):
         search = _Search(left, right, setting, limits.INDEPENDENT_COUNTEREXAMPLE_CELLS, sign)
         found = search.among_independent()

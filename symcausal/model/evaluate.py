@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from fractions import Fraction
-from itertools import product
+from itertools import compress, product
 from math import prod
 
 from symcausal.base.errors import Budget, LimitReached
@@ -34,6 +34,7 @@ from symcausal.expr.worlds import cases, factorization
 from symcausal.formats.models.network import Network
 from symcausal.graph.separation import holds
 from symcausal.kernel.forms import VARIABLE, Mechanism
+from symcausal.kernel.hypotheses import distinct_pairs
 from symcausal.kernel.setting import Setting
 from symcausal.kernel.terms import Unrolling, uncancelled
 from symcausal.kernel.values import Values
@@ -273,9 +274,10 @@ class Evaluator(Calculator):
         gap = difference(relation.left, relation.right)
         symbols = free_symbols(gap)
         _, cells, scale = self.table(gap, symbols)
-        if not isinstance(claim, Independence):  # in a relation, the symbols of one variable differ
-            settings = product(*([(name, value) for value in self.values[name]] for name, _ in symbols))
-            cells = [cell for cell, at in zip(cells, settings, strict=True) if len(set(at)) == len(at)]
+        if not isinstance(claim, Independence) and (pairs := distinct_pairs(claim.left, claim.right)):
+            places = [list(map(symbols.index, pair)) for pair in pairs]
+            settings = product(*(self.values[name] for name, _ in symbols))
+            cells = list(compress(cells, (all(at[i] != at[j] for i, j in places) for at in settings)))
         return [cell * scale for cell in cells]
 
     def _defined(self, expr: Expr, fixed: Fixed) -> Table:

@@ -6,7 +6,9 @@ A kind is a function from a `Random` to a case. A case's `verdict()` is the prod
 from collections import Counter
 from itertools import count, islice
 from random import Random
+from unittest.mock import patch
 
+from symcausal.base import limits
 from tests.soundness.constructs import CONSTRUCTS
 from tests.soundness.probabilities import (
     KINDS,
@@ -40,8 +42,11 @@ def tally(kind, how_many, first_seed):
     """How many of each verdict, the cases that were wrong, and those that got no verdict."""
     verdicts, wrong, unjudged = Counter(), [], []
     for case in islice(equations(kind, first_seed), how_many):
+        # Outside a document, what would mend a step changes no verdict, and takes most of the time.
+        work = limits.NEED_WORK if getattr(case, "is_document", False) else 0
         try:
-            verdict = case.verdict()
+            with patch.object(type(limits), "NEED_WORK", work):
+                verdict = case.verdict()
         except Exception as error:
             verdict, case = "wrong", f"{case} raised {error!r}"
         verdicts[verdict] += 1

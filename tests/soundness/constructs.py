@@ -77,7 +77,7 @@ def with_functions(random):
         return _sheet(random, _MEAN_LAWS, _mean_parts(random), _models(random))
     while not any(models[0].pairs(*(sides := algebra.random_equation(random, ["a", "b"], leaf)))):
         pass
-    return Sheet(list(sides), models, preamble=NAMES)
+    return Sheet(list(sides), models, graph="A -> B", preamble=NAMES)
 
 
 _MEAN_LAWS = (
@@ -136,7 +136,7 @@ def with_logarithms(random):
         "(sum_<a> P(a) * log(P(a))) + sum_<a,b> P(a,b) * log(P(b|a) * {y})",
         "log({x}) == (sum_<c'> P(c'|a) * log({x} * P(c'))) - sum_<c'> P(c'|a) * log(P(c'))",
     )
-    return _sheet(random, laws, parts, models)
+    return _sheet(random, laws, parts, models, graph=COMPLETE)
 
 
 def with_events(random):
@@ -378,7 +378,7 @@ def _written_out(line, model):
     length = len(model.values) // 2
 
     def index(text):
-        return 1 if text == "1" else length - ("-1" in text)
+        return 1 if text == "1" else length - int(text.partition("-")[2] or 0)
 
     def members(match):
         first, last = index(match[2]), index(match[3] or match[2])
@@ -397,6 +397,10 @@ def _span(name, from_start, last):
     return ",".join(f"{name}{at}" for at in range(1 if from_start else max(last, 1), last + 1))
 
 
+def _in_blocks(line, blocks):
+    return re.sub(r"\b[a-f]\b", lambda match: blocks[match[0]], line.replace("'", ""))
+
+
 def with_indices(random):
     """Blocks of two families in a law or a guess, and products over every period."""
     if random.random() < 0.15:
@@ -408,9 +412,7 @@ def with_indices(random):
     else:
         blocks = {"a": "o_{t}", "b": "o_{1:t-1}", "c": "s_{t}", "d": random.choice(["s_{t-1}", "s_{1:t-1}"])}
         sides = generate.random_equation(random, list(blocks), lambda *_: False, False)
-        lines = [
-            re.sub(r"\b[a-d]\b", lambda match: blocks[match[0]], side.replace("'", "")) for side in sides
-        ]
+        lines = [_in_blocks(side, blocks) for side in sides]
         lines = [
             re.sub(r"(\w)_\{t\},\1_\{1:t-1\}|(\w)_\{1:t-1\},\2_\{t\}", r"\1\2_{1:t}", line) for line in lines
         ]
@@ -420,6 +422,40 @@ def with_indices(random):
         graph = "; ".join(f"{first} -> {second}" for first, second in combinations(names, 2))
         models.append(Diagram(graph).random_model(random, (2,), denominator=1009))
     return Sheet(lines, models, preamble=["index t, T"], meaning=_written_out, are_generic=True)
+
+
+def with_hidden_markov_models(random):
+    """The assumptions hold for every `t`, and say just that the model is of this kind."""
+    earlier = random.choice([["o_{1:t-1}"], ["o_{t-1}", "o_{1:t-2}"], ["o_{1:t-1}", "s_{1:t-2}"]])
+    blocks = dict(zip("abcdf", ["o_{t}", "s_{t}", "s_{t-1}", *earlier], strict=False))
+    term = generate.random_term(random, list(blocks), False)
+    rewritten = generate.rewritten(random, term, list(blocks), True, False)
+    if random.random() < 0.5:
+        rewritten = generate.rewritten(
+            random, generate.rewritten(random, term, list(blocks), False), list(blocks), True, False
+        )
+    graph = "S1 -> S2 -> S3 -> S4; S1 -> O1; S2 -> O2; S3 -> O3; S4 -> O4"
+    model = Diagram(graph).random_model(random, (2,), denominator=1009)
+    assume = ["O_{t} _||_ O_{1:t-1}, S_{1:t-1} | S_{t}", "S_{t} _||_ S_{1:t-2}, O_{1:t-1} | S_{t-1}"]
+    lines = [_in_blocks(generate.show(side), blocks) for side in (term, rewritten)]
+    return Sheet(lines, [model], assume=assume, preamble=["index t"], meaning=_written_out, are_generic=True)
+
+
+def with_a_second_distribution(random):
+    """In a document, where `q` is known by its bar. The evaluator takes it as `P` where `R` is 1."""
+    model = Diagram("R -> A -> B -> C; R -> B; R -> C; A -> C").random_model(random, (2, 3), denominator=101)
+    sides = generate.random_equation(random, generate.letters(3), lambda *_: False, False)
+    names = ["q", "q", "q", "q", "P"] if random.random() < 0.5 else ["q"]
+    lines = [re.sub(r"P(?=\()", lambda _: random.choice(names), side) for side in sides]
+    if not re.search(r"q\([^()]*\|", "".join(lines)):
+        return with_a_second_distribution(random)
+
+    def meaning(line, _):
+        return re.sub(
+            r"([Pq])\(([^()]*)\)", lambda m: f"P({m[2]}{'|,'['|' in m[2]]}R={int(m[1] == 'q')})", line
+        )
+
+    return Sheet(lines, [model], meaning=meaning, are_generic=True, is_document=True)
 
 
 CONSTRUCTS = (
@@ -433,4 +469,6 @@ CONSTRUCTS = (
     with_structural_equations,
     with_monotonicity,
     with_indices,
+    with_hidden_markov_models,
+    with_a_second_distribution,
 )

@@ -8,7 +8,7 @@ import symcausal as sc
 from tests.oracle import generate
 from tests.oracle.brute import Diagram, built, holds
 from tests.oracle.witnesses import confirm_witness, uses_only
-from tests.soundness.sheets import Sheet, slipped, steps_of, worst
+from tests.soundness.sheets import Sheet, slipped, steps_of, text_of, worst
 
 
 def with_chains(random):
@@ -202,15 +202,15 @@ class Calculation:
         self.left, self.right = lines[0], lines[1:]
 
     def __str__(self):
-        text = "\n".join([*self.declarations, " = ".join(self.lines)])
+        text = text_of(self.declarations, self.lines)
         return f"{'honest' if self.is_honest else 'a slip in'} {text!r}"
 
     def verdict(self):
-        steps = steps_of(self.declarations, self.lines)
+        steps = steps_of(text_of(self.declarations, self.lines))
         verdicts = {step["verdict"] for step in steps}
         if "refuted" in verdicts if self.is_honest else verdicts == {"proved"}:
             return "wrong"
-        if len(steps) == 1 and {worst(steps), worst(steps_of(self.declarations, self.lines, "!="))} == {
+        if len(steps) == 1 and {worst(steps), worst(steps_of(text_of(self.declarations, self.lines, "!=")))} == {
             "proved"
         }:
             return "wrong"

@@ -11,8 +11,12 @@ from tests.oracle.brute import confirm_counterexample, confirm_model
 SEVERITY = ("wrong", "unreadable", "undecided", "refuted", "conditional", "proved")
 
 
-def steps_of(declarations, lines, relation="="):
-    return sc.check("\n".join([*declarations, f" {relation} ".join(lines)]), keep_going=True).steps
+def text_of(declarations, lines, relation="="):
+    return "\n".join([*declarations, f" {relation} ".join(lines)])
+
+
+def steps_of(text):
+    return sc.check(text, keep_going=True).steps
 
 
 def worst(steps):
@@ -40,6 +44,7 @@ class Sheet:
     positive: bool = True
     are_generic: bool = False
     must_be_defined: bool = False
+    is_document: bool = False
 
     @property
     def left(self):
@@ -60,10 +65,15 @@ class Sheet:
         ]
 
     def __str__(self):
-        return repr("\n".join([*self.declarations, f" {self.relation} ".join(self.lines)]))
+        return repr(self.text)
+
+    @property
+    def text(self):
+        text = text_of(self.declarations, self.lines, self.relation)
+        return re.sub("sum_<(.*?)>", r"\\sum_{\1}", f"$${text}$$") if self.is_document else text
 
     def verdict(self):
-        steps = steps_of(self.declarations, self.lines, self.relation)
+        steps = steps_of(self.text)
         if worst(steps) == "unreadable":
             return "unreadable"
         try:
