@@ -210,9 +210,10 @@ class Calculation:
         verdicts = {step["verdict"] for step in steps}
         if "refuted" in verdicts if self.is_honest else verdicts == {"proved"}:
             return "wrong"
-        if len(steps) == 1 and {worst(steps), worst(steps_of(text_of(self.declarations, self.lines, "!=")))} == {
-            "proved"
-        }:
+        if len(steps) == 1 and {
+            worst(steps),
+            worst(steps_of(text_of(self.declarations, self.lines, "!="))),
+        } == {"proved"}:
             return "wrong"
         return worst(steps)
 
