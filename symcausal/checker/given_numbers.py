@@ -5,21 +5,23 @@ from contextlib import suppress
 from fractions import Fraction
 from functools import cache, cached_property
 
-from symcausal.base.errors import InputError
+from symcausal.base.errors import InputError, LimitReached
 from symcausal.base.fewest import fewest
 from symcausal.checker.claims import Premise
 from symcausal.checker.decide import Need
 from symcausal.checker.scope import assuming, claim_text, joined_arrows, variables_about
 from symcausal.expr.assumptions import Arrows, Assumption, Relation, Values
+from symcausal.expr.binding import free_symbols
 from symcausal.expr.domains import BINARY
 from symcausal.expr.names import Names
-from symcausal.expr.nodes import Constant, Event, Expr, Independence, Number, Prob, events_in
-from symcausal.expr.values import in_order
+from symcausal.expr.nodes import Constant, Event, Expr, Independence, Number, Prob, events_in, variables_in
+from symcausal.expr.values import in_order, truth_values
 from symcausal.graph.separation import holds
 from symcausal.kernel.setting import Setting
 from symcausal.model.facts import Fact, canonical, rows_of
 from symcausal.numeric.calculation import exact_value
 from symcausal.numeric.given import GivenNumbers
+from symcausal.numeric.knowledge import Knowledge
 from symcausal.numeric.substitution import Substitution, is_figure
 from symcausal.prover.prove import proves_independence
 
@@ -100,6 +102,24 @@ class Stated:
     def substitution(self, numbers: Mapping[Expr, Relation], sides: Sequence[Expr]) -> Substitution:
         values_of = cache(lambda name: self.values(name, sides))
         return Substitution(GivenNumbers(numbers, self.tables, values_of), self.setting)
+
+    def knowledge(self, numbers: Sequence[Relation], needs: Sequence[Need]) -> Knowledge | None:
+        """All that is stated about the variables of these numbers. None if it is contradictory."""
+        names = {name for relation in numbers for name in variables_about(relation)}
+        facts = [
+            fact
+            for fact in self.facts
+            if (about := variables_in(fact.left)) and names.issuperset(about) and not free_symbols(fact.left)
+        ]
+        others = [need.assumption for need in needs if not isinstance(need.assumption, Relation)]
+        with suppress(InputError, LimitReached):
+            return Knowledge(assuming(self.setting, others), facts)
+        return None
+
+    def count_of(self, name: str, guess: tuple[Constant, ...]) -> int:
+        """How many values a variable has, where that is stated or it seems to be true or false; else 0."""
+        is_known = self.setting.domains.of(name) or name in self._listed or name in self._whole_rows
+        return len(guess) if is_known or truth_values(guess) else 0
 
     def needs_for(self, assumption: Assumption) -> list[Need]:
         """None where the declarations have it, the premises that state it, or else itself, unstated."""

@@ -35,6 +35,7 @@ from symcausal.model.counterexample import (
     find_counterexample,
     find_independent_counterexample,
 )
+from symcausal.numeric.calculation import exact_value
 from symcausal.prover.prove import proves
 from symcausal.rules.blocks import key
 from symcausal.rules.obstacles import Obstacle, lacking_values
@@ -196,7 +197,8 @@ def _in_closed_world(link: Link, scope: Scope, allows_rounding: bool) -> Judgeme
 
 
 def _in_open_world(link: Link, scope: Scope) -> Judgement:
-    if scope.knowledge or proof_of(link, scope.setting):
+    is_arithmetic = scope.numbers and None not in map(exact_value, (link.left, link.right))
+    if scope.knowledge or (not is_arithmetic and proof_of(link, scope.setting)):
         found = _decided(link, scope, True)
         if found.decision.verdict == "proved" or (found.sides and found.sides.differs):
             return found

@@ -104,7 +104,7 @@ def judge(
             return _undecided("the sides may differ only by rounding")
         return Finding(decision, is_general=True)
     is_algebra = parameters_in(link.left, link.right) and not variables_in(link.left, link.right)
-    if is_algebra and (theorem := _proof(link, setting)):  # which spares importing SymPy
+    if is_algebra and (theorem := proof(link, setting)):  # which spares importing SymPy
         return Finding(Decision("proved", theorem=theorem))
     knowledge = knowledge or Knowledge(Setting(domains=setting.domains))
     with suppress(InputError):
@@ -150,7 +150,7 @@ def _undecided(limit: str, sides: Comparison | None = None) -> Finding:
     return Finding(Decision("undecided", limit=limit), sides)
 
 
-def _proof(link: Link, setting: Setting) -> Theorem | None:
+def proof(link: Link, setting: Setting) -> Theorem | None:
     if link.relation == "=":
         return try_prove(link.left, link.right, setting)
     return decide_relation(link.left, link.relation, link.right, setting).theorem
@@ -160,7 +160,7 @@ def _judge(link: Link, setting: Setting, knowledge: Knowledge, context: Context 
     """With no `context`, numbers are exact."""
     sides = (link.left, link.right)
     setting = setting if knowledge.general.positive else replace(setting, positive=False)
-    general = _proof(link, setting) if variables_in(*sides) or setting.relations else None
+    general = proof(link, setting) if variables_in(*sides) or setting.relations else None
     try:
         rows = knowledge.compare(*sides)
     except LimitReached as error:
@@ -303,7 +303,7 @@ def _beyond_values(link: Link, setting: Setting, knowledge: Knowledge, gap: Unde
             values |= {fact.left: fact.value for fact in knowledge.facts[: limits.FACTS_IN_A_PROOF]}
         relations = [Relation(e, "=", as_tree(v)) for e, v in values.items() if not isinstance(v, Undefined)]
         if relations and (
-            theorem := _proof(link, replace(setting, relations=(*setting.relations, *relations)))
+            theorem := proof(link, replace(setting, relations=(*setting.relations, *relations)))
         ):
             return Finding(Decision("proved", theorem=theorem))
         difference = Addition((link.left, Negation(link.right)))

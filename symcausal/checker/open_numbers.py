@@ -5,27 +5,70 @@ that it implies. It is refuted only where the stated numbers fix its sides, and 
 """
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
+from fractions import Fraction
+from functools import cache
 
 from symcausal.base import limits
+from symcausal.base.errors import InputError, LimitReached
 from symcausal.checker.claims import Link, Premise
 from symcausal.checker.decide import Decision, Need
 from symcausal.checker.given_numbers import Candidates, Stated
-from symcausal.checker.numeric import Finding
-from symcausal.checker.numeric_step import NumericStep, is_about_numbers
-from symcausal.checker.rounded import ALONE, Context, is_number
+from symcausal.checker.numeric import (
+    Finding,
+    confirmed,
+    doubt,
+    drift_finding,
+    judge,
+    proof,
+)
+from symcausal.checker.numeric_step import NumericStep, figures_in
+from symcausal.checker.rounded import ALONE, Context, agreement, drift, is_number
 from symcausal.expr.assumptions import Relation
+from symcausal.expr.binding import free_symbols
 from symcausal.expr.names import Names
+from symcausal.expr.nodes import (
+    INTERPRETED,
+    Call,
+    Constant,
+    Expr,
+    Number,
+    Prob,
+    Product,
+    Sum,
+    events_in,
+    has_terms,
+    terms_of,
+    variables_in,
+    walk,
+)
 from symcausal.expr.values import decimal_or_fraction
 from symcausal.kernel.setting import Setting
-from symcausal.model.facts import canonical
+from symcausal.model.facts import Fact, canonical
+from symcausal.model.numbers import numerals, parameters_in, with_decimal
 from symcausal.numeric.calculation import (
+    Calculation,
+    calculation_of,
     exact_value,
+    value,
 )
+from symcausal.numeric.given import Derived
+from symcausal.numeric.knowledge import Comparison, Knowledge
+from symcausal.numeric.pairing import Pair, best_pairing, paired
+from symcausal.numeric.rounding import Rounding
 from symcausal.numeric.substitution import (
     ARITHMETIC,
     is_figure,
+    operands,
+    with_sums_written_out,
 )
+from symcausal.rules.obstacles import Obstacle
+
+_SMALL_DRIFT = Fraction(1, 20)
+_INCONSISTENT = "the numbers that stand for its terms don't agree with each other"
+_IMPOSSIBLE = "no distribution gives it this value"
+_NO_IDENTITY = "this doesn't hold for all values of its constants, and the text may restrict them"
 
 
 class SectionNumbers:
@@ -46,10 +89,17 @@ class SectionNumbers:
         names: Names | None = None,
     ) -> Finding | None:
         """None if the step isn't a matter of numbers."""
-        if not is_about_numbers(link):
+        if not _is_about_numbers(link):
             return None
         stated = self._stated_in(premises, setting, names or self._names)
-        return NumericStep(link, context, stated, self._found, self._used).finding()
+        step = NumericStep(link, context, stated, self._found, self._used)
+        if all(map(is_figure, step.sides)):
+            return _algebra(step) if parameters_in(*step.sides) else _arithmetic(step)
+        unknowns = [part for side in step.sides for part in _unknowns(side)]
+        if not variables_in(*step.sides) and all(map(_is_fixed_function, unknowns)):
+            is_numeric = not parameters_in(*step.sides)
+            return _undecided("logarithms, powers and roots aren't worked out") if is_numeric else None
+        return _with_terms(step)
 
     def _stated_in(self, premises: Sequence[Premise], setting: Setting, names: Names) -> Stated:
         old = self._stated
@@ -91,3 +141,164 @@ class SectionNumbers:
             del found[limits.NUMBERS_REMEMBERED :]
         if len(self._found) > limits.RESULTS_REMEMBERED:
             del self._found[next(iter(self._found))]
+
+
+def _undecided(limit: str, sides: Comparison | None = None) -> Finding:
+    return Finding(Decision("undecided", limit=limit), sides)
+
+
+def _unknowns(expr: Expr) -> list[Expr]:
+    return [part for part in operands(expr) if not is_figure(part)]
+
+
+def _is_fixed_function(expr: Expr) -> bool:
+    return isinstance(expr, Call) and (expr.is_fixed or expr.name in INTERPRETED)
+
+
+def _puts_in_numbers(link: Link) -> bool:
+    """Whether nothing but numbers could account for the step. A 0 or a 1 may follow from a law."""
+    sides = (link.left, link.right)
+    changed = figures_in(link.left) ^ figures_in(link.right)
+    # Among constants and functions, a fraction is more often part of a formula.
+    is_plain = not any(isinstance(node, Call) for side in sides for node in walk(side))
+    if any(is_plain or isinstance(figure, Number) for figure in changed):
+        return True
+    numbers = (side for side in sides if not has_terms(side))
+    return any(exact_value(side) not in (0, 1) for side in numbers)
+
+
+def _is_about_numbers(link: Link) -> bool:
+    sides = (link.left, link.right)
+    if link.independence or link.relation == "propto":
+        return False
+    if all(map(is_figure, sides)) or not link.affirmed:
+        return all(map(is_figure, sides))
+    has_figure = any(is_figure(part) for side in sides for part in operands(side))
+    return _puts_in_numbers(link) or (has_figure and len(_unknowns(link.left)) != len(_unknowns(link.right)))
+
+
+def _arithmetic(step: NumericStep) -> Finding:
+    link, context, by = step.link, step.context, step.by_all
+    # A stated number may itself be rounded, so here it has the slack of any other decimal.
+    rounding = Rounding((), step.further)
+
+    def calculate(side: Expr) -> Calculation | None:
+        return calculation_of(by(side).formula)
+
+    found = judge(link, Setting(), None, allows_rounding=False)
+    sides, is_equation = found.sides, link.affirmed and link.relation == "="
+    if sides and found.decision.verdict == "refuted":
+        how = agreement(link, context.before, calculate, rounding)
+        if how != "rounded" or not is_equation:
+            return _undecided(limit, sides) if (limit := doubt(link, how)) else found
+        found = confirmed(link, [sides], Knowledge(Setting()))
+    if not (sides and is_equation and (drifted := drift(link, context, calculate, rounding))):
+        return found
+    true = value(drifted.calculation)
+    is_as_written = agreement(link, (), calculation_of, Rounding(step.written)) in ("exact", "rounded")
+    is_small = is_as_written and abs(sides.right - true) <= _SMALL_DRIFT * abs(true)
+    is_guessed = not all(need.stated for need in step.needs_of(by, by(drifted.start)))
+    if is_small or is_guessed:
+        return _undecided(f"rounding along the way has moved the result from {with_decimal(true)}")
+    return drift_finding(link, drifted, sides.right)
+
+
+def _algebra(step: NumericStep) -> Finding:
+    """An equation in constants may be one to solve, or rest on what the prose says of them."""
+    link = step.link
+    if theorem := proof(link, step.stated.setting):
+        return Finding(Decision("proved", theorem=theorem))
+    if link.affirmed and (agreed := step.agrees(link, step.context.before)):
+        return step.conditional(*agreed)
+    before, after = parameters_in(link.left), parameters_in(link.right)
+    is_rewriting = link.affirmed and link.relation == "=" and not link.is_first and after <= before
+    if not is_rewriting or link.left in before:
+        return _undecided(_NO_IDENTITY)
+    relations = (each for each in step.stated.needs if isinstance(each, Relation) and is_figure(each.left))
+    is_free = all(before.isdisjoint(parameters_in(each.left, each.right)) for each in relations)
+    is_exact = not link.is_approximate and not any(number.places > 1 for number in numerals(step.sides))
+    if is_free and is_exact and before == after and len(before) == 1 and link.right not in after:
+        return judge(link, step.stated.setting, None, allows_rounding=False)
+    return step.on_itself(is_likely_slip=before == after)
+
+
+def _with_terms(step: NumericStep) -> Finding | None:
+    link = step.link
+    agreed, is_numeric = step.agrees(link, step.context.before), _puts_in_numbers(link)
+    if agreed and (is_numeric or all(need.stated for need in agreed[0])):
+        return step.conditional(*agreed)
+    if not is_numeric and not _names_probabilities(link):
+        return None
+    conflict = step.conflict(link)
+    found = _by_pairs(step, conflict) if link.relation == "=" else None
+    if conflict and (refutation := step.refutation()):
+        return refutation
+    return found or (_as_a_whole(step, conflict) if is_numeric else None)
+
+
+def _names_probabilities(link: Link) -> bool:
+    """Whether constants stand in for several terms, as in `P(a) P(b|a) = p q`."""
+    formula, figure = sorted((link.left, link.right), key=is_figure)
+    terms = _unknowns(formula)
+    is_named = is_figure(figure) and bool(parameters_in(figure))
+    return is_named and len(terms) > 1 and all(isinstance(term, Prob) for term in terms)
+
+
+def _by_pairs(step: NumericStep, conflict: str | None) -> Finding | None:
+    """Conditional on a value for each term. A sum that both sides keep isn't written out."""
+    given = step.by_all.given
+    sums = [[part for part in operands(side) if isinstance(part, Sum)] for side in step.sides]
+    left, right = (
+        Derived(side) if sums[0] == sums[1] else with_sums_written_out(side, given) for side in step.sides
+    )
+
+    def as_link(pair: Pair) -> Link:
+        return Link(pair.formula, pair.figure, step.link.place, is_approximate=step.link.is_approximate)
+
+    @cache
+    def conflict_of(pair: Pair) -> str | None:
+        return step.conflict(as_link(pair))
+
+    def count_of(name: str) -> int:
+        return step.stated.count_of(name, given.values_of(name))
+
+    pairs = best_pairing(left.formula, right.formula, lambda pair: bool(conflict_of(pair)), count_of)
+    if pairs is None:
+        is_alike = paired(left.formula, right.formula, lambda pair, chosen: True) is not None
+        return _as_a_whole(step, conflict or _INCONSISTENT) if is_alike else None
+    if any(is_figure(pair.formula) and not step.agrees(as_link(pair)) for pair in pairs):
+        return None
+    if len(pairs) == 1 and {*pairs[0]} == {canonical(left.formula), canonical(right.formula)}:
+        return None
+    needs, is_rounded = step.needs_of(step.by_all, left, right), False
+    for pair in pairs:
+        if agreed := step.agrees(as_link(pair)):
+            needs += agreed[0]
+            is_rounded |= agreed[1]
+        else:
+            need = step.stated.need(Relation(pair.formula, "=", pair.figure))
+            needs.append(replace(need, is_likely_slip=bool(conflict_of(pair))))
+    return step.conditional(needs, is_rounded, list(filter(None, map(conflict_of, pairs))))
+
+
+def _as_a_whole(step: NumericStep, conflict: str | None) -> Finding:
+    """Conditional on the step itself, if any distribution allows that."""
+    link = step.link
+    formula, figure = sorted(step.sides, key=is_figure)
+    size = exact_value(figure)
+    if size is not None and link.relation == "=" and not free_symbols(formula):
+        try:
+            with suppress(LimitReached):
+                Knowledge(Setting(domains=step.stated.setting.domains), [Fact(formula, size, link.place)])
+        except InputError:
+            is_percentage = isinstance(figure, Product) and Number(Fraction(100)) in figure.factors
+            if link.is_approximate or is_percentage or not _is_discrete(formula):
+                return _undecided(_IMPOSSIBLE)
+            return Finding(Decision("refuted"), obstacle=Obstacle(_IMPOSSIBLE, [], code="impossible-value"))
+    return step.on_itself(bool(conflict), [conflict] if conflict else [])
+
+
+def _is_discrete(formula: Expr) -> bool:
+    """Whether its terms can't be densities, nor transitions that are written with one variable."""
+    values = {value.number for _, value, _ in events_in(formula) if isinstance(value, Constant)}
+    return values <= {None, 0, 1} and values != {0} and all(term.is_simple for term in terms_of(formula))

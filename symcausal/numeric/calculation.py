@@ -1,6 +1,6 @@
 """An expression as plain arithmetic: the numerals that were written, and exact values for all the rest."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from fractions import Fraction
 from itertools import combinations
@@ -8,7 +8,18 @@ from math import prod
 from typing import Literal, NamedTuple
 
 from symcausal.base import limits
-from symcausal.expr.nodes import Addition, Expr, Negation, Number, Prob, Product, Quotient, map_children
+from symcausal.expr.nodes import (
+    ONE,
+    Addition,
+    Expr,
+    Negation,
+    Number,
+    Prob,
+    Product,
+    Quotient,
+    map_children,
+    product,
+)
 from symcausal.model.facts import Fact, impossible
 
 Interval = tuple[Fraction, Fraction]
@@ -30,7 +41,8 @@ def calculation_of(expr: Expr, value_of: Callable[[Expr], object] = lambda expr:
         case Addition(terms):
             return _operation("sum", [calculation_of(term, value_of) for term in terms])
         case Product(factors):
-            return _operation("product", [calculation_of(factor, value_of) for factor in factors])
+            parts = [calculation_of(factor, value_of) for factor in _with_exponents_applied(factors)]
+            return parts[0] if len(parts) == 1 else _operation("product", parts)
         case Negation(body):
             return _operation("product", [Fraction(-1), calculation_of(body, value_of)])
         case Quotient(top, bottom):
@@ -38,6 +50,26 @@ def calculation_of(expr: Expr, value_of: Callable[[Expr], object] = lambda expr:
             return _operation("product", [calculation_of(top, value_of), divisor])
     value = value_of(expr)
     return value if isinstance(value, Fraction) else None
+
+
+def _with_exponents_applied(factors: Sequence[Expr]) -> list[Expr]:
+    """`3.3 * 10^-4` is one numeral, of five places. `1.25 * 10^3` is one whose last place is the tens."""
+    merged: list[Expr] = []
+    for factor in factors:
+        match merged[-1:], factor:
+            case [Number(size, places)], Quotient(top, bottom) if top == ONE and (tens := _tens(bottom)):
+                merged[-1] = Number(size / 10**tens, places + tens)
+            case _:
+                merged.append(factor)
+    if isinstance(first := merged[0], Number) and first.places and (tens := _tens(product(merged[1:]))) > 1:
+        return [Number(first.value * 10**tens, first.places - tens)]
+    return merged
+
+
+def _tens(expr: Expr) -> int:
+    """How many factors of 10 there are, if there are no others."""
+    factors = expr.factors if isinstance(expr, Product) else (expr,)
+    return len(factors) if all(factor == Number(Fraction(10)) for factor in factors) else 0
 
 
 def _operation(

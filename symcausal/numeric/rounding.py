@@ -8,6 +8,7 @@ replaces, or has three or more significant digits. The same numeral has one valu
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
+from itertools import repeat
 from typing import Literal
 
 from symcausal.base import limits
@@ -31,22 +32,28 @@ _ALMOST = 1 - Fraction(1, 10**12)  # keeps the intervals of neighbouring numeral
 
 def _digits(number: Number) -> int:
     """How many significant digits a decimal has, counting no further than 3."""
-    return sum(number.value * 10**number.places >= least for least in (1, 10, 100)) if number.places else 0
+    units = number.value * Fraction(10) ** number.places if number.places else 0
+    return sum(units >= least for least in (1, 10, 100))
 
 
 def _unit(number: Number) -> Fraction:
-    if number.places:
-        return Fraction(1, 10**number.places)
-    unit = 1
-    while number.value and number.value % (10 * unit) == 0 and number.value > 10 * unit:
-        unit *= 10  # 1200 may be rounded to hundreds
-    return Fraction(unit)
+    return Fraction(10) ** -number.places
 
 
 def stands_for(number: Number) -> Interval:
     """The values that round or are cut to the numeral. A tie may go either way."""
     unit = _unit(number)
-    return number.value - unit / 2, number.value + (unit * _ALMOST if _digits(number) > 1 else unit / 2)
+    return number.value - unit / 2, number.value + (unit * _ALMOST if number.value >= 10 * unit else unit / 2)
+
+
+def _as_result(number: Number, is_approximate: bool) -> Interval:
+    """A single digit is exact, except after ≈. There 1200 may also be rounded to hundreds."""
+    if number.places or (number.value >= 10 and not is_approximate):
+        return stands_for(number)
+    zeros = 0
+    while number.value % 10 ** (zeros + 1) == 0 and number.value > 10 ** (zeros + 2):
+        zeros += 1
+    return stands_for(Number(number.value, -zeros)) if is_approximate else (number.value, number.value)
 
 
 def is_rounding(number: Number, true: Fraction) -> bool:
@@ -54,13 +61,13 @@ def is_rounding(number: Number, true: Fraction) -> bool:
     return low <= true <= high
 
 
-def _is_rounded_copy(left: Calculation, right: Calculation) -> bool:
+def _is_rounded_copy(left: Calculation, right: Calculation, least_digits: int) -> bool:
     """Whether the right side is the left with some of its parts worked out and rounded."""
-    if isinstance(right, Number):
+    if isinstance(right, Number) and _digits(right) >= least_digits:
         return is_rounding(right, value(left))
     if isinstance(left, Operation) and isinstance(right, Operation):
         same_shape = left.kind == right.kind and len(left.parts) == len(right.parts)
-        if same_shape and all(map(_is_rounded_copy, left.parts, right.parts)):
+        if same_shape and all(map(_is_rounded_copy, left.parts, right.parts, repeat(least_digits))):
             return True
     return value(left) == value(right)
 
@@ -91,7 +98,7 @@ def _result_of(
         difference = Operation("sum", (calculation, Operation("product", (Fraction(-1), result))))
         calculation, low, high = difference, Fraction(0), Fraction(0)
     else:
-        low, high = stands_for(number) if number.places or is_approximate else (number.value, number.value)
+        low, high = _as_result(number, is_approximate)
         low, high = (low, high) if number is result else (-high, -low)
     miss = max(low - value(calculation), value(calculation) - high)
     if miss <= 0:
@@ -116,13 +123,14 @@ class Rounding:
 
     stated: Collection[Fraction] = ()
     further: Callable[[], Iterable[Fraction]] = tuple
+    least_digits: int = 0  # of a decimal that replaces a quantity inside a calculation
 
     def agreement(self, lines: Sequence[Calculation], is_approximate: bool, is_first: bool) -> Agreement:
         """Between the last two lines of a calculation, none of which divides by zero."""
         *earlier, left, right = lines
         if value(left) == value(right):
             return "exact"
-        if _is_rounded_copy(left, right):
+        if _is_rounded_copy(left, right, self.least_digits):
             return "rounded"
         # As in 0.933 ≈ 14/15.
         leads = lone_numeral(left) and (
@@ -152,7 +160,7 @@ class Rounding:
                 ends = [number.value]
                 if number.value not in exact and _digits(number) > 2:
                     ends += [number.value + sign * _unit(number) * _ALMOST / 2 for sign in (-1, 1)]
-                if number.value not in replaced and number in inside:
+                if number.value not in replaced and number in inside and _digits(number) >= self.least_digits:
                     candidates = replaced
                     if _digits(number) > 1:  # nearly every single digit is the rounding of something
                         others = set(map(abs, further())) if others is None else others
