@@ -38,7 +38,6 @@ from symcausal.expr.nodes import (
     Product,
     Sum,
     events_in,
-    has_terms,
     terms_of,
     variables_in,
     walk,
@@ -95,10 +94,8 @@ class SectionNumbers:
         step = NumericStep(link, context, stated, self._found, self._used)
         if all(map(is_figure, step.sides)):
             return _algebra(step) if parameters_in(*step.sides) else _arithmetic(step)
-        unknowns = [part for side in step.sides for part in _unknowns(side)]
-        if not variables_in(*step.sides) and all(map(_is_fixed_function, unknowns)):
-            is_numeric = not parameters_in(*step.sides)
-            return _undecided("logarithms, powers and roots aren't worked out") if is_numeric else None
+        if all(map(_is_plain_number, step.sides)):
+            return _undecided("logarithms, powers and roots aren't worked out")
         return _with_terms(step)
 
     def _stated_in(self, premises: Sequence[Premise], setting: Setting, names: Names) -> Stated:
@@ -151,8 +148,10 @@ def _unknowns(expr: Expr) -> list[Expr]:
     return [part for part in operands(expr) if not is_figure(part)]
 
 
-def _is_fixed_function(expr: Expr) -> bool:
-    return isinstance(expr, Call) and (expr.is_fixed or expr.name in INTERPRETED)
+def _is_plain_number(expr: Expr) -> bool:
+    """Whether there are only numerals, and functions like `log` and `sqrt`."""
+    calls = (node for node in walk(expr) if isinstance(node, Call))
+    return not variables_in(expr) and all(call.is_fixed or call.name in INTERPRETED for call in calls)
 
 
 def _puts_in_numbers(link: Link) -> bool:
@@ -163,8 +162,7 @@ def _puts_in_numbers(link: Link) -> bool:
     is_plain = not any(isinstance(node, Call) for side in sides for node in walk(side))
     if any(is_plain or isinstance(figure, Number) for figure in changed):
         return True
-    numbers = (side for side in sides if not has_terms(side))
-    return any(exact_value(side) not in (0, 1) for side in numbers)
+    return any(_is_plain_number(side) and exact_value(side) not in (0, 1) for side in sides)
 
 
 def _is_about_numbers(link: Link) -> bool:

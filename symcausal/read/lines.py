@@ -38,6 +38,7 @@ class Statement:
     text: Excerpt
     reason: Excerpt | None = None
     error: InputError | None = None
+    is_mechanism: bool = False  # so that `Y = A + B` in a model is no definition
     _lexed: tuple[Excerpt, list[Lexeme]] | None = field(default=None, repr=False)
 
     @property
@@ -130,7 +131,7 @@ def _mark_mechanisms(lines: Sequence[Statement], in_model: bool) -> None:
 
         firsts = [line.text.part(0, len(line.text.text.partition(";")[0])) for line in named]
         for line, is_mechanism in zip(named, mechanisms_among(firsts, in_model), strict=True):
-            line.keyword = "let" if is_mechanism else ""
+            line.keyword, line.is_mechanism = "let" if is_mechanism else "", is_mechanism
 
 
 def _is_graph(line: Statement) -> bool:

@@ -201,7 +201,12 @@ class Problem:
             if statement.error:
                 raise statement.error
             texts.get(statement.keyword, []).append(statement.text)
-        lets = [(part, as_definition(part)) for text in texts["let"] for part in separated(text, ";")]
+        lets = [
+            (part, None if statement.is_mechanism else as_definition(part))
+            for statement in statements
+            if statement.keyword == "let"
+            for part in separated(statement.text, ";")
+        ]
         facts = self._take_mechanisms(
             [part for text, sides in lets if not sides for part in separated(text, ",")]
         )

@@ -112,3 +112,55 @@ def test_a_network_loads_with_a_row_that_misses_one_by_a_float_error():
 def test_a_power_too_large_to_multiply_out_is_refused():
     with pytest.raises(sc.InputError, match="polynomial"):
         sc.Model("let P(X=1) = (a+b+c+d+e+f)^40")
+
+
+@pytest.mark.parametrize(
+    ("model", "query", "value"),
+    [
+        ("X := U_x\nY := X or U_y\nlet P(U_x=1)=0.5\nlet P(U_y=1)=0.2", "P(Y=1)", Fraction(3, 5)),
+        ("X := U_X\nY := X and U_{Y}\nlet P(U_X=1) = 0.5; P(U_Y=1) = 0.2", "P(Y=1)", Fraction(1, 10)),
+        ("X ~ Bernoulli(0.5)\nY ~ Bern(1/4)\nZ = X xor Y", "P(X=1|Z=1)", Fraction(3, 4)),
+        ("A coin and a lamp\nX ∼ Ber(.5)\nY ~ Bernoulli(0.2 + 0.5 * X)", "P(Y=1)", Fraction(9, 20)),
+        ("X ~ Bernoulli(0.5)\nY := Bernoulli(0.9 if X else 0.1)", "P(Y=1|do(X=0))", Fraction(1, 10)),
+        ("Y = A + B\nlet P(A=1) = 1/2; P(B=1) = 1/4", "E[Y]", Fraction(3, 4)),
+        ("X ← U_m\nF ← X ∨ U_p\nlet P(U_m=1) = 0.5; P(U_p=1) = 0.2", "P(F=1)", Fraction(3, 5)),
+        ("F <- X and not V\nlet P(X=1) = 0.5; P(V=1) = 0.2", "P(F=1)", Fraction(2, 5)),
+    ],
+)
+def test_ways_to_write_a_mechanism(model, query, value):
+    assert sc.Model(model).evaluate(query) == value
+
+
+def test_a_worksheet_may_open_with_a_distribution():
+    assert verdicts("X ~ Bernoulli(0.5)\nY ~ Bernoulli(0.5)\nZ = X xor Y\nX _||_ Z\nX _||_ Z | Y") == [
+        "proved",
+        "refuted",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("line", "words"),
+    [
+        ("X ~ Normal(0, 1)", "Bernoulli"),
+        ("X ~ N", "Bernoulli"),
+        ("X ~ Bernoulli(1.5)", "from 0 to 1"),
+        ("X ~ Bernoulli(p)", "no variable"),
+        ("X = V xor", "ends too soon"),
+        ("X = f(V)", "unexpected"),
+    ],
+)
+def test_a_line_of_a_model_is_read_or_is_an_error(line, words):
+    with pytest.raises(sc.InputError, match=words) as caught:
+        sc.Model(f"{line}\nY := X or U\nlet P(U=1) = 0.5")
+    assert caught.value.place.line == 1
+
+
+def test_a_check_says_that_it_took_two_values():
+    report = sc.check("P(D=0) = 5/6", model="let P(D=1) = 1/6")
+    assert report and "two values: D" in str(report)
+
+
+def test_a_value_with_a_less_than_sign_is_typeset_for_mathjax():
+    network = "variable A { type discrete [ 2 ] { <5, 5+ }; }\nprobability ( A ) { table 0.5, 0.5; }"
+    markdown = sc.Model(network).query("P(A)").markdown()
+    assert "textless" not in markdown and ("<" in markdown or r"\lt" in markdown)
