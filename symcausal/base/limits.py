@@ -70,6 +70,7 @@ class Limits(NamedTuple):
     NEED_FILE_WORK: int = 240_000  # the same, shared out among a file's steps
     NEED_LEAST_WORK: int = 3_000  # the least share
     NEED_PROOF_WORK: int = 2_000  # the least that one set of assumptions is given
+    NEED_SLIP_WORK: int = 10_000  # the least that is given to likely slips, before a step is refuted
     NEED_RELATIONS: int = 3  # equations tried at once
     NEED_TRY_WORK: int = 100  # what a try costs beside the kernel's work
     NEED_FACTS: int = 12  # premises and earlier results tried on one step

@@ -13,6 +13,7 @@ from symcausal.expr.assumptions import Arrows, UnitRelation, Values
 from symcausal.expr.binding import free_symbols, without_means
 from symcausal.expr.domains import BINARY, Domains
 from symcausal.expr.nodes import (
+    ZERO,
     Call,
     Constant,
     Event,
@@ -84,9 +85,9 @@ class Candidates:
         measured = {event.variable for terms in self.terms for term in terms for event in term.outcomes}
         measured |= {symbol.variable for node in nodes if isinstance(node, Sum) for symbol in node.symbols}
         measured |= numbers | set(variables_in(*others))
-        measured -= set(
-            variables_in(*(node for node in nodes if isinstance(node, Call) and node.name == "<"))
-        )
+        for call in (node for node in nodes if isinstance(node, Call) and node.name == "<"):
+            if ZERO not in call.arguments:  # a threshold suggests many values
+                measured -= set(variables_in(call))
         for name in (
             name for name in self.variables if name in measured - self.auxiliaries and not domains.of(name)
         ):

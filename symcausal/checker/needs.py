@@ -8,7 +8,7 @@ from itertools import chain
 from symcausal.base import limits
 from symcausal.base.errors import Budget
 from symcausal.base.fewest import fewest
-from symcausal.checker.candidates import Candidates, in_context
+from symcausal.checker.candidates import Candidates, edges_of, in_context
 from symcausal.checker.claims import Link
 from symcausal.checker.decide import Decision, Need, as_comparison
 from symcausal.checker.relevance import relevant
@@ -16,6 +16,7 @@ from symcausal.checker.residue import Residue
 from symcausal.checker.scope import Fact, Scope, assuming, graph_of_arrows, is_given_number, variables_about
 from symcausal.expr.assumptions import Arrows, Assumption, Relation, Values
 from symcausal.expr.binding import without_means
+from symcausal.expr.domains import Domains
 from symcausal.expr.nodes import (
     ONE,
     ZERO,
@@ -202,7 +203,9 @@ class Search:
         hopeful: list[Facts] = []
         for stated in (simple, _without_graphs(_nearest(self.stated))):
             # A step that fails where all is independent can't be saved by an independence or a graph.
-            bases = [stated, stated + self.values] if self.values and not by_values else [stated]
+            general = [fact for fact in stated if not isinstance(fact.assumption, Values)]
+            with_values = stated + ([] if by_values else self.values)
+            bases = [general, with_values] if with_values != general else [general]
             self._begin_stage()
             hopeful = [base for base in bases if self._may_hold_if_independent(base)]
             yield from self._with_independencies(hopeful) if hopeful else ()
@@ -217,7 +220,7 @@ class Search:
         residue, guess = Residue(*self.sides), self.scope.fact
         simple, is_open = _simple(self.stated), self.scope.is_open
         self._begin_stage()
-        for monotonicity in map(guess, self.candidates.monotonicities() + residue.signs()):
+        for monotonicity in map(guess, self.candidates.monotonicities()):
             yield self._enough([*simple, *self.values, monotonicity])
         self._begin_stage()
         may_be_meant = False
@@ -227,7 +230,7 @@ class Search:
                 yield self._enough([*simple, *self.values, guess(meaning)])
                 break
         may_be_meant |= is_open and self.work_left <= 0
-        self._begin_stage()
+        self.work_left = max(self.scope.work, limits.NEED_SLIP_WORK)
         setting = self.setting_with(simple)
         for equations, sides in residue.equations():
             if self._holds_as(sides, setting) and not self._vanishes(sides[0], setting):
@@ -260,7 +263,8 @@ class Search:
 
     def _with_independencies(self, bases: Sequence[Facts]) -> Iterator[Facts | None]:
         candidates, guess = self.candidates, self.scope.fact
-        yield from self._each(candidates.exchanges, bases[-1])
+        for base in bases:
+            yield from self._each(candidates.exchanges, base)
         if not candidates.is_causal:
             yield from map(self._by_factorization, bases)
         elif not candidates.has_worlds:
@@ -335,13 +339,27 @@ class Search:
             kept = tuple(edge for edge in directed if (edge, False) not in absent)
             return Arrows(kept, tuple(edge for edge in bidirected if (edge, True) not in absent), variables)
 
-        def suffices(absent: list[tuple[Edge, bool]]) -> bool:
-            return self._suffice([*base, Fact(without(absent), ())])
+        def suffices(absent: list[tuple[Edge, bool]], domains: Domains | None = None) -> bool:
+            setting = self.setting_with([*base, Fact(without(absent), ())])
+            return bool(
+                self._tried(self.link, setting if domains is None else replace(setting, domains=domains))
+            )
 
         required = {*effects, *self.candidates.auxiliary_edges}
         others = [(edge, False) for edge in directed if edge not in required]
         others += [(edge, True) for edge in bidirected]
-        return without(fewest(others, suffices)) if suffices(others) else None
+        self._begin_stage()
+        # Values make a proof that fails many times dearer, so do without the declared ones if possible.
+        has_values = any(isinstance(fact.assumption, Values) for fact in base)
+        domains = None if has_values or not suffices(others, Domains()) else Domains()
+        if domains is None and not suffices(others):
+            return None
+        factors = set(edges_of(self.candidates.terms[0]))
+        unwritten = [(edge, is_hidden) for edge, is_hidden in others if is_hidden or edge not in factors]
+        others = unwritten if suffices(unwritten, domains) else others
+        arrows = without(fewest(others, lambda absent: suffices(absent, domains)))
+        self._begin_stage()
+        return arrows
 
     def _by_factorization(self, base: Facts) -> Facts | None:
         """The independencies that a graph's missing edges stand for. A proof on a graph is much quicker."""

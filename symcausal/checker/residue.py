@@ -8,7 +8,7 @@ from itertools import combinations, permutations, product
 
 from symcausal.base import limits
 from symcausal.checker.candidates import unshared
-from symcausal.expr.assumptions import Relation, UnitRelation
+from symcausal.expr.assumptions import Relation
 from symcausal.expr.binding import free_symbols
 from symcausal.expr.domains import BINARY
 from symcausal.expr.nodes import (
@@ -73,13 +73,6 @@ class Residue:
                 return True
         return False
 
-    def signs(self) -> list[UnitRelation]:
-        """That a variable which is compared with 0 is never negative."""
-        calls = (node for side in self.sides for node in walk(side) if isinstance(node, Call))
-        compared = (call for call in calls if call.name == "<" and ZERO in call.arguments)
-        names = variables_in(*compared)
-        return [UnitRelation(Quantity(Outcome(name)), ">=", ZERO) for name in names]
-
     def meanings(self) -> Iterator[tuple[Relation, Sides]]:
         """That the one unknown function is a propensity or a regression, or that a constant is a share."""
         if self.has_own_function:
@@ -112,6 +105,9 @@ class Residue:
 
     def equations(self) -> Iterator[tuple[list[Relation], Sides]]:
         """That a term which only one side has equals a number or another term. These are likely slips."""
+        rest = self.cancelled
+        if all(isinstance(side, Prob | Expectation) for side in (rest.left, rest.right)):
+            yield [rest], _with(self.sides, {rest.left: rest.right})
         for written in dict.fromkeys(
             [self.sides, (by_linearity(self.sides[0]), by_linearity(self.sides[1]))]
         ):

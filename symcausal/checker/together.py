@@ -1,9 +1,10 @@
 """What the needs of several steps come to when they are taken together."""
 
+from collections import Counter
 from collections.abc import Sequence
 
 from symcausal.base import limits
-from symcausal.checker.candidates import edges_of
+from symcausal.checker.candidates import Candidates, edges_of
 from symcausal.checker.chains import CheckedChain
 from symcausal.checker.claims import Link
 from symcausal.checker.decide import Need
@@ -16,11 +17,10 @@ from symcausal.expr.nodes import (
     Expr,
     Independence,
     Prob,
-    Product,
+    is_causal,
     terms_of,
     variables_in,
     variables_of,
-    walk,
 )
 from symcausal.expr.printer import Printer
 from symcausal.expr.worlds import parts
@@ -47,12 +47,14 @@ def graph_of(chains: Sequence[CheckedChain]) -> MixedGraph | None:
     graphs = [each for each in assumptions if isinstance(each, Arrows)]
     if not graphs and len(claims) < 2:
         return None
-    links = [link for link, needs in steps if any(isinstance(n.assumption, Independence) for n in needs)]
-    sides = [without_means(side) for link in links for side in (link.right, link.left)]
+    links = [
+        link for link, needs in steps if any(isinstance(n.assumption, Independence | Arrows) for n in needs)
+    ]
+    terms = [term for link in links for term in Candidates(link.left, link.right).terms[0]]
     named = [
         n for each in assumptions if isinstance(each, Independence | Arrows) for n in variables_about(each)
     ]
-    variables = list(dict.fromkeys([*named, *variables_in(*sides)]))
+    variables = list(dict.fromkeys([*named, *variables_in(*terms)]))
     if len(variables) > limits.NEED_PICTURE_VARIABLES:
         return None
 
@@ -62,8 +64,10 @@ def graph_of(chains: Sequence[CheckedChain]) -> MixedGraph | None:
             holds(graph, claim) if claim.is_plain else proves_independence(claim, setting) for claim in claims
         )
 
+    needed = (need.assumption for link, needs in steps if is_causal(link.left, link.right) for need in needs)
+    causal = [each for each in needed if isinstance(each, Arrows)]
     graph = MixedGraph(variables)
-    for edge, is_directed in _suggested(graphs, claims, sides):
+    for edge, is_directed in _suggested(causal, claims, terms):
         try:
             larger = graph.with_edges(
                 (*graph.directed, *[edge] * is_directed), (*graph.bidirected, *[edge] * (not is_directed))
@@ -75,17 +79,17 @@ def graph_of(chains: Sequence[CheckedChain]) -> MixedGraph | None:
 
 
 def _suggested(
-    graphs: Sequence[Arrows], claims: Sequence[Independence], sides: Sequence[Expr]
+    graphs: Sequence[Arrows], claims: Sequence[Independence], terms: Sequence[Prob]
 ) -> list[tuple[Edge, bool]]:
-    """Edges, with whether they are directed. A factor of a product is likelier to be a table than a query."""
+    """Edges, with whether they are directed. Terms of one variable, used often, are likely tables."""
     members = (parts(member) for claim in claims for member in claim.members)
     effects = [(treatment, name) for name, world, _ in members for treatment in variables_of(world)]
-    products = (node for side in sides for node in walk(side) if isinstance(node, Product))
-    factors = [factor for node in products for factor in node.factors if isinstance(factor, Prob)]
-    tables = sorted(factors, key=lambda term: (len(term.outcomes), -factors.count(term)))
-    others = [term for side in sides for term in terms_of(side)]
-    edges = [*(edge for arrows in graphs for edge in arrows.directed), *effects]
-    edges += [*edges_of(tables), *edges_of(others)]
+    uses = Counter((variables_of(term.outcomes), frozenset(variables_of(term.given))) for term in terms)
+    tables = sorted(
+        terms,
+        key=lambda t: (len(t.outcomes), -uses[variables_of(t.outcomes), frozenset(variables_of(t.given))]),
+    )
+    edges = [*(edge for arrows in graphs for edge in arrows.directed), *effects, *edges_of(tables)]
     hidden = (edge for arrows in graphs for edge in arrows.bidirected)
     return list(dict.fromkeys([*((e, True) for e in edges if e[0] != e[1]), *((e, False) for e in hidden)]))
 
