@@ -83,19 +83,22 @@ def without_implied(form: Form) -> Form:
     return Form(form.coefficient, monomial)
 
 
-def solution(equality: Comparison, bound: Set[int], budget: Budget) -> tuple[Atom, Form] | None:
-    """The subject's greatest atom, and what it equals where the indicator is 1. Summed atoms are greatest."""
+def greatest_solved(equality: Comparison, bound: Set[int], budget: Budget) -> list[tuple[Atom, Form]]:
+    """The subject's greatest atoms, summed ones first, and what each equals where the indicator is 1."""
 
     def rank(atom: Atom) -> tuple[int, ...]:
         is_summed = not bound.isdisjoint(atom.values)
         return is_summed, size(atom), outline(atom), 0 if is_summed else hash(atom)
 
     terms = [*expand(thaw(equality.subject), budget), Form(-equality.threshold, {})]
-    pivot, *others = sorted({atom for term in terms for atom in term.monomial}, key=rank, reverse=True)
-    (coefficient, monomial), *more = (term for term in terms if pivot in term.monomial)
-    is_tied = others and rank(others[0]) == rank(pivot)
-    # Only denominators are known not to be zero.
-    if more or is_tied or {atom: n for atom, n in monomial.items() if n > 0} != {pivot: 1}:
-        return None
-    inverse = Form(Fraction(-1) / coefficient, {atom: -n for atom, n in monomial.items() if n < 0})
-    return pivot, add([multiply((term, inverse)) for term in terms if pivot not in term.monomial], budget)
+    ranks = {atom: rank(atom) for term in terms for atom in term.monomial}
+    found = []
+    for pivot in (atom for atom in ranks if ranks[atom] == max(ranks.values())):
+        (coefficient, monomial), *more = (term for term in terms if pivot in term.monomial)
+        # Only denominators are known not to be zero.
+        if more or {atom: n for atom, n in monomial.items() if n > 0} != {pivot: 1}:
+            return []
+        inverse = Form(Fraction(-1) / coefficient, {atom: -n for atom, n in monomial.items() if n < 0})
+        rest = [multiply((term, inverse)) for term in terms if pivot not in term.monomial]
+        found.append((pivot, add(rest, budget)))
+    return found

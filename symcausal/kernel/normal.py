@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from enum import IntEnum
+from functools import partial, reduce
 
 from symcausal.base import limits
 from symcausal.base.errors import Budget
@@ -133,9 +134,16 @@ class Normalizer:
         if name == "exp" and len(arguments) == 1:
             return self._exp(arguments[0])
         forms = [self.form(argument) for argument in arguments]
+        if call.is_fixed and name in ("max", "min") and len(forms) > 1:
+            return reduce(partial(self._extreme, name == "max"), forms)
         if name in ("=", "<"):
             return compare(add((forms[1], negate(forms[0])), budget), name == "=", self.values, budget)
         return apply(encode((FIXED if call.is_fixed or name == "log" else UNKNOWN) + name), forms, budget)
+
+    def _extreme(self, is_greatest: bool, first: Form, second: Form) -> Form:
+        gap = add((second, negate(first)), self.algebra.budget)
+        is_second = compare(gap if is_greatest else negate(gap), False, self.values, self.algebra.budget)
+        return add((first, multiply((is_second, gap))), self.algebra.budget)
 
     def _exp(self, exponent: Expr) -> Form:
         """`exp(log a)` is `a`, since a written logarithm is of something positive."""

@@ -5,7 +5,7 @@ from itertools import count
 
 from symcausal.base.errors import Budget
 from symcausal.graph.mixed import members, reach
-from symcausal.kernel.comparisons import compare, solution, without_implied
+from symcausal.kernel.comparisons import compare, greatest_solved, without_implied
 from symcausal.kernel.forms import (
     INDICATORS,
     LABEL,
@@ -18,11 +18,13 @@ from symcausal.kernel.forms import (
     Magnitude,
     Mechanism,
     Monomial,
+    Polynomial,
     Same,
     Total,
     absorb,
     add,
     expand,
+    freeze,
     is_zero,
     multiply,
     outer_atoms,
@@ -33,7 +35,7 @@ from symcausal.kernel.forms import (
     thaw,
 )
 from symcausal.kernel.functions import apply, constant
-from symcausal.kernel.labels import canonical_labels
+from symcausal.kernel.labels import canonical_labels, size
 from symcausal.kernel.values import Values
 
 Holders = dict[int, set[Atom]]
@@ -151,19 +153,24 @@ class Algebra:
             rest = new = Form(form.coefficient, {a: n for a, n in form.monomial.items() if a != indicator})
             if isinstance(indicator, Same):
                 new = self.substituted(rest, {max(indicator.values): min(indicator.values)})
-            elif indicator.is_equality and (solved := solution(indicator, bound, self.budget)):
-                new = self._with_value(rest, *solved)
+            elif indicator.is_equality and len(solved := greatest_solved(indicator, bound, self.budget)) == 1:
+                new = self._with_value(rest, *solved[0])
             if new != rest:
                 return multiply((single(indicator), new))
         return form
 
-    def _with_value(self, form: Form, known: Atom, value: Form) -> Form:
-        """The form with a value for an atom, except inside sums, which may bind its symbols."""
+    def _with_value(self, form: Form, known: Atom, value: Form, in_sums: bool = False) -> Form:
+        """The form with a value for an atom."""
 
         def change(atom: Atom) -> Form:
-            if atom == known or isinstance(atom, Total):
-                return value if atom == known else single(atom)
-            return self.rebuilt(atom, lambda part: self.mapped(part, change))
+            if atom == known:
+                return value
+            if not isinstance(atom, Total):
+                return self.rebuilt(atom, lambda part: self.mapped(part, change))
+            if not in_sums or not known.values <= atom.values:
+                return single(atom)
+            renamed = self._fresh(atom.bound)  # so that it binds none of the value's symbols
+            return self.total(self.mapped(self.substitute(atom.body, renamed), change), renamed.values())
 
         return self.mapped(form, change)
 
@@ -194,7 +201,23 @@ class Algebra:
         inner = {atom: exponent for atom, exponent in touched if type(atom) is Total}
         if inner:
             return self.total(self._inline(form, inner, bound), bound)
-        return self._reduce(Form(coefficient, dict(monomial)), bound)
+        options = self._exchanges(form, [atom for atom, _ in touched], bound)
+        if not options:
+            return self._reduce(Form(coefficient, dict(monomial)), bound)
+        sums = (self._reduce(option, bound) for option in options)
+        return min(sums, key=lambda option: (sum(map(size, option.monomial)), hash(freeze(option))))
+
+    def _exchanges(self, form: Form, atoms: Iterable[Atom], bound: Set[int]) -> list[Form]:
+        """Beside `I(f(a)=f(b))`, the monomial in `f(a)` alone and in `f(b)` alone. One may cancel."""
+        found = []
+        for atom in atoms:
+            if type(atom) is Comparison and atom.is_equality:
+                rest = Form(form.coefficient, {a: n for a, n in form.monomial.items() if a != atom})
+                for solved in greatest_solved(atom, bound, self.budget):
+                    new = multiply((single(atom), self._with_value(rest, *solved, in_sums=True)))
+                    summed = (a for a, n in new.monomial.items() if n > 0 and not bound.isdisjoint(a.values))
+                    found += [] if any(isinstance(a, Total | Polynomial | Same) for a in summed) else [new]
+        return found
 
     def _inline(self, form: Form, totals: Mapping[Total, int], bound: set[int]) -> Form:
         """Open inner sums, adding what they bind to `bound` under labels that nothing else uses."""

@@ -77,8 +77,10 @@ def by_relations(left: Expr, right: Expr, usable: Sequence[Usable], search: Sear
         facts += by_jensen(left, right, search.setting.positivity)
     variants: dict[tuple[Expr, Expr], tuple[Sides, Rewrite]] = {}
     for rewrite in _unit_rewrites(left, right, usable, search):
+        if len(variants) == limits.UNIT_REWRITES_TRIED:
+            break
         sides = start.then(rewrite)
-        if sides.ends not in (start.ends, *variants) and len(variants) < limits.UNIT_REWRITES_TRIED:
+        if sides.ends not in (start.ends, *variants):
             variants[sides.ends] = sides, rewrite
             if theorem := search.proof(sides):
                 return theorem
@@ -182,14 +184,23 @@ def _unit_rewrites(left: Expr, right: Expr, usable: Sequence[Usable], search: Se
     certain: list[Rewrite] = [
         partial(restrict, relation) for relation in relations if given_certain(relation, Prob(()))
     ]
-    for composes in (False, True):
-        every = [solved(unit, patterns[0], composes) for unit, patterns in units.items() if patterns]
-        for steps in (every, [*every, *certain], every * min(len(every), 4)):
-            yield partial(_in_turn, steps)
+    present = set(variables_in(left, right))
+    every: list[tuple[UnitRelation, Outcome]] = []  # each after one that brings its variable in
+    for unit, patterns in [*units.items()] * min(len(units), 4):
+        if patterns and patterns[0].variable in present and (unit, patterns[0]) not in every:
+            every.append((unit, patterns[0]))
+            present.update(variables_in(unit.left, unit.right))
+    for composes in (False, True) if any(pattern.world for _, pattern in every) else (False,):
+        steps = [solved(unit, pattern, composes) for unit, pattern in every]
+        yield from [partial(_in_turn, steps)] if steps else ()
+        yield from [partial(_in_turn, steps * 2)] if len(steps) > 1 else ()
+        yield from [partial(_in_turn, steps + certain)] if certain else ()
     yield from certain
+    present = set(variables_in(left, right))
     for composes in (False, True):
         for unit, patterns in units.items():
-            yield from (solved(unit, pattern, composes) for pattern in patterns[:3])
+            fitting = (p for p in patterns[:3] if p.variable in present and (p.world or not composes))
+            yield from (solved(unit, pattern, composes) for pattern in fitting)
 
 
 def _in_turn(steps: Sequence[Rewrite], expr: Expr) -> Theorem:

@@ -1,5 +1,6 @@
 import pytest
 
+import symcausal as sc
 from symcausal.base.errors import DividesByZero
 from symcausal.prover.prove import prove, proves
 from tests.prover.text import relation, setting_of
@@ -88,3 +89,24 @@ def test_what_has_no_value(side):
     left, _, right = relation(f"{side} = {side}")
     with pytest.raises(DividesByZero):
         prove(left, right, setting_of())
+
+
+@pytest.mark.parametrize(
+    ("claim", "verdict"),
+    [
+        ("E[E[B|f(A)] f(A)] = E[B f(A)]", "proved"),
+        ("E[E[B|f(A)] A] = E[B A]", "refuted"),
+        ("E[Y(T=1)] = E[E[Y|T=1,e(C)]]", "proved"),
+        ("max(0, P(a) + P(b) - 1) <= P(a,b)", "proved"),
+        ("P(a,b) <= min(P(a), P(b))", "proved"),
+        ("max(P(a), P(b)) + min(P(b), P(a)) = P(a) + P(b)", "proved"),
+    ],
+)
+def test_means_given_a_function_and_extremes(claim, verdict):
+    declarations = "function f\nlet e(C) = P(T=1|C)\nassume: Y(t) _||_ T | C\n"
+    assert [step["verdict"] for step in sc.check(declarations + claim).steps] == [verdict]
+
+
+@pytest.mark.parametrize("claim", ["min(P(a), P(b)) <= P(a,b)", "max(P(a), P(b)) = min(P(a), P(b))"])
+def test_false_claims_about_extremes(claim):
+    assert sc.check(claim).steps[0]["verdict"] != "proved"
