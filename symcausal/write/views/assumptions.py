@@ -24,6 +24,7 @@ from symcausal.write.views.grades import need_key
 from symcausal.write.views.steps import assumed, is_likely_slip, sign_of, unstated_needs
 
 _LONGEST_STEP = 96  # characters; of a longer one, only what changes is shown
+_ITSELF = "the step itself, since nothing simpler was found that gives it"
 
 
 class NeedUse(NamedTuple):
@@ -118,7 +119,7 @@ def _entry(group: Sequence[Sequence[NeedUse]], file: CheckedFile) -> Iterator[Bl
     details: list[Line] = [
         [
             f"{use.link.place.within(file.path)}: ",
-            *(["the step itself"] if use.is_the_step else _quoted(*use[1:])),
+            *([_ITSELF] if use.is_the_step else _quoted(*use[1:])),
         ]
         for use in shown
     ]

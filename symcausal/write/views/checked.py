@@ -3,6 +3,7 @@
 import textwrap
 from collections.abc import Iterator
 
+from symcausal.base import limits
 from symcausal.checker.chains import CheckedChain
 from symcausal.checker.files import CheckedFile
 from symcausal.rules.steps import Step
@@ -108,7 +109,8 @@ def file_document(file: CheckedFile, number: int, with_steps: bool) -> list[Bloc
         blocks = [*_every_step(file, captions), *unstated(file), *premises(file, True)]
         naming: Block = ByMedium([Remarks([] if any(captions[1:]) else graphs)])
     else:
-        blocks = [*findings.report(file), Fold("every step", lambda: _every_step(file, captions))]
+        listed = premises(file, True) if len(file.premises) > limits.REPORTED_PREMISES else []
+        blocks = [*findings.report(file), Fold("every step", lambda: [*_every_step(file, captions), *listed])]
         naming = Remarks(graphs)
     summary = ByMedium([Paragraph(f"{path}: {grade}")], [Paragraph(f"{path}: {grade}.")])
     return [Banner(path, grade, anchor(number)), *blocks, Stack([naming, Remarks(_notes(file)), summary])]
