@@ -11,7 +11,6 @@ from symcausal.base.errors import InputError
 from symcausal.expr.binding import unshadow
 from symcausal.expr.nodes import Events, Expr, Prob
 from symcausal.read.problem import Problem
-from symcausal.rules.apply import Request, apply_rule, rewrites
 from symcausal.rules.catalog import RULES, citations
 from symcausal.rules.steps import Step
 from symcausal.write.document import Document, Extras
@@ -80,6 +79,8 @@ class Derivation(Result):
         Name the `variables` that the rule acts on, or give the result as `to`. A law of probability expands
         one term; given several terms, or `backward`, it contracts them.
         """
+        from symcausal.rules.apply import Request, apply_rule  # a proof that is only printed needs neither
+
         rule = f"rule {rule}" if isinstance(rule, int) else rule
         named = [rule] if rule in RULES else citations(rule)
         if len(named) != 1 or named[0] not in RULES:
@@ -101,6 +102,8 @@ class Derivation(Result):
         >>> [str(each.expression) for each in Derivation("P(y|do(x))", graph="X -> Y").rewrites()]
         ['P(y|x)']
         """
+        from symcausal.rules.apply import rewrites
+
         return list(
             map(self._with, rewrites(self.expression.tree, self._read(term, "term"), self.start.setting))
         )

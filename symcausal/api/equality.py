@@ -22,8 +22,8 @@ from symcausal.read.problem import Problem
 from symcausal.rules.steps import Step
 from symcausal.write.document import Document, Extras
 from symcausal.write.records import CounterexampleRecord, NeedRecord, ProofStepRecord
-from symcausal.write.views.checked_records import verdict_record
 from symcausal.write.views.equality import equality_document
+from symcausal.write.views.verdicts import verdict_record
 
 RELATIONS = ("=", "<=", "<", ">=", ">", "propto")
 

@@ -5,13 +5,15 @@ import re
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from os import PathLike
-from typing import Any, Protocol, runtime_checkable
+from typing import TYPE_CHECKING, Any, Protocol, Union, runtime_checkable
 
 from symcausal.api.graph.graph import GraphLike, as_graph
 from symcausal.base.errors import InputError
 from symcausal.base.source import Source
-from symcausal.formats.models.detect import ModelFile
 from symcausal.read.problem import Options
+
+if TYPE_CHECKING:
+    from symcausal.formats.models.detect import ModelFile
 
 
 @runtime_checkable
@@ -24,7 +26,7 @@ class HasOptions(Protocol):
 Texts = str | Iterable[str] | None
 File = str | PathLike[str]
 Files = File | Iterable[File] | None
-ModelLike = HasOptions | ModelFile | str | PathLike[str] | Mapping[str, Any]
+ModelLike = Union[HasOptions, "ModelFile", str, PathLike[str], Mapping[str, Any]]
 
 _NOT_A_PATH = re.compile(r"\n|[{|]|\w\w: ")
 

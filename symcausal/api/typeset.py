@@ -11,7 +11,7 @@ from symcausal.read.lines import read_statements
 from symcausal.read.problem import Options, Problem
 from symcausal.read.worksheet import read_worksheet
 from symcausal.write.document import Display, Document, Extras, formula
-from symcausal.write.views.equality import unjudged
+from symcausal.write.views.unjudged import unjudged
 
 
 class Typeset(Result):

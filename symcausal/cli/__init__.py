@@ -1,5 +1,7 @@
 """The `symcausal` command. Each subcommand is a module, imported only when it runs."""
 
+import atexit
+import gc
 import io
 import os
 import re
@@ -68,5 +70,6 @@ def main() -> None:
     Exit status: 0 all proved or identified; 1 something refuted, wrongly justified or not identifiable;
     2 bad usage or input; 3 nothing wrong, but something undecided or unreadable.
     """
+    atexit.register(gc.freeze)  # collecting what the process is about to give back anyway takes a while
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")

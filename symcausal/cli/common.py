@@ -1,6 +1,5 @@
 """What the subcommands share: options, output and exit statuses."""
 
-import json
 from collections.abc import Callable
 from typing import Any, NoReturn
 
@@ -81,6 +80,8 @@ def show(text: str) -> None:
 
 
 def show_json(record: Any) -> None:
+    import json  # most runs write text
+
     click.echo(json.dumps(record, indent=2))
 
 

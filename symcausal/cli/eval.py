@@ -4,10 +4,8 @@ from typing import Any
 
 import click
 
-from symcausal.api.model import Model
 from symcausal.base.status import BAD_INPUT
 from symcausal.cli.common import finish, format_options, model_option, setting_options
-from symcausal.formats.models.detect import ModelFile
 from symcausal.read.independence import is_independence
 
 
@@ -19,13 +17,15 @@ from symcausal.read.independence import is_independence
 @format_options
 def command(
     expression: str,
-    model: ModelFile | None,
+    model: Any,
     steps: bool,
     style: str | None,
     is_document: bool,
     **setting: Any,
 ) -> None:
     """Give the exact value of an expression, or test an independence, in a model or under --let facts."""
+    from symcausal.api.model import Model  # slow to import, and `--help` loads this module
+
     known = Model(model, **setting)
     if is_independence(expression):
         finish(known.test(expression), style, is_document)

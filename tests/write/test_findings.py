@@ -31,7 +31,7 @@ FAULTS = r"""
 
 $$P(e \mid F=1) = \frac{P(e,F=1)}{P(F=1)} = P(e,F=1)$$
 
-$$P(y) = \sum_x P(x,y) = \sum_x P(y \mid x)$$
+$$P(y) = \sum_x P(x,y) = 1 + \sum_x P(x,y)$$
 
 $$P(g \mid h) = P(g \mid h) \oplus P(h)$$
 """
@@ -76,6 +76,13 @@ def test_the_comments_on_offer_declare_the_needs(tmp_path, suffix, keyword):
     assert report.exit_status == 3 and all(line.startswith("%") == (suffix == ".tex") for line in comments)
     path.write_text("\n\n".join([*comments, chain]))
     assert sc.check_file(path).exit_status == 0
+
+
+def test_a_need_with_a_function_in_it_is_offered_with_that_function():
+    step = r"So $$P(v) = \sum_u P(u,v) = \sum_u g(u) P(v \mid u)$$"
+    comments = re.findall("<!--.*-->", str(sc.check(step)))
+    assert comments[0] == "<!-- symcausal function g -->"
+    assert sc.check("\n\n".join([*comments, step])).exit_status == 0
 
 
 def test_needs_that_amount_to_a_graph_are_drawn(notes):

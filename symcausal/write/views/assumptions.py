@@ -21,6 +21,7 @@ from symcausal.write.document import Block, Bullet, Figure, Line, Math, Notice, 
 from symcausal.write.graph_formats import graph_text
 from symcausal.write.latex import relation
 from symcausal.write.views.grades import need_key
+from symcausal.write.views.proofs import unknowns_declared
 from symcausal.write.views.steps import assumed, is_likely_slip, sign_of, unstated_needs
 
 _LONGEST_STEP = 96  # characters; of a longer one, only what changes is shown
@@ -60,10 +61,21 @@ def lines_of(places: Iterable[Place], file: CheckedFile) -> str:
     return "; ".join(parts) + f" and {more:,} more" * (more > 0)
 
 
-def comment(statement: str, place: Place) -> str:
+def _comment(statement: str, place: Place) -> str:
     """A declaration as it is written in the file that the place is in."""
     is_latex = PurePath(place.path).suffix.lower() in (".tex", ".ltx", ".rnw")
     return f"% symcausal {statement}" if is_latex else f"<!-- symcausal {statement} -->"
+
+
+def declarations(needs: Iterable[Need], link: Link) -> list[str]:
+    """The comments that would declare a step's needs, and first any function or constant in them."""
+    lines = []
+    for need in needs:
+        claim = need.assumption
+        sides = (claim.left, claim.right) if isinstance(claim, Relation | UnitRelation) else ()
+        if not (link.shown and set(sides) == {link.left, link.right}):  # nobody could type its lowered form
+            lines += [*unknowns_declared(sides), declaration(need)]
+    return [_comment(line, link.place) for line in dict.fromkeys(lines)]
 
 
 def _whole(link: Link, names: Names) -> Math:
@@ -124,9 +136,7 @@ def _entry(group: Sequence[Sequence[NeedUse]], file: CheckedFile) -> Iterator[Bl
         for use in shown
     ]
     details += [f"also on {lines_of((use.link.place for use in others), file)}"] * bool(others)
-    # The lowered form of an author's equation is nothing that they could type.
-    declarable = (use for use in firsts if not (use.is_the_step and use.link.shown))
-    comments = [comment(declaration(use.need), use.link.place) for use in declarable]
+    comments = declarations((use.need for use in firsts), uses[0].link)
     yield Bullet(joined(";  ", list(map(_claim, firsts))), details, comments)
     yield from (
         Figure(graph_of_arrows(u.need.assumption)) for u in firsts if isinstance(u.need.assumption, Arrows)
@@ -170,7 +180,7 @@ def _graphs(file: CheckedFile) -> Iterator[Block]:
             seen.add(edges)
             places = [place for _, place in structural]
             line = f"one graph has every independence that is needed on {lines_of(places, file)}"
-            yield Bullet(line, [edges], [comment(f"graph: {edges}", places[0])])
+            yield Bullet(line, [edges], [_comment(f"graph: {edges}", places[0])])
             yield Figure(graph)
 
 

@@ -1,6 +1,5 @@
 """Checked steps and files as JSON."""
 
-from symcausal.base.errors import Place
 from symcausal.checker.chains import CheckedChain, CheckedStep
 from symcausal.checker.claims import Link, Unreadable
 from symcausal.checker.files import CheckedFile
@@ -8,87 +7,16 @@ from symcausal.checker.goal import reaches_given
 from symcausal.checker.status import file_status
 from symcausal.expr.names import Names
 from symcausal.expr.printer import Printer
-from symcausal.model.numbers import exact_text
 from symcausal.rules.steps import Step
-from symcausal.write.document import formula
 from symcausal.write.graph_formats import graph_text
 from symcausal.write.records import (
     ChainRecord,
     FileRecord,
-    PlaceRecord,
-    ProblemRecord,
-    SidesRecord,
     StepRecord,
-    VerdictRecord,
 )
 from symcausal.write.views.grades import summary_record
-from symcausal.write.views.models import at_record, counterexample_record
 from symcausal.write.views.proofs import condition_record, proof_step_record
-from symcausal.write.views.steps import diagnose, sign_of
-
-
-def _place(place: Place) -> PlaceRecord:
-    return {"path": place.path, "cell": place.cell, "line": place.line}
-
-
-def _problem(step: CheckedStep) -> ProblemRecord | None:
-    found, obstacle = diagnose(step), step.obstacle
-    if obstacle:
-        return {
-            "code": found.code if found else obstacle.code,
-            "message": obstacle.headline or None,
-            "needs": condition_record(obstacle.condition),
-            "open_path": obstacle.path and str(obstacle.path),
-            "help": obstacle.advice,
-        }
-    if found is None:
-        return None
-    return {
-        "code": found.code,
-        "message": found.message,
-        "needs": None,
-        "open_path": None,
-        "help": found.advice,
-    }
-
-
-def verdict_record(step: CheckedStep, names: Names) -> VerdictRecord:
-    link, decision, sides = step.link, step.decision, step.sides
-    found = decision.counterexample
-    left = relation = right = None
-    if isinstance(link, Link):
-        left, right = (formula(side, names).plain() for side in link.shown or (link.left, link.right))
-        relation = sign_of(link)
-    record: VerdictRecord = {
-        "verdict": decision.verdict,
-        "left": left,
-        "relation": relation,
-        "right": right,
-        "counterexample": counterexample_record(found, names) if found else None,
-        "limit": decision.limit,
-        "needs": [
-            {
-                "claim": need.claim,
-                "stated": need.stated and _place(need.stated),
-                "likely_slip": need.is_likely_slip,
-            }
-            for need in decision.needs
-        ],
-        "assumptions": list(step.assumptions),
-        "problem": _problem(step),
-    }
-    if sides:
-        at = at_record(sides.at, names)
-        values: SidesRecord = {"at": at, "left": exact_text(sides.left), "right": exact_text(sides.right)}
-        record["values"] = values
-        if sides.differs and decision.verdict == "refuted" and not found:
-            record["counterexample"] = {
-                "model": None,
-                "at": at,
-                "left": values["left"],
-                "right": values["right"],
-            }
-    return record
+from symcausal.write.views.verdicts import place_record, verdict_record
 
 
 def step_record(step: CheckedStep, names: Names) -> StepRecord:
@@ -152,8 +80,8 @@ def file_record(file: CheckedFile) -> FileRecord:
         "path": file.path,
         "derivations": list(map(_chain_record, file.chains)),
         "error": file.error.to_dict() if file.error else None,
-        "premises": [{**_place(premise.place), "claim": premise.text} for premise in file.premises],
-        "skipped": [{**_place(skipped.place), "code": skipped.code} for skipped in file.skipped],
+        "premises": [{**place_record(premise.place), "claim": premise.text} for premise in file.premises],
+        "skipped": [{**place_record(skipped.place), "code": skipped.code} for skipped in file.skipped],
         "passed_over": file.passed_over,
         "notes": list(file.notes),
         "summary": summary_record(file),

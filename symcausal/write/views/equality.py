@@ -1,28 +1,22 @@
-"""The verdict on one relation, and unjudged mathematics."""
+"""The verdict on one relation."""
 
 from collections.abc import Sequence
 
 from symcausal.checker.chains import CheckedStep
-from symcausal.checker.claims import Chain, Link, Reason
+from symcausal.checker.claims import Link
 from symcausal.expr.names import Names
 from symcausal.graph.mixed import MixedGraph
-from symcausal.rules.catalog import title
 from symcausal.rules.steps import Step
 from symcausal.write.document import (
     Block,
     ChainRow,
-    Display,
     Equations,
     Figure,
     Line,
-    Math,
     Ruling,
-    joined,
-    statement,
 )
-from symcausal.write.typeset import remarked
 from symcausal.write.views.proofs import cut_graph, proof_equations, proof_figures
-from symcausal.write.views.steps import diagnose, evidence, link_claim, need_remarks, sign_of
+from symcausal.write.views.steps import diagnose, evidence, need_remarks, sign_of
 
 _NO_CHAIN = "the normal forms agree, but no chain of named rules was found"
 
@@ -54,19 +48,3 @@ def equality_document(
     if obstacle and obstacle.path:
         figures = cut_graph(graph, obstacle.condition, f"open path: {obstacle.path}", obstacle.path)
     return [ruling, *figures, *proof_figures(graph, proof or (), names)]
-
-
-def unjudged(chain: Chain) -> Block:
-    """A chain with its author's own reasons."""
-    links = [link for link in chain.links if isinstance(link, Link)]
-    claims = [link_claim(link, chain.names, _reason(link.reason, chain.names)) for link in links]
-    if isinstance(first := claims[0], Math):
-        return Display(remarked(first, _reason(links[0].reason, chain.names)))
-    return first._replace(rows=[claim.rows[0] for claim in claims if isinstance(claim, Equations)])
-
-
-def _reason(reason: Reason | None, names: Names) -> Line:
-    if reason is None or not reason.independencies:
-        return reason.text if reason else ""
-    rules = ", ".join(map(title, reason.cited)) + ": " * bool(reason.cited)
-    return [rules, *joined("; ", [[statement(claim, names)] for claim in reason.independencies])]

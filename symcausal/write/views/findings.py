@@ -6,9 +6,8 @@ from collections.abc import Callable, Sequence
 from symcausal.base import limits
 from symcausal.base.errors import Diagnostic, Place
 from symcausal.checker.chains import CheckedChain, CheckedStep
-from symcausal.checker.claims import Chain, Unreadable
+from symcausal.checker.claims import Chain, Link, Unreadable
 from symcausal.checker.files import CheckedFile
-from symcausal.checker.scope import declaration
 from symcausal.expr.printer import Printer
 from symcausal.write.document import (
     Block,
@@ -21,7 +20,7 @@ from symcausal.write.document import (
     StepEntry,
     Title,
 )
-from symcausal.write.views.assumptions import comment, lines_of, premises, section, unstated
+from symcausal.write.views.assumptions import declarations, lines_of, premises, section, unstated
 from symcausal.write.views.grades import counted
 from symcausal.write.views.steps import (
     is_likely_slip,
@@ -53,8 +52,8 @@ def _excerpts(file: CheckedFile, is_wanted: Callable[[CheckedStep], bool]) -> li
 
 def _excerpt(step: CheckedStep, chain: Chain) -> StepEntry:
     entry = step_entry(step, chain, is_document=True, is_brief=True)
-    comments = (comment(declaration(need), step.link.place) for need in unstated_needs(step))
-    return entry._replace(declarations=list(comments))
+    comments = declarations(unstated_needs(step), step.link) if isinstance(step.link, Link) else []
+    return entry._replace(declarations=comments)
 
 
 def unfinished(checked: CheckedChain) -> list[Notice]:

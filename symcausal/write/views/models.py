@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import product
+from typing import TYPE_CHECKING
 
 from symcausal.expr.names import Names
 from symcausal.expr.nodes import Constant, Event, Events, Symbol
@@ -9,11 +10,13 @@ from symcausal.expr.printer import Printer
 from symcausal.formats.models.network import Network
 from symcausal.model.counterexample import Counterexample
 from symcausal.model.numbers import exact_text
-from symcausal.model.witness import Witness
 from symcausal.write.document import Block, Grid, Grids, Line, Math, Remarks, joined, literal, math
 from symcausal.write.latex import LatexPrinter
 from symcausal.write.latex_names import latex_name, latex_word
 from symcausal.write.records import Assignment, CounterexampleRecord, ModelRecord, WitnessRecord
+
+if TYPE_CHECKING:
+    from symcausal.model.witness import Witness
 
 At = Mapping[Symbol, Constant]
 
@@ -52,7 +55,7 @@ def counterexample_record(found: Counterexample, names: Names) -> Counterexample
     return record
 
 
-def witness_record(witness: Witness, names: Names) -> WitnessRecord:
+def witness_record(witness: "Witness", names: Names) -> WitnessRecord:
     models, values = list(map(model_record, witness.models)), list(map(str, witness.values))
     return {"models": models, "at": at_record(witness.at, names), "values": values}
 
@@ -116,7 +119,7 @@ def _chosen(function: str, arguments: Sequence[object], value: object) -> Math:
     return Math(lambda: equation(function, str), lambda: equation(latex_name(function), latex_word))
 
 
-def witness_blocks(witness: Witness, mentioned: Sequence[str], names: Names) -> list[Block]:
+def witness_blocks(witness: "Witness", mentioned: Sequence[str], names: Names) -> list[Block]:
     values = f"the query is {witness.values[0]} in model 1 and {witness.values[1]} in model 2"
     models = enumerate(witness.models, 1)
     tables = (model_tables(model, mentioned, names, f"model {number}") for number, model in models)

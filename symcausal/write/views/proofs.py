@@ -1,6 +1,6 @@
 """Chains of named rules."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from symcausal.base import limits
 from symcausal.expr.names import Names
@@ -67,6 +67,15 @@ def proof_figures(graph: MixedGraph | None, steps: Sequence[Step], names: Names)
     return figures[: limits.PROOF_FIGURES]
 
 
+def unknowns_declared(expressions: Iterable[Expr]) -> list[str]:
+    """A declaration for each function and constant that stands for any."""
+    calls = (node for expr in expressions for node in walk(expr) if isinstance(node, Call))
+    unknown = (call for call in calls if not (call.is_fixed or call.name in INTERPRETED))
+    return list(
+        dict.fromkeys(f"{'function' if call.arguments else 'constant'} {call.name}" for call in unknown)
+    )
+
+
 def worksheet(
     start: Expr, steps: Sequence[Step], setting: Setting, given: Sequence[Prob], names: Names
 ) -> str:
@@ -78,9 +87,7 @@ def worksheet(
         *(step.expr for step in steps),
         *(side for each in setting.relations for side in (each.left, each.right)),
     ]
-    calls = (node for expr in written for node in walk(expr) if isinstance(node, Call))
-    unknown = (call for call in calls if not (call.is_fixed or call.name in INTERPRETED))
-    lines += dict.fromkeys(f"{'function' if call.arguments else 'constant'} {call.name}" for call in unknown)
+    lines += unknowns_declared(written)
     lines += [f"assume: {describe(claim)}" for claim in setting.assumptions]
     lines += [f"assume: {printer(each.left)} {each.sign} {printer(each.right)}" for each in setting.relations]
     for name in names.variables:
