@@ -13,20 +13,13 @@ from symcausal.base import limits
 from symcausal.base.errors import Budget, LimitReached
 from symcausal.base.fewest import fewest
 from symcausal.expr.assumptions import Comparison
-from symcausal.expr.binding import without_means
 from symcausal.expr.nodes import (
-    ONE,
     Constant,
     Expr,
     Independence,
-    Prob,
-    Quantity,
-    Sum,
     Symbol,
     is_causal,
     is_counterfactual,
-    map_children,
-    summed,
     variables_in,
 )
 from symcausal.formats.models.network import Network
@@ -39,6 +32,7 @@ from symcausal.model.fitting import is_positive
 from symcausal.model.functions import Draw, Functions, FunctionTables, random_functions, with_rows
 from symcausal.model.mentions import Mentions, relation_trees
 from symcausal.model.reals import Exact, bit_length, compare
+from symcausal.model.restriction import smallest_unproved
 from symcausal.model.sampling import (
     EXTREME_TRIES,
     FITTED_TRIES,
@@ -60,6 +54,7 @@ from symcausal.model.shapes import (
 )
 from symcausal.prover.prove import proves
 
+_SEVERAL_VARIABLES = 8
 _MANY_VARIABLES = 16
 _FUNCTIONS_TRIED = 3  # in each model
 
@@ -116,20 +111,6 @@ def _ties(linked: Sequence[str], graph: MixedGraph | None) -> Iterator[tuple[Seq
         )
 
 
-def _restricted(expr: Expr, kept: set[str]) -> Expr:
-    """What the expression comes to if every other variable has the one value 1."""
-    if isinstance(expr, Prob):
-        parts = [
-            tuple([e for e in own if e.variable in kept]) for own in (expr.outcomes, expr.given, expr.do)
-        ]
-        return Prob(*parts) if parts[0] else ONE
-    if isinstance(expr, Sum):
-        return summed((own for own in expr.symbols if own.variable in kept), _restricted(expr.body, kept))
-    if isinstance(expr, Quantity) and isinstance(expr.value, Symbol) and expr.value.variable not in kept:
-        return ONE
-    return map_children(expr, lambda child: _restricted(child, kept))
-
-
 class _Search:
     def __init__(self, left: Expr, right: Expr, setting: Setting, cells: int, sign: Comparison) -> None:
         self.left, self.right, self.sign = left, right, sign
@@ -171,7 +152,7 @@ class _Search:
         return next(filter(None, map(self._fitted if self.setting.relations else self._sample, graphs)), None)
 
     def run(self) -> Counterexample | None:
-        if not self.setting.relations and (found := self._by_structure()):
+        if not self.setting.relations and (found := self._by_restriction() or self._by_structure()):
             return found
         # Each round leaves more of the assumptions to be solved for, where the graph had made them hold.
         claims = self.setting.assumptions
@@ -187,18 +168,15 @@ class _Search:
         implied = tuple(claim for claim in self.setting.assumptions if claim not in solved_for)
         loose = replace(self.setting, assumptions=implied)
         relations = map(as_relation, [*self.setting.relations, *solved_for])
-        groups = [set(variables_in(relation.left, relation.right)) for relation in relations]
-        fixed, seen = edges_of(self.defined), set()
+        groups = [variables_in(relation.left, relation.right) for relation in relations]
+        claimed, fixed, seen = variables_in(self.left, self.right), edges_of(self.defined), set()
         graphs = allowed_graphs(loose, self.variables, self.is_causal, self.effects, fixed)
         for graph in islice(graphs, limits.FITTED_GRAPHS):
             sparse = with_fixed(sparsest(graph, lambda part: self._unproved(with_fixed(part, fixed))), fixed)
             unconfounded = graph.with_edges(graph.directed, sparse.bidirected)
-            for part in (
-                sparse,
-                widened(sparse, unconfounded, groups),
-                widened(sparse, graph, groups),
-                graph,
-            ):
+            stages = [(unconfounded, groups), (graph, groups), (graph, [*groups, claimed])]
+            wider = [widened(sparse, *stage, is_stated=bool(loose.graph)) for stage in stages]
+            for part in (sparse, *wider, graph):
                 if (key := (frozenset(part.directed), frozenset(part.bidirected))) not in seen:
                     seen.add(key)
                     yield part
@@ -265,23 +243,34 @@ class _Search:
         """In a large graph, the few edges that matter, found on an equation that shrinks with the graph."""
         if len(graph.names) <= _MANY_VARIABLES or self.structural or self.sign in ("<", ">"):
             return None
-        sides, part = (without_means(self.left), without_means(self.right)), graph
-
-        def still_differ(names: list[str]) -> bool:
-            nonlocal sides, part
-            kept = set(names)
-            left, right = (_restricted(side, kept) for side in sides)
-            directed, bidirected = (filter(kept.issuperset, own) for own in (part.directed, part.bidirected))
-            smaller = MixedGraph(names, directed, bidirected)
-            if proves(left, right, Setting(smaller)):
-                return False
-            sides, part = (left, right), smaller
-            return True
-
-        if len(fewest(graph.names, still_differ)) == len(graph.names):
+        left, right, setting = smallest_unproved(self.left, self.right, Setting(graph), graph.names)
+        if setting.graph is None or len(setting.graph.names) == len(graph.names):
             return graph
-        part = sparsest(part, lambda own: not proves(*sides, Setting(own)))
+        part = sparsest(setting.graph, lambda trial: not proves(left, right, Setting(trial)))
         return graph.with_edges(part.directed, part.bidirected)
+
+    def _by_restriction(self) -> Counterexample | None:
+        """A counterexample over the few variables that matter, with all the others independent."""
+        names = self.setting.graph.names if self.setting.graph else self.variables
+        if (
+            len(names) <= _SEVERAL_VARIABLES
+            or self.sign != "="
+            or not (self.structural or self.setting.assumptions)
+        ):
+            return None
+        left, right, setting = smallest_unproved(self.left, self.right, self.setting, names)
+        search = _Search(left, right, setting, self.budget.left // 4, self.sign)
+        search.mentions.make_room_for(self.mentions)
+        found = None
+        with suppress(LimitReached):
+            found = search._by_structure() if len(search.variables) < len(self.variables) else None
+        self.budget.spend(search.budget.amount - max(search.budget.left, 0))
+        if not found or not set(found.network.latent).isdisjoint(names):
+            return None
+        values = {**{name: self.mentions.values_of(name) for name in names}, **found.network.values}
+        tables = {**{name: uniform(len(values[name])) for name in names}, **found.network.tables}
+        latent = self.setting.graph.names_in(self.setting.graph.latent) if self.setting.graph else ()
+        return self._differing(Network(values, tables, (*found.network.latent, *latent)))
 
     def _values(self, graph: MixedGraph, extra: int | None, preferred: Sequence[int] = ()) -> ValueLists:
         spare = (self.random.randrange(3) if extra is None else extra for _ in graph.names)

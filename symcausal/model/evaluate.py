@@ -30,7 +30,7 @@ from symcausal.expr.nodes import (
     Value,
     addition,
 )
-from symcausal.expr.worlds import cases, factorization
+from symcausal.expr.worlds import cases, factorization, parts
 from symcausal.formats.models.network import Network
 from symcausal.graph.separation import holds
 from symcausal.kernel.forms import VARIABLE, Mechanism
@@ -41,6 +41,7 @@ from symcausal.kernel.values import Values
 from symcausal.model.functions import Functions, called
 from symcausal.model.numbers import Cell, NotANumber, Undefined, parameter_symbol, reciprocal, simplest
 from symcausal.model.reals import Exact, Real, sign
+from symcausal.model.restriction import restricted_claim
 from symcausal.model.tables import (
     Table,
     Tidy,
@@ -265,6 +266,13 @@ class Evaluator(Calculator):
                 return True
             if claim.cut_into or claim.cut_out_of:
                 return False
+        elif isinstance(claim, Independence):
+            # A variable with no edge is independent of all but itself, and would only enlarge the table.
+            counts = Counter(parts(member)[0] for member in claim.members)
+            kept = self.graph.joined.union(name for name, count in counts.items() if count > 1)
+            if (smaller := restricted_claim(claim, kept)) is None:
+                return True
+            claim = smaller
         signs = SIGNS[as_relation(claim).sign]
         return all(not isinstance(gap, Undefined) and sign(gap) in signs for gap in self.gaps(claim))
 

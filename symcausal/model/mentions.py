@@ -115,6 +115,11 @@ class Mentions:
             case "=", Quantity(Symbol(name) | Outcome(name)), Quantity(Constant() as word):
                 self.written.setdefault(name, {})[word] = None
 
+    def make_room_for(self, other: "Mentions") -> None:
+        """Give each variable at least the values that the other claim needs."""
+        for name in (*other.written, *other.free, *other.thresholds):
+            self.written.setdefault(name, {}).update(dict.fromkeys(other.values_of(name)))
+
     def values_of(
         self, name: str, wanted: int = 2, spare: int = 0, preferred: Sequence[int] = ()
     ) -> tuple[Constant, ...]:

@@ -36,9 +36,14 @@ def with_fixed(graph: MixedGraph, fixed: Sequence[Edge]) -> MixedGraph:
     return graph.with_edges([*fixed, *directed], filter(heads.isdisjoint, graph.bidirected))
 
 
-def widened(part: MixedGraph, graph: MixedGraph, groups: Sequence[set[str]]) -> MixedGraph:
-    """A part of the graph, with those of the graph's edges that lie between members of a group."""
-    spans = [graph.ancestors(mask) & graph.descendants(mask) for mask in map(graph.mask, groups)]
+def widened(part: MixedGraph, graph: MixedGraph, groups: Sequence[Sequence[str]], is_stated: bool) -> MixedGraph:
+    """A part of the graph, with those of the graph's edges that join two members of a group.
+
+    In a stated graph two members may be joined only through other variables, so those edges count too.
+    """
+    spans = [graph.mask(group) for group in groups]
+    if is_stated:
+        spans = [graph.ancestors(span) & graph.descendants(span) for span in spans]
     inside = [arrow for arrow in _arrows(graph) if any(not graph.mask(arrow[0]) & ~span for span in spans)]
     return _with_arrows(graph, [*_arrows(part), *inside])
 
