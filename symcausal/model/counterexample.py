@@ -223,7 +223,7 @@ class _Search:
         treatments = [treatment for treatment, _ in self.effects]
         # A treatment must be a parent of its outcomes to open one world and shut another.
         ranked = sorted(
-            graphs, key=lambda own: (-len(set(self.effects) & set(own.directed)), -len(own.directed))
+            graphs, key=lambda graph: (-len(set(self.effects) & set(graph.directed)), -len(graph.directed))
         )
         fullest = {frozenset(graph.directed): graph for graph in ranked}
         chosen = [*fullest.values()][: limits.COUPLED_GRAPHS]
@@ -286,7 +286,7 @@ class _Search:
             draw = partial(random_network, graph, hidden_size, denominator, self.structural, self.random)
             found = self._differing(draw(values))
             if found:
-                enlarged = {name: own for name, own in values.items() if own != fewest_values[name]}
+                enlarged = {name: domain for name, domain in values.items() if domain != fewest_values[name]}
                 return self._shrunk(found, enlarged, fewest_values, draw, None)
         return None
 

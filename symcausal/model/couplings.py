@@ -19,28 +19,28 @@ from symcausal.graph.mixed import MixedGraph
 from symcausal.model.sampling import ValueLists, certain, hidden_names, numbered, random_row, uniform
 
 
-class Ear(NamedTuple):
-    """How a variable hears the hidden cause: always, or just when its parent `gate` has or lacks a value.
+class Dependent(NamedTuple):
+    """A variable that depends on the hidden cause: always, or when its parent `gate` has or lacks a value.
 
-    A `quiet` one hears it only in how its potential outcomes pair up, and not in the distribution of any.
+    With `only_jointly`, the cause changes how its potential outcomes pair up, but not each one's distribution.
     """
 
     variable: str
     gate: str | None = None
     value: Constant | None = None
     when_equal: bool = True
-    quiet: bool = False
+    only_jointly: bool = False
 
 
 class Coupling(NamedTuple):
-    """Two variables that each hear a fair hidden coin. It is one coin, unless there is an `exception`.
+    """Two variables that each depend on a fair hidden coin. It is one coin, unless there is an `exception`.
 
-    Then the coins tend to agree, except among the units that have that value of that variable. With three
-    ears, the third hears whether the first two coins differ. With a `source`, one ear hears that
+    Then the coins tend to agree, except among the units that have that value of that variable. A third
+    dependent is given whether the two coins differ. With a `source`, a single dependent is given that
     observed variable instead of a coin.
     """
 
-    ears: tuple[Ear, ...]
+    dependents: tuple[Dependent, ...]
     exception: tuple[str, Constant] | None = None
     source: str | None = None
 
@@ -51,40 +51,40 @@ def couplings(
     """The ways to link variables that the `allowed` graph has room for, other than by a plain edge."""
 
     def gates(name: str) -> list[str]:
-        return [own for own in graph.names_in(graph.parents[graph.index[name]]) if own in treatments]
+        return [parent for parent in graph.names_in(graph.parents[graph.index[name]]) if parent in treatments]
 
-    def ears(name: str) -> list[Ear]:
+    def dependents(name: str) -> list[Dependent]:
         gated = [
-            Ear(name, gate, value, when_equal)
+            Dependent(name, gate, value, when_equal)
             for gate in gates(name)
             for value in values[gate]
             for when_equal in (True, False)[: len(values[gate]) - 1]
         ]
-        return [Ear(name), *([Ear(name, quiet=True)] if gated else []), *gated]
+        return [Dependent(name), *([Dependent(name, only_jointly=True)] if gated else []), *gated]
 
     for source, name in allowed.directed if allowed else permutations(graph.names, 2):
         if (source, name) not in graph.directed and not graph.ancestors(graph.mask([source])) & graph.mask(
             [name]
         ):
-            yield from (Coupling((ear,), source=source) for ear in ears(name)[1:])
+            yield from (Coupling((dependent,), source=source) for dependent in dependents(name)[1:])
     for pair in allowed.bidirected if allowed else combinations(graph.names, 2):
-        for both in list(product(*map(ears, pair)))[1:]:
+        for both in list(product(*map(dependents, pair)))[1:]:
             yield Coupling(both)
             if not allowed and (gate := both[0].gate) and gate == both[1].gate:
-                yield from (Coupling(both, (gate, own)) for own in values[gate])
+                yield from (Coupling(both, (gate, value)) for value in values[gate])
     for triple in () if allowed else combinations(graph.names, 3):
         for third in triple:
-            plain = tuple(Ear(name) for name in triple if name != third)
-            yield from (Coupling(plain, (third, own)) for own in values[third])
-        yield from map(Coupling, product(*map(ears, triple)))
+            plain = tuple(Dependent(name) for name in triple if name != third)
+            yield from (Coupling(plain, (third, value)) for value in values[third])
+        yield from map(Coupling, product(*map(dependents, triple)))
 
 
 def coupled_network(graph: MixedGraph, coupling: Coupling, values: ValueLists, random: Random) -> Network:
     """A positive structural model on the graph's directed edges, with one hidden cause."""
     names = hidden_names(graph.names)
-    ears, exception, source = coupling
+    dependents, exception, source = coupling
     cause = source or next(names)
-    coins = [(0, 0, 0), (1, 1, 0), *([(0, 1, 1), (1, 0, 1)] if exception or len(ears) > 2 else [])]
+    coins = [(0, 0, 0), (1, 1, 0), *([(0, 1, 1), (1, 0, 1)] if exception or len(dependents) > 2 else [])]
     chances = (
         Conditional((), [[Fraction(1, 3)] * 2 + [Fraction(1, 6)] * 2]) if exception else uniform(len(coins))
     )
@@ -97,12 +97,12 @@ def coupled_network(graph: MixedGraph, coupling: Coupling, values: ValueLists, r
             raise LimitReached(
                 f"a variable whose parents have more than {limits.COUPLED_SETTINGS:,} settings"
             )
-        ear = next((own for own in ears if own.variable == name), None)
-        heard, favoured = [own[ears.index(ear)] for own in coins] if ear else [], None
+        dependent = next((other for other in dependents if other.variable == name), None)
+        coin_values, favoured = [toss[dependents.index(dependent)] for toss in coins] if dependent else [], None
         if exception and name == exception[0]:
             # Twice as likely where the coins differ, which they do half as often.
-            heard, favoured = [own[2] for own in coins], values[name].index(exception[1])
-        if not parents and not heard:
+            coin_values, favoured = [toss[2] for toss in coins], values[name].index(exception[1])
+        if not parents and not coin_values:
             tables[name] = Conditional((), [random_row(size, 4, random)])
             continue
         hidden.append(noise := next(names))
@@ -111,11 +111,11 @@ def coupled_network(graph: MixedGraph, coupling: Coupling, values: ValueLists, r
         for setting in product(*(values[parent] for parent in parents)):
             twice = random.randrange(size) if favoured is None else (favoured - 1) % size
             usual = other = random.sample([*range(size), twice], size + 1)
-            if not (ear and ear.gate) or (setting[parents.index(ear.gate)] == ear.value) == ear.when_equal:
+            if not (dependent and dependent.gate) or (setting[parents.index(dependent.gate)] == dependent.value) == dependent.when_equal:
                 other = random.sample(
-                    [*range(size), twice if ear and ear.quiet else (twice + 1) % size], size + 1
+                    [*range(size), twice if dependent and dependent.only_jointly else (twice + 1) % size], size + 1
                 )
-            outputs += [output for coin in heard or [0] for output in (other if coin else usual)]
+            outputs += [output for coin in coin_values or [0] for output in (other if coin else usual)]
         rows = [certain(output, size) for output in outputs]
-        tables[name] = Conditional((*parents, *([cause] if heard else []), noise), rows)
+        tables[name] = Conditional((*parents, *([cause] if coin_values else []), noise), rows)
     return Network({name: domains[name] for name in tables}, tables, (*hidden, *graph.names_in(graph.latent)))

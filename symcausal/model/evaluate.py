@@ -42,6 +42,7 @@ from symcausal.model.functions import Functions, called
 from symcausal.model.numbers import Cell, NotANumber, Undefined, parameter_symbol, reciprocal, simplest
 from symcausal.model.reals import Exact, Real, sign
 from symcausal.model.restriction import restricted_claim
+from symcausal.model.sampling import ValueLists
 from symcausal.model.tables import (
     Table,
     Tidy,
@@ -55,7 +56,6 @@ from symcausal.model.tables import (
 )
 
 Fixed = Mapping[int, int]  # for each symbol that has a value, the position of that value
-ValueLists = Mapping[str, tuple[Constant, ...]]
 Claim = Independence | Relation | UnitRelation
 
 # The signs of `left - right` at which each comparison holds.
@@ -305,16 +305,16 @@ class Evaluator(Calculator):
     def _term(self, term: Prob, fixed: Fixed) -> list[Table]:
         is_simple = term.is_simple
         unrolling = Unrolling(self.graph, self.codes, term, self._uncancelled(term))
-        own = {code: fixed[code] for code in unrolling.written if code in fixed}
+        written = {code: fixed[code] for code in unrolling.written if code in fixed}
 
         def probability(events: Events, kept: int | None = None) -> list[Table]:
             mechanisms, agreements, hidden = unrolling.of(events)
             if not is_simple:
                 self._require_functions(mechanisms)
-            tables = [self._mechanism(mechanism, own, kept) for mechanism in mechanisms]
+            tables = [self._mechanism(mechanism, written, kept) for mechanism in mechanisms]
             for pair in agreements:
                 sides = product(self._domain(pair[0]), repeat=2)
-                tables.append(self._slice([int(first == second) for first, second in sides], list(pair), own))
+                tables.append(self._slice([int(first == second) for first, second in sides], list(pair), written))
             axes = {code: len(self._domain(code)) for code in hidden}
             return eliminate(tables, axes, self.budget, self.tidy)
 
@@ -330,7 +330,7 @@ class Evaluator(Calculator):
         code = self.codes.code(*term.outcomes[0][:2])
         axes, cells, _ = multiplied(probability(events, kept=code), self.budget)
         bottom = multiplied(eliminate([Table(axes, cells)], {code: axes[code]}, self.budget), self.budget)
-        return [self._conditional(term, self._slice(cells, list(axes), own), bottom)]
+        return [self._conditional(term, self._slice(cells, list(axes), written), bottom)]
 
     def _conditional(self, term: Prob, top: Table, bottom: Table) -> Table:
         weights = Table(bottom.axes, list(map(reciprocal, bottom.cells)))

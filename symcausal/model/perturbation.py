@@ -30,13 +30,13 @@ def perturbed_witness(question: Question, graph: MixedGraph, thorough: bool) -> 
     random = Random(0)
     structural = is_counterfactual(question.query)
     joined = graph.joined
-    own = [name for name in graph.names if name in joined or name in question.variables]
+    relevant = [name for name in graph.names if name in joined or name in question.variables]
     for hidden_size, size, varied_size, denominator in _QUICK_TRIES + _FURTHER_TRIES * thorough:
-        for larger in [None] if varied_size == size else [name for name in own if not structural]:
-            sizes = {name: varied_size if name == larger else size for name in own}
+        for larger in [None] if varied_size == size else [name for name in relevant if not structural]:
+            sizes = {name: varied_size if name == larger else size for name in relevant}
             values = {name: question.mentions.values_of(name, sizes.get(name, 2)) for name in graph.names}
             first = random_network(graph, hidden_size, denominator, structural, random, values)
-            idle = {name: uniform(len(values[name])) for name in graph.names if name not in own}
+            idle = {name: uniform(len(values[name])) for name in graph.names if name not in relevant}
             first = replace(first, tables={**first.tables, **idle})
             involved = [name for name in reversed(first.graph.names) if name not in idle]
             # A structural model varies its hidden noise, and keeps its functions.
@@ -68,7 +68,7 @@ def _neighbours(
     constraints += [[int(cell // width == row) for cell in range(cells)] for row in range(len(rows))]
     question.budget.spend(len(constraints) * cells * cells // 8)
     basis = _null_space(constraints)
-    mixed = [sum(weight * own for weight, own in enumerate(column, 1)) for column in zip(*basis, strict=True)]
+    mixed = [sum(weight * cell for weight, cell in enumerate(column, 1)) for column in zip(*basis, strict=True)]
     for direction in [*basis[: limits.PERTURBATION_DIRECTIONS], *[mixed] * (len(basis) > 1)]:
         yield replace(network, tables={**network.tables, name: Conditional(parents, _moved(rows, direction))})
 
@@ -81,12 +81,12 @@ def _reweighted(question: Question, network: Network, sources: Sequence[Prob]) -
         choice = Conditional((name,), [[1 - chance, chance] for chance in chances])
         sampled = Network({**network.values, selector: BINARY}, {**network.tables, selector: choice})
         tables = dict(network.tables)
-        for own in network.graph.names_in(network.graph.ancestors(network.graph.mask([name]))):
-            parents, width = tables[own].parents, len(network.values[own])
-            term = Prob((generic_event(own),), (*map(generic_event, parents), Event(selector, BINARY[1])))
-            _, counts, scale = question.table(sampled, term, [*parents, own])
+        for ancestor in network.graph.names_in(network.graph.ancestors(network.graph.mask([name]))):
+            parents, width = tables[ancestor].parents, len(network.values[ancestor])
+            term = Prob((generic_event(ancestor),), (*map(generic_event, parents), Event(selector, BINARY[1])))
+            _, counts, scale = question.table(sampled, term, [*parents, ancestor])
             cells = [Fraction(count * scale) for count in counts]
-            tables[own] = Conditional(
+            tables[ancestor] = Conditional(
                 parents, [cells[start : start + width] for start in range(0, len(cells), width)]
             )
         yield replace(network, tables=tables)
@@ -105,10 +105,10 @@ def _constraints(question: Question, network: Network, source: Prob, name: str) 
     seen = list(variables_of(source.events))
     order = list(dict.fromkeys([*seen, *parents, name]))
     actions = tuple(map(generic_event, variables_of(source.do)))
-    joint = Prob(tuple(generic_event(own) for own in order if own not in variables_of(actions)), (), actions)
+    joint = Prob(tuple(generic_event(other) for other in order if other not in variables_of(actions)), (), actions)
     table, _ = network.tables[name].as_integers()
-    sizes = [len(network.values[own]) for own in order]
-    places = [order.index(own) for own in (*parents, name)]
+    sizes = [len(network.values[other]) for other in order]
+    places = [order.index(other) for other in (*parents, name)]
     strides = [prod(sizes[place] for place in places[position + 1 :]) for position in range(len(places))]
     # For each setting of the source's variables, its probability as a linear form in the table's cells.
     forms: dict[tuple[int, ...], list[int]] = {}
@@ -120,7 +120,7 @@ def _constraints(question: Question, network: Network, source: Prob, name: str) 
     conditions: dict[tuple[int, ...], list[list[int]]] = {}
     for state, form in forms.items():
         conditions.setdefault(state[len(source.outcomes) :], []).append(form)
-    totals = {state: list(map(sum, zip(*own, strict=True))) for state, own in conditions.items()}
+    totals = {state: list(map(sum, zip(*group, strict=True))) for state, group in conditions.items()}
     fixed = [
         (seen.index(e.variable), network.values[e.variable].index(e.value))
         for e in source.events
@@ -131,7 +131,7 @@ def _constraints(question: Question, network: Network, source: Prob, name: str) 
         if all(state[place] == value for place, value in fixed):
             total = totals[state[len(source.outcomes) :]]
             part, whole = _dot(form, table), _dot(total, table)
-            constraints.append([own * whole - part * summed for own, summed in zip(form, total, strict=True)])
+            constraints.append([weight * whole - part * summed for weight, summed in zip(form, total, strict=True)])
     return constraints
 
 

@@ -118,11 +118,11 @@ def random_network(
     domains = {**dict.fromkeys(hidden, numbered(hidden_size)), **values}
     noise_names = hidden_names(parents)
     tables = {}
-    for name, own in parents.items():
-        size, settings = len(domains[name]), prod(len(domains[parent]) for parent in own)
+    for name, inputs in parents.items():
+        size, settings = len(domains[name]), prod(len(domains[parent]) for parent in inputs)
         require_small_table(size * settings)
-        if not (structural and own):
-            tables[name] = Conditional(tuple(own), unlike_rows(settings, size, denominator, random))
+        if not (structural and inputs):
+            tables[name] = Conditional(tuple(inputs), unlike_rows(settings, size, denominator, random))
             continue
         noise, noise_size = next(noise_names), size + hidden_size - 1
         hidden.append(noise)
@@ -133,7 +133,7 @@ def random_network(
             # Every value stays possible, so the model is positive.
             outputs = [*range(size), *random.choices(range(size), k=noise_size - size)]
             rows += [certain(output, size) for output in random.sample(outputs, noise_size)]
-        tables[name] = Conditional((*own, noise), rows)
+        tables[name] = Conditional((*inputs, noise), rows)
     return Network({name: domains[name] for name in tables}, tables, (*hidden, *graph.names_in(graph.latent)))
 
 

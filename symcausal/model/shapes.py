@@ -36,7 +36,9 @@ def with_fixed(graph: MixedGraph, fixed: Sequence[Edge]) -> MixedGraph:
     return graph.with_edges([*fixed, *directed], filter(heads.isdisjoint, graph.bidirected))
 
 
-def widened(part: MixedGraph, graph: MixedGraph, groups: Sequence[Sequence[str]], is_stated: bool) -> MixedGraph:
+def widened(
+    part: MixedGraph, graph: MixedGraph, groups: Sequence[Sequence[str]], is_stated: bool
+) -> MixedGraph:
     """A part of the graph, with those of the graph's edges that join two members of a group.
 
     In a stated graph two members may be joined only through other variables, so those edges count too.
@@ -63,13 +65,13 @@ def effects_in(trees: Sequence[Expr], setting: Setting) -> list[Edge]:
     terms += [claim.equation()[0] for claim in setting.potential]
     found = []
     for name, value, world in (event for term in terms for event in own_events(term)):
-        found += [(own.variable, name) for own in (value.world if isinstance(value, Outcome) else world)]
+        found += [(cause.variable, name) for cause in (value.world if isinstance(value, Outcome) else world)]
     return [edge for edge in dict.fromkeys(found) if edge[0] != edge[1]]
 
 
 def _implies(graph: MixedGraph, claims: Sequence[Independence]) -> bool:
     setting = Setting(graph)
-    return all(holds(graph, own) if own.is_plain else proves_independence(own, setting) for own in claims)
+    return all(holds(graph, claim) if claim.is_plain else proves_independence(claim, setting) for claim in claims)
 
 
 def allowed_graphs(
@@ -157,6 +159,6 @@ def parity_sets(setting: Setting, variables: Sequence[str]) -> Iterator[Sequence
     for linked in islice(sets, 50 * limits.COUNTEREXAMPLE_GRAPHS):
         if graph and graph.mask(linked[:-1]) & ~graph.parents[graph.index[linked[-1]]]:
             continue
-        own = set(linked)
-        if not any(own <= {*x, *y, *z} and own & {*x} and own & {*y} for x, y, z, *_ in setting.assumptions):
+        group = set(linked)
+        if not any(group <= {*x, *y, *z} and group & {*x} and group & {*y} for x, y, z, *_ in setting.assumptions):
             yield linked

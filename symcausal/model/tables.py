@@ -116,8 +116,8 @@ def _size(near: Neighbours, axis: int) -> int:
 
 def _fill(near: Neighbours, axis: int) -> int:
     """The weight of the pairs of axes that would newly share a table."""
-    own = near[axis]
-    return sum(own[a] * own[b] for a in own if a in near for b in own if b not in near[a])
+    sizes = near[axis]
+    return sum(sizes[a] * sizes[b] for a in sizes if a in near for b in sizes if b not in near[a])
 
 
 def _greedy_order(
@@ -130,7 +130,7 @@ def _greedy_order(
             if axis in near:
                 near[axis].update(table.axes)
     costs = {axis: cost(near, axis) for axis in near}
-    queue = sorted((own, axis) for axis, own in costs.items())
+    queue = sorted((price, axis) for axis, price in costs.items())
     order, sizes = [], []
     while queue:
         least, axis = heapq.heappop(queue)

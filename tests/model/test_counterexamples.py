@@ -63,7 +63,9 @@ def test_a_counterexample_meets_the_relations(left, right, assume, positive):
 def test_independencies_that_no_subgraph_implies_are_solved_for():
     graph, assume = "A -> C <- B; A -> B", ["A _||_ C"]
     left, right = "(P(c|a,b) - P(c|b)) * (P(b|a) - P(b))", "0"
-    confirm_counterexample(step(f"{left} = {right}", assume, graph)["counterexample"], left, right, graph, assume)
+    confirm_counterexample(
+        step(f"{left} = {right}", assume, graph)["counterexample"], left, right, graph, assume
+    )
 
 
 def test_an_independence_under_cuts_holds_in_the_models_graph():
@@ -79,11 +81,13 @@ def test_a_long_g_formula_without_one_assumption():
 
     world = ",".join(history("a", 12))
     assume = [
-        f"Y_{{{world}}} _||_ A{t} | {', '.join(history('L', t + 1) + [f'{a.upper()}={a}' for a in history('a', t)])}"
+        f"Y_{{{world}}} _||_ A{t} | " + ", ".join(history("L", t + 1) + [f"A{s}=a{s}" for s in range(t)])
         for t in range(12)
         if t != 7
     ]
-    factors = " ".join(f"P(l{t}{'|' * bool(t)}{','.join(history('a', t) + history('l', t))})" for t in range(12))
+    factors = " ".join(
+        f"P(l{t}{'|' * bool(t)}{','.join(history('a', t) + history('l', t))})" for t in range(12)
+    )
     covariates = ",".join(history("l", 12))
     found = step(f"P(y_{{{world}}}) = sum_<{covariates}> P(y|{world},{covariates}) {factors}", assume)
     related = {name for name, table in found["counterexample"]["model"]["tables"].items() if table["parents"]}

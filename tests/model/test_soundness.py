@@ -13,7 +13,7 @@ from tests.soundness.constructs import with_moments
 def test_no_verdict_is_wrong(kind):
     verdicts, wrong, unjudged = soundness.tally(kind, 12, 0)
     assert wrong == []
-    assert verdicts["proved"] + verdicts["refuted"] >= 6 and not verdicts["unreadable"], unjudged
+    assert verdicts["undecided"] < 6 and not verdicts["unreadable"], unjudged
 
 
 def test_a_false_proof_would_be_noticed(monkeypatch):

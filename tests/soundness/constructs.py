@@ -445,7 +445,7 @@ def with_a_second_distribution(random):
     """In a document, where `q` is known by its bar. The evaluator takes it as `P` where `R` is 1."""
     model = Diagram("R -> A -> B -> C; R -> B; R -> C; A -> C").random_model(random, (2, 3), denominator=101)
     sides = generate.random_equation(random, generate.letters(3), lambda *_: False, False)
-    names = ["q", "q", "q", "q", "P"] if random.random() < 0.5 else ["q"]
+    names = ["q", "q", "q", "q", "P"] if random.random() < 0.25 else ["q"]
     lines = [re.sub(r"P(?=\()", lambda _: random.choice(names), side) for side in sides]
     if not re.search(r"q\([^()]*\|", "".join(lines)):
         return with_a_second_distribution(random)
