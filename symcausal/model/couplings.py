@@ -22,7 +22,7 @@ from symcausal.model.sampling import ValueLists, certain, hidden_names, numbered
 class Dependent(NamedTuple):
     """A variable that depends on the hidden cause: always, or when its parent `gate` has or lacks a value.
 
-    With `only_jointly`, the cause changes how its potential outcomes pair up, but not each one's distribution.
+    With `only_jointly`, the cause changes only how its potential outcomes pair up.
     """
 
     variable: str
@@ -98,7 +98,10 @@ def coupled_network(graph: MixedGraph, coupling: Coupling, values: ValueLists, r
                 f"a variable whose parents have more than {limits.COUPLED_SETTINGS:,} settings"
             )
         dependent = next((other for other in dependents if other.variable == name), None)
-        coin_values, favoured = [toss[dependents.index(dependent)] for toss in coins] if dependent else [], None
+        coin_values, favoured = (
+            [toss[dependents.index(dependent)] for toss in coins] if dependent else [],
+            None,
+        )
         if exception and name == exception[0]:
             # Twice as likely where the coins differ, which they do half as often.
             coin_values, favoured = [toss[2] for toss in coins], values[name].index(exception[1])
@@ -111,9 +114,13 @@ def coupled_network(graph: MixedGraph, coupling: Coupling, values: ValueLists, r
         for setting in product(*(values[parent] for parent in parents)):
             twice = random.randrange(size) if favoured is None else (favoured - 1) % size
             usual = other = random.sample([*range(size), twice], size + 1)
-            if not (dependent and dependent.gate) or (setting[parents.index(dependent.gate)] == dependent.value) == dependent.when_equal:
+            if (
+                not (dependent and dependent.gate)
+                or (setting[parents.index(dependent.gate)] == dependent.value) == dependent.when_equal
+            ):
                 other = random.sample(
-                    [*range(size), twice if dependent and dependent.only_jointly else (twice + 1) % size], size + 1
+                    [*range(size), twice if dependent and dependent.only_jointly else (twice + 1) % size],
+                    size + 1,
                 )
             outputs += [output for coin in coin_values or [0] for output in (other if coin else usual)]
         rows = [certain(output, size) for output in outputs]

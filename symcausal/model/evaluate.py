@@ -314,7 +314,9 @@ class Evaluator(Calculator):
             tables = [self._mechanism(mechanism, written, kept) for mechanism in mechanisms]
             for pair in agreements:
                 sides = product(self._domain(pair[0]), repeat=2)
-                tables.append(self._slice([int(first == second) for first, second in sides], list(pair), written))
+                tables.append(
+                    self._slice([int(first == second) for first, second in sides], list(pair), written)
+                )
             axes = {code: len(self._domain(code)) for code in hidden}
             return eliminate(tables, axes, self.budget, self.tidy)
 

@@ -26,8 +26,8 @@ from symcausal.expr.nodes import (
 from symcausal.expr.printer import plain
 from symcausal.formats.models.network import Conditional, Network
 from symcausal.graph.mixed import MixedGraph
-from symcausal.model.evaluate import ValueLists
 from symcausal.model.numbers import Cell, Undefined, as_tree, is_symbolic, parameter_symbol, simplest
+from symcausal.model.sampling import ValueLists
 
 # Stands for all the values of an undeclared variable that no fact mentions. No user's value is spelled so.
 OTHER = Constant("\0other")

@@ -41,10 +41,10 @@ from symcausal.formats.models.network import Conditional
 from symcausal.graph.separation import holds
 from symcausal.kernel.setting import Setting
 from symcausal.model.cone import Cone, Row
-from symcausal.model.evaluate import ValueLists
 from symcausal.model.facts import OTHER, Fact, contradiction, entries, impossible, written_out
 from symcausal.model.numbers import Cell, Undefined
 from symcausal.model.polynomials import Polynomial, combined, constant, times
+from symcausal.model.sampling import ValueLists
 
 Variable = tuple[str, frozenset[object]]  # a name, and the world that it is in
 Pairs = list[tuple[Variable, Value]]

@@ -68,7 +68,9 @@ def _neighbours(
     constraints += [[int(cell // width == row) for cell in range(cells)] for row in range(len(rows))]
     question.budget.spend(len(constraints) * cells * cells // 8)
     basis = _null_space(constraints)
-    mixed = [sum(weight * cell for weight, cell in enumerate(column, 1)) for column in zip(*basis, strict=True)]
+    mixed = [
+        sum(weight * cell for weight, cell in enumerate(column, 1)) for column in zip(*basis, strict=True)
+    ]
     for direction in [*basis[: limits.PERTURBATION_DIRECTIONS], *[mixed] * (len(basis) > 1)]:
         yield replace(network, tables={**network.tables, name: Conditional(parents, _moved(rows, direction))})
 
@@ -83,7 +85,9 @@ def _reweighted(question: Question, network: Network, sources: Sequence[Prob]) -
         tables = dict(network.tables)
         for ancestor in network.graph.names_in(network.graph.ancestors(network.graph.mask([name]))):
             parents, width = tables[ancestor].parents, len(network.values[ancestor])
-            term = Prob((generic_event(ancestor),), (*map(generic_event, parents), Event(selector, BINARY[1])))
+            term = Prob(
+                (generic_event(ancestor),), (*map(generic_event, parents), Event(selector, BINARY[1]))
+            )
             _, counts, scale = question.table(sampled, term, [*parents, ancestor])
             cells = [Fraction(count * scale) for count in counts]
             tables[ancestor] = Conditional(
@@ -105,7 +109,9 @@ def _constraints(question: Question, network: Network, source: Prob, name: str) 
     seen = list(variables_of(source.events))
     order = list(dict.fromkeys([*seen, *parents, name]))
     actions = tuple(map(generic_event, variables_of(source.do)))
-    joint = Prob(tuple(generic_event(other) for other in order if other not in variables_of(actions)), (), actions)
+    joint = Prob(
+        tuple(generic_event(other) for other in order if other not in variables_of(actions)), (), actions
+    )
     table, _ = network.tables[name].as_integers()
     sizes = [len(network.values[other]) for other in order]
     places = [order.index(other) for other in (*parents, name)]
@@ -131,7 +137,9 @@ def _constraints(question: Question, network: Network, source: Prob, name: str) 
         if all(state[place] == value for place, value in fixed):
             total = totals[state[len(source.outcomes) :]]
             part, whole = _dot(form, table), _dot(total, table)
-            constraints.append([weight * whole - part * summed for weight, summed in zip(form, total, strict=True)])
+            constraints.append(
+                [weight * whole - part * summed for weight, summed in zip(form, total, strict=True)]
+            )
     return constraints
 
 

@@ -71,7 +71,9 @@ def effects_in(trees: Sequence[Expr], setting: Setting) -> list[Edge]:
 
 def _implies(graph: MixedGraph, claims: Sequence[Independence]) -> bool:
     setting = Setting(graph)
-    return all(holds(graph, claim) if claim.is_plain else proves_independence(claim, setting) for claim in claims)
+    return all(
+        holds(graph, claim) if claim.is_plain else proves_independence(claim, setting) for claim in claims
+    )
 
 
 def allowed_graphs(
@@ -160,5 +162,7 @@ def parity_sets(setting: Setting, variables: Sequence[str]) -> Iterator[Sequence
         if graph and graph.mask(linked[:-1]) & ~graph.parents[graph.index[linked[-1]]]:
             continue
         group = set(linked)
-        if not any(group <= {*x, *y, *z} and group & {*x} and group & {*y} for x, y, z, *_ in setting.assumptions):
+        if not any(
+            group <= {*x, *y, *z} and group & {*x} and group & {*y} for x, y, z, *_ in setting.assumptions
+        ):
             yield linked
