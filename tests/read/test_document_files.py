@@ -9,7 +9,8 @@ from symcausal.read.files import read_claims
 from symcausal.read.problem import Options
 from tests import cases
 from tests.common import BACK_DOOR, EXAMPLES, run
-from tests.read.test_documents import check, letters, styles
+from tests.read.reports import check, letters
+from tests.read.test_documents import styles
 
 TRUE = r"$$P(z \mid do(x)) = P(z)$$"
 

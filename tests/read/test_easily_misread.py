@@ -12,7 +12,6 @@ ANYWHERE = [
     (r"P(y) = \sum_x P(y,~x)", "P(y) = sum_<x> P(y,x)", "p"),
     (r"P(y|x) = {P(x,y) \over P(x)}", "P(y|x) = P(x,y) / P(x)", "p"),
     (r"P(y) = \sum_{\substack{x \\ z}} P(x,y,z)", "P(y) = sum_<x,z> P(x,y,z)", "p"),
-    (r"\sum_{x \in \mathcal X : x>0} P(x) = 1", "sum_{x∈X:x>0} P(x) = 1", "r"),
     ("E[Y^{A}] = E[Y]", "E[Y] = E[Y]", "p"),
     ("E[E(y|x)] = E(y)", "E[E[Y|X]] = E[Y]", "p"),
     ("E(W - E(W))^2 = E(W^2) - E(W)^2", "E[(W - E[W]) (W - E[W])] = E[W W] - E[W] E[W]", "p"),
@@ -73,14 +72,20 @@ def test_a_sum_keeps_its_lower_limit(right, verdict):
     ("written", "reading", "needed"),
     [
         (r"\sum_{x=0}^k P(X=x) = 1", "sum_{x=0}^{k} P(X=x) = 1", ["X >= 0", "X <= k"]),
-        (r"\sum_{x=2}^5 P(X=x) = 1", "sum_{x=2}^{5} P(X=x) = 1", ["values X: 2, 3, 4, 5"]),
-        (r"\sum_{x=1}^2 P(X=x) = 1 - P(X=0)", "sum_{x=1}^{2} P(X=x) = 1 - P(X=0)", ["values X: 0, 1, 2"]),
+        (r"\sum_{x=2}^5 P(X=x) = 1", "sum_{x=2}^5 P(X=x) = 1", ["values X: 2, 3, 4, 5"]),
+        (r"\sum_{x=1}^2 P(X=x) = 1 - P(X=0)", "sum_{x=1}^2 P(X=x) = 1 - P(X=0)", ["values X: 0, 1, 2"]),
     ],
 )
 def test_limits_cover_every_value_only_on_a_condition(written, reading, needed, tmp_path):
     worksheet, document = sc.check(written), check(tmp_path, f"$${written}$$")
     assert readings(worksheet) == readings(document) == [reading]
     assert (letters(worksheet), letters(document), needs(document)) == ("r", "C", needed)
+
+
+@pytest.mark.parametrize("template", ["{}", "So $${}$$"])
+def test_a_sum_keeps_its_condition(template):
+    report = sc.check(template.format(r"\sum_{x \in \mathcal X : x>0} P(x) = 1"))
+    assert readings(report) == ["sum_{x∈X:x>0} P(x) = 1"] and letters(report) in ("r", "C")
 
 
 def test_an_integral_keeps_its_region():

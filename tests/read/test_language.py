@@ -145,6 +145,7 @@ def test_sympy_export_ignores_the_order_of_conditions_and_never_runs_names():
         (r"P(y \foo x)", 5, r"unknown LaTeX command \foo"),
         (r"\frac{P(y)}{P(q)}", 15, "unknown variable q"),
         ("P(x) = P(y)", 8, "found an equation"),
+        (r"\sum_{} P(x)", 1, "what it runs over"),
         ("P(Q_1)", 3, "unknown variable Q_1"),
     ],
 )

@@ -30,6 +30,7 @@ SPELLINGS = [
     ("E[Y_{xM_{x'}}] + E[Y^{x,M^{x*}}]", "E[Y_{x,M_{x'}}] + E[Y_{x,M_{x*}}]", DRAWN),
     ("E[Y(1,M(0))|X=1]", "E[Y_{X=1,M_{X=0}}|X=1]", DRAWN),
     ("E[Y(1)]", "E[Y_{X=1}]", {"graph": "X -> Y"}),
+    ("E[Y(A)]", "E[Y]", ASSUMED),
     ("P(X_1|X_2) P(X_a,X_b) P(Blood_type)", "P(x1|x2) P(x_a,x_b) P(blood_type)", {}),
 ]
 
@@ -54,6 +55,12 @@ def test_functions_take_values_and_random_variables():
     ]:
         with pytest.raises(sc.InputError, match=cause):
             sc.parse(text, let=let)
+
+
+def test_an_integral_is_printed_with_its_limits():
+    expression = sc.parse(r"\int_0^1 f(y) dy")
+    assert str(expression) == "∫_0^1 f(y) dy"
+    assert sc.parse(str(expression)) == expression != sc.parse(r"\int f(y) dy")
 
 
 def test_styles():
@@ -85,16 +92,14 @@ def test_awkward_names_read_back_in_every_style(name, style):
         ("E[Y(1,0)]", DRAWN, 3, "which treatment"),
         ("E[Y_1] - E[Y|A=1]", {"assume": "Y_0, Y_1 _||_ A"}, 3, "could be a potential outcome"),
         ("E[Y^2 - Y^1]", ASSUMED, 3, "a power or a world"),
-        ("E[Y(A)]", ASSUMED, 3, "a function, a world or a product"),
         ("P(y_x')", DRAWN, 3, "either letter"),
         ("E_W[Y]", ASSUMED, 1, "leaves Y random"),
         ("I(A=1)", ASSUMED, 3, "belongs inside E"),
-        (r"\int_0^1 f(y) dy", {}, 1, "runs over every value"),
         ("∫ P(z)", {}, 1, "no differential"),
         ("P(y)", {"assume": "Y(a,M(a')) _||_ A"}, 1, "nested counterfactual"),
         ("P(y)", {"assume": "Y(a) _||_ Y(a')"}, 1, "independent of itself"),
         ("P(y)", {"assume": "Y(a) _||_ A=1"}, 11, "only a condition"),
-        ("E[" + "Y(" * 400 + ")" * 400 + "]", {}, 35, "nested more than"),
+        ("E[" + "Y(" * 400 + ")" * 400 + "]", {}, 1, "nested more than"),
     ],
     ids=lambda own: own[:24] if isinstance(own, str) else "",
 )

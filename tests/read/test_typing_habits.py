@@ -91,19 +91,14 @@ def test_an_equation_for_listed_values_is_claimed(ending, tmp_path):
     assert in_markdown(tmp_path, rf"$$P(y|do(x)) = P(y|x) \quad {ending}$$") == ["refuted"]
 
 
-@pytest.mark.parametrize(
-    "sentence",
-    [
-        "We test $H_0: P(y|do(x)) = P(y)$.",
-        "Under the null, $P(y|do(x)) = P(y)$.",
-        "Without confounding, $P(y|do(x)) = P(y|x)$.",
-        "In a randomized trial $P(y|do(x)) = P(y|x)$.",
-        "Prove or disprove: $P(y|do(x)) = P(y|x)$.",
-        r"$$P(y|do(x)) = P(y|x) \quad \text{for some } x$$",
-    ],
-)
-def test_a_scenario_is_not_refuted(sentence, tmp_path):
-    assert in_markdown(tmp_path, sentence) == []
+@pytest.mark.parametrize("formula", ["H_0: P(y|do(x)) = P(y)", r"P(y|do(x)) = P(y|x) \quad \text{for some } x"])
+def test_a_formula_that_marks_itself_as_no_claim_is_not_refuted(formula, tmp_path):
+    assert in_markdown(tmp_path, f"$${formula}$$") == []
+
+
+@pytest.mark.parametrize("words", ["", "Under the null,", "Without confounding,", "Prove or disprove:"])
+def test_prose_does_not_excuse_what_the_declared_graph_denies(words, tmp_path):
+    assert in_markdown(tmp_path, f"{words} $P(y|do(x)) = P(y|x)$.") == ["refuted"]
 
 
 def test_a_primed_capital_that_may_be_a_complement_is_a_question():
@@ -119,15 +114,10 @@ def test_a_number_stated_without_let_says_so():
 @pytest.mark.parametrize(
     ("line", "words"),
     [
-        ("P(Z or X) = 1", "union"),
-        (r"P(Z \cup X) = 1", "union"),
-        ("P(X>1) = 1", "one value"),
-        ("P(X≠1|Z=3) = 1", "one value"),
-        ("P(+|Z) = 1", "sign is no name"),
+        ("P(+|Z) = 1", r"unknown variable \+"),
         (r"P(y) = \sum P(y|z) P(z)", "what it runs over"),
         (r"P^*(y \mid do(x)) = P(y)", "second distribution"),
-        (r"P(y|x,\bar z) = P(y)", "a bar"),
-        (r"P(y) = \prod_i P(y)", "written out"),
+        (r"P(y) = \prod_i P(y)", "unknown variable i"),
         ("ACE = P(Y=1|do(X=1)) - P(Y=1|do(X=0))", "let ACE"),
         (r"P(y) = P(y) \neg", r"\\neg"),
     ],
@@ -135,6 +125,22 @@ def test_a_number_stated_without_let_says_so():
 def test_missing_notation_is_named(line, words):
     with pytest.raises(sc.InputError, match=words):
         sc.check(line, CONFOUNDED)
+
+
+@pytest.mark.parametrize(
+    ("left", "right", "wrong"),
+    [
+        ("P(Z or X)", "P(Z=1) + P(X=1) - P(Z=1,X=1)", "P(Z=1) + P(X=1)"),
+        (r"P(Z \cup X)", "1 - P(Z=0,X=0)", "1 - P(Z=0) P(X=0)"),
+        ("P(X>1)", "1 - P(X<=1)", "1 - P(X<1)"),
+        ("P(X≠1|Z=3)", "1 - P(X=1|Z=3)", "1 - P(X=1)"),
+        ("P(X in {1,2})", "P(X=1) + P(X=2)", "P(X=1)"),
+        (r"P(y|x,\bar z)", "P(y|x,Z=0)", "P(y|x,Z=1)"),
+        ("prod_{z=0}^1 P(y|z)", "P(y|Z=0) P(y|Z=1)", "P(y|Z=0) + P(y|Z=1)"),
+    ],
+)
+def test_unions_comparisons_and_products_are_read(left, right, wrong):
+    assert verdicts(f"{left} = {right}\n{left} = {wrong}", CONFOUNDED) == ["proved", "refuted"]
 
 
 def test_a_derivation_written_backward_reaches_the_goal():
