@@ -28,7 +28,9 @@ def styles():
             "graph": {"back": BACK_DOOR, "front": FRONT_DOOR}.get(said),
         }
         keyword, _, value = said.removesuffix("; binary").partition(" ")
-        yield pytest.param(text, suffix, options | ({keyword: value} if value else {}), verdicts, name, id=name)
+        yield pytest.param(
+            text, suffix, options | ({keyword: value} if value else {}), verdicts, name, id=name
+        )
 
 
 @pytest.mark.parametrize(("text", "suffix", "options", "verdicts", "name"), list(styles()))

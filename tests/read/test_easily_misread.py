@@ -48,7 +48,10 @@ def test_events_that_only_look_exclusive(term, reading):
 
 @pytest.mark.parametrize(
     ("prose", "formula", "verdict"),
-    [("Take a small step.", "P(y_a,z) = P(y_a|z) P(z)", "p"), ("At each time $t$,", "P(x_t|t) = P(x|t)", "C")],
+    [
+        ("Take a small step.", "P(y_a,z) = P(y_a|z) P(z)", "p"),
+        ("At each time $t$,", "P(x_t|t) = P(x|t)", "C"),
+    ],
 )
 def test_prose_changes_no_reading(prose, formula, verdict, tmp_path):
     for before in ("", prose):

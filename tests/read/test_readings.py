@@ -40,7 +40,9 @@ def test_a_document_with_a_drawing_or_macros(row, tmp_path):
     assert sides(check(tmp_path, row["text"], row["suffix"])) == READINGS[f"drawings/{row['id']}"]
 
 
-@pytest.mark.parametrize("kind", ["chains", "kernel", "numeric", "pitfalls", "potential_outcomes", "identify"])
+@pytest.mark.parametrize(
+    "kind", ["chains", "kernel", "numeric", "pitfalls", "potential_outcomes", "identify"]
+)
 def test_plain_text_prints_as_it_is_written_unless_recorded(kind):
     for row in cases.rows(kind):
         texts = row.get("plain") or [row[key] for key in ("left", "right", "query") if key in row]

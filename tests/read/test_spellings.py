@@ -52,7 +52,12 @@ LATEX = {
     "times": [r" \cdot ", r" \times ", r"\, ", " "],
     "minus": [" - ", "-"],
     "quotient": [r"\frac{{{}}}{{{}}}", r"\dfrac{{{}}}{{{}}}", r"{{{} \over {}}}"],
-    "bracket": [r"\left({}\right)", r"\Big[{}\Big]", r"\left\{{{}\right\}}", r"\underbrace{{({})}}_{{\text{{a}}}}"],
+    "bracket": [
+        r"\left({}\right)",
+        r"\Big[{}\Big]",
+        r"\left\{{{}\right\}}",
+        r"\underbrace{{({})}}_{{\text{{a}}}}",
+    ],
     "=": [" = ", r" \;=\; "],
     "<=": [r" \le ", r" \leq "],
     ">=": [r" \ge ", r" \geqslant "],
