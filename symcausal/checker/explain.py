@@ -117,7 +117,7 @@ def _proportion(link: Link, setting: Setting, cited: frozenset[str]) -> Explanat
     """An equation between the sides once constants are dropped, or once one side is normalized."""
     left, right = (_varying_part(side, link.varying) for side in (link.left, link.right))
     scaled = [unshadow(Quotient(side, summed(link.varying, side))) for side in (left, right)]
-    for start, goal in ((left, right), (left, scaled[1]), (scaled[0], right)):
+    for start, goal in ((link.left, link.right), (left, right), (left, scaled[1]), (scaled[0], right)):
         if proves(start, goal, setting):
             found = explain(start, goal, setting, cited)
             if not found.moves:

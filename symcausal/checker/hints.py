@@ -53,7 +53,7 @@ def check_with_hints(chain: Chain, scope: Scope | None = None) -> CheckedChain:
         link, verdict = step.link, step.decision.verdict
         if isinstance(link, Unreadable):
             continue
-        if link.independence or not link.affirmed:
+        if link.independence or not link.affirmed or link.relation != "=":
             true_lines = []
         elif verdict == "proved" and len(true_lines) == position + 1:
             true_lines.append(link.right)

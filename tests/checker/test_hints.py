@@ -56,3 +56,8 @@ def test_the_command_gives_hints_only_when_asked(tmp_path):
     asked = run("check", tmp_path / "stuck.causal", "--hint")
     assert asked.exit_code == 3 and "by total probability" in asked.output
     assert "hint:" not in run("check", tmp_path / "stuck.causal").output
+
+
+def test_an_inequality_is_no_line_to_go_on_from_or_to_mend():
+    for text in ("P(y,z|do(x)) <= P(y|do(x))", "P(y|do(x)) <= P(y,z|do(x))"):
+        assert "hint" not in str(sc.check(text, graph="Z -> X -> Y; Z -> Y", hint=True))
