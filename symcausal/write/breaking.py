@@ -103,7 +103,9 @@ def _with_breaks(latex: str, room: int) -> str:
         elif latex[at] == "{":
             end = _group_end(latex, at)
         is_factor_end = (
-            latex[end - 1] in ")]}" and latex.startswith(" ", end) and not latex.startswith(r" \mid", end)
+            (latex[at] in ")]" or latex.startswith((r"\frac{", r"\}"), at))
+            and latex.startswith(" ", end)
+            and not latex.startswith(r" \mid", end)
         )
         pieces.append((piece or latex[at:end]) + _BREAK * is_factor_end)
         at = end

@@ -22,7 +22,7 @@ from symcausal.write.graph_formats import graph_text
 from symcausal.write.latex import relation
 from symcausal.write.views.grades import need_key
 from symcausal.write.views.proofs import unknowns_declared
-from symcausal.write.views.steps import assumed, is_likely_slip, sign_of, unstated_needs
+from symcausal.write.views.steps import assumed, is_likely_slip, is_the_step, sign_of, unstated_needs
 
 _LONGEST_STEP = 96  # characters; of a longer one, only what changes is shown
 _ITSELF = "the step itself, since nothing simpler was found that gives it"
@@ -35,12 +35,7 @@ class NeedUse(NamedTuple):
 
     @property
     def is_the_step(self) -> bool:
-        """Whether nothing was found to need but the step itself."""
-        assumption, link = self.need.assumption, self.link
-        return isinstance(assumption, Relation) and {assumption.left, assumption.right} == {
-            link.left,
-            link.right,
-        }
+        return is_the_step(self.need, self.link)
 
 
 def section(title: str, blocks: Sequence[Block], count: int | None = None) -> list[Block]:
@@ -73,7 +68,7 @@ def declarations(needs: Iterable[Need], link: Link) -> list[str]:
     for need in needs:
         claim = need.assumption
         sides = (claim.left, claim.right) if isinstance(claim, Relation | UnitRelation) else ()
-        if not (link.shown and set(sides) == {link.left, link.right}):  # nobody could type its lowered form
+        if not (link.shown and is_the_step(need, link)):  # nobody could type its lowered form
             lines += [*unknowns_declared(sides), declaration(need)]
     return [_comment(line, link.place) for line in dict.fromkeys(lines)]
 

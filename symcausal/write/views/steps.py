@@ -78,9 +78,25 @@ def is_likely_slip(step: CheckedStep) -> bool:
     return any(need.is_likely_slip for need in unstated_needs(step))
 
 
+def is_the_step(need: Need, link: Link | Unreadable) -> bool:
+    """Whether nothing was found to need but the step itself."""
+    claim = need.assumption
+    return (
+        isinstance(claim, Relation)
+        and isinstance(link, Link)
+        and {claim.left, claim.right} == {link.left, link.right}
+    )
+
+
 def need_remarks(step: CheckedStep, names: Names) -> list[Line]:
     needs, obstacle = step.decision.needs, step.obstacle
-    claims = [assumed(need.assumption, need.claim, names) for need in needs]
+    is_lowered = isinstance(step.link, Link) and step.link.shown
+    claims = [
+        "this very equation"
+        if is_lowered and is_the_step(need, step.link)
+        else assumed(need.assumption, need.claim, names)
+        for need in needs
+    ]
     if step.decision.verdict == "conditional":
         path = step.link.place.path
         sources = (f"stated on {need.stated.within(path)}" if need.stated else "not stated" for need in needs)
@@ -105,7 +121,8 @@ def sides_line(sides: "Comparison", names: Names) -> list[str | Math]:
 
 
 def _justifications(step: CheckedStep, names: Names) -> list[list[str | Math]]:
-    moves = dict.fromkeys((move.rule, move.condition) for move in step.moves if move.rule in step.rules)
+    named = step.moves if step.decision.verdict == "proved" else ()  # or else the needs say the same
+    moves = dict.fromkeys((move.rule, move.condition) for move in named if move.rule in step.rules)
     return [justification(*move, names) for move in moves or [(rule, None) for rule in step.rules]]
 
 

@@ -26,7 +26,7 @@ def _problem(step: CheckedStep) -> ProblemRecord | None:
     if obstacle:
         return {
             "code": found.code if found else obstacle.code,
-            "message": obstacle.headline or None,
+            "message": obstacle.headline or (found.message if found else None),
             "needs": condition_record(obstacle.condition),
             "open_path": obstacle.path and str(obstacle.path),
             "help": obstacle.advice,
