@@ -87,3 +87,11 @@ def test_a_class_report_compiles_whatever_was_handed_in(tmp_path):
     report = run("check", tmp_path / "李.causal", "--standalone").stdout
     assert "年齢" in report and re.search(r"U\+5E74 U\+9F62", report)
     assert compiled(tmp_path, report) is True
+
+
+@needs_pdflatex
+def test_a_long_formula_in_its_authors_notation_fits_the_page(tmp_path):
+    factors = " ".join(f"Var[Y{number}|X]" for number in range(12))
+    document = run("latex", f"({factors}) / Var[X] = {factors}", "--standalone").stdout
+    assert document.count("Var") == 25 and compiled(tmp_path, document) is True
+    assert "Overfull" not in (tmp_path / "all.log").read_text(errors="replace")
