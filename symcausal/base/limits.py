@@ -67,10 +67,12 @@ class Limits(NamedTuple):
 
     # Past these, the search for what a step needs gives up.
     NEED_WORK: int = 60_000  # the kernel's, in each stage of the search for one step
-    NEED_FILE_WORK: int = 240_000  # the same, shared out among a file's steps
-    NEED_LEAST_WORK: int = 3_000  # the least share
+    NEED_FILE_WORK: int = 120_000  # the same, shared out among a file's steps
+    NEED_LEAST_WORK: int = 2_000  # the least share
     NEED_PROOF_WORK: int = 2_000  # the least that one set of assumptions is given
+    NEED_STATED_WORK: int = 24_000  # the least that is given to stated independencies and values
     NEED_SLIP_WORK: int = 10_000  # the least that is given to likely slips, before a step is refuted
+    NEED_COUNTEREXAMPLE_CELLS: int = 30_000  # where variables may depend on each other
     NEED_RELATIONS: int = 3  # equations tried at once
     NEED_TRY_WORK: int = 100  # what a try costs beside the kernel's work
     NEED_FACTS: int = 12  # premises and earlier results tried on one step

@@ -79,7 +79,8 @@ class Candidates:
         """For each undeclared variable, the values that the step and some premises list, or else two."""
         listed = _listed([*self.sides, *others])
         nodes = [node for side in self.sides for node in walk(side)]
-        numbers = {name for node in nodes if isinstance(node, Quantity) for name in variables_in(node)[:1]}
+        averaged = (node.value for node in nodes if isinstance(node, Quantity))
+        numbers = {value.variable for value in averaged if isinstance(value, Outcome)}
         paired = {symbol.variable for symbol in free_symbols(*self.sides) if symbol.mark}
         found = []
         measured = {event.variable for terms in self.terms for term in terms for event in term.outcomes}

@@ -13,12 +13,10 @@ from symcausal.checker.needs import Search, needs_of, proof_of, with_cuts
 from symcausal.checker.reasons import false_independence, misuse
 from symcausal.checker.scope import Fact, Scope, assuming, declaration, variables_about
 from symcausal.expr.assumptions import Arrows, Assumption, UnitRelation, Values
-from symcausal.expr.assumptions import Comparison as Sign
 from symcausal.expr.domains import BINARY
 from symcausal.expr.nodes import (
     ZERO,
     Expectation,
-    Expr,
     Independence,
     Number,
     Outcome,
@@ -261,29 +259,34 @@ def _with_no_needs(link: Link, scope: Scope, search: Search) -> Judgement:
     if link.is_approximate:
         return Judgement(link, Decision("undecided", limit=_APPROXIMATE))
     comparison = as_comparison(link.left, link.relation, link.right, link.varying)
-    if comparison and not search.is_cut_short and (found := _counterexample(*comparison, search)):
-        return Judgement(link, Decision("refuted", found))
-    if proof_of(link, scope.setting) or not comparison:  # there is some other reason for doubt
+    if not comparison or proof_of(link, scope.setting):  # there is some other reason for doubt
         return _decided(link, scope, True)
-    return Judgement(link, Decision("undecided", limit=_TOO_MANY if search.is_cut_short else _NO_NEEDS))
-
-
-def _counterexample(left: Expr, sign: Sign, right: Expr, search: Search) -> Counterexample | None:
-    """One that meets all that is stated, with independent variables unless that forces a dependence."""
+    left, sign, right = comparison
 
     def among_all(setting: Setting) -> Counterexample | None:
         with suppress(LimitReached):
-            return find_counterexample(left, right, setting, limits.QUICK_COUNTEREXAMPLE_CELLS, sign)
+            return find_counterexample(left, right, setting, limits.NEED_COUNTEREXAMPLE_CELLS, sign)
         return None
 
     facts = search.stated + search.numbers + search.values
     setting = search.setting_with(facts)
     if search.candidates.auxiliaries:
-        return among_all(replace(search.independent(facts), assumptions=setting.assumptions))
-    found = find_independent_counterexample(left, right, replace(setting, relations=()), sign)
-    if found and setting.relations:
-        return find_independent_counterexample(left, right, setting, sign) or among_all(setting)
-    return found
+        setting = replace(search.independent(facts), assumptions=setting.assumptions)
+        found = among_all(replace(setting, relations=()))
+    else:
+        found = find_independent_counterexample(left, right, replace(setting, relations=()), sign)
+    is_false = bool(found or among_all(replace(setting, relations=())))
+    if found and setting.relations and not search.is_cut_short:  # they may force a dependence
+        is_plain = not search.candidates.auxiliaries
+        found = (is_plain and find_independent_counterexample(left, right, setting, sign)) or among_all(
+            setting
+        )
+    if found and not search.is_cut_short:
+        return Judgement(link, Decision("refuted", found))
+    # It is no law, and no model was found that rules out all that the text may mean.
+    if is_false and not link.abstraction and (restated := search.restated(False)):
+        return Judgement(link, search.conditional(restated))
+    return Judgement(link, Decision("undecided", limit=_TOO_MANY if search.is_cut_short else _NO_NEEDS))
 
 
 def _open_path(claims: Sequence[Assumption], setting: Setting) -> Obstacle | None:

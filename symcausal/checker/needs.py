@@ -88,7 +88,7 @@ class Search:
         self.link, self.scope = link, scope
         self.sides = link.left, link.right
         self.candidates = Candidates(*self.sides)
-        self.work_left = 0
+        self.work_left = self._allowance = 0
         self.is_cut_short = False  # whether some likely slips went untried
         graph = scope.setting.graph
         self._size = len(events_in(*self.sides)) + (len(graph.names) if graph else 0)
@@ -112,8 +112,10 @@ class Search:
         return list(map(self._placed, found or trivial or ())) or None
 
     def among_stated(self) -> Facts | None:
+        self._begin_stage(limits.NEED_STATED_WORK)
+        found = self._among(_simple(self.stated, Arrows))
         self._begin_stage()
-        return self._among(_simple(self.stated, Arrows)) or self._among(_nearest(self.stated))
+        return found or self._among(_nearest(self.stated))
 
     def among_known(self) -> Facts | None:
         return self.among_stated() or self.among_others() or self._among(_nearest(self.known))
@@ -123,14 +125,18 @@ class Search:
         self._begin_stage()
         return self._among(_simple(self.known, Arrows))
 
-    def _begin_stage(self) -> None:
+    def _begin_stage(self, least: int = 0) -> None:
         """Each stage of the search has its own allowance, so that none starves the next."""
-        self.work_left = self.scope.work
+        self.work_left = self._allowance = max(self.scope.work, least)
 
     def _among(self, facts: Facts) -> Facts | None:
         # The kernel can use more assumptions with no graph, since they may name other variables.
         found = self._enough(facts) or self._enough(_without_graphs(facts))
         return found and self._with_separations(found)
+
+    @cached_property
+    def residue(self) -> Residue:
+        return Residue(*self.sides)
 
     @cached_property
     def values(self) -> Facts:
@@ -171,7 +177,7 @@ class Search:
     def _tried(self, link: Link, setting: Setting) -> Theorem | None:
         if self.work_left <= 0:
             return None
-        budget = work_budget(max(self.scope.work // 4, limits.NEED_PROOF_WORK))
+        budget = work_budget(max(self._allowance // 4, limits.NEED_PROOF_WORK))
         theorem = proof_of(link, setting, budget)
         self.work_left -= budget.amount - max(budget.left, 0) + limits.NEED_TRY_WORK + 4 * self._size
         return theorem
@@ -185,7 +191,7 @@ class Search:
         """The fewest of some facts that prove the step. The earlier ones are kept by preference."""
         if not (theorem := self._proof(facts)):
             return None
-        self.work_left += self.scope.work // 2
+        self.work_left += self._allowance // 2
         used = [f for f in facts if f.assumption in theorem.hypotheses or isinstance(f.assumption, Arrows)]
         kept = used if self._suffice(used) else facts
         for fact in reversed(kept):
@@ -212,12 +218,13 @@ class Search:
             if hopeful or len(simple) == len(self.stated):
                 break
         yield from self._with_equations()
+        is_left = self.candidates.effects or self.scope.setting.graph
         self._begin_stage()
-        yield from (self._with_a_graph(base, ()) for base in hopeful if self.candidates.effects)
+        yield from (self._with_a_graph(base, ()) for base in hopeful if is_left)
 
     def _with_equations(self) -> Iterator[Facts | None]:
         """With the last kinds of need: what a name means, and that one term equals another."""
-        residue, guess = Residue(*self.sides), self.scope.fact
+        residue, guess = self.residue, self.scope.fact
         simple, is_open = _simple(self.stated), self.scope.is_open
         self._begin_stage()
         for monotonicity in map(guess, self.candidates.monotonicities()):
@@ -229,20 +236,27 @@ class Search:
                 may_be_meant = True
                 yield self._enough([*simple, *self.values, guess(meaning)])
                 break
-        may_be_meant |= is_open and self.work_left <= 0
-        self.work_left = max(self.scope.work, limits.NEED_SLIP_WORK)
+        may_be_meant |= self.work_left <= 0
+        is_defining = is_open and (may_be_meant or residue.has_own_function)
+        is_equation = self.link.relation in ("=", "propto")
+        is_simple = residue.is_term_for_term if is_equation else not self._is_opposite_a_law()
+        is_excused = is_defining or (is_open and (is_simple or residue.has_own_variable))
+        self._begin_stage(0 if is_excused else limits.NEED_SLIP_WORK)
         setting = self.setting_with(simple)
-        for equations, sides in residue.equations():
+        for equations, sides in residue.equations() if is_equation and not is_defining else ():
             if self._holds_as(sides, setting) and not self._vanishes(sides[0], setting):
                 slips = [guess(equation, is_likely_slip=True) for equation in equations]
-                yield self._enough(simple + slips) or self._restated(residue, True)
+                yield self._enough(simple + slips) or self.restated(True)
         self.is_cut_short = self.work_left <= 0
-        for uniform in residue.uniform_priors():
+        for uniform in residue.uniform_priors() if is_equation and not is_excused else ():
             yield self._enough([*simple, guess(uniform, is_likely_slip=True)])
-        if is_open and (may_be_meant or residue.has_own_function):
-            yield self._restated(residue, False)
-        elif is_open and residue.has_own_variable:
-            yield self._restated(residue, True)
+        if is_excused:
+            yield self.restated(not is_defining and self.link.relation not in ("<", ">"))
+
+    def _is_opposite_a_law(self) -> bool:
+        """If not, the numbers that the prose gives could make an inequality true."""
+        opposite = replace(self.link, relation=">=" if self.link.relation in ("<", "<=") else "<=")
+        return bool(proof_of(opposite, self.scope.setting, work_budget(limits.NEED_STATED_WORK)))
 
     def _holds_as(self, sides: tuple[Expr, Expr], setting: Setting) -> bool:
         return bool(self._tried(replace(self.link, left=sides[0], right=sides[1]), setting))
@@ -251,11 +265,11 @@ class Search:
         budget = work_budget(limits.NEED_PROOF_WORK)
         return all(map(has_terms, self.sides)) and proves(side, ZERO, setting, "=", budget)
 
-    def _restated(self, residue: Residue, is_likely_slip: bool) -> Facts | None:
+    def restated(self, is_likely_slip: bool) -> Facts | None:
         """The step as its own need, without what its sides share if the kernel can put that back."""
         comparison = as_comparison(self.link.left, self.link.relation, self.link.right, self.link.varying)
-        relations = [residue.cancelled] if self.link.relation == "=" else []
-        self._begin_stage()
+        relations = [self.residue.cancelled] if self.link.relation == "=" else []
+        self._begin_stage(limits.NEED_STATED_WORK)
         for relation in [*relations, *([Relation(*comparison)] if comparison else [])]:
             if self._suffice(facts := [self.scope.fact(relation, is_likely_slip=is_likely_slip)]):
                 return facts
@@ -281,7 +295,7 @@ class Search:
                 isinstance(r.right, Quantity) and is_counterfactual(r.right) for r in exclusions
             )
             yield from self._each(groups, bases[0], [guess(each, None, is_slip) for each in exclusions])
-        if candidates.is_causal:
+        if candidates.is_causal and not self.scope.setting.graph:
             self._begin_stage()
             # Where one treatment acts on another, monotonicity is likelier than no confounding.
             treatments = {treatment for treatment, _ in candidates.effects}

@@ -32,6 +32,7 @@ from symcausal.expr.nodes import (
     children,
     map_children,
     number,
+    terms_of,
     variables_in,
     variables_of,
     walk,
@@ -63,7 +64,7 @@ class Residue:
     @cached_property
     def has_own_variable(self) -> bool:
         """Whether one side measures a variable that the other lacks. Only the prose can relate them."""
-        for side, other in permutations((self.cancelled.left, self.cancelled.right)):
+        for side, other in zip((self.cancelled.left, self.cancelled.right), self.sides[::-1], strict=True):
             known = set(variables_in(other))
             numbers = (node for node in walk(side) if isinstance(node, Quantity))
             if any(name not in known for node in numbers for name in variables_in(node)[:1]):
@@ -73,8 +74,22 @@ class Residue:
                 return True
         return False
 
+    @property
+    def is_term_for_term(self) -> bool:
+        return all(
+            isinstance(side, Prob | Expectation) for side in (self.cancelled.left, self.cancelled.right)
+        )
+
     def meanings(self) -> Iterator[tuple[Relation, Sides]]:
-        """That the one unknown function is a propensity or a regression, or that a constant is a share."""
+        """That the one function is a propensity or a regression, or a constant a share or a normalizer."""
+        conditions = dict.fromkeys(
+            Prob(t.given, (), t.do) for side in self.sides for t in terms_of(side) if t.given
+        )
+        for call in (
+            set(self.calls[0]) ^ set(self.calls[1]) if len(self.calls[0] + self.calls[1]) == 1 else ()
+        ):
+            for normalizer in (Quotient(ONE, condition) for condition in conditions if not call.arguments):
+                yield Relation(call, "=", normalizer), _with(self.sides, {call: normalizer})
         if self.has_own_function:
             return
         variables = variables_in(*self.sides)
@@ -105,9 +120,6 @@ class Residue:
 
     def equations(self) -> Iterator[tuple[list[Relation], Sides]]:
         """That a term which only one side has equals a number or another term. These are likely slips."""
-        rest = self.cancelled
-        if all(isinstance(side, Prob | Expectation) for side in (rest.left, rest.right)):
-            yield [rest], _with(self.sides, {rest.left: rest.right})
         for written in dict.fromkeys(
             [self.sides, (by_linearity(self.sides[0]), by_linearity(self.sides[1]))]
         ):

@@ -16,17 +16,21 @@ from symcausal.expr.nodes import (
     ZERO,
     Expr,
     Independence,
+    Negation,
     Prob,
+    has_terms,
     is_causal,
     terms_of,
     variables_in,
     variables_of,
+    walk,
 )
 from symcausal.expr.printer import Printer
 from symcausal.expr.worlds import parts
 from symcausal.graph.mixed import CycleError, Edge, MixedGraph
 from symcausal.graph.projection import project
 from symcausal.graph.separation import holds
+from symcausal.kernel.normal import work_budget
 from symcausal.kernel.setting import Setting
 from symcausal.prover.prove import proves, proves_independence
 
@@ -116,22 +120,25 @@ def only_trivially(checked: CheckedChain) -> str | None:
             and _is_a_distribution(assumption.left)
         ):
             return f"{need.claim} holds at every value only if there is just one value"
-    if not 1 < len(needs) <= limits.NEED_FACTS or all(need.stated for need in needs):
+    if len(needs) > limits.NEED_FACTS or all(need.stated for need in needs):
         return None
 
     def follows(left: Expr, right: Expr, some: Sequence[Assumption]) -> bool:
-        return proves(left, right, assuming(checked.chain.setting, some))
+        return proves(
+            left, right, assuming(checked.chain.setting, some), "=", work_budget(limits.NEED_PROOF_WORK)
+        )
 
     def takes_all(left: Expr, right: Expr) -> bool:
         one_step = ([need.assumption for need in each] for _, each in steps)
         return follows(left, right, assumptions) and not any(follows(left, right, some) for some in one_step)
 
-    if any(isinstance(each, Arrows) for each in assumptions):
-        return None
-    if takes_all(first := steps[0][0].left, ZERO):
-        return f"together the needs make {printer(first)} zero"
     last = checked.steps[-1].link
-    for term in dict.fromkeys(terms_of(without_means(last.right)) if isinstance(last, Link) else ()):
+    if not isinstance(last, Link) or any(isinstance(each, Arrows | Relation) for each in assumptions):
+        return None
+    is_difference = any(isinstance(node, Negation) for node in walk(last.right))
+    if is_difference and has_terms(last.right) and follows(last.right, ZERO, assumptions):
+        return None if follows(last.right, ZERO, ()) else "the needs make its last line zero"
+    for term in dict.fromkeys(terms_of(without_means(last.right)) if len(steps) > 1 else ()):
         if (term.given or term.do) and term.is_simple and takes_all(term, alone := Prob(term.outcomes)):
             return f"together the needs make {printer(term)} just {printer(alone)}"
     return None
