@@ -121,7 +121,7 @@ class Grids(NamedTuple):
     grids: Sequence[Grid]
 
 
-class Index(NamedTuple):
+class FileTable(NamedTuple):
     """A table of words, with a row for each file. In HTML its first cell leads to that anchor."""
 
     heading: Sequence[str]
@@ -213,7 +213,7 @@ Block = (
     | Equations
     | Grid
     | Grids
-    | Index
+    | FileTable
     | Figure
     | Ruling
     | Notice

@@ -21,8 +21,8 @@ from symcausal.write.document import (
     Document,
     Equations,
     Figure,
+    FileTable,
     Fold,
-    Index,
     Line,
     Math,
     Member,
@@ -124,7 +124,7 @@ def _block(block: Block) -> str:
             return "".join(f'<p class="remark">{_line(line)}</p>' for line in lines)
         case Banner(path, summary, anchor):
             return f'<h2 id="{anchor}">{_text(path)}</h2><p>{_text(summary)}</p>'
-        case Index(heading, rows, anchors):
+        case FileTable(heading, rows, anchors):
             links = (
                 f'<a href="#{anchor}">{_text(row[0])}</a>' for anchor, row in zip(anchors, rows, strict=True)
             )

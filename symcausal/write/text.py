@@ -15,10 +15,10 @@ from symcausal.write.document import (
     Document,
     Equations,
     Figure,
+    FileTable,
     Fold,
     Grid,
     Grids,
-    Index,
     Line,
     Math,
     Notice,
@@ -74,7 +74,7 @@ def _lines(block: Block) -> list[str]:
             return _columns([[cell.plain() for cell in row] for row in (heading, *rows)], "   ")
         case Grids(caption, grids):
             return [plain_line(caption) + ":" * bool(grids), *_indented(_grids(grids))]
-        case Index(heading, rows):
+        case FileTable(heading, rows):
             return _columns([heading, *rows], "  ")
         case Ruling(verdict, claim, remarks, evidence, proof, sequel):
             notes = _indented([*map(plain_line, remarks), *_stacked(evidence)]) + _stacked(sequel)

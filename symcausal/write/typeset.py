@@ -17,10 +17,10 @@ from symcausal.write.document import (
     Document,
     Equations,
     Figure,
+    FileTable,
     Fold,
     Grid,
     Grids,
-    Index,
     Line,
     Math,
     Notice,
@@ -119,7 +119,7 @@ def _simple(block: Block) -> Iterator[Simple]:
             yield from _chain(block)
         case Stack(blocks) | ByMedium(_, blocks):
             yield from simplified(blocks)
-        case Banner() | Index() | Figure() | Fold():
+        case Banner() | FileTable() | Figure() | Fold():
             pass
         case _:
             assert_never(block)

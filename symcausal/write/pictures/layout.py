@@ -20,7 +20,7 @@ _SWEEPS = 12
 _LARGEST_SPREAD = 2400.0
 
 
-class Node(NamedTuple):
+class Vertex(NamedTuple):
     """A circle, drawn out sideways by `stretch` in each direction to hold a longer name."""
 
     centre: complex
@@ -32,8 +32,8 @@ class Node(NamedTuple):
         return math.hypot(max(abs(offset.real) - self.stretch, 0), offset.imag) - RADIUS
 
 
-class Layout(NamedTuple):
-    nodes: dict[str, Node]
+class Placement(NamedTuple):
+    nodes: dict[str, Vertex]
     # For each edge, a point in every layer that it meets, its ends included, with half that layer's width.
     lanes: dict[Edge, list[tuple[complex, float]]]
 
@@ -49,7 +49,7 @@ def stretch_for(text: str) -> float:
     return max(0.0, FONT_SIZE * sum(map(width, text)) / 2 + 5 - RADIUS) if len(text) > 2 else 0.0
 
 
-def stated_layout(graph: MixedGraph, stretches: dict[str, float]) -> Layout | None:
+def stated_layout(graph: MixedGraph, stretches: dict[str, float]) -> Placement | None:
     """The file's positions, spread out until the nodes are clear of each other, if that can be done."""
     if not all(name in graph.notes.positions for name in graph.names):
         return None
@@ -65,17 +65,17 @@ def stated_layout(graph: MixedGraph, stretches: dict[str, float]) -> Layout | No
     spread = 80 * math.sqrt(len(points))
     while spread <= _LARGEST_SPREAD:
         nodes = {
-            name: Node(point * spread, stretches[name])
+            name: Vertex(point * spread, stretches[name])
             for name, point in zip(graph.names, points, strict=True)
         }
         pairs = combinations(nodes.values(), 2)
-        if all(Node(a.centre, a.stretch + b.stretch).distance(b.centre) > RADIUS + 26 for a, b in pairs):
-            return Layout(nodes, {})
+        if all(Vertex(a.centre, a.stretch + b.stretch).distance(b.centre) > RADIUS + 26 for a, b in pairs):
+            return Placement(nodes, {})
         spread *= 1.1
     return None
 
 
-def layered_layout(graph: MixedGraph, stretches: dict[str, float]) -> Layout:
+def layered_layout(graph: MixedGraph, stretches: dict[str, float]) -> Placement:
     """Sugiyama's method. A long edge takes a slot in each layer that it crosses, which keeps a lane free."""
     real = len(graph.names)
     layer_of = _layers(graph)
@@ -106,8 +106,8 @@ def layered_layout(graph: MixedGraph, stretches: dict[str, float]) -> Layout:
     gap = _LAYER_GAP + 4 * min(max(0, max(map(len, layers)) - 4), 20)
     across = [0.0, *accumulate(left + gap + right for left, right in pairwise(half_widths))]
     points = [complex(across[layer], height) for layer, height in zip(layer_of, heights, strict=True)]
-    return Layout(
-        {name: Node(points[variable], stretches[name]) for variable, name in enumerate(graph.names)},
+    return Placement(
+        {name: Vertex(points[variable], stretches[name]) for variable, name in enumerate(graph.names)},
         {
             edge: [(points[slot], half_widths[layer_of[slot]]) for slot in route]
             for edge, route in routes.items()

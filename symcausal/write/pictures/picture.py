@@ -10,8 +10,8 @@ from symcausal.graph.separation import Path
 from symcausal.write.pictures.layout import (
     RADIUS,
     TOO_LARGE,
-    Layout,
-    Node,
+    Placement,
+    Vertex,
     layered_layout,
     stated_layout,
     stretch_for,
@@ -27,7 +27,7 @@ _LONGEST_LABEL = 80
 class Shape(NamedTuple):
     name: str
     label: str
-    node: Node
+    node: Vertex
     is_latent: bool
     is_given: bool
     is_highlighted: bool
@@ -95,7 +95,7 @@ def picture(graph: MixedGraph, marks: Marks) -> Picture:
     return Picture(corner, complex(max(xs) + _MARGIN, max(ys) + _MARGIN) - corner, shapes, strokes)
 
 
-def _routes(graph: MixedGraph, layout: Layout) -> dict[tuple[Edge, str], Curve] | None:
+def _routes(graph: MixedGraph, layout: Placement) -> dict[tuple[Edge, str], Curve] | None:
     def length(edge: Edge) -> float:
         return abs(layout.nodes[edge[0]].centre - layout.nodes[edge[1]].centre)
 
@@ -120,7 +120,7 @@ def _edges_of(path: Path) -> set[tuple[Edge, str]]:
 
 
 def _stroke(
-    edge: Edge, arrow: str, curve: Curve, layout: Layout, marks: Marks, is_highlighted: bool
+    edge: Edge, arrow: str, curve: Curve, layout: Placement, marks: Marks, is_highlighted: bool
 ) -> Stroke:
     if arrow == "->" and (edge in marks.undirected or edge[::-1] in marks.undirected):
         arrow = "--"
@@ -130,7 +130,7 @@ def _stroke(
         if has_head:
             tip = curve[0][0]
             # The line stops at the base of the head, a fixed distance from its tip.
-            curve = starting_outside(curve, Node(tip, 0), _HEAD_LENGTH - RADIUS)
+            curve = starting_outside(curve, Vertex(tip, 0), _HEAD_LENGTH - RADIUS)
             base = curve[0][0]
             heads.append((tip, base + (tip - base) * 0.4j, base - (tip - base) * 0.4j))
         curve = reverse(curve)

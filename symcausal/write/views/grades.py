@@ -8,7 +8,7 @@ from symcausal.checker.decide import Need
 from symcausal.checker.files import CheckedFile
 from symcausal.checker.status import file_status
 from symcausal.expr.nodes import Independence
-from symcausal.write.document import Index
+from symcausal.write.document import FileTable
 from symcausal.write.records import SummaryRecord
 
 _HEADINGS = ("file", "proved", "first false step", "wrong reasons", "goal", "most skipped", "remarks")
@@ -111,8 +111,8 @@ def anchor(position: int) -> str:
     return f"file-{position + 1}"
 
 
-def grade_table(files: Sequence[CheckedFile]) -> Index:
-    return Index(_HEADINGS, list(map(_grade_row, files)), list(map(anchor, range(len(files)))))
+def grade_table(files: Sequence[CheckedFile]) -> FileTable:
+    return FileTable(_HEADINGS, list(map(_grade_row, files)), list(map(anchor, range(len(files)))))
 
 
 def grade_csv(files: Sequence[CheckedFile]) -> str:
