@@ -12,7 +12,7 @@ import pytest
 
 from symcausal import Graph, InputError
 from symcausal.graph.mixed import MixedGraph
-from symcausal.write.pictures.layout import RADIUS, Vertex
+from symcausal.write.pictures.layout import RADIUS, Oval
 from symcausal.write.pictures.marks import NO_MARKS
 from symcausal.write.pictures.picture import picture
 from symcausal.write.pictures.routes import points_on
@@ -27,7 +27,7 @@ def assert_clear(graph):
     corner, size, shapes, strokes = picture(graph, NO_MARKS)
     assert len(strokes) == len(graph.directed) + len(graph.bidirected)
     for a, b in combinations([shape.node for shape in shapes], 2):
-        assert Vertex(a.centre, a.stretch + b.stretch).distance(b.centre) > RADIUS
+        assert Oval(a.centre, a.stretch + b.stretch).distance(b.centre) > RADIUS
     for stroke in strokes:
         for point in points_on(stroke.curve):
             assert 0 < (point - corner).real < size.real and 0 < (point - corner).imag < size.imag

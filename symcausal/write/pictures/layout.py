@@ -20,7 +20,7 @@ _SWEEPS = 12
 _LARGEST_SPREAD = 2400.0
 
 
-class Vertex(NamedTuple):
+class Oval(NamedTuple):
     """A circle, drawn out sideways by `stretch` in each direction to hold a longer name."""
 
     centre: complex
@@ -33,7 +33,7 @@ class Vertex(NamedTuple):
 
 
 class Placement(NamedTuple):
-    nodes: dict[str, Vertex]
+    nodes: dict[str, Oval]
     # For each edge, a point in every layer that it meets, its ends included, with half that layer's width.
     lanes: dict[Edge, list[tuple[complex, float]]]
 
@@ -65,11 +65,11 @@ def stated_layout(graph: MixedGraph, stretches: dict[str, float]) -> Placement |
     spread = 80 * math.sqrt(len(points))
     while spread <= _LARGEST_SPREAD:
         nodes = {
-            name: Vertex(point * spread, stretches[name])
+            name: Oval(point * spread, stretches[name])
             for name, point in zip(graph.names, points, strict=True)
         }
         pairs = combinations(nodes.values(), 2)
-        if all(Vertex(a.centre, a.stretch + b.stretch).distance(b.centre) > RADIUS + 26 for a, b in pairs):
+        if all(Oval(a.centre, a.stretch + b.stretch).distance(b.centre) > RADIUS + 26 for a, b in pairs):
             return Placement(nodes, {})
         spread *= 1.1
     return None
@@ -107,7 +107,7 @@ def layered_layout(graph: MixedGraph, stretches: dict[str, float]) -> Placement:
     across = [0.0, *accumulate(left + gap + right for left, right in pairwise(half_widths))]
     points = [complex(across[layer], height) for layer, height in zip(layer_of, heights, strict=True)]
     return Placement(
-        {name: Vertex(points[variable], stretches[name]) for variable, name in enumerate(graph.names)},
+        {name: Oval(points[variable], stretches[name]) for variable, name in enumerate(graph.names)},
         {
             edge: [(points[slot], half_widths[layer_of[slot]]) for slot in route]
             for edge, route in routes.items()

@@ -10,8 +10,8 @@ from symcausal.graph.separation import Path
 from symcausal.write.pictures.layout import (
     RADIUS,
     TOO_LARGE,
+    Oval,
     Placement,
-    Vertex,
     layered_layout,
     stated_layout,
     stretch_for,
@@ -27,7 +27,7 @@ _LONGEST_LABEL = 80
 class Shape(NamedTuple):
     name: str
     label: str
-    node: Vertex
+    node: Oval
     is_latent: bool
     is_given: bool
     is_highlighted: bool
@@ -130,7 +130,7 @@ def _stroke(
         if has_head:
             tip = curve[0][0]
             # The line stops at the base of the head, a fixed distance from its tip.
-            curve = starting_outside(curve, Vertex(tip, 0), _HEAD_LENGTH - RADIUS)
+            curve = starting_outside(curve, Oval(tip, 0), _HEAD_LENGTH - RADIUS)
             base = curve[0][0]
             heads.append((tip, base + (tip - base) * 0.4j, base - (tip - base) * 0.4j))
         curve = reverse(curve)

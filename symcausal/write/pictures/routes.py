@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import pairwise, product
 
 from symcausal.graph.mixed import Edge
-from symcausal.write.pictures.layout import RADIUS, Placement, Vertex
+from symcausal.write.pictures.layout import RADIUS, Oval, Placement
 
 Bezier = tuple[complex, complex, complex, complex]
 Curve = list[Bezier]
@@ -38,7 +38,7 @@ def reverse(curve: Curve) -> Curve:
     return [(d, c, b, a) for a, b, c, d in reversed(curve)]
 
 
-def starting_outside(curve: Curve, node: Vertex, gap: float) -> Curve:
+def starting_outside(curve: Curve, node: Oval, gap: float) -> Curve:
     """The curve from where it is first `gap` away from the node that it starts in."""
     while len(curve) > 1 and node.distance(curve[0][3]) < gap:
         curve = curve[1:]
@@ -87,9 +87,7 @@ def _along_lane(lane: list[tuple[complex, float]]) -> Curve:
     return curve
 
 
-def _ports(
-    curve: Curve, ends: tuple[Vertex, Vertex], is_bidirected: bool
-) -> list[tuple[Vertex, complex, bool]]:
+def _ports(curve: Curve, ends: tuple[Oval, Oval], is_bidirected: bool) -> list[tuple[Oval, complex, bool]]:
     """For each end: its node, where the curve meets it, and whether there is a head."""
     sides = (ends[0], curve, is_bidirected), (ends[1], reverse(curve), True)
     return [(node, starting_outside(way, node, _STEP)[0][0], has_head) for node, way, has_head in sides]
@@ -105,8 +103,8 @@ class Router:
     def __init__(self, layout: Placement) -> None:
         self.layout = layout
         self.inked: set[Cell] = set()
-        self.ports: dict[Vertex, list[tuple[complex, bool]]] = {node: [] for node in layout.nodes.values()}
-        self.nearby: dict[Cell, list[Vertex]] = {}
+        self.ports: dict[Oval, list[tuple[complex, bool]]] = {node: [] for node in layout.nodes.values()}
+        self.nearby: dict[Cell, list[Oval]] = {}
         for node in layout.nodes.values():
             reach = complex(node.stretch, 0) + (RADIUS + 3 * _CLEARANCE) * (1 + 1j)
             (left, top), (right, bottom) = (_cell(node.centre + way * reach, _NODE_CELL) for way in (-1, 1))
@@ -128,7 +126,7 @@ class Router:
             self.ports[node].append((port, has_head))
         return best[1]
 
-    def _crowding(self, curve: Curve, ends: tuple[Vertex, Vertex], is_bidirected: bool) -> float:
+    def _crowding(self, curve: Curve, ends: tuple[Oval, Oval], is_bidirected: bool) -> float:
         """An arrowhead on top of another edge's end would hide which of them it belongs to."""
         return sum(
             _CROWDED * (1 + is_bidirected + (has_head != other_has_head))
@@ -154,7 +152,7 @@ class Router:
         if lane:
             yield 40 + length / 10, _along_lane(lane)
 
-    def _with_obstacles(self, cost: float, curve: Curve, ends: tuple[Vertex, Vertex], enough: float) -> float:
+    def _with_obstacles(self, cost: float, curve: Curve, ends: tuple[Oval, Oval], enough: float) -> float:
         outlines_crossed = 0
         for point in points_on(curve):
             if cost >= enough:
