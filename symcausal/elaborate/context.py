@@ -13,6 +13,9 @@ from symcausal.expr.nodes import Constant, Symbol
 from symcausal.graph.mixed import MixedGraph
 from symcausal.syntax.notation import Atom, Notation
 
+INDEX_MARK = "#index"  # of the symbol that a sum over an index binds
+ANY_LENGTH = "ℓ"  # the last index of a sum or product that doesn't give one
+
 Signature = tuple[str, tuple[str, ...]]  # an outcome, and the treatments in its subscript
 
 

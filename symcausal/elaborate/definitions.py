@@ -1,30 +1,13 @@
 """Equations that give an expression a name: `Q = ...`, `e(W) = ...`, `μ_a(x) = ...`."""
 
 from collections.abc import Mapping
-from dataclasses import replace
 
 from symcausal.base.source import Source
 from symcausal.elaborate.context import Definition
 from symcausal.elaborate.usage import Usage, applied, has_bar, is_capital, name_key, subscripts, without_unit
 from symcausal.syntax.heads import HEADS
-from symcausal.syntax.notation import Atom, Notation, Run, atoms_in, plain_name, split
+from symcausal.syntax.notation import Atom, Notation, atoms_in, plain_name, split
 from symcausal.syntax.spelling import compact
-
-
-def as_name(tree: Notation) -> Notation:
-    """`Δ Y` as the one name that it is."""
-    if (
-        isinstance(tree, Run)
-        and plain_name(tree.parts[0]) == "Δ"
-        and isinstance(second := tree.parts[1], Atom)
-    ):
-        name = replace(second, text=f"Δ{second.text}", start=tree.start)
-        return (
-            name
-            if len(tree.parts) == 2
-            else replace(tree, signs=tree.signs[1:], parts=(name, *tree.parts[2:]))
-        )
-    return tree
 
 
 def definition_of(
@@ -35,7 +18,7 @@ def definition_of(
     unit: str | None = None,
 ) -> tuple[str, Definition | None] | None:
     """The key that a name is looked up by, and what it means. None if the tree is no name with parameters."""
-    found = applied(as_name(name))
+    found = applied(name)
     if found is None:
         return None
     head, argument = found
@@ -55,7 +38,7 @@ def definition_of(
     ]
     used = {compact(own) for atom in atoms_in(body) for own in (atom, *subscripts(atom))} if body else set()
     is_family = bool(letters) and len(letters) == len(below) and all(own.text in used for own in letters)
-    key = name_key(head, [] if is_family else below) + "_" * is_family
+    key = name_key(head, [] if is_family else below) + "_" * is_family + "()" * bool(argument)
     parameters = [*(letters if is_family else ()), *parameters]
     return key, Definition(tuple(parameters), body, source, earlier) if body else None
 
@@ -78,6 +61,6 @@ def _is_score(head: Atom, parameters: list[Atom], body: Notation | None) -> bool
         bool(uses)
         and is_named
         and not is_outcome
-        and is_fixed
+        and (is_fixed or bool(head.accents))
         and (head.text == "p" or bool(head.accents) or head.text not in heads)
     )

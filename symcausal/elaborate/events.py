@@ -2,17 +2,18 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import cmp_to_key, partial
+from functools import cached_property, cmp_to_key, partial
 from itertools import pairwise
 from typing import NamedTuple
 
 from symcausal.base import limits
 from symcausal.base.errors import InputError
-from symcausal.elaborate.context import Index, Scope
+from symcausal.elaborate.context import ANY_LENGTH, Index, Scope
 from symcausal.elaborate.usage import (
     BLOCK,
     COMPLEMENT_MARKS,
     applied,
+    binder_names,
     is_capital,
     is_greek,
     name_key,
@@ -41,6 +42,7 @@ from symcausal.syntax.notation import (
     numeral_of,
     plain_name,
     split,
+    unbracketed,
     ungrouped,
 )
 from symcausal.syntax.spelling import compact, text_of
@@ -87,7 +89,9 @@ class EventReader(VariableReader):
     def formula(self, node: Notation, scope: Scope, is_event: bool = False) -> Formula:
         """`is_event`: a bare name here says that something happens, as it does in a union."""
         match node:
-            case Atom(kind="NAME" | "BLOCK") if node.is_bare and len(node.text) == 1 and not is_event:
+            case Atom(kind="NAME" | "BLOCK") if (
+                node.is_bare and len(node.text) == 1 and not (is_event or self.vectors)
+            ):
                 return [Conjunction(1, (self.event(node, None, scope, is_event),))]
             case Infix("COMMA" | "AND", _, parts):
                 return self.all_of(self.listed(parts, scope), scope, is_event)
@@ -157,8 +161,11 @@ class EventReader(VariableReader):
     def named(
         self, node: Notation, atom: Atom, argument: Bracket | None, scope: Scope, is_event: bool
     ) -> Formula:
-        if argument is not None and (atom.text in self.definitions or not self.is_world(atom, argument)):
-            is_defined = self.key(atom, scope) in self.definitions or atom.text in self.context.functions
+        function = f"{self.key(atom, scope)}()" if argument else ""
+        if argument is not None and atom.font == "unknown":
+            raise self.error(f"unknown LaTeX command {atom.text}", atom, code="unknown-command")
+        if argument is not None and (function in self.definitions or not self.is_world(atom, argument)):
+            is_defined = function in self.definitions or atom.text in self.context.functions
             as_variable, exactly = (
                 f"{text_of(node)} is a variable of its own",
                 f"{text_of(node)} is as defined",
@@ -475,15 +482,64 @@ class EventReader(VariableReader):
 
     def listed(self, items: Sequence[Notation], scope: Scope) -> Sequence[Notation]:
         """The items of a list, with names unglued, and with ranges and dots cut into blocks."""
-        if all(
+        is_plain = (
             isinstance(item, Atom) and item.is_bare and len(item.text) == 1 and item.kind == "NAME"
             for item in items
-        ):
+        )
+        if not self.vectors and all(is_plain):
             return items
-        pending = [piece for item in items for piece in self.unglued(item)]
+        pending = [
+            part for item in items for piece in self.unglued(item) for part in self.components(piece, scope)
+        ]
         while (dots := next((at for at, own in enumerate(pending) if is_symbol(own, "…")), None)) is not None:
-            pending = self.without_dots(pending, dots, scope)
+            pending = self.without_dots(pending, dots)
         return [block for item in pending for block in self.blocks(item, scope)]
+
+    @cached_property
+    def vectors(self) -> dict[str, list[Notation]]:
+        """The stems whose bare name is all of their family, as a bold x is of `x_1` to `x_n`, with its subscripts."""
+        found = {}
+        products = [head for head, _ in self.chain.heads if head.text == "∏"] if self.is_document else []
+        for name, uses in self.chain.by_stem.items() if self.is_document else ():
+            events = [use for use in uses if use.role == "event" and not use.atom.sups]
+            whole = [use for use in events if use.atom.is_bare]
+            scripts = {
+                compact(use.atom.subs[0]): use.atom.subs[0] for use in events if len(use.atom.subs) == 1
+            }
+            is_apart = not {use.term for use in whole} & {use.term for use in events if use.atom.subs}
+            if (
+                not (whole and scripts and is_apart)
+                or name in self.partitions
+                or self.is_outcome(whole[0].atom)
+            ):
+                continue
+            counted = [head for head in products if any(own.text in scripts for own in binder_names(head))]
+            is_bold = all(use.atom.font == "bold" for use in whole)
+            if rest := next(
+                (own for own in scripts if own[0] == "-" and set(scripts) <= {own, own[1:]}), None
+            ):
+                found[name] = [replace(whole[0].atom, text=rest[1:], font=""), scripts[rest]]
+            elif counted or (is_bold and all(map(str.isdigit, scripts)) and len(scripts) > 1):
+                last = counted[0].sups[:1] if counted else [scripts[max(scripts, key=int)]]
+                first = Atom("0" if "0" in scripts else "1", "NUMBER")
+                found[name] = [Infix("COLON", (":",), (first, *(last or [Atom(ANY_LENGTH)])))]
+        return found
+
+    def components(self, item: Notation, scope: Scope) -> Sequence[Notation]:
+        is_whole = isinstance(item, Atom) and item.is_bare and stem(item) in self.vectors
+        if not (isinstance(item, Atom) and is_whole):
+            return [item]
+        self.notes.is_lowered = True
+        fonts = {
+            key: use.atom.font
+            for use in self.chain.of(item)
+            for own in use.atom.subs
+            for key in ("", compact(own))
+        }
+        return [
+            replace(item, font=fonts.get(compact(script), fonts.get("", "")), subs=(script,))
+            for script in self.vectors[stem(item)]
+        ]
 
     def unglued(self, item: Notation) -> Sequence[Notation]:
         """`x_1 x_2`, `x_1 ... x_n` and, in a document, `AB` are lists."""
@@ -491,8 +547,6 @@ class EventReader(VariableReader):
             names = [own for own in item.parts if isinstance(own, Atom) and not is_symbol(own, "…")]
             if len(names) < len(item.parts):
                 return item.parts
-            if self.is_document and names[0].text == "Δ" and len(names) == 2:
-                return [replace(names[1], text=f"Δ{names[1].text}", start=item.start)]
             if self.is_document and all(
                 own.kind == "NAME" and len(own.text) <= 2 and not own.font for own in names
             ):
@@ -508,56 +562,59 @@ class EventReader(VariableReader):
                 return [*letters, replace(item, text=item.text[-1])] if is_cased and is_known else [item]
         return [item]
 
-    def place_in_family(self, item: Notation, scope: Scope) -> tuple[Atom, Index] | None:
-        """The name and index of `x_t` or `X_t=x_t`."""
+    def place_in_family(self, item: Notation) -> tuple[Atom, Index] | None:
+        """The name and index of `x_t`, `x^{(t)}` or `X_t=x_t`, as they are written."""
         name, *values = split(item, "RELATION")
-        if not isinstance(name, Atom) or len(name.subs) + len(name.sups) != 1:
+        if not isinstance(name, Atom) or len(scripts := name.subs + name.sups) != 1:
             return None
-        script = (name.subs + name.sups)[0]
-        place = self.index(
-            script.body or script if isinstance(script, Bracket) and name.sups else script, scope
-        )
-        place = place or (
-            self.index(inner.body, scope)
-            if isinstance(inner := ungrouped(script), Bracket) and inner.body
-            else None
-        )
+        place, written = self.index(unbracketed(scripts[0]), Scope()), [compact(scripts[0])]
         is_open = all(
-            isinstance(own, Atom) and list(map(compact, own.subs + own.sups)) == [compact(script)]
-            for own in values
+            isinstance(own, Atom) and [*map(compact, own.subs + own.sups)] == written for own in values
         )
         return (name, place) if place and is_open else None
 
-    def without_dots(self, items: list[Notation], dots: int, scope: Scope) -> list[Notation]:
-        """`x_1, y_1, ..., x_n, y_n` as `x_{1:n}, y_{1:n}`."""
-        places = [self.place_in_family(item, scope) for item in items]
+    def without_dots(self, items: list[Notation], dots: int) -> list[Notation]:
+        """`x_1, y_1, x_2, y_2, ..., x_n, y_n` as `x_{1:n}, y_{1:n}`."""
+        members = [self.place_in_family(item) for item in items]
         ranges: list[Notation] = []
-        used, stems = {dots}, set[str]()
-        for after in range(dots + 1, len(items)):
-            last = places[after]
-            before = (
-                at
-                for at in range(dots - 1, -1, -1)
-                if (own := places[at]) and last and stem(own[0]) == stem(last[0])
-            )
-            start = next(before, None)
-            if last is None or start is None or stem(last[0]) in stems or dots - start > 4:
+        used, done = {dots}, set[str]()
+
+        def run_from(start: int, step: int, family: str) -> list[Index]:
+            """The family's neighbouring indices, going away from the dots."""
+            places: list[Index] = []
+            for at in range(start, len(items) if step > 0 else -1, step):
+                member = members[at]
+                if member is None or (
+                    member[1].letter != places[-1].letter if places else abs(at - dots) > 3
+                ):
+                    break
+                if stem(member[0]) == family:
+                    if places and abs(member[1].offset - places[-1].offset) != 1:
+                        break
+                    places.append(member[1])
+                    used.add(at)
+            return places
+
+        for after, member in enumerate(members[dots + 1 :], dots + 1):
+            if after in used:
+                continue
+            if (
+                member is None
+                or member[0].text in done
+                or not (before := run_from(dots - 1, -1, stem(member[0])))
+            ):
                 break
-            stems.add(stem(last[0]))
-            used |= {start, after}
-            ends = [_index_tree(own[1], last[0]) for own in (places[start], last) if own]
-            if _is_descending(*(own[1] for own in (places[start], last) if own)):
-                ends.reverse()
-            span = Bracket("", Infix("COLON", (":",), tuple(ends)))
-            ranges.append(
-                replace(last[0], subs=(span,), sups=()) if last[0].subs else replace(last[0], sups=(span,))
-            )
+            done.add(member[0].text)
+            ends = [before[-1], run_from(after, 1, stem(member[0]))[-1]]
+            trees = tuple(_written(end) for end in ends[:: -1 if _is_descending(*ends) else 1])
+            span = (Bracket("", Infix("COLON", (":",), trees)),)
+            ranges.append(replace(member[0], subs=span) if member[0].subs else replace(member[0], sups=span))
         if not ranges:
             raise self.unclear_dots(items[dots])
         return [
-            own
+            part
             for at, item in enumerate(items)
-            for own in (ranges if at == dots else () if at in used else (item,))
+            for part in (ranges if at == dots else () if at in used else (item,))
         ]
 
     def span_of(self, atom: Atom, scope: Scope) -> tuple[Index, Index] | None:
@@ -620,6 +677,14 @@ class EventReader(VariableReader):
 
 def _is_descending(first: Index, last: Index) -> bool:
     return first.offset > last.offset if first.letter == last.letter else not last.letter
+
+
+def _written(index: Index) -> Notation:
+    """An index as it would be written, so that a scope can still give its letter a place."""
+    offset = Atom(str(abs(index.offset)), "NUMBER")
+    if not index.letter:
+        return offset
+    return Signed(("", "-" if index.offset < 0 else "+"), (Atom(index.letter), offset))
 
 
 def _index_tree(index: Index, at: Atom) -> Notation:

@@ -272,7 +272,7 @@ class ExpressionReader(SumReader):
         return product(found)
 
     def regrouped(self, run: Run, scope: Scope) -> Run:
-        """With glued names apart, `Δ Y` as one name, and the x of `0.9 x 0.2` as a sign."""
+        """With glued names apart, and the x of `0.9 x 0.2` as a sign."""
         signs: list[str] = []
         parts: list[Notation] = []
         sign = ""
@@ -291,16 +291,6 @@ class ExpressionReader(SumReader):
                 following = run.parts[position + 1] if position + 1 < len(run.parts) else None
                 is_applied = isinstance(following, Bracket | Decorated) and not run.signs[position + 1]
                 pieces = self.unglued_factors(part, is_applied, scope) if len(part.text) > 1 else [part]
-            last, first = parts[-1] if parts else None, pieces[0]
-            if (
-                self.is_document
-                and not sign
-                and last
-                and plain_name(last) == "Δ"
-                and isinstance(first, Atom)
-                and first.kind == "NAME"
-            ) and first.text not in PROBABILITY | _MOMENTS:
-                parts[-1], pieces = replace(first, text=f"Δ{first.text}", start=last.start), pieces[1:]
             parts += pieces
             signs += [sign, *[""] * len(pieces)][: len(pieces)]
             sign = ""
@@ -333,6 +323,7 @@ class ExpressionReader(SumReader):
         if (
             is_known
             or text in self.definitions
+            or f"{text}()" in self.definitions
             or self.key(atom, scope) in self.definitions
             or text in self.context.constants | self.context.functions
         ):
@@ -340,7 +331,7 @@ class ExpressionReader(SumReader):
         if (
             atom.font == "upright"
             or text.casefold() in self.section.events
-            or not text.isalpha()
+            or not (text.isalpha() and text.isascii())
             or text in scope.aliases
         ):
             return [atom]
@@ -382,6 +373,8 @@ class ExpressionReader(SumReader):
             and isinstance(extreme := run.parts[position + 1], Atom)
         ):
             atom, position = replace(extreme, text=f"arg{extreme.text}"), position + 1
+        if atom.text in ("lim", "plim"):
+            raise self.error("calculus is not checked", atom, code="calculus")
         if atom.kind == "SYMBOL" or (atom.text in _EXTREMES and atom.subs):
             return self.operator(run, position, atom, scope)
         argument = argument_after(run, position)
@@ -521,7 +514,7 @@ class ExpressionReader(SumReader):
             if self.known.scores and (score := self.score_name(atom, argument)) in self.known.scores:
                 score_atom = Atom(score, font="quoted", start=atom.start, end=argument.end)
                 return self.variable(score_atom, None, scope, scope.in_mean)
-            if (found := self.definition(atom, scope)) and found[0].parameters and not has_bar(argument):
+            if (found := self.definition(atom, scope, "()")) and not has_bar(argument):
                 return self.call(atom, found[0], [*found[1], *items], argument, scope)
             if self.is_probability(atom, argument):
                 return self.probability(atom, argument, scope)
@@ -536,7 +529,7 @@ class ExpressionReader(SumReader):
                 return self.known_function(atom, items, scope)
             if text == "do":
                 raise self.error("do(...) belongs after a bar", atom, code="syntax")
-        if self.key(atom, scope) in self.definitions:
+        if self.key(atom, scope) in self.definitions and not (self.is_document and all(map(applied, items))):
             return None
         is_random = scope.in_mean and (is_capital(atom) or self.is_outcome(atom) or bool(self.find(text)))
         if text not in self.context.functions and is_random and self.is_world(atom, argument):
@@ -609,6 +602,8 @@ class ExpressionReader(SumReader):
             return bool(items)
         key = compact(atom)
         uses = [use for use in self.chain.of(atom) if compact(use.atom) == key]
+        if isinstance(items[0], Atom) and stem(items[0]) in self.section.variables:
+            return True
         if any(not use.argument and use.role != "bound" for use in uses):
             return False
         others = (
@@ -688,14 +683,18 @@ class ExpressionReader(SumReader):
             base = self.power(base, script, scope) if self.is_power(atom, script) else base
         return base
 
-    def definition(self, atom: Atom, scope: Scope) -> tuple[Definition, list[Notation]] | None:
+    def definition(
+        self, atom: Atom, scope: Scope, call: str = ""
+    ) -> tuple[Definition, list[Notation]] | None:
         """The definition that a name refers to, and the arguments that its subscript gives."""
         if not self.definitions:
             return None
         plain = replace(atom, sups=self.labels(atom)) if atom.sups else atom
-        if found := self.definitions.get(self.key(plain, scope)):
+        if found := self.definitions.get(self.key(plain, scope) + call):
             return found, []
-        found = self.definitions.get(self.key(replace(plain, subs=()), scope) + "_") if atom.subs else None
+        found = (
+            self.definitions.get(self.key(replace(plain, subs=()), scope) + "_" + call) if atom.subs else None
+        )
         return (found, subscripts(atom)) if found else None
 
     def written_out(self, atom: Atom, definition: Definition, scope: Scope) -> Expr:
@@ -912,7 +911,7 @@ class ExpressionReader(SumReader):
         uses = [
             use
             for use in self.chain.of(atom)
-            if use.role in ("event", "member", "bound") or (use.role == "mean" and use.is_alone)
+            if use.role in ("event", "member") or (use.role == "mean" and use.is_alone)
         ]
         if stem(atom) in self.partitions or self.is_bound(atom, scope):
             return True
@@ -940,6 +939,7 @@ class ExpressionReader(SumReader):
         spelling = self.key(replace(atom, marks=""), scope).replace("_", "").casefold()
         return any(
             own.variable.replace("_", "").casefold() in (spelling, spelling + atom.marks)
+            and not own.mark.startswith("#")
             for own in scope.bound
         )
 

@@ -6,7 +6,7 @@ from fractions import Fraction
 from functools import partial
 
 from symcausal.base import limits
-from symcausal.elaborate.context import Index, Scope
+from symcausal.elaborate.context import ANY_LENGTH, INDEX_MARK, Index, Scope
 from symcausal.elaborate.terms import TermReader, clauses
 from symcausal.elaborate.usage import Usage, applied, binder_names, is_capital, script_items, stem, subscripts
 from symcausal.expr.assumptions import UnitRelation
@@ -52,7 +52,6 @@ from symcausal.syntax.spelling import compact
 
 Body = Callable[[Scope], Expr]  # reads what is summed
 
-INDEX_MARK = "#index"
 _EVERY_VALUE = "a sum runs over every value of a variable, as in sum_z"
 
 
@@ -367,6 +366,8 @@ class SumReader(TermReader):
             return []
         if is_counted and binder.lower is not None and numeral_of(binder.lower) in ("0", "1"):
             return []
+        if is_integral and binder.upper is not None:
+            self.abstract("beside an integral with limits, a term may be a distribution function")
         weights: list[Expr] = []
         for end, sign in ((binder.lower, ">="), (binder.upper, "<=")):
             if end is not None and not _is_infinite(end):
@@ -423,7 +424,7 @@ class SumReader(TermReader):
 
         first, last = (self.index(end, scope) if end else None for end in (binder.lower, binder.upper))
         if binder.lower is None and binder.upper is None and not binder.values and not binder.conditions:
-            first, last = Index("", 1), scope.indices.get("#", Index("#"))
+            first, last = Index("", 1), scope.indices.get(ANY_LENGTH, Index(ANY_LENGTH))
         places = [self.index(own, scope) for own in binder.values]
         if first and last and first.letter == last.letter and last.offset - first.offset < limits.WRITTEN_OUT:
             places = [first.plus(step) for step in range(last.offset - first.offset + 1)]
@@ -438,9 +439,7 @@ class SumReader(TermReader):
             if is_product and not (scope.bound or scope.in_mean):
                 self.notes.products.append((first, last))
                 if self.induction:
-                    return (
-                        at(Index(letter) if last.letter == "#" else last) if self.induction == "last" else ONE
-                    )
+                    return at(last) if self.induction == "last" else ONE
         else:
             self.notes.lengths.add(Index("?"))
         return self.over_sample(

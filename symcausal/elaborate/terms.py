@@ -4,9 +4,9 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cached_property
 
-from symcausal.elaborate.context import Scope
+from symcausal.elaborate.context import INDEX_MARK, Scope
 from symcausal.elaborate.events import SURE, Conjunction, EventReader, Formula, both
-from symcausal.elaborate.usage import applied, has_bar, is_capital, is_greek, script_items, stem
+from symcausal.elaborate.usage import applied, has_bar, is_capital, is_greek, script_items, stem, subscripts
 from symcausal.expr.binding import all_symbols, fresh_symbol, outcomes_in, with_outcomes
 from symcausal.expr.names import fold
 from symcausal.expr.nodes import (
@@ -82,7 +82,9 @@ class TermReader(EventReader):
             is_arithmetic = is_arithmetic or (
                 head.text == "p" and self.context.has_parameters and bool(numeral_of(body))
             )
-            return not (is_arithmetic and len(head.text) == 1)
+            return not (is_arithmetic and len(head.text) == 1) and not (
+                self.is_document and self.is_score(head, argument)
+            )
         if head.text in self.context.functions or head.text in _NOT_RANDOM:
             return False
         if head.text == "f" and not has_bar(argument):
@@ -101,6 +103,24 @@ class TermReader(EventReader):
         return has_bar(argument) and (
             head.text in ("f", "q") or (self.is_document and self.is_distribution(head, argument))
         )
+
+    def is_score(self, head: Atom, argument: Bracket) -> bool:
+        """Whether `p(X)` or `p*(x)` is a function: so it is where no term that starts so has a bar or a value."""
+        if has_bar(argument) or not (
+            head.marks or head.accents or (head.text == "p" and any(map(is_capital, atoms_in(argument))))
+        ):
+            return False
+        brackets = [
+            (other, bracket)
+            for other, bracket in self.document.heads
+            if other.text in PROBABILITY and bracket
+        ]
+        alike = [
+            bracket
+            for other, bracket in brackets
+            if (other.text, other.marks, other.accents) == (head.text, head.marks, head.accents)
+        ]
+        return len(alike) < len(brackets) and not any(has_bar(own) or "=" in compact(own) for own in alike)
 
     def is_distribution(self, head: Atom, argument: Bracket) -> bool:
         if head.font == "unknown":
@@ -179,6 +199,7 @@ class TermReader(EventReader):
             raise self.error("this probability is of nothing", argument)
         formula = self.formula(outcomes, scope)
         given, do = self.conditions(conditions, scope) if conditions else (SURE, ())
+        given = self.with_sample_index(argument, [*formula, *given], given, scope)
         if not (head.is_bare and not head.marks and (head.text in PROBABILITY or head.text == "f")):
             given, do = self.under_law(head, formula, given, do, scope)
         if (
@@ -188,6 +209,25 @@ class TermReader(EventReader):
         ):
             return Prob(formula[0].events, given[0].events, do)
         return self.conditional(formula, given, do, scope, None)
+
+    def with_sample_index(self, inside: Notation, parts: Formula, given: Formula, scope: Scope) -> Formula:
+        """Under a sum over i, a term like `P(X_i=1)` has no value that varies with i, so i is one of its conditions."""
+        letters = (
+            {compact(item) for atom in atoms_in(inside) for item in subscripts(atom)}
+            if scope.aliases
+            else set()
+        )
+        values = {event.value for part in parts for event in part.events}
+        for letter in sorted(letters):
+            index = scope.aliases.get(letter)
+            if (
+                index
+                and index.mark == INDEX_MARK
+                and letter not in self.known.random_samples
+                and values.isdisjoint(self.found.samples[letter])
+            ):
+                given = both(given, [Conjunction(1, (Event(index.variable, index),))])
+        return given
 
     def under_law(
         self, head: Atom, outcomes: Formula, given: Formula, do: Events, scope: Scope
@@ -208,6 +248,10 @@ class TermReader(EventReader):
                 compact(script) in _MANIPULATED and self.is_manipulated(script)
             ):
                 given, do = self.manipulated(head, cut, outcomes, given, scope)
+            elif head.text not in PROBABILITY and all(
+                isinstance(item, Infix) and item.signs == ("=",) for item in items
+            ):
+                given = both(given, self.all_of(items, scope, False))
             elif not is_raised and all(self.may_be_set(item) for item in items) and head.text in PROBABILITY:
                 settings = self.settings(items, scope, do)
                 if written.intersection(event.variable for event in settings):
@@ -393,6 +437,7 @@ class TermReader(EventReader):
         ):
             return self.average(head, over, body, scope)
         given, do = self.conditions(conditions, scope) if conditions else (SURE, ())
+        given = self.with_sample_index(inside or head, [], given, scope)
         if not head.is_bare or head.marks:
             given, do = self.under_law(head, [], given, do, scope)
         inner = scope._replace(in_mean=True, small_is_random=not has_capital(body))

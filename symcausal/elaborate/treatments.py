@@ -22,11 +22,12 @@ def _has_world(use: Use) -> bool:
     return bool(world_items(use.atom, use.argument)) or any(digits)
 
 
+@lru_cache(maxsize=256)
 def owner_of(letter: str, usage: Usage) -> Atom | None:
     """The variable that a small letter is a value of: `A` for `a`, or `D` after `D=t`."""
     own = next((use.atom for use in usage.of(letter) if use.role in ("event", "member")), None)
-    assigned = (use.atom for use in usage.uses if use.value and plain_name(use.value) == letter)
-    return own or next(assigned, None)
+    assigned = [use.atom for use in usage.uses if use.value and plain_name(use.value) == letter]
+    return own if own and any(stem(atom) == stem(own) for atom in assigned) else next(iter(assigned), own)
 
 
 @lru_cache(maxsize=64)

@@ -234,7 +234,10 @@ class Usage:
         def is_counted(name: str) -> bool:
             """`X^{(1)}` beside `X^{(2)}` is a sample."""
             sups = (ungrouped(script) for use in self.of(name) for script in use.atom.sups)
-            return any(isinstance(own, Bracket) and compact(own) in ("(2)", "(i)", "(n)") for own in sups)
+            if any(isinstance(own, Bracket) and compact(own) in ("(2)", "(i)", "(n)") for own in sups):
+                return True
+            below = {compact(own) for use in self.of(name) for own in subscripts(use.atom)[:1]}
+            return "0" not in below and not any(world_items(use.atom, use.argument) for use in self.of(name))
 
         return frozenset(name for name in self._stems(has_world) if not is_counted(name))
 

@@ -104,13 +104,14 @@ class VariableReader(ABC):
     def stem_of(self, atom: Atom) -> str:
         """The name before its scripts. A font is part of it only where the chain has that name in another too."""
         font, text = atom.font if atom.font in FONT_MARKS else "", accented(atom)
-        self.found.fonts.setdefault(text.casefold(), set()).add(font)
+        whole = " ".join([text.casefold(), *map(compact, atom.subs)])
+        self.found.fonts.setdefault(whole, set()).add(font)
         if atom.font == "unknown":
             if not self.is_document:
                 raise self.error(f"unknown LaTeX command {atom.text}", atom, code="unknown-command")
             self.abstract(f"the command {atom.text} isn't defined, and was read as a name")
             return text[1:]
-        if font and len(self.known.fonts.get(text.casefold(), ())) > 1:
+        if font and len(self.known.fonts.get(whole, ())) > 1:
             self.notes.is_lowered = True
             self.abstract(f"{text} is written in two fonts, and one may stand for a set that holds the other")
             return text[0] + FONT_MARKS[font] + text[1:]
@@ -119,7 +120,7 @@ class VariableReader(ABC):
     def index(self, node: Notation, scope: Scope) -> Index | None:
         node = ungrouped(node)
         if isinstance(node, Atom) and node.kind == RESOLVED:
-            letter = node.text[0] * node.text[0].isalpha()
+            letter = node.text[0].strip("-0123456789")
             return Index(letter, int(node.text[len(letter) :] or 0))
         if (digits := numeral_of(node)) and digits.isdigit() and len(digits) < 6:
             return Index("", int(digits))
@@ -319,7 +320,9 @@ class VariableReader(ABC):
                 [compact(own) for own in without_unit(subscripts(use.atom), usage.unit)] for use in uses
             ]
             digits = {own[0] for own in scripts if len(own) == 1 and not own[0].isalpha()}
-            if not digits <= {"0", "1"} or any(use.argument for use in uses):
+            if not digits <= {"0", "1"} or any(
+                use.argument or "0" in map(compact, use.atom.sups) for use in uses
+            ):
                 return False
             is_paired = len(digits) == 2 and any(use.role == "member" for use in uses) and self.is_document
             if ([] in scripts or is_paired) and treatments.votes(stem(atom), usage):
@@ -364,11 +367,16 @@ class VariableReader(ABC):
             )
         if not (self.find(name) or (self.names.is_open and len(atom.text.rstrip("0123456789")) == 1)):
             return []
-        return items if all(self.names_a_treatment(own, atom) for own in letters) else []
+        has_small = not all(map(is_capital, letters))
+        return items if has_small and all(self.names_a_treatment(own, atom) for own in letters) else []
 
     def names_a_treatment(self, letter: Atom, outcome: Atom) -> bool:
         if is_capital(letter):
-            return not letter.is_bare and not self.is_document and self.is_variable(letter.text)
+            return (
+                not letter.is_bare
+                and (self.is_variable(letter.text) or self.is_document)
+                and len(letter.text) == 1
+            )
         if (
             not self.is_variable(letter.text)
             or letter.text in self.document.indices
@@ -497,12 +505,18 @@ class VariableReader(ABC):
             if name.subs and (same := next((own for own in assumed if fold(own) == stem(name)), None)):
                 return same  # the a_1 of Y(a_1), where the treatment is A and there is no A1
             if self.is_document and name.is_bare:
-                owner = treatments.owner_of(name.text, self.section) or treatments.owner_of(
-                    name.text, self.document
+                owners = (
+                    treatments.owner_of(name.text, usage)
+                    for usage in (self.chain, self.section, self.document)
                 )
+                owner = next(filter(None, owners), None)
                 if owner is None and (self.is_outcome(Atom(outcome)) and name.text in _COUNTERS):
                     return None
-                name = replace(owner, marks="", sups=()) if owner and stem(owner) != stem(name) else name
+                name = (
+                    replace(owner, marks="", sups=(), font=name.font)
+                    if owner and stem(owner) != stem(name)
+                    else name
+                )
         if found[1] is None and (isinstance(item, Infix) or all(map(numeral_of, name.subs))):
             if not (is_capital(name) and name.subs and not isinstance(item, Infix) and self.is_outcome(name)):
                 return self.reference(replace(name, sups=(), marks=""), None, scope).symbol.variable
@@ -517,7 +531,7 @@ class VariableReader(ABC):
             return len(names) == len(named) and outcome not in names and all(a in (None, b) for a, b in pairs)
 
         def variable(name: Atom) -> str | None:
-            whole = self.with_subscripts(self.stem_of(name), replace(name, sups=()), Scope())[0]
+            whole = self.with_subscripts(accented(name), replace(name, sups=()), Scope())[0]
             return self.names.variable(whole) if self.names.is_open else self.find(whole)
 
         known = [(other, names) for other, names in self.signatures if fits(names)]
@@ -544,6 +558,10 @@ class VariableReader(ABC):
                 )
             if named.count(None) == 1:
                 found = [tuple(name or option for name in named) for option in options]
+            elif self.is_document and len(options) > 1 == named.count(None) - 1:
+                fills = (iter(pair) for pair in (options[:2], options[1::-1]))
+                found = [tuple(name or next(fill) for name in named) for fill in fills]
+                found.sort(key=lambda names: not self.is_nested_last(atom, names))
             if not found and self.names.is_open:
                 self.abstract(f"nothing shows which treatment is set for {outcome}")
                 found = [tuple(name or f"{treatments.UNNAMED}{at or ''}" for at, name in enumerate(named))]
@@ -553,9 +571,11 @@ class VariableReader(ABC):
         if len(found) == 1:
             return list(found[0])
         if found and self.is_document:
-            likely = [own for own in options if own == options[0] or own.casefold() in self.chain.variables][
-                :3
-            ]
+            likely = [
+                own
+                for own in options
+                if own == options[0] or own.casefold() in self.chain.variables or "," in own
+            ][:3]
             readings = [f"{outcome}'s treatment is {own}" for own in likely]
             return list(
                 found[
@@ -570,6 +590,11 @@ class VariableReader(ABC):
             f"name it, as in {outcome}({example}=1) or {outcome}_{{{example}=1}}",
             "which-treatment",
         )
+
+    def is_nested_last(self, outcome: Atom, names: Sequence[str]) -> bool:
+        """Whether the last treatment is written so elsewhere, as the M of `Y(1,M(0))` is."""
+        written = treatments.written_treatments(stem(outcome), self.document)
+        return any(len(own) == len(names) and own[-1] and stem(own[-1]) == fold(names[-1]) for own in written)
 
     def takes(self, variable: str) -> str:
         return (

@@ -11,7 +11,7 @@ from symcausal.checker.claims import Chain, Link, Premise, Reading, Skipped, Unr
 from symcausal.checker.scope import claim_text
 from symcausal.elaborate.chains import Elaboration, ReadSide, Written
 from symcausal.elaborate.context import ChainFacts, Context, Scope
-from symcausal.elaborate.definitions import as_name, definition_of
+from symcausal.elaborate.definitions import definition_of
 from symcausal.elaborate.statements import StatementReader
 from symcausal.elaborate.usage import Usage, applied, is_capital, is_greek, stem
 from symcausal.expr.assumptions import Assumption, Relation, UnitRelation, Values
@@ -350,12 +350,12 @@ class _Document:
         if not (self.premises.definitions or self.scene.problem.context.definitions):
             return False
         reader = StatementReader(self._context(self.scene.problem), Usage(atoms), ChainFacts(), {})
-        named = (reader.definition(atom, Scope()) for atom in atoms)
+        named = (reader.definition(atom, Scope(), call) for atom in atoms for call in ("", "()"))
         return any(found and Usage([found[0].body]).heads for found in named)
 
     def _is_new_name(self, side: Side, sides: Sequence[Side]) -> bool:
         """Whether a side only names what stands beside it."""
-        found = applied(as_name(side.tree)) if side.tree else None
+        found = applied(side.tree) if side.tree else None
         if found is None:
             return (
                 bool(side.lexemes)
@@ -395,7 +395,7 @@ class _Document:
 
     def _is_random(self, side: Side) -> bool:
         """Whether a side is a random variable, as the left of a structural equation is."""
-        found = applied(as_name(side.tree)) if side.tree and not has_term(side.lexemes) else None
+        found = applied(side.tree) if side.tree and not has_term(side.lexemes) else None
         if found is None:
             return False
         name, argument = found
@@ -496,6 +496,9 @@ class _Document:
             derivation.is_implied or (not derivation.is_display and sides[1].sign == "!=")
         ):
             links = [replace(link, is_supposed=True) if isinstance(link, Link) else link for link in links]
+        links = [
+            _as_in_a_document(link, len(sides) == 2) if isinstance(link, Link) else link for link in links
+        ]
         places = {id(written): place for written, place in self.premises.indexed}
         instances = [
             Premise(claim, places[id(own)], claim_text(claim, problem.names))
@@ -571,6 +574,14 @@ class _Document:
         self.formulas |= derivation.formulas
         joined = _joined(self.chains[-1], chain) if self.chains else None
         self.chains[len(self.chains) - bool(joined) :] = [joined or chain]
+
+
+def _as_in_a_document(link: Link, is_alone: bool) -> Link:
+    """An inequality that stands alone states a fact about the model at hand, unless it follows."""
+    if link.relation in ("=", "propto"):
+        return link
+    doubt = "an inequality may rest on sizes and signs that only the text gives"
+    return replace(link, is_supposed=link.is_supposed or is_alone, abstraction=link.abstraction or doubt)
 
 
 def _joined(before: Chain, after: Chain) -> Chain | None:

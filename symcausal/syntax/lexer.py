@@ -146,6 +146,8 @@ class _Lexer:
     def name(self, position: int, end: int, font: str) -> int:
         last = position
         while last + 1 < end and _continues_name(self.texts[last + 1]):
+            if self.texts[last + 1] == r"\_" and last == position and len(self.texts[last]) == 1 and not font:
+                break  # Markdown's escape of a subscript
             last += 1
         word = self.texts[position] if last == position else "".join(self.texts[position : last + 1])
         if not word.isascii() or "\\" in word:
@@ -269,7 +271,7 @@ class _Lexer:
 
     def script(self, position: int, end: int, font: str) -> int:
         self.space = 0
-        self.add("SUB" if self.texts[position] == "_" else "SUP", self.texts[position], position)
+        self.add("SUP" if self.texts[position] == "^" else "SUB", self.texts[position][-1], position)
         count = len(self.lexemes)
         self.brackets += 1
         position = self.script_argument(position + 1, end, font)
@@ -417,7 +419,7 @@ class _Lexer:
             for _ in range(name.count("i")):
                 self.add("SYMBOL", "∫", at)
         elif name == r"\_":
-            return self.script(at, end, font) if self.previous == "SYMBOL" else self.name(at, end, font)
+            return self.script(at, end, font)
         elif name in commands.KERNS:
             lengths = (
                 size for size in range(12, 0, -1) if self.is_length(position, min(position + size, end))

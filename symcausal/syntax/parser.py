@@ -15,6 +15,7 @@ from symcausal.base.errors import InputError
 from symcausal.base.parsing import Unparsable
 from symcausal.base.source import Source, excerpt
 from symcausal.syntax.commands import WORDS
+from symcausal.syntax.heads import HEADS
 from symcausal.syntax.lexer import OPERAND_ENDS, Lexeme, closer_of, depth_change, lex_text
 from symcausal.syntax.notation import (
     CLOSERS,
@@ -203,6 +204,14 @@ def _mended(lexemes: Sequence[Lexeme], is_document: bool) -> Sequence[Lexeme]:
             and not bars[-1]
         ):
             found.pop()
+        if (
+            is_document
+            and kind in ("NAME", "TEXT")
+            and found
+            and found[-1].text == "Δ"
+            and lexeme.text not in HEADS
+        ):
+            lexeme = Lexeme("NAME", f"Δ{lexeme.text}", found.pop().start, lexeme.end, lexeme.font)
         if kind in ("OPEN", "BEGIN"):
             bars.append([])
         elif kind in ("CLOSE", "END") and len(bars) > 1:
