@@ -59,6 +59,7 @@ class Context:
     signatures: tuple[Signature, ...] = ()
     events: frozenset[str] = frozenset()  # the variables whose bare name says that they are true
     event_names: frozenset[str] = frozenset()  # likewise, but only as spelled here
+    many_valued: frozenset[str] = frozenset()  # the variables that facts give a value other than 0 and 1
     is_document: bool = False  # nothing need be declared
     has_parameters: bool = False  # an undefined name is a constant, as on the right of a fact
     section: Usage | None = None

@@ -25,7 +25,7 @@ from symcausal.elaborate.usage import (
 from symcausal.elaborate.variables import RESOLVED, VariableReader
 from symcausal.expr.domains import BINARY
 from symcausal.expr.names import fold
-from symcausal.expr.nodes import Call, Constant, Event, Events, Expr, Outcome, Symbol, Value
+from symcausal.expr.nodes import ZERO, Call, Constant, Event, Events, Expr, Outcome, Symbol, Value
 from symcausal.expr.values import TRUTH, truth_values
 from symcausal.syntax.notation import (
     Atom,
@@ -195,7 +195,7 @@ class EventReader(VariableReader):
         return [Conjunction(1, (self.event(atom, argument, scope, is_event),))]
 
     def score_name(self, atom: Atom, argument: Bracket) -> str:
-        inside = compact(argument).replace(f"_{{{self.unit}}}", "")
+        inside = compact(argument).replace(f"_{{{self.unit}}}", "").replace(f"_{self.unit}", "")
         return compact(atom) + inside.upper()
 
     def key(self, atom: Atom, scope: Scope) -> str:
@@ -385,7 +385,7 @@ class EventReader(VariableReader):
         ]
         if sign in ("in", "not in"):
             self.abstract(f"nothing is known of the set {text_of(right)}")
-            return Call("<", (Call("0", (), True), Call(f"∈{compact(right)}", tuple(sides), True)))
+            return Call("<", (ZERO, Call(f"∈{compact(right)}", tuple(sides), True)))
         if sign not in ("=", "!=", "<", ">", "<=", ">="):
             raise self.error(f"an event can't hold '{sign}'", node, code="event")
         return Call("=" if sign in ("=", "!=") else "<", tuple(sides[:: -1 if sign in (">", "<=") else 1]))

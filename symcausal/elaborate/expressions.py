@@ -857,7 +857,16 @@ class ExpressionReader(SumReader):
                 return Quantity(value)
         if not (self.is_document or self.context.has_parameters):
             if not self.names.is_open:
-                self.symbol(self.key(replace(atom, marks=""), scope), "", atom)
+                try:
+                    self.symbol(self.key(replace(atom, marks=""), scope), "", atom)
+                except InputError as error:
+                    is_whole = any(tree is atom for tree in self.chain.trees)
+                    error.advice = (
+                        f"to give an expression a name, write let {spelling} = ..."
+                        if is_whole
+                        else error.advice
+                    )
+                    raise
             advice = f"define it with let {spelling} = ..., declare it with constant {spelling}, or use it inside P(...)"
             raise self.error(f"{spelling} is not defined", atom, advice, "undefined-name")
         name, indices = self.indexed(atom, scope)

@@ -336,7 +336,11 @@ class SumReader(TermReader):
         self.notes.is_lowered |= bool(weights)
         declared = self.context.domains.of(variable)
         if values is not None:
-            if operator.text == "Σ" and set(values) == set(declared or BINARY):
+            others = (use.value for use in self.section.of(binder.owner or binder.name) if use.value)
+            has_more = variable in self.context.many_valued or any(
+                numeral_of(own) not in (None, "0", "1") for own in others
+            )
+            if operator.text == "Σ" and set(values) == set(declared or BINARY) and (declared or not has_more):
                 self.notes.values |= {} if declared else {variable: BINARY}
                 return self.closed([symbol], product([*weights, body]))
             self.notes.is_lowered = True
@@ -424,7 +428,17 @@ class SumReader(TermReader):
 
         first, last = (self.index(end, scope) if end else None for end in (binder.lower, binder.upper))
         if binder.lower is None and binder.upper is None and not binder.values and not binder.conditions:
-            first, last = Index("", 1), scope.indices.get(ANY_LENGTH, Index(ANY_LENGTH))
+            uses = self.chain.uses
+            families = {stem(use.atom) for use in uses if letter in map(compact, subscripts(use.atom))}
+            named = [
+                numeral_of(own) or "" for use in uses if stem(use.atom) in families for own in use.atom.subs
+            ]
+            listed = sorted({int(own) for own in named if own.isdigit() and len(own) < 3})
+            is_listed = len(listed) > 1 and not any(
+                is_symbol(own, "…") for tree in self.chain.trees for own in atoms_in(tree)
+            )
+            first = Index("", listed[0] if is_listed else 1)
+            last = Index("", listed[-1]) if is_listed else scope.indices.get(ANY_LENGTH, Index(ANY_LENGTH))
         places = [self.index(own, scope) for own in binder.values]
         if first and last and first.letter == last.letter and last.offset - first.offset < limits.WRITTEN_OUT:
             places = [first.plus(step) for step in range(last.offset - first.offset + 1)]

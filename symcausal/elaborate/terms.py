@@ -182,7 +182,8 @@ class TermReader(EventReader):
     def probability(self, head: Atom, argument: Bracket, scope: Scope) -> Expr:
         body = argument.body
         for script in head.subs:
-            if named := self.labelled(script, argument):
+            is_law = compact(script) in _MANIPULATED and self.interventions()
+            if not is_law and (named := self.labelled(script, argument)):
                 body, head = named, replace(head, subs=tuple(own for own in head.subs if own is not script))
         outcomes, conditions = clauses(body)
         if isinstance(first := split(body, "COLON")[0], Infix) and first.kind == "BAR":

@@ -26,6 +26,9 @@ def _has_world(use: Use) -> bool:
 def owner_of(letter: str, usage: Usage) -> Atom | None:
     """The variable that a small letter is a value of: `A` for `a`, or `D` after `D=t`."""
     own = next((use.atom for use in usage.of(letter) if use.role in ("event", "member")), None)
+    own = own or next(
+        (use.atom for use in usage.of(letter) if is_capital(use.atom) and use.atom.is_bare), None
+    )
     assigned = [use.atom for use in usage.uses if use.value and plain_name(use.value) == letter]
     return own if own and any(stem(atom) == stem(own) for atom in assigned) else next(iter(assigned), own)
 
@@ -39,7 +42,7 @@ def written_treatments(outcome: str, usage: Usage) -> list[tuple[Atom | None, ..
         items = world_items(use.atom, use.argument) or [
             own for own in subscripts(use.atom) if isinstance(own, Infix)
         ]
-        for item in items if use.role in ("mean", "event", "member") else ():
+        for item in items if use.role != "value" and (use.role != "number" or is_capital(use.atom)) else ():
             name = applied(item.parts[0] if isinstance(item, Infix) and item.signs == ("=",) else item)
             is_letter = name and not is_capital(name[0]) and not isinstance(item, Infix)
             names.append(name and (owner_of(name[0].text, usage) if is_letter else name[0]))

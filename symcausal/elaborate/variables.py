@@ -228,6 +228,8 @@ class VariableReader(ABC):
                 settings = without_unit(split(argument.body), self.unit)
         if marks and self.is_marked_variable(atom):
             name, marks = name + marks, ""
+        if stem(atom) in ("pa", "parents") and self.is_document:
+            self.abstract(f"{name} was read as a variable of its own")
         symbol = self.symbol(name, marks, atom)
         self.note_indices(symbol, stem(atom), below, scope)
         return Reference(
@@ -282,9 +284,8 @@ class VariableReader(ABC):
         for count in range(len(scripts), 0, -1):
             whole = name + "".join(scripted("_", compact(script)) for script in scripts[:count])
             if self.find(whole) and (
-                isinstance(scripts[count - 1], Atom)
-                or not self.names.is_open
-                or numeral_of(scripts[count - 1])
+                isinstance(last := scripts[count - 1], Atom)
+                or not (self.names.is_open and compact(last).islower())
             ):
                 self.refuse_if_also_outcome(atom, whole)
                 name, scripts, below = whole, scripts[count:], [ungrouped(own) for own in scripts[:count]]
@@ -424,13 +425,14 @@ class VariableReader(ABC):
             return False
         if not self.is_document:
             return all(
-                not is_capital(own) or not own.is_bare or self.is_variable(own.text) for own in letters
+                not is_capital(own) or not own.is_bare or self.is_variable(own.text) or own.text in "AD"
+                for own in letters
             )
         if not letters:
             return self.is_outcome(atom)
         return is_capital(atom) and all(
             self.is_outcome(atom)
-            or (own.text in "adz" or (self.is_variable(own.text) and own.text not in "ijkntT"))
+            or (own.text in "adzAD" or (self.is_variable(own.text) and own.text not in "ijkntT"))
             for own in letters
         )
 
@@ -543,6 +545,7 @@ class VariableReader(ABC):
             )
             whole = (tuple(filter(None, names)) for names in written if all(names) and fits(names))
             found = found or list(dict.fromkeys(whole))
+        is_written = bool(found)
         if not self.is_document:
             found = found or list(dict.fromkeys(names for _, names in known))
         if not found:
@@ -567,6 +570,14 @@ class VariableReader(ABC):
                 found = [tuple(name or f"{treatments.UNNAMED}{at or ''}" for at, name in enumerate(named))]
                 for name in found[0]:
                     self.names.variable(name)
+        found.sort(
+            key=lambda names: (
+                self.is_document
+                and len(names) == 1
+                and fold(names[0]) not in self.chain.variables
+                and is_written
+            )
+        )
         options = [",".join(names) for names in found]
         if len(found) == 1:
             return list(found[0])

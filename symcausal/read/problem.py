@@ -17,9 +17,9 @@ from symcausal.elaborate.statements import signatures_in
 from symcausal.elaborate.usage import Usage, is_capital
 from symcausal.expr.assumptions import Comparison, Relation, UnitRelation
 from symcausal.expr.binding import free_symbols, substitute
-from symcausal.expr.domains import Domains
+from symcausal.expr.domains import BINARY, Domains
 from symcausal.expr.names import Names
-from symcausal.expr.nodes import Call, Constant, Expectation, Expr, Prob, walk
+from symcausal.expr.nodes import Call, Constant, Expectation, Expr, Prob, events_in, walk
 from symcausal.expr.values import numeral
 from symcausal.formats.graphs.detect import read_graph
 from symcausal.graph.mixed import MixedGraph
@@ -232,7 +232,11 @@ class Problem:
                     self.setting, graph=self.knowledge.setting.graph, domains=self.knowledge.setting.domains
                 )
             )
-            self.context = replace(self.context, events=frozenset(self.numbers.events))
+            stated = events_in(*(fact.left for fact in self.numbers.facts))
+            many = frozenset(
+                name for name, value, _ in stated if isinstance(value, Constant) and value not in BINARY
+            )
+            self.context = replace(self.context, events=frozenset(self.numbers.events), many_valued=many)
         if texts["given"]:
             self.given = ()
         for text in texts["given"]:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import lru_cache
+from itertools import pairwise
 
 from symcausal.base.errors import InputError
 from symcausal.base.source import Source
@@ -30,10 +31,11 @@ def _problem_file(source: Source) -> tuple[list[Statement], MixedGraph | None]:
         if not statement.keyword:
             advice = "start the line with graph:, assume:, values, let, given: or query:"
             raise InputError("a problem file holds only declarations", statement.text.place(), advice)
-    graphs = [at for at, statement in enumerate(statements) if statement.keyword == "graph"]
-    if graphs and any(statement.keyword != "graph" for statement in statements[graphs[0] : graphs[-1]]):
-        advice = "write the graph in one place, and give each question a problem file of its own"
-        raise InputError("a problem has one graph", statements[graphs[-1]].text.place(), advice)
+    graphs = [statement.text.place() for statement in statements if statement.keyword == "graph"]
+    for above, below in pairwise(graphs):
+        if below.line > (above.end[0] if above.end else above.line) + 1:
+            advice = "write the graph on adjacent lines, and give each question a problem file of its own"
+            raise InputError("a problem has one graph", below, advice)
     return statements, graph_of(statements)
 
 

@@ -58,7 +58,7 @@ class Derivation:
     sides: list[Side] = field(default_factory=list)
     formulas: set[int] = field(default_factory=set)  # the numbers of those that it runs through
     follows: Side | None = None  # what stands just before it, and may be a factor of the same product
-    is_implied: bool = False  # it stands beside a sign of implication
+    is_implied: bool = False  # it stands beside a sign of implication, or is labelled as a hypothesis
 
     @property
     def has_term(self) -> bool:
@@ -133,6 +133,7 @@ class Joiner:
         self._recent: list[Derivation] = []
         self._current: Derivation | None = None
         self._is_stopped = False
+        self._is_labelled = False  # as a hypothesis, by H_0 and a colon
         self._neighbour: Side | None = None  # the end of the last formula, if no words come between
         self._lone_margin: object = ()  # of the last row that held only a derivation's first side
         self._tokens: Tokens = []
@@ -203,7 +204,8 @@ class Joiner:
     def _start(self, at: int) -> Side:
         follows = self._current.sides[-1] if self._current and self._is_stopped else self._neighbour
         self._current = Derivation(self._layout.is_display, [Side("", [], self._source, at)], follows=follows)
-        self._is_stopped, self._neighbour = False, None
+        self._current.is_implied = self._is_labelled
+        self._is_stopped, self._is_labelled, self._neighbour = False, False, None
         self.found.append(self._current)
         return self._current.sides[0]
 
@@ -228,7 +230,7 @@ class Joiner:
                     self._current.sides[0].doubt = doubt or self._current.sides[0].doubt
                     self._lone_margin = row.margin
                 waiting = () if at in linked else waiting
-            elif remark := next((item.lexemes for item in items if item.lexemes), None):
+            elif remark := next((item.lexemes for item in items if item.kind == "remark"), None):
                 if not are_below and (are_above or has_independence(remark)):
                     waiting = remark
                 elif are_below and not are_above and self._current:
@@ -273,6 +275,9 @@ class Joiner:
                     self._remark(side, lexemes)
             elif kind == "stop":
                 self._is_stopped = bool(side and side.lexemes)
+                self._is_labelled = bool(
+                    lexemes and side and not side.sign and side.lexemes[:1] and side.lexemes[0].text == "H"
+                )
             else:
                 self._current = None
 
@@ -301,3 +306,14 @@ class Joiner:
             side.remarks.append(words)
             if has_term(lexemes) and not self._is_reason(words) and not any(map(is_link, lexemes)):
                 side.doubt = "words interrupt the expression"
+            texts = [text for lexeme in lexemes for text in lexeme.text.split()]
+            is_restricted = (
+                not has_term(lexemes)
+                and "," not in words
+                and not {"=", "<", ">", "<=", ">=", "!="}.isdisjoint(texts)
+            )
+            if (is_restricted and not has_independence(lexemes) and not self._is_reason(words)) or {
+                "some",
+                "exists",
+            }.intersection(texts):
+                side.doubt = "the remark restricts this equation to some values"

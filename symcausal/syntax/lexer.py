@@ -159,6 +159,8 @@ class _Lexer:
             self.add("SYMBOL", commands.OPERATORS[word.lower()], position, last)
         elif word in commands.WORDS and (following.isspace() or following in commands.SPACES):
             self.add(*commands.WORDS[word], position, last)
+        elif word == "in" and self.brackets and self.at(self.solid(last + 1, end), end) == "{":
+            self.add("RELATION", word, position, last)
         elif word == "o" and self.lexemes and self.lexemes[-1].text == "d" and following in ("(", r"\left"):
             self.lexemes[-1].text = "do"  # as programs that read pictures of formulas write it
         elif unicodedata.east_asian_width(word[0]) == "W" and self.is_latex:
@@ -299,6 +301,8 @@ class _Lexer:
         is_operator = base.type == "SYMBOL" and is_sub
         if is_operator and text in ("<", "(", "⟨"):
             return self.delimited(position, end, font)
+        if text == "(" and not self.is_latex and ")" in self.texts[position : position + 20]:
+            return self.enclosed(position, self.texts.index(")", position) + 1, font)
         if text == "-" and not self.is_latex and self.at(position + 1, end).isdigit():
             return self.enclosed(position, position + 2, font)
         if not (text.isalnum() and text not in SIGNS):
@@ -529,6 +533,8 @@ class _Lexer:
     def finished(self) -> list[Lexeme]:
         """Settle the signs whose role shows only in what follows them."""
         lexemes = self.lexemes
+        if any(lexeme.text in ("%", "…") for lexeme in lexemes):
+            _settle_numerals(lexemes)
         for position, lexeme in enumerate(lexemes):
             if lexeme.type not in ("TIMES", "SIGN", "SYMBOL"):
                 continue
@@ -544,6 +550,23 @@ class _Lexer:
             elif lexeme.text == "Σ" and self.texts[lexeme.first] == r"\Sigma" and (is_last or after is None):
                 lexeme.type = "NAME"
         return lexemes
+
+
+def _settle_numerals(lexemes: list[Lexeme]) -> None:
+    """`0.55  (55%)` restates a number, and the dots of `0.333...` only say that it is cut short."""
+    for at in range(len(lexemes) - 1, 0, -1):
+        before, near = lexemes[at - 1], [lexeme.text for lexeme in lexemes[at : at + 4]]
+        if before.type != "NUMBER":
+            continue
+        if near[:1] + near[2:] == ["(", "%", ")"] and lexemes[at].space:
+            lexemes[at].type, lexemes[at].text = "RELATION", "≈"
+            del lexemes[at + 3]
+        elif (
+            near[0] == "…"
+            and "." in before.text
+            and (not near[1:] or lexemes[at + 1].type not in OPERAND_ENDS)
+        ):
+            del lexemes[at]
 
 
 def _continues_name(text: str) -> bool:

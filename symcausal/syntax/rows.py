@@ -135,7 +135,7 @@ class Row:
                     True,
                 )
             elif lexeme.type in ("COMMA", "COLON", "STOP"):
-                found = Item("stop")
+                found = Item("stop", [lexeme] * (lexeme.text == ":"))
             elif lexeme.type == "IMPLIES" or lexeme.text in ARROWS:
                 found = Item("implication")
             elif remark := self.remark(position, current, is_linked, in_chain):

@@ -6,6 +6,7 @@ from typing import assert_never
 from symcausal.expr.greek import GREEK
 from symcausal.expr.names import ACCENT_MARKS, quoted
 from symcausal.syntax.commands import TEXT_CHARACTERS
+from symcausal.syntax.heads import HEADS
 from symcausal.syntax.notation import (
     CLOSERS,
     Atom,
@@ -47,8 +48,15 @@ def accented(atom: Atom) -> str:
 def compact(node: Notation) -> str:
     """The spelling that makes a script part of a name: the `t-1` of `x_{t-1}`."""
     node = ungrouped(node)
-    if isinstance(node, Atom) and node.is_bare:
-        return node.text + node.marks
+    if isinstance(node, Atom):
+        if node.is_bare:
+            return node.text + node.marks
+        scripts = (
+            scripted(sign, compact(own))
+            for sign, side in (("_", node.subs), ("^", node.sups))
+            for own in side
+        )
+        return accented(node) + "".join(scripts) + node.marks
     return text_of(node).replace(" ", "").replace('"', "")
 
 
@@ -65,6 +73,11 @@ def text_of(node: Notation) -> str:
             name = accented(node)
             name = quoted(name) if node.font in ("quoted", "text") else name
             name = _PLAIN.get(name, name) if node.kind == "SYMBOL" else name
+            name = (
+                rf"\mathbf{{{name}}}"
+                if node.font == "bold" and node.is_bare and name not in HEADS and node.kind == "NAME"
+                else name
+            )
             subs = "".join(_script("_", script) for script in node.subs)
             return name + node.marks + subs + "".join(_script("^", script) for script in node.sups)
         case Bracket():
