@@ -13,6 +13,7 @@ class Limits(NamedTuple):
     NESTING: int = 150
     NUMBER_DIGITS: int = 1_000
     EXPONENT: int = 64
+    FACTORIAL: int = 400
     EVENT_TERMS: int = 256  # conjunctions in a union, by inclusion and exclusion
     WRITTEN_OUT: int = 100  # values or indices in a range that is written out
     TERMS_BEFORE_DOTS: int = 5

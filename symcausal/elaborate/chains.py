@@ -2,19 +2,43 @@
 
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from typing import NamedTuple
 
 from symcausal.base import limits
 from symcausal.base.errors import InputError
 from symcausal.base.source import Source
-from symcausal.elaborate.context import ChainFacts, Context, Index, Notes, Scope
+from symcausal.elaborate import vectors
+from symcausal.elaborate.context import ANY_LENGTH, ChainFacts, Context, Index, Notes, Scope
 from symcausal.elaborate.statements import StatementReader
-from symcausal.elaborate.usage import Usage
+from symcausal.elaborate.usage import Usage, binder_names
 from symcausal.expr.assumptions import Assumption
 from symcausal.expr.binding import unshadow
 from symcausal.expr.domains import BINARY, Domains
-from symcausal.expr.nodes import Expr, Independence, Product, Quotient, children, product
-from symcausal.syntax.notation import Atom, Bracket, Notation, Ratio, Run, atoms_in, is_symbol
+from symcausal.expr.nodes import (
+    Constant,
+    Expr,
+    Independence,
+    Negation,
+    Product,
+    Quotient,
+    addition,
+    children,
+    product,
+)
+from symcausal.syntax.notation import (
+    Atom,
+    Bracket,
+    Notation,
+    Ratio,
+    Run,
+    Signed,
+    atoms_in,
+    factors,
+    is_symbol,
+    plain_name,
+    run_of,
+)
 
 _SHIFTS = (0, -1, 1)  # of the index in an assumption that holds for every index
 
@@ -48,11 +72,12 @@ class Elaboration:
         context: Context,
         scope: Scope | None = None,
         indexed: Sequence[Written] = (),
+        is_proportion: bool = False,
     ) -> None:
         self.written, self.context, self.scope = written, context, scope or Scope()
         self.usage = Usage(side.tree for side in written if isinstance(side, Written))
         self.known, self.instances = ChainFacts(), list[tuple[Written, Independence]]()
-        self.has_unmatched_index = False
+        self.has_unmatched_index, self.is_proportion = False, is_proportion
         reader = self.reader()
         self.sides = [self.side(reader, position, self.scope) for position in range(len(written))]
         if indexed and reader.found.cuts:
@@ -61,6 +86,10 @@ class Elaboration:
             self.known = reader.found
             reader = self.reader()
             self.sides = [self.side(reader, position, self.scope) for position in range(len(written))]
+        self.entries: dict[int, list[Expr]] = {}  # of each side, where the chain has vectors
+        self.vector_values: dict[str, tuple[Constant, ...]] = {}
+        if context.is_document or reader.found.has_vector:
+            self.scale(reader.found.has_vector)
         self.signatures, self.events = tuple(reader.signatures), reader.found.events
 
     def reader(
@@ -80,6 +109,29 @@ class Elaboration:
         except InputError as error:
             return error.at(written.source.place(written.tree.start, written.tree.end))
         return ReadSide(unshadow(expr), reader.notes)
+
+    def scale(self, has_vector: bool) -> None:
+        """Write out the normalizing constants, and let a vector's first entry stand for it."""
+        read = {at: side for at, side in enumerate(self.sides) if isinstance(side, ReadSide)}
+        query = vectors.query_of(read[0].expr) if 0 in read else ()
+        lengths = vectors.lengths_in([side.expr for side in read.values()]) if has_vector else set()
+        for at, (expr, notes) in read.items():
+            if len(lengths) > 1 or (lengths and len(query) > 1):
+                written = self.written[at]
+                place = (
+                    written.source.place(written.tree.start, written.tree.end)
+                    if isinstance(written, Written)
+                    else None
+                )
+                self.sides[at] = InputError(
+                    "it isn't clear what the entries of these vectors stand for", place, code="vector"
+                )
+            elif lengths:
+                self.entries[at] = vectors.entries(expr, query, min(lengths), self.is_proportion)
+                self.sides[at] = ReadSide(self.entries[at][0], replace(notes, is_lowered=True))
+                self.vector_values = {symbol.variable: vectors.values_for(min(lengths)) for symbol in query}
+            elif (scaled := vectors.normalized(expr, query)) is not expr:
+                self.sides[at] = ReadSide(unshadow(scaled), replace(notes, is_lowered=True))
 
     def instantiate(self, chain: StatementReader, indexed: Sequence[Written]) -> None:
         """Each assumption at its own index, and at a neighbouring one where the chain has those places."""
@@ -127,6 +179,8 @@ class Elaboration:
     def domains(self) -> Domains:
         """Those declared, and what the notation says: an event is two-valued, and so is a sum from 0 to 1."""
         domains = self.context.domains
+        if self.vector_values:
+            domains = Domains({**self.vector_values, **domains.declared}, domains.binary)
         names = [name for name, true in self.events.items() if true == BINARY[1]]
         names += (name for side in self.sides if isinstance(side, ReadSide) for name in side.notes.values)
         return domains.with_two_valued(names) if any(not domains.of(name) for name in names) else domains
@@ -138,6 +192,10 @@ class Elaboration:
     def equation(self, position: int, left: ReadSide, right: ReadSide, is_equality: bool = True) -> Equation:
         """What the side at this position and the one before it claim."""
         first, second = left.notes, right.notes
+        if self.entries:
+            rest = tuple(zip(self.entries[position - 1], self.entries[position], strict=True))[1:]
+            rest = (rest[0], (addition(own for own, _ in rest), addition(own for _, own in rest)))
+            return Equation(left.expr, right.expr, (), first.abstraction or second.abstraction, rest, True)
         if not any(
             own.choices or own.abstraction or own.is_lowered or own.families for own in (first, second)
         ):
@@ -211,10 +269,18 @@ class Elaboration:
     def induction_step(self, position: int, letter: str) -> tuple[Expr, Expr] | None:
         """That each side grows by the same factor when the last index goes up by one."""
         trees = [own.tree for own in self.written[position - 1 : position + 1] if isinstance(own, Written)]
-        if any(
-            _factor_products(tree, letter) != sum(is_symbol(own, "∏") for own in atoms_in(tree))
+        counted = [
+            [
+                atom.text
+                for atom in atoms_in(tree)
+                if is_symbol(atom, "∏") or (is_symbol(atom, "Σ") and _runs_to(atom, letter))
+            ]
             for tree in trees
-        ):
+        ]
+        pairs = list(zip(trees, counted, strict=True))
+        is_product = all(_factor_products(tree, letter) == len(signs) for tree, signs in pairs)
+        is_sum = self.known.ranges and all(_added_sums(tree, letter) == len(signs) for tree, signs in pairs)
+        if not (is_product or is_sum):
             return None
         before = self.scope._replace(indices={letter: Index(letter, -1)})
         known = ChainFacts(self.known.events, self.known.fonts)
@@ -225,7 +291,8 @@ class Elaboration:
             reader.induction = "one"
             earlier = self.pair(reader, position, before)
             known = reader.found
-        return grown and earlier and (_ratio(grown[0], earlier[0]), _ratio(grown[1], earlier[1]))
+        growth = _ratio if is_product else lambda new, old: addition([new, Negation(old)])
+        return grown and earlier and (growth(grown[0], earlier[0]), growth(grown[1], earlier[1]))
 
 
 def _factor_products(node: Notation, letter: str) -> int:
@@ -248,11 +315,31 @@ def _factor_products(node: Notation, letter: str) -> int:
     return count
 
 
+def _runs_to(operator: Atom, letter: str) -> bool:
+    """Whether a sum is over an index up to this letter. With no limits, it is if it binds a counter."""
+    if letter == ANY_LENGTH:
+        return not operator.sups and any(name.text in "ijknt" for name in binder_names(operator))
+    return any(atom.text == letter for script in operator.subs + operator.sups for atom in atoms_in(script))
+
+
+def _added_sums(node: Notation, letter: str) -> int:
+    """How many sums over an index, or logarithms of products, are plain terms of the whole."""
+    if isinstance(node, Signed):
+        return sum(_added_sums(part, letter) for part in node.parts)
+    first, *rest = factors(node)
+    if plain_name(first) in ("log", "ln") and rest:
+        return _factor_products(run_of(tuple(rest)), letter)
+    is_sum = isinstance(first, Atom) and is_symbol(first, "Σ") and _runs_to(first, letter)
+    return int(is_sum and not any(atom.text == letter for part in rest for atom in atoms_in(part)))
+
+
 def _ratio(top: Expr, bottom: Expr) -> Expr:
     """A quotient, without the factors that stand both above and below."""
 
-    def factors(expr: Expr) -> tuple[list[Expr], list[Expr]]:
-        parts = [factors(own) for own in children(expr)] if isinstance(expr, Product | Quotient) else []
+    def above_and_below(expr: Expr) -> tuple[list[Expr], list[Expr]]:
+        parts = (
+            [above_and_below(own) for own in children(expr)] if isinstance(expr, Product | Quotient) else []
+        )
         if isinstance(expr, Quotient):
             return parts[0][0] + parts[1][1], parts[0][1] + parts[1][0]
         return (
@@ -261,7 +348,7 @@ def _ratio(top: Expr, bottom: Expr) -> Expr:
             else ([expr], [])
         )
 
-    above, below = factors(Quotient(top, bottom))
+    above, below = above_and_below(Quotient(top, bottom))
     for factor in [*above]:
         if factor in below:
             above.remove(factor)

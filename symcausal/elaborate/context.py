@@ -93,6 +93,7 @@ class ChainFacts:
     samples: dict[str, dict[Symbol, None]] = field(default_factory=dict)  # what varies with each summed index
     random_samples: set[str] = field(default_factory=set)  # the indices that are summed under a mean
     scores: set[str] = field(default_factory=set)  # functions that are conditioned on, and read as variables
+    has_vector: bool = False
 
     @property
     def matter(self) -> bool:

@@ -23,9 +23,10 @@ from symcausal.elaborate.usage import (
     world_items,
 )
 from symcausal.elaborate.variables import RESOLVED, VariableReader
+from symcausal.expr.assumptions import UnitRelation
 from symcausal.expr.domains import BINARY
 from symcausal.expr.names import fold
-from symcausal.expr.nodes import ZERO, Call, Constant, Event, Events, Expr, Outcome, Symbol, Value
+from symcausal.expr.nodes import ZERO, Call, Constant, Event, Events, Expr, Outcome, Quantity, Symbol, Value
 from symcausal.expr.values import TRUTH, truth_values
 from symcausal.syntax.notation import (
     Atom,
@@ -360,6 +361,15 @@ class EventReader(VariableReader):
             name = None  # a value of another variable
         if name and sign in ("=", "!=", ":=", "<-") and self.is_value(right):
             formula = [Conjunction(1, (self.assignment(*name, right, scope),))]
+        elif name and sign in ("<", "<=", ">", ">=") and (counts := self.counts_below(name[0], sign, right)):
+            events = [self.assignment(*name, Atom(str(count), "NUMBER"), scope) for count in counts]
+            count = Quantity(Outcome(events[0].variable, events[0].world))
+            self.notes.provisos += (
+                UnitRelation(count, ">=", ZERO),
+                UnitRelation(count, "=", Call("floor", (count,), True)),
+            )
+            self.notes.is_lowered, below = True, [Conjunction(1, (event,)) for event in events]
+            return below if "<" in sign else [*SURE, *opposite(below)]
         elif name and sign in ("in", "not in") and (members := self.members(right)):
             formula = [Conjunction(1, (self.assignment(*name, own, scope),)) for own in members]
         else:
@@ -367,6 +377,16 @@ class EventReader(VariableReader):
         is_denied = sign in ("!=", "not in", "<=", ">=")
         self.notes.is_lowered |= is_denied or len(formula) > 1 or bool(formula[0].tests)
         return [*SURE, *opposite(formula)] if is_denied else formula
+
+    def counts_below(self, name: Atom, sign: str, limit: Notation) -> range:
+        """In a document, `X <= 2` beside `X=0` is read for a count: its values below the limit."""
+        digits = numeral_of(limit) or ""
+        is_count = self.is_document and any(
+            use.value and numeral_of(use.value) == "0" for use in self.chain.of(name)
+        )
+        if not (is_count and digits.isdigit() and len(digits) < 3):
+            return range(0)
+        return range(int(digits) + (sign in ("<=", ">")))
 
     def comparison(self, node: Notation, sign: str, left: Notation, right: Notation, scope: Scope) -> Expr:
         """The indicator of the relation or, for `!=`, `<=` and `>=`, of its denial."""

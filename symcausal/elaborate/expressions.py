@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from fractions import Fraction
 from functools import partial
+from math import comb, factorial
 
 from symcausal.base import limits
 from symcausal.base.errors import InputError
@@ -21,6 +22,7 @@ from symcausal.elaborate.usage import (
     subscripts,
     without_unit,
 )
+from symcausal.elaborate.vectors import VECTOR
 from symcausal.expr.binding import all_symbols, substitute
 from symcausal.expr.nodes import (
     ONE,
@@ -66,7 +68,7 @@ from symcausal.syntax.spelling import compact, text_of
 SAMPLE_POINT = "ω"  # an indexed random variable is a function of its index and of this
 _LOGARITHMS = ("log", "ln", "exp")
 _GRAPH_OF = "point"
-_FIXED = frozenset("point sqrt max min sin cos tan tanh det logit expit sigmoid softmax abs".split())
+_FIXED = frozenset("point floor sqrt max min sin cos tan tanh det logit expit sigmoid softmax abs".split())
 _EXTREMES = ("max", "min", "sup", "inf", "argmax", "argmin")
 _MOMENTS = MEAN | VARIANCE | COVARIANCE
 
@@ -75,6 +77,12 @@ def size_of(expr: Expr) -> int:
     """Numbers count by their length, since multiplying them takes time that grows with its square."""
     lengths = (node.value.as_integer_ratio() if isinstance(node, Number) else () for node in walk(expr))
     return sum(1 + sum(part.bit_length() for part in parts) for parts in lengths)
+
+
+def _whole(expr: Expr) -> int | None:
+    """The value of a whole number that is small enough for a factorial."""
+    is_small = isinstance(expr, Number) and expr.value.denominator == 1 and expr.value <= limits.FACTORIAL
+    return int(expr.value) if isinstance(expr, Number) and is_small else None
 
 
 def applied_part(parts: Sequence[Notation], position: int, step: int) -> Notation | None:
@@ -108,7 +116,8 @@ class ExpressionReader(SumReader):
             case Atom():
                 return self.run(Run(("",), (node,), start=node.start, end=node.end), scope)
             case Bracket("⟨", body) if len(split(body)) > 1:
-                raise self.error("a vector of values is not read here", node, code="vector")
+                self.notes.is_lowered = self.found.has_vector = True
+                return Call(VECTOR, tuple(self.expression(entry, scope) for entry in split(body)), True)
             case Bracket("|" | "‖", body) if body is not None:
                 return self.fixed("abs" if node.opener == "|" else "norm", [self.expression(body, scope)])
             case Bracket(_, body) if body is not None:
@@ -125,7 +134,15 @@ class ExpressionReader(SumReader):
             case Ratio(top, bottom, sign):
                 self.refuse_derivative(node)
                 parts = self.expression(top, scope), self.expression(bottom, scope)
-                return Quotient(*parts) if sign == "/" else self.fixed(sign, parts)
+                if sign == "/":
+                    return Quotient(*parts)
+                self.notes.is_lowered = True
+                if (whole := _whole(parts[0])) is not None and (chosen := _whole(parts[1])) is not None:
+                    return Number(Fraction(comb(whole, chosen)))
+                rest = addition([parts[0], Negation(parts[1])])
+                return Quotient(
+                    self.fixed("!", parts[:1]), product(self.fixed("!", [own]) for own in (parts[1], rest))
+                )
             case Decorated():
                 return self.decorated(node, self.expression(node.base, scope), scope)
             case Infix("BAR"):
@@ -189,8 +206,9 @@ class ExpressionReader(SumReader):
             return Number(base.value / 100, base.places + 2)
         if node.sign == "underline":
             return base
-        if node.sign == "!" and isinstance(base, Number) and base.value in range(limits.EXPONENT):
-            return product(Number(Fraction(factor)) for factor in range(int(base.value), 1, -1))
+        if node.sign == "!" and (whole := _whole(base)) is not None:
+            self.notes.is_lowered = True
+            return Number(Fraction(factorial(whole)))
         if not self.is_document:
             raise self.error(f"unexpected '{node.sign}' in the expression", node, code="syntax")
         return self.fixed(node.sign + (compact(node.script) if node.script else ""), [base])
@@ -204,7 +222,12 @@ class ExpressionReader(SumReader):
         ):
             if plain_name(exponent) == "T" and not self.chain.bound:
                 raise self.error("matrices are not read", exponent, code="matrix")
-            return self.fixed("^", [base, self.expression(exponent, scope)])
+            power = self.expression(exponent, scope)
+            if digits is not None or any(isinstance(node, Quotient) for node in walk(power)):
+                return self.fixed("^", [base, power])  # a root, whose laws fail for a negative base
+            self.notes.is_lowered = True
+            self.abstract("a power with a name in its exponent is read only for a positive base")
+            return Call("exp", (product([power, Call("log", (base,))]),))
         if len(digits) > 4 or not abs(int(digits)) <= limits.EXPONENT:
             raise self.error(f"an exponent is from 1 to {limits.EXPONENT} in size", exponent, code="limit")
         self.count(abs(int(digits)) * size_of(base), exponent)

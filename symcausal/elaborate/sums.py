@@ -15,6 +15,7 @@ from symcausal.expr.domains import BINARY
 from symcausal.expr.names import fold
 from symcausal.expr.nodes import (
     ONE,
+    ZERO,
     Addition,
     Call,
     Constant,
@@ -450,10 +451,10 @@ class SumReader(TermReader):
             return (product if is_product else addition)([at(place) for place in places if place])
         if first and last and not first.letter and not binder.conditions:
             self.notes.lengths.add(last)
-            if is_product and not (scope.bound or scope.in_mean):
+            if not (scope.bound or scope.in_mean):
                 self.notes.products.append((first, last))
                 if self.induction:
-                    return at(last) if self.induction == "last" else ONE
+                    return at(last) if self.induction == "last" else ONE if is_product else ZERO
         else:
             self.notes.lengths.add(Index("?"))
         return self.over_sample(

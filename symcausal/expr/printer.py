@@ -91,6 +91,8 @@ class Printer:
 
     def call(self, call: Call) -> str:
         arguments = [self.node(argument) for argument in call.arguments]
+        if call.name in ("!", "^"):
+            return f"({arguments[0]}){call.name}" + "".join(f"{{{exponent}}}" for exponent in arguments[1:])
         if call.name in ("=", "<"):
             return f"{self.indicator}({f' {call.name} '.join(arguments)})"
         return f"{call.name}({self.comma.join(arguments)})" if arguments else call.name

@@ -208,7 +208,7 @@ class _Document:
         )
 
     def _elaborated(
-        self, written: Sequence[Written | InputError], scope: Scope | None = None
+        self, written: Sequence[Written | InputError], scope: Scope | None = None, is_proportion: bool = False
     ) -> tuple[Elaboration, Problem, str]:
         """A drawing that doesn't have a chain's variables is not that chain's graph."""
         indexed = [own for own, _ in self.premises.indexed]
@@ -218,7 +218,7 @@ class _Document:
                 isinstance(own, Written) and not Usage([own.tree]).uses for own in written
             ):
                 context = problem.with_capitals_as_events(context, written)
-            found = Elaboration(written, context, scope, [*problem.indexed, *indexed])
+            found = Elaboration(written, context, scope, [*problem.indexed, *indexed], is_proportion)
             errors = (
                 side
                 for side, own in zip(found.sides, written, strict=True)
@@ -484,7 +484,8 @@ class _Document:
         return has_term(value.lexemes) or name.text in self._beside_terms
 
     def _claims(self, derivation: Derivation, sides: Sequence[Side]) -> None:
-        found, problem, origin = self._elaborated(written_of(sides))
+        is_proportion = any(side.sign == "propto" for side in sides)
+        found, problem, origin = self._elaborated(written_of(sides), is_proportion=is_proportion)
         context = self._context(problem)
         if self.is_open and self._is_premise(derivation, sides, found, problem):
             return
@@ -548,6 +549,10 @@ class _Document:
         elif signs == ["propto"] and (varying := varying_in(exprs[0])) and not (is_term[1] and is_term[0]):
             others = tuple(Quantity(symbol) for symbol in free_symbols(*exprs) if symbol not in varying)
             stated.append(Relation(exprs[0], "=", product([Call(f"Z{place.line}", others), exprs[1]])))
+        elif found.entries and len(sides) == 2 and is_term[0] and not is_term[1]:
+            stated += (
+                Relation(term, "=", value) for term, value in zip(*found.entries.values(), strict=True)
+            )
         elif not set(signs) <= {"=", "≈"} or (problem.knowledge and _is_plain_number(exprs[-1])):
             return False
         elif all(map(_is_one_term, sides[:-1])) and not is_term[-1] and self._is_given(exprs[-1], len(sides)):

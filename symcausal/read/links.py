@@ -79,7 +79,7 @@ def links_of(
             uses_definition=left.notes.uses_definition or right.notes.uses_definition,
             is_approximate=side.sign == "≈",
             is_first=position == 1,
-            relation=_RELATIONS.get(side.sign, "="),
+            relation="=" if found.entries else _RELATIONS.get(side.sign, "="),
             alternatives=tuple(Alternative(*reading) for reading in claim.alternatives),
             abstraction=side.doubt or sides[position - 1].doubt or claim.abstraction,
             cases=claim.cases,
@@ -90,9 +90,9 @@ def links_of(
         before, after = sides[position - 1].tree, side.tree
         if before and after and (left.notes.is_lowered or right.notes.is_lowered):
             link = replace(link, shown=(shown_of(before), shown_of(after)))
-        if side.sign == "propto":
+        if link.relation == "propto":
             link = replace(link, varying=_varying(first or left.expr, left.expr, right.expr))
-        if side.sign == "propto" and not link.varying:
+        if link.relation == "propto" and not link.varying:
             advice = "write the value as a symbol, as in P(x|e)"
             error = InputError(
                 "any two numbers are proportional", side.place, advice, "proportion-of-numbers"

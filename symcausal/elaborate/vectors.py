@@ -1,0 +1,67 @@
+"""Normalizing constants, and vectors of values such as `⟨0.6, 0.4⟩`, which are read one entry at a time."""
+
+from collections.abc import Sequence
+
+from symcausal.expr.binding import free_symbols, substitute
+from symcausal.expr.domains import BINARY
+from symcausal.expr.nodes import (
+    Call,
+    Constant,
+    Expr,
+    Prob,
+    Product,
+    Quotient,
+    Sum,
+    Symbol,
+    addition,
+    map_children,
+    product,
+    walk,
+)
+
+VECTOR = "⟨⟩"  # the name of the call that holds a vector's entries until one is chosen
+_NORMALIZERS = (Call("α"), Call("η"))
+
+
+def query_of(first: Expr) -> tuple[Symbol, ...]:
+    """The values that a chain's first term is a distribution over."""
+    return tuple(free_symbols(Prob(first.outcomes))) if isinstance(first, Prob) else ()
+
+
+def _unnormalized(expr: Expr) -> Expr | None:
+    """What follows a normalizing constant, if the side starts with one."""
+    is_normalized = isinstance(expr, Product) and expr.factors[0] in _NORMALIZERS
+    return product(expr.factors[1:]) if isinstance(expr, Product) and is_normalized else None
+
+
+def normalized(expr: Expr, query: Sequence[Symbol]) -> Expr:
+    """`α f(q)` as `f(q) / sum_q f(q)`."""
+    rest = _unnormalized(expr)
+    return Quotient(rest, Sum(tuple(query), rest)) if rest and query else expr
+
+
+def lengths_in(expressions: Sequence[Expr]) -> set[int]:
+    nodes = (node for expr in expressions for node in walk(expr))
+    return {len(node.arguments) for node in nodes if isinstance(node, Call) and node.name == VECTOR}
+
+
+def values_for(length: int) -> tuple[Constant, ...]:
+    """Of two entries the first is for true. More are numbered from 1."""
+    return BINARY[::-1] if length == 2 else tuple(Constant(str(at + 1)) for at in range(length))
+
+
+def entries(expr: Expr, query: Sequence[Symbol], length: int, is_proportion: bool) -> list[Expr]:
+    """A side at each value of the query. A side of a proportion is scaled to add up to 1."""
+
+    def entry(node: Expr, position: int) -> Expr:
+        if isinstance(node, Call) and node.name == VECTOR:
+            return entry(node.arguments[position], position)
+        return map_children(node, lambda child: entry(child, position))
+
+    rest = _unnormalized(expr)
+    found = [
+        substitute(entry(rest or expr, position), dict.fromkeys(query, value))
+        for position, value in enumerate(values_for(length))
+    ]
+    is_scaled = rest or (is_proportion and not isinstance(expr, Prob))
+    return [Quotient(part, addition(found)) for part in found] if is_scaled else found
