@@ -9,9 +9,10 @@ from symcausal.base import limits
 from symcausal.base.errors import LimitReached
 from symcausal.checker.claims import Link
 from symcausal.checker.decide import Decision, Need, as_comparison, decide_independence, decide_relation
-from symcausal.checker.needs import Search, needs_of, proof_of, with_cuts
+from symcausal.checker.needs import Search
 from symcausal.checker.reasons import false_independence, misuse
 from symcausal.checker.scope import Fact, Scope, assuming, declaration, variables_about
+from symcausal.checker.trials import needs_of, proof_of, with_cuts
 from symcausal.expr.assumptions import Arrows, Assumption, UnitRelation, Values
 from symcausal.expr.domains import BINARY
 from symcausal.expr.nodes import (

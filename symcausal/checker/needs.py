@@ -6,15 +6,13 @@ from functools import cached_property
 from itertools import chain
 
 from symcausal.base import limits
-from symcausal.base.errors import Budget
 from symcausal.base.fewest import fewest
-from symcausal.checker.candidates import Candidates, edges_of, in_context
-from symcausal.checker.claims import Link
-from symcausal.checker.decide import Decision, Need, as_comparison
-from symcausal.checker.relevance import relevant
+from symcausal.checker.candidates import edges_of
+from symcausal.checker.decide import as_comparison
 from symcausal.checker.residue import Residue
-from symcausal.checker.scope import Fact, Scope, assuming, graph_of_arrows, is_given_number, variables_about
-from symcausal.expr.assumptions import Arrows, Assumption, Relation, Values
+from symcausal.checker.scope import Fact, variables_about
+from symcausal.checker.trials import Facts, Trials, proof_of, simple_facts, without_graphs
+from symcausal.expr.assumptions import Arrows, Relation, Values
 from symcausal.expr.binding import without_means
 from symcausal.expr.domains import Domains
 from symcausal.expr.nodes import (
@@ -25,7 +23,6 @@ from symcausal.expr.nodes import (
     Independence,
     Quantity,
     Quotient,
-    events_in,
     has_terms,
     is_counterfactual,
     terms_of,
@@ -34,71 +31,18 @@ from symcausal.expr.nodes import (
 from symcausal.expr.printer import describe
 from symcausal.expr.worlds import with_subscripts
 from symcausal.graph.mixed import Edge, MixedGraph
-from symcausal.graph.separation import holds
 from symcausal.kernel.normal import work_budget
 from symcausal.kernel.setting import Setting
-from symcausal.kernel.theorem import Theorem
 from symcausal.prover.prove import (
     proves,
-    proves_independence,
     proves_without_consistency,
-    try_prove,
-    try_prove_independence,
 )
 from symcausal.rules.steps import Step
 from symcausal.rules.worlds import covers
 
-Facts = list[Fact]
 
-
-def needs_of(facts: Sequence[Fact]) -> tuple[Need, ...]:
-    return tuple({need.claim: need for fact in facts for need in fact.needs}.values())
-
-
-def proof_of(link: Link, setting: Setting, budget: Budget | None = None) -> Theorem | None:
-    if claim := link.independence:
-        return try_prove_independence(claim, with_cuts(claim, setting), budget)
-    comparison = as_comparison(link.left, link.relation, link.right, link.varying)
-    return comparison and try_prove(comparison[0], comparison[2], setting, comparison[1], budget)
-
-
-def with_cuts(claim: Independence, setting: Setting) -> Setting:
-    """The setting in which a statement about a cut graph is a plain one."""
-    if not (claim.cut_into or claim.cut_out_of):
-        return setting
-    graph = setting.graph
-    alike = tuple(
-        each._replace(cut_into=(), cut_out_of=())
-        for each in setting.assumptions
-        if _cuts(each) == _cuts(claim)
-    )
-    return Setting(
-        graph and graph.cut(graph.mask(claim.cut_into), graph.mask(claim.cut_out_of)), alike, setting.domains
-    )
-
-
-def _cuts(claim: Independence) -> tuple[set[str], set[str]]:
-    return set(claim.cut_into), set(claim.cut_out_of)
-
-
-class Search:
+class Search(Trials):
     """The search for the needs of one step that its declarations don't prove."""
-
-    def __init__(self, link: Link, scope: Scope) -> None:
-        self.link, self.scope = link, scope
-        self.sides = link.left, link.right
-        self.candidates = Candidates(*self.sides)
-        self.work_left = self._allowance = 0
-        self.is_cut_short = False  # whether some likely slips went untried
-        graph = scope.setting.graph
-        self._size = len(events_in(*self.sides)) + (len(graph.names) if graph else 0)
-        self._proofs: dict[frozenset[Assumption], Theorem | None] = {frozenset(): None}
-        self.known = relevant(scope, link)
-        self.stated = [fact for fact in self.known if fact.is_stated]
-
-    def conditional(self, facts: Facts) -> Decision:
-        self._begin_stage()
-        return Decision("conditional", needs=needs_of(facts), theorem=self._proof(facts))
 
     def run(self) -> Facts | None:
         """What the document states comes first, then what other steps need, then anything ordinary."""
@@ -113,7 +57,7 @@ class Search:
 
     def among_stated(self) -> Facts | None:
         self._begin_stage(limits.NEED_STATED_WORK)
-        found = self._among(_simple(self.stated, Arrows))
+        found = self._among(simple_facts(self.stated, Arrows))
         self._begin_stage()
         return found or self._among(_nearest(self.stated))
 
@@ -123,91 +67,24 @@ class Search:
     def among_others(self) -> Facts | None:
         """From what is stated and what other steps need, equations aside."""
         self._begin_stage()
-        return self._among(_simple(self.known, Arrows))
-
-    def _begin_stage(self, least: int = 0) -> None:
-        """Each stage of the search has its own allowance, so that none starves the next."""
-        self.work_left = self._allowance = max(self.scope.work, least)
+        return self._among(simple_facts(self.known, Arrows))
 
     def _among(self, facts: Facts) -> Facts | None:
         # The kernel can use more assumptions with no graph, since they may name other variables.
-        found = self._enough(facts) or self._enough(_without_graphs(facts))
+        found = self._enough(facts) or self._enough(without_graphs(facts))
         return found and self._with_separations(found)
 
     @cached_property
     def residue(self) -> Residue:
         return Residue(*self.sides)
 
-    @cached_property
-    def values(self) -> Facts:
-        """The values that the step's variables would have, where nothing states them."""
-        setting = self.setting_with(_without_graphs(self.stated))
-        written = [side for relation in setting.relations for side in (relation.left, relation.right)]
-        return list(map(self.scope.fact, self.candidates.values(setting.domains, written)))
-
-    @cached_property
-    def numbers(self) -> Facts:
-        """The stated numbers of the step's variables."""
-        facts = (fact for fact in self.scope.facts if is_given_number(fact.assumption) and fact.is_stated)
-        variables = set(self.candidates.variables)
-        return [
-            f for f in facts if not f.is_tentative and variables.issuperset(variables_about(f.assumption))
-        ]
-
-    def setting_with(self, facts: Sequence[Fact]) -> Setting:
-        return assuming(self.scope.setting, [fact.assumption for fact in facts])
-
-    def independent(self, facts: Sequence[Fact]) -> Setting:
-        """The models of some facts in which all variables are independent. These fit every graph."""
-        setting = self.setting_with(_without_graphs(facts))
-        related = (name for relation in setting.relations for name in variables_about(relation))
-        named = [name for claim in setting.assumptions for name in variables_about(claim)]
-        graph = MixedGraph([*self.candidates.variables, *related, *named], self.candidates.auxiliary_edges)
-        return replace(setting, graph=graph, assumptions=())
-
-    def _suffice(self, facts: Sequence[Fact]) -> bool:
-        return self._proof(facts) is not None
-
-    def _proof(self, facts: Sequence[Fact]) -> Theorem | None:
-        assumptions = frozenset(fact.assumption for fact in facts)
-        if assumptions not in self._proofs and self.work_left > 0:
-            self._proofs[assumptions] = self._tried(self.link, self.setting_with(facts))
-        return self._proofs.get(assumptions)
-
-    def _tried(self, link: Link, setting: Setting) -> Theorem | None:
-        if self.work_left <= 0:
-            return None
-        budget = work_budget(max(self._allowance // 4, limits.NEED_PROOF_WORK))
-        theorem = proof_of(link, setting, budget)
-        self.work_left -= budget.amount - max(budget.left, 0) + limits.NEED_TRY_WORK + 4 * self._size
-        return theorem
-
-    def _equals(self, value: Expr, facts: Facts) -> bool:
-        """Whether the facts give the left side this value."""
-        budget = work_budget(limits.NEED_PROOF_WORK // 2)
-        return proves(self.link.left, value, self.setting_with(facts), "=", budget)
-
-    def _enough(self, facts: Facts) -> Facts | None:
-        """The fewest of some facts that prove the step. The earlier ones are kept by preference."""
-        if not (theorem := self._proof(facts)):
-            return None
-        self.work_left += self._allowance // 2
-        used = [f for f in facts if f.assumption in theorem.hypotheses or isinstance(f.assumption, Arrows)]
-        kept = used if self._suffice(used) else facts
-        for fact in reversed(kept):
-            if self._suffice(rest := [other for other in kept if other is not fact]):
-                kept = rest
-        # A document's relations can contradict each other, and then they prove anything.
-        has_relations = any(fact in self.known for fact in kept if fact not in _simple(kept, Arrows))
-        return None if has_relations and self._equals(Addition((self.link.left, ONE)), kept) else kept
-
     def _guesses(self) -> Iterator[Facts | None]:
         """The outcome of each attempt, the most natural first."""
-        simple = _simple(self.stated)
+        simple = simple_facts(self.stated)
         self._begin_stage()
         yield (by_values := self._enough(simple + self.values))
         hopeful: list[Facts] = []
-        for stated in (simple, _without_graphs(_nearest(self.stated))):
+        for stated in (simple, without_graphs(_nearest(self.stated))):
             # A step that fails where all is independent can't be saved by an independence or a graph.
             general = [fact for fact in stated if not isinstance(fact.assumption, Values)]
             with_values = stated + ([] if by_values else self.values)
@@ -225,7 +102,7 @@ class Search:
     def _with_equations(self) -> Iterator[Facts | None]:
         """With the last kinds of need: what a name means, and that one term equals another."""
         residue, guess = self.residue, self.scope.fact
-        simple, is_open = _simple(self.stated), self.scope.is_open
+        simple, is_open = simple_facts(self.stated), self.scope.is_open
         self._begin_stage()
         for monotonicity in map(guess, self.candidates.monotonicities()):
             yield self._enough([*simple, *self.values, monotonicity])
@@ -257,9 +134,6 @@ class Search:
         """If not, the numbers that the prose gives could make an inequality true."""
         opposite = replace(self.link, relation=">=" if self.link.relation in ("<", "<=") else "<=")
         return bool(proof_of(opposite, self.scope.setting, work_budget(limits.NEED_STATED_WORK)))
-
-    def _holds_as(self, sides: tuple[Expr, Expr], setting: Setting) -> bool:
-        return bool(self._tried(replace(self.link, left=sides[0], right=sides[1]), setting))
 
     def _vanishes(self, side: Expr, setting: Setting) -> bool:
         budget = work_budget(limits.NEED_PROOF_WORK)
@@ -316,11 +190,6 @@ class Search:
         complete = self.candidates.complete_graph()
         effects = tuple(edge for edge in complete.directed if edge in self.candidates.effects)
         return self._suffice([Fact(Arrows(effects, (), complete.variables), ()), *facts])
-
-    def _facts(self, claims: Sequence[Independence]) -> Facts:
-        usable = (claim for claim in claims if self.candidates.auxiliaries.isdisjoint(claim.x + claim.y))
-        facts = (self._placed(self.scope.fact(claim)) for claim in dict.fromkeys(usable))
-        return sorted(facts, key=lambda fact: not fact.is_stated)
 
     def _may_hold_if_independent(self, facts: Facts) -> bool:
         nodes = (node for side in self.sides for node in walk(side))
@@ -397,7 +266,7 @@ class Search:
 
     def _with_separations(self, facts: Facts) -> Facts:
         """In place of a stated graph, the few of its separations that the step uses."""
-        rest = _without_graphs(facts)
+        rest = without_graphs(facts)
         if len(rest) < len(facts) and all(fact.is_stated for fact in facts):
             candidates = self.candidates
             for group in map(
@@ -414,64 +283,10 @@ class Search:
                     return found
         return facts
 
-    def _weakest(self, tried_facts: Facts) -> Facts | None:
-        """`_enough`, with each guessed independence about as few variables and values as will do."""
-        facts = list(self._enough(tried_facts) or ())
-        for position, fact in enumerate(facts):
-            claim = fact.assumption
-            if not isinstance(claim, Independence) or fact in self.known:
-                continue
-
-            def tried(old: Independence, new: Independence, at: int = position) -> Independence:
-                trial = [*facts[:at], self.scope.fact(new), *facts[at + 1 :]]
-                if new.x and new.y and new != old and self._suffice(trial):
-                    facts[at] = trial[at]
-                    return new
-                return old
-
-            for member in reversed(claim.x + claim.y):
-                x, y = (tuple(other for other in side if other != member) for side in claim[:2])
-                claim = tried(claim, claim._replace(x=x, y=y))
-            if not self._placed(facts[position]).is_stated:
-                tried(claim, in_context(claim, events_in(*self.sides)))
-        return facts
-
-    def _placed(self, fact: Fact) -> Fact:
-        """A guessed independence is stated where a graph that has it is."""
-        claim = fact.assumption
-        if fact.is_stated or not isinstance(claim, Independence) or not self._stated_graph:
-            return fact
-        graph, source = self._stated_graph
-        if not all(name in graph.index for name in variables_about(claim)):
-            return fact
-        follows = holds(graph, claim) if claim.is_plain else proves_independence(claim, Setting(graph))
-        return self.scope.fact(claim, source.needs[0].stated) if follows else fact
-
-    @property
-    def graph(self) -> MixedGraph | None:
-        """The declared graph, or else the one that the text states."""
-        return self._stated_graph[0] if self._stated_graph else self.scope.setting.graph
-
-    @cached_property
-    def _stated_graph(self) -> tuple[MixedGraph, Fact] | None:
-        facts = (fact for fact in self.scope.facts if fact.is_stated and not self.scope.setting.graph)
-        return next(
-            ((graph_of_arrows(f.assumption), f) for f in facts if isinstance(f.assumption, Arrows)), None
-        )
-
-
-def _without_graphs(facts: Sequence[Fact]) -> Facts:
-    return [fact for fact in facts if not isinstance(fact.assumption, Arrows)]
-
-
-def _simple(facts: Sequence[Fact], also: type = Values) -> Facts:
-    """The independencies and values, which cost the kernel little."""
-    return [fact for fact in facts if isinstance(fact.assumption, (Independence, Values, also))]
-
 
 def _nearest(facts: Sequence[Fact]) -> Facts:
     """With only the first few relations."""
-    simple = _simple(facts, Arrows)
+    simple = simple_facts(facts, Arrows)
     far = [fact for fact in facts if fact not in simple][limits.NEED_RELATIONS :]
     return [fact for fact in facts if fact not in far]
 

@@ -121,7 +121,7 @@ class Residue:
     def equations(self) -> Iterator[tuple[list[Relation], Sides]]:
         """That a term which only one side has equals a number or another term. These are likely slips."""
         for written in dict.fromkeys(
-            [self.sides, (by_linearity(self.sides[0]), by_linearity(self.sides[1]))]
+            [(by_linearity(self.sides[0]), by_linearity(self.sides[1])), self.sides]
         ):
             sides = unshared([list(dict.fromkeys(_quantities(side))) for side in written])
             for term, value, *sure in (

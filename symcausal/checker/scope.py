@@ -2,12 +2,12 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 from symcausal.base import limits
 from symcausal.base.errors import Place
-from symcausal.checker.claims import Premise
-from symcausal.checker.decide import Need
+from symcausal.checker.claims import Link, Premise
+from symcausal.checker.decide import Decision, Need
 from symcausal.checker.rounded import ALONE, Context
 from symcausal.expr.assumptions import Arrows, Assumption, Relation, UnitRelation, Values
 from symcausal.expr.domains import Domains
@@ -19,7 +19,7 @@ from symcausal.graph.mixed import CycleError, MixedGraph
 from symcausal.kernel.setting import Setting
 
 if TYPE_CHECKING:
-    from symcausal.checker.open_numbers import SectionNumbers
+    from symcausal.checker.numeric import Finding
     from symcausal.numeric.knowledge import Knowledge
 
 
@@ -35,6 +35,16 @@ class Fact(NamedTuple):
         return all(need.stated for need in self.needs)
 
 
+class Numbers(Protocol):
+    """The judge of a section's steps with numbers, which remembers what they have worked out."""
+
+    def judge(
+        self, link: Link, setting: Setting, premises: Sequence[Premise], context: Context, names: Names
+    ) -> "Finding | None": ...
+
+    def record(self, link: Link, decision: Decision, context: Context) -> None: ...
+
+
 @dataclass(frozen=True)
 class Scope:
     setting: Setting
@@ -45,7 +55,7 @@ class Scope:
     context: Context = ALONE  # the step's place in its chain, for rounding
     work: int = limits.NEED_WORK  # allowed for each stage of the search for a step's needs
     premises: tuple[Premise, ...] = ()
-    numbers: "SectionNumbers | None" = None  # in a document: those that its section has worked out
+    numbers: Numbers | None = None  # only in a document
 
     def fact(self, assumption: Assumption, stated: Place | None = None, is_likely_slip: bool = False) -> Fact:
         if isinstance(assumption, Independence):

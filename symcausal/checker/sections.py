@@ -2,23 +2,19 @@
 
 from dataclasses import replace
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 from symcausal.base import limits
 from symcausal.base.errors import Place
 from symcausal.checker.chains import CheckedChain, CheckedStep, check_chain, guessed
 from symcausal.checker.claims import Chain, Link, Premise
 from symcausal.checker.decide import Need
-from symcausal.checker.scope import Fact, Scope, assuming, claim_text, joined_arrows
+from symcausal.checker.scope import Fact, Numbers, Scope, assuming, claim_text, joined_arrows
 from symcausal.expr.assumptions import Arrows, Assumption, Relation
 from symcausal.expr.nodes import Independence, has_terms
 from symcausal.expr.printer import Printer
 from symcausal.kernel.setting import Setting
 from symcausal.prover.prove import proves_independence
 from symcausal.rules.blocks import key
-
-if TYPE_CHECKING:
-    from symcausal.checker.open_numbers import SectionNumbers
 
 
 class Section:
@@ -61,7 +57,7 @@ class Section:
             self._learn(checked)
 
     @cached_property
-    def _numbers(self) -> "SectionNumbers":
+    def _numbers(self) -> Numbers:
         from symcausal.checker.open_numbers import SectionNumbers  # a worksheet needs none of it
 
         return SectionNumbers()
