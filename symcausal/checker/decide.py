@@ -89,10 +89,7 @@ def decide_relation(
     claim = as_comparison(left, relation, right, varying)
     if claim is None:
         return Decision("undecided", limit=_NOTHING_VARIES)
-    try:
-        decision = _decide(*claim, setting)
-    except DividesByZero as error:
-        return Decision("undecided", limit=str(error))
+    decision = _decide(*claim, setting)
     if decision.theorem and not _is_ever_defined(claim[0], claim[2], setting):
         return Decision("undecided", limit=_NEVER_DEFINED)
     return decision
@@ -107,7 +104,7 @@ def _decide(left: Expr, sign: Comparison, right: Expr, setting: Setting) -> Deci
     try:
         if theorem := prove(left, right, setting, limits.QUICK_DOMAIN_WORK, sign):
             return Decision("proved", theorem=theorem)
-    except LimitReached as error:
+    except (LimitReached, DividesByZero) as error:  # the sides may still differ where they are defined
         proof_limit = str(error)
     try:
         if decision := _by_search(left, sign, right, setting):
@@ -118,7 +115,7 @@ def _decide(left: Expr, sign: Comparison, right: Expr, setting: Setting) -> Deci
         try:
             if theorem := prove(left, right, setting, sign=sign):
                 return Decision("proved", theorem=theorem)
-        except LimitReached as error:
+        except (LimitReached, DividesByZero) as error:
             proof_limit = str(error)
     return Decision("undecided", limit=proof_limit or search_limit or _NEITHER)
 

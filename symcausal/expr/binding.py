@@ -159,7 +159,7 @@ def as_sum(mean: Expectation) -> Expr:
     if not values:
         return body
     term = Prob(
-        tuple(Event(own.variable, value, own.world) for own, value in values.items()), mean.given, mean.do
+        tuple(Event(name, value, world) for (name, world), value in values.items()), mean.given, mean.do
     )
     return summed(bound, term if body == ONE else product([body, term]))
 
@@ -170,7 +170,7 @@ def _without_indicators(body: Expr) -> tuple[dict[Outcome, Value], Expr]:
 
     def strip(node: Expr) -> Expr:
         if isinstance(node, Product):
-            return product(own for own in map(strip, node.factors) if own != ONE)
+            return product(factor for factor in map(strip, node.factors) if factor != ONE)
         if isinstance(node, Quotient):
             return Quotient(strip(node.numerator), node.denominator)
         if isinstance(node, Prob) and node.is_indicator:

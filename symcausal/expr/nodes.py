@@ -189,15 +189,15 @@ class Independence(NamedTuple):
         For any other statement this is one case of several: see `worlds.cases`.
         """
         special = [member for member in self.members if isinstance(member, Potential)]
-        taken = {e.value for own in special for e in own_events(Prob(own.world))} | {m.value for m in special}
+        taken = {e.value for m in special for e in own_events(Prob(m.world))} | {m.value for m in special}
 
         def event(member: str) -> Event:
             if not special:
                 return generic_event(member)
-            own = member if isinstance(member, Potential) else Potential(member, member, (), None)
-            symbols = (Symbol(own.variable, "'" * primes) for primes in count())
-            taken.add(value := own.value or next(symbol for symbol in symbols if symbol not in taken))
-            return Event(own.variable, value, own.world)
+            full = member if isinstance(member, Potential) else Potential(member, member, (), None)
+            symbols = (Symbol(full.variable, "'" * primes) for primes in count())
+            taken.add(value := full.value or next(symbol for symbol in symbols if symbol not in taken))
+            return Event(full.variable, value, full.world)
 
         x, y, given = (tuple(map(event, names)) for names in self[:3])
         return Prob(x, y + given), Prob(x, given)

@@ -32,12 +32,12 @@ def with_subscripts(term: Prob) -> Prob:
     """`P(y|do(x),z)` as `P(y_{x}|z_{x})`. A subscript overrides the intervention."""
 
     def inside(world: Events) -> Events:
-        own = {setting.variable for setting in world}
+        overridden = {setting.variable for setting in world}
         nested = [
             Event(name, Outcome(name, inside(value.world)) if isinstance(value, Outcome) else value)
             for name, value, _ in world
         ]
-        return (*(setting for setting in term.do if setting.variable not in own), *nested)
+        return (*(setting for setting in term.do if setting.variable not in overridden), *nested)
 
     if not term.do:
         return term
@@ -114,10 +114,10 @@ def cases(claim: Independence) -> Iterator[tuple[Events, Events, Events]]:
         if value is None:
             values = [
                 fresh := fresh_symbol(variable, used),
-                *(own for own in used if own.variable == variable),
+                *(symbol for symbol in used if symbol.variable == variable),
             ]
             used.append(fresh)
-        options.append([Event(variable, own, world) for own in values])
+        options.append([Event(variable, option, world) for option in values])
     first, second = len(claim.x), len(claim.x) + len(claim.y)
     for events in choices(*options):
         yield events[:first], events[first:second], events[second:]

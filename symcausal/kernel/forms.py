@@ -201,6 +201,7 @@ def expand(form: Form, budget: Budget, touching: set[int] | None = None) -> list
         return [form]
     terms = [Form(form.coefficient, {atom: n for atom, n in form.monomial.items() if atom not in chosen})]
     for polynomial, exponent in chosen.items():
+        budget.spend(exponent * (exponent - 1))  # so that a huge power is refused at once
         for _ in range(exponent):
             if len(terms) * len(polynomial.terms) > limits.EXPANSION_TERMS:
                 raise LimitReached(f"multiplying out gives more than {limits.EXPANSION_TERMS:,} terms")

@@ -7,6 +7,7 @@ absolute value. The two agree wherever the written one is defined.
 from collections.abc import Iterable, Iterator
 from fractions import Fraction
 
+from symcausal.base import limits
 from symcausal.base.errors import Budget, DividesByZero
 from symcausal.expr.nodes import Constant
 from symcausal.kernel.forms import (
@@ -154,10 +155,9 @@ def _factors(number: int) -> Iterator[int]:
 
 def _exp(term: Form, budget: Budget) -> Form:
     size = Fraction(term.coefficient)
-    budget.spend(abs(size.numerator) // 16)
     base = single(_atom(EXP, [freeze(Form(Fraction(1, size.denominator), term.monomial))]))
     match list(term.monomial.items()):
         case [(Applied(_, name, (argument,)), 1)] if name == LOG and size.denominator == 1:
-            if argument[1] > 0 and is_nonnegative(argument[0]):
+            if abs(size) <= limits.EXPONENT and argument[1] > 0 and is_nonnegative(argument[0]):
                 base = thaw(argument)
     return power(base, size.numerator, budget)

@@ -33,6 +33,7 @@ class GroundNormalizer(Normalizer):
         super().__init__(graph, reach)
         self.domains = domains
         self.used: dict[str, None] = {}  # the variables whose declared values have mattered
+        self._declared: dict[str, list[int]] = {}
         self._grounded: dict[Atom, Form] = {}
 
     def nonzero(self) -> set[Atom]:
@@ -42,7 +43,11 @@ class GroundNormalizer(Normalizer):
 
     def _codes(self, value: int) -> list[int]:
         variable = self.values.variables[value & VARIABLE]
-        return [self.values.code(variable, constant) for constant in self.domains.of(variable) or ()]
+        if variable not in self._declared:
+            constants = self.domains.of(variable) or ()
+            self.algebra.budget.spend(len(constants))
+            self._declared[variable] = [self.values.code(variable, constant) for constant in constants]
+        return self._declared[variable]
 
     def _sum(self, symbols: Sequence[Symbol], body: Expr) -> Form:
         rest = [self.values.code(s.variable, s) for s in symbols if not self.domains.of(s.variable)]
@@ -68,6 +73,7 @@ class GroundNormalizer(Normalizer):
         parts = [Form(form.coefficient, {})]
         for atom, exponent in form.monomial.items():
             if atom not in self._grounded:
+                self.algebra.budget.spend(2)
                 self._grounded[atom] = self._ground_atom(atom)
             parts.append(power(self._grounded[atom], exponent, self.algebra.budget))
         return multiply(parts)

@@ -69,14 +69,16 @@ def distinct_pairs(*sides: Expr) -> tuple[Pair, ...]:
     return tuple(pair for pair in pairs if {shares[symbol] for symbol in pair} != {0, 1})
 
 
-def equations_from(claim: Independence) -> list[Theorem]:
+def equations_from(claim: Independence, positivity: Positivity) -> list[Theorem]:
     """A statement's factorization, or if it has cuts the rule of the do-calculus that it licenses."""
-    is_cut = claim.cut_into or claim.cut_out_of
-    equations = _do_calculus(claim) if is_cut else [factorization(*next(cases(claim)))]
-    return [certify(left, "=", right, Grounds((claim,))) for left, right in equations]
+    if not (claim.cut_into or claim.cut_out_of):
+        joint, separate = factorization(*next(cases(claim)))
+        return [certify(joint, "=", separate, Grounds((claim,)))]
+    rules = (terms for terms in _do_calculus(claim) if all(positivity.covers(t.given + t.do) for t in terms))
+    return [certify(left, "=", right, Grounds((claim,))) for left, right in rules]
 
 
-def _do_calculus(claim: Independence) -> Iterator[tuple[Expr, Expr]]:
+def _do_calculus(claim: Independence) -> Iterator[tuple[Prob, Prob]]:
     into, out_of = set(claim.cut_into), set(claim.cut_out_of)
     for outcomes, changed in (claim[:2], claim[1::-1]) if claim.is_plain else ():
         actions = [name for name in claim.cut_into if name not in changed]

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from itertools import combinations, product
+from math import prod
 from typing import NamedTuple
 
 from symcausal.base.errors import Budget, LimitReached
@@ -204,6 +205,8 @@ def each_case(theorem: Theorem, domains: Domains, budget: Budget) -> list[Theore
 def _assignments(
     declared: Mapping[Symbol, tuple[Constant, ...]], distinct: Iterable[Pair], budget: Budget
 ) -> Iterable[dict[Symbol, Constant]]:
+    if (work := 20 * prod(map(len, declared.values()))) > budget.left:
+        budget.spend(work)  # refuse at once what can't be finished
     for chosen in product(*declared.values()):
         budget.spend(20)
         values = dict(zip(declared, chosen, strict=True))

@@ -1,11 +1,12 @@
 """Ways to bring two sides to one normal form: how to rewrite them first, and on which graph."""
 
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from itertools import product
 from typing import NamedTuple
 
 from symcausal.base import limits
-from symcausal.base.errors import Budget
+from symcausal.base.errors import Budget, DividesByZero
 from symcausal.expr.assumptions import Comparison
 from symcausal.expr.nodes import Expr, Prob, is_causal, is_counterfactual, variables_in, variables_of
 from symcausal.expr.worlds import written_events
@@ -166,9 +167,10 @@ class Search:
         graph = structure.normalizer.graph
         if self.setting.graph or self.sign != "=" or not graph:
             return False
-        return not self.on(
-            stated(Setting(fitting_part(graph, self.setting.graphoid, self.budget))), *sides.ends
-        )
+        part = stated(Setting(fitting_part(graph, self.setting.graphoid, self.budget)))
+        with suppress(DividesByZero):  # a denominator may need an edge that the part lacks
+            return not self.on(part, *sides.ends)
+        return False
 
     def with_fewer_conditions(self, expr: Expr) -> Theorem:
         return congruent(expr, lambda term: without_idle_conditions(term, self.setting.graphoid))

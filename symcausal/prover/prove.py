@@ -84,7 +84,8 @@ def _proof(
         return None
     limit = None
     for uses_relations in (False, True) if usable else (False,):
-        with_values = work_budget(min(domain_work, budget.left))
+        with_values = work_budget(domain_work)
+        with_values.left = allowed = min(domain_work, budget.left)
         search = Search(setting, sign, budget, with_values)
         try:
             theorem = (
@@ -96,7 +97,7 @@ def _proof(
             limit = error
         if theorem:
             return theorem
-        budget.left -= with_values.amount - with_values.left
+        budget.left -= allowed - with_values.left
     if limit:
         raise limit
     return None

@@ -70,7 +70,7 @@ def _needs_substitution(claim: Independence) -> bool:
 
 def by_relations(left: Expr, right: Expr, usable: Sequence[Usable], search: Search) -> Theorem | None:
     """First with what holds of every unit written in, then with the sides as they are."""
-    start, facts = as_written(left, right), list(_facts(left, right, usable))
+    start, facts = as_written(left, right), list(_facts(left, right, usable, search.setting))
     if search.sign == "=":
         facts = [fact for fact in facts if fact.sign == "="]
     else:
@@ -91,7 +91,7 @@ def by_relations(left: Expr, right: Expr, usable: Sequence[Usable], search: Sear
     return None
 
 
-def _facts(left: Expr, right: Expr, usable: Sequence[Usable]) -> Iterator[Theorem]:
+def _facts(left: Expr, right: Expr, usable: Sequence[Usable], setting: Setting) -> Iterator[Theorem]:
     sums = (node for side in (left, right) for node in walk(side) if isinstance(node, Sum))
     summed = {
         symbol.variable for node in sums for symbol in node.symbols
@@ -100,7 +100,7 @@ def _facts(left: Expr, right: Expr, usable: Sequence[Usable]) -> Iterator[Theore
         if isinstance(assumption, Relation):
             yield assume(assumption)
         elif isinstance(assumption, Independence):
-            yield from equations_from(assumption)
+            yield from equations_from(assumption, setting.positivity)
         elif all(outcome.variable in summed for outcome in islice(solutions(assumption), 1)):
             groups = (term.given for side in (left, right) for term in terms_of(without_means(side)))
             yield from (averaged(assumption, given) for given in islice(dict.fromkeys(groups), 3))

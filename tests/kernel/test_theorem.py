@@ -5,13 +5,14 @@ from fractions import Fraction
 
 import pytest
 
-from symcausal.base.errors import Budget, DividesByZero
+from symcausal.base.errors import Budget, DividesByZero, LimitReached
 from symcausal.checker.decide import decide, decide_relation
 from symcausal.expr.assumptions import Relation, Values
 from symcausal.expr.binding import free_symbols
-from symcausal.expr.domains import BINARY
-from symcausal.expr.nodes import Symbol
+from symcausal.expr.domains import BINARY, Domains
+from symcausal.expr.nodes import ONE, Constant, Product, Symbol
 from symcausal.kernel.arithmetic import by_numbers
+from symcausal.kernel.setting import Setting
 from symcausal.kernel.theorem import Theorem, Unsound, by_cases, congruent, reflexive, symmetric, transitive
 from symcausal.prover.chains import chain_theorem
 from symcausal.prover.prove import prove, proves
@@ -190,3 +191,22 @@ def test_the_manual_names_every_file_of_the_kernel():
     trusted = (ROOT / "docs" / "kernel.md").read_text(encoding="utf-8").partition("## The trusted code")[2]
     files = (ROOT / "symcausal" / "kernel").glob("[a-z]*.py")
     assert [path.name for path in files if f"`{path.name}`" not in trusted] == []
+
+
+def test_a_denominator_that_is_zero_only_sometimes():
+    gap = "(P(y|x,z) - P(y|x))"
+    assert theorem_of(
+        f"P(a,b|c) {gap} / {gap} = P(a) P(b)", setting_of("A _||_ B, C; B _||_ C; Y _||_ A | Z")
+    )
+    assert decision_on("1 / (P(y|x) - P(y|X=0)) = 1", binary="X").verdict == "refuted"
+
+
+def test_work_that_cannot_be_finished_is_refused_before_it_starts():
+    thousand = tuple(Constant(str(value)) for value in range(1000))
+    product = Setting(domains=Domains({"X": thousand, "Y": thousand}))
+    with pytest.raises(LimitReached):
+        theorem_of("P(x,y) = P(x) P(y)", product)
+    budget = Budget(10**6, "steps")
+    power = Product((relation("P(x) + P(y) = 0")[0],) * 4096)
+    assert not proves(power, ONE, NOTHING, budget=budget)
+    assert budget.left < -(10**7)
