@@ -151,6 +151,7 @@ class Limits(NamedTuple):
     NUMBERS_REMEMBERED: int = 6  # for each of them
     DERIVATION_DEPTH: int = 40  # of those, one inside another
     ROWS_READ_SINGLY: int = 5_000  # in a longer table, equal rows are counted first and read once
+    DERIVED_NODES: int = 60  # past this, a formula in a document's numbers is kept only as its value
     PAIRING_WORK: int = 1_000  # pairs of parts tried in matching a formula with its numbers
     ROWS_IN_A_THEOREM: int = 1_000  # settings of the free symbols whose arithmetic the kernel repeats
     WORKED_PRODUCTS: int = 64  # written out in a worked solution

@@ -22,6 +22,7 @@ from symcausal.model.facts import Fact, canonical, rows_of
 from symcausal.numeric.calculation import exact_value
 from symcausal.numeric.given import GivenNumbers
 from symcausal.numeric.knowledge import Knowledge
+from symcausal.numeric.rounding import with_complements
 from symcausal.numeric.substitution import Substitution, is_figure
 from symcausal.prover.prove import proves_independence
 
@@ -63,7 +64,7 @@ class Stated:
     @cached_property
     def exact(self) -> set[Fraction]:
         values = (exact_value(relation.right) for found in self.numbers.values() for relation, _ in found)
-        return {value for value in values if value is not None}
+        return with_complements(values)
 
     @cached_property
     def _rows(self) -> list[tuple[tuple[str, ...], list[Fact], Fraction]]:

@@ -54,7 +54,7 @@ from symcausal.numeric.calculation import Calculation, calculation_of, value
 from symcausal.numeric.completions import completions
 from symcausal.numeric.knowledge import At, Comparison, Knowledge, evaluation_budget
 from symcausal.numeric.nearby import nearby_quantities
-from symcausal.numeric.rounding import Agreement, Rounding
+from symcausal.numeric.rounding import Agreement, Rounding, with_complements
 from symcausal.numeric.theorems import numeric_theorem
 from symcausal.prover.prove import equations_of, try_prove
 from symcausal.rules.obstacles import Obstacle, lacking_values
@@ -283,7 +283,7 @@ def _rounding(link: Link, context: Context, knowledge: Knowledge) -> Rounding:
     stated = {fact.value for fact in knowledge.facts if isinstance(fact.value, Fraction)}
     stated.update(number.value for fact in knowledge.facts for number in fact.numerals)
     sides = [*(above.left for above in context.before), link.left, link.right]
-    return Rounding(stated, cache(lambda: nearby_quantities(knowledge, sides)))
+    return Rounding(with_complements(stated), cache(lambda: nearby_quantities(knowledge, sides)))
 
 
 def _beyond_values(link: Link, setting: Setting, knowledge: Knowledge, gap: Undefined) -> Finding:

@@ -39,7 +39,7 @@ from symcausal.numeric.calculation import (
 from symcausal.numeric.given import Derived
 from symcausal.numeric.knowledge import Comparison, Knowledge
 from symcausal.numeric.pairing import is_fraction
-from symcausal.numeric.rounding import Agreement, Rounding, is_rounding, may_be_rounded
+from symcausal.numeric.rounding import Agreement, Rounding, is_rounding, may_be_rounded, with_complements
 from symcausal.numeric.substitution import (
     ARITHMETIC,
     Substitution,
@@ -49,10 +49,6 @@ from symcausal.prover.prove import proves
 from symcausal.rules.obstacles import Obstacle
 
 _DISAGREES = "this doesn't agree with the document's other numbers"
-
-
-def with_complements(values: Iterable[Fraction | None]) -> set[Fraction]:
-    return {size for value in values if value is not None for size in (value, 1 - value)}
 
 
 def figures_in(expr: Expr) -> set[Expr]:
@@ -134,9 +130,13 @@ class NumericStep:
         return self._substitution(self.stated.numbers, self.found) if self.found else self._by_text
 
     def further(self) -> set[Fraction]:
-        """The given numbers and the earlier results."""
+        """The sizes of the given numbers, the earlier results and what was worked out from them."""
+        return self._results | with_complements(self.by_all.given.worked_out)
+
+    @cached_property
+    def _results(self) -> set[Fraction]:
         values = (exact_value(relation.right) for found in self.found.values() for relation, _ in found)
-        return with_complements([*values, *self.stated.exact])
+        return {abs(size) for size in with_complements(values) | self.stated.exact}
 
     def needs_of(self, by: Substitution, *parts: Derived) -> list[Need]:
         needs: list[Need] = []
@@ -243,6 +243,8 @@ class NumericStep:
             return None
         if may_be_rounded(first, second, numerals(relation.right for relation in numbers)):
             return None
+        if by.given.worked_out and 20 * abs(value(first) - value(second)) <= abs(value(first)):
+            return None  # the rounding of the numbers inside a long formula is no longer known
         if (knowledge := self.stated.knowledge(numbers, needs)) is None:
             return None
         sides = Comparison({}, value(first), value(second))
@@ -259,7 +261,7 @@ class NumericStep:
         is_result = any(map(is_number, self.sides)) and len(numbers) > 1
         if len(missing) == len(numbers) and not is_result:
             return False
-        known = with_complements([*self.stated.exact, *quantities(sides[is_figure(self.link.left)])])
+        known = self.stated.exact | with_complements(quantities(sides[is_figure(self.link.left)]))
         foreign = set()
         for figure in figures_in(self.link.left) ^ figures_in(self.link.right):
             size = exact_value(figure)

@@ -6,6 +6,7 @@ probability or Bayes' rule, and last of all from the network that the tables' he
 """
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from fractions import Fraction
 from functools import cached_property
 from typing import NamedTuple
 
@@ -22,12 +23,15 @@ from symcausal.expr.nodes import (
     Expr,
     Independence,
     Negation,
+    Number,
     Prob,
     Product,
     Quotient,
     addition,
+    walk,
 )
 from symcausal.model.facts import canonical
+from symcausal.numeric.calculation import exact_value
 
 EventSet = frozenset[Event]
 Variable = tuple[str, Events]  # a name, and the world that it is in
@@ -82,6 +86,7 @@ class GivenNumbers:
         self._do: EventSet = frozenset()
         self._in_network = False
         self._depth = 0
+        self.worked_out: list[Fraction] = []  # the values that stand in place of long formulas
 
     @cached_property
     def has_constants(self) -> bool:
@@ -181,9 +186,21 @@ class GivenNumbers:
                 if self._in_network
                 else self._by_laws(events, base, detours)
             )
-            self._joints[key] = self._entry(events, base) or next(filter(None, ways), None)
+            found = self._entry(events, base) or next(filter(None, ways), None)
+            self._joints[key] = found and self._short(found)
             self._depth -= 1
         return self._joints[key]
+
+    def _short(self, found: Derived) -> Derived:
+        """A long formula is replaced by its value, or formulas would double with each variable."""
+        size = sum(1 for _ in walk(found.formula))
+        if size <= limits.DERIVED_NODES:
+            return found
+        if (value := exact_value(found.formula)) is None:
+            self._budget.spend(size)
+            return found
+        self.worked_out.append(value)
+        return Derived(Number(value), found.uses)
 
     def _chain(
         self, last: EventSet, given: EventSet, rest: EventSet, base: EventSet, detours: int

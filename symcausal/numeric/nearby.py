@@ -54,4 +54,4 @@ def nearby_quantities(knowledge: Knowledge, sides: Sequence[Expr]) -> list[Fract
                 for given in (events[:position] + events[position + 1 :], events[position : position + 1]):
                     weight = knowledge.probability(Prob(given))
                     found += [whole / weight] if isinstance(weight, Fraction) and weight else []
-    return [quantity for quantity in found if isinstance(quantity, Fraction)]
+    return [abs(quantity) for quantity in found if isinstance(quantity, Fraction)]

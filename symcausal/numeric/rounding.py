@@ -30,6 +30,10 @@ Agreement = Literal["exact", "rounded", "loose", "different"]
 _ALMOST = 1 - Fraction(1, 10**12)  # keeps the intervals of neighbouring numerals apart
 
 
+def with_complements(values: Iterable[Fraction | None]) -> set[Fraction]:
+    return {size for value in values if value is not None for size in (value, 1 - value)}
+
+
 def _digits(number: Number) -> int:
     """How many significant digits a decimal has, counting no further than 3."""
     units = number.value * Fraction(10) ** number.places if number.places else 0
@@ -119,7 +123,7 @@ def _result_of(
 
 @dataclass(frozen=True)
 class Rounding:
-    """`stated` numbers are exact. `further` gives other quantities that a decimal may replace."""
+    """`stated` numbers are exact. `further` gives the sizes of other quantities that a decimal may replace."""
 
     stated: Collection[Fraction] = ()
     further: Callable[[], Iterable[Fraction]] = tuple
@@ -150,8 +154,7 @@ class Rounding:
         self, lines: Sequence[Calculation], further: Callable[[], Iterable[Fraction]]
     ) -> dict[Number, Interval]:
         """What each decimal may stand for, as settled on the line where it first appears."""
-        exact = {*self.stated, *(1 - number for number in self.stated)}
-        replaced, others = set(exact), None
+        exact, replaced, others = self.stated, set(self.stated), None
         used = {number for line in lines[-2:] for number in numerals_in(line)}
         inside = {number for line in lines[-2:] if not lone_numeral(line) for number in numerals_in(line)}
         slack: dict[Number, Interval] = {}
@@ -163,7 +166,7 @@ class Rounding:
                 if number.value not in replaced and number in inside and _digits(number) >= self.least_digits:
                     candidates = replaced
                     if _digits(number) > 1:  # nearly every single digit is the rounding of something
-                        others = set(map(abs, further())) if others is None else others
+                        others = set(further()) if others is None else others
                         candidates = replaced | others
                     low, high = stands_for(number)
                     ends += [quantity for quantity in candidates if low <= quantity <= high]

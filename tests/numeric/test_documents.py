@@ -153,3 +153,19 @@ def test_exponentials_densities_and_percentages_raise_no_alarm(steps, chain):
 
 def test_a_probability_above_one_is_refuted(steps):
     assert steps("", "P(A=1) = 0.7*2 = 1.4")[0]["verdict"] == "refuted"
+
+
+def test_a_long_network_is_worked_out_in_few_steps(steps):
+    names = "ABCDFGHJKLMN"
+    rows = [
+        f"$P({name}=1|{first}={a},{second}={b}) = 0.{3 + a + b}$"
+        for first, second, name in zip(names, names[1:], names[2:], strict=False)
+        for a in (0, 1)
+        for b in (0, 1)
+    ]
+    prose = f"Let $P(A=1) = 0.5$, $P(B=1) = 0.5$, {', '.join(rows)}."
+    right, wrong = (
+        steps(prose, f"P(F=1) = {numbers} = {numbers} + 0")[0] for numbers in ("0.3 + 0.079", "0.3 + 0.2")
+    )
+    assert "P(A=1) = 0.5" in needs(right, True) and needs(wrong, False) == {"P(F=1) = 0.3 + 0.2"}
+    assert steps(prose, "P(N=1) = 0.3*0.5 = 0.15")[0]["verdict"] == "conditional"
