@@ -7,6 +7,7 @@ import shutil
 
 import pytest
 
+import symcausal as sc
 from tests.common import EXAMPLES, ROOT, run
 from tests.rules_page import page
 
@@ -41,6 +42,15 @@ def test_examples_run_as_shown(path):
     session = doctest.DocTestParser().get_doctest("\n".join(blocks(path, "pycon")), {}, path.name, None, 0)
     assert doctest.DocTestRunner().run(session).failed == 0
     exec("\n".join(["import symcausal as sc", *blocks(path, "python")]), {})
+
+
+@each_page
+def test_worksheets_hold_but_for_the_lines_marked_refuted(path):
+    for block in blocks(path, "causal"):
+        lines = block.splitlines()
+        for step in sc.check(block).steps:
+            line = lines[step["line"] - 1]
+            assert step["verdict"] == ("refuted" if line.endswith("# refuted") else "proved"), line
 
 
 @each_page

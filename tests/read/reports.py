@@ -10,7 +10,7 @@ def check(tmp_path, text, suffix=".md", graph=None, **options):
 
 
 def letters(report):
-    """Each verdict's first letter, with ? for unreadable. A capital C has a need that the text doesn't state."""
+    """Each verdict's first letter, with ? for unreadable and C for a need that the text doesn't state."""
 
     def letter(step):
         if step["verdict"] == "conditional" and not all(need["stated"] for need in step["needs"]):

@@ -1,4 +1,4 @@
-"""Notation that is easy to misread. Each test asserts the reading, since a misreading can get the right verdict."""
+"""Notation that is easy to misread. Tests assert the reading, since a wrong one can get the right verdict."""
 
 import pytest
 
@@ -89,6 +89,12 @@ def test_limits_cover_every_value_only_on_a_condition(written, reading, needed, 
 def test_a_sum_keeps_its_condition(template):
     report = sc.check(template.format(r"\sum_{x \in \mathcal X : x>0} P(x) = 1"))
     assert readings(report) == ["sum_{x∈X:x>0} P(x) = 1"] and letters(report) in ("r", "C")
+
+
+@pytest.mark.parametrize("count", ["K", "|Z|"])
+def test_a_sum_up_to_a_count_is_over_every_value(count):
+    report = sc.check(rf"\sum_{{k=1}}^{{{count}}} P(Z=k) = 1")
+    assert (readings(report), letters(report)) == (["sum_<z> P(z) = 1"], "p")
 
 
 def test_an_integral_keeps_its_region():

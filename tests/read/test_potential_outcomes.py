@@ -88,6 +88,25 @@ def test_nothing_unstated_is_assumed_and_the_missing_assumption_is_named(left, r
     assert sc.equal(left, right, assume=[*assume, missing]).verdict == "proved"
 
 
+def g_formula(periods):
+    """A worksheet's lines: one exchangeability for each period, and then the claim."""
+    a, c = ([f"{letter}{period}" for period in range(periods)] for letter in "ac")
+    outcome = f"Y({','.join(a)})"
+    for k in range(periods):
+        history = [f"{name.upper()}={name}" for name in a[:k]] + [name.upper() for name in c[: k + 1]]
+        yield f"assume: {outcome} _||_ A{k} | {', '.join(history)}"
+    tables = " ".join(f"P({c[k]}|{','.join(a[:k] + c[:k])})" for k in range(1, periods))
+    yield f"E[{outcome}] = sum_<{','.join(c)}> E[Y|{','.join(a + c)}] {tables} P(c0)"
+
+
+@pytest.mark.parametrize("periods", [2, 4, 8])
+def test_the_g_formula_as_a_worksheet_and_its_false_twins(periods):
+    lines = list(g_formula(periods))
+    twins = [lines[1:], [*lines[:-1], lines[-1].replace("P(c1|a0,c0)", "P(c1|c0)")]]
+    verdicts = [sc.check("\n".join(sheet)).steps[0]["verdict"] for sheet in (lines, *twins)]
+    assert verdicts == ["proved", "refuted", "refuted"]
+
+
 def test_a_graph_and_an_assumption_work_together():
     graph, formula = "L -> A -> Y; L -> Y; A <-> Y", "sum_<l> E[Y|a,l] P(l)"
     assert sc.equal("E[Y_{a}]", formula, graph).verdict == "refuted"

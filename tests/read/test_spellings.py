@@ -105,8 +105,10 @@ class Speller:
             outcome += "" if kind == "mean" else f"={first[1] if first[1].isdigit() else 'y' + first[1]}"
         settings = [self.event(*event) for event in set_]
         groups = settings if self.sometimes() or not settings else [self.pick("comma").join(settings)]
-        parts = [[self.pick("do").format(group) for group in groups], [self.event(*event) for event in seen]]
-        conditions = self.pick("comma").join(sum(parts[:: -1 if self.sometimes() else 1], []))
+        actions, observed = map(self.pick("do").format, groups), [self.event(*event) for event in seen]
+        conditions = self.pick("comma").join(
+            [*observed, *actions] if self.sometimes() else [*actions, *observed]
+        )
         return self.pick(kind).format(outcome + (self.pick("bar") + conditions if conditions else ""))
 
     def expression(self, tree):
