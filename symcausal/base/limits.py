@@ -58,6 +58,7 @@ class Limits(NamedTuple):
     INDEPENDENT_COUNTEREXAMPLE_CELLS: int = 300_000
     FITTING_PASSES: int = 3  # over the relations that one random model is changed to meet
     FITTED_GRAPHS: int = 6
+    LAST_RESORT_CELLS: int = 1_000_000  # spent on solving for independencies
     RESULT_BITS: int = 13_000  # in a counterexample's values: Python prints no integer of over 4,300 digits
     COUNTEREXAMPLE_GRAPHS: int = 40  # tried where assumptions, or the lack of a graph, leave a choice
     IRRATIONAL_TERMS: int = 2_000  # in a product of numbers made with log and exp

@@ -117,6 +117,7 @@ class _Search:
         self.budget = Budget(cells, "table cells in the search for a counterexample")
         self.random = Random(0)
         self.seeds = count()
+        self.evaluated: set[bool] = set()  # for each evaluation so far, whether the sides had values
         trees = [left, right, *relation_trees(setting)]
         cut = [name for claim in setting.assumptions for name in claim.cut_into + claim.cut_out_of]
         self.variables = list(dict.fromkeys([*variables_in(*trees), *setting.assumed_variables, *cut]))
@@ -154,14 +155,20 @@ class _Search:
     def run(self) -> Counterexample | None:
         if not self.setting.relations and (found := self._by_restriction() or self._by_structure()):
             return found
-        # Each round leaves more of the assumptions to be solved for, where the graph had made them hold.
         claims = self.setting.assumptions
         contextual = tuple(filter(is_contextual, claims))
-        for solved_for in dict.fromkeys([contextual, claims]):
-            graphs = self._graphs_to_fit(solved_for) if solved_for or self.setting.relations else ()
-            if found := next(filter(None, map(self._fitted, graphs)), None):
-                return found
+        if (self.setting.relations or contextual) and (found := self._by_fitting(contextual)):
+            return found
+        if claims == contextual or self.evaluated == {False}:
+            return None
+        # The last resort is to solve for the independencies too. It seldom succeeds, so it gets little work.
+        self.budget.left = min(self.budget.left, limits.LAST_RESORT_CELLS)
+        with suppress(LimitReached):
+            return self._by_fitting(claims)
         return None
+
+    def _by_fitting(self, solved_for: Sequence[Independence]) -> Counterexample | None:
+        return next(filter(None, map(self._fitted, self._graphs_to_fit(solved_for))), None)
 
     def _graphs_to_fit(self, solved_for: Sequence[Independence]) -> Iterator[MixedGraph]:
         """Sparse graphs come first, since they give counterexamples that are short and quick to find."""
@@ -328,15 +335,19 @@ class _Search:
         for draw in [only] if only else self._draws(network.values):
             for values in self.mentions.assignments(network.values, self.random) if at is None else [at]:
                 evaluator.functions = functions = Functions(draw)
-                with suppress(ZeroDivisionError):
+                try:
                     left, right = evaluator.exact(self.left, values), evaluator.exact(self.right, values)
-                    if compare(left, right) in (None, *SIGNS[self.sign]):
-                        continue
-                    if max(bit_length(left), bit_length(right)) > limits.RESULT_BITS:
-                        raise LimitReached("the sides differ in numbers too long to write")
-                    if not evaluator.fits(self.setting):
-                        break
-                    return Counterexample(network, values, left, right, functions.tables)
+                except ZeroDivisionError:
+                    self.evaluated.add(False)
+                    continue
+                self.evaluated.add(True)
+                if compare(left, right) in (None, *SIGNS[self.sign]):
+                    continue
+                if max(bit_length(left), bit_length(right)) > limits.RESULT_BITS:
+                    raise LimitReached("the sides differ in numbers too long to write")
+                if not evaluator.fits(self.setting):
+                    break
+                return Counterexample(network, values, left, right, functions.tables)
         return None
 
     def tidied(self, found: Counterexample) -> Counterexample:

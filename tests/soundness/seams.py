@@ -21,7 +21,8 @@ def with_chains(random):
         chosen = random.sample(symbols, size - 1 if at % 2 else 1)
         terms = [shape.format(symbol) for symbol in chosen]
         lines.append(" - ".join(["1", *terms]) if at % 2 else terms[0])
-    return Sheet(lines, [model], values={"A": range(size)})
+    is_crowded = len(set(re.findall(r"a'*", "".join(lines)))) > size
+    return Sheet(lines, [model], values={"A": range(size)}, is_vacuous=is_crowded)
 
 
 def with_vanishing_quotients(random):

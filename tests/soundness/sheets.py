@@ -45,6 +45,7 @@ class Sheet:
     are_generic: bool = False
     must_be_defined: bool = False
     is_document: bool = False
+    is_vacuous: bool = False  # the chain has more symbols than their variable has values
 
     @property
     def left(self):
@@ -86,9 +87,8 @@ class Sheet:
                 self._confirm_proved(self.lines[0], self.lines[-1])
         except (AssertionError, ZeroDivisionError):
             return "wrong"
-        if worst(steps) == "undecided" and not all(
-            self._is_ever_defined(*sides) for sides in pairwise(self.lines)
-        ):
+        defined = (self._is_ever_defined(*sides) for sides in pairwise(self.lines))
+        if worst(steps) == "undecided" and (self.is_vacuous or not all(defined)):
             return "undefined"
         return worst(steps)
 
