@@ -31,6 +31,20 @@ PIECES = [
         ":=",
     ),
     *(r"\frac", r"\sum_{", r"\mid", r"\left(", r"\\", "1e999", "0.5", "1/0", "Y(1)", "Y_{x}", "not ", " (2)"),
+    *(
+        r"\prod_{",
+        r"\int",
+        r"\dots",
+        r"\cup",
+        r"\in",
+        r"\{",
+        r"\bar ",
+        r"\propto",
+        "^c",
+        "_{}",
+        "_{t-1}",
+        "<=",
+    ),
 ]
 
 
@@ -50,7 +64,15 @@ EXPRESSIONS = [
     "E[Y(1) - Y(0)|X=1] + E_Z[E[Y^{x=1}|Z]] + P(Y_{x,Z_{x'}}=1|~W)",
     "E[I(X=x) Y / P(X=x|Z)] - sum_i P(y|Z=i) i^2",
 ]
+FORMULAS = [
+    r"p(x_{1:T}) = p(x_1) \prod_{t=2}^T p(x_t \mid x_1, \dots, x_{t-1})",
+    r"\mathrm{Var}(\beta X + U) = \beta^2 E[(X - \mu)^2] + \log q_\phi(z|x)",
+    r"P(A \cup B^c | X > 3) \le \sum_{k=0}^{n} P(X \in \{1,2\}, Y=k)",
+    r"E[Y_{i,t}(1) - Y_{0i} | D_i=1] = \int_0^1 E_{w \sim P(w)}[m(w,u)] du",
+    r"P(Q|e) = \alpha P(Q,e) = \alpha \langle 0.3, 0.1 \rangle \approx \langle 0.75, 0.25 \rangle",
+]
 READERS = {
+    "formula in a document": (FORMULAS, lambda text: sc.check(f"We get $${text}$$").text()),
     "expression": (EXPRESSIONS, lambda text: sc.parse(text).latex()),
     "expression on a graph": (EXPRESSIONS, lambda text: sc.parse(text, NAPKIN).latex()),
     "independence": (

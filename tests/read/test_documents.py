@@ -13,8 +13,9 @@ def test_a_document_is_read_and_judged_as_labelled(row, tmp_path):
     assert len(report.steps) == len(row["plain"]) - 1
     for number, verdict in enumerate(letters(report), 1):
         right = "r" if number in row["wrong_steps"] else "p"
-        # What only the prose defines is a need, or can't be read.
-        assert verdict in (f"{right}C?" if row.get("private_notation") else right), report.text()
+        if number in row.get("conditional_steps", ()):  # a likely slip, or what only the prose defines
+            right = "C"
+        assert verdict in (f"{right}?" if row.get("private_notation") else right), report.text()
     assert sides(report) == READINGS[f"documents/{row['id']}"]
 
 

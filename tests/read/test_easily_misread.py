@@ -62,7 +62,7 @@ def test_prose_changes_no_reading(prose, formula, verdict, tmp_path):
 @pytest.mark.parametrize("template", ["{}", "So $$P(A) = {}$$"])
 def test_a_percentage_in_brackets_restates_the_result(template):
     report = sc.check(template.format(r"0.3 + 0.25 = \mathbf{0.55} \quad (55\%)"))
-    assert (readings(report)[-1], letters(report)[-1]) == ("0.3 + 0.25 = 0.55", "p")
+    assert (readings(report)[-2:], letters(report)[-2:]) == (["0.3 + 0.25 = 0.55", "0.55 ≈ 0.55"], "pp")
 
 
 @pytest.mark.parametrize(("right", "verdict"), [("1", "r"), ("1 - P(X=0)", "p")])

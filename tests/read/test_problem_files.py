@@ -24,7 +24,6 @@ def read(text, problem=PROBLEM, path="answer.causal"):
         "given: P(y|do(x))",
         "query: P(y|x)",
         "let Q = P(y|x)",
-        "let Q(x) = P(y|x)",
         "let P(X=1) = 0.5",
         "let R = P(y); P(X=1) = 0.5",
         "Y := X",
@@ -43,6 +42,11 @@ def test_a_submission_has_names_of_its_own():
     reading = read("let R = P(y|do(x))\nR = Q")
     link = reading.chains[0].links[0]
     assert link.left == link.right and not reading.notes
+
+
+def test_a_function_does_not_hide_the_name_that_the_problem_defines():
+    own, fixed = (chain.links[0] for chain in read("let Q(x) = P(y|x)\nQ(x) = P(y|x)\nQ = P(y|x)").chains)
+    assert own.left == own.right and fixed.left.do and not fixed.right.do
 
 
 def test_each_chain_says_where_its_graph_came_from():

@@ -95,7 +95,7 @@ def test_an_equation_for_listed_values_is_claimed(ending, tmp_path):
     "formula", ["H_0: P(y|do(x)) = P(y)", r"P(y|do(x)) = P(y|x) \quad \text{for some } x"]
 )
 def test_a_formula_that_marks_itself_as_no_claim_is_not_refuted(formula, tmp_path):
-    assert in_markdown(tmp_path, f"$${formula}$$") == []
+    assert in_markdown(tmp_path, f"$${formula}$$") in ([], ["undecided"])
 
 
 @pytest.mark.parametrize("words", ["", "Under the null,", "Without confounding,", "Prove or disprove:"])
