@@ -265,6 +265,8 @@ def _with_no_needs(link: Link, scope: Scope, search: Search) -> Judgement:
     left, sign, right = comparison
 
     def among_all(setting: Setting) -> Counterexample | None:
+        if search.candidates.has_worlds and scope.work < limits.NEED_STATED_WORK:
+            return None  # such models are too slow to build for each step of a long document
         with suppress(LimitReached):
             return find_counterexample(left, right, setting, limits.NEED_COUNTEREXAMPLE_CELLS, sign)
         return None

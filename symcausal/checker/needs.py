@@ -1,6 +1,6 @@
 """What a step needs: a smallest natural set of assumptions under which the kernel proves it."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Generator, Iterable, Iterator, Sequence
 from dataclasses import astuple, replace
 from functools import cached_property
 from itertools import chain
@@ -94,13 +94,17 @@ class Search(Trials):
             yield from self._with_independencies(hopeful) if hopeful else ()
             if hopeful or len(simple) == len(self.stated):
                 break
-        yield from self._with_equations()
+        if (yield from self._with_equations()):
+            return
         is_left = self.candidates.effects or self.scope.setting.graph
         self._begin_stage()
         yield from (self._with_a_graph(base, ()) for base in hopeful if is_left)
 
-    def _with_equations(self) -> Iterator[Facts | None]:
-        """With the last kinds of need: what a name means, and that one term equals another."""
+    def _with_equations(self) -> Generator[Facts | None, None, bool]:
+        """With the last kinds of need: what a name means, and that one term equals another.
+
+        It returns whether only the prose can settle the step.
+        """
         residue, guess = self.residue, self.scope.fact
         simple, is_open = simple_facts(self.stated), self.scope.is_open
         self._begin_stage()
@@ -123,12 +127,14 @@ class Search(Trials):
         for equations, sides in residue.equations() if is_equation and not is_defining else ():
             if self._holds_as(sides, setting) and not self._vanishes(sides[0], setting):
                 slips = [guess(equation, is_likely_slip=True) for equation in equations]
+                self.is_cut_short = True
                 yield self._enough(simple + slips) or self.restated(True)
-        self.is_cut_short = self.work_left <= 0
+        self.is_cut_short |= is_excused or self.work_left <= 0
         for uniform in residue.uniform_priors() if is_equation and not is_excused else ():
             yield self._enough([*simple, guess(uniform, is_likely_slip=True)])
         if is_excused:
             yield self.restated(not is_defining and self.link.relation not in ("<", ">"))
+        return is_excused
 
     def _is_opposite_a_law(self) -> bool:
         """If not, the numbers that the prose gives could make an inequality true."""

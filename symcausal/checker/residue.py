@@ -157,9 +157,11 @@ class Residue:
         yield from ((term, value) for value in (ONE, ZERO) for term in fixed)
         for term in probabilities:
             outcomes, given, do = term.outcomes, term.given, term.do
-            if given:
-                yield term, Prob(outcomes + given, (), do), Prob(given, (), do)
-                yield term, Quotient(Prob(outcomes, (), do), Prob(given, (), do)), Prob(given, outcomes, do)
+            for moved in dict.fromkeys([given, *((event,) for event in given)]) if given else ():
+                kept = tuple(event for event in given if event not in moved)
+                condition = Prob(moved, kept, do)
+                yield term, Prob(outcomes + moved, kept, do), condition
+                yield term, Quotient(Prob(outcomes, kept, do), condition), Prob(moved, outcomes + kept, do)
         for first, second in (*product(*sides), *combinations(sides[0], 2), *combinations(sides[1], 2)):
             if (first in fixed and second in fixed) or set(free_symbols(first)) == set(free_symbols(second)):
                 yield first, second

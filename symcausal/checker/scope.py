@@ -12,9 +12,9 @@ from symcausal.checker.rounded import ALONE, Context
 from symcausal.expr.assumptions import Arrows, Assumption, Relation, UnitRelation, Values
 from symcausal.expr.domains import Domains
 from symcausal.expr.names import Names, quoted
-from symcausal.expr.nodes import ONE, ZERO, Independence, Prob, has_terms, variables_in
+from symcausal.expr.nodes import ONE, ZERO, Constant, Independence, Prob, events_in, has_terms, variables_in
 from symcausal.expr.printer import Printer, describe
-from symcausal.expr.worlds import parts, variables_named
+from symcausal.expr.worlds import parts, variables_named, written_events
 from symcausal.graph.mixed import CycleError, MixedGraph
 from symcausal.kernel.setting import Setting
 
@@ -122,6 +122,14 @@ def variables_about(assumption: Assumption) -> list[str]:
             return variables_in(left, right)
 
 
+def constants_in(assumption: Assumption) -> list[tuple[str, Constant]]:
+    """The explicit values that an independence or a relation gives its variables."""
+    events = written_events(assumption) if isinstance(assumption, Independence) else []
+    if isinstance(assumption, Relation | UnitRelation):
+        events = events_in(assumption.left, assumption.right)
+    return [(name, value) for name, value, _ in events if isinstance(value, Constant)]
+
+
 def is_given_number(assumption: Assumption) -> bool:
     """Whether it gives a probability a number that says nothing of what is possible."""
     if not (isinstance(assumption, Relation) and isinstance(assumption.left, Prob)):
@@ -150,21 +158,23 @@ def joined_arrows(parts: Iterable[Arrows]) -> Arrows:
 
 
 def assuming(setting: Setting, assumptions: Sequence[Assumption]) -> Setting:
-    """The setting with more assumptions. The first graph among them replaces its own."""
+    """The setting with those of the assumptions that fit it. The first graph replaces its own."""
     if not assumptions:
         return setting
     graph = next((graph_of_arrows(each) for each in assumptions if isinstance(each, Arrows)), setting.graph)
     claims = [*setting.assumptions, *(each for each in assumptions if isinstance(each, Independence))]
     relations = [*setting.relations, *(e for e in assumptions if isinstance(e, Relation | UnitRelation))]
     values = {each.variable: each.values for each in reversed(assumptions) if isinstance(each, Values)}
+    domains = Domains({**values, **setting.domains.declared}, setting.domains.binary)
 
     def fits(assumption: Assumption) -> bool:
-        return not graph or all(name in graph.index for name in variables_about(assumption))
+        has_values = all(value in (domains.of(name) or [value]) for name, value in constants_in(assumption))
+        return has_values and (not graph or all(name in graph.index for name in variables_about(assumption)))
 
     return replace(
         setting,
         graph=graph,
         assumptions=tuple(filter(fits, dict.fromkeys(claims))),
-        domains=Domains({**values, **setting.domains.declared}, setting.domains.binary),
+        domains=domains,
         relations=tuple(filter(fits, dict.fromkeys(relations))),
     )

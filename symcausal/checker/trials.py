@@ -10,15 +10,25 @@ from symcausal.checker.candidates import Candidates, in_context
 from symcausal.checker.claims import Link
 from symcausal.checker.decide import Decision, Need, as_comparison
 from symcausal.checker.residue import unknown_calls
-from symcausal.checker.scope import Fact, Scope, assuming, graph_of_arrows, is_given_number, variables_about
+from symcausal.checker.scope import (
+    Fact,
+    Scope,
+    assuming,
+    constants_in,
+    graph_of_arrows,
+    is_given_number,
+    variables_about,
+)
 from symcausal.expr.assumptions import Arrows, Assumption, Relation, UnitRelation, Values
 from symcausal.expr.binding import without_means
 from symcausal.expr.nodes import (
     ONE,
     Addition,
     Constant,
+    Event,
     Expr,
     Independence,
+    Prob,
     events_in,
     terms_of,
     variables_in,
@@ -87,7 +97,9 @@ class Trials:
         self.sides = link.left, link.right
         self.candidates = Candidates(*self.sides)
         self.work_left = self._allowance = 0
-        self.is_cut_short = False  # whether some likely slips went untried
+        self.is_cut_short = (
+            False  # whether some need went untried or unproved, so that nothing may be refuted
+        )
         graph = scope.setting.graph
         self._size = len(events_in(*self.sides)) + (len(graph.names) if graph else 0)
         self._proofs: dict[frozenset[Assumption], Theorem | None] = {frozenset(): None}
@@ -102,7 +114,9 @@ class Trials:
     def values(self) -> Facts:
         """The values that the step's variables would have, where nothing states them."""
         setting = self.setting_with(without_graphs(self.stated))
-        written = [side for relation in setting.relations for side in (relation.left, relation.right)]
+        constants = (pair for fact in self.stated + self.numbers for pair in constants_in(fact.assumption))
+        written: list[Expr] = [Prob(tuple(Event(*pair) for pair in constants))]
+        written += [side for relation in setting.relations for side in (relation.left, relation.right)]
         return list(map(self.scope.fact, self.candidates.values(setting.domains, written)))
 
     @cached_property

@@ -30,6 +30,7 @@ LIKELY_SLIPS = {
     "P(a|b) = P(b|a)": "P(a|b) = P(b|a)",
     "P(A=1|B=1) = P(A=1) / P(B=1)": "P(B=1|A=1) = 1",
     "P(k'|m) / P(k|m) = P(m|k') / P(m|k)": "P(k) = P(k')",
+    "P(T=s|D=0,Z=1) P(D=0|Z=1) = P(T=s|Z=1)": "P(D=0|T=s,Z=1) = 1",
     "E[Y + U|x] = E[Y|x]": "E[U|x] = 0",
 }
 
@@ -140,10 +141,18 @@ def test_a_step_makes_do_with_what_a_later_one_needs():
 
 
 def test_an_undefined_name_may_mean_what_saves_the_step(tmp_path):
-    normalized = r"$$P(q|o) = \alpha P(q,o) = \alpha \sum_h P(q,o|h)$$"
-    assert found(document(tmp_path, normalized)) == [("conditional", {"α = 1 / P(o)": None}), ("refuted", {})]
+    first, second = opened("constant k\nP(q|o) = k P(q,o) = k sum_<h> P(q,o|h)").steps
+    assert ([need.claim for need in first.decision.needs], second.decision.verdict) == (
+        ["k = 1 / P(o)"],
+        "refuted",
+    )
     weighted = r"$$E[B R / g(C)] = \sum_c E[R|B=1,c] P(c) g(c) / g(c)$$"
     assert [verdict for verdict, _ in found(document(tmp_path, weighted))] == ["conditional"]
+
+
+def test_a_premise_about_other_values_is_no_obstacle(tmp_path):
+    text = "Let $P(X=2,Y=1) = 0$ and $X \\in \\{0,1\\}$.\n\n$$P(Y=1) = P(Y=1|X=0) + P(Y=1|X=1)$$"
+    assert found(document(tmp_path, text)) == [("refuted", {})]
 
 
 def test_an_inequality_is_refuted_only_if_its_opposite_is_a_law():
