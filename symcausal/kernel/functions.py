@@ -4,7 +4,7 @@ The logarithm of a product splits whatever the signs of its factors, so `log` st
 absolute value. The two agree wherever the written one is defined.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from fractions import Fraction
 
 from symcausal.base import limits
@@ -20,6 +20,7 @@ from symcausal.kernel.forms import (
     Form,
     Frozen,
     Polynomial,
+    Rational,
     Same,
     Total,
     add,
@@ -49,7 +50,7 @@ def decode(name: int) -> str:
     return name.to_bytes((name.bit_length() + 7) // 8).decode("utf-8", "surrogatepass")
 
 
-LOG, EXP = encode(FIXED + "log"), encode(FIXED + "exp")
+LOG, EXP, SQRT = (encode(FIXED + name) for name in ("log", "exp", "sqrt"))
 
 
 def constant(value: Constant) -> Form:
@@ -72,8 +73,32 @@ def apply(name: int, arguments: Iterable[Form], budget: Budget) -> Form:
     if name == LOG and len(forms) == 1:
         return _log(forms[0], budget)
     if name == EXP and len(forms) == 1:
-        return multiply(_exp(term, budget) for term in expand(forms[0], budget) if term.coefficient)
+        return exponential(forms[0], budget)
     return single(_atom(name, [freeze(add(expand(form, budget), budget, True)) for form in forms]))
+
+
+def exponential(exponent: Form, budget: Budget, positive: Container[Frozen] = ()) -> Form:
+    """`exp(n log a)` is a power of `a` if that is never negative, or is known to be `positive`."""
+    return multiply(_exp(term, budget, positive) for term in expand(exponent, budget) if term.coefficient)
+
+
+def with_powers_merged(form: Form, budget: Budget) -> Form:
+    """A product with its exponentials of one monomial as one, and with no square root squared or inverted."""
+    roots = {a: n for a, n in form.monomial.items() if type(a) is Applied and a.name in (EXP, SQRT)}
+    if not roots:
+        return form
+    parts = [Form(form.coefficient, {a: n for a, n in form.monomial.items() if a not in roots})]
+    exponents: dict[frozenset[tuple[Atom, int]], Rational] = {}
+    for atom, n in roots.items():
+        if len(atom.arguments) != 1:
+            parts.append(Form(1, {atom: n}))
+        elif atom.name == SQRT:
+            parts += [power(thaw(atom.arguments[0]), n // 2, budget)] if n // 2 else []
+            parts += [single(atom)] * (n % 2)
+        else:
+            monomial, size = atom.arguments[0]
+            exponents[monomial] = exponents.get(monomial, 0) + size * n
+    return multiply([*parts, *(exponential(thaw(term), budget) for term in exponents.items())])
 
 
 def is_nonnegative(monomial: Iterable[tuple[Atom, int]]) -> bool:
@@ -153,11 +178,12 @@ def _factors(number: int) -> Iterator[int]:
         yield number
 
 
-def _exp(term: Form, budget: Budget) -> Form:
+def _exp(term: Form, budget: Budget, positive: Container[Frozen]) -> Form:
     size = Fraction(term.coefficient)
     base = single(_atom(EXP, [freeze(Form(Fraction(1, size.denominator), term.monomial))]))
     match list(term.monomial.items()):
         case [(Applied(_, name, (argument,)), 1)] if name == LOG and size.denominator == 1:
-            if abs(size) <= limits.EXPONENT and argument[1] > 0 and is_nonnegative(argument[0]):
+            is_known = argument in positive or (argument[1] > 0 and is_nonnegative(argument[0]))
+            if is_known and abs(size) <= limits.EXPONENT:
                 base = thaw(argument)
     return power(base, size.numerator, budget)

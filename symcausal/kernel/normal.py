@@ -34,13 +34,22 @@ from symcausal.kernel.forms import (
     Same,
     Total,
     add,
+    freeze,
     multiply,
     negate,
     numeral,
     power,
     same,
 )
-from symcausal.kernel.functions import EXP, FIXED, UNKNOWN, apply, constant, encode
+from symcausal.kernel.functions import (
+    FIXED,
+    UNKNOWN,
+    apply,
+    constant,
+    encode,
+    exponential,
+    with_powers_merged,
+)
 from symcausal.kernel.summation import Algebra
 from symcausal.kernel.terms import Unrolling, uncancelled
 from symcausal.kernel.values import Values
@@ -82,11 +91,12 @@ class Normalizer:
                 budget.spend(1)
                 return form
             case Product(factors):
-                return multiply([self.form(factor) for factor in factors])
+                return with_powers_merged(multiply([self.form(factor) for factor in factors]), budget)
             case Sum(symbols, body):
                 return self._sum(symbols, body)
             case Quotient(numerator, denominator):
-                return multiply((self.form(numerator), power(self.form(denominator), -1, budget)))
+                quotient = multiply((self.form(numerator), power(self.form(denominator), -1, budget)))
+                return with_powers_merged(quotient, budget)
             case Addition(terms):
                 return add([self.form(term) for term in terms], budget)
             case Negation(body):
@@ -132,7 +142,7 @@ class Normalizer:
     def _call(self, call: Call) -> Form:
         name, arguments, budget = call.name, call.arguments, self.algebra.budget
         if name == "exp" and len(arguments) == 1:
-            return self._exp(arguments[0])
+            return with_powers_merged(self._exp(arguments[0]), budget)
         forms = [self.form(argument) for argument in arguments]
         if call.is_fixed and name in ("max", "min") and len(forms) > 1:
             return reduce(partial(self._extreme, name == "max"), forms)
@@ -155,7 +165,10 @@ class Normalizer:
             case Call("log", (argument,)):
                 self.form(exponent)  # which may be undefined
                 return self.form(argument)
-        return apply(EXP, [self.form(exponent)], self.algebra.budget)
+        factors = exponent.factors if isinstance(exponent, Product) else ()
+        logs = (factor for factor in factors if isinstance(factor, Call) and factor.name == "log")
+        positive = [freeze(self.form(log.arguments[0])) for log in logs]
+        return exponential(self.form(exponent), self.algebra.budget, positive)
 
     def apart(self, form: Form, distinct: frozenset[int]) -> Form:
         """The form where these symbols all differ."""

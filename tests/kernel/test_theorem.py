@@ -5,6 +5,7 @@ from fractions import Fraction
 
 import pytest
 
+import symcausal as sc
 from symcausal.base.errors import Budget, DividesByZero, LimitReached
 from symcausal.checker.decide import decide, decide_relation
 from symcausal.expr.assumptions import Relation, Values
@@ -210,3 +211,20 @@ def test_work_that_cannot_be_finished_is_refused_before_it_starts():
     power = Product((relation("P(x) + P(y) = 0")[0],) * 4096)
     assert not proves(power, ONE, NOTHING, budget=budget)
     assert budget.left < -(10**7)
+
+
+@pytest.mark.parametrize(
+    ("lines", "verdicts"),
+    [
+        (
+            "values X: 0,1; assume: A _||_ B; let v = P(X=0)+P(X=1)-1; 1 = v/(v+P(a|b)-P(a)) = 0",
+            ["undecided", "undecided"],
+        ),
+        ("values X: 0,1; P(x) = 1-P(x') = P(x'') = 1-P(x)", ["proved", "undecided", "undecided"]),
+        ("assume: X _||_ Y | Z=1; X _||_ Y | Z=1", ["proved"]),
+        ("assume: X _||_ Y | Z=1; P(x|y,Z=1) = P(x|Z=1) = P(x)", ["proved", "refuted"]),
+        ("assume: Y _||_ X in G_{underline{X}}; P(y|do(x)) = P(y|x)", ["proved"]),
+    ],
+)
+def test_worksheets(lines, verdicts):
+    assert [step["verdict"] for step in sc.check(lines.replace("; ", "\n")).steps] == verdicts

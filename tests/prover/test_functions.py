@@ -36,6 +36,12 @@ def is_proved(claim, **declared):
         ("exp(f(x) - 2 y) exp(y) = exp(f(x)) / exp(y)", "exp(x y) = exp(x) exp(y)"),
         ("exp(log(f(x)) + y) = f(x) exp(y)", "exp(log(x x) / 2) = x"),
         ("exp(2 log(P(x))) = P(x) P(x)", "exp(log(P(x)) / 2) = P(x)"),
+        ("exp(x - x / 2) exp(x / 3) = exp(5 x / 6)", "exp(x / 2) exp(x / 3) = exp(x / 6)"),
+        ("exp(x / 2) exp(x / 2) = exp(x)", "exp(x / 2) / exp(x) = exp(x / 2)"),
+        (
+            "(1 - theta) exp((x - 1) log(1 - theta)) = exp(x log(1 - theta))",
+            "exp(1 / 2 * log(theta theta)) = theta",
+        ),
         ("log(exp(x) P(y)) = x + log(P(y))", "log(exp(x) + 1) = x"),
         (
             "exp(sum_<i> log(f(i) g(i))) = exp(sum_<i> log(f(i))) exp(sum_<i> log(g(i)))",
@@ -98,6 +104,8 @@ def test_what_has_no_value(side):
         ("E[E[B|f(A)] A] = E[B A]", "refuted"),
         ("E[Y(T=1)] = E[E[Y|T=1,e(C)]]", "proved"),
         ("max(0, P(a) + P(b) - 1) <= P(a,b)", "proved"),
+        ("(1 / sqrt(2 P(a))) (1 / sqrt(2 P(a))) = 1 / (2 P(a))", "proved"),
+        ("sqrt(E[X])^3 / E[X] = sqrt(E[X])", "proved"),
         ("P(a,b) <= min(P(a), P(b))", "proved"),
         ("max(P(a), P(b)) + min(P(b), P(a)) = P(a) + P(b)", "proved"),
     ],
@@ -107,6 +115,8 @@ def test_means_given_a_function_and_extremes(claim, verdict):
     assert [step["verdict"] for step in sc.check(declarations + claim).steps] == [verdict]
 
 
-@pytest.mark.parametrize("claim", ["min(P(a), P(b)) <= P(a,b)", "max(P(a), P(b)) = min(P(a), P(b))"])
-def test_false_claims_about_extremes(claim):
+@pytest.mark.parametrize(
+    "claim", ["min(P(a), P(b)) <= P(a,b)", "max(P(a), P(b)) = min(P(a), P(b))", "sqrt(E[X]^2) = E[X]"]
+)
+def test_false_claims_about_extremes_and_roots(claim):
     assert sc.check(claim).steps[0]["verdict"] != "proved"
