@@ -77,7 +77,7 @@ class Elaboration:
         self.written, self.context, self.scope = written, context, scope or Scope()
         self.usage = Usage(side.tree for side in written if isinstance(side, Written))
         self.known, self.instances = ChainFacts(), list[tuple[Written, Independence]]()
-        self.has_unmatched_index, self.is_proportion = False, is_proportion
+        self.indexed, self.has_unmatched_index, self.is_proportion = indexed, False, is_proportion
         reader = self.reader()
         self.sides = [self.side(reader, position, self.scope) for position in range(len(written))]
         if indexed and reader.found.cuts:
@@ -163,6 +163,22 @@ class Elaboration:
                 reader = StatementReader(self.context, Usage([written.tree]), chain.found, {})
                 self.instances.append((written, reader.independence(written.tree, scope)[0]))
 
+    def assume_at(self, places: Sequence[Index], known: ChainFacts) -> None:
+        """Add each assumption that has one index, at these places."""
+        for written in self.indexed:
+            usage = Usage([written.tree])
+            letters = usage.indices or self.context.indices.intersection(
+                atom.text for atom in atoms_in(written.tree)
+            )
+            for place in places if len(letters) == 1 else ():
+                with suppress(InputError):
+                    reader = StatementReader(self.context, usage, known, {})
+                    claim = reader.independence(written.tree, Scope(indices=dict.fromkeys(letters, place)))[0]
+                    is_in_range = all(
+                        cut.letter or cut.offset >= 0 for cuts in reader.found.cuts.values() for cut in cuts
+                    )
+                    self.instances += [(written, claim)] * is_in_range
+
     @property
     def expressions(self) -> list[Expr]:
         """Raises the first side's error, if any has one."""
@@ -208,6 +224,10 @@ class Elaboration:
             if (sides := self.pair(self.reader({doubt: reading}), position, self.scope))
         )
         abstraction = first.abstraction or second.abstraction or self.overlap(first, second)
+        if self.has_unmatched_index:
+            abstraction = (
+                abstraction or "an assumption for every index was used only at the indices of this step"
+            )
         provisos = tuple(
             own
             for own in (*first.provisos, *second.provisos)
@@ -228,14 +248,13 @@ class Elaboration:
             )
         )
         step = self.induction_step(position, letter) if is_equality and products and len(cases) == 3 else None
+        self.assume_at([Index("", length) for length in range(start + 3)], ChainFacts())
         if step is None:
             return found._replace(cases=cases[1:])
         return found._replace(left=step[0], right=step[1], alternatives=(), cases=cases, is_inductive=True)
 
     def overlap(self, first: Notes, second: Notes) -> str:
         """Why two of a step's variables may not be separate ones, as with `x` and `x_i`, or `x_{-i}` and `x_j`."""
-        if self.has_unmatched_index:
-            return "an assumption for every index was used only at the indices of this step"
         for family in first.families.keys() | second.families.keys() if self.context.is_document else ():
             scripts = first.families.get(family, set()) | second.families.get(family, set())
             if len(scripts) > 1 and any(
@@ -291,6 +310,7 @@ class Elaboration:
             reader.induction = "one"
             earlier = self.pair(reader, position, before)
             known = reader.found
+        self.assume_at([Index(letter)], known)
         growth = _ratio if is_product else lambda new, old: addition([new, Negation(old)])
         return grown and earlier and (growth(grown[0], earlier[0]), growth(grown[1], earlier[1]))
 

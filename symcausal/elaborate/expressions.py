@@ -410,7 +410,9 @@ class ExpressionReader(SumReader):
         ):
             outer.insert(0, following)
             following = following.base
-            argument = following if isinstance(following, Bracket) and following.opener else None
+            argument = (
+                following if isinstance(following, Bracket) and following.opener in ("(", "[", "{") else None
+            )
         if (event := self.indicated(atom, argument)) is not None:
             return self.indicator(atom, event, scope), position + 1 + (not atom.subs)
         if atom.kind == "NUMBER":

@@ -67,7 +67,9 @@ def has_bar(bracket: Bracket) -> bool:
 def argument_after(run: Run, position: int) -> Bracket | None:
     """The bracket that directly follows a part."""
     following = run.parts[position + 1] if position + 1 < len(run.parts) else None
-    is_argument = isinstance(following, Bracket) and following.opener and not run.signs[position + 1]
+    is_argument = (
+        isinstance(following, Bracket) and following.opener in ("(", "[", "{") and not run.signs[position + 1]
+    )
     return following if isinstance(following, Bracket) and is_argument else None
 
 

@@ -69,7 +69,8 @@ def read_document(source: Source, options: Options, kind: str) -> Reading:
 
 
 def _is_numeric(side: Side) -> bool:
-    atoms = atoms_in(side.tree) if side.tree else []
+    is_vector = any(lexeme.text == "⟨" for lexeme in side.lexemes)
+    atoms = atoms_in(side.tree) if side.tree and not is_vector else []
     return (
         bool(atoms)
         and all(atom.kind == "NUMBER" or atom.text in ("x", "X") for atom in atoms)

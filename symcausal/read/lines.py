@@ -243,7 +243,7 @@ def _skip_labels(line: Statement, is_continued: bool) -> None:
         is_near = lexemes[start].start - lexemes[start - 1].end == 1
         has_numbers = any(
             own.type == "NUMBER" and ("." in own.text or before.text == "(")
-            for before, own in itertools.pairwise(lexemes)
+            for before, own in itertools.pairwise(lexemes[:start])
         )
         label = lexemes[start + 1]
         if (
