@@ -52,9 +52,10 @@ from symcausal.model.numbers import (
 from symcausal.model.reals import Real
 from symcausal.numeric.calculation import Calculation, calculation_of, value
 from symcausal.numeric.completions import completions
-from symcausal.numeric.knowledge import At, Comparison, Knowledge, evaluation_budget
+from symcausal.numeric.knowledge import At, Comparison, Knowledge
 from symcausal.numeric.nearby import nearby_quantities
 from symcausal.numeric.rounding import Agreement, Rounding, with_complements
+from symcausal.numeric.term_by_term import evaluation_budget
 from symcausal.numeric.theorems import numeric_theorem
 from symcausal.prover.prove import equations_of, try_prove
 from symcausal.rules.obstacles import Obstacle, lacking_values

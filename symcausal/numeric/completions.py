@@ -18,7 +18,8 @@ from symcausal.model.evaluate import Evaluator
 from symcausal.model.facts import OTHER, entries
 from symcausal.model.numbers import Undefined
 from symcausal.model.sampling import hidden_names, padded, random_row
-from symcausal.numeric.knowledge import Knowledge, evaluation_budget
+from symcausal.numeric.knowledge import Knowledge
+from symcausal.numeric.term_by_term import evaluation_budget
 
 
 def chain_rule_graph(knowledge: Knowledge, more: Sequence[str]) -> MixedGraph:

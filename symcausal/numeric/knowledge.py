@@ -10,7 +10,7 @@ from math import prod
 from typing import NamedTuple
 
 from symcausal.base import limits
-from symcausal.base.errors import Budget, InputError, LimitReached
+from symcausal.base.errors import InputError, LimitReached
 from symcausal.expr.binding import free_symbols, substitute
 from symcausal.expr.domains import Domains
 from symcausal.expr.nodes import (
@@ -21,10 +21,7 @@ from symcausal.expr.nodes import (
     Expr,
     Negation,
     Prob,
-    Quantity,
-    Sum,
     Symbol,
-    Value,
     generic_event,
     is_causal,
     map_children,
@@ -39,7 +36,7 @@ from symcausal.graph.observed import observed_joint
 from symcausal.graph.separation import holds
 from symcausal.identification.query import identify_from
 from symcausal.kernel.setting import Setting
-from symcausal.model.evaluate import Calculator, Evaluator, Fixed, NeedsMechanism
+from symcausal.model.evaluate import Evaluator, NeedsMechanism
 from symcausal.model.facts import (
     OTHER,
     Fact,
@@ -47,16 +44,16 @@ from symcausal.model.facts import (
     check_plainly,
     contradiction,
     is_entry,
-    mentioned_values,
     partial_network,
     with_unknowns,
 )
 from symcausal.model.implied import Implied
 from symcausal.model.numbers import Cell, Undefined, is_symbolic, parameters_in, simplest
-from symcausal.model.tables import Table, Tidy
+from symcausal.model.tables import Tidy
 from symcausal.numeric.calculation import check_range
 from symcausal.numeric.moments import Moments
 from symcausal.numeric.standardize import standardizations
+from symcausal.numeric.term_by_term import KnownValues, TermByTerm, evaluation_budget, undeclared
 
 At = Mapping[Symbol, Constant]
 
@@ -77,23 +74,6 @@ class Comparison(NamedTuple):
         return self.gap is None and simplest(self.left - self.right) != 0
 
 
-def evaluation_budget() -> Budget:
-    return Budget(limits.EVALUATION_CELLS, "table cells")
-
-
-class _Values(dict[str, tuple[Constant, ...]]):
-    """An undeclared variable has the values that facts mention, and `OTHER`."""
-
-    def __init__(self, domains: Domains, facts: Sequence[Fact]) -> None:
-        super().__init__()
-        self.domains = domains
-        self.mentioned = mentioned_values(facts)
-
-    def __missing__(self, name: str) -> tuple[Constant, ...]:
-        self[name] = self.domains.of(name) or (*self.mentioned.get(name, ()), OTHER)
-        return self[name]
-
-
 class Knowledge:
     """Facts, whole tables and a joint distribution, in a setting. Contradictions raise `InputError`."""
 
@@ -107,7 +87,7 @@ class Knowledge:
     ) -> None:
         self.notes = tuple(notes)  # what was taken for granted in reading the numbers
         self.setting, self.facts, self.tables, self.joint = setting, tuple(facts), tables or {}, joint
-        self.values = _Values(setting.domains, facts)
+        self.values = KnownValues(setting.domains, facts)
         self.has_parameters = any(is_symbolic(fact.value) for fact in facts)
         self.stated = {canonical(fact.left): fact.value for fact in facts}
         self.network: Network | None = None
@@ -186,7 +166,7 @@ class Knowledge:
                     yield cell.term
 
     def is_open(self, name: str) -> bool:
-        return self.values[name][-1] == OTHER
+        return self.values.is_open(name)
 
     @cached_property
     def general(self) -> Setting:
@@ -223,7 +203,9 @@ class Knowledge:
                 return self._evaluator(self.network, expr).cells(expr, symbols)
             except NeedsMechanism:
                 pass
-        cells = _TermByTerm(self, self.tidy(expr)).cells(expr, symbols)
+        cells = TermByTerm(self.values, self.tidy(expr), self.probability, self.mean, self.stated).cells(
+            expr, symbols
+        )
         if isinstance(expr, Prob) or len(cells) > limits.WORKED_PRODUCTS:
             return cells
         for position, values in enumerate(product(*(self.values[symbol.variable] for symbol in symbols))):
@@ -373,7 +355,7 @@ class Knowledge:
         return next((cell for cell in cells if not isinstance(cell, Undefined)), cells[0])
 
     def _unstated(self, expr: Expr) -> Cell:
-        return _TermByTerm(self, self.tidy(expr), uses_means=False).cells(expr)[0]
+        return TermByTerm(self.values, self.tidy(expr), self.probability).cells(expr)[0]
 
     def mean(self, mean: Expr) -> Cell:
         """Of an expectation with explicit values: as stated, by linearity, or from its terms."""
@@ -410,38 +392,6 @@ def _placed(gap: Undefined, at: At) -> Undefined:
     return replace(gap, term=substitute(gap.term, at)) if gap.term else gap
 
 
-def undeclared(name: str) -> str:
-    return f"the values of {plain.name(name)} are not declared (write values {plain.name(name)}: 0, 1)"
-
-
-class _TermByTerm(Calculator):
-    def __init__(self, knowledge: Knowledge, tidy: Tidy, uses_means: bool = True) -> None:
-        super().__init__(knowledge.values, (), evaluation_budget(), tidy)
-        self.knowledge = knowledge
-        self.uses_means = uses_means
-
-    def _term(self, term: Prob, fixed: Fixed) -> list[Table]:
-        return [self._tabulated(term, self.knowledge.probability)]
-
-    def _unknown(self, name: str) -> Table:
-        return Table({}, [Undefined("missing", None, undeclared(name))])
-
-    def _quantity(self, value: Value, fixed: Fixed) -> Table:
-        if not isinstance(value, Constant) and self.knowledge.is_open(value.variable):
-            return self._unknown(value.variable)
-        return super()._quantity(value, fixed)
-
-    def _tables(self, expr: Expr, fixed: Fixed) -> list[Table]:
-        if self.uses_means and isinstance(expr, Expectation):
-            return [self._tabulated(expr, self.knowledge.mean)]
-        if self.uses_means and not isinstance(expr, Prob | Quantity) and expr in self.knowledge.stated:
-            return [Table({}, [self.knowledge.stated[expr]])]
-        for symbol in expr.symbols if isinstance(expr, Sum) else ():
-            if self.knowledge.is_open(symbol.variable):
-                return [self._unknown(symbol.variable)]
-        return super()._tables(expr, fixed)
-
-
 def arithmetic(expr: Expr) -> Cell:
     """The value of an expression in numbers and parameters alone."""
-    return _TermByTerm(Knowledge(Setting()), simplest).cells(expr)[0]
+    return Knowledge(Setting()).value(expr)

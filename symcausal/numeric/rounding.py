@@ -123,7 +123,7 @@ def _result_of(
 
 @dataclass(frozen=True)
 class Rounding:
-    """`stated` numbers are exact. `further` gives the sizes of other quantities that a decimal may replace."""
+    """`stated` numbers are exact. `further` gives the sizes of other quantities that decimals replace."""
 
     stated: Collection[Fraction] = ()
     further: Callable[[], Iterable[Fraction]] = tuple
