@@ -13,7 +13,7 @@ from symcausal.checker.needs import Search
 from symcausal.checker.reasons import false_independence, misuse
 from symcausal.checker.scope import Fact, Scope, assuming, declaration, variables_about
 from symcausal.checker.trials import needs_of, proof_of, with_cuts
-from symcausal.expr.assumptions import Arrows, Assumption, UnitRelation, Values
+from symcausal.expr.assumptions import Arrows, Assumption, Relation, UnitRelation, Values
 from symcausal.expr.domains import BINARY
 from symcausal.expr.nodes import (
     ZERO,
@@ -212,7 +212,12 @@ def _in_open_world(link: Link, scope: Scope) -> Judgement:
     is_doubtful = found.decision.verdict == "undecided" or found.rank[1]
     if is_doubtful and variables_in(link.left, link.right):
         other = _with_needs(link, scope, search)
-        return other if other.decision.verdict == "conditional" and other.rank < found.rank else found
+        # To assume the step itself doesn't explain numbers that disagree.
+        is_circular = found.rank[1] and any(
+            isinstance(n.assumption, Relation) and not n.stated for n in other.decision.needs
+        )
+        if other.decision.verdict == "conditional" and other.rank < found.rank and not is_circular:
+            return other
     return found
 
 
