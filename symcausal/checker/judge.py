@@ -280,15 +280,17 @@ def _with_no_needs(link: Link, scope: Scope, search: Search) -> Judgement:
     setting = search.setting_with(facts)
     if search.candidates.auxiliaries:
         setting = replace(search.independent(facts), assumptions=setting.assumptions)
-        found = among_all(replace(setting, relations=()))
-    else:
-        found = find_independent_counterexample(left, right, replace(setting, relations=()), sign)
-    is_false = bool(found or among_all(replace(setting, relations=())))
+
+    def among_independent(setting: Setting) -> Counterexample | None:
+        if search.candidates.auxiliaries:
+            return among_all(setting)
+        return find_independent_counterexample(left, right, setting, sign)
+
+    unrelated = replace(setting, relations=())
+    found = among_independent(unrelated)
+    is_false = bool(found or among_all(unrelated))
     if found and setting.relations and not search.is_cut_short:  # they may force a dependence
-        is_plain = not search.candidates.auxiliaries
-        found = (is_plain and find_independent_counterexample(left, right, setting, sign)) or among_all(
-            setting
-        )
+        found = among_independent(setting) or among_all(setting)
     if found and not search.is_cut_short:
         return Judgement(link, Decision("refuted", found))
     # It is no law, and no model was found that rules out all that the text may mean.
