@@ -27,6 +27,7 @@ class Section:
         self._results: list[Fact] = []  # with the needs of earlier steps, the latest first
         self._lone: dict[Place, tuple[Link, Premise]] = {}  # lone or supposed relations that don't follow
         self._used: set[Place] = set()
+        self._refuted: set[Place] = set()
 
     @property
     def chains(self) -> list[CheckedChain]:
@@ -79,15 +80,16 @@ class Section:
         if arrows:
             graph = joined_arrows(part for part, _ in arrows[::-1])
             facts.append(_fact(graph, Premise(graph, arrows[0][1], claim_text(graph, chain.names))))
-        # To write an equation twice is not to use it.
-        written = (
-            _sides(chain.links[0]) if len(chain.links) == 1 and isinstance(chain.links[0], Link) else None
-        )
-        lone = list(self._lone.values())[: -limits.NEED_RESULTS : -1]
+        # To write an equation again is no use of it, unless it is a link in a chain and might be true.
+        written = [_sides(link) for link in chain.links if isinstance(link, Link)]
+
+        def is_repeated(link: Link) -> bool:
+            return _sides(link) in written and (len(chain.links) == 1 or link.place in self._refuted)
+
         lone_facts = [
             _fact(premise.assumption, premise)._replace(is_tentative=link.place not in self._used)
-            for link, premise in lone
-            if premise.assumption and (_sides(link) != written or link.place in self._used)
+            for link, premise in list(self._lone.values())[: -limits.NEED_RESULTS : -1]
+            if premise.assumption and (link.place in self._used or not is_repeated(link))
         ]
         return [*facts, *lone_facts, *self._results]
 
@@ -95,6 +97,7 @@ class Section:
         steps = checked.steps
         holding = [step for step in steps if step.decision.verdict == "conditional"]
         self._used |= {n.stated for step in holding for n in step.decision.needs if n.stated in self._lone}
+        self._refuted |= {step.link.place for step in steps if step.decision.verdict == "refuted"}
         is_lone = len(steps) == 1 and not _follows(steps[0])
         for step in steps:
             if isinstance(step.link, Link) and (is_lone or _is_supposed(step, step.link)):

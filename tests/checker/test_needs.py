@@ -126,6 +126,12 @@ def test_a_lone_equation_is_a_premise_only_if_a_later_step_uses_it():
     assert len(opened(lone + "P(a,b) = P(a|b) P(b)").steps) == 2
 
 
+def test_a_false_formula_is_not_excused_by_a_chain_that_starts_with_it():
+    formula = "P(a|b) = P(b|a) P(b) / P(a)"
+    checked = opened(f"{formula}\n{formula} = P(b) P(b|a) / P(a)")
+    assert [step.decision.verdict for step in checked.steps] == ["refuted", "refuted", "proved"]
+
+
 def test_a_false_result_is_an_unstated_need_of_the_step_that_uses_it():
     text = "P(a) = sum_<b> P(a,b)\n = sum_<b> P(a|b) P(b) P(b)\n2 P(a) = 2 sum_<b> P(a|b) P(b) P(b)"
     _, wrong, later = (step.decision for step in opened(text).steps)
