@@ -25,6 +25,7 @@ from symcausal.expr.nodes import (
 from symcausal.expr.worlds import cases, factorization
 from symcausal.kernel.forms import UNDEFINED, Form
 from symcausal.kernel.normal import work_budget
+from symcausal.kernel.rewritings import multiplied_out
 from symcausal.kernel.setting import Setting
 from symcausal.kernel.structures import stated
 from symcausal.kernel.theorem import Theorem, weakened
@@ -153,8 +154,9 @@ def term_forms(term: Prob, setting: Setting) -> Iterator[Form]:
     with suppress(DividesByZero):
         yield normalizer.form(term)
         if setting.potential or not setting.graph:
-            for rewriter in rewriters(setting, budget):
-                yield normalizer.form(rewriter.rewritten(term).right)
+            joints = multiplied_out(term, budget)
+            formulas = dict.fromkeys(rewriter.after(joints).right for rewriter in rewriters(setting, budget))
+            yield from map(normalizer.form, formulas)
 
 
 def try_prove_independence(
