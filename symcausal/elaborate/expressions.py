@@ -85,6 +85,10 @@ def _whole(expr: Expr) -> int | None:
     return int(expr.value) if isinstance(expr, Number) and is_small else None
 
 
+def _is_inverse(atom: Atom) -> bool:
+    return "-1" in map(compact, atom.sups)
+
+
 def applied_part(parts: Sequence[Notation], position: int, step: int) -> Notation | None:
     """The factor that starts (or with a negative step ends) here, with the bracket of a name such as `P`."""
     if not 0 <= position < len(parts):
@@ -189,9 +193,11 @@ class ExpressionReader(SumReader):
 
     def refuse_derivative(self, node: Ratio) -> None:
         tops, bottoms = atoms_in(node.top), atoms_in(node.bottom)
-        if tops and bottoms and tops[0].text[0] == bottoms[0].text[0] == "d" and not self.is_variable("d"):
-            if len(tops[0].text) <= 2 and len(bottoms[0].text) + len(bottoms) > 2:
-                raise self.error("calculus is not checked", node, code="calculus")
+        letter = tops[0].text[0] if tops and bottoms and tops[0].text[0] == bottoms[0].text[0] else ""
+        if letter not in ("d", "δ") or self.is_variable(letter) or (letter == "δ" and not tops[0].is_bare):
+            return
+        if len(tops[0].text) <= 2 and len(bottoms[0].text) + len(bottoms) > 2:
+            raise self.error("calculus is not checked", node, code="calculus")
 
     def fixed(self, name: str, arguments: Sequence[Expr]) -> Expr:
         """A function that has a meaning that we don't use."""
@@ -456,6 +462,8 @@ class ExpressionReader(SumReader):
             if before is None or last is None:
                 raise self.unclear_dots(atom)
             return self.dotted("∏", before, atom, last, scope), position + 1 + len(factors(last))
+        if atom.text == "Σ" and self.is_document and (position + 1 == len(run.parts) or _is_inverse(atom)):
+            return self.name(replace(atom, kind="NAME"), scope), position + 1  # a covariance matrix
         if atom.text not in ("Σ", "∏", *_EXTREMES):
             raise self.error(f"'{atom.text}' is no number", atom, code="syntax")
         if position + 1 == len(run.parts):
@@ -472,8 +480,8 @@ class ExpressionReader(SumReader):
         body = run_of(run.parts[position + 1 : end], ("", *run.signs[position + 2 : end]))
         if atom.text in _EXTREMES:
             # Whatever depends on just the body's value at each point is a function of a sum like this.
-            names = run_of((*binder_names(atom), Atom("1", "NUMBER")))
-            pair = Bracket("(", Infix("COMMA", (",",), (names, body)))
+            place = run_of((*binder_names(atom), Atom("1", "NUMBER")))
+            pair = Bracket("(", Infix("COMMA", (",",), (place, body)))
             point = Run(("", ""), (Atom(_GRAPH_OF, font="operator"), pair), start=body.start, end=body.end)
             return self.fixed(atom.text, [self.big(replace(atom, text="Σ"), point, scope)]), end
         return self.big(atom, body, scope), end
@@ -571,7 +579,7 @@ class ExpressionReader(SumReader):
         ]
         name, indices = self.indexed(atom, scope)
         arguments = [*indices, *(self.argument(own, scope) for own in self.listed_arguments(parts, scope))]
-        if has_bar(argument) or text == "N":
+        if has_bar(argument) or text == "N" or (self.is_document and text in "Oo"):
             return self.fixed(name, arguments)
         return self.raised(atom, Call(name, tuple(arguments)), scope)
 
@@ -851,6 +859,8 @@ class ExpressionReader(SumReader):
 
     def unraised(self, atom: Atom, scope: Scope, has_world: bool) -> Expr:
         spelling = compact(atom)
+        if self.is_document and (atom.text in ("Σ", "const") or (is_capital(atom) and "'" in atom.marks)):
+            self.abstract(f"{spelling} may be a matrix, a transpose or a constant that changes")
         if alias := scope.aliases.get(spelling):
             return Quantity(alias)
         if atom.text in self.context.constants or atom.text in self.context.indices:

@@ -147,7 +147,7 @@ class SumReader(TermReader):
         """Whether an upper limit is like `K`, `n` or `|X|`, the number of values."""
         names = atoms_in(upper)
         is_letter = isinstance(upper, Atom) and names[0].text in "KNnMmJLSCI" and not self.find(names[0].text)
-        return is_letter or _is_infinite(upper) or (isinstance(upper, Infix) and upper.kind == "BAR")
+        return is_letter or _is_infinite(upper) or (isinstance(upper, Bracket) and upper.opener == "|")
 
     def in_set(self, binders: list[Binder], name: Atom, members: Notation) -> None:
         """`x, y ∈ S` speaks of both names."""
@@ -162,6 +162,8 @@ class SumReader(TermReader):
             is_whole = is_whole and not words.isdisjoint(
                 {stem(binder.name), stem(binder.name)[0], "ω", "r", "dom", "val"}
             )
+            ends = split(members.body) if isinstance(members, Bracket) else ()
+            is_whole = is_whole or (len(ends) == 2 and all(map(_is_infinite, ends)))
             binder.values = self.members(members)
             if not (binder.values or is_whole):
                 binder.conditions.append(

@@ -21,7 +21,7 @@ from symcausal.elaborate.usage import (
     subscripts,
     without_unit,
 )
-from symcausal.expr.names import FONT_MARKS, fold
+from symcausal.expr.names import ACCENT_MARKS, FONT_MARKS, fold
 from symcausal.expr.nodes import Constant, Event, Events, Expr, Outcome, Symbol, Value
 from symcausal.expr.values import TRUTH, numeral
 from symcausal.syntax.notation import (
@@ -656,14 +656,15 @@ class VariableReader(ABC):
         if self.is_document and text in _LOGICAL and not (len(text) == 1 and variable.startswith(text)):
             logical = [own for own in declared if TRUTH.get(fold(own.text)) == int(_LOGICAL[text])]
             return logical[0] if logical else Constant(_LOGICAL[text])
-        if fold(text) == fold(variable) or fold(spelling) == fold(variable.rstrip("'*")).replace("⃗", ""):
+        if fold(text) == fold(variable) or fold(spelling) == _unmarked(variable):
             return Symbol(variable, "" if fold(text) == fold(variable) else atom.marks)
         if not self.is_document and (symbol := self.own_value(variable, spelling, atom)):
             return symbol
         if not (self.is_document or declared or spelling.islower()) and spelling in self.names.variables:
             advice = f"write a value small, or declare values {variable}: {spelling}, ..."
             raise self.error(f"{spelling} is a variable, not a value of {variable}", atom, advice)
-        if alias is None and not declared and self.is_open_letter(variable, atom):
+        is_accented = bool(atom.accents) and not below and fold(atom.text) == _unmarked(variable)
+        if alias is None and not declared and (is_accented or self.is_open_letter(variable, atom)):
             return Symbol(variable, f"={text}")
         if alias is not None:
             raise self.error(f"{text} stands for values of both {alias.variable} and {variable}", atom)
@@ -689,6 +690,11 @@ class VariableReader(ABC):
         }
         values = [use.value for name in owners for use in self.chain.of(name) if use.value]
         return any(map(numeral_of, values)) or (len(owners) == 1 and atom.text in self.chain.outside)
+
+
+def _unmarked(variable: str) -> str:
+    """A name without what marks it as random: a prime, a star, bold type or an underline."""
+    return fold(variable.rstrip("'*")).replace(FONT_MARKS["bold"], "").replace(ACCENT_MARKS["underline"], "")
 
 
 def _marks_of(node: Notation) -> str:

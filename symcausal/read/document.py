@@ -501,6 +501,9 @@ class _Document:
         links = [
             _as_in_a_document(link, len(sides) == 2) if isinstance(link, Link) else link for link in links
         ]
+        if origin and not derivation.is_display and self.drawings.has_rival_below:
+            doubt = "the sentence may speak of the picture that follows it"
+            links = [replace(link, abstraction=doubt) if isinstance(link, Link) else link for link in links]
         places = {id(written): place for written, place in self.premises.indexed}
         instances = [
             Premise(claim, places[id(own)], claim_text(claim, problem.names))

@@ -1,7 +1,7 @@
 """Which of the graphs that a document draws is in force at each chain."""
 
 from collections.abc import Sequence
-from itertools import takewhile
+from itertools import pairwise, takewhile
 from typing import NamedTuple
 
 from symcausal.base.errors import InputError, listing
@@ -47,6 +47,8 @@ class Drawings:
         self._current = Drawn() if exercises else self._floating
         self._together: list[Drawn] = []  # those drawn since the last chain or heading
         self._is_in_exercise = self._belongs_to_exercise = False
+        marks = [self._read.get(id(part)) for part in parts if isinstance(part, Drawing | Heading)]
+        self._following = {id(each): after for each, after in pairwise(marks) if each and after}
 
     def _drawn(self, drawing: Drawing) -> Drawn | None:
         """None for what draws no line, such as a coloured box around a word."""
@@ -78,6 +80,14 @@ class Drawings:
         elif drawn := self._read.get(id(part)):
             self._together.append(drawn)
             self._belongs_to_exercise = self._is_in_exercise
+
+    @property
+    def has_rival_below(self) -> bool:
+        """Whether the next picture, in the same section, draws the present graph's variables otherwise."""
+        graph, following = self._current.graph, self._following.get(id(self._current), Drawn()).graph
+        if not (graph and following):
+            return False
+        return len(set(graph.declared).intersection(following.declared)) > 1 and _shape(graph) != _shape(following)
 
     def in_force(self) -> Drawn:
         """Call it at each chain. It gives the same object until something else is drawn."""

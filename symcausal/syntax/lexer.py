@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Sequence
 from decimal import Decimal
+from itertools import pairwise, takewhile
 
 from symcausal.base import limits
 from symcausal.base.errors import InputError
@@ -516,7 +517,8 @@ class _Lexer:
     def environment(self, command: str, at: int, end: int) -> int:
         first, last, position = self.span(at + 1, end)
         name = "".join(self.texts[first:last]).rstrip("*")
-        if name in commands.ROW_ENVIRONMENTS:
+        is_in_bracket = command == r"\begin" and name == "array" and self.previous == "OPEN"
+        if name in commands.ROW_ENVIRONMENTS and not (is_in_bracket and self.has_cells(position, end)):
             if command == r"\end":
                 self.space = WIDE
                 return position
@@ -529,6 +531,12 @@ class _Lexer:
             position = position + 1 if depth else self.span(position + 1, end)[2]
         self.add("ARRAY", name, at, position - 1)
         return position
+
+    def has_cells(self, position: int, end: int) -> bool:
+        """Whether the array that starts here has several columns, and they aren't aligned at an equals sign."""
+        inside = takewhile(lambda text: text != r"\end", self.texts[position:end])
+        solid = [text for text in inside if not text.isspace()]
+        return "&" in solid and not any({*pair} == {"&", "="} for pair in pairwise(solid))
 
     def finished(self) -> list[Lexeme]:
         """Settle the signs whose role shows only in what follows them."""

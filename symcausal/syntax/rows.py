@@ -83,8 +83,8 @@ def _has_word(lexemes: Sequence[Lexeme]) -> bool:
 
 
 def _qualifies(lexeme: Lexeme) -> bool:
-    """As words and `x ∈ S` do, set apart after an equation."""
-    return lexeme.type == "TEXT" or lexeme.text == "in"
+    """As words, `x ∈ S` and `x ~ q` do, set apart after an equation."""
+    return lexeme.type == "TEXT" or lexeme.text in ("in", "sim")
 
 
 class Row:
