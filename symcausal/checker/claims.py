@@ -67,6 +67,7 @@ class Link:
     abstraction: str = ""
     cases: tuple[tuple[Expr, Expr], ...] = ()  # of a claim for every length: small ones, which can refute it
     is_inductive: bool = False  # the sides are the step of an induction, and the cases are its base
+    entries: tuple[tuple[Expr, Expr], ...] = ()  # between vectors: the pairs of entries after the first
     provisos: tuple[Assumption, ...] = ()  # under which the reading is what was written
     is_supposed: bool = False  # marked as a definition, so it is a premise unless it follows
     shown: tuple["Shown", "Shown"] | None = None  # the sides in the author's notation, where that is shorter

@@ -98,7 +98,8 @@ def _is_degenerate(link: Link, scope: Scope) -> bool:
 def judge_again(judgement: Judgement, scope: Scope) -> Judgement:
     """The verdict on a conditional step, with needs from among the scope's facts if those are enough."""
     search = Search(judgement.link, scope)
-    is_plain = not (judgement.is_numeric or judgement.link.is_inductive or judgement.link.provisos)
+    link = judgement.link
+    is_plain = not (judgement.is_numeric or link.is_inductive or link.entries or link.provisos)
     facts = search.among_others() if is_plain else None
     return replace(judgement, decision=search.conditional(facts)) if facts else judgement
 
@@ -108,9 +109,24 @@ def _judge_reading(link: Link, scope: Scope, allows_rounding: bool) -> Judgement
         found = _decided(link, scope, allows_rounding)
         return replace(found, decision=found.decision.denied())
     found = _in_open_world(link, scope) if scope.is_open else _in_closed_world(link, scope, allows_rounding)
+    if link.entries:
+        return _with_entries(found, scope)
     if link.is_inductive or (link.abstraction and found.decision.verdict == "refuted"):
         found = _by_cases(found, scope)
     return _with_provisos(found, scope) if link.provisos else found
+
+
+def _with_entries(found: Judgement, scope: Scope) -> Judgement:
+    """An equation of vectors is as good as its worst entry, and needs what all of them need."""
+    link = found.link
+    plain = replace(link, entries=(), shown=None)
+    every = [found, *(_judge_reading(replace(plain, left=a, right=b), scope, True) for a, b in link.entries)]
+    worst = max(every, key=lambda entry: entry.rank)
+    if worst.decision.verdict == "refuted" and link.abstraction:
+        return Judgement(link, Decision("undecided", limit=link.abstraction))
+    if worst.decision.verdict not in ("proved", "conditional"):
+        return worst
+    return _needing(found, [need for entry in every for need in entry.decision.needs])
 
 
 def _by_cases(found: Judgement, scope: Scope) -> Judgement:

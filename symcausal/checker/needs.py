@@ -31,6 +31,7 @@ from symcausal.expr.nodes import (
 from symcausal.expr.printer import describe
 from symcausal.expr.worlds import with_subscripts
 from symcausal.graph.mixed import Edge, MixedGraph
+from symcausal.kernel.hypotheses import assume
 from symcausal.kernel.normal import work_budget
 from symcausal.kernel.setting import Setting
 from symcausal.prover.prove import (
@@ -121,7 +122,7 @@ class Search(Trials):
         is_defining = is_open and (may_be_meant or residue.has_own_function)
         is_equation = self.link.relation in ("=", "propto")
         is_simple = residue.is_term_for_term if is_equation else not self._is_opposite_a_law()
-        is_excused = is_defining or (is_open and (is_simple or residue.has_own_variable))
+        is_excused = is_defining or (is_open and (is_simple or residue.has_own_part))
         self._begin_stage(0 if is_excused else limits.NEED_SLIP_WORK)
         setting = self.setting_with(simple)
         for equations, sides in residue.equations() if is_equation and not is_defining else ():
@@ -148,12 +149,18 @@ class Search(Trials):
     def restated(self, is_likely_slip: bool) -> Facts | None:
         """The step as its own need, without what its sides share if the kernel can put that back."""
         comparison = as_comparison(self.link.left, self.link.relation, self.link.right, self.link.varying)
-        relations = [self.residue.cancelled] if self.link.relation == "=" else []
-        self._begin_stage(limits.NEED_STATED_WORK)
-        for relation in [*relations, *([Relation(*comparison)] if comparison else [])]:
-            if self._suffice(facts := [self.scope.fact(relation, is_likely_slip=is_likely_slip)]):
+        if comparison is None:
+            return None
+        whole, rest = Relation(*comparison), self.residue.cancelled
+        if self.link.relation == "=" and not self.link.shown and (rest.left, rest.right) != self.sides:
+            self._begin_stage(limits.NEED_STATED_WORK)
+            if self._suffice(facts := [self.scope.fact(rest, is_likely_slip=is_likely_slip)]):
                 return facts
-        return None
+        self._proofs[frozenset([whole])] = assume(whole)
+        (need,) = self.scope.fact(whole, is_likely_slip=is_likely_slip).needs
+        if self.link.shown and not self.link.is_inductive and not self.link.entries:
+            need = replace(need, claim=f" {self.link.relation} ".join(side.text for side in self.link.shown))
+        return [Fact(whole, (need,))]
 
     def _with_independencies(self, bases: Sequence[Facts]) -> Iterator[Facts | None]:
         candidates, guess = self.candidates, self.scope.fact

@@ -62,17 +62,29 @@ class Residue:
         return set(self.calls[0]) != set(self.calls[1]) or len(functions) > 1
 
     @cached_property
-    def has_own_variable(self) -> bool:
-        """Whether one side measures a variable that the other lacks. Only the prose can relate them."""
-        for side, other in zip((self.cancelled.left, self.cancelled.right), self.sides[::-1], strict=True):
-            known = set(variables_in(other))
-            numbers = (node for node in walk(side) if isinstance(node, Quantity))
-            if any(name not in known for node in numbers for name in variables_in(node)[:1]):
+    def has_own_part(self) -> bool:
+        """Whether one side has a variable or a number that only the prose can relate to the other."""
+        rest = self.cancelled.left, self.cancelled.right
+        absent = [
+            _measured(side) - set(variables_in(other))
+            for side, other in zip(rest, self.sides[::-1], strict=True)
+        ]
+        numbers = (node for side in rest for node in walk(side) if isinstance(node, Quantity))
+        if all(absent) or any(
+            (absent[0] | absent[1]).intersection(variables_in(node)[:1]) for node in numbers
+        ):
+            return True
+        for side, other in permutations(rest):
+            if (
+                isinstance(side, Prob)
+                and absent[rest.index(side)]
+                and not set(variables_in(other)) <= set(variables_in(side))
+            ):
                 return True
-            is_new = isinstance(side, Prob) and not known.issuperset(variables_of(side.outcomes))
-            if is_new and not known <= set(variables_in(side)):
+            has_formula = any(isinstance(node, Call) for node in walk(other))
+            if any(_quantities(side)) and has_formula and not any(_quantities(other)):
                 return True
-        return False
+        return _figures(rest[0]) != _figures(rest[1])
 
     @property
     def is_term_for_term(self) -> bool:
@@ -180,6 +192,24 @@ def _with(sides: Sides, values: Mapping[Expr, Expr]) -> Sides:
         return values[node] if node in values else map_children(node, written_in)
 
     return written_in(sides[0]), written_in(sides[1])
+
+
+def _measured(side: Expr) -> set[str]:
+    """The variables whose probabilities or values the side has, apart from those that it only sums out."""
+    free = set(free_symbols(side))
+    events = (event for term in terms_of(side) for event in term.outcomes)
+    names = {name for name, value, _ in events if not isinstance(value, Symbol) or value in free}
+    return names | {
+        name for node in walk(side) if isinstance(node, Quantity) for name in variables_in(node)[:1]
+    }
+
+
+def _figures(side: Expr) -> set[Expr]:
+    """The numerals that say something: not 0, and 1 only where it is added."""
+    nodes = list(walk(side))
+    sums = (node.terms for node in nodes if isinstance(node, Addition))
+    is_one_added = any(ONE in terms and not any(isinstance(t, Negation) for t in terms) for terms in sums)
+    return {n for n in nodes if isinstance(n, Number) and n != ZERO and (n != ONE or is_one_added)}
 
 
 def unknown_calls(*expressions: Expr) -> list[Call]:

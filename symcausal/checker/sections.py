@@ -123,7 +123,7 @@ def _is_supposed(step: CheckedStep, link: Link) -> bool:
 
 
 def _premise(step: CheckedStep, link: Link, chain: Chain) -> Premise:
-    if link.affirmed and not link.is_approximate and not link.is_inductive and link.relation != "propto":
+    if link.affirmed and not link.is_approximate and not _is_partial(link) and link.relation != "propto":
         claim = _spelled_out(link.independence or Relation(link.left, link.relation, link.right), step)
         return Premise(claim, link.place, claim_text(claim, chain.names))
     sign = "!=" if not link.affirmed else "≈" if link.is_approximate else link.relation
@@ -133,6 +133,11 @@ def _premise(step: CheckedStep, link: Link, chain: Chain) -> Premise:
         else map(Printer(chain.names), (link.left, link.right))
     )
     return Premise(None, link.place, f" {sign} ".join(sides))
+
+
+def _is_partial(link: Link) -> bool:
+    """Whether the link's sides are only a part of what was written."""
+    return link.is_inductive or bool(link.entries)
 
 
 def _sides(link: Link) -> set[object]:
@@ -156,7 +161,7 @@ def _result(checked: CheckedChain) -> Fact | None:
     """That a chain's ends are equal, given its steps' needs. If a step fails, the result is the need."""
     links = [step.link for step in checked.steps if isinstance(step.link, Link)]
     are_equations = all(
-        link.relation == "=" and link.affirmed and not (link.independence or link.is_inductive)
+        link.relation == "=" and link.affirmed and not (link.independence or _is_partial(link))
         for link in links
     )
     if not links or len(links) < len(checked.steps) or not are_equations:

@@ -60,6 +60,7 @@ class Equation(NamedTuple):
     abstraction: str = ""
     cases: tuple[tuple[Expr, Expr], ...] = ()
     is_inductive: bool = False
+    entries: tuple[tuple[Expr, Expr], ...] = ()
     provisos: tuple[Assumption, ...] = ()
 
 
@@ -210,8 +211,8 @@ class Elaboration:
         first, second = left.notes, right.notes
         if self.entries:
             rest = tuple(zip(self.entries[position - 1], self.entries[position], strict=True))[1:]
-            rest = (rest[0], (addition(own for own, _ in rest), addition(own for _, own in rest)))
-            return Equation(left.expr, right.expr, (), first.abstraction or second.abstraction, rest, True)
+            abstraction = first.abstraction or second.abstraction
+            return Equation(left.expr, right.expr, abstraction=abstraction, entries=rest)
         if not any(
             own.choices or own.abstraction or own.is_lowered or own.families for own in (first, second)
         ):

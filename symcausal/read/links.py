@@ -84,6 +84,7 @@ def links_of(
             abstraction=side.doubt or sides[position - 1].doubt or claim.abstraction,
             cases=claim.cases,
             is_inductive=claim.is_inductive,
+            entries=claim.entries,
             provisos=claim.provisos,
             is_supposed=side.is_supposed,
         )

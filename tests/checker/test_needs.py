@@ -31,6 +31,7 @@ LIKELY_SLIPS = {
     "P(A=1|B=1) = P(A=1) / P(B=1)": "P(B=1|A=1) = 1",
     "P(k'|m) / P(k|m) = P(m|k') / P(m|k)": "P(k) = P(k')",
     "P(T=s|D=0,Z=1) P(D=0|Z=1) = P(T=s|Z=1)": "P(D=0|T=s,Z=1) = 1",
+    "2 P(Z=1|x) = 2 P(Y=1,D=1|x) + 2 P(Y=0,D=0|x)": "2 P(Z=1|x) = 2 P(Y=1,D=1|x) + 2 P(Y=0,D=0|x)",
     "E[Y + U|x] = E[Y|x]": "E[U|x] = 0",
 }
 
@@ -181,6 +182,9 @@ def test_readings_and_abstractions():
     assert verdict(abstraction="why", cases=((wrong.left, true),)) == ("undecided", "why")
     assert verdict(abstraction="why", cases=((wrong.left, wrong.right),)) == ("refuted", None)
     assert verdict(abstraction="why", right=true) == ("proved", None)
+    good, bad = (wrong.left, true), (wrong.left, wrong.right)
+    assert verdict(right=true, entries=(good, good, good)) == ("proved", None)
+    assert verdict(right=true, entries=(good, good, bad)) == ("refuted", None)
     base = ((wrong.left, true), (wrong.left, wrong.right))
     assert verdict(is_inductive=True, right=true, cases=base) == ("refuted", None)
 
