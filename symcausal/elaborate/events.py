@@ -12,6 +12,7 @@ from symcausal.elaborate.context import ANY_LENGTH, Index, Scope
 from symcausal.elaborate.usage import (
     BLOCK,
     COMPLEMENT_MARKS,
+    Use,
     applied,
     binder_names,
     is_capital,
@@ -253,10 +254,27 @@ class EventReader(VariableReader):
 
     def is_setting(self, letter: Atom) -> bool:
         """Whether the chain has this small letter in a world, as in `Y(a)` or `Y^a`."""
-        if not letter.is_bare or is_capital(letter) or len(letter.text) > 1 or not self.signatures:
+        if not letter.is_bare or is_capital(letter) or len(letter.text) > 1:
             return False
-        outcomes = (use for use in self.chain.uses if self.is_outcome(use.atom) and is_capital(use.atom))
+        outcomes = (
+            use
+            for use in self.chain.uses
+            if is_capital(use.atom) and (use.argument or use.atom.sups) and self.may_have_world(use)
+        )
         return any(compact(letter) in map(compact, world_items(use.atom, use.argument)) for use in outcomes)
+
+    def may_have_world(self, use: Use) -> bool:
+        is_random = use.role in ("mean", "event") and not self.is_document
+        return self.is_outcome(use.atom) or (is_random and use.atom.text not in self.context.functions)
+
+    def is_lowered_setting(self, letter: Atom) -> bool:
+        """Whether the chain has this small letter as the subscript of a known potential outcome."""
+        outcomes = (name for name, names in self.signatures if compact(letter) in map(fold, names))
+        return any(
+            compact(letter) in map(compact, subscripts(use.atom))
+            for name in outcomes
+            for use in self.chain.of(name)
+        )
 
     def is_random_event(self, atom: Atom, scope: Scope) -> bool:
         if atom.font == "quoted" and atom.text in self.found.scores:

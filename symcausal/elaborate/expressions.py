@@ -430,7 +430,7 @@ class ExpressionReader(SumReader):
             for decoration in outer:
                 found = self.decorated(decoration, found, scope)
             return found, position + 2
-        is_operator = atom.text in _LOGARITHMS or (atom.font == "operator" and atom.text in _FIXED)
+        is_operator = atom.text in (*_LOGARITHMS, "sqrt") or (atom.font == "operator" and atom.text in _FIXED)
         is_mean = atom.text in MEAN and not self.find("E") and (bool(atom.subs) or atom.font == "double")
         if following is not None and not run.signs[position + 1] and (is_operator or is_mean):
             return self.prefix(run, position, atom, scope)
@@ -879,7 +879,8 @@ class ExpressionReader(SumReader):
                 name,
                 (*indices, *([Quantity(Outcome(self.names.variable(SAMPLE_POINT)))] if is_random else [])),
             )
-        if self.is_setting(atom) and not has_world and (treatment := self.treatment_in(atom, "", scope)):
+        is_setting = self.is_setting(atom) or self.is_lowered_setting(atom)
+        if is_setting and not has_world and (treatment := self.treatment_in(atom, "", scope)):
             return self.quantity(self.value(treatment, atom, scope))
         if is_random or self.is_value_of_variable(atom, scope):
             return self.variable(atom, None, scope, is_random)

@@ -200,7 +200,8 @@ class VariableReader(ABC):
             raise self.error(f"nested more than {limits.NESTING} deep", atom, code="limit")
         if stem(atom) in self.partitions and len(items := subscripts(atom)) == 1 and argument is None:
             return self.counted_value(self.symbol(name, "", atom).variable, items[0], scope)
-        name, below, settings = self.with_subscripts(name, atom, scope)
+        has_world = argument is not None and all(map(numeral_of, split(argument.body)))
+        name, below, settings = self.with_subscripts(name, atom, scope, has_world)
         if settings and atom.has_late_marks and not atom.sups and isinstance(last := settings[-1], Atom):
             if not (is_capital(atom) or self.is_document):
                 raise self.error("the mark could belong to either letter", atom, "write y_{x'} or y'_{x}")
@@ -277,7 +278,7 @@ class VariableReader(ABC):
         )
 
     def with_subscripts(
-        self, name: str, atom: Atom, scope: Scope
+        self, name: str, atom: Atom, scope: Scope, has_world: bool = False
     ) -> tuple[str, list[Notation], list[Notation]]:
         """The name with the subscripts that are part of it, those subscripts, and the ones that are settings."""
         scripts, below = list(atom.subs), list[Notation]()
@@ -294,7 +295,8 @@ class VariableReader(ABC):
         for script in scripts:
             items = script_items(script)
             kept = without_unit(items, self.unit)
-            if kept and not settings and (world := self.lowered_world(atom, name, script, kept, scope)):
+            may_be_world = kept and not (settings or has_world)
+            if may_be_world and (world := self.lowered_world(atom, name, script, kept, scope)):
                 settings = world
             elif kept:
                 text = self.script_text(kept, scope)
@@ -343,7 +345,8 @@ class VariableReader(ABC):
         if any(isinstance(item, Infix) for item in items):
             return items
         letters = [found[0] for item in items if (found := applied(item))]
-        if any(own.text in scope.indices or own.text in self.context.indices for own in letters):
+        indices = {*scope.indices, *self.context.indices, *(self.chain.indices if self.names.is_open else ())}
+        if any(letter.text in indices for letter in letters):
             return []
         if letters and not self.is_document and isinstance(script, Bracket):
             return (
@@ -381,6 +384,7 @@ class VariableReader(ABC):
         if (
             not self.is_variable(letter.text)
             or letter.text in self.document.indices
+            or (letter.text in self.chain.bound and any(head.text == "∏" for head, _ in self.chain.heads))
             or stem(letter) == stem(outcome)
         ):
             return False

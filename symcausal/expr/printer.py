@@ -168,6 +168,8 @@ class Printer:
             return text
         # Only a short name that isn't an operator's reads back from the other styles.
         style = self.names.style if _TAKES_ANY_STYLE.fullmatch(text) else "pearl"
+        if style == "pearl" and self.names.is_open and _TAKES_ANY_STYLE.fullmatch(text.partition("_")[0]):
+            style = "parentheses" if "_" in text else style  # two subscripts in a row are hard to read
         if style == "parentheses":
             return f"{text}({self.events(world)})"
         if style == "superscript" and not text.endswith(("'", "*")):

@@ -230,6 +230,8 @@ class _Lexer:
             self.thin_space()
         elif text in SIGNS:
             self.sign(*SIGNS[text], position, position, font)
+            if SIGNS[text][1] in ("sqrt", "exp", "log", "ln") and self.is_latex:
+                return self.operand(position + 1, end, font)
             if text in "Σ∑" and not self.is_latex and self.at(position + 1, end).isalpha():  # Σz P(z)
                 self.add("SUB", "_", position)
                 return self.script_argument(position + 1, end, font)
@@ -242,6 +244,18 @@ class _Lexer:
         elif text not in commands.SILENT:
             self.add("UNKNOWN", text, position)
         return position + 1
+
+    def operand(self, position: int, end: int, font: str) -> int:
+        """Braces after a root or a logarithm are its brackets. The degree of a root is not read."""
+        start = self.solid(position, end)
+        if self.texts[position - 1] == r"\sqrt" and self.at(start, end) == "[":
+            self.add("UNKNOWN", r"\sqrt[", start)
+        if start >= end or start not in self.partners:
+            return position
+        self.add("OPEN", "(", start)
+        self.run(start + 1, self.partners[start], font)
+        self.add("CLOSE", ")", self.partners[start])
+        return self.partners[start] + 1
 
     def is_less_than(self, ligature: str, position: int) -> bool:
         """`X<-1` compares with a negative number."""
@@ -408,6 +422,10 @@ class _Lexer:
             return (
                 self.solid(position, end) + 1 if self.at(self.solid(position, end), end) == "." else position
             )
+        elif name == "\\\\" and "".join(self.texts[position : position + 6]).startswith(("begin{", "end{")):
+            # Markdown's escape of the backslash, which some sites take away again.
+            command = r"\end" if self.texts[position][0] == "e" else r"\begin"
+            return self.environment(command, self.texts.index("{", position) - 1, end)
         elif name in commands.ROW_ENDS:
             self.add("ROW", "", at)
             return self.past_options(position, end, is_length=True)

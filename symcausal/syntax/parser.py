@@ -4,7 +4,7 @@ import pkgutil
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cache
-from itertools import takewhile
+from itertools import accumulate, takewhile
 from typing import Any, cast
 
 from lark import Lark, Token, Transformer, UnexpectedToken
@@ -216,6 +216,9 @@ def _mended(lexemes: Sequence[Lexeme], is_document: bool) -> Sequence[Lexeme]:
             bars.append([])
         elif kind in ("CLOSE", "END") and len(bars) > 1:
             _pair(found, bars.pop())
+        elif kind == "BAR" and is_document and _doubles_only_bar(found, bars[-1], lexemes[position + 1 :]):
+            found[-1] = found[-1].like("BAR", "‖")
+            continue
         elif kind == "BAR":
             bars[-1].append(len(found))
         elif (
@@ -229,6 +232,15 @@ def _mended(lexemes: Sequence[Lexeme], is_document: bool) -> Sequence[Lexeme]:
         found.append(lexeme)
     _pair(found, bars[0])
     return found
+
+
+def _doubles_only_bar(before: Sequence[Lexeme], bars: Sequence[int], after: Sequence[Lexeme]) -> bool:
+    """Whether a bar is the second stroke of the double one in `KL(q||p)`, and no part of a norm."""
+    if list(bars) != [len(before) - 1] or len(before) < 2 or before[-2].type not in OPERAND_ENDS:
+        return False
+    depths = accumulate(map(depth_change, after))
+    level = takewhile(lambda pair: pair[0] >= 0, zip(depths, after, strict=True))
+    return not any(lexeme.type == "BAR" and not depth for depth, lexeme in level)
 
 
 def _pair(lexemes: list[Lexeme], bars: list[int]) -> None:
