@@ -23,7 +23,7 @@ from symcausal.numeric.calculation import exact_value
 from symcausal.numeric.given import GivenNumbers
 from symcausal.numeric.knowledge import Knowledge
 from symcausal.numeric.rounding import with_complements
-from symcausal.numeric.substitution import Substitution, is_figure
+from symcausal.numeric.substitution import ValuesPutIn, is_figure
 from symcausal.prover.prove import proves_independence
 
 Candidates = dict[Expr, list[tuple[Relation, Need]]]  # for each expression its numbers, the likeliest first
@@ -100,9 +100,9 @@ class Stated:
     def _events(self) -> list[Event]:
         return list(dict.fromkeys(events_in(*self.numbers)))
 
-    def substitution(self, numbers: Mapping[Expr, Relation], sides: Sequence[Expr]) -> Substitution:
+    def substitution(self, numbers: Mapping[Expr, Relation], sides: Sequence[Expr]) -> ValuesPutIn:
         values_of = cache(lambda name: self.values(name, sides))
-        return Substitution(GivenNumbers(numbers, self.tables, values_of), self.setting)
+        return ValuesPutIn(GivenNumbers(numbers, self.tables, values_of), self.setting)
 
     def knowledge(self, numbers: Sequence[Relation], needs: Sequence[Need]) -> Knowledge | None:
         """All that is stated about the variables of these numbers. None if it is contradictory."""

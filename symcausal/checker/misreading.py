@@ -21,20 +21,20 @@ def misreading(left: Expr, right: Expr, setting: Setting, names: Names) -> Input
     folded = set(map(fold, [*variables, *setting.assumed_variables]))
     words = {fold(event.value.text) for event in events_in(left, right) if isinstance(event.value, Constant)}
     for name in variables:
-        own, advice = fold(name), None
-        if len(own) > 1 and own.isalpha() and set(own) <= folded:
+        key, advice = fold(name), None
+        if len(key) > 1 and key.isalpha() and set(key) <= folded:
             advice = f"write {','.join(name.upper())} for both"
-        elif (rest := re.sub("^(not|non-?|no)", "", own)) != own and rest in folded:
+        elif (rest := re.sub("^(not|non-?|no)", "", key)) != key and rest in folded:
             advice = "write ~ for a complement"
-        elif own in words:
+        elif key in words:
             advice = "write its variable before each value, as in D=t"
         elif (
-            re.fullmatch(r".*\D[01]", own)
+            re.fullmatch(r".*\D[01]", key)
             and names.find(name[:-1])
-            and _is_one_of_a_pair(own, folded, bool(setting.assumptions))
+            and _is_one_of_a_pair(key, folded, bool(setting.assumptions))
         ):
             advice = (
-                f"write {name[:-1]}={own[-1]} for a value, {name[:-1]}({own[-1]}) for a potential outcome"
+                f"write {name[:-1]}={key[-1]} for a value, {name[:-1]}({key[-1]}) for a potential outcome"
             )
         if advice:
             return InputError(f"{name} was read as a variable of its own", advice=f"{advice}, {_OR_GRAPH}")
@@ -50,8 +50,8 @@ def prime_as_complement(written: str) -> InputError | None:
     )
 
 
-def _is_one_of_a_pair(own: str, folded: set[str], has_assumptions: bool) -> bool:
-    return {own[:-1] + "0", own[:-1] + "1"} <= folded or (has_assumptions and own[:-1] == "y")
+def _is_one_of_a_pair(key: str, folded: set[str], has_assumptions: bool) -> bool:
+    return {key[:-1] + "0", key[:-1] + "1"} <= folded or (has_assumptions and key[:-1] == "y")
 
 
 def _unseen_treatment(left: Expr, right: Expr, setting: Setting) -> InputError | None:
@@ -67,9 +67,9 @@ def _unseen_treatment(left: Expr, right: Expr, setting: Setting) -> InputError |
                 and treatments.union(others) <= _USUAL_TREATMENTS
                 and not treatments & plain
             ):
-                own, other = treatments.pop(), others[0]
+                treatment, other = treatments.pop(), others[0]
                 return InputError(
-                    f"the subscript was read as setting {own}, which appears nowhere else",
-                    advice=f"write {other.lower()} or {other}={own.lower()} there to set {other}",
+                    f"the subscript was read as setting {treatment}, which appears nowhere else",
+                    advice=f"write {other.lower()} or {other}={treatment.lower()} there to set {other}",
                 )
     return None

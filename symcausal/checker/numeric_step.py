@@ -42,7 +42,7 @@ from symcausal.numeric.pairing import is_fraction
 from symcausal.numeric.rounding import Agreement, Rounding, is_rounding, may_be_rounded, with_complements
 from symcausal.numeric.substitution import (
     ARITHMETIC,
-    Substitution,
+    ValuesPutIn,
     is_figure,
 )
 from symcausal.prover.prove import proves
@@ -101,7 +101,7 @@ class NumericStep:
         self._is_contradicted = False  # whether stated numbers alone contradict some part of the step
         self.agrees = cache(self._agreeing)
 
-    def _substitution(self, *sources: Candidates) -> Substitution:
+    def _substitution(self, *sources: Candidates) -> ValuesPutIn:
         """Where a term has several numbers, one that the step shows is taken to be the one meant."""
         merged: Candidates = {}
         for source in sources:
@@ -122,11 +122,11 @@ class NumericStep:
         return with_complements(exact_value(figure) for side in self.sides for figure in figures_in(side))
 
     @cached_property
-    def _by_text(self) -> Substitution:
+    def _by_text(self) -> ValuesPutIn:
         return self._substitution(self.stated.numbers)
 
     @cached_property
-    def by_all(self) -> Substitution:
+    def by_all(self) -> ValuesPutIn:
         return self._substitution(self.stated.numbers, self.found) if self.found else self._by_text
 
     def further(self) -> set[Fraction]:
@@ -138,14 +138,14 @@ class NumericStep:
         values = (exact_value(relation.right) for found in self.found.values() for relation, _ in found)
         return {abs(size) for size in with_complements(values) | self.stated.exact}
 
-    def needs_of(self, by: Substitution, *parts: Derived) -> list[Need]:
+    def needs_of(self, by: ValuesPutIn, *parts: Derived) -> list[Need]:
         needs: list[Need] = []
         for assumption in by.given.assumptions(reduce(or_, (part.uses for part in parts))):
             is_known = assumption in self._needs and assumption not in self.stated.setting.relations
             needs += [self._needs[assumption]] if is_known else self.stated.needs_for(assumption)
         return list(dict.fromkeys(needs))
 
-    def _compared(self, link: Link, by: Substitution, before: Sequence[Link] = ()) -> Agreement | None:
+    def _compared(self, link: Link, by: ValuesPutIn, before: Sequence[Link] = ()) -> Agreement | None:
         """How the sides compare once the numbers are put in. None if that leaves one open."""
         left, right = by(link.left).formula, by(link.right).formula
         if link.relation != "=":

@@ -9,9 +9,10 @@ from symcausal.base import limits
 from symcausal.base.errors import InputError
 from symcausal.base.source import Source
 from symcausal.elaborate import vectors
-from symcausal.elaborate.context import ANY_LENGTH, ChainFacts, Context, Index, Notes, Scope
+from symcausal.elaborate.context import ChainFacts, Context, Index, Scope, SideNotes
+from symcausal.elaborate.induction import added_sums, factor_products, ratio, runs_to
 from symcausal.elaborate.statements import StatementReader
-from symcausal.elaborate.usage import Usage, binder_names
+from symcausal.elaborate.usage import Usage
 from symcausal.expr.assumptions import Assumption
 from symcausal.expr.binding import unshadow
 from symcausal.expr.domains import BINARY, Domains
@@ -20,24 +21,13 @@ from symcausal.expr.nodes import (
     Expr,
     Independence,
     Negation,
-    Product,
-    Quotient,
     addition,
     children,
-    product,
 )
 from symcausal.syntax.notation import (
-    Atom,
-    Bracket,
     Notation,
-    Ratio,
-    Run,
-    Signed,
     atoms_in,
-    factors,
     is_symbol,
-    plain_name,
-    run_of,
 )
 
 _SHIFTS = (0, -1, 1)  # of the index in an assumption that holds for every index
@@ -50,7 +40,7 @@ class Written(NamedTuple):
 
 class ReadSide(NamedTuple):
     expr: Expr
-    notes: Notes
+    notes: SideNotes
 
 
 class Equation(NamedTuple):
@@ -102,7 +92,7 @@ class Elaboration:
         written = self.written[position]
         if isinstance(written, InputError):
             return written
-        reader.source, reader.notes, reader.nodes = written.source, Notes(), 0
+        reader.source, reader.notes, reader.nodes = written.source, SideNotes(), 0
         try:
             expr = reader.expression(written.tree, scope)
             if reader.nodes > limits.NESTING and _depth(expr) > limits.NESTING:
@@ -138,7 +128,7 @@ class Elaboration:
         """Each assumption at its own index, and at a neighbouring one where the chain has those places."""
         cuts, used = chain.found.cuts, list[tuple[Written, Scope]]()
         mine, matched = (
-            {(family, cut) for family, own in cuts.items() for cut in own},
+            {(family, cut) for family, each in cuts.items() for cut in each},
             set[tuple[str, Index]](),
         )
         families = set[str]()
@@ -149,7 +139,7 @@ class Elaboration:
                 scope = Scope(indices={letter: Index(letter, shift) for letter in letters})
                 with suppress(InputError):
                     reader.independence(written.tree, scope)
-                    theirs = {(family, cut) for family, own in reader.found.cuts.items() for cut in own}
+                    theirs = {(family, cut) for family, each in reader.found.cuts.items() for cut in each}
                     families.update(reader.found.cuts)
                     if theirs <= mine or not shift:
                         used.append((written, scope))
@@ -214,7 +204,7 @@ class Elaboration:
             abstraction = first.abstraction or second.abstraction
             return Equation(left.expr, right.expr, abstraction=abstraction, entries=rest)
         if not any(
-            own.choices or own.abstraction or own.is_lowered or own.families for own in (first, second)
+            each.choices or each.abstraction or each.is_lowered or each.families for each in (first, second)
         ):
             return Equation(left.expr, right.expr)
         doubts = {**first.choices, **second.choices}
@@ -230,9 +220,9 @@ class Elaboration:
                 abstraction or "an assumption for every index was used only at the indices of this step"
             )
         provisos = tuple(
-            own
-            for own in (*first.provisos, *second.provisos)
-            if (own in first.provisos) != (own in second.provisos)
+            proviso
+            for proviso in (*first.provisos, *second.provisos)
+            if (proviso in first.provisos) != (proviso in second.provisos)
         )
         found = Equation(
             left.expr, right.expr, alternatives, abstraction, provisos=tuple(dict.fromkeys(provisos))
@@ -254,13 +244,15 @@ class Elaboration:
             return found._replace(cases=cases[1:])
         return found._replace(left=step[0], right=step[1], alternatives=(), cases=cases, is_inductive=True)
 
-    def overlap(self, first: Notes, second: Notes) -> str:
-        """Why two of a step's variables may not be separate ones, as with `x` and `x_i`, or `x_{-i}` and `x_j`."""
+    def overlap(self, first: SideNotes, second: SideNotes) -> str:
+        """Why two of a step's variables may not be separate ones, as with `x` and `x_i`, or
+        `x_{-i}` and `x_j`.
+        """
         for family in first.families.keys() | second.families.keys() if self.context.is_document else ():
             scripts = first.families.get(family, set()) | second.families.get(family, set())
             if len(scripts) > 1 and any(
-                not own.replace("-", "").replace("+", "").replace(":", "").isalnum() or own[0] == "-"
-                for own in scripts
+                not text.replace("-", "").replace("+", "").replace(":", "").isalnum() or text[0] == "-"
+                for text in scripts
             ):
                 return f"the variables written with {family} may overlap"
         return ""
@@ -272,7 +264,7 @@ class Elaboration:
         sides = [self.side(reader, at, scope) for at in (position - 1, position)]
         left, right = (
             (side for side in sides if isinstance(side, ReadSide))
-            if all(isinstance(own, ReadSide) for own in sides)
+            if all(isinstance(side, ReadSide) for side in sides)
             else (None, None)
         )
         if (
@@ -288,18 +280,18 @@ class Elaboration:
 
     def induction_step(self, position: int, letter: str) -> tuple[Expr, Expr] | None:
         """That each side grows by the same factor when the last index goes up by one."""
-        trees = [own.tree for own in self.written[position - 1 : position + 1] if isinstance(own, Written)]
+        trees = [side.tree for side in self.written[position - 1 : position + 1] if isinstance(side, Written)]
         counted = [
             [
                 atom.text
                 for atom in atoms_in(tree)
-                if is_symbol(atom, "∏") or (is_symbol(atom, "Σ") and _runs_to(atom, letter))
+                if is_symbol(atom, "∏") or (is_symbol(atom, "Σ") and runs_to(atom, letter))
             ]
             for tree in trees
         ]
         pairs = list(zip(trees, counted, strict=True))
-        is_product = all(_factor_products(tree, letter) == len(signs) for tree, signs in pairs)
-        is_sum = self.known.ranges and all(_added_sums(tree, letter) == len(signs) for tree, signs in pairs)
+        is_product = all(factor_products(tree, letter) == len(signs) for tree, signs in pairs)
+        is_sum = self.known.ranges and all(added_sums(tree, letter) == len(signs) for tree, signs in pairs)
         if not (is_product or is_sum):
             return None
         before = self.scope._replace(indices={letter: Index(letter, -1)})
@@ -312,70 +304,8 @@ class Elaboration:
             earlier = self.pair(reader, position, before)
             known = reader.found
         self.assume_at([Index(letter)], known)
-        growth = _ratio if is_product else lambda new, old: addition([new, Negation(old)])
+        growth = ratio if is_product else lambda new, old: addition([new, Negation(old)])
         return grown and earlier and (growth(grown[0], earlier[0]), growth(grown[1], earlier[1]))
-
-
-def _factor_products(node: Notation, letter: str) -> int:
-    """How many products over an index are plain factors of the whole, with terms that don't mention the length."""
-    if isinstance(node, Bracket):
-        return _factor_products(node.body, letter) if node.body else 0
-    if isinstance(node, Ratio):
-        return _factor_products(node.top, letter) + _factor_products(node.bottom, letter)
-    count, parts = 0, node.parts if isinstance(node, Run) else ()
-    for position, part in enumerate(parts):
-        if isinstance(part, Atom) and (part.font == "operator" or part.text in ("Σ", "∫", "log", "exp")):
-            break
-        if is_symbol(part, "∏"):
-            term = parts[position + 1 : position + 3]
-            count += not any(
-                atom.text == letter for own in term if not is_symbol(own, "∏") for atom in atoms_in(own)
-            )
-        elif not (position and isinstance(parts[position - 1], Atom) and isinstance(part, Bracket)):
-            count += _factor_products(part, letter)
-    return count
-
-
-def _runs_to(operator: Atom, letter: str) -> bool:
-    """Whether a sum is over an index up to this letter. With no limits, it is if it binds a counter."""
-    if letter == ANY_LENGTH:
-        return not operator.sups and any(name.text in "ijknt" for name in binder_names(operator))
-    return any(atom.text == letter for script in operator.subs + operator.sups for atom in atoms_in(script))
-
-
-def _added_sums(node: Notation, letter: str) -> int:
-    """How many sums over an index, or logarithms of products, are plain terms of the whole."""
-    if isinstance(node, Signed):
-        return sum(_added_sums(part, letter) for part in node.parts)
-    first, *rest = factors(node)
-    if plain_name(first) in ("log", "ln") and rest:
-        return _factor_products(run_of(tuple(rest)), letter)
-    is_sum = isinstance(first, Atom) and is_symbol(first, "Σ") and _runs_to(first, letter)
-    return int(is_sum and not any(atom.text == letter for part in rest for atom in atoms_in(part)))
-
-
-def _ratio(top: Expr, bottom: Expr) -> Expr:
-    """A quotient, without the factors that stand both above and below."""
-
-    def above_and_below(expr: Expr) -> tuple[list[Expr], list[Expr]]:
-        parts = (
-            [above_and_below(own) for own in children(expr)] if isinstance(expr, Product | Quotient) else []
-        )
-        if isinstance(expr, Quotient):
-            return parts[0][0] + parts[1][1], parts[0][1] + parts[1][0]
-        return (
-            ([own for up, _ in parts for own in up], [own for _, down in parts for own in down])
-            if parts
-            else ([expr], [])
-        )
-
-    above, below = above_and_below(Quotient(top, bottom))
-    for factor in [*above]:
-        if factor in below:
-            above.remove(factor)
-            below.remove(factor)
-    above, below = ([own for own in part if own != product([])] for part in (above, below))
-    return Quotient(product(above), product(below)) if below else product(above)
 
 
 def _depth(expr: Expr) -> int:

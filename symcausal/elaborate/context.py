@@ -82,7 +82,10 @@ class Scope(NamedTuple):
 
 @dataclass
 class ChainFacts:
-    """What must be known of a whole chain to read any of it. A first reading finds it, and a second uses it."""
+    """What must be known of a whole chain to read any of it.
+
+    A first reading finds it, and a second uses it.
+    """
 
     events: dict[str, Constant] = field(
         default_factory=dict
@@ -104,7 +107,7 @@ class ChainFacts:
 
 
 @dataclass
-class Notes:
+class SideNotes:
     """What reading one side showed."""
 
     choices: dict[str, list[str]] = field(

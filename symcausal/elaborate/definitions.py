@@ -22,7 +22,7 @@ def definition_of(
     if found is None:
         return None
     head, argument = found
-    items = [own for clause in split(argument.body, "COLON") for own in split(clause)] if argument else []
+    items = [item for clause in split(argument.body, "COLON") for item in split(clause)] if argument else []
     parameters = [item for item in items if isinstance(item, Atom) and item.kind == "NAME"]
     if argument and (
         has_bar(argument) or not items or len(parameters) < len(items) or argument.opener != "("
@@ -36,8 +36,8 @@ def definition_of(
         for item in below
         if isinstance(item, Atom) and len(plain_name(item) or "") == 1 and not is_capital(item)
     ]
-    used = {compact(own) for atom in atoms_in(body) for own in (atom, *subscripts(atom))} if body else set()
-    is_family = bool(letters) and len(letters) == len(below) and all(own.text in used for own in letters)
+    used = {compact(item) for atom in atoms_in(body) for item in (atom, *subscripts(atom))} if body else set()
+    is_family = bool(letters) and len(letters) == len(below) and all(atom.text in used for atom in letters)
     key = name_key(head, [] if is_family else below) + "_" * is_family + "()" * bool(argument)
     parameters = [*(letters if is_family else ()), *parameters]
     return key, Definition(tuple(parameters), body, source, earlier) if body else None
@@ -46,14 +46,14 @@ def definition_of(
 def _is_score(head: Atom, parameters: list[Atom], body: Notation | None) -> bool:
     """Whether `p(X) = P(D=1|X)` names a function of the conditions, and is no claim about a probability."""
     uses = Usage([body] if body else []).uses
-    heads = {own.text for own, _ in Usage([body] if body else []).heads}
+    heads = {each.text for each, _ in Usage([body] if body else []).heads}
     is_named = all(
-        any(use.is_condition and use.atom.text.casefold() == own.text.casefold() for use in uses)
-        for own in parameters
+        any(use.is_condition and use.atom.text.casefold() == parameter.text.casefold() for use in uses)
+        for parameter in parameters
     )
     is_outcome = any(
-        not use.is_condition and use.role == "event" and use.atom.text.casefold() == own.text.casefold()
-        for own in parameters
+        not use.is_condition and use.role == "event" and use.atom.text.casefold() == parameter.text.casefold()
+        for parameter in parameters
         for use in uses
     )
     is_fixed = all(use.value is not None for use in uses if use.role == "event" and not use.is_condition)

@@ -1,20 +1,18 @@
-"""What stands inside a probability: values, complements, unions, comparisons and ranges of a family."""
+"""What stands inside a probability: values, complements, unions, comparisons and interventions."""
 
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import cached_property, cmp_to_key, partial
 from itertools import pairwise
-from typing import NamedTuple
 
 from symcausal.base import limits
-from symcausal.base.errors import InputError
-from symcausal.elaborate.context import ANY_LENGTH, Index, Scope
+from symcausal.elaborate.conjunctions import SURE, Conjunction, Formula, Test, both, opposite
+from symcausal.elaborate.context import Scope
+from symcausal.elaborate.families import FamilyReader, index_tree
 from symcausal.elaborate.usage import (
     BLOCK,
     COMPLEMENT_MARKS,
     Use,
     applied,
-    binder_names,
     is_capital,
     is_greek,
     name_key,
@@ -23,7 +21,6 @@ from symcausal.elaborate.usage import (
     without_unit,
     world_items,
 )
-from symcausal.elaborate.variables import RESOLVED, VariableReader
 from symcausal.expr.assumptions import UnitRelation
 from symcausal.expr.domains import BINARY
 from symcausal.expr.names import fold
@@ -44,50 +41,12 @@ from symcausal.syntax.notation import (
     numeral_of,
     plain_name,
     split,
-    unbracketed,
     ungrouped,
 )
 from symcausal.syntax.spelling import compact, text_of
 
 
-class Test(NamedTuple):
-    """An indicator of random variables. With `equals`, `quantity` is a number that must equal it."""
-
-    quantity: Expr
-    equals: Expr | None = None
-
-
-class Conjunction(NamedTuple):
-    """An event's indicator is a signed sum of these."""
-
-    sign: int
-    events: Events = ()
-    tests: tuple[Test, ...] = ()
-
-
-Formula = list[Conjunction]
-SURE = [Conjunction(1)]
-
-
-def both(first: Formula, second: Formula) -> Formula:
-    found = []
-    for a in first:
-        for b in second:
-            events = (*a.events, *(event for event in b.events if event not in a.events))
-            found.append(Conjunction(a.sign * b.sign, events, a.tests + b.tests))
-    return found if len(found) == 1 else [own for own in found if not _is_impossible(own.events)]
-
-
-def _is_impossible(events: Events) -> bool:
-    fixed = [(name, world) for name, value, world in events if isinstance(value, Constant)]
-    return len(set(fixed)) < len(fixed)
-
-
-def opposite(formula: Formula) -> Formula:
-    return [own._replace(sign=-own.sign) for own in formula]
-
-
-class EventReader(VariableReader):
+class EventReader(FamilyReader):
     def formula(self, node: Notation, scope: Scope, is_event: bool = False) -> Formula:
         """`is_event`: a bare name here says that something happens, as it does in a union."""
         match node:
@@ -123,10 +82,6 @@ class EventReader(VariableReader):
             return self.named(node, *found, scope, is_event)
         return [Conjunction(1, (self.event(self.phrase(node), None, scope, is_event),))]
 
-    def unclear_dots(self, node: Notation) -> InputError:
-        advice = "write x_1, ..., x_n, or a sum or product over an index"
-        return self.error("it isn't clear what these dots leave out", node, advice, "dots")
-
     def bounded(self, formula: Formula, node: Notation) -> Formula:
         if len(formula) > limits.EVENT_TERMS:
             raise self.error(
@@ -136,9 +91,13 @@ class EventReader(VariableReader):
 
     def all_of(self, items: Sequence[Notation], scope: Scope, is_event: bool) -> Formula:
         formulas = [self.formula(item, scope, is_event) for item in items]
-        if all(len(own) == 1 and own[0].sign == 1 for own in formulas):
-            events = tuple([event for (own,) in formulas for event in own.events])
-            return [Conjunction(1, events, tuple([test for (own,) in formulas for test in own.tests]))]
+        if all(len(conjunction) == 1 and conjunction[0].sign == 1 for conjunction in formulas):
+            events = tuple([event for (conjunction,) in formulas for event in conjunction.events])
+            return [
+                Conjunction(
+                    1, events, tuple([test for (conjunction,) in formulas for test in conjunction.tests])
+                )
+            ]
         whole = SURE
         for item, formula in zip(items, formulas, strict=True):
             whole = self.bounded(both(whole, formula), item)
@@ -147,16 +106,18 @@ class EventReader(VariableReader):
     def phrase(self, node: Notation) -> Atom:
         """In a document, words or a numeral may name an event: `P(no six)`, `P(10)`."""
         words = [
-            own for own in factors(node) if isinstance(own, Atom) and own.is_bare and own.kind != "SYMBOL"
+            item
+            for item in factors(node)
+            if isinstance(item, Atom) and item.is_bare and item.kind != "SYMBOL"
         ]
-        if any(is_symbol(own, "…") for own in atoms_in(node)):
+        if any(is_symbol(atom, "…") for atom in atoms_in(node)):
             raise self.unclear_dots(node)
-        if unknown := next((own for own in atoms_in(node) if own.font == "unknown"), None):
+        if unknown := next((atom for atom in atoms_in(node) if atom.font == "unknown"), None):
             raise self.error(f"unknown LaTeX command {unknown.text}", unknown, code="unknown-command")
         if not self.is_document or (isinstance(node, Bracket) and node.body is None):
             advice = "write an event like X=1, or a value like x"
             raise self.error(f"'{text_of(node)[:40]}' is no event", node, advice, "event")
-        name = " ".join(own.text for own in words) if len(words) == len(factors(node)) else text_of(node)
+        name = " ".join(atom.text for atom in words) if len(words) == len(factors(node)) else text_of(node)
         self.abstract(f"'{name}' was read as an event that has nothing to do with the others")
         return Atom(name, font="quoted", start=node.start, end=node.end)
 
@@ -206,7 +167,7 @@ class EventReader(VariableReader):
             return atom.text + atom.marks
         below = without_unit(subscripts(atom), self.unit)
         return name_key(
-            atom, [_index_tree(place, atom) if (place := self.index(own, scope)) else own for own in below]
+            atom, [index_tree(place, atom) if (place := self.index(item, scope)) else item for item in below]
         )
 
     @staticmethod
@@ -216,14 +177,16 @@ class EventReader(VariableReader):
 
     def event(self, atom: Atom, argument: Bracket | None, scope: Scope, is_event: bool = False) -> Event:
         """A name that stands by itself: some value of its variable, or that it is true."""
-        if self.is_document and argument is None and (name := compact(atom)) in self.section.alternatives:
-            if (
-                not self.find(name)
-                and atom.text not in self.section.negated
-                and stem(atom) not in self.partitions
-            ):
-                self.notes.is_lowered = True
-                return Event(self.symbol(self.section.alternatives[name], "", atom).variable, Constant(name))
+        if (
+            self.is_document
+            and argument is None
+            and (name := compact(atom)) in self.section.alternatives
+            and not self.find(name)
+            and atom.text not in self.section.negated
+            and stem(atom) not in self.partitions
+        ):
+            self.notes.is_lowered = True
+            return Event(self.symbol(self.section.alternatives[name], "", atom).variable, Constant(name))
         symbol, world, value = self.reference(atom, argument, scope)
         variable = symbol.variable
         if symbol.mark.startswith("#"):
@@ -305,7 +268,9 @@ class EventReader(VariableReader):
     def namesake(self, atom: Atom) -> str | None:
         """The variable that a summed name would be a value of, were it not given to another."""
         written = (use.atom for use in self.chain.of(atom) if is_capital(use.atom) and use.role == "event")
-        return None if self.is_document else self.find(atom.text) or next((own.text for own in written), None)
+        return (
+            None if self.is_document else self.find(atom.text) or next((side.text for side in written), None)
+        )
 
     def truth(
         self, variable: str, node: Notation, is_needed: bool = True
@@ -337,17 +302,6 @@ class EventReader(VariableReader):
                 return plain
         return None
 
-    def is_history(self, atom: Atom) -> bool:
-        """Whether a barred name with an index, such as a barred `a_k`, is its family up to there."""
-        last = self.index(atom.subs[0], Scope()) if len(atom.subs) == 1 and atom.accents == ("bar",) else None
-        if last is None or last.letter in ("", "i", "j"):
-            return False
-        return (
-            last.letter in self.context.indices
-            or last.letter in self.document.indices
-            or last.letter in "ktKT"
-        )
-
     def complement(self, node: Notation, scope: Scope) -> Formula:
         formula = self.formula(node, scope, True)
         if len(formula) == 1 and len(formula[0].events) == 1 and not formula[0].tests:
@@ -363,7 +317,7 @@ class EventReader(VariableReader):
     ) -> Formula:
         if len(parts) > 2:
             is_shared = set(signs) == {"="} and self.is_value(parts[-1])  # X = Y = 1
-            pairs = [(own, parts[-1]) for own in parts[:-1]] if is_shared else list(pairwise(parts))
+            pairs = [(part, parts[-1]) for part in parts[:-1]] if is_shared else list(pairwise(parts))
             whole = SURE
             for sign, pair in zip(signs, pairs, strict=True):
                 whole = both(whole, self.relations(node, [sign], pair, scope))
@@ -389,7 +343,7 @@ class EventReader(VariableReader):
             self.notes.is_lowered, below = True, [Conjunction(1, (event,)) for event in events]
             return below if "<" in sign else [*SURE, *opposite(below)]
         elif name and sign in ("in", "not in") and (members := self.members(right)):
-            formula = [Conjunction(1, (self.assignment(*name, own, scope),)) for own in members]
+            formula = [Conjunction(1, (self.assignment(*name, each, scope),)) for each in members]
         else:
             formula = [Conjunction(1, (), (Test(self.comparison(node, sign, left, right, scope)),))]
         is_denied = sign in ("!=", "not in", "<=", ">=")
@@ -431,16 +385,20 @@ class EventReader(VariableReader):
     def members(self, node: Notation) -> list[Notation]:
         """Of a set that lists its values: `{0, 1}`, or `{1, ..., 6}`."""
         items = list(split(node.body)) if isinstance(node, Bracket) and node.opener == "{" else []
-        ends = [numeral_of(own) or "" for own in items[:1] + items[-1:]]
+        ends = [numeral_of(item) or "" for item in items[:1] + items[-1:]]
         if len(items) > 2 and is_symbol(items[-2], "…") and all(map(str.isdigit, ends)):
             numbers = range(int(ends[0][:9]), int(ends[1][:9]) + 1)[: limits.WRITTEN_OUT + 1]
-            is_counted = [numeral_of(own) for own in items[:-2]] == list(map(str, numbers[: len(items) - 2]))
+            is_counted = [numeral_of(item) for item in items[:-2]] == list(
+                map(str, numbers[: len(items) - 2])
+            )
             items = (
-                [Atom(str(own), "NUMBER", start=node.start, end=node.end) for own in numbers]
+                [Atom(str(each), "NUMBER", start=node.start, end=node.end) for each in numbers]
                 if is_counted
                 else []
             )
-        is_listed = all(numeral_of(own) or (isinstance(own, Atom) and own.kind == "NAME") for own in items)
+        is_listed = all(
+            numeral_of(item) or (isinstance(item, Atom) and item.kind == "NAME") for item in items
+        )
         return items if is_listed and len(items) <= limits.WRITTEN_OUT else []
 
     def is_value(self, node: Notation) -> bool:
@@ -450,7 +408,7 @@ class EventReader(VariableReader):
             is_variable = is_capital(node) and node.text.casefold() in self.chain.variables
             return not is_variable or (node.is_bare and (node.text in ("T", "F") or not self.is_document))
         words = factors(node)
-        is_words = all(isinstance(own, Atom) and len(own.text) > 1 for own in words)
+        is_words = all(isinstance(atom, Atom) and len(atom.text) > 1 for atom in words)
         return numeral_of(node) is not None or (self.is_document and (is_words or isinstance(node, Bracket)))
 
     def assignment(self, atom: Atom, argument: Bracket | None, right: Notation, scope: Scope) -> Event:
@@ -517,214 +475,3 @@ class EventReader(VariableReader):
                 seen.add(event.variable)
                 found.append(event)
         return found
-
-    def listed(self, items: Sequence[Notation], scope: Scope) -> Sequence[Notation]:
-        """The items of a list, with names unglued, and with ranges and dots cut into blocks."""
-        is_plain = (
-            isinstance(item, Atom) and item.is_bare and len(item.text) == 1 and item.kind == "NAME"
-            for item in items
-        )
-        if not self.vectors and all(is_plain):
-            return items
-        pending = [
-            part for item in items for piece in self.unglued(item) for part in self.components(piece, scope)
-        ]
-        while (dots := next((at for at, own in enumerate(pending) if is_symbol(own, "…")), None)) is not None:
-            pending = self.without_dots(pending, dots)
-        return [block for item in pending for block in self.blocks(item, scope)]
-
-    @cached_property
-    def vectors(self) -> dict[str, list[Notation]]:
-        """The stems whose bare name is all of their family, as a bold x is of `x_1` to `x_n`, with its subscripts."""
-        found = {}
-        products = [head for head, _ in self.chain.heads if head.text == "∏"] if self.is_document else []
-        for name, uses in self.chain.by_stem.items() if self.is_document else ():
-            events = [use for use in uses if use.role == "event" and not use.atom.sups]
-            whole = [use for use in events if use.atom.is_bare]
-            scripts = {
-                compact(use.atom.subs[0]): use.atom.subs[0] for use in events if len(use.atom.subs) == 1
-            }
-            is_apart = not {use.term for use in whole} & {use.term for use in events if use.atom.subs}
-            if (
-                not (whole and scripts and is_apart)
-                or name in self.partitions
-                or self.is_outcome(whole[0].atom)
-            ):
-                continue
-            counted = [head for head in products if any(own.text in scripts for own in binder_names(head))]
-            is_bold = all(use.atom.font == "bold" for use in whole)
-            if rest := next(
-                (own for own in scripts if own[0] == "-" and set(scripts) <= {own, own[1:]}), None
-            ):
-                found[name] = [replace(whole[0].atom, text=rest[1:], font=""), scripts[rest]]
-            elif counted or (is_bold and all(map(str.isdigit, scripts)) and len(scripts) > 1):
-                last = counted[0].sups[:1] if counted else [scripts[max(scripts, key=int)]]
-                first = Atom("0" if "0" in scripts else "1", "NUMBER")
-                found[name] = [Infix("COLON", (":",), (first, *(last or [Atom(ANY_LENGTH)])))]
-        return found
-
-    def components(self, item: Notation, scope: Scope) -> Sequence[Notation]:
-        is_whole = isinstance(item, Atom) and item.is_bare and stem(item) in self.vectors
-        if not (isinstance(item, Atom) and is_whole):
-            return [item]
-        self.notes.is_lowered = True
-        fonts = {
-            key: use.atom.font
-            for use in self.chain.of(item)
-            for own in use.atom.subs
-            for key in ("", compact(own))
-        }
-        return [
-            replace(item, font=fonts.get(compact(script), fonts.get("", "")), subs=(script,))
-            for script in self.vectors[stem(item)]
-        ]
-
-    def unglued(self, item: Notation) -> Sequence[Notation]:
-        """`x_1 x_2`, `x_1 ... x_n` and, in a document, `AB` are lists."""
-        if isinstance(item, Run) and not any(item.signs) and all(isinstance(own, Atom) for own in item.parts):
-            names = [own for own in item.parts if isinstance(own, Atom) and not is_symbol(own, "…")]
-            if len(names) < len(item.parts):
-                return item.parts
-            if self.is_document and all(
-                own.kind == "NAME" and len(own.text) <= 2 and not own.font for own in names
-            ):
-                pieces = [piece for own in names for piece in self.unglued(own)]
-                return pieces if all(len(atoms_in(own)[0].text) == 1 for own in pieces) else [item]
-        if self.is_document and isinstance(item, Atom) and 1 < len(item.text) <= 4 and not item.font:
-            if item.text.isalpha() and not self.find(item.text) and all(map(self.is_variable, item.text)):
-                letters = [Atom(own, start=item.start, end=item.end) for own in item.text[:-1]]
-                is_cased = item.text.isupper() or all(
-                    plain_name(use.atom) != item.text for use in self.chain.uses if use.value
-                )
-                is_known = all(any(use.atom.text == own for use in self.section.of(own)) for own in item.text)
-                return [*letters, replace(item, text=item.text[-1])] if is_cased and is_known else [item]
-        return [item]
-
-    def place_in_family(self, item: Notation) -> tuple[Atom, Index] | None:
-        """The name and index of `x_t`, `x^{(t)}` or `X_t=x_t`, as they are written."""
-        name, *values = split(item, "RELATION")
-        if not isinstance(name, Atom) or len(scripts := name.subs + name.sups) != 1:
-            return None
-        place, written = self.index(unbracketed(scripts[0]), Scope()), [compact(scripts[0])]
-        is_open = all(
-            isinstance(own, Atom) and [*map(compact, own.subs + own.sups)] == written for own in values
-        )
-        return (name, place) if place and is_open else None
-
-    def without_dots(self, items: list[Notation], dots: int) -> list[Notation]:
-        """`x_1, y_1, x_2, y_2, ..., x_n, y_n` as `x_{1:n}, y_{1:n}`."""
-        members = [self.place_in_family(item) for item in items]
-        ranges: list[Notation] = []
-        used, done = {dots}, set[str]()
-
-        def run_from(start: int, step: int, family: str) -> list[Index]:
-            """The family's neighbouring indices, going away from the dots."""
-            places: list[Index] = []
-            for at in range(start, len(items) if step > 0 else -1, step):
-                member = members[at]
-                if member is None or (
-                    member[1].letter != places[-1].letter if places else abs(at - dots) > 3
-                ):
-                    break
-                if stem(member[0]) == family:
-                    if places and abs(member[1].offset - places[-1].offset) != 1:
-                        break
-                    places.append(member[1])
-                    used.add(at)
-            return places
-
-        for after, member in enumerate(members[dots + 1 :], dots + 1):
-            if after in used:
-                continue
-            if (
-                member is None
-                or member[0].text in done
-                or not (before := run_from(dots - 1, -1, stem(member[0])))
-            ):
-                break
-            done.add(member[0].text)
-            ends = [before[-1], run_from(after, 1, stem(member[0]))[-1]]
-            trees = tuple(_written(end) for end in ends[:: -1 if _is_descending(*ends) else 1])
-            span = (Bracket("", Infix("COLON", (":",), trees)),)
-            ranges.append(replace(member[0], subs=span) if member[0].subs else replace(member[0], sups=span))
-        if not ranges:
-            raise self.unclear_dots(items[dots])
-        return [
-            part
-            for at, item in enumerate(items)
-            for part in (ranges if at == dots else () if at in used else (item,))
-        ]
-
-    def span_of(self, atom: Atom, scope: Scope) -> tuple[Index, Index] | None:
-        if self.is_history(atom) and (last := self.index(atom.subs[0], scope)):
-            return Index(""), last
-        scripts = atom.subs + atom.sups
-        ends = split(ungrouped(scripts[0]), "COLON") if len(scripts) == 1 else ()
-        first, last = (self.index(end, scope) for end in ends) if len(ends) == 2 else (None, None)
-        return (first, last) if first and last else None
-
-    def blocks(self, item: Notation, scope: Scope) -> Sequence[Notation]:
-        """A range such as `x_{1:t}` as the disjoint stretches that the chain's other indices cut it into."""
-        atom, *values = split(item, "RELATION")
-        if not isinstance(atom, Atom) or not (span := self.span_of(atom, scope)):
-            return [item]
-        if not all(isinstance(own, Atom) and (own.subs or own.sups) for own in values):
-            return [item]
-        first, last = span
-        atom = replace(atom, accents=() if self.is_history(atom) else atom.accents)
-        family, self.notes.is_lowered = stem(atom), True
-        self.found.ranges.setdefault(family, set()).add(span)
-        self.found.cuts.setdefault(family, set()).update((first, last.plus(1)))
-        if first.letter == last.letter and last.offset - first.offset < limits.WRITTEN_OUT:
-            points = [first.plus(step) for step in range(last.offset - first.offset + 2)]
-            self.found.cuts[family].update(points)
-        else:
-            order = cmp_to_key(partial(self.compare, family))
-            cuts = sorted(self.known.cuts.get(family, set()) | {first, last.plus(1)}, key=order)
-            points = cuts[cuts.index(first) : cuts.index(last.plus(1)) + 1] or [first, last.plus(1)]
-            if len({cut.letter for cut in cuts} - {""}) > 1:
-                self.abstract("the order of the indices was taken from the ranges")
-        found: list[Notation] = []
-        for start, stop in pairwise(points):
-            is_one = stop == start.plus(1)
-            script = _index_tree(start, atom) if is_one else Atom(f"{start}:{stop.plus(-1)}", BLOCK)
-            script = script if atom.subs else Bracket("(", script)
-            found.append(
-                replace(
-                    atom,
-                    kind="NAME" if is_one else BLOCK,
-                    subs=(script,) * bool(atom.subs),
-                    sups=(script,) * bool(atom.sups),
-                )
-            )
-        return found
-
-    def compare(self, family: str, first: Index, second: Index) -> int:
-        """Numerals come first, and a letter that starts a range comes before the one that ends it."""
-        if first.letter == second.letter:
-            return first.offset - second.offset
-        ranges = {(a.letter, b.letter) for a, b in self.known.ranges.get(family, ())}
-
-        def rank(letter: str, other: str) -> tuple[bool, bool, bool, bool, str]:
-            is_length = letter.isupper() or letter in "nmd"
-            is_end = any(letter == end for _, end in ranges)
-            return bool(letter), (other, letter) in ranges, is_end and is_length, is_end, letter
-
-        return -1 if rank(first.letter, second.letter) < rank(second.letter, first.letter) else 1
-
-
-def _is_descending(first: Index, last: Index) -> bool:
-    return first.offset > last.offset if first.letter == last.letter else not last.letter
-
-
-def _written(index: Index) -> Notation:
-    """An index as it would be written, so that a scope can still give its letter a place."""
-    offset = Atom(str(abs(index.offset)), "NUMBER")
-    if not index.letter:
-        return offset
-    return Signed(("", "-" if index.offset < 0 else "+"), (Atom(index.letter), offset))
-
-
-def _index_tree(index: Index, at: Atom) -> Notation:
-    """An index that has been resolved, as a tree that no scope changes again."""
-    return Atom(str(index), RESOLVED, start=at.start, end=at.end)

@@ -37,19 +37,20 @@ class StatementReader(ExpressionReader):
         ):
             raise self.error("this is no independence of two sets, given a third", whole, _EXAMPLE, "syntax")
         if len(relation.parts) != 2 or any(
-            isinstance(own, Bracket) and not (own.body or own.opener) for own in conditions
+            isinstance(condition, Bracket) and not (condition.body or condition.opener)
+            for condition in conditions
         ):
             raise self.error("the independence ends too soon, or has three sets", whole, _EXAMPLE, "syntax")
         sets: list[dict[str, None]] = [{}, {}, {}]
-        for own, group in zip(sets, [*relation.parts, *conditions], strict=False):
-            for name in self.members_of(group, scope, own is sets[2], cuts["into"]):
-                if any(name in other for other in sets if other is not own):
+        for members, group in zip(sets, [*relation.parts, *conditions], strict=False):
+            for name in self.members_of(group, scope, members is sets[2], cuts["into"]):
+                if any(name in other for other in sets if other is not members):
                     raise self.error(
                         f"the sets overlap: {name} is in two of them",
                         group,
                         "a variable has one role in an independence",
                     )
-                own[name] = None
+                members[name] = None
         claim = Independence(
             tuple(sets[0]), tuple(sets[1]), tuple(sets[2]), tuple(cuts["into"]), tuple(cuts["out"])
         )
@@ -63,7 +64,9 @@ class StatementReader(ExpressionReader):
         self, group: Notation, scope: Scope, is_condition: bool, cut: list[str] | None = None
     ) -> list[str]:
         found = []
-        for item in self.listed([own for own in split(unbracketed(group)) if not is_symbol(own, "∅")], scope):
+        for item in self.listed(
+            [item for item in split(unbracketed(group)) if not is_symbol(item, "∅")], scope
+        ):
             name, *value = split(item, "RELATION")
             head = applied(name)
             if isinstance(item, Bracket):
@@ -102,7 +105,7 @@ class StatementReader(ExpressionReader):
         if not (isinstance(last, Infix) and last.signs == ("in",)):
             return []
         members, found = self.members(last.parts[1]), []
-        for name in (applied(own) for own in self.listed([*others, last.parts[0]], scope)):
+        for name in (applied(item) for item in self.listed([*others, last.parts[0]], scope)):
             if (
                 name
                 and len(members) > 1
@@ -122,15 +125,15 @@ class StatementReader(ExpressionReader):
         if not (isinstance(tree, Infix) and tree.kind == "RELATION" and set(tree.signs) <= ARROWS):
             return None
         names = [
-            own
-            for own in tree.parts
-            if isinstance(own, Atom) and own.kind == "NAME" and own.font not in ("script", "double")
+            part
+            for part in tree.parts
+            if isinstance(part, Atom) and part.kind == "NAME" and part.font not in ("script", "double")
         ]
         if len(names) < len(tree.parts) or not any(
-            own.text.casefold() in self.document.variables for own in names
+            atom.text.casefold() in self.document.variables for atom in names
         ):
             return None
-        variables = [self.reference(own, None, scope).symbol.variable for own in names]
+        variables = [self.reference(atom, None, scope).symbol.variable for atom in names]
         edges = [
             (sign, pair[:: -1 if sign == "<-" else 1])
             for sign, pair in zip(tree.signs, pairwise(variables), strict=True)

@@ -1,31 +1,28 @@
-"""Probabilities, means, variances and indicators."""
+"""Probabilities and densities, and the distribution that each is of."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cached_property
 
+from symcausal.elaborate.conjunctions import SURE, Conjunction, Formula, both
 from symcausal.elaborate.context import INDEX_MARK, Scope
-from symcausal.elaborate.events import SURE, Conjunction, EventReader, Formula, both
+from symcausal.elaborate.events import EventReader
 from symcausal.elaborate.usage import applied, has_bar, is_capital, is_greek, script_items, stem, subscripts
 from symcausal.expr.binding import all_symbols, fresh_symbol, outcomes_in, with_outcomes
 from symcausal.expr.names import fold
 from symcausal.expr.nodes import (
-    Addition,
     Call,
     Constant,
     Event,
     Events,
-    Expectation,
     Expr,
     Negation,
     Outcome,
     Prob,
     Quotient,
-    Sum,
     Symbol,
     Value,
     addition,
-    indicator,
     own_events,
     product,
     summed,
@@ -36,7 +33,6 @@ from symcausal.syntax.notation import (
     Bracket,
     Infix,
     Notation,
-    Run,
     Signed,
     atoms_in,
     descendants,
@@ -57,13 +53,16 @@ def clauses(body: Notation | None) -> tuple[Notation | None, list[Notation]]:
     """What stands before the bar, and what follows it or a semicolon."""
     first, *parameters = split(body, "COLON") or [None]
     outcomes, *conditions = split(first, "BAR") or [None]
-    return outcomes, [*conditions, *(own for part in parameters for own in split(part, "BAR"))]
+    return outcomes, [*conditions, *(item for part in parameters for item in split(part, "BAR"))]
 
 
 def has_capital(node: Notation) -> bool:
     """Whether a mean's body has a capital that isn't an operator's name or a subscript."""
     scripts = {
-        id(own) for atom in atoms_in(node) for script in atom.subs + atom.sups for own in descendants(script)
+        id(part)
+        for atom in atoms_in(node)
+        for script in atom.subs + atom.sups
+        for part in descendants(script)
     }
     names = (atom for atom in atoms_in(node) if atom.kind == "NAME" and id(atom) not in scripts)
     return any(is_capital(atom) and atom.text not in _NOT_RANDOM and not is_greek(atom) for atom in names)
@@ -71,7 +70,9 @@ def has_capital(node: Notation) -> bool:
 
 class TermReader(EventReader):
     def is_probability(self, head: Atom, argument: Bracket) -> bool:
-        """Whether a name and its bracket are a probability or a density, and not a product such as `p(1-q)`."""
+        """Whether a name and its bracket are a probability or a density, and not a product such as
+        `p(1-q)`.
+        """
         if argument.body is None or head.font == "quoted" or argument.opener == "⟨":
             return False
         if head.text in PROBABILITY:
@@ -105,7 +106,9 @@ class TermReader(EventReader):
         )
 
     def is_score(self, head: Atom, argument: Bracket) -> bool:
-        """Whether `p(X)` or `p*(x)` is a function: so it is where no term that starts so has a bar or a value."""
+        """Whether `p(X)` or `p*(x)` is a function: so it is where no term that starts so has a bar
+        or a value.
+        """
         if has_bar(argument) or not (
             head.marks or head.accents or (head.text == "p" and any(map(is_capital, atoms_in(argument))))
         ):
@@ -120,7 +123,9 @@ class TermReader(EventReader):
             for other, bracket in brackets
             if (other.text, other.marks, other.accents) == (head.text, head.marks, head.accents)
         ]
-        return len(alike) < len(brackets) and not any(has_bar(own) or "=" in compact(own) for own in alike)
+        return len(alike) < len(brackets) and not any(
+            has_bar(bracket) or "=" in compact(bracket) for bracket in alike
+        )
 
     def is_distribution(self, head: Atom, argument: Bracket) -> bool:
         if head.font == "unknown":
@@ -130,7 +135,7 @@ class TermReader(EventReader):
         return (
             not is_named
             and head.text not in "HILV"
-            and all(applied(own) or isinstance(own, Infix) for own in outcomes)
+            and all(applied(conjunction) or isinstance(conjunction, Infix) for conjunction in outcomes)
         )
 
     @cached_property
@@ -146,7 +151,9 @@ class TermReader(EventReader):
         )
 
     def labelled(self, script: Notation, argument: Bracket) -> Notation | None:
-        """The inside of `P_Y(y)` or `p_{Y|X}(1|0)`, whose subscript only names its variables, with them named."""
+        """The inside of `P_Y(y)` or `p_{Y|X}(1|0)`, whose subscript only names its variables, with
+        them named.
+        """
         labels, events = split(ungrouped(script), "BAR"), split(argument.body, "BAR")
         sides: list[Notation] = []
         for position, side in enumerate(events):
@@ -154,7 +161,7 @@ class TermReader(EventReader):
             names = split(labels[position]) if position < len(labels) else ()
             if len(names) == 1 < len(items) == len(word := plain_name(names[0]) or ""):
                 names = tuple(Atom(letter, start=script.start, end=script.end) for letter in word)
-            if names and (len(names) != len(items) or not all(isinstance(own, Atom) for own in names)):
+            if names and (len(names) != len(items) or not all(isinstance(atom, Atom) for atom in names)):
                 return None
             named = list(items)
             for at, (name, item) in enumerate(zip(names, items, strict=False)):
@@ -184,14 +191,18 @@ class TermReader(EventReader):
         for script in head.subs:
             is_law = compact(script) in _MANIPULATED and self.interventions()
             if not is_law and (named := self.labelled(script, argument)):
-                body, head = named, replace(head, subs=tuple(own for own in head.subs if own is not script))
+                body, head = (
+                    named,
+                    replace(head, subs=tuple(item for item in head.subs if item is not script)),
+                )
         outcomes, conditions = clauses(body)
         if isinstance(first := split(body, "COLON")[0], Infix) and first.kind == "BAR":
             if len(first.parts) > 2 or any(
-                isinstance(own, Bracket) and not (own.body or own.opener) for own in first.parts
+                isinstance(part, Bracket) and not (part.body or part.opener) for part in first.parts
             ):
                 bar = next(
-                    (own for own in first.parts if isinstance(own, Bracket) and not own.body), first.parts[-1]
+                    (part for part in first.parts if isinstance(part, Bracket) and not part.body),
+                    first.parts[-1],
                 )
                 raise self.error("unexpected '|' in the expression", bar, "a term has one bar", "syntax")
             if first.signs == ("‖",):
@@ -212,7 +223,9 @@ class TermReader(EventReader):
         return self.conditional(formula, given, do, scope, None)
 
     def with_sample_index(self, inside: Notation, parts: Formula, given: Formula, scope: Scope) -> Formula:
-        """Under a sum over i, a term like `P(X_i=1)` has no value that varies with i, so i is one of its conditions."""
+        """Under a sum over i, a term like `P(X_i=1)` has no value that varies with i, so i is one
+        of its conditions.
+        """
         letters = (
             {compact(item) for atom in atoms_in(inside) for item in subscripts(atom)}
             if scope.aliases
@@ -234,15 +247,19 @@ class TermReader(EventReader):
         self, head: Atom, outcomes: Formula, given: Formula, do: Events, scope: Scope
     ) -> tuple[Formula, Events]:
         """The conditions that a term's own name adds: `P_x`, `P^{do(x)}`, `P_m`, `p_θ` or `q`."""
-        written = {event.variable for own in (*outcomes, *given) for event in own.events}
+        written = {event.variable for conjunction in (*outcomes, *given) for event in conjunction.events}
         law, added = replace(head, subs=(), sups=(), font=""), list[Event]()
-        for script, is_raised in [*((own, False) for own in head.subs), *((own, True) for own in head.sups)]:
+        for script, is_raised in [
+            *((script, False) for script in head.subs),
+            *((script, True) for script in head.sups),
+        ]:
             items, name = script_items(script), applied(ungrouped(script))
-            cut = [replace(own, accents=()) for own in atoms_in(script) if own.accents == ("bar",)]
+            cut = [replace(atom, accents=()) for atom in atoms_in(script) if atom.accents == ("bar",)]
             if name and name[0].text == "do" and name[1] is not None:
                 settings = self.settings(split(name[1].body), scope, do)
                 given = [
-                    own._replace(events=tuple(e for e in own.events if e not in settings)) for own in given
+                    conjunction._replace(events=tuple(e for e in conjunction.events if e not in settings))
+                    for conjunction in given
                 ]
                 do += tuple(settings)
             elif (cut and compact(script)[0] == "G") or (
@@ -262,10 +279,10 @@ class TermReader(EventReader):
                 do += tuple(settings)
             elif (
                 not is_raised
-                and all(is_greek(own) for item in items for own in atoms_in(item)[:1])
+                and all(is_greek(atom) for item in items for atom in atoms_in(item)[:1])
                 and self.names.is_open
             ):
-                added += (event for own in self.all_of(items, scope, False) for event in own.events)
+                added += (event for each in self.all_of(items, scope, False) for event in each.events)
                 self.notes.is_lowered = True
             else:
                 law = (
@@ -292,10 +309,10 @@ class TermReader(EventReader):
         if self.is_document:
             self.abstract(f"the text may say how {text_of(law)} is related to the other distributions")
         letters = [
-            scope.aliases[own.text]
+            scope.aliases[atom.text]
             for script in law.subs
-            for own in atoms_in(script)
-            if own.text in scope.aliases
+            for atom in atoms_in(script)
+            if atom.text in scope.aliases
         ]
         if letters:
             return Event(letters[0].variable, letters[0])
@@ -346,7 +363,9 @@ class TermReader(EventReader):
         known = [event for item in self.interventions() for event in self.settings([item], scope)]
         named = self.settings(cut, scope) if cut else known
         variables = list(dict.fromkeys(event.variable for event in named))
-        if len(given) != 1 or any(event.variable in variables for own in outcomes for event in own.events):
+        if len(given) != 1 or any(
+            event.variable in variables for conjunction in outcomes for event in conjunction.events
+        ):
             raise self.error(
                 "the manipulated law of a variable that is set is not read", head, _WRITE_DO, "law"
             )
@@ -370,19 +389,29 @@ class TermReader(EventReader):
         scope: Scope,
         mean: Callable[[Events], Expr] | None,
     ) -> Expr:
-        """A probability or a mean whose events aren't just values, as a quotient of sums over simple terms."""
+        """A probability or a mean whose events aren't just values, as a quotient of sums over
+        simple terms.
+        """
         self.notes.is_lowered = True
         common = (
-            tuple(event for event in given[0].events if all(event in own.events for own in given))
+            tuple(
+                event
+                for event in given[0].events
+                if all(event in conjunction.events for conjunction in given)
+            )
             if given
             else ()
         )
-        rest = [own._replace(events=tuple(e for e in own.events if e not in common)) for own in given]
+        rest = [
+            conjunction._replace(events=tuple(e for e in conjunction.events if e not in common))
+            for conjunction in given
+        ]
 
         def mass(formula: Formula, weight: Callable[[Events], Expr] | None) -> Expr:
-            terms = (self.weighted(own, common, do, scope, weight) for own in formula)
+            terms = (self.weighted(conjunction, common, do, scope, weight) for conjunction in formula)
             return addition(
-                Negation(term) if own.sign < 0 else term for own, term in zip(formula, terms, strict=True)
+                Negation(term) if conjunction.sign < 0 else term
+                for conjunction, term in zip(formula, terms, strict=True)
             )
 
         top = mass(both(outcomes, rest), mean)
@@ -400,12 +429,12 @@ class TermReader(EventReader):
             *scope.bound,
             *(event.value for event in own_events(Prob(part.events, given, do))),
         }
-        taken.update(symbol for test in part.tests for own in test if own for symbol in all_symbols(own))
+        taken.update(symbol for test in part.tests for each in test if each for symbol in all_symbols(each))
         values: dict[Outcome, Value] = {
             Outcome(name, world): value for name, value, world in (*given, *part.events)
         }
         added: list[Event] = []
-        for outcome in (own for test in part.tests for own in outcomes_in(test.quantity)):
+        for outcome in (conjunction for test in part.tests for conjunction in outcomes_in(test.quantity)):
             if outcome not in values:
                 taken.add(
                     values.setdefault(
@@ -421,176 +450,3 @@ class TermReader(EventReader):
         factors += [mean((*given, *events))] if mean else []
         factors += [Prob(events, given, do)] if events else []
         return summed((event.value for event in added if isinstance(event.value, Symbol)), product(factors))
-
-    def moment(self, head: Atom, inside: Notation | None, scope: Scope) -> Expr:
-        """A mean, a variance or a covariance."""
-        body, conditions = clauses(inside)
-        if (
-            body is None
-            or (isinstance(body, Bracket) and body.body is None)
-            or len(split(split(inside, "COLON")[0], "BAR")) > 2
-        ):
-            raise self.error("it isn't clear what this is the mean of", inside or head, code="absolute-value")
-        if (
-            head.text in MEAN
-            and len(head.subs) == 1
-            and (over := self.averaged(head.subs[0], conditions, scope))
-        ):
-            return self.average(head, over, body, scope)
-        given, do = self.conditions(conditions, scope) if conditions else (SURE, ())
-        given = self.with_sample_index(inside or head, [], given, scope)
-        if not head.is_bare or head.marks:
-            given, do = self.under_law(head, [], given, do, scope)
-        inner = scope._replace(in_mean=True, small_is_random=not has_capital(body))
-        parts = [self.expression(part, inner) for part in split(body)]
-        is_covariance = head.text in COVARIANCE
-        if len(parts) != 1 + is_covariance:
-            raise self.error(
-                f"{head.text} takes {'two variables' if is_covariance else 'one variable'}",
-                body,
-                code="arguments",
-            )
-
-        def mean(quantity: Expr) -> Expr:
-            if len(given) == 1 and not given[0].tests and given[0].sign == 1:
-                return Expectation(quantity, given[0].events, do)
-            return self.conditional(SURE, given, do, scope, lambda events: Expectation(quantity, events, do))
-
-        if head.text in MEAN:
-            return mean(parts[0])
-        self.notes.is_lowered = True
-        first, second = parts[0], parts[-1]
-        return Addition((mean(product([first, second])), Negation(product([mean(first), mean(second)]))))
-
-    def averaged(self, script: Notation, conditions: Sequence[Notation], scope: Scope) -> Prob | None:
-        """The distribution that `E_W`, `E_{W|A=1}` or `E_{w ~ q(w)}` averages over."""
-        script, outer = ungrouped(script), scope._replace(in_mean=False, small_is_random=False)
-        drawn = script.parts[1] if isinstance(script, Infix) and script.signs == ("sim",) else script
-        if (name := applied(drawn)) and drawn is not script and name[1] is None:  # z ~ q
-            name = name[0], Bracket("(", script.parts[0] if isinstance(script, Infix) else None)
-        if name and name[1] is not None:
-            term = self.probability(name[0], name[1], outer)
-            return term if isinstance(term, Prob) else None
-        named, own_conditions = clauses(script)
-        names = [own for item in split(named) for own in self.unglued(item)]
-        for own in names:
-            if not isinstance(own, Atom) or own.kind != "NAME":
-                return None
-            is_law = (
-                own.text in PROBABILITY
-                or own.text == "q"
-                or not any(use.role != "number" for use in self.chain.of(own))
-            )
-            if self.is_document and is_law:
-                return None
-        given, do = self.conditions(own_conditions or conditions, scope)
-        outcomes = self.all_of(self.listed(names, outer), outer, False)
-        return (
-            Prob(outcomes[0].events, given[0].events, do) if len(given) == 1 and not given[0].tests else None
-        )
-
-    def average(self, head: Atom, over: Prob, body: Notation, scope: Scope) -> Expr:
-        """`E_W[body]`: the mean over just the variables named, whether the body writes them `W` or `w`."""
-        symbols = [event.value for event in over.outcomes if isinstance(event.value, Symbol)]
-        if len(set(symbols)) < len(over.outcomes):
-            raise self.error("an expectation runs over variables, each named once", head, "write E_W[...]")
-        inside = self.expression(
-            body, scope._replace(bound=scope.bound.union(symbols), in_mean=True, small_is_random=False)
-        )
-        outcomes = [Outcome(event.variable, event.world) for event in over.outcomes]
-        if not scope.in_mean and (isinstance(inside, Prob) or self.is_document):
-            # In E_Z[P(Y|X,Z)] the other capitals are values, as they are outside.
-            is_term = isinstance(inside, Prob)
-            free = {
-                stem(use.atom) for use in self.chain.uses if use.role == "event" and not is_term and use.term
-            }
-            inside = with_outcomes(
-                inside,
-                lambda own: (
-                    Symbol(own.variable)
-                    if own not in outcomes and not own.world and (is_term or fold(own.variable) in free)
-                    else own
-                ),
-            )
-        random = outcomes_in(inside)
-        if others := [outcome.variable for outcome in random if outcome not in outcomes]:
-            if self.is_document:
-                self.abstract(f"it isn't clear that {text_of(head)} averages over {others[0]}")
-                return Expectation(self.expression(body, scope._replace(in_mean=True)), over.given, over.do)
-            advice = f"name it under the E too, write E[...], or write the value {others[0].lower()}"
-            raise self.error(f"this expectation leaves {others[0]} random", head, advice)
-        if random:  # then a small letter beside the capital is some other value
-            taken = {*all_symbols(inside), *(event.value for event in own_events(Prob(over.given + over.do)))}
-            symbols = [fresh_symbol(symbol.variable, taken) for symbol in symbols]
-            inside = with_outcomes(inside, dict(zip(outcomes, symbols, strict=True)).__getitem__)
-        events = tuple(
-            event._replace(value=symbol) for event, symbol in zip(over.outcomes, symbols, strict=True)
-        )
-        return Sum(tuple(symbols), product([inside, Prob(events, over.given, over.do)]))
-
-    def indicated(self, head: Atom, argument: Bracket | None) -> Notation | None:
-        """The event of `I(A=a)`, `1{A=a}`, `1_{A=a}` or `I_A`, if that is what this is."""
-        if head.text not in ("I", "1", "χ") or head.font == "quoted":
-            return None
-        is_marked = head.font in ("double", "bold") or (head.text == "1" and bool(head.subs))
-        inside = (
-            ungrouped(head.subs[0])
-            if len(head.subs) == 1
-            else argument.body
-            if argument and not head.subs
-            else None
-        )
-        inside = inside.body if isinstance(inside, Bracket) else inside
-        if inside is None or head.sups:
-            return None
-        is_relation = any(isinstance(own, Infix) and own.kind == "RELATION" for own in split(inside))
-        is_event = (
-            head.subs
-            and isinstance(inside, Atom)
-            and is_capital(inside)
-            and stem(inside) in self.chain.events
-        )
-        return inside if is_relation or is_event or (is_marked and not isinstance(inside, Signed)) else None
-
-    def indicator(self, head: Atom, event: Notation, scope: Scope) -> Expr:
-        if head.text == "I" and not head.font and not self.is_document and self.find("I"):
-            advice = "write 1(A=a) for an indicator, or I_{A=a} for a counterfactual"
-            raise self.error("this could be an indicator or the variable I", head, advice)
-        is_small = not any(is_capital(own) for own in atoms_in(event))
-        if not (scope.in_mean or self.is_document or is_small) and any(
-            isinstance(own, Infix) and own.signs == ("=",) for own in split(event)
-        ):
-            name = atoms_in(event)[0]
-            raise self.error(f"an indicator of {name.text} belongs inside E[...]", name)
-        if isinstance(event, Infix) and event.kind == "RELATION" and len(event.parts) == 2:
-            is_assignment = (
-                event.signs == ("=",) and applied(event.parts[0]) and self.is_value(event.parts[1])
-            )
-            is_assignment = is_assignment and not (
-                isinstance(event.parts[0], Run) and not self.is_world(*self._head(event.parts[0]))
-            )
-            if not is_assignment and event.signs[0] in ("=", "<", ">"):
-                sides = [self.expression(part, scope) for part in event.parts]
-                return Call(
-                    "=" if event.signs == ("=",) else "<", tuple(sides[:: -1 if event.signs == (">",) else 1])
-                )
-
-        def actual(outcome: Outcome) -> Value:
-            is_value = (
-                not scope.in_mean
-                or (is_small and not scope.small_is_random)
-                or (is_small and Symbol(outcome.variable) in scope.bound)
-            )
-            return Symbol(outcome.variable) if is_value else outcome
-
-        terms = []
-        for sign, events, tests in self.formula(event, scope._replace(in_mean=False), True):
-            factors = [indicator(name, value, actual(Outcome(name, world))) for name, value, world in events]
-            term = product([*factors, *(with_outcomes(test.quantity, actual) for test in tests)])
-            terms.append(Negation(term) if sign < 0 else term)
-        return addition(terms)
-
-    @staticmethod
-    def _head(run: Run) -> tuple[Atom, Bracket]:
-        head, argument = applied(run) or (Atom(""), None)
-        return head, argument or Bracket("", None)

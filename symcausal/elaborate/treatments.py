@@ -25,12 +25,16 @@ def _has_world(use: Use) -> bool:
 @lru_cache(maxsize=256)
 def owner_of(letter: str, usage: Usage) -> Atom | None:
     """The variable that a small letter is a value of: `A` for `a`, or `D` after `D=t`."""
-    own = next((use.atom for use in usage.of(letter) if use.role in ("event", "member")), None)
-    own = own or next(
+    namesake = next((use.atom for use in usage.of(letter) if use.role in ("event", "member")), None)
+    namesake = namesake or next(
         (use.atom for use in usage.of(letter) if is_capital(use.atom) and use.atom.is_bare), None
     )
     assigned = [use.atom for use in usage.uses if use.value and plain_name(use.value) == letter]
-    return own if own and any(stem(atom) == stem(own) for atom in assigned) else next(iter(assigned), own)
+    return (
+        namesake
+        if namesake and any(stem(atom) == stem(namesake) for atom in assigned)
+        else next(iter(assigned), namesake)
+    )
 
 
 @lru_cache(maxsize=64)
@@ -40,7 +44,7 @@ def written_treatments(outcome: str, usage: Usage) -> list[tuple[Atom | None, ..
     for use in usage.of(outcome):
         names: list[Atom | None] = []
         items = world_items(use.atom, use.argument) or [
-            own for own in subscripts(use.atom) if isinstance(own, Infix)
+            item for item in subscripts(use.atom) if isinstance(item, Infix)
         ]
         for item in items if use.role != "value" and (use.role != "number" or is_capital(use.atom)) else ():
             name = applied(item.parts[0] if isinstance(item, Infix) and item.signs == ("=",) else item)
@@ -59,13 +63,13 @@ def votes(outcome: str, usage: Usage) -> Counter[str]:
         terms[use.term].append(use)
     counts: Counter[str] = Counter()
     for uses in (uses for term, uses in terms.items() if term):
-        own = [use for use in uses if stem(use.atom) == outcome and use.role != "value"]
-        has_world = any(map(_has_world, own))
+        mentions = [use for use in uses if stem(use.atom) == outcome and use.role != "value"]
+        has_world = any(map(_has_world, mentions))
         for use in (use for use in uses if stem(use.atom) != outcome and not _has_world(use)):
             if use.role == "member" and not use.is_condition:
                 counts[stem(use.atom)] += 5 * has_world
             elif _is_set(use):
-                counts[stem(use.atom)] += 1 + bool(own) + 2 * has_world
+                counts[stem(use.atom)] += 1 + bool(mentions) + 2 * has_world
     counts.update(stem(name[0]) for item in usage.interventions if (name := applied(_variable_of(item))))
     return +counts
 
@@ -104,7 +108,9 @@ def candidates(outcome: str, chain: Usage, context: Context) -> list[Atom]:
 def causes_that_fit(
     graph: MixedGraph, outcome: str, named: Sequence[str], written: Sequence[str], mentioned: frozenset[str]
 ) -> list[str]:
-    """The graph's candidates for a treatment that the subscript doesn't name, given those that look like one."""
+    """The graph's candidates for a treatment that the subscript doesn't name, given those that look
+    like one.
+    """
     mask = graph.mask([outcome])
     causes = [
         name for name in graph.names_in(graph.ancestors(mask) & ~mask & ~graph.latent) if name not in named

@@ -120,7 +120,7 @@ def name_key(atom: Atom, below: Iterable[Notation]) -> str:
         + FONT_MARKS["script"] * (atom.font == "script")
         + (scripted("_", script) if script else "")
     )
-    return name + "".join(scripted("^", compact(own)) for own in atom.sups) + atom.marks
+    return name + "".join(scripted("^", compact(script)) for script in atom.sups) + atom.marks
 
 
 def world_items(atom: Atom, argument: Bracket | None) -> list[Notation]:
@@ -136,7 +136,7 @@ def binder_names(operator: Atom) -> list[Atom]:
     names = []
     for script in operator.subs:
         for item in split(split(split(ungrouped(script), "COLON")[0], "BAR")[0]) if atoms_in(script) else ():
-            names += [own for own in factors(split(item, "RELATION")[0]) if isinstance(own, Atom)]
+            names += [part for part in factors(split(item, "RELATION")[0]) if isinstance(part, Atom)]
     return [name for name in names if name.kind == "NAME"]
 
 
@@ -222,7 +222,10 @@ class Usage:
         """The names that are written like `Y(1)`, `Y^0`, `Y^{a=1}` or `Y_{1i}`, wherever they stand."""
 
         def has_world(use: Use) -> bool:
-            items, below = world_items(use.atom, use.argument), [compact(own) for own in subscripts(use.atom)]
+            items, below = (
+                world_items(use.atom, use.argument),
+                [compact(item) for item in subscripts(use.atom)],
+            )
             if use.role in ("value", "bound") or (
                 use.role == "number" and not (below and is_capital(use.atom))
             ):
@@ -236,9 +239,9 @@ class Usage:
         def is_counted(name: str) -> bool:
             """`X^{(1)}` beside `X^{(2)}` is a sample."""
             sups = (ungrouped(script) for use in self.of(name) for script in use.atom.sups)
-            if any(isinstance(own, Bracket) and compact(own) in ("(2)", "(i)", "(n)") for own in sups):
+            if any(isinstance(each, Bracket) and compact(each) in ("(2)", "(i)", "(n)") for each in sups):
                 return True
-            below = {compact(own) for use in self.of(name) for own in subscripts(use.atom)[:1]}
+            below = {compact(item) for use in self.of(name) for item in subscripts(use.atom)[:1]}
             return "0" not in below and not any(world_items(use.atom, use.argument) for use in self.of(name))
 
         return frozenset(name for name in self._stems(has_world) if not is_counted(name))
@@ -254,12 +257,12 @@ class Usage:
             )
             has_world = bool(items) and compact(items[0]) not in ("c", "C", "2")
             if stem(use.atom) in self.outcomes or has_world or (use.is_condition and use.term in means):
-                counts.update(own for own in map(plain_name, subscripts(use.atom)) if own in UNIT_LETTERS)
+                counts.update(item for item in map(plain_name, subscripts(use.atom)) if item in UNIT_LETTERS)
         return counts.most_common(1)[0][0] if counts else None
 
     @cached_property
     def alternatives(self) -> dict[str, str]:
-        """The events that a law of total probability adds over, as in `P(e|sick) P(sick) + P(e|well) P(well)`.
+        """The events that a law of total probability adds over, as in `P(e|ill) P(ill) + P(e|fit) P(fit)`.
 
         They are the values of one variable, which is named after them.
         """

@@ -68,7 +68,7 @@ def with_sums_written_out(expr: Expr, given: GivenNumbers) -> Derived:
     return Derived(expr)
 
 
-class Substitution:
+class ValuesPutIn:
     """What the numbers don't give is left as it is."""
 
     def __init__(self, given: GivenNumbers, setting: Setting) -> None:

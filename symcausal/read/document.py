@@ -1,4 +1,6 @@
-"""Papers, notes and notebooks: which of their formulas are steps, which are premises, and under which graph."""
+"""Papers, notes and notebooks: which of their formulas are steps, which are premises, and under
+which graph.
+"""
 
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
@@ -22,35 +24,37 @@ from symcausal.expr.nodes import (
     ZERO,
     Call,
     Constant,
-    Expectation,
     Expr,
-    Negation,
-    Number,
-    Prob,
     Quantity,
-    Quotient,
     events_in,
     product,
     walk,
 )
 from symcausal.formats.documents.parts import FRAME, Comment, Heading
 from symcausal.formats.documents.scan import scan
+from symcausal.read.declarations import written_of
 from symcausal.read.drawings import Drawings
 from symcausal.read.independence import assumed
 from symcausal.read.lines import Statement, read_statements
 from symcausal.read.links import links_of, varying_in
-from symcausal.read.outline import Numbers, Section, sections_of
+from symcausal.read.outline import Division, TableNumbers, sections_of
 from symcausal.read.premises import Premises, network_of
-from symcausal.read.problem import COMPARISONS, Options, Problem, written_of
+from symcausal.read.problem import COMPARISONS, Options, Problem
 from symcausal.read.reasons import read_reason
 from symcausal.read.scene import Scene
+from symcausal.read.shapes import (
+    event_names,
+    has_probability,
+    is_numeric,
+    is_one_term,
+    is_plain_number,
+    span,
+)
 from symcausal.read.worksheet import read_chains
-from symcausal.syntax.derivations import Derivation, Side
+from symcausal.syntax.derivations import Side, WrittenChain
 from symcausal.syntax.heads import has_independence, has_term
-from symcausal.syntax.notation import Atom, Notation, atoms_in, is_symbol, numeral_of
+from symcausal.syntax.notation import Atom, Notation, atoms_in, is_symbol
 from symcausal.syntax.spelling import compact, text_of
-
-_TRUTH_VALUES = ("0", "1", "true", "false", "True", "False", "T", "F")
 
 
 def read_document(source: Source, options: Options, kind: str) -> Reading:
@@ -68,78 +72,8 @@ def read_document(source: Source, options: Options, kind: str) -> Reading:
     return Reading(document.chains, True, passed_over, notes, document.premises.all, document.skipped)
 
 
-def _is_numeric(side: Side) -> bool:
-    is_vector = any(lexeme.text == "⟨" for lexeme in side.lexemes)
-    atoms = atoms_in(side.tree) if side.tree and not is_vector else []
-    return (
-        bool(atoms)
-        and all(atom.kind == "NUMBER" or atom.text in ("x", "X") for atom in atoms)
-        and atoms[0].kind == "NUMBER"
-    )
-
-
-def _is_plain_number(expr: Expr) -> bool:
-    if isinstance(expr, Quotient):
-        return all(
-            isinstance(part, Number) and not part.places for part in (expr.numerator, expr.denominator)
-        )
-    return isinstance(expr.body if isinstance(expr, Negation) else expr, Number)
-
-
-def _has_probability(expr: Expr) -> bool:
-    return any(
-        isinstance(node, Expectation) or (isinstance(node, Prob) and not node.is_indicator)
-        for node in walk(expr)
-    )
-
-
-def _is_one_term(side: Side) -> bool:
-    found = applied(side.tree) if side.tree else None
-    return bool(found and found[1]) and has_term(side.lexemes)
-
-
-def _span(sides: Sequence[Side]) -> Place:
-    first, last = (
-        sides[0],
-        next((side for side in reversed(sides) if side.source is sides[0].source and side.lexemes), sides[0]),
-    )
-    start = first.lexemes[0].start if first.lexemes else first.at
-    return first.source.place(start, max(last.lexemes[-1].end if last.lexemes else 0, start + 1))
-
-
-def _event_names(section: Section) -> frozenset[str]:
-    """The bare names that are events: those with a complement somewhere, or whose probability is a number."""
-    usage, names = section.usage, set(section.usage.negated)
-    numbered: list[Notation] = []
-    for item in section.items:
-        if isinstance(item, Numbers):
-            numbered += (term.tree for term, _ in item.entries)
-        elif isinstance(item, Derivation) and any(_is_value(side, item) for side in item.sides[1:]):
-            numbered += (side.tree for side in item.sides if side.tree)
-    for use in Usage(numbered).uses:
-        others = [other for other in usage.of(use.atom) if other.atom.text == use.atom.text]
-        is_varied = any(other.role == "bound" or other.role == "mean" for other in others)
-        is_varied = is_varied or any(
-            other.value and compact(other.value) not in _TRUTH_VALUES for other in others
-        )
-        if use.role == "event" and not (use.value or use.argument or is_varied or is_greek(use.atom)):
-            names.add(use.atom.text)
-    return frozenset(names)
-
-
-def _is_value(side: Side, derivation: Derivation) -> bool:
-    """Whether a side is a probability's value: a number other than 0 and 1, or a parameter."""
-    if side.tree is None or side.sign not in ("=", "≈"):
-        return False
-    first = derivation.sides[0]
-    is_parameter = isinstance(side.tree, Atom) and side.tree.text in "pq" and _is_one_term(first)
-    return is_parameter or (
-        _is_numeric(side) and (numeral_of(side.tree) not in ("0", "1") or _is_one_term(first))
-    )
-
-
 class _Document:
-    def __init__(self, scene: Scene, drawings: Drawings, sections: Sequence[Section]) -> None:
+    def __init__(self, scene: Scene, drawings: Drawings, sections: Sequence[Division]) -> None:
         self.scene, self.drawings = scene, drawings
         self.is_open = not scene.options.problem
         self.chains: list[Chain] = []
@@ -150,19 +84,21 @@ class _Document:
         self._declarations: list[Statement] = []
         self._has_declared_graph = False
         self._division = 0
-        derivations = (item for section in sections for item in section.items if isinstance(item, Derivation))
+        derivations = (
+            item for section in sections for item in section.items if isinstance(item, WrittenChain)
+        )
         sides = (side for derivation in derivations if derivation.has_term for side in derivation.sides)
         self._beside_terms = {lexeme.text for side in sides for lexeme in side.lexemes}
         for section in sections:
-            self._section, self._events = section.usage, _event_names(section)
+            self._section, self._events = section.usage, event_names(section)
             for item in section.items:
                 if isinstance(item, Comment):
                     self._comment(item)
                     continue
                 self._declare()
-                if isinstance(item, Derivation):
+                if isinstance(item, WrittenChain):
                     self._derivation(item)
-                elif isinstance(item, Numbers):
+                elif isinstance(item, TableNumbers):
                     self._table(item)
                 else:
                     drawings.reach(item)
@@ -188,7 +124,9 @@ class _Document:
             self._declarations = []
 
     def _problems(self) -> list[tuple[Problem, str]]:
-        """The declarations with the graph that is drawn, and then without it, each with the graph's origin."""
+        """The declarations with the graph that is drawn, and then without it, each with the graph's
+        origin.
+        """
         drawn, declared = self.drawings.in_force(), (self.scene.problem, self.scene.origin)
         if self._has_declared_graph or not drawn.graph or declared[0].setting.graph:
             return [declared]
@@ -212,35 +150,36 @@ class _Document:
         self, written: Sequence[Written | InputError], scope: Scope | None = None, is_proportion: bool = False
     ) -> tuple[Elaboration, Problem, str]:
         """A drawing that doesn't have a chain's variables is not that chain's graph."""
-        indexed = [own for own, _ in self.premises.indexed]
-        for problem, origin in self._problems():
+        indexed = [premise for premise, _ in self.premises.indexed]
+        for scene in self._problems():
+            problem = scene[0]
             context = self._context(problem)
             if problem.numbers and any(
-                isinstance(own, Written) and not Usage([own.tree]).uses for own in written
+                isinstance(side, Written) and not Usage([side.tree]).uses for side in written
             ):
                 context = problem.with_capitals_as_events(context, written)
             found = Elaboration(written, context, scope, [*problem.indexed, *indexed], is_proportion)
             errors = (
                 side
-                for side, own in zip(found.sides, written, strict=True)
-                if isinstance(side, InputError) and side is not own
+                for side, other in zip(found.sides, written, strict=True)
+                if isinstance(side, InputError) and side is not other
             )
             if not any(error.code in (UNKNOWN_VARIABLE, "which-treatment") for error in errors):
                 break
-        return found, problem, origin
+        return found, *scene
 
     def _state(
         self,
         assumptions: Iterable[Assumption],
         place: Place,
         problem: Problem,
-        derivation: Derivation | None = None,
+        derivation: WrittenChain | None = None,
     ) -> None:
         if self.is_open and (assumptions := list(assumptions)):
             self.premises.add(assumptions, place, problem.names)
             self.formulas |= derivation.formulas if derivation else set()
 
-    def _table(self, table: Numbers) -> None:
+    def _table(self, table: TableNumbers) -> None:
         values: dict[str, dict[Constant, None]] = {}
         for term, number in table.entries:
             found, problem, _ = self._elaborated([term, number])
@@ -250,11 +189,11 @@ class _Document:
                 self._state([Relation(left, "=", right)], place, problem)
                 for name, value, _ in events_in(left):
                     values.setdefault(name, {}).update({value: None} if isinstance(value, Constant) else {})
-        listed = (Values(name, tuple(own)) for name, own in values.items() if len(own) > 1)
+        listed = (Values(name, tuple(each)) for name, each in values.items() if len(each) > 1)
         if values:
             self._state(listed, place, problem)
 
-    def _statement(self, derivation: Derivation, side: Side, tree: Notation) -> None:
+    def _statement(self, derivation: WrittenChain, side: Side, tree: Notation) -> None:
         written = Written(tree, side.source)
         for problem, _ in self._problems():
             context = self._context(problem)
@@ -274,7 +213,7 @@ class _Document:
                     )
                 return
 
-    def _derivation(self, derivation: Derivation) -> None:
+    def _derivation(self, derivation: WrittenChain) -> None:
         sides = derivation.sides
         if len(sides) == 1:
             side = sides[0]
@@ -298,7 +237,7 @@ class _Document:
         if (not sides[0].lexemes and not sides[0].error) or (not sides[0].lexemes and len(sides) > 2):
             sides = sides[1:]
         if len(sides) > 1 and not sides[-1].lexemes:  # what follows the sign is not mathematics, such as code
-            self.skipped += [Skipped(_span(sides[-2:]), "missing-side")] * has_term(sides[-2].lexemes)
+            self.skipped += [Skipped(span(sides[-2:]), "missing-side")] * has_term(sides[-2].lexemes)
             sides = sides[:-1]
         sides = [side for side in sides if not (side.tree and is_symbol(side.tree, "…"))]
         if len(sides) < 2:
@@ -314,8 +253,8 @@ class _Document:
             is_term[0] &= not has_term(sides[0].lexemes)  # a score, as in p(X) = P(D=1|X)
         claimed = [
             side
-            for side, own in zip(sides, is_term, strict=True)
-            if own or not self._is_new_name(side, sides)
+            for side, other in zip(sides, is_term, strict=True)
+            if other or not self._is_new_name(side, sides)
         ]
         for before, side in pairwise(sides):
             if before not in claimed and before.sign in ("!=", "≈") and side.sign == "=":
@@ -323,8 +262,8 @@ class _Document:
         is_sum = (
             sides[0] not in claimed
             and len(claimed) > 1
-            and all(map(_is_numeric, claimed))
-            and any("." in own.text for own in claimed[-1].lexemes)
+            and all(map(is_numeric, claimed))
+            and any("." in lexeme.text for lexeme in claimed[-1].lexemes)
         )
         is_restated = sides[0] in claimed and self._key(sides[0], sides[1:2]) in self.premises.definitions
         if is_restated and len(sides) > 1:
@@ -362,8 +301,8 @@ class _Document:
                 bool(side.lexemes)
                 and side is sides[0]
                 and all(
-                    own.type in ("NAME", "TEXT") and (len(own.text) > 1 or own.text.isupper())
-                    for own in side.lexemes
+                    lexeme.type in ("NAME", "TEXT") and (len(lexeme.text) > 1 or lexeme.text.isupper())
+                    for lexeme in side.lexemes
                 )
             )
         if side.sign not in ("", "=") or (
@@ -381,14 +320,14 @@ class _Document:
         if side is not sides[-1] or side.is_supposed:
             return True
         relations = (
-            own.assumption
-            for own in self.premises.in_scope
-            if isinstance(own.assumption, Relation | UnitRelation)
+            premise.assumption
+            for premise in self.premises.in_scope
+            if isinstance(premise.assumption, Relation | UnitRelation)
         )
         calls = (
             node
-            for own in relations
-            for part in (own.left, own.right)
+            for each in relations
+            for part in (each.left, each.right)
             for node in walk(part)
             if isinstance(node, Call)
         )
@@ -413,7 +352,7 @@ class _Document:
             uses = [use for use in uses if use.is_alone or self._usage.unit in [*map(compact, name.subs)]]
         return bool(uses) and (argument is None or stem(name) in self._usage.outcomes)
 
-    def _unit_relation(self, derivation: Derivation, sides: Sequence[Side]) -> bool:
+    def _unit_relation(self, derivation: WrittenChain, sides: Sequence[Side]) -> bool:
         """Take `Y = b X + U` or `A(1) >= A(0)` as a premise. `X = 1` is only an event, and says nothing."""
         trees = [side.tree for side in sides if side.tree]
         is_small = not any(is_capital(atom) for tree in trees for atom in atoms_in(tree))
@@ -430,11 +369,11 @@ class _Document:
             and read.expr != first.expr
         ]
         is_one = len(sides) == 2 or all(side.sign == "=" for side in sides[1:])
-        self._state(relations[:1] if is_one else (), _span(sides), problem, derivation)
+        self._state(relations[:1] if is_one else (), span(sides), problem, derivation)
         return bool(relations) or not any(has_term(side.lexemes) for side in sides)
 
     def _names(
-        self, derivation: Derivation, sides: Sequence[Side], claimed: Sequence[Side], is_restated: bool
+        self, derivation: WrittenChain, sides: Sequence[Side], claimed: Sequence[Side], is_restated: bool
     ) -> None:
         """Let later formulas use the names at a chain's ends."""
         for name, value, sign in (
@@ -466,7 +405,7 @@ class _Document:
                 and (is_first or name.is_supposed)
             ):
                 self.premises.define(
-                    found[0], found[1], _span(pair), f"let {text_of(name.tree)} = {text_of(value.tree)}"
+                    found[0], found[1], span(pair), f"let {text_of(name.tree)} = {text_of(value.tree)}"
                 )
                 self.formulas |= derivation.formulas
             elif not is_variable and self._matters(head, value):
@@ -475,7 +414,7 @@ class _Document:
                     left, right = read.expressions
                     self._state(
                         [Relation(left, "=", right)] if isinstance(left if is_first else right, Call) else [],
-                        _span(pair),
+                        span(pair),
                         problem,
                         derivation,
                     )
@@ -484,7 +423,7 @@ class _Document:
         """Whether a name's value could bear on a probability: some formula with a term uses it."""
         return has_term(value.lexemes) or name.text in self._beside_terms
 
-    def _claims(self, derivation: Derivation, sides: Sequence[Side]) -> None:
+    def _claims(self, derivation: WrittenChain, sides: Sequence[Side]) -> None:
         is_proportion = any(side.sign == "propto" for side in sides)
         found, problem, origin = self._elaborated(written_of(sides), is_proportion=is_proportion)
         context = self._context(problem)
@@ -506,13 +445,13 @@ class _Document:
             links = [replace(link, abstraction=doubt) if isinstance(link, Link) else link for link in links]
         places = {id(written): place for written, place in self.premises.indexed}
         instances = [
-            Premise(claim, places[id(own)], claim_text(claim, problem.names))
-            for own, claim in found.instances
-            if id(own) in places
+            Premise(claim, places[id(each)], claim_text(claim, problem.names))
+            for each, claim in found.instances
+            if id(each) in places
         ]
         found.instances = [pair for pair in found.instances if id(pair[0]) not in places]
         chain = Chain(
-            _span(sides).line,
+            span(sides).line,
             tuple(links),
             problem.setting_of(found),
             problem.names,
@@ -527,10 +466,12 @@ class _Document:
         self._add(derivation, chain)
 
     def _is_premise(
-        self, derivation: Derivation, sides: Sequence[Side], found: Elaboration, problem: Problem
+        self, derivation: WrittenChain, sides: Sequence[Side], found: Elaboration, problem: Problem
     ) -> bool:
-        """Take what has the shape of a given number, a bound, a stated law or a network, and say if this did."""
-        place, signs = _span(sides), [side.sign for side in sides[1:]]
+        """Take what has the shape of a given number, a bound, a stated law or a network, and say if
+        this did.
+        """
+        place, signs = span(sides), [side.sign for side in sides[1:]]
         terms = [side for side in sides if self._has_term(side)]
         if not all(isinstance(side, ReadSide) for side in found.sides):
             error = next(side for side in found.sides if isinstance(side, InputError))
@@ -542,7 +483,7 @@ class _Document:
             self.skipped += [Skipped(place, error.code)] * is_stated
             return is_stated
         exprs = found.expressions
-        is_term = [_has_probability(expr) for expr in exprs]
+        is_term = [has_probability(expr) for expr in exprs]
         stated: list[Assumption] = []
         if sum(is_term) == 1 and set(signs) <= {"<", "<=", ">", ">="}:
             stated += (
@@ -557,9 +498,9 @@ class _Document:
             stated += (
                 Relation(term, "=", value) for term, value in zip(*found.entries.values(), strict=True)
             )
-        elif not set(signs) <= {"=", "≈"} or (problem.knowledge and _is_plain_number(exprs[-1])):
+        elif not set(signs) <= {"=", "≈"} or (problem.knowledge and is_plain_number(exprs[-1])):
             return False
-        elif all(map(_is_one_term, sides[:-1])) and not is_term[-1] and self._is_given(exprs[-1], len(sides)):
+        elif all(map(is_one_term, sides[:-1])) and not is_term[-1] and self._is_given(exprs[-1], len(sides)):
             stated += (Relation(expr, "=", exprs[-1]) for expr in exprs[:-1])
         elif len(sides) == 2 and (network := network_of(*exprs)):
             stated.append(network)
@@ -575,11 +516,11 @@ class _Document:
     def _is_given(value: Expr, sides: int) -> bool:
         """A number or a formula in constants is given. Arithmetic on numerals is a calculation."""
         has_names = any(isinstance(node, Call | Quantity) for node in walk(value))
-        return (_is_plain_number(value) and (sides == 2 or value not in (ONE, ZERO))) or (
+        return (is_plain_number(value) and (sides == 2 or value not in (ONE, ZERO))) or (
             has_names and sides == 2
         )
 
-    def _add(self, derivation: Derivation, chain: Chain) -> None:
+    def _add(self, derivation: WrittenChain, chain: Chain) -> None:
         self.formulas |= derivation.formulas
         joined = _joined(self.chains[-1], chain) if self.chains else None
         self.chains[len(self.chains) - bool(joined) :] = [joined or chain]

@@ -87,7 +87,9 @@ class Drawings:
         graph, following = self._current.graph, self._following.get(id(self._current), Drawn()).graph
         if not (graph and following):
             return False
-        return len(set(graph.declared).intersection(following.declared)) > 1 and _shape(graph) != _shape(following)
+        return len(set(graph.declared).intersection(following.declared)) > 1 and _shape(graph) != _shape(
+            following
+        )
 
     def in_force(self) -> Drawn:
         """Call it at each chain. It gives the same object until something else is drawn."""

@@ -57,7 +57,7 @@ def in_words(text: Excerpt, is_variable: Callable[[str], bool]) -> Iterator[tupl
 def as_symbols(text: Excerpt, names: Names) -> Excerpt | None:
     """A line that says in words what an independence statement does, as that statement."""
     found = in_words(text, lambda word: may_be_variable(word, names))
-    return next((own for start, end, own in found if not start and not text.text[end:].strip(" .")), None)
+    return next((each for start, end, each in found if not start and not text.text[end:].strip(" .")), None)
 
 
 def may_be_variable(word: str, names: Names) -> bool:

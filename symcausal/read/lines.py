@@ -14,7 +14,8 @@ from symcausal.base.source import Excerpt
 from symcausal.read.independence import in_words
 from symcausal.rules.catalog import citations
 from symcausal.syntax.heads import has_independence, has_term, outside_brackets, starts_term
-from symcausal.syntax.lexer import Lexeme, closer_of, depth_change, lex_text
+from symcausal.syntax.lexemes import Lexeme, closer_of, depth_change
+from symcausal.syntax.lexer import lex_text
 from symcausal.syntax.rows import ARROWS, ends_open, is_label, is_link, starts_open
 
 _KEYWORDS = {
@@ -142,7 +143,10 @@ def _is_graph(line: Statement) -> bool:
 
 
 def _is_prose(line: Statement, is_first: bool, starts_chain: bool) -> bool:
-    """Whether a line is a title or a sentence. One that has a relation, or starts like an expression, never is."""
+    """Whether a line is a title or a sentence.
+
+    One that has a relation, or starts like an expression, never is.
+    """
     lexemes = line.lexemes
     if line.keyword or starts_chain or not lexemes or line.has_relation or line.is_independence:
         return False
@@ -242,8 +246,8 @@ def _skip_labels(line: Statement, is_continued: bool) -> None:
     ):
         is_near = lexemes[start].start - lexemes[start - 1].end == 1
         has_numbers = any(
-            own.type == "NUMBER" and ("." in own.text or before.text == "(")
-            for before, own in itertools.pairwise(lexemes[:start])
+            lexeme.type == "NUMBER" and ("." in lexeme.text or before.text == "(")
+            for before, lexeme in itertools.pairwise(lexemes[:start])
         )
         label = lexemes[start + 1]
         if (

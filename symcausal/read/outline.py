@@ -21,7 +21,7 @@ from symcausal.formats.documents.parts import (
 from symcausal.read.independence import in_words
 from symcausal.read.tables import Entry, entries
 from symcausal.rules.catalog import citations
-from symcausal.syntax.derivations import Derivation, Joiner, Layout, Side, remark_text
+from symcausal.syntax.derivations import Joiner, Layout, Side, WrittenChain, remark_text
 from symcausal.syntax.lexer import lex_text
 from symcausal.syntax.tex import tokens_of
 
@@ -32,16 +32,16 @@ _REMARK_AFTER = re.compile(
 _OPERATORS = ("", "-", "+", "*", "/", "x", "×", "·", "times", "plus", "minus")
 
 
-class Numbers(NamedTuple):
+class TableNumbers(NamedTuple):
     """What a table states."""
 
     entries: list[Entry]
 
 
-Item = Derivation | Comment | Drawing | Heading | Numbers
+Item = WrittenChain | Comment | Drawing | Heading | TableNumbers
 
 
-class Section(NamedTuple):
+class Division(NamedTuple):
     """From one heading of a section or an exercise to the next."""
 
     items: list[Item]
@@ -64,14 +64,17 @@ def _layout(formula: Formula) -> Layout:
     )
 
 
-def _stated_in_words(text: Excerpt) -> list[Derivation]:
+def _stated_in_words(text: Excerpt) -> list[WrittenChain]:
     statements = (
-        own for *_, own in in_words(text, lambda word: len(word) == 1 and word.isupper() and word != "I")
+        each for *_, each in in_words(text, lambda word: len(word) == 1 and word.isupper() and word != "I")
     )
-    return [Derivation(False, [Side("", lex_text(own), text.source, own.offsets[0])]) for own in statements]
+    return [
+        WrittenChain(False, [Side("", lex_text(statement), text.source, statement.offsets[0])])
+        for statement in statements
+    ]
 
 
-def sections_of(parts: Iterable[Part]) -> tuple[list[Section], int]:
+def sections_of(parts: Iterable[Part]) -> tuple[list[Division], int]:
     """The sections, and how many formulas the document has. `skip`, `off` and `on` have been obeyed."""
     joiner, sections, switch, count = Joiner(citations), [list[Item]()], "on", 0
     for part in parts:
@@ -91,21 +94,21 @@ def sections_of(parts: Iterable[Part]) -> tuple[list[Section], int]:
         elif switch == "off":
             continue
         elif isinstance(part, Table):
-            items.append(Numbers(list(entries(part))))
+            items.append(TableNumbers(list(entries(part))))
         elif isinstance(part, Prose):
             items += _stated_in_words(part.text)
         else:
             items.append(part)
     joiner.finish()
-    return [Section(items, Usage(side.tree for side in _parsed(items))) for items in sections], count
+    return [Division(items, Usage(side.tree for side in _parsed(items))) for items in sections], count
 
 
 def _parsed(items: Iterable[Item]) -> list[Written]:
     found: list[Written] = []
     for item in items:
-        if isinstance(item, Numbers):
+        if isinstance(item, TableNumbers):
             found += (term for term, _ in item.entries)
-        elif isinstance(item, Derivation) and (len(item.sides) > 1 or len(item.sides[0].lexemes) > 2):
+        elif isinstance(item, WrittenChain) and (len(item.sides) > 1 or len(item.sides[0].lexemes) > 2):
             for side in item.sides:
                 side.parse(side is item.sides[0], is_document=True)
                 found += [Written(side.tree, side.source)] if side.tree else []

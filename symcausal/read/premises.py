@@ -23,7 +23,9 @@ class _Division:
 
 
 class Premises:
-    """A premise applies to the end of its section or exercise, and a later one about the same thing replaces it."""
+    """A premise applies to the end of its section or exercise, and a later one about the same thing
+    replaces it.
+    """
 
     def __init__(self) -> None:
         self.all: list[Premise] = []
@@ -63,7 +65,7 @@ class Premises:
         premises = self._open[-1].premises
         for assumption in assumptions:
             if isinstance(assumption, Arrows) and assumption.variables:  # a whole network
-                arrows = [key for key, own in premises.items() if isinstance(own.assumption, Arrows)]
+                arrows = [key for key, each in premises.items() if isinstance(each.assumption, Arrows)]
                 for key in arrows:
                     del premises[key]
             premise = Premise(assumption, place, claim_text(assumption, names))

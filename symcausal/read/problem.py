@@ -1,9 +1,8 @@
 """The declarations that claims are read and judged under, whether from a worksheet or from options."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import reduce
 from itertools import pairwise, product
 from typing import TYPE_CHECKING
 
@@ -21,14 +20,22 @@ from symcausal.expr.domains import BINARY, Domains
 from symcausal.expr.names import Names
 from symcausal.expr.nodes import Call, Constant, Expectation, Expr, Prob, events_in, walk
 from symcausal.expr.values import numeral
-from symcausal.formats.graphs.detect import read_graph
 from symcausal.graph.mixed import MixedGraph
 from symcausal.kernel.setting import Setting
+from symcausal.read.declarations import (
+    as_definition,
+    graph_of,
+    model_declarations,
+    row_of,
+    separated,
+    written_of,
+)
 from symcausal.read.independence import as_symbols, assumed, is_independence, written_claim
-from symcausal.read.lines import Statement, read_statements
-from symcausal.syntax.derivations import Side, sides_of
-from symcausal.syntax.heads import has_term, outside_brackets, starts_term
-from symcausal.syntax.lexer import Lexeme, lex_text
+from symcausal.read.lines import Statement
+from symcausal.syntax.derivations import Side
+from symcausal.syntax.heads import has_term
+from symcausal.syntax.lexemes import Lexeme
+from symcausal.syntax.lexer import lex_text
 from symcausal.syntax.notation import Atom, atoms_in, split, ungrouped
 from symcausal.syntax.parser import parse
 from symcausal.syntax.spelling import compact
@@ -51,7 +58,6 @@ _NAMING = ("constant", "function", "index")
 _KEYWORDS = ("values", *_NAMING, "assume", "let", "given", "query")
 _OPTION_KEYWORD = re.compile(rf"\s*(let|values|{'|'.join(_NAMING)})s? (?!\s*:?=)")
 _VALUE = re.compile(r'([-−]?[0-9]+(?:\.[0-9]+)?(?!\w))|("(?:[^"]|"")+"|\w+)|([^\s,;{}()\[\]\\])')
-_PARTS = re.compile(r'"[^"]*"|\\.|[0-9],[0-9]|[()\[\]{};,]')
 
 
 @dataclass(frozen=True)
@@ -65,87 +71,6 @@ class Options:
     model: "ModelFile | None" = None
     macros: tuple[Source, ...] = ()
     problem: Source | None = None
-
-
-def separated(text: Excerpt, separators: str) -> list[Excerpt]:
-    """The parts between separators that are outside all brackets."""
-    parts, start, depth = [], 0, 0
-    for match in _PARTS.finditer(text.text):
-        depth += (match[0] in "([{") - (match[0] in ")]}")
-        if match[0] in separators and not depth:
-            parts.append(text.part(start, match.start()))
-            start = match.end()
-    return [part.stripped() for part in (*parts, text.part(start)) if part.text.strip()] or [text]
-
-
-def graph_of(statements: Iterable[Statement]) -> MixedGraph | None:
-    texts = [statement.text for statement in statements if statement.keyword == "graph"]
-    return read_graph(reduce(lambda whole, text: whole.joined(text, "\n"), texts)) if texts else None
-
-
-def row_of(text: Excerpt, lexemes: Sequence[Lexeme] = (), is_first: bool = True) -> list[Side]:
-    """The parsed sides of `a = b = c`. A row that starts with a relation has no side before it."""
-    if not (lexemes := lexemes or lex_text(text)):
-        raise InputError(
-            "the expression is empty", text.place(), "write expressions like P(y|do(x))", "syntax"
-        )
-    sides = sides_of(lexemes, text.source)
-    sides = sides[1:] if len(sides) > 1 and not sides[0].lexemes else sides
-    for side in sides:
-        side.parse(is_first and side is sides[0], is_document=False)
-    return sides
-
-
-def written_of(sides: Iterable[Side]) -> list[Written | InputError]:
-    return [Written(side.tree, side.source) if side.tree else side.error or InputError("") for side in sides]
-
-
-def as_definition(text: Excerpt) -> list[Side] | None:
-    """The two sides of what follows `let`, if it names an expression and so is no fact or mechanism."""
-    lexemes = lex_text(text)
-    signs = [lexeme for _, lexeme in outside_brackets(lexemes) if lexeme.type == "RELATION"]
-    if not signs or signs[0].text not in ("=", ":=") or lexemes[0].type not in ("NAME", "TEXT", "ACCENT"):
-        return None
-    name, *others = sides = row_of(text, lexemes)
-    if name.tree is None or not definition_of(name.tree, others[0].tree, text.source, {}):
-        return None
-    if not has_term(others[0].lexemes):
-        from symcausal.formats.models.mechanism import is_mechanism  # most definitions have a term
-
-        if is_mechanism(text) or starts_term(lexemes, 0):
-            return None
-    if len(others) > 1:
-        raise InputError("expected one expression, found an equation", others[1].place)
-    return sides
-
-
-def model_declarations(whole: Excerpt) -> list[Statement]:
-    """A model's claims are ignored, unless nothing is stated with `let`: then `P(E=1) = 0.7` is a fact."""
-    statements = read_statements(whole, in_model=True)
-    graphs = [at for at, statement in enumerate(statements) if statement.keyword == "graph"]
-    if graphs and not all(statement.keyword for statement in statements[graphs[0] : graphs[-1]]):
-        raise InputError("a model has one graph", statements[graphs[-1]].text.place())
-    declarations = [statement for statement in statements if statement.keyword not in ("", "given")]
-    facts = [
-        own
-        for own in statements
-        if own.keyword in ("", "let") and own.lexemes and starts_term(own.lexemes, 0)
-    ]
-    if not any(own.keyword for own in facts) and not any(own.continues_chain for own in statements):
-        declarations += [Statement("let", fact.text) for fact in facts]
-    for line in (
-        own for own in statements if not own.keyword and not has_term(own.lexemes) and not own.continues_chain
-    ):
-        if not line.is_independence and any(lexeme.type == "NAME" for lexeme in line.lexemes):
-            raise InputError(
-                "this line of the model can't be read",
-                line.text.place(),
-                "write a mechanism like Y := X or U",
-            )
-    if not declarations:
-        advice = "write facts like let P(E=1) = 0.7, or mechanisms like Y := X or U"
-        raise InputError("there is no model here", whole.stripped().place(), advice)
-    return declarations
 
 
 class Problem:
@@ -164,8 +89,8 @@ class Problem:
         for keyword, texts in (("assume", options.assume), ("let", options.let)):
             for text in texts:
                 found = _OPTION_KEYWORD.match(text)
-                own = excerpt(text, f"<{keyword}>").part(found.end() if found else 0)
-                stated.append(Statement(found[1] if found else keyword, own))
+                rest = excerpt(text, f"<{keyword}>").part(found.end() if found else 0)
+                stated.append(Statement(found[1] if found else keyword, rest))
         if model := options.model:
             declarations = model_declarations(model.worksheet) if model.worksheet else []
             self._adopt(self._numbers().load(model, self.setting, graph_of(declarations)))
@@ -281,8 +206,8 @@ class Problem:
         numbers.events.update(found.events)
         # X=x speaks of every value, where a bare X is the event that X is true.
         assigned = {use.atom.text.casefold() for use in found.usage.uses if use.value is not None}
-        symbols = [own for own in free_symbols(*expressions) if own.variable.casefold() in assigned]
-        for symbol in (own for own in symbols if not found.domains.of(own.variable)):
+        symbols = [symbol for symbol in free_symbols(*expressions) if symbol.variable.casefold() in assigned]
+        for symbol in (lexeme for lexeme in symbols if not found.domains.of(lexeme.variable)):
             advice = f"declare values {symbol.variable}: 0, 1, or write a value"
             raise InputError(f"a fact for every value of {symbol.variable} needs those values", place, advice)
         for values in product(*(found.domains.of(symbol.variable) or () for symbol in symbols)):
@@ -324,9 +249,9 @@ class Problem:
             context = replace(self.context, definitions=found.earlier, section=Usage([found.body]))
             scope = Scope(
                 bound=frozenset(
-                    self.names.symbol(own.text)
-                    for own in found.parameters
-                    if self.names.is_open or self.names.find(own.text)
+                    self.names.symbol(parameter.text)
+                    for parameter in found.parameters
+                    if self.names.is_open or self.names.find(parameter.text)
                 )
             )
             _ = Elaboration([Written(found.body, found.source)], context, scope).expressions
@@ -335,8 +260,8 @@ class Problem:
         """Read sides that are judged together."""
         context = replace(self.context, section=section) if section else self.context
         if self.numbers and any(
-            isinstance(own, Written) and not Usage([own.tree]).heads and not self._names_term(own)
-            for own in written
+            isinstance(side, Written) and not Usage([side.tree]).heads and not self._names_term(side)
+            for side in written
         ):
             context = self.with_capitals_as_events(context, written)
         found = Elaboration(written, context, indexed=self.indexed)
@@ -348,9 +273,13 @@ class Problem:
         return any(compact(atom) in self.context.definitions for atom in atoms_in(side.tree))
 
     def with_capitals_as_events(self, context: Context, written: Sequence[Written | InputError]) -> Context:
-        """In a chain that reaches a number, such as `P(C|S) = 1/3`, a two-valued variable's capital is an event."""
+        """In a chain that reaches a number, such as `P(C|S) = 1/3`, a two-valued variable's capital
+        is an event.
+        """
         usage = Usage(side.tree for side in written if isinstance(side, Written))
-        names = [use.atom for use in usage.uses if all(is_capital(own.atom) for own in usage.of(use.atom))]
+        names = [
+            use.atom for use in usage.uses if all(is_capital(other.atom) for other in usage.of(use.atom))
+        ]
         known = (
             atom
             for atom in names
@@ -400,7 +329,7 @@ class Problem:
         if self.names.is_open:  # a graph's names are shared between problems
             self.names.signatures += signatures_in([claim])
         usage = Usage([written.tree])
-        if usage.indices or any(own.text in self.context.indices for own in atoms_in(written.tree)):
+        if usage.indices or any(atom.text in self.context.indices for atom in atoms_in(written.tree)):
             self.indexed.append(written)
         self.setting = replace(self.setting, assumptions=(*self.setting.assumptions, claim))
         self.context = replace(self.context, signatures=(*self.context.signatures, *signatures_in([claim])))
@@ -452,7 +381,10 @@ class Problem:
             written = self.written(part)
             (source,) = Elaboration([written], replace(self.context, events=frozenset())).expressions
             if starred := next((atom for atom in atoms_in(written.tree) if "*" in atom.marks), None):
-                message = f"{compact(starred)} could be a proxy that is missing for some units, or a value of {starred.text}"
+                message = (
+                    f"{compact(starred)} could be a proxy that is missing for some units, "
+                    f"or a value of {starred.text}"
+                )
                 raise InputError(
                     message, part.place(), f"write {starred.text}, or draw the proxy as a variable of its own"
                 )
@@ -470,13 +402,20 @@ class Problem:
         for part in separated(text, ";") if text.text.count(":") > 1 else [text]:
             try:
                 self._declare_values(
-                    [own for own in lex_text(part) if own.type not in ("OPEN", "CLOSE", "BEGIN", "END")], part
+                    [
+                        lexeme
+                        for lexeme in lex_text(part)
+                        if lexeme.type not in ("OPEN", "CLOSE", "BEGIN", "END")
+                    ],
+                    part,
                 )
             except InputError as error:
                 raise error.at(part.stripped().place()) from None
 
     def _declare_values(self, lexemes: list[Lexeme], text: Excerpt) -> None:
-        at = next((at for at, own in enumerate(lexemes) if at and own.text in (":", "=", "in", ":=")), 0)
+        at = next(
+            (at for at, lexeme in enumerate(lexemes) if at and lexeme.text in (":", "=", "in", ":=")), 0
+        )
         items = (
             [[*item] for item in _VALUE.findall(text.text[lexemes[at].end - text.offsets[0] :])] if at else []
         )
@@ -498,8 +437,8 @@ class Problem:
             variable = self.names.variable(
                 name.text
                 + "".join(
-                    f"_{compact(own)}" if compact(own).isalnum() else f"_{{{compact(own)}}}"
-                    for own in name.subs
+                    f"_{compact(script)}" if compact(script).isalnum() else f"_{{{compact(script)}}}"
+                    for script in name.subs
                 )
             )
             if declared.setdefault(variable, values) != values:

@@ -9,8 +9,9 @@ from symcausal.base.errors import InputError
 from symcausal.base.source import Source
 from symcausal.elaborate.definitions import definition_of
 from symcausal.graph.mixed import MixedGraph
+from symcausal.read.declarations import as_definition, graph_of, separated
 from symcausal.read.lines import Statement, read_statements
-from symcausal.read.problem import Options, Problem, as_definition, graph_of, separated
+from symcausal.read.problem import Options, Problem
 
 _FIXED = {
     "graph": "graph",

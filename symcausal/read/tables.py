@@ -84,14 +84,17 @@ def _event(name: Atom, cell: Notation) -> Notation:
 
 
 def _at_values(term: Notation, values: Mapping[str, Notation]) -> Notation | None:
-    """The term with the row's value for each of its variables. None if a column of values has no place in it."""
+    """The term with the row's value for each of its variables.
+
+    None if a column of values has no place in it.
+    """
     used = set()
 
     def filled(node: Notation) -> Notation:
         if isinstance(node, Infix) and node.kind in ("COMMA", "BAR", "AND"):
             return replace(node, parts=tuple(map(filled, node.parts)))
         name, *value = split(node, "RELATION")
-        keys = [compact(own).casefold() for own in (name, *value)]
+        keys = [compact(each).casefold() for each in (name, *value)]
         if keys[0] in values and not any(map(numeral_of, value)) and (not value or keys[1] == keys[0]):
             used.add(keys[0])
             return values[keys[0]]
@@ -131,7 +134,7 @@ def _grid(rows: Sequence[Sequence[Notation | None]]) -> Iterator[tuple[Notation,
         if is_event(top)
     ]
     numerals = [cell and numeral_of(cell) for *_, cell in cells]
-    if all(numerals) and sum(Fraction(own or 0) for own in numerals) == 1:
+    if all(numerals) and sum(Fraction(each or 0) for each in numerals) == 1:
         for side, top, cell in cells:
             if side and top and cell:
                 events = Bracket("(", Infix("COMMA", (",",), (side, top)))

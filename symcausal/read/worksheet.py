@@ -9,10 +9,11 @@ from symcausal.checker.claims import Chain, Link, Reason, Unreadable
 from symcausal.elaborate.chains import ReadSide
 from symcausal.elaborate.usage import Usage
 from symcausal.kernel.setting import Setting
+from symcausal.read.declarations import row_of, written_of
 from symcausal.read.independence import as_symbols, claim_of, written_claim
 from symcausal.read.lines import Statement, read_statements
 from symcausal.read.links import links_of
-from symcausal.read.problem import Options, Problem, row_of, written_of
+from symcausal.read.problem import Options, Problem
 from symcausal.read.reasons import read_reason
 from symcausal.read.scene import Scene
 from symcausal.syntax.derivations import Side
@@ -80,17 +81,17 @@ def _sides(row: Statement) -> list[Side]:
 
 def _links(rows: Sequence[Row], problem: Problem, section: Usage) -> tuple[list[Link | Unreadable], Setting]:
     first = rows[0][0].text
-    sides = [side for _, own in rows for side in own]
+    sides = [side for _, each in rows for side in each]
     reasons: list[Reason | None] = []
     if not sides or sides[0].sign:
         error = InputError("there is no expression before this sign", first.place(0, 1), code="missing-side")
         sides.insert(0, Side("", [], first.source, first.offsets[0], error=error))
         reasons.append(None)
     found = problem.elaborate(written_of(sides), section)
-    for statement, own in rows:
-        reasons += [None] * len(own)
+    for statement, row in rows:
+        reasons += [None] * len(row)
         try:
-            reasons[-1] = read_reason(statement.reason, problem.context) if statement.reason and own else None
+            reasons[-1] = read_reason(statement.reason, problem.context) if statement.reason and row else None
         except InputError as error:
             found.sides[len(reasons) - 1] = error
     links = links_of(sides, found, reasons)

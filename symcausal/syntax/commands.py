@@ -152,7 +152,8 @@ SIZES = _set(
     " mleft mright delimsize"
 )
 SILENT = _set(
-    r"$ \! \[ \] \( \) \/ \- nonumber notag displaystyle textstyle scriptstyle limits nolimits tiny scriptsize"
+    r"$ \! \[ \] \( \) \/ \- nonumber notag displaystyle textstyle scriptstyle limits nolimits"
+    r" tiny scriptsize"
     " footnotesize small normalsize large Large LARGE huge Huge allowbreak displaybreak protect relax xspace"
     " nonscript qedhere qed square blacksquare Box checkmark hline strut mathstrut negthinspace centering"
     " mathop mathrel mathbin mathord mathopen mathclose mathinner mathpunct ensuremath boxed fbox lefteqn"

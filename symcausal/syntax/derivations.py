@@ -8,7 +8,8 @@ from symcausal.base.errors import InputError, Place
 from symcausal.base.source import Source
 from symcausal.syntax import commands
 from symcausal.syntax.heads import has_independence, has_term
-from symcausal.syntax.lexer import Lexeme, lex
+from symcausal.syntax.lexemes import Lexeme
+from symcausal.syntax.lexer import lex
 from symcausal.syntax.notation import Notation
 from symcausal.syntax.parser import parse, without_struck_conditions
 from symcausal.syntax.rows import IsReason, Item, Row, ends_open, is_link, rows_of, starts_open
@@ -40,7 +41,9 @@ class Side:
         return self.source.place(start, max(end, start + 1))
 
     def parse(self, is_first: bool, is_document: bool) -> None:
-        """The first side still has a condition that is struck out, and the next step claims that it can go."""
+        """The first side still has a condition that is struck out, and the next step claims that it
+        can go.
+        """
         lexemes = self.lexemes
         if not is_first and any(lexeme.is_struck for lexeme in lexemes):
             lexemes = without_struck_conditions(lexemes)
@@ -53,7 +56,7 @@ class Side:
 
 
 @dataclass(eq=False)
-class Derivation:
+class WrittenChain:
     is_display: bool
     sides: list[Side] = field(default_factory=list)
     formulas: set[int] = field(default_factory=set)  # the numbers of those that it runs through
@@ -127,11 +130,11 @@ class Joiner:
     """Takes a document's formulas in order. `found` gains their derivations, which later ones may extend."""
 
     def __init__(self, is_reason: IsReason) -> None:
-        self.found: list[Derivation] = []
+        self.found: list[WrittenChain] = []
         self.count = 0  # of formulas
         self._is_reason = is_reason
-        self._recent: list[Derivation] = []
-        self._current: Derivation | None = None
+        self._recent: list[WrittenChain] = []
+        self._current: WrittenChain | None = None
         self._is_stopped = False
         self._is_labelled = False  # as a hypothesis, by H_0 and a colon
         self._neighbour: Side | None = None  # the end of the last formula, if no words come between
@@ -150,7 +153,7 @@ class Joiner:
             ]
         except InputError as error:
             side = Side("", [], source, start, error=error)
-            self.found.append(Derivation(layout.is_display, [side], {self.count}))
+            self.found.append(WrittenChain(layout.is_display, [side], {self.count}))
             self.interrupt()
             return
         if not rows:
@@ -203,7 +206,9 @@ class Joiner:
 
     def _start(self, at: int) -> Side:
         follows = self._current.sides[-1] if self._current and self._is_stopped else self._neighbour
-        self._current = Derivation(self._layout.is_display, [Side("", [], self._source, at)], follows=follows)
+        self._current = WrittenChain(
+            self._layout.is_display, [Side("", [], self._source, at)], follows=follows
+        )
         self._current.is_implied = self._is_labelled
         self._is_stopped, self._is_labelled, self._neighbour = False, False, None
         self.found.append(self._current)

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from symcausal.syntax.lexer import Lexeme, closer_of, depth_change
+from symcausal.syntax.lexemes import Lexeme, closer_of, depth_change
 
 PROBABILITY = frozenset({"P", "p", "Pr", "pr", "Prob", "prob"})
 MEAN = frozenset({"E"})

@@ -2,7 +2,6 @@
 
 import re
 import unicodedata
-from collections.abc import Sequence
 from decimal import Decimal
 from itertools import pairwise, takewhile
 
@@ -11,12 +10,12 @@ from symcausal.base.errors import InputError
 from symcausal.base.source import Excerpt, Source
 from symcausal.syntax import commands
 from symcausal.syntax.commands import LIGATURES, SIGNS
+from symcausal.syntax.lexemes import OPERAND_ENDS, WIDE, Lexeme
 from symcausal.syntax.tex import Tokens
 
 # As TeX's tokens, but with a run of letters, a numeral or a quoted name in one piece.
 _TOKEN = re.compile(r'[a-zA-Z]+|[0-9]+|\s+|\\[a-zA-Z]+|\\.|"(?:[^"\n]|"")+"|.', re.S)
 _LENGTH = re.compile(r"\s*-?[0-9.]+\s*(pt|em|ex|mm|cm|in|mu|px)\s*")
-OPERAND_ENDS = frozenset({"NAME", "NUMBER", "TEXT", "CLOSE", "END", "MARK", "POSTFIX"})
 _CLOSING = frozenset({"CLOSE", "END", "BAR", "COMMA"})
 _SCRIPT_DIGITS = {
     **{digit: ("SUB", str(value)) for value, digit in enumerate("₀₁₂₃₄₅₆₇₈₉")},
@@ -24,33 +23,6 @@ _SCRIPT_DIGITS = {
 }
 _LIGATURE_STARTS = frozenset(text[0] for text in LIGATURES)
 _SIMPLE = {text: SIGNS[text] for text in "()[]|,+/"}
-WIDE = 2
-
-
-class Lexeme:
-    """`start` and `end` are offsets in the source; `first` and `last` count the formula's tokens."""
-
-    __slots__ = ("columns", "end", "first", "font", "is_struck", "last", "space", "start", "text", "type")
-    # Lark asks a token for these when it reports an error.
-    start_pos = end_pos = line = column = end_line = end_column = None
-
-    def __init__(self, kind: str, text: str, start: int, end: int, font: str = "") -> None:
-        self.type, self.text, self.start, self.end, self.font = kind, text, start, end, font
-        self.first = self.last = 0
-        self.space = 0  # before it: 1 for a space, and WIDE for a gap
-        self.columns = 0  # the ampersands before it
-        self.is_struck = False
-
-    def like(self, kind: str, text: str) -> "Lexeme":
-        """Another lexeme at the same place."""
-        return Lexeme(kind, text, self.start, self.end)
-
-    @property
-    def is_apart(self) -> bool:
-        return self.space >= WIDE or self.columns > 0
-
-    def __repr__(self) -> str:
-        return f"{self.type}({self.text})"
 
 
 def lex_text(text: Excerpt) -> list[Lexeme]:
@@ -551,7 +523,9 @@ class _Lexer:
         return position
 
     def has_cells(self, position: int, end: int) -> bool:
-        """Whether the array that starts here has several columns, and they aren't aligned at an equals sign."""
+        """Whether the array that starts here has several columns, and they aren't aligned at an
+        equals sign.
+        """
         inside = takewhile(lambda text: text != r"\end", self.texts[position:end])
         solid = [text for text in inside if not text.isspace()]
         return "&" in solid and not any({*pair} == {"&", "="} for pair in pairwise(solid))
@@ -610,17 +584,3 @@ def _as_text(token: str) -> str:
     if token in commands.TEXT_CHARACTERS or len(token) == 2:
         return commands.TEXT_CHARACTERS.get(token, token[1])
     return f" {SIGNS[token][1]} " if token in SIGNS else ""
-
-
-def depth_change(lexeme: Lexeme) -> int:
-    return (lexeme.type in ("OPEN", "BEGIN")) - (lexeme.type in ("CLOSE", "END"))
-
-
-def closer_of(lexemes: Sequence[Lexeme], position: int) -> int:
-    """The position of the bracket that closes the one here, or the last position if none does."""
-    depth = 0
-    for at in range(position, len(lexemes)):
-        depth += depth_change(lexemes[at])
-        if depth <= 0:
-            return at
-    return len(lexemes) - 1

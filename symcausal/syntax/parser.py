@@ -16,7 +16,8 @@ from symcausal.base.parsing import Unparsable
 from symcausal.base.source import Source, excerpt
 from symcausal.syntax.commands import WORDS
 from symcausal.syntax.heads import HEADS
-from symcausal.syntax.lexer import OPERAND_ENDS, Lexeme, closer_of, depth_change, lex_text
+from symcausal.syntax.lexemes import OPERAND_ENDS, Lexeme, closer_of, depth_change
+from symcausal.syntax.lexer import lex_text
 from symcausal.syntax.notation import (
     CLOSERS,
     Atom,
@@ -261,7 +262,9 @@ def _pair(lexemes: list[Lexeme], bars: list[int]) -> None:
 
 
 def _without_cuts(lexemes: Sequence[Lexeme]) -> tuple[list[Lexeme], list[tuple[str, list[Lexeme]]]]:
-    """An independence without the graph that it is said of, and that graph's cuts: "into" or "out" of names."""
+    """An independence without the graph that it is said of, and that graph's cuts: "into" or "out"
+    of names.
+    """
     texts = [*(lexeme.text for lexeme in lexemes), "$", "$", "$"]
     for start, lexeme in enumerate(lexemes):
         graph = start + 1 + (texts[start + 1] == "")
@@ -282,7 +285,7 @@ def _without_cuts(lexemes: Sequence[Lexeme]) -> tuple[list[Lexeme], list[tuple[s
             if texts[at] in ("bar", "overline", "underline"):
                 names = lexemes[at + 2 : closer_of(lexemes, at + 1)]
             elif texts[at] in ("into", "of"):
-                names = list(takewhile(lambda own: own.text not in ("and", "are"), lexemes[at + 1 : end]))
+                names = list(takewhile(lambda word: word.text not in ("and", "are"), lexemes[at + 1 : end]))
             else:
                 continue
             cuts.append(("out" if texts[at] in ("underline", "of") else "into", list(names)))
@@ -333,7 +336,7 @@ def _diagnosis(lexemes: Sequence[Lexeme], culprit: Lexeme | None, source: Source
                 return error(message, lexeme, code="brackets")
     if opened:
         first = next(
-            (own for own in reversed(opened) if culprit is None or own.start < culprit.start), opened[0]
+            (each for each in reversed(opened) if culprit is None or each.start < culprit.start), opened[0]
         )
         return error(f"unbalanced brackets: this '{first.text}' is never closed", first, code="brackets")
     if not lexemes:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from typing import Literal, NamedTuple
 
 from symcausal.syntax.heads import has_independence, has_term, outside_brackets, starts_term
-from symcausal.syntax.lexer import WIDE, Lexeme, closer_of, depth_change
+from symcausal.syntax.lexemes import WIDE, Lexeme, closer_of, depth_change
 
 Kind = Literal["expression", "relation", "remark", "stop", "implication"]
 IsReason = Callable[[str], object]  # true of words that name a rule
@@ -78,7 +78,8 @@ def _first_word(text: str) -> str:
 
 def _has_word(lexemes: Sequence[Lexeme]) -> bool:
     return any(
-        own.type == "NAME" and len(own.text) > 2 and own.text.isalpha() and not own.font for own in lexemes
+        lexeme.type == "NAME" and len(lexeme.text) > 2 and lexeme.text.isalpha() and not lexeme.font
+        for lexeme in lexemes
     )
 
 
@@ -198,8 +199,8 @@ class Row:
         if lexeme.type == "REMARK":
             breaks = (
                 at
-                for at, own in outside_brackets(self.lexemes)
-                if at and (own.type == "COLON" or own.is_apart)
+                for at, lexeme in outside_brackets(self.lexemes)
+                if at and (lexeme.type == "COLON" or lexeme.is_apart)
             )
             end = next(breaks, end) if is_first else end
             return Item("remark", self.lexemes[position:end]), end
@@ -214,7 +215,7 @@ class Row:
         if lexeme.type in _OPERATORS or not (stands_alone or (is_first and self.margin)):
             return None
         rest = self.lexemes[position : position + _LOOKAHEAD]
-        symbols = [own for own in rest if own.type not in ("TEXT", "TAG")]
+        symbols = [lexeme for lexeme in rest if lexeme.type not in ("TEXT", "TAG")]
         is_equation, is_independence = self.has_relation(position), has_independence(symbols)
         if not is_first and is_equation and not in_chain and not is_independence:
             return Item("stop"), position
@@ -232,7 +233,7 @@ class Row:
 
     def has_relation(self, position: int) -> bool:
         return any(
-            is_link(own) for _, own in outside_brackets(self.lexemes[position : position + _LOOKAHEAD])
+            is_link(lexeme) for _, lexeme in outside_brackets(self.lexemes[position : position + _LOOKAHEAD])
         )
 
     def is_operator(self, position: int) -> bool:
@@ -285,6 +286,8 @@ class Row:
             return close + 1 if self.is_reason(words) or is_sentence or is_apart else None
         if is_apart and is_label(inside) and (close + 1 == len(self.lexemes) or self.relation(close + 1)):
             return None if self.follows_relation(position) else close + 1
-        is_words = _has_word(inside) and not has_term(inside) and all(own.type != "BAR" for own in inside)
+        is_words = (
+            _has_word(inside) and not has_term(inside) and all(lexeme.type != "BAR" for lexeme in inside)
+        )
         is_set_off = self.lexemes[position].space and not is_argument
         return close + 1 if is_words and is_set_off and self.is_reason(words_in(inside)) else None

@@ -52,9 +52,9 @@ def compact(node: Notation) -> str:
         if node.is_bare:
             return node.text + node.marks
         scripts = (
-            scripted(sign, compact(own))
+            scripted(sign, compact(each))
             for sign, side in (("_", node.subs), ("^", node.sups))
-            for own in side
+            for each in side
         )
         return accented(node) + "".join(scripts) + node.marks
     return text_of(node).replace(" ", "").replace('"', "")

@@ -1,0 +1,129 @@
+"""Numerals, powers and factorials, and the limit on how far an expression may expand."""
+
+from collections.abc import Sequence
+from fractions import Fraction
+from math import factorial
+
+from symcausal.base import limits
+from symcausal.elaborate.context import Scope
+from symcausal.elaborate.integrals import IntegralReader
+from symcausal.elaborate.usage import (
+    is_capital,
+)
+from symcausal.expr.nodes import (
+    ONE,
+    Call,
+    Expr,
+    Number,
+    Quotient,
+    product,
+    walk,
+)
+from symcausal.syntax.notation import (
+    Atom,
+    Bracket,
+    Decorated,
+    Infix,
+    Notation,
+    numeral_of,
+    plain_name,
+    unbracketed,
+    ungrouped,
+)
+from symcausal.syntax.spelling import compact, text_of
+
+
+def size_of(expr: Expr) -> int:
+    """Numbers count by their length, since multiplying them takes time that grows with its square."""
+    lengths = (node.value.as_integer_ratio() if isinstance(node, Number) else () for node in walk(expr))
+    return sum(1 + sum(part.bit_length() for part in parts) for parts in lengths)
+
+
+def whole_number(expr: Expr) -> int | None:
+    """The value of a whole number that is small enough for a factorial."""
+    is_small = isinstance(expr, Number) and expr.value.denominator == 1 and expr.value <= limits.FACTORIAL
+    return int(expr.value) if isinstance(expr, Number) and is_small else None
+
+
+class ArithmeticReader(IntegralReader):
+    nodes = 0  # made for the side that is being read
+
+    def count(self, nodes: int, at: Notation) -> None:
+        self.nodes += nodes
+        if self.nodes > limits.EXPRESSION_NODES:
+            raise self.error(
+                f"the expression expands to more than {limits.EXPRESSION_NODES:,} parts", at, code="limit"
+            )
+
+    def fixed(self, name: str, arguments: Sequence[Expr]) -> Expr:
+        """A function that has a meaning that we don't use."""
+        self.abstract(f"nothing is used of what {name} means")
+        self.notes.is_lowered = True
+        return Call(name, tuple(arguments), True)
+
+    def decorated(self, node: Decorated, base: Expr, scope: Scope) -> Expr:
+        if node.sign == "^" and node.script:
+            return self.power(base, node.script, scope)
+        if node.sign == "%" and isinstance(base, Number):
+            return Number(base.value / 100, base.places + 2)
+        if node.sign == "underline":
+            return base
+        if node.sign == "!" and (whole := whole_number(base)) is not None:
+            self.notes.is_lowered = True
+            return Number(Fraction(factorial(whole)))
+        if not self.is_document:
+            raise self.error(f"unexpected '{node.sign}' in the expression", node, code="syntax")
+        return self.fixed(node.sign + (compact(node.script) if node.script else ""), [base])
+
+    def power(self, base: Expr, exponent: Notation, scope: Scope) -> Expr:
+        digits = numeral_of(unbracketed(exponent))
+        if (
+            digits is None
+            or "." in digits
+            or (self.is_document and (len(digits) > 3 or abs(int(digits)) > limits.EXPONENT))
+        ):
+            if plain_name(exponent) == "T" and not self.chain.bound:
+                raise self.error("matrices are not read", exponent, code="matrix")
+            power = self.expression(exponent, scope)
+            if digits is not None or any(isinstance(node, Quotient) for node in walk(power)):
+                return self.fixed("^", [base, power])  # a root, whose laws fail for a negative base
+            self.notes.is_lowered = True
+            self.abstract("a power with a name in its exponent is read only for a positive base")
+            return Call("exp", (product([power, Call("log", (base,))]),))
+        if len(digits) > 4 or not abs(int(digits)) <= limits.EXPONENT:
+            raise self.error(f"an exponent is from 1 to {limits.EXPONENT} in size", exponent, code="limit")
+        self.count(abs(int(digits)) * size_of(base), exponent)
+        power = product([base] * abs(int(digits)))
+        return Quotient(ONE, power) if int(digits) < 0 else power
+
+    def numeral(self, atom: Atom, scope: Scope) -> Expr:
+        if atom.subs or atom.marks or not atom.text.replace(".", "").isdigit():
+            raise self.error(f"'{text_of(atom)}' is no number", atom, code="syntax")
+        found: Expr = Number(Fraction(atom.text), len(atom.text.partition(".")[2]))
+        self.count(size_of(found), atom)
+        for script in atom.sups:
+            found = self.power(found, script, scope)
+        return found
+
+    def labels(self, atom: Atom) -> tuple[Notation, ...]:
+        """The raised scripts that are part of a name, as in `θ^{(t)}` and `h^†`. The others are powers."""
+        return tuple(script for script in atom.sups if not self.is_power(atom, script))
+
+    def is_power(self, atom: Atom, script: Notation) -> bool:
+        script = ungrouped(script)
+        if digits := numeral_of(script):
+            return digits not in ("0", "1") or not self.is_document
+        if isinstance(script, Bracket) or (
+            isinstance(script, Atom)
+            and (len(script.text) > 1 or not script.text.isalpha() or script.font in ("text", "upright"))
+        ):
+            return False
+        return not (
+            isinstance(script, Infix)
+            or (isinstance(script, Atom) and is_capital(script) and script.text != "T")
+        )
+
+    def raised(self, atom: Atom, base: Expr, scope: Scope) -> Expr:
+        for script in atom.sups:
+            base = self.power(base, script, scope) if self.is_power(atom, script) else base
+        return base

@@ -1,0 +1,215 @@
+"""What stands under a sum or a product: the names that it binds, and their limits."""
+
+from dataclasses import dataclass, field, replace
+
+from symcausal.elaborate.context import Scope
+from symcausal.elaborate.means import MeanReader
+from symcausal.elaborate.terms import clauses
+from symcausal.elaborate.usage import Usage, applied, is_capital, script_items, stem, subscripts
+from symcausal.expr.names import fold
+from symcausal.expr.nodes import (
+    Symbol,
+)
+from symcausal.syntax.notation import (
+    Atom,
+    Bracket,
+    Infix,
+    Notation,
+    Run,
+    Signed,
+    atoms_in,
+    factors,
+    is_symbol,
+    numeral_of,
+    split,
+    unbracketed,
+    ungrouped,
+)
+from symcausal.syntax.spelling import compact
+
+_EVERY_VALUE = "a sum runs over every value of a variable, as in sum_z"
+
+
+@dataclass
+class Binder:
+    name: Atom
+    owner: Atom | None = None  # the Z of sum_{Z=z}
+    values: list[Notation] = field(default_factory=list)  # where they are listed
+    lower: Notation | None = None
+    upper: Notation | None = None
+    conditions: list[Notation] = field(default_factory=list)
+
+
+def is_infinite(node: Notation | None) -> bool:
+    return node is not None and is_symbol(node.parts[-1] if isinstance(node, Signed) else node, "∞")
+
+
+def _counted(script: Notation) -> tuple[Notation, Notation] | None:
+    """`i=1,...,N`, `i=1...N` and `i ∈ {1,...,N}` as `i=1` and `N`."""
+    first, *others = split(script) or (script,)
+    if not (isinstance(first, Infix) and first.signs in (("=",), ("in",))):
+        return None
+    name, values = first.parts
+    items = [part for item in (*split(unbracketed(values)), *others) for part in factors(item)]
+    if len(items) < 3 or not is_symbol(items[-2], "…") or not numeral_of(items[0]):
+        return None
+    return replace(first, signs=("=",), parts=(name, items[0])), items[-1]
+
+
+class BinderReader(MeanReader):
+    def binders(self, operator: Atom, body: Notation, scope: Scope) -> list[Binder]:
+        if not operator.subs:
+            return [Binder(name) for name in self.unnamed_binders(operator, body)]
+        if len(operator.subs) > 1 or len(operator.sups) > 1:
+            raise self.error("this sum has too many scripts", operator, _EVERY_VALUE, "sum")
+        upper = ungrouped(operator.sups[0]) if operator.sups else None
+        script = ungrouped(operator.subs[0])
+        if isinstance(script, Infix) and script.signs == (":",) and self.index(script.parts[1], scope):
+            script, upper = script.parts  # t=1..T
+        elif (counted := _counted(script)) and not upper:
+            script, upper = counted
+        named, conditions = clauses(script)
+        items = [
+            part
+            for item in split(named)
+            for part in (split(item.body) if isinstance(item, Bracket) else (item,))
+        ]
+        if (
+            self.is_document and len(items) == 1 and not Usage([body]).of(compact(items[0]))
+        ):  # the i and k of sum_{ik}
+            items = script_items(items[0])
+        binders: list[Binder] = []
+        for item in self.listed(items, scope):
+            parts = split(item, "RELATION")
+            name, signs = parts[len(parts) // 3], item.signs if isinstance(item, Infix) else ()
+            if found := applied(name) if isinstance(name, Run) else None:
+                name = replace(found[0], sups=(*found[0].sups, found[1] or name))  # y(0)
+            if numeral_of(item) and binders and binders[-1].lower is not None:
+                binders[-1].values += [*([] if binders[-1].values else [binders[-1].lower]), item]
+            elif not isinstance(name, Atom) or name.kind not in ("NAME", "BLOCK"):
+                raise self.error("a sum runs over names", item, "write sum_<z1,z2>", "sum")
+            elif any(compact(binder.name) == compact(name) for binder in binders) and signs:
+                conditions.append(item)
+            elif (
+                signs == ("=",) and not upper and applied(parts[1]) and not is_capital(atoms_in(parts[1])[0])
+            ):
+                binders.append(Binder(atoms_in(parts[1])[0], name))
+            elif signs == ("=",):
+                binders.append(Binder(name, lower=parts[1], upper=upper))
+            elif signs == ("in",):
+                self.in_set(binders, name, parts[1])
+            elif signs == ("<=", "<="):
+                binders.append(Binder(name, lower=parts[0], upper=parts[2]))
+            else:
+                binders.append(Binder(name, conditions=[item] if signs else []))
+                binders[-1].upper = upper if not signs and upper and not self.is_count(upper) else None
+        for binder in binders:
+            if binder.lower is not None and binder.upper is None and not binder.values:
+                if not self.is_document or (len(binders) == 1 and not numeral_of(binder.lower)):
+                    raise self.error("a sum runs over every value", binder.lower, "write sum_<z>", "sum")
+                binder.values = [binder.lower] if len(binders) > 1 else []
+        if not binders:
+            raise self.error("this sum doesn't say what it runs over", operator, "write sum_z", "sum")
+        binders[-1].conditions += (item for condition in conditions for item in split(condition))
+        return binders
+
+    def is_count(self, upper: Notation) -> bool:
+        """Whether an upper limit is like `K`, `n` or `|X|`, the number of values."""
+        names = atoms_in(upper)
+        is_letter = isinstance(upper, Atom) and names[0].text in "KNnMmJLSCI" and not self.find(names[0].text)
+        return is_letter or is_infinite(upper) or (isinstance(upper, Bracket) and upper.opener == "|")
+
+    def in_set(self, binders: list[Binder], name: Atom, members: Notation) -> None:
+        """`x, y ∈ S` speaks of both names."""
+        binders.append(Binder(name))
+        for binder in reversed(binders):
+            if binder.values or binder.conditions or binder.lower:
+                break
+            words = {fold(atom.text) for atom in atoms_in(members) if atom.kind == "NAME"}
+            is_whole = not isinstance(members, Bracket | Signed) and not any(
+                is_symbol(atom, "∖") for atom in atoms_in(members)
+            )
+            is_whole = is_whole and not words.isdisjoint(
+                {stem(binder.name), stem(binder.name)[0], "ω", "r", "dom", "val"}
+            )
+            ends = split(members.body) if isinstance(members, Bracket) else ()
+            is_whole = is_whole or (len(ends) == 2 and all(map(is_infinite, ends)))
+            binder.values = self.members(members)
+            if not (binder.values or is_whole):
+                binder.conditions.append(
+                    Infix("RELATION", ("in",), (binder.name, members), start=name.start, end=members.end)
+                )
+
+    def unnamed_binders(self, operator: Atom, body: Notation) -> list[Atom]:
+        """With nothing under it, a sum runs over the values that its chain's first side doesn't have."""
+        first = Usage(self.chain.trees[:1])
+        inside = [use for use in Usage([body]).uses if use.role == "event" and not use.value]
+        inside += (use for use in Usage([body]).uses if use.role == "value" and not is_capital(use.atom))
+        names = {compact(use.atom).casefold(): use.atom for use in inside if not first.of(use.atom)}
+        if not (self.is_document and names and operator.text == "Σ"):
+            raise self.error("this sum doesn't say what it runs over", operator, "write sum_z", "sum")
+        self.abstract("the sum doesn't say what it runs over")
+        return list(names.values())
+
+    def bound_symbol(self, binder: Binder, body: Usage, scope: Scope) -> Symbol | None:
+        """The value that a summed name stands for, or None if it is an index."""
+        name, spelling = binder.name, compact(binder.name)
+        outer = scope._replace(aliases={key: each for key, each in scope.aliases.items() if key != spelling})
+        owners = [binder.owner] if binder.owner else []
+        if len(name.text) == 1 or self.is_document or not self.find(name.text):
+            assigned = (use for use in body.uses if use.value and compact(use.value) == spelling)
+            owners += (replace(use.atom, sups=()) for use in assigned)
+        variables = list(
+            dict.fromkeys(self.reference(owner, None, outer).symbol.variable for owner in owners)
+        )
+        if len(variables) > 1 and not self.is_document:
+            raise self.error(f"{spelling} stands for values of both {variables[0]} and {variables[1]}", name)
+
+        if variables:
+            if fold(spelling.rstrip("'*")) == fold(variables[0].rstrip("'*")) or fold(spelling) == fold(
+                variables[0]
+            ):
+                return Symbol(variables[0], "" if fold(spelling) == fold(variables[0]) else name.marks)
+            further = (
+                None
+                if self.is_document
+                else self.own_value(variables[0], self.key(replace(name, marks=""), outer), name)
+            )
+            return further or Symbol(variables[0], f"#{spelling}")
+        if name.is_bare and len(name.text) == 1:
+            counted = [
+                use.atom
+                for use in body.uses
+                if spelling in map(compact, subscripts(use.atom) + list(use.atom.sups))
+            ]
+            if counted and (
+                family := next((each for each in counted if stem(each) in self.partitions), None)
+            ):
+                return Symbol(self.symbol(self.stem_of(family), "", family).variable, f"#{spelling}")
+            is_value = any(use.role in ("event", "member") for use in body.of(name) if use.atom.is_bare)
+            is_setting = any(
+                self.is_raised_world(each, [name]) or self.names_a_treatment(name, each) for each in counted
+            )
+            is_setting = (
+                is_setting if self.is_document else spelling not in "ijkmnt" or self.is_variable(spelling)
+            )
+            is_index = (
+                (counted and not is_setting) or spelling in self.context.indices or spelling in body.indices
+            )
+            if is_index and not is_value and not (self.find(spelling) and not self.names.is_open):
+                return None
+        if name.accents == ("tilde",) and not self.names.is_open and not self.find(spelling):
+            return Symbol(self.symbol(name.text, "", name).variable, f"#{spelling}")
+        if self.is_document and len(name.text) > 3 and not body.of(name) and body.of(name.text[:-1]):
+            name = replace(name, text=name.text[:-1])  # a plural
+        found = self.reference(name, None, outer)
+        if found.world:
+            raise self.error("a sum over a potential outcome's values is not read", name, code="sum")
+        return found.symbol
+
+    @staticmethod
+    def binding(binder: Binder, symbol: Symbol, scope: Scope) -> Scope:
+        spelling = compact(binder.name)
+        aliases = {key: each for key, each in scope.aliases.items() if key != spelling}
+        aliases |= {spelling: symbol} if symbol.mark.startswith("#") else {}
+        return scope._replace(bound=scope.bound | {symbol}, aliases=aliases)

@@ -1,0 +1,346 @@
+"""Names in arithmetic, alone or with arguments: definitions, functions and constants."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from fractions import Fraction
+
+from symcausal.base.errors import InputError
+from symcausal.elaborate.binders import Binder
+from symcausal.elaborate.context import Definition, Index, Scope
+from symcausal.elaborate.roles import RoleReader
+from symcausal.elaborate.usage import (
+    Usage,
+    applied,
+    has_bar,
+    is_capital,
+    stem,
+    subscripts,
+)
+from symcausal.expr.binding import all_symbols, substitute
+from symcausal.expr.nodes import (
+    Call,
+    Expectation,
+    Expr,
+    Outcome,
+    Quantity,
+    Quotient,
+    Symbol,
+    Value,
+    addition,
+    number,
+    own_events,
+    walk,
+)
+from symcausal.syntax.heads import COVARIANCE, MEAN, VARIANCE
+from symcausal.syntax.notation import (
+    Atom,
+    Bracket,
+    Infix,
+    Notation,
+    atoms_in,
+    is_symbol,
+    numeral_of,
+    plain_name,
+    split,
+)
+from symcausal.syntax.spelling import compact, text_of
+
+SAMPLE_POINT = "ω"  # an indexed random variable is a function of its index and of this
+LOGARITHMS = ("log", "ln", "exp")
+FIXED = frozenset("point floor sqrt max min sin cos tan tanh det logit expit sigmoid softmax abs".split())
+MOMENTS = MEAN | VARIANCE | COVARIANCE
+
+
+class FunctionReader(RoleReader):
+    def known_function(self, atom: Atom, arguments: Sequence[Notation], scope: Scope) -> Expr:
+        values = [self.expression(argument, scope) for argument in arguments]
+        if atom.text in LOGARITHMS and len(values) == 1:
+            name = "exp" if atom.text == "exp" else "log"
+            found: Expr = Call(name, (values[0],))
+            if atom.subs:
+                found, self.notes.is_lowered = (
+                    Quotient(found, Call("log", (self.expression(atom.subs[0], scope),))),
+                    True,
+                )
+        else:
+            found = self.fixed(atom.text, values)
+        for script in atom.sups:
+            found = self.fixed(f"{atom.text}^{compact(script)}", values)
+        return found
+
+    def application(self, atom: Atom, argument: Bracket, scope: Scope) -> Expr | None:
+        """What a name and the bracket after it make together, or None if they are two factors."""
+        text, items = atom.text, split(argument.body)
+        if atom.font != "quoted":
+            if self.known.scores and (score := self.score_name(atom, argument)) in self.known.scores:
+                score_atom = Atom(score, font="quoted", start=atom.start, end=argument.end)
+                return self.variable(score_atom, None, scope, scope.in_mean)
+            if (found := self.definition(atom, scope, "()")) and not has_bar(argument):
+                return self.call(atom, found[0], [*found[1], *items], argument, scope)
+            if self.is_probability(atom, argument):
+                return self.probability(atom, argument, scope)
+            is_variance = text == "V" and (
+                atom.font == "double" or (self.is_document and argument.opener == "[")
+            )
+            if (text in MOMENTS or is_variance) and not (
+                text in self.definitions or text in self.context.functions
+            ):
+                return self.moment(replace(atom, text="Var") if is_variance else atom, argument.body, scope)
+            if text in LOGARITHMS or (text in FIXED and not self.find(text)):
+                return self.known_function(atom, items, scope)
+            if text == "do":
+                raise self.error("do(...) belongs after a bar", atom, code="syntax")
+        if self.key(atom, scope) in self.definitions and not (self.is_document and all(map(applied, items))):
+            return None
+        is_random = scope.in_mean and (is_capital(atom) or self.is_outcome(atom) or bool(self.find(text)))
+        if text not in self.context.functions and is_random and self.is_world(atom, argument):
+            return self.variable(atom, argument, scope, True)
+        if not self.is_function(atom, argument):
+            return None
+        if self.is_document and self.is_outcome(atom) and self.is_world(atom, argument):
+            self.abstract(f"{text_of(atom)}{text_of(argument)} stands outside every mean")
+        parts = [
+            item
+            for clause in split(argument.body, "COLON")
+            for side in split(clause, "BAR")
+            for item in split(side)
+        ]
+        name, indices = self.indexed(atom, scope)
+        arguments = [*indices, *(self.argument(item, scope) for item in self.listed_arguments(parts, scope))]
+        if has_bar(argument) or text == "N" or (self.is_document and text in "Oo"):
+            return self.fixed(name, arguments)
+        return self.raised(atom, Call(name, tuple(arguments)), scope)
+
+    def listed_arguments(self, items: Sequence[Notation], scope: Scope) -> Sequence[Notation]:
+        is_list = any(
+            is_symbol(item, "…") or (isinstance(item, Atom) and self.span_of(item, scope)) for item in items
+        )
+        is_glued = len(items) == 1 and (word := plain_name(items[0])) and all(map(self.is_variable, word))
+        return self.listed(items, scope) if is_list or is_glued else items
+
+    def argument(self, item: Notation, scope: Scope) -> Expr:
+        """In `φ(x_1, B=0)` each argument is a value of a variable."""
+        if isinstance(item, Infix) and item.signs == ("=",) and (name := applied(item.parts[0])):
+            return self.quantity(self.assignment(*name, item.parts[1], scope).value)
+        is_value = (
+            isinstance(item, Atom)
+            and item.kind in ("NAME", "BLOCK")
+            and self.key(item, scope) not in self.definitions
+        )
+        if isinstance(item, Atom) and is_value and not scope.in_mean and stem(item) in self.section.events:
+            return self.quantity(self.event(item, None, scope).value)
+        return self.expression(item, scope)
+
+    def indexed(self, atom: Atom, scope: Scope) -> tuple[str, list[Expr]]:
+        """A constant's or function's name, and as arguments the parts of its scripts that vary."""
+        varying: list[Expr] = []
+        for letter in (
+            name
+            for script in atom.subs + self.labels(atom)
+            for name in atoms_in(script)
+            if name.is_bare and name.kind == "NAME"
+        ):
+            symbol = scope.aliases.get(compact(letter))
+            if symbol is None and self.is_chain_value(letter, scope) and letter.text not in scope.indices:
+                varying.append(self.name(letter, scope))
+            elif symbol is not None:
+                varying.append(Quantity(symbol))
+        name = self.key(replace(atom, sups=self.labels(atom)), scope)
+        if not varying:
+            return name, []
+        self.notes.is_lowered = True
+        scripts = atom.subs + self.labels(atom)
+        shape = "".join(
+            "·" if atom.kind == "NAME" and len(atom.text) == 1 else atom.text
+            for script in scripts
+            for atom in atoms_in(script)
+        )
+        arithmetic = "".join(sign for script in scripts for sign in compact(script) if sign in "+-")
+        return f"{self.key(replace(atom, subs=(), sups=()), scope)}[{shape}{arithmetic}]", varying
+
+    def definition(
+        self, atom: Atom, scope: Scope, call: str = ""
+    ) -> tuple[Definition, list[Notation]] | None:
+        """The definition that a name refers to, and the arguments that its subscript gives."""
+        if not self.definitions:
+            return None
+        plain = replace(atom, sups=self.labels(atom)) if atom.sups else atom
+        if found := self.definitions.get(self.key(plain, scope) + call):
+            return found, []
+        found = (
+            self.definitions.get(self.key(replace(plain, subs=()), scope) + "_" + call) if atom.subs else None
+        )
+        return (found, subscripts(atom)) if found else None
+
+    def written_out(self, atom: Atom, definition: Definition, scope: Scope) -> Expr:
+        saved = self.definitions, self.source, self.chain
+        self.definitions, self.source = definition.earlier, definition.source
+        self.chain = (
+            Usage([*self.chain.trees[:1], definition.body], [self.chain])
+            if self.is_document or definition.parameters
+            else self.chain
+        )
+        self.notes.uses_definition = True
+        try:
+            return self.expression(definition.body, scope)
+        except InputError as error:
+            self.source = saved[1]
+            raise self.error(error.message, atom, error.advice, error.code) from None
+        finally:
+            self.definitions, self.source, self.chain = saved
+
+    def call(
+        self, atom: Atom, definition: Definition, items: Sequence[Notation], at: Notation, scope: Scope
+    ) -> Expr:
+        """A defined function at some arguments."""
+        inner, usage = Scope(scope.depth), Usage([definition.body])
+        pairs = list(zip(definition.parameters, items, strict=False))
+        fits = len(items) == len(definition.parameters)
+        for name, item in [
+            pair for pair in pairs if self.bound_symbol(Binder(pair[0]), usage, inner) is None
+        ]:
+            place = self.index(item, scope)
+            fits &= place is not None and place.letter not in scope.aliases
+            inner = inner._replace(indices={**inner.indices, name.text: place or Index("")})
+            pairs.remove((name, item))
+        arguments: dict[Symbol, Value] = {}
+        for name, item in pairs:
+            parameter = self.bound_symbol(Binder(name), usage, inner) or Symbol("")
+            inner = self.binding(Binder(name), parameter, inner)
+            value = self.value_for(parameter, item, scope)
+            fits &= value is not None and parameter not in arguments
+            arguments[parameter] = value or parameter
+        if not fits:
+            if not self.is_document:
+                names = ", ".join(
+                    self.reference(name, None, Scope()).symbol.variable for name in definition.parameters
+                )
+                raise self.error(f"{atom.text} takes values of {names}", atom, code="arguments")
+            self.abstract(f"{atom.text} is defined for other variables")
+            name_and_indices = self.indexed(atom, scope)
+            written = split(at.body) if isinstance(at, Bracket) else ()
+            return Call(
+                name_and_indices[0], (*name_and_indices[1], *(self.argument(side, scope) for side in written))
+            )
+        body = self.written_out(atom, definition, inner)
+        random = {parameter for parameter, value in arguments.items() if isinstance(value, Outcome)}
+        for node in walk(body) if random else ():
+            # There a random variable would be read as one of the inner world, or of the inner expectation.
+            hidden = all_symbols(node.body) if isinstance(node, Expectation) else set()
+            if not random.isdisjoint(
+                [*hidden, *(setting.value for event in own_events(node) for setting in event.world)]
+            ):
+                raise self.error(
+                    "this function takes a value here, not a random variable", atom, "write it small"
+                )
+        return self.raised(atom, substitute(body, arguments), scope)
+
+    def value_for(self, parameter: Symbol, item: Notation, scope: Scope) -> Value | None:
+        """The value that an argument gives a parameter, if it is one of the right variable."""
+        name, *assigned = split(item, "RELATION")
+        found = applied(name)
+        is_letter = found and not assigned and parameter.mark.startswith("#") and not is_capital(found[0])
+        if numeral_of(item) or (is_letter and compact(item) not in scope.aliases):
+            return self.value(parameter.variable, item, scope)
+        if not found:
+            return None
+        event = self.assignment(*found, assigned[0], scope) if assigned else self.event(*found, scope)
+        is_fitting = event.variable == parameter.variable and (
+            not event.world or isinstance(event.value, Outcome)
+        )
+        return event.value if is_fitting else None
+
+    def name(self, atom: Atom, scope: Scope) -> Expr:
+        """A name with no bracket of its own."""
+        if atom.font == "unknown":
+            raise self.error(f"unknown LaTeX command {atom.text}", atom, code="unknown-command")
+        if (found := self.definition(atom, scope)) and len(found[0].parameters) == len(found[1]):
+            if found[1]:
+                return self.call(atom, found[0], found[1], atom, scope)
+            return self.raised(atom, self.written_out(atom, found[0], scope), scope)
+        if (place := scope.indices.get(compact(atom))) is not None:
+            return addition(
+                [
+                    *([Call(place.letter)] if place.letter else []),
+                    *([number(Fraction(place.offset))] if place.offset or not place.letter else []),
+                ]
+            )
+        if (
+            atom.text == "e"
+            and len(atom.sups) == 1
+            and not atom.subs
+            and not self.is_variable("e")
+            and numeral_of(atom.sups[0]) != "2"
+        ):
+            return Call("exp", (self.expression(atom.sups[0], scope),))
+        worlds = [script for script in atom.sups if scope.in_mean and self.is_raised_outcome(atom, script)]
+        plain = (
+            replace(
+                atom,
+                sups=tuple(
+                    script for script in atom.sups if script in worlds or not self.is_power(atom, script)
+                ),
+            )
+            if atom.sups
+            else atom
+        )
+        powers = (
+            replace(atom, sups=tuple(script for script in atom.sups if script not in plain.sups))
+            if atom.sups
+            else atom
+        )
+        return self.raised(powers, self.unraised(plain, scope, bool(worlds)), scope)
+
+    def unraised(self, atom: Atom, scope: Scope, has_world: bool) -> Expr:
+        spelling = compact(atom)
+        if self.is_document and (atom.text in ("Σ", "const") or (is_capital(atom) and "'" in atom.marks)):
+            self.abstract(f"{spelling} may be a matrix, a transpose or a constant that changes")
+        if alias := scope.aliases.get(spelling):
+            return Quantity(alias)
+        if atom.text in self.context.constants or atom.text in self.context.indices:
+            name, indices = self.indexed(atom, scope)
+            return Call(name, tuple(indices))
+        sampled = [
+            scope.aliases[text]
+            for text in map(compact, subscripts(atom))
+            if text in self.known.random_samples and text in scope.aliases
+        ]
+        is_random = scope.in_mean and (has_world or self.is_random(atom, scope))
+        if sampled and (is_random or scope.in_mean):
+            self.notes.is_lowered = True
+            name, indices = self.indexed(atom, scope)
+            return Call(
+                name,
+                (*indices, *([Quantity(Outcome(self.names.variable(SAMPLE_POINT)))] if is_random else [])),
+            )
+        is_setting = self.is_setting(atom) or self.is_lowered_setting(atom)
+        if is_setting and not has_world and (treatment := self.treatment_in(atom, "", scope)):
+            return self.quantity(self.value(treatment, atom, scope))
+        if is_random or self.is_value_of_variable(atom, scope):
+            return self.variable(atom, None, scope, is_random)
+        owners = [use for use in self.chain.uses if use.value and compact(use.value) == spelling]
+        if len({stem(use.atom) for use in owners}) == 1:
+            value = self.assignment(
+                owners[0].atom, owners[0].argument, atom, scope._replace(in_mean=False)
+            ).value
+            if isinstance(value, Symbol):
+                return Quantity(value)
+        if not (self.is_document or self.context.has_parameters):
+            if not self.names.is_open:
+                try:
+                    self.symbol(self.key(replace(atom, marks=""), scope), "", atom)
+                except InputError as error:
+                    is_whole = any(tree is atom for tree in self.chain.trees)
+                    error.advice = (
+                        f"to give an expression a name, write let {spelling} = ..."
+                        if is_whole
+                        else error.advice
+                    )
+                    raise
+            advice = (
+                f"define it with let {spelling} = ..., declare it with constant {spelling}, "
+                "or use it inside P(...)"
+            )
+            raise self.error(f"{spelling} is not defined", atom, advice, "undefined-name")
+        name, indices = self.indexed(atom, scope)
+        return Call(name, tuple(indices))

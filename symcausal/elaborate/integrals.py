@@ -1,0 +1,154 @@
+"""Integrals, which are read as sums over the variables of their differentials."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from symcausal.elaborate.binders import Binder, is_infinite
+from symcausal.elaborate.context import Scope
+from symcausal.elaborate.sums import SumReader
+from symcausal.elaborate.terms import clauses
+from symcausal.elaborate.usage import Usage, binder_names, stem
+from symcausal.expr.nodes import (
+    Expr,
+)
+from symcausal.syntax.heads import PROBABILITY
+from symcausal.syntax.notation import (
+    Atom,
+    Bracket,
+    Infix,
+    Notation,
+    Run,
+    atoms_in,
+    is_symbol,
+    run_of,
+    split,
+    ungrouped,
+)
+
+
+class IntegralReader(SumReader):
+    open_integrals = 0
+
+    def differential(
+        self, parts: Sequence[Notation], position: int
+    ) -> tuple[list[Notation], Notation | None, int] | None:
+        """What `dx` or `dF(w|a)` integrates over, the measure as a factor, and the position after it."""
+        part = parts[position]
+        if not isinstance(part, Atom) or part.text[0] != "d" or part.kind != "NAME" or part.font == "quoted":
+            return None
+        if len(part.text) > 1:
+            if self.find(part.text) or part.text == "do":
+                return None
+            pieces = part.text[1:].split("d") if part.text[1] != "d" else [part.text[1:]]
+            if not all(len(each.rstrip("0123456789")) == 1 or each == "Pr" for each in pieces):
+                return None
+            names: list[Notation] = [
+                *(Atom(each, start=part.start, end=part.end) for each in pieces[:-1]),
+                replace(part, text=pieces[-1]),
+            ]
+        elif part.is_bare and position + 1 < len(parts) and isinstance(parts[position + 1], Atom | Bracket):
+            position += 1
+            following = parts[position]
+            names = list(split(following.body)) if isinstance(following, Bracket) else [following]
+        else:
+            return None
+        head, argument = (
+            names[-1] if names else None,
+            parts[position + 1] if position + 1 < len(parts) else None,
+        )
+        if (
+            isinstance(head, Atom)
+            and (head.text == "F" or head.text in PROBABILITY)
+            and isinstance(argument, Bracket)
+        ):
+            law = replace(head, text="P", subs=() if head.text == "F" else head.subs)
+            return (
+                list(split(clauses(argument.body)[0])),
+                Run(("", ""), (law, argument), start=law.start, end=argument.end),
+                position + 2,
+            )
+        return names, None, position + 1
+
+    def integral(self, run: Run, start: int, scope: Scope) -> tuple[Expr, int]:
+        """An integral reaches to its differential.
+
+        One with none, like `∫_z`, reaches as far as a sum does.
+        """
+        operator, parts = run.parts[start], run.parts
+        sign = operator if isinstance(operator, Atom) else Atom("∫")
+        position, inner = start + 1, 0
+        while position < len(parts):
+            if is_symbol(parts[position], "∫"):
+                inner += not self.is_named_integral(parts, position)
+            elif found := self.differential(parts, position):
+                if inner < len(found[0]):
+                    break
+                inner, position = inner - len(found[0]), found[2] - 1
+            position += 1
+        else:
+            if (
+                not (binder_names(sign) or (self.is_document and not sign.subs))
+                or sign.sups
+                or start + 1 == len(parts)
+            ):
+                raise self.error(
+                    "this integral has no differential",
+                    operator,
+                    "write it like ∫ P(y|z) P(z) dz",
+                    "integral",
+                )
+            return self.big(
+                replace(sign, text="Σ"), run_of(parts[start + 1 :], ("", *run.signs[start + 2 :])), scope
+            ), len(parts)
+        names, measure, end = self.differential(parts, position) or ([], None, position)
+        integrand = [part for part in parts[start + 1 : position] if not (inner and is_symbol(part, "∫"))]
+        signs = [
+            joiner
+            for joiner, part in zip(run.signs[start + 1 : position], parts[start + 1 : position], strict=True)
+            if not (inner and is_symbol(part, "∫"))
+        ]
+        while (
+            end < len(parts)
+            and not inner
+            and ((more := self.differential(parts, end)) or is_symbol(parts[end], "…"))
+        ):
+            if more and (more[1] or self.open_integrals):
+                break
+            names, end = ([*names, *more[0]], more[2]) if more else ([*names, parts[end]], end + 1)
+        if not integrand and end < len(parts):  # the differential comes first
+            integrand, signs, end = list(parts[end:]), ["", *run.signs[end + 1 :]], len(parts)
+        body = (
+            run_of((*integrand, *([measure] if measure else [])), (*signs, *[""] * bool(measure)))
+            if integrand or measure
+            else Atom("1", "NUMBER")
+        )
+        binders = [Binder(name) for name in self.listed(names, scope) if isinstance(name, Atom)]
+        if not binders or len(binders) < len(names) - 2 * any(is_symbol(atom, "…") for atom in names):
+            raise self.error("it isn't clear what this integral runs over", operator, code="integral")
+        self.integral_limits(sign, binders[-1])
+        self.open_integrals += 1
+        try:
+            return self.bind(sign, binders, body, Usage([body]), scope), end
+        finally:
+            self.open_integrals -= 1
+
+    def is_named_integral(self, parts: Sequence[Notation], position: int) -> bool:
+        return not any(self.differential(parts, at) for at in range(position + 1, len(parts)))
+
+    def integral_limits(self, operator: Atom, binder: Binder) -> None:
+        lower, upper = (
+            ungrouped(scripts[0]) if scripts else None for scripts in (operator.subs, operator.sups)
+        )
+        if upper is not None:
+            lower = split(lower, "RELATION")[-1] if lower else None
+            binder.lower, binder.upper = (None if is_infinite(end) else end for end in (lower, upper))
+        elif lower is not None and (names := atoms_in(lower)):
+            is_own = stem(names[0]) == stem(binder.name) or names[0].text in ("Ω", "R")
+            if not is_own or (isinstance(lower, Infix) and lower.kind == "RELATION"):
+                is_relation = isinstance(lower, Infix) and lower.kind == "RELATION"
+                binders: list[Binder] = []
+                if is_relation and isinstance(lower, Infix) and lower.signs != ("in",):
+                    binder.conditions.append(lower)
+                else:
+                    self.in_set(binders, binder.name, split(lower, "RELATION")[-1])
+                    binder.conditions += binders[0].conditions

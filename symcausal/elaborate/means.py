@@ -1,0 +1,216 @@
+"""Means, variances and indicators."""
+
+from collections.abc import Sequence
+
+from symcausal.elaborate.conjunctions import SURE
+from symcausal.elaborate.context import Scope
+from symcausal.elaborate.terms import TermReader, clauses, has_capital
+from symcausal.elaborate.usage import applied, is_capital, stem
+from symcausal.expr.binding import all_symbols, fresh_symbol, outcomes_in, with_outcomes
+from symcausal.expr.names import fold
+from symcausal.expr.nodes import (
+    Addition,
+    Call,
+    Expectation,
+    Expr,
+    Negation,
+    Outcome,
+    Prob,
+    Sum,
+    Symbol,
+    Value,
+    addition,
+    indicator,
+    own_events,
+    product,
+)
+from symcausal.syntax.heads import COVARIANCE, MEAN, PROBABILITY
+from symcausal.syntax.notation import (
+    Atom,
+    Bracket,
+    Infix,
+    Notation,
+    Run,
+    Signed,
+    atoms_in,
+    split,
+    ungrouped,
+)
+from symcausal.syntax.spelling import text_of
+
+
+class MeanReader(TermReader):
+    def moment(self, head: Atom, inside: Notation | None, scope: Scope) -> Expr:
+        """A mean, a variance or a covariance."""
+        body, conditions = clauses(inside)
+        if (
+            body is None
+            or (isinstance(body, Bracket) and body.body is None)
+            or len(split(split(inside, "COLON")[0], "BAR")) > 2
+        ):
+            raise self.error("it isn't clear what this is the mean of", inside or head, code="absolute-value")
+        if (
+            head.text in MEAN
+            and len(head.subs) == 1
+            and (over := self.averaged(head.subs[0], conditions, scope))
+        ):
+            return self.average(head, over, body, scope)
+        given, do = self.conditions(conditions, scope) if conditions else (SURE, ())
+        given = self.with_sample_index(inside or head, [], given, scope)
+        if not head.is_bare or head.marks:
+            given, do = self.under_law(head, [], given, do, scope)
+        inner = scope._replace(in_mean=True, small_is_random=not has_capital(body))
+        parts = [self.expression(part, inner) for part in split(body)]
+        is_covariance = head.text in COVARIANCE
+        if len(parts) != 1 + is_covariance:
+            raise self.error(
+                f"{head.text} takes {'two variables' if is_covariance else 'one variable'}",
+                body,
+                code="arguments",
+            )
+
+        def mean(quantity: Expr) -> Expr:
+            if len(given) == 1 and not given[0].tests and given[0].sign == 1:
+                return Expectation(quantity, given[0].events, do)
+            return self.conditional(SURE, given, do, scope, lambda events: Expectation(quantity, events, do))
+
+        if head.text in MEAN:
+            return mean(parts[0])
+        self.notes.is_lowered = True
+        first, second = parts[0], parts[-1]
+        return Addition((mean(product([first, second])), Negation(product([mean(first), mean(second)]))))
+
+    def averaged(self, script: Notation, conditions: Sequence[Notation], scope: Scope) -> Prob | None:
+        """The distribution that `E_W`, `E_{W|A=1}` or `E_{w ~ q(w)}` averages over."""
+        script, outer = ungrouped(script), scope._replace(in_mean=False, small_is_random=False)
+        drawn = script.parts[1] if isinstance(script, Infix) and script.signs == ("sim",) else script
+        if (name := applied(drawn)) and drawn is not script and name[1] is None:  # z ~ q
+            name = name[0], Bracket("(", script.parts[0] if isinstance(script, Infix) else None)
+        if name and name[1] is not None:
+            term = self.probability(name[0], name[1], outer)
+            return term if isinstance(term, Prob) else None
+        named, own_conditions = clauses(script)
+        names = [part for item in split(named) for part in self.unglued(item)]
+        for over in names:
+            if not isinstance(over, Atom) or over.kind != "NAME":
+                return None
+            is_law = (
+                over.text in PROBABILITY
+                or over.text == "q"
+                or not any(use.role != "number" for use in self.chain.of(over))
+            )
+            if self.is_document and is_law:
+                return None
+        given, do = self.conditions(own_conditions or conditions, scope)
+        outcomes = self.all_of(self.listed(names, outer), outer, False)
+        return (
+            Prob(outcomes[0].events, given[0].events, do) if len(given) == 1 and not given[0].tests else None
+        )
+
+    def average(self, head: Atom, over: Prob, body: Notation, scope: Scope) -> Expr:
+        """`E_W[body]`: the mean over just the variables named, whether the body writes them `W` or `w`."""
+        symbols = [event.value for event in over.outcomes if isinstance(event.value, Symbol)]
+        if len(set(symbols)) < len(over.outcomes):
+            raise self.error("an expectation runs over variables, each named once", head, "write E_W[...]")
+        inside = self.expression(
+            body, scope._replace(bound=scope.bound.union(symbols), in_mean=True, small_is_random=False)
+        )
+        outcomes = [Outcome(event.variable, event.world) for event in over.outcomes]
+        if not scope.in_mean and (isinstance(inside, Prob) or self.is_document):
+            # In E_Z[P(Y|X,Z)] the other capitals are values, as they are outside.
+            is_term = isinstance(inside, Prob)
+            free = {
+                stem(use.atom) for use in self.chain.uses if use.role == "event" and not is_term and use.term
+            }
+            inside = with_outcomes(
+                inside,
+                lambda outcome: (
+                    Symbol(outcome.variable)
+                    if outcome not in outcomes
+                    and not outcome.world
+                    and (is_term or fold(outcome.variable) in free)
+                    else outcome
+                ),
+            )
+        random = outcomes_in(inside)
+        if others := [outcome.variable for outcome in random if outcome not in outcomes]:
+            if self.is_document:
+                self.abstract(f"it isn't clear that {text_of(head)} averages over {others[0]}")
+                return Expectation(self.expression(body, scope._replace(in_mean=True)), over.given, over.do)
+            advice = f"name it under the E too, write E[...], or write the value {others[0].lower()}"
+            raise self.error(f"this expectation leaves {others[0]} random", head, advice)
+        if random:  # then a small letter beside the capital is some other value
+            taken = {*all_symbols(inside), *(event.value for event in own_events(Prob(over.given + over.do)))}
+            symbols = [fresh_symbol(symbol.variable, taken) for symbol in symbols]
+            inside = with_outcomes(inside, dict(zip(outcomes, symbols, strict=True)).__getitem__)
+        events = tuple(
+            event._replace(value=symbol) for event, symbol in zip(over.outcomes, symbols, strict=True)
+        )
+        return Sum(tuple(symbols), product([inside, Prob(events, over.given, over.do)]))
+
+    def indicated(self, head: Atom, argument: Bracket | None) -> Notation | None:
+        """The event of `I(A=a)`, `1{A=a}`, `1_{A=a}` or `I_A`, if that is what this is."""
+        if head.text not in ("I", "1", "χ") or head.font == "quoted":
+            return None
+        is_marked = head.font in ("double", "bold") or (head.text == "1" and bool(head.subs))
+        inside = (
+            ungrouped(head.subs[0])
+            if len(head.subs) == 1
+            else argument.body
+            if argument and not head.subs
+            else None
+        )
+        inside = inside.body if isinstance(inside, Bracket) else inside
+        if inside is None or head.sups:
+            return None
+        is_relation = any(isinstance(item, Infix) and item.kind == "RELATION" for item in split(inside))
+        is_event = (
+            head.subs
+            and isinstance(inside, Atom)
+            and is_capital(inside)
+            and stem(inside) in self.chain.events
+        )
+        return inside if is_relation or is_event or (is_marked and not isinstance(inside, Signed)) else None
+
+    def indicator(self, head: Atom, event: Notation, scope: Scope) -> Expr:
+        if head.text == "I" and not head.font and not self.is_document and self.find("I"):
+            advice = "write 1(A=a) for an indicator, or I_{A=a} for a counterfactual"
+            raise self.error("this could be an indicator or the variable I", head, advice)
+        is_small = not any(is_capital(atom) for atom in atoms_in(event))
+        if not (scope.in_mean or self.is_document or is_small) and any(
+            isinstance(item, Infix) and item.signs == ("=",) for item in split(event)
+        ):
+            name = atoms_in(event)[0]
+            raise self.error(f"an indicator of {name.text} belongs inside E[...]", name)
+        if isinstance(event, Infix) and event.kind == "RELATION" and len(event.parts) == 2:
+            is_assignment = (
+                event.signs == ("=",) and applied(event.parts[0]) and self.is_value(event.parts[1])
+            )
+            is_assignment = is_assignment and not (
+                isinstance(event.parts[0], Run) and not self.is_world(*self._head(event.parts[0]))
+            )
+            if not is_assignment and event.signs[0] in ("=", "<", ">"):
+                sides = [self.expression(part, scope) for part in event.parts]
+                return Call(
+                    "=" if event.signs == ("=",) else "<", tuple(sides[:: -1 if event.signs == (">",) else 1])
+                )
+
+        def actual(outcome: Outcome) -> Value:
+            is_value = (
+                not scope.in_mean
+                or (is_small and not scope.small_is_random)
+                or (is_small and Symbol(outcome.variable) in scope.bound)
+            )
+            return Symbol(outcome.variable) if is_value else outcome
+
+        terms = []
+        for sign, events, tests in self.formula(event, scope._replace(in_mean=False), True):
+            factors = [indicator(name, value, actual(Outcome(name, world))) for name, value, world in events]
+            term = product([*factors, *(with_outcomes(test.quantity, actual) for test in tests)])
+            terms.append(Negation(term) if sign < 0 else term)
+        return addition(terms)
+
+    @staticmethod
+    def _head(run: Run) -> tuple[Atom, Bracket]:
+        head, argument = applied(run) or (Atom(""), None)
+        return head, argument or Bracket("", None)

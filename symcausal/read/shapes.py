@@ -1,0 +1,92 @@
+"""The shapes by which a document's sides are told apart: numbers, single terms and events."""
+
+from collections.abc import Sequence
+
+from symcausal.base.errors import Place
+from symcausal.elaborate.usage import Usage, applied, is_greek
+from symcausal.expr.nodes import (
+    Expectation,
+    Expr,
+    Negation,
+    Number,
+    Prob,
+    Quotient,
+    walk,
+)
+from symcausal.read.outline import Division, TableNumbers
+from symcausal.syntax.derivations import Side, WrittenChain
+from symcausal.syntax.heads import has_term
+from symcausal.syntax.notation import Atom, Notation, atoms_in, numeral_of
+from symcausal.syntax.spelling import compact
+
+_TRUTH_VALUES = ("0", "1", "true", "false", "True", "False", "T", "F")
+
+
+def is_numeric(side: Side) -> bool:
+    is_vector = any(lexeme.text == "⟨" for lexeme in side.lexemes)
+    atoms = atoms_in(side.tree) if side.tree and not is_vector else []
+    return (
+        bool(atoms)
+        and all(atom.kind == "NUMBER" or atom.text in ("x", "X") for atom in atoms)
+        and atoms[0].kind == "NUMBER"
+    )
+
+
+def is_plain_number(expr: Expr) -> bool:
+    if isinstance(expr, Quotient):
+        return all(
+            isinstance(part, Number) and not part.places for part in (expr.numerator, expr.denominator)
+        )
+    return isinstance(expr.body if isinstance(expr, Negation) else expr, Number)
+
+
+def has_probability(expr: Expr) -> bool:
+    return any(
+        isinstance(node, Expectation) or (isinstance(node, Prob) and not node.is_indicator)
+        for node in walk(expr)
+    )
+
+
+def is_one_term(side: Side) -> bool:
+    found = applied(side.tree) if side.tree else None
+    return bool(found and found[1]) and has_term(side.lexemes)
+
+
+def span(sides: Sequence[Side]) -> Place:
+    first, last = (
+        sides[0],
+        next((side for side in reversed(sides) if side.source is sides[0].source and side.lexemes), sides[0]),
+    )
+    start = first.lexemes[0].start if first.lexemes else first.at
+    return first.source.place(start, max(last.lexemes[-1].end if last.lexemes else 0, start + 1))
+
+
+def event_names(section: Division) -> frozenset[str]:
+    """The bare names that are events: those with a complement somewhere, or whose probability is a number."""
+    usage, names = section.usage, set(section.usage.negated)
+    numbered: list[Notation] = []
+    for item in section.items:
+        if isinstance(item, TableNumbers):
+            numbered += (term.tree for term, _ in item.entries)
+        elif isinstance(item, WrittenChain) and any(_is_value(side, item) for side in item.sides[1:]):
+            numbered += (side.tree for side in item.sides if side.tree)
+    for use in Usage(numbered).uses:
+        others = [other for other in usage.of(use.atom) if other.atom.text == use.atom.text]
+        is_varied = any(other.role == "bound" or other.role == "mean" for other in others)
+        is_varied = is_varied or any(
+            other.value and compact(other.value) not in _TRUTH_VALUES for other in others
+        )
+        if use.role == "event" and not (use.value or use.argument or is_varied or is_greek(use.atom)):
+            names.add(use.atom.text)
+    return frozenset(names)
+
+
+def _is_value(side: Side, derivation: WrittenChain) -> bool:
+    """Whether a side is a probability's value: a number other than 0 and 1, or a parameter."""
+    if side.tree is None or side.sign not in ("=", "≈"):
+        return False
+    first = derivation.sides[0]
+    is_parameter = isinstance(side.tree, Atom) and side.tree.text in "pq" and is_one_term(first)
+    return is_parameter or (
+        is_numeric(side) and (numeral_of(side.tree) not in ("0", "1") or is_one_term(first))
+    )
