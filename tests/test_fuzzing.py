@@ -126,6 +126,23 @@ def test_damaged_input_is_read_or_refused(reader):
     assert fuzz(reader, 100) > 0
 
 
+@pytest.mark.parametrize(
+    "side",
+    [
+        r"\int_0^² f(u) du",
+        "E[Y_²{0i}|D_i=1]",
+        "P(Y_{x,Z_-}=1|~W)",
+        "P(X_{}|Z)",
+        r"E_{w \sim P()}[m(w)]",
+        "sum_<z> P(z_{}um_<x'> P(y|x',z)9')",
+    ],
+)
+def test_odd_digits_and_empty_scripts_spoil_only_their_own_step(side):
+    report = sc.check(f"We get $${side} = P(y)$$ and $$P(x) = P(x)$$", keep_going=True)
+    verdicts = [step["verdict"] for step in report.steps]
+    assert verdicts[-1] == "proved" and "proved" not in verdicts[:-1]
+
+
 if __name__ == "__main__":
     for name in sys.argv[2:] or READERS:
         print(name, fuzz(name, int(sys.argv[1])), "read", flush=True)
