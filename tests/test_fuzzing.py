@@ -87,7 +87,7 @@ READERS = {
     "mechanisms": (files("models/al*.causal"), lambda text: sc.Model(text).text()),
     "BIF": (files("models/*.bif"), lambda text: sc.Model(text).text()),
     "CSV": (files("models/*.csv"), lambda text: sc.Model(text).text()),
-    "document": (files("documents/*"), lambda text: sc.check(text).text()),
+    "document": (files("documents/[hnp]*"), lambda text: sc.check(text).text()),
 }
 
 

@@ -8,6 +8,7 @@ from tests.read.reports import check, letters, needs, premises, readings
 ANYWHERE = [
     (r"P(y|\hat\theta) P(\hat\theta) = P(y,\hat\theta)", 'P(y|"θ̂") P("θ̂") = P(y,"θ̂")', "p"),
     ("P(F^c|C) = 1 - P(F|C)", "P(F=0|c) = 1 - P(F=1|c)", "p"),
+    ("P(F^c|C) = 1 - P(F|c)", "P(F=0|c) = 1 - P(F=1|c)", "p"),
     ("P(R_2=1|R_1^c) P(R_1^c) = P(R_2=1,R_1^c)", "P(R2=1|R1=0) P(R1=0) = P(R2=1,R1=0)", "p"),
     (r"P(y) = \sum_x P(y,~x)", "P(y) = sum_<x> P(y,x)", "p"),
     (r"P(y|x) = {P(x,y) \over P(x)}", "P(y|x) = P(x,y) / P(x)", "p"),

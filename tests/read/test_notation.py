@@ -31,7 +31,7 @@ SPELLINGS = [
     ("E[Y(1,M(0))|X=1]", "E[Y_{X=1,M_{X=0}}|X=1]", DRAWN),
     ("E[Y(1)]", "E[Y_{X=1}]", {"graph": "X -> Y"}),
     ("E[Y(A)]", "E[Y]", ASSUMED),
-    ("E[Y_{i,t}(0)|A_i=1]", "E[Y_t_{A=0}|A=1]", {}),
+    ("E[Y_{i,t}(0)|A_i=1]", "E[Y_t(A=0)|A=1]", {}),
     ("P(X_1|X_2) P(X_a,X_b) P(Blood_type)", "P(x1|x2) P(x_a,x_b) P(blood_type)", {}),
 ]
 

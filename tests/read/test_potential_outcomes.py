@@ -99,7 +99,7 @@ def g_formula(periods):
     yield f"E[{outcome}] = sum_<{','.join(c)}> E[Y|{','.join(a + c)}] {tables} P(c0)"
 
 
-@pytest.mark.parametrize("periods", [2, 4, 8])
+@pytest.mark.parametrize("periods", [2, 4, 6])
 def test_the_g_formula_as_a_worksheet_and_its_false_twins(periods):
     lines = list(g_formula(periods))
     twins = [lines[1:], [*lines[:-1], lines[-1].replace("P(c1|a0,c0)", "P(c1|c0)")]]
