@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal
 
 from symcausal.base import limits
 from symcausal.base.errors import LimitReached
@@ -11,7 +11,7 @@ from symcausal.checker.claims import Link
 from symcausal.checker.decide import Decision, Need, as_comparison, decide_independence, decide_relation
 from symcausal.checker.needs import Search
 from symcausal.checker.reasons import false_independence, misuse
-from symcausal.checker.scope import Fact, Scope, assuming, declaration, variables_about
+from symcausal.checker.scope import Fact, Scope, assuming, declaration, is_given_number, variables_about
 from symcausal.checker.trials import needs_of, proof_of, with_cuts
 from symcausal.expr.assumptions import Arrows, Assumption, Relation, UnitRelation, Values
 from symcausal.expr.domains import BINARY
@@ -28,6 +28,7 @@ from symcausal.expr.nodes import (
     variables_in,
 )
 from symcausal.graph.separation import open_path
+from symcausal.kernel.normal import work_budget
 from symcausal.kernel.setting import Setting
 from symcausal.model.counterexample import (
     Counterexample,
@@ -43,6 +44,7 @@ if TYPE_CHECKING:
     from symcausal.checker.numeric import Finding
     from symcausal.numeric.knowledge import Comparison
 
+_NEGATIONS: dict[str, Literal["<=", ">="]] = {"<": ">=", ">": "<="}
 _NO_NEEDS = "no ordinary assumption was found that proves it, and no model that rules them all out"
 _TOO_MANY = "the search for what the step needs reached its limit"
 _NO_INDUCTION = "it was not proved for every length, and no small length refutes it"
@@ -111,9 +113,18 @@ def _judge_reading(link: Link, scope: Scope, allows_rounding: bool) -> Judgement
     found = _in_open_world(link, scope) if scope.is_open else _in_closed_world(link, scope, allows_rounding)
     if link.entries:
         return _with_entries(found, scope)
-    if link.is_inductive or (link.abstraction and found.decision.verdict == "refuted"):
+    is_doubtful = link.abstraction and found.decision.verdict == "refuted"
+    if link.is_inductive or (is_doubtful and not _is_never_true(link, scope)):
         found = _by_cases(found, scope)
     return _with_provisos(found, scope) if link.provisos else found
+
+
+def _is_never_true(link: Link, scope: Scope) -> bool:
+    """Whether an inequality's negation is a theorem. A proof stands where a counterexample is in doubt."""
+    negation = _NEGATIONS.get(link.relation)
+    if negation is None or link.provisos or not (has_terms(link.left) and has_terms(link.right)):
+        return False
+    return proves(link.left, link.right, scope.setting, negation, work_budget(limits.NEED_STATED_WORK))
 
 
 def _with_entries(found: Judgement, scope: Scope) -> Judgement:
@@ -220,6 +231,10 @@ def _in_open_world(link: Link, scope: Scope) -> Judgement:
     search = Search(link, _with_citations(link, scope))
     if facts := search.among_stated():
         return Judgement(link, search.conditional(facts))
+    if _beyond_the_graph(search):
+        graphless = Search(link, replace(search.scope, setting=replace(scope.setting, graph=None)))
+        if facts := graphless.among_stated():
+            return Judgement(link, graphless.conditional(facts))
     numbers = scope.numbers
     finding = numbers and numbers.judge(link, scope.setting, scope.premises, scope.context, scope.names)
     if not finding:
@@ -250,12 +265,26 @@ def _with_needs(link: Link, scope: Scope, search: Search) -> Judgement:
     is_cited = link.reason and link.reason.independencies and proof_of(link, _cited(link, search))
     if is_cited or link.is_approximate:
         return replace(conditional, obstacle=obstacle)
-    stated = replace(scope, setting=search.setting_with(search.stated + search.values), knowledge=None)
-    found = _decided(link, stated, False)
+    if not link.independence and (search.residue.has_own_function or _beyond_the_graph(search)):
+        restated = search.restated(False)
+        return Judgement(link, search.conditional(restated)) if restated else conditional
+    numbers = (f for f in scope.facts if is_given_number(f.assumption) and f.is_stated and not f.is_tentative)
+    setting = search.setting_with([*search.stated, *numbers, *search.values])
+    found = _decided(link, replace(scope, setting=setting, knowledge=None), False)
     if found.decision.verdict != "refuted":
         return conditional
     obstacle = (not link.independence and misuse(link, None, scope.setting)) or obstacle
     return replace(found, decision=replace(found.decision, needs=needs_of(facts)), obstacle=obstacle)
+
+
+def _beyond_the_graph(search: Search) -> bool:
+    """Whether a stated equation about the step has a variable that the graph lacks, such as an error term."""
+    graph = search.scope.setting.graph
+    stated = (fact.assumption for fact in search.stated if not fact.is_tentative)
+    names = (
+        name for each in stated if isinstance(each, Relation | UnitRelation) for name in variables_about(each)
+    )
+    return graph is not None and any(name not in graph.index for name in names)
 
 
 def _is_about_the_graph(assumption: Assumption) -> bool:

@@ -9,10 +9,10 @@ from symcausal.base import limits
 from symcausal.base.fewest import fewest
 from symcausal.checker.candidates import edges_of
 from symcausal.checker.decide import as_comparison
-from symcausal.checker.residue import Residue
+from symcausal.checker.residue import Residue, Thresholds
 from symcausal.checker.scope import Fact, variables_about
 from symcausal.checker.trials import Facts, Trials, proof_of, simple_facts, without_graphs
-from symcausal.expr.assumptions import Arrows, Relation, Values
+from symcausal.expr.assumptions import Arrows, Relation, UnitRelation, Values
 from symcausal.expr.binding import without_means
 from symcausal.expr.domains import Domains
 from symcausal.expr.nodes import (
@@ -26,6 +26,7 @@ from symcausal.expr.nodes import (
     has_terms,
     is_counterfactual,
     terms_of,
+    variables_in,
     walk,
 )
 from symcausal.expr.printer import describe
@@ -79,6 +80,10 @@ class Search(Trials):
     def residue(self) -> Residue:
         return Residue(*self.sides)
 
+    @cached_property
+    def thresholds(self) -> Thresholds:
+        return Thresholds(*self.sides)
+
     def _guesses(self) -> Iterator[Facts | None]:
         """The outcome of each attempt, the most natural first."""
         simple = simple_facts(self.stated)
@@ -95,11 +100,25 @@ class Search(Trials):
             yield from self._with_independencies(hopeful) if hopeful else ()
             if hopeful or len(simple) == len(self.stated):
                 break
+        yield self._with_exogenous_errors()
         if (yield from self._with_equations()):
             return
         is_left = self.candidates.effects or self.scope.setting.graph
         self._begin_stage()
         yield from (self._with_a_graph(base, ()) for base in hopeful if is_left)
+
+    def _with_exogenous_errors(self) -> Facts | None:
+        """With the `U` of a stated `Y = b X + U` independent of the step's variables, `Y` aside."""
+        stated, variables = without_graphs(_nearest(self.stated)), self.candidates.variables
+        equations = [fact.assumption for fact in stated if isinstance(fact.assumption, UnitRelation)]
+        outcomes = variables_in(*(equation.left for equation in equations))
+        inputs = variables_in(*(equation.right for equation in equations))
+        errors = tuple(name for name in inputs if name not in variables and name not in outcomes)
+        others = tuple(name for name in variables if name not in outcomes)
+        if not (errors and others):
+            return None
+        self._begin_stage()
+        return self._weakest([*stated, *(self.scope.fact(Independence(errors, (name,))) for name in others)])
 
     def _with_equations(self) -> Generator[Facts | None, None, bool]:
         """With the last kinds of need: what a name means, and that one term equals another.
@@ -122,9 +141,12 @@ class Search(Trials):
         is_defining = is_open and (may_be_meant or residue.has_own_function)
         is_equation = self.link.relation in ("=", "propto")
         is_simple = residue.is_term_for_term if is_equation else not self._is_opposite_a_law()
-        is_excused = is_defining or (is_open and (is_simple or residue.has_own_part))
+        is_shaped = is_open and is_equation and self._rests_on_the_distribution()
+        is_excused = is_defining or is_shaped or (is_open and (is_simple or residue.has_own_part))
         self._begin_stage(0 if is_excused else limits.NEED_SLIP_WORK)
         setting = self.setting_with(simple)
+        if is_shaped and (ties := self.thresholds.without_ties()):
+            yield self._enough(simple + [guess(tie, is_likely_slip=True) for tie in ties])
         for equations, sides in residue.equations() if is_equation and not is_defining else ():
             if self._holds_as(sides, setting) and not self._vanishes(sides[0], setting):
                 slips = [guess(equation, is_likely_slip=True) for equation in equations]
@@ -136,6 +158,13 @@ class Search(Trials):
         if is_excused:
             yield self.restated(not is_defining and self.link.relation not in ("<", ">"))
         return is_excused
+
+    def _rests_on_the_distribution(self) -> bool:
+        """Whether "continuous", "symmetric" or "identically distributed" in the prose could make it true."""
+        domains = self.setting_with(simple_facts(self.stated)).domains
+        discrete = {name for name in self.candidates.variables if domains.of(name)}
+        discrete.update(name for fact in self.numbers for name in variables_about(fact.assumption))
+        return self.thresholds.rest_on_prose(discrete) or self.residue.has_own_copy
 
     def _is_opposite_a_law(self) -> bool:
         """If not, the numbers that the prose gives could make an inequality true."""

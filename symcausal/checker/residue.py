@@ -1,6 +1,6 @@
 """Guesses about what is left of a step once its sides' common parts are set aside."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import replace
 from fractions import Fraction
 from functools import cached_property
@@ -25,6 +25,7 @@ from symcausal.expr.nodes import (
     Number,
     Outcome,
     Prob,
+    Product,
     Quantity,
     Quotient,
     Sum,
@@ -38,6 +39,7 @@ from symcausal.expr.nodes import (
     walk,
 )
 from symcausal.expr.nodes import product as multiplied
+from symcausal.numeric.calculation import exact_value
 from symcausal.rules.blocks import flatten
 from symcausal.rules.means import by_linearity
 
@@ -87,10 +89,21 @@ class Residue:
         return _figures(rest[0]) != _figures(rest[1])
 
     @property
-    def is_term_for_term(self) -> bool:
-        return all(
-            isinstance(side, Prob | Expectation) for side in (self.cancelled.left, self.cancelled.right)
+    def has_own_copy(self) -> bool:
+        """Whether one side measures an `X2` where the other has only `X1`, as identical draws allow."""
+        return any(
+            _family(name) in map(_family, _measured(other))
+            for side, other in permutations(self.sides)
+            for name in _measured(side) - set(variables_in(other))
         )
+
+    @property
+    def is_term_for_term(self) -> bool:
+        """A variance or a covariance counts as one term, and so does a power of a term beside it."""
+        sides = self.cancelled.left, self.cancelled.right
+        if any(map(_is_covariance, sides)):
+            sides = _base(sides[0]), _base(sides[1])
+        return all(isinstance(side, Prob | Expectation) or _is_covariance(side) for side in sides)
 
     def meanings(self) -> Iterator[tuple[Relation, Sides]]:
         """That the one function is a propensity or a regression, or a constant a share or a normalizer."""
@@ -187,11 +200,80 @@ class Residue:
             yield from ((term, value) for term in terms if value not in (ONE, ZERO))
 
 
+class Thresholds:
+    """What a step's `<` and `>` compare. A continuous or symmetric variable may make it true."""
+
+    def __init__(self, *sides: Expr) -> None:
+        nodes = [node for side in sides for node in walk(side)]
+        summed = {symbol for node in nodes if isinstance(node, Sum) for symbol in node.symbols}
+
+        def as_variable(expr: Expr) -> Expr:
+            is_summed = isinstance(expr, Quantity) and isinstance(expr.value, Symbol) and expr.value in summed
+            return Quantity(Outcome(variables_in(expr)[0])) if is_summed else expr
+
+        calls = (node for node in nodes if isinstance(node, Call) and node.name == "<")
+        self._ordered = list(
+            dict.fromkeys((as_variable(call.arguments[0]), as_variable(call.arguments[1])) for call in calls)
+        )
+        self._limits = list(
+            dict.fromkeys(
+                (subject, limit)
+                for pair in self._ordered
+                for subject, limit in (pair, pair[::-1])
+                if _is_random(subject) and not _is_random(limit)
+            )
+        )
+
+    def rest_on_prose(self, discrete: Collection[str]) -> bool:
+        """Whether symmetry, the order of two limits, or ties of a continuous variable decide the step."""
+        has_ties = any(
+            pair[::-1] in self._ordered and not any(name in discrete for name in variables_in(*pair))
+            for pair in self._ordered
+        )
+        return has_ties or any(
+            subject == other and _are_opposite_or_unordered(first, second)
+            for (subject, first), (other, second) in combinations(self._limits, 2)
+        )
+
+    def without_ties(self) -> list[Relation]:
+        """That no variable is exactly at a numeral which it is compared with."""
+        values = ((variables_in(subject)[0], exact_value(limit)) for subject, limit in self._limits)
+        return [
+            Relation(Prob((Event(name, Constant(str(value))),)), "=", ZERO)
+            for name, value in values
+            if value is not None and value.denominator == 1
+        ]
+
+
+def _is_random(expr: Expr) -> bool:
+    return isinstance(expr, Quantity) and isinstance(expr.value, Outcome)
+
+
+def _are_opposite_or_unordered(first: Expr, second: Expr) -> bool:
+    values = exact_value(first), exact_value(second)
+    return values[0] is None or values[1] is None or values[0] == -values[1]
+
+
 def _with(sides: Sides, values: Mapping[Expr, Expr]) -> Sides:
     def written_in(node: Expr) -> Expr:
         return values[node] if node in values else map_children(node, written_in)
 
     return written_in(sides[0]), written_in(sides[1])
+
+
+def _family(name: str) -> str:
+    return name.partition("_")[0].rstrip("0123456789")
+
+
+def _is_covariance(expr: Expr) -> bool:
+    match expr:
+        case Addition((Expectation(body), Negation(Product((Expectation(first), Expectation(second)))))):
+            return body == multiplied([first, second])
+    return False
+
+
+def _base(expr: Expr) -> Expr:
+    return expr.factors[0] if isinstance(expr, Product) and len(set(expr.factors)) == 1 else expr
 
 
 def _measured(side: Expr) -> set[str]:

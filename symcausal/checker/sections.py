@@ -9,12 +9,22 @@ from symcausal.checker.chains import CheckedChain, CheckedStep, check_chain, gue
 from symcausal.checker.claims import Chain, Link, Premise
 from symcausal.checker.decide import Need
 from symcausal.checker.scope import Fact, Numbers, Scope, assuming, claim_text, joined_arrows
-from symcausal.expr.assumptions import Arrows, Assumption, Relation
+from symcausal.checker.trials import proof_of
+from symcausal.expr.assumptions import Arrows, Assumption, Comparison, Relation
 from symcausal.expr.nodes import Independence, has_terms
 from symcausal.expr.printer import Printer
+from symcausal.kernel.normal import work_budget
 from symcausal.kernel.setting import Setting
 from symcausal.prover.prove import proves_independence
 from symcausal.rules.blocks import key
+
+_OPPOSITES: dict[str, tuple[Comparison, ...]] = {
+    "=": ("<", ">"),
+    "<": (">=",),
+    "<=": (">=",),
+    ">": ("<=",),
+    ">=": ("<=",),
+}
 
 
 class Section:
@@ -100,7 +110,9 @@ class Section:
         self._refuted |= {step.link.place for step in steps if step.decision.verdict == "refuted"}
         is_lone = len(steps) == 1 and not _follows(steps[0])
         for step in steps:
-            if isinstance(step.link, Link) and (is_lone or _is_supposed(step, step.link)):
+            if not isinstance(step.link, Link):
+                continue
+            if (is_lone or _is_supposed(step, step.link)) and not _is_against_a_law(step, step.link):
                 self._lone[step.link.place] = step.link, _premise(step, step.link, checked.chain)
                 self._used |= {step.link.place} if _is_supposed(step, step.link) else set()
         if is_lone:
@@ -120,6 +132,18 @@ def _is_supposed(step: CheckedStep, link: Link) -> bool:
     verdict, needs = step.decision.verdict, step.decision.needs
     holds = verdict == "proved" or (verdict == "conditional" and not any(n.is_likely_slip for n in needs))
     return link.is_supposed and not holds and not (verdict == "refuted" and step.sides)
+
+
+def _is_against_a_law(step: CheckedStep, link: Link) -> bool:
+    """Whether the sides are the other way round in every model, so that nobody would assume the relation."""
+    if not link.affirmed or link.independence or link.relation == "propto" or _is_partial(link):
+        return False
+    if link.relation == "=" and step.decision.verdict != "refuted":  # it may say that something is impossible
+        return False
+    return all(map(has_terms, (link.left, link.right))) and any(
+        proof_of(replace(link, relation=sign), Setting(), work_budget(limits.NEED_STATED_WORK))
+        for sign in _OPPOSITES[link.relation]
+    )
 
 
 def _premise(step: CheckedStep, link: Link, chain: Chain) -> Premise:

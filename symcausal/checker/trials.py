@@ -237,7 +237,11 @@ def _relevant(scope: Scope, link: Link) -> list[Fact]:
     """The facts about the step's variables and functions, and then the relations, the most like it first."""
     sides = link.left, link.right
     variables = set(variables_in(*sides))
-    facts = [fact for fact in scope.facts if not is_given_number(fact.assumption)]
+    facts = [
+        fact
+        for fact in scope.facts
+        if not is_given_number(fact.assumption) or (link.relation != "=" and fact.is_stated)
+    ]
     likeness = {position: _likeness(fact, sides) for position, fact in enumerate(facts)}
     ranked = sorted(filter(likeness.get, likeness), key=lambda at: (not facts[at].is_stated, -likeness[at]))
     relations = [facts[position] for position in ranked[: limits.NEED_FACTS]]
@@ -246,6 +250,8 @@ def _relevant(scope: Scope, link: Link) -> list[Fact]:
     )
     listed = [event[:2] for event in events_in(*sides) if isinstance(event.value, Constant)]
     graph = scope.setting.graph
+    if graph and variables <= set(graph.names):  # a statement about a confounder bears on the step too
+        names |= set(graph.names_in(graph.ancestors(graph.mask(variables))))
 
     def fits(fact: Fact) -> bool:
         match fact.assumption:
