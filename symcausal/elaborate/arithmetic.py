@@ -10,8 +10,10 @@ from symcausal.elaborate.integrals import IntegralReader
 from symcausal.elaborate.usage import (
     is_capital,
 )
+from symcausal.expr.assumptions import Relation
 from symcausal.expr.nodes import (
     ONE,
+    ZERO,
     Call,
     Expr,
     Number,
@@ -25,6 +27,7 @@ from symcausal.syntax.notation import (
     Decorated,
     Infix,
     Notation,
+    atoms_in,
     numeral_of,
     plain_name,
     unbracketed,
@@ -65,6 +68,10 @@ class ArithmeticReader(IntegralReader):
         if node.sign == "^" and node.script:
             return self.power(base, node.script, scope)
         if node.sign == "%" and isinstance(base, Number):
+            if any(atom.text == "100" for tree in self.chain.trees for atom in atoms_in(tree)):
+                unit = "the percent sign only names the unit"
+                if self.choose("percent", "a percent is a hundredth", unit) == unit:
+                    return base
             return Number(base.value / 100, base.places + 2)
         if node.sign == "underline":
             return base
@@ -88,6 +95,8 @@ class ArithmeticReader(IntegralReader):
             if digits is not None or any(isinstance(node, Quotient) for node in walk(power)):
                 return self.fixed("^", [base, power])  # a root, whose laws fail for a negative base
             self.notes.is_lowered = True
+            if isinstance(base, Call) and not (base.arguments or self.is_document):
+                self.notes.provisos.append(Relation(base, ">", ZERO))
             self.abstract("a power with a name in its exponent is read only for a positive base")
             return Call("exp", (product([power, Call("log", (base,))]),))
         if len(digits) > 4 or not abs(int(digits)) <= limits.EXPONENT:
@@ -97,6 +106,8 @@ class ArithmeticReader(IntegralReader):
         return Quotient(ONE, power) if int(digits) < 0 else power
 
     def numeral(self, atom: Atom, scope: Scope) -> Expr:
+        if len(atom.sups) > 1:
+            raise self.error("a power of a power needs brackets", atom, code="syntax")
         if atom.subs or atom.marks or not atom.text.replace(".", "").isdigit():
             raise self.error(f"'{text_of(atom)}' is no number", atom, code="syntax")
         found: Expr = Number(Fraction(atom.text), len(atom.text.partition(".")[2]))

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from symcausal.elaborate.context import Scope
 from symcausal.elaborate.means import MeanReader
 from symcausal.elaborate.terms import clauses
-from symcausal.elaborate.usage import Usage, applied, is_capital, script_items, stem, subscripts
+from symcausal.elaborate.usage import Usage, applied, binder_names, is_capital, script_items, stem, subscripts
 from symcausal.expr.names import fold
 from symcausal.expr.nodes import (
     Symbol,
@@ -42,6 +42,22 @@ class Binder:
 
 def is_infinite(node: Notation | None) -> bool:
     return node is not None and is_symbol(node.parts[-1] if isinstance(node, Signed) else node, "∞")
+
+
+def _is_every_value(name: Atom, members: Notation) -> bool:
+    """Whether a set is all that a variable can be: `Z` for `z`, `Val(Z)`, `Ω_Z`, `R^d` or the whole line."""
+    if isinstance(members, Bracket):
+        return len(split(members.body)) == 2 and all(map(is_infinite, split(members.body)))
+    head, argument = applied(members) or (None, None)
+    if head is None:
+        return False
+    indices = set(map(compact, subscripts(name)))
+    inside = [*subscripts(head), *split(argument.body if argument else None)]
+    labels = [item for item in inside if compact(item) not in indices]
+    is_own = [any(stem(atom) == stem(name) for atom in atoms_in(item)) for item in labels]
+    if any(compact(script) in ("+", "-", "c") for script in head.sups) or not all(is_own):
+        return False
+    return bool(labels) or fold(head.text) in (stem(name), stem(name)[0], "ω", "r")
 
 
 def _counted(script: Notation) -> tuple[Notation, Notation] | None:
@@ -115,8 +131,16 @@ class BinderReader(MeanReader):
 
     def is_count(self, upper: Notation) -> bool:
         """Whether an upper limit is like `K`, `n` or `|X|`, the number of values."""
-        names = atoms_in(upper)
-        is_letter = isinstance(upper, Atom) and names[0].text in "KNnMmJLSCI" and not self.find(names[0].text)
+        is_letter = isinstance(upper, Atom) and upper.text in "KNnMmJLSCI" and not self.find(upper.text)
+        if is_letter and isinstance(upper, Atom):
+            is_threshold = any(use.role == "value" and use.atom.text == upper.text for use in self.chain.uses)
+            ends: dict[str, set[str]] = {}
+            for head, _ in self.chain.heads:
+                for name in binder_names(head):
+                    ends.setdefault(name.text, set()).update(map(compact, head.sups))
+            is_letter = not is_threshold and all(
+                len(found) < 2 for found in ends.values() if upper.text in found
+            )
         return is_letter or is_infinite(upper) or (isinstance(upper, Bracket) and upper.opener == "|")
 
     def in_set(self, binders: list[Binder], name: Atom, members: Notation) -> None:
@@ -125,15 +149,7 @@ class BinderReader(MeanReader):
         for binder in reversed(binders):
             if binder.values or binder.conditions or binder.lower:
                 break
-            words = {fold(atom.text) for atom in atoms_in(members) if atom.kind == "NAME"}
-            is_whole = not isinstance(members, Bracket | Signed) and not any(
-                is_symbol(atom, "∖") for atom in atoms_in(members)
-            )
-            is_whole = is_whole and not words.isdisjoint(
-                {stem(binder.name), stem(binder.name)[0], "ω", "r", "dom", "val"}
-            )
-            ends = split(members.body) if isinstance(members, Bracket) else ()
-            is_whole = is_whole or (len(ends) == 2 and all(map(is_infinite, ends)))
+            is_whole = _is_every_value(binder.name, members)
             binder.values = self.members(members)
             if not (binder.values or is_whole):
                 binder.conditions.append(

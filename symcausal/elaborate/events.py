@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import reduce
 from itertools import pairwise
 
 from symcausal.base import limits
@@ -54,12 +55,18 @@ class EventReader(FamilyReader):
                 node.is_bare and len(node.text) == 1 and not (is_event or self.vectors)
             ):
                 return [Conjunction(1, (self.event(node, None, scope, is_event),))]
+            case Infix("AND", _, parts) if any(map(self.is_constant_event, parts)):
+                return reduce(both, (self.operand(part, scope, is_event) for part in parts))
+            case Run(("", "", ""), (first, sign, second)) if is_symbol(sign, "∖"):
+                return both(self.formula(first, scope, True), self.complement(second, scope))
+            case Signed(("", "-"), (first, second)) if all(map(self.is_named_event, node.parts)):
+                return both(self.formula(first, scope, True), self.complement(second, scope))
             case Infix("COMMA" | "AND", _, parts):
                 return self.all_of(self.listed(parts, scope), scope, is_event)
             case Infix("OR", _, parts):
                 whole: Formula = []
                 for part in parts:
-                    one = self.formula(part, scope, True)
+                    one = self.operand(part, scope, True)
                     whole = self.bounded([*whole, *one, *opposite(both(whole, one))], node)
                 self.notes.is_lowered = True
                 return whole
@@ -81,6 +88,21 @@ class EventReader(FamilyReader):
         if found := applied(node):
             return self.named(node, *found, scope, is_event)
         return [Conjunction(1, (self.event(self.phrase(node), None, scope, is_event),))]
+
+    def is_constant_event(self, node: Notation) -> bool:
+        return is_symbol(node, "∅") or (plain_name(node) == "Ω" and not self.find("Ω"))
+
+    def is_named_event(self, node: Notation) -> bool:
+        """Whether the chain also has this name as an event that stands with no value."""
+        uses = self.chain.of(node) if isinstance(node, Atom) and is_capital(node) else []
+        return len(uses) > 1 and all(use.role == "event" and not use.value for use in uses)
+
+    def operand(self, node: Notation, scope: Scope, is_event: bool) -> Formula:
+        """An event that may be the sure or the empty one. Among conditions, Ω is a name like any other."""
+        if not self.is_constant_event(node):
+            return self.formula(node, scope, is_event)
+        self.notes.is_lowered = True
+        return [] if is_symbol(node, "∅") else SURE
 
     def bounded(self, formula: Formula, node: Notation) -> Formula:
         if len(formula) > limits.EVENT_TERMS:
@@ -205,7 +227,7 @@ class EventReader(FamilyReader):
                 return Event(variable, Outcome(variable, world), world)
             if (
                 is_capital(atom)
-                and not (symbol.mark or world)
+                and not (symbol.mark or world or variable in self.known.events)
                 and self.is_setting(replace(atom, text=atom.text.lower()))
             ):
                 return Event(variable, Symbol(variable, "'"))  # the A of E[Y(a)|A] need not be a
@@ -224,7 +246,8 @@ class EventReader(FamilyReader):
             for use in self.chain.uses
             if is_capital(use.atom) and (use.argument or use.atom.sups) and self.may_have_world(use)
         )
-        return any(compact(letter) in map(compact, world_items(use.atom, use.argument)) for use in outcomes)
+        written = (use for use in outcomes if not use.is_negated or self.is_outcome(use.atom))
+        return any(compact(letter) in map(compact, world_items(use.atom, use.argument)) for use in written)
 
     def may_have_world(self, use: Use) -> bool:
         is_random = use.role in ("mean", "event") and not self.is_document

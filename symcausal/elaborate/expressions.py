@@ -14,6 +14,7 @@ from symcausal.elaborate.functions import FIXED, LOGARITHMS, MOMENTS, FunctionRe
 from symcausal.elaborate.usage import (
     argument_after,
     binder_names,
+    is_capital,
     subscripts,
 )
 from symcausal.elaborate.vectors import VECTOR
@@ -48,6 +49,11 @@ from symcausal.syntax.spelling import compact, text_of
 
 _GRAPH_OF = "point"
 _EXTREMES = ("max", "min", "sup", "inf", "argmax", "argmin")
+
+
+def _is_mixed_number(whole: Notation, fraction: Notation) -> bool:
+    parts = (whole, fraction.top, fraction.bottom) if isinstance(fraction, Ratio) else ()
+    return bool(parts) and all((numeral_of(part) or "").isdigit() for part in parts)
 
 
 def _is_inverse(atom: Atom) -> bool:
@@ -216,6 +222,10 @@ class ExpressionReader(FunctionReader):
                         (at for at in range(position, len(run.parts)) if run.signs[at]), len(run.parts)
                     )
                     factor = self.expression(run_of(run.parts[start:position]), scope)
+            if start and not sign and _is_mixed_number(before, run.parts[start]):
+                mixed = "a whole number before a fraction is added to it"
+                if self.choose("mixed", "a number before a fraction multiplies it", mixed) == mixed:
+                    factor = addition([found.pop(), factor])
             found = [Quotient(product(found), factor)] if sign == "/" else [*found, factor]
             depth += sign == "/"
             if depth > limits.NESTING:
@@ -356,7 +366,11 @@ class ExpressionReader(FunctionReader):
                 found = self.decorated(decoration, found, scope)
             return found, position + 2
         is_operator = atom.text in (*LOGARITHMS, "sqrt") or (atom.font == "operator" and atom.text in FIXED)
-        is_mean = atom.text in MEAN and not self.find("E") and (bool(atom.subs) or atom.font == "double")
+        is_plain = isinstance(following, Atom) and is_capital(following) and "e" not in self.section.variables
+        is_marked = (
+            bool(atom.subs) or atom.font == "double" or (is_plain and self.is_document and atom.is_bare)
+        )
+        is_mean = atom.text in MEAN and not self.find("E") and is_marked
         if following is not None and not run.signs[position + 1] and (is_operator or is_mean):
             return self.prefix(run, position, atom, scope)
         return self.name(atom, scope), position + 1

@@ -16,7 +16,7 @@ from symcausal.elaborate.usage import (
     stem,
     subscripts,
 )
-from symcausal.expr.binding import all_symbols, substitute
+from symcausal.expr.binding import all_symbols, outcomes_in, substitute
 from symcausal.expr.nodes import (
     Call,
     Expectation,
@@ -29,6 +29,7 @@ from symcausal.expr.nodes import (
     addition,
     number,
     own_events,
+    product,
     walk,
 )
 from symcausal.syntax.heads import COVARIANCE, MEAN, VARIANCE
@@ -107,6 +108,14 @@ class FunctionReader(RoleReader):
         ]
         name, indices = self.indexed(atom, scope)
         arguments = [*indices, *(self.argument(item, scope) for item in self.listed_arguments(parts, scope))]
+        if (
+            self.is_document
+            and scope.in_mean
+            and atom.accents == ("hat",)
+            and not outcomes_in(product(arguments))
+        ):
+            self.notes.is_lowered = True  # with fixed arguments, it is the estimate that varies
+            arguments.append(Quantity(Outcome(self.names.variable(SAMPLE_POINT))))
         if has_bar(argument) or text == "N" or (self.is_document and text in "Oo"):
             return self.fixed(name, arguments)
         return self.raised(atom, Call(name, tuple(arguments)), scope)
@@ -269,7 +278,7 @@ class FunctionReader(RoleReader):
             atom.text == "e"
             and len(atom.sups) == 1
             and not atom.subs
-            and not self.is_variable("e")
+            and not (self.find("e") or any(use.role == "event" for use in self.chain.of("e")))
             and numeral_of(atom.sups[0]) != "2"
         ):
             return Call("exp", (self.expression(atom.sups[0], scope),))

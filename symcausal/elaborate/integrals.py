@@ -7,7 +7,7 @@ from symcausal.elaborate.binders import Binder, is_infinite
 from symcausal.elaborate.context import Scope
 from symcausal.elaborate.sums import SumReader
 from symcausal.elaborate.terms import clauses
-from symcausal.elaborate.usage import Usage, binder_names, stem
+from symcausal.elaborate.usage import Usage, binder_names
 from symcausal.expr.nodes import (
     Expr,
 )
@@ -19,11 +19,13 @@ from symcausal.syntax.notation import (
     Notation,
     Run,
     atoms_in,
+    factors,
     is_symbol,
     run_of,
     split,
     ungrouped,
 )
+from symcausal.syntax.spelling import compact
 
 
 class IntegralReader(SumReader):
@@ -61,7 +63,7 @@ class IntegralReader(SumReader):
             and (head.text == "F" or head.text in PROBABILITY)
             and isinstance(argument, Bracket)
         ):
-            law = replace(head, text="P", subs=() if head.text == "F" else head.subs)
+            law = replace(head, text="P")
             return (
                 list(split(clauses(argument.body)[0])),
                 Run(("", ""), (law, argument), start=law.start, end=argument.end),
@@ -142,13 +144,10 @@ class IntegralReader(SumReader):
         if upper is not None:
             lower = split(lower, "RELATION")[-1] if lower else None
             binder.lower, binder.upper = (None if is_infinite(end) else end for end in (lower, upper))
-        elif lower is not None and (names := atoms_in(lower)):
-            is_own = stem(names[0]) == stem(binder.name) or names[0].text in ("Ω", "R")
-            if not is_own or (isinstance(lower, Infix) and lower.kind == "RELATION"):
-                is_relation = isinstance(lower, Infix) and lower.kind == "RELATION"
+        elif lower is not None and atoms_in(lower):
+            if isinstance(lower, Infix) and lower.kind == "RELATION" and lower.signs != ("in",):
+                binder.conditions.append(lower)
+            elif not any(compact(item) == compact(binder.name) for item in (*split(lower), *factors(lower))):
                 binders: list[Binder] = []
-                if is_relation and isinstance(lower, Infix) and lower.signs != ("in",):
-                    binder.conditions.append(lower)
-                else:
-                    self.in_set(binders, binder.name, split(lower, "RELATION")[-1])
-                    binder.conditions += binders[0].conditions
+                self.in_set(binders, binder.name, split(lower, "RELATION")[-1])
+                binder.conditions += binders[0].conditions

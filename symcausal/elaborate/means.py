@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from symcausal.elaborate.conjunctions import SURE
 from symcausal.elaborate.context import Scope
 from symcausal.elaborate.terms import TermReader, clauses, has_capital
-from symcausal.elaborate.usage import applied, is_capital, stem
+from symcausal.elaborate.usage import applied, is_capital, is_greek, stem
 from symcausal.expr.binding import all_symbols, fresh_symbol, outcomes_in, with_outcomes
 from symcausal.expr.names import fold
 from symcausal.expr.nodes import (
@@ -49,6 +49,11 @@ class MeanReader(TermReader):
             or len(split(split(inside, "COLON")[0], "BAR")) > 2
         ):
             raise self.error("it isn't clear what this is the mean of", inside or head, code="absolute-value")
+        before, *parameters = split(inside, "COLON")
+        events = (name for part in parameters for name in atoms_in(part)[:1] if not is_greek(name))
+        if len(split(before, "BAR")) == 1 and any(map(is_capital, events)):
+            advice = "write a bar to condition, or multiply by an indicator"
+            raise self.error("the semicolon could condition, or restrict the mean", inside or head, advice)
         if (
             head.text in MEAN
             and len(head.subs) == 1
@@ -87,17 +92,24 @@ class MeanReader(TermReader):
         if (name := applied(drawn)) and drawn is not script and name[1] is None:  # z ~ q
             name = name[0], Bracket("(", script.parts[0] if isinstance(script, Infix) else None)
         if name and name[1] is not None:
-            term = self.probability(name[0], name[1], outer)
+            term = self.probability(name[0], name[1], outer) if name[1].body else None
             return term if isinstance(term, Prob) else None
         named, own_conditions = clauses(script)
         names = [part for item in split(named) for part in self.unglued(item)]
+        scripts = (script for head, _ in self.chain.heads if head.text in MEAN for script in head.subs)
+        inner = {
+            atom.text
+            for script in scripts
+            for part in clauses(ungrouped(script))[1]
+            for atom in atoms_in(part)
+        }
         for over in names:
             if not isinstance(over, Atom) or over.kind != "NAME":
                 return None
             is_law = (
                 over.text in PROBABILITY
                 or over.text == "q"
-                or not any(use.role != "number" for use in self.chain.of(over))
+                or not (any(use.role != "number" for use in self.chain.of(over)) or over.text in inner)
             )
             if self.is_document and is_law:
                 return None

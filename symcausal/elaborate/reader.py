@@ -13,6 +13,7 @@ from symcausal.base.source import Source
 from symcausal.elaborate.context import ChainFacts, Context, Index, Scope, SideNotes, Signature
 from symcausal.elaborate.usage import (
     Usage,
+    is_capital,
     stem,
     subscripts,
 )
@@ -142,6 +143,17 @@ class Reader(ABC):
             or self.find(letter)
         ):
             return None
+        bare = (use for use in self.chain.uses if use.is_condition and use.atom.is_bare and not use.value)
+        if any(
+            other.is_condition
+            and not other.value
+            and other.atom.text == use.atom.text
+            and letter in map(compact, subscripts(other.atom))
+            for use in bare
+            if is_capital(use.atom) and self.is_document
+            for other in self.chain.of(use.atom)
+        ):
+            return None  # X is all the units' X_i
         others = {"i", "j", f"{letter}'", f"-{letter}", f"{letter}+1", f"{letter}-1"} - {letter}
         uses = (use for use in self.chain.uses if use.role != "bound")
         return (
@@ -178,6 +190,10 @@ class Reader(ABC):
         return frozenset(found)
 
     def is_outcome(self, atom: Atom) -> bool:
+        if atom.subs and not self.is_document and is_capital(atom):
+            below = list(map(compact, subscripts(atom)))
+            if below in (["0", self.unit], ["1", self.unit]):
+                return True
         return stem(atom) in self.document.outcomes or any(
             fold(name) == stem(atom) for name, _ in self.signatures
         )

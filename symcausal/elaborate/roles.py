@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from symcausal.elaborate.arithmetic import ArithmeticReader
 from symcausal.elaborate.context import Scope
+from symcausal.elaborate.scripts import TWO_SETTINGS
 from symcausal.elaborate.usage import (
     Usage,
     applied,
@@ -28,6 +29,7 @@ from symcausal.syntax.notation import (
     Infix,
     Notation,
     Run,
+    Signed,
     atoms_in,
     numeral_of,
     plain_name,
@@ -103,14 +105,12 @@ class RoleReader(ArithmeticReader):
 
     def is_raised_outcome(self, atom: Atom, script: Notation) -> bool:
         digits = numeral_of(script)
-        if digits in (None, "0", "1"):
+        if digits in (None, "0", "1") or (digits in TWO_SETTINGS and self.is_outcome(atom)):
             may_be = is_capital(atom) or self.is_outcome(atom) or bool(self.find(atom.text))
             return may_be and self.is_raised_world(atom, list(split(unbracketed(script))))
         others = (numeral_of(script) for use in self.chain.of(atom) for script in use.atom.sups[:1])
         if len(atom.sups) == 1 and not self.is_document and not {"0", "1"}.isdisjoint(others):
-            name = atom.text
-            advice = f"write {name} {name} for a square, or name the treatment, as in {name}^{{a=2}}"
-            raise self.error("this could be a power or a world", atom, advice)
+            raise self.power_or_world(atom)
         return False
 
     def is_random(self, atom: Atom, scope: Scope) -> bool:
@@ -145,13 +145,24 @@ class RoleReader(ArithmeticReader):
         is_event = any(
             use.role in ("event", "member") and use.atom.text == atom.text for use in self.section.of(atom)
         )
-        if has_unit or (is_alone and not (is_greek(atom) and is_outside)):
+        if has_unit or self.is_noise(atom) or (is_alone and not (is_greek(atom) and is_outside)):
             return True
-        if is_greek(atom) or (atom.accents == ("hat",) and not is_capital(atom)):
-            return is_event and not is_outside and (scope.small_is_random or not atom.accents)
+        if atom.accents == ("hat",) and not is_capital(atom):  # an estimate is random, unless data are given
+            return bool(self.chain.heads) and not any(use.is_condition for use in self.chain.uses)
+        if is_greek(atom):
+            return is_event and not is_outside
         if is_capital(atom):
             return is_event or not is_outside or stem(atom) in self.section.events
         return scope.small_is_random and not self.is_value_letter(atom) and (is_event or not is_outside)
+
+    def is_noise(self, atom: Atom) -> bool:
+        """Whether a name is an error term: a structural equation's last, or an ε that is no threshold."""
+        if atom.text not in "εϵueηνvξ" or len(atom.text) > 1:
+            return False
+        if self.chain.heads:
+            return atom.text in "εϵ" and all(use.role != "value" for use in self.chain.of(atom))
+        ends = (tree.parts[-1] for tree in self.chain.trees if isinstance(tree, Signed))
+        return any(end is atom for end in ends)
 
     def is_value_of_variable(self, atom: Atom, scope: Scope) -> bool:
         """Whether a name that isn't random stands for a value of a variable."""

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from symcausal.base.errors import InputError
 from symcausal.elaborate import treatments
 from symcausal.elaborate.context import Scope
 from symcausal.elaborate.reader import COUNTERS
@@ -29,6 +30,7 @@ from symcausal.syntax.notation import (
 )
 from symcausal.syntax.spelling import compact, scripted
 
+TWO_SETTINGS = ("00", "01", "10", "11")
 OBSERVED = ("obs", "o", "observed")
 
 
@@ -118,6 +120,11 @@ class ScriptReader(ValueReader):
                 atom,
                 f"write {atom.text}({digit}) throughout for a potential outcome, or else {atom.text}{digit}",
             )
+
+    def power_or_world(self, atom: Atom) -> InputError:
+        name = atom.text
+        advice = f"write {name} {name} for a square, or name the treatment, as in {name}^{{a=2}}"
+        return self.error("this could be a power or a world", atom, advice)
 
     def has_digit_worlds(self, atom: Atom) -> bool:
         """Whether `Y_0` and `Y_1` stand beside a plain `Y` and a treatment, and no other subscript

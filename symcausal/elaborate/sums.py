@@ -194,7 +194,10 @@ class SumReader(BinderReader):
             if end is not None and not is_infinite(end):
                 limit, value = self.limit(end, scope), Quantity(symbol)
                 self.notes.is_lowered = True
-                if self.is_document and not free_symbols(limit) and not self.has_other_limits(binder):
+                is_range = self.is_document and not free_symbols(limit) and not self.has_other_limits(binder)
+                if self.is_document and not (is_range or is_integral):
+                    self.abstract("the limits of the sum may say which values its variable has")
+                if is_range or (self.is_document and sign == ">=" and self.is_least(binder)):
                     self.notes.provisos.append(
                         UnitRelation(
                             Quantity(Outcome(symbol.variable)), "<=" if sign == "<=" else ">=", limit
@@ -214,6 +217,12 @@ class SumReader(BinderReader):
             self.is_document or self.find(letter) or letter in self.definitions or letter in scope.aliases
         )
         return Call(letter) if letter and is_new else self.expression(end, scope._replace(in_mean=False))
+
+    def is_least(self, binder: Binder) -> bool:
+        """Whether a sum up to a letter starts at 0 or 1, as every other sum of the chain does."""
+        heads = (head for head, _ in self.chain.heads if is_symbol(head, "Σ") and head.sups)
+        starts = {compact(split(ungrouped(script), "RELATION")[-1]) for head in heads for script in head.subs}
+        return starts in ({"0"}, {"1"}) and not is_infinite(binder.upper)
 
     def has_other_limits(self, binder: Binder) -> bool:
         """Whether the chain also compares with something, or sums the same name between other limits."""

@@ -61,7 +61,7 @@ def has_capital(node: Notation) -> bool:
     scripts = {
         id(part)
         for atom in atoms_in(node)
-        for script in atom.subs + atom.sups
+        for script in atom.subs + atom.sups * (atom.text != "e")
         for part in descendants(script)
     }
     names = (atom for atom in atoms_in(node) if atom.kind == "NAME" and id(atom) not in scripts)
@@ -77,9 +77,9 @@ class TermReader(EventReader):
             return False
         if head.text in PROBABILITY:
             body = argument.body
-            is_arithmetic = (isinstance(body, Signed) and len(body.parts) > 1) or "." in (
-                numeral_of(body) or ""
-            )
+            is_sum = isinstance(body, Signed) and len(body.parts) > 1
+            is_of_events = head.text == "P" and all(map(is_capital, atoms_in(body)))
+            is_arithmetic = (is_sum and not is_of_events) or "." in (numeral_of(body) or "")
             is_arithmetic = is_arithmetic or (
                 head.text == "p" and self.context.has_parameters and bool(numeral_of(body))
             )
@@ -182,7 +182,9 @@ class TermReader(EventReader):
             sides.append(
                 Infix("COMMA", (",",) * (len(named) - 1), tuple(named)) if len(named) != 1 else named[0]
             )
-        if len(labels) > len(events) or not sides:
+        if len(labels) == 2 == len(events) + 1 and all(isinstance(item, Infix) for item in split(labels[1])):
+            sides.append(labels[1])  # as in F_{X|A=1}(x)
+        elif len(labels) > len(events) or not sides:
             return None
         return Infix("BAR", ("|",), tuple(sides)) if len(sides) > 1 else sides[0]
 
@@ -209,13 +211,16 @@ class TermReader(EventReader):
                 self.abstract("a double bar could condition or intervene")
         if outcomes is None:
             raise self.error("this probability is of nothing", argument)
-        formula = self.formula(outcomes, scope)
+        formula = self.operand(outcomes, scope, False)
+        if self.is_document and any(len(set(part.events)) < len(part.events) for part in formula):
+            self.abstract("an event that is written twice may be two trials")
         given, do = self.conditions(conditions, scope) if conditions else (SURE, ())
         given = self.with_sample_index(argument, [*formula, *given], given, scope)
         if not (head.is_bare and not head.marks and (head.text in PROBABILITY or head.text == "f")):
             given, do = self.under_law(head, formula, given, do, scope)
         if (
             len(formula) == len(given) == 1
+            and formula[0].events
             and not (formula[0].tests or given[0].tests)
             and formula[0].sign == given[0].sign == 1
         ):

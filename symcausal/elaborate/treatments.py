@@ -1,7 +1,7 @@
 """Which treatment `Y(1)` sets, as far as the declarations, the graph and the other formulas show."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
 from symcausal.elaborate.context import Context
@@ -10,6 +10,7 @@ from symcausal.graph.mixed import MixedGraph
 from symcausal.syntax.notation import Atom, Infix, numeral_of, plain_name
 
 UNNAMED = "Treatment"
+_STRONG = 20  # the votes of an independence or a switching equation, which say more than a condition does
 _USUAL = ("a", "d", "t", "w", "x")  # for a treatment, the likeliest first
 
 
@@ -67,11 +68,35 @@ def votes(outcome: str, usage: Usage) -> Counter[str]:
         has_world = any(map(_has_world, mentions))
         for use in (use for use in uses if stem(use.atom) != outcome and not _has_world(use)):
             if use.role == "member" and not use.is_condition:
-                counts[stem(use.atom)] += 5 * has_world
+                counts[stem(use.atom)] += _STRONG * has_world
             elif _is_set(use):
                 counts[stem(use.atom)] += 1 + bool(mentions) + 2 * has_world
+    counts.update(dict.fromkeys(_switches(outcome, usage), _STRONG))
     counts.update(stem(name[0]) for item in usage.interventions if (name := applied(_variable_of(item))))
     return +counts
+
+
+def _switches(outcome: str, usage: Usage) -> Iterator[str]:
+    """The D of `D Y(1) + (1 - D) Y(0)`."""
+    uses = usage.uses
+    for at, use in enumerate(uses):
+        if stem(use.atom) == outcome and use.role in ("number", "mean") and _has_world(use) and at > 2:
+            first, before, second = uses[at - 3 : at]
+            is_pair = stem(before.atom) == outcome and _has_world(before) and before.term == use.term
+            is_same = (
+                stem(first.atom) == stem(second.atom) != outcome and first.term == second.term == use.term
+            )
+            if is_pair and is_same and is_capital(first.atom) and not first.is_condition:
+                yield stem(first.atom)
+
+
+def is_rival(name: str, likeliest: str, outcome: str, usage: Usage) -> bool:
+    """Whether a second candidate is likely enough for a proof to rest on it."""
+    name, likeliest = name.casefold(), likeliest.casefold()
+    counts = votes(outcome, usage)
+    if name in usage.outcomes or counts[name] >= _STRONG:
+        return True
+    return counts[likeliest] < _STRONG and (name in _USUAL or likeliest not in _USUAL)
 
 
 def _variable_of(item: object) -> Atom:
@@ -93,7 +118,8 @@ def candidates(outcome: str, chain: Usage, context: Context) -> list[Atom]:
         return [usage.of(name)[0].atom for name in partners or counts if name not in section.outcomes]
     counts = votes(outcome, document) + votes(outcome, section) + votes(outcome, section)
     ranked = sorted(counts, key=lambda name: -counts[name] * (1 + (name in _USUAL)))
-    ranked = [name for name in ranked if name in section.variables] or ranked
+    present = section.variables | set(_switches(outcome, section))
+    ranked = [name for name in ranked if name in present] or ranked
     # An uptake B(z) is itself set in the outcome's world, and is no treatment of another uptake.
     uptakes = [name for name in sorted(document.outcomes) if any(map(_is_set, document.of(name)))]
     if outcome in uptakes:

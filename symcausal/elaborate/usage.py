@@ -318,6 +318,8 @@ class _Survey:
 
     def visit(self, node: Notation, role: Role) -> None:
         match node:
+            case Atom("e", sups=(power,), subs=()) if role in ("mean", "number") and not numeral_of(power):
+                self.visit(power, role)
             case Atom():
                 self.add(node, role)
             case Run():

@@ -84,7 +84,8 @@ class ValueReader(Reader):
             return Symbol(variable, "" if fold(text) == fold(variable) else atom.marks)
         if not self.is_document and (symbol := self.own_value(variable, spelling, atom)):
             return symbol
-        if not (self.is_document or declared or spelling.islower()) and spelling in self.names.variables:
+        is_variable = spelling in self.names.variables or {spelling, variable} <= set("WXYZ")
+        if not (self.is_document or declared or spelling.islower()) and is_variable:
             advice = f"write a value small, or declare values {variable}: {spelling}, ..."
             raise self.error(f"{spelling} is a variable, not a value of {variable}", atom, advice)
         is_accented = bool(atom.accents) and not below and fold(atom.text) == _unmarked(variable)

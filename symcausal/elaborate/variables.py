@@ -7,7 +7,7 @@ from symcausal.base import limits
 from symcausal.elaborate import treatments
 from symcausal.elaborate.context import Scope
 from symcausal.elaborate.reader import COUNTERS, Reference
-from symcausal.elaborate.scripts import OBSERVED, ScriptReader
+from symcausal.elaborate.scripts import OBSERVED, TWO_SETTINGS, ScriptReader
 from symcausal.elaborate.usage import (
     applied,
     is_capital,
@@ -29,6 +29,12 @@ from symcausal.syntax.notation import (
     ungrouped,
 )
 from symcausal.syntax.spelling import accented, compact, scripted
+
+
+def _binary_digits(item: Notation) -> list[Notation]:
+    """The two settings of `Y^{10}`."""
+    digits = numeral_of(item)
+    return [Atom(digit, "NUMBER") for digit in digits] if digits in TWO_SETTINGS and digits else [item]
 
 
 class VariableReader(ScriptReader):
@@ -61,9 +67,13 @@ class VariableReader(ScriptReader):
                 and (digits := numeral_of(script))
             ):
                 value = numeral(digits)  # a^0 and a^1, as books on networks write values
+            elif not self.is_document and compact(script) == "2" and not (self.is_outcome(atom) or settings):
+                raise self.power_or_world(atom)
             elif not settings and self.is_raised_world(atom, items):
-                settings = items
-            elif items and not (compact(script) in OBSERVED and (self.is_outcome(atom) or self.is_document)):
+                settings = [digit for item in items for digit in _binary_digits(item)]
+            elif items and not (
+                compact(script) in OBSERVED and (self.is_outcome(atom) or self.has_digit_worlds(atom))
+            ):
                 text = self.script_text(items, scope)
                 name += scripted("^", f"({text})" if isinstance(ungrouped(script), Bracket) else text)
                 below = [*below, *items]
@@ -222,17 +232,19 @@ class VariableReader(ScriptReader):
         if len(found) == 1:
             return list(found[0])
         if found and self.is_document:
-            likely = [
-                each
-                for each in options
-                if each == options[0] or each.casefold() in self.chain.variables or "," in each
-            ][:3]
-            readings = [f"{outcome}'s treatment is {each}" for each in likely]
-            return list(
-                found[
-                    options.index(likely[readings.index(self.choose(f"treatment {stem(atom)}", *readings))])
-                ]
+            rivals = (
+                name
+                for name in options[1:]
+                if "," in name
+                or (
+                    name.casefold() in self.chain.variables
+                    and (is_written or treatments.is_rival(name, options[0], stem(atom), self.section))
+                )
             )
+            readings = {f"{outcome}'s treatment is {name}": name for name in [options[0], *rivals][:3]}
+            if any(name.casefold() in self.chain.variables for name in set(options) - {*readings.values()}):
+                self.abstract(f"{outcome}'s treatment was taken to be {options[0]}")
+            return list(found[options.index(readings[self.choose(f"treatment {stem(atom)}", *readings)])])
         example = options[0].split(",")[0] if options else "A"
         raise self.error(
             f"which treatment is set for {outcome} here?"

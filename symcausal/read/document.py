@@ -204,7 +204,8 @@ class _Document:
                     if reader.chain.indices:
                         self.premises.indexed.append((written, side.place))
                 else:
-                    arrows = reader.arrows(tree, Scope())
+                    if arrows := reader.arrows(tree, Scope()):
+                        self.drawings.compare_with(arrows, side.place.where)
                     self._state(
                         [arrows] if arrows else reader.value_sets(tree, Scope()),
                         side.place,
@@ -440,7 +441,7 @@ class _Document:
         links = [
             _as_in_a_document(link, len(sides) == 2) if isinstance(link, Link) else link for link in links
         ]
-        if origin and not derivation.is_display and self.drawings.has_rival_below:
+        if origin and not derivation.is_display and self.drawings.is_redrawn_after(self.drawings.in_force()):
             doubt = "the sentence may speak of the picture that follows it"
             links = [replace(link, abstraction=doubt) if isinstance(link, Link) else link for link in links]
         places = {id(written): place for written, place in self.premises.indexed}

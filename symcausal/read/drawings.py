@@ -5,6 +5,8 @@ from itertools import pairwise, takewhile
 from typing import NamedTuple
 
 from symcausal.base.errors import InputError, listing
+from symcausal.expr.assumptions import Arrows
+from symcausal.expr.names import fold
 from symcausal.formats.documents.parts import EXERCISE, Drawing, Heading, Part
 from symcausal.formats.graphs.detect import read_graph
 from symcausal.formats.graphs.matrices import read_matrix
@@ -47,8 +49,8 @@ class Drawings:
         self._current = Drawn() if exercises else self._floating
         self._together: list[Drawn] = []  # those drawn since the last chain or heading
         self._is_in_exercise = self._belongs_to_exercise = False
-        marks = [self._read.get(id(part)) for part in parts if isinstance(part, Drawing | Heading)]
-        self._following = {id(each): after for each, after in pairwise(marks) if each and after}
+        marks = [self._read.get(id(part)) or part for part in parts if isinstance(part, Drawing | Heading)]
+        self._following = {id(mark): after for mark, after in pairwise(marks) if isinstance(after, Drawn)}
 
     def _drawn(self, drawing: Drawing) -> Drawn | None:
         """None for what draws no line, such as a coloured box around a word."""
@@ -72,7 +74,7 @@ class Drawings:
         """A graph drawn in an exercise ends with it."""
         if isinstance(part, Heading) and part.level <= EXERCISE:
             self.in_force()
-            if self._belongs_to_exercise:
+            if self._belongs_to_exercise or self.is_redrawn_after(part):
                 self._current = Drawn()
             if part is self._floats_from:
                 self._current = self._floating
@@ -81,15 +83,25 @@ class Drawings:
             self._together.append(drawn)
             self._belongs_to_exercise = self._is_in_exercise
 
-    @property
-    def has_rival_below(self) -> bool:
+    def is_redrawn_after(self, mark: object) -> bool:
         """Whether the next picture, in the same section, draws the present graph's variables otherwise."""
-        graph, following = self._current.graph, self._following.get(id(self._current), Drawn()).graph
+        graph, following = self._current.graph, self._following.get(id(mark), Drawn()).graph
         if not (graph and following):
             return False
-        return len(set(graph.declared).intersection(following.declared)) > 1 and _shape(graph) != _shape(
-            following
-        )
+        is_shared = len(set(graph.declared).intersection(following.declared)) > 1
+        return is_shared and _shape(graph) != _shape(following)
+
+    def compare_with(self, arrows: Arrows, where: str) -> None:
+        """An arrow in the text that the graph lacks may be one that the text adds to it."""
+        graph = self.in_force().graph
+        if graph is None:
+            return
+        drawn = {(fold(tail), fold(head)) for tail, head in graph.directed}
+        arcs = {frozenset(map(fold, pair)) for pair in graph.bidirected}
+        new = [pair for pair in arrows.directed if tuple(map(fold, pair)) not in drawn]
+        new += (pair for pair in arrows.bidirected if frozenset(map(fold, pair)) not in arcs)
+        if not set(map(fold, graph.declared)).isdisjoint(fold(name) for pair in new for name in pair):
+            self._current = Drawn(why_none=f"the arrows on {where} aren't in {self._current.origin}")
 
     def in_force(self) -> Drawn:
         """Call it at each chain. It gives the same object until something else is drawn."""

@@ -20,9 +20,12 @@ _MEMBER = r"(?:\$[^$\n]{1,60}\$|\\\(.{1,60}?\\\)|\b\w{1,40}\b)"
 _AND = r",? and |, ?"
 _SET = rf"({_MEMBER}(?:(?:{_AND}){_MEMBER}){{0,20}})"
 _SEPARATED = r"(not )?(?:(?:conditionally |marginally |statistically )?independent|d-separated)"
+_GIVEN = "given|conditional(?:ly)? on|conditioned on|conditioning on"
+_CONDITION = re.compile(rf",?\s*(?:{_GIVEN})\s+{_SET}")
 _IN_WORDS = re.compile(
+    rf"(?:\b(?i:{_GIVEN}) {_SET}, (?:then )?)?"
     rf"(?:({_MEMBER}) and ({_MEMBER}) are {_SEPARATED}|({_MEMBER}) (?:is )?{_SEPARATED} (?:of|from) {_SET})"
-    rf"(?:,? (?:given|conditional on|conditioned on|by) {_SET})?(?=\s*(?:[.;:),]|$))".replace(" ", r"\s+")
+    rf"(?:,? (?:{_GIVEN}|by) {_SET})?(?=\s*(?:[.;:),]|$))".replace(" ", r"\s+")
 )
 _MEMBERS = re.compile(rf"{_AND}|({_MEMBER})")
 
@@ -39,19 +42,31 @@ def in_words(text: Excerpt, is_variable: Callable[[str], bool]) -> Iterator[tupl
     for found in (
         _IN_WORDS.finditer(text.text) if "ndependent" in text.text or "separated" in text.text else ()
     ):
-        sets = [
-            [member for member in _MEMBERS.finditer(text.text, *found.span(group)) if member[1]]
-            for group in (1, 2, 4, 6, 7)
-            if found[group]
-        ]
+        sets = [_members(text, found, group) for group in (2, 3, 5, 7) if found[group]]
+        given = [member for group in (1, 8) if found[group] for member in _members(text, found, group)]
+        if not given and "conditionally" in found[0]:
+            continue  # only the prose says on what
+        sets += [given] if given else []
         if all(member[0][0] in "$\\" or is_variable(member[0]) for members in sets for member in members):
-            signs = ["", " not _||_ " if found[3] or found[5] else " _||_ ", " | "]
+            signs = ["", " not _||_ " if found[4] or found[6] else " _||_ ", " | "]
             pieces = [
                 (("," if at else sign) + member[0], member.start())
                 for sign, members in zip(signs, sets, strict=False)
                 for at, member in enumerate(members)
             ]
             yield found.start(), found.end(), text.rewritten(pieces)
+
+
+def _members(text: Excerpt, found: re.Match[str], group: int) -> list[re.Match[str]]:
+    return [member for member in _MEMBERS.finditer(text.text, *found.span(group)) if member[1]]
+
+
+def condition_after(text: Excerpt) -> Excerpt | None:
+    """The `| Z` of "given Z", where the text starts so."""
+    found = _CONDITION.match(text.text)
+    members = enumerate(_members(text, found, 1)) if found else ()
+    pieces = [(("," if at else " | ") + member[0], member.start()) for at, member in members]
+    return text.rewritten(pieces) if pieces else None
 
 
 def as_symbols(text: Excerpt, names: Names) -> Excerpt | None:

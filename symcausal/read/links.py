@@ -9,7 +9,7 @@ from symcausal.base.source import Excerpt
 from symcausal.checker.claims import Alternative, Link, Reason, Shown, Unreadable
 from symcausal.elaborate.chains import Elaboration, ReadSide
 from symcausal.expr.binding import free_symbols
-from symcausal.expr.nodes import Expr, Prob, Symbol, terms_of
+from symcausal.expr.nodes import Call, Expr, Prob, Symbol, terms_of
 from symcausal.kernel.setting import Setting
 from symcausal.read.problem import Problem
 from symcausal.syntax.derivations import Side
@@ -51,6 +51,8 @@ def varying_in(expr: Expr) -> tuple[Symbol, ...]:
 def _varying(first: Expr, left: Expr, right: Expr) -> tuple[Symbol, ...]:
     """Where a chain doesn't start with one term, the factors that come or go show what is constant."""
     terms = terms_of(first)
+    if len(terms) > 1 and isinstance(right, Prob) and left is first:
+        return varying_in(right)
     fixed = free_symbols(*set(terms_of(left)).symmetric_difference(terms_of(right)))
     outcomes = (symbol for term in terms for symbol in varying_in(term) if symbol in free_symbols(first))
     kept = tuple(dict.fromkeys(symbol for symbol in outcomes if symbol not in fixed))
@@ -91,6 +93,12 @@ def links_of(
         before, after = sides[position - 1].tree, side.tree
         if before and after and (left.notes.is_lowered or right.notes.is_lowered):
             link = replace(link, shown=(shown_of(before), shown_of(after)))
+        if link.relation == "propto" and isinstance(first, Call) and first.name == "log" and before and after:
+            # Of logarithms, it means that they are equal up to an added constant.
+            raised = (Call("exp", (side,)) for side in (link.left, link.right))
+            link = replace(
+                link, left=next(raised), right=next(raised), shown=(shown_of(before), shown_of(after))
+            )
         if link.relation == "propto":
             link = replace(link, varying=_varying(first or left.expr, left.expr, right.expr))
         if link.relation == "propto" and not link.varying:

@@ -1,9 +1,11 @@
 """A document's parts in order, with its formulas joined into parsed derivations, section by section."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from typing import NamedTuple
 
+from symcausal.base.errors import InputError
 from symcausal.base.source import Excerpt
 from symcausal.elaborate.chains import Written
 from symcausal.elaborate.usage import Usage
@@ -18,10 +20,11 @@ from symcausal.formats.documents.parts import (
     Prose,
     Table,
 )
-from symcausal.read.independence import in_words
+from symcausal.read.independence import condition_after, in_words
 from symcausal.read.tables import Entry, entries
 from symcausal.rules.catalog import citations
 from symcausal.syntax.derivations import Joiner, Layout, Side, WrittenChain, remark_text
+from symcausal.syntax.heads import has_independence
 from symcausal.syntax.lexer import lex_text
 from symcausal.syntax.tex import tokens_of
 
@@ -74,6 +77,16 @@ def _stated_in_words(text: Excerpt) -> list[WrittenChain]:
     ]
 
 
+def _add_condition(found: Sequence[WrittenChain], formula: Formula) -> None:
+    """An independence in symbols may have its condition in words."""
+    lexemes = found[-1].sides[-1].lexemes if found else []
+    if has_independence(lexemes) and (condition := condition_after(formula.after)):
+        with suppress(InputError):
+            bar, *members = lex_text(condition)
+            has_bar = any(lexeme.type == "BAR" for lexeme in lexemes)
+            lexemes += [bar.like("COMMA", ",") if has_bar else bar, *members]
+
+
 def sections_of(parts: Iterable[Part]) -> tuple[list[Division], int]:
     """The sections, and how many formulas the document has. `skip`, `off` and `on` have been obeyed."""
     joiner, sections, switch, count = Joiner(citations), [list[Item]()], "on", 0
@@ -85,6 +98,7 @@ def sections_of(parts: Iterable[Part]) -> tuple[list[Division], int]:
             known = len(joiner.found)
             joiner.add(part.tokens, part.text.source, part.text.offsets[0], _layout(part))
             items += joiner.found[known:]
+            _add_condition(joiner.found[known:], part)
         elif isinstance(part, Formula):
             joiner.interrupt()
             switch = "on" if switch == "skip" and (part.is_display or "=" in part.text.text) else switch

@@ -22,6 +22,7 @@ _SCRIPT_DIGITS = {
     **{digit: ("SUP", str(value)) for value, digit in enumerate("⁰¹²³⁴⁵⁶⁷⁸⁹")},
 }
 _LIGATURE_STARTS = frozenset(text[0] for text in LIGATURES)
+_REPEATS = 12  # of the digits under a bar, which then stand for a number that is cut short
 _SIMPLE = {text: SIGNS[text] for text in "()[]|,+/"}
 
 
@@ -150,6 +151,12 @@ class _Lexer:
 
         stop = digits(position)
         text = "".join(self.texts[position:stop])
+        while (
+            text
+            and self.at(stop, end) == r"\,"
+            and len("".join(self.texts[stop + 1 : digits(stop + 1)])) == 3
+        ):
+            text, stop = text + "".join(self.texts[stop + 1 : digits(stop + 1)]), digits(stop + 1)  # 10 000
         while not self.brackets and text and len(text) < limits.NUMBER_DIGITS:
             width = 3 if self.texts[stop : stop + 3] == ["{", ",", "}"] else int(self.at(stop, end) == ",")
             group = "".join(self.texts[stop + width : digits(stop + width)]) if width else ""
@@ -158,6 +165,11 @@ class _Lexer:
             text, stop = text + "." * (text == "0") + group, digits(stop + width)  # 1,000 or 0,5
         if self.at(stop, end) == "." and digits(stop + 1) > stop + 1 and "." not in text:
             text, stop = text + "".join(self.texts[stop : digits(stop + 1)]), digits(stop + 1)
+        bar = stop + (self.at(stop, end) == "." and "." not in text)
+        if self.at(bar, end) in (r"\overline", r"\bar") and (bar > stop or "." in text):
+            first, last, after = self.span(bar + 1, end)
+            if last > first and digits(first) >= last:  # digits that repeat
+                text, stop = text + "." * (bar > stop) + "".join(self.texts[first:last]) * _REPEATS, after
         if len(text) > limits.NUMBER_DIGITS:
             at = self.offsets[position]
             raise InputError(
@@ -183,7 +195,7 @@ class _Lexer:
                     self.sign(*LIGATURES[ligature], position, position + size - 1)
                     is_power = ligature == "**"
                     return self.script_argument(position + size, end, font) if is_power else position + size
-        if text.isascii() and (text.isdigit() or (text == "." and self.at(position + 1, end).isdigit())):
+        if text.isascii() and (text.isdigit() or (text == "." and "0" <= self.at(position + 1, end) <= "9")):
             return self.number(position, end)
         if text in ("_", "^"):
             return self.script(position, end, font)
@@ -483,6 +495,9 @@ class _Lexer:
         elif words in SIGNS and not words.isalpha() and self.texts[first:last].count(words) == 1:
             self.sign(*SIGNS[words], at, position - 1)
         elif words:
+            if words[0] in "+×" and words[1:]:  # an operator that was typed with its operand
+                self.sign(*SIGNS[words[0]], at, at)
+                words = words[1:].lstrip()
             self.space = self.space or int(self.texts[first].isspace())
             self.add("TEXT", words, at, position - 1, "bold" if font == "bold" else "text")
             self.space = int(self.texts[last - 1].isspace())

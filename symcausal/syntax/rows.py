@@ -1,6 +1,7 @@
 """One row of a formula, cut into expressions, the relations between them, and remarks."""
 
 from collections.abc import Callable, Sequence
+from itertools import accumulate
 from typing import Literal, NamedTuple
 
 from symcausal.syntax.heads import has_independence, has_term, outside_brackets, starts_term
@@ -83,6 +84,18 @@ def _has_word(lexemes: Sequence[Lexeme]) -> bool:
     )
 
 
+def _has_factor_numeral(lexemes: Sequence[Lexeme]) -> bool:
+    """Whether a numeral is a number to calculate with, and not an index or a variable's value."""
+    return any(
+        lexeme.type == "NUMBER"
+        and before.type not in ("SUB", "SUP", "BEGIN")
+        and (before.text != "=" or not depth)
+        for before, lexeme, depth in zip(
+            [lexemes[0], *lexemes], lexemes, accumulate(map(depth_change, lexemes)), strict=False
+        )
+    )
+
+
 def _qualifies(lexeme: Lexeme) -> bool:
     """As words, `x ∈ S` and `x ~ q` do, set apart after an equation."""
     return lexeme.type == "TEXT" or lexeme.text in ("in", "sim")
@@ -135,6 +148,12 @@ class Row:
                     relation,
                     True,
                 )
+            elif (
+                lexeme.type == "COLON"
+                and is_linked
+                and {self.kind(position - 1), self.kind(following)} == {"NUMBER"}
+            ):
+                pass  # odds, which the expression keeps
             elif lexeme.type in ("COMMA", "COLON", "STOP"):
                 found = Item("stop", [lexeme] * (lexeme.text == ":"))
             elif lexeme.type == "IMPLIES" or lexeme.text in ARROWS:
@@ -284,6 +303,16 @@ class Row:
             words = inside[0].text
             is_sentence = " " in words and len(inside) == 1 and not self.follows_relation(position)
             return close + 1 if self.is_reason(words) or is_sentence or is_apart else None
+        is_after_term = is_linked and self.kind(position - 1) == "CLOSE" and self.lexemes[position].space
+        if is_after_term and close + 1 == len(self.lexemes) and inside[0].text != "0":
+            before = self.lexemes[:position]
+            is_apart = is_apart or (
+                inside[0].type == "NUMBER"
+                and len(inside) == 1
+                and inside[0].text.isdigit()
+                and has_term(before)
+                and not _has_factor_numeral(before)
+            )
         if is_apart and is_label(inside) and (close + 1 == len(self.lexemes) or self.relation(close + 1)):
             return None if self.follows_relation(position) else close + 1
         is_words = (

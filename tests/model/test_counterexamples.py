@@ -49,6 +49,7 @@ def test_a_false_claim_gets_a_positive_model(left, sign, right):
         ("E[Y|x]", "k * x", ["Y = k * X + U", "E[U] = 0"], False),
         ("E[U^2]", "Var[Y]", ["Y = E[Y|X] + U"], False),
         ("E[Y|A=1] - E[Y|A=0]", "k", ["Y_{A=1} = Y_{A=0} + k"], False),
+        ("E[Y|A=1] - E[Y|A=0]", "k", ["Y_{a} = k * a + U"], False),
         ("P(Y_{A=1}=1)", "P(Y_{A=0}=1)", ["Y_{A=1} >= Y_{A=0}"], True),
         ("E[Y_{A=1}]", "E[Y|A=1]", ["Y_{z,a} = Y_{a}"], True),
         ("E[Y]", "5", ["Y >= 5"], True),

@@ -1,0 +1,113 @@
+"""Notation whose likeliest misreading gives a false proof or a false alarm."""
+
+import pytest
+
+from tests.read.reports import check, letters, needs, readings
+
+TIKZ = r"""\begin{tikzpicture} \node (x) at (0,0) {$X$}; \node (y) at (2,0) {$Y$}; \node (z) at (1,1) {$Z$};
+\draw[->] (x) -- (y); \draw[->] (z) -- (y); %s \end{tikzpicture}
+"""
+CONFOUNDED = TIKZ % r"\draw[->] (z) -- (x);"
+
+
+@pytest.mark.parametrize(
+    ("text", "reading"),
+    [
+        (r"$$E[Y|X=1] = E[Y(1)|X=1]$$ where $Y(1), Y(0) \perp D | X$", "E[Y|X=1] = E[Y_{D=1}|X=1]"),
+        ("$$E[Y(1)|Z=1] = E[Y|Z=1]$$ with $Y = D Y(1) + (1-D) Y(0)$", "E[Y_{D=1}|Z=1] = E[Y|Z=1]"),
+        ("$$E[Y(1)|S=1] = E[Y|S=1]$$ $$E[Y(1)|A=1] = E[Y|A=1]$$", "E[Y_{A=1}|S=1] = E[Y|S=1]"),
+        ("$$E[Y_i|X_i] = E[Y_i|X]$$", "E[Y_i|x_i] = E[Y_i|x]"),
+        (r"$$\int E[Y|x] dF_{X|A=1}(x) = E[Y]$$", "sum_<x> E[Y|x] P(x|A=1) = E[Y]"),
+        ("$$P(Y^{obs}|R) = P(Y|R)$$", 'P("y^{obs}"|r) = P(y|r)'),
+        (r"$$P(a|b) = P(a,b)/P(b) \text{ + bias}$$", "P(a|b) = P(a,b) / P(b) + bias"),
+        (r"$$E[\hat\theta X] = \hat\theta E[X]$$", 'E["θ̂" X] = θ̂ E[X]'),
+        (r"$$E[e^{t(X+Y)}] = E[e^{tX}] E[e^{tY}]$$", "E[exp(t (X + Y))] = E[exp(t X)] E[exp(t Y)]"),
+        (r"$Y = a + b X + \epsilon$ $$Var(Y) = b^2 Var(X)$$", "Var(Y) = b^2 Var(X)"),
+        ("Given $Z$, $X$ and $Y$ are independent. $$P(x,y) = P(x) P(y)$$", "P(x,y) = P(x) P(y)"),
+        (r"$X \perp Y$ given $Z$. $$P(x,y) = P(x) P(y)$$", "P(x,y) = P(x) P(y)"),
+        ("$X$ and $Y$ are conditionally independent. $$P(x,y) = P(x) P(y)$$", "P(x,y) = P(x) P(y)"),
+    ],
+)
+def test_a_step_that_needs_more_is_not_passed(text, reading, tmp_path):
+    report = check(tmp_path, text)
+    assert (readings(report)[0], letters(report)[0]) == (reading, "C")
+
+
+@pytest.mark.parametrize(
+    "formula",
+    [
+        "E[X^2] = Var(X) + (E X)^2",
+        r"P(A - B) = P(A) - P(A \cap B)",
+        r"P(A \setminus B) = P(A) - P(A \cap B)",
+        r"P(A \cup \emptyset) = P(A \cap \Omega)",
+        r"p(x|\theta) p(\theta) \propto p(\theta|x)",
+        r"\log p(\theta|x) \propto \log p(x|\theta) + \log p(\theta)",
+        r"E[(\hat f(x) - f(x))^2] = (E[\hat f(x)] - f(x))^2 + Var(\hat f(x))",
+        r"\log{P(a) P(b)} = \log{P(a)} + \log{P(b)}",
+        r"P(A) = 1/3 = 0.\overline{3}",
+        r"E[X] = \frac{7}{2} = 3\frac{1}{2}",
+        r"P(C) = 0.25 \times 100 = 25\%",
+        r"P(D) = \frac{5}{10\,000} = 0.0005",
+        "P(a,b) = P(a|b) P(b) (2)",
+        "E[Y] = E_X[E_{Y|X}[Y]]",
+        r"P(\underline{x}=x) = \sum_y P(\underline{x}=x,\underline{y}=y)",
+        r"P(y) = \sum_{z \in [-\infty,\infty]} P(y,z)",
+        r"p(x) = \sum_z p(x,z) \qquad x_i \sim q",
+        r"\\begin{aligned} P(a,b) &= P(a|b) P(b) \\end{aligned}",
+    ],
+)
+def test_a_true_step_is_proved(formula, tmp_path):
+    assert letters(check(tmp_path, f"$${formula}$$"))[-1] == "p"
+
+
+@pytest.mark.parametrize(
+    "formula",
+    [
+        "P(HH) = P(H) P(H)",
+        r"\sqrt{P(a) + P(b)} = \sqrt{P(a)} + P(b)",
+        r"\sum_{z \in \mathcal Z_1} P(z) = \sum_{z \in \mathcal Z} P(z)",
+        r"\int_{\Theta_0} p(\theta|x) d\theta = \int_{\Theta} p(\theta|x) d\theta",
+        r"\int E[Y|x] dF_1(x) = E[Y]",
+        "E[Y; A] = E[Y|A]",
+        "V[A' U|X] = A' E[U U'|X] A",
+        "P(B) = 1/3 = 1:3",
+        r"P(X \le n) = \sum_{x=1}^{n} P(X=x) = 1",
+    ],
+)
+def test_what_is_unclear_is_neither_proved_nor_refuted(formula, tmp_path):
+    assert not set(letters(check(tmp_path, f"$${formula}$$"))) & set("pcr")
+
+
+@pytest.mark.parametrize(
+    ("lines", "verdict"),
+    [
+        ("constant k\nassume: Y_{a} = k * a + U\nE[Y(A=1)] - E[Y(A=0)] = k", "p"),
+        ("constant k\nassume: Y(a) = k a + U\nE[Y(A=1)] - E[Y(A=0)] = k", "p"),
+        ("assume: E[Y(a)|A,L] = E[Y(a)|L]\nE[Y(0)|A=1,L] = E[Y(0)|L]", "p"),
+        (r"\sum_{x=1}^{n} P(X=x) = \sum_{x=1}^{m} P(X=x)", "r"),
+        ("constant a, n\na^n >= 0", "C"),
+        ("2^3^2 = 512", "x"),
+        ("P(X^2=1) = P(X=1)", "x"),
+        ("P(X=Y|z) = P(X=Y)", "x"),
+        ("0.²25 = 1", "x"),
+    ],
+)
+def test_worksheets(lines, verdict, tmp_path):
+    assert letters(check(tmp_path, lines, ".causal")) == verdict
+
+
+def test_an_indexed_outcome_has_its_world_in_brackets(tmp_path):
+    report = check(tmp_path, "E[Y_{i,t}(0)|A_i=1] = E[Y_{i,t}(0)|A_i=0]", ".causal")
+    assert needs(report) == [["Y_t(A=0) _||_ A"]]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        TIKZ % "" + r"Now add $Z \to X$. $$P(y|do(x)) = P(y|x)$$",
+        TIKZ % "" + r"\section{Confounding} $$P(y|do(x)) = P(y|x)$$" + CONFOUNDED,
+        CONFOUNDED + "In the next figure $P(y|do(x)) = P(y|x)$." + TIKZ % "",
+    ],
+)
+def test_a_drawing_that_the_text_has_left_behind_decides_nothing(text, tmp_path):
+    assert letters(check(tmp_path, text, ".tex")) in ("C", "u")
