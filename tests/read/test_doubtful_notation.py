@@ -69,7 +69,7 @@ def test_a_true_step_is_proved(formula, tmp_path):
         r"\int_{\Theta_0} p(\theta|x) d\theta = \int_{\Theta} p(\theta|x) d\theta",
         r"\int E[Y|x] dF_1(x) = E[Y]",
         "E[Y; A] = E[Y|A]",
-        "V[A' U|X] = A' E[U U'|X] A",
+        "Var[A' U|X] = A' E[U U'|X] A",
         "P(B) = 1/3 = 1:3",
         r"P(X \le n) = \sum_{x=1}^{n} P(X=x) = 1",
     ],
@@ -86,10 +86,10 @@ def test_what_is_unclear_is_neither_proved_nor_refuted(formula, tmp_path):
         ("assume: E[Y(a)|A,L] = E[Y(a)|L]\nE[Y(0)|A=1,L] = E[Y(0)|L]", "p"),
         (r"\sum_{x=1}^{n} P(X=x) = \sum_{x=1}^{m} P(X=x)", "r"),
         ("constant a, n\na^n >= 0", "C"),
-        ("2^3^2 = 512", "x"),
-        ("P(X^2=1) = P(X=1)", "x"),
-        ("P(X=Y|z) = P(X=Y)", "x"),
-        ("0.²25 = 1", "x"),
+        ("2^3^2 = 512", "?"),
+        ("P(X^2=1) = P(X=1)", "?"),
+        ("P(X=Y|z) = P(X=Y)", "?"),
+        ("0.²25 = 1", "?"),
     ],
 )
 def test_worksheets(lines, verdict, tmp_path):
@@ -98,7 +98,7 @@ def test_worksheets(lines, verdict, tmp_path):
 
 def test_an_indexed_outcome_has_its_world_in_brackets(tmp_path):
     report = check(tmp_path, "E[Y_{i,t}(0)|A_i=1] = E[Y_{i,t}(0)|A_i=0]", ".causal")
-    assert needs(report) == [["Y_t(A=0) _||_ A"]]
+    assert needs(report) == ["Y_t(A=0) _||_ A"]
 
 
 @pytest.mark.parametrize(
