@@ -5,9 +5,12 @@ from typing import NamedTuple
 
 from symcausal.expr.assumptions import Relation, UnitRelation
 from symcausal.expr.binding import outcomes_in
+from symcausal.expr.domains import Domains
 from symcausal.expr.nodes import (
     Addition,
+    Call,
     Events,
+    Expectation,
     Expr,
     Number,
     Prob,
@@ -18,6 +21,7 @@ from symcausal.expr.nodes import (
     children,
     own_events,
     variables_in,
+    walk,
 )
 from symcausal.expr.worlds import with_subscripts
 
@@ -55,9 +59,14 @@ class Positivity(NamedTuple):
         return False
 
 
-def positivity_under(relations: Iterable[Relation | UnitRelation], is_assumed: bool) -> Positivity:
+def positivity_under(
+    relations: Iterable[Relation | UnitRelation], is_assumed: bool, domains: Domains | None = None
+) -> Positivity:
+    """With the domains, a relation that merely may force a zero ties its variables too, as proofs need."""
     ties: list[Tie] = []
-    for relation in filter(_states_a_zero, relations):
+    for relation in relations:
+        if not (_states_a_zero(relation) or (domains is not None and _is_at_an_end(relation, domains))):
+            continue
         group = tied = frozenset(variables_in(relation.left, relation.right))
         if isinstance(relation, UnitRelation) and isinstance(relation.left, Quantity):
             tied = frozenset(variables_in(relation.left)[:1])
@@ -81,6 +90,25 @@ def _states_a_zero(relation: Relation | UnitRelation) -> bool:
         if _is_at_least(smaller, larger):
             return True
     return False
+
+
+def _is_at_an_end(relation: Relation | UnitRelation, domains: Domains) -> bool:
+    """Whether it may put a comparison's probability, a square's mean or a bounded mean at an extreme."""
+    if isinstance(relation, UnitRelation) or relation.sign != "=":
+        return False
+    term, end = relation.left, relation.right
+    term, end = (end, term) if isinstance(term, Number) else (term, end)
+    if not isinstance(end, Number):
+        return False
+    nodes = list(walk(term))
+    if any(isinstance(node, Call) and node.name in ("=", "<") for node in nodes):
+        return end.value in (0, 1)
+    bodies = [node.body for node in nodes if isinstance(node, Expectation)]
+    if end.value == 0 and any(isinstance(body, Product) and len(set(body.factors)) == 1 for body in bodies):
+        return True
+    declared = [domains.of(name) for name in variables_in(*bodies)]
+    ends = {0, *(value.number for values in declared for value in values or ())}
+    return len(bodies) == 1 and bool(declared) and all(declared) and end.value in ends
 
 
 def _is_at_least(first: Expr, second: Expr) -> bool:

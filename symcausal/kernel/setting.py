@@ -43,7 +43,7 @@ class Setting:
 
     @cached_property
     def positivity(self) -> Positivity:
-        return positivity_under(self.relations, self.positive)
+        return positivity_under(self.relations, self.positive, self.domains)
 
     @cached_property
     def graphoid(self) -> Graphoid:

@@ -3,16 +3,20 @@
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
+from functools import lru_cache
 
 from symcausal.base import limits
 from symcausal.base.errors import Budget, DividesByZero, LimitReached
-from symcausal.expr.assumptions import Comparison
+from symcausal.expr.assumptions import Comparison, Relation, UnitRelation
 from symcausal.expr.binding import free_symbols, substitute
 from symcausal.expr.denominators import denominators
+from symcausal.expr.domains import Domains
 from symcausal.expr.nodes import (
     ONE,
     ZERO,
     Addition,
+    Constant,
     Expr,
     Independence,
     Negation,
@@ -25,6 +29,7 @@ from symcausal.expr.nodes import (
 from symcausal.expr.worlds import cases, factorization
 from symcausal.kernel.forms import UNDEFINED, Form
 from symcausal.kernel.normal import work_budget
+from symcausal.kernel.positivity import positivity_under
 from symcausal.kernel.rewritings import multiplied_out
 from symcausal.kernel.setting import Setting
 from symcausal.kernel.structures import stated
@@ -32,6 +37,8 @@ from symcausal.kernel.theorem import Theorem, weakened
 from symcausal.prover.attempts import Search, as_written
 from symcausal.prover.joints import rewriters
 from symcausal.prover.relations import by_relations, relevant
+
+_STRICT_DENIALS: dict[Comparison, tuple[Comparison, ...]] = {"=": ("<", ">"), "<=": (">",), ">=": ("<",)}
 
 
 def prove(
@@ -49,6 +56,8 @@ def prove(
     """
     budget = budget or work_budget()
     theorem = _proof(left, sign, right, setting, domain_work, budget)
+    if theorem and setting.positive and any(_hides_a_zero(each, setting) for each in setting.relations):
+        return prove(left, right, replace(setting, positive=False), domain_work, sign, budget)
     if theorem:
         require_defined([left, right], setting, domain_work)
     return theorem and setting.discharged(theorem)
@@ -68,6 +77,24 @@ def proves(
     left: Expr, right: Expr, setting: Setting, sign: Comparison = "=", budget: Budget | None = None
 ) -> bool:
     return try_prove(left, right, setting, sign, budget) is not None
+
+
+def _hides_a_zero(relation: Relation | UnitRelation, setting: Setting) -> bool:
+    """Whether no positive model has the relation, though it isn't written as a zero."""
+    if isinstance(relation, UnitRelation) or not positivity_under([relation], True, setting.domains).is_full:
+        return False
+    names = variables_in(relation.left, relation.right)
+    values = tuple((name, values) for name in names if (values := setting.domains.of(name)))
+    return _fails_if_positive(relation, values)
+
+
+@lru_cache(maxsize=1024)
+def _fails_if_positive(relation: Relation, values: tuple[tuple[str, tuple[Constant, ...]], ...]) -> bool:
+    setting = Setting(domains=Domains(dict(values)))
+    return any(
+        proves(relation.left, relation.right, setting, sign, work_budget(limits.NEED_PROOF_WORK))
+        for sign in _STRICT_DENIALS.get(relation.sign, ())
+    )
 
 
 def _proof(

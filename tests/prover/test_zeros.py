@@ -1,0 +1,34 @@
+"""Positivity is not used against an assumption that forces a zero, however that is written."""
+
+import pytest
+
+import symcausal as sc
+
+BINARY = "values A: 0, 1\nvalues Z: 0, 1\n"
+INTERSECTION = "assume: Y _||_ A | Z; Y _||_ Z | A\nP(y|a) = P(y)"
+
+
+def verdict(text):
+    return sc.check(text).steps[0]["verdict"]
+
+
+@pytest.mark.parametrize(
+    ("declared", "zero", "claim"),
+    [
+        ("", "E[(A - Z)^2] = 0", INTERSECTION),
+        ("", "Var[A - Z] = 0", INTERSECTION),
+        ("", "P(A - Z = 0) = 1", INTERSECTION),
+        ("", "P(X > 3) = 0", "P(X=5) > 0"),
+        ("", "P(A or B) = P(A) + P(B)", "P(A=1,B=1) > 0"),
+        (BINARY, "E[A] = 0", "P(A=1) > 0"),
+        (BINARY, "E[A|Z=0] = 1", "P(A=0,Z=0) > 0"),
+    ],
+)
+def test_what_rests_on_positivity_is_not_proved_beside_a_zero(declared, zero, claim):
+    assert verdict(declared + claim) == "proved"
+    assert verdict(f"{declared}assume: {zero}\n{claim}") != "proved"
+
+
+def test_other_means_leave_positivity_alone():
+    assert verdict(BINARY + "assume: E[A] = 0.3; E[U|z] = 0\nP(A=1,z) > 0") == "proved"
+    assert verdict(BINARY + "assume: E[A] = 0\nP(A=1) = 0") == "proved"
