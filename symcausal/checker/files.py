@@ -61,12 +61,17 @@ class CheckedFile:
         return sum(step.decision.verdict == "proved" and step.skipped is None for step in self.steps)
 
 
+def work_for(reading: Reading) -> int:
+    """Each step's share of the work allowed for finding a file's needs."""
+    share = limits.NEED_FILE_WORK // max(1, sum(len(chain.links) for chain in reading.chains))
+    return min(limits.NEED_WORK, max(limits.NEED_LEAST_WORK, share))
+
+
 def check_reading(path: str, reading: Reading, hint: bool = False) -> CheckedFile:
     """Check a file's chains in order. In a document, each may use those before it in its section."""
     chains: list[CheckedChain] = []
     premises = list(reading.premises)
-    share = limits.NEED_FILE_WORK // max(1, sum(len(chain.links) for chain in reading.chains))
-    work = min(limits.NEED_WORK, max(limits.NEED_LEAST_WORK, share))
+    work = work_for(reading)
     for _, run in groupby(reading.chains, lambda chain: (chain.section, chain.is_open)):
         section = Section(work, hint)
         for chain in run:

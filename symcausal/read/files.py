@@ -27,7 +27,7 @@ _WORKSHEET = re.compile(
 )
 
 
-def _kind_of(source: Source) -> str:
+def kind_of(source: Source) -> str:
     """The suffix decides. Text with no known suffix is a worksheet, unless it is plainly a document."""
     if kind := _KINDS.get(PurePath(source.path).suffix.lower()):
         return kind
@@ -44,7 +44,7 @@ def _kind_of(source: Source) -> str:
 
 
 def read_claims(source: Source, options: Options) -> Reading:
-    kind = _kind_of(source)
+    kind = kind_of(source)
     if kind == "worksheet":
         scene = Scene(options)
         chains = worksheet_chains(source, scene)
