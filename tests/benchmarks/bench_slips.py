@@ -58,9 +58,9 @@ def unstated(step):
 
 
 def holds(step):
-    """A step that is its own need would gain a new one from any change, so it doesn't count."""
+    """Any change gives a new need to a step that is its own, and few make a `!=` false. Neither counts."""
     is_doubtful = any(need.is_likely_slip or isinstance(need.assumption, Relation) for need in unstated(step))
-    return step.decision.verdict in ("proved", "conditional") and not is_doubtful
+    return step.decision.verdict in ("proved", "conditional") and step.link.affirmed and not is_doubtful
 
 
 def outcome(before, after):
@@ -174,7 +174,9 @@ def show(slip, after, result):
     text, (kind, start, end, new) = slip.target.side.source.text, slip.edit
     place = slip.target.step.link.place
     print(f"{result}: {place.path}, {place.where}, {kind}")
-    print("   ", *f"{text[max(0, start - 70) : start]}«{text[start:end]} → {new}»{text[end : end + 70]}".split())
+    print(
+        "   ", *f"{text[max(0, start - 70) : start]}«{text[start:end]} → {new}»{text[end : end + 70]}".split()
+    )
     for label, step in (("before", slip.target.step), ("after", after)):
         for need in step.decision.needs if step else ():
             print(f"    {label}: {need.claim}{' (stated)' * bool(need.stated)}")

@@ -21,7 +21,8 @@ KINDS = ("factor", "bar", "letter", "digit", "sign")
 _BRACKETS = (("{", "}"), ("(", ")"), ("[", "]"), (r"\left", r"\right"))
 _OPENER = re.compile(r"(\\[a-zA-Z]+\s*\{|\{|\\left)\s*$")
 _CLOSER = re.compile(r"\s*(\\right\s*)?[})\]]")
-_NO_FACTORS = ("log", "ln", "exp", "max", "min", "argmax", "arg", "lim", "d")
+_TAKES_NEXT = re.compile("log|ln|exp|d|E")
+_NO_FACTOR = re.compile("log|ln|exp|max|min|argmax|arg|lim|d.?")
 
 
 class Edit(NamedTuple):
@@ -90,10 +91,11 @@ def _factors(run, text):
         else:
             groups.append([part])
     spans = [_span(group, text) for group in groups]
-    is_factor = [
-        not (isinstance(head, Atom) and (head.kind == "SYMBOL" or head.text in _NO_FACTORS))
-        for head, *_ in groups
-    ]
+    heads = [head if isinstance(head, Atom) else Atom("") for head, *_ in groups]
+    is_factor = [not (head.kind == "SYMBOL" or _NO_FACTOR.fullmatch(head.text)) for head in heads]
+    for at, (head, group) in enumerate(zip(heads[:-1], groups, strict=False)):
+        if len(group) == 1 and _TAKES_NEXT.fullmatch(head.text):
+            is_factor[at + 1] = False
     for at, (first, second) in enumerate(pairwise(spans)):
         if "/" in run.signs or not (first and second and is_factor[at] and first[1] <= second[0]):
             continue
