@@ -10,7 +10,7 @@ from symcausal.base.fewest import fewest
 from symcausal.checker.candidates import edges_of
 from symcausal.checker.decide import as_comparison
 from symcausal.checker.residue import Residue, Thresholds
-from symcausal.checker.scope import Fact, variables_about
+from symcausal.checker.scope import Fact, graph_of_arrows, variables_about
 from symcausal.checker.trials import Facts, Trials, proof_of, simple_facts, without_graphs
 from symcausal.expr.assumptions import Arrows, Relation, UnitRelation, Values
 from symcausal.expr.binding import without_means
@@ -27,6 +27,7 @@ from symcausal.expr.nodes import (
     is_counterfactual,
     terms_of,
     variables_in,
+    variables_of,
     walk,
 )
 from symcausal.expr.printer import describe
@@ -55,7 +56,10 @@ class Search(Trials):
                 found = facts
                 break
             trivial = trivial or facts
-        return list(map(self._placed, found or trivial or ())) or None
+        facts = list(map(self._placed, found or trivial or ()))
+        if self.scope.is_open and not self.graph and self._are_vacuous(facts):
+            return self.restated(False) or facts
+        return facts or None
 
     def among_stated(self) -> Facts | None:
         self._begin_stage(limits.NEED_STATED_WORK)
@@ -247,6 +251,24 @@ class Search(Trials):
         ):
             return False
         return self._equals(ZERO, facts) or self._equals(ONE, facts)
+
+    def _are_vacuous(self, facts: Facts) -> bool:
+        """Whether guesses prove the step by leaving a treatment no effect, or by making both sides 0.
+
+        They would prove it just as well with a wrong factor or sign, so they aren't what it rests on.
+        """
+        guesses = [fact.assumption for fact in facts if not fact.is_stated]
+        for graph in (graph_of_arrows(each) for each in guesses if isinstance(each, Arrows)):
+            for name, world in self.candidates.outcomes:
+                if set(variables_of(world)).isdisjoint(graph.names_in(graph.ancestors(graph.mask([name])))):
+                    return True
+        are_differences = all(any(isinstance(node, Addition) for node in walk(side)) for side in self.sides)
+        if not (are_differences and any(isinstance(each, Independence | Arrows) for each in guesses)):
+            return False
+        granted = self.setting_with([f for f in facts if f.is_stated or isinstance(f.assumption, Values)])
+        return self._vanishes(self.link.left, self.setting_with(facts)) and not any(
+            self._vanishes(side, granted) for side in self.sides
+        )
 
     def _with_a_graph(self, base: Facts, effects: Sequence[Edge]) -> Facts | None:
         graph = self.scope.setting.graph

@@ -7,6 +7,7 @@ from symcausal.checker.claims import Alternative
 from symcausal.checker.judge import judge
 from symcausal.checker.scope import Scope, declaration
 from symcausal.checker.together import graph_of, only_trivially
+from symcausal.expr.assumptions import Relation
 from tests.checker.hidden_graphs import open_chains, opened
 from tests.common import EXAMPLES
 from tests.oracle.brute import confirm_counterexample
@@ -87,6 +88,24 @@ def test_a_step_that_fails_where_all_is_independent_is_refuted(tmp_path, left, r
     assert (step["verdict"], step["needs"]) == ("refuted", [])
     assert not any(table["parents"] for table in step["counterexample"]["model"]["tables"].values())
     confirm_counterexample(step["counterexample"], left, right)
+
+
+@pytest.mark.parametrize(
+    "equation",
+    [
+        "E[R_{B=1} - R_{B=0}] = E[R_{B=1} - R_{B=0}|G=u] P(G=u) - E[R_{B=1} - R_{B=0}|G=v]",
+        "E[R_{B=1}] - E[R_{B=0}] = E[R_{B=0}] - E[R_{B=1}]",
+        "sum_<c> (E[R|B=1,c] - E[R|B=0,c]) P(c|k) = sum_<c> (E[R|B=1,c] - E[R|B=0,c]) P(k|c)",
+    ],
+)
+def test_a_slip_is_not_explained_by_there_being_no_effect(equation):
+    decision = only_step(equation)
+    assert [type(need.assumption) for need in decision.needs] == [Relation]
+
+
+def test_a_bias_that_is_shown_to_vanish_keeps_its_ordinary_need():
+    (need,) = only_step("E[R|B=1] - E[R|B=0] = E[R] - E[R]").needs
+    assert need.claim == "B _||_ R"
 
 
 def test_equal_lists_what_would_make_it_true():
