@@ -265,7 +265,9 @@ def _with_needs(link: Link, scope: Scope, search: Search) -> Judgement:
     is_cited = link.reason and link.reason.independencies and proof_of(link, _cited(link, search))
     if is_cited or link.is_approximate:
         return replace(conditional, obstacle=obstacle)
-    if not link.independence and (search.residue.has_own_function or _beyond_the_graph(search)):
+    if not link.independence and (
+        search.residue.has_own_function or _beyond_the_graph(search) or search.is_ratio_of_no_effect(facts)
+    ):
         restated = search.restated(False)
         return Judgement(link, search.conditional(restated)) if restated else conditional
     numbers = (f for f in scope.facts if is_given_number(f.assumption) and f.is_stated and not f.is_tentative)

@@ -238,11 +238,15 @@ class Search(Trials):
         return self._suffice([Fact(Arrows(effects, (), complete.variables), ()), *facts])
 
     def _may_hold_if_independent(self, facts: Facts) -> bool:
+        return self._divides_by_a_sum() or bool(self._tried(self.link, self.independent(facts)))
+
+    def _divides_by_a_sum(self) -> bool:
         nodes = (node for side in self.sides for node in walk(side))
-        may_divide_by_zero = any(
-            isinstance(n, Quotient) and isinstance(n.denominator, Addition) for n in nodes
-        )
-        return may_divide_by_zero or bool(self._tried(self.link, self.independent(facts)))
+        return any(isinstance(n, Quotient) and isinstance(n.denominator, Addition) for n in nodes)
+
+    def is_ratio_of_no_effect(self, facts: Facts) -> bool:
+        """Whether the facts save a ratio like Wald's only by making it 0. Linearity may be what is meant."""
+        return self._divides_by_a_sum() and self._equals(ZERO, facts)
 
     def _is_trivial(self, facts: Facts) -> bool:
         """Whether the facts prove the step only by making both sides 0 or 1."""

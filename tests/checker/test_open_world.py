@@ -85,3 +85,10 @@ def test_an_impossible_relation_is_no_premise(tmp_path):
     text = r"$$P(a,b) = P(a) + P(b)$$ So $$P(a|b) = \frac{P(a) + P(b)}{P(b)}$$"
     assert verdicts(tmp_path, text) == ["refuted", "refuted"]
     assert verdicts(tmp_path, r"$$P(A \cup B) \le P(A) P(B)$$") == ["undecided"]
+
+
+def test_an_instrument_s_ratio_is_not_refuted_by_its_graph(tmp_path):
+    graph = "<!-- symcausal graph: Z -> X -> Y; X <-> Y -->\n\n"
+    effect = "E[Y|do(X=1)] - E[Y|do(X=0)]"
+    assert verdicts(tmp_path, graph + f"$${effect} = Cov(Y,Z) / Cov(X,Z)$$") == ["conditional"]
+    assert verdicts(tmp_path, graph + f"$${effect} = E[Y|X=1] - E[Y|X=0]$$") == ["refuted"]
