@@ -176,7 +176,9 @@ def _with_provisos(found: Judgement, scope: Scope) -> Judgement:
 
 
 def _is_implied(proviso: Assumption, setting: Setting) -> bool:
-    """Whether each of a variable's values is within a limit."""
+    """Whether it is declared, or each of a variable's values is within its limit."""
+    if proviso in setting.relations:
+        return True
     match proviso:
         case UnitRelation(Quantity(Outcome(name, ())), sign, limit) if values := setting.domains.of(name):
             return all(proves(Quantity(value), limit, setting, sign) for value in values)

@@ -92,3 +92,9 @@ def test_an_instrument_s_ratio_is_not_refuted_by_its_graph(tmp_path):
     effect = "E[Y|do(X=1)] - E[Y|do(X=0)]"
     assert verdicts(tmp_path, graph + f"$${effect} = Cov(Y,Z) / Cov(X,Z)$$") == ["conditional"]
     assert verdicts(tmp_path, graph + f"$${effect} = E[Y|X=1] - E[Y|X=0]$$") == ["refuted"]
+
+
+def test_a_declared_limit_is_no_longer_needed(tmp_path):
+    step = r"$$P(X \le k) = \sum_{j=0}^{k} P(X=j)$$"
+    assert found(document(tmp_path, step)) == [("conditional", {"X >= 0": None})]
+    assert verdicts(tmp_path, "<!-- symcausal assume: X >= 0 -->\n\n" + step) == ["proved"]
