@@ -105,7 +105,7 @@ class FamilyReader(VariableReader):
             counted = [head for head in products if any(atom.text in scripts for atom in binder_names(head))]
             is_bold = all(use.atom.font == "bold" for use in whole)
             if rest := next(
-                (text for text in scripts if text[0] == "-" and set(scripts) <= {text, text[1:]}), None
+                (text for text in scripts if text[:1] == "-" and set(scripts) <= {text, text[1:]}), None
             ):
                 found[name] = [replace(whole[0].atom, text=rest[1:], font=""), scripts[rest]]
             elif counted or (is_bold and all(map(str.isdigit, scripts)) and len(scripts) > 1):

@@ -337,7 +337,8 @@ class _Lexer:
             self.at(last + 1, end).isdigit() or (not self.is_latex and self.at(last + 1, end).isalpha())
         ):
             last += 1
-        self.add("NUMBER", "".join(self.texts[position : last + 1]), position, last)
+        text = unicodedata.normalize("NFKC", "".join(self.texts[position : last + 1]))
+        self.add("NUMBER", text if text.isascii() else f"{text}?", position, last)
         return last + 1
 
     def delimited(self, position: int, end: int, font: str) -> int:
