@@ -104,7 +104,7 @@ class BinderReader(MeanReader):
                 binders[-1].values += [*([] if binders[-1].values else [binders[-1].lower]), item]
             elif not isinstance(name, Atom) or name.kind not in ("NAME", "BLOCK"):
                 raise self.error("a sum runs over names", item, "write sum_<z1,z2>", "sum")
-            elif any(compact(binder.name) == compact(name) for binder in binders) and signs:
+            elif signs and any(compact(binder.name) == compact(name) for binder in binders):
                 conditions.append(item)
             elif (
                 signs == ("=",) and not upper and applied(parts[1]) and not is_capital(atoms_in(parts[1])[0])

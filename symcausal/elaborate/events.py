@@ -51,9 +51,7 @@ class EventReader(FamilyReader):
     def formula(self, node: Notation, scope: Scope, is_event: bool = False) -> Formula:
         """`is_event`: a bare name here says that something happens, as it does in a union."""
         match node:
-            case Atom(kind="NAME" | "BLOCK") if (
-                node.is_bare and len(node.text) == 1 and not (is_event or self.vectors)
-            ):
+            case Atom(kind="NAME" | "BLOCK") if self.is_one_name(node) and not is_event:
                 return [Conjunction(1, (self.event(node, None, scope, is_event),))]
             case Infix("AND", _, parts) if any(map(self.is_constant_event, parts)):
                 return reduce(both, (self.operand(part, scope, is_event) for part in parts))

@@ -65,13 +65,15 @@ class FamilyReader(VariableReader):
             or last.letter in "ktKT"
         )
 
+    def is_one_name(self, item: Notation) -> bool:
+        """Whether an item is plainly one variable's name, as nearly all are."""
+        if not (isinstance(item, Atom) and item.is_bare and item.kind == "NAME"):
+            return False
+        return not self.is_document or (len(item.text) == 1 and not self.vectors)
+
     def listed(self, items: Sequence[Notation], scope: Scope) -> Sequence[Notation]:
         """The items of a list, with names unglued, and with ranges and dots cut into blocks."""
-        is_plain = (
-            isinstance(item, Atom) and item.is_bare and len(item.text) == 1 and item.kind == "NAME"
-            for item in items
-        )
-        if not self.vectors and all(is_plain):
+        if all(map(self.is_one_name, items)):
             return items
         pending = [
             part for item in items for piece in self.unglued(item) for part in self.components(piece, scope)
