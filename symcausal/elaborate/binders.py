@@ -13,6 +13,7 @@ from symcausal.expr.nodes import (
 from symcausal.syntax.notation import (
     Atom,
     Bracket,
+    Decorated,
     Infix,
     Notation,
     Run,
@@ -46,6 +47,8 @@ def is_infinite(node: Notation | None) -> bool:
 
 def _is_every_value(name: Atom, members: Notation) -> bool:
     """Whether a set is all that a variable can be: `Z` for `z`, `Val(Z)`, `Ω_Z`, `R^d` or the whole line."""
+    if isinstance(members, Decorated):  # {0,1}^n
+        return members.sign == "^" and isinstance(members.base, Bracket) and members.base.opener == "{"
     if isinstance(members, Bracket):
         return len(split(members.body)) == 2 and all(map(is_infinite, split(members.body)))
     head, argument = applied(members) or (None, None)

@@ -86,7 +86,9 @@ class Elaboration:
     def reader(
         self, choices: Mapping[str, str] | None = None, known: ChainFacts | None = None
     ) -> StatementReader:
-        return StatementReader(self.context, self.usage, known or self.known, choices or {})
+        reader = StatementReader(self.context, self.usage, known or self.known, choices or {})
+        reader.is_proportion, reader.written_ranges = self.is_proportion, self.known.ranges
+        return reader
 
     def side(self, reader: StatementReader, position: int, scope: Scope) -> ReadSide | InputError:
         written = self.written[position]
@@ -196,7 +198,7 @@ class Elaboration:
         left, right = (self.side(reader, at, scope) for at in (position - 1, position))
         return (left.expr, right.expr) if isinstance(left, ReadSide) and isinstance(right, ReadSide) else None
 
-    def equation(self, position: int, left: ReadSide, right: ReadSide, is_equality: bool = True) -> Equation:
+    def equation(self, position: int, left: ReadSide, right: ReadSide, may_induct: bool = True) -> Equation:
         """What the side at this position and the one before it claim."""
         first, second = left.notes, right.notes
         if self.entries:
@@ -238,7 +240,7 @@ class Elaboration:
                 None, (self.at_length(position, letter, length) for length in (start, start + 1, start + 2))
             )
         )
-        step = self.induction_step(position, letter) if is_equality and products and len(cases) == 3 else None
+        step = self.induction_step(position, letter) if may_induct and products and len(cases) == 3 else None
         self.assume_at([Index("", length) for length in range(start + 3)], ChainFacts())
         if step is None:
             return found._replace(cases=cases[1:])
@@ -291,7 +293,11 @@ class Elaboration:
         ]
         pairs = list(zip(trees, counted, strict=True))
         is_product = all(factor_products(tree, letter) == len(signs) for tree, signs in pairs)
-        is_sum = self.known.ranges and all(added_sums(tree, letter) == len(signs) for tree, signs in pairs)
+        is_sum = (
+            self.known.ranges
+            and not self.is_proportion
+            and all(added_sums(tree, letter) == len(signs) for tree, signs in pairs)
+        )
         if not (is_product or is_sum):
             return None
         before = self.scope._replace(indices={letter: Index(letter, -1)})

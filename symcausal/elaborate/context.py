@@ -94,6 +94,7 @@ class ChainFacts:
     cuts: dict[str, set[Index]] = field(default_factory=dict)  # where each family's ranges start and stop
     ranges: dict[str, set[tuple[Index, Index]]] = field(default_factory=dict)
     samples: dict[str, dict[Symbol, None]] = field(default_factory=dict)  # what varies with each summed index
+    members: dict[str, dict[Symbol, None]] = field(default_factory=dict)  # of each family, as written
     random_samples: set[str] = field(default_factory=set)  # the indices that are summed under a mean
     scores: set[str] = field(default_factory=set)  # functions that are conditioned on, and read as variables
     has_vector: bool = False

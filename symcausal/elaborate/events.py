@@ -352,6 +352,13 @@ class EventReader(FamilyReader):
         alias = scope.aliases.get(compact(right)) if scope.aliases and self.is_document else None
         if name and alias and alias.variable != self.reference(*name, scope).symbol.variable:
             name = None  # a value of another variable
+        if (
+            name
+            and is_capital(name[0])
+            and plain_name(right) == name[0].text
+            and self.reference(*name, scope).world
+        ):
+            name = None  # as in Y(1) = Y
         if name and sign in ("=", "!=", ":=", "<-") and self.is_value(right):
             formula = [Conjunction(1, (self.assignment(*name, right, scope),))]
         elif name and sign in ("<", "<=", ">", ">=") and (counts := self.counts_below(name[0], sign, right)):
@@ -464,7 +471,12 @@ class EventReader(FamilyReader):
         """What is observed and what is set, after the bar."""
         observed: list[Notation] = []
         do: list[Event] = []
-        for item in (item for node in nodes for part in split(node) for item in split(part, "AND")):
+        items = [item for node in nodes for part in split(node) for item in split(part, "AND")]
+        while any(isinstance(item, Atom) and item.accents == ("hat",) for item in items) and (
+            dots := [at for at, item in enumerate(items) if is_symbol(item, "…")]
+        ):
+            items = self.without_dots(items, dots[0])
+        for item in items:
             first = item.parts[0] if isinstance(item, Infix) and item.kind == "RELATION" else item
             name = applied(first) if isinstance(first, Run) else None
             if name and name[0].text in ("do", "Do", "DO") and name[1] is not None and first is item:

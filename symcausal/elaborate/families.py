@@ -23,6 +23,7 @@ from symcausal.syntax.notation import (
     Run,
     Signed,
     atoms_in,
+    factors,
     is_symbol,
     plain_name,
     split,
@@ -224,6 +225,11 @@ class FamilyReader(VariableReader):
             return Index(""), last
         scripts = atom.subs + atom.sups
         ends = split(ungrouped(scripts[0]), "COLON") if len(scripts) == 1 else ()
+        if (
+            len(ends) == 1
+            and len(parts := split(ends[0]) if len(split(ends[0])) > 1 else factors(ends[0])) == 3
+        ):
+            ends = parts[::2] if is_symbol(parts[1], "…") else ends
         first, last = (self.index(end, scope) for end in ends) if len(ends) == 2 else (None, None)
         return (first, last) if first and last else None
 

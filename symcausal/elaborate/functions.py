@@ -261,6 +261,8 @@ class FunctionReader(RoleReader):
 
     def name(self, atom: Atom, scope: Scope) -> Expr:
         """A name with no bracket of its own."""
+        if atom.text in LOGARITHMS and atom.font != "quoted":
+            raise self.error(f"{atom.text} lacks an argument", atom, code="syntax")
         if atom.font == "unknown":
             raise self.error(f"unknown LaTeX command {atom.text}", atom, code="unknown-command")
         if (found := self.definition(atom, scope)) and len(found[0].parameters) == len(found[1]):

@@ -48,6 +48,9 @@ class Reference(NamedTuple):
 class Reader(ABC):
     """Reads the trees of one chain."""
 
+    is_proportion = False
+    written_ranges: Mapping[str, set[tuple[Index, Index]]] = {}  # of each family, with letters as letters
+
     def __init__(self, context: Context, chain: Usage, known: ChainFacts, choices: Mapping[str, str]) -> None:
         self.context, self.names, self.is_document = context, context.names, context.is_document
         self.chain, self.section = chain, context.section or chain

@@ -156,13 +156,11 @@ class RoleReader(ArithmeticReader):
         return scope.small_is_random and not self.is_value_letter(atom) and (is_event or not is_outside)
 
     def is_noise(self, atom: Atom) -> bool:
-        """Whether a name is an error term: a structural equation's last, or an ε that is no threshold."""
-        if atom.text not in "εϵueηνvξ" or len(atom.text) > 1:
-            return False
-        if self.chain.heads:
-            return atom.text in "εϵ" and all(use.role != "value" for use in self.chain.of(atom))
-        ends = (tree.parts[-1] for tree in self.chain.trees if isinstance(tree, Signed))
-        return any(end is atom for end in ends)
+        """Whether a name is an error term: an ε or a structural equation's last, but no threshold."""
+        if not self.chain.heads:
+            return atom.text in self.chain.noise
+        is_usual = atom.text in ("ε", "ϵ") or atom.text in self.section.noise
+        return is_usual and all(use.role != "value" for use in self.chain.of(atom))
 
     def is_value_of_variable(self, atom: Atom, scope: Scope) -> bool:
         """Whether a name that isn't random stands for a value of a variable."""

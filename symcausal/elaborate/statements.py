@@ -8,6 +8,12 @@ from symcausal.elaborate.expressions import ExpressionReader
 from symcausal.elaborate.usage import applied, is_capital
 from symcausal.expr.assumptions import Arrows, Values
 from symcausal.expr.nodes import Constant, Independence, variables_of
+from symcausal.elaborate.usage import stem
+from symcausal.expr.assumptions import Assumption, Relation
+from symcausal.expr.domains import BINARY
+from symcausal.expr.nodes import ONE, ZERO, Event, Expectation, Outcome, Prob, Quantity, addition, product
+from symcausal.syntax.notation import atoms_in
+from symcausal.syntax.spelling import compact
 from symcausal.expr.worlds import parts, potential
 from symcausal.syntax.notation import Atom, Bracket, Decorated, Infix, Notation, is_symbol, split, unbracketed
 from symcausal.syntax.rows import ARROWS
@@ -119,6 +125,30 @@ class StatementReader(ExpressionReader):
                 )
                 found += [Values(variable, values)] if len(set(values)) == len(members) else []
         return found
+
+    def distribution(self, tree: Notation, scope: Scope) -> list[Assumption]:
+        """The moments that `X ~ N(0, 1)` or `X ~ Bernoulli(p)` gives, where its parameters are constants."""
+        if not (isinstance(tree, Infix) and tree.signs == ("sim",)):
+            return []
+        name, law = applied(tree.parts[0]), applied(tree.parts[1])
+        if not (name and law and law[1] and stem(name[0]) in self.document.variables):
+            return []
+        items, atoms = split(law[1].body), atoms_in(law[1])
+        if name[1] or any(is_capital(atom) or stem(atom) in self.document.variables for atom in atoms):
+            return []
+        symbol, world, _ = self.reference(name[0], None, scope)
+        random = Quantity(Outcome(symbol.variable, world))
+        mean, values = Expectation(random), [self.expression(item, scope) for item in items]
+        if law[0].text in ("Ber", "Bern", "Bernoulli") and len(values) == 1 and not world:
+            true = Prob((Event(symbol.variable, BINARY[1]),))
+            return [Values(symbol.variable, BINARY), Relation(true, "=", values[0])]
+        if law[0].text not in ("N", "Normal") or len(values) != 2:
+            return []
+        # The second parameter may be a deviation or a variance, unless it is 1 or a square.
+        is_variance = values[1] == ONE or compact(items[1]).endswith("^2")
+        square = addition([values[1], *([product(values[:1] * 2)] if values[0] != ZERO else [])])
+        moments = [(mean, values[0]), *[(Expectation(product([random, random])), square)] * is_variance]
+        return [Relation(left, "=", right) for left, right in moments]
 
     def arrows(self, tree: Notation, scope: Scope) -> Arrows | None:
         """The edges of `A -> B <- C`."""

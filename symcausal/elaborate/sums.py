@@ -270,6 +270,13 @@ class SumReader(BinderReader):
             )
             first = Index("", listed[0] if is_listed else 1)
             last = Index("", listed[-1]) if is_listed else scope.indices.get(ANY_LENGTH, Index(ANY_LENGTH))
+            spans = {span for family in families for span in self.written_ranges.get(family, ())}
+            spans = {(start, end) for start, end in spans if end.letter != letter}
+            if len(spans) == 1 and (span := min(spans))[1].letter and not span[0].letter:
+                first, last = (
+                    span[0],
+                    scope.indices.get(span[1].letter, Index(span[1].letter)).plus(span[1].offset),
+                )
         places = [self.index(part, scope) for part in binder.values]
         if first and last and first.letter == last.letter and last.offset - first.offset < limits.WRITTEN_OUT:
             places = [first.plus(step) for step in range(last.offset - first.offset + 1)]
@@ -290,6 +297,17 @@ class SumReader(BinderReader):
         return self.over_sample(
             operator, binder, read, scope, last if first == Index("", 1) and not binder.conditions else None
         )
+
+    def hidden_members(self, sampled: Sequence[Symbol], scope: Scope) -> list[Symbol]:
+        """The values that vary outside a product over an index, and may be among its factors, as `x_1` is."""
+        counted = {symbol for symbols in self.known.samples.values() for symbol in symbols}
+        return [
+            member
+            for members in self.known.members.values()
+            if not members.keys().isdisjoint(sampled)
+            for member in members
+            if member not in counted and (self.is_proportion or member in scope.bound)
+        ]
 
     def over_sample(
         self, operator: Atom, binder: Binder, read: Body, scope: Scope, count: Index | None
@@ -322,6 +340,7 @@ class SumReader(BinderReader):
             for atom in atoms_in(node)
             if atom.text in scope.aliases and atom.text != letter
         ]
+        outer += self.hidden_members(symbols, scope)
         name = f"n[{count or ','.join(map(compact, within)).replace(letter, '·')}]"
         weight = Call(name, tuple(Quantity(symbol) for symbol in (*symbols, *outer)), True)
         total = self.closed(symbols, product([weight, body]))

@@ -31,6 +31,8 @@ def owner_of(letter: str, usage: Usage) -> Atom | None:
         (use.atom for use in usage.of(letter) if is_capital(use.atom) and use.atom.is_bare), None
     )
     assigned = [use.atom for use in usage.uses if use.value and plain_name(use.value) == letter]
+    if namesake and any(map(_is_set, usage.of(letter))):
+        return namesake
     return (
         namesake
         if namesake and any(stem(atom) == stem(namesake) for atom in assigned)
@@ -50,6 +52,8 @@ def written_treatments(outcome: str, usage: Usage) -> list[tuple[Atom | None, ..
         for item in items if use.role != "value" and (use.role != "number" or is_capital(use.atom)) else ():
             name = applied(item.parts[0] if isinstance(item, Infix) and item.signs == ("=",) else item)
             is_letter = name and not is_capital(name[0]) and not isinstance(item, Infix)
+            if name and name[0].is_bare and not (is_letter or name[1] or isinstance(item, Infix)):
+                name = name if stem(name[0]) in usage.events else None  # the B of Y^B may be a label
             names.append(name and (owner_of(name[0].text, usage) if is_letter else name[0]))
         if any(names):
             found.append(tuple(names))

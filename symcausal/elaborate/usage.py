@@ -207,6 +207,12 @@ class Usage:
         return frozenset(use.atom.text for use in self.uses if use.role == "number")
 
     @cached_property
+    def noise(self) -> frozenset[str]:
+        """The letters that end a sum as an error term does."""
+        ends = (tree.parts[-1] for tree in self.trees if isinstance(tree, Signed) and tree.signs[-1] == "+")
+        return frozenset(end.text for end in ends if isinstance(end, Atom)) & frozenset("εϵueηνvξ")
+
+    @cached_property
     def bound(self) -> frozenset[str]:
         return frozenset(use.atom.text for use in self.uses if use.role == "bound")
 
@@ -379,8 +385,10 @@ class _Survey:
             for position, piece in enumerate(split(part, "BAR")):
                 self._is_condition = bool(clause or position)
                 self.visit(piece, "event" if self._is_condition and role == "mean" else role)
-                if role == "mean" and not self._is_condition and len(self.uses) > count and applied(piece):
-                    self.uses[count] = self.uses[count]._replace(is_alone=not self.uses[count].argument)
+                alone = [name[0] for item in split(piece) if (name := applied(item)) and name[1] is None]
+                for at in range(count, len(self.uses)) if role == "mean" and not self._is_condition else ():
+                    if self.uses[at].atom in alone:
+                        self.uses[at] = self.uses[at]._replace(is_alone=True)
         self._term, self._is_condition = outer
 
 

@@ -16,7 +16,7 @@ from symcausal.elaborate.usage import (
     without_unit,
 )
 from symcausal.expr.names import fold
-from symcausal.expr.nodes import Event, Events, Outcome, Symbol, Value
+from symcausal.expr.nodes import Constant, Event, Events, Outcome, Symbol, Value
 from symcausal.expr.values import numeral
 from symcausal.syntax.notation import (
     Atom,
@@ -47,7 +47,9 @@ class VariableReader(ScriptReader):
             if marks and self.is_marked_variable(atom):
                 name, marks = name + marks, ""
             self.notes.families.setdefault(name.casefold(), set()).add("")
-            return Reference(scope.aliases.get(name + marks) or self.symbol(name, marks, atom))
+            symbol = scope.aliases.get(name + marks) or self.symbol(name, marks, atom)
+            self.found.members.setdefault(name.casefold(), {})[symbol] = None
+            return Reference(symbol)
         if scope.depth > limits.NESTING:
             raise self.error(f"nested more than {limits.NESTING} deep", atom, code="limit")
         if stem(atom) in self.partitions and len(items := subscripts(atom)) == 1 and argument is None:
@@ -98,6 +100,7 @@ class VariableReader(ScriptReader):
         if len(places) == 1 and places[0]:
             self.found.cuts.setdefault(family, set()).update((places[0], places[0].plus(1)))
         self.notes.families.setdefault(family, set()).add(self.script_text(items, scope))
+        self.found.members.setdefault(family, {})[symbol] = None
         for place in places:
             if place and place.letter in scope.aliases:
                 self.found.samples.setdefault(place.letter, {})[symbol] = None
@@ -122,11 +125,21 @@ class VariableReader(ScriptReader):
             elif self.is_nested(found[0], found[1], name):
                 self.signatures.setdefault((name, tuple(other for other in names if other != name)))
                 nested = self.reference(*found, inner)
-                # Setting a variable to what it would be anyway changes nothing.
-                settings += [Event(name, Outcome(name, nested.world))] if nested.world else []
+                if nested.world:
+                    settings.append(Event(name, Outcome(name, nested.world)))
+                elif not self.is_observed(found[0]):  # to set a variable to itself changes nothing
+                    self.abstract(f"{compact(item)} was read as a fixed value")
+                    settings.append(Event(name, Constant(compact(item))))
             else:
                 settings.append(Event(name, self.value(name, found[0], inner)))
         return tuple(settings)
+
+    def is_observed(self, name: Atom) -> bool:
+        """Whether a name in a world is an observed variable. The `G_1` of `Y_{1,G_1}` may be a draw."""
+        if not (self.names.is_open and without_unit(subscripts(name), self.unit)):
+            return True
+        uses = (use for use in self.document.of(name) if use.role in ("event", "member", "number"))
+        return any(use.is_condition or use.role != "event" or use.value for use in uses)
 
     def is_nested(self, name: Atom, argument: Bracket | None, variable: str) -> bool:
         if argument is not None or (is_capital(name) and not name.marks):

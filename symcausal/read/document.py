@@ -43,6 +43,7 @@ from symcausal.read.problem import COMPARISONS, Options, Problem
 from symcausal.read.reasons import read_reason
 from symcausal.read.scene import Scene
 from symcausal.read.shapes import (
+    defines_a_law,
     event_names,
     has_probability,
     is_numeric,
@@ -84,6 +85,7 @@ class _Document:
         self._declarations: list[Statement] = []
         self._has_declared_graph = False
         self._division = 0
+        self._unbounded = Problem(Options())
         derivations = (
             item for section in sections for item in section.items if isinstance(item, WrittenChain)
         )
@@ -123,13 +125,16 @@ class _Document:
             self._has_declared_graph |= any(statement.keyword == "graph" for statement in self._declarations)
             self._declarations = []
 
-    def _problems(self) -> list[tuple[Problem, str]]:
+    def _problems(self, is_premise: bool = False) -> list[tuple[Problem, str]]:
         """The declarations with the graph that is drawn, and then without it, each with the graph's
         origin.
         """
         drawn, declared = self.drawings.in_force(), (self.scene.problem, self.scene.origin)
         if self._has_declared_graph or not drawn.graph or declared[0].setting.graph:
-            return [declared]
+            # A premise may have variables that a declared graph lacks, such as an error term.
+            return (
+                [declared, (self._unbounded, "")] if is_premise and declared[0].setting.graph else [declared]
+            )
         problem = self.scene.with_drawing(drawn.graph, drawn.origin)
         return [(problem, drawn.origin), declared] if problem.setting.graph else [declared]
 
@@ -151,7 +156,7 @@ class _Document:
     ) -> tuple[Elaboration, Problem, str]:
         """A drawing that doesn't have a chain's variables is not that chain's graph."""
         indexed = [premise for premise, _ in self.premises.indexed]
-        for scene in self._problems():
+        for scene in self._problems(is_premise=scope is not None):
             problem = scene[0]
             context = self._context(problem)
             if problem.numbers and any(
@@ -195,7 +200,7 @@ class _Document:
 
     def _statement(self, derivation: WrittenChain, side: Side, tree: Notation) -> None:
         written = Written(tree, side.source)
-        for problem, _ in self._problems():
+        for problem, _ in self._problems(is_premise=True):
             context = self._context(problem)
             reader = StatementReader(context, Usage([tree]), ChainFacts(), {})
             with suppress(InputError):
@@ -207,7 +212,7 @@ class _Document:
                     if arrows := reader.arrows(tree, Scope()):
                         self.drawings.compare_with(arrows, side.place.where)
                     self._state(
-                        [arrows] if arrows else reader.value_sets(tree, Scope()),
+                        [arrows] if arrows else [*reader.value_sets(tree, Scope()), *reader.distribution(tree, Scope())],
                         side.place,
                         problem,
                         derivation,
@@ -435,7 +440,9 @@ class _Document:
         ]
         links = links_of(sides, found, reasons)
         if len(sides) == 2 and (
-            derivation.is_implied or (not derivation.is_display and sides[1].sign == "!=")
+            derivation.is_implied
+            or defines_a_law(found)
+            or (not derivation.is_display and sides[1].sign == "!=")
         ):
             links = [replace(link, is_supposed=True) if isinstance(link, Link) else link for link in links]
         links = [

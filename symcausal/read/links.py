@@ -9,7 +9,7 @@ from symcausal.base.source import Excerpt
 from symcausal.checker.claims import Alternative, Link, Reason, Shown, Unreadable
 from symcausal.elaborate.chains import Elaboration, ReadSide
 from symcausal.expr.binding import free_symbols
-from symcausal.expr.nodes import Call, Expr, Prob, Symbol, terms_of
+from symcausal.expr.nodes import Quotient, map_children, Call, Expr, Prob, Symbol, terms_of
 from symcausal.kernel.setting import Setting
 from symcausal.read.problem import Problem
 from symcausal.syntax.derivations import Side
@@ -32,7 +32,7 @@ def shown_of(tree: Notation) -> Shown:
 def link_between(left: Excerpt, right: Excerpt, problem: Problem, sign: str = "=") -> tuple[Link, Setting]:
     """The claim that two expressions stand in a relation, and its setting."""
     written = [problem.written(text) for text in (left, right)]
-    found = problem.elaborate(written)
+    found = problem.elaborate(written, is_proportion=sign == "propto")
     sides = [Side(sign, [], side.source, side.tree.start, tree=side.tree) for side in written]
     (link,) = links_of(sides, found, [None, None])
     if isinstance(link, Unreadable):
@@ -59,6 +59,17 @@ def _varying(first: Expr, left: Expr, right: Expr) -> tuple[Symbol, ...]:
     return kept if kept and len(terms) > 1 else varying_in(first)
 
 
+def _as_joints(expr: Expr, varying: Sequence[Symbol]) -> Expr:
+    """A proportional quotient, with a joint for each posterior. Its needs are those of the likelihood."""
+    if isinstance(expr, Prob) and {event.value for event in expr.given}.isdisjoint(varying):
+        return Prob(expr.outcomes + expr.given, (), expr.do)
+    return map_children(expr, lambda part: _as_joints(part, varying)) if isinstance(expr, Quotient) else expr
+
+
+def _is_log(expr: Expr | None) -> bool:
+    return isinstance(expr, Call) and expr.name == "log"
+
+
 def links_of(
     sides: Sequence[Side], found: Elaboration, reasons: Sequence[Reason | None]
 ) -> list[Link | Unreadable]:
@@ -71,7 +82,12 @@ def links_of(
             error = right if isinstance(right, InputError) else left
             links += [Unreadable(side.place, error)] if isinstance(error, InputError) else []
             continue
-        claim = found.equation(position, left, right, side.sign == "=")
+        varying = _varying(first or left.expr, left.expr, right.expr) if side.sign == "propto" else ()
+        # A proportion goes by induction too, unless what varies grows with the index.
+        is_fixed = (
+            bool(varying) and all(symbol.variable.isalpha() for symbol in varying) and not _is_log(first)
+        )
+        claim = found.equation(position, left, right, side.sign == "=" or is_fixed)
         link = Link(
             claim.left,
             claim.right,
@@ -93,14 +109,16 @@ def links_of(
         before, after = sides[position - 1].tree, side.tree
         if before and after and (left.notes.is_lowered or right.notes.is_lowered):
             link = replace(link, shown=(shown_of(before), shown_of(after)))
-        if link.relation == "propto" and isinstance(first, Call) and first.name == "log" and before and after:
+        if link.relation == "propto" and _is_log(first) and before and after:
             # Of logarithms, it means that they are equal up to an added constant.
             raised = (Call("exp", (side,)) for side in (link.left, link.right))
             link = replace(
                 link, left=next(raised), right=next(raised), shown=(shown_of(before), shown_of(after))
             )
+        if link.relation == "propto" and link.is_inductive:
+            link = replace(link, left=_as_joints(link.left, varying))
         if link.relation == "propto":
-            link = replace(link, varying=_varying(first or left.expr, left.expr, right.expr))
+            link = replace(link, varying=varying)
         if link.relation == "propto" and not link.varying:
             advice = "write the value as a symbol, as in P(x|e)"
             error = InputError(

@@ -256,7 +256,12 @@ class Problem:
             )
             _ = Elaboration([Written(found.body, found.source)], context, scope).expressions
 
-    def elaborate(self, written: Sequence[Written | InputError], section: Usage | None = None) -> Elaboration:
+    def elaborate(
+        self,
+        written: Sequence[Written | InputError],
+        section: Usage | None = None,
+        is_proportion: bool = False,
+    ) -> Elaboration:
         """Read sides that are judged together."""
         context = replace(self.context, section=section) if section else self.context
         if self.numbers and any(
@@ -264,7 +269,7 @@ class Problem:
             for side in written
         ):
             context = self.with_capitals_as_events(context, written)
-        found = Elaboration(written, context, indexed=self.indexed)
+        found = Elaboration(written, context, None, self.indexed, is_proportion)
         if found.signatures != self.context.signatures:
             self.context = replace(self.context, signatures=found.signatures)
         return found

@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 
 from symcausal.base.errors import Place
+from symcausal.elaborate.chains import Elaboration, ReadSide
+from symcausal.elaborate.terms import LAW
 from symcausal.elaborate.usage import Usage, applied, is_greek
 from symcausal.expr.nodes import (
     Expectation,
@@ -11,6 +13,7 @@ from symcausal.expr.nodes import (
     Number,
     Prob,
     Quotient,
+    variables_in,
     walk,
 )
 from symcausal.read.outline import Division, TableNumbers
@@ -52,6 +55,14 @@ def is_one_term(side: Side) -> bool:
     return bool(found and found[1]) and has_term(side.lexemes)
 
 
+def defines_a_law(found: Elaboration) -> bool:
+    """Whether one term is set equal to a product over parents or, if it is of a second law, to the first's."""
+    exprs = [side.expr for side in found.sides if isinstance(side, ReadSide)]
+    has_law = [LAW in variables_in(expr) for expr in exprs]
+    has_parents = bool(found.usage.of("pa") or found.usage.of("parents")) and any(head.text == "∏" for head, _ in found.usage.heads)
+    return len(exprs) == 2 and isinstance(exprs[0], Prob) and (has_parents or has_law == [True, False])
+
+
 def span(sides: Sequence[Side]) -> Place:
     first, last = (
         sides[0],
@@ -70,7 +81,11 @@ def event_names(section: Division) -> frozenset[str]:
             numbered += (term.tree for term, _ in item.entries)
         elif isinstance(item, WrittenChain) and any(_is_value(side, item) for side in item.sides[1:]):
             numbered += (side.tree for side in item.sides if side.tree)
-    for use in Usage(numbered).uses:
+    uses = Usage(numbered).uses
+    outcomes = {use.atom.text for use in uses if not use.is_condition}
+    for use in uses:
+        if len(use.atom.text) == 1 and use.atom.text.islower() and use.atom.text not in outcomes:
+            continue  # the z of P(X=1|z) = 0.5 is any value
         others = [other for other in usage.of(use.atom) if other.atom.text == use.atom.text]
         is_varied = any(other.role == "bound" or other.role == "mean" for other in others)
         is_varied = is_varied or any(

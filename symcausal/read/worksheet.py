@@ -87,7 +87,7 @@ def _links(rows: Sequence[Row], problem: Problem, section: Usage) -> tuple[list[
         error = InputError("there is no expression before this sign", first.place(0, 1), code="missing-side")
         sides.insert(0, Side("", [], first.source, first.offsets[0], error=error))
         reasons.append(None)
-    found = problem.elaborate(written_of(sides), section)
+    found = problem.elaborate(written_of(sides), section, any(side.sign == "propto" for side in sides))
     for statement, row in rows:
         reasons += [None] * len(row)
         try:

@@ -241,8 +241,11 @@ class Joiner:
                 elif are_below and not are_above and self._current:
                     self._remark(self._current.sides[-1], remark)
         if any(item.kind == "implication" for items in cut for item in items[1:]):
+            # What follows from an equation between terms is a claim, with that equation as its premise.
+            is_claim = False
             for derivation in self.found[count:]:
-                derivation.is_implied = True
+                derivation.is_implied = not is_claim
+                is_claim = sum(has_term(side.lexemes) for side in derivation.sides) > 1
 
     def _break_row(self, row: Row, items: list[Item], next_continues: bool) -> str:
         """Decide whether a row goes on with the one above, and return any doubt about its starting afresh."""
