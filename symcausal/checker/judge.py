@@ -150,6 +150,8 @@ def _by_cases(found: Judgement, scope: Scope) -> Judgement:
         cases.append(_judge_reading(replace(plain, left=left, right=right), scope, True))
         if cases[-1].decision.verdict == "refuted":
             return cases[-1]
+        if is_holding and any(need.is_likely_slip for need in cases[0].decision.needs):
+            break  # as a flat prior is. The next case would need that and more, which no search finds
     if not (is_holding and all(case.decision.verdict in holding for case in cases)):
         return Judgement(link, Decision("undecided", limit=link.abstraction or _NO_INDUCTION))
     # The second case's needs are instances of the step's.

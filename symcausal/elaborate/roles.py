@@ -29,7 +29,6 @@ from symcausal.syntax.notation import (
     Infix,
     Notation,
     Run,
-    Signed,
     atoms_in,
     numeral_of,
     plain_name,

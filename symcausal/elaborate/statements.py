@@ -5,19 +5,37 @@ from itertools import pairwise
 
 from symcausal.elaborate.context import Scope, Signature
 from symcausal.elaborate.expressions import ExpressionReader
-from symcausal.elaborate.usage import applied, is_capital
-from symcausal.expr.assumptions import Arrows, Values
-from symcausal.expr.nodes import Constant, Independence, variables_of
-from symcausal.elaborate.usage import stem
-from symcausal.expr.assumptions import Assumption, Relation
+from symcausal.elaborate.usage import applied, is_capital, stem
+from symcausal.expr.assumptions import Arrows, Assumption, Relation, Values
 from symcausal.expr.domains import BINARY
-from symcausal.expr.nodes import ONE, ZERO, Event, Expectation, Outcome, Prob, Quantity, addition, product
-from symcausal.syntax.notation import atoms_in
-from symcausal.syntax.spelling import compact
+from symcausal.expr.nodes import (
+    ONE,
+    ZERO,
+    Constant,
+    Event,
+    Expectation,
+    Independence,
+    Outcome,
+    Prob,
+    Quantity,
+    addition,
+    product,
+    variables_of,
+)
 from symcausal.expr.worlds import parts, potential
-from symcausal.syntax.notation import Atom, Bracket, Decorated, Infix, Notation, is_symbol, split, unbracketed
+from symcausal.syntax.notation import (
+    Atom,
+    Bracket,
+    Decorated,
+    Infix,
+    Notation,
+    atoms_in,
+    is_symbol,
+    split,
+    unbracketed,
+)
 from symcausal.syntax.rows import ARROWS
-from symcausal.syntax.spelling import text_of
+from symcausal.syntax.spelling import compact, text_of
 
 _EXAMPLE = "write it like X _||_ Y | Z, W"
 

@@ -212,7 +212,9 @@ class _Document:
                     if arrows := reader.arrows(tree, Scope()):
                         self.drawings.compare_with(arrows, side.place.where)
                     self._state(
-                        [arrows] if arrows else [*reader.value_sets(tree, Scope()), *reader.distribution(tree, Scope())],
+                        [arrows]
+                        if arrows
+                        else [*reader.value_sets(tree, Scope()), *reader.distribution(tree, Scope())],
                         side.place,
                         problem,
                         derivation,

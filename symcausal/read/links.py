@@ -9,7 +9,7 @@ from symcausal.base.source import Excerpt
 from symcausal.checker.claims import Alternative, Link, Reason, Shown, Unreadable
 from symcausal.elaborate.chains import Elaboration, ReadSide
 from symcausal.expr.binding import free_symbols
-from symcausal.expr.nodes import Quotient, map_children, Call, Expr, Prob, Symbol, terms_of
+from symcausal.expr.nodes import Call, Expr, Prob, Quotient, Symbol, map_children, terms_of
 from symcausal.kernel.setting import Setting
 from symcausal.read.problem import Problem
 from symcausal.syntax.derivations import Side

@@ -56,10 +56,12 @@ def is_one_term(side: Side) -> bool:
 
 
 def defines_a_law(found: Elaboration) -> bool:
-    """Whether one term is set equal to a product over parents or, if it is of a second law, to the first's."""
+    """Whether a term is set equal to a product over parents, or a second law's term to the first's."""
     exprs = [side.expr for side in found.sides if isinstance(side, ReadSide)]
     has_law = [LAW in variables_in(expr) for expr in exprs]
-    has_parents = bool(found.usage.of("pa") or found.usage.of("parents")) and any(head.text == "∏" for head, _ in found.usage.heads)
+    has_parents = bool(found.usage.of("pa") or found.usage.of("parents")) and any(
+        head.text == "∏" for head, _ in found.usage.heads
+    )
     return len(exprs) == 2 and isinstance(exprs[0], Prob) and (has_parents or has_law == [True, False])
 
 

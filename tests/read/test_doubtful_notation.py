@@ -23,6 +23,8 @@ CONFOUNDED = TIKZ % r"\draw[->] (z) -- (x);"
         (r"$$E[\hat\theta X] = \hat\theta E[X]$$", 'E["θ̂" X] = θ̂ E[X]'),
         (r"$$E[e^{t(X+Y)}] = E[e^{tX}] E[e^{tY}]$$", "E[exp(t (X + Y))] = E[exp(t X)] E[exp(t Y)]"),
         (r"$Y = a + b X + \epsilon$ $$Var(Y) = b^2 Var(X)$$", "Var(Y) = b^2 Var(X)"),
+        (r"$Y = b X + u$ $$E[X u] = u_0 E[X]$$", "E[X U] = u_0 E[X]"),
+        ("$$Cov(X,u) + E[X] = E[X]$$", "Cov(X,u) + E[X] = E[X]"),
         ("Given $Z$, $X$ and $Y$ are independent. $$P(x,y) = P(x) P(y)$$", "P(x,y) = P(x) P(y)"),
         (r"$X \perp Y$ given $Z$. $$P(x,y) = P(x) P(y)$$", "P(x,y) = P(x) P(y)"),
         ("$X$ and $Y$ are conditionally independent. $$P(x,y) = P(x) P(y)$$", "P(x,y) = P(x) P(y)"),
@@ -49,6 +51,9 @@ def test_a_step_that_needs_more_is_not_passed(text, reading, tmp_path):
         r"P(C) = 0.25 \times 100 = 25\%",
         r"P(D) = \frac{5}{10\,000} = 0.0005",
         "P(a,b) = P(a|b) P(b) (2)",
+        r"p(v) = \sum_{h \in \{0,1\}^m} p(v,h)",
+        r"p(x_1,\dots,x_n) = \prod_i p(x_i|x_1,\dots,x_{i-1})",
+        r"P(y|\hat x_1, ..., \hat x_n) = \sum_z P(y,z|\hat x_1, ..., \hat x_n)",
         "E[Y] = E_X[E_{Y|X}[Y]]",
         r"P(\underline{x}=x) = \sum_y P(\underline{x}=x,\underline{y}=y)",
         r"P(y) = \sum_{z \in [-\infty,\infty]} P(y,z)",
@@ -71,6 +76,11 @@ def test_a_true_step_is_proved(formula, tmp_path):
         "E[Y; A] = E[Y|A]",
         "Var[A' U|X] = A' E[U U'|X] A",
         "P(B) = 1/3 = 1:3",
+        r"\sum_{a_1} p(a_1) \prod_{j=2}^n p(a_j|a_{j-1}) = \prod_{j=2}^n p(a_j|a_{j-1})",
+        r"p(a_1) \prod_{j=2}^n p(a_j|a_{j-1}) \propto p(a_1)",
+        r"p(c|x_1,\dots,x_n) \propto \prod_{i=1}^n p(x_i|c)",
+        "E[Y_{1,G_1} - Y_{0,G_0}] = E[Y_{1,G_0} - Y_{0,G_0}]",
+        r"E[X] = \int p(x) \ln dx",
         r"P(X \le n) = \sum_{x=1}^{n} P(X=x) = 1",
     ],
 )
@@ -86,6 +96,7 @@ def test_what_is_unclear_is_neither_proved_nor_refuted(formula, tmp_path):
         ("assume: E[Y(a)|A,L] = E[Y(a)|L]\nE[Y(0)|A=1,L] = E[Y(0)|L]", "p"),
         (r"\sum_{x=1}^{n} P(X=x) = \sum_{x=1}^{m} P(X=x)", "r"),
         ("constant a, n\na^n >= 0", "C"),
+        ("P(Y(A=1) = Y|A=1) = 1", "p"),
         ("2^3^2 = 512", "?"),
         ("P(X^2=1) = P(X=1)", "?"),
         ("P(X=Y|z) = P(X=Y)", "?"),
@@ -111,3 +122,28 @@ def test_an_indexed_outcome_has_its_world_in_brackets(tmp_path):
 )
 def test_a_drawing_that_the_text_has_left_behind_decides_nothing(text, tmp_path):
     assert letters(check(tmp_path, text, ".tex")) in ("C", "u")
+
+
+@pytest.mark.parametrize(
+    ("text", "needed", "verdicts"),
+    [
+        (r"$$p(c|x_1,\dots,x_n) \propto p(c) \prod_i p(x_i|c)$$", ["X_n _||_ X_{1:n-1} | C"], "C"),
+        (r"$Z \sim N(0,1)$, $W \sim N(2,s)$ $$E[Z^2] + E[W] = 3$$", ["E[W] = 2", "E[Z Z] = 1"], "c"),
+        (r"$X \sim Bernoulli(p)$ $$E[X^2] = E[X]$$", ["values X: 0, 1"], "c"),
+        (r"$$P(a|b) = P(a) \implies P(a,b) = P(a) P(b)$$", ["A _||_ B"], "c"),
+        (
+            "<!-- symcausal graph: Z -> X -> Y; X <-> Y -->\n"
+            r"$Y = b X + U$, $U \perp Z$ $$Cov(Y,Z) = b Cov(X,Z)$$",
+            ["U _||_ Z", "Y = b X + U"],
+            "c",
+        ),
+    ],
+)
+def test_the_natural_needs_are_found(text, needed, verdicts, tmp_path):
+    report = check(tmp_path, text)
+    assert (needs(report), letters(report)) == (needed, verdicts)
+
+
+def test_what_a_true_equation_is_said_to_imply_is_a_claim(tmp_path):
+    text = r"$$p(y|x) = p(y,x) / p(x) \Leftrightarrow p(y|x) = p(y|x) p(y) / p(x)$$"
+    assert letters(check(tmp_path, text)) == "pC"
