@@ -132,14 +132,17 @@ ACCENTS = _table(
 FRACTIONS = _table({"/": "frac dfrac tfrac cfrac nicefrac sfrac", "binom": "binom dbinom tbinom"})
 INFIX_FRACTIONS = _table({"/": "over", "binom": "choose"})
 TEXTS = _set("text textrm textit textbf textsf texttt textup textsc textsl textnormal emph mbox hbox")
+TEXT_COMMANDS = {
+    "\\": "textbackslash",
+    "^": "textasciicircum",
+    "~": "textasciitilde",
+    "<": "textless",
+    ">": "textgreater",
+    "|": "textbar",
+}
 TEXT_CHARACTERS = _table(
     {
-        "\\": "textbackslash",
-        "^": "textasciicircum",
-        "~": "textasciitilde",
-        "<": "textless",
-        ">": "textgreater",
-        "|": "textbar",
+        **TEXT_COMMANDS,
         **{letter: name for name, letter in GREEK.items()},
     }
 )

@@ -6,15 +6,8 @@ from functools import lru_cache
 
 from symcausal.expr.greek import GREEK
 from symcausal.expr.names import ACCENT_MARKS, FONT_MARKS, is_identifier
+from symcausal.syntax.commands import TEXT_COMMANDS
 
-TEXT_COMMANDS = {
-    "\\": "textbackslash",
-    "^": "textasciicircum",
-    "~": "textasciitilde",
-    "<": "textless",
-    ">": "textgreater",
-    "|": "textbar",
-}
 _DECORATIONS = {mark: f"\\{name}" for name, mark in ACCENT_MARKS.items()} | {FONT_MARKS["bold"]: r"\mathbf"}
 _GREEK_COMMANDS = {letter: f"\\{name}" for name, letter in GREEK.items()}
 _ESCAPES = str.maketrans(

@@ -8,8 +8,8 @@ import re
 from itertools import groupby
 from typing import assert_never
 
+from symcausal.syntax.commands import TEXT_COMMANDS
 from symcausal.write.document import Bullet, Display, Document, Line, Paragraph, Title, Verbatim
-from symcausal.write.latex_names import TEXT_COMMANDS
 from symcausal.write.typeset import Aligned, Array, Simple, simplified, spelled_out
 
 _ESCAPES = str.maketrans({character: f"\\{character}" for character in "\\`*_[]<>$#|&~!"})

@@ -8,8 +8,8 @@ from html import escape
 
 from symcausal.base.errors import printable
 from symcausal.expr.greek import GREEK
+from symcausal.syntax.commands import TEXT_COMMANDS
 from symcausal.write.latex import OPERATORS
-from symcausal.write.latex_names import TEXT_COMMANDS
 
 _TOKEN = re.compile(
     r"\\(?:text|mathrm)\{(?:\\[a-z]+\{\}|\\.|[^\\{}])*\}"
