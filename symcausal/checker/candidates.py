@@ -93,6 +93,8 @@ class Candidates:
             name for name in self.variables if name in measured - self.auxiliaries and not domains.of(name)
         ):
             values = listed.get(name, [])
+            if sum(value.number is None for value in self.listed.get(name, [])) > 1:
+                values = [value for value in values if value.number is None or value in self.listed[name]]
             if set(values) <= set(BINARY) and (values or name in numbers | paired):
                 found.append(Values(name, BINARY))
             elif len(values) > 1:

@@ -72,7 +72,8 @@ def votes(outcome: str, usage: Usage) -> Counter[str]:
         has_world = any(map(_has_world, mentions))
         for use in (use for use in uses if stem(use.atom) != outcome and not _has_world(use)):
             if use.role == "member" and not use.is_condition:
-                counts[stem(use.atom)] += _STRONG * has_world
+                is_across = any(other.is_opposite != use.is_opposite for other in mentions)
+                counts[stem(use.atom)] += _STRONG * (has_world and is_across)
             elif _is_set(use):
                 counts[stem(use.atom)] += 1 + bool(mentions) + 2 * has_world
     counts.update(dict.fromkeys(_switches(outcome, usage), _STRONG))

@@ -43,6 +43,7 @@ class Use(NamedTuple):
     argument: Bracket | None = None  # that follows it directly
     value: Notation | None = None  # that it is set equal to
     is_negated: bool = False
+    is_opposite: bool = False  # after the sign of an independence
     is_alone: bool = False  # it is all that a mean is of
 
 
@@ -332,6 +333,11 @@ class _Survey:
                 self.run(node, role)
             case Infix("BAR", _, (Infix("PERP"), _)) | Infix("PERP") if role != "member":
                 self.term(node, "member")
+            case Infix("PERP", _, (first, second)):
+                self.visit(first, role)
+                count = len(self.uses)
+                self.visit(second, role)
+                self.uses[count:] = [use._replace(is_opposite=True) for use in self.uses[count:]]
             case Infix("RELATION", ("=",), (left, right)) if role in ("event", "member") and (
                 name := applied(left)
             ):

@@ -480,7 +480,7 @@ class _Lexer:
             return position
         if name in (r"\begin", r"\end"):
             return self.environment(name, at, end)
-        self.add("NAME", name, at, font="unknown")
+        self.add("PICTURE" if name == r"\includegraphics" else "NAME", name, at, font="unknown")
         while self.solid(position, end) in self.partners:
             position = self.argument(position, end, font)
         return position

@@ -39,6 +39,7 @@ _SEPARATORS = ("COLON", "BAR", "PERP", "COMMA", "OR", "AND", "RELATION")
 _JOINING_WORDS = {**WORDS, "given": ("BAR", "|")}
 _OUT_OF_SCOPE = {
     "CALCULUS": ("calculus is not checked", "calculus"),
+    "PICTURE": ("a picture in a formula is not read", "picture"),
     "ARRAY": ("cases and matrices are not read", "matrix"),
 }
 
