@@ -36,7 +36,7 @@ from symcausal.syntax.notation import (
     split,
     ungrouped,
 )
-from symcausal.syntax.spelling import text_of
+from symcausal.syntax.spelling import compact, text_of
 
 
 class MeanReader(TermReader):
@@ -91,6 +91,14 @@ class MeanReader(TermReader):
         drawn = script.parts[1] if isinstance(script, Infix) and script.signs == ("sim",) else script
         if (name := applied(drawn)) and drawn is not script and name[1] is None:  # z ~ q
             name = name[0], Bracket("(", script.parts[0] if isinstance(script, Infix) else None)
+        if name and name[1] is None and name[0].text == "q":  # over what the chain's q is of
+            written = [*self.chain.heads, *((use.atom, use.argument) for use in self.chain.of("q"))]
+            alike = {
+                compact(inside): inside
+                for head, inside in written
+                if inside and compact(head) == compact(script)
+            }
+            name = (name[0], alike.popitem()[1]) if len(alike) == 1 else name
         if name and name[1] is not None:
             term = self.probability(name[0], name[1], outer) if name[1].body else None
             return term if isinstance(term, Prob) else None

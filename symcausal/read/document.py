@@ -2,7 +2,7 @@
 which graph.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from itertools import groupby, pairwise
@@ -37,7 +37,7 @@ from symcausal.read.drawings import Drawings
 from symcausal.read.independence import assumed
 from symcausal.read.lines import Statement, read_statements
 from symcausal.read.links import links_of, varying_in
-from symcausal.read.outline import Division, TableNumbers, sections_of
+from symcausal.read.outline import Division, Item, TableNumbers, sections_of
 from symcausal.read.premises import Premises, network_of
 from symcausal.read.problem import COMPARISONS, Options, Problem
 from symcausal.read.reasons import read_reason
@@ -57,13 +57,19 @@ from symcausal.syntax.heads import has_independence, has_term
 from symcausal.syntax.notation import Atom, Notation, atoms_in, is_symbol
 from symcausal.syntax.spelling import compact, text_of
 
+_MOST_EXPLAINED = 6  # formulas after a derivation that may still define its names
+
 
 def read_document(source: Source, options: Options, kind: str) -> Reading:
     """`kind` is latex, markdown or notebook."""
     regions = scan(source, kind, options.macros, source.path if options.problem else None)
     sections, formulas = sections_of(regions.parts)
     is_declared = options.graph or options.problem or options.model
-    document = _Document(Scene(options), Drawings([] if is_declared else regions.parts), sections)
+    document = _Document(
+        Scene(replace(options, is_document=not options.problem)),
+        Drawings([] if is_declared else regions.parts),
+        sections,
+    )
     passed_over = formulas - len(document.formulas)
     notes = list(dict.fromkeys([*regions.notes, *document.scene.notes, *document.drawings.notes]))
     if not document.chains:
@@ -93,12 +99,20 @@ class _Document:
         self._beside_terms = {lexeme.text for side in sides for lexeme in side.lexemes}
         for section in sections:
             self._section, self._events = section.usage, event_names(section)
-            for item in section.items:
+            early: set[int] = set()
+            for at, item in enumerate(section.items):
+                if id(item) in early:
+                    continue
                 if isinstance(item, Comment):
                     self._comment(item)
                     continue
                 self._declare()
                 if isinstance(item, WrittenChain):
+                    for definition in self._explaining(
+                        item, section.items[at + 1 : at + 1 + _MOST_EXPLAINED]
+                    ):
+                        early.add(id(definition))
+                        self._derivation(definition)
                     self._derivation(item)
                 elif isinstance(item, TableNumbers):
                     self._table(item)
@@ -108,6 +122,24 @@ class _Document:
                         self.premises.enter(item.level)
                         self._division += 1
         self._declare()
+
+    def _explaining(self, derivation: WrittenChain, following: Sequence[Item]) -> Iterator[WrittenChain]:
+        """The definitions right after a derivation that give a meaning to its names, as after "where"."""
+        if len(derivation.sides) < 2 or not derivation.has_term:
+            return
+        users = derivation.sides[not has_term(derivation.sides[0].lexemes) :]
+        names = {atom.text for side in users if side.tree for atom in atoms_in(side.tree)}
+        for item in following:
+            if not isinstance(item, WrittenChain) or (item.is_display and len(item.sides) != 2):
+                return
+            name, *rest = item.sides
+            key = self._key(name, rest) if len(rest) == 1 and rest[0].sign == "=" else None
+            is_new = key and key not in self.premises.definitions and not has_term(name.lexemes)
+            if is_new and name.tree and atoms_in(name.tree)[0].text in names and has_term(rest[0].lexemes):
+                if self._is_new_name(name, item.sides) and not self._is_random(name):
+                    yield item
+            elif item.is_display:
+                return
 
     def _comment(self, comment: Comment) -> None:
         for declares, run in groupby(
@@ -276,9 +308,12 @@ class _Document:
         is_restated = sides[0] in claimed and self._key(sides[0], sides[1:2]) in self.premises.definitions
         if is_restated and len(sides) > 1:
             sides[1].is_supposed = True
+        is_named_first = sides[0] not in claimed  # a recursion uses the name that it starts with
+        if claimed and is_named_first:
+            self._names(derivation, sides, claimed, is_restated)
         if len(claimed) > 1 and (any(is_term) or is_sum):
             self._claims(derivation, claimed)
-        if claimed and len(sides) > 1:
+        if claimed and not is_named_first:
             self._names(derivation, sides, claimed, is_restated)
 
     def _key(self, side: Side, bodies: Sequence[Side]) -> str | None:
@@ -320,8 +355,9 @@ class _Document:
         ):
             return False
         spelling = compact(found[0])
+        beside = sides[1:2] if side is sides[0] else sides
         others = (
-            atom for other in sides if other is not side and other.tree for atom in atoms_in(other.tree)
+            atom for other in beside if other is not side and other.tree for atom in atoms_in(other.tree)
         )
         if any(compact(atom) == spelling for atom in others):
             return False

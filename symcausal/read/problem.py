@@ -71,13 +71,14 @@ class Options:
     model: "ModelFile | None" = None
     macros: tuple[Source, ...] = ()
     problem: Source | None = None
+    is_document: bool = False  # then an assumed relation may have the document's undeclared constants
 
 
 class Problem:
     """`numbers` and `knowledge` are None until a fact, a mechanism or a model is given."""
 
     def __init__(self, options: Options, statements: Sequence[Statement] = ()) -> None:
-        graph = options.graph
+        graph, self._is_document = options.graph, options.is_document
         self.setting = Setting(graph, (), Domains(binary=options.binary))
         self.context = Context(graph.vocabulary if graph else Names(), self.setting.domains, graph)
         self.given: tuple[Prob, ...] = ()
@@ -360,6 +361,9 @@ class Problem:
         )
         context = replace(self.context, has_parameters=is_unit)
         read = Elaboration(written, context, Scope(in_mean=is_unit))
+        codes = (side.code for side in read.sides if isinstance(side, InputError))
+        if self._is_document and "undefined-name" in codes:
+            read = Elaboration(written, replace(context, is_document=True), Scope(in_mean=is_unit))
         pairs = zip(pairwise(read.expressions), sides[1:], strict=True)
         relations = [
             (UnitRelation if is_unit else Relation)(left, COMPARISONS[side.sign], right)

@@ -129,6 +129,13 @@ def test_a_drawing_that_the_text_has_left_behind_decides_nothing(text, tmp_path)
     [
         (r"$$p(c|x_1,\dots,x_n) \propto p(c) \prod_i p(x_i|c)$$", ["X_n _||_ X_{1:n-1} | C"], "C"),
         (r"$Z \sim N(0,1)$, $W \sim N(2,s)$ $$E[Z^2] + E[W] = 3$$", ["E[W] = 2", "E[Z Z] = 1"], "c"),
+        (
+            "$$E[T Y(1) / e(X)] = E[Y(1)]$$ where $e(x) = P(T=1|X=x)$",
+            ["values T: 0, 1", "Y_{T=1} _||_ T | X"],
+            "C",
+        ),
+        (r"$$\tau = E[Y|D=1] = E[Y(1)|D=1] = \tau + 0$$", [], "pp"),
+        (r"$$\sum_z q(z) \log p(x,z) = E_q[\log p(x,z)]$$", [], "p"),
         (r"$X \sim Bernoulli(p)$ $$E[X^2] = E[X]$$", ["values X: 0, 1"], "c"),
         (r"$$P(a|b) = P(a) \implies P(a,b) = P(a) P(b)$$", ["A _||_ B"], "c"),
         (
@@ -147,3 +154,9 @@ def test_the_natural_needs_are_found(text, needed, verdicts, tmp_path):
 def test_what_a_true_equation_is_said_to_imply_is_a_claim(tmp_path):
     text = r"$$p(y|x) = p(y,x) / p(x) \Leftrightarrow p(y|x) = p(y|x) p(y) / p(x)$$"
     assert letters(check(tmp_path, text)) == "pC"
+
+
+def test_a_need_with_the_documents_constants_can_be_declared(tmp_path):
+    text = "$$E[X] + E[Y] = a + b E[Z]$$"
+    (need,) = needs(check(tmp_path, text))
+    assert letters(check(tmp_path, f"<!-- symcausal assume: {need} -->\n{text}")) == "p"
