@@ -16,6 +16,7 @@ from symcausal.elaborate.usage import (
     binder_names,
     is_capital,
     subscripts,
+    without_unit,
 )
 from symcausal.elaborate.vectors import VECTOR
 from symcausal.expr.nodes import (
@@ -356,6 +357,8 @@ class ExpressionReader(FunctionReader):
             )
         if (event := self.indicated(atom, argument)) is not None:
             return self.indicator(atom, event, scope), position + 1 + (not atom.subs)
+        if not outer and (difference := self.difference(atom, argument, scope)):
+            return difference, position + 1 + (argument is not None)
         if atom.kind == "NUMBER":
             return self.numeral(atom, scope), position + 1
         if argument is not None and outer and atom.text in MEAN and self.raises_inside(argument):
@@ -374,6 +377,30 @@ class ExpressionReader(FunctionReader):
         if following is not None and not run.signs[position + 1] and (is_operator or is_mean):
             return self.prefix(run, position, atom, scope)
         return self.name(atom, scope), position + 1
+
+    def difference(self, atom: Atom, argument: Bracket | None, scope: Scope) -> Expr | None:
+        """`ΔY_t` as `Y_t - Y_{t-1}`, where the chain has that `Y_{t-1}`."""
+        if not (scope.in_mean and atom.text[0] == "Δ" and atom.text[1:] and atom.subs):
+            return None
+        below = without_unit(subscripts(atom), self.unit)
+        place = self.index(below[0], scope) if len(below) == 1 else None
+        earlier = (
+            use.atom
+            for use in self.chain.of(atom.text[1:])
+            if place
+            and [self.index(item, scope) for item in without_unit(subscripts(use.atom), self.unit)]
+            == [place.plus(-1)]
+        )
+        before = next(earlier, None)
+        if before is None or (argument and not self.is_world(before, argument)):
+            return None
+        self.notes.is_lowered = True
+        now = replace(atom, text=atom.text[1:])
+        new, old = (
+            self.expression(run_of((name, argument) if argument else (name,)), scope)
+            for name in (now, replace(now, subs=before.subs))
+        )
+        return addition([new, Negation(old)])
 
     def raises_inside(self, argument: Bracket) -> bool:
         """`E(X - m)^2` is the mean of a square, and `E[X]^2` the square of a mean."""

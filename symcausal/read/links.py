@@ -9,7 +9,19 @@ from symcausal.base.source import Excerpt
 from symcausal.checker.claims import Alternative, Link, Reason, Shown, Unreadable
 from symcausal.elaborate.chains import Elaboration, ReadSide
 from symcausal.expr.binding import free_symbols
-from symcausal.expr.nodes import Call, Expr, Prob, Quotient, Symbol, map_children, terms_of
+from symcausal.expr.nodes import (
+    Addition,
+    Call,
+    Expr,
+    Prob,
+    Product,
+    Quotient,
+    Sum,
+    Symbol,
+    map_children,
+    terms_of,
+    walk,
+)
 from symcausal.kernel.setting import Setting
 from symcausal.read.problem import Problem
 from symcausal.syntax.derivations import Side
@@ -66,6 +78,37 @@ def _as_joints(expr: Expr, varying: Sequence[Symbol]) -> Expr:
     return map_children(expr, lambda part: _as_joints(part, varying)) if isinstance(expr, Quotient) else expr
 
 
+def _maximized(expr: Expr) -> tuple[tuple[Symbol, ...], Expr] | None:
+    """What an `argmax` runs over, and a positive quantity that rises and falls with its body."""
+    match expr:
+        case Call("argmax", (Sum(symbols, Call(_, (_, body), True)),)):
+            if any(map(_is_log, walk(body))):
+                return symbols, Call("exp", (body,))
+            is_positive = all(
+                isinstance(node, Prob | Product | Quotient | Sum | Addition) for node in walk(body)
+            )
+            return (symbols, body) if is_positive else None
+    return None
+
+
+def _by_what_is_maximized(link: Link) -> Link:
+    """Proportional quantities have their maximum at the same place."""
+    left, right = _maximized(link.left), _maximized(link.right)
+    if not (left and right) or left[0] != right[0]:
+        return link
+    doubt = "quantities that aren't proportional can have the same maximum"
+    return replace(
+        link,
+        left=left[1],
+        right=right[1],
+        relation="propto",
+        varying=left[0],
+        abstraction=doubt,
+        cases=(),
+        shown=None,
+    )
+
+
 def _is_log(expr: Expr | None) -> bool:
     return isinstance(expr, Call) and expr.name == "log"
 
@@ -119,6 +162,8 @@ def links_of(
             link = replace(link, left=_as_joints(link.left, varying))
         if link.relation == "propto":
             link = replace(link, varying=varying)
+        if side.sign == "=" and not link.alternatives:
+            link = _by_what_is_maximized(link)
         if link.relation == "propto" and not link.varying:
             advice = "write the value as a symbol, as in P(x|e)"
             error = InputError(
