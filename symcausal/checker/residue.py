@@ -86,7 +86,9 @@ class Residue:
             has_formula = any(isinstance(node, Call) for node in walk(other))
             if any(_quantities(side)) and has_formula and not any(_quantities(other)):
                 return True
-        return _figures(rest[0]) != _figures(rest[1])
+        first, second = (set(side.terms if isinstance(side, Addition) else [side]) for side in rest)
+        is_off_by_numbers = all(isinstance(term, Number) for term in first ^ second)  # no prose mends that
+        return _figures(rest[0]) != _figures(rest[1]) and not is_off_by_numbers
 
     @property
     def has_own_copy(self) -> bool:

@@ -9,7 +9,7 @@ from symcausal.elaborate.usage import Usage
 from symcausal.expr.assumptions import Assumption
 from symcausal.expr.domains import Domains
 from symcausal.expr.names import Names
-from symcausal.expr.nodes import Constant, Symbol
+from symcausal.expr.nodes import Constant, Expr, Symbol
 from symcausal.graph.mixed import MixedGraph
 from symcausal.syntax.notation import Atom, Notation
 
@@ -116,6 +116,7 @@ class SideNotes:
     )  # each doubt, and its readings, the likeliest first
     abstraction: str = ""  # why a counterexample to the reading may be none to what was written
     uses_definition: bool = False
+    bodies: dict[object, tuple[Expr, int]] = field(default_factory=dict)  # of definitions, with their sizes
     is_lowered: bool = False  # the expression is no longer in the author's notation
     values: dict[str, tuple[Constant, ...]] = field(default_factory=dict)  # that a sum's limits give
     provisos: list[Assumption] = field(default_factory=list)  # under which a sum with limits is a whole one

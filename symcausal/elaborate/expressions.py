@@ -199,6 +199,11 @@ class ExpressionReader(FunctionReader):
 
     def run(self, run: Run, scope: Scope) -> Expr:
         """Factors side by side. A sum runs to the end of them, and `/` divides by the next one."""
+        if (
+            len(run.parts) > limits.NESTING
+            and sum(is_symbol(part, "Σ") for part in run.parts) > limits.NESTING
+        ):
+            raise self.error(f"nested more than {limits.NESTING} deep", run, code="limit")
         run = self.regrouped(run, scope)
         found: list[Expr] = []
         position = depth = 0

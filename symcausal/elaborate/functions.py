@@ -182,6 +182,18 @@ class FunctionReader(RoleReader):
         return (found, subscripts(atom)) if found else None
 
     def written_out(self, atom: Atom, definition: Definition, scope: Scope) -> Expr:
+        """A definition's body. Names that double at each line are read once each."""
+        key = id(definition), scope.bound, scope.in_mean, scope.small_is_random
+        if scope.aliases or scope.indices or self.is_document:
+            return self.body_of(atom, definition, scope)
+        if key in self.notes.bodies:
+            self.count(self.notes.bodies[key][1], atom)
+        else:
+            before = self.nodes
+            self.notes.bodies[key] = self.body_of(atom, definition, scope), self.nodes - before
+        return self.notes.bodies[key][0]
+
+    def body_of(self, atom: Atom, definition: Definition, scope: Scope) -> Expr:
         saved = self.definitions, self.source, self.chain
         self.definitions, self.source = definition.earlier, definition.source
         self.chain = (

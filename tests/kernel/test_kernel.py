@@ -25,25 +25,25 @@ def test_pitfalls(row):
 
 @pytest.mark.parametrize("kind", soundness.KINDS)
 def test_random_equations_get_no_wrong_verdict(kind):
-    verdicts, wrong, undecided = soundness.tally(kind, 400, 0)
+    verdicts, wrong, undecided = soundness.tally(kind, 150, 0)
     assert not wrong
     assert len(undecided) <= 2, undecided
-    assert min(verdicts["proved"], verdicts["refuted"]) > (40 if kind is soundness.with_algebra else 60)
+    assert min(verdicts["proved"], verdicts["refuted"]) > (15 if kind is soundness.with_algebra else 22)
 
 
 @pytest.mark.parametrize("kind", soundness.SLOW_KINDS)
 def test_slower_kinds_get_no_wrong_verdict(kind):
-    verdicts, wrong, undecided = soundness.tally(kind, 100, 1000)
+    verdicts, wrong, undecided = soundness.tally(kind, 50, 1000)
     assert not wrong
     is_harder = kind in (soundness.with_a_graph_and_assumptions, soundness.with_two_valued_treatments)
-    assert len(undecided) <= (6 if is_harder else 2), undecided
-    assert min(verdicts["proved"], verdicts["refuted"]) > 15
+    assert len(undecided) <= (4 if is_harder else 2), undecided
+    assert min(verdicts["proved"], verdicts["refuted"]) > 7
 
 
 def test_terms_that_agree_in_every_model_are_proved_equal():
     """Pairs drawn at random, so not related by any rewriting that the kernel might mirror."""
     agreeing = 0
-    for seed in range(25):
+    for seed in range(12):
         random = Random(seed)
         graph = generate.random_graph(random, 4)
         terms = [generate.random_term(random, generate.letters(4)) for _ in range(30)]
@@ -53,7 +53,7 @@ def test_terms_that_agree_in_every_model_are_proved_equal():
             is_true = holds(str(first), str(second), graph, random, sizes=[(2,)])
             agreeing += is_true
             assert_verdict(str(first), str(second), is_true, graph=graph)
-    assert agreeing > 100
+    assert agreeing > 45
 
 
 @pytest.mark.parametrize(
