@@ -11,6 +11,7 @@ from symcausal.checker.claims import Link
 from symcausal.checker.decide import Decision, Need, as_comparison, decide_independence, decide_relation
 from symcausal.checker.needs import Search
 from symcausal.checker.reasons import false_independence, misuse
+from symcausal.checker.rounded import ALONE
 from symcausal.checker.scope import Fact, Scope, assuming, declaration, is_given_number, variables_about
 from symcausal.checker.trials import needs_of, proof_of, with_cuts
 from symcausal.expr.assumptions import Arrows, Assumption, Relation, UnitRelation, Values
@@ -131,6 +132,7 @@ def _with_entries(found: Judgement, scope: Scope) -> Judgement:
     """An equation of vectors is as good as its worst entry, and needs what all of them need."""
     link = found.link
     plain = replace(link, entries=(), shown=None)
+    scope = replace(scope, context=ALONE)  # the chain's earlier numbers are those of the first entry
     every = [found, *(_judge_reading(replace(plain, left=a, right=b), scope, True) for a, b in link.entries)]
     worst = max(every, key=lambda entry: entry.rank)
     if worst.decision.verdict == "refuted" and link.abstraction:

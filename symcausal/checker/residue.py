@@ -77,6 +77,8 @@ class Residue:
         ):
             return True
         for side, other in permutations(rest):
+            if isinstance(side, Addition) and len(_measured(side)) > 1 and not variables_in(other):
+                return True  # shares of one whole, under several names
             if (
                 isinstance(side, Prob)
                 and absent[rest.index(side)]

@@ -12,6 +12,7 @@ from symcausal.elaborate.binders import Binder
 from symcausal.elaborate.context import Index, Scope
 from symcausal.elaborate.functions import FIXED, LOGARITHMS, MOMENTS, FunctionReader
 from symcausal.elaborate.usage import (
+    Usage,
     argument_after,
     binder_names,
     is_capital,
@@ -135,6 +136,10 @@ class ExpressionReader(FunctionReader):
             for at, part in enumerate(node.parts)
             if at != dots + 1
         ]
+        if self.is_document and any(use.role == "event" for use in Usage([node]).uses):
+            self.notes.lengths.add(
+                Index("?")
+            )  # the events may be a partition, and no small case would say so
         signs = node.signs[: dots + 1] + node.signs[dots + 2 :]
         return addition(
             Negation(term) if sign == "-" else term for sign, term in zip(signs, parts, strict=True)

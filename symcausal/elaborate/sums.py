@@ -280,13 +280,10 @@ class SumReader(BinderReader):
         places = [self.index(part, scope) for part in binder.values]
         if first and last and first.letter == last.letter and last.offset - first.offset < limits.WRITTEN_OUT:
             places = [first.plus(step) for step in range(last.offset - first.offset + 1)]
-        if (
-            not binder.conditions
-            and (places or (first and last and first.letter == last.letter))
-            and all(places)
-        ):
+        is_empty = first and last and first.letter == last.letter and last.offset < first.offset
+        if not binder.conditions and (places or is_empty) and all(places):
             return (product if is_product else addition)([at(place) for place in places if place])
-        if first and last and not first.letter and not binder.conditions:
+        if first and last and last.letter and not first.letter and not binder.conditions:
             self.notes.lengths.add(last)
             if not (scope.bound or scope.in_mean):
                 self.notes.products.append((first, last))

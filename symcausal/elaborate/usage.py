@@ -284,14 +284,24 @@ class Usage:
                 is_weighted = all(len(count) == len(shared) + 1 for count in counts) and all(
                     count[name] > 1 and name in bare for count, name in zip(counts, names, strict=False)
                 )
+                is_one_each = bool(shared) and all(len(count) == len(shared) + 1 for count in counts)
                 if (
-                    is_weighted
+                    (is_weighted or (is_one_each and self._are_apart(names)))
                     and len(set(names)) == len(names)
                     and len({name.rstrip("'") for name in names}) > 1
                 ):
                     variable = next((found[name] for name in names if name in found), "/".join(names))
                     found |= dict.fromkeys(names, variable)
         return found
+
+    def _are_apart(self, names: list[str]) -> bool:
+        """Whether events like `B_1` and `B_2` are numbered alike, and no term has two of them or a value."""
+        uses = [use for use in self.of(names[0].partition("_")[0]) if compact(use.atom) in names]
+        is_plain = all(
+            is_capital(use.atom) and use.atom.subs and not (use.value or use.is_negated) for use in uses
+        )
+        is_family = {compact(use.atom) for use in uses} == set(names)
+        return is_plain and is_family and len({use.term for use in uses}) == len(uses)
 
     @cached_property
     def negated(self) -> frozenset[str]:

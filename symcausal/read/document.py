@@ -510,6 +510,8 @@ class _Document:
             section=self._division,
         )
         self._add(derivation, chain)
+        for reason in filter(None, reasons):
+            self.drawings.compare_with_cited(reason.independencies, span(sides).where)
 
     def _is_premise(
         self, derivation: WrittenChain, sides: Sequence[Side], found: Elaboration, problem: Problem

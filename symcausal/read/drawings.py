@@ -7,11 +7,13 @@ from typing import NamedTuple
 from symcausal.base.errors import InputError, listing
 from symcausal.expr.assumptions import Arrows
 from symcausal.expr.names import fold
+from symcausal.expr.nodes import Independence
 from symcausal.formats.documents.parts import EXERCISE, Drawing, Heading, Part
 from symcausal.formats.graphs.detect import read_graph
 from symcausal.formats.graphs.matrices import read_matrix
 from symcausal.formats.graphs.tikz import read_tikz
 from symcausal.graph.mixed import MixedGraph, members
+from symcausal.graph.separation import holds
 
 
 class Drawn(NamedTuple):
@@ -102,6 +104,15 @@ class Drawings:
         new += (pair for pair in arrows.bidirected if frozenset(map(fold, pair)) not in arcs)
         if not set(map(fold, graph.declared)).isdisjoint(fold(name) for pair in new for name in pair):
             self._current = Drawn(why_none=f"the arrows on {where} aren't in {self._current.origin}")
+
+    def compare_with_cited(self, claims: Sequence[Independence], where: str) -> None:
+        """A reason that the graph denies may show that the text has gone on to another model."""
+        graph = self.in_force().graph
+        known = (
+            claim for claim in claims if graph and claim.is_plain and set(claim.members) <= set(graph.names)
+        )
+        if graph and not all(holds(graph, claim) for claim in known):
+            self._current = Drawn(why_none=f"the reason on {where} is false in {self._current.origin}")
 
     def in_force(self) -> Drawn:
         """Call it at each chain. It gives the same object until something else is drawn."""

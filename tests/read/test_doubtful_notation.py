@@ -57,6 +57,7 @@ def test_a_step_that_needs_more_is_not_passed(text, reading, tmp_path):
         r"\arg\max_y P(y|x) = \arg\max_y P(x|y) P(y)",
         r"\arg\max_y P(y|x) = \arg\max_y (\log P(x|y) + \log P(y))",
         r"E[Y_t(1) - Y_{t-1}(1)|D=1] = E[\Delta Y_t|D=1]",
+        r"P(Q|e) = \alpha \langle 1/18, 0, 1/9 \rangle = \langle 1/3, 0, 2/3 \rangle",
         "E[Y] = E_X[E_{Y|X}[Y]]",
         r"P(\underline{x}=x) = \sum_y P(\underline{x}=x,\underline{y}=y)",
         r"P(y) = \sum_{z \in [-\infty,\infty]} P(y,z)",
@@ -79,6 +80,10 @@ def test_a_true_step_is_proved(formula, tmp_path):
         "E[Y; A] = E[Y|A]",
         "Var[A' U|X] = A' E[U U'|X] A",
         "P(B) = 1/3 = 1:3",
+        r"P(Z, X_1, \dots, X_{500}) = P(Z) \prod_{i=1}^{500} P(X_i|Z)",
+        r"P(A) = P(A,B_1) + P(A,B_2) + \dots + P(A,B_n)",
+        "P(A) = P(A,B_1) + P(A,B_2) + P(A,B_3)",
+        "P(C=1) + P(A=0|T=1) + P(A=1|T=0) = 1",
         r"\arg\max_y P(y|x) = \arg\max_y P(x|y)",
         r"\arg\max_y P(y|x) = \arg\max_y (-P(y|x))",
         r"\arg\max_y P(y|x) = \arg\max_y (-\log P(y|x))",
@@ -166,3 +171,8 @@ def test_a_need_with_the_documents_constants_can_be_declared(tmp_path):
     text = "$$E[X] + E[Y] = a + b E[Z]$$"
     (need,) = needs(check(tmp_path, text))
     assert letters(check(tmp_path, f"<!-- symcausal assume: {need} -->\n{text}")) == "p"
+
+
+def test_a_reason_that_the_drawing_denies_ends_it(tmp_path):
+    text = r"$$P(y|x,z) = P(y|x) \quad \text{since } Y \perp Z | X$$ $$P(y|do(x)) = P(y|x)$$"
+    assert "r" not in letters(check(tmp_path, CONFOUNDED + text, ".tex"))
