@@ -435,10 +435,11 @@ def with_hidden_markov_models(random):
             random, generate.rewritten(random, term, list(blocks), False), list(blocks), True, False
         )
     graph = "S1 -> S2 -> S3 -> S4; S1 -> O1; S2 -> O2; S3 -> O3; S4 -> O4"
-    model = Diagram(graph).random_model(random, (2,), denominator=1009)
+    # In one model a table's rows can agree by chance, and make a false step hold.
+    models = [Diagram(graph).random_model(random, (2,), denominator=1009) for _ in range(2)]
     assume = ["O_{t} _||_ O_{1:t-1}, S_{1:t-1} | S_{t}", "S_{t} _||_ S_{1:t-2}, O_{1:t-1} | S_{t-1}"]
     lines = [_in_blocks(generate.show(side), blocks) for side in (term, rewritten)]
-    return Sheet(lines, [model], assume=assume, preamble=["index t"], meaning=_written_out, are_generic=True)
+    return Sheet(lines, models, assume=assume, preamble=["index t"], meaning=_written_out, are_generic=True)
 
 
 def with_a_second_distribution(random):
