@@ -13,7 +13,7 @@ from symcausal.base.errors import InputError, listing
 from symcausal.base.status import OK, UNDECIDED, WRONG
 from symcausal.checker.chains import CheckedStep
 from symcausal.checker.claims import Link
-from symcausal.checker.judge import judge
+from symcausal.checker.judge import Judgement, explained, judge
 from symcausal.checker.misreading import misreading
 from symcausal.checker.needs import assumptions_used
 from symcausal.checker.scope import Scope
@@ -35,10 +35,15 @@ class Equality(Result):
         self.left, self.right = (Expression(side, problem.names, setting) for side in (link.left, link.right))
         self.left.shown, self.right.shown = link.shown or (None, None)
         self._problem, self._with_steps = problem, with_steps
-        self._judgement = found = judge(link, Scope(setting, problem.names, problem.knowledge), False)
+        self._scope = Scope(setting, problem.names, problem.knowledge, explains=False)
+        self._found = found = judge(link, self._scope, False)
         self.verdict, self.limit = found.decision.verdict, found.decision.limit
         if self.verdict == "refuted" and (error := misreading(link.left, link.right, setting, problem.names)):
             raise error
+
+    @cached_property
+    def _judgement(self) -> Judgement:
+        return explained(self._found, self._scope)
 
     @property
     def exit_status(self) -> int:

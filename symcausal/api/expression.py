@@ -1,6 +1,7 @@
 """The public `Expression`, and how functions take one."""
 
 from collections.abc import Collection
+from contextlib import suppress
 from copy import copy
 from typing import Any
 
@@ -11,7 +12,7 @@ from symcausal.base.source import Excerpt, excerpt
 from symcausal.checker.claims import Link, Shown
 from symcausal.expr.binding import free_symbols
 from symcausal.expr.names import Names
-from symcausal.expr.nodes import Expr, terms_of
+from symcausal.expr.nodes import Expr, events_in, terms_of
 from symcausal.expr.printer import Printer
 from symcausal.kernel.setting import Setting
 from symcausal.read.links import link_between, shown_of
@@ -113,10 +114,23 @@ def read_all(problem: Problem, **expressions: ExpressionLike) -> tuple[list[Expr
     return problem.expressions(*(text_of(expression, label) for label, expression in expressions.items()))
 
 
+def _alone(side: ExpressionLike, problem: Problem) -> ExpressionLike:
+    """The side parsed, if the other side can't bear on its reading, as it can on that of `Y(1)`."""
+    if isinstance(side, str):
+        with suppress(InputError):
+            parsed = expression_of(text_of(side, "side"), copy(problem))
+            if not any(event.world for event in events_in(parsed.tree)):
+                return parsed
+    return side
+
+
 def read_link(
     problem: Problem, left: ExpressionLike, right: ExpressionLike, sign: str
 ) -> tuple[Link, Setting]:
-    if sign == "=" and (trees := _ready(problem, (left, right))):
+    sides = [left, right]
+    if isinstance(left, str) != isinstance(right, str) and not (problem.names.is_open or problem.knowledge):
+        sides = [_alone(side, problem) for side in sides]  # so that a long tree isn't printed and read again
+    if sign == "=" and (trees := _ready(problem, sides)):
         return Link(trees[0], trees[1], Place("", 1, 1, 0, "")), problem.setting
     return link_between(text_of(left, "left"), text_of(right, "right"), problem, sign)
 

@@ -214,6 +214,12 @@ def _from_numbers(link: Link, found: "Finding") -> Judgement:
 
 def _in_closed_world(link: Link, scope: Scope, allows_rounding: bool) -> Judgement:
     found = _decided(link, scope, allows_rounding)
+    return explained(found, scope) if scope.explains else found
+
+
+def explained(found: Judgement, scope: Scope) -> Judgement:
+    """A worksheet's refuted step with its needs and its likely cause, which take longer than the verdict."""
+    link = found.link
     if found.decision.verdict != "refuted":
         return found
     if link.independence:

@@ -56,6 +56,7 @@ class Scope:
     work: int = limits.NEED_WORK  # allowed for each stage of the search for a step's needs
     premises: tuple[Premise, ...] = ()
     numbers: Numbers | None = None  # only in a document
+    explains: bool = True  # if not, a refuted step's needs are left for `judge.explained`
 
     def fact(self, assumption: Assumption, stated: Place | None = None, is_likely_slip: bool = False) -> Fact:
         if isinstance(assumption, Independence):
