@@ -20,7 +20,7 @@ from symcausal.formats.documents.scan import scan
 from symcausal.read.files import kind_of, read_claims
 from symcausal.read.outline import sections_of
 from symcausal.read.problem import Options
-from symcausal.syntax.derivations import Derivation, Side
+from symcausal.syntax.derivations import Side, WrittenChain
 from tests.benchmarks.slips import KINDS, Edit, edits_in
 
 EXAMPLES = Path(__file__).parents[2] / "docs/examples/documents"
@@ -86,7 +86,7 @@ class Document:
         """Each step that holds, with the slips that fit its right side, and its left if it is the first."""
         reading = read_claims(self.source, Options())
         sections, _ = sections_of(scan(self.source, self.kind).parts)
-        derivations = [item for each in sections for item in each.items if isinstance(item, Derivation)]
+        derivations = [item for each in sections for item in each.items if isinstance(item, WrittenChain)]
         pairs = {
             side.place: (side, [side, *derivation.sides[: at == 1]])
             for derivation in derivations
