@@ -116,6 +116,7 @@ class SideNotes:
     )  # each doubt, and its readings, the likeliest first
     abstraction: str = ""  # why a counterexample to the reading may be none to what was written
     uses_definition: bool = False
+    has_guessed_order: bool = False  # of two index letters
     bodies: dict[object, tuple[Expr, int]] = field(default_factory=dict)  # of definitions, with their sizes
     is_lowered: bool = False  # the expression is no longer in the author's notation
     values: dict[str, tuple[Constant, ...]] = field(default_factory=dict)  # that a sum's limits give

@@ -253,6 +253,7 @@ class FamilyReader(VariableReader):
             cuts = sorted(self.known.cuts.get(family, set()) | {first, last.plus(1)}, key=order)
             points = cuts[cuts.index(first) : cuts.index(last.plus(1)) + 1] or [first, last.plus(1)]
             if len({cut.letter for cut in cuts} - {""}) > 1:
+                self.notes.has_guessed_order = True
                 self.abstract("the order of the indices was taken from the ranges")
         found: list[Notation] = []
         for start, stop in pairwise(points):

@@ -215,6 +215,11 @@ class TermReader(EventReader):
         if self.is_document and any(len(set(part.events)) < len(part.events) for part in formula):
             self.abstract("an event that is written twice may be two trials")
         given, do = self.conditions(conditions, scope) if conditions else (SURE, ())
+        if self.notes.has_guessed_order and any(
+            set(a.events) & set(b.events) for a in formula for b in given
+        ):
+            advice = "write the range in two parts, or end it at the same letter"
+            raise self.error("it isn't clear whether this index lies within the range", argument, advice)
         given = self.with_sample_index(argument, [*formula, *given], given, scope)
         if not (head.is_bare and not head.marks and (head.text in PROBABILITY or head.text == "f")):
             given, do = self.under_law(head, formula, given, do, scope)

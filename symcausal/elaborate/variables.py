@@ -62,7 +62,9 @@ class VariableReader(ScriptReader):
             settings[-1], marks = replace(last, marks=last.marks + marks), ""
         value: Value | None = None
         for script in atom.sups:
-            items = without_unit(split(unbracketed(script)), self.unit)
+            head, inside = applied(ungrouped(script)) or (None, None)
+            is_action = head and inside and head.text == "do"
+            items = without_unit(split(unbracketed(inside if is_action and inside else script)), self.unit)
             if (
                 self.is_document
                 and not (is_capital(atom) or self.is_outcome(atom))
@@ -127,7 +129,9 @@ class VariableReader(ScriptReader):
                 nested = self.reference(*found, inner)
                 if nested.world:
                     settings.append(Event(name, Outcome(name, nested.world)))
-                elif not self.is_observed(found[0]):  # to set a variable to itself changes nothing
+                elif found[1] or not self.is_observed(
+                    found[0]
+                ):  # to set a variable to itself changes nothing
                     self.abstract(f"{compact(item)} was read as a fixed value")
                     settings.append(Event(name, Constant(compact(item))))
             else:

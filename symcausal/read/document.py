@@ -43,6 +43,7 @@ from symcausal.read.problem import COMPARISONS, Options, Problem
 from symcausal.read.reasons import read_reason
 from symcausal.read.scene import Scene
 from symcausal.read.shapes import (
+    at_outcomes,
     defines_a_law,
     event_names,
     has_probability,
@@ -549,7 +550,7 @@ class _Document:
         elif not set(signs) <= {"=", "≈"} or (problem.knowledge and is_plain_number(exprs[-1])):
             return False
         elif all(map(is_one_term, sides[:-1])) and not is_term[-1] and self._is_given(exprs[-1], len(sides)):
-            stated += (Relation(expr, "=", exprs[-1]) for expr in exprs[:-1])
+            stated += (Relation(expr, "=", at_outcomes(exprs[-1], expr)) for expr in exprs[:-1])
         elif len(sides) == 2 and (network := network_of(*exprs)):
             stated.append(network)
         self._state(stated, place, problem, derivation)

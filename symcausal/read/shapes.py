@@ -6,12 +6,16 @@ from symcausal.base.errors import Place
 from symcausal.elaborate.chains import Elaboration, ReadSide
 from symcausal.elaborate.terms import LAW
 from symcausal.elaborate.usage import Usage, applied, is_greek
+from symcausal.expr.binding import free_symbols
 from symcausal.expr.nodes import (
+    INTERPRETED,
+    Call,
     Expectation,
     Expr,
     Negation,
     Number,
     Prob,
+    Quantity,
     Quotient,
     variables_in,
     walk,
@@ -63,6 +67,17 @@ def defines_a_law(found: Elaboration) -> bool:
         head.text == "∏" for head, _ in found.usage.heads
     )
     return len(exprs) == 2 and isinstance(exprs[0], Prob) and (has_parents or has_law == [True, False])
+
+
+def at_outcomes(value: Expr, term: Expr) -> Expr:
+    """A named distribution, as in `P(x|z) = Bernoulli(z)`, is a function of the outcome too."""
+    if (
+        not (isinstance(term, Prob) and isinstance(value, Call) and value.arguments)
+        or value.name in INTERPRETED
+    ):
+        return value
+    unnamed = (symbol for symbol in free_symbols(Prob(term.outcomes)) if symbol not in free_symbols(value))
+    return Call(value.name, (*value.arguments, *map(Quantity, unnamed)), value.is_fixed)
 
 
 def span(sides: Sequence[Side]) -> Place:
