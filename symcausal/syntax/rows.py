@@ -18,6 +18,7 @@ _CONNECTIVES = frozenset(
     "and so thus hence therefore then but while whereas similarly likewise also that".split()
 )
 _EXPLAINING = frozenset("if where since because when as by for using with from given".split())
+_PREFIXES = ("log", "ln", "exp", "max", "min", "argmax", "argmin")  # these need no bracket
 _OPERATORS = ("SIGN", "TIMES")
 
 
@@ -258,6 +259,8 @@ class Row:
     def is_operator(self, position: int) -> bool:
         """Whether the words are like the `Pr` of `\\text{Pr}(y)`."""
         is_name = self.lexemes[position].text.replace("_", "").isalnum()
+        if self.lexemes[position].text in _PREFIXES:
+            return bool(self.kind(position + 1))
         return is_name and self.kind(position + 1) in ("OPEN", "SUB", "SUP")
 
     def words(self, position: int, current: Sequence[Lexeme], has_gap: bool) -> tuple[Item, int] | None:

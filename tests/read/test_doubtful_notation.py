@@ -58,6 +58,7 @@ def test_a_step_that_needs_more_is_not_passed(text, reading, tmp_path):
         r"\arg\max_y P(y|x) = \arg\max_y (\log P(x|y) + \log P(y))",
         r"E[Y_t(1) - Y_{t-1}(1)|D=1] = E[\Delta Y_t|D=1]",
         r"P(Q|e) = \alpha \langle 1/18, 0, 1/9 \rangle = \langle 1/3, 0, 2/3 \rangle",
+        r"\text{log} P(a) - \text{log} P(b) = \text{log} \frac{P(a)}{P(b)}",
         "E[Y] = E_X[E_{Y|X}[Y]]",
         r"P(\underline{x}=x) = \sum_y P(\underline{x}=x,\underline{y}=y)",
         r"P(y) = \sum_{z \in [-\infty,\infty]} P(y,z)",
