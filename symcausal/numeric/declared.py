@@ -1,6 +1,6 @@
 """The numbers of a problem: its model, facts and mechanisms, gathered as they are declared."""
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import product
 
@@ -34,13 +34,6 @@ def event_value(symbol: Symbol, domains: Domains) -> Constant | None:
         return pair and pair[not symbol.mark]
     value = Constant(symbol.mark[1:])
     return value if value.number is not None and value in (declared or [value]) else None
-
-
-def as_events(expr: Expr, variables: Collection[str], domains: Domains) -> Expr:
-    """The expression with `S` read as true and `S'` as false, for these variables."""
-    symbols = (symbol for symbol in free_symbols(expr) if symbol.variable in variables)
-    values = {symbol: value for symbol in symbols if (value := event_value(symbol, domains))}
-    return substitute(expr, values) if values else expr
 
 
 def _with_values(setting: Setting, values: Mapping[str, tuple[Constant, ...]]) -> Setting:
