@@ -8,7 +8,7 @@ from itertools import pairwise
 from symcausal.base import limits
 from symcausal.elaborate.conjunctions import SURE, Conjunction, Formula, Test, both, opposite
 from symcausal.elaborate.context import Scope
-from symcausal.elaborate.families import FamilyReader, index_tree
+from symcausal.elaborate.names.families import FamilyReader, index_tree
 from symcausal.elaborate.usage import (
     BLOCK,
     COMPLEMENT_MARKS,

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from symcausal.elaborate.arithmetic import ArithmeticReader
 from symcausal.elaborate.context import Scope
-from symcausal.elaborate.scripts import TWO_SETTINGS
+from symcausal.elaborate.names.scripts import TWO_SETTINGS
 from symcausal.elaborate.usage import (
     Usage,
     applied,

@@ -4,8 +4,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from symcausal.base.errors import InputError
-from symcausal.elaborate import treatments
 from symcausal.elaborate.context import Scope
+from symcausal.elaborate.names import treatments
+from symcausal.elaborate.names.values import ValueReader
 from symcausal.elaborate.reader import COUNTERS
 from symcausal.elaborate.usage import (
     applied,
@@ -16,7 +17,6 @@ from symcausal.elaborate.usage import (
     subscripts,
     without_unit,
 )
-from symcausal.elaborate.values import ValueReader
 from symcausal.syntax.notation import (
     Atom,
     Bracket,

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from symcausal.base import limits
-from symcausal.elaborate import treatments
 from symcausal.elaborate.context import Scope
+from symcausal.elaborate.names import treatments
+from symcausal.elaborate.names.scripts import OBSERVED, TWO_SETTINGS, ScriptReader
 from symcausal.elaborate.reader import COUNTERS, Reference
-from symcausal.elaborate.scripts import OBSERVED, TWO_SETTINGS, ScriptReader
 from symcausal.elaborate.usage import (
     applied,
     is_capital,

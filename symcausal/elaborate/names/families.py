@@ -8,13 +8,13 @@ from itertools import pairwise
 from symcausal.base import limits
 from symcausal.base.errors import InputError
 from symcausal.elaborate.context import ANY_LENGTH, Index, Scope
+from symcausal.elaborate.names.variables import VariableReader
 from symcausal.elaborate.reader import RESOLVED
 from symcausal.elaborate.usage import (
     BLOCK,
     binder_names,
     stem,
 )
-from symcausal.elaborate.variables import VariableReader
 from symcausal.syntax.notation import (
     Atom,
     Bracket,
