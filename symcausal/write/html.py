@@ -186,10 +186,11 @@ def _picture(graph: MixedGraph, marks: Marks) -> str:
         return ""
 
 
-def _row(mark: str, place: str, body: str, figures: str = "") -> str:
+def _row(mark: str, place: str, body: str, figures: str = "", line: int = 0) -> str:
     label = f'<span class="mark">{_ICONS.get(mark, "✗")} {mark}</span>' if mark else ""
     cells = f'<div class="place">{label}{_text(place)}</div><div class="body">{body}</div>'
-    return f'<div class="step {mark.replace(" ", "-") or "start"}">{cells}{figures}</div>'
+    target = f' data-line="{line}"' * bool(line)  # by which a page with an editor finds the step
+    return f'<div class="step {mark.replace(" ", "-") or "start"}"{target}>{cells}{figures}</div>'
 
 
 def _side(side: Member, names: Names, sign: str = "") -> str:
@@ -233,4 +234,4 @@ def _step(step: StepEntry, path: str, is_excerpt: bool) -> str:
         source = _simple(Verbatim(step.place.underlined()))
         label = "the source and the evidence" if evidence else "the source"
         evidence = f"<details><summary>{label}</summary>{source}{evidence}</details>"
-    return _row(step.mark, step.place.within(path), body + evidence, as_html(step.figures))
+    return _row(step.mark, step.place.within(path), body + evidence, as_html(step.figures), step.place.line)
