@@ -3,23 +3,20 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from itertools import pairwise, product
+from itertools import product
 from typing import TYPE_CHECKING
 
 from symcausal.base.errors import InputError
-from symcausal.base.parsing import unquoted
 from symcausal.base.source import Excerpt, Source, excerpt
 from symcausal.elaborate.chains import Elaboration, Written
 from symcausal.elaborate.context import Context, Definition, Scope
 from symcausal.elaborate.definitions import definition_of
 from symcausal.elaborate.statements import signatures_in
 from symcausal.elaborate.usage import Usage, is_capital
-from symcausal.expr.assumptions import Comparison, Relation, UnitRelation
 from symcausal.expr.binding import free_symbols, substitute
 from symcausal.expr.domains import BINARY, Domains
 from symcausal.expr.names import Names
-from symcausal.expr.nodes import Call, Constant, Expectation, Expr, Prob, events_in, walk
-from symcausal.expr.values import numeral
+from symcausal.expr.nodes import Constant, Expectation, Expr, Prob, events_in
 from symcausal.graph.mixed import MixedGraph
 from symcausal.kernel.setting import Setting
 from symcausal.read.declarations import (
@@ -32,11 +29,13 @@ from symcausal.read.declarations import (
 )
 from symcausal.read.independence import as_symbols, assumed, is_independence, written_claim
 from symcausal.read.lines import Statement
+from symcausal.read.relations import COMPARISONS as COMPARISONS
+from symcausal.read.relations import assumed_relations
+from symcausal.read.values import with_values
 from symcausal.syntax.derivations import Side
 from symcausal.syntax.heads import has_term
-from symcausal.syntax.lexemes import Lexeme
 from symcausal.syntax.lexer import lex_text
-from symcausal.syntax.notation import Atom, atoms_in, split, ungrouped
+from symcausal.syntax.notation import atoms_in, split
 from symcausal.syntax.parser import parse
 from symcausal.syntax.spelling import compact
 
@@ -45,19 +44,9 @@ if TYPE_CHECKING:
     from symcausal.numeric.declared import DeclaredNumbers
     from symcausal.numeric.knowledge import Knowledge
 
-COMPARISONS: dict[str, Comparison] = {
-    "=": "=",
-    ":=": "=",
-    "≈": "=",
-    "<=": "<=",
-    "<": "<",
-    ">=": ">=",
-    ">": ">",
-}
 _NAMING = ("constant", "function", "index")
 _KEYWORDS = ("values", *_NAMING, "assume", "let", "given", "query")
 _OPTION_KEYWORD = re.compile(rf"\s*(let|values|{'|'.join(_NAMING)})s? (?!\s*:?=)")
-_VALUE = re.compile(r'([-−]?[0-9]+(?:\.[0-9]+)?(?!\w))|("(?:[^"]|"")+"|\w+)|([^\s,;{}()\[\]\\])')
 
 
 @dataclass(frozen=True)
@@ -137,7 +126,7 @@ class Problem:
             [part for text, sides in lets if not sides for part in separated(text, ",")]
         )
         for text in texts["values"]:
-            self.declare_values(text)
+            self._take_domains(with_values(self.setting.domains, text, self.names))
         for keyword in _NAMING:
             for text in texts[keyword]:
                 self._name(keyword, text)
@@ -214,8 +203,11 @@ class Problem:
         for values in product(*(found.domains.of(symbol.variable) or () for symbol in symbols)):
             chosen = dict(zip(symbols, values, strict=True))
             numbers.add_fact([substitute(expr, chosen) for expr in expressions], place, found.domains)
-        self.setting = replace(self.setting, domains=found.domains)
-        self.context = replace(self.context, domains=found.domains)
+        self._take_domains(found.domains)
+
+    def _take_domains(self, domains: Domains) -> None:
+        self.setting = replace(self.setting, domains=domains)
+        self.context = replace(self.context, domains=domains)
 
     def _name(self, keyword: str, text: Excerpt) -> None:
         items = [split(item, "RELATION")[0] for item in split(parse(lex_text(text), text.source))]
@@ -344,45 +336,9 @@ class Problem:
         if found := _OPTION_KEYWORD.match(text.text):
             self.declare([Statement(found[1], text.part(found.end()))])
             return
-        sides = row_of(text)
-        if len(sides) < 2 or sides[0].sign or any(side.sign not in COMPARISONS for side in sides[1:]):
-            advice = "write it like X _||_ Y | Z, E[Y|A=1] = E[Y|A=0], or Y = b X + U"
-            raise InputError(
-                "an assumption is an independence, an equation or an inequality", text.place(), advice
-            )
-        written = written_of(sides)
-        is_unit = not has_term(sides[0].lexemes) and any(
-            is_capital(use.atom)
-            and compact(use.atom) not in self.context.definitions
-            and use.atom.text not in self.context.constants | self.context.functions
-            for side in sides[:1]
-            if side.tree
-            for use in Usage([side.tree]).uses
-        )
-        context = replace(self.context, has_parameters=is_unit)
-        read = Elaboration(written, context, Scope(in_mean=is_unit))
-        codes = (side.code for side in read.sides if isinstance(side, InputError))
-        if self._is_document and "undefined-name" in codes:
-            read = Elaboration(written, replace(context, is_document=True), Scope(in_mean=is_unit))
-        pairs = zip(pairwise(read.expressions), sides[1:], strict=True)
-        relations = [
-            (UnitRelation if is_unit else Relation)(left, COMPARISONS[side.sign], right)
-            for (left, right), side in pairs
-        ]
-        constants = {
-            node.name
-            for expr in read.expressions
-            for node in walk(expr)
-            if isinstance(node, Call) and not node.arguments
-        }
+        relations, self.context = assumed_relations(text, self.context, self._is_document)
         self.setting = replace(
-            self.setting, relations=(*self.setting.relations, *relations), domains=read.domains
-        )
-        self.context = replace(
-            self.context,
-            constants=self.context.constants | constants,
-            signatures=read.signatures,
-            domains=read.domains,
+            self.setting, relations=(*self.setting.relations, *relations), domains=self.context.domains
         )
 
     def give(self, text: Excerpt) -> None:
@@ -406,51 +362,3 @@ class Problem:
                     "a given distribution names each variable once, with no subscript", part.place()
                 )
             self.given += (source,)
-
-    def declare_values(self, text: Excerpt) -> None:
-        for part in separated(text, ";") if text.text.count(":") > 1 else [text]:
-            try:
-                self._declare_values(
-                    [
-                        lexeme
-                        for lexeme in lex_text(part)
-                        if lexeme.type not in ("OPEN", "CLOSE", "BEGIN", "END")
-                    ],
-                    part,
-                )
-            except InputError as error:
-                raise error.at(part.stripped().place()) from None
-
-    def _declare_values(self, lexemes: list[Lexeme], text: Excerpt) -> None:
-        at = next(
-            (at for at, lexeme in enumerate(lexemes) if at and lexeme.text in (":", "=", "in", ":=")), 0
-        )
-        items = (
-            [[*item] for item in _VALUE.findall(text.text[lexemes[at].end - text.offsets[0] :])] if at else []
-        )
-        if not at or any(stray for *_, stray in items):
-            raise InputError("can't read these values", advice="write values X: 0, 1")
-        values = tuple(
-            numeral(digits.replace("−", "-")) if digits else Constant(unquoted(word))
-            for digits, word, _ in items
-        )
-        if len(values) < 2 or len(set(values)) < len(values):
-            raise InputError("a variable has two or more values, all different")
-        declared = dict(self.setting.domains.declared)
-        head = text.part(0, lexemes[at].start - text.offsets[0])
-        for item in split(
-            parse(lex_text(head.part(7 if head.text.startswith("values ") else 0)), text.source)
-        ):
-            if not isinstance(name := ungrouped(item), Atom) or name.kind != "NAME":
-                raise InputError("can't read these values", advice="write values X: 0, 1")
-            variable = self.names.variable(
-                name.text
-                + "".join(
-                    f"_{compact(script)}" if compact(script).isalnum() else f"_{{{compact(script)}}}"
-                    for script in name.subs
-                )
-            )
-            if declared.setdefault(variable, values) != values:
-                raise InputError(f"{variable} already has other values")
-        self.setting = replace(self.setting, domains=replace(self.setting.domains, declared=declared))
-        self.context = replace(self.context, domains=self.setting.domains)
