@@ -99,6 +99,9 @@ class BinderReader(MeanReader):
             items = script_items(items[0])
         binders: list[Binder] = []
         for item in self.listed(items, scope):
+            if type(item) is Atom and item.kind == "NAME" and not upper:
+                binders.append(Binder(item))
+                continue
             parts = split(item, "RELATION")
             name, signs = parts[len(parts) // 3], item.signs if isinstance(item, Infix) else ()
             if found := applied(name) if isinstance(name, Run) else None:
@@ -173,6 +176,8 @@ class BinderReader(MeanReader):
     def bound_symbol(self, binder: Binder, body: Usage, scope: Scope) -> Symbol | None:
         """The value that a summed name stands for, or None if it is an index."""
         name, spelling = binder.name, compact(binder.name)
+        if not (body.trees or binder.owner or scope.aliases or spelling in self.context.indices):
+            return self.reference(name, None, scope).symbol
         outer = scope._replace(aliases={key: each for key, each in scope.aliases.items() if key != spelling})
         owners = [binder.owner] if binder.owner else []
         if len(name.text) == 1 or self.is_document or not self.find(name.text):
@@ -228,6 +233,8 @@ class BinderReader(MeanReader):
 
     @staticmethod
     def binding(binder: Binder, symbol: Symbol, scope: Scope) -> Scope:
+        if not (scope.aliases or symbol.mark):
+            return Scope(scope.depth, scope.bound | {symbol}, *scope[2:])
         spelling = compact(binder.name)
         aliases = {key: each for key, each in scope.aliases.items() if key != spelling}
         aliases |= {spelling: symbol} if symbol.mark.startswith("#") else {}

@@ -9,7 +9,7 @@ from symcausal.elaborate.usage import Usage
 from symcausal.expr.assumptions import Assumption
 from symcausal.expr.domains import Domains
 from symcausal.expr.names import Names
-from symcausal.expr.nodes import Constant, Expr, Symbol
+from symcausal.expr.nodes import Constant, Events, Expr, Symbol, Value
 from symcausal.graph.mixed import MixedGraph
 from symcausal.syntax.notation import Atom, Notation
 
@@ -34,6 +34,17 @@ class Index(NamedTuple):
             if self.letter and self.offset
             else self.letter or str(self.offset)
         )
+
+
+class Reference(NamedTuple):
+    """A name, resolved.
+
+    `value` is set where the name itself says which value, as `B_2` of a partition does.
+    """
+
+    symbol: Symbol
+    world: Events = ()
+    value: Value | None = None
 
 
 class Definition(NamedTuple):
@@ -118,6 +129,7 @@ class SideNotes:
     uses_definition: bool = False
     has_guessed_order: bool = False  # of two index letters
     bodies: dict[object, tuple[Expr, int]] = field(default_factory=dict)  # of definitions, with their sizes
+    references: dict[object, Reference] = field(default_factory=dict)  # of the names with no scripts
     is_lowered: bool = False  # the expression is no longer in the author's notation
     values: dict[str, tuple[Constant, ...]] = field(default_factory=dict)  # that a sum's limits give
     provisos: list[Assumption] = field(default_factory=list)  # under which a sum with limits is a whole one

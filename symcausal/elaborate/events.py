@@ -51,16 +51,18 @@ class EventReader(FamilyReader):
     def formula(self, node: Notation, scope: Scope, is_event: bool = False) -> Formula:
         """`is_event`: a bare name here says that something happens, as it does in a union."""
         match node:
-            case Atom(kind="NAME" | "BLOCK") if self.is_one_name(node) and not is_event:
-                return [Conjunction(1, (self.event(node, None, scope, is_event),))]
+            case Atom() if self.is_one_name(node) and not is_event:
+                return [Conjunction(1, (self.event(node, None, scope),))]
+            case Infix() if node.kind == "COMMA":
+                return self.all_of(node.parts, scope, is_event)
             case Infix("AND", _, parts) if any(map(self.is_constant_event, parts)):
                 return reduce(both, (self.operand(part, scope, is_event) for part in parts))
             case Run(("", "", ""), (first, sign, second)) if is_symbol(sign, "∖"):
                 return both(self.formula(first, scope, True), self.complement(second, scope))
             case Signed(("", "-"), (first, second)) if all(map(self.is_named_event, node.parts)):
                 return both(self.formula(first, scope, True), self.complement(second, scope))
-            case Infix("COMMA" | "AND", _, parts):
-                return self.all_of(self.listed(parts, scope), scope, is_event)
+            case Infix("AND", _, parts):
+                return self.all_of(parts, scope, is_event)
             case Infix("OR", _, parts):
                 whole: Formula = []
                 for part in parts:
@@ -82,12 +84,15 @@ class EventReader(FamilyReader):
                 return self.complement(plain, scope)
         items = self.listed([node], scope)
         if len(items) != 1 or items[0] is not node:
-            return self.all_of(items, scope, is_event)
+            return self.conjoined(items, scope, is_event)
         if found := applied(node):
             return self.named(node, *found, scope, is_event)
         return [Conjunction(1, (self.event(self.phrase(node), None, scope, is_event),))]
 
     def is_constant_event(self, node: Notation) -> bool:
+        node = ungrouped(node)
+        if type(node) is not Atom or node.text not in "∅Ω":
+            return False
         return is_symbol(node, "∅") or (plain_name(node) == "Ω" and not self.find("Ω"))
 
     def is_named_event(self, node: Notation) -> bool:
@@ -109,7 +114,14 @@ class EventReader(FamilyReader):
             )
         return formula
 
-    def all_of(self, items: Sequence[Notation], scope: Scope, is_event: bool) -> Formula:
+    def all_of(self, items: Sequence[Notation], scope: Scope, is_event: bool = False) -> Formula:
+        """A list of events, which may have ranges, dots and glued names."""
+        names = [item for item in items if type(item) is Atom and self.is_one_name(item)]
+        if len(names) == len(items) and not is_event:
+            return [Conjunction(1, tuple([self.event(name, None, scope) for name in names]))]
+        return self.conjoined(self.listed(items, scope), scope, is_event)
+
+    def conjoined(self, items: Sequence[Notation], scope: Scope, is_event: bool) -> Formula:
         formulas = [self.formula(item, scope, is_event) for item in items]
         if all(len(conjunction) == 1 and conjunction[0].sign == 1 for conjunction in formulas):
             events = tuple([event for (conjunction,) in formulas for event in conjunction.events])
@@ -209,7 +221,7 @@ class EventReader(FamilyReader):
             return Event(self.symbol(self.section.alternatives[name], "", atom).variable, Constant(name))
         symbol, world, value = self.reference(atom, argument, scope)
         variable = symbol.variable
-        if symbol.mark.startswith("#"):
+        if symbol.mark[:1] == "#":
             if (namesake := self.namesake(atom)) not in (None, variable) and not symbol.mark.startswith(
                 "#index"
             ):
@@ -226,6 +238,7 @@ class EventReader(FamilyReader):
             if (
                 is_capital(atom)
                 and not (symbol.mark or world or variable in self.known.events)
+                and len(atom.text) == 1
                 and self.is_setting(replace(atom, text=atom.text.lower()))
             ):
                 return Event(variable, Symbol(variable, "'"))  # the A of E[Y(a)|A] need not be a
@@ -471,7 +484,10 @@ class EventReader(FamilyReader):
         """What is observed and what is set, after the bar."""
         observed: list[Notation] = []
         do: list[Event] = []
-        items = [item for node in nodes for part in split(node) for item in split(part, "AND")]
+        items = [part for node in nodes for part in split(node)]
+        if all(map(self.is_one_name, items)):
+            return self.all_of(items, scope), ()
+        items = [item for part in items for item in split(part, "AND")]
         while any(isinstance(item, Atom) and item.accents == ("hat",) for item in items) and (
             dots := [at for at, item in enumerate(items) if is_symbol(item, "…")]
         ):
@@ -487,7 +503,7 @@ class EventReader(FamilyReader):
                 do += self.settings([setting], scope, do)
             else:
                 observed.append(item)
-        return self.all_of(self.listed(observed, scope), scope, False), tuple(do)
+        return self.all_of(observed, scope), tuple(do)
 
     def settings(self, items: Sequence[Notation], scope: Scope, earlier: Sequence[Event] = ()) -> list[Event]:
         seen = {event.variable for event in earlier}

@@ -10,7 +10,7 @@ from symcausal.base import limits
 from symcausal.elaborate.arithmetic import whole_number
 from symcausal.elaborate.binders import Binder
 from symcausal.elaborate.context import Index, Scope
-from symcausal.elaborate.functions import FIXED, LOGARITHMS, MOMENTS, FunctionReader
+from symcausal.elaborate.functions import FIXED, LOGARITHMS, FunctionReader
 from symcausal.elaborate.usage import (
     Usage,
     argument_after,
@@ -29,7 +29,7 @@ from symcausal.expr.nodes import (
     addition,
     product,
 )
-from symcausal.syntax.heads import MEAN, PROBABILITY, glued_head
+from symcausal.syntax.heads import HEADS, MEAN, glued_head
 from symcausal.syntax.notation import (
     Atom,
     Bracket,
@@ -237,14 +237,17 @@ class ExpressionReader(FunctionReader):
                 mixed = "a whole number before a fraction is added to it"
                 if self.choose("mixed", "a number before a fraction multiplies it", mixed) == mixed:
                     factor = addition([found.pop(), factor])
-            found = [Quotient(product(found), factor)] if sign == "/" else [*found, factor]
-            depth += sign == "/"
+            if sign == "/":
+                found, factor, depth = [], Quotient(product(found), factor), depth + 1
+            found.append(factor)
             if depth > limits.NESTING:
                 raise self.error(f"nested more than {limits.NESTING} deep", run, code="limit")
         return product(found)
 
     def regrouped(self, run: Run, scope: Scope) -> Run:
         """With glued names apart, and the x of `0.9 x 0.2` as a sign."""
+        if not [part for part in run.parts if type(part) is Atom and (part.text[1:] or part.text in "xX")]:
+            return run
         signs: list[str] = []
         parts: list[Notation] = []
         sign = ""
@@ -294,7 +297,7 @@ class ExpressionReader(FunctionReader):
     def unglued_factors(self, atom: Atom, is_applied: bool, scope: Scope) -> list[Atom]:
         """`AY` as two variables, and `xP` before a bracket as a factor and a probability."""
         text = atom.text
-        is_known = text in PROBABILITY | MOMENTS | FIXED or text in LOGARITHMS or self.find(text)
+        is_known = text in HEADS or text in FIXED or text in LOGARITHMS or self.find(text)
         if (
             is_known
             or text in self.definitions
@@ -353,6 +356,8 @@ class ExpressionReader(FunctionReader):
         if atom.kind == "SYMBOL" or (atom.text in _EXTREMES and atom.subs):
             return self.operator(run, position, atom, scope)
         argument = argument_after(run, position)
+        if argument and atom.text == "P" and (term := self.application(atom, argument, scope)) is not None:
+            return term, position + 2
         following = run.parts[position + 1] if position + 1 < len(run.parts) else None
         outer: list[Decorated] = []
         while (

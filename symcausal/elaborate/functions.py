@@ -32,7 +32,7 @@ from symcausal.expr.nodes import (
     product,
     walk,
 )
-from symcausal.syntax.heads import COVARIANCE, MEAN, VARIANCE
+from symcausal.syntax.heads import MOMENTS
 from symcausal.syntax.notation import (
     Atom,
     Bracket,
@@ -49,7 +49,6 @@ from symcausal.syntax.spelling import compact, text_of
 SAMPLE_POINT = "ω"  # an indexed random variable is a function of its index and of this
 LOGARITHMS = ("log", "ln", "exp")
 FIXED = frozenset("point floor sqrt max min sin cos tan tanh det logit expit sigmoid softmax abs".split())
-MOMENTS = MEAN | VARIANCE | COVARIANCE
 
 
 class FunctionReader(RoleReader):

@@ -122,7 +122,7 @@ class MeanReader(TermReader):
             if self.is_document and is_law:
                 return None
         given, do = self.conditions(own_conditions or conditions, scope)
-        outcomes = self.all_of(self.listed(names, outer), outer, False)
+        outcomes = self.all_of(names, outer)
         return (
             Prob(outcomes[0].events, given[0].events, do) if len(given) == 1 and not given[0].tests else None
         )

@@ -6,7 +6,6 @@ Each file of readers adds one kind of notation to the class before it, and `Stat
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from functools import cached_property
-from typing import NamedTuple
 
 from symcausal.base.errors import InputError, listing
 from symcausal.base.source import Source
@@ -18,7 +17,7 @@ from symcausal.elaborate.usage import (
     subscripts,
 )
 from symcausal.expr.names import FONT_MARKS, fold
-from symcausal.expr.nodes import Constant, Events, Expr, Symbol, Value
+from symcausal.expr.nodes import Constant, Expr, Symbol
 from symcausal.syntax.notation import (
     Atom,
     Node,
@@ -32,17 +31,6 @@ from symcausal.syntax.spelling import accented, compact
 
 RESOLVED = "INDEX"  # the kind of an atom that spells an `Index`
 COUNTERS = frozenset("ijklmnt")  # letters that are indices unless a capital says otherwise
-
-
-class Reference(NamedTuple):
-    """A name, resolved.
-
-    `value` is set where the name itself says which value, as `B_2` of a partition does.
-    """
-
-    symbol: Symbol
-    world: Events = ()
-    value: Value | None = None
 
 
 class Reader(ABC):
@@ -100,7 +88,7 @@ class Reader(ABC):
         A font is part of it only where the chain has that name in another too.
         """
         font, text = atom.font if atom.font in FONT_MARKS else "", accented(atom)
-        whole = " ".join([text.casefold(), *map(compact, atom.subs)])
+        whole = " ".join([text.casefold(), *map(compact, atom.subs)]) if atom.subs else text.casefold()
         self.found.fonts.setdefault(whole, set()).add(font)
         if atom.font == "unknown":
             if not self.is_document:

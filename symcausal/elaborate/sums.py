@@ -7,7 +7,7 @@ from functools import partial
 from symcausal.base import limits
 from symcausal.elaborate.binders import _EVERY_VALUE, Binder, BinderReader, is_infinite
 from symcausal.elaborate.context import ANY_LENGTH, INDEX_MARK, Index, Scope
-from symcausal.elaborate.usage import Usage, stem, subscripts
+from symcausal.elaborate.usage import Usage, has_relation_or, stem, subscripts
 from symcausal.expr.assumptions import UnitRelation
 from symcausal.expr.binding import all_symbols, free_symbols, fresh_symbol, substitute
 from symcausal.expr.domains import BINARY
@@ -57,11 +57,10 @@ class SumReader(BinderReader):
             binder.name.is_bare and not (binder.owner or binder.values or binder.lower or binder.conditions)
             for binder in binders
         )
-        has_assignments = not is_plain or any(
-            (isinstance(node, Infix) and node.kind == "RELATION") or (isinstance(node, Atom) and node.subs)
-            for node in descendants(body)
-        )
-        return self.bind(operator, binders, body, Usage([body] if has_assignments else []), scope)
+        # Only where the body has the like of `x_i` or `X=i` can a plain name be an index or another's value.
+        is_plain = is_plain and not has_relation_or([body], lambda atom: atom.subs and atom.kind != "SYMBOL")
+        usage = Usage([] if is_plain else [body])
+        return self.bind(operator, binders, body, usage, scope)
 
     def bind(
         self, operator: Atom, binders: Sequence[Binder], body: Notation, usage: Usage, scope: Scope

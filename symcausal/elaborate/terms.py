@@ -27,7 +27,7 @@ from symcausal.expr.nodes import (
     product,
     summed,
 )
-from symcausal.syntax.heads import COVARIANCE, MEAN, PROBABILITY, VARIANCE
+from symcausal.syntax.heads import HEADS, MEAN, PROBABILITY
 from symcausal.syntax.notation import (
     Atom,
     Bracket,
@@ -46,11 +46,13 @@ from symcausal.syntax.spelling import compact, text_of
 LAW = "Law"  # a second distribution is the first, given a value of this variable
 _MANIPULATED = ("m", "man", "manip", "mut", "do")
 _WRITE_DO = "write the intervention out, as in P(y|do(x))"
-_NOT_RANDOM = PROBABILITY | MEAN | VARIANCE | COVARIANCE | {"I", "do"}
+_NOT_RANDOM = HEADS | {"I", "do"}
 
 
 def clauses(body: Notation | None) -> tuple[Notation | None, list[Notation]]:
     """What stands before the bar, and what follows it or a semicolon."""
+    if type(body) is Infix and body.kind == "BAR":
+        return body.parts[0], list(body.parts[1:])
     first, *parameters = split(body, "COLON") or [None]
     outcomes, *conditions = split(first, "BAR") or [None]
     return outcomes, [*conditions, *(item for part in parameters for item in split(part, "BAR"))]
@@ -77,8 +79,10 @@ class TermReader(EventReader):
             return False
         if head.text in PROBABILITY:
             body = argument.body
+            if type(body) is Infix and not self.is_document:
+                return True
             is_sum = isinstance(body, Signed) and len(body.parts) > 1
-            is_of_events = head.text == "P" and all(map(is_capital, atoms_in(body)))
+            is_of_events = is_sum and head.text == "P" and all(map(is_capital, atoms_in(body)))
             is_arithmetic = (is_sum and not is_of_events) or "." in (numeral_of(body) or "")
             is_arithmetic = is_arithmetic or (
                 head.text == "p" and self.context.has_parameters and bool(numeral_of(body))
@@ -199,13 +203,9 @@ class TermReader(EventReader):
                 )
         outcomes, conditions = clauses(body)
         if isinstance(first := split(body, "COLON")[0], Infix) and first.kind == "BAR":
-            if len(first.parts) > 2 or any(
-                isinstance(part, Bracket) and not (part.body or part.opener) for part in first.parts
-            ):
-                bar = next(
-                    (part for part in first.parts if isinstance(part, Bracket) and not part.body),
-                    first.parts[-1],
-                )
+            empty = [part for part in first.parts if type(part) is Bracket and not (part.body or part.opener)]
+            if len(first.parts) > 2 or empty:
+                bar = (empty or first.parts[-1:])[0]
                 raise self.error("unexpected '|' in the expression", bar, "a term has one bar", "syntax")
             if first.signs == ("‖",):
                 self.abstract("a double bar could condition or intervene")
@@ -220,7 +220,7 @@ class TermReader(EventReader):
         ):
             advice = "write the range in two parts, or end it at the same letter"
             raise self.error("it isn't clear whether this index lies within the range", argument, advice)
-        given = self.with_sample_index(argument, [*formula, *given], given, scope)
+        given = self.with_sample_index(argument, formula + given, given, scope)
         if not (head.is_bare and not head.marks and (head.text in PROBABILITY or head.text == "f")):
             given, do = self.under_law(head, formula, given, do, scope)
         if (
@@ -236,11 +236,9 @@ class TermReader(EventReader):
         """Under a sum over i, a term like `P(X_i=1)` has no value that varies with i, so i is one
         of its conditions.
         """
-        letters = (
-            {compact(item) for atom in atoms_in(inside) for item in subscripts(atom)}
-            if scope.aliases
-            else set()
-        )
+        if not scope.aliases:
+            return given
+        letters = {compact(item) for atom in atoms_in(inside) for item in subscripts(atom)}
         values = {event.value for part in parts for event in part.events}
         for letter in sorted(letters):
             index = scope.aliases.get(letter)
@@ -279,7 +277,7 @@ class TermReader(EventReader):
             elif head.text not in PROBABILITY and all(
                 isinstance(item, Infix) and item.signs == ("=",) for item in items
             ):
-                given = both(given, self.all_of(items, scope, False))
+                given = both(given, self.conjoined(items, scope, False))
             elif not is_raised and all(self.may_be_set(item) for item in items) and head.text in PROBABILITY:
                 settings = self.settings(items, scope, do)
                 if written.intersection(event.variable for event in settings):
@@ -292,7 +290,7 @@ class TermReader(EventReader):
                 and all(is_greek(atom) for item in items for atom in atoms_in(item)[:1])
                 and self.names.is_open
             ):
-                added += (event for each in self.all_of(items, scope, False) for event in each.events)
+                added += (event for each in self.conjoined(items, scope, False) for event in each.events)
                 self.notes.is_lowered = True
             else:
                 law = (
@@ -300,11 +298,7 @@ class TermReader(EventReader):
                     if is_raised
                     else replace(law, subs=(*law.subs, script))
                 )
-        if not (
-            law.is_bare
-            and not law.marks
-            and (law.text in PROBABILITY | MEAN | VARIANCE | COVARIANCE or law.text == "f")
-        ):
+        if not (law.is_bare and not law.marks and (law.text in HEADS or law.text == "f")):
             added.append(self.law_event(law, scope))
         return both(given, [Conjunction(1, tuple(added))]), do
 
@@ -326,7 +320,7 @@ class TermReader(EventReader):
         ]
         if letters:
             return Event(letters[0].variable, letters[0])
-        name = replace(law, text="P" if law.text in PROBABILITY | MEAN | VARIANCE | COVARIANCE else law.text)
+        name = replace(law, text="P" if law.text in HEADS else law.text)
         return Event(self.names.variable(LAW), Constant(compact(name)))
 
     def may_be_set(self, item: Notation) -> bool:

@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Literal, NamedTuple
 
 from symcausal.expr.names import FONT_MARKS
-from symcausal.syntax.heads import COVARIANCE, MEAN, PROBABILITY, VARIANCE, glued_head
+from symcausal.syntax.heads import HEADS, MEAN, MOMENTS, glued_head
 from symcausal.syntax.notation import (
     Atom,
     Bracket,
@@ -49,7 +49,7 @@ class Use(NamedTuple):
 
 def stem(atom: Atom) -> str:
     """What `X_1`, `x` and `X(0)` have in common."""
-    return accented(atom).casefold()
+    return (accented(atom) if atom.accents else atom.text).casefold()
 
 
 def is_capital(atom: Atom) -> bool:
@@ -141,6 +141,22 @@ def binder_names(operator: Atom) -> list[Atom]:
     return [name for name in names if name.kind == "NAME"]
 
 
+def has_relation_or(trees: Iterable[Notation], test: Callable[[Atom], object]) -> bool:
+    """Whether the trees hold a relation, or a name with a script or a mark that passes a test."""
+    pending = list(trees)
+    for node in pending:
+        if type(node) is Atom:
+            if node.subs or node.sups or node.marks:
+                if test(node):
+                    return True
+                pending += node.subs + node.sups
+        elif type(node) is Infix and node.kind == "RELATION":
+            return True
+        else:
+            pending += branches(node)
+    return False
+
+
 class Usage:
     """The uses of names in some trees. Nothing is looked at until it is asked for."""
 
@@ -173,6 +189,13 @@ class Usage:
     def heads(self) -> list[tuple[Atom, Bracket | None]]:
         """Of the probabilities, densities, means and big operators."""
         return self._survey.heads
+
+    @cached_property
+    def has_marked_name(self) -> bool:
+        """Whether a capital has a prime or a star, or anything is given a value. This needs no survey."""
+        return any(part.has_marked_name for part in self._parts) or has_relation_or(
+            self.trees, lambda atom: atom.marks and is_capital(atom)
+        )
 
     @cached_property
     def by_stem(self) -> dict[str, list[Use]]:
@@ -321,8 +344,14 @@ class _Survey:
         self, atom: Atom, role: Role, argument: Bracket | None = None, value: Notation | None = None
     ) -> None:
         if atom.kind == "NAME":
-            is_negated = role == "event" and any(compact(script) in COMPLEMENT_MARKS for script in atom.sups)
+            is_negated = (
+                bool(atom.sups)
+                and role == "event"
+                and any(compact(script) in COMPLEMENT_MARKS for script in atom.sups)
+            )
             self.uses.append(Use(atom, role, self._term, self._is_condition, argument, value, is_negated))
+            if not (atom.subs or atom.sups or argument):
+                return
         if atom.kind == "SYMBOL" or (atom.font == "operator" and atom.subs and atom.text != "log"):
             self.heads.append((atom, None))
             self.uses += (Use(name, "bound", self._term) for name in binder_names(atom))
@@ -335,12 +364,17 @@ class _Survey:
 
     def visit(self, node: Notation, role: Role) -> None:
         match node:
-            case Atom("e", sups=(power,), subs=()) if role in ("mean", "number") and not numeral_of(power):
-                self.visit(power, role)
             case Atom():
-                self.add(node, role)
+                is_exponential = node.text == "e" and len(node.sups) == 1 and not node.subs
+                if is_exponential and role in ("mean", "number") and not numeral_of(node.sups[0]):
+                    self.visit(node.sups[0], role)
+                else:
+                    self.add(node, role)
             case Run():
                 self.run(node, role)
+            case Infix() if node.kind == "COMMA":
+                for part in node.parts:
+                    self.visit(part, role)
             case Infix("BAR", _, (Infix("PERP"), _)) | Infix("PERP") if role != "member":
                 self.term(node, "member")
             case Infix("PERP", _, (first, second)):
@@ -368,7 +402,7 @@ class _Survey:
     def run(self, run: Run, role: Role) -> None:
         for part, argument in _with_arguments(run):
             head = part.text if isinstance(part, Atom) else ""
-            head = glued_head(head) or head if argument else head
+            head = glued_head(head) or head if argument and len(head) > 1 else head
             if not isinstance(part, Atom) or (argument is None and head not in MEAN):
                 self.visit(part, role)
             elif argument is None or argument.body is None:
@@ -376,9 +410,9 @@ class _Survey:
             elif head == "do":
                 self.interventions += split(argument.body)
                 self.visit(argument.body, "event")
-            elif head in MEAN | VARIANCE | COVARIANCE or head in PROBABILITY or has_bar(argument):
+            elif head in HEADS or has_bar(argument):
                 self.heads.append((part, argument))
-                is_mean = head in MEAN | VARIANCE | COVARIANCE
+                is_mean = head in MOMENTS
                 self.term(argument.body, "mean" if is_mean else "event")
             elif head == "1" and isinstance(argument.body, Infix):
                 self.visit(argument, "event")
@@ -401,9 +435,8 @@ class _Survey:
             for position, piece in enumerate(split(part, "BAR")):
                 self._is_condition = bool(clause or position)
                 self.visit(piece, "event" if self._is_condition and role == "mean" else role)
-                alone = [name[0] for item in split(piece) if (name := applied(item)) and name[1] is None]
                 for at in range(count, len(self.uses)) if role == "mean" and not self._is_condition else ():
-                    if self.uses[at].atom in alone:
+                    if self.uses[at].atom in split(piece):
                         self.uses[at] = self.uses[at]._replace(is_alone=True)
         self._term, self._is_condition = outer
 

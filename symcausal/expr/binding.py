@@ -105,7 +105,23 @@ def substitute(expr: Expr, values: Mapping[Symbol, Value]) -> Expr:
 
 def unshadow(expr: Expr) -> Expr:
     """The same expression, where no sum binds a name that is free in it or bound further out."""
-    return substitute(expr, {})
+    return substitute(expr, {}) if _has_shadow(expr) else expr
+
+
+def _has_shadow(expr: Expr) -> bool:
+    bound: set[Symbol] = set()
+    free: set[Value] = set()
+    pending: list[tuple[Expr, frozenset[Value]]] = [(expr, frozenset())]
+    for node, in_scope in pending:
+        if isinstance(node, Sum):
+            if not in_scope.isdisjoint(node.symbols):
+                return True
+            bound.update(node.symbols)
+            pending.append((node.body, in_scope.union(node.symbols)))
+        else:
+            free.update([value for _, value, _ in own_events(node) if value not in in_scope])
+            pending += [(child, in_scope) for child in children(node)]
+    return not bound.isdisjoint(free)
 
 
 def with_outcomes(body: Expr, value_of: Callable[[Outcome], Value]) -> Expr:

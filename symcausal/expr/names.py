@@ -29,6 +29,8 @@ FONT_MARKS = {"bold": "\u20d7", "script": "\u030a", "sans": "\u0306", "double": 
 
 def fold(spelling: str) -> str:
     """A name without its case, underscores and spaces."""
+    if spelling.isalnum() and spelling.isascii():
+        return spelling.lower()
     return _IGNORED.sub("", unicodedata.normalize("NFKC", spelling).casefold())
 
 
@@ -58,9 +60,10 @@ class Names:
 
     def _key(self, spelling: str) -> str:
         """A graph says what its variables are. With none, `x_t` and `x_T` must stay apart."""
+        if not (self.is_open and "_" in spelling):
+            return fold(spelling)
         stem, _, script = spelling.partition("_")
-        is_index = self.is_open and (len(script) == 1 or script[:1] == "{")
-        return fold(stem) + script if is_index else fold(spelling)
+        return fold(stem) + script if len(script) == 1 or script[:1] == "{" else fold(spelling)
 
     def styled(self, style: str | None) -> "Names":
         """The same names, with counterfactuals printed in one of the `STYLES`."""
@@ -105,14 +108,8 @@ class Names:
         if name is not None:
             return Symbol(name, primes)
         further = self._further_values.get(fold(spelling))
-        indexed = _INDEXED.fullmatch(spelling)
-        if (
-            further is None
-            and not self.is_open
-            and indexed
-            and indexed[2]
-            and (name := self.find(indexed[1]))
-        ):
+        indexed = None if self.is_open else _INDEXED.fullmatch(spelling)
+        if further is None and indexed and indexed[2] and (name := self.find(indexed[1])):
             # Y_1 with a capital is a potential outcome far more often than a value of Y.
             further = Symbol(name, f"_{indexed[3]}") if indexed[1] == indexed[1].lower() else None
         if further is not None:

@@ -8,7 +8,7 @@ from symcausal.base.errors import InputError, Place
 from symcausal.base.source import Source
 from symcausal.syntax import commands
 from symcausal.syntax.heads import has_independence, has_term
-from symcausal.syntax.lexemes import Lexeme
+from symcausal.syntax.lexemes import DEPTHS, Lexeme
 from symcausal.syntax.lexer import lex
 from symcausal.syntax.notation import Notation
 from symcausal.syntax.parser import parse, without_struck_conditions
@@ -85,7 +85,8 @@ def sides_of(lexemes: Sequence[Lexeme], source: Source) -> list[Side]:
     """A worksheet's row, cut at its relations. If it starts with one, the first side is empty."""
     sides, depth = [Side("", [], source, lexemes[0].start)], 0
     for lexeme in lexemes:
-        depth += (lexeme.type in ("OPEN", "BEGIN")) - (lexeme.type in ("CLOSE", "END"))
+        if lexeme.type in DEPTHS:
+            depth += DEPTHS[lexeme.type]
         if depth <= 0 and is_link(lexeme):
             sides.append(Side(lexeme.text, [], source, lexeme.start))
         elif lexeme.type != "NOTE":

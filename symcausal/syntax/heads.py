@@ -8,7 +8,8 @@ PROBABILITY = frozenset({"P", "p", "Pr", "pr", "Prob", "prob"})
 MEAN = frozenset({"E"})
 VARIANCE = frozenset({"Var", "var", "VAR"})
 COVARIANCE = frozenset({"Cov", "cov", "COV"})
-HEADS = PROBABILITY | MEAN | VARIANCE | COVARIANCE
+MOMENTS = MEAN | VARIANCE | COVARIANCE
+HEADS = PROBABILITY | MOMENTS
 
 
 def glued_head(word: str) -> str:

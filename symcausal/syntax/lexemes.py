@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 OPERAND_ENDS = frozenset({"NAME", "NUMBER", "TEXT", "CLOSE", "END", "MARK", "POSTFIX"})
+DEPTHS = {"OPEN": 1, "BEGIN": 1, "CLOSE": -1, "END": -1}
 WIDE = 2
 
 
@@ -13,11 +14,27 @@ class Lexeme:
     # Lark asks a token for these when it reports an error.
     start_pos = end_pos = line = column = end_line = end_column = None
 
-    def __init__(self, kind: str, text: str, start: int, end: int, font: str = "") -> None:
-        self.type, self.text, self.start, self.end, self.font = kind, text, start, end, font
-        self.first = self.last = 0
-        self.space = 0  # before it: 1 for a space, and WIDE for a gap
-        self.columns = 0  # the ampersands before it
+    def __init__(
+        self,
+        kind: str,
+        text: str,
+        start: int,
+        end: int,
+        font: str = "",
+        first: int = 0,
+        last: int = 0,
+        space: int = 0,
+        columns: int = 0,
+    ) -> None:
+        self.type = kind
+        self.text = text
+        self.start = start
+        self.end = end
+        self.font = font
+        self.first = first
+        self.last = last
+        self.space = space  # before it: 1 for a space, and WIDE for a gap
+        self.columns = columns  # the ampersands before it
         self.is_struck = False
 
     def like(self, kind: str, text: str) -> "Lexeme":
@@ -33,7 +50,7 @@ class Lexeme:
 
 
 def depth_change(lexeme: Lexeme) -> int:
-    return (lexeme.type in ("OPEN", "BEGIN")) - (lexeme.type in ("CLOSE", "END"))
+    return DEPTHS.get(lexeme.type, 0)
 
 
 def closer_of(lexemes: Sequence[Lexeme], position: int) -> int:

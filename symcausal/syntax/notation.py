@@ -95,12 +95,12 @@ Notation = Atom | Bracket | Decorated | Ratio | Run | Signed | Infix | Not
 
 def branches(node: Notation) -> tuple[Notation, ...]:
     match node:
+        case Infix() | Run() | Signed():
+            return node.parts
+        case Bracket() | Not():
+            return () if node.body is None else (node.body,)
         case Atom():
             return node.subs + node.sups
-        case Run() | Signed() | Infix():
-            return node.parts
-        case Bracket(body=body) | Not(body=body):
-            return () if body is None else (body,)
         case Decorated(base=base, script=script):
             return (base,) if script is None else (base, script)
         case Ratio():
@@ -115,16 +115,17 @@ def descendants(node: Notation) -> Iterator[Notation]:
     while pending:
         node = pending.pop()
         yield node
-        pending += reversed(branches(node))
+        if type(node) is not Atom or node.subs or node.sups:
+            pending += branches(node)[::-1]
 
 
 def atoms_in(node: Notation) -> list[Atom]:
-    return [part for part in descendants(node) if isinstance(part, Atom)]
+    return [part for part in descendants(node) if type(part) is Atom]
 
 
 def ungrouped(node: Notation) -> Notation:
     """Without braces that only delimit."""
-    while isinstance(node, Bracket) and not node.opener and node.body is not None:
+    while type(node) is Bracket and not node.opener and node.body is not None:
         node = node.body
     return node
 
@@ -137,9 +138,9 @@ def unbracketed(node: Notation) -> Notation:
 
 def split(node: Notation | None, kind: str = "COMMA") -> tuple[Notation, ...]:
     """The parts between signs of a kind. Anything else is one part, and an empty bracket is none."""
-    if isinstance(node, Infix) and node.kind == kind:
-        return node.parts
-    return () if node is None or (isinstance(node, Bracket) and node.body is None) else (node,)
+    if type(node) is Infix:
+        return node.parts if node.kind == kind else (node,)
+    return () if node is None or (type(node) is Bracket and node.body is None) else (node,)
 
 
 def factors(node: Notation) -> tuple[Notation, ...]:

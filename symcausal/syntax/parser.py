@@ -1,11 +1,10 @@
 """Lexemes to a notation tree, by the one grammar of formulas."""
 
 import pkgutil
-from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Container, Iterator, Sequence
 from functools import cache
 from itertools import accumulate, takewhile
-from typing import Any, cast
+from typing import Any, NamedTuple, cast
 
 from lark import Lark, Token, Transformer, UnexpectedToken
 from lark.lexer import Lexer
@@ -35,7 +34,9 @@ from symcausal.syntax.notation import (
 )
 
 _EXAMPLE = "write expressions like sum_<z> P(y|do(x),z) P(z)"
-_SEPARATORS = ("COLON", "BAR", "PERP", "COMMA", "OR", "AND", "RELATION")
+_ATOMS = ("NAME", "NUMBER")
+_SEPARATORS = ("COMMA", "BAR", "RELATION", "COLON", "PERP", "OR", "AND")
+_PRECEDENCE = {kind: rank for rank, kind in enumerate("COLON BAR PERP COMMA OR AND RELATION NOT".split())}
 _JOINING_WORDS = {**WORDS, "given": ("BAR", "|")}
 _OUT_OF_SCOPE = {
     "CALCULUS": ("calculus is not checked", "calculus"),
@@ -48,6 +49,11 @@ class _Mismatch(Exception):
     """A bracket is closed by one of another kind."""
 
 
+class _Names(NamedTuple):
+    type: str
+    children: list[Any]
+
+
 class _Given(Lexer):
     """Hands Lark the lexemes that have already been made."""
 
@@ -55,7 +61,26 @@ class _Given(Lexer):
         pass
 
     def lex(self, lexemes: Any, *_: Any) -> Iterator[Token]:
-        return iter(cast(list[Token], lexemes))
+        found: list[Any] = []
+        start = 0  # of the names and separators that have alternated since a bracket opened
+        wanted: Container[str] = ()
+        for lexeme in lexemes:
+            if (kind := lexeme.type) in wanted:
+                wanted = _SEPARATORS if wanted is _ATOMS else _ATOMS
+            elif kind in ("OPEN", "BEGIN"):
+                start, wanted = len(found) + 1, _ATOMS
+            else:
+                if wanted is _SEPARATORS and kind in ("CLOSE", "END"):
+                    found[start:] = [_Names("NAMES", found[start:])]
+                wanted = ()
+            found.append(lexeme)
+        return iter(found)
+
+
+def _atom(lexeme: Lexeme) -> Atom:
+    atom = Atom(lexeme.text, lexeme.type, lexeme.font)
+    atom.is_spaced, atom.start, atom.end = lexeme.space > 0, lexeme.start, lexeme.end
+    return atom
 
 
 def _signs_and_parts(children: list[Any]) -> tuple[tuple[str, ...], tuple[Notation, ...]]:
@@ -72,16 +97,21 @@ def _signs_and_parts(children: list[Any]) -> tuple[tuple[str, ...], tuple[Notati
 
 def _by_precedence(children: list[Any]) -> Notation:
     """Cut a phrase at its loosest separators. A negation reaches over a relation, and no further."""
-    kinds = {child.type for child in children if type(child) is Lexeme}
     if len(children) == 1:
         return cast(Notation, children[0])
-    kind = next((kind for kind in _SEPARATORS if kind in kinds), "NOT")
+    kinds = {child.type for child in children if type(child) is Lexeme}
+    kind = min(kinds, key=_PRECEDENCE.__getitem__)
     start, end = children[0].start, children[-1].end
     if kind == "NOT" or (kind == "RELATION" and type(children[0]) is Lexeme):
         count = next(at for at, child in enumerate(children) if type(child) is not Lexeme)
         body = _by_precedence(children[count:])
         return Not(body if count % 2 else Not(body, start=start, end=end), start=start, end=end)
-    signs, groups = [], [list[Any]()]
+    if len(kinds) == 1:
+        return Infix(
+            kind, tuple([sign.text for sign in children[1::2]]), tuple(children[::2]), start=start, end=end
+        )
+    groups: list[list[Any]] = [[]]
+    signs = []
     for child in children:
         if type(child) is Lexeme and child.type == kind:
             signs.append(child.text)
@@ -94,9 +124,12 @@ def _by_precedence(children: list[Any]) -> Notation:
 
 class _Builder(Transformer[Token, Notation]):
     def atom(self, children: list[Lexeme]) -> Notation:
-        (lexeme,) = children
-        kind, is_spaced = lexeme.type, lexeme.space > 0
-        return Atom(lexeme.text, kind, lexeme.font, is_spaced=is_spaced, start=lexeme.start, end=lexeme.end)
+        return _atom(children[0])
+
+    def names(self, children: list[_Names]) -> Notation:
+        parts = children[0].children
+        parts[::2] = map(_atom, parts[::2])
+        return _by_precedence(parts)
 
     def bracket(self, children: list[Any]) -> Notation:
         opener, closer = children[0], children[-1]
@@ -114,6 +147,8 @@ class _Builder(Transformer[Token, Notation]):
         return Signed(*_signs_and_parts(children), start=children[0].start, end=children[-1].end)
 
     def product(self, children: list[Any]) -> Notation:
+        if Lexeme not in map(type, children):
+            return Run(("",) * len(children), tuple(children), start=children[0].start, end=children[-1].end)
         for at in range(len(children) - 4, 0, -1):
             # Spaces show that 1/3 / 1/2 divides by a half.
             sign = children[at]
@@ -128,29 +163,33 @@ class _Builder(Transformer[Token, Notation]):
 
     def script(self, children: list[Any]) -> Notation:
         base, sign, script = children
-        script = self.atom([script]) if type(script) is Lexeme else script
+        script = _atom(script) if type(script) is Lexeme else script
         if not isinstance(base, Atom):
             return Decorated(
                 base, "_" if sign.type == "SUB" else "^", script, start=base.start, end=script.end
             )
         if sign.type == "SUB":
-            return replace(base, subs=(*base.subs, script), end=script.end)
-        return replace(base, sups=(*base.sups, script), end=script.end)
+            base.subs += (script,)
+        else:
+            base.sups += (script,)
+        base.end = script.end
+        return base
 
     def mark(self, children: list[Any]) -> Notation:
         base, sign = children
         if not isinstance(base, Atom) or sign.type == "POSTFIX":
             return Decorated(base, sign.text, start=base.start, end=sign.end)
-        last = max(base.subs + base.sups, key=lambda script: script.end, default=None)
-        return replace(
-            base, marks=base.marks + sign.text, has_late_marks=isinstance(last, Atom), end=sign.end
-        )
+        if scripts := base.subs + base.sups:
+            base.has_late_marks = isinstance(max(scripts, key=lambda script: script.end), Atom)
+        base.marks, base.end = base.marks + sign.text, sign.end
+        return base
 
     def accent(self, children: list[Any]) -> Notation:
         sign, group = children
         base = ungrouped(group)
         if isinstance(base, Atom) and base.kind == "NAME":
-            return replace(base, accents=(*base.accents, sign.text), start=sign.start, end=group.end)
+            base.accents, base.start, base.end = (*base.accents, sign.text), sign.start, group.end
+            return base
         return Decorated(base, sign.text, start=sign.start, end=group.end)
 
     def fraction(self, children: list[Any]) -> Notation:
@@ -166,9 +205,11 @@ def _parser() -> Lark:
 
 def parse(lexemes: Sequence[Lexeme], source: Source, is_document: bool = False) -> Notation:
     """The tree of one side of a relation, or of a whole statement such as an independence."""
-    if any(lexeme.type == "TEXT" for lexeme in lexemes):
+    kinds = {lexeme.type for lexeme in lexemes}
+    if "TEXT" in kinds:
         lexemes = [part for lexeme in lexemes for part in _as_mathematics(lexeme, is_document)]
-    if any(lexeme.type == "PERP" for lexeme in lexemes):
+        kinds = {lexeme.type for lexeme in lexemes}
+    if "PERP" in kinds:
         statement, cuts = _without_cuts(lexemes)
         if len(statement) < len(lexemes):
             tree = parse(statement, source)
@@ -181,12 +222,18 @@ def parse(lexemes: Sequence[Lexeme], source: Source, is_document: bool = False) 
     except (UnexpectedToken, _Mismatch) as error:
         culprit = getattr(error, "token", None)
         raise _diagnosis(lexemes, culprit if isinstance(culprit, Lexeme) else None, source) from None
-    depth, level = 0, [tree]
-    while level and len(lexemes) > limits.NESTING:
-        depth, level = depth + 1, [branch for node in level for branch in branches(node)]
-        if depth > 2 * limits.NESTING:
-            raise InputError(f"nested more than {limits.NESTING} deep", source.place(tree.start, tree.end))
+    if len(lexemes) > limits.NESTING and _is_too_deep(tree):
+        raise InputError(f"nested more than {limits.NESTING} deep", source.place(tree.start, tree.end))
     return tree
+
+
+def _is_too_deep(tree: Notation) -> bool:
+    level = [tree]
+    for _ in range(2 * limits.NESTING):
+        level = [
+            part for node in level for part in branches(node) if type(part) is not Atom or not part.is_bare
+        ]
+    return bool(level)
 
 
 def _mended(lexemes: Sequence[Lexeme], is_document: bool) -> Sequence[Lexeme]:
@@ -198,6 +245,9 @@ def _mended(lexemes: Sequence[Lexeme], is_document: bool) -> Sequence[Lexeme]:
     bars: list[list[int]] = [[]]  # in each open bracket
     for position, lexeme in enumerate(lexemes):
         kind = lexeme.type
+        if kind == "COMMA" or (kind == "NAME" and not is_document):
+            found.append(lexeme)
+            continue
         if (
             kind in ("CLOSE", "END", "BAR")
             and is_document

@@ -49,7 +49,7 @@ def compact(node: Notation) -> str:
     """The spelling that makes a script part of a name: the `t-1` of `x_{t-1}`."""
     node = ungrouped(node)
     if isinstance(node, Atom):
-        if node.is_bare:
+        if not (node.subs or node.sups or node.accents):
             return node.text + node.marks
         scripts = (
             scripted(sign, compact(each))

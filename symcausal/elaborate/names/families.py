@@ -68,7 +68,7 @@ class FamilyReader(VariableReader):
 
     def is_one_name(self, item: Notation) -> bool:
         """Whether an item is plainly one variable's name, as nearly all are."""
-        if not (isinstance(item, Atom) and item.is_bare and item.kind == "NAME"):
+        if type(item) is not Atom or item.subs or item.sups or item.accents or item.kind != "NAME":
             return False
         return not self.is_document or (len(item.text) == 1 and not self.vectors)
 

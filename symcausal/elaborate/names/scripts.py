@@ -56,6 +56,8 @@ class ScriptReader(ValueReader):
             return True
         if not self.names.is_open or atom.font == "quoted":
             return False
+        if not (self.is_document or self.section.has_marked_name):
+            return False
         uses = [
             use
             for use in self.section.of(atom)
@@ -82,6 +84,8 @@ class ScriptReader(ValueReader):
         """
         scripts, below = list(atom.subs), list[Notation]()
         for count in range(len(scripts), 0, -1):
+            if split(ungrouped(scripts[count - 1]), "RELATION")[1:]:
+                continue
             whole = name + "".join(scripted("_", compact(script)) for script in scripts[:count])
             if self.find(whole) and (
                 isinstance(last := scripts[count - 1], Atom)

@@ -1,8 +1,8 @@
 """What stands after `X=`: a numeral, a word, or a letter for any value."""
 
 from symcausal.base.errors import InputError
-from symcausal.elaborate.context import Scope
-from symcausal.elaborate.reader import Reader, Reference
+from symcausal.elaborate.context import Reference, Scope
+from symcausal.elaborate.reader import Reader
 from symcausal.elaborate.usage import (
     stem,
     subscripts,

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from symcausal.base import limits
-from symcausal.elaborate.context import Scope
+from symcausal.elaborate.context import Reference, Scope
 from symcausal.elaborate.names import treatments
 from symcausal.elaborate.names.scripts import OBSERVED, TWO_SETTINGS, ScriptReader
-from symcausal.elaborate.reader import COUNTERS, Reference
+from symcausal.elaborate.reader import COUNTERS
 from symcausal.elaborate.usage import (
     applied,
     is_capital,
@@ -42,14 +42,14 @@ class VariableReader(ScriptReader):
 
     def reference(self, atom: Atom, argument: Bracket | None, scope: Scope) -> Reference:
         """The variable that a name is or is a value of, and its world."""
-        name, marks = self.stem_of(atom), atom.marks
         if argument is None and not (atom.subs or atom.sups):
-            if marks and self.is_marked_variable(atom):
-                name, marks = name + marks, ""
-            self.notes.families.setdefault(name.casefold(), set()).add("")
-            symbol = scope.aliases.get(name + marks) or self.symbol(name, marks, atom)
-            self.found.members.setdefault(name.casefold(), {})[symbol] = None
-            return Reference(symbol)
+            key = atom.text, atom.marks, atom.font, atom.accents
+            if scope.aliases:
+                return self.unscripted(atom, scope)
+            return self.notes.references.get(key) or self.notes.references.setdefault(
+                key, self.unscripted(atom, scope)
+            )
+        name, marks = self.stem_of(atom), atom.marks
         if scope.depth > limits.NESTING:
             raise self.error(f"nested more than {limits.NESTING} deep", atom, code="limit")
         if stem(atom) in self.partitions and len(items := subscripts(atom)) == 1 and argument is None:
@@ -96,6 +96,15 @@ class VariableReader(ScriptReader):
         return Reference(
             symbol, self.world(atom, symbol.variable, settings, scope) if settings else (), value
         )
+
+    def unscripted(self, atom: Atom, scope: Scope) -> Reference:
+        name, marks = self.stem_of(atom), atom.marks
+        if marks and self.is_marked_variable(atom):
+            name, marks = name + marks, ""
+        self.notes.families.setdefault(name.casefold(), set()).add("")
+        symbol = scope.aliases.get(name + marks) or self.symbol(name, marks, atom)
+        self.found.members.setdefault(name.casefold(), {})[symbol] = None
+        return Reference(symbol)
 
     def note_indices(self, symbol: Symbol, family: str, items: Sequence[Notation], scope: Scope) -> None:
         places = [self.index(item, scope) for item in items]

@@ -1,0 +1,69 @@
+"""Numerals as people write them: grouped, with a decimal comma, repeating, or with an exponent."""
+
+from decimal import Decimal
+
+from symcausal.base import limits
+from symcausal.base.errors import InputError
+from symcausal.syntax.lexemes import OPERAND_ENDS, Lexeme
+from symcausal.syntax.scanner import Scanner
+
+_REPEATS = 12  # of the digits under a bar, which then stand for a number that is cut short
+
+
+class NumeralScanner(Scanner):
+    def number(self, position: int, end: int) -> int:
+        def digits(start: int) -> int:
+            while start < end and self.texts[start].isdigit() and self.texts[start].isascii():
+                start += 1
+            return start
+
+        stop = digits(position)
+        text = "".join(self.texts[position:stop])
+        while (
+            text
+            and self.at(stop, end) == r"\,"
+            and len("".join(self.texts[stop + 1 : digits(stop + 1)])) == 3
+        ):
+            text, stop = text + "".join(self.texts[stop + 1 : digits(stop + 1)]), digits(stop + 1)  # 10 000
+        while not self.brackets and text and len(text) < limits.NUMBER_DIGITS:
+            width = 3 if self.texts[stop : stop + 3] == ["{", ",", "}"] else int(self.at(stop, end) == ",")
+            group = "".join(self.texts[stop + width : digits(stop + width)]) if width else ""
+            if not group or (text != "0" and (len(group) != 3 or "." in text)):
+                break
+            text, stop = text + "." * (text == "0") + group, digits(stop + width)  # 1,000 or 0,5
+        if self.at(stop, end) == "." and digits(stop + 1) > stop + 1 and "." not in text:
+            text, stop = text + "".join(self.texts[stop : digits(stop + 1)]), digits(stop + 1)
+        bar = stop + (self.at(stop, end) == "." and "." not in text)
+        if self.at(bar, end) in (r"\overline", r"\bar") and (bar > stop or "." in text):
+            first, last, after = self.span(bar + 1, end)
+            if last > first and digits(first) >= last:  # digits that repeat
+                text, stop = text + "." * (bar > stop) + "".join(self.texts[first:last]) * _REPEATS, after
+        if len(text) > limits.NUMBER_DIGITS:
+            at = self.offsets[position]
+            raise InputError(
+                f"more than {limits.NUMBER_DIGITS:,} digits", self.source.place(at, at + len(text))
+            )
+        if self.at(stop, end) in ("e", "E"):
+            power = stop + 1 + (self.at(stop + 1, end) in ("-", "+"))
+            if 0 < len("".join(self.texts[power : digits(power)])) <= 3:
+                text = f"{Decimal(text + ''.join(self.texts[stop : digits(power)])):f}"
+                stop = digits(power)
+        self.add("NUMBER", text, position, stop - 1)
+        return stop
+
+
+def settle_numerals(lexemes: list[Lexeme]) -> None:
+    """`0.55  (55%)` restates a number, and the dots of `0.333...` only say that it is cut short."""
+    for at in range(len(lexemes) - 1, 0, -1):
+        before, near = lexemes[at - 1], [lexeme.text for lexeme in lexemes[at : at + 4]]
+        if before.type != "NUMBER":
+            continue
+        if near[:1] + near[2:] == ["(", "%", ")"] and lexemes[at].space:
+            lexemes[at].type, lexemes[at].text = "RELATION", "≈"
+            del lexemes[at + 3]
+        elif (
+            near[0] == "…"
+            and "." in before.text
+            and (not near[1:] or lexemes[at + 1].type not in OPERAND_ENDS)
+        ):
+            del lexemes[at]
