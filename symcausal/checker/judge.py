@@ -15,17 +15,22 @@ from symcausal.checker.rounded import ALONE
 from symcausal.checker.scope import Fact, Scope, assuming, declaration, is_given_number, variables_about
 from symcausal.checker.trials import needs_of, proof_of, with_cuts
 from symcausal.expr.assumptions import Arrows, Assumption, Relation, UnitRelation, Values
+from symcausal.expr.binding import free_symbols
 from symcausal.expr.domains import BINARY
 from symcausal.expr.nodes import (
     ZERO,
+    Addition,
     Expectation,
+    Expr,
     Independence,
     Number,
     Outcome,
     Prob,
     Quantity,
+    Symbol,
     has_terms,
     is_causal,
+    terms_of,
     variables_in,
 )
 from symcausal.graph.separation import open_path
@@ -38,6 +43,7 @@ from symcausal.model.counterexample import (
 )
 from symcausal.numeric.calculation import exact_value
 from symcausal.prover.prove import proves
+from symcausal.prover.relevance import about
 from symcausal.rules.blocks import key
 from symcausal.rules.obstacles import Obstacle, lacking_values
 
@@ -115,7 +121,8 @@ def _judge_reading(link: Link, scope: Scope, allows_rounding: bool) -> Judgement
     if link.entries:
         return _with_entries(found, scope)
     is_doubtful = link.abstraction and found.decision.verdict == "refuted"
-    if link.is_inductive or (is_doubtful and not _is_never_true(link, scope)):
+    is_open_at_length = link.abstraction and link.cases and found.decision.verdict == "undecided"
+    if link.is_inductive or is_open_at_length or (is_doubtful and not _is_never_true(link, scope)):
         found = _by_cases(found, scope)
     return _with_provisos(found, scope) if link.provisos else found
 
@@ -149,8 +156,9 @@ def _by_cases(found: Judgement, scope: Scope) -> Judgement:
     plain = replace(link, abstraction="", is_inductive=False, provisos=(), shown=None)
     cases = []
     for left, right in link.cases[:2] if is_holding else link.cases:
-        cases.append(_judge_reading(replace(plain, left=left, right=right), scope, True))
-        if cases[-1].decision.verdict == "refuted":
+        case = replace(plain, left=left, right=right, varying=_varying_in_case(link, left, right))
+        cases.append(_judge_reading(case, replace(scope, setting=about(scope.setting, left, right)), True))
+        if cases[-1].decision.verdict == "refuted" and not _loses_declarations(link, case, scope):
             return cases[-1]
         if is_holding and any(need.is_likely_slip for need in cases[0].decision.needs):
             break  # as a flat prior is. The next case would need that and more, which no search finds
@@ -159,6 +167,23 @@ def _by_cases(found: Judgement, scope: Scope) -> Judgement:
     # The second case's needs are instances of the step's.
     needs = (*found.decision.needs, *cases[0].decision.needs) or cases[1].decision.needs
     return _needing(found, needs)
+
+
+def _varying_in_case(link: Link, left: Expr, right: Expr) -> tuple[Symbol, ...]:
+    """A proportion in `x_t` is one in `x_3` there. They are the outcomes of terms in the same place."""
+    terms, small = (terms_of(Addition(sides)) for sides in ((link.left, link.right), (left, right)))
+    for term, other in zip(terms, small, strict=True) if link.varying and len(terms) == len(small) else ():
+        if {event.value for event in term.outcomes} == set(link.varying):
+            return tuple(free_symbols(Prob(other.outcomes)))
+    return link.varying
+
+
+def _loses_declarations(link: Link, case: Link, scope: Scope) -> bool:
+    """Whether values, numbers or equations are declared for `X_t`, which the case has only as `X_1`."""
+    lost = set(variables_in(link.left, link.right)).difference(variables_in(case.left, case.right))
+    sides = [side for relation in scope.setting.relations for side in (relation.left, relation.right)]
+    sides += (fact.left for fact in (scope.knowledge.facts if scope.knowledge else ()))
+    return not lost.isdisjoint([*scope.setting.domains.declared, *variables_in(*sides)])
 
 
 def _needing(found: Judgement, needs: Sequence[Need]) -> Judgement:

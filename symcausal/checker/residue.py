@@ -1,5 +1,6 @@
 """Guesses about what is left of a step once its sides' common parts are set aside."""
 
+from collections import Counter
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import replace
 from fractions import Fraction
@@ -8,6 +9,7 @@ from itertools import combinations, permutations, product
 
 from symcausal.base import limits
 from symcausal.checker.candidates import unshared
+from symcausal.elaborate.terms import LAW
 from symcausal.expr.assumptions import Relation
 from symcausal.expr.binding import free_symbols
 from symcausal.expr.domains import BINARY
@@ -149,6 +151,7 @@ class Residue:
 
     def equations(self) -> Iterator[tuple[list[Relation], Sides]]:
         """That a term which only one side has equals a number or another term. These are likely slips."""
+        yield from self._under_one_law()
         for written in dict.fromkeys(
             [(by_linearity(self.sides[0]), by_linearity(self.sides[1])), self.sides]
         ):
@@ -167,6 +170,18 @@ class Residue:
                         [Relation(term, "=", ONE) for term in dropped],
                         _with(written, dict.fromkeys(dropped, ONE)),
                     )
+
+    def _under_one_law(self) -> Iterator[tuple[list[Relation], Sides]]:
+        """That the terms of one distribution, such as `q`, are those of the step's other one."""
+        terms = list(dict.fromkeys(term for side in self.sides for term in terms_of(side)))
+        laws = Counter(tuple(event for event in term.given if event.variable == LAW) for term in terms)
+        for law, _ in laws.most_common() if len(laws) == 2 else ():
+            moved: dict[Expr, Expr] = {
+                term: replace(term, given=(*(event for event in term.given if event.variable != LAW), *law))
+                for term in terms
+                if not term.is_indicator and tuple(e for e in term.given if e.variable == LAW) != law
+            }
+            yield [Relation(old, "=", new) for old, new in moved.items()], _with(self.sides, moved)
 
     def uniform_priors(self) -> Iterator[Relation]:
         """That a variable's values are equally likely, said in the two ways that the kernel can use."""

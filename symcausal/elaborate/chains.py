@@ -1,8 +1,10 @@
 """The sides of one chain, read together, and what each pair of them claims."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping, Sequence, Set
 from contextlib import suppress
 from dataclasses import replace
+from functools import cached_property
+from itertools import product
 from typing import NamedTuple
 
 from symcausal.base import limits
@@ -23,6 +25,7 @@ from symcausal.expr.nodes import (
     Negation,
     addition,
     children,
+    variables_in,
 )
 from symcausal.syntax.notation import (
     Notation,
@@ -31,6 +34,7 @@ from symcausal.syntax.notation import (
 )
 
 _SHIFTS = (0, -1, 1)  # of the index in an assumption that holds for every index
+_FURTHEST = 3  # places past a chain's last index at which such an assumption can still say something new
 
 
 class Written(NamedTuple):
@@ -71,6 +75,7 @@ class Elaboration:
         self.indexed, self.has_unmatched_index, self.is_proportion = indexed, False, is_proportion
         reader = self.reader()
         self.sides = [self.side(reader, position, self.scope) for position in range(len(written))]
+        self.cuts = {cut for cuts in reader.found.cuts.values() for cut in cuts}  # of the chain alone
         if indexed and reader.found.cuts:
             self.instantiate(reader, indexed)
         if reader.found.matter:
@@ -128,27 +133,31 @@ class Elaboration:
 
     def instantiate(self, chain: StatementReader, indexed: Sequence[Written]) -> None:
         """Each assumption at its own index, and at a neighbouring one where the chain has those places."""
-        cuts, used = chain.found.cuts, list[tuple[Written, Scope]]()
+        cuts, used, ranged = chain.found.cuts, list[tuple[Written, Scope]](), set(chain.found.ranges)
         mine, matched = (
             {(family, cut) for family, each in cuts.items() for cut in each},
             set[tuple[str, Index]](),
         )
         families = set[str]()
-        for written in indexed:
+        named = (cut.offset - 1 for cut in self.cuts if cut.letter and cut.offset > 0)
+        for shift, written in product(dict.fromkeys([*_SHIFTS, *sorted(named)]), indexed):
             letters = Usage([written.tree]).indices | self.context.indices
-            for shift in _SHIFTS:
-                reader = StatementReader(self.context, Usage([written.tree]), ChainFacts(), {})
-                scope = Scope(indices={letter: Index(letter, shift) for letter in letters})
-                with suppress(InputError):
-                    reader.independence(written.tree, scope)
-                    theirs = {(family, cut) for family, each in reader.found.cuts.items() for cut in each}
-                    families.update(reader.found.cuts)
-                    if theirs <= mine or not shift:
-                        used.append((written, scope))
-                        matched |= theirs
-                        for family, ranges in reader.found.ranges.items():
-                            chain.found.ranges.setdefault(family, set()).update(ranges)
-        self.has_unmatched_index = any(family in families for family, _ in mine - matched)
+            reader = StatementReader(self.context, Usage([written.tree]), ChainFacts(), {})
+            scope = Scope(indices={letter: Index(letter, shift) for letter in letters})
+            with suppress(InputError):
+                reader.independence(written.tree, scope)
+                theirs = {(family, cut) for family, each in reader.found.cuts.items() for cut in each}
+                families.update(reader.found.cuts)
+                newest = max((cut for _, cut in theirs if cut.letter), default=None)
+                is_ahead = shift > 0 and any(cut == newest for _, cut in theirs & mine)
+                if not shift or is_ahead or theirs <= mine | matched:
+                    used.append((written, scope))
+                    matched |= theirs
+                    for family, ranges in reader.found.ranges.items():
+                        chain.found.ranges.setdefault(family, set()).update(ranges)
+        # What holds at each index can add up to a statement about a whole range.
+        has_range = not self.context.is_document and not families.isdisjoint(ranged)
+        self.has_unmatched_index = has_range or any(family in families for family, _ in mine - matched)
         for family, cut in matched:
             cuts.setdefault(family, set()).add(cut)
         for written, scope in used:
@@ -159,10 +168,7 @@ class Elaboration:
     def assume_at(self, places: Sequence[Index], known: ChainFacts) -> None:
         """Add each assumption that has one index, at these places."""
         for written in self.indexed:
-            usage = Usage([written.tree])
-            letters = usage.indices or self.context.indices.intersection(
-                atom.text for atom in atoms_in(written.tree)
-            )
+            usage, letters = Usage([written.tree]), self.letters_of(written)
             for place in places if len(letters) == 1 else ():
                 with suppress(InputError):
                     reader = StatementReader(self.context, usage, known, {})
@@ -171,6 +177,38 @@ class Elaboration:
                         cut.letter or cut.offset >= 0 for cuts in reader.found.cuts.values() for cut in cuts
                     )
                     self.instances += [(written, claim)] * is_in_range
+
+    @cached_property
+    def small_length(self) -> tuple[str, int] | None:
+        """The chain's index letter, and the least number for it that leaves no range empty.
+
+        The assumptions are added at every place that bears on the chain there. None if some can't be.
+        """
+        offsets = [cut.offset for cut in self.cuts if cut.letter]
+        letters = {cut.letter for cut in self.cuts} - {""}
+        if len(letters) != 1 or any(len(self.letters_of(written)) != 1 for written in self.indexed):
+            return None
+        (letter,), known = letters, len(self.instances)
+        length = max([1, *(cut.offset for cut in self.cuts if not cut.letter)]) + 1 - min(offsets)
+        last = length + max(offsets) - 1
+        if last > limits.SMALL_LENGTH or not all(claim.is_plain for _, claim in self.instances):
+            return None
+        self.assume_at([Index("", place) for place in range(last + 1)], ChainFacts())
+        pairs = (self.at_length(position, letter, length) for position in range(1, len(self.written)))
+        kept = {*variables_in(*(side for pair in pairs for side in pair or ()))}
+        kept.update(name for _, claim in self.instances[known:] for name in claim.members)
+        self.assume_at([Index("", last + step) for step in range(1, _FURTHEST + 1)], ChainFacts())
+        # Later variables may be taken to be independent of all others, and then they drop out.
+        within = [
+            (written, Independence(*(tuple(filter(kept.__contains__, names)) for names in claim)))
+            for written, claim in self.instances[known:]
+        ]
+        self.instances[known:] = [(written, claim) for written, claim in within if claim.x and claim.y]
+        return letter, length
+
+    def letters_of(self, assumption: Written) -> Set[str]:
+        written = (atom.text for atom in atoms_in(assumption.tree))
+        return Usage([assumption.tree]).indices or self.context.indices.intersection(written)
 
     @property
     def expressions(self) -> list[Expr]:
@@ -230,6 +268,8 @@ class Elaboration:
             left.expr, right.expr, alternatives, abstraction, provisos=tuple(dict.fromkeys(provisos))
         )
         letters = {length.letter for length in first.lengths | second.lengths}
+        if self.has_unmatched_index and not letters and (small := self.small_length):
+            return found._replace(cases=tuple(filter(None, [self.at_length(position, *small)])))
         if len(letters) != 1 or "?" in letters:
             return found
         (letter,) = letters

@@ -53,6 +53,7 @@ from symcausal.model.shapes import (
     with_fixed,
 )
 from symcausal.prover.prove import proves
+from symcausal.prover.relevance import about
 
 _SEVERAL_VARIABLES = 8
 _MANY_VARIABLES = 16
@@ -80,9 +81,13 @@ def find_counterexample(
     sign: Comparison = "=",
 ) -> Counterexample | None:
     """A model of the setting in which `left sign right` is false, confirmed by evaluation."""
-    search = _Search(left, right, setting, cells, sign)
+    search = _Search(left, right, part := about(setting, left, right), cells, sign)
     found = search.run()
-    return found and search.tidied(found)
+    found = found and search.tidied(found)
+    if found and part is not setting:
+        whole = _Search(left, right, setting, limits.COUNTEREXAMPLE_CELLS, sign)
+        return whole.extended(found, whole.variables)
+    return found
 
 
 def find_independent_counterexample(
@@ -272,12 +277,17 @@ class _Search:
         with suppress(LimitReached):
             found = search._by_structure() if len(search.variables) < len(self.variables) else None
         self.budget.spend(search.budget.amount - max(search.budget.left, 0))
-        if not found or not set(found.network.latent).isdisjoint(names):
+        return found and self.extended(found, names)
+
+    def extended(self, found: Counterexample, names: Sequence[str]) -> Counterexample | None:
+        """A counterexample over some of these variables, with the others added as independent ones."""
+        if not set(found.network.latent).isdisjoint(names):
             return None
         values = {**{name: self.mentions.values_of(name) for name in names}, **found.network.values}
         tables = {**{name: uniform(len(values[name])) for name in names}, **found.network.tables}
         latent = self.setting.graph.names_in(self.setting.graph.latent) if self.setting.graph else ()
-        return self._differing(Network(values, tables, (*found.network.latent, *latent)))
+        only = self._like(found) if found.functions else None
+        return self._differing(Network(values, tables, (*found.network.latent, *latent)), None, only)
 
     def _values(self, graph: MixedGraph, extra: int | None, preferred: Sequence[int] = ()) -> ValueLists:
         spare = (self.random.randrange(3) if extra is None else extra for _ in graph.names)

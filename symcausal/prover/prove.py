@@ -37,6 +37,7 @@ from symcausal.kernel.theorem import Theorem, weakened
 from symcausal.prover.attempts import Search, as_written
 from symcausal.prover.joints import rewriters
 from symcausal.prover.relations import by_relations, relevant
+from symcausal.prover.relevance import about
 
 _STRICT_DENIALS: dict[Comparison, tuple[Comparison, ...]] = {"=": ("<", ">"), "<=": (">",), ">=": ("<",)}
 
@@ -100,6 +101,7 @@ def _fails_if_positive(relation: Relation, values: tuple[tuple[str, tuple[Consta
 def _proof(
     left: Expr, sign: Comparison, right: Expr, setting: Setting, domain_work: int, budget: Budget
 ) -> Theorem | None:
+    setting = about(setting, left, right)
     search = Search(setting, sign, budget, None)
     if theorem := search.proof(as_written(left, right)):
         return theorem

@@ -9,8 +9,6 @@ from symcausal.base.errors import Budget, LimitReached
 from symcausal.expr.assumptions import Relation, UnitRelation
 from symcausal.expr.binding import free_symbols, without_means
 from symcausal.expr.nodes import (
-    INTERPRETED,
-    Call,
     Constant,
     Expr,
     Independence,
@@ -25,7 +23,7 @@ from symcausal.expr.nodes import (
     variables_in,
     walk,
 )
-from symcausal.expr.worlds import parts, variables_named
+from symcausal.expr.worlds import parts
 from symcausal.kernel.elimination import Claim
 from symcausal.kernel.hypotheses import assume, averaged, equations_from
 from symcausal.kernel.normal import work_budget
@@ -38,29 +36,21 @@ from symcausal.prover.attempts import Search, Sides, as_written
 from symcausal.prover.jensen import by_jensen
 from symcausal.prover.joints import Rewriter
 from symcausal.prover.orders import factorizations
+from symcausal.prover.relevance import Usable, named_by, names_in
 from symcausal.prover.substitution import Substitution
 
-Usable = Relation | UnitRelation | Independence
 Rewrite = Callable[[Expr], Theorem]
 
 
 def relevant(left: Expr, right: Expr, setting: Setting) -> list[Usable]:
     """The assumptions that share a name with the claim, or with one that does. The nearest come first."""
-    if "names" not in setting.memo:
-        names: dict[Usable, set[str]] = {r: _names(r.left, r.right) for r in setting.relations}
-        if any(map(_needs_substitution, setting.assumptions)):
-            names |= {claim: set(variables_named(claim)) for claim in setting.assumptions}
-        setting.memo["names"] = names
-    names = setting.memo["names"]
-    near = _names(left, right) if names else set()
+    names = named_by(setting)
+    if not any(map(_needs_substitution, setting.assumptions)):
+        names = {relation: names[relation] for relation in setting.relations}
+    near = names_in(left, right) if names else set()
     reached = near.union(*(found for found in names.values() if found & near))
     usable = [assumption for assumption, found in names.items() if found & reached]
     return sorted(usable, key=lambda assumption: len(names[assumption] - near))[: limits.RELATIONS_USED]
-
-
-def _names(*sides: Expr) -> set[str]:
-    calls = (node.name for side in sides for node in walk(side) if isinstance(node, Call))
-    return {*variables_in(*sides), *calls}.difference(INTERPRETED)
 
 
 def _needs_substitution(claim: Independence) -> bool:
