@@ -1,7 +1,5 @@
 """Options and output that the graph commands share."""
 
-import os
-import shutil
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar
@@ -12,6 +10,7 @@ from symcausal.api.graph.answers import Answer
 from symcausal.api.graph.graph import Graph, graph_from_argument
 from symcausal.base import limits
 from symcausal.base.errors import InputError, printable
+from symcausal.base.output import write_file
 from symcausal.base.status import OK, WRONG
 from symcausal.cli.common import all_of, show, show_result
 
@@ -106,29 +105,5 @@ def rendered(graph: Graph, form: str, **marks: Any) -> str:
 def deliver(text: str, output: Path | None, force: bool) -> None:
     if output is None:
         show(text)
-        return
-    try:
-        _write(printable(text) + "\n", output, force)
-    except FileExistsError:
-        raise InputError(f"{output} already exists", advice="add --force to replace it") from None
-    except OSError as error:
-        raise InputError(f"can't write {output}: {error.strerror}") from None
-
-
-def _write(text: str, output: Path, force: bool) -> None:
-    """A write that fails leaves no fragment, and any old file as it was."""
-    if force and output.exists() and not output.is_file():  # a device or a pipe
-        output.write_text(text, encoding="utf-8")
-        return
-    target = output.resolve() if force else output
-    draft = target.with_name(f".{target.name}.{os.getpid()}") if force else target
-    file = draft.open("x", encoding="utf-8")
-    try:
-        with file:
-            file.write(text)
-        if force and target.exists():
-            shutil.copymode(target, draft)
-        draft.replace(target)
-    except BaseException:
-        draft.unlink()
-        raise
+    else:
+        write_file(output, printable(text) + "\n", force)

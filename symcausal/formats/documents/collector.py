@@ -43,6 +43,7 @@ class Collector:
         self.parts: list[Part] = []
         self.notes: list[str] = []
         self.is_skimming = False  # only definitions are wanted
+        self.is_submission = False  # then a block of code that names no language is text
         self.depth = 0  # of walks inside walks
         self.environments: list[str] = []  # the open ones, and `{` for a group
         self.open = Counter[str]()

@@ -13,7 +13,7 @@ from symcausal.formats.documents import plain
 from symcausal.formats.documents.code import comments_in, drawings_in
 from symcausal.formats.documents.collector import CONTEXT, Collector
 from symcausal.formats.documents.latex import LatexWalk, is_exercise
-from symcausal.formats.documents.parts import EXERCISE, ITEM, Comment, Drawing, Heading
+from symcausal.formats.documents.parts import EXERCISE, ITEM, Comment, Drawing, Heading, Prose
 from symcausal.formats.documents.sites import configured_macros, named_files
 from symcausal.formats.documents.stream import COMMAND
 from symcausal.formats.documents.tables import html_rows, markdown_rows
@@ -237,6 +237,11 @@ class MarkdownWalk(LatexWalk):
             self.found.add(Comment(body))
         elif language in ("=latex", "=tex", "tikz") or ("engine" in rest and "tikz" in rest):
             LatexWalk(self.found, body).walk()
+        elif self.found.is_submission and language in ("", "text", "txt", "plaintext", "latex", "tex"):
+            if "$" in body.text or r"\begin" in body.text or r"\[" in body.text:
+                LatexWalk(self.found, body).walk()
+            else:
+                self.found.add(Prose(body))
         elif language == "mermaid":
             if any(line.split()[:1] in (["graph"], ["flowchart"]) for line in body.text.split("\n")):
                 self.found.add(Drawing(body, "mermaid"))

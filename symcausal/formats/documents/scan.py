@@ -32,6 +32,7 @@ def scan(source: Source, kind: str, macros: Iterable[Source] = (), submission: s
         scanner = _Scanner(Project(source.path, submission))
         if kind != "latex":
             scanner.site()
+    scanner.found.is_submission = bool(submission)
     for definitions in macros:
         with scanner.skimming():
             scanner.walk(definitions.whole(), "latex")
