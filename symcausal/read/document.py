@@ -108,8 +108,7 @@ class _ChainReader:
             problem, link = self.known.scene.problem, Unreadable(side.place, side.error)
             self._add(derivation, Chain(side.place.line, (link,), problem.setting, problem.names))
         elif side.tree and not has_term(side.lexemes):
-            if any(lexeme.type in ("PERP", "RELATION") for lexeme in side.lexemes):
-                state_alone(self.known, derivation, side, side.tree)
+            state_alone(self.known, derivation, side, side.tree)
 
     def _derivation(self, derivation: WrittenChain) -> None:
         known, sides = self.known, derivation.sides
