@@ -15,7 +15,7 @@ from symcausal.checker.chains import CheckedStep
 from symcausal.checker.claims import Link
 from symcausal.checker.judge import Judgement, explained, judge
 from symcausal.checker.misreading import misreading
-from symcausal.checker.needs import assumptions_used
+from symcausal.checker.needs.used import assumptions_used
 from symcausal.checker.scope import Scope
 from symcausal.kernel.setting import Setting
 from symcausal.read.problem import Problem

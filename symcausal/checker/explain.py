@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from symcausal.base import limits
 from symcausal.checker.claims import Link
-from symcausal.checker.needs import assumptions_behind, assumptions_used, listed
+from symcausal.checker.needs.used import assumptions_behind, assumptions_used, listed
 from symcausal.expr.assumptions import Comparison
 from symcausal.expr.binding import all_symbols, unshadow, without_means
 from symcausal.expr.nodes import (

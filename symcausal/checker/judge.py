@@ -9,11 +9,11 @@ from symcausal.base import limits
 from symcausal.base.errors import LimitReached
 from symcausal.checker.claims import Link
 from symcausal.checker.decide import Decision, Need, as_comparison, decide_independence, decide_relation
-from symcausal.checker.needs import Search
+from symcausal.checker.needs.search import NeedSearch
+from symcausal.checker.needs.trials import needs_of, proof_of, with_cuts
 from symcausal.checker.reasons import false_independence, misuse
 from symcausal.checker.rounded import ALONE
-from symcausal.checker.scope import Fact, Scope, assuming, declaration, is_given_number, variables_about
-from symcausal.checker.trials import needs_of, proof_of, with_cuts
+from symcausal.checker.scope import KnownFact, Scope, assuming, declaration, is_given_number, variables_about
 from symcausal.expr.assumptions import Arrows, Assumption, Relation, UnitRelation, Values
 from symcausal.expr.binding import free_symbols
 from symcausal.expr.domains import BINARY
@@ -106,7 +106,7 @@ def _is_degenerate(link: Link, scope: Scope) -> bool:
 
 def judge_again(judgement: Judgement, scope: Scope) -> Judgement:
     """The verdict on a conditional step, with needs from among the scope's facts if those are enough."""
-    search = Search(judgement.link, scope)
+    search = NeedSearch(judgement.link, scope)
     link = judgement.link
     is_plain = not (judgement.is_numeric or link.is_inductive or link.entries or link.provisos)
     facts = search.among_others() if is_plain else None
@@ -252,9 +252,9 @@ def explained(found: Judgement, scope: Scope) -> Judgement:
         obstacle = _open_path([link.independence], scope.setting)
     elif found.is_numeric:
         has_law = has_terms(link.left) and has_terms(link.right)
-        needs, obstacle = needs_of((has_law and Search(link, scope).run()) or ()), found.obstacle
+        needs, obstacle = needs_of((has_law and NeedSearch(link, scope).run()) or ()), found.obstacle
     else:
-        needs = needs_of(Search(link, scope).run() or ())
+        needs = needs_of(NeedSearch(link, scope).run() or ())
         obstacle = _why_false(link, scope.setting, needs)
     return replace(found, decision=replace(found.decision, needs=needs), obstacle=obstacle)
 
@@ -265,11 +265,11 @@ def _in_open_world(link: Link, scope: Scope) -> Judgement:
         found = _decided(link, scope, True)
         if found.decision.verdict == "proved" or (found.sides and found.sides.differs):
             return found
-    search = Search(link, _with_citations(link, scope))
+    search = NeedSearch(link, _with_citations(link, scope))
     if facts := search.among_stated():
         return Judgement(link, search.conditional(facts))
     if _beyond_the_graph(search):
-        graphless = Search(link, replace(search.scope, setting=replace(scope.setting, graph=None)))
+        graphless = NeedSearch(link, replace(search.scope, setting=replace(scope.setting, graph=None)))
         if facts := graphless.among_stated():
             return Judgement(link, graphless.conditional(facts))
     numbers = scope.numbers
@@ -289,7 +289,7 @@ def _in_open_world(link: Link, scope: Scope) -> Judgement:
     return found
 
 
-def _with_needs(link: Link, scope: Scope, search: Search) -> Judgement:
+def _with_needs(link: Link, scope: Scope, search: NeedSearch) -> Judgement:
     facts = search.among_known() or [scope.fact(link.independence)] if link.independence else search.run()
     if not facts:
         return _with_no_needs(link, scope, search)
@@ -316,7 +316,7 @@ def _with_needs(link: Link, scope: Scope, search: Search) -> Judgement:
     return replace(found, decision=replace(found.decision, needs=needs_of(facts)), obstacle=obstacle)
 
 
-def _beyond_the_graph(search: Search) -> bool:
+def _beyond_the_graph(search: NeedSearch) -> bool:
     """Whether a stated equation about the step has a variable that the graph lacks, such as an error term."""
     graph = search.scope.setting.graph
     stated = (fact.assumption for fact in search.stated if not fact.is_tentative)
@@ -339,12 +339,12 @@ def _with_citations(link: Link, scope: Scope) -> Scope:
     return replace(scope, facts=(*scope.facts, *(scope.fact(claim, link.place) for claim in claims)))
 
 
-def _cited(link: Link, search: Search) -> Setting:
+def _cited(link: Link, search: NeedSearch) -> Setting:
     claims = link.reason.independencies if link.reason else ()
-    return search.setting_with([*search.stated, *(Fact(claim, ()) for claim in claims)])
+    return search.setting_with([*search.stated, *(KnownFact(claim, ()) for claim in claims)])
 
 
-def _with_no_needs(link: Link, scope: Scope, search: Search) -> Judgement:
+def _with_no_needs(link: Link, scope: Scope, search: NeedSearch) -> Judgement:
     """A model with all variables independent meets every independence and graph that the prose may state."""
     if link.is_approximate:
         return Judgement(link, Decision("undecided", limit=_APPROXIMATE))

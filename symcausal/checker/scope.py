@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from symcausal.numeric.knowledge import Knowledge
 
 
-class Fact(NamedTuple):
+class KnownFact(NamedTuple):
     """An assumption, and the needs that a step takes on by using it: itself, or those of its derivation."""
 
     assumption: Assumption
@@ -51,22 +51,24 @@ class Scope:
     names: Names
     knowledge: "Knowledge | None" = None
     is_open: bool = False
-    facts: tuple[Fact, ...] = ()  # premises, earlier results, and other steps' needs; the best first
+    facts: tuple[KnownFact, ...] = ()  # premises, earlier results, and other steps' needs; the best first
     context: Context = ALONE  # the step's place in its chain, for rounding
     work: int = limits.NEED_WORK  # allowed for each stage of the search for a step's needs
     premises: tuple[Premise, ...] = ()
     numbers: Numbers | None = None  # only in a document
     explains: bool = True  # if not, a refuted step's needs are left for `judge.explained`
 
-    def fact(self, assumption: Assumption, stated: Place | None = None, is_likely_slip: bool = False) -> Fact:
+    def fact(
+        self, assumption: Assumption, stated: Place | None = None, is_likely_slip: bool = False
+    ) -> KnownFact:
         if isinstance(assumption, Independence):
             assumption = _in_order(assumption)
         need = Need(assumption, claim_text(assumption, self.names), stated, is_likely_slip)
-        return Fact(assumption, (need,))
+        return KnownFact(assumption, (need,))
 
     def preferring(self, needs: Iterable[Need]) -> "Scope":
         """The scope with other steps' needs, which go before all that isn't stated."""
-        facts = [Fact(need.assumption, (need,)) for need in needs][: -limits.NEED_RESULTS : -1]
+        facts = [KnownFact(need.assumption, (need,)) for need in needs][: -limits.NEED_RESULTS : -1]
         if not facts:
             return self
         stated = (fact for fact in self.facts if fact.is_stated)
@@ -140,6 +142,16 @@ def is_given_number(assumption: Assumption) -> bool:
 
 def graph_of_arrows(arrows: Arrows) -> MixedGraph:
     return MixedGraph(variables_about(arrows), arrows.directed, arrows.bidirected)
+
+
+def local_independencies(arrows: Arrows, order: Sequence[str]) -> list[Independence]:
+    """Each variable is independent of those before it, given its parents."""
+    claims = []
+    for position, name in enumerate(order):
+        parents = tuple(other for other in order if (other, name) in arrows.directed)
+        if others := tuple(other for other in order[:position] if other not in parents):
+            claims.append(Independence((name,), others, parents))
+    return claims
 
 
 def joined_arrows(parts: Iterable[Arrows]) -> Arrows:

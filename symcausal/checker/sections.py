@@ -1,18 +1,30 @@
 """A document's section, in which each chain may use the premises and the results before it."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
+from typing import NamedTuple
 
 from symcausal.base import limits
 from symcausal.base.errors import Place
 from symcausal.checker.chains import CheckedChain, CheckedStep, check_chain, guessed
 from symcausal.checker.claims import Chain, Link, Premise
-from symcausal.checker.decide import Need
-from symcausal.checker.scope import Fact, Numbers, Scope, assuming, claim_text, joined_arrows
-from symcausal.checker.trials import proof_of
+from symcausal.checker.decide import Decision, Need
+from symcausal.checker.needs.trials import proof_of
+from symcausal.checker.scope import (
+    KnownFact,
+    Numbers,
+    Scope,
+    assuming,
+    claim_text,
+    graph_of_arrows,
+    joined_arrows,
+    local_independencies,
+)
 from symcausal.expr.assumptions import Arrows, Assumption, Comparison, Relation
-from symcausal.expr.nodes import Independence, has_terms
+from symcausal.expr.nodes import Independence, has_terms, is_causal
 from symcausal.expr.printer import Printer
+from symcausal.kernel.hypotheses import assume
 from symcausal.kernel.normal import work_budget
 from symcausal.kernel.setting import Setting
 from symcausal.prover.prove import proves_independence
@@ -27,6 +39,14 @@ _OPPOSITES: dict[str, tuple[Comparison, ...]] = {
 }
 
 
+class _Lone(NamedTuple):
+    """A relation that doesn't follow, and the need of a later step that uses it."""
+
+    link: Link
+    premise: Premise
+    need: Need | None
+
+
 class Section:
     """Checks chains in order. A lone equation that a later step uses turns out to have been a premise."""
 
@@ -34,26 +54,39 @@ class Section:
         self._work = work
         self._hint = hint
         self._checked: list[CheckedChain] = []
-        self._results: list[Fact] = []  # with the needs of earlier steps, the latest first
-        self._lone: dict[Place, tuple[Link, Premise]] = {}  # lone or supposed relations that don't follow
+        self._results: list[KnownFact] = []  # with the needs of earlier steps, the latest first
+        self._lone: dict[Place, _Lone] = {}
         self._used: set[Place] = set()
         self._refuted: set[Place] = set()
+        self._suspects: dict[Need, Place] = {}  # lone equations that look like slips, which nothing states
+        self._relied_on: dict[Place, Need] = {}  # those of them that a later step uses
 
     @property
     def chains(self) -> list[CheckedChain]:
         found = []
         for checked in self._checked:
-            steps = [step for step in checked.steps if step.link.place not in self._used]
+            steps = [self._in_hindsight(step) for step in checked.steps if step.link.place not in self._used]
             if len(steps) == len(checked.steps):
-                found.append(checked)
+                found.append(replace(checked, steps=steps))
             elif steps:
                 chain = replace(checked.chain, links=tuple(step.link for step in steps))
                 found.append(replace(checked, chain=chain, steps=steps))
         return found
 
+    def _in_hindsight(self, step: CheckedStep) -> CheckedStep:
+        """A false equation that the author goes on to use may be meant as an assumption."""
+        need = self._relied_on.get(step.link.place)
+        if need is None or step.decision.verdict != "refuted":
+            return step
+        theorem = assume(need.assumption) if isinstance(need.assumption, Relation) else None
+        decision = Decision("conditional", needs=(need,), theorem=theorem)
+        return replace(
+            step, decision=decision, reason="unrecognised" if step.reason == "wrong" else step.reason
+        )
+
     @property
     def premises(self) -> list[Premise]:
-        return [premise for place, (_, premise) in self._lone.items() if place in self._used]
+        return [lone.premise for place, lone in self._lone.items() if place in self._used]
 
     def check(self, chain: Chain) -> None:
         scope = self._scope(chain)
@@ -79,17 +112,16 @@ class Section:
             return scope
         return replace(scope, facts=tuple(self._facts(chain)), premises=chain.premises, numbers=self._numbers)
 
-    def _facts(self, chain: Chain) -> list[Fact]:
+    def _facts(self, chain: Chain) -> list[KnownFact]:
         premises = [premise for premise in reversed(chain.premises) if premise.assumption]
-        arrows = [(p.assumption, p.place) for p in premises if isinstance(p.assumption, Arrows)]
         facts = [
             _fact(premise.assumption, premise)
             for premise in premises
             if premise.assumption and not isinstance(premise.assumption, Arrows)
         ]
-        if arrows:
-            graph = joined_arrows(part for part, _ in arrows[::-1])
-            facts.append(_fact(graph, Premise(graph, arrows[0][1], claim_text(graph, chain.names))))
+        facts += _graph_facts(
+            [premise for premise in premises if isinstance(premise.assumption, Arrows)], chain
+        )
         # To write an equation again is no use of it, unless it is a link in a chain and might be true.
         written = [_sides(link) for link in chain.links if isinstance(link, Link)]
 
@@ -97,9 +129,9 @@ class Section:
             return _sides(link) in written and (len(chain.links) == 1 or link.place in self._refuted)
 
         lone_facts = [
-            _fact(premise.assumption, premise)._replace(is_tentative=link.place not in self._used)
-            for link, premise in list(self._lone.values())[: -limits.NEED_RESULTS : -1]
-            if premise.assumption and (link.place in self._used or not is_repeated(link))
+            KnownFact(need.assumption, (need,), is_tentative=link.place not in self._used)
+            for link, _, need in list(self._lone.values())[: -limits.NEED_RESULTS : -1]
+            if need and (link.place in self._used or not is_repeated(link))
         ]
         return [*facts, *lone_facts, *self._results]
 
@@ -107,24 +139,58 @@ class Section:
         steps = checked.steps
         holding = [step for step in steps if step.decision.verdict == "conditional"]
         self._used |= {n.stated for step in holding for n in step.decision.needs if n.stated in self._lone}
+        needs = (need for step in holding for need in step.decision.needs)
+        self._relied_on |= {self._suspects[need]: need for need in needs if need in self._suspects}
         self._refuted |= {step.link.place for step in steps if step.decision.verdict == "refuted"}
         is_lone = len(steps) == 1 and not _follows(steps[0])
         for step in steps:
             if not isinstance(step.link, Link):
                 continue
             if (is_lone or _is_supposed(step, step.link)) and not _is_against_a_law(step, step.link):
-                self._lone[step.link.place] = step.link, _premise(step, step.link, checked.chain)
-                self._used |= {step.link.place} if _is_supposed(step, step.link) else set()
+                self._remember(step, step.link, checked.chain)
         if is_lone:
             return
-        found = [Fact(need.assumption, (need,)) for step in holding for need in guessed(step.decision)]
+        found = [KnownFact(need.assumption, (need,)) for step in holding for need in guessed(step.decision)]
         if result := _result(checked):
             found.append(result)
         self._results = list(dict.fromkeys([*found, *self._results]))[: limits.NEED_RESULTS]
 
+    def _remember(self, step: CheckedStep, link: Link, chain: Chain) -> None:
+        premise = _premise(step, link, chain)
+        need = Need(premise.assumption, premise.text, link.place) if premise.assumption else None
+        if _is_supposed(step, link):
+            self._used.add(link.place)
+        elif need and _looks_like_a_slip(step, link):
+            need = replace(need, stated=None, is_likely_slip=True)
+            self._suspects[need] = link.place
+        self._lone[link.place] = _Lone(link, premise, need)
 
-def _fact(assumption: Assumption, premise: Premise) -> Fact:
-    return Fact(assumption, (Need(assumption, premise.text, premise.place),))
+
+def _looks_like_a_slip(step: CheckedStep, link: Link) -> bool:
+    """Whether an equation is false, or is a law but for one term."""
+    slips = (need.assumption for need in step.decision.needs if need.is_likely_slip)
+    return step.decision.verdict == "refuted" or any(
+        isinstance(slip, Relation) and {key(slip.left), key(slip.right)} != _sides(link) for slip in slips
+    )
+
+
+def _fact(assumption: Assumption, premise: Premise) -> KnownFact:
+    return KnownFact(assumption, (Need(assumption, premise.text, premise.place),))
+
+
+def _graph_facts(premises: Sequence[Premise], chain: Chain) -> list[KnownFact]:
+    """The graph that some premises give, the latest first. A factorization doesn't state a causal one."""
+    if not premises:
+        return []
+    graph = joined_arrows(p.assumption for p in premises[::-1] if isinstance(p.assumption, Arrows))
+    whole = Premise(graph, premises[0].place, claim_text(graph, chain.names))
+    network = next((premise for premise in premises if premise.is_factorization), None)
+    links = (link for link in chain.links if isinstance(link, Link))
+    if not (network and any(is_causal(link.left, link.right) for link in links)):
+        return [_fact(graph, whole)]
+    claims = local_independencies(graph, graph_of_arrows(graph).names)
+    stated = (_fact(claim, Premise(claim, network.place, claim_text(claim, chain.names))) for claim in claims)
+    return [*stated, KnownFact(graph, (Need(graph, whole.text),))]
 
 
 def _is_supposed(step: CheckedStep, link: Link) -> bool:
@@ -147,7 +213,9 @@ def _is_against_a_law(step: CheckedStep, link: Link) -> bool:
 
 
 def _premise(step: CheckedStep, link: Link, chain: Chain) -> Premise:
-    if link.affirmed and not link.is_approximate and not _is_partial(link) and link.relation != "propto":
+    # A name's two meanings needn't be equal.
+    is_exact = not (link.is_approximate or _is_partial(link) or link.is_redefinition)
+    if link.affirmed and is_exact and link.relation != "propto":
         claim = _spelled_out(link.independence or Relation(link.left, link.relation, link.right), step)
         return Premise(claim, link.place, claim_text(claim, chain.names))
     sign = "!=" if not link.affirmed else "≈" if link.is_approximate else link.relation
@@ -181,7 +249,7 @@ def _spelled_out(equation: Assumption, step: CheckedStep) -> Assumption:
     return claim if proves_independence(claim, assuming(Setting(), [equation])) else equation
 
 
-def _result(checked: CheckedChain) -> Fact | None:
+def _result(checked: CheckedChain) -> KnownFact | None:
     """That a chain's ends are equal, given its steps' needs. If a step fails, the result is the need."""
     links = [step.link for step in checked.steps if isinstance(step.link, Link)]
     are_equations = all(
@@ -195,5 +263,7 @@ def _result(checked: CheckedChain) -> Fact | None:
     if verdicts == {"proved"} or not (has_terms(result.left) and has_terms(result.right)):
         return None
     if verdicts <= {"proved", "conditional"}:
-        return Fact(result, tuple(dict.fromkeys(n for step in checked.steps for n in step.decision.needs)))
-    return Fact(result, (Need(result, claim_text(result, checked.chain.names)),))
+        return KnownFact(
+            result, tuple(dict.fromkeys(n for step in checked.steps for n in step.decision.needs))
+        )
+    return KnownFact(result, (Need(result, claim_text(result, checked.chain.names)),))

@@ -66,14 +66,14 @@ def called(call: Call, arguments: Arguments, functions: Functions | None) -> Cel
         if isinstance(argument, Undefined):
             return Undefined(argument.cause, argument.term, argument.detail, call.name in ("=", "<"))
         if not isinstance(argument, str) and is_symbolic(argument):
-            raise LimitReached(f"{call.name} of a parameter has no exact value")
+            raise LimitReached(f"{call.name}(...) of an unknown number can't be worked out exactly")
     if call.name in INTERPRETED:
         value = _interpreted(call.name, arguments)
         if functions or not isinstance(value, Real):
             return value
     elif functions and not call.is_fixed:
         return functions.value(call.name, arguments)
-    raise LimitReached(f"{call.name} has no exact value here")
+    raise LimitReached("it may rest on a property of abs, max or the like, and no such property is used")
 
 
 def _interpreted(name: str, arguments: Arguments) -> Cell:

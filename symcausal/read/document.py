@@ -11,7 +11,7 @@ from symcausal.checker.scope import claim_text
 from symcausal.formats.documents.parts import FRAME, Comment, Heading
 from symcausal.formats.documents.scan import scan
 from symcausal.read.declarations import written_of
-from symcausal.read.drawings import Drawings
+from symcausal.read.drawings import Drawings, cuts_labelled
 from symcausal.read.established import Established
 from symcausal.read.lines import Statement, read_statements
 from symcausal.read.links import links_of
@@ -79,7 +79,11 @@ class _ChainReader:
             elif isinstance(item, TableNumbers):
                 state_table(known, item)
             else:
-                known.drawings.reach(item)
+                beside = (
+                    each for each in section.items[max(0, at - 1) : at + 2] if isinstance(each, WrittenChain)
+                )
+                labels = (each.sides[0].tree for each in beside if len(each.sides) == 1)
+                known.drawings.reach(item, next(filter(None, map(cuts_labelled, filter(None, labels))), None))
                 if isinstance(item, Heading) and item.level != FRAME:
                     known.premises.enter(item.level)
                     self._division += 1
@@ -145,17 +149,15 @@ class _ChainReader:
         is_restated = (
             sides[0] in claimed and definition_key(known, sides[0], sides[1:2]) in known.premises.definitions
         )
-        if is_restated:
-            sides[1].is_supposed = True
         is_named_first = sides[0] not in claimed  # a recursion uses the name that it starts with
         if claimed and is_named_first:
             define_names(known, derivation, sides, claimed, is_restated)
         if len(claimed) > 1 and (any(is_term) or is_sum):
-            self._claims(derivation, claimed)
+            self._claims(derivation, claimed, is_restated)
         if claimed and not is_named_first:
             define_names(known, derivation, sides, claimed, is_restated)
 
-    def _claims(self, derivation: WrittenChain, sides: Sequence[Side]) -> None:
+    def _claims(self, derivation: WrittenChain, sides: Sequence[Side], is_restated: bool) -> None:
         known, is_proportion = self.known, any(side.sign == "propto" for side in sides)
         found, problem, origin = known.elaborated(written_of(sides), is_proportion=is_proportion)
         context = known.context(problem)
@@ -165,6 +167,8 @@ class _ChainReader:
             read_reason(excerpt("; ".join(side.remarks)), context) if side.remarks else None for side in sides
         ]
         links = links_of(sides, found, reasons)
+        if is_restated and isinstance(links[0], Link):
+            links[0] = replace(links[0], is_supposed=True, is_redefinition=True)
         if len(sides) == 2 and (
             derivation.is_implied
             or defines_a_law(found)
@@ -188,22 +192,26 @@ class _ChainReader:
             if id(each) in places
         ]
         found.instances = [pair for pair in found.instances if id(pair[0]) not in places]
+        setting, premises = problem.setting_of(found), known.premises.in_scope
+        if drawn := known.drawing_as_premise(origin, problem):
+            setting, origin = replace(setting, graph=None), ""
+            premises = known.premises.with_graph(drawn)
         chain = Chain(
             span(sides).line,
             tuple(links),
-            problem.setting_of(found),
+            setting,
             problem.names,
             problem.given,
             problem.knowledge,
             graph_origin=origin,
             query=problem.query,
             is_open=known.is_open,
-            premises=(*known.premises.in_scope, *instances) if instances else known.premises.in_scope,
+            premises=(*premises, *instances) if instances else premises,
             section=self._division,
         )
         self._add(derivation, chain)
         for reason in filter(None, reasons):
-            known.drawings.compare_with_cited(reason.independencies, span(sides).where)
+            known.drawings.compare_with_claims(reason.independencies, span(sides).where, True)
 
     def _add(self, derivation: WrittenChain, chain: Chain) -> None:
         self.known.formulas |= derivation.formulas
@@ -229,7 +237,7 @@ def _joined(before: Chain, after: Chain) -> Chain | None:
     ):
         return None
     is_same_scene = (
-        before.setting is after.setting
+        (before.setting is after.setting or before.setting == after.setting)
         and before.section == after.section
         and before.premises == after.premises
     )

@@ -4,12 +4,13 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from symcausal.base.errors import InputError, Place
-from symcausal.checker.claims import Skipped
+from symcausal.checker.claims import Premise, Skipped
+from symcausal.checker.scope import claim_text
 from symcausal.elaborate.chains import Elaboration, Written
 from symcausal.elaborate.context import ChainFacts, Context, Scope
 from symcausal.elaborate.statements import StatementReader
 from symcausal.elaborate.usage import Usage
-from symcausal.expr.assumptions import Assumption
+from symcausal.expr.assumptions import Arrows, Assumption
 from symcausal.expr.names import UNKNOWN_VARIABLE
 from symcausal.read.drawings import Drawings
 from symcausal.read.outline import Division
@@ -56,6 +57,15 @@ class Established:
             )
         problem = self.scene.with_drawing(drawn.graph, drawn.origin)
         return [(problem, drawn.origin), declared] if problem.setting.graph else [declared]
+
+    def drawing_as_premise(self, origin: str, problem: Problem) -> Premise | None:
+        """The graph that a chain was read with, if it is a drawing that may not be the one meant."""
+        drawn = self.drawings.in_force()
+        if not (drawn.is_premise and drawn.graph and drawn.place and origin == drawn.origin):
+            return None
+        graph = problem.setting.graph or drawn.graph
+        arrows = Arrows(graph.directed, graph.bidirected, graph.declared)
+        return Premise(arrows, drawn.place, claim_text(arrows, problem.names))
 
     def context(self, problem: Problem) -> Context:
         context = problem.context

@@ -1,17 +1,27 @@
 """What a document has established, and how far each premise reaches."""
 
 from collections.abc import Hashable, Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from symcausal.base.errors import Place
 from symcausal.checker.claims import Premise
-from symcausal.checker.scope import claim_text, variables_about
+from symcausal.checker.scope import claim_text, graph_of_arrows, joined_arrows, variables_about
 from symcausal.elaborate.chains import Written
 from symcausal.elaborate.context import Definition
 from symcausal.expr.assumptions import Arrows, Assumption, Relation, UnitRelation, Values
 from symcausal.expr.names import Names
-from symcausal.expr.nodes import Expr, Prob, Product, Symbol, has_terms, variables_in, variables_of
+from symcausal.expr.nodes import (
+    Expr,
+    Independence,
+    Prob,
+    Product,
+    Symbol,
+    has_terms,
+    variables_in,
+    variables_of,
+)
 from symcausal.graph.mixed import CycleError, MixedGraph
+from symcausal.graph.separation import holds
 
 
 @dataclass
@@ -30,6 +40,7 @@ class Premises:
     def __init__(self) -> None:
         self.all: list[Premise] = []
         self._open = [_Division(-1)]
+        self._drawings: set[Premise] = set()
         self._in_scope: tuple[Premise, ...] | None = ()
 
     def enter(self, level: int) -> None:
@@ -55,6 +66,25 @@ class Premises:
         """The independencies that are stated for every index."""
         return self._open[-1].indexed
 
+    def with_graph(self, drawn: Premise) -> tuple[Premise, ...]:
+        """The premises with a drawing, unless a factorization in scope gives another network."""
+        if any(premise.is_factorization for premise in self.in_scope):
+            return self.in_scope
+        if drawn not in self._drawings:
+            self._drawings.add(drawn)
+            self.all.append(drawn)
+        return drawn, *self.in_scope
+
+    def deny(self, claim: Independence) -> None:
+        """End what a stated dependence contradicts: that independence, or arrows that imply it."""
+        premises = self._open[-1].premises
+        arrows = {key: p.assumption for key, p in premises.items() if isinstance(p.assumption, Arrows)}
+        graph = graph_of_arrows(joined_arrows(arrows.values()))
+        is_implied = claim.is_plain and set(claim.members) <= set(graph.names) and holds(graph, claim)
+        for key in (claim, claim._replace(x=claim.y, y=claim.x), *(arrows if is_implied else ())):
+            premises.pop(key, None)
+        self._in_scope = None
+
     def define(self, key: str, definition: Definition, place: Place, text: str) -> None:
         self._open[-1].definitions = {**self.definitions, key: definition}
         self.all.append(Premise(None, place, text))
@@ -64,11 +94,14 @@ class Premises:
     ) -> None:
         premises = self._open[-1].premises
         for assumption in assumptions:
-            if isinstance(assumption, Arrows) and assumption.variables:  # a whole network
-                arrows = [key for key, each in premises.items() if isinstance(each.assumption, Arrows)]
-                for key in arrows:
-                    del premises[key]
             premise = Premise(assumption, place, claim_text(assumption, names))
+            if isinstance(assumption, Arrows) and assumption.variables:  # a whole network
+                earlier = {key: p for key, p in premises.items() if isinstance(p.assumption, Arrows)}
+                causal = (p.assumption for p in earlier.values() if not p.is_factorization)
+                edges = {edge for each in causal if isinstance(each, Arrows) for edge in each.directed}
+                premise = replace(premise, is_factorization=edges != set(assumption.directed))
+                for key in earlier if premise.is_factorization else ():
+                    del premises[key]
             premises.pop(_subject(assumption), None)
             premises[_subject(assumption)] = premise
             self.all += [premise] * is_listed

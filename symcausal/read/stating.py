@@ -24,7 +24,7 @@ from symcausal.expr.nodes import (
 )
 from symcausal.read.declarations import written_of
 from symcausal.read.established import Established
-from symcausal.read.independence import assumed
+from symcausal.read.independence import assumed, claim_of
 from symcausal.read.links import varying_in
 from symcausal.read.outline import TableNumbers
 from symcausal.read.premises import network_of
@@ -57,26 +57,29 @@ def state_table(known: Established, table: TableNumbers) -> None:
 
 
 def state_alone(known: Established, derivation: WrittenChain, side: Side, tree: Notation) -> None:
+    """Take an independence, a dependence, arrows, or a variable's values or distribution."""
+    if not any(lexeme.type in ("PERP", "RELATION") for lexeme in side.lexemes):
+        return
     written = Written(tree, side.source)
     for problem, _ in known.problems(is_premise=True):
         context = known.context(problem)
         reader = StatementReader(context, Usage([tree]), ChainFacts(), {})
         with suppress(InputError):
             if has_independence(side.lexemes):
+                claim, is_affirmed = claim_of(written, context)
+                if not is_affirmed:
+                    known.drawings.compare_with_claims([claim], side.place.where, False)
+                    known.premises.deny(claim)
+                    return
                 known.state([assumed(written, context)], side.place, problem, derivation)
                 if reader.chain.indices:
                     known.premises.indexed.append((written, side.place))
+            elif arrows := reader.arrows(tree, Scope()):
+                known.drawings.compare_with(arrows, side.place.where)
+                known.state([arrows], side.place, problem, derivation)
             else:
-                if arrows := reader.arrows(tree, Scope()):
-                    known.drawings.compare_with(arrows, side.place.where)
-                known.state(
-                    [arrows]
-                    if arrows
-                    else [*reader.value_sets(tree, Scope()), *reader.distribution(tree, Scope())],
-                    side.place,
-                    problem,
-                    derivation,
-                )
+                stated = [*reader.value_sets(tree, Scope()), *reader.distribution(tree, Scope())]
+                known.state(stated, side.place, problem, derivation)
             return
 
 

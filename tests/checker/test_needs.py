@@ -5,8 +5,8 @@ import pytest
 import symcausal as sc
 from symcausal.checker.claims import Alternative
 from symcausal.checker.judge import judge
+from symcausal.checker.needs.together import graph_of, only_trivially
 from symcausal.checker.scope import Scope, declaration
-from symcausal.checker.together import graph_of, only_trivially
 from symcausal.expr.assumptions import Relation
 from tests.checker.hidden_graphs import open_chains, opened
 from tests.common import EXAMPLES

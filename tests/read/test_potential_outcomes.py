@@ -5,7 +5,7 @@ import pytest
 import symcausal as sc
 from symcausal.base.source import excerpt
 from symcausal.checker.decide import decide_independence
-from symcausal.checker.needs import assumptions_used
+from symcausal.checker.needs.used import assumptions_used
 from symcausal.expr.printer import Printer
 from symcausal.read.independence import read_claim
 from symcausal.read.problem import Options, Problem

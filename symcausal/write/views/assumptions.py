@@ -12,8 +12,8 @@ from symcausal.base.errors import Diagnostic, Place
 from symcausal.checker.claims import Link
 from symcausal.checker.decide import Need
 from symcausal.checker.files import CheckedFile
+from symcausal.checker.needs.together import graph_of, only_trivially
 from symcausal.checker.scope import declaration, graph_of_arrows
-from symcausal.checker.together import graph_of, only_trivially
 from symcausal.expr.assumptions import Arrows, Relation, UnitRelation, Values
 from symcausal.expr.names import Names
 from symcausal.expr.nodes import Expectation, Expr, Independence, Prob, has_terms, walk
@@ -182,10 +182,15 @@ def _graphs(file: CheckedFile) -> Iterator[Block]:
 def premises(file: CheckedFile, is_complete: bool) -> list[Block]:
     """What was taken from the text. Of very many, those that no step uses are only counted."""
     users: dict[tuple[Place, str], list[Place]] = defaultdict(list)
-    for step in file.steps:
-        for need in step.decision.needs if step.decision.verdict == "conditional" else ():
-            if need.stated:
-                users[need.stated, need.claim].append(step.link.place)
+    for checked in file.chains:
+        arrows = [premise for premise in checked.chain.premises if isinstance(premise.assumption, Arrows)]
+        for step in checked.steps:
+            for need in step.decision.needs if step.decision.verdict == "conditional" else ():
+                if need.stated:
+                    users[need.stated, need.claim].append(step.link.place)
+                # The arrows in scope make one graph, and a need may be just a separation in it.
+                for premise in arrows if any(need.stated == each.place for each in arrows) else ():
+                    users[premise.place, premise.text].append(step.link.place)
     is_complete = is_complete or len(file.premises) <= limits.REPORTED_PREMISES
     paths = list(dict.fromkeys(premise.place.path for premise in file.premises))
     bullets, idle = [], []

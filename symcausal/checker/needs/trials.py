@@ -6,12 +6,12 @@ from functools import cached_property, lru_cache
 
 from symcausal.base import limits
 from symcausal.base.errors import Budget
-from symcausal.checker.candidates import Candidates, in_context
 from symcausal.checker.claims import Link
 from symcausal.checker.decide import Decision, Need, as_comparison
-from symcausal.checker.residue import unknown_calls
+from symcausal.checker.needs.candidates import Candidates, in_context
+from symcausal.checker.needs.residue import unknown_calls
 from symcausal.checker.scope import (
-    Fact,
+    KnownFact,
     Scope,
     assuming,
     constants_in,
@@ -47,10 +47,10 @@ from symcausal.prover.prove import (
     try_prove_independence,
 )
 
-Facts = list[Fact]
+Facts = list[KnownFact]
 
 
-def needs_of(facts: Sequence[Fact]) -> tuple[Need, ...]:
+def needs_of(facts: Sequence[KnownFact]) -> tuple[Need, ...]:
     return tuple({need.claim: need for fact in facts for need in fact.needs}.values())
 
 
@@ -80,11 +80,11 @@ def _cuts(claim: Independence) -> tuple[set[str], set[str]]:
     return set(claim.cut_into), set(claim.cut_out_of)
 
 
-def without_graphs(facts: Sequence[Fact]) -> Facts:
+def without_graphs(facts: Sequence[KnownFact]) -> Facts:
     return [fact for fact in facts if not isinstance(fact.assumption, Arrows)]
 
 
-def simple_facts(facts: Sequence[Fact], also: type = Values) -> Facts:
+def simple_facts(facts: Sequence[KnownFact], also: type = Values) -> Facts:
     """The independencies and values, which cost the kernel little."""
     return [fact for fact in facts if isinstance(fact.assumption, (Independence, Values, also))]
 
@@ -134,16 +134,16 @@ class Trials:
         return self._stated_graph[0] if self._stated_graph else self.scope.setting.graph
 
     @cached_property
-    def _stated_graph(self) -> tuple[MixedGraph, Fact] | None:
+    def _stated_graph(self) -> tuple[MixedGraph, KnownFact] | None:
         facts = (fact for fact in self.scope.facts if fact.is_stated and not self.scope.setting.graph)
         return next(
             ((graph_of_arrows(f.assumption), f) for f in facts if isinstance(f.assumption, Arrows)), None
         )
 
-    def setting_with(self, facts: Sequence[Fact]) -> Setting:
+    def setting_with(self, facts: Sequence[KnownFact]) -> Setting:
         return assuming(self.scope.setting, [fact.assumption for fact in facts])
 
-    def independent(self, facts: Sequence[Fact]) -> Setting:
+    def independent(self, facts: Sequence[KnownFact]) -> Setting:
         """The models of some facts in which all variables are independent. These fit every graph."""
         setting = self.setting_with(without_graphs(facts))
         related = (name for relation in setting.relations for name in variables_about(relation))
@@ -155,10 +155,10 @@ class Trials:
         """Each stage of the search has its own allowance, so that none starves the next."""
         self.work_left = self._allowance = max(self.scope.work, least)
 
-    def _suffice(self, facts: Sequence[Fact]) -> bool:
+    def _suffice(self, facts: Sequence[KnownFact]) -> bool:
         return self._proof(facts) is not None
 
-    def _proof(self, facts: Sequence[Fact]) -> Theorem | None:
+    def _proof(self, facts: Sequence[KnownFact]) -> Theorem | None:
         assumptions = frozenset(fact.assumption for fact in facts)
         if assumptions not in self._proofs and self.work_left > 0:
             self._proofs[assumptions] = self._tried(self.link, self.setting_with(facts))
@@ -221,7 +221,7 @@ class Trials:
         facts = (self._placed(self.scope.fact(claim)) for claim in dict.fromkeys(usable))
         return sorted(facts, key=lambda fact: not fact.is_stated)
 
-    def _placed(self, fact: Fact) -> Fact:
+    def _placed(self, fact: KnownFact) -> KnownFact:
         """A guessed independence is stated where a graph that has it is."""
         claim = fact.assumption
         if fact.is_stated or not isinstance(claim, Independence) or not self._stated_graph:
@@ -233,7 +233,7 @@ class Trials:
         return self.scope.fact(claim, source.needs[0].stated) if follows else fact
 
 
-def _relevant(scope: Scope, link: Link) -> list[Fact]:
+def _relevant(scope: Scope, link: Link) -> list[KnownFact]:
     """The facts about the step's variables and functions, and then the relations, the most like it first."""
     sides = link.left, link.right
     variables = set(variables_in(*sides))
@@ -253,7 +253,7 @@ def _relevant(scope: Scope, link: Link) -> list[Fact]:
     if graph and variables <= set(graph.names):  # a statement about a confounder bears on the step too
         names |= set(graph.names_in(graph.ancestors(graph.mask(variables))))
 
-    def fits(fact: Fact) -> bool:
+    def fits(fact: KnownFact) -> bool:
         match fact.assumption:
             case Independence(x, y):
                 return all(any(parts(member)[0] in names for member in side) for side in (x, y))
@@ -271,7 +271,7 @@ def _relevant(scope: Scope, link: Link) -> list[Fact]:
     return [*list(filter(fits, facts))[: limits.NEED_FACTS], *relations]
 
 
-def _likeness(fact: Fact, sides: tuple[Expr, Expr]) -> float:
+def _likeness(fact: KnownFact, sides: tuple[Expr, Expr]) -> float:
     """The share of a relation's parts that the step has. It is 0 for any other fact."""
     match fact.assumption:
         case Relation(left, _, right):

@@ -4,10 +4,10 @@ from collections import Counter
 from collections.abc import Sequence
 
 from symcausal.base import limits
-from symcausal.checker.candidates import Candidates, edges_of
 from symcausal.checker.chains import CheckedChain
 from symcausal.checker.claims import Link
 from symcausal.checker.decide import Need
+from symcausal.checker.needs.candidates import Candidates, edges_of
 from symcausal.checker.scope import assuming, variables_about
 from symcausal.expr.assumptions import Arrows, Assumption, Relation, Values
 from symcausal.expr.binding import free_symbols, without_means

@@ -8,7 +8,7 @@ from functools import cached_property
 from itertools import combinations, permutations, product
 
 from symcausal.base import limits
-from symcausal.checker.candidates import unshared
+from symcausal.checker.needs.candidates import unshared
 from symcausal.elaborate.terms import LAW
 from symcausal.expr.assumptions import Relation
 from symcausal.expr.binding import free_symbols

@@ -7,13 +7,12 @@ from itertools import chain
 
 from symcausal.base import limits
 from symcausal.base.fewest import fewest
-from symcausal.checker.candidates import edges_of
 from symcausal.checker.decide import as_comparison
-from symcausal.checker.residue import Residue, Thresholds
-from symcausal.checker.scope import Fact, graph_of_arrows, variables_about
-from symcausal.checker.trials import Facts, Trials, proof_of, simple_facts, without_graphs
+from symcausal.checker.needs.candidates import edges_of
+from symcausal.checker.needs.residue import Residue, Thresholds
+from symcausal.checker.needs.trials import Facts, Trials, proof_of, simple_facts, without_graphs
+from symcausal.checker.scope import KnownFact, graph_of_arrows, local_independencies, variables_about
 from symcausal.expr.assumptions import Arrows, Relation, UnitRelation, Values
-from symcausal.expr.binding import without_means
 from symcausal.expr.domains import Domains
 from symcausal.expr.nodes import (
     ONE,
@@ -25,26 +24,20 @@ from symcausal.expr.nodes import (
     Quotient,
     has_terms,
     is_counterfactual,
-    terms_of,
     variables_in,
     variables_of,
     walk,
 )
-from symcausal.expr.printer import describe
-from symcausal.expr.worlds import with_subscripts
 from symcausal.graph.mixed import Edge, MixedGraph
 from symcausal.kernel.hypotheses import assume
 from symcausal.kernel.normal import work_budget
 from symcausal.kernel.setting import Setting
 from symcausal.prover.prove import (
     proves,
-    proves_without_consistency,
 )
-from symcausal.rules.steps import Step
-from symcausal.rules.worlds import covers
 
 
-class Search(Trials):
+class NeedSearch(Trials):
     """The search for the needs of one step that its declarations don't prove."""
 
     def run(self) -> Facts | None:
@@ -193,7 +186,7 @@ class Search(Trials):
         (need,) = self.scope.fact(whole, is_likely_slip=is_likely_slip).needs
         if self.link.shown and not self.link.is_inductive and not self.link.entries:
             need = replace(need, claim=f" {self.link.relation} ".join(side.text for side in self.link.shown))
-        return [Fact(whole, (need,))]
+        return [KnownFact(whole, (need,))]
 
     def _with_independencies(self, bases: Sequence[Facts]) -> Iterator[Facts | None]:
         candidates, guess = self.candidates, self.scope.fact
@@ -224,7 +217,7 @@ class Search(Trials):
         yield from self._each(candidates.unusual(), bases[-1])
 
     def _each(
-        self, groups: Iterable[Sequence[Independence]], base: Facts, more: Sequence[Fact] = ()
+        self, groups: Iterable[Sequence[Independence]], base: Facts, more: Sequence[KnownFact] = ()
     ) -> Iterator[Facts | None]:
         for group in groups:
             if self.work_left > 0:
@@ -235,7 +228,7 @@ class Search(Trials):
             return True
         complete = self.candidates.complete_graph()
         effects = tuple(edge for edge in complete.directed if edge in self.candidates.effects)
-        return self._suffice([Fact(Arrows(effects, (), complete.variables), ()), *facts])
+        return self._suffice([KnownFact(Arrows(effects, (), complete.variables), ()), *facts])
 
     def _may_hold_if_independent(self, facts: Facts) -> bool:
         return self._divides_by_a_sum() or bool(self._tried(self.link, self.independent(facts)))
@@ -291,7 +284,7 @@ class Search(Trials):
             return Arrows(kept, tuple(edge for edge in bidirected if (edge, True) not in absent), variables)
 
         def suffices(absent: list[tuple[Edge, bool]], domains: Domains | None = None) -> bool:
-            setting = self.setting_with([*base, Fact(without(absent), ())])
+            setting = self.setting_with([*base, KnownFact(without(absent), ())])
             return bool(
                 self._tried(self.link, setting if domains is None else replace(setting, domains=domains))
             )
@@ -317,16 +310,12 @@ class Search(Trials):
         plain = [fact for fact in base if not isinstance(fact.assumption, Independence)]
         if not (arrows := self._fullest(plain, None)):
             return None
-        claims = []
         order = MixedGraph(arrows.variables, self.candidates.complete_graph().directed).names
-        for position, name in enumerate(order):
-            parents = tuple(other for other in order if (other, name) in arrows.directed)
-            if others := tuple(other for other in order[:position] if other not in parents):
-                claims.append(Independence((name,), others, parents))
+        claims = local_independencies(arrows, order)
         facts = self._facts(claims)
         if len(claims) <= limits.NEED_FEW:
             return self._weakest(base + facts)
-        kept = fewest(plain, lambda rest: self._suffice([*rest, Fact(arrows, ())]))
+        kept = fewest(plain, lambda rest: self._suffice([*rest, KnownFact(arrows, ())]))
         is_listed = len(claims) <= limits.NEED_MANY and self._suffice(kept + facts)
         if is_listed:
             return kept + facts
@@ -352,48 +341,8 @@ class Search(Trials):
         return facts
 
 
-def _nearest(facts: Sequence[Fact]) -> Facts:
+def _nearest(facts: Sequence[KnownFact]) -> Facts:
     """With only the first few relations."""
     simple = simple_facts(facts, Arrows)
     far = [fact for fact in facts if fact not in simple][limits.NEED_RELATIONS :]
     return [fact for fact in facts if fact not in far]
-
-
-def assumptions_used(left: Expr, right: Expr, setting: Setting) -> list[str]:
-    """For a proved equation: stated assumptions that suffice, none to spare, then the understood ones."""
-
-    def suffice(kept: list[Independence]) -> bool:
-        return proves(
-            left, right, replace(setting, assumptions=tuple(kept)) if kept or setting.graph else setting.bare
-        )
-
-    stated = fewest(setting.assumptions, suffice)
-    if (setting.graph or not is_counterfactual(left, right)) and all(claim.is_plain for claim in stated):
-        return list(map(describe, stated))
-    if not stated:
-        return listed([], not proves_without_consistency(left, right, setting))
-    # With each outcome in the same worlds on both sides, none was turned into an observation.
-    worlds = [
-        {
-            (e.variable, frozenset(e.world))
-            for t in terms_of(without_means(side))
-            for e in with_subscripts(t).events
-        }
-        for side in (left, right)
-    ]
-    outcomes = {name for name, world in worlds[0] | worlds[1] if world}
-    return listed(stated, not outcomes or any(name in outcomes for name, _ in worlds[0] ^ worlds[1]))
-
-
-def listed(stated: Sequence[Independence], has_consistency: bool) -> list[str]:
-    return [*map(describe, stated), *(["consistency"] if has_consistency else []), "positivity"]
-
-
-def assumptions_behind(moves: Sequence[Step], setting: Setting) -> list[str] | None:
-    """Those of a chain with no graph, if each independence in it is an instance of a stated one."""
-    needs = [move.condition for move in moves if move.condition]
-    found = [next((claim for claim in setting.assumptions if covers(claim, need)), None) for need in needs]
-    if setting.graph or not needs or None in found:
-        return None
-    stated = [claim for claim in dict.fromkeys(setting.assumptions) if claim in found]
-    return listed(stated, any(move.rule == "consistency" for move in moves))
