@@ -10,11 +10,12 @@ from symcausal.base.errors import DividesByZero, LimitReached, Place
 from symcausal.expr.assumptions import Assumption, Comparison
 from symcausal.expr.binding import free_symbols, unshadow
 from symcausal.expr.nodes import ZERO, Expr, Independence, Quotient, Sum, Symbol
+from symcausal.kernel.forms import UNDEFINED
 from symcausal.kernel.setting import Setting
 from symcausal.kernel.theorem import Theorem, weakened
 from symcausal.model.counterexample import Counterexample, find_counterexample
 from symcausal.prover.detours import by_detour
-from symcausal.prover.prove import doubtful_denominators, equations_of, prove
+from symcausal.prover.prove import doubtful_denominators, equations_of, is_never_defined, prove
 
 Verdict = Literal["proved", "conditional", "refuted", "undecided", "unreadable"]
 
@@ -106,6 +107,8 @@ def _decide(left: Expr, sign: Comparison, right: Expr, setting: Setting) -> Deci
             return Decision("proved", theorem=theorem)
     except (LimitReached, DividesByZero) as error:  # the sides may still differ where they are defined
         proof_limit = str(error)
+    if is_never_defined([left, right], setting):
+        return Decision("undecided", limit=UNDEFINED)
     try:
         if decision := _by_search(left, sign, right, setting):
             return decision

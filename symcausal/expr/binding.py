@@ -1,6 +1,7 @@
 """Free and bound symbols, substitution, and expectations as the sums that they stand for."""
 
 from collections.abc import Callable, Container, Mapping
+from functools import lru_cache
 from itertools import count
 
 from symcausal.expr.nodes import (
@@ -31,10 +32,10 @@ def free_symbols(*expressions: Expr) -> list[Symbol]:
     found: dict[Symbol, None] = {}
 
     def visit(node: Expr, bound: frozenset[Symbol]) -> None:
-        if isinstance(node, Sum):
+        if type(node) is Sum:
             bound = bound.union(node.symbols)
         for _, value, _ in own_events(node):
-            if value not in bound and isinstance(value, Symbol):
+            if type(value) is Symbol and value not in bound:
                 found[value] = None
         for child in children(node):
             visit(child, bound)
@@ -82,8 +83,9 @@ def map_own_values(node: Expr, change: Callable[[Value], Value]) -> Expr:
 
 def substitute(expr: Expr, values: Mapping[Symbol, Value]) -> Expr:
     """Replace free symbols. A sum that re-uses a name in scope gets a primed one, so none is captured."""
-    free = free_symbols(expr)
-    taken: set[Value] = {*all_symbols(expr), *values.values()}
+    bound = _bound_in(expr)
+    free = free_symbols(expr) if bound else []
+    taken: set[Value] = {*bound, *free, *values.values()}
 
     def visit(node: Expr, renamed: Mapping[Symbol, Value], in_scope: frozenset[Value]) -> Expr:
         if isinstance(node, Sum):
@@ -154,6 +156,7 @@ def outcomes_in(body: Expr) -> list[Outcome]:
     return list(found)
 
 
+@lru_cache(maxsize=2048)
 def as_sum(mean: Expectation) -> Expr:
     """`E[f(Y)|c]` as `sum_<y> f(y) P(y|c)`."""
     taken: set[Value] = {*all_symbols(mean)}

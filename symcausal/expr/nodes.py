@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import lru_cache
 from itertools import count
 from typing import Any, NamedTuple, assert_never
 
@@ -24,7 +25,12 @@ class Constant(NamedTuple):
 
     @property
     def number(self) -> Fraction | None:
-        return Fraction(self.text) if _NUMERAL.fullmatch(self.text) else None
+        return _number(self.text)
+
+
+@lru_cache(maxsize=4096)
+def _number(text: str) -> Fraction | None:
+    return Fraction(text) if _NUMERAL.fullmatch(text) else None
 
 
 class Outcome(NamedTuple):
@@ -242,21 +248,27 @@ def number(value: Fraction) -> Expr:
 
 
 def children(expr: Expr) -> tuple[Expr, ...]:
-    match expr:
+    match expr:  # patterns that capture nothing are several times faster
         case Prob() | Quantity() | Number():
             return ()
-        case Product(parts) | Addition(parts) | Call(_, parts):
-            return parts
-        case Quotient(numerator, denominator):
-            return numerator, denominator
+        case Product():
+            return expr.factors
+        case Addition():
+            return expr.terms
         case Sum() | Negation() | Expectation():
             return (expr.body,)
+        case Quotient():
+            return expr.numerator, expr.denominator
+        case Call():
+            return expr.arguments
         case _:
             assert_never(expr)
 
 
 def map_children(expr: Expr, change: Callable[[Expr], Expr]) -> Expr:
     match expr:
+        case Prob() | Quantity() | Number():
+            return expr
         case Product(factors):
             return product(map(change, factors))
         case Addition(terms):
@@ -271,8 +283,6 @@ def map_children(expr: Expr, change: Callable[[Expr], Expr]) -> Expr:
             return Expectation(change(body), given, do)
         case Call(name, arguments, is_fixed):
             return Call(name, tuple(map(change, arguments)), is_fixed)
-        case Prob() | Quantity() | Number():
-            return expr
         case _:
             assert_never(expr)
 
@@ -283,7 +293,8 @@ def walk(expr: Expr) -> Iterator[Expr]:
     while pending:
         node = pending.pop()
         yield node
-        pending += reversed(children(node))
+        if type(node) is not Prob:
+            pending += children(node)[::-1]
 
 
 def signed_terms(expr: Expr, is_added: bool = True) -> Iterator[tuple[bool, Expr]]:
@@ -302,15 +313,14 @@ def terms_of(expr: Expr) -> list[Prob]:
 
 def own_events(node: Expr) -> list[Event]:
     """The events written in the node itself, with those in their subscripts."""
-    match node:
-        case Prob():
-            events = list(node.events)
-        case Expectation(_, given, do):
-            events = [*do, *given]
-        case Quantity(Outcome() | Symbol() as value):
-            events = [Event(value.variable, value)]
-        case _:
-            return []
+    if type(node) is Prob:
+        events = [*node.outcomes, *node.do, *node.given]
+    elif type(node) is Quantity and not isinstance(node.value, Constant):
+        events = [Event(node.value.variable, node.value)]
+    elif type(node) is Expectation:
+        events = [*node.do, *node.given]
+    else:
+        return []
     for event in events:  # grows as subscripts are found
         if event.world:
             events += event.world

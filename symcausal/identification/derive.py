@@ -34,6 +34,7 @@ from symcausal.identification.short import estimands
 from symcausal.identification.slices import in_slices, widened
 from symcausal.kernel.setting import Setting
 from symcausal.kernel.structures import without_idle_edges
+from symcausal.prover.closure import closure
 from symcausal.prover.detours import narrowed
 from symcausal.rules.blocks import block_key, flatten
 from symcausal.rules.calculus import Calculus
@@ -68,7 +69,7 @@ class Deriver:
         """The graph, less the edges that the assumptions make idle."""
         graph = self.setting.graph
         is_thinned = graph and self.setting.assumptions and not is_counterfactual(self.query)
-        return without_idle_edges(graph, self.setting.graphoid)[0] if graph and is_thinned else graph
+        return without_idle_edges(graph, closure(self.setting))[0] if graph and is_thinned else graph
 
     @cached_property
     def observed(self) -> MixedGraph | None:
@@ -216,7 +217,7 @@ class Deriver:
     def searches(self, term: Prob) -> list[Fusion]:
         if term not in self._searches:
             graph, sources = self.graph, widened(self.sources or (), self.setting.domains)
-            graphoid = self.setting.graphoid if self.setting.assumptions else None
+            graphoid = closure(self.setting) if self.setting.assumptions else None
             kinds: list[Goals] = [GraphGoals(graph, sources, term)] if graph else []
             if graphoid or not graph:
                 kinds.append(

@@ -1,9 +1,7 @@
-"""What follows from assumed independencies by the graphoid axioms."""
+"""Assumed independencies, and the graphoid axioms as a check on each proposed consequence."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import islice
+from collections.abc import Iterable, Mapping, Sequence
 
-from symcausal.base import limits
 from symcausal.expr.assumptions import Assumption
 from symcausal.expr.nodes import Independence
 from symcausal.graph.mixed import Edge, MixedGraph, members
@@ -19,27 +17,8 @@ def contains(strong: Statement, weak: Statement) -> bool:
     return not (a & ~x or b & ~y or given & ~condition or condition & ~(x | y | given))
 
 
-def _consequences(first: Statement, second: Statement, is_positive: bool) -> Iterator[Statement]:
-    """Contraction and, in a positive distribution, intersection. Each has its premises checked."""
-    (x1, y1, given1), (x2, y2, given2) = first, second
-    all1, all2 = x1 | y1 | given1, x2 | y2 | given2
-    x, near = x1 & x2, y1 & all2
-    if not x or not near:
-        return
-    given = given1 | (x1 & given2)
-    far = y2 & ~given & ~near
-    if contains(first, (x, near, given)) and contains(second, (x, far, given | near)):
-        yield x, near | far, given
-    if not is_positive:
-        return
-    far = y2 & all1
-    given = (given1 | given2) & ~(near | far)
-    if contains(first, (x, near, given | far & ~near)) and contains(second, (x, far, given | near & ~far)):
-        yield x, near | far, given
-
-
 class Graphoid:
-    """The assumptions, a graph's separations, and their consequences up to a fixed number.
+    """The assumptions, and the consequences that have been checked so far. The prover proposes those.
 
     The support of a statement is a bit set of what it rests on: the graph, then each assumption.
     """
@@ -48,37 +27,37 @@ class Graphoid:
         self, sources: Mapping[Independence, Assumption], graph: MixedGraph | None, is_positive: bool
     ) -> None:
         names = [name for claim in sources for name in claim.members]
-        self.graph = graph = graph if graph and graph.index.keys() >= set(names) else None
-        self.numbering = graph or MixedGraph(names)  # one with no edges just numbers the variables
+        self.graph = graph if graph and graph.index.keys() >= set(names) else None
+        self.numbering = self.graph or MixedGraph(names)  # one with no edges just numbers the variables
+        self.is_positive = is_positive
         self.statements: dict[Statement, int] = {}  # each with its support
-        self._met: set[Statement] = set()
         self.assumptions = list(sources)
         self._sources = list(sources.values())
         self._reduced: dict[tuple[str, frozenset[str]], tuple[list[str], int]] = {}
         mask = self.numbering.mask
         for position, claim in enumerate(sources):
             self._learn((mask(claim.x), mask(claim.y), mask(claim.given)), 2 << position)
-        if graph:
-            # The separations that can contract with an assumption, and those of each variable in one.
-            partners = [(x, y | given) for x, y, given in self.statements]
-            partners += [(1 << variable, graph.parents[variable]) for variable in members(mask(names))]
-            for x, given in partners:
-                self._learn((x, graph.everything & ~(x | given | connected(graph, x, given)), given), 1)
-        position = 0
-        while position < len(self.statements) <= limits.INDEPENDENCE_STATEMENTS:
-            *earlier, (statement, support) = islice(self.statements.items(), position := position + 1)
-            for other, more in earlier:
-                for first, second in (
-                    ((statement, other), (other, statement)) if statement[0] & other[0] else ()
-                ):
-                    for consequence in _consequences(first, second, is_positive):
-                        self._learn(consequence, support | more)
+
+    def separate(self, x: int, given: int) -> None:
+        """Add that `x` is independent of all that the graph separates it from."""
+        if graph := self.graph:
+            self._learn((x, graph.everything & ~(x | given | connected(graph, x, given)), given), 1)
+
+    def infer(self, first: Statement, second: Statement, x: int, near: int, far: int, given: int) -> bool:
+        """Add `x _||_ near, far | given` if two known statements give it by contraction or intersection."""
+        follows = (contains(first, (x, near, given)) and contains(second, (x, far, given | near))) or (
+            self.is_positive
+            and contains(first, (x, near, given | far & ~near))
+            and contains(second, (x, far, given | near & ~far))
+        )
+        if follows:
+            self._learn((x, near | far, given), self.statements[first] | self.statements[second])
+        return follows
 
     def _learn(self, statement: Statement, support: int) -> None:
         x, y, given = statement
-        if y and statement not in self._met and self._stated(statement) is None:
+        if y and self._stated(statement) is None:
             self.statements[statement] = self.statements[y, x, given] = support
-        self._met.add(statement)
 
     def _stated(self, claim: Statement) -> int | None:
         a, b, condition = claim

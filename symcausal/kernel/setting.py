@@ -45,9 +45,8 @@ class Setting:
     def positivity(self) -> Positivity:
         return positivity_under(self.relations, self.positive, self.domains)
 
-    @cached_property
-    def graphoid(self) -> Graphoid:
-        """What is known of the observed distribution."""
+    def independencies(self) -> Graphoid:
+        """What is assumed of the observed distribution."""
         sources: dict[Independence, Assumption] = {}
         for claim in self._uncut:
             if observed := claim if claim.is_plain else observed_consequence(claim):

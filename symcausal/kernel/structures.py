@@ -61,9 +61,8 @@ def factorized(graphoid: Graphoid, order: Sequence[str]) -> Structure:
     return Structure(Normalizer(MixedGraph(order, edges), Reach.OBSERVATIONS), graphoid.grounds(support))
 
 
-def thinned(setting: Setting) -> Structure | None:
-    graph, graphoid = setting.graph, setting.graphoid
-    if not graph or not setting.positivity.is_full:
+def thinned(graph: MixedGraph | None, graphoid: Graphoid) -> Structure | None:
+    if not graph or not graphoid.is_positive:
         return None
     thin, support = without_idle_edges(graph, graphoid)
     return Structure(Normalizer(thin, Reach.INTERVENTIONS), graphoid.grounds(support)._replace(graph=graph))

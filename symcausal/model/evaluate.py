@@ -182,7 +182,10 @@ class Calculator(ABC):
             table = Table({}, [parameter_symbol(value.text) if is_parameter else value.number])
         else:
             code = self.codes.code(value.variable, value)
-            table = self._slice([constant.number for constant in self._domain(code)], [code], fixed)
+            numbers = (constant.number for constant in self._domain(code))
+            table = self._slice(
+                [n.numerator if n is not None and n.denominator == 1 else n for n in numbers], [code], fixed
+            )
         if None in table.cells:
             raise NotANumber("a value that is a word is used as a number")
         return table
@@ -240,6 +243,7 @@ class Evaluator(Calculator):
         self.graph = network.graph
         self.is_positive = is_positive
         self.functions = functions
+        self._terms: dict[Prob, tuple[Unrolling, dict[tuple[tuple[int, int], ...], list[Table]]]] = {}
 
     def value(self, expr: Expr, at: Mapping[Symbol, Constant]) -> Fraction:
         """`exact`, for an expression whose value is rational."""
@@ -303,9 +307,18 @@ class Evaluator(Calculator):
         return None if graph.ancestors(given, do) & ~do & ~only & self.network.with_zeros else only
 
     def _term(self, term: Prob, fixed: Fixed) -> list[Table]:
-        is_simple = term.is_simple
-        unrolling = Unrolling(self.graph, self.codes, term, self._uncancelled(term))
+        """A term recurs on both sides, and at many values of the symbols that it doesn't have."""
+        if (known := self._terms.get(term)) is None:
+            known = self._terms[term] = Unrolling(self.graph, self.codes, term, self._uncancelled(term)), {}
+        unrolling, tables = known
         written = {code: fixed[code] for code in unrolling.written if code in fixed}
+        if (key := tuple(written.items())) not in tables:
+            tables[key] = self._term_at(term, unrolling, written)
+        self.budget.spend(20)
+        return tables[key]
+
+    def _term_at(self, term: Prob, unrolling: Unrolling, written: Fixed) -> list[Table]:
+        is_simple = term.is_simple
 
         def probability(events: Events, kept: int | None = None) -> list[Table]:
             mechanisms, agreements, hidden = unrolling.of(events)

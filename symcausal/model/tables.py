@@ -4,7 +4,7 @@ import heapq
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from fractions import Fraction
 from functools import lru_cache
-from math import prod
+from math import lcm, prod
 from operator import add, itemgetter, mul
 from typing import Any, NamedTuple
 
@@ -17,6 +17,7 @@ Neighbours = dict[int, dict[int, int]]  # for each axis still to go, those that 
 Tidy = Callable[[Any], Any] | None
 
 _REMEMBERED_CELLS = 512
+_SHARING_A_DENOMINATOR = 16  # cells, past which it would be too long
 _WORTH_PLANNING_TWICE = 100_000  # cells
 
 
@@ -93,20 +94,29 @@ def _scale(tables: Iterable[Table]) -> Fraction | int:
 
 
 def multiplied(tables: Sequence[Table], budget: Budget, first: int | None = None) -> Table:
+    if len(tables) == 1 and first is None:
+        budget.spend(len(tables[0].cells) + 20)
+        return tables[0]
     axes = {} if first is None else {first: tables[0].axes[first]}
     return Table(axes, _combine(tables or [Table({}, [1])], mul, budget, axes), _scale(tables))
 
 
 def added(tables: Sequence[Table], budget: Budget) -> Table:
     axes: dict[int, int] = {}
-    scaled = [Table(table.axes, [cell * table.scale for cell in table.cells]) for table in tables]
-    return Table(axes, _combine(scaled, add, budget, axes))
+    common = lcm(*(table.scale.denominator for table in tables))
+    weights = (table.scale.numerator * (common // table.scale.denominator) for table in tables)
+    scaled = [Table(t.axes, [cell * n for cell in t.cells]) for t, n in zip(tables, weights, strict=True)]
+    return Table(axes, _combine(scaled, add, budget, axes), Fraction(1, common) if common > 1 else 1)
 
 
 def inverted(table: Table) -> Table:
     """A cell that is zero becomes `Undefined`."""
     if not table.scale:
         return Table({}, [reciprocal(0)])
+    if len(table.cells) <= _SHARING_A_DENOMINATOR and all(type(cell) is int and cell for cell in table.cells):
+        common, scale = lcm(*table.cells), table.scale
+        cells = [common // cell for cell in table.cells]
+        return Table(table.axes, cells, Fraction(scale.denominator, scale.numerator * common))
     return Table(table.axes, list(map(reciprocal, table.cells)), Fraction(1) / table.scale)
 
 
@@ -153,6 +163,8 @@ def _greedy_order(
 
 def _order(tables: Sequence[Table], axes: Mapping[int, int], budget: Budget) -> list[int]:
     """Work past a limit is refused here, before any table is made."""
+    if len(axes) == 1:
+        return list(axes)
     plan = _greedy_order(tables, axes, _size)
     if (
         plan[1] > _WORTH_PLANNING_TWICE

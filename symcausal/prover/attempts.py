@@ -16,6 +16,7 @@ from symcausal.kernel.rewritings import exchanged, multiplied_out, without_idle_
 from symcausal.kernel.setting import Setting
 from symcausal.kernel.structures import Structure, of_treatments, projected, stated, thinned
 from symcausal.kernel.theorem import Theorem, by_cases, congruent, reflexive, symmetric, transitive
+from symcausal.prover.closure import closure
 from symcausal.prover.joints import Rewriter, rewriters
 from symcausal.prover.orders import factorizations, fitting_part
 
@@ -91,10 +92,10 @@ class Search:
             yield sides, projected(graph, variables)
         if (
             self.with_values
-            and setting.graphoid.statements
+            and closure(setting).statements
             and not (setting.potential or is_causal(*sides.ends))
         ):
-            first = next(factorizations(setting.graphoid, sides.ends, self.budget), None)
+            first = next(factorizations(closure(setting), sides.ends, self.budget), None)
             if first and self._is_false_on_part(
                 first, sides
             ):  # far cheaper than a whole joint, value by value
@@ -146,16 +147,16 @@ class Search:
 
     def _with_independencies(self, sides: Sides) -> Iterator[tuple[Sides, Structure]]:
         setting = self.setting
-        if not (setting.assumptions or setting.relations) or not setting.graphoid.statements:
+        if not (setting.assumptions or setting.relations) or not closure(setting).statements:
             return
-        graphoid, graph = setting.graphoid, setting.graph
+        graphoid, graph = closure(setting), setting.graph
         if graph:
             sides = sides.then(lambda side: congruent(side, self._as_observation))
         pairs, reduced = [sides], sides.then(self.with_fewer_conditions)
         if reduced.ends != sides.ends:
             pairs.append(reduced)
             yield reduced, stated(setting)
-        if not is_counterfactual(*sides.ends) and (structure := thinned(setting)):
+        if not is_counterfactual(*sides.ends) and (structure := thinned(graph, graphoid)):
             yield from ((pair, structure) for pair in pairs)
         for position, structure in enumerate(factorizations(graphoid, sides.ends, self.budget)):
             yield from ((pair, structure) for pair in pairs)
@@ -167,13 +168,13 @@ class Search:
         graph = structure.normalizer.graph
         if self.setting.graph or self.sign != "=" or not graph:
             return False
-        part = stated(Setting(fitting_part(graph, self.setting.graphoid, self.budget)))
+        part = stated(Setting(fitting_part(graph, closure(self.setting), self.budget)))
         with suppress(DividesByZero):  # a denominator may need an edge that the part lacks
             return not self.on(part, *sides.ends)
         return False
 
     def with_fewer_conditions(self, expr: Expr) -> Theorem:
-        return congruent(expr, lambda term: without_idle_conditions(term, self.setting.graphoid))
+        return congruent(expr, lambda term: without_idle_conditions(term, closure(self.setting)))
 
     def _as_observation(self, term: Prob) -> Theorem | None:
         """Assumptions speak of observed terms, so write as one each effect that the graph makes one."""

@@ -135,13 +135,25 @@ def _proof(
 
 def require_defined(lines: list[Expr], setting: Setting, domain_work: int = limits.QUICK_DOMAIN_WORK) -> None:
     """Raise `DividesByZero` if a denominator is shown to be zero, by any means that the setting offers."""
+    if any(_vanishes(divisor, setting, domain_work) for divisor in doubtful_denominators(lines, setting)):
+        raise DividesByZero(UNDEFINED)
+
+
+def is_never_defined(lines: list[Expr], setting: Setting) -> bool:
+    """Whether a denominator outside all sums is always zero, so that no counterexample need be sought."""
+    outer = (divisor for line in lines for divisor, bound in denominators(line) if not bound)
+    doubtful = (d for d in outer if not (isinstance(d, Prob) or _is_surely_nonzero(d, setting)))
+    with suppress(DividesByZero):
+        return any(_vanishes(divisor, setting, limits.QUICK_DOMAIN_WORK) for divisor in doubtful)
+    return False
+
+
+def _vanishes(divisor: Expr, setting: Setting, domain_work: int) -> bool:
     known: dict[Expr, bool] = setting.memo.setdefault("vanishes", {})
-    for divisor in doubtful_denominators(lines, setting):
-        if divisor not in known:
-            with suppress(LimitReached):
-                known[divisor] = _proof(divisor, "=", ZERO, setting, domain_work, work_budget()) is not None
-        if known.get(divisor):
-            raise DividesByZero(UNDEFINED)
+    if divisor not in known:
+        with suppress(LimitReached):
+            known[divisor] = _proof(divisor, "=", ZERO, setting, domain_work, work_budget()) is not None
+    return known.get(divisor, False)
 
 
 def doubtful_denominators(lines: list[Expr], setting: Setting) -> list[Expr]:

@@ -33,6 +33,7 @@ from symcausal.kernel.structures import Structure, of_treatments, stated
 from symcausal.kernel.theorem import Theorem, congruent, each_case, reflexive, rewritten, transitive
 from symcausal.kernel.units import restricted, solutions, substituted
 from symcausal.prover.attempts import Search, Sides, as_written
+from symcausal.prover.closure import closure
 from symcausal.prover.jensen import by_jensen
 from symcausal.prover.joints import Rewriter
 from symcausal.prover.orders import factorizations
@@ -141,13 +142,13 @@ def _preparations(
         sides, facts = sides.then(observed), _all_rewritten(facts, observed)
         yield sides, facts, stated(setting)
     named = set(variables_in(*sides.ends, *(side for fact in facts[:2] for side in (fact.left, fact.right))))
-    if any(named.intersection(x) and named.intersection(y) for x, y, *_ in setting.graphoid.assumptions):
+    if any(named.intersection(x) and named.intersection(y) for x, y, *_ in closure(setting).assumptions):
         fewer = search.with_fewer_conditions
         if any(fewer(expr).right is not expr for expr in everything):
             yield sides.then(fewer), _all_rewritten(facts, fewer), stated(setting)
         wider = [*(side for fact in facts[:2] for side in (fact.left, fact.right)), *sides.ends]
         for structure in islice(
-            factorizations(setting.graphoid, wider, search.budget), limits.ORDERS_SUBSTITUTED
+            factorizations(closure(setting), wider, search.budget), limits.ORDERS_SUBSTITUTED
         ):
             yield sides, facts, structure
 

@@ -11,6 +11,7 @@ from symcausal.expr.worlds import potential
 from symcausal.graph.separation import exchangeable, holds
 from symcausal.kernel.forms import Form
 from symcausal.kernel.setting import Setting
+from symcausal.prover.closure import closure
 from symcausal.prover.prove import proves, proves_independence, term_forms
 from symcausal.rules import worlds
 from symcausal.rules.blocks import key
@@ -103,7 +104,7 @@ class Calculus:
     def _implies(self, claim: Independence) -> bool:
         if self.graph and holds(self.graph, claim):
             return True
-        return bool(self.setting.assumptions) and self.setting.graphoid.implies(*claim[:3])
+        return bool(self.setting.assumptions) and closure(self.setting).implies(*claim[:3])
 
     def _agree(self, first: Prob, second: Prob) -> bool:
         for term in (first, second):
@@ -133,7 +134,7 @@ class Calculus:
             self._reduced[term] = simple or term
         if term not in self._reduced:
             if self.setting.assumptions and not term.do and term.is_simple:
-                needed = self.setting.graphoid.relevant(variables_of(term.outcomes), variables_of(term.given))
+                needed = closure(self.setting).relevant(variables_of(term.outcomes), variables_of(term.given))
             else:
                 needed = list(variables_of(self.core(term).events))
             given, do = (tuple(e for e in part if e.variable in needed) for part in (term.given, term.do))

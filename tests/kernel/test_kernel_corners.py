@@ -9,6 +9,7 @@ import symcausal as sc
 from symcausal.base.errors import LimitReached
 from symcausal.checker.decide import decide
 from symcausal.expr.nodes import Independence
+from symcausal.prover.closure import closure
 from symcausal.prover.prove import (
     equations_of,
     prove,
@@ -204,7 +205,7 @@ def _consequences_proved(seed):
     for a, b in combinations(names, 2):
         for given in _subsets([name for name in names if name not in (a, b)]):
             follows = (a, b, given) in known
-            assert setting.graphoid.implies([a], [b], given) == follows, (assume, a, b, given)
+            assert closure(setting).implies([a], [b], given) == follows, (assume, a, b, given)
             if follows:
                 proved += 1
                 assert (
