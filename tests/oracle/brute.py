@@ -4,6 +4,7 @@ import operator
 import re
 from decimal import Context
 from fractions import Fraction
+from functools import lru_cache
 from itertools import permutations, product
 from math import lcm, prod
 from random import Random
@@ -28,6 +29,12 @@ DIGITS = Context(prec=90)  # of logarithms and exponentials
 def compares(left, sign, right):
     """Numbers that agree to 60 places are equal, which leaves room for rounding in `log` and `exp`."""
     return COMPARISONS[sign](0 if left == right or abs(left - right) * 10**60 < 1 else left - right, 0)
+
+
+@lru_cache(maxsize=1024)
+def _transcendental(name, number):
+    near = DIGITS.divide(number.numerator, number.denominator)
+    return Fraction(DIGITS.ln(near) if name == "log" else DIGITS.exp(near))
 
 
 class NoCondition(ZeroDivisionError):
@@ -97,7 +104,7 @@ class Model:
     seed, function_values = 0, range(2, 1000)
 
     def __init__(self, record, functions=None):
-        self.record, self.functions = record, {}
+        self.record, self.functions, self._sums = record, {}, {}
         self.functions = {
             (name, tuple(self._number(argument) for argument in row["arguments"])): Fraction(row["value"])
             for name, rows in (functions or {}).items()
@@ -219,14 +226,13 @@ class Model:
         if kind in OPERATIONS:
             return OPERATIONS[kind](self.value(parts[0], at), self.value(parts[1], at))
         if kind == "sum":
-            settings = product(*(self.values[variable] for variable, _ in parts[0]))
-            return sum(self.value(parts[1], at | dict(zip(parts[0], own, strict=True))) for own in settings)
+            return self._remembered(tree, at, self._sum)
         if kind == "P":
             outcomes, given, actions = parts
             do = tuple(sorted((name, at.get(value, value)) for name, value, _ in actions))
             return self.probability(outcomes, do, at, given)
         if kind == "E":
-            return self._mean(*parts, ONE, at)
+            return self._remembered(tree, at, lambda *mean: self._mean(*mean[:-1], ONE, at))
         if kind == "Cov":
             return self._covariance(*parts, ONE, at)
         if kind == "where":
@@ -236,6 +242,19 @@ class Model:
         if kind == "call":
             return self._call(parts[0], tuple(self.value(part, at) for part in parts[1:]))
         return Fraction(parts[0] if kind == "number" else at[parts[0] if kind == "value" else tree])
+
+    def _remembered(self, tree, at, compute):
+        """An inner sum is met again at each value of the symbols that it doesn't have."""
+        if id(tree) not in self._sums:  # the entry keeps the tree, and so its id
+            self._sums[id(tree)] = tree, [*free_symbols(tree), *randoms(tree)], {}
+        _, inputs, known = self._sums[id(tree)]
+        if (key := tuple(map(at.get, inputs))) not in known:
+            known[key] = compute(*tree[1:], at)
+        return known[key]
+
+    def _sum(self, symbols, body, at):
+        settings = product(*(self.values[variable] for variable, _ in symbols))
+        return sum(self.value(body, at | dict(zip(symbols, chosen, strict=True))) for chosen in settings)
 
     def _product(self, first, second, at):
         """A weight of zero removes a term whose condition never happens."""
@@ -273,8 +292,7 @@ class Model:
             (number,) = map(Fraction, arguments)
             if name == "log" and number <= 0:
                 raise ZeroDivisionError
-            near = DIGITS.divide(number.numerator, number.denominator)
-            return Fraction(DIGITS.ln(near) if name == "log" else DIGITS.exp(near))
+            return _transcendental(name, number)
         if (name, arguments) not in self.functions:
             seed = f"{self.seed} {name} {[str(Fraction(argument)) for argument in arguments]}"
             self.functions[name, arguments] = Fraction(Random(seed).choice(self.function_values))

@@ -37,7 +37,7 @@ class Population(Model):
                 for tie in tied
             )
             self.units.append((dict(zip(cells, responses, strict=True)), max(ties, 1) * weight + extra))
-        self._columns, self._marginals, self.functions = {}, {}, {}
+        self._columns, self._marginals, self.functions, self._sums = {}, {}, {}, {}
 
     def _units(self):
         return self.units

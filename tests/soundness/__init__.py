@@ -4,11 +4,14 @@ A kind is a function from a `Random` to a case. A case's `verdict()` is the prod
 """
 
 from collections import Counter
+from contextlib import contextmanager, nullcontext
+from hashlib import blake2b
 from itertools import count, islice
 from random import Random
 from unittest.mock import patch
 
-from symcausal.base import limits
+from symcausal.checker import chains, judge
+from symcausal.checker.explain import Explanation
 from tests.soundness.constructs import CONSTRUCTS
 from tests.soundness.probabilities import (
     KINDS,
@@ -22,30 +25,40 @@ from tests.soundness.seams import SEAMS
 __all__ = ["with_a_graph_and_assumptions", "with_algebra", "with_two_valued_treatments"]
 
 GROUPS = {"probabilities": KINDS + SLOW_KINDS, "seams": SEAMS, "constructs": CONSTRUCTS}
+_EXPLAINED = 50  # one case in so many is also explained, in case that crashes
 _MOST_REPEATS = 2_000  # in a row, after which a kind has run out of cases
 
 
-def equations(kind, first_seed):
-    """Cases whose sides are written differently, with none repeated."""
-    seen, latest = set(), first_seed
+def equations(kind, first_seed, seen=None):
+    """Cases whose sides are written differently. None has a digest in `seen`, which gains each."""
+    seen, latest = set() if seen is None else seen, first_seed
     for seed in count(first_seed):
         case = kind(Random(seed))
-        if case.left != case.right and str(case) not in seen:
-            seen.add(str(case))
+        digest = blake2b(str(case).encode(), digest_size=8).hexdigest()
+        if case.left != case.right and digest not in seen:
+            seen.add(digest)
             latest = seed
             yield case
         elif seed - latest > _MOST_REPEATS:
             return
 
 
-def tally(kind, how_many, first_seed):
+@contextmanager
+def verdicts_alone():
+    """Without the rule names of a true step or the needs of a refuted one, which take most of the time."""
+    with (
+        patch.object(judge, "explained", lambda found, _: found),
+        patch.object(chains, "explain_link", lambda *_: Explanation((), False)),
+    ):
+        yield
+
+
+def tally(kind, how_many, first_seed, seen=None):
     """How many of each verdict, the cases that were wrong, and those that got no verdict."""
     verdicts, wrong, unjudged = Counter(), [], []
-    for case in islice(equations(kind, first_seed), how_many):
-        # Outside a document, what would mend a step changes no verdict, and takes most of the time.
-        work = limits.NEED_WORK if getattr(case, "is_document", False) else 0
+    for number, case in enumerate(islice(equations(kind, first_seed, seen), how_many)):
         try:
-            with patch.object(type(limits), "NEED_WORK", work):
+            with verdicts_alone() if (number + 1) % _EXPLAINED else nullcontext():
                 verdict = case.verdict()
         except Exception as error:
             verdict, case = "wrong", f"{case} raised {error!r}"

@@ -10,7 +10,7 @@ from itertools import combinations
 from tests.oracle import algebra, generate
 from tests.oracle.brute import Diagram, built
 from tests.oracle.responses import random_population
-from tests.soundness.sheets import Sheet, slipped
+from tests.soundness.sheets import Sheet, slipped, surrounded
 
 NAMES = ["function f, g", "constant k, m"]
 COMPLETE = "A -> B -> C; A -> C"
@@ -230,11 +230,11 @@ def with_proportions(random):
     return Sheet([f"P(a|{','.join(observed)})", right], [model], "propto", graph=graph, varying=("A",))
 
 
-def _pair(random, groups):
+def _pair(random, groups, terms=("P(A=1)", "P(B=0)", "P(B=1|A=0)", "E[A]", "2", "3")):
     """Two expressions, most often from one group, whose members are equal under some of the assumptions."""
     first = random.choice(groups)
     second = first if random.random() < 0.85 else random.choice(groups)
-    return [random.choice(first), slipped(random, random.choice(second), 0.15)]
+    return surrounded(random, [random.choice(first), slipped(random, random.choice(second), 0.15)], terms)
 
 
 def with_equations_assumed(random):

@@ -8,16 +8,18 @@ import symcausal as sc
 from tests.oracle import generate
 from tests.oracle.brute import Diagram, built, holds
 from tests.oracle.witnesses import confirm_witness, uses_only
-from tests.soundness.sheets import Sheet, slipped, steps_of, text_of, worst
+from tests.soundness.sheets import Sheet, slipped, steps_of, surrounded, text_of, worst
 
 
 def with_chains(random):
     """Each step may hold while the ends differ, since two values leave no room for three symbols."""
     size = random.choice([2, 2, 3])
     model = Diagram("A -> B").random_model(random, (size,), denominator=101)
-    shape = random.choice(["P({})", "P({}|b)", "P({},b) / P(b)"])
+    shape = random.choice(
+        ["P({})", "P({}|b)", "P({},b) / P(b)", "P({}|B=1)", "P(b|{0}) * P({0}) / P(b)", "(sum_<b> P({},b))"]
+    )
     symbols, lines = ["a", "a'", "a''", "a'''"][: size + random.randrange(2)], []
-    for at in range(random.randint(3, 5)):
+    for at in range(random.randint(3, 6)):
         chosen = random.sample(symbols, size - 1 if at % 2 else 1)
         terms = [shape.format(symbol) for symbol in chosen]
         lines.append(" - ".join(["1", *terms]) if at % 2 else terms[0])
@@ -31,7 +33,7 @@ def with_vanishing_quotients(random):
     zeros = ["(P(C=0) + P(C=1) - 1)", "(P(a|b) - P(a))", "(P(a,b) - P(a) * P(b))", "(sum_<b> P(b|c) - P(b))"]
     zeros += ["(P(c|do(a)) - P(c|a))", "(P(c|b) - P(c))"] if graph else ["(E[C^2] - E[C])", "(P(c|a) - P(c))"]
     v, w = random.sample(zeros, 2)
-    x, y = random.sample(["1", "0", "P(a)", "P(c|a)", "2"], 2)
+    x, y = random.sample(["1", "0", "P(a)", "P(c|a)", "2", "P(b)", "P(C=1)"], 2)
     middle = random.choice(
         [
             f"({x} * {v} + {y} * {w}) / ({v} + {w})",
@@ -136,7 +138,7 @@ def with_definitions(random):
     given = random.choice(["A", "A", "A,C"])
     bodies = {"e": f"P(B=1|{given})", "mu": "E[C|B=1,A]", "w": "E[C]"}
     preamble = [f"let e = {bodies['e']}", "let mu(a) = E[C|B=1,a]", "let w = E[C]"]
-    x = random.choice(["C", "B * C", "A", "C^2", "mu(A)"])
+    x = random.choice(["C", "B * C", "A", "C^2", "mu(A)", "A * C", "(A + C)", "(C - w)", "(C - mu(A))", "e"])
     groups = (
         [f"E[{x} / e]", f"E[{x}] / e", f"E[{x}] / E[e]", f"E[{x} / P(B=1|{given})]"],
         [f"E[I(B=1) * {x} / e]", f"E[E[{x}|B=1,{given}]]", f"E[{x}|B=1]"],
@@ -158,19 +160,25 @@ def with_definitions(random):
 
     first, second = random.sample(random.choice(groups), 2)
     model = Diagram("A -> B -> C; A -> C").random_model(random, (3,), denominator=101)
-    return Sheet([first, slipped(random, second, 0.2)], [model], preamble=preamble, meaning=meaning)
+    terms = ["w", "mu(a)", "mu(a')", "E[e]", "P(B=1)", "E[mu(A)]", "2"]
+    lines = surrounded(random, [first, slipped(random, second, 0.2)], terms)
+    return Sheet(lines, [model], preamble=preamble, meaning=meaning)
 
 
 def with_limits_on_sums(random):
-    domain = list(range(random.randrange(2), random.randint(3, 5)))
+    domain = sorted(random.sample(range(8), random.randint(2, 5)))
     low, high = sorted(random.sample(domain, 2))
-    body = random.choice(["P(A=a)", "a P(A=a)", "P(B=1|A=a) P(A=a)", "P(A=a|B=1)"])
+    wholes = {"P(A=a)": "1", "a P(A=a)": "E[A]", "P(A=a|B=1)": "1", "P(B=1|A=a) P(A=a)": "P(B=1)"}
+    wholes |= {"P(A=a,B=0)": "P(B=0)", "a P(A=a|B=0)": "E[A|B=0]", "a^2 P(A=a)": "E[A^2]"}
+    body, whole = random.choice([*wholes.items()])
     limits = random.choice(
         [
             (f"_{{a={low}}}^{{{high}}}", low, high),
             (f"_{{a={low}}}^{{\\infty}}", low, 9),
             (f"_{{a > {low}}}", low + 1, 9),
             (f"_{{a \\le {high}}}", 0, high),
+            (f"_{{a < {high}}}", 0, high - 1),
+            (f"_{{a \\ge {high}}}", high, 9),
         ]
     )
 
@@ -178,9 +186,11 @@ def with_limits_on_sums(random):
         return [re.sub(r"\ba\b", str(value), body) for value in values]
 
     inside = [value for value in domain if limits[1] <= value <= limits[2]]
-    whole = {"P(A=a)": "1", "a P(A=a)": "E[A]", "P(A=a|B=1)": "1"}.get(body, "P(B=1)")
     rights = [whole, " - ".join([whole, *terms(sorted({*domain} - {*inside}))]), " + ".join(terms(inside))]
-    rights += [" + ".join(terms(range(low, high + 1))), " - ".join([whole, *terms(domain[:1])])]
+    rights += [
+        " + ".join(terms(value for value in domain if low <= value <= high)),
+        " - ".join([whole, *terms(domain[:1])]),
+    ]
     left, values = f"\\sum{limits[0]} {body}", {"A": domain, "B": [0, 1]}
     tables = {
         n: (p, lambda *_, n=n: random.sample(range(1, 999), len(values[n])))

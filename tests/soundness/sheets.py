@@ -107,7 +107,8 @@ class Sheet:
         assert not self.must_be_defined or self._is_ever_defined(left, right)
 
     def _confirm_refuted(self, found, left, right):
-        if self.are_generic or not (found and found["model"]):
+        # Arithmetic is refuted by its values, with a model that has none of the assumptions' variables.
+        if self.are_generic or not (found and found["model"] and found["model"]["tables"]):
             assert not all(
                 self._holds(m, left, right) and self._is_defined(m, left, right) for m in self.models
             )
@@ -120,7 +121,7 @@ class Sheet:
             assert not self._holds(model, left, right)
         else:
             sides = self.meaning(left, model), self.meaning(right, model)
-            confirm_counterexample(found, *sides, sign=self.relation, **setting)
+            confirm_counterexample(found, *sides, sign=self.relation, positive=False)
 
 
 _SLIPS = (
@@ -146,3 +147,12 @@ def slipped(random, text, chance=0.4):
         return text
     match, new = random.choice(places)
     return text[: match.start()] + new + text[match.end() :]
+
+
+def surrounded(random, lines, terms):
+    """The lines, most often as parts of larger ones. The terms are never zero."""
+    if random.random() < 0.15:
+        return lines
+    first, second = random.sample(terms, 2)
+    shape = random.choice(["{a} + ({x})", "{a} - ({x})", "{a} * ({x})", "({x}) / {a}", "{a} * ({x}) + {b}"])
+    return [shape.format(a=first, b=second, x=line) for line in lines]
