@@ -10,10 +10,11 @@ from symcausal.base.errors import LimitReached
 from symcausal.base.fewest import fewest
 from symcausal.expr.binding import without_means
 from symcausal.expr.nodes import Expr, Independence, Outcome, own_events, terms_of
-from symcausal.expr.worlds import with_subscripts
+from symcausal.expr.worlds import parts, with_subscripts
 from symcausal.graph.mixed import CycleError, Edge, MixedGraph
 from symcausal.graph.separation import holds
 from symcausal.kernel.setting import Setting
+from symcausal.model.constrained import is_contextual
 from symcausal.prover.prove import proves_independence
 
 Arrow = tuple[Edge, bool]  # an edge, and whether it is bidirected
@@ -71,9 +72,16 @@ def effects_in(trees: Sequence[Expr], setting: Setting) -> list[Edge]:
 
 def _implies(graph: MixedGraph, claims: Sequence[Independence]) -> bool:
     setting = Setting(graph)
-    return all(
-        holds(graph, claim) if claim.is_plain else proves_independence(claim, setting) for claim in claims
-    )
+
+    def is_implied(claim: Independence) -> bool:
+        if claim.is_plain:
+            return holds(graph, claim)
+        names = [parts(member)[0] for member in claim.members]
+        if is_contextual(claim) and len(set(names)) == len(names):  # a graph treats every value alike
+            return holds(graph, Independence(*(tuple(parts(m)[0] for m in side) for side in claim)))
+        return proves_independence(claim, setting)
+
+    return all(map(is_implied, claims))
 
 
 def allowed_graphs(

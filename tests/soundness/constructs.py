@@ -156,7 +156,7 @@ def with_events(random):
     parts |= {
         "low": low,
         "high": random.randint(low + 1, 2),
-        "given": random.choice(["", "", "|C=0", f"|{event('B')}"]),
+        "given": random.choice(["", "|C=0", f"|{event('B')}", f"|{event('B')}, C={random.choice('012')}"]),
     }
     laws = (
         "P({x} or {y}{given}) == P({x}{given}) + P({y}{given}) - P({x}, {y}{given})",
