@@ -22,6 +22,8 @@ from symcausal.syntax.notation import (
     factors,
     is_symbol,
     numeral_of,
+    plain_name,
+    run_of,
     split,
     unbracketed,
     ungrouped,
@@ -75,6 +77,31 @@ def _counted(script: Notation) -> tuple[Notation, Notation] | None:
     return replace(first, signs=("=",), parts=(name, items[0])), items[-1]
 
 
+def with_dotted_operators(run: Run) -> Run:
+    """`Σ_{x_2} ... Σ_{x_n}` as one sum over a list with dots, and `∫ ... ∫` as one integral."""
+    parts = run.parts
+    dots = next(
+        (at for at in range(1, len(parts) - 1) if type(parts[at]) is Atom and is_symbol(parts[at], "…")), 0
+    )
+    sign = parts[dots - 1] if dots else None
+    if not (isinstance(sign, Atom) and is_symbol(sign, "Σ", "∫") and is_symbol(parts[dots + 1], sign.text)):
+        return run
+    start, end = dots, dots + 1
+    while start and is_symbol(parts[start - 1], sign.text):
+        start -= 1
+    while end < len(parts) and is_symbol(parts[end], sign.text):
+        end += 1
+    signs = [part for part in parts[start:end] if isinstance(part, Atom)]
+    if any(part.sups for part in signs):
+        return run
+    items = tuple(ungrouped(part.subs[0]) if part.subs else part for part in signs)
+    script = (Infix("COMMA", (",",) * (len(items) - 1), items),) if sign.subs else ()
+    whole = replace(sign, subs=script, start=signs[0].start, end=signs[-1].end)
+    return replace(
+        run, signs=run.signs[: start + 1] + run.signs[end:], parts=(*parts[:start], whole, *parts[end:])
+    )
+
+
 class BinderReader(MeanReader):
     def binders(self, operator: Atom, body: Notation, scope: Scope) -> list[Binder]:
         if not operator.subs:
@@ -91,8 +118,10 @@ class BinderReader(MeanReader):
         items = [
             part
             for item in split(named)
-            for part in (split(item.body) if isinstance(item, Bracket) else (item,))
+            for part in (split(item.body) if isinstance(item, Bracket) else split(item, "AND"))
         ]
+        if self.is_document:
+            items, conditions = self.without_words(items, conditions, operator, body)
         if (
             self.is_document and len(items) == 1 and not Usage([body]).of(compact(items[0]))
         ):  # the i and k of sum_{ik}
@@ -135,6 +164,26 @@ class BinderReader(MeanReader):
         binders[-1].conditions += (item for condition in conditions for item in split(condition))
         return binders
 
+    def without_words(
+        self, items: list[Notation], conditions: list[Notation], operator: Atom, body: Notation
+    ) -> tuple[list[Notation], list[Notation]]:
+        """What is under a sum, less words such as "all" and "hidden" that name nothing in it."""
+        written = {atom.text.casefold() for atom in atoms_in(body)}
+
+        def is_word(part: Notation) -> bool:
+            word = (plain_name(part) or "").casefold()
+            is_known = word in written or word[:-1] in written or set(word) <= written
+            return len(word) > 2 and not is_known and not self.is_variable(word)
+
+        bare = [part for part in conditions if plain_name(part)]
+        first = Usage(self.chain.trees[:1])
+        items = [*items, *(part for part in bare if not first.of(compact(part)))]  # the z of sum_{y;z}
+        conditions = [part for part in conditions if part not in bare]
+        kept = [
+            parts for item in items if (parts := tuple(each for each in factors(item) if not is_word(each)))
+        ]
+        return [run_of(parts) for parts in kept] or [*self.unnamed_binders(operator, body)], conditions
+
     def is_count(self, upper: Notation) -> bool:
         """Whether an upper limit is like `K`, `n` or `|X|`, the number of values."""
         is_letter = isinstance(upper, Atom) and upper.text in "KNnMmJLSCI" and not self.find(upper.text)
@@ -168,6 +217,17 @@ class BinderReader(MeanReader):
         inside = [use for use in Usage([body]).uses if use.role == "event" and not use.value]
         inside += (use for use in Usage([body]).uses if use.role == "value" and not is_capital(use.atom))
         names = {compact(use.atom).casefold(): use.atom for use in inside if not first.of(use.atom)}
+        letters = {
+            item.text: item
+            for use in Usage([body]).uses
+            for script in subscripts(use.atom)[:1]
+            for item in atoms_in(script)[:1]
+            if item.text in ("i", "j", "k", "t")
+        }
+        scripts = {atom.text for use in first.uses for script in use.atom.subs for atom in atoms_in(script)}
+        indices = [item for text, item in letters.items() if text not in scripts]
+        if self.is_document and len(indices) == 1 and (operator.text == "∏" or not names):
+            return indices
         if not (self.is_document and names and operator.text == "Σ"):
             raise self.error("this sum doesn't say what it runs over", operator, "write sum_z", "sum")
         self.abstract("the sum doesn't say what it runs over")
@@ -209,6 +269,9 @@ class BinderReader(MeanReader):
             if counted and (
                 family := next((each for each in counted if stem(each) in self.partitions), None)
             ):
+                taking = (use.atom for use in body.uses if use.value and ungrouped(use.value) is family)
+                if (owner := next(taking, None)) and stem(owner) != stem(family):  # the q_t of q_t = S_j
+                    return Symbol(self.reference(owner, None, outer).symbol.variable, f"#{spelling}")
                 return Symbol(self.symbol(self.stem_of(family), "", family).variable, f"#{spelling}")
             is_value = any(use.role in ("event", "member") for use in body.of(name) if use.atom.is_bare)
             is_setting = any(
@@ -226,6 +289,8 @@ class BinderReader(MeanReader):
             return Symbol(self.symbol(name.text, "", name).variable, f"#{spelling}")
         if self.is_document and len(name.text) > 3 and not body.of(name) and body.of(name.text[:-1]):
             name = replace(name, text=name.text[:-1])  # a plural
+        if self.is_document and spelling in ("i", "j") and not body.of(name):
+            self.abstract(f"the sum over {spelling} may be over the values that its terms leave unindexed")
         found = self.reference(name, None, outer)
         if found.world:
             raise self.error("a sum over a potential outcome's values is not read", name, code="sum")

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from symcausal.base.source import Source
 from symcausal.elaborate.usage import Usage
-from symcausal.expr.assumptions import Assumption
+from symcausal.expr.assumptions import Assumption, Values
 from symcausal.expr.domains import Domains
 from symcausal.expr.names import Names
 from symcausal.expr.nodes import Constant, Events, Expr, Symbol, Value
@@ -86,6 +86,7 @@ class Scope(NamedTuple):
     indices: Mapping[str, Index] = {}  # index letters that have been given a place
     in_mean: bool = False  # inside E[...] a capital is the random variable itself
     small_is_random: bool = False  # as in E[y|x]
+    is_set: bool = False  # by an intervention, so that a subscript is no world
 
     def deeper(self, levels: int = 1) -> "Scope":
         return Scope(self.depth + levels, *self[1:])
@@ -132,6 +133,7 @@ class SideNotes:
     references: dict[object, Reference] = field(default_factory=dict)  # of the names with no scripts
     is_lowered: bool = False  # the expression is no longer in the author's notation
     values: dict[str, tuple[Constant, ...]] = field(default_factory=dict)  # that a sum's limits give
+    partitions: list[Values] = field(default_factory=list)  # events that were read as one variable's values
     provisos: list[Assumption] = field(default_factory=list)  # under which a sum with limits is a whole one
     lengths: set[Index] = field(default_factory=set)  # the upper limits of sums and products over an index
     products: list[tuple[Index, Index]] = field(default_factory=list)  # the limits of those that are factors

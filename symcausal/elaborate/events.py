@@ -22,7 +22,7 @@ from symcausal.elaborate.usage import (
     without_unit,
     world_items,
 )
-from symcausal.expr.assumptions import UnitRelation
+from symcausal.expr.assumptions import UnitRelation, Values
 from symcausal.expr.domains import BINARY
 from symcausal.expr.names import fold
 from symcausal.expr.nodes import ZERO, Call, Constant, Event, Events, Expr, Outcome, Quantity, Symbol, Value
@@ -46,6 +46,8 @@ from symcausal.syntax.notation import (
 )
 from symcausal.syntax.spelling import compact, text_of
 
+_ACTIONS = ("do", "Do", "DO", "set")
+
 
 class EventReader(FamilyReader):
     def formula(self, node: Notation, scope: Scope, is_event: bool = False) -> Formula:
@@ -59,6 +61,19 @@ class EventReader(FamilyReader):
                 return reduce(both, (self.operand(part, scope, is_event) for part in parts))
             case Run(("", "", ""), (first, sign, second)) if is_symbol(sign, "∖"):
                 return both(self.formula(first, scope, True), self.complement(second, scope))
+            case Run(("", "", ""), (first, sign, second)) if is_symbol(sign, "⊕"):
+                pairs = ((first, second), (second, first))
+                return [
+                    part
+                    for a, b in pairs
+                    for part in both(self.formula(a, scope, True), self.complement(b, scope))
+                ]
+            case Run(("", ""), (Atom("⋂", "SYMBOL") as operator, Atom() as member)) if (
+                family := self.whole_family(operator, member)
+            ):
+                return self.all_of([family], scope, is_event)
+            case Signed() | Run() if self.is_document and (events := self.as_set_operation(node)):
+                return self.formula(events, scope, is_event)
             case Signed(("", "-"), (first, second)) if all(map(self.is_named_event, node.parts)):
                 return both(self.formula(first, scope, True), self.complement(second, scope))
             case Infix("AND", _, parts):
@@ -80,6 +95,15 @@ class EventReader(FamilyReader):
                 return self.formula(body, scope, True)
             case Infix("RELATION", signs, parts):
                 return self.relations(node, signs, parts, scope)
+            case Atom(sups=(result,)) if (
+                self.is_document and is_capital(node) and compact(result) in ("+", "-")
+            ):
+                test = replace(node, sups=())  # a test that is positive or negative
+                return (
+                    self.formula(test, scope, True)
+                    if compact(result) == "+"
+                    else self.complement(test, scope)
+                )
             case Atom() if (plain := self.uncomplemented(node)) is not None:
                 return self.complement(plain, scope)
         items = self.listed([node], scope)
@@ -88,6 +112,28 @@ class EventReader(FamilyReader):
         if found := applied(node):
             return self.named(node, *found, scope, is_event)
         return [Conjunction(1, (self.event(self.phrase(node), None, scope, is_event),))]
+
+    def as_set_operation(self, node: Signed | Run) -> Infix | None:
+        """`A + B` as a union and `A · B` as an intersection, as some schools write them."""
+        kind, sign = ("OR", "+") if isinstance(node, Signed) else ("AND", "*")
+        if len(node.parts) < 2 or node.signs[0] or set(node.signs[1:]) != {sign} or not self.are_events(node):
+            return None
+        return Infix(
+            kind, (kind.lower(),) * (len(node.parts) - 1), node.parts, start=node.start, end=node.end
+        )
+
+    def are_events(self, node: Notation) -> bool:
+        """Whether all the names here are capitals that the section never gives a value or averages."""
+        scripts = {
+            id(part) for atom in atoms_in(node) for each in atom.subs + atom.sups for part in atoms_in(each)
+        }
+        return all(
+            atom.kind == "NAME"
+            and atom.text.isupper()
+            and not any(use.value or use.role == "mean" for use in self.section.of(atom))
+            for atom in atoms_in(node)
+            if id(atom) not in scripts
+        )
 
     def is_constant_event(self, node: Notation) -> bool:
         node = ungrouped(node)
@@ -218,7 +264,11 @@ class EventReader(FamilyReader):
             and stem(atom) not in self.partitions
         ):
             self.notes.is_lowered = True
-            return Event(self.symbol(self.section.alternatives[name], "", atom).variable, Constant(name))
+            group = self.section.alternatives[name]
+            variable = self.symbol(group, "", atom).variable
+            names = (other for other, each in self.section.alternatives.items() if each == group)
+            self.notes.partitions.append(Values(variable, tuple(map(Constant, names))))
+            return Event(variable, Constant(name))
         symbol, world, value = self.reference(atom, argument, scope)
         variable = symbol.variable
         if symbol.mark[:1] == "#":
@@ -372,6 +422,14 @@ class EventReader(FamilyReader):
             and self.reference(*name, scope).world
         ):
             name = None  # as in Y(1) = Y
+        if (
+            name
+            and name[0].marks
+            and not is_capital(name[0])
+            and self.is_document
+            and self.reference(*name, scope).symbol.mark
+        ):
+            name = None  # a'=a compares two values
         if name and sign in ("=", "!=", ":=", "<-") and self.is_value(right):
             formula = [Conjunction(1, (self.assignment(*name, right, scope),))]
         elif name and sign in ("<", "<=", ">", ">=") and (counts := self.counts_below(name[0], sign, right)):
@@ -468,7 +526,16 @@ class EventReader(FamilyReader):
         )
         if symbol.mark and not (isinstance(right, Atom) and right.marks == atom.marks != ""):
             raise self.error(f"{text_of(atom)} is a value of {symbol.variable}, not a variable", atom)
-        value = Symbol(symbol.variable) if atom.kind == BLOCK else self.value(symbol.variable, right, scope)
+        if atom.kind == BLOCK:
+            digits = numeral_of(right)
+            return Event(
+                symbol.variable, Constant(f"all {digits}") if digits else Symbol(symbol.variable), world
+            )
+        value = self.value(symbol.variable, right, scope)
+        if isinstance(value, Symbol) and value.variable != symbol.variable:
+            raise self.error(
+                f"{text_of(right)} stands for values of both {value.variable} and {symbol.variable}", right
+            )
         return Event(symbol.variable, value, world)
 
     def is_intervention(self, atom: Atom) -> bool:
@@ -495,8 +562,10 @@ class EventReader(FamilyReader):
         for item in items:
             first = item.parts[0] if isinstance(item, Infix) and item.kind == "RELATION" else item
             name = applied(first) if isinstance(first, Run) else None
-            if name and name[0].text in ("do", "Do", "DO") and name[1] is not None and first is item:
-                do += self.settings(split(name[1].body), scope, do)
+            if (action := self.action(item)) is not None:
+                do += self.settings(action, scope, do)
+            elif name and name[0].text == "see" and name[1] is not None and first is item:
+                observed += split(name[1].body)
             elif isinstance(first, Atom) and first.accents and self.is_intervention(first):
                 plain = replace(first, accents=first.accents[:-1])
                 setting = replace(item, parts=(plain, *item.parts[1:])) if isinstance(item, Infix) else plain
@@ -505,11 +574,27 @@ class EventReader(FamilyReader):
                 observed.append(item)
         return self.all_of(observed, scope), tuple(do)
 
+    def action(self, item: Notation) -> Sequence[Notation] | None:
+        """What `do(x)`, `do_{X=x}`, `do X=x` or `set(x)` sets."""
+        first = item.parts[0] if isinstance(item, Infix) and item.kind == "RELATION" else item
+        head, *rest = factors(first)
+        if not (isinstance(head, Atom) and head.text in _ACTIONS and head.font != "quoted"):
+            return None
+        if first is item and len(rest) == 1 and isinstance(rest[0], Bracket):
+            return split(rest[0].body)
+        if head.text == "set" or self.find(head.text):
+            return None
+        if first is item and not rest and len(head.subs) == 1:
+            return split(ungrouped(head.subs[0]))
+        if len(rest) != 1 or head.subs:
+            return None
+        return [replace(item, parts=(rest[0], *item.parts[1:]))] if isinstance(item, Infix) else rest
+
     def settings(self, items: Sequence[Notation], scope: Scope, earlier: Sequence[Event] = ()) -> list[Event]:
         seen = {event.variable for event in earlier}
         found = []
         for item in self.listed(items, scope):
-            formula = self.formula(item, scope)
+            formula = self.formula(item, scope._replace(is_set=True) if self.is_document else scope)
             if len(formula) != 1 or formula[0].tests:
                 raise self.error(
                     "an intervention sets a variable to a value", item, "write do(X=x)", "intervention"

@@ -8,14 +8,15 @@ from math import comb
 
 from symcausal.base import limits
 from symcausal.elaborate.arithmetic import whole_number
-from symcausal.elaborate.binders import Binder
+from symcausal.elaborate.binders import Binder, with_dotted_operators
 from symcausal.elaborate.context import Index, Scope
-from symcausal.elaborate.functions import FIXED, LOGARITHMS, FunctionReader
+from symcausal.elaborate.functions import FIXED, LINKS, LOGARITHMS, FunctionReader
 from symcausal.elaborate.usage import (
     Usage,
     argument_after,
     binder_names,
     is_capital,
+    stem,
     subscripts,
     without_unit,
 )
@@ -29,7 +30,7 @@ from symcausal.expr.nodes import (
     addition,
     product,
 )
-from symcausal.syntax.heads import HEADS, MEAN, glued_head
+from symcausal.syntax.heads import HEADS, MEAN, MOMENTS, PROBABILITY, VARIANCE, glued_head
 from symcausal.syntax.notation import (
     Atom,
     Bracket,
@@ -86,6 +87,8 @@ class ExpressionReader(FunctionReader):
             case Bracket("⟨", body) if len(split(body)) > 1:
                 self.notes.is_lowered = self.found.has_vector = True
                 return Call(VECTOR, tuple(self.expression(entry, scope) for entry in split(body)), True)
+            case Bracket("[", Infix("RELATION") as event) if self.is_document:
+                return self.indicator(Atom("1"), event, scope)  # Iverson's bracket
             case Bracket("|" | "‖", body) if body is not None:
                 return self.fixed("abs" if node.opener == "|" else "norm", [self.expression(body, scope)])
             case Bracket(_, body) if body is not None:
@@ -129,6 +132,8 @@ class ExpressionReader(FunctionReader):
         dots = next(at for at, part in enumerate(node.parts) if is_symbol(part, "…"))
         if not 0 < dots < len(node.parts) - 1 or "-" in node.signs[dots - 1 : dots + 2]:
             raise self.unclear_dots(node.parts[dots])
+        if (total := self.over_partition(node, dots)) is not None:
+            return self.big(total, node.parts[-1], scope)
         parts = [
             self.dotted("Σ", node.parts[at - 1], part, node.parts[at + 1], scope)
             if at == dots
@@ -144,6 +149,20 @@ class ExpressionReader(FunctionReader):
         return addition(
             Negation(term) if sign == "-" else term for sign, term in zip(signs, parts, strict=True)
         )
+
+    def over_partition(self, node: Signed, dots: int) -> Atom | None:
+        """The sum that `P(A|B_1) P(B_1) + ... + P(A|B_n) P(B_n)` is, where the `B_i` are a partition."""
+        members = [atom for atom in atoms_in(node.parts[-1]) if stem(atom) in self.partitions and atom.subs]
+        if not members or dots + 2 != len(node.parts) or "-" in node.signs:
+            return None
+        letter = subscripts(members[0])[0]
+        terms = (
+            self.expression(node.parts[-1], Scope(indices={compact(letter): Index("", at + 1)}))
+            for at in range(dots)
+        )
+        is_regular = list(terms) == [self.expression(part, Scope()) for part in node.parts[:dots]]
+        self.notes.is_lowered = True
+        return Atom("Σ", "SYMBOL", subs=(letter,)) if is_regular else None
 
     def dotted(self, sign: str, before: Notation, dots: Notation, last: Notation, scope: Scope) -> Expr:
         """What dots and the last term stand for, if the term before them is the last one at a small index."""
@@ -209,7 +228,7 @@ class ExpressionReader(FunctionReader):
             and sum(is_symbol(part, "Σ") for part in run.parts) > limits.NESTING
         ):
             raise self.error(f"nested more than {limits.NESTING} deep", run, code="limit")
-        run = self.regrouped(run, scope)
+        run = self.regrouped(with_dotted_operators(run), scope)
         found: list[Expr] = []
         position = depth = 0
         while position < len(run.parts):
@@ -292,12 +311,15 @@ class ExpressionReader(FunctionReader):
             if atom.text not in "xX"
         )
         is_name = self.find("x") or any(use.role != "number" for use in self.chain.of("x"))
+        if self.is_document and isinstance(before, Bracket) and compact(after) in PROBABILITY:
+            readings = ["the letter x is a sign of multiplication", "the letter x is a factor"]
+            return self.choose("times", *readings[:: -1 if "x" in self.chain.bound else 1]) == readings[0]
         return is_numeric and bool((numeral_of(before) and numeral_of(after)) or not is_name)
 
     def unglued_factors(self, atom: Atom, is_applied: bool, scope: Scope) -> list[Atom]:
         """`AY` as two variables, and `xP` before a bracket as a factor and a probability."""
         text = atom.text
-        is_known = text in HEADS or text in FIXED or text in LOGARITHMS or self.find(text)
+        is_known = text in HEADS or text in FIXED or text in LINKS or text in LOGARITHMS or self.find(text)
         if (
             is_known
             or text in self.definitions
@@ -383,12 +405,17 @@ class ExpressionReader(FunctionReader):
             for decoration in outer:
                 found = self.decorated(decoration, found, scope)
             return found, position + 2
-        is_operator = atom.text in (*LOGARITHMS, "sqrt") or (atom.font == "operator" and atom.text in FIXED)
+        is_operator = atom.text in (*LOGARITHMS, *LINKS, "sqrt") or (
+            atom.font == "operator" and atom.text in FIXED
+        )
+        is_operator = is_operator and not (atom.text in LINKS and self.key(atom, scope) in self.definitions)
         is_plain = isinstance(following, Atom) and is_capital(following) and "e" not in self.section.variables
         is_marked = (
             bool(atom.subs) or atom.font == "double" or (is_plain and self.is_document and atom.is_bare)
         )
-        is_mean = atom.text in MEAN and not self.find("E") and is_marked
+        is_mean = (atom.text in MEAN and not self.find("E") and is_marked) or (
+            atom.text in VARIANCE and is_plain
+        )
         if following is not None and not run.signs[position + 1] and (is_operator or is_mean):
             return self.prefix(run, position, atom, scope)
         return self.name(atom, scope), position + 1
@@ -475,7 +502,7 @@ class ExpressionReader(FunctionReader):
         """`log p(x)` or `E_W f(W)`, with no bracket of its own."""
         later = range(position + 2, len(run.parts))
         end = len(run.parts)
-        if atom.text not in MEAN:
+        if atom.text not in MOMENTS:
             is_next = (at for at in later if run.signs[at] or (plain_name(run.parts[at]) or "") in LOGARITHMS)
             end = position + 2 if atom.text == "sqrt" else next(is_next, end)
             end = len(run.parts) if is_symbol(run.parts[position + 1], "Σ", "∏", "∫") else end
@@ -490,7 +517,9 @@ class ExpressionReader(FunctionReader):
                 )
         body = run_of(run.parts[position + 1 : end], ("", *run.signs[position + 2 : end]))
         found = (
-            self.moment(atom, body, scope) if atom.text in MEAN else self.known_function(atom, [body], scope)
+            self.moment(atom, body, scope)
+            if atom.text in MOMENTS
+            else self.known_function(atom, [body], scope)
         )
         return found, end
 

@@ -18,9 +18,11 @@ from symcausal.elaborate.usage import (
 )
 from symcausal.expr.binding import all_symbols, outcomes_in, substitute
 from symcausal.expr.nodes import (
+    ONE,
     Call,
     Expectation,
     Expr,
+    Negation,
     Outcome,
     Quantity,
     Quotient,
@@ -38,6 +40,7 @@ from symcausal.syntax.notation import (
     Bracket,
     Infix,
     Notation,
+    Ratio,
     atoms_in,
     is_symbol,
     numeral_of,
@@ -48,7 +51,15 @@ from symcausal.syntax.spelling import compact, text_of
 
 SAMPLE_POINT = "ω"  # an indexed random variable is a function of its index and of this
 LOGARITHMS = ("log", "ln", "exp")
-FIXED = frozenset("point floor sqrt max min sin cos tan tanh det logit expit sigmoid softmax abs".split())
+FIXED = frozenset("point floor sqrt max min sin cos tan tanh det softmax abs card".split())
+LINKS = ("odds", "logit", "expit", "sigmoid")  # between probabilities and other scales
+
+
+def _link(name: str, argument: Expr) -> Expr:
+    if name in ("expit", "sigmoid"):
+        return Quotient(ONE, addition([ONE, Call("exp", (Negation(argument),))]))
+    odds = Quotient(argument, addition([ONE, Negation(argument)]))
+    return odds if name == "odds" else Call("log", (odds,))
 
 
 class FunctionReader(RoleReader):
@@ -62,6 +73,8 @@ class FunctionReader(RoleReader):
                     Quotient(found, Call("log", (self.expression(atom.subs[0], scope),))),
                     True,
                 )
+        elif atom.text in LINKS and len(values) == 1:
+            found, self.notes.is_lowered = _link(atom.text, values[0]), True
         else:
             found = self.fixed(atom.text, values)
         for script in atom.sups:
@@ -86,7 +99,9 @@ class FunctionReader(RoleReader):
                 text in self.definitions or text in self.context.functions
             ):
                 return self.moment(replace(atom, text="Var") if is_variance else atom, argument.body, scope)
-            if text in LOGARITHMS or (text in FIXED and not self.find(text)):
+            is_link = text in LINKS and (text != "odds" or bool(Usage([argument]).heads))
+            is_link = is_link and text not in self.context.functions
+            if text in LOGARITHMS or ((text in FIXED or is_link) and not self.find(text)):
                 return self.known_function(atom, items, scope)
             if text == "do":
                 raise self.error("do(...) belongs after a bar", atom, code="syntax")
@@ -295,6 +310,11 @@ class FunctionReader(RoleReader):
             and numeral_of(atom.sups[0]) != "2"
         ):
             return Call("exp", (self.expression(atom.sups[0], scope),))
+        if atom.text == "C" and self.is_document and len(atom.subs) == len(atom.sups) == 1:
+            digits = [numeral_of(script) or "" for script in atom.subs + atom.sups]
+            if all(map(str.isdigit, digits)):  # a binomial coefficient, either way up
+                top, bottom = (Atom(text, "NUMBER") for text in sorted(digits, key=int, reverse=True))
+                return self.expression(Ratio(top, bottom, "binom"), scope)
         worlds = [script for script in atom.sups if scope.in_mean and self.is_raised_outcome(atom, script)]
         plain = (
             replace(

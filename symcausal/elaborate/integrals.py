@@ -28,6 +28,28 @@ from symcausal.syntax.notation import (
 from symcausal.syntax.spelling import compact
 
 
+def _measure(parts: Sequence[Notation]) -> tuple[list[Notation], Notation] | None:
+    """What `P(dx|z)` or `P(X ∈ dx)` integrates over, and the term that it weights by."""
+    head, argument = (*parts, None)[:2]
+    if not (isinstance(head, Atom) and head.text in (*PROBABILITY, "F") and isinstance(argument, Bracket)):
+        return None
+    outcomes, conditions = clauses(argument.body)
+    names: list[Notation] = []
+    events: list[Notation] = []
+    for item in split(outcomes):
+        *variable, element = split(item, "RELATION")
+        first, *rest = factors(element)
+        if not (isinstance(first, Atom) and first.text[0] == "d" and len(first.text) + len(rest) == 2):
+            return None
+        names.append(rest[0] if rest else replace(first, text=first.text[1:]))
+        events.append(Infix("RELATION", ("=",), (variable[0], names[-1])) if variable else names[-1])
+    if not names:
+        return None
+    body = events[0] if len(events) == 1 else Infix("COMMA", (",",) * (len(events) - 1), tuple(events))
+    body = Infix("BAR", ("|",) * len(conditions), (body, *conditions)) if conditions else body
+    return names, run_of((replace(head, text="P"), replace(argument, body=body)))
+
+
 class IntegralReader(SumReader):
     open_integrals = 0
 
@@ -36,6 +58,8 @@ class IntegralReader(SumReader):
     ) -> tuple[list[Notation], Notation | None, int] | None:
         """What `dx` or `dF(w|a)` integrates over, the measure as a factor, and the position after it."""
         part = parts[position]
+        if measure := _measure(parts[position : position + 2]):
+            return *measure, position + 2
         if not isinstance(part, Atom) or part.text[0] != "d" or part.kind != "NAME" or part.font == "quoted":
             return None
         if len(part.text) > 1:

@@ -1,6 +1,7 @@
 """Means, variances and indicators."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from symcausal.elaborate.conjunctions import SURE
 from symcausal.elaborate.context import Scope
@@ -33,6 +34,7 @@ from symcausal.syntax.notation import (
     Run,
     Signed,
     atoms_in,
+    numeral_of,
     split,
     ungrouped,
 )
@@ -54,6 +56,9 @@ class MeanReader(TermReader):
         if len(split(before, "BAR")) == 1 and any(map(is_capital, events)):
             advice = "write a bar to condition, or multiply by an indicator"
             raise self.error("the semicolon could condition, or restrict the mean", inside or head, advice)
+        if self.is_document and [numeral_of(script) for script in head.sups] == ["2"]:
+            self.notes.is_lowered = True
+            return product([self.moment(replace(head, sups=()), inside, scope)] * 2)
         if (
             head.text in MEAN
             and len(head.subs) == 1
@@ -170,6 +175,9 @@ class MeanReader(TermReader):
 
     def indicated(self, head: Atom, argument: Bracket | None) -> Notation | None:
         """The event of `I(A=a)`, `1{A=a}`, `1_{A=a}` or `I_A`, if that is what this is."""
+        if head.text == "δ" and self.is_document and (event := self.kronecker(head, argument)):
+            self.notes.is_lowered = True
+            return event
         if head.text not in ("I", "1", "χ") or head.font == "quoted":
             return None
         is_marked = head.font in ("double", "bold") or (head.text == "1" and bool(head.subs))
@@ -192,6 +200,19 @@ class MeanReader(TermReader):
         )
         return inside if is_relation or is_event or (is_marked and not isinstance(inside, Signed)) else None
 
+    def kronecker(self, head: Atom, argument: Bracket | None) -> Notation | None:
+        """The event of `δ(x=x')`, or of `δ(x,x')` and `δ_{x,x'}` between values of one variable."""
+        inside = ungrouped(head.subs[0]) if len(head.subs) == 1 else argument.body if argument else None
+        items = split(inside)
+        if head.sups or head.marks or head.accents or (head.subs and argument):
+            return None
+        if len(items) == 1 and isinstance(inside, Infix) and inside.signs == ("=",):
+            return inside
+        names = [item for item in items if isinstance(item, Atom) and not item.subs]
+        if len(items) == len(names) == 2 and stem(names[0]) == stem(names[1]) in self.chain.events:
+            return Infix("RELATION", ("=",), items, start=items[0].start, end=items[1].end)
+        return None
+
     def indicator(self, head: Atom, event: Notation, scope: Scope) -> Expr:
         if head.text == "I" and not head.font and not self.is_document and self.find("I"):
             advice = "write 1(A=a) for an indicator, or I_{A=a} for a counterfactual"
@@ -209,6 +230,8 @@ class MeanReader(TermReader):
             is_assignment = is_assignment and not (
                 isinstance(event.parts[0], Run) and not self.is_world(*self._head(event.parts[0]))
             )
+            first = event.parts[0]
+            is_assignment = is_assignment and not (is_small and isinstance(first, Atom) and first.marks)
             if not is_assignment and event.signs[0] in ("=", "<", ">"):
                 sides = [self.expression(part, scope) for part in event.parts]
                 return Call(

@@ -4,6 +4,7 @@ Each file of readers adds one kind of notation to the class before it, and `Stat
 """
 
 from abc import ABC, abstractmethod
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from functools import cached_property
 
@@ -12,6 +13,7 @@ from symcausal.base.source import Source
 from symcausal.elaborate.context import ChainFacts, Context, Index, Scope, SideNotes, Signature
 from symcausal.elaborate.usage import (
     Usage,
+    Use,
     is_capital,
     stem,
     subscripts,
@@ -156,7 +158,7 @@ class Reader(ABC):
         """The stems whose subscript counts their values, as in `sum_i P(A|B_i) P(B_i)`."""
         if (
             not self.chain.bound
-            or any(head.text == "∏" for head, _ in self.chain.heads)
+            or any(head.text in "∏⋃⋂" for head, _ in self.chain.heads)
             or self.chain.of("log")
         ):
             return frozenset()
@@ -173,12 +175,19 @@ class Reader(ABC):
             is_counted = all(
                 use.role != "mean" and not use.value and len(subscripts(use.atom)) == 1 for use in indexed
             )
+            is_counted = is_counted and not self.are_any_events(indexed)
             if len(stems) == 1 and is_counted and letter not in self.chain.indices:
                 others = (
                     use for use in self.chain.of(min(stems)) if use.role == "event" and not use.atom.subs
                 )
                 found |= stems if all(use.value or use.is_negated for use in others) else set()
         return frozenset(found)
+
+    def are_any_events(self, members: Sequence[Use]) -> bool:
+        """Whether nothing shows the `A_i` of `sum_i P(A_i)` to be a partition: no other event, and no total."""
+        sizes = Counter(use.term for use in self.chain.uses)
+        is_alone = all(is_capital(use.atom) and sizes[use.term] == 1 for use in members)
+        return is_alone and "1" not in map(numeral_of, self.chain.trees)
 
     def is_outcome(self, atom: Atom) -> bool:
         if atom.subs and not self.is_document and is_capital(atom):

@@ -7,7 +7,16 @@ from functools import cached_property
 from symcausal.elaborate.conjunctions import SURE, Conjunction, Formula, both
 from symcausal.elaborate.context import INDEX_MARK, Scope
 from symcausal.elaborate.events import EventReader
-from symcausal.elaborate.usage import applied, has_bar, is_capital, is_greek, script_items, stem, subscripts
+from symcausal.elaborate.usage import (
+    Usage,
+    applied,
+    has_bar,
+    is_capital,
+    is_greek,
+    script_items,
+    stem,
+    subscripts,
+)
 from symcausal.expr.binding import all_symbols, fresh_symbol, outcomes_in, with_outcomes
 from symcausal.expr.names import fold
 from symcausal.expr.nodes import (
@@ -33,11 +42,13 @@ from symcausal.syntax.notation import (
     Bracket,
     Infix,
     Notation,
+    Run,
     Signed,
     atoms_in,
     descendants,
     numeral_of,
     plain_name,
+    run_of,
     split,
     ungrouped,
 )
@@ -68,6 +79,22 @@ def has_capital(node: Notation) -> bool:
     }
     names = (atom for atom in atoms_in(node) if atom.kind == "NAME" and id(atom) not in scripts)
     return any(is_capital(atom) and atom.text not in _NOT_RANDOM and not is_greek(atom) for atom in names)
+
+
+def _clauses_of_law(script: Notation) -> Sequence[Notation]:
+    """The model and the intervention of `P^{C; do(X:=x)}`."""
+    parts = split(ungrouped(script), "COLON")
+    return parts if any(atom.text == "do" for atom in atoms_in(script)) else [script]
+
+
+def _laws_in(usage: Usage) -> set[tuple[str, ...]]:
+    """The ways in which terms name their distribution, apart from an intervention."""
+    found = set()
+    for head in (head for head, inside in usage.heads if inside):
+        scripts = (compact(part) for script in head.subs + head.sups for part in _clauses_of_law(script))
+        labels = (text for text in scripts if not text.startswith("do("))
+        found.add(("P" if head.text in HEADS else head.text, head.marks, *head.accents, *labels))
+    return found
 
 
 class TermReader(EventReader):
@@ -201,6 +228,8 @@ class TermReader(EventReader):
                     named,
                     replace(head, subs=tuple(item for item in head.subs if item is not script)),
                 )
+        if self.is_document:
+            head, body = self.with_usual_bar(head, body)
         outcomes, conditions = clauses(body)
         if isinstance(first := split(body, "COLON")[0], Infix) and first.kind == "BAR":
             empty = [part for part in first.parts if type(part) is Bracket and not (part.body or part.opener)]
@@ -232,6 +261,39 @@ class TermReader(EventReader):
             return Prob(formula[0].events, given[0].events, do)
         return self.conditional(formula, given, do, scope, None)
 
+    def with_usual_bar(self, head: Atom, body: Notation | None) -> tuple[Atom, Notation | None]:
+        """`P(A/B)`, `P_B(A)` and `P((A|B)|C)`, as some schools write conditions."""
+        parts = split(body, "BAR")
+        if isinstance(body, Run) and body.signs.count("/") == 1 and self.are_events(body):
+            at = body.signs.index("/")
+            parts = (
+                run_of(body.parts[:at], body.signs[:at]),
+                run_of(body.parts[at:], ("", *body.signs[at + 1 :])),
+            )
+        elif len(parts) == 1 == len(head.subs) and self.is_condition_below(head, parts[0]):
+            head, parts = replace(head, subs=()), (parts[0], ungrouped(head.subs[0]))
+        elif parts and isinstance(parts[0], Bracket) and parts[0].opener == "(" and has_bar(parts[0]):
+            parts = (*split(parts[0].body, "BAR"), *parts[1:])
+        else:
+            return head, body
+        given = tuple(item for part in parts[1:] for item in split(part))
+        after = Infix("COMMA", (",",) * (len(given) - 1), given) if len(given) > 1 else given[0]
+        return head, Infix("BAR", ("|",), (parts[0], after), start=parts[0].start, end=parts[0].end)
+
+    def is_condition_below(self, head: Atom, outcomes: Notation) -> bool:
+        """Whether a subscript is an event that the section also gives a probability of its own."""
+        names = [atom for atom in atoms_in(head.subs[0]) if atom.kind == "NAME"]
+        return (
+            head.text in PROBABILITY
+            and bool(names)
+            and self.are_events(head.subs[0])
+            and self.are_events(outcomes)
+            and all(stem(atom) in self.section.events for atom in names)
+            and not self.section.interventions
+            and self.context.graph is None
+            and not any(bracket and has_bar(bracket) for _, bracket in self.section.heads)
+        )
+
     def with_sample_index(self, inside: Notation, parts: Formula, given: Formula, scope: Scope) -> Formula:
         """Under a sum over i, a term like `P(X_i=1)` has no value that varies with i, so i is one
         of its conditions.
@@ -259,7 +321,7 @@ class TermReader(EventReader):
         law, added = replace(head, subs=(), sups=(), font=""), list[Event]()
         for script, is_raised in [
             *((script, False) for script in head.subs),
-            *((script, True) for script in head.sups),
+            *((part, True) for raised in head.sups for part in _clauses_of_law(raised)),
         ]:
             items, name = script_items(script), applied(ungrouped(script))
             cut = [replace(atom, accents=()) for atom in atoms_in(script) if atom.accents == ("bar",)]
@@ -298,7 +360,8 @@ class TermReader(EventReader):
                     if is_raised
                     else replace(law, subs=(*law.subs, script))
                 )
-        if not (law.is_bare and not law.marks and (law.text in HEADS or law.text == "f")):
+        is_usual = law.is_bare and not law.marks and (law.text in HEADS or law.text == "f")
+        if not (is_usual or (self.is_document and law.sups and len(_laws_in(self.section)) == 1)):
             added.append(self.law_event(law, scope))
         return both(given, [Conjunction(1, tuple(added))]), do
 
@@ -310,7 +373,7 @@ class TermReader(EventReader):
             )
             raise self.error(message, law, advice, "unknown-variable")
         self.notes.is_lowered = True
-        if self.is_document:
+        if self.is_document and len(_laws_in(self.chain)) > 1:
             self.abstract(f"the text may say how {text_of(law)} is related to the other distributions")
         letters = [
             scope.aliases[atom.text]

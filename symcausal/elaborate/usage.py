@@ -393,6 +393,13 @@ class _Survey:
                     self.visit(part, role if is_variable else "value")
             case Not(body) | Signed(("-",), (body,)) if role == "event" and isinstance(body, Atom):
                 self.uses.append(Use(body, role, self._term, self._is_condition, is_negated=True))
+            case Signed(_, (*_, Atom("…"), last)) if role == "number":
+                for part in node.parts:
+                    self.visit(part, role)
+                events = [use.atom for use in Usage([last]).uses if use.role == "event"]
+                letters = [item for atom in events for item in subscripts(atom) if isinstance(item, Atom)]
+                if len(set(map(stem, events))) > 1:  # the dots of total probability, which sum over an index
+                    self.uses += (Use(letter, "bound", self._term) for letter in letters[:1])
             case Decorated(base, "into" | "out"):
                 self.visit(base, role)
             case _:

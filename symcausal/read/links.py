@@ -8,6 +8,7 @@ from symcausal.base.errors import InputError
 from symcausal.base.source import Excerpt
 from symcausal.checker.claims import Alternative, Link, Reason, Shown, Unreadable
 from symcausal.elaborate.chains import Elaboration, ReadSide
+from symcausal.expr.assumptions import Values
 from symcausal.expr.binding import free_symbols
 from symcausal.expr.nodes import (
     Addition,
@@ -109,6 +110,12 @@ def _by_what_is_maximized(link: Link) -> Link:
     )
 
 
+def _disjointness(side: Side, left: ReadSide, right: ReadSide) -> tuple[Values, ...]:
+    """Events that were taken for a partition, where just their being disjoint could prove the step."""
+    is_enough = side.sign in ("<=", "<", ">=", ">") or any(lexeme.type == "OR" for lexeme in side.lexemes)
+    return tuple(dict.fromkeys([*left.notes.partitions, *right.notes.partitions])) if is_enough else ()
+
+
 def _is_log(expr: Expr | None) -> bool:
     return isinstance(expr, Call) and expr.name == "log"
 
@@ -146,7 +153,7 @@ def links_of(
             cases=claim.cases,
             is_inductive=claim.is_inductive,
             entries=claim.entries,
-            provisos=claim.provisos,
+            provisos=(*claim.provisos, *_disjointness(side, left, right)),
             is_supposed=side.is_supposed,
         )
         before, after = sides[position - 1].tree, side.tree

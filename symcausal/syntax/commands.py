@@ -31,7 +31,7 @@ _SIGNS = {
         "not _||_": "nperp nindep notindep",
     },
     "SIGN": {"+": "+", "-": "- − – — ‐ ‑"},
-    "TIMES": {"*": "* × · ⋅ ∙ ∗ ⋆ cdot times ast star bullet", "/": "/ ∕ ⁄ slash", "÷": "÷ div"},
+    "TIMES": {"*": "* × · ⋅ ∙ ∗ ⋆ cdot times ast star bullet ⊗ otimes", "/": "/ ∕ ⁄ slash", "÷": "÷ div"},
     "MARK": {"'": "' ′ ’ ‘ ʹ ʼ prime", "''": "″", "'''": "‴"},
     "POSTFIX": {"%": r"% \%", "!": "!"},
     "RELATION": {
@@ -68,6 +68,9 @@ _SIGNS = {
         "∞": "∞ infty",
         "∅": "∅ emptyset varnothing",
         "∖": "∖ setminus backslash smallsetminus",
+        "⊕": "⊕ △ oplus triangle bigtriangleup",
+        "⋂": "⋂ ⋀ bigcap bigwedge",
+        "⋃": "⋃ ⋁ bigcup bigvee",
     },
     "CALCULUS": {"∂": "∂ ∇ partial nabla lim"},
     "NAME": {
@@ -80,6 +83,7 @@ _SIGNS = {
         "E": "E",
         "do": "do doop Do",
         "l": "ell ℓ",
+        "card": r"\# sharp",
         "c": "complement",
         "†": "† dagger dag",
         "T": "top intercal",
@@ -161,7 +165,7 @@ SILENT = _set(
     " nonscript qedhere qed square blacksquare Box checkmark hline strut mathstrut negthinspace centering"
     " mathop mathrel mathbin mathord mathopen mathclose mathinner mathpunct ensuremath boxed fbox lefteqn"
     " mathclap mathllap mathrlap smash shoveleft shoveright MoveEqLeft Aboxed alert structure pause hfil"
-    " \ufeff \u200b \u2060 \u2061 \u2062 \ufe0f ∎ □ ■ ✓ ✔"
+    " \ufeff \u200b \u2060 \u2061 \u2062 \ufe0f ∎ □ ■ ✓ ✔ £ € ¥ pounds euro"
 )
 # The first argument only decorates what follows.
 DECORATIONS = _set(

@@ -127,6 +127,10 @@ def remark_text(tokens: Tokens) -> str:
     return words[1:-1].strip() if is_bracketed else words
 
 
+def _may_be_operator(word: Lexeme, following: Lexeme) -> bool:
+    return word.type == "TEXT" and word.text.isalpha() and word.text.islower() and not following.is_apart
+
+
 class Joiner:
     """Takes a document's formulas in order. `found` gains their derivations, which later ones may extend."""
 
@@ -274,6 +278,8 @@ class Joiner:
             if kind == "expression":
                 side = self._start(lexemes[0].start) if side is None or self._is_stopped else side
                 side.lexemes += lexemes
+                if position == 1 and len(reason) == 1 and _may_be_operator(reason[0], lexemes[0]):
+                    side.doubt = f"the word {reason[0].text} may be a function of what follows it"
             elif kind == "relation":
                 self._link(lexemes, reason)
                 reason = ()

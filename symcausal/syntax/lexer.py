@@ -114,7 +114,8 @@ class _Lexer(CommandScanner, NumeralScanner):
                     and ligature in LIGATURES
                     and not self.is_less_than(ligature, position)
                 ):
-                    self.sign(*LIGATURES[ligature], position, position + size - 1)
+                    is_gap = ligature == ".." and self.previous == "COMMA"
+                    self.sign(*LIGATURES["..." if is_gap else ligature], position, position + size - 1)
                     is_power = ligature == "**"
                     return self.script_argument(position + size, end, font) if is_power else position + size
         if text.isascii() and (text.isdigit() or (text == "." and "0" <= self.at(position + 1, end) <= "9")):
@@ -259,7 +260,7 @@ class _Lexer(CommandScanner, NumeralScanner):
     def finished(self) -> list[Lexeme]:
         """Lex it all, and settle the signs whose role shows only in what follows them."""
         self.run(0, len(self.texts), "")
-        lexemes = self.lexemes
+        lexemes, raised = self.lexemes, list[int]()
         if [lexeme for lexeme in lexemes if lexeme.text in {"%", "…"}]:
             settle_numerals(lexemes)
         for position in [
@@ -275,8 +276,13 @@ class _Lexer(CommandScanner, NumeralScanner):
                     lexeme.type = "MARK"
             elif is_last and lexeme.type != "SYMBOL" and before not in OPERAND_ENDS:
                 lexeme.type = "NAME"  # the + of P(+|D), or the dot of P(·)
+            elif is_last and lexeme.type == "SIGN" and before in ("NAME", "TEXT") and not lexeme.space:
+                lexeme.type = "NAME"
+                raised.append(position)  # the D+ of P(D+|T+)
             elif lexeme.text == "Σ" and self.texts[lexeme.first] == r"\Sigma" and (is_last or after is None):
                 lexeme.type = "NAME"
+        for position in reversed(raised):
+            lexemes.insert(position, lexemes[position].like("SUP", "^"))
         return lexemes
 
 

@@ -37,7 +37,7 @@ _EXAMPLE = "write expressions like sum_<z> P(y|do(x),z) P(z)"
 _ATOMS = ("NAME", "NUMBER")
 _SEPARATORS = ("COMMA", "BAR", "RELATION", "COLON", "PERP", "OR", "AND")
 _PRECEDENCE = {kind: rank for rank, kind in enumerate("COLON BAR PERP COMMA OR AND RELATION NOT".split())}
-_JOINING_WORDS = {**WORDS, "given": ("BAR", "|")}
+_JOINING_WORDS = {**WORDS, "given": ("BAR", "|"), "in": ("RELATION", "in"), "s.t.": ("COLON", ":")}
 _OUT_OF_SCOPE = {
     "CALCULUS": ("calculus is not checked", "calculus"),
     "PICTURE": ("a picture in a formula is not read", "picture"),
@@ -264,6 +264,8 @@ def _mended(lexemes: Sequence[Lexeme], is_document: bool) -> Sequence[Lexeme]:
             and lexeme.text not in HEADS
         ):
             lexeme = Lexeme("NAME", f"Δ{lexeme.text}", found.pop().start, lexeme.end, lexeme.font)
+        if lexeme.text == "for all" and found and found[-1].type in ("BEGIN", "COMMA"):
+            continue  # under a sum
         if kind in ("OPEN", "BEGIN"):
             bars.append([])
         elif kind in ("CLOSE", "END") and len(bars) > 1:

@@ -18,7 +18,8 @@ _CONNECTIVES = frozenset(
     "and so thus hence therefore then but while whereas similarly likewise also that".split()
 )
 _EXPLAINING = frozenset("if where since because when as by for using with from given".split())
-_PREFIXES = ("log", "ln", "exp", "max", "min", "argmax", "argmin")  # these need no bracket
+# These need no bracket.
+_PREFIXES = frozenset("log ln exp max min argmax argmin logit expit odds lim plim E Var var".split())
 _OPERATORS = ("SIGN", "TIMES")
 
 
@@ -155,6 +156,8 @@ class Row:
                 and {self.kind(position - 1), self.kind(following)} == {"NUMBER"}
             ):
                 pass  # odds, which the expression keeps
+            elif lexeme.text == "in" and is_linked and current and self.kind(following) == "OPEN":
+                found, following = Item("remark", self.lexemes[position:]), len(self.lexemes)  # its range
             elif lexeme.type in ("COMMA", "COLON", "STOP"):
                 found = Item("stop", [lexeme] * (lexeme.text == ":"))
             elif lexeme.type == "IMPLIES" or lexeme.text in ARROWS:
@@ -198,17 +201,12 @@ class Row:
         return position + end - (rest[end - 1].type == "COMMA")
 
     def is_product_dot(self, position: int) -> bool:
-        """As in `P(a).P(b)`."""
-        is_tight = (
-            self.kind(position - 1) == "CLOSE"
-            and self.kind(position + 1)
-            and not self.lexemes[position].space
-        )
-        return (
-            bool(is_tight)
-            and not self.lexemes[position + 1].space
-            and starts_term(self.lexemes, position + 1)
-        )
+        """As in `P(a).P(b)`. With a space after it, it is a full stop if another relation follows."""
+        if self.kind(position - 1) != "CLOSE" or not self.kind(position + 1):
+            return False
+        dot, following = self.lexemes[position : position + 2]
+        is_stop = following.is_apart or (following.space > dot.space and self.has_relation(position))
+        return not is_stop and starts_term(self.lexemes, position + 1)
 
     def remark(
         self, position: int, current: Sequence[Lexeme], is_linked: bool, in_chain: bool
@@ -273,7 +271,9 @@ class Row:
         is_remark = bool(words[0] in "([" or self.is_reason(words) or explains)
         is_sentence = " " in words or not words.isascii()
         if current:
-            is_remark = is_remark or (not ends_open(current) and (has_gap or is_sentence))
+            is_unit = following == end and words.islower() and self.kind(position - 1) == "NUMBER"
+            is_unit = is_unit and len(current) == 1 and len(words) > 1 and self.lexemes[position].space > 0
+            is_remark = is_remark or is_unit or (not ends_open(current) and (has_gap or is_sentence))
         elif position and not self.follows_relation(position):
             is_remark = is_remark or has_gap or is_sentence or not self.relation(following)
         elif not position and not self.relation(following):

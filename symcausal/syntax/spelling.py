@@ -26,6 +26,7 @@ _COMMANDS = {
     **{letter: f"\\{name}" for name, letter in GREEK.items()},
     **{"Σ": r"\sum", "∏": r"\prod", "∫": r"\int", "…": r"\dots", "∞": r"\infty", "∅": r"\emptyset"},
     **{"|": r"\mid", "‖": r"\|", "or": r"\cup", "and": r"\cap", "*": r"\cdot", "∖": r"\setminus"},
+    **{"⊕": r"\oplus", "⋂": r"\bigcap", "⋃": r"\bigcup"},
     **{"!=": r"\neq", "<=": r"\le", ">=": r"\ge", "≈": r"\approx", "in": r"\in", "not in": r"\notin"},
     **{"_||_": r"\perp\!\!\!\perp", "not _||_": r"\not\perp\!\!\!\perp", "sim": r"\sim", "†": r"\dagger"},
     **{"subset": r"\subseteq", "propto": r"\propto", "->": r"\to", "<-": r"\gets", "<->": r"\leftrightarrow"},

@@ -25,6 +25,7 @@ from symcausal.syntax.notation import (
     atoms_in,
     factors,
     is_symbol,
+    numeral_of,
     plain_name,
     split,
     unbracketed,
@@ -93,12 +94,14 @@ class FamilyReader(VariableReader):
         found = {}
         products = [head for head, _ in self.chain.heads if head.text == "∏"] if self.is_document else []
         for name, uses in self.chain.by_stem.items() if self.is_document else ():
-            events = [use for use in uses if use.role == "event" and not use.atom.sups]
+            events = [use for use in uses if use.role in ("event", "bound") and not use.atom.sups]
             whole = [use for use in events if use.atom.is_bare]
             scripts = {
                 compact(use.atom.subs[0]): use.atom.subs[0] for use in events if len(use.atom.subs) == 1
             }
-            is_apart = not {use.term for use in whole} & {use.term for use in events if use.atom.subs}
+            terms = {use.term for use in whole if use.role == "event"}
+            is_apart = terms.isdisjoint(use.term for use in events if use.atom.subs and use.role == "event")
+            is_apart = is_apart and any(use.role == "event" for use in events)
             if (
                 not (whole and scripts and is_apart)
                 or name in self.partitions
@@ -106,12 +109,12 @@ class FamilyReader(VariableReader):
             ):
                 continue
             counted = [head for head in products if any(atom.text in scripts for atom in binder_names(head))]
-            is_bold = all(use.atom.font == "bold" for use in whole)
+            is_bold = all(use.atom.font == "bold" for use in whole) or not terms
             if rest := next(
                 (text for text in scripts if text[:1] == "-" and set(scripts) <= {text, text[1:]}), None
             ):
                 found[name] = [replace(whole[0].atom, text=rest[1:], font=""), scripts[rest]]
-            elif counted or (is_bold and all(map(str.isdigit, scripts)) and len(scripts) > 1):
+            elif (counted and terms) or (is_bold and all(map(str.isdigit, scripts)) and len(scripts) > 1):
                 last = counted[0].sups[:1] if counted else [scripts[max(scripts, key=int)]]
                 first = Atom("0" if "0" in scripts else "1", "NUMBER")
                 found[name] = [Infix("COLON", (":",), (first, *(last or [Atom(ANY_LENGTH)])))]
@@ -133,8 +136,18 @@ class FamilyReader(VariableReader):
             for script in self.vectors[stem(item)]
         ]
 
+    def whole_family(self, operator: Atom, member: Atom) -> Atom | None:
+        """`B_{1:n}`, for the intersection of `B_i` from `i=1` to `n`."""
+        ends = split(ungrouped(operator.subs[0]), "RELATION") if operator.subs else ()
+        if len(ends) != 2 or not operator.sups or list(map(compact, member.subs)) != [compact(ends[0])]:
+            return None
+        return replace(member, subs=(Infix("COLON", (":",), (ends[1], operator.sups[0])),))
+
     def unglued(self, item: Notation) -> Sequence[Notation]:
         """`x_1 x_2`, `x_1 ... x_n` and, in a document, `AB` are lists."""
+        if isinstance(item, Infix) and item.signs == ("=",) and is_symbol(factors(item.parts[1])[-1], "…"):
+            *value, dots = factors(item.parts[1])  # the comma before the dots is missing
+            return [replace(item, parts=(item.parts[0], value[0])), dots] if len(value) == 1 else [item]
         if (
             isinstance(item, Run)
             and not any(item.signs)
@@ -172,7 +185,8 @@ class FamilyReader(VariableReader):
             return None
         place, written = self.index(unbracketed(scripts[0]), Scope()), [compact(scripts[0])]
         is_open = all(
-            isinstance(part, Atom) and [*map(compact, part.subs + part.sups)] == written for part in values
+            isinstance(part, Atom) and ([*map(compact, part.subs + part.sups)] == written or numeral_of(part))
+            for part in values
         )
         return (name, place) if place and is_open else None
 
@@ -211,7 +225,21 @@ class FamilyReader(VariableReader):
             ends = [before[-1], run_from(after, 1, stem(member[0]))[-1]]
             trees = tuple(_written(end) for end in ends[:: -1 if _is_descending(*ends) else 1])
             span = (Bracket("", Infix("COLON", (":",), trees)),)
-            ranges.append(replace(member[0], subs=span) if member[0].subs else replace(member[0], sups=span))
+            family = replace(member[0], subs=span) if member[0].subs else replace(member[0], sups=span)
+            values = {
+                numeral_of(split(items[at], "RELATION")[-1])
+                for at in used
+                if (other := members[at]) and stem(other[0]) == stem(family)
+            }
+            if len(values) > 1:
+                raise self.unclear_dots(items[dots])
+            written = items[after]
+            is_valued = isinstance(written, Infix) and None not in values
+            ranges.append(
+                replace(written, parts=(family, *written.parts[1:]))
+                if isinstance(written, Infix) and is_valued
+                else family
+            )
         if not ranges:
             raise self.unclear_dots(items[dots])
         return [
@@ -225,6 +253,14 @@ class FamilyReader(VariableReader):
             return Index(""), last
         scripts = atom.subs + atom.sups
         ends = split(ungrouped(scripts[0]), "COLON") if len(scripts) == 1 else ()
+        if len(ends) == 1 and isinstance(ends[0], Bracket) and ends[0].opener == "[" and ends[0].body:
+            ends = (Atom("1", "NUMBER"), ends[0].body)  # x_{[n]}
+        elif self.is_document and len(atom.subs) == len(atom.sups) == 1 and numeral_of(atom.subs[0]) == "1":
+            last = self.index(atom.sups[0], scope)
+            is_range = last and last.letter and last.letter in "nNtTkm" and not self.is_outcome(atom)
+            ends = (
+                scripts if is_range and any(use.role == "event" for use in self.chain.of(atom)) else ()
+            )  # w_1^n
         if (
             len(ends) == 1
             and len(parts := split(ends[0]) if len(split(ends[0])) > 1 else factors(ends[0])) == 3
@@ -238,7 +274,8 @@ class FamilyReader(VariableReader):
         atom, *values = split(item, "RELATION")
         if not isinstance(atom, Atom) or not (span := self.span_of(atom, scope)):
             return [item]
-        if not all(isinstance(part, Atom) and (part.subs or part.sups) for part in values):
+        is_shared = isinstance(item, Infix) and item.signs == ("=",) and numeral_of(values[0])
+        if not (is_shared or all(isinstance(part, Atom) and (part.subs or part.sups) for part in values)):
             return [item]
         first, last = span
         atom = replace(atom, accents=() if self.is_history(atom) else atom.accents)
@@ -260,13 +297,10 @@ class FamilyReader(VariableReader):
             is_one = stop == start.plus(1)
             script = index_tree(start, atom) if is_one else Atom(f"{start}:{stop.plus(-1)}", BLOCK)
             script = script if atom.subs else Bracket("(", script)
+            subs, sups = ((script,), ()) if atom.subs else ((), (script,))
+            block = replace(atom, kind="NAME" if is_one else BLOCK, subs=subs, sups=sups)
             found.append(
-                replace(
-                    atom,
-                    kind="NAME" if is_one else BLOCK,
-                    subs=(script,) * bool(atom.subs),
-                    sups=(script,) * bool(atom.sups),
-                )
+                replace(item, parts=(block, values[0])) if isinstance(item, Infix) and is_shared else block
             )
         return found
 

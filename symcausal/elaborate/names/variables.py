@@ -54,7 +54,7 @@ class VariableReader(ScriptReader):
             raise self.error(f"nested more than {limits.NESTING} deep", atom, code="limit")
         if stem(atom) in self.partitions and len(items := subscripts(atom)) == 1 and argument is None:
             return self.counted_value(self.symbol(name, "", atom).variable, items[0], scope)
-        has_world = argument is not None and all(map(numeral_of, split(argument.body)))
+        has_world = scope.is_set or (argument is not None and all(map(numeral_of, split(argument.body))))
         name, below, settings = self.with_subscripts(name, atom, scope, has_world)
         if settings and atom.has_late_marks and not atom.sups and isinstance(last := settings[-1], Atom):
             if not (is_capital(atom) or self.is_document):
@@ -136,16 +136,28 @@ class VariableReader(ScriptReader):
             elif self.is_nested(found[0], found[1], name):
                 self.signatures.setdefault((name, tuple(other for other in names if other != name)))
                 nested = self.reference(*found, inner)
-                if nested.world:
+                if nested.world and not self.is_draw(atom, name, len(settings), len(names)):
                     settings.append(Event(name, Outcome(name, nested.world)))
-                elif found[1] or not self.is_observed(
-                    found[0]
+                elif (
+                    nested.world or found[1] or not self.is_observed(found[0])
                 ):  # to set a variable to itself changes nothing
                     self.abstract(f"{compact(item)} was read as a fixed value")
                     settings.append(Event(name, Constant(compact(item))))
             else:
                 settings.append(Event(name, self.value(name, found[0], inner)))
         return tuple(settings)
+
+    def is_draw(self, outcome: Atom, name: str, position: int, count: int) -> bool:
+        """Whether the `G_a` of `Y(a,G_a)` is a value for the mediator that other formulas have there."""
+        written = treatments.written_treatments(stem(outcome), self.document) if self.is_document else []
+        others = {stem(other) for names in written if len(names) == count and (other := names[position])}
+        return (
+            bool(others - {fold(name)})
+            and not any(
+                use.role in ("event", "member") and use.is_condition for use in self.document.of(name)
+            )
+            and fold(name) not in ("m", "d")
+        )
 
     def is_observed(self, name: Atom) -> bool:
         """Whether a name in a world is an observed variable. The `G_1` of `Y_{1,G_1}` may be a draw."""
