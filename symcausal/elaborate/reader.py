@@ -184,7 +184,7 @@ class Reader(ABC):
         return frozenset(found)
 
     def are_any_events(self, members: Sequence[Use]) -> bool:
-        """Whether nothing shows the `A_i` of `sum_i P(A_i)` to be a partition: no other event, and no total."""
+        """Whether the `A_i` of `sum_i P(A_i)` stand with no other event and no total, unlike a partition."""
         sizes = Counter(use.term for use in self.chain.uses)
         is_alone = all(is_capital(use.atom) and sizes[use.term] == 1 for use in members)
         return is_alone and "1" not in map(numeral_of, self.chain.trees)

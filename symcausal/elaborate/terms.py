@@ -87,14 +87,14 @@ def _clauses_of_law(script: Notation) -> Sequence[Notation]:
     return parts if any(atom.text == "do" for atom in atoms_in(script)) else [script]
 
 
-def _laws_in(usage: Usage) -> set[tuple[str, ...]]:
-    """The ways in which terms name their distribution, apart from an intervention."""
+def _is_only_law(law: Atom, usage: Usage) -> bool:
+    """Whether all terms name their distribution as this one does, apart from an intervention."""
     found = set()
-    for head in (head for head, inside in usage.heads if inside):
+    for head in (law, *(head for head, inside in usage.heads if inside)):
         scripts = (compact(part) for script in head.subs + head.sups for part in _clauses_of_law(script))
         labels = (text for text in scripts if not text.startswith("do("))
         found.add(("P" if head.text in HEADS else head.text, head.marks, *head.accents, *labels))
-    return found
+    return len(found) == 1
 
 
 class TermReader(EventReader):
@@ -361,7 +361,7 @@ class TermReader(EventReader):
                     else replace(law, subs=(*law.subs, script))
                 )
         is_usual = law.is_bare and not law.marks and (law.text in HEADS or law.text == "f")
-        if not (is_usual or (self.is_document and law.sups and len(_laws_in(self.section)) == 1)):
+        if not (is_usual or (self.is_document and law.sups and _is_only_law(law, self.section))):
             added.append(self.law_event(law, scope))
         return both(given, [Conjunction(1, tuple(added))]), do
 
@@ -373,7 +373,7 @@ class TermReader(EventReader):
             )
             raise self.error(message, law, advice, "unknown-variable")
         self.notes.is_lowered = True
-        if self.is_document and len(_laws_in(self.chain)) > 1:
+        if self.is_document and not _is_only_law(law, self.chain):
             self.abstract(f"the text may say how {text_of(law)} is related to the other distributions")
         letters = [
             scope.aliases[atom.text]

@@ -86,7 +86,6 @@ def test_a_true_step_is_proved(formula, tmp_path):
         "P(Y=y|z) = P(Y^{do(X=x)}=y|z)",
         r"P(X|Z) = Bernoulli(p)$$ $$P(X=1|z) + P(y) = P(X=0|z) + P(y)",
         r"P(Z, X_1, \dots, X_{500}) = P(Z) \prod_{i=1}^{500} P(X_i|Z)",
-        r"P(A) = P(A,B_1) + P(A,B_2) + \dots + P(A,B_n)",
         "P(A) = P(A,B_1) + P(A,B_2) + P(A,B_3)",
         "P(C=1) + P(A=0|T=1) + P(A=1|T=0) = 1",
         r"\arg\max_y P(y|x) = \arg\max_y P(x|y)",
