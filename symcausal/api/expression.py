@@ -47,8 +47,14 @@ class Expression:
         """
         return self.shown.text if self.shown else Printer(self.names.styled(style))(self.tree)
 
-    def latex(self, style: str | None = None) -> str:
-        return self.shown.latex if self.shown else LatexPrinter(self.names.styled(style))(self.tree)
+    def latex(self, style: str | None = None, *, width: float | None = None) -> str:
+        """For math mode. With a `width` in points, a longer formula is broken into an `aligned` block."""
+        latex = self.shown.latex if self.shown else LatexPrinter(self.names.styled(style))(self.tree)
+        if width is None:
+            return latex
+        from symcausal.write.tex import fitted  # most runs write only text
+
+        return fitted(latex, width)
 
     def styled(self, style: str | None) -> "Expression":
         """The same expression, always printed in that style."""
@@ -93,9 +99,9 @@ def graph_of(graph: GraphLike | None, *expressions: ExpressionLike) -> GraphLike
 def text_of(expression: ExpressionLike, label: str) -> Excerpt:
     if not isinstance(expression, str | Expression):
         raise InputError(f"expected an expression or its text, got {type(expression).__name__}")
-    return excerpt(
-        expression if isinstance(expression, str) else expression.written or str(expression), f"<{label}>"
-    )
+    if isinstance(expression, Expression):
+        expression = expression.written or Printer(expression.names.spelled_out())(expression.tree)
+    return excerpt(expression, f"<{label}>")
 
 
 def _ready(problem: Problem, expressions: Collection[ExpressionLike]) -> list[Expr] | None:

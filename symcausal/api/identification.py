@@ -5,6 +5,7 @@ from functools import cached_property
 from symcausal.api.derivation import Derivation
 from symcausal.api.expression import Expression, ExpressionLike, graph_of, read_all, text_of
 from symcausal.api.graph.graph import GraphLike
+from symcausal.api.notation import authors_names, reads_back, with_plain_treatments
 from symcausal.api.options import Texts, options_of
 from symcausal.api.result import Result
 from symcausal.base import limits
@@ -39,7 +40,7 @@ class Estimand(Result):
 
     def __init__(self, outcome: QueryOutcome, problem: Problem) -> None:
         self._outcome, self._problem, found = outcome, problem, outcome.found
-        self.query = Expression(outcome.query, problem.names, outcome.setting)
+        self.query = Expression(outcome.query, authors_names(problem, outcome.lines()), outcome.setting)
         self.verdict, self.limit, self.hedge = found.verdict, found.limit, hedge_record(found.hedge)
         self.formula = found.formula and self._expression(found.formula)
         self.name = found.estimand and found.estimand.name
@@ -91,7 +92,8 @@ class Estimand(Result):
         return estimand_record(self._outcome, self.query.names, extras)
 
     def _document(self, extras: Extras) -> Document:
-        return estimand_document(self._outcome, self.query.names, extras)
+        names = with_plain_treatments(self.query.names, self._problem, self._outcome.lines(extras.steps))
+        return estimand_document(self._outcome, names, extras)
 
     def worksheet(self) -> str:
         return self.proof.worksheet() if self.proof else super().worksheet()
@@ -105,6 +107,7 @@ def identify(
     assume: Texts = None,
     let: Texts = None,
     binary: bool = False,
+    form: str = "sum",
     raw: bool = False,
     budget: int = limits.SOURCE_SEARCH_TERMS,
     progress: Progress | None = None,
@@ -112,7 +115,8 @@ def identify(
     """Express a query in the `given` distributions, or else in the observed joint.
 
     The formula is shortened and proved by the kernel, unless `raw` is set. `budget` bounds the terms that a
-    search over given distributions breaks down, and `progress` is called with their count.
+    search over given distributions breaks down, and `progress` is called with their count. `form` is "sum",
+    "expectation" or "weighting".
 
     >>> str(identify("P(y|do(x))", graph="Z -> X -> Y; Z -> Y").formula)
     'sum_<z> P(y|x,z) P(z)'
@@ -132,4 +136,10 @@ def identify(
         advice = 'give a graph like "Z -> X -> Y; Z -> Y", or the available distributions'
         raise InputError("identification needs a graph", advice=advice)
     found = identify_from(tree, setting, sources, raw, budget, progress)
+    if form != "sum":
+        from symcausal.identification.forms import in_form  # most answers are wanted as sums
+
+        found = in_form(
+            found, form, tree, setting, sources, lambda each: reads_back([each], problem.names, problem)
+        )
     return Estimand(QueryOutcome(tree, setting, sources, found), problem)

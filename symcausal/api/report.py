@@ -79,8 +79,8 @@ class Report(Result):
         """The summary, for a spreadsheet."""
         return grade_csv(self.files)
 
-    def latex(self, **extras: bool) -> str:
-        return super().latex(**{"steps": True, **extras})
+    def latex(self, *, width: float | None = None, **extras: bool) -> str:
+        return super().latex(width=width, **{"steps": True, **extras})
 
     def markdown(self, **extras: bool) -> str:
         return super().markdown(**{"steps": True, **extras})

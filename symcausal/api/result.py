@@ -3,6 +3,7 @@
 import copy
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
+from functools import partial
 from typing import Any, Self
 
 from symcausal.base.status import OK
@@ -36,11 +37,11 @@ class Result(ABC):
     def text(self, **extras: bool) -> str:
         return self._written(as_text, Extras(**extras))
 
-    def latex(self, **extras: bool) -> str:
-        """A fragment of a LaTeX document that needs only amsmath."""
+    def latex(self, *, width: float | None = None, **extras: bool) -> str:
+        """A fragment of a LaTeX document that needs only amsmath, and fits a line of `width` points."""
         from symcausal.write.tex import as_latex
 
-        return self._written(as_latex, Extras(**extras))
+        return self._written(partial(as_latex, width=width), Extras(**extras))
 
     def markdown(self, **extras: bool) -> str:
         from symcausal.write.markdown import as_markdown

@@ -12,7 +12,7 @@ from symcausal.expr.names import STYLES
 
 Command = Callable[..., Any]
 
-_NOTATION = "symcausal.notation"
+_NOTATION, _WIDTH = "symcausal.notation", "symcausal.width"
 
 
 def _graph(context: click.Context, parameter: click.Parameter, value: str | None) -> Graph | None:
@@ -55,12 +55,22 @@ jobs_option = click.option(
     "-j", "--jobs", type=click.IntRange(min=1), metavar="N", help="How many processes. Default: one a core."
 )
 
+width_option = click.option(
+    "--width",
+    type=float,
+    metavar="POINTS",
+    expose_value=False,
+    callback=lambda context, _option, value: context.meta.update({_WIDTH: value}),
+    help="The line width that LaTeX displays and pictures must fit. Default: a one-column article.",
+)
+
 
 def format_options_with(*further: str) -> Callable[[Command], Command]:
     styles = click.Choice(["text", "json", "latex", "markdown", "html", *further], case_sensitive=False)
     return all_of(
         click.option("--format", "style", type=styles, help="How to write the result."),
         click.option("--standalone", "is_document", is_flag=True, help="Write a whole LaTeX document."),
+        width_option,
         click.option(
             "--notation",
             type=click.Choice(STYLES, case_sensitive=False),
@@ -90,6 +100,11 @@ def notation() -> str | None:
     return click.get_current_context().meta.get(_NOTATION)
 
 
+def line_width() -> float | None:
+    """What `--width` says."""
+    return click.get_current_context().meta.get(_WIDTH)
+
+
 def finish(result: Result, style: str | None, is_document: bool, **extras: bool) -> NoReturn:
     """Print the result, and exit with its status."""
     show_result(result, style, is_document, **extras)
@@ -107,6 +122,8 @@ def show_result(result: Result, style: str | None, is_document: bool, **extras: 
     elif is_document:
         from symcausal.write.tex import standalone
 
-        show(standalone(result.latex(**extras)))
+        show(standalone(result.latex(width=line_width(), **extras), line_width()))
+    elif style == "latex":
+        show(result.latex(width=line_width(), **extras))
     else:
         show(getattr(result, style or "text")(**extras))

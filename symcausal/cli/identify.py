@@ -40,6 +40,12 @@ class _Progress:
 )
 @setting_options
 @model_option
+@click.option(
+    "--form",
+    type=click.Choice(["sum", "expectation", "weighting"], case_sensitive=False),
+    default="sum",
+    help="Write the formula as a sum, as nested expectations, or by inverse weighting.",
+)
 @click.option("--steps", is_flag=True, help="Write the proof.")
 @click.option("--witness", is_flag=True, help="Write two models that show a query to be unidentifiable.")
 @click.option("--alternatives", is_flag=True, help="List the different estimands found.")

@@ -3,14 +3,18 @@
 import copy
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from typing import Any
 
 from symcausal.base.errors import InputError, listing
+from symcausal.expr.definitions import NamedExpression
 from symcausal.expr.nodes import Symbol
 
 _IGNORED = re.compile(r"[_\s]")
 _IDENTIFIER = re.compile(r"[^\W\d_](_?[^\W_])*")
 _INDEXED = re.compile(r"(.+?)(_?)([0-9]+)")
+
+Signature = tuple[str, tuple[str, ...]]  # an outcome, and the treatments that are set for it
 
 UNKNOWN_VARIABLE = "unknown-variable"
 STYLES = ("pearl", "parentheses", "superscript")  # Y_{a}, Y(a) and Y^{a}
@@ -47,6 +51,9 @@ class Names:
     """The variables that text may mention: a graph's, or with no graph any that turn up."""
 
     style = STYLES[0]
+    typeset_style: str | None = None  # the author's own, which typeset formats keep unless one is chosen
+    definitions: tuple[NamedExpression, ...] = ()  # printed by their names
+    implied_treatments: Callable[[], frozenset[Signature]] = frozenset  # left out of `Y(1)`
 
     def __init__(self, variables: Iterable[str] | None = None) -> None:
         self.is_open = variables is None
@@ -67,13 +74,22 @@ class Names:
 
     def styled(self, style: str | None) -> "Names":
         """The same names, with counterfactuals printed in one of the `STYLES`."""
-        if style is None or style == self.style:
+        if style is None or (style == self.style and not self.typeset_style):
             return self
         if style not in STYLES:
             raise InputError(f"unknown style {style}", advice=f"the styles are {listing(STYLES)}")
-        styled = copy.copy(self)
-        styled.style = style
-        return styled
+        return self.changed(style=style, typeset_style=None)
+
+    def changed(self, **printing: Any) -> "Names":
+        """The same variables, with other settings for printing."""
+        changed = copy.copy(self)
+        vars(changed).update(printing)
+        return changed
+
+    def spelled_out(self) -> "Names":
+        """The same names, printed so that a line reads back with no declaration."""
+        is_plain = not self.definitions and self.implied_treatments is frozenset
+        return self if is_plain else self.changed(definitions=(), implied_treatments=frozenset)
 
     def find(self, spelling: str) -> str | None:
         """The known variable of that name: exact spelling first, then ignoring case and underscores."""

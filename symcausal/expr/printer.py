@@ -5,7 +5,8 @@ from decimal import Decimal
 from typing import assert_never
 
 from symcausal.expr.binding import unshadow
-from symcausal.expr.names import Names, quoted
+from symcausal.expr.definitions import with_names
+from symcausal.expr.names import Names, fold, quoted
 from symcausal.expr.nodes import (
     Addition,
     Call,
@@ -26,6 +27,8 @@ from symcausal.expr.nodes import (
     Sum,
     Symbol,
     Value,
+    variables_of,
+    walk,
 )
 
 _TAKES_ANY_STYLE = re.compile(r"(?!(\\mathrm\{)?(?i:[pefi]|pr|prob|do|sum)\}?'*$)(\w+|\\mathrm\{\w+\})'*")
@@ -36,6 +39,18 @@ _INDEXED = re.compile(r"[^\W\d_]+_\{[^\W_]+([-+:][^\W_]+)+\}")
 def is_fraction(expr: Expr) -> bool:
     return isinstance(expr, Quotient) and all(
         isinstance(p, Number) for p in (expr.numerator, expr.denominator)
+    )
+
+
+def _is_number(value: Value) -> bool:
+    return isinstance(value, Constant) and value.number is not None
+
+
+def _mixes_values_and_variables(body: Expr) -> bool:
+    return any(
+        isinstance(node, Prob | Expectation | Call)
+        or (isinstance(node, Quantity) and isinstance(node.value, Symbol))
+        for node in walk(body)
     )
 
 
@@ -51,9 +66,12 @@ class Printer:
 
     def __init__(self, names: Names | None = None) -> None:
         self.names = names or Names()
+        self.style = self.names.style
+        self._has_capitals = False  # inside a mean in which a small letter would be taken for a value
 
     def __call__(self, expr: Expr) -> str:
-        return self.node(unshadow(expr))
+        expr = unshadow(expr)
+        return self.node(with_names(expr, self.names.definitions) if self.names.definitions else expr)
 
     @property
     def indicator(self) -> str:
@@ -68,7 +86,11 @@ class Printer:
             case Prob(outcomes, given, do):
                 return f"P({self.events(outcomes)}{self.conditions(do, given)})"
             case Expectation(body, given, do):
-                return self.expectation(self.node(body) + self.conditions(do, given), body)
+                outside = self._has_capitals
+                self._has_capitals = outside or _mixes_values_and_variables(body)
+                text = self.node(body) + self.conditions(do, given)
+                self._has_capitals = outside
+                return self.expectation(text, body)
             case Quantity(value):
                 text = self.value(value)
                 return self.bracket(text, expr) if text.endswith("*") else text
@@ -157,21 +179,27 @@ class Printer:
 
     def event(self, event: Event) -> str:
         variable, value, world = event
-        if isinstance(value, Symbol) and self.names.stands_alone(value):
-            return self.in_world(self.symbol(value), world)
+        is_applied = world and self.style == "parentheses" and self.names.implied_treatments is not frozenset
+        if isinstance(value, Symbol) and self.names.stands_alone(value) and not is_applied:
+            return self.in_world(self.symbol(value), variable, world)
         if isinstance(value, Outcome):
             return self.value(value)
-        return f"{self.in_world(self.name(variable), world)}={self.value(value)}"
+        return f"{self.in_world(self.name(variable), variable, world)}={self.value(value)}"
 
-    def in_world(self, text: str, world: Events) -> str:
+    def in_world(self, text: str, variable: str, world: Events) -> str:
         if not world:
             return text
         # Only a short name that isn't an operator's reads back from the other styles.
-        style = self.names.style if _TAKES_ANY_STYLE.fullmatch(text) else "pearl"
+        style = self.style if _TAKES_ANY_STYLE.fullmatch(text) else "pearl"
         if style == "pearl" and self.names.is_open and _TAKES_ANY_STYLE.fullmatch(text.partition("_")[0]):
             style = "parentheses" if "_" in text else style  # two subscripts in a row are hard to read
         if style == "parentheses":
-            return f"{text}({self.events(world)})"
+            is_implied = (variable, variables_of(world)) in self.names.implied_treatments()
+            settings = (
+                self.value(each.value) if is_implied and _is_number(each.value) else self.event(each)
+                for each in world
+            )
+            return f"{text}({self.comma.join(settings)})"
         if style == "superscript" and not text.endswith(("'", "*")):
             return f"{text}^{{{self.events(world)}}}"
         return self.subscripted(text, self.events(world))
@@ -186,7 +214,10 @@ class Printer:
             case Constant(text):
                 return text if value.number is not None else self.word(text)
             case Outcome(variable, world):
-                return self.in_world(self.name(variable), world)
+                is_small = self._has_capitals and variable == self.names.small(variable) == variable.lower()
+                capital = variable[0].upper() + variable[1:]
+                is_same = is_small and not self.names.has_twin(variable) and fold(capital) == fold(variable)
+                return self.in_world(self.name(capital if is_same else variable), variable, world)
 
     def symbol(self, symbol: Symbol) -> str:
         index = symbol.mark.rstrip("'*")

@@ -26,6 +26,11 @@ class QueryOutcome:
     sources: Sequence[Prob] | None
     found: Identification
 
+    def lines(self, with_proof: bool = False) -> list[Expr]:
+        """The query, the lines of the proof if that is wanted, and the formula."""
+        steps = (with_proof and self.proof) or ()
+        return [self.query, *(step.expr for step in steps), *filter(None, [self.found.formula])]
+
     def arbitrary(self, formula: Expr) -> list[Symbol]:
         """A formula's free symbols that the query lacks. Any value of them will do."""
         asked = free_symbols(self.query)

@@ -72,6 +72,7 @@ class Problem:
         self.context = Context(graph.vocabulary if graph else Names(), self.setting.domains, graph)
         self.given: tuple[Prob, ...] = ()
         self.query: Expr | None = None
+        self.last_read: Sequence[Written | InputError] = ()  # whose notation a result is printed in
         self.indexed: list[Written] = []  # the assumed independencies that hold for every index
         self.knowledge: Knowledge | None = None
         self.numbers: DeclaredNumbers | None = None
@@ -256,6 +257,7 @@ class Problem:
         is_proportion: bool = False,
     ) -> Elaboration:
         """Read sides that are judged together."""
+        self.last_read = written
         context = replace(self.context, section=section) if section else self.context
         if self.numbers and any(
             isinstance(side, Written) and not Usage([side.tree]).heads and not self._names_term(side)

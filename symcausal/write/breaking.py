@@ -1,159 +1,189 @@
-"""Breaking chains and long expressions into lines that fit the page."""
+"""Breaking a formula into lines that fit, at its structure: between summands first, then between factors."""
 
-import re
-from collections.abc import Sequence
+import math
+from collections.abc import Iterator
+from itertools import accumulate, pairwise
 
-from symcausal.checker.claims import Shown
-from symcausal.expr.binding import unshadow
 from symcausal.expr.names import Names
-from symcausal.expr.nodes import Addition, Events, Expr, Negation, Number, Product, Quotient, Sum
 from symcausal.write.document import Member, formula
-from symcausal.write.latex import LatexPrinter
-
-# In characters of mathematics, for the text width of LaTeX's article class.
-_WIDTH = 70
-REASON_ROW = r"&\qquad ["
-_BREAK, _WEAK_BREAK = "\0", "\1"
-_INVISIBLE = re.compile(
-    r"\\(?:mathrm|text|operatorname|overline|underline|left|right|Big[lr]?)\b|\\[,!]|[{}_^\0\1]|(?<=[,|]) "
+from symcausal.write.widths import (
+    DISPLAY,
+    SCRIPT,
+    TEXT,
+    Box,
+    boxes_of,
+    gap,
+    group_end,
+    math_width,
+    row_width,
+    tokens_of,
 )
-_SUM = re.compile(r"\\sum_\{([^{}]*(?:\{[^{}]*\}[^{}]*)*)\}")
+
+INDENT = r"\qquad"
+_OPENING = 30.0  # of a further line: its indent, and the sign that leads it
+_LINE_COST, _DEPTH_COST, _ANYWHERE = 30, 12, 2000
+_SLASH = r"\Big/"
+_WIDEST_LIMITS = 75.0  # under a sum sign, in a formula that must be broken anyway
+_CHARACTER = 5.0
+_AFTER_A_PRODUCT = ("binary", "relation", "close", "comma")
 
 
-def _width(latex: str) -> int:
-    """A rough count of the characters that some mathematics is as wide as."""
-    latex = _SUM.sub(lambda match: "#" * max(3, 2 * _width(match[1]) // 3), latex)
-    while (start := latex.rfind(r"\frac{")) >= 0:
-        middle = _group_end(latex, start + 5)
-        end = _group_end(latex, middle)
-        wider = max(_width(latex[start + 5 : middle]), _width(latex[middle:end]))
-        latex = latex[:start] + "#" * wider + latex[end:]
-    visible = re.sub(r"\\[a-zA-Z]+", "#", _INVISIBLE.sub("", latex))
-    return len(visible) + (visible.count("=") - visible.count(" = ")) * 3 // 2  # LaTeX sets space around =
+def broken(latex: str, room: float, may_squeeze: bool = True) -> list[str]:
+    """The formula in lines. Each after the first is to be set behind an `INDENT`.
 
-
-def _group_end(latex: str, start: int) -> int:
-    depth = 0
-    for match in re.finditer(r"\\.|[{}]", latex[start:]):
-        depth += {"{": 1, "}": -1}.get(match[0], 0)
-        if not depth:
-            return start + match.end()
-    return len(latex)
-
-
-class _Breakable(LatexPrinter):
-    """Marks where a line may break, and uses no construct that can't be broken."""
-
-    times = _BREAK + LatexPrinter.times
-    beside = _BREAK + LatexPrinter.beside
-
-    def __init__(self, names: Names, room: int) -> None:
-        super().__init__(names)
-        self.whole = LatexPrinter(names)
-        self.room = room
-
-    def node(self, expr: Expr) -> str:
-        text = self.whole.node(expr)
-        return text if _width(text) <= self.room // 2 or isinstance(expr, Number) else super().node(expr)
-
-    def inside(self, expr: Expr, bracketed: tuple[type, ...]) -> str:
-        is_slashed = isinstance(expr, Quotient) and _width(self.whole.node(expr)) > self.room
-        return super().inside(expr, (*bracketed, Quotient) if is_slashed and Sum in bracketed else bracketed)
-
-    def bracket(self, text: str, expr: Expr) -> str:
-        return rf"\Bigl[{text}\Bigr]"
-
-    def summands(self, terms: tuple[Expr, ...]) -> list[str]:
-        return [_BREAK * bool(position) + part for position, part in enumerate(super().summands(terms))]
-
-    def quotient(self, expr: Quotient) -> str:
-        text = self.whole.node(expr)
-        if _width(text) <= self.room:
-            return text
-        parts = (
-            self.inside(part, (Addition, Negation, Product, Quotient, Sum))
-            for part in (expr.numerator, expr.denominator)
+    With `may_squeeze`, even a name or a subscript that is wider than a line is made to fit.
+    """
+    boxes = boxes_of(latex)
+    if row_width(boxes) <= room:
+        return [latex]
+    boxes = list(_narrowed(boxes, room - _OPENING, DISPLAY, may_squeeze))
+    lines = []
+    for start, end in pairwise(_best_breaks(boxes, room)):
+        is_factor = start and _is_new_factor(boxes[start - 1], boxes[start])
+        line = "".join(box.latex for box in boxes[start:end]).strip().removesuffix(r"\,")
+        lines.append(
+            r"{}\cdot " + line if is_factor else "{}" * (boxes[start].kind == "binary" and start > 0) + line
         )
-        return rf"{_BREAK} \Big/ ".join(parts)
-
-    def conditions(self, do: Events, given: Events) -> str:
-        text = super().conditions(do, given)
-        return (
-            text
-            if "_{" in re.sub(r"_\{[0-9]+\}", "", text) or "\\text" in text
-            else text.replace(", ", f",{_WEAK_BREAK} ")
-        )
+    return lines
 
 
-def _with_breaks(latex: str, room: int) -> str:
-    """An author's formula, marked after each bracket that ends a factor. A wide fraction gets a slash."""
-    pieces, at = [], 0
-    while at < len(latex):
-        end = at + (2 if latex.startswith((r"\{", r"\}"), at) else 1)
-        piece = None
-        if latex.startswith(r"\frac{", at):
-            middle = _group_end(latex, at + 5)
-            end = _group_end(latex, middle)
-            if _width(latex[at:end]) > room - 4:
-                top, bottom = (
-                    _with_breaks(part, room)
-                    for part in (latex[at + 6 : middle - 1], latex[middle + 1 : end - 1])
-                )
-                piece = rf"\Bigl[{top}\Bigr]{_BREAK} \Big/ \Bigl[{bottom}\Bigr]"
-        elif latex[at] == "{":
-            end = _group_end(latex, at)
-        is_factor_end = (
-            (latex[at] in ")]" or latex.startswith((r"\frac{", r"\}"), at))
-            and latex.startswith(" ", end)
-            and not latex.startswith(r" \mid", end)
-        )
-        pieces.append((piece or latex[at:end]) + _BREAK * is_factor_end)
+def breakable(latex: str, room: float) -> str:
+    """A formula for running text, in which TeX may end a line wherever it has to."""
+    boxes = boxes_of(latex, TEXT)
+    if row_width(boxes, TEXT) <= room / 2:
+        return latex
+    boxes = list(_narrowed(boxes, room - _OPENING, TEXT, True))
+    pieces, used = [boxes[0].latex], boxes[0].width
+    for (before, box), cost in zip(pairwise(boxes), _costs(boxes)[1:], strict=False):
+        used += gap(before, box) + box.width
+        if before.kind == "comma" or (cost < _ANYWHERE and used > room / 3) or used > room - _OPENING / 2:
+            pieces, used = [*pieces, r"\allowbreak "], box.width
+        pieces.append(box.latex)
+    return "".join(pieces)
+
+
+def wrapped(side: Member, names: Names, characters: int) -> list[str]:
+    """The lines of a side on a screen that is about so many characters wide."""
+    return broken(formula(side, names).latex(), characters * _CHARACTER, may_squeeze=False)
+
+
+def _is_new_factor(before: Box, box: Box) -> bool:
+    ends_one = before.kind == "space" or (before.latex.endswith(" ") and before.kind in ("close", "ordinary"))
+    return ends_one and box.kind in ("ordinary", "operator", "open")
+
+
+def _costs(boxes: list[Box]) -> list[int]:
+    """What it costs to end a line before each box, and after the last."""
+    depths = accumulate((box.kind == "open") - (box.kind == "close") for box in boxes)
+    costs = [0]
+    for (before, box), depth in zip(pairwise(boxes), depths, strict=False):
+        if box.kind == "binary" and before.kind not in ("open", "binary", "relation"):
+            cost = 0 if box.latex[0] in "+-" else 1 if box.latex.startswith(_SLASH) else 5
+        elif box.kind == "relation" and before.kind != "relation":
+            cost = 25 if box.latex.startswith(r"\mid") else 90 if depth else -10
+        elif _is_new_factor(before, box):
+            cost = 3 if box.kind == "operator" else 5
+        else:
+            cost = {"comma": 30, "operator": 14}.get(before.kind, _ANYWHERE)
+            cost = 2 * _ANYWHERE if box.kind in ("comma", "close", "space") else cost
+        costs.append(cost + _DEPTH_COST * depth)
+    return [*costs, 0]
+
+
+def _best_breaks(boxes: list[Box], room: float) -> list[int]:
+    """Where the lines start and the last one ends, so that the breaks are few, shallow and even."""
+    costs = _costs(boxes)
+    gaps = [gap(left, right) for left, right in pairwise(boxes)]
+    edges = [0.0, *accumulate(box.width + after for box, after in zip(boxes, [*gaps, 0.0], strict=True))]
+    best: list[tuple[float, int]] = [(0.0, 0)]
+    for end in range(1, len(boxes) + 1):
+        options = []
+        for start in reversed(range(end)):
+            spare = room - (edges[end] - edges[start]) - _OPENING * bool(start)
+            if spare >= 0 or start == end - 1:
+                options.append((best[start][0] + _LINE_COST + costs[end] + 4 * (spare / room) ** 2, start))
+            elif spare < -_OPENING:
+                break
+        best.append(min(options))
+    breaks = [len(boxes)]
+    while breaks[-1]:
+        breaks.append(best[breaks[-1]][1])
+    return breaks[::-1]
+
+
+def _narrowed(boxes: list[Box], room: float, style: int, may_squeeze: bool) -> Iterator[Box]:
+    """The same formula in boxes that each fit, with brackets that a line may end between."""
+    size = "Big" if style else "bigg"
+    for box, following in zip(boxes, [*boxes[1:], None], strict=True):
+        is_sum = box.latex.startswith(r"\sum_")
+        if box.kind in ("open", "close") and box.latex.startswith((r"\left", r"\right")):
+            yield from boxes_of(box.latex.replace(r"\left", f"\\{size}l").replace(r"\right", f"\\{size}r"))
+        elif box.parts and box.width > room:
+            slashed = f"{_operand(box.parts[0])} {_SLASH} {_operand(box.parts[1])} "
+            # A factor after the divisor would seem to be part of it.
+            if following and (following.kind not in _AFTER_A_PRODUCT or following.latex.startswith(r"\cdot")):
+                slashed = rf"\Bigl[{slashed}\Bigr] "
+            yield from _narrowed(boxes_of(slashed, style), room, style, may_squeeze)
+        elif may_squeeze and box.width > (min(room, _WIDEST_LIMITS) if is_sum and not style else room):
+            yield _squeezed(box, room, style)
+        else:
+            yield box
+
+
+def _operand(latex: str) -> str:
+    """A fraction's part, in brackets unless it is one term."""
+    boxes = boxes_of(latex)
+    depths = list(accumulate((box.kind == "open") - (box.kind == "close") for box in boxes))
+    is_term = len(boxes) > 2 and boxes[0].kind == "ordinary" and not boxes[0].parts and all(depths[1:-1])
+    return latex if is_term or (len(boxes) == 1 and not boxes[0].parts) else rf"\Bigl[{latex}\Bigr]"
+
+
+def _squeezed(box: Box, room: float, style: int) -> Box:
+    """A box with its scripts in several rows; failing that in small type; failing that with its words cut."""
+    limit = _WIDEST_LIMITS if box.latex.startswith(r"\sum_") and not style else math.inf
+    stacked = _with_stacked_scripts(box.latex, min(room / 2, limit))
+    options = [stacked]
+    if box.kind == "ordinary":
+        options.append(rf"{{\scriptstyle {stacked}}}")
+    options += [_with_cut_words(stacked, room / parts) for parts in (1.1, 2.2, 4, 8)]
+    latex = next((option for option in options if math_width(option, style) <= room), options[-1])
+    return Box(latex, box.kind, math_width(latex, style))
+
+
+def _with_stacked_scripts(latex: str, room: float) -> str:
+    tokens, pieces, at = tokens_of(latex), [], 0
+    while at < len(tokens):
+        end = group_end(tokens, at)
+        piece = "".join(tokens[at:end])
+        if at and tokens[at - 1] in "_^" and piece[0] == "{":
+            rows, used = [""], 0.0
+            items = boxes_of(piece[1:-1], SCRIPT)
+            ends = [place + 1 for place, box in enumerate(items) if box.kind == "comma"]
+            for first, last in pairwise([0, *ends, len(items)]):
+                width = row_width(items[first:last], SCRIPT)
+                rows, used = ([*rows, ""], width) if used and used + width > room else (rows, used + width)
+                rows[-1] += "".join(box.latex for box in items[first:last])
+            piece = f"{{{_stack(rows)}}}"
+        pieces.append(piece)
         at = end
     return "".join(pieces)
 
 
-def wrapped(expr: Member, names: Names, room: int) -> list[str]:
-    """The expression in lines that fit the room, where it can be broken."""
-    whole = formula(expr, names).latex()
-    if _width(whole) <= room:
-        return [whole]
-    marked = (
-        _with_breaks(whole, room)
-        if isinstance(expr, Shown)
-        else _Breakable(names, room - 4).node(unshadow(expr))
-    )
-    pieces = marked.split(_BREAK)
-    lines, used = [""], 0
-    for piece in pieces:
-        for part in (
-            piece.split(_WEAK_BREAK) if _width(piece) > room - 4 else [piece.replace(_WEAK_BREAK, "")]
-        ):
-            if used and used + _width(part) > room:
-                part = (r"\cdot " + part[3:] if part.startswith(r"\, ") else part).lstrip()
-                lines, used = [*lines, "{}" * (not part.startswith(r"\Big/"))], 4
-            lines[-1] += part
-            used += _width(part)
-    return lines
+def _with_cut_words(latex: str, room: float) -> str:
+    tokens, pieces, at = tokens_of(latex), [], 0
+    while at < len(tokens):
+        end = group_end(tokens, at + 1) if tokens[at] in (r"\text", r"\mathrm") else at + 1
+        rows = [""]
+        for token in tokens[at + 2 : end - 1]:
+            may_end = rows[-1] and token not in "{}" and not rows[-1].count("$") % 2
+            if may_end and math_width(rf"\text{{{rows[-1]}{token}}}", SCRIPT) > room:
+                rows.append("")
+            rows[-1] += token
+        words = [rf"\text{{{row}}}" for row in rows]
+        pieces.append(f"{{{_stack(words)}}}" if len(rows) > 1 else "".join(tokens[at:end]))
+        at = end
+    return "".join(pieces)
 
 
-def aligned_rows(start: Member, rows: Sequence[tuple[str, Member, str]], names: Names) -> list[str]:
-    """Each row is a relation, a side and a reason. Reasons stand beside if all fit, and otherwise below."""
-    first = formula(start, names).latex()
-    widest = max((_width(formula(side, names).latex()) + 3 for _, side, _ in rows), default=0)
-    reasons = max((_width(reason) for *_, reason in rows), default=0)
-    is_beside = widest + reasons + 4 <= _WIDTH
-    is_inline = bool(rows) and _width(first) + widest + (reasons + 4 if is_beside else 0) <= _WIDTH
-    is_inline = is_inline and _width(first) + reasons <= _WIDTH
-    lines = [] if is_inline else _continued("& ", wrapped(start, names, _WIDTH))
-    for relation, side, reason in rows:
-        opening = f"{first + ' ' if is_inline and not lines else ''}&{relation} "
-        lines += _continued(opening, wrapped(side, names, _WIDTH - 3))
-        if reason and is_beside:
-            lines[-1] += f" && {reason}"
-        elif reason:
-            lines.append(rf"{REASON_ROW}{reason}]")
-    return lines
-
-
-def _continued(opening: str, lines: Sequence[str]) -> list[str]:
-    return [opening + lines[0], *(rf"&\qquad {line}" for line in lines[1:])]
+def _stack(rows: list[str]) -> str:
+    return rows[0] if len(rows) == 1 else r"\substack{" + r" \\ ".join(row.strip() for row in rows) + "}"

@@ -1,5 +1,6 @@
 """Expressions as LaTeX that needs only amsmath, and reads back as the same expression."""
 
+from symcausal.expr.names import Names
 from symcausal.expr.nodes import (
     Addition,
     Call,
@@ -46,6 +47,10 @@ class LatexPrinter(Printer):
     do = r"\mathrm{do}"
     mean = r"\mathrm{E}"
     bracketed_factors = (Addition, Negation)
+
+    def __init__(self, names: Names | None = None) -> None:
+        super().__init__(names)
+        self.style = self.names.typeset_style or self.style
 
     def bracket(self, text: str, expr: Expr) -> str:
         return rf"\left[{text}\right]" if _is_tall(expr) else f"({text})"

@@ -14,7 +14,7 @@ _ESCAPES = str.maketrans(
     {character: f"\\{character}" for character in "#$%&_{}"}
     | {character: f"\\{command}{{}}" for character, command in TEXT_COMMANDS.items()}
     | {letter: f"${command}$" for letter, command in _GREEK_COMMANDS.items()}
-    | dict.fromkeys(map(chr, range(32)), " ")
+    | dict.fromkeys(map(chr, (*range(32), 127)), " ")
 )
 # A piece of a name: a script, a mark, a word, a number, or any other character.
 _PIECE = re.compile(r"[_^](?:\{[^{}]+\}|[^\W_]+)|['*]+|[^\W\d_]+|[0-9]+|.", re.DOTALL)

@@ -45,7 +45,7 @@ class _Shape(Printer):
 
     def event(self, event: Event) -> str:
         inner = event.value.world if isinstance(event.value, Outcome) else event.world
-        return self.in_world(self.name(event.variable), inner)
+        return self.in_world(self.name(event.variable), event.variable, inner)
 
 
 def to_sympy(expr: Expr, names: Names, domains: Domains) -> Any:

@@ -1,95 +1,154 @@
-"""Documents as LaTeX that needs only amsmath."""
+"""Documents as LaTeX that needs only amsmath, and fits a line of a given width."""
 
-import unicodedata
-from itertools import groupby
+from collections.abc import Sequence
 from typing import assert_never
 
-from symcausal.write.breaking import REASON_ROW
-from symcausal.write.document import Bullet, Display, Document, Line, Paragraph, Title, Verbatim
-from symcausal.write.latex_names import latex_text
-from symcausal.write.typeset import Aligned, Array, Simple, simplified, spelled_out
-
-_SYMBOLS = dict(
-    zip(
-        "≥≤≠≈∝⊥⫫∈∑∏∫√∞∣→←↔⇒⇔∧∨¬∪∩∅−×·±∼≡∀∃",
-        """geq leq neq approx propto perp perp in sum prod int surd infty mid to gets leftrightarrow
-        Rightarrow Leftrightarrow wedge vee neg cup cap emptyset relbar times cdot pm sim equiv forall
-        exists""".split(),
-        strict=True,
-    )
+from symcausal.write.breaking import INDENT, breakable, broken
+from symcausal.write.characters import compilable
+from symcausal.write.document import (
+    Bullet,
+    Display,
+    Document,
+    Line,
+    Math,
+    Paragraph,
+    Title,
+    Verbatim,
+    parts_of,
 )
-# What pdfLaTeX can set with no package: these, and Latin letters with these accents.
-_KNOWN = "ßæÆœŒøØłŁı¡¿§¶°£©–—‘’“”…\xa0"
-_ACCENTS = "\u0300\u0301\u0302\u0303\u0304\u0306\u0307\u0308\u030a\u030b\u030c\u0327"
+from symcausal.write.latex_names import latex_text
+from symcausal.write.typeset import (
+    AFTER_DEFINITIONS,
+    Aligned,
+    Array,
+    Simple,
+    continued,
+    simplified,
+    spelled_out,
+)
+from symcausal.write.widths import TEXT, checked_width, math_width, text_width
+
+_ROWS_KEPT_TOGETHER = 5
+_MARGIN = 0.985  # for kerns, and for fonts such as Latin Modern that are a hair wider
+_PARAGRAPH_INDENT, _LIST_INDENT = 18.0, 30.0
+_TITLE_SIZE, _SMALL_SIZE, _TYPEWRITER_SIZE = 1.45, 0.94, 1.9  # at most, against ordinary type
 
 
-def as_latex(document: Document) -> str:
-    return compilable("\n".join(map(_block, simplified(document))).lstrip())
+def as_latex(document: Document, width: float | None = None) -> str:
+    room = checked_width(width) * _MARGIN
+    return compilable("\n".join(_block(block, room) for block in simplified(document, room)).lstrip())
 
 
-def standalone(latex: str) -> str:
-    preamble = (r"\documentclass{article}", r"\usepackage{amsmath}", r"\allowdisplaybreaks", r"\sloppy")
+def fitted(latex: str, width: float | None) -> str:
+    """A formula for math mode, in several lines if one is too short."""
+    lines = broken(latex, checked_width(width) * _MARGIN)
+    body = " \\\\\n  ".join(continued("& ", lines))
+    return compilable(lines[0] if len(lines) == 1 else f"\\begin{{aligned}}\n  {body}\n\\end{{aligned}}")
+
+
+def standalone(latex: str, width: float | None = None) -> str:
+    preamble = [r"\documentclass{article}", r"\usepackage{amsmath}", r"\allowdisplaybreaks", r"\sloppy"]
+    if width is not None:
+        preamble.append(rf"\setlength{{\textwidth}}{{{width:g}pt}}")
     return "\n".join([*preamble, r"\begin{document}", latex, r"\end{document}"])
 
 
-def compilable(latex: str) -> str:
-    """Characters that pdfLaTeX lacks become their code points there. XeLaTeX and LuaLaTeX keep them."""
-    if latex.isascii():
-        return latex
-    pieces = []
-    for is_known, run in groupby(latex, _is_known):
-        text = "".join(run)
-        if is_known:
-            pieces += [rf"\ensuremath{{\{_SYMBOLS[sign]}}}" if sign in _SYMBOLS else sign for sign in text]
-        else:
-            codes = " ".join(f"U+{ord(character):04X}" for character in text)
-            pieces.append(rf"\ifdefined\Umathchar{{}}{text}\else{{}}[{codes}]\fi{{}}")
-    return "".join(pieces)
+def _line_width(line: Line) -> float:
+    return sum(
+        math_width(part.latex(), TEXT) if isinstance(part, Math) else 1.05 * text_width(part)
+        for part in parts_of(line)
+    )
 
 
-def _is_known(character: str) -> bool:
-    if character.isascii() or character in _KNOWN or character in _SYMBOLS:
-        return True
-    letter = unicodedata.normalize("NFD", character).rstrip(_ACCENTS)
-    return ord(character) < 0x180 and letter.isascii()
+def _pieces(text: str, room: float) -> list[str]:
+    """The text, cut inside each word that is wider than the room."""
+    pieces = [""]
+    for place, word in enumerate(text.split(" ")):
+        pieces[-1] += " " * bool(place)
+        used, is_long = 0.0, text_width(word) > room
+        for character in word:
+            used += text_width(character)
+            if is_long and used > room / 2:
+                pieces, used = [*pieces, ""], text_width(character)
+            pieces[-1] += character
+    return pieces
 
 
-def _words(line: Line) -> str:
-    return spelled_out(line, latex_text, "${}$".format)
+def _words(line: Line, room: float) -> str:
+    """Running text with no piece that TeX can't fit in the room."""
+    is_short = _line_width(line) <= room
+    return spelled_out(
+        line,
+        lambda text: r"\allowbreak{}".join(map(latex_text, _pieces(text, room - _LIST_INDENT))),
+        lambda latex: f"${latex if is_short else breakable(latex, room)}$",
+    )
 
 
-def _block(block: Simple) -> str:
+def _paragraph(line: Line, room: float) -> str:
+    """Justified lines overflow around formulas, so a paragraph of several is set ragged."""
+    words = _words(line, room)
+    return words if _line_width(line) <= room - _PARAGRAPH_INDENT else rf"{{\raggedright {words}\par}}"
+
+
+def _tag(reason: Line, room: float) -> str:
+    """amsmath sets a tag beside its row if there is room, and otherwise below."""
+    if _line_width(reason) * _SMALL_SIZE <= room - 10:
+        return rf"\tag*{{\small {_words(reason, room / _SMALL_SIZE)}}}"
+    return rf"\tag*{{\parbox[t]{{{room - 12:.0f}pt}}{{\small\raggedleft {_words(reason, room - 12)}}}}}"
+
+
+def _align(rows: Sequence[str]) -> str:
+    ends = [" \\\\\n  "] * (len(rows) - 1)
+    for place in range(len(rows) - 1):
+        # The star forbids a page break. A step stays on one page unless it is very long.
+        step = rows[max(0, place + 2 - _ROWS_KEPT_TOGETHER) : place + 2]
+        if rows[place + 1].startswith(f"&{INDENT}") and not all(row.startswith(f"&{INDENT}") for row in step):
+            ends[place] = " \\\\*\n  "
+    body = "".join(row + end for row, end in zip(rows, [*ends, ""], strict=True))
+    display = f"\\begin{{align*}}\n  {body}\n\\end{{align*}}"
+    is_long = len(rows) > _ROWS_KEPT_TOGETHER
+    return f"\\begingroup\\allowdisplaybreaks\n{display}\n\\endgroup" if is_long else display
+
+
+def _block(block: Simple, room: float) -> str:
     match block:
         case Paragraph(line):
-            return f"\n{_words(line)}"
+            return "\n" * (line != AFTER_DEFINITIONS) + _paragraph(line, room)
         case Title(text):
-            return f"\n\\subsection*{{{latex_text(text)}}}"
+            is_long = text_width(text) * _TITLE_SIZE > room
+            return "\n\\subsection*{" + r"\raggedright " * is_long + _words(text, room / _TITLE_SIZE) + "}"
         case Display(math):
-            return rf"\[ {math.latex()} \]"
+            lines = broken(math.latex(), room)
+            return rf"\[ {lines[0]} \]" if len(lines) == 1 else _align(continued("& ", lines))
         case Array():
             return rf"\[ {block.latex()} \]"
-        case Aligned(rows):
-            # The star forbids a page break between a line and its reason.
-            body = " \\\\\n  ".join(rows).replace(f"\\\\\n  {REASON_ROW}", f"\\\\*\n  {REASON_ROW}")
-            return f"\\begin{{align*}}\n  {body}\n\\end{{align*}}"
+        case Aligned(rows, tags):
+            return _align(
+                [f"{row} {_tag(tags[at], room)}" if at in tags else row for at, row in enumerate(rows)]
+            )
         case Verbatim(lines):
-            return "\n" + "\n".join(_indented((len(text) - len(text.lstrip())) // 2, text) for text in lines)
+            return "\n" + "\n".join(_indented(text, room) for text in lines)
         case Bullet(line, details, declarations):
-            code = (rf"to declare it: \texttt{{{''.join(map(_typed, text))}}}" for text in declarations)
-            below = [*map(_words, details), *code]
-            body = "\\par\n".join([_words(line), *below])
+            room -= _LIST_INDENT
+            code = (rf"to declare it: \texttt{{{_typed(text, room)}}}" for text in declarations)
+            body = "\\par\n".join([*(_words(each, room) for each in (line, *details)), *code])
             return f"\\begin{{itemize}}\n\\raggedright\\item{{}} {body}\n\\end{{itemize}}"
         case _:
             assert_never(block)
 
 
-def _typed(character: str) -> str:
-    """A character in the typewriter font, which has all of ASCII in its place."""
-    is_sign = (
-        character.isascii() and character.isprintable() and not (character.isalnum() or character == " ")
+def _typed(text: str, room: float) -> str:
+    """Text in the typewriter font, which has all of ASCII in its place."""
+
+    def typed(sign: str) -> str:
+        is_sign = sign.isascii() and sign.isprintable() and not (sign.isalnum() or sign == " ")
+        return rf"\symbol{{{ord(sign)}}}" if is_sign else latex_text(sign)
+
+    return r"\allowbreak{}".join(
+        "".join(map(typed, piece)) for piece in _pieces(text, room / _TYPEWRITER_SIZE)
     )
-    return rf"\symbol{{{ord(character)}}}" if is_sign else latex_text(character)
 
 
-def _indented(depth: int, text: str) -> str:
-    return rf"\noindent\hspace*{{{depth}em}}{_words(text.lstrip())}\par"
+def _indented(text: str, room: float) -> str:
+    depth = min((len(text) - len(text.lstrip())) // 2, int(room / 40))
+    return rf"{{\raggedright\hspace*{{{depth}em}}{_words(text.lstrip(), room - 10 * depth)}\par}}"

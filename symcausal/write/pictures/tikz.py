@@ -1,11 +1,11 @@
 """A graph as a TikZ picture that needs only the packages tikz and amsmath."""
 
 from symcausal.graph.mixed import MixedGraph
+from symcausal.write.characters import compilable
 from symcausal.write.latex_names import latex_name
 from symcausal.write.pictures.layout import RADIUS
 from symcausal.write.pictures.marks import NO_MARKS, Marks
 from symcausal.write.pictures.picture import Shape, Stroke, picture
-from symcausal.write.tex import compilable
 
 _POINTS_PER_PIXEL = 0.68
 _WIDEST = 16_000  # points: TeX has no longer lengths

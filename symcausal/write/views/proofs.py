@@ -80,6 +80,7 @@ def worksheet(
     start: Expr, steps: Sequence[Step], setting: Setting, given: Sequence[Prob], names: Names
 ) -> str:
     """A chain with its graph, assumptions and values, as a file for `symcausal check`."""
+    names = names.changed(implied_treatments=frozenset)
     printer = Printer(names)
     lines = [f"graph: {graph_text(setting.graph)}"] if setting.graph else []
     written = [
@@ -88,6 +89,8 @@ def worksheet(
         *(side for each in setting.relations for side in (each.left, each.right)),
     ]
     lines += unknowns_declared(written)
+    spelled_out = Printer(names.spelled_out())
+    lines += [f"let {spelled_out(each.call)} = {spelled_out(each.body)}" for each in names.definitions]
     lines += [f"assume: {describe(claim)}" for claim in setting.assumptions]
     lines += [f"assume: {printer(each.left)} {each.sign} {printer(each.right)}" for each in setting.relations]
     for name in names.variables:

@@ -1,0 +1,302 @@
+"""An estimand as nested expectations, or by inverse weighting. The kernel proves each before it is shown."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from graphlib import CycleError, TopologicalSorter
+
+from symcausal.base.errors import InputError, LimitReached, listing
+from symcausal.expr.binding import outcomes_in, substitute, without_means
+from symcausal.expr.domains import BINARY
+from symcausal.expr.nodes import (
+    ONE,
+    Addition,
+    Event,
+    Events,
+    Expectation,
+    Expr,
+    Negation,
+    Outcome,
+    Prob,
+    Quantity,
+    Sum,
+    Symbol,
+    indicator,
+    map_children,
+    product,
+    terms_of,
+    variables_of,
+    walk,
+)
+from symcausal.expr.sources import unprovided
+from symcausal.identification.answers import Identification
+from symcausal.kernel.setting import Setting
+from symcausal.prover.prove import proves
+from symcausal.rules.blocks import Block, arrange, flatten, fraction, key, merged, split, symbols_in
+from symcausal.rules.calculus import Calculus
+from symcausal.rules.probability import symbols_of, without
+from symcausal.rules.summands import signed, summands_of
+
+FORMS = ("sum", "expectation", "weighting")
+
+
+def in_form(
+    found: Identification,
+    form: str,
+    query: Expr,
+    setting: Setting,
+    sources: Sequence[Prob] | None,
+    is_printable: Callable[[Expr], bool],
+) -> Identification:
+    """The answer with its formula in one of the `FORMS`. It stays a sum where no other is proved."""
+    if form not in FORMS:
+        raise InputError(f"unknown form {form}", advice=f"the forms are {listing(FORMS)}")
+    if found.estimand is None:
+        return found
+    formula = found.estimand.formula
+    is_sum_available = sources is None or not unprovided(formula, sources)
+    with suppress(LimitReached):
+        for candidate in _candidates(formula, form, query, Calculus(setting), sources or ()):
+            is_available = not (sources and is_sum_available and unprovided(candidate, sources))
+            if is_available and is_printable(candidate) and proves(formula, candidate, setting):
+                return replace(found, estimand=found.estimand._replace(formula=candidate))
+    return replace(
+        found, cause=f"no {form} form was found in the available distributions, so this is the sum"
+    )
+
+
+def _candidates(
+    formula: Expr, form: str, query: Expr, calculus: Calculus, sources: Sequence[Prob]
+) -> Iterator[Expr]:
+    if form == "expectation":
+        yield _nested(formula, calculus)
+        return
+    conditioned = (node for part in (query, *sources) for node in walk(part))
+    population = tuple(e for node in conditioned if isinstance(node, Prob | Expectation) for e in node.given)
+    for is_thorough in (True, False):
+        yield _Weighting(calculus, population, is_thorough)(formula)
+
+
+def _as_random(expr: Expr, symbols: Sequence[Symbol]) -> Expr:
+    return substitute(expr, {symbol: Outcome(symbol.variable) for symbol in symbols})
+
+
+def _nested(expr: Expr, calculus: Calculus) -> Expr:
+    """Each `sum_<l> f(l) P(l|c)` as `E[f(L)|c]`, from the inside out."""
+    block = flatten(expr)
+    if not block.bound:
+        return map_children(expr, lambda child: _nested(child, calculus))
+    block = block.replaced({place: _nested(item, calculus) for place, item in enumerate(block.items)})
+    while following := next(filter(None, (_averaged(block, term, calculus) for term in block.top)), None):
+        block = following
+    return arrange(block)
+
+
+def _averaged(block: Block, term: Expr, calculus: Calculus) -> Block | None:
+    """The block with one mean for the term and all the items that depend on its outcomes."""
+    if not (isinstance(term, Prob) and term.is_simple):
+        return None
+    summed = [symbol for symbol in symbols_of(term.outcomes) if symbol in block.bound]
+    weight = block.top.index(term)
+    places = [
+        p for p, item in enumerate(block.items) if p != weight and symbols_in(item).intersection(summed)
+    ]
+    others = block.replaced(dict.fromkeys([weight, *places]))
+    inside = block.replaced(dict.fromkeys(set(range(len(block.items))).difference(places)))
+    if len(summed) < len(term.outcomes) or not places:
+        return None
+    # A sum that nothing outside mentions goes inside, but only once no nested mean can take its place.
+    rest = [s for s in block.bound if s not in summed and any(s in symbols_in(item) for item in inside.items)]
+    later = (item for item in inside.top if isinstance(item, Prob))
+    if any(set(symbols_of(item.outcomes)).intersection(rest) for item in later):
+        return None
+    # A variable that the body shares with an outer mean must be a condition, or it would be averaged twice.
+    lacking = tuple(Event(symbol.variable, symbol) for symbol in rest if symbol not in symbols_in(term))
+    wider = Prob(term.outcomes, term.given + lacking, term.do)
+    body = fraction(inside.top, inside.bottom)
+    if lacking and wider.is_simple and calculus.route(term, wider) is not None:
+        term = wider
+    shared = [symbol for symbol in rest if symbol in symbols_of(term.given)]
+    is_clash = len({symbol.variable for symbol in summed + shared}) < len(summed + shared)
+    if is_clash or outcomes_in(body):
+        return None
+    mean = Expectation(_as_random(body, summed + shared), term.given, term.do)
+    if not symbols_in(mean).isdisjoint(summed) or _is_in_an_inner_body(summed + shared, body):
+        return None
+    return others._replace(bound=tuple(s for s in block.bound if s not in summed), top=(mean, *others.top))
+
+
+def _is_in_an_inner_body(symbols: Sequence[Symbol], body: Expr) -> bool:
+    """Whether an inner mean has one of the symbols in its body, where no outer mean can vary it."""
+    inner = (node for node in walk(body) if isinstance(node, Expectation))
+    return any(not symbols_in(node.body).isdisjoint(symbols) for node in inner)
+
+
+class _Weighting:
+    """`sum_<l> E[Y|a,l] w(l)` is `E[I(A=a) Y w(L) / P(a,L)]`, and the chain rule cancels most of that.
+
+    The events of `population` are what the query or a source conditions on. Unless `is_thorough`, the weights
+    have no variables that the formula's own terms don't have together.
+    """
+
+    def __init__(self, calculus: Calculus, population: Events, is_thorough: bool) -> None:
+        self.calculus = calculus
+        self.population = population
+        self.is_thorough = is_thorough
+
+    def __call__(self, expr: Expr) -> Expr:
+        if isinstance(expr, Addition | Negation):
+            return map_children(expr, self)
+        block = flatten(expr)
+        if block.bound and any(isinstance(item, Addition) for item in block.top):
+            return self(signed(summands_of(expr)))
+        outside, parts = split(block)
+        top, bottom = (
+            [self._weighted(Block((), (item,))) if _is_term(item) else self._inside(item) for item in items]
+            for items in outside[1:]
+        )
+        return fraction([*top, *map(self._weighted, parts)], bottom)
+
+    def _inside(self, item: Expr) -> Expr:
+        return self(item) if isinstance(item, Sum) else map_children(item, self)
+
+    def _weighted(self, block: Block) -> Expr:
+        conditions = {event for item in block.top if _is_term(item) for event in _conditions(item)}
+        terms = [item for item in block.top if isinstance(item, Prob | Expectation)]
+        last = (t for t in terms if isinstance(t, Expectation) or conditions.isdisjoint(t.outcomes))
+        outcome = min(
+            (
+                t
+                for t in last
+                if isinstance(t, Expectation) or not set(symbols_of(t.outcomes)) & {*block.bound}
+            ),
+            key=lambda term: (isinstance(term, Prob), -len(term.given)),
+            default=None,
+        )
+        if outcome is None:
+            return arrange(block)
+        weights = block.replaced({block.top.index(outcome): None})
+        given = self._widened(outcome, weights)
+        kept = tuple(event for event in given if event in self.population and event.value not in block.bound)
+        history = self._in_order(without(given, kept), weights)
+        if not history:
+            return arrange(block)
+        varying = [symbol for symbol in symbols_of(history) if symbol in block.bound]
+        fixed = [event for event in history if event.value not in varying]
+        top, bottom = list(weights.top), list(weights.bottom)
+        done = 0
+        while done < len(history):
+            done += self._divide(top, bottom, history[done:], kept + history[:done], outcome.do)
+        whole, parts = split(
+            Block(tuple(s for s in block.bound if s not in varying), tuple(top), tuple(bottom))
+        )
+        counted = (
+            outcome.body if isinstance(outcome, Expectation) else product(map(self._is, outcome.outcomes))
+        )
+        sides = [*map(self._is, fixed), counted, *whole.top, *map(merged, parts)], whole.bottom
+        outer_top, outer_bottom = (
+            [item for item in items if isinstance(item, Prob) and self._is_constant(item, varying)]
+            for items in sides
+        )
+        inner_top, inner_bottom = (
+            [self._two_valued(item) for item in items if item not in outer]
+            for items, outer in zip(sides, (outer_top, outer_bottom), strict=True)
+        )
+        mean = Expectation(_as_random(fraction(inner_top, inner_bottom), varying), kept, outcome.do)
+        return fraction([*outer_top, mean], outer_bottom)
+
+    def _is_constant(self, term: Prob, varying: Sequence[Symbol]) -> bool:
+        """Whether the term is the share of a population, which stands outside the mean."""
+        return symbols_in(term).isdisjoint(varying) and set(term.outcomes) <= set(self.population)
+
+    def _widened(self, outcome: Prob | Expectation, weights: Block) -> Events:
+        """The outcome's conditions, with each event of the weights that it is independent of."""
+        given = outcome.given
+        term = next(iter(terms_of(without_means(outcome))), None)
+        for event in dict.fromkeys(e for item in weights.top if isinstance(item, Prob) for e in item.events):
+            if term and self.is_thorough and event not in self.population:
+                wider = Prob(term.outcomes, (*given, event), term.do)
+                if wider.is_simple and self.calculus.route(term, wider) is not None:
+                    given = wider.given
+        return given
+
+    def _in_order(self, events: Events, weights: Block) -> Events:
+        """Each event after those that the weights condition it on. Free ones come as late as they can."""
+        by_name = {event.variable: event for event in events}
+        earlier: dict[str, list[str]] = {}
+        for term in reversed([item for item in weights.top if isinstance(item, Prob)]):
+            conditions = variables_of(without(term.given, self.population))
+            for name in variables_of(term.outcomes):
+                earlier[name] = [other for other in conditions if other in by_name]
+        try:
+            modelled = [name for name in TopologicalSorter(earlier).static_order() if name in earlier]
+        except CycleError:
+            return events
+        graph = self.calculus.graph
+
+        def rank(name: str) -> int:
+            return graph.index[name] if graph else list(by_name).index(name)
+
+        order: dict[str, None] = {}
+        for term in sorted(
+            (item for item in weights.top if isinstance(item, Prob)),
+            key=lambda term: max(map(modelled.index, variables_of(term.outcomes))),
+        ):
+            names = variables_of(term.outcomes)
+            order.update(dict.fromkeys([*sorted(earlier[names[0]], key=rank), *names]))
+        order.update(dict.fromkeys(sorted(by_name, key=rank)))
+        return tuple(by_name[name] for name in order if name in by_name)
+
+    def _divide(self, top: list[Expr], bottom: list[Expr], rest: Events, before: Events, do: Events) -> int:
+        """Divide by the chain rule's next factor, and say how many of the `rest` are its outcomes."""
+        for weight in (item for item in top if isinstance(item, Prob)):
+            if set(weight.outcomes) != set(rest[: len(weight.outcomes)]):
+                continue
+            factor = Prob(weight.outcomes, before, do)
+            target = without(weight.given, before)
+            joint = Prob(weight.outcomes, before + target, do)
+            if self.calculus.route(weight, factor) is not None:
+                top.remove(weight)
+            elif (
+                self.is_thorough
+                and target
+                and set(target) <= set(self.population)
+                and joint.is_simple
+                and key(joint) == key(weight)
+            ):  # Bayes' rule makes a ratio of densities a ratio of probabilities
+                top[top.index(weight)] = Prob(target, before + weight.outcomes, do)
+                bottom.append(Prob(target, before, do))
+            else:
+                bottom.append(self._reduced(factor))
+            return len(weight.outcomes)
+        bottom.append(self._reduced(Prob(rest[:1], before, do)))
+        return 1
+
+    def _reduced(self, term: Prob) -> Prob:
+        """The term with no needless condition, but those that say which population it is of."""
+        needed = self.calculus.reduced(term).given
+        shorter = replace(term, given=tuple(e for e in term.given if e in needed or e in self.population))
+        return shorter if self.calculus.route(term, shorter) is not None else term
+
+    def _is(self, event: Event) -> Expr:
+        """The event's indicator, which for the values 0 and 1 is `1 - A` or `A`."""
+        actual = Outcome(event.variable)
+        if self.calculus.setting.domains.of(event.variable) != BINARY or event.value not in BINARY:
+            return indicator(event.variable, event.value, actual)
+        return Quantity(actual) if event.value == BINARY[1] else Addition((ONE, Negation(Quantity(actual))))
+
+    def _two_valued(self, item: Expr) -> Expr:
+        """`P(A=0|l)` as `1 - P(A=1|l)`, so that one propensity score serves both arms."""
+        match item:
+            case Prob((Event(name, value, ()),), given, do) if value == BINARY[0] and not item.is_indicator:
+                if self.calculus.setting.domains.of(name) == BINARY:
+                    return Addition((ONE, Negation(Prob((Event(name, BINARY[1]),), given, do))))
+        return item
+
+
+def _is_term(item: Expr) -> bool:
+    return isinstance(item, Prob | Expectation)
+
+
+def _conditions(item: Expr) -> Events:
+    return item.given if isinstance(item, Prob | Expectation) else ()
