@@ -250,9 +250,8 @@ class BinderReader(MeanReader):
             raise self.error(f"{spelling} stands for values of both {variables[0]} and {variables[1]}", name)
 
         if variables:
-            if fold(spelling.rstrip("'*")) == fold(variables[0].rstrip("'*")) or fold(spelling) == fold(
-                variables[0]
-            ):
+            is_own = fold(spelling.rstrip("'*")) == fold(variables[0].rstrip("'*"))
+            if is_own and len(variables) == 1:
                 return Symbol(variables[0], "" if fold(spelling) == fold(variables[0]) else name.marks)
             further = (
                 None

@@ -269,6 +269,8 @@ class EventReader(FamilyReader):
             names = (other for other, each in self.section.alternatives.items() if each == group)
             self.notes.partitions.append(Values(variable, tuple(map(Constant, names))))
             return Event(variable, Constant(name))
+        if self.is_document and argument is None and self.is_borrowed_value(atom, scope):
+            self.abstract(f"{atom.text} is a value of another variable too")
         symbol, world, value = self.reference(atom, argument, scope)
         variable = symbol.variable
         if symbol.mark[:1] == "#":
@@ -297,6 +299,13 @@ class EventReader(FamilyReader):
                 self.truth(variable, atom, is_needed=is_event)
             value = self.event_value(symbol) if variable in self.known.events else None
         return Event(variable, value or symbol, world)
+
+    def is_borrowed_value(self, atom: Atom, scope: Scope) -> bool:
+        """Whether this is like the `j` of `P(j)` beside `P(X=j)`."""
+        owners = (
+            self.chain.owners.get(atom.text, ()) if atom.is_bare and atom.text not in scope.aliases else ()
+        )
+        return bool(owners) and stem(atom) not in owners
 
     def is_setting(self, letter: Atom) -> bool:
         """Whether the chain has this small letter in a world, as in `Y(a)` or `Y^a`."""
@@ -330,9 +339,7 @@ class EventReader(FamilyReader):
 
     def is_value_letter(self, atom: Atom) -> bool:
         """Whether the chain sets a variable to this letter, as in `X=x`."""
-        return any(use.role == "value" and use.atom.text == atom.text for use in self.chain.of(atom)) and any(
-            use.value and plain_name(use.value) == atom.text for use in self.chain.uses
-        )
+        return atom.text in self.chain.owners
 
     def event_value(self, symbol: Symbol) -> Value | None:
         """Where S is an event, `S` is its true value, `S'` its false one, and `s_0` the value 0."""
@@ -375,8 +382,7 @@ class EventReader(FamilyReader):
         """The event that `A^c` or a barred `A` is the complement of."""
         if atom.sups and compact(atom.sups[-1]) in COMPLEMENT_MARKS:
             is_world = compact(atom.sups[-1]) == "c" and (
-                self.is_outcome(atom)
-                or any(use.value and plain_name(use.value) == "c" for use in self.chain.of("c"))
+                self.is_outcome(atom) or "c" in self.chain.owners.get("c", ())
             )
             return None if is_world else replace(atom, sups=atom.sups[:-1])
         if atom.accents[-1:] == ("bar",) and not self.find(compact(atom)) and not self.is_history(atom):
@@ -477,6 +483,8 @@ class EventReader(FamilyReader):
         if sign in ("in", "not in"):
             self.abstract(f"nothing is known of the set {text_of(right)}")
             return Call("<", (ZERO, Call(f"∈{compact(right)}", tuple(sides), True)))
+        if self.is_document and sign == "=" and isinstance(right, Signed | Run):
+            self.abstract("the text may give the distribution a symmetry")
         if sign not in ("=", "!=", "<", ">", "<=", ">="):
             raise self.error(f"an event can't hold '{sign}'", node, code="event")
         return Call("=" if sign in ("=", "!=") else "<", tuple(sides[:: -1 if sign in (">", "<=") else 1]))

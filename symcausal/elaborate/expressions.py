@@ -87,6 +87,10 @@ class ExpressionReader(FunctionReader):
             case Bracket("⟨", body) if len(split(body)) > 1:
                 self.notes.is_lowered = self.found.has_vector = True
                 return Call(VECTOR, tuple(self.expression(entry, scope) for entry in split(body)), True)
+            case Bracket("⟨", body) if self.is_document:
+                return self.moment(Atom("E", start=node.start, end=node.end), body, scope)
+            case Decorated(Bracket("⟨", body), "_", script) if self.is_document and script:
+                return self.moment(Atom("E", subs=(script,), start=node.start, end=node.end), body, scope)
             case Bracket("[", Infix("RELATION") as event) if self.is_document:
                 return self.indicator(Atom("1"), event, scope)  # Iverson's bracket
             case Bracket("|" | "‖", body) if body is not None:

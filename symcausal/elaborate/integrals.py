@@ -10,6 +10,7 @@ from symcausal.elaborate.terms import clauses
 from symcausal.elaborate.usage import Usage, binder_names
 from symcausal.expr.nodes import (
     Expr,
+    Negation,
 )
 from symcausal.syntax.heads import PROBABILITY
 from symcausal.syntax.notation import (
@@ -21,6 +22,7 @@ from symcausal.syntax.notation import (
     atoms_in,
     factors,
     is_symbol,
+    plain_name,
     run_of,
     split,
     ungrouped,
@@ -148,13 +150,19 @@ class IntegralReader(SumReader):
             if integrand or measure
             else Atom("1", "NUMBER")
         )
+        if [plain_name(name) for name in names] in (["P"], ["F"]) and not self.is_variable(compact(names[0])):
+            if sign.subs or sign.sups or compact(names[0]) == "F":
+                raise self.error("it isn't clear what this integral runs over", operator, code="integral")
+            return self.moment(Atom("E", start=sign.start, end=sign.end), body, scope), end
         binders = [Binder(name) for name in self.listed(names, scope) if isinstance(name, Atom)]
         if not binders or len(binders) < len(names) - 2 * any(is_symbol(atom, "…") for atom in names):
             raise self.error("it isn't clear what this integral runs over", operator, code="integral")
         self.integral_limits(sign, binders[-1])
         self.open_integrals += 1
         try:
-            return self.bind(sign, binders, body, Usage([body]), scope), end
+            whole = self.bind(sign, binders, body, Usage([body]), scope)
+            is_reversed = [compact(script) for script in sign.subs + sign.sups] == ["∞", "-∞"]
+            return Negation(whole) if is_reversed else whole, end
         finally:
             self.open_integrals -= 1
 

@@ -37,6 +37,8 @@ from symcausal.syntax.notation import (
 )
 from symcausal.syntax.spelling import compact
 
+_RANDOM_LETTERS = frozenset("XYZWUV")
+
 
 class RoleReader(ArithmeticReader):
     @staticmethod
@@ -144,14 +146,16 @@ class RoleReader(ArithmeticReader):
         is_event = any(
             use.role in ("event", "member") and use.atom.text == atom.text for use in self.section.of(atom)
         )
-        if has_unit or self.is_noise(atom) or (is_alone and not (is_greek(atom) and is_outside)):
+        is_fixed = is_greek(atom) and is_outside and not any(use.role == "event" for use in same)
+        if has_unit or self.is_noise(atom) or (is_alone and not is_fixed):
             return True
         if atom.accents == ("hat",) and not is_capital(atom):  # an estimate is random, unless data are given
             return bool(self.chain.heads) and not any(use.is_condition for use in self.chain.uses)
         if is_greek(atom):
             return is_event and not is_outside
         if is_capital(atom):
-            return is_event or not is_outside or stem(atom) in self.section.events
+            is_factor = is_outside and atom.text not in _RANDOM_LETTERS  # as the A of E[A X] = A E[X]
+            return is_event or not is_factor or stem(atom) in self.section.events
         return scope.small_is_random and not self.is_value_letter(atom) and (is_event or not is_outside)
 
     def is_noise(self, atom: Atom) -> bool:

@@ -226,6 +226,15 @@ class Usage:
         )
 
     @cached_property
+    def owners(self) -> dict[str, set[str]]:
+        """For each plain name after an equals sign, the stems that are set to it."""
+        found: dict[str, set[str]] = {}
+        for use in self.uses:
+            if use.value and (name := plain_name(use.value)):
+                found.setdefault(name, set()).add(stem(use.atom))
+        return found
+
+    @cached_property
     def outside(self) -> frozenset[str]:
         """The spellings that stand as numbers outside every mean."""
         return frozenset(use.atom.text for use in self.uses if use.role == "number")

@@ -42,6 +42,8 @@ class VariableReader(ScriptReader):
 
     def reference(self, atom: Atom, argument: Bracket | None, scope: Scope) -> Reference:
         """The variable that a name is or is a value of, and its world."""
+        if self.is_document and stem(atom) in ("pa", "parents"):
+            self.abstract(f"{compact(atom)} was read as a variable of its own")
         if argument is None and not (atom.subs or atom.sups):
             key = atom.text, atom.marks, atom.font, atom.accents
             if scope.aliases:
@@ -89,8 +91,6 @@ class VariableReader(ScriptReader):
                 settings = without_unit(split(argument.body), self.unit)
         if marks and self.is_marked_variable(atom):
             name, marks = name + marks, ""
-        if stem(atom) in ("pa", "parents") and self.is_document:
-            self.abstract(f"{name} was read as a variable of its own")
         symbol = self.symbol(name, marks, atom)
         self.note_indices(symbol, stem(atom), below, scope)
         return Reference(
