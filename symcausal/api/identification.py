@@ -3,7 +3,7 @@
 from functools import cached_property
 
 from symcausal.api.derivation import Derivation
-from symcausal.api.expression import Expression, ExpressionLike, graph_of, read_all, text_of
+from symcausal.api.expression import Expression, ExpressionLike, expression_of, graph_of, read_all, text_of
 from symcausal.api.graph.graph import GraphLike
 from symcausal.api.notation import authors_names, reads_back, with_plain_treatments
 from symcausal.api.options import Texts, options_of
@@ -11,6 +11,7 @@ from symcausal.api.result import Result
 from symcausal.base import limits
 from symcausal.base.errors import InputError
 from symcausal.base.status import OK, UNDECIDED, WRONG
+from symcausal.checker.claims import Shown
 from symcausal.expr.nodes import Expr
 from symcausal.graph.observed import available
 from symcausal.identification.derive import Progress
@@ -38,9 +39,10 @@ class Estimand(Result):
     The proof, the two models, the alternatives and the suggestion are each computed when first asked for.
     """
 
-    def __init__(self, outcome: QueryOutcome, problem: Problem) -> None:
+    def __init__(self, outcome: QueryOutcome, problem: Problem, shown: Shown | None = None) -> None:
         self._outcome, self._problem, found = outcome, problem, outcome.found
         self.query = Expression(outcome.query, authors_names(problem, outcome.lines()), outcome.setting)
+        self.query.shown, self.query.written = shown, shown and shown.text
         self.verdict, self.limit, self.hedge = found.verdict, found.limit, hedge_record(found.hedge)
         self.formula = found.formula and self._expression(found.formula)
         self.name = found.estimand and found.estimand.name
@@ -89,11 +91,11 @@ class Estimand(Result):
         return [formula_record(self._outcome, each, self.query.names) for each in self._outcome.alternatives]
 
     def _record(self, extras: Extras) -> EstimandRecord:
-        return estimand_record(self._outcome, self.query.names, extras)
+        return estimand_record(self._outcome, self.query.names, extras, self.query.shown)
 
     def _document(self, extras: Extras) -> Document:
         names = with_plain_treatments(self.query.names, self._problem, self._outcome.lines(extras.steps))
-        return estimand_document(self._outcome, names, extras)
+        return estimand_document(self._outcome, names, extras, self.query.shown)
 
     def worksheet(self) -> str:
         return self.proof.worksheet() if self.proof else super().worksheet()
@@ -126,7 +128,12 @@ def identify(
     problem = Problem(options_of(graph_of(graph, query), assume, let, binary))
     for source in [given] if isinstance(given, str | Expression) else given or ():
         problem.give(text_of(source, "given"))
-    (tree,), setting = read_all(problem, query=query)
+    shown = query.shown if isinstance(query, Expression) else None
+    if isinstance(query, str):
+        parsed = expression_of(text_of(query, "query"), problem)
+        tree, setting, shown = parsed.tree, parsed.setting, parsed.shown
+    else:
+        (tree,), setting = read_all(problem, query=query)
     if problem.knowledge:
         raise InputError(
             "identify works without numbers", advice="eval gives the value that the facts determine"
@@ -142,4 +149,4 @@ def identify(
         found = in_form(
             found, form, tree, setting, sources, lambda each: reads_back([each], problem.names, problem)
         )
-    return Estimand(QueryOutcome(tree, setting, sources, found), problem)
+    return Estimand(QueryOutcome(tree, setting, sources, found), problem, shown)

@@ -10,7 +10,8 @@ from symcausal.base import limits
 from symcausal.elaborate.arithmetic import whole_number
 from symcausal.elaborate.binders import Binder, with_dotted_operators
 from symcausal.elaborate.context import Index, Scope
-from symcausal.elaborate.functions import FIXED, LINKS, LOGARITHMS, FunctionReader
+from symcausal.elaborate.functions import FIXED, LINKS, LOGARITHMS
+from symcausal.elaborate.policies import PolicyReader
 from symcausal.elaborate.usage import (
     Usage,
     argument_after,
@@ -73,7 +74,7 @@ def applied_part(parts: Sequence[Notation], position: int, step: int) -> Notatio
     return run_of(tuple(pair)) if is_pair else parts[position]
 
 
-class ExpressionReader(FunctionReader):
+class ExpressionReader(PolicyReader):
     def expression(self, node: Notation, scope: Scope) -> Expr:
         self.count(1, node)
         if scope.depth > limits.NESTING:

@@ -20,6 +20,7 @@ from symcausal.expr.nodes import (
     product,
     terms_of,
 )
+from symcausal.expr.policies import as_chances
 from symcausal.graph.mixed import MixedGraph
 from symcausal.kernel.normal import work_budget
 from symcausal.kernel.readback import in_joints
@@ -60,7 +61,7 @@ def in_effects(query: Expr, graph: MixedGraph | None, setting: Setting) -> Expr:
     def joint(events: Events) -> Expr:
         return product(map(factor, by_district(events, graph) if graph else [events]))
 
-    found = in_joints(query, factor, work_budget(), graph)
+    found = as_chances(in_joints(query, factor, work_budget(), graph))
     for item in flatten(found).top:
         if isinstance(item, Prob) and item.is_indicator and differ(*(event.value for event in item.events)):
             return ZERO

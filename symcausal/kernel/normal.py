@@ -25,6 +25,7 @@ from symcausal.expr.nodes import (
     Symbol,
     own_events,
 )
+from symcausal.expr.policies import normalized, policy_of
 from symcausal.graph.mixed import MixedGraph
 from symcausal.kernel.comparisons import compare
 from symcausal.kernel.forms import (
@@ -110,7 +111,8 @@ class Normalizer:
             case Expectation():
                 return self.form(as_sum(expr))
             case Call():
-                return self._call(expr)
+                policy = policy_of(expr)
+                return self.form(normalized(expr, policy)) if policy else self._call(expr)
         raise TypeError(f"not an expression: {expr!r}")
 
     def _term(self, term: Prob) -> Form:

@@ -30,6 +30,7 @@ from symcausal.expr.nodes import (
     Value,
     addition,
 )
+from symcausal.expr.policies import policy_of
 from symcausal.expr.worlds import cases, factorization, parts
 from symcausal.formats.models.network import Network
 from symcausal.graph.separation import holds
@@ -38,6 +39,7 @@ from symcausal.kernel.hypotheses import distinct_pairs
 from symcausal.kernel.setting import Setting
 from symcausal.kernel.terms import Unrolling, uncancelled
 from symcausal.kernel.values import Values
+from symcausal.model.chances import draw_chances
 from symcausal.model.functions import Functions, called
 from symcausal.model.numbers import Cell, NotANumber, Undefined, parameter_symbol, reciprocal, simplest
 from symcausal.model.reals import Exact, Real, sign
@@ -162,6 +164,11 @@ class Calculator(ABC):
         return Table(axes, [self._called(call, row) for row in rows])
 
     def _called(self, call: Call, arguments: tuple[Cell, ...]) -> Cell:
+        if self.functions and (policy := policy_of(call)):
+            treatments = list(map(_number_or_word, self.values[policy.treatment]))
+            if arguments[0] not in treatments:
+                return 0
+            draw_chances(call.name, policy, treatments, arguments[1:], self.functions)
         return called(call, arguments, self.functions)
 
     def _argument(self, expr: Expr, fixed: Fixed) -> Table:

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from fractions import Fraction
 from random import Random
 
@@ -13,8 +13,11 @@ from symcausal.formats.models.network import Network
 from symcausal.graph.mixed import MixedGraph
 from symcausal.kernel.setting import Setting
 from symcausal.model.evaluate import Evaluator
+from symcausal.model.functions import Functions, FunctionTables, random_functions
 from symcausal.model.mentions import Mentions
 from symcausal.model.tables import Table
+
+_FUNCTIONS_TRIED = 8
 
 
 @dataclass(frozen=True)
@@ -22,6 +25,7 @@ class Witness:
     models: tuple[Network, Network]
     at: Mapping[Symbol, Constant]
     values: tuple[Fraction, Fraction]
+    functions: FunctionTables = field(default_factory=dict)  # such as a policy, which both models share
 
 
 class Question:
@@ -63,12 +67,16 @@ class Question:
 
     def _difference(
         self, evaluators: Sequence[Evaluator], network: Network
-    ) -> tuple[dict[Symbol, Constant], tuple[Fraction, Fraction]] | None:
-        for at in self.mentions.assignments(network.values, Random(0)):
-            with suppress(ZeroDivisionError):
-                first, second = (evaluator.value(self.query, at) for evaluator in evaluators)
-                if first != second:
-                    return at, (first, second)
+    ) -> tuple[dict[Symbol, Constant], tuple[Fraction, Fraction], FunctionTables] | None:
+        for seed in range(_FUNCTIONS_TRIED if self.mentions.has_functions else 1):
+            functions = Functions(random_functions(seed, self.mentions.ranges(network.values), False))
+            for evaluator in evaluators:
+                evaluator.functions = functions
+            for at in self.mentions.assignments(network.values, Random(0)):
+                with suppress(ZeroDivisionError):
+                    first, second = (evaluator.value(self.query, at) for evaluator in evaluators)
+                    if first != second:
+                        return at, (first, second), functions.tables
         return None
 
 

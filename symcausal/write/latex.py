@@ -13,6 +13,7 @@ from symcausal.expr.nodes import (
     Symbol,
     walk,
 )
+from symcausal.expr.policies import policy_named
 from symcausal.expr.printer import Printer
 from symcausal.write.latex_names import latex_marks, latex_name, latex_word, scripted
 
@@ -79,7 +80,7 @@ class LatexPrinter(Printer):
         return scripted(unmarked, latex_marks(symbol.mark[len(index) :]))
 
     def call(self, call: Call) -> str:
-        if call.name in ("=", "<"):
+        if call.name in ("=", "<") or policy_named(call.name):
             return super().call(call)
         name = f"\\{call.name}" if call.name in OPERATORS and call.arguments else latex_name(call.name)
         arguments = self.comma.join(map(self.node, call.arguments))

@@ -56,6 +56,7 @@ class CounterexampleRecord(SidesRecord):
 
 
 class WitnessRecord(TypedDict):
+    functions: NotRequired[dict[str, list[FunctionRowRecord]]]
     models: list[ModelRecord]
     at: Assignment
     values: list[str]

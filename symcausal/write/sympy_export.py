@@ -30,6 +30,7 @@ from symcausal.expr.nodes import (
     own_events,
     summed,
 )
+from symcausal.expr.policies import policy_of
 from symcausal.expr.printer import Printer
 
 _FUNCTIONS = {
@@ -99,6 +100,7 @@ def to_sympy(expr: Expr, names: Names, domains: Domains) -> Any:
             case Call(name, ()):
                 return sympy.Symbol(name)
             case Call(name, arguments):
+                name = policy.label if (policy := policy_of(node)) else name
                 return (_FUNCTIONS.get(name) or sympy.Function(name))(*map(convert, arguments))
             case _:
                 assert_never(node)

@@ -4,6 +4,7 @@ from typing import NotRequired, TypedDict
 
 from symcausal.base import limits
 from symcausal.base.errors import listing
+from symcausal.checker.claims import Shown
 from symcausal.expr.names import Names
 from symcausal.expr.nodes import variables_in
 from symcausal.expr.printer import Printer
@@ -72,11 +73,13 @@ def formula_record(outcome: QueryOutcome, candidate: Candidate | None, names: Na
     }
 
 
-def estimand_record(outcome: QueryOutcome, names: Names, extras: Extras) -> EstimandRecord:
+def estimand_record(
+    outcome: QueryOutcome, names: Names, extras: Extras, shown: Shown | None = None
+) -> EstimandRecord:
     found, printer = outcome.found, Printer(names)
     record: EstimandRecord = {
         "verdict": found.verdict,
-        "query": printer(outcome.query),
+        "query": shown.text if shown else printer(outcome.query),
         **formula_record(outcome, found.estimand, names),  # type: ignore[typeddict-item]
         "hedge": hedge_record(found.hedge),
         "limit": found.limit,
@@ -128,12 +131,14 @@ def _remarks(outcome: QueryOutcome, names: Names, extras: Extras) -> list[Line]:
     return remarks
 
 
-def estimand_document(outcome: QueryOutcome, names: Names, extras: Extras) -> list[Block]:
+def estimand_document(
+    outcome: QueryOutcome, names: Names, extras: Extras, shown: Shown | None = None
+) -> list[Block]:
     query, found, graph = outcome.query, outcome.found, outcome.setting.graph
     witness, proof = extras.witness and outcome.witness, outcome.proof if extras.steps else None
 
     def claim(candidate: Candidate | None) -> Equations:
-        return Equations(query, [ChainRow("=", candidate.formula)] if candidate else [], names)
+        return Equations(shown or query, [ChainRow("=", candidate.formula)] if candidate else [], names)
 
     answer = Ruling(
         found.verdict.replace("_", " "),

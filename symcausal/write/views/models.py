@@ -1,19 +1,28 @@
 """Models, counterexamples and witnesses."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import partial
 from itertools import product
 from typing import TYPE_CHECKING
 
 from symcausal.expr.names import Names
 from symcausal.expr.nodes import Constant, Event, Events, Symbol
+from symcausal.expr.policies import Policy, policy_named
 from symcausal.expr.printer import Printer
 from symcausal.formats.models.network import Network
 from symcausal.model.counterexample import Counterexample
+from symcausal.model.functions import FunctionTables
 from symcausal.model.numbers import exact_text
 from symcausal.write.document import Block, Grid, Grids, Line, Math, Remarks, joined, literal, math
 from symcausal.write.latex import LatexPrinter
 from symcausal.write.latex_names import latex_name, latex_word
-from symcausal.write.records import Assignment, CounterexampleRecord, ModelRecord, WitnessRecord
+from symcausal.write.records import (
+    Assignment,
+    CounterexampleRecord,
+    FunctionRowRecord,
+    ModelRecord,
+    WitnessRecord,
+)
 
 if TYPE_CHECKING:
     from symcausal.model.witness import Witness
@@ -48,16 +57,25 @@ def counterexample_record(found: Counterexample, names: Names) -> Counterexample
     left, right = exact_text(found.left), exact_text(found.right)
     record: CounterexampleRecord = {"model": model, "at": at, "left": left, "right": right}
     if found.functions:
-        record["functions"] = {
-            name: [{"arguments": list(map(str, key)), "value": str(value)} for key, value in table.items()]
-            for name, table in found.functions.items()
-        }
+        record["functions"] = functions_record(found.functions)
     return record
+
+
+def functions_record(functions: FunctionTables) -> dict[str, list[FunctionRowRecord]]:
+    return {
+        policy.label if (policy := policy_named(name)) else name: [
+            {"arguments": list(map(str, key)), "value": str(value)} for key, value in table.items()
+        ]
+        for name, table in functions.items()
+    }
 
 
 def witness_record(witness: "Witness", names: Names) -> WitnessRecord:
     models, values = list(map(model_record, witness.models)), list(map(str, witness.values))
-    return {"models": models, "at": at_record(witness.at, names), "values": values}
+    record: WitnessRecord = {"models": models, "at": at_record(witness.at, names), "values": values}
+    if witness.functions:
+        record["functions"] = functions_record(witness.functions)
+    return record
 
 
 def _grid(network: Network, name: str, names: Names) -> Grid:
@@ -103,11 +121,30 @@ def at_values(at: At, names: Names) -> list[str | Math]:
 
 def counterexample_blocks(found: Counterexample, mentioned: Iterable[str], names: Names) -> list[Block]:
     sides = f"the left side is {found.left} and the right side is {found.right}"
-    chosen = [[_chosen(name, *row)] for name, table in found.functions.items() for row in table.items()]
     lines: list[Line] = [["counterexample: ", *at_values(found.at, names), sides]]
-    lines += [["where ", *joined(", ", chosen)]] if chosen else []
+    lines += _functions_line(found.functions, names)
     tables = [model_tables(found.network, mentioned, names, "in this model")] if found.network.tables else []
     return [Remarks(lines), *tables]
+
+
+def _functions_line(functions: FunctionTables, names: Names) -> list[Line]:
+    chosen = []
+    for name, table in functions.items():
+        policy = policy_named(name)
+        for row, value in table.items():
+            if policy is None:
+                chosen.append([_chosen(name, row, value)])
+            elif value:
+                chosen.append([math(names, partial(_chance, policy, row, value))])
+    return [["where ", *joined(", ", chosen)]] if chosen else []
+
+
+def _chance(policy: Policy, row: Sequence[object], value: object, printer: Printer) -> str:
+    treatment, *inputs = (Constant(str(cell)) for cell in row)
+    if policy.is_rule:
+        events = tuple(map(Event, policy.inputs, inputs))
+        return f"{printer.name(policy.name)}({printer.events(events)}) = {printer.value(treatment)}"
+    return f"{printer(policy.chance([treatment, *inputs]))} = {value}"
 
 
 def _chosen(function: str, arguments: Sequence[object], value: object) -> Math:
@@ -123,4 +160,5 @@ def witness_blocks(witness: "Witness", mentioned: Sequence[str], names: Names) -
     values = f"the query is {witness.values[0]} in model 1 and {witness.values[1]} in model 2"
     models = enumerate(witness.models, 1)
     tables = (model_tables(model, mentioned, names, f"model {number}") for number, model in models)
-    return [Remarks([["witness: ", *at_values(witness.at, names), values]]), *tables]
+    lines = [["witness: ", *at_values(witness.at, names), values], *_functions_line(witness.functions, names)]
+    return [Remarks(lines), *tables]

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from symcausal.base import limits
 from symcausal.expr.names import Names
 from symcausal.expr.nodes import INTERPRETED, Call, Expr, Independence, Prob, walk
+from symcausal.expr.policies import policy_of
 from symcausal.expr.printer import Printer, describe
 from symcausal.graph.mixed import MixedGraph
 from symcausal.graph.separation import Path
@@ -70,7 +71,7 @@ def proof_figures(graph: MixedGraph | None, steps: Sequence[Step], names: Names)
 def unknowns_declared(expressions: Iterable[Expr]) -> list[str]:
     """A declaration for each function and constant that stands for any."""
     calls = (node for expr in expressions for node in walk(expr) if isinstance(node, Call))
-    unknown = (call for call in calls if not (call.is_fixed or call.name in INTERPRETED))
+    unknown = (call for call in calls if not (call.is_fixed or call.name in INTERPRETED or policy_of(call)))
     return list(
         dict.fromkeys(f"{'function' if call.arguments else 'constant'} {call.name}" for call in unknown)
     )

@@ -1,0 +1,381 @@
+"""Policies: `do(T = g(C))` and `do(T ~ pi(t|c))`, and their `g` and `pi` wherever else they stand."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property, partial
+from typing import NamedTuple
+
+from symcausal.base.errors import InputError
+from symcausal.elaborate.conjunctions import Formula
+from symcausal.elaborate.context import Scope
+from symcausal.elaborate.functions import FIXED, FunctionReader
+from symcausal.elaborate.regimes import Regime, assigned
+from symcausal.elaborate.terms import clauses
+from symcausal.elaborate.usage import applied, has_bar, is_capital
+from symcausal.expr.binding import all_symbols, free_symbols, fresh_symbol, outcomes_in, substitute
+from symcausal.expr.nodes import (
+    ONE,
+    ZERO,
+    Call,
+    Event,
+    Events,
+    Expectation,
+    Expr,
+    Negation,
+    Outcome,
+    Prob,
+    Quantity,
+    Sum,
+    Symbol,
+    Value,
+    addition,
+    map_children,
+    product,
+    variables_of,
+)
+from symcausal.expr.policies import Policy, policy_of
+from symcausal.syntax.heads import HEADS, PROBABILITY
+from symcausal.syntax.notation import (
+    Atom,
+    Bracket,
+    Infix,
+    Notation,
+    Run,
+    Signed,
+    atoms_in,
+    numeral_of,
+    plain_name,
+    run_of,
+    split,
+    ungrouped,
+)
+from symcausal.syntax.spelling import compact, text_of
+
+_PI = ("pi", "π")
+_BERNOULLI = ("Bernoulli", "Bern", "Ber")
+
+
+class Stated(NamedTuple):
+    """One item of a `do`: `treatment = plan`, or with `is_drawn`, `treatment ~ plan`."""
+
+    treatment: Atom
+    is_drawn: bool
+    plan: Notation
+    value: Notation | None = None  # in `1 = g(c)`, where no name is written
+
+
+@dataclass
+class _Found:
+    """In the conditions of one term: the policies that act, and the rules that it is seen to follow."""
+
+    acting: list[Stated] = field(default_factory=list)
+    fixed: Events = ()
+    followed: list[Stated] = field(default_factory=list)
+
+
+def _stated(item: Notation) -> Stated | None:
+    match item:
+        case Infix("RELATION", ("=" | ":=" | "<-" | "sim" as sign,), (Atom(kind="NAME") as name, plan)):
+            return Stated(name, sign == "sim", ungrouped(plan))
+        case Run(("", "", ""), (Atom(kind="NAME") as name, Atom(text="π") as head, Bracket() as argument)):
+            return Stated(name, True, run_of((head, argument)))  # LaTeX takes ~ for a space
+    return None
+
+
+class PolicyReader(FunctionReader):
+    _found: _Found | None = None
+
+    def probability(self, head: Atom, argument: Bracket, scope: Scope) -> Expr:
+        return self._with_policies(partial(super().probability, head, argument, scope), argument, scope)
+
+    def moment(self, head: Atom, inside: Notation | None, scope: Scope) -> Expr:
+        return self._with_policies(partial(super().moment, head, inside, scope), inside or head, scope)
+
+    def average(self, head: Atom, over: Prob, body: Notation, scope: Scope) -> Expr:
+        if self._found and (self._found.acting or self._found.followed):
+            raise self.error("a policy is not read in a mean with a subscript", head, "write E[...|do(...)]")
+        return super().average(head, over, body, scope)
+
+    def _with_policies(self, read: Callable[[], Expr], node: Notation, scope: Scope) -> Expr:
+        """A term is read without its policies, which are then applied to it."""
+        outer, self._found = self._found, _Found()
+        try:
+            expr, found = read(), self._found
+        finally:
+            self._found = outer
+        for stated in found.followed:
+            expr = _each_term(expr, partial(_following, self._chance(stated, scope)))
+        if not found.acting:
+            return expr
+        self.notes.is_lowered = True
+        chances: dict[str, Expr] = {}
+        treatments = [self._variable(stated.treatment, scope) for stated in found.acting]
+        for name, stated in zip(treatments, found.acting, strict=True):
+            if name in chances or name in variables_of(found.fixed):
+                raise self.error(f"{name} is set twice", stated.treatment)
+            chances[name] = self._reading(stated, treatments, found.fixed, scope)
+        self.count(sum(len(outcomes_in(chance)) + 1 for chance in chances.values()), node)
+        try:
+            return _each_term(expr, Regime(chances, self.context.graph).applied)
+        except InputError as error:
+            raise self.error(error.message, node, error.advice, "policy") from None
+
+    def conditions(self, nodes: Sequence[Notation], scope: Scope) -> tuple[Formula, Events]:
+        found = self._found
+        if found is None or all(isinstance(item, Atom) for node in nodes for item in split(node)):
+            return super().conditions(nodes, scope)
+        items, rest = [item for node in nodes for item in split(node)], []
+        for item in items:
+            head, inside = applied(item) or (None, None)
+            if head and inside and head.text.lower() == "do":
+                policies = {part: self._policy(part) for part in split(inside.body)}
+                found.acting += filter(None, policies.values())
+                plain = [part for part, policy in policies.items() if not policy]
+                is_whole = len(plain) == len(policies)
+                rest += [item] if is_whole else [run_of((head, replace(inside, body=p))) for p in plain]
+            elif (
+                (stated := self._rule(item)) and not stated.value and self._is_determined(stated.plan, items)
+            ):
+                found.followed.append(stated)
+            else:
+                rest.append(item)
+        given, found.fixed = super().conditions(rest, scope)
+        return given, found.fixed
+
+    @staticmethod
+    def _is_determined(plan: Notation, conditions: Sequence[Notation]) -> bool:
+        """Whether a rule's arguments are values, or are conditions of the same term."""
+        known = set(map(compact, conditions))
+        names = (item for item in _arguments(plan) if isinstance(item, Atom) and is_capital(item))
+        return all(compact(name) in known for name in names)
+
+    def _policy(self, item: Notation) -> Stated | None:
+        """The item of a `do`, unless it sets a plain value."""
+        stated = _stated(item)
+        if stated is None or stated.is_drawn:
+            return stated
+        head, argument = applied(stated.plan) or (None, None)
+        if head and argument:
+            names = [name for name in atoms_in(argument) if name.kind == "NAME"]
+            are_read = all(is_capital(name) or self.is_variable(name.text) for name in names)
+            is_world = is_capital(head) and self.is_world(head, argument)
+            return stated if names and not is_world and (are_read or not self.is_document) else None
+        if head:
+            declared = self.context.domains.of(self.find(stated.treatment.text) or "")
+            is_other = self.find(head.text) == head.text != self.find(stated.treatment.text)
+            return stated if is_other and is_capital(head) and head.is_bare and not declared else None
+        return stated if isinstance(stated.plan, Signed) and not numeral_of(stated.plan) else None
+
+    def _is_unknown(self, head: Atom) -> bool:
+        """Whether a name can be a policy's, as nothing else gives it a meaning."""
+        is_taken = head.text in HEADS | FIXED | {"I"} or head.text in self.context.functions
+        return not (is_taken or self.definition(head, Scope(), "()") or self.definition(head, Scope()))
+
+    @cached_property
+    def _named(self) -> dict[str, list[Stated]]:
+        """The policies that the text states, by their functions' names."""
+        found: dict[str, list[Stated]] = {}
+        usages = dict.fromkeys((self.chain, self.section, self.document))
+        for item in (item for usage in usages for item in usage.interventions if not isinstance(item, Atom)):
+            if (stated := self._policy(item)) and (name := applied(stated.plan)) and name[1]:
+                found.setdefault(compact(name[0]), []).append(stated)
+        return found
+
+    def _rule(self, node: Notation) -> Stated | None:
+        """`T = g(c)` or its reverse, where `g` is a rule."""
+        if not (isinstance(node, Infix) and node.signs == ("=",)):
+            return None
+        for name, plan in (node.parts, node.parts[::-1]):
+            head, argument = applied(plan) or (None, None)
+            if not (head and argument and isinstance(name, Atom) and self._is_unknown(head)):
+                continue
+            known = [each for each in self._named.get(compact(head), ()) if not each.is_drawn]
+            fitting = [each for each in known if _same_letters(each.treatment, name)]
+            if numeral_of(name) and len({compact(each.treatment) for each in known}) == 1:
+                return Stated(known[0].treatment, False, plan, name)
+            is_new = not (self.is_document or self.context.has_parameters or is_capital(head))
+            if fitting or (is_new and name.kind == "NAME" and head.text not in self.context.constants):
+                return Stated(name, False, plan)
+        return None
+
+    def _variable(self, name: Atom, scope: Scope) -> str:
+        if "bar" in name.accents or list(self.listed([name], scope)) != [name]:
+            advice = "give each period its own policy, as in do(A0 = g(L0), A1 = h(L0,A0,L1))"
+            raise self.error("a policy over a whole history is not read", name, advice, "policy")
+        return self.reference(replace(name, marks=""), None, scope).symbol.variable
+
+    def _event(self, item: Notation, scope: Scope) -> Event:
+        """An argument of a policy's function."""
+        name, *value = split(item, "RELATION")
+        if not isinstance(name, Atom) or name.kind != "NAME" or (value and not self.is_value(value[0])):
+            advice = "write the variables that it reads, as in g(C) or pi(t|c)"
+            raise self.error(f"'{text_of(item)[:40]}' is no argument of a policy", item, advice, "policy")
+        self._variable(name, scope)
+        event = self.assignment(name, None, value[0], scope) if value else self.event(name, None, scope)
+        if event.world and not isinstance(event.value, Outcome):
+            raise self.error("a policy can't read a potential outcome", item, code="policy")
+        return event
+
+    def _call(self, plan: Notation, is_rule: bool, treatment: Event, scope: Scope) -> Call:
+        """The chance that a policy with an unknown function gives to the event."""
+        head, items = atoms_in(plan)[0], _arguments(plan)
+        if not is_rule and (has_bar(_bracket(plan)) or (items and _is_outcome(items[0], treatment.variable))):
+            items = items[1:]
+        for stated in self._named.get(compact(head), ()) if any(map(numeral_of, items)) else ():
+            if len(names := _arguments(stated.plan)[stated.is_drawn :]) == len(items):
+                items = [
+                    _setting(name, item) if numeral_of(item) else item
+                    for name, item in zip(names, items, strict=True)
+                ]
+        inputs = [self._event(item, scope) for item in items]
+        inputs = inputs if is_rule else sorted(inputs, key=lambda event: event.variable)
+        name = "pi" if compact(head) in _PI else compact(head).replace("π", "pi")
+        policy = Policy(name, is_rule, treatment.variable, variables_of(inputs))
+        return policy.chance(event.value for event in (treatment, *inputs))
+
+    def _chance(self, stated: Stated, scope: Scope) -> Call:
+        name = self._variable(stated.treatment, scope)
+        return self._call(stated.plan, not stated.is_drawn, Event(name, assigned(name)), scope)
+
+    def _reading(self, stated: Stated, treatments: Sequence[str], fixed: Events, scope: Scope) -> Expr:
+        """The chance of the `assigned` value, with an `Outcome` for each variable that is read."""
+        treatment, plan = self._variable(stated.treatment, scope), stated.plan
+        head, argument = applied(plan) or (None, None)
+        inner = scope._replace(in_mean=True, small_is_random=False)
+        if stated.is_drawn and head and argument and argument.body and head.text in _BERNOULLI:
+            return self._coin(argument.body, treatment, inner)
+        if stated.is_drawn:
+            chance = self._drawn(stated, treatment, inner)
+        elif head and argument and self._is_unknown(head):
+            chance = self._chance(stated, inner)
+        else:
+            if not (head and head.text in self.context.functions):
+                self.abstract(f"{text_of(plan)} may lie outside the values of {treatment}")
+            return Call("=", (Quantity(assigned(treatment)), self.expression(plan, inner)))
+
+        def is_read(symbol: Symbol) -> bool:
+            """Whether a small letter stands for its variable, as the `c` of `pi(t|c)` does."""
+            if symbol.variable in treatments:
+                return symbol != assigned(treatment) and (symbol.variable == treatment or not symbol.mark)
+            if symbol.mark or symbol.variable in variables_of(fixed):
+                return False
+            readings = [
+                f"the policy reads {symbol.variable}",
+                f"the policy is at one value of {symbol.variable}",
+            ]
+            order = -1 if symbol in scope.bound and not (stated.is_drawn and policy_of(chance)) else 1
+            return self.choose(f"policy {symbol.variable}", *readings[::order]) == readings[0]
+
+        return substitute(chance, {s: Outcome(s.variable) for s in free_symbols(chance) if is_read(s)})
+
+    def _drawn(self, stated: Stated, treatment: str, scope: Scope) -> Expr:
+        """An unknown distribution, or a term like the `P(m|do(x'),c)` that a mediator is drawn from."""
+        head, argument = applied(stated.plan) or (None, None)
+        if not (head and argument and argument.body):
+            advice = f"say what it reads, as in do({treatment} ~ pi({treatment.lower()}|c))"
+            raise self.error("this policy has no arguments", stated.plan, advice, "policy")
+        names_treatment = _is_outcome(_arguments(stated.plan)[0], treatment)
+        if len(split(clauses(argument.body)[0])) == 1 and names_treatment:
+            if self._is_unknown(head):
+                return self._chance(stated, scope)
+            if head.text in PROBABILITY and isinstance(term := self.probability(head, argument, scope), Prob):
+                return replace(term, outcomes=(term.outcomes[0]._replace(value=assigned(treatment)),))
+        elif head.text in _PI and not has_bar(argument):
+            return self._chance(stated, scope)
+        advice = f"write do({treatment} ~ pi({treatment.lower()}|c)), which stands for any"
+        raise self.error(f"this isn't read as a distribution of {treatment}", stated.plan, advice, "policy")
+
+    def _coin(self, bias: Notation, treatment: str, scope: Scope) -> Expr:
+        if atoms_in(bias)[0].kind != "NUMBER":
+            self.abstract(f"{text_of(bias)} may lie outside 0 and 1")
+        heads = self.expression(bias, scope)
+        sides = ((ONE, heads), (ZERO, addition([ONE, Negation(heads)])))
+        value = Quantity(assigned(treatment))
+        return addition(product([Call("=", (value, side)), chance]) for side, chance in sides)
+
+    def application(self, atom: Atom, argument: Bracket, scope: Scope) -> Expr | None:
+        may_be_new = not self.is_document and (
+            atom.text in _PI or (has_bar(argument) and atom.text not in ("f", "q", "Q", "g"))
+        )
+        if atom.text in HEADS or not argument.body or not (may_be_new or compact(atom) in self._named):
+            return super().application(atom, argument, scope)
+        plan, known = run_of((atom, argument)), self._named.get(compact(atom), [])
+        first, size = _arguments(plan)[0], len(_arguments(plan))
+        known = [each for each in known if len(_arguments(each.plan)) == size]
+        if self._is_unknown(atom) and atom.text not in self.context.constants:
+            if known and not known[0].is_drawn:
+                return self._as_number(plan, known, scope)
+            if numeral_of(first) and len({compact(each.treatment) for each in known}) == 1:
+                first = _setting(known[0].treatment, first)
+            name = split(first, "RELATION")[0]
+            is_stated = any(_same_letters(each.treatment, name) for each in known)
+            is_new = may_be_new and isinstance(name, Atom) and name.kind == "NAME"
+            if (is_stated or is_new) and len(split(clauses(argument.body)[0])) == 1:
+                return self._call(plan, False, self._event(first, scope), scope)
+        return super().application(atom, argument, scope)
+
+    def _as_number(self, plan: Notation, known: Sequence[Stated], scope: Scope) -> Expr:
+        """`g(c)` is `sum_<t> t I(t=g(c))`."""
+        fitting = [
+            each
+            for each in known
+            if all(map(_same_letters, _arguments(each.plan), _arguments(plan))) or len(known) == 1
+        ]
+        stated = (fitting or known)[0]
+        self.notes.is_lowered = True
+        chance = self._chance(Stated(stated.treatment, False, plan), scope)
+        return _following(chance, None)
+
+    def _followed(self, node: Notation, scope: Scope) -> Expr | None:
+        """The indicator that a treatment is what a rule gives."""
+        if (stated := self._rule(node)) is None:
+            return None
+        item = _setting(stated.treatment, stated.value) if stated.value else stated.treatment
+        return self._call(stated.plan, True, self._event(item, scope), scope)
+
+    def indicator(self, head: Atom, event: Notation, scope: Scope) -> Expr:
+        return self._followed(event, scope) or super().indicator(head, event, scope)
+
+    def comparison(self, node: Notation, sign: str, left: Notation, right: Notation, scope: Scope) -> Expr:
+        inner = scope._replace(in_mean=True, small_is_random=False)
+        found = self._followed(_setting(left, right), inner) if sign in ("=", "!=") and self._named else None
+        return found or super().comparison(node, sign, left, right, scope)
+
+
+def _setting(name: Notation, value: Notation) -> Infix:
+    return Infix("RELATION", ("=",), (name, value), start=value.start, end=value.end)
+
+
+def _bracket(plan: Notation) -> Bracket:
+    return (applied(plan) or (None, None))[1] or Bracket("(", None)
+
+
+def _arguments(plan: Notation) -> Sequence[Notation]:
+    first, rest = clauses(_bracket(plan).body)
+    return [item for part in (first, *rest) for item in split(part)]
+
+
+def _same_letters(first: Notation, second: Notation) -> bool:
+    """Whether two items are of one variable, as `A_1`, `a_1'` and `A1=0` are."""
+    spellings = (compact(split(item, "RELATION")[0]).casefold() for item in (first, second))
+    return len({"".join(filter(str.isalnum, spelling)) for spelling in spellings}) == 1
+
+
+def _is_outcome(item: Notation, treatment: str) -> bool:
+    name = split(item, "RELATION")[0]
+    is_world = isinstance(name, Atom) and name.text.casefold() == treatment.casefold()
+    return is_world or plain_name(item) == "*" or _same_letters(item, Atom(treatment))
+
+
+def _each_term(expr: Expr, change: Callable[[Prob | Expectation], Expr]) -> Expr:
+    if isinstance(expr, Prob | Expectation):
+        return change(expr)
+    return expr if isinstance(expr, Call) else map_children(expr, partial(_each_term, change=change))
+
+
+def _following(chance: Call, term: Prob | Expectation | None) -> Expr:
+    """The term, given the value that a rule assigns. With no term, that value itself."""
+    (name,) = (symbol.variable for symbol in free_symbols(chance.arguments[0]))
+    value: Value = (symbol := fresh_symbol(name, all_symbols(product([chance, *filter(None, [term])]))))
+    factor = replace(term, given=(Event(name, value), *term.given)) if term else Quantity(value)
+    return Sum((symbol,), product([substitute(chance, {assigned(name): value}), factor]))
