@@ -30,6 +30,7 @@ from symcausal.expr.nodes import (
     variables_of,
     walk,
 )
+from symcausal.expr.policies import Policy, policy_named
 
 _TAKES_ANY_STYLE = re.compile(r"(?!(\\mathrm\{)?(?i:[pefi]|pr|prob|do|sum)\}?'*$)(\w+|\\mathrm\{\w+\})'*")
 # Arithmetic or a range in a subscript can't be taken for a world.
@@ -111,7 +112,22 @@ class Printer:
             case _:
                 assert_never(expr)
 
+    def chance(self, policy: Policy, arguments: tuple[Expr, ...]) -> str:
+        """`pi(t|c)`, or for a rule `I(t=g(c))`."""
+        treatment, *inputs = (
+            self.event(Event(name, item.value))
+            if isinstance(item, Quantity)
+            else f"{self.name(name)}={self.node(item)}"
+            for name, item in zip((policy.treatment, *policy.inputs), arguments, strict=True)
+        )
+        name, read = self.name(policy.name), self.comma.join(inputs)
+        if policy.is_rule:
+            return f"{self.indicator}({self.node(arguments[0])}={name}({read}))"
+        return f"{name}({treatment}{self.bar * bool(read)}{read})"
+
     def call(self, call: Call) -> str:
+        if policy := policy_named(call.name):
+            return self.chance(policy, call.arguments)
         arguments = [self.node(argument) for argument in call.arguments]
         if call.name in ("!", "^"):
             return f"({arguments[0]}){call.name}" + "".join(f"{{{exponent}}}" for exponent in arguments[1:])
