@@ -5,6 +5,8 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from symcausal.api.batch import batch as batch
+    from symcausal.api.bounds import Bounds as Bounds
+    from symcausal.api.bounds import bounds as bounds
     from symcausal.api.derivation import Derivation as Derivation
     from symcausal.api.equality import Equality as Equality
     from symcausal.api.equality import equal as equal
@@ -27,6 +29,7 @@ if TYPE_CHECKING:
 # Each is imported on first use, so that a command loads only what it runs.
 _EXPORTS = {
     "api.batch": "batch",
+    "api.bounds": "Bounds bounds",
     "api.derivation": "Derivation",
     "api.equality": "Equality equal prove",
     "api.evaluation": "Evaluation",

@@ -17,6 +17,7 @@ LAYERS = [
     "rules",
     "identification",
     "numeric",
+    "bounding",
     "checker",
     "read",
     "write",

@@ -30,6 +30,7 @@ _FIELDS = {
     "equal": ("left", "relation", "right", "model", "steps"),
     "prove": ("left", "relation", "right", "model"),
     "identify": ("query", "given", "steps", "witness"),
+    "bounds": ("query", "given", "model"),
     "check": ("claim", "text", "query", "given", "problem", "model", "hint"),
     "simplify": ("expression",),
     "latex": ("expression",),
@@ -124,6 +125,11 @@ def _answer(command: str, request: Fields) -> Record:
     if command == "identify":
         given = texts_field(request, "given") if request.get("given", "") != "" else None
         result = identify(text_field(request, "query"), given=given, **setting)
+    elif command == "bounds":
+        from symcausal.api.bounds import bounds  # most requests have no numbers
+
+        query, given = text_field(request, "query"), texts_field(request, "given")
+        result = bounds(query, given=given, model=_model(request), **setting)
     elif command == "latex":
         result = Typeset(
             Source(text_field(request, "expression"), "<expression>"), options_of(**setting), False

@@ -9,7 +9,7 @@ from symcausal.model.numbers import Cell, is_symbolic, simplest
 from symcausal.model.polynomials import combined
 
 Row = dict[int, Cell]  # the coefficients that aren't zero
-_CONSTANT = -1
+CONSTANT = -1  # the key of a row's constant
 
 
 class Cone:
@@ -25,6 +25,9 @@ class Cone:
         self.budget.spend(len(other) + len(row) // 16 + symbolic * limits.SYMBOLIC_STEP)
         return combined(row, factor, other)
 
+    def _scaled(self, form: Row, factor: Cell) -> Row:
+        return combined({}, factor, form)
+
     def reduced(self, form: Row) -> Row:
         for pivot in [cell for cell in form if cell in self.rows]:
             form = self._combined(form, -form[pivot], self.rows[pivot])
@@ -38,7 +41,7 @@ class Cone:
         return bool(form)
 
     def _solve(self, rows: dict[int, Row], form: Row, pivot: int) -> None:
-        form = combined({}, Fraction(1) / form[pivot], form)
+        form = self._scaled(form, Fraction(1) / form[pivot])
         for cell, row in rows.items():
             if pivot in row:
                 rows[cell] = self._combined(row, -row[pivot], form)
@@ -59,20 +62,26 @@ class Cone:
         return any(is_symbolic(value) for row in self.rows.values() for value in row.values())
 
     def point(self, least: Mapping[int, int]) -> list[Fraction] | None:
-        """Weights no smaller than `least` if there are any, by the least-index criss-cross method."""
+        """Weights no smaller than `least` if there are any."""
         rows = {
             pivot: combined(
-                row, sum(value * least.get(cell, 0) for cell, value in row.items()), {_CONSTANT: 1}
+                row, sum(value * least.get(cell, 0) for cell, value in row.items()), {CONSTANT: 1}
             )
             for pivot, row in self.rows.items()
         }
-        while negative := [pivot for pivot, row in rows.items() if row.get(_CONSTANT, 0) > 0]:
+        if not self._reach_corner(rows, CONSTANT):
+            return None
+        return [Fraction(least.get(c, 0) - rows.get(c, {}).get(CONSTANT, 0)) for c in range(self.size)]
+
+    def _reach_corner(self, rows: dict[int, Row], one: int) -> bool:
+        """Pivot until no weight is negative with `one` at 1, by the least-index criss-cross method."""
+        while negative := [pivot for pivot, row in rows.items() if row.get(one, 0) > 0]:
             row = rows.pop(min(negative))
             entering = [cell for cell, value in row.items() if value < 0]
             if not entering:
-                return None
+                return False
             self._solve(rows, row, min(entering))
-        return [Fraction(least.get(c, 0) - rows.get(c, {}).get(_CONSTANT, 0)) for c in range(self.size)]
+        return True
 
     def settle_zeros(self) -> bool:
         """Require the weights that can't be positive to be zero. False if none was found."""

@@ -53,7 +53,8 @@ def _value(expr: Expr, place: Place) -> Cell:
 class DeclaredNumbers:
     """Call `load` for a model, then add mechanisms, then facts, then `finish`. More may be added later."""
 
-    def __init__(self) -> None:
+    def __init__(self, must_fit_graph: bool = True) -> None:
+        self._must_fit_graph = must_fit_graph
         self.facts: list[Fact] = []
         self.events: set[str] = set()  # variables whose bare name means that they are true
         self.notes: list[str] = []  # what was taken for granted, for the user to see
@@ -164,7 +165,8 @@ class DeclaredNumbers:
                 for value in (value for value in values if value not in (setting.domains.of(name) or values)):
                     raise InputError(f"{name} has no value {value.text}", fact.place)
         try:
-            return Knowledge(setting, self.facts, self._tables, self._joint, self.notes)
+            is_solved = self._must_fit_graph or bool(self._tables)
+            return Knowledge(setting, self.facts, self._tables, self._joint, self.notes, is_solved)
         except LimitReached as error:
             raise InputError(f"checking that the facts agree needs {error}") from None
 

@@ -75,7 +75,10 @@ class Comparison(NamedTuple):
 
 
 class Knowledge:
-    """Facts, whole tables and a joint distribution, in a setting. Contradictions raise `InputError`."""
+    """Facts, whole tables and a joint distribution, in a setting. Contradictions raise `InputError`.
+
+    Without `is_solved`, the facts are only checked one row at a time, and fill no tables.
+    """
 
     def __init__(
         self,
@@ -84,6 +87,7 @@ class Knowledge:
         tables: Mapping[str, Conditional] | None = None,
         joint: Joint | None = None,
         notes: Sequence[str] = (),
+        is_solved: bool = True,
     ) -> None:
         self.notes = tuple(notes)  # what was taken for granted in reading the numbers
         self.setting, self.facts, self.tables, self.joint = setting, tuple(facts), tables or {}, joint
@@ -97,7 +101,8 @@ class Knowledge:
         self._pending: set[Prob] = set()  # terms whose formula from experiments is being evaluated
         self._variants: list[Knowledge] = [self]
         check_plainly(facts, self.values)
-        self._settle()
+        if is_solved:
+            self._settle()
 
     def under(self, domains: Domains) -> "Knowledge":
         """The same knowledge, with more variables declared."""

@@ -1,0 +1,1 @@
+"""Bounds on a query that has no formula, by linear programming over response types."""

@@ -1,0 +1,124 @@
+"""Bounds from numbers, with the models that attain them."""
+
+from collections.abc import Sequence
+from fractions import Fraction
+from typing import NamedTuple
+
+from symcausal.bounding.conflict import conflict
+from symcausal.bounding.data import distributions
+from symcausal.bounding.polytope import Constraint, Polytope
+from symcausal.bounding.program import Minimum, dot
+from symcausal.bounding.question import Answer, Question, not_linear, undefined
+from symcausal.bounding.ratios import NotLinear, Ratio, function_in
+from symcausal.bounding.responses import ONE
+from symcausal.expr.assumptions import Relation
+from symcausal.expr.nodes import Expr, Negation, number
+from symcausal.formats.models.network import Network
+from symcausal.model.cone import Row
+from symcausal.model.evaluate import Claim, Evaluator
+from symcausal.model.facts import Fact
+from symcausal.model.numbers import Undefined
+from symcausal.model.polynomials import combined
+from symcausal.numeric.term_by_term import evaluation_budget
+
+
+class _Optimum(NamedTuple):
+    minimum: Minimum
+    face: Polytope  # where the query has that value
+    is_linear: bool = True
+
+
+def _lowest(polytope: Polytope, query: Expr) -> _Optimum:
+    ratio = polytope.ratio(query)
+    if isinstance(ratio, Undefined):
+        raise undefined(ratio)
+    top, bottom, program = polytope.form(ratio.top), polytope.form(ratio.bottom), polytope.program
+    if top is None or bottom is None:
+        return _lowest_at_corners(polytope, query, ratio)
+    if min(bottom.values(), default=0) < 0 and program.minimum({}, opposite := combined({}, -1, bottom)):
+        if program.minimum({}, bottom):
+            raise NotLinear("has a divisor that can have either sign")
+        top, bottom = combined({}, -1, top), opposite
+    if (found := program.minimum(top, bottom) if bottom else None) is None:
+        raise undefined()
+    face = polytope.copied()
+    if found.value is not None:
+        face.program.require(program.added(top, -found.value, bottom))
+    return _Optimum(found, face)
+
+
+def _lowest_at_corners(polytope: Polytope, query: Expr, ratio: Ratio) -> _Optimum:
+    """A product of shares from separate polytopes is linear in each, so it is least at a corner of each."""
+    types, program = polytope.types, polytope.program
+    products = [list(map(types.block, monomial)) for monomial in ratio.top if len(monomial) > 1]
+    parts = {b: program.linked(types.cells[b]) for b in sorted({b for blocks in products for b in blocks})}
+    if ratio.bottom != ONE or any(len(set(map(parts.get, blocks))) < len(blocks) for blocks in products):
+        raise NotLinear("multiplies or divides shares of response types that the data leave open")
+    cells, found = min(parts.values(), key=len), []
+    for corner in program.corners(cells):
+        fixed = polytope.copied()
+        for cell in sorted(cells):
+            fixed.program.require(program.added({cell: 1}, -corner.get(cell, 0), {program.unit: 1}))
+        found.append(_lowest(fixed, query))
+    return min(found, key=lambda optimum: optimum.minimum.value or 0)._replace(is_linear=False)
+
+
+def _inside(polytope: Polytope) -> Row:
+    """A point at which each condition, and the gap of each inequality, is positive if it can be."""
+    points: list[Row] = []
+    forms = [*map(polytope.types.form, polytope.conditions), *({cell: 1} for cell in polytope.slack.values())]
+    for form in [{polytope.unit: 1}, *forms]:
+        if not any(dot(form, point) for point in points):
+            found = polytope.program.minimum(combined({}, -1, form))
+            points += [found.point] if found and found.value else []
+    cells = sorted({cell for point in points for cell in point})
+    return {cell: Fraction(sum(point.get(cell, 0) for point in points), len(points)) for cell in cells}
+
+
+def _model(question: Question, polytope: Polytope, point: Row, claims: Sequence[Claim]) -> Network | None:
+    """The model at that point, if evaluation confirms the claims in it."""
+    network = question.wiring.network(polytope.types, point)
+    evaluator = network and Evaluator(network, evaluation_budget(), is_positive=False)
+    return network if evaluator and all(map(evaluator.satisfies, claims)) else None
+
+
+def numeric_bounds(question: Question, facts: Sequence[Fact]) -> Answer:
+    query, tables = question.query, distributions(facts, question.responses)
+    stated = [Relation(fact.left, "=", number(fact.value)) for fact in facts]
+    derived = [relation for table in tables for relation in table.conditionals()]
+    constraints = [*(Constraint(each, each) for each in dict.fromkeys(derived + stated)), *question.assumed]
+    polytope = Polytope(question.responses, constraints, query)
+    unused = polytope.impose(constraints)
+    if not polytope.program.is_feasible():
+        return conflict(question, constraints, tables)
+    relaxed, claims = question.relaxations(unused), [*stated, *question.claims]
+    low, high = _lowest(polytope, query), _lowest(polytope, Negation(query))
+    ends = low.minimum.value, high.minimum.value and -high.minimum.value
+
+    def attaining(optimum: _Optimum, value: Fraction | None) -> Network | None:
+        if value is None or not can_confirm:
+            return None
+        wanted = [Relation(query, "=", number(value)), *claims]
+        return _model(question, polytope, optimum.minimum.point, wanted) or _model(
+            question, polytope, _inside(optimum.face), wanted
+        )
+
+    can_confirm = not any(function_in(constraint.gap) for constraint in unused)
+    models = attaining(low, ends[0]), attaining(high, ends[1])
+    answer = Answer("bounded", ends, None, models, low.is_linear and not relaxed)
+    if all(models):
+        return answer
+    if relaxed:
+        return Answer("undecided", ends, None, models, False, not_linear(relaxed))
+    # The models are a convex set, so if there is one at all, they come as close as one likes to each end.
+    if not _model(question, polytope, point := _inside(polytope), claims):
+        reason = "a stated condition would have probability zero, or a strict inequality would be an equation"
+        return Answer("infeasible", is_linear=True, reason=reason)
+    if not _model(question, polytope, point, [Relation(query, "=", query)]) and None not in ends:
+        raise undefined()
+    for side, value, model in zip(("lower", "upper"), ends, models, strict=True):
+        if value is not None and model is None:
+            answer.notes.append(
+                f"models come arbitrarily close to the {side} bound, and none was found at it"
+            )
+    return answer

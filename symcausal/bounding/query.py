@@ -1,0 +1,162 @@
+"""From a query as it was asked to its bounds."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+from symcausal.base.errors import InputError, LimitReached, Place
+from symcausal.bounding.data import cells_of
+from symcausal.bounding.formulas import symbolic_bounds
+from symcausal.bounding.numbers import numeric_bounds
+from symcausal.bounding.question import Answer, Question, claims_of, not_linear
+from symcausal.bounding.ratios import NotLinear
+from symcausal.expr.binding import free_symbols, substitute, without_means
+from symcausal.expr.domains import Domains
+from symcausal.expr.nodes import (
+    Constant,
+    Event,
+    Expr,
+    Prob,
+    Quantity,
+    Symbol,
+    events_in,
+    generic_event,
+    map_children,
+    variables_in,
+    walk,
+)
+from symcausal.expr.printer import plain
+from symcausal.expr.values import in_order
+from symcausal.graph.mixed import MixedGraph
+from symcausal.graph.observed import available
+from symcausal.kernel.setting import Setting
+from symcausal.model.evaluate import as_relation
+from symcausal.model.facts import Fact
+from symcausal.model.numbers import NotANumber, Undefined
+from symcausal.model.sampling import ValueLists
+from symcausal.numeric.declared import event_value
+from symcausal.numeric.knowledge import Knowledge
+
+_NOWHERE = Place("<model>", 1, 1, 0, "")
+
+
+def bound(
+    query: Expr, graph: MixedGraph, setting: Setting, given: Sequence[Prob], knowledge: Knowledge | None
+) -> tuple[Expr, Answer]:
+    """The query as it was read, and its bounds: numbers if any are known, and otherwise formulas."""
+    claims, notes = claims_of(graph, setting), list(knowledge.notes if knowledge else ())
+    is_table = bool(knowledge and (knowledge.joint or knowledge.tables))
+    facts = [] if knowledge is None or knowledge.tables else list(knowledge.facts)
+    if knowledge and knowledge.has_parameters:
+        raise InputError("bounds take numbers, not parameters", advice="leave the facts out to get formulas")
+    if knowledge and knowledge.joint and available(graph, None):
+        return query, Answer(
+            "undecided", is_linear=False, reason=not_linear(["the table is a selected sample"])
+        )
+    observed = Prob(tuple(map(generic_event, graph.names_in(graph.everything & ~graph.latent))))
+    sources = [] if facts and not is_table else list(available(graph, given or None) or [observed])
+    relations = [side for claim in map(as_relation, claims) for side in (claim.left, claim.right)]
+    mentioned = [query, *sources, *(fact.left for fact in facts), *relations]
+    values = _values(mentioned, graph, setting.domains, notes)
+    at = _explicit(query, values)
+    is_symmetric = not (knowledge or claims) and _is_symmetric([query, *sources], at)
+    asked, query = query, substitute(query, at)
+    # --binary speaks of the variables that could be measured, and leaves a latent one free.
+    hidden = {
+        name: declared
+        for name in graph.names
+        if name not in values
+        and (declared := setting.domains.of(name))
+        and (name in setting.domains.declared or not graph.latent & graph.mask([name]))
+        and not (knowledge and knowledge.tables and graph.latent & graph.mask([name]))
+    }
+    try:
+        question = Question(query, graph, claims, values, hidden)
+        if knowledge:
+            facts += [fact for source in sources for fact in _facts(source, values, knowledge, notes)]
+            answer = numeric_bounds(question, facts)
+        else:
+            answer = symbolic_bounds(question, sources)
+    except NotANumber as error:
+        raise InputError(str(error)) from None
+    except NotLinear as error:
+        answer = Answer("undecided", is_linear=False, reason=not_linear([f"the query {error}"]))
+    except LimitReached as error:
+        answer = Answer("undecided", reason=f"the problem is too large: it needs {error}")
+    if is_symmetric and answer.formulas:
+        query, symbols = asked, _symbols(at, values)
+        low, high = ([_renamed(formula, symbols) for formula in side] for side in answer.formulas)
+        answer.formulas = low, high
+    return query, replace(answer, notes=[*notes, *answer.notes])
+
+
+def _values(mentioned: Sequence[Expr], graph: MixedGraph, domains: Domains, notes: list[str]) -> ValueLists:
+    """An undeclared variable is taken to have the values that are written, and 0 and 1 where none is."""
+    written: dict[str, list[Constant]] = {name: [] for name in variables_in(*mentioned)}
+    for name, value, _ in events_in(*mentioned):
+        written[name] += [value] if isinstance(value, Constant) else []
+    values = {}
+    for name, constants in written.items():
+        if name not in graph.index:
+            raise InputError(f"the graph has no variable {name}")
+        values[name] = domains.of(name) or in_order(list(dict.fromkeys(constants)))
+        for stray in (value for value in constants if value not in values[name]):
+            raise InputError(f"{name} has no value {stray.text}")
+        if len(values[name]) < 2:
+            raise InputError(f"bounds need the values of {name}", advice=f'add let="values {name}: ..."')
+    taken = [
+        f"{n}: {', '.join(v.text for v in values[n])}"
+        for n in graph.names
+        if n in values and not domains.of(n)
+    ]
+    notes += [f"taken to be all the values: {'; '.join(taken[:10])}"] if taken else []
+    return values
+
+
+def _explicit(query: Expr, values: ValueLists) -> dict[Symbol, Constant]:
+    """A bare `x` is the value true, and `x'` is false."""
+    at = {}
+    for symbol in free_symbols(query):
+        value = event_value(symbol, Domains(values))
+        if value is None:
+            example = plain.events((Event(symbol.variable, values[symbol.variable][-1]),))
+            raise InputError(
+                f"it isn't clear which value of {symbol.variable} is meant", advice=f"write {example}"
+            )
+        at[symbol] = value
+    return at
+
+
+def _is_symmetric(expressions: Sequence[Expr], at: Mapping[Symbol, Constant]) -> bool:
+    """Whether the bounds hold whichever value each symbol has, so that they can be written with symbols."""
+    names = {symbol.variable for symbol in at}
+    nodes = (node for expr in expressions for node in walk(without_means(expr)))
+    return (
+        all(symbol.mark in ("", "'") for symbol in at)
+        and not any(
+            isinstance(value, Constant) and name in names for name, value, _ in events_in(*expressions)
+        )
+        and not any(
+            isinstance(node, Quantity) and getattr(node.value, "variable", "") in names for node in nodes
+        )
+    )
+
+
+def _symbols(at: Mapping[Symbol, Constant], values: ValueLists) -> dict[Event, Event]:
+    symbols = [Symbol(name, mark) for name, _ in at for mark in ("", "'")]
+    return {Event(s.variable, event_value(s, Domains(values)) or s): Event(s.variable, s) for s in symbols}
+
+
+def _renamed(expr: Expr, symbols: Mapping[Event, Event]) -> Expr:
+    if isinstance(expr, Prob):
+        return Prob(
+            *(tuple(symbols.get(e, e) for e in part) for part in (expr.outcomes, expr.given, expr.do))
+        )
+    return map_children(expr, lambda child: _renamed(child, symbols))
+
+
+def _facts(source: Prob, values: ValueLists, knowledge: Knowledge, notes: list[str]) -> list[Fact]:
+    """The cells of a distribution, as a table or a whole model gives them."""
+    cells = [(cell, knowledge.probability(cell)) for cell in cells_of(source, values)]
+    if any(isinstance(value, Undefined) and value.is_unknown for _, value in cells):
+        notes.append(f"the model doesn't give all of {plain(source)}")
+    return [Fact(cell, value, _NOWHERE) for cell, value in cells if not isinstance(value, Undefined)]
