@@ -71,6 +71,7 @@ class Link:
     entries: tuple[tuple[Expr, Expr], ...] = ()  # between vectors: the pairs of entries after the first
     provisos: tuple[Assumption, ...] = ()  # under which the reading is what was written
     is_supposed: bool = False  # marked as a definition, so it is a premise unless it follows
+    is_fragment: bool = False  # the layout leaves it unclear whether this is what the author claims
     is_redefinition: bool = False  # its left side is a name's old meaning, and its right the new
     shown: tuple["Shown", "Shown"] | None = None  # the sides in the author's notation, where that is shorter
 

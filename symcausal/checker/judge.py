@@ -9,6 +9,7 @@ from symcausal.base import limits
 from symcausal.base.errors import LimitReached
 from symcausal.checker.claims import Link
 from symcausal.checker.decide import Decision, Need, as_comparison, decide_independence, decide_relation
+from symcausal.checker.needs.residue import unknown_calls
 from symcausal.checker.needs.search import NeedSearch
 from symcausal.checker.needs.trials import needs_of, proof_of, with_cuts
 from symcausal.checker.reasons import false_independence, misuse
@@ -45,6 +46,7 @@ from symcausal.numeric.calculation import exact_value
 from symcausal.prover.prove import proves
 from symcausal.prover.relevance import about
 from symcausal.rules.blocks import key
+from symcausal.rules.means import means_in
 from symcausal.rules.obstacles import Obstacle, lacking_values
 
 if TYPE_CHECKING:
@@ -55,6 +57,7 @@ _NEGATIONS: dict[str, Literal["<=", ">="]] = {"<": ">=", ">": "<="}
 _NO_NEEDS = "no ordinary assumption was found that proves it, and no model that rules them all out"
 _TOO_MANY = "the search for what the step needs reached its limit"
 _NO_INDUCTION = "it was not proved for every length, and no small length refutes it"
+_MAY_BE_RANDOM = "the sides are equal unless a name that was read as a constant is random"
 _APPROXIMATE = "the sides are not equal, and ≈ doesn't say how near is near enough"
 
 
@@ -116,6 +119,9 @@ def judge_again(judgement: Judgement, scope: Scope) -> Judgement:
 def _judge_reading(link: Link, scope: Scope, allows_rounding: bool) -> Judgement:
     if not link.affirmed:
         found = _decided(link, scope, allows_rounding)
+        is_in_doubt = scope.is_open and (link.abstraction or unknown_calls(link.left, link.right))
+        if is_in_doubt and found.decision.verdict == "proved" and means_in(link.left, link.right):
+            return Judgement(link, Decision("undecided", limit=link.abstraction or _MAY_BE_RANDOM))
         return replace(found, decision=found.decision.denied())
     found = _in_open_world(link, scope) if scope.is_open else _in_closed_world(link, scope, allows_rounding)
     if link.entries:
@@ -143,7 +149,7 @@ def _with_entries(found: Judgement, scope: Scope) -> Judgement:
     every = [found, *(_judge_reading(replace(plain, left=a, right=b), scope, True) for a, b in link.entries)]
     worst = max(every, key=lambda entry: entry.rank)
     if worst.decision.verdict == "refuted" and link.abstraction:
-        return Judgement(link, Decision("undecided", limit=link.abstraction))
+        return _false_as_read(link, scope)
     if worst.decision.verdict not in ("proved", "conditional"):
         return worst
     return _needing(found, [need for entry in every for need in entry.decision.needs])
@@ -162,11 +168,26 @@ def _by_cases(found: Judgement, scope: Scope) -> Judgement:
             return cases[-1]
         if is_holding and any(need.is_likely_slip for need in cases[0].decision.needs):
             break  # as a flat prior is. The next case would need that and more, which no search finds
+    is_borne_out = bool(cases) and all(case.rank[:2] <= (1, False) for case in cases)
+    is_false = found.decision.verdict == "refuted" or any(case.rank[1] for case in cases)
+    if is_false and not (is_holding or is_borne_out):
+        return _false_as_read(link, scope)
     if not (is_holding and all(case.decision.verdict in holding for case in cases)):
         return Judgement(link, Decision("undecided", limit=link.abstraction or _NO_INDUCTION))
     # The second case's needs are instances of the step's.
     needs = (*found.decision.needs, *cases[0].decision.needs) or cases[1].decision.needs
     return _needing(found, needs)
+
+
+def _false_as_read(link: Link, scope: Scope) -> Judgement:
+    """A counterexample to a doubtful reading refutes nothing. In a document it shows a likely slip."""
+    doubt, search = link.abstraction or _NO_INDUCTION, NeedSearch(link, scope)
+    if not (
+        scope.is_open and not (link.is_approximate or link.is_fragment) and (facts := search.restated(True))
+    ):
+        return Judgement(link, Decision("undecided", limit=doubt))
+    obstacle = Obstacle("", [f"it is false as it was read, but {doubt}"], code="doubtful-reading")
+    return Judgement(link, search.conditional(facts), obstacle)
 
 
 def _varying_in_case(link: Link, left: Expr, right: Expr) -> tuple[Symbol, ...]:
@@ -312,6 +333,8 @@ def _with_needs(link: Link, scope: Scope, search: NeedSearch) -> Judgement:
     found = _decided(link, replace(scope, setting=setting, knowledge=None), False)
     if found.decision.verdict != "refuted":
         return conditional
+    if not link.independence and (special := search.with_a_constant_effect()):
+        return Judgement(link, search.conditional(special))
     obstacle = (not link.independence and misuse(link, None, scope.setting)) or obstacle
     return replace(found, decision=replace(found.decision, needs=needs_of(facts)), obstacle=obstacle)
 
@@ -378,7 +401,9 @@ def _with_no_needs(link: Link, scope: Scope, search: NeedSearch) -> Judgement:
     if found and not search.is_cut_short:
         return Judgement(link, Decision("refuted", found))
     # It is no law, and no model was found that rules out all that the text may mean.
-    if is_false and not link.abstraction and (restated := search.restated(False)):
+    if is_false and link.abstraction:
+        return _false_as_read(link, scope)
+    if is_false and (restated := search.restated(False)):
         return Judgement(link, search.conditional(restated))
     return Judgement(link, Decision("undecided", limit=_TOO_MANY if search.is_cut_short else _NO_NEEDS))
 

@@ -167,6 +167,11 @@ class _ChainReader:
             read_reason(excerpt("; ".join(side.remarks)), context) if side.remarks else None for side in sides
         ]
         links = links_of(sides, found, reasons)
+        doubts = {side.doubt for side in sides if side.doubt}
+        links = [
+            replace(link, is_fragment=True) if isinstance(link, Link) and link.abstraction in doubts else link
+            for link in links
+        ]
         if is_restated and isinstance(links[0], Link):
             links[0] = replace(links[0], is_supposed=True, is_redefinition=True)
         if len(sides) == 2 and (

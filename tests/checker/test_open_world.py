@@ -84,7 +84,7 @@ def test_a_stated_bound_is_used(tmp_path):
 def test_an_impossible_relation_is_no_premise(tmp_path):
     text = r"$$P(a,b) = P(a) + P(b)$$ So $$P(a|b) = \frac{P(a) + P(b)}{P(b)}$$"
     assert verdicts(tmp_path, text) == ["refuted", "refuted"]
-    assert verdicts(tmp_path, r"$$P(A \cup B) \le P(A) P(B)$$") == ["undecided"]
+    assert verdicts(tmp_path, r"$$P(A \cup B) \le P(A) P(B)$$") == ["conditional"]
 
 
 def test_an_instrument_s_ratio_is_not_refuted_by_its_graph(tmp_path):

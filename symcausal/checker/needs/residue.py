@@ -1,7 +1,7 @@
 """Guesses about what is left of a step once its sides' common parts are set aside."""
 
 from collections import Counter
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 from fractions import Fraction
 from functools import cached_property
@@ -11,7 +11,7 @@ from symcausal.base import limits
 from symcausal.checker.needs.candidates import unshared
 from symcausal.elaborate.terms import LAW
 from symcausal.expr.assumptions import Relation
-from symcausal.expr.binding import free_symbols
+from symcausal.expr.binding import free_symbols, outcomes_in, without_means
 from symcausal.expr.domains import BINARY
 from symcausal.expr.nodes import (
     INTERPRETED,
@@ -21,6 +21,7 @@ from symcausal.expr.nodes import (
     Call,
     Constant,
     Event,
+    Events,
     Expectation,
     Expr,
     Negation,
@@ -33,6 +34,7 @@ from symcausal.expr.nodes import (
     Sum,
     Symbol,
     children,
+    events_in,
     map_children,
     number,
     terms_of,
@@ -42,8 +44,8 @@ from symcausal.expr.nodes import (
 )
 from symcausal.expr.nodes import product as multiplied
 from symcausal.numeric.calculation import exact_value
-from symcausal.rules.blocks import flatten
-from symcausal.rules.means import by_linearity
+from symcausal.rules.blocks import flatten, key
+from symcausal.rules.means import by_linearity, means_in
 
 Sides = tuple[Expr, Expr]
 
@@ -69,6 +71,8 @@ class Residue:
     def has_own_part(self) -> bool:
         """Whether one side has a variable or a number that only the prose can relate to the other."""
         rest = self.cancelled.left, self.cancelled.right
+        if averages_a_value(*rest) or _are_entries_of_one_table(*rest):
+            return True
         absent = [
             _measured(side) - set(variables_in(other))
             for side, other in zip(rest, self.sides[::-1], strict=True)
@@ -87,7 +91,9 @@ class Residue:
                 and not set(variables_in(other)) <= set(variables_in(side))
             ):
                 return True
-            has_formula = any(isinstance(node, Call) for node in walk(other))
+            if _has_a_parameter(side, other):
+                return True
+            has_formula = any(isinstance(node, Call | Quantity) for node in walk(other))
             if any(_quantities(side)) and has_formula and not any(_quantities(other)):
                 return True
         first, second = (set(side.terms if isinstance(side, Addition) else [side]) for side in rest)
@@ -98,7 +104,7 @@ class Residue:
     def has_own_copy(self) -> bool:
         """Whether one side measures an `X2` where the other has only `X1`, as identical draws allow."""
         return any(
-            _family(name) in map(_family, _measured(other))
+            family_of(name) in map(family_of, _measured(other))
             for side, other in permutations(self.sides)
             for name in _measured(side) - set(variables_in(other))
         )
@@ -121,22 +127,30 @@ class Residue:
         ):
             for normalizer in (Quotient(ONE, condition) for condition in conditions if not call.arguments):
                 yield Relation(call, "=", normalizer), _with(self.sides, {call: normalizer})
-        if self.has_own_function:
+        variables, calls = variables_in(*self.sides), list(dict.fromkeys(self.calls[0] + self.calls[1]))
+        if self.has_own_function and len(calls) > 1:
             return
-        variables = variables_in(*self.sides)
-        functions = [call for call in self.calls[0] if call.arguments]
-        for call in functions[:1] or self.calls[0]:
-            values = [each.value for each in call.arguments if isinstance(each, Quantity)]
-            given = tuple(Event(value.variable, value) for value in values if isinstance(value, Symbol))
-            if len(given) < len(call.arguments):
+        listed = {name for name, value, _ in events_in(*self.sides) if isinstance(value, Constant)}
+        for call in [call for call in calls if call.arguments][:1] or calls:
+            if (given := _conditions_of(call)) is None:
                 continue
             for name in (name for name in variables if name not in variables_of(given)):
                 share, mean = (
                     Prob((Event(name, BINARY[1]),), given),
                     Expectation(Quantity(Outcome(name)), given),
                 )
-                for meaning in (share, mean):
+                for meaning in (share, mean) if call.arguments or name in listed else (mean, share):
                     yield Relation(call, "=", meaning), self._meaning(call, meaning)
+
+    def propensities(self, treatments: Sequence[str]) -> Iterator[tuple[Relation, Sides]]:
+        """That the function which the step divides by is the probability of a treatment."""
+        nodes = (node for side in self.sides for node in walk(side))
+        divisors = unknown_calls(*(node.denominator for node in nodes if isinstance(node, Quotient)))
+        calls = set(map(_at_symbols, divisors))
+        for call, treatment in product(calls if len(calls) == 1 else (), treatments):
+            if (given := _conditions_of(call)) and treatment not in variables_of(given):
+                share = Prob((Event(treatment, BINARY[1]),), given)
+                yield Relation(call, "=", share), self._meaning(call, share)
 
     def _meaning(self, call: Call, meaning: Prob | Expectation) -> Sides:
         def written_in(node: Expr) -> Expr:
@@ -280,7 +294,7 @@ def _with(sides: Sides, values: Mapping[Expr, Expr]) -> Sides:
     return written_in(sides[0]), written_in(sides[1])
 
 
-def _family(name: str) -> str:
+def family_of(name: str) -> str:
     return name.partition("_")[0].rstrip("0123456789")
 
 
@@ -305,6 +319,47 @@ def _measured(side: Expr) -> set[str]:
     }
 
 
+def averages_a_value(*sides: Expr) -> bool:
+    """Whether a mean is taken of a name that was read as fixed. The author must think of it as random."""
+    return any(
+        not outcomes_in(mean.body)
+        and not set(free_symbols(mean.body)) <= {event.value for event in mean.given + mean.do}
+        for mean in means_in(*sides)
+    )
+
+
+def _has_a_parameter(side: Expr, other: Expr) -> bool:
+    """Whether the θ of a `P(x|θ)` stands as a number on the other side, in place of that term."""
+    numbers = [
+        {variables_in(n)[0] for n in walk(s) if isinstance(n, Quantity) and variables_in(n)}
+        for s in (side, other)
+    ]
+    return any(
+        not (numbers[1] - numbers[0]).isdisjoint(variables_of(term.given))
+        and set(variables_of(term.outcomes)).isdisjoint(variables_in(other))
+        for term in terms_of(side)
+    )
+
+
+def _are_entries_of_one_table(left: Expr, right: Expr) -> bool:
+    """Whether some entries of a table are given by others, as a noisy OR or a symmetry does."""
+    if any(isinstance(node, Sum) for side in (left, right) for node in walk(side)):
+        return False
+    first, second = (terms_of(without_means(side)) for side in (left, right))
+    if not (first and second) or not set(map(key, first)).isdisjoint(map(key, second)):
+        return False
+    tables = {
+        tuple(
+            frozenset((e.variable, variables_of(e.world)) for e in part)
+            for part in (t.outcomes, t.given, t.do)
+        )
+        for t in first + second
+    }
+    rows = {(frozenset(term.given), frozenset(term.do)) for term in first + second}
+    is_product = not any(isinstance(n, Addition | Expectation) for side in (left, right) for n in walk(side))
+    return len(tables) == 1 and (len(rows) > 1 or is_product)
+
+
 def _figures(side: Expr) -> set[Expr]:
     """The numerals that say something: not 0, and 1 only where it is added."""
     nodes = list(walk(side))
@@ -316,6 +371,13 @@ def _figures(side: Expr) -> set[Expr]:
 def unknown_calls(*expressions: Expr) -> list[Call]:
     calls = (node for expr in expressions for node in walk(expr) if isinstance(node, Call))
     return [call for call in calls if call.name not in INTERPRETED and not call.is_fixed]
+
+
+def _conditions_of(call: Call) -> Events | None:
+    """The `C=c` of `g(c)`. None if an argument is no variable's value."""
+    values = [each.value for each in call.arguments if isinstance(each, Quantity)]
+    given = tuple(Event(value.variable, value) for value in values if isinstance(value, Symbol))
+    return given if len(given) == len(call.arguments) else None
 
 
 def _at_symbols(call: Call) -> Call:

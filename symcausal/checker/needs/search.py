@@ -1,25 +1,35 @@
 """What a step needs: a smallest natural set of assumptions under which the kernel proves it."""
 
-from collections.abc import Generator, Iterable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from dataclasses import astuple, replace
 from functools import cached_property
-from itertools import chain
+from itertools import chain, islice
 
 from symcausal.base import limits
 from symcausal.base.fewest import fewest
 from symcausal.checker.decide import as_comparison
-from symcausal.checker.needs.candidates import edges_of
+from symcausal.checker.needs.candidates import Candidates, edges_of
+from symcausal.checker.needs.modelling import (
+    Model,
+    constant_effects,
+    monotonicities,
+    parallel_trends,
+    special_cases,
+)
+from symcausal.checker.needs.parts import differences
 from symcausal.checker.needs.residue import Residue, Thresholds
 from symcausal.checker.needs.trials import Facts, Trials, proof_of, simple_facts, without_graphs
 from symcausal.checker.scope import KnownFact, graph_of_arrows, local_independencies, variables_about
 from symcausal.expr.assumptions import Arrows, Relation, UnitRelation, Values
-from symcausal.expr.domains import Domains
+from symcausal.expr.domains import BINARY, Domains
 from symcausal.expr.nodes import (
     ONE,
     ZERO,
     Addition,
+    Call,
     Expr,
     Independence,
+    Prob,
     Quantity,
     Quotient,
     has_terms,
@@ -42,7 +52,7 @@ class NeedSearch(Trials):
 
     def run(self) -> Facts | None:
         """What the document states comes first, then what other steps need, then anything ordinary."""
-        found = self.among_known()
+        found = self.among_known() or self._with_a_meaning() or self._in_a_model(parallel_trends)
         trivial = None
         for facts in filter(None, self._guesses() if not found else ()):
             if not self._is_trivial(facts):
@@ -83,6 +93,18 @@ class NeedSearch(Trials):
 
     def _guesses(self) -> Iterator[Facts | None]:
         """The outcome of each attempt, the most natural first."""
+        hopeful = yield from self._ordinary_guesses()
+        yield self._with_exogenous_errors()
+        if (yield from self._with_equations()):
+            return
+        is_left = self.candidates.effects or self.scope.setting.graph
+        self._begin_stage()
+        yield from (self._with_a_graph(base, ()) for base in hopeful if is_left)
+        yield self.with_a_constant_effect()
+        yield self._in_a_model(special_cases, is_likely_slip=True)
+
+    def _ordinary_guesses(self) -> Generator[Facts | None, None, list[Facts]]:
+        """With values and independencies. It returns the sets of facts that a graph might complete."""
         simple = simple_facts(self.stated)
         self._begin_stage()
         yield (by_values := self._enough(simple + self.values))
@@ -97,12 +119,79 @@ class NeedSearch(Trials):
             yield from self._with_independencies(hopeful) if hopeful else ()
             if hopeful or len(simple) == len(self.stated):
                 break
-        yield self._with_exogenous_errors()
-        if (yield from self._with_equations()):
-            return
-        is_left = self.candidates.effects or self.scope.setting.graph
+        return hopeful
+
+    def _ordinary(self, sides: tuple[Expr, Expr]) -> Facts | None:
+        """What a part or a rewriting of the step needs, if that is stated or ordinary. It may be nothing."""
+        link = replace(self.link, left=sides[0], right=sides[1])
+        search = NeedSearch(link, self.scope)
+        search._begin_stage()
+        if search._tried(link, self.scope.setting):
+            return []
+        guesses = (facts for facts in search._ordinary_guesses() if facts and not search._is_trivial(facts))
+        found = search.among_known() or next(guesses, None)
+        if not found or any(isinstance(fact.assumption, Arrows) and not fact.is_stated for fact in found):
+            return None
+        return None if search._are_vacuous(found) else list(map(search._placed, found))
+
+    def _with_a_meaning(self) -> Facts | None:
+        """With what one side's undefined name usually stands for: a mean, a share or a propensity."""
+        if not (self.scope.is_open and self.link.relation == "=" and self.residue.has_own_function):
+            return None
         self._begin_stage()
-        yield from (self._with_a_graph(base, ()) for base in hopeful if is_left)
+        for meaning, sides in self.residue.meanings():
+            shared = variables_of(meaning.right.outcomes) if isinstance(meaning.right, Prob) else ()
+            facts = [*simple_facts(self.stated), *(self.scope.fact(Values(name, BINARY)) for name in shared)]
+            is_meant = self._holds_as(sides, self.setting_with(facts))
+            if is_meant and (found := self._enough([*facts, self.scope.fact(meaning)])):
+                return found
+        treatments = list(dict.fromkeys(treatment for treatment, _ in self.candidates.effects))
+        for meaning, sides in self.residue.propensities(treatments[:1]):
+            if (rest := self._ordinary(sides)) is not None:
+                return self._if_enough([self.scope.fact(meaning), *rest])
+        return None
+
+    def _by_parts(self, is_likely_slip: bool) -> Facts | None:
+        """With an equation for each part that changes, or else what that part needs."""
+        pairs = list(dict.fromkeys(differences(*self.sides))) if self.link.relation == "=" else []
+        nodes = (node for pair in pairs for part in pair for node in walk(part))
+        is_lowered = any(isinstance(node, Call) and node.is_fixed for node in nodes)  # nobody wrote it so
+        if not 0 < len(pairs) <= limits.NEED_MANY or pairs == [self.sides] or is_lowered:
+            return None
+        facts: Facts = []
+        for left, right in pairs:
+            is_named = any(isinstance(part, Call) for part in (left, right))
+            found = None if is_named or len(pairs) == 1 else self._ordinary((left, right))
+            equation = (
+                Relation(right, "=", left)
+                if left == ZERO or isinstance(right, Call)
+                else Relation(left, "=", right)
+            )
+            facts += (
+                [self.scope.fact(equation, None, is_likely_slip and not is_named)] if found is None else found
+            )
+        return self._if_enough(list(dict.fromkeys(facts)))
+
+    def _if_enough(self, facts: Facts) -> Facts | None:
+        self._begin_stage(limits.NEED_SLIP_WORK)
+        return facts if self._suffice(facts) else None
+
+    def _in_a_model(
+        self, models: Callable[[Candidates], Iterable[Model]], is_likely_slip: bool = False
+    ) -> Facts | None:
+        """With the first of some modelling assumptions that will do."""
+        if not (self.scope.is_open and self.link.relation == "="):
+            return None
+        self._begin_stage(limits.NEED_SLIP_WORK)
+        for model in islice(filter(None, models(self.candidates)), limits.NEED_CANDIDATES):
+            guesses = [self.scope.fact(each, None, is_likely_slip) for each in model]
+            found = self._enough([*simple_facts(self.stated), *guesses])
+            if found and not (is_likely_slip and self._vanishes(self.link.left, self.setting_with(found))):
+                return found
+        return None
+
+    def with_a_constant_effect(self) -> Facts | None:
+        return self._in_a_model(constant_effects)
 
     def _with_exogenous_errors(self) -> Facts | None:
         """With the `U` of a stated `Y = b X + U` independent of the step's variables, `Y` aside."""
@@ -127,9 +216,10 @@ class NeedSearch(Trials):
         self._begin_stage()
         for monotonicity in map(guess, self.candidates.monotonicities()):
             yield self._enough([*simple, *self.values, monotonicity])
+        yield self._in_a_model(monotonicities)
         self._begin_stage()
         may_be_meant = False
-        for meaning, sides in residue.meanings() if is_open else ():
+        for meaning, sides in residue.meanings() if is_open and not residue.has_own_function else ():
             if self._holds_as(sides, self.independent(self.values)):
                 may_be_meant = True
                 yield self._enough([*simple, *self.values, guess(meaning)])
@@ -153,7 +243,8 @@ class NeedSearch(Trials):
         for uniform in residue.uniform_priors() if is_equation and not is_excused else ():
             yield self._enough([*simple, guess(uniform, is_likely_slip=True)])
         if is_excused:
-            yield self.restated(not is_defining and self.link.relation not in ("<", ">"))
+            is_likely_slip = not is_defining and self.link.relation not in ("<", ">")
+            yield self._by_parts(is_likely_slip) or self.restated(is_likely_slip)
         return is_excused
 
     def _rests_on_the_distribution(self) -> bool:

@@ -1,0 +1,105 @@
+"""The smallest parts in which two sides of the same build differ."""
+
+from collections.abc import Sequence
+
+from symcausal.expr.binding import outcomes_in
+from symcausal.expr.nodes import (
+    ZERO,
+    Addition,
+    Call,
+    Expectation,
+    Expr,
+    Negation,
+    Number,
+    Prob,
+    Product,
+    Quantity,
+    Quotient,
+    Sum,
+    addition,
+    product,
+    signed_terms,
+    terms_of,
+    variables_in,
+    variables_of,
+    walk,
+)
+from symcausal.rules.blocks import key
+
+Pair = tuple[Expr, Expr]
+
+
+def differences(left: Expr, right: Expr) -> list[Pair]:
+    """Equations between parts that together give the whole."""
+    match left, right:
+        case _ if key(left) == key(right):
+            return []
+        case (Addition() | Negation(), _) | (_, Addition() | Negation()):
+            return _of_summands(left, right)
+        case (Product(), _) | (_, Product()):
+            first, second = _unshared(*(s.factors if isinstance(s, Product) else [s] for s in (left, right)))
+            return _in_order(first, second) or [(product(first), product(second))]
+        case Quotient(top, bottom), Quotient(other_top, other_bottom):
+            return _in_order([top, bottom], [other_top, other_bottom]) or [(left, right)]
+        case Sum(symbols, body), Sum(others, other) if set(symbols) == set(others):
+            inner = differences(body, other)
+            return inner if all(_are_alike(*pair) for pair in inner) else [(left, right)]
+    return [(left, right)]
+
+
+def _of_summands(left: Expr, right: Expr) -> list[Pair]:
+    signed = (
+        [t if is_added else Negation(t) for is_added, t in signed_terms(s) if t != ZERO]
+        for s in (left, right)
+    )
+    first, second = _unshared(*signed)
+    bodies = [
+        [term.body if isinstance(term, Negation) else term for term in side] for side in (first, second)
+    ]
+    if not (first and second):  # errors with mean zero drop out, each by itself
+        dropped = [
+            [f for f in (t.factors if isinstance(t, Product) else [t]) if variables_in(f)]
+            for t in bodies[0] + bodies[1]
+        ]
+        means = [
+            factors[0] for factors in dropped if len(factors) == 1 and isinstance(factors[0], Expectation)
+        ]
+        if len(set(map(_subject, means))) == len(dropped):
+            return [(mean, ZERO) for mean in means]
+    signs = ([isinstance(term, Negation) for term in side] for side in (first, second))
+    return (next(signs) == next(signs) and _in_order(*bodies)) or [(addition(first), addition(second))]
+
+
+def _in_order(first: Sequence[Expr], second: Sequence[Expr]) -> list[Pair]:
+    """Each part against the one in its place. Empty unless every pair is a plausible equation."""
+    if len(first) != len(second):
+        return []
+    pairs = [pair for parts in zip(first, second, strict=True) for pair in differences(*parts)]
+    return pairs if len(first) == 1 or all(_are_alike(*pair) for pair in pairs) else []
+
+
+def _are_alike(first: Expr, second: Expr) -> bool:
+    """Whether two parts are about one outcome, or one is a name or a number for the other."""
+    if not variables_in(first) and not variables_in(second):
+        return False
+    if any(isinstance(part, Call | Number) and not terms_of(part) for part in (first, second)):
+        return all(not isinstance(part, Sum) for part in (first, second))
+    return isinstance(first, Prob | Expectation) and bool(_subject(first) & _subject(second))
+
+
+def _subject(expr: Expr) -> frozenset[str]:
+    """The variables whose probability or mean is taken."""
+    averaged = (each for node in walk(expr) if isinstance(node, Quantity) for each in outcomes_in(node))
+    measured = (name for term in terms_of(expr) for name in variables_of(term.outcomes))
+    return frozenset([*(each.variable for each in averaged), *measured])
+
+
+def _unshared(first: Sequence[Expr], second: Sequence[Expr]) -> tuple[list[Expr], list[Expr]]:
+    kept, others = list[Expr](), list(second)
+    for part in first:
+        twin = next((other for other in others if key(other) == key(part)), None)
+        if twin is None:
+            kept.append(part)
+        else:
+            others.remove(twin)
+    return kept, others
