@@ -355,8 +355,11 @@ class FunctionReader(RoleReader):
                 name,
                 (*indices, *([Quantity(Outcome(self.names.variable(SAMPLE_POINT)))] if is_random else [])),
             )
-        is_setting = self.is_setting(atom) or self.is_lowered_setting(atom)
-        if is_setting and not has_world and (treatment := self.treatment_in(atom, "", scope)):
+        if (
+            self.is_setting(atom, may_be_lowered=True)
+            and not has_world
+            and (treatment := self.treatment_in(atom, "", scope))
+        ):
             return self.quantity(self.value(treatment, atom, scope))
         if is_random or self.is_value_of_variable(atom, scope):
             return self.variable(atom, None, scope, is_random)

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from symcausal.elaborate.conjunctions import SURE
 from symcausal.elaborate.context import Scope
+from symcausal.elaborate.events.conjunctions import SURE
 from symcausal.elaborate.terms import TermReader, clauses, has_capital
 from symcausal.elaborate.usage import applied, is_capital, is_greek, stem
 from symcausal.expr.binding import all_symbols, fresh_symbol, outcomes_in, with_outcomes

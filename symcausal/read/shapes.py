@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from symcausal.base.errors import Place
 from symcausal.elaborate.chains import Elaboration, ReadSide
-from symcausal.elaborate.terms import LAW
+from symcausal.elaborate.laws import LAW
 from symcausal.elaborate.usage import Usage, applied, is_greek
 from symcausal.expr.binding import free_symbols
 from symcausal.expr.nodes import (

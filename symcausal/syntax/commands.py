@@ -165,12 +165,12 @@ SILENT = _set(
     " nonscript qedhere qed square blacksquare Box checkmark hline strut mathstrut negthinspace centering"
     " mathop mathrel mathbin mathord mathopen mathclose mathinner mathpunct ensuremath boxed fbox lefteqn"
     " mathclap mathllap mathrlap smash shoveleft shoveright MoveEqLeft Aboxed alert structure pause hfil"
-    " \ufeff \u200b \u2060 \u2061 \u2062 \ufe0f ∎ □ ■ ✓ ✔ £ € ¥ pounds euro"
+    " \ufeff \u200b \u2060 \u2061 \u2062 \ufe0f ∎ □ ■ ✓ ✔ £ € ¥ pounds euro raggedleft raggedright"
 )
 # The first argument only decorates what follows.
 DECORATIONS = _set(
     "label color textcolor colorbox vspace phantom vphantom hphantom cancelto require class cssId style bbox"
-    " mspace htmlClass eqnmarkbox tikzmarknode footnote noalign hspace intertext shortintertext"
+    " mspace htmlClass eqnmarkbox tikzmarknode footnote noalign hspace intertext shortintertext parbox"
 )
 BRACES = _set("underbrace overbrace underbracket overbracket")
 STACKED = _set("overset stackrel underset")

@@ -94,11 +94,23 @@ def sides_of(lexemes: Sequence[Lexeme], source: Source) -> list[Side]:
     return sides
 
 
+def _without_options(tokens: Tokens) -> Tokens:
+    """Less the star of `\\tag*` and the position of a `\\parbox[t]`."""
+    kept: Tokens = []
+    for token in tokens:
+        kept.append(token)
+        ending = [text for text, _ in kept[-4:]]
+        if ending[-2:] == [r"\tag", "*"] or (ending[:2] == [r"\parbox", "["] and ending[3:] == ["]"]):
+            del kept[-1 if token[0] == "*" else -3 :]
+    return kept
+
+
 def remark_text(tokens: Tokens) -> str:
     """A remark as it reads: its words, and its mathematics still in LaTeX."""
     pieces: list[str] = []
     kept: list[bool] = []  # for each open brace, whether it delimits an argument
     hidden = 0
+    tokens = _without_options(tokens)
     for position, (text, _) in enumerate(tokens):
         before = tokens[position - 1][0] if position else ""
         if text == "{":

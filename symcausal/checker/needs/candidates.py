@@ -8,7 +8,7 @@ from typing import TypeVar
 
 from symcausal.base import limits
 from symcausal.elaborate.functions import SAMPLE_POINT
-from symcausal.elaborate.terms import LAW
+from symcausal.elaborate.laws import LAW
 from symcausal.expr.assumptions import Arrows, UnitRelation, Values
 from symcausal.expr.binding import free_symbols, without_means
 from symcausal.expr.domains import BINARY, Domains

@@ -9,7 +9,7 @@ from itertools import combinations, permutations, product
 
 from symcausal.base import limits
 from symcausal.checker.needs.candidates import unshared
-from symcausal.elaborate.terms import LAW
+from symcausal.elaborate.laws import LAW
 from symcausal.expr.assumptions import Relation
 from symcausal.expr.binding import free_symbols, outcomes_in, without_means
 from symcausal.expr.domains import BINARY

@@ -1,0 +1,136 @@
+"""Events that compare: equations, inequalities and membership."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+
+from symcausal.base import limits
+from symcausal.elaborate.context import Scope
+from symcausal.elaborate.events.conjunctions import SURE, Conjunction, Formula, Test, both, opposite
+from symcausal.elaborate.events.single import SingleEventReader
+from symcausal.elaborate.usage import (
+    applied,
+    is_capital,
+)
+from symcausal.expr.assumptions import UnitRelation
+from symcausal.expr.nodes import ZERO, Call, Expr, Outcome, Quantity
+from symcausal.syntax.notation import (
+    Atom,
+    Bracket,
+    Notation,
+    Run,
+    Signed,
+    atoms_in,
+    is_symbol,
+    numeral_of,
+    plain_name,
+    split,
+)
+from symcausal.syntax.spelling import compact, text_of
+
+
+class ComparisonReader(SingleEventReader):
+    def relations(
+        self, node: Notation, signs: Sequence[str], parts: Sequence[Notation], scope: Scope
+    ) -> Formula:
+        if len(parts) > 2:
+            is_shared = set(signs) == {"="} and self.is_value(parts[-1])  # X = Y = 1
+            pairs = [(part, parts[-1]) for part in parts[:-1]] if is_shared else list(pairwise(parts))
+            whole = SURE
+            for sign, pair in zip(signs, pairs, strict=True):
+                whole = both(whole, self.relations(node, [sign], pair, scope))
+            return whole
+        (sign,), (left, right) = signs, parts
+        if sign in ("=", "!=") and numeral_of(left):
+            left, right = right, left
+        name = applied(left)
+        if name and name[1] is not None and not self.is_world(name[0], name[1]) and not self.is_document:
+            name = None
+        alias = scope.aliases.get(compact(right)) if scope.aliases and self.is_document else None
+        if name and alias and alias.variable != self.reference(*name, scope).symbol.variable:
+            name = None  # a value of another variable
+        if (
+            name
+            and is_capital(name[0])
+            and plain_name(right) == name[0].text
+            and self.reference(*name, scope).world
+        ):
+            name = None  # as in Y(1) = Y
+        if (
+            name
+            and name[0].marks
+            and not is_capital(name[0])
+            and self.is_document
+            and self.reference(*name, scope).symbol.mark
+        ):
+            name = None  # a'=a compares two values
+        if name and sign in ("=", "!=", ":=", "<-") and self.is_value(right):
+            formula = [Conjunction(1, (self.assignment(*name, right, scope),))]
+        elif name and sign in ("<", "<=", ">", ">=") and (counts := self.counts_below(name[0], sign, right)):
+            events = [self.assignment(*name, Atom(str(count), "NUMBER"), scope) for count in counts]
+            count = Quantity(Outcome(events[0].variable, events[0].world))
+            self.notes.provisos += (
+                UnitRelation(count, ">=", ZERO),
+                UnitRelation(count, "=", Call("floor", (count,), True)),
+            )
+            self.notes.is_lowered, below = True, [Conjunction(1, (event,)) for event in events]
+            return below if "<" in sign else [*SURE, *opposite(below)]
+        elif name and sign in ("in", "not in") and (members := self.members(right)):
+            formula = [Conjunction(1, (self.assignment(*name, each, scope),)) for each in members]
+        else:
+            formula = [Conjunction(1, (), (Test(self.comparison(node, sign, left, right, scope)),))]
+        is_denied = sign in ("!=", "not in", "<=", ">=")
+        self.notes.is_lowered |= is_denied or len(formula) > 1 or bool(formula[0].tests)
+        return [*SURE, *opposite(formula)] if is_denied else formula
+
+    def counts_below(self, name: Atom, sign: str, limit: Notation) -> range:
+        """In a document, `X <= 2` beside `X=0` is read for a count: its values below the limit."""
+        digits = numeral_of(limit) or ""
+        is_count = self.is_document and any(
+            use.value and numeral_of(use.value) == "0" for use in self.chain.of(name)
+        )
+        if not (is_count and digits.isdigit() and len(digits) < 3):
+            return range(0)
+        return range(int(digits) + (sign in ("<=", ">")))
+
+    def comparison(self, node: Notation, sign: str, left: Notation, right: Notation, scope: Scope) -> Expr:
+        """The indicator of the relation or, for `!=`, `<=` and `>=`, of its denial."""
+        first_is_random = not any(map(is_capital, atoms_in(left) + atoms_in(right)))
+        is_left = not numeral_of(left) and (
+            not atoms_in(right) or bool(numeral_of(right)) or self.is_variable(atoms_in(left)[0].text)
+        )
+        sides = [
+            self.expression(
+                side,
+                self.random(scope)
+                if first_is_random and is_left == (side is left)
+                else scope._replace(in_mean=True, small_is_random=False),
+            )
+            for side in ((left,) if sign in ("in", "not in") else (left, right))
+        ]
+        if sign in ("in", "not in"):
+            self.abstract(f"nothing is known of the set {text_of(right)}")
+            return Call("<", (ZERO, Call(f"∈{compact(right)}", tuple(sides), True)))
+        if self.is_document and sign == "=" and isinstance(right, Signed | Run):
+            self.abstract("the text may give the distribution a symmetry")
+        if sign not in ("=", "!=", "<", ">", "<=", ">="):
+            raise self.error(f"an event can't hold '{sign}'", node, code="event")
+        return Call("=" if sign in ("=", "!=") else "<", tuple(sides[:: -1 if sign in (">", "<=") else 1]))
+
+    def members(self, node: Notation) -> list[Notation]:
+        """Of a set that lists its values: `{0, 1}`, or `{1, ..., 6}`."""
+        items = list(split(node.body)) if isinstance(node, Bracket) and node.opener == "{" else []
+        ends = [numeral_of(item) or "" for item in items[:1] + items[-1:]]
+        if len(items) > 2 and is_symbol(items[-2], "…") and all(map(str.isdigit, ends)):
+            numbers = range(int(ends[0][:9]), int(ends[1][:9]) + 1)[: limits.WRITTEN_OUT + 1]
+            is_counted = [numeral_of(item) for item in items[:-2]] == list(
+                map(str, numbers[: len(items) - 2])
+            )
+            items = (
+                [Atom(str(each), "NUMBER", start=node.start, end=node.end) for each in numbers]
+                if is_counted
+                else []
+            )
+        is_listed = all(
+            numeral_of(item) or (isinstance(item, Atom) and item.kind == "NAME") for item in items
+        )
+        return items if is_listed and len(items) <= limits.WRITTEN_OUT else []

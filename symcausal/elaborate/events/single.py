@@ -1,0 +1,246 @@
+"""One variable's event: a name by itself, or with a value."""
+
+from dataclasses import replace
+
+from symcausal.elaborate.context import Scope
+from symcausal.elaborate.events.conjunctions import Conjunction, Formula, Test
+from symcausal.elaborate.names.families import FamilyReader, index_tree
+from symcausal.elaborate.usage import (
+    BLOCK,
+    Use,
+    is_capital,
+    name_key,
+    stem,
+    subscripts,
+    without_unit,
+    world_items,
+)
+from symcausal.expr.assumptions import Values
+from symcausal.expr.domains import BINARY
+from symcausal.expr.names import fold
+from symcausal.expr.nodes import Constant, Event, Outcome, Symbol, Value
+from symcausal.expr.values import TRUTH, truth_values
+from symcausal.syntax.notation import (
+    Atom,
+    Bracket,
+    Notation,
+    Run,
+    factors,
+    numeral_of,
+    ungrouped,
+)
+from symcausal.syntax.spelling import compact, text_of
+
+
+class SingleEventReader(FamilyReader):
+    def named(
+        self, node: Notation, atom: Atom, argument: Bracket | None, scope: Scope, is_event: bool
+    ) -> Formula:
+        function = f"{self.key(atom, scope)}()" if argument else ""
+        if argument is not None and atom.font == "unknown":
+            raise self.error(f"unknown LaTeX command {atom.text}", atom, code="unknown-command")
+        if argument is not None and (function in self.definitions or not self.is_world(atom, argument)):
+            is_defined = function in self.definitions or atom.text in self.context.functions
+            as_variable, exactly = (
+                f"{text_of(node)} is a variable of its own",
+                f"{text_of(node)} is as defined",
+            )
+            if is_defined and (
+                not self.is_document or self.choose(compact(node), as_variable, exactly) == exactly
+            ):
+                self.notes.is_lowered = True
+                return [
+                    Conjunction(
+                        1,
+                        (),
+                        (Test(self.expression(node, self.random(scope)), self.expression(node, scope)),),
+                    )
+                ]
+            if not self.is_document:
+                advice = f"define a function with let {atom.text}(W) = ..., or write a value small"
+                raise self.error(f"{atom.text}(...) could be a function, a world or a product", node, advice)
+            self.found.scores.add(self.score_name(atom, argument))
+            atom, argument = (
+                replace(
+                    atom, text=self.score_name(atom, argument), font="quoted", subs=(), sups=(), accents=()
+                ),
+                None,
+            )
+            self.abstract(f"{atom.text} was read as a variable of its own")
+        return [Conjunction(1, (self.event(atom, argument, scope, is_event),))]
+
+    def score_name(self, atom: Atom, argument: Bracket) -> str:
+        inside = compact(argument).replace(f"_{{{self.unit}}}", "").replace(f"_{self.unit}", "")
+        return compact(atom) + inside.upper()
+
+    def key(self, atom: Atom, scope: Scope) -> str:
+        """The spelling of a name that is no variable: a definition's, a constant's or a function's."""
+        if atom.is_bare and atom.font != "script":
+            return atom.text + atom.marks
+        below = without_unit(subscripts(atom), self.unit)
+        return name_key(
+            atom, [index_tree(place, atom) if (place := self.index(item, scope)) else item for item in below]
+        )
+
+    @staticmethod
+    def random(scope: Scope) -> Scope:
+        """The scope in which a comparison's names are random, however they are written."""
+        return scope._replace(in_mean=True, small_is_random=True, bound=frozenset())
+
+    def event(self, atom: Atom, argument: Bracket | None, scope: Scope, is_event: bool = False) -> Event:
+        """A name that stands by itself: some value of its variable, or that it is true."""
+        if (
+            self.is_document
+            and argument is None
+            and (name := compact(atom)) in self.section.alternatives
+            and not self.find(name)
+            and atom.text not in self.section.negated
+            and stem(atom) not in self.partitions
+        ):
+            self.notes.is_lowered = True
+            group = self.section.alternatives[name]
+            variable = self.symbol(group, "", atom).variable
+            names = (other for other, each in self.section.alternatives.items() if each == group)
+            self.notes.partitions.append(Values(variable, tuple(map(Constant, names))))
+            return Event(variable, Constant(name))
+        if self.is_document and argument is None and self.is_borrowed_value(atom, scope):
+            self.abstract(f"{atom.text} is a value of another variable too")
+        symbol, world, value = self.reference(atom, argument, scope)
+        variable = symbol.variable
+        if symbol.mark[:1] == "#":
+            if (namesake := self.namesake(atom)) not in (None, variable) and not symbol.mark.startswith(
+                "#index"
+            ):
+                message = f"{atom.text} stands for values of both {variable} and {namesake}"
+                raise self.error(message, atom, f"write {variable}={atom.text}, or rename it")
+        elif value is None and symbol not in scope.bound:
+            if (
+                scope.in_mean
+                and not symbol.mark
+                and self.is_random_event(atom, scope)
+                and variable not in self.known.events
+            ):
+                return Event(variable, Outcome(variable, world), world)
+            if (
+                is_capital(atom)
+                and not (symbol.mark or world or variable in self.known.events)
+                and len(atom.text) == 1
+                and self.is_setting(replace(atom, text=atom.text.lower()))
+            ):
+                return Event(variable, Symbol(variable, "'"))  # the A of E[Y(a)|A] need not be a
+            is_negated = atom.text in self.context.event_names
+            if (is_event and not symbol.mark) or is_negated or variable in self.context.events:
+                self.truth(variable, atom, is_needed=is_event)
+            value = self.event_value(symbol) if variable in self.known.events else None
+        return Event(variable, value or symbol, world)
+
+    def is_borrowed_value(self, atom: Atom, scope: Scope) -> bool:
+        """Whether this is like the `j` of `P(j)` beside `P(X=j)`."""
+        owners = (
+            self.chain.owners.get(atom.text, ()) if atom.is_bare and atom.text not in scope.aliases else ()
+        )
+        return bool(owners) and stem(atom) not in owners
+
+    def is_setting(self, letter: Atom, may_be_lowered: bool = False) -> bool:
+        """Whether the chain has this small letter in a world, as in `Y(a)`, `Y^a` or perhaps `Y_a`."""
+        text = compact(letter)
+        outcomes = (name for name, names in self.signatures if may_be_lowered and text in map(fold, names))
+        if any(
+            text in map(compact, subscripts(use.atom)) for name in outcomes for use in self.chain.of(name)
+        ):
+            return True
+        if not letter.is_bare or is_capital(letter) or len(letter.text) > 1:
+            return False
+        return any(
+            text in map(compact, world_items(use.atom, use.argument))
+            for use in self.chain.uses
+            if is_capital(use.atom) and (use.argument or use.atom.sups) and self.may_have_world(use)
+        )
+
+    def may_have_world(self, use: Use) -> bool:
+        is_random = use.role in ("mean", "event") and not (self.is_document or use.is_negated)
+        return self.is_outcome(use.atom) or (is_random and use.atom.text not in self.context.functions)
+
+    def is_random_event(self, atom: Atom, scope: Scope) -> bool:
+        if atom.font == "quoted" and atom.text in self.found.scores:
+            return True
+        return is_capital(atom) or (scope.small_is_random and not self.is_value_letter(atom))
+
+    def is_value_letter(self, atom: Atom) -> bool:
+        """Whether the chain sets a variable to this letter, as in `X=x`."""
+        return atom.text in self.chain.owners
+
+    def event_value(self, symbol: Symbol) -> Value | None:
+        """Where S is an event, `S` is its true value, `S'` its false one, and `s_0` the value 0."""
+        true = self.known.events[symbol.variable]
+        values = self.context.domains.of(symbol.variable) or BINARY
+        if symbol.mark == "'" and symbol.variable in self.context.events:
+            return next(value for value in values if value != true)
+        counted = Constant(symbol.mark[1:])
+        return (
+            true
+            if not symbol.mark
+            else counted
+            if counted in values and symbol.variable in self.context.events
+            else None
+        )
+
+    def namesake(self, atom: Atom) -> str | None:
+        """The variable that a summed name would be a value of, were it not given to another."""
+        written = (use.atom for use in self.chain.of(atom) if is_capital(use.atom) and use.role == "event")
+        return (
+            None if self.is_document else self.find(atom.text) or next((side.text for side in written), None)
+        )
+
+    def truth(
+        self, variable: str, node: Notation, is_needed: bool = True
+    ) -> tuple[Constant, Constant] | None:
+        """The false and the true value of a variable that is used as an event."""
+        values = self.context.domains.of(variable) or BINARY
+        false = [value for value in values if TRUTH.get(fold(value.text)) == 0]
+        pair = truth_values(values) or (
+            (false[0], values[1 - values.index(false[0])]) if len(values) == 2 and len(false) == 1 else None
+        )
+        if pair is None and is_needed:
+            raise self.error(f"~{variable} needs a true and a false value, and {self.takes(variable)}", node)
+        if pair:
+            self.found.events[variable] = pair[1]
+        return pair
+
+    def is_value(self, node: Notation) -> bool:
+        """Whether what follows `X=` is a value, and not another variable or arithmetic."""
+        node = ungrouped(node)
+        if isinstance(node, Atom):
+            is_variable = is_capital(node) and node.text.casefold() in self.chain.variables
+            return not is_variable or (node.is_bare and (node.text in ("T", "F") or not self.is_document))
+        words = factors(node)
+        is_words = all(isinstance(atom, Atom) and len(atom.text) > 1 for atom in words)
+        return numeral_of(node) is not None or (self.is_document and (is_words or isinstance(node, Bracket)))
+
+    def assignment(self, atom: Atom, argument: Bracket | None, right: Notation, scope: Scope) -> Event:
+        if argument is not None and not self.is_world(atom, argument):
+            event = self.named(Run(("", ""), (atom, argument)), atom, argument, scope, False)[0].events
+            if event:
+                return event[0]._replace(value=self.value(event[0].variable, right, scope))
+        symbol, world, _ = self.reference(
+            atom,
+            argument,
+            scope._replace(
+                aliases={name: alias for name, alias in scope.aliases.items() if name != atom.text}
+            )
+            if atom.text in scope.aliases
+            else scope,
+        )
+        if symbol.mark and not (isinstance(right, Atom) and right.marks == atom.marks != ""):
+            raise self.error(f"{text_of(atom)} is a value of {symbol.variable}, not a variable", atom)
+        if atom.kind == BLOCK:
+            digits = numeral_of(right)
+            return Event(
+                symbol.variable, Constant(f"all {digits}") if digits else Symbol(symbol.variable), world
+            )
+        value = self.value(symbol.variable, right, scope)
+        if isinstance(value, Symbol) and value.variable != symbol.variable:
+            raise self.error(
+                f"{text_of(right)} stands for values of both {value.variable} and {symbol.variable}", right
+            )
+        return Event(symbol.variable, value, world)
