@@ -6,8 +6,8 @@ from functools import cached_property, partial
 from typing import NamedTuple
 
 from symcausal.base.errors import InputError
-from symcausal.elaborate.conjunctions import Formula
 from symcausal.elaborate.context import Scope
+from symcausal.elaborate.events.conjunctions import Formula
 from symcausal.elaborate.functions import FIXED, FunctionReader
 from symcausal.elaborate.regimes import Regime, assigned
 from symcausal.elaborate.terms import clauses
