@@ -1,14 +1,17 @@
 """Slips planted in the source of steps that hold: python -m tests.benchmarks.bench_slips [DOCUMENT ...]"""
 
 import argparse
+import gc
 import json
 import random
 from collections import Counter, defaultdict
 from contextlib import suppress
 from copy import copy
+from functools import partial
 from itertools import zip_longest
 from pathlib import Path
 from typing import NamedTuple
+from unittest.mock import patch
 
 from symcausal.base.errors import InputError
 from symcausal.base.source import Source
@@ -18,7 +21,7 @@ from symcausal.checker.sections import Section
 from symcausal.expr.assumptions import Relation
 from symcausal.formats.documents.scan import scan
 from symcausal.read.files import kind_of, read_claims
-from symcausal.read.outline import sections_of
+from symcausal.read.outline import TableNumbers, sections_of
 from symcausal.read.problem import Options
 from symcausal.syntax.derivations import Side, WrittenChain
 from tests.benchmarks.slips import KINDS, Edit, edits_in
@@ -35,6 +38,7 @@ class Target(NamedTuple):
     step: CheckedStep
     side: Side  # its right side, by whose place it is found again
     section: int
+    division: int  # its place among `sections_of`
     before: Section
 
 
@@ -86,11 +90,12 @@ class Document:
         """Each step that holds, with the slips that fit its right side, and its left if it is the first."""
         reading = read_claims(self.source, Options())
         sections, _ = sections_of(scan(self.source, self.kind).parts)
-        derivations = [item for each in sections for item in each.items if isinstance(item, WrittenChain)]
         pairs = {
-            side.place: (side, [side, *derivation.sides[: at == 1]])
-            for derivation in derivations
-            for at, side in enumerate(derivation.sides)
+            side.place: (side, [side, *item.sides[: at == 1]], division)
+            for division, section in enumerate(sections)
+            for item in section.items
+            if isinstance(item, WrittenChain)
+            for at, side in enumerate(item.sides)
             if at
         }
         states, targets = defaultdict(lambda: Section(work_for(reading))), {}
@@ -101,9 +106,9 @@ class Document:
             for step in (step for checked in state.chains for step in checked.steps):
                 place = step.link.place
                 if holds(step) and place in pairs and place.path == self.source.path:
-                    right, sides = pairs[place]
+                    right, sides, division = pairs[place]
                     edits = [e for side in sides if side.source is right.source for e in edits_in(side)]
-                    yield Target(self, step, right, number, targets[place]), edits
+                    yield Target(self, step, right, number, division, targets[place]), edits
 
     def judged(self, slips):
         """The step that each slip leaves, or None. They lie in different sections, and share one reading."""
@@ -113,7 +118,8 @@ class Document:
             cell = target.side.source.cell
             texts[cell] = texts[cell][:start] + new + texts[cell][end:]
         chains = []
-        with suppress(InputError):
+        outline = partial(sections_in_reach, {slip.target.division for slip in slips})
+        with suppress(InputError), patch("symcausal.read.document.sections_of", outline):
             chains = read_claims(Source(self._text(texts), self.source.path), Options()).chains
         for slip in slips:
             side = slip.target.side
@@ -132,6 +138,21 @@ class Document:
         for cell, text in texts.items():
             notebook["cells"][cell - 1]["source"] = text
         return json.dumps(notebook)
+
+
+def sections_in_reach(wanted, parts):
+    """The outline with no formulas in the sections whose premises can't reach a wanted one."""
+    sections, count = sections_of(parts)
+    kept, level = [], -1  # going backward, a section is in reach if it is larger than all since a wanted one
+    for at, section in reversed(list(enumerate(sections))):
+        size = section.items[0].level if at else -1
+        if at in wanted or size < level:
+            level = size
+        else:
+            items = [item for item in section.items if not isinstance(item, WrittenChain | TableNumbers)]
+            section = section._replace(items=items)
+        kept.append(section)
+    return kept[::-1], count
 
 
 def step_at(span, chains, target):
@@ -177,6 +198,8 @@ def show(slip, after, result):
     print(
         "   ", *f"{text[max(0, start - 70) : start]}«{text[start:end]} → {new}»{text[end : end + 70]}".split()
     )
+    if after and after.decision.limit:
+        print(f"    {after.decision.limit}")
     for label, step in (("before", slip.target.step), ("after", after)):
         for need in step.decision.needs if step else ():
             print(f"    {label}: {need.claim}{' (stated)' * bool(need.stated)}")
@@ -189,6 +212,7 @@ def main():
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--show", action="store_true", help="list each slip that wasn't caught")
     options = parser.parse_args()
+    gc.set_threshold(100_000, 50, 1000)  # every document stays in memory
     choices = []
     for path in options.documents:
         with suppress(InputError):  # it has nothing to check

@@ -66,5 +66,5 @@ def test_their_slips_are_still_refuted(tmp_path, text):
 
 
 def test_a_step_that_is_false_under_a_doubtful_reading_is_a_likely_slip(tmp_path):
-    report = check(tmp_path, "$$q(a|b) = q(b|a) q(b) / q(a) = q(a,b) / q(b)$$")
-    assert letters(report) == "CC" and "it is false as it was read, but" in report.text()
+    report = check(tmp_path, r"$$P(\odd|b) = P(b|\odd) P(b) / P(\odd)$$")
+    assert letters(report) == "C" and "it is false as it was read, but" in report.text()
