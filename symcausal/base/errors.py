@@ -4,6 +4,9 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple, NotRequired, TypedDict
 
+from symcausal.base import limits
+from symcausal.base.allowance import charge, in_a_file
+
 _CONTROL = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 _SHOWN_COLUMNS = 120
 
@@ -140,13 +143,17 @@ class DividesByZero(ArithmeticError):
 
 
 class Budget:
-    """A count of work that raises `LimitReached` once it is spent."""
+    """A count of work that raises `LimitReached` once it is spent.
 
-    def __init__(self, amount: int, unit: str) -> None:
-        self.amount = self.left = amount
-        self.unit = unit
+    `cost` is what one unit takes from the allowance of the file that is being checked.
+    """
+
+    def __init__(self, amount: int, unit: str, cost: float = 1) -> None:
+        self.amount = self.left = min(amount, int(limits.FILE_SEARCH_WORK / cost)) if in_a_file() else amount
+        self.unit, self.cost = unit, cost
 
     def spend(self, amount: int) -> None:
+        charge(min(amount, max(0, self.left)) * self.cost)
         self.left -= amount
         if self.left < 0:
             raise LimitReached(f"more than {self.amount:,} {self.unit}")

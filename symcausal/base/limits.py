@@ -39,6 +39,17 @@ class Limits(NamedTuple):
     STYLE_COMMANDS: int = 2_000
     TIKZ_OPTIONS: int = 2_000  # in one list, with its styles resolved
 
+    # The work allowed for one file, in steps of algebra. Past it the steps that remain are undecided.
+    FILE_WORK: int = 600_000
+    FILE_WORK_CHARACTERS: int = 100_000  # in a file that gets just that much
+    WORK_PER_CHARACTER: int = 15  # for each character past those
+    FILE_SEARCH_WORK: int = 150_000  # for any one search, so that a failed proof leaves some for the next
+    RESERVED_WORK: int = 60_000  # of a file's work, for its easy steps
+    EASY_STEP_WORK: int = 1_500  # the most that a step takes from that reserve
+    ATTEMPT_WORK: int = 25  # what each comparison of two sides costs beside its algebra
+    SHARED_RESULTS: int = 200  # graphs and rewritten sides that one chain's proofs share
+    SHARED_FORMS: int = 20_000  # normal forms remembered for one graph
+
     # Work past these makes a verdict undecided.
     KERNEL_WORK: int = 3_000_000  # atoms and mechanism events handled in one proof
     QUICK_DOMAIN_WORK: int = 20_000  # spent on declared domains before looking for a counterexample
@@ -73,6 +84,7 @@ class Limits(NamedTuple):
     NEED_FILE_WORK: int = 120_000  # the same, shared out among a file's steps
     NEED_LEAST_WORK: int = 2_000  # the least share
     NEED_PROOF_WORK: int = 2_000  # the least that one set of assumptions is given
+    NEED_PATIENCE: int = 2  # tries that may spend all of that, before the rest get a third
     NEED_STATED_WORK: int = 24_000  # the least that is given to stated independencies and values
     NEED_SLIP_WORK: int = 10_000  # the least that is given to likely slips, before a step is refuted
     NEED_COUNTEREXAMPLE_CELLS: int = 30_000  # where variables may depend on each other
@@ -178,6 +190,7 @@ class Limits(NamedTuple):
     PREPARING_STEPS: int = 24  # complements, linearity and the like, before a search for rules
     EQUATION_USES: int = 8  # tried as the place where a step uses an assumed equation
     NAMED_TERMS: int = 40  # that change in a checked step, past which no rules are sought
+    NAMED_EVENTS: int = 300  # likewise, in a step that uses an assumed equation
     PLANNED_TERMS: int = 300  # tried while counterfactuals are worked down
     PLANNED_EXPANSIONS: int = 8  # one inside another
     SYMBOL_ALIGNMENTS: int = 24  # ways to match the bound symbols of two lines

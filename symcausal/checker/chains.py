@@ -1,16 +1,18 @@
 """Judging every step of a chain, and going on after a false one."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from copy import copy
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
+from symcausal.base.allowance import EXHAUSTED, AllowanceSpent, limited
 from symcausal.base.errors import InputError, Place
 from symcausal.checker.claims import Chain, Link, Unreadable
 from symcausal.checker.decide import Decision, Need
 from symcausal.checker.explain import explain_link
-from symcausal.checker.judge import Judgement, judge, judge_again
+from symcausal.checker.judge import Judgement, explained, judge, judge_again
 from symcausal.checker.misreading import misreading, prime_as_complement
 from symcausal.checker.reasons import ReasonStatus, judge_reason, misuse
 from symcausal.checker.rounded import context_of
@@ -31,6 +33,7 @@ from symcausal.rules.steps import Step
 if TYPE_CHECKING:
     from symcausal.numeric.knowledge import Comparison
 
+Result = TypeVar("Result")
 _CITES_NUMBERS = re.compile(
     r"arithm|calcul[^u]|comput|number|round|evaluat|given|fact\b|table", re.IGNORECASE
 )
@@ -130,20 +133,36 @@ def _unless_misread(step: CheckedStep, chain: Chain, primed: InputError | None) 
     return step
 
 
+def _or(otherwise: Result, work: Callable[..., Result], *arguments: object) -> Result:
+    """The result of some work on a step, unless that takes more than its share of the file's allowance."""
+    with suppress(AllowanceSpent), limited():
+        return work(*arguments)
+    return otherwise
+
+
+def _within_allowance(link: Link, scope: Scope) -> Judgement:
+    """A refutation stands even if there is no work left for explaining it."""
+    undecided = Judgement(link, Decision("undecided", limit=EXHAUSTED))
+    if scope.is_open or not (scope.explains and link.affirmed):
+        return _or(undecided, judge, link, scope)
+    found = _or(undecided, judge, link, replace(scope, explains=False))
+    return _or(found, explained, found, scope) if found.decision.verdict == "refuted" else found
+
+
 def _judged(links: Sequence[Link], scope: Scope) -> list[Judgement]:
     """Each step makes do with what the others need, if it can: the earlier ones, and then the later."""
     found: list[Judgement] = []
     needed: dict[Need, None] = {}
     for position, link in enumerate(links):
         context = context_of(links, position)
-        found.append(judge(link, replace(scope.preferring(needed), context=context)))
+        found.append(_within_allowance(link, replace(scope.preferring(needed), context=context)))
         if scope.numbers and found[-1].is_numeric:
             scope.numbers.record(found[-1].link, found[-1].decision, context)
         needed.update(dict.fromkeys(guessed(found[-1].decision)))
     needed = {}
     for position in reversed(range(len(links))):
         if needed and not needed.keys() >= set(guessed(found[position].decision)):
-            found[position] = judge_again(found[position], scope.preferring(needed))
+            found[position] = _or(found[position], judge_again, found[position], scope.preferring(needed))
         needed.update(dict.fromkeys(guessed(found[position].decision)))
     return list(_with_enough_values(found, scope.setting))
 
@@ -183,8 +202,11 @@ def _checked(judgement: Judgement, scope: Scope) -> CheckedStep:
         is_rounded=judgement.is_rounded,
         reading=judgement.reading,
     )
-    if verdict == "undecided":
-        return step
+    return step if verdict == "undecided" else _or(step, _with_rules, step, judgement, scope)
+
+
+def _with_rules(step: CheckedStep, judgement: Judgement, scope: Scope) -> CheckedStep:
+    link, verdict, reason = judgement.link, judgement.decision.verdict, judgement.link.reason
     if link.independence:
         is_cited = reason and "independence" in reason.cited
         status: ReasonStatus = step.reason if not is_cited else "wrong" if verdict == "refuted" else "ok"

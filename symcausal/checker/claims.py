@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
+from symcausal.base import limits
 from symcausal.base.errors import InputError, Place
 from symcausal.expr.assumptions import Assumption
 from symcausal.expr.names import Names
@@ -115,3 +116,4 @@ class Reading(NamedTuple):
     notes: Sequence[str] = ()
     premises: Sequence[Premise] = ()
     skipped: Sequence[Skipped] = ()
+    work_left: float = limits.FILE_WORK  # of the file's allowance, for judging

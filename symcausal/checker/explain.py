@@ -15,6 +15,7 @@ from symcausal.expr.nodes import (
     Prob,
     Quotient,
     Symbol,
+    events_in,
     has_terms,
     is_causal,
     is_counterfactual,
@@ -86,6 +87,8 @@ def explain(left: Expr, right: Expr, setting: Setting, cited: frozenset[str]) ->
 
 def _moves(left: Expr, right: Expr, setting: Setting, cited: frozenset[str] = frozenset()) -> list[Step]:
     if sum(map(len, _changed_terms(left, right))) > limits.NAMED_TERMS:
+        return []
+    if setting.relations and len(events_in(left, right)) > limits.NAMED_EVENTS:
         return []
     moves = find_chain(left, right, setting, cited)
     return [] if moves is None else moves or [Step(right, "algebra", left, right)]

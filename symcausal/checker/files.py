@@ -1,15 +1,16 @@
 """All that was found in one file, and the figures that grade it."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import groupby
 
 from symcausal.base import limits
+from symcausal.base.allowance import file_allowance
 from symcausal.base.errors import InputError, Place
 from symcausal.checker.chains import CheckedChain, CheckedStep
-from symcausal.checker.claims import Premise, Reading, Skipped, Unreadable
+from symcausal.checker.claims import Chain, Premise, Reading, Skipped, Unreadable
 from symcausal.checker.goal import Goal, goal_of
 from symcausal.checker.sections import Section
 
@@ -67,17 +68,32 @@ def work_for(reading: Reading) -> int:
     return min(limits.NEED_WORK, max(limits.NEED_LEAST_WORK, share))
 
 
-def check_reading(path: str, reading: Reading, hint: bool = False) -> CheckedFile:
+CheckedRun = tuple[Sequence[CheckedChain], Sequence[Premise]]
+
+
+def check_section(chains: Sequence[Chain], work: int, hint: bool) -> CheckedRun:
+    """The checked chains, and the lone equations among them that turned out to be premises."""
+    section = Section(work, hint)
+    for chain in chains:
+        section.check(chain)
+    return section.chains, section.premises
+
+
+def check_reading(
+    path: str,
+    reading: Reading,
+    hint: bool = False,
+    check_run: Callable[[Sequence[Chain], int, bool], CheckedRun] = check_section,
+) -> CheckedFile:
     """Check a file's chains in order. In a document, each may use those before it in its section."""
     chains: list[CheckedChain] = []
     premises = list(reading.premises)
     work = work_for(reading)
-    for _, run in groupby(reading.chains, lambda chain: (chain.section, chain.is_open)):
-        section = Section(work, hint)
-        for chain in run:
-            section.check(chain)
-        chains += section.chains
-        premises += section.premises
+    with file_allowance(reading.work_left):
+        for _, run in groupby(reading.chains, lambda chain: (chain.section, chain.is_open)):
+            checked, found = check_run(list(run), work, hint)
+            chains += checked
+            premises += found
     return CheckedFile(
         path,
         chains,

@@ -110,6 +110,8 @@ class Section:
         scope = Scope(chain.setting, chain.names, chain.knowledge, chain.is_open, work=self._work)
         if not chain.is_open:
             return scope
+        # What a chain's searches find within their budgets must not depend on what other chains left.
+        scope = replace(scope, setting=replace(chain.setting, shared={}))
         return replace(scope, facts=tuple(self._facts(chain)), premises=chain.premises, numbers=self._numbers)
 
     def _facts(self, chain: Chain) -> list[KnownFact]:

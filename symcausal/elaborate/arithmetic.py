@@ -5,6 +5,7 @@ from fractions import Fraction
 from math import factorial
 
 from symcausal.base import limits
+from symcausal.base.allowance import charge
 from symcausal.elaborate.context import Scope
 from symcausal.elaborate.integrals import IntegralReader
 from symcausal.elaborate.usage import (
@@ -57,6 +58,7 @@ class ArithmeticReader(IntegralReader):
             raise self.error(
                 f"the expression expands to more than {limits.EXPRESSION_NODES:,} parts", at, code="limit"
             )
+        charge(nodes)
 
     def fixed(self, name: str, arguments: Sequence[Expr]) -> Expr:
         """A function that has a meaning that we don't use."""

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
 from typing import Literal, NamedTuple
 
+from symcausal.base.allowance import charge
 from symcausal.expr.names import FONT_MARKS
 from symcausal.syntax.heads import HEADS, MEAN, MOMENTS, glued_head
 from symcausal.syntax.notation import (
@@ -205,7 +206,10 @@ class Usage:
         return dict(found)
 
     def of(self, atom: Atom | str) -> list[Use]:
-        return self.by_stem.get(atom.casefold() if isinstance(atom, str) else stem(atom), [])
+        uses = self.by_stem.get(atom.casefold() if isinstance(atom, str) else stem(atom), [])
+        if len(uses) > 16:  # the caller looks at each
+            charge(len(uses) / 16)
+        return uses
 
     def _stems(self, test: Callable[[Use], object]) -> frozenset[str]:
         return frozenset(stem(use.atom) for use in self.uses if test(use))

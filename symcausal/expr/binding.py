@@ -19,6 +19,7 @@ from symcausal.expr.nodes import (
     Symbol,
     Value,
     children,
+    kept,
     map_children,
     own_events,
     product,
@@ -29,22 +30,26 @@ from symcausal.expr.nodes import (
 
 def free_symbols(*expressions: Expr) -> list[Symbol]:
     """The symbols that no sum binds, in order of appearance."""
-    found: dict[Symbol, None] = {}
+    return list({symbol: None for expr in expressions for symbol in _free_in(expr)})
 
-    def visit(node: Expr, bound: frozenset[Symbol]) -> None:
+
+@kept
+def _free_in(expr: Expr) -> dict[Symbol, None]:
+    found: dict[Symbol, None] = {}
+    pending: list[tuple[Expr, frozenset[Symbol]]] = [(expr, frozenset())]
+    while pending:
+        node, bound = pending.pop()
         if type(node) is Sum:
             bound = bound.union(node.symbols)
         for _, value, _ in own_events(node):
             if type(value) is Symbol and value not in bound:
                 found[value] = None
-        for child in children(node):
-            visit(child, bound)
-
-    for expr in expressions:
-        visit(expr, frozenset())
-    return list(found)
+        if type(node) is not Prob:
+            pending += [(child, bound) for child in children(node)[::-1]]
+    return found
 
 
+@kept
 def _bound_in(expr: Expr) -> set[Symbol]:
     return {symbol for node in walk(expr) if isinstance(node, Sum) for symbol in node.symbols}
 
@@ -205,4 +210,9 @@ def _without_indicators(body: Expr) -> tuple[dict[Outcome, Value], Expr]:
 
 
 def without_means(expr: Expr) -> Expr:
+    return expr if type(expr) is Prob else _without_means(expr)
+
+
+@kept
+def _without_means(expr: Expr) -> Expr:
     return without_means(as_sum(expr)) if isinstance(expr, Expectation) else map_children(expr, without_means)

@@ -4,9 +4,9 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import lru_cache
+from functools import lru_cache, wraps
 from itertools import count
-from typing import Any, NamedTuple, assert_never
+from typing import Any, NamedTuple, TypeVar, assert_never
 
 _NUMERAL = re.compile(r"-?[0-9]+(\.[0-9]+)?")
 
@@ -52,10 +52,45 @@ class Event(NamedTuple):
 
 
 Events = tuple[Event, ...]
+Answer = TypeVar("Answer")
 
 
+class _Tree:
+    """A tree never changes, and searches ask the same of it many times, so it keeps the answers."""
+
+    __slots__ = ("_answers", "_hash")
+
+
+def _with_kept_hash(kind: type[Answer]) -> type[Answer]:
+    of_fields: Callable[[Any], int] = kind.__hash__
+
+    def kept_hash(tree: Any) -> int:
+        if (found := getattr(tree, "_hash", None)) is None:
+            object.__setattr__(tree, "_hash", found := of_fields(tree))
+        return found
+
+    kind.__hash__ = kept_hash  # type: ignore[method-assign, assignment]
+    return kind
+
+
+def kept(question: Callable[["Expr"], Answer]) -> Callable[["Expr"], Answer]:
+    """Keep a function's answer on the tree that it was asked about. Callers must not change the answer."""
+
+    @wraps(question)
+    def ask(tree: "Expr") -> Answer:
+        answers: dict[object, Answer] | None = getattr(tree, "_answers", None)
+        if answers is None:
+            object.__setattr__(tree, "_answers", answers := {})
+        if question not in answers:
+            answers[question] = question(tree)
+        return answers[question]
+
+    return ask
+
+
+@_with_kept_hash
 @dataclass(frozen=True, slots=True)
-class Prob:
+class Prob(_Tree):
     """`P(outcomes | do(do), given)`, called a term."""
 
     outcomes: Events
@@ -81,8 +116,9 @@ class Prob:
         return outcome.variable == condition.variable and not (outcome.world or condition.world)
 
 
+@_with_kept_hash
 @dataclass(frozen=True, slots=True)
-class Expectation:
+class Expectation(_Tree):
     """The mean of `body` over the `Outcome`s in it."""
 
     body: "Expr"
@@ -90,50 +126,58 @@ class Expectation:
     do: Events = ()
 
 
+@_with_kept_hash
 @dataclass(frozen=True, slots=True)
-class Quantity:
+class Quantity(_Tree):
     """A value used as a number."""
 
     value: Value
 
 
+@_with_kept_hash
 @dataclass(frozen=True, slots=True)
-class Number:
+class Number(_Tree):
     """A numeral with no sign, and how many decimal places were written."""
 
     value: Fraction
     places: int = 0
 
 
+@_with_kept_hash
 @dataclass(frozen=True, slots=True)
-class Sum:
+class Sum(_Tree):
     symbols: tuple[Symbol, ...]
     body: "Expr"
 
 
+@_with_kept_hash
 @dataclass(frozen=True, slots=True)
-class Product:
+class Product(_Tree):
     factors: tuple["Expr", ...]
 
 
+@_with_kept_hash
 @dataclass(frozen=True, slots=True)
-class Quotient:
+class Quotient(_Tree):
     numerator: "Expr"
     denominator: "Expr"
 
 
+@_with_kept_hash
 @dataclass(frozen=True, slots=True)
-class Addition:
+class Addition(_Tree):
     terms: tuple["Expr", ...]
 
 
+@_with_kept_hash
 @dataclass(frozen=True, slots=True)
-class Negation:
+class Negation(_Tree):
     body: "Expr"
 
 
+@_with_kept_hash
 @dataclass(frozen=True, slots=True)
-class Call:
+class Call(_Tree):
     """A named function at some arguments, or with none a constant.
 
     The names in `INTERPRETED` have their usual meaning. Any other stands for every real function, so a
@@ -331,16 +375,23 @@ def own_events(node: Expr) -> list[Event]:
 
 def events_in(*expressions: Expr) -> list[Event]:
     """Every event written anywhere in the expressions, in reading order."""
-    return [event for expr in expressions for node in walk(expr) for event in own_events(node)]
+    return [event for expr in expressions for event in _events(expr)]
+
+
+@kept
+def _events(expr: Expr) -> list[Event]:
+    return [event for node in walk(expr) for event in own_events(node)]
 
 
 def variables_in(*expressions: Expr) -> list[str]:
     """The variables mentioned, in order of appearance."""
-    found: list[str] = []
-    for expr in expressions:
-        for node in walk(expr):
-            found += [part.variable for part in (node.symbols if isinstance(node, Sum) else own_events(node))]
-    return list(dict.fromkeys(found))
+    return list({name: None for expr in expressions for name in _variables(expr)})
+
+
+@kept
+def _variables(expr: Expr) -> dict[str, None]:
+    groups = (node.symbols if isinstance(node, Sum) else own_events(node) for node in walk(expr))
+    return {part.variable: None for group in groups for part in group}
 
 
 def is_counterfactual(*expressions: Expr) -> bool:
@@ -348,18 +399,21 @@ def is_counterfactual(*expressions: Expr) -> bool:
     return any(
         world or (isinstance(value, Outcome) and value.world)
         for expr in expressions
-        for node in walk(expr)
-        for _, value, world in own_events(node)
+        for _, value, world in _events(expr)
     )
 
 
 def has_terms(expr: Expr) -> bool:
     """Whether the expression is more than arithmetic: it has a variable, a function or a constant."""
     calls = (node for node in walk(expr) if isinstance(node, Call))
-    return bool(variables_in(expr)) or any(call.name not in INTERPRETED for call in calls)
+    return bool(_variables(expr)) or any(call.name not in INTERPRETED for call in calls)
 
 
 def is_causal(*expressions: Expr) -> bool:
     """Whether there is an intervention anywhere, after `do` or as a subscript."""
-    nodes = (node for expr in expressions for node in walk(expr))
-    return any(isinstance(n, Prob | Expectation) and n.do for n in nodes) or is_counterfactual(*expressions)
+    return any(map(_is_causal, expressions))
+
+
+@kept
+def _is_causal(expr: Expr) -> bool:
+    return any(isinstance(n, (Prob, Expectation)) and n.do for n in walk(expr)) or is_counterfactual(expr)

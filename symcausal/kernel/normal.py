@@ -76,21 +76,29 @@ class Normalizer:
         self.algebra = Algebra(graph.siblings if graph else (), self.values, work_budget())
         self.graph = graph
         self.reach = reach
-        self._known: dict[Prob, Form] = {}
+        self._known: dict[Expr, Form] = {}
 
     def start(self, budget: Budget, *equation: Expr) -> None:
         self.algebra.budget = budget
         self.values.read(*equation)
+        if len(self._known) > limits.SHARED_FORMS:
+            self._known.clear()
 
     def form(self, expr: Expr) -> Form:
+        form = self._known.get(expr)
+        if form is None:
+            questions = self.values.questions
+            form = self._form(expr)
+            if questions == self.values.questions:
+                self._known[expr] = form
+        self.algebra.budget.spend(1)
+        return form
+
+    def _form(self, expr: Expr) -> Form:
         budget = self.algebra.budget
         match expr:
             case Prob():
-                form = self._known.get(expr)
-                if form is None:
-                    form = self._known[expr] = self._term(expr)
-                budget.spend(1)
-                return form
+                return self._term(expr)
             case Product(factors):
                 return with_powers_merged(multiply([self.form(factor) for factor in factors]), budget)
             case Sum(symbols, body):

@@ -1,9 +1,10 @@
 """What an equation is claimed under."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
+from symcausal.base import limits
 from symcausal.expr.assumptions import Assumption, Relation, UnitRelation
 from symcausal.expr.domains import Domains
 from symcausal.expr.nodes import Events, Independence
@@ -30,11 +31,22 @@ class Setting:
     domains: Domains = field(default_factory=Domains)
     relations: tuple[Relation | UnitRelation, ...] = ()
     positive: bool = True
+    # Work that depends on no assumption. `replace` passes it on, to the many settings tried on one step.
+    shared: dict[object, Any] = field(default_factory=dict, repr=False, compare=False)
 
     @cached_property
     def normalizer(self) -> Normalizer:
         """Shared by the proofs made in this setting, since neighbouring lines share most of their terms."""
-        return Normalizer(self.graph)
+        return self.reused(Normalizer(self.graph))
+
+    def reused(self, new: Normalizer) -> Normalizer:
+        """An earlier normalizer for the same graph, if there is one: it knows many forms already."""
+        graph = new.graph
+        edges = graph and (graph.names, tuple(graph.parents), tuple(graph.siblings))
+        if len(self.shared) > limits.SHARED_RESULTS:
+            self.shared.clear()
+        found: Normalizer = self.shared.setdefault((edges, new.reach), new)
+        return found
 
     @cached_property
     def memo(self) -> dict[object, Any]:
@@ -87,7 +99,7 @@ class Setting:
     def bare(self) -> "Setting":
         """The laws of probability alone: no graph and no assumptions."""
         is_bare = not (self.graph or self.assumptions or self.relations)
-        return self if is_bare else Setting(domains=self.domains, positive=self.positive)
+        return self if is_bare else replace(self, graph=None, assumptions=(), relations=())
 
     def discharged(self, theorem: Theorem) -> Theorem:
         """The theorem with each independence that follows from this setting's replaced by those."""

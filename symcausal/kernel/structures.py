@@ -33,6 +33,10 @@ class Structure(NamedTuple):
             normalizer=GroundNormalizer(self.normalizer.graph, self.normalizer.reach, domains)
         )
 
+    def reused_in(self, setting: Setting) -> "Structure":
+        is_own = self.normalizer is setting.normalizer
+        return self if is_own else self._replace(normalizer=setting.reused(self.normalizer))
+
     def admit(self, *expressions: Expr) -> None:
         if self.evaluations is not None and not self.evaluations.issuperset(_evaluations(expressions)):
             raise Unsound("a graph of treatments is used for other worlds than it was made for")

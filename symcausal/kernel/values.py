@@ -16,6 +16,7 @@ class Values:
         self.constants: dict[int, Constant] = {}
         self._equation: Sequence[Expr] = ()
         self._named: list[int] | None = None
+        self.questions = 0  # about the equation. A form that asked one may differ in the next equation
 
     def read(self, *equation: Expr) -> None:
         """Start on an equation. The explicit values in its events are ones that their variables take."""
@@ -23,6 +24,7 @@ class Values:
 
     def named_beside(self, value: int) -> list[int]:
         """The explicit values that the equation names, of this value's variable."""
+        self.questions += 1
         if self._named is None:
             events = events_in(*self._equation)
             self._named = sorted(

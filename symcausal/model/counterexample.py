@@ -119,7 +119,7 @@ def _ties(linked: Sequence[str], graph: MixedGraph | None) -> Iterator[tuple[Seq
 class _Search:
     def __init__(self, left: Expr, right: Expr, setting: Setting, cells: int, sign: Comparison) -> None:
         self.left, self.right, self.sign = left, right, sign
-        self.budget = Budget(cells, "table cells in the search for a counterexample")
+        self.budget = Budget(cells, "table cells in the search for a counterexample", cost=1 / 8)
         self.random = Random(0)
         self.seeds = count()
         self.evaluated: set[bool] = set()  # for each evaluation so far, whether the sides had values

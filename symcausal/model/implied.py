@@ -82,7 +82,9 @@ class _System:
         self.values = owner.values
         self.names = [name for name, world in variables if not world]
         self.cells = list(product(*(self.values[name] for name, _ in variables)))
-        self.cone = Cone(len(self.cells), Budget(limits.EQUATION_WORK, "steps in solving for the facts"))
+        self.cone = Cone(
+            len(self.cells), Budget(limits.EQUATION_WORK, "steps in solving for the facts", cost=0.3)
+        )
         self._holding: dict[tuple[Variable, Value], set[int]] = {}
         for position, cell in enumerate(self.cells):
             for pair in zip(variables, cell, strict=True):

@@ -2,10 +2,12 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
+from functools import lru_cache
 from itertools import combinations, islice
 from random import Random
 
 from symcausal.base import limits
+from symcausal.base.allowance import charge, file_allowance
 from symcausal.base.errors import LimitReached
 from symcausal.base.fewest import fewest
 from symcausal.expr.binding import without_means
@@ -71,17 +73,22 @@ def effects_in(trees: Sequence[Expr], setting: Setting) -> list[Edge]:
 
 
 def _implies(graph: MixedGraph, claims: Sequence[Independence]) -> bool:
-    setting = Setting(graph)
-
     def is_implied(claim: Independence) -> bool:
         if claim.is_plain:
             return holds(graph, claim)
         names = [parts(member)[0] for member in claim.members]
         if is_contextual(claim) and len(set(names)) == len(names):  # a graph treats every value alike
             return holds(graph, Independence(*(tuple(parts(m)[0] for m in side) for side in claim)))
-        return proves_independence(claim, setting)
+        charge(limits.EASY_STEP_WORK / 10)
+        return _follows(claim, graph.declared, graph.directed, graph.bidirected)
 
     return all(map(is_implied, claims))
+
+
+@lru_cache(maxsize=1024)  # every step of a section asks again, and a statement may have hundreds of cases
+def _follows(claim: Independence, variables: Sequence[str], *edges: Sequence[Edge]) -> bool:
+    with file_allowance():  # so that a file's allowance goes equally far, whatever is in the cache
+        return proves_independence(claim, Setting(MixedGraph(variables, edges[0], edges[1])))
 
 
 def allowed_graphs(

@@ -38,7 +38,7 @@ class Moments:
 
     def __init__(self, facts: Sequence[Fact], setting: Setting, value_of: Callable[[Expr], Cell]) -> None:
         self._setting, self._value_of = setting, value_of
-        self._budget = Budget(limits.EQUATION_WORK, "steps in solving for the facts")
+        self._budget = Budget(limits.EQUATION_WORK, "steps in solving for the facts", cost=0.3)
         self._atoms: dict[Expr, int] = {}
         self._listed: list[Expr] = []
         self._columns: dict[Monomial, int] = {(): _ONE}

@@ -26,7 +26,7 @@ from symcausal.model.tables import Table, Tidy
 
 
 def evaluation_budget() -> Budget:
-    return Budget(limits.EVALUATION_CELLS, "table cells")
+    return Budget(limits.EVALUATION_CELLS, "table cells", cost=1 / 32)
 
 
 class KnownValues(dict[str, tuple[Constant, ...]]):

@@ -6,6 +6,7 @@ from itertools import product
 from typing import NamedTuple
 
 from symcausal.base import limits
+from symcausal.base.allowance import charge
 from symcausal.base.errors import Budget, DividesByZero
 from symcausal.expr.assumptions import Comparison
 from symcausal.expr.nodes import Expr, Prob, is_causal, is_counterfactual, variables_in, variables_of
@@ -74,8 +75,9 @@ class Search:
         prove_case: Callable[[Expr, Expr, Structure, Budget], Theorem | None],
     ) -> Theorem | None:
         domains, budget = self.setting.domains, self.with_values
+        charge(limits.ATTEMPT_WORK)
         if budget is None:
-            return prove_case(left, right, structure, self.budget)
+            return prove_case(left, right, structure.reused_in(self.setting), self.budget)
         ground = structure.with_values(domains)
         return by_cases(
             left, self.sign, right, domains, lambda a, b: prove_case(a, b, ground, budget), budget
@@ -116,7 +118,7 @@ class Search:
 
     def _in_observed_terms(self, sides: Sides) -> Iterator[Sides]:
         for start in self._with_treatments_written_out(sides):
-            joints = start.then(lambda side: multiplied_out(side, self.budget))
+            joints = start.then(self.multiplied_out)
             found: tuple[dict[Expr, Theorem], ...] = ({}, {})
             tried: set[tuple[Theorem, ...]] = set()
             for rewriter in rewriters(self.setting, self.budget):
@@ -132,10 +134,13 @@ class Search:
         """What the first pass frees from a sum, a second can rewrite."""
         if not (self.setting.potential and is_causal(first.right)):
             return first
-        known: dict[Expr, Theorem] = self.setting.memo.setdefault("multiplied", {})
-        if first.right not in known:
-            known[first.right] = multiplied_out(first.right, self.budget)
-        return transitive(first, rewriter.after(known[first.right]))
+        return transitive(first, rewriter.after(self.multiplied_out(first.right)))
+
+    def multiplied_out(self, expr: Expr) -> Theorem:
+        known: dict[object, Theorem] = self.setting.shared
+        if expr not in known:
+            known[expr] = multiplied_out(expr, self.budget)
+        return known[expr]
 
     def _with_treatments_written_out(self, sides: Sides) -> Iterator[Sides]:
         yield sides

@@ -3,6 +3,8 @@
 import re
 from pathlib import PurePath
 
+from symcausal.base.allowance import AllowanceSpent, file_allowance, limited
+from symcausal.base.errors import InputError
 from symcausal.base.source import Source
 from symcausal.checker.claims import Reading
 from symcausal.read.problem import Options
@@ -44,6 +46,17 @@ def kind_of(source: Source) -> str:
 
 
 def read_claims(source: Source, options: Options) -> Reading:
+    try:
+        with file_allowance() as allowance, limited(is_step=False):
+            allowance.add_text(len(source.text))
+            return _read(source, options)._replace(work_left=allowance.left)
+    except AllowanceSpent:
+        message = f"{source.path} takes more work to read than its size allows"
+        advice = "split it into files, or look for names that expand to very long formulas"
+        raise InputError(message, advice=advice, code="limit") from None
+
+
+def _read(source: Source, options: Options) -> Reading:
     kind = kind_of(source)
     if kind == "worksheet":
         scene = Scene(options)

@@ -10,7 +10,7 @@ from itertools import count, islice
 from random import Random
 from unittest.mock import patch
 
-from symcausal.checker import chains, judge
+from symcausal.checker import chains
 from symcausal.checker.explain import Explanation
 from tests.soundness.constructs import CONSTRUCTS
 from tests.soundness.probabilities import (
@@ -47,7 +47,7 @@ def equations(kind, first_seed, seen=None):
 def verdicts_alone():
     """Without the rule names of a true step or the needs of a refuted one, which take most of the time."""
     with (
-        patch.object(judge, "explained", lambda found, _: found),
+        patch.object(chains, "explained", lambda found, _: found),
         patch.object(chains, "explain_link", lambda *_: Explanation((), False)),
     ):
         yield

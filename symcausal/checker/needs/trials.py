@@ -97,6 +97,7 @@ class Trials:
         self.sides = link.left, link.right
         self.candidates = Candidates(*self.sides)
         self.work_left = self._allowance = 0
+        self._exhausted = 0  # tries that spent their whole budget
         self.is_cut_short = (
             False  # whether some need went untried or unproved, so that nothing may be refuted
         )
@@ -167,9 +168,14 @@ class Trials:
     def _tried(self, link: Link, setting: Setting) -> Theorem | None:
         if self.work_left <= 0:
             return None
-        budget = work_budget(max(self._allowance // 4, limits.NEED_PROOF_WORK))
+        most = max(self._allowance // 4, limits.NEED_PROOF_WORK)
+        # Proofs that succeed are mostly short, so a long file stops waiting for those of a hard step.
+        is_hurried = self._exhausted >= limits.NEED_PATIENCE and self.scope.work <= limits.NEED_LEAST_WORK
+        budget = work_budget(most // 3 if is_hurried else most)
         theorem = proof_of(link, setting, budget)
-        self.work_left -= budget.amount - max(budget.left, 0) + limits.NEED_TRY_WORK + 4 * self._size
+        self._exhausted += budget.left < 0
+        spent = most if budget.left < 0 else budget.amount - budget.left
+        self.work_left -= spent + limits.NEED_TRY_WORK + 4 * self._size
         return theorem
 
     def _equals(self, value: Expr, facts: Facts) -> bool:

@@ -82,7 +82,7 @@ class ScriptReader(ValueReader):
         """The name with the subscripts that are part of it, those subscripts, and the ones that are
         settings.
         """
-        scripts, below = list(atom.subs), list[Notation]()
+        scripts, below = list(atom.subs), []
         for count in range(len(scripts), 0, -1):
             if split(ungrouped(scripts[count - 1]), "RELATION")[1:]:
                 continue

@@ -8,6 +8,7 @@ from symcausal.elaborate.context import Context
 from symcausal.elaborate.usage import Usage, Use, applied, is_capital, stem, subscripts, world_items
 from symcausal.graph.mixed import MixedGraph
 from symcausal.syntax.notation import Atom, Infix, numeral_of, plain_name
+from symcausal.syntax.spelling import text_of
 
 UNNAMED = "Treatment"
 _STRONG = 20  # the votes of an independence or a switching equation, which say more than a condition does
@@ -43,7 +44,7 @@ def owner_of(letter: str, usage: Usage) -> Atom | None:
 @lru_cache(maxsize=64)
 def written_treatments(outcome: str, usage: Usage) -> list[tuple[Atom | None, ...]]:
     """For each way that the outcome's world is written, the variables that its letters name."""
-    found = []
+    found: dict[object, tuple[Atom | None, ...]] = {}
     for use in usage.of(outcome):
         names: list[Atom | None] = []
         items = world_items(use.atom, use.argument) or [
@@ -56,8 +57,9 @@ def written_treatments(outcome: str, usage: Usage) -> list[tuple[Atom | None, ..
                 name = name if stem(name[0]) in usage.events else None  # the B of Y^B may be a label
             names.append(name and (owner_of(name[0].text, usage) if is_letter else name[0]))
         if any(names):
-            found.append(tuple(names))
-    return found
+            spelling = tuple(name and (text_of(name), name.font) for name in names)
+            found.setdefault(spelling, tuple(names))
+    return list(found.values())
 
 
 @lru_cache(maxsize=64)

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from symcausal.base import limits
+from symcausal.base.allowance import add_text
 from symcausal.base.errors import InputError
 from symcausal.base.source import Excerpt, Source
 from symcausal.formats.documents.collector import Collector
@@ -154,6 +155,7 @@ class _Scanner:
         if path.resolve() == self.project.document:
             raise _Reached
         source = self.project.read(path, at)
+        add_text(0 if found.is_skimming else len(source.text))
         is_foreign = not path.resolve().is_relative_to(self.project.root)
         if not (is_package or is_foreign or found.is_skimming):
             self.walk_file(source)

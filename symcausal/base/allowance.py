@@ -1,0 +1,75 @@
+"""The work that one file may take, whichever searches spend it.
+
+The unit is a step of the kernel's algebra. Each search also has a `Budget` of its own, which charges this.
+"""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from math import inf
+
+from symcausal.base import limits
+
+EXHAUSTED = "the file has used up the work that its size allows; check this step in a file of its own"
+
+
+class AllowanceSpent(Exception):
+    """Unlike `LimitReached`, no search catches this: a search that ends so has shown nothing."""
+
+
+class Allowance:
+    def __init__(self, left: float = limits.FILE_WORK) -> None:
+        self.left = left
+        self.floor = -inf  # work is counted at all times, but stopped only within `limited`
+        self.stops = 0
+        self._characters = -limits.FILE_WORK_CHARACTERS
+
+    def add_text(self, characters: int) -> None:
+        self._characters += characters
+        self.left += limits.WORK_PER_CHARACTER * min(characters, max(0, self._characters))
+
+    @property
+    def share(self) -> float:
+        """What one step may spend. Hard steps leave a reserve, which is enough for many easy ones."""
+        return max((self.left - limits.RESERVED_WORK) * 3 / 4, min(self.left, limits.EASY_STEP_WORK))
+
+
+_current = ContextVar[Allowance | None]("allowance", default=None)
+
+
+@contextmanager
+def file_allowance(left: float = limits.FILE_WORK) -> Iterator[Allowance]:
+    token = _current.set(allowance := Allowance(left))
+    try:
+        yield allowance
+    finally:
+        _current.reset(token)
+
+
+@contextmanager
+def limited(is_step: bool = True) -> Iterator[None]:
+    """Raise `AllowanceSpent` once this has taken a step's share, or else all but the reserve."""
+    allowance = _current.get() or Allowance()
+    outer = allowance.floor
+    allowance.floor = max(outer, allowance.left - allowance.share if is_step else limits.RESERVED_WORK)
+    try:
+        yield
+    finally:
+        allowance.floor = outer
+
+
+def in_a_file() -> bool:
+    return _current.get() is not None
+
+
+def add_text(characters: int) -> None:
+    if allowance := _current.get():
+        allowance.add_text(characters)
+
+
+def charge(work: float) -> None:
+    if allowance := _current.get():
+        allowance.left -= work
+        if allowance.left < allowance.floor:
+            allowance.stops += 1
+            raise AllowanceSpent
