@@ -7,20 +7,30 @@ from typing import Literal
 
 from symcausal.base import limits
 from symcausal.base.errors import DividesByZero, LimitReached, Place
-from symcausal.expr.assumptions import Assumption, Comparison
+from symcausal.expr.assumptions import Assumption, Comparison, Relation
 from symcausal.expr.binding import free_symbols, unshadow
 from symcausal.expr.nodes import ZERO, Expr, Independence, Quotient, Sum, Symbol
 from symcausal.kernel.forms import UNDEFINED
 from symcausal.kernel.setting import Setting
 from symcausal.kernel.theorem import Theorem, weakened
-from symcausal.model.counterexample import Counterexample, find_counterexample
+from symcausal.model.counterexample import Counterexample, find_counterexample, has_model
 from symcausal.prover.detours import by_detour
-from symcausal.prover.prove import doubtful_denominators, equations_of, is_never_defined, prove
+from symcausal.prover.prove import (
+    denies_itself,
+    doubtful_denominators,
+    equations_of,
+    is_never_defined,
+    prove,
+    proves,
+)
+from symcausal.prover.relevance import about
 
 Verdict = Literal["proved", "conditional", "refuted", "undecided", "unreadable"]
 
 _NEITHER = "the normal forms differ, but the sides agreed in every model that was tried"
 _NEVER_DEFINED = "a denominator was zero in every model that was tried"
+_CONTRADICTORY = "the assumptions contradict each other"
+_NOT_POSITIVE = "the proof needs positive probabilities, and no such model of the assumptions was found"
 _NOTHING_VARIES = "it isn't clear which symbol the sides are proportional in"
 
 
@@ -93,6 +103,8 @@ def decide_relation(
     decision = _decide(*claim, setting)
     if decision.theorem and not _is_ever_defined(claim[0], claim[2], setting):
         return Decision("undecided", limit=_NEVER_DEFINED)
+    if decision.theorem and (doubt := _vacuity(*claim, about(setting, claim[0], claim[2]))):
+        return Decision("undecided", limit=doubt)
     return decision
 
 
@@ -148,3 +160,21 @@ def _is_ever_defined(left: Expr, right: Expr, setting: Setting) -> bool:
             if not find_counterexample(divisor, ZERO, setting, limits.QUICK_COUNTEREXAMPLE_CELLS):
                 return False
     return True
+
+
+def _vacuity(left: Expr, sign: Comparison, right: Expr, setting: Setting) -> str | None:
+    """Why a theorem may be about no model: relations can force a zero together, or contradict each other."""
+    is_plain = not any(isinstance(relation, Relation) for relation in setting.relations)
+    if is_plain or len(setting.relations) + len(setting.assumptions) + bool(setting.graph) < 2:
+        return None
+    if "has model" not in setting.memo:
+        setting.memo["has model"] = has_model(setting)
+    if setting.memo["has model"]:
+        return None
+    with_zeros = setting.memo.setdefault("with zeros", replace(setting, positive=False))
+    if denies_itself(with_zeros):
+        return _CONTRADICTORY
+    is_defined = all(
+        proves(d, ZERO, with_zeros, ">") for d in doubtful_denominators([left, right], with_zeros)
+    )
+    return None if is_defined and proves(left, right, with_zeros, sign) else _NOT_POSITIVE

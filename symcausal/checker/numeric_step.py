@@ -26,7 +26,9 @@ from symcausal.expr.nodes import (
 )
 from symcausal.expr.printer import Printer
 from symcausal.expr.values import truth_values
+from symcausal.kernel.hypotheses import assume
 from symcausal.kernel.setting import Setting
+from symcausal.kernel.theorem import Theorem, symmetric
 from symcausal.model.facts import canonical
 from symcausal.model.numbers import numerals, parameters_in, with_decimal
 from symcausal.numeric.calculation import (
@@ -44,7 +46,9 @@ from symcausal.numeric.substitution import (
     ARITHMETIC,
     ValuesPutIn,
     is_figure,
+    operands,
 )
+from symcausal.numeric.theorems import theorem_given
 from symcausal.prover.prove import proves
 from symcausal.rules.obstacles import Obstacle
 
@@ -208,18 +212,37 @@ class NumericStep:
         return f"by {_source(needs)}, {self.printer(formula)} is {size}"
 
     def conditional(
-        self, needs: Iterable[Need], is_rounded: bool = False, conflicts: Sequence[str] = ()
+        self,
+        needs: Iterable[Need],
+        theorem: Theorem | None,
+        is_rounded: bool = False,
+        conflicts: Sequence[str] = (),
     ) -> Finding:
         kept, setting = _without_repeats(needs), self.stated.setting
         if not kept:
             return judge(self.link, setting, Knowledge(setting), True, self.context)
+        if theorem is None:
+            return Finding(Decision("undecided", limit="the kernel didn't confirm the arithmetic"))
         obstacle = Obstacle(_DISAGREES, list(conflicts), code="numbers-disagree") if conflicts else None
-        return Finding(Decision("conditional", needs=kept), is_rounded=is_rounded, obstacle=obstacle)
+        decision = Decision("conditional", needs=kept, theorem=theorem)
+        return Finding(decision, is_rounded=is_rounded, obstacle=obstacle)
+
+    def by_known_numbers(self, needs: Sequence[Need], is_rounded: bool) -> Finding:
+        """For a step that `agrees`. Its terms' values are the hypotheses of the theorem."""
+        left, sign, right = self.link.left, cast(Sign, self.link.relation), self.link.right
+        theorem = None
+        for by in dict.fromkeys((self.by_all, self._by_text)):
+            for parts in ([*operands(left), *operands(right)], self.sides):
+                values = {canonical(part): by(part).formula for part in parts if by(part).formula != part}
+                theorem = theorem or theorem_given(left, sign, right, values, is_rounded)
+        return self.conditional(needs, theorem, is_rounded)
 
     def on_itself(self, is_likely_slip: bool, conflicts: Sequence[str] = ()) -> Finding:
         left, right = sorted(self.sides, key=is_figure) if self.link.relation == "=" else self.sides
-        need = self.stated.need(Relation(left, cast(Sign, self.link.relation), right))
-        return self.conditional([replace(need, is_likely_slip=is_likely_slip)], conflicts=conflicts)
+        relation = Relation(left, cast(Sign, self.link.relation), right)
+        theorem = assume(relation) if left is self.link.left else symmetric(assume(relation))
+        need = replace(self.stated.need(relation), is_likely_slip=is_likely_slip)
+        return self.conditional([need], theorem, conflicts=conflicts)
 
     def refutation(self) -> Finding | None:
         """Only where the stated numbers fix both sides, and are plainly the ones that the step means."""

@@ -38,6 +38,7 @@ from symcausal.expr.nodes import (
     Product,
     Sum,
     events_in,
+    has_terms,
     terms_of,
     variables_in,
     walk,
@@ -62,6 +63,7 @@ from symcausal.numeric.substitution import (
     operands,
     with_sums_written_out,
 )
+from symcausal.numeric.theorems import theorem_given
 from symcausal.rules.obstacles import Obstacle
 
 _SMALL_DRIFT = Fraction(1, 20)
@@ -207,7 +209,7 @@ def _algebra(step: NumericStep) -> Finding:
     if theorem := proof(link, step.stated.setting):
         return Finding(Decision("proved", theorem=theorem))
     if link.affirmed and (agreed := step.agrees(link, step.context.before)):
-        return step.conditional(*agreed)
+        return step.by_known_numbers(*agreed)
     before, after = parameters_in(link.left), parameters_in(link.right)
     is_rewriting = link.affirmed and link.relation == "=" and not link.is_first and after <= before
     if not is_rewriting or link.left in before:
@@ -224,7 +226,7 @@ def _with_terms(step: NumericStep) -> Finding | None:
     link = step.link
     agreed, is_numeric = step.agrees(link, step.context.before), _puts_in_numbers(link)
     if agreed and (is_numeric or all(need.stated for need in agreed[0])):
-        return step.conditional(*agreed)
+        return step.by_known_numbers(*agreed)
     if not is_numeric and not _names_probabilities(link):
         return None
     conflict = step.conflict(link)
@@ -276,7 +278,9 @@ def _by_pairs(step: NumericStep, conflict: str | None) -> Finding | None:
         else:
             need = step.stated.need(Relation(pair.formula, "=", pair.figure))
             needs.append(replace(need, is_likely_slip=bool(conflict_of(pair))))
-    return step.conditional(needs, is_rounded, list(filter(None, map(conflict_of, pairs))))
+    figures = {pair.formula: pair.figure for pair in pairs if has_terms(pair.formula)}
+    theorem = theorem_given(left.formula, "=", right.formula, figures, is_rounded)
+    return step.conditional(needs, theorem, is_rounded, list(filter(None, map(conflict_of, pairs))))
 
 
 def _as_a_whole(step: NumericStep, conflict: str | None) -> Finding:

@@ -23,14 +23,17 @@ def holds(left: Expr, sign: Comparison, right: Expr, budget: Budget) -> bool | N
     return None if difference.monomial else _TESTS[sign](difference.coefficient, 0)
 
 
-def by_numbers(left: Expr, sign: Comparison, right: Expr, numbers: Mapping[Expr, Fraction]) -> Theorem | None:
-    """Put numbers for subexpressions, and calculate. Each number that is used becomes a hypothesis."""
+def by_numbers(
+    left: Expr, sign: Comparison, right: Expr, numbers: Mapping[Expr, Fraction | Expr]
+) -> Theorem | None:
+    """Put numbers or formulas for subexpressions, and calculate. Each that is used becomes a hypothesis."""
     used: dict[Relation, None] = {}
 
     def visit(node: Expr) -> Expr:
         if node not in numbers or outcomes_in(node):
             return map_children(node, visit)
-        used[Relation(node, "=", value := number(numbers[node]))] = None
+        value = number(given) if isinstance(given := numbers[node], Fraction) else given
+        used[Relation(node, "=", value)] = None
         return value
 
     is_true = holds(visit(left), sign, visit(right), work_budget())

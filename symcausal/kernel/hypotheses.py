@@ -1,11 +1,10 @@
-"""Assumptions as theorems, the independencies that they amount to, and Jensen's inequality."""
+"""Assumptions as theorems, and the independencies that they amount to."""
 
 from collections.abc import Iterator
 
 from symcausal.expr.assumptions import Relation, UnitRelation
 from symcausal.expr.binding import free_symbols
 from symcausal.expr.nodes import (
-    Call,
     Event,
     Events,
     Expectation,
@@ -14,13 +13,10 @@ from symcausal.expr.nodes import (
     Outcome,
     Prob,
     Product,
-    Quotient,
-    Sum,
     Symbol,
     events_in,
     generic_event,
     own_events,
-    product,
     variables_of,
     walk,
 )
@@ -39,19 +35,6 @@ def averaged(relation: UnitRelation, given: Events) -> Theorem:
     left, right = Expectation(relation.left, given), Expectation(relation.right, given)
     distinct = distinct_pairs(Expectation(relation.left), Expectation(relation.right))
     return certify(left, relation.sign, right, Grounds((relation,), distinct=distinct))
-
-
-def jensen(
-    symbols: tuple[Symbol, ...], weight: Expr, summand: Expr, positivity: Positivity
-) -> Theorem | None:
-    """A weighted mean is at most the logarithm of the mean of the exponentials."""
-    if not positivity.is_positive(weight):
-        return None
-    total = Sum(symbols, weight)
-    mean = Quotient(Sum(symbols, product([weight, Call("exp", (summand,))])), total)
-    return certify(
-        Sum(symbols, product([weight, summand])), "<=", product([total, Call("log", (mean,))]), Grounds()
-    )
 
 
 def distinct_pairs(*sides: Expr) -> tuple[Pair, ...]:

@@ -14,6 +14,8 @@ from symcausal.base.errors import Budget, LimitReached
 from symcausal.base.fewest import fewest
 from symcausal.expr.assumptions import Comparison
 from symcausal.expr.nodes import (
+    ONE,
+    ZERO,
     Constant,
     Expr,
     Independence,
@@ -88,6 +90,13 @@ def find_counterexample(
         whole = _Search(left, right, setting, limits.COUNTEREXAMPLE_CELLS, sign)
         return whole.extended(found, whole.variables)
     return found
+
+
+def has_model(setting: Setting) -> bool:
+    """Whether a model of the setting is found, which is positive but for the zeros that are stated."""
+    with suppress(LimitReached):
+        return _Search(ZERO, ONE, setting, limits.INDEPENDENT_COUNTEREXAMPLE_CELLS, "=").run() is not None
+    return False
 
 
 def find_independent_counterexample(

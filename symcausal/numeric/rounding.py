@@ -97,7 +97,7 @@ def _reaches(calculation: Calculation, target: Interval, slack: Mapping[Number, 
 def _result_of(
     calculation: Calculation, result: Calculation, slack: Mapping[Number, Interval], is_approximate: bool
 ) -> Agreement:
-    number, size = lone_numeral(result), max(abs(value(calculation)), abs(value(result)))
+    number, ends = lone_numeral(result), (value(calculation), value(result))
     if number is None:
         difference = Operation("sum", (calculation, Operation("product", (Fraction(-1), result))))
         calculation, low, high = difference, Fraction(0), Fraction(0)
@@ -118,7 +118,7 @@ def _result_of(
         return "loose"
     if not _reaches(calculation, (low, high), slack):
         return "different"
-    return "rounded" if 2 * miss < size else "loose"
+    return "rounded" if 2 * abs(ends[0] - ends[1]) < max(map(abs, ends)) else "loose"
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,6 @@
 """Theorems about numbers. Their hypotheses are the values that evaluation gave to the terms."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from fractions import Fraction
 
@@ -9,10 +9,11 @@ from symcausal.base.errors import Budget, DividesByZero, LimitReached
 from symcausal.expr.assumptions import Comparison as Sign
 from symcausal.expr.assumptions import Relation
 from symcausal.expr.binding import substitute
-from symcausal.expr.nodes import Expr
+from symcausal.expr.nodes import Expr, map_children, walk
 from symcausal.kernel.arithmetic import by_numbers
 from symcausal.kernel.setting import Setting
 from symcausal.kernel.theorem import Theorem, by_cases
+from symcausal.model.facts import canonical
 from symcausal.model.numbers import Undefined, as_tree
 from symcausal.numeric.knowledge import Comparison, Knowledge
 from symcausal.numeric.substitution import is_figure, operands
@@ -36,6 +37,24 @@ def numeric_theorem(
             if whole := by_cases(left, sign, right, domains, lambda *case: theorems.get(case), budget):
                 return whole
     return next(iter(theorems.values()))
+
+
+def theorem_given(
+    left: Expr, sign: Sign, right: Expr, values: Mapping[Expr, Expr], is_rounded: bool
+) -> Theorem | None:
+    """From figures for the parts of a step. A rounded step has the theorem of its exact value."""
+    nodes = (node for side in (left, right) for node in walk(side))
+    figures = {node: values[canonical(node)] for node in nodes if canonical(node) in values}
+
+    def worked_out(node: Expr) -> Expr:
+        return figures[node] if node in figures else map_children(node, worked_out)
+
+    right = worked_out(left) if is_rounded else right
+    with suppress(LimitReached, DividesByZero):
+        if theorem := by_numbers(left, sign, right, figures):
+            return theorem
+    relations = tuple(Relation(part, "=", figure) for part, figure in values.items())
+    return try_prove(left, right, Setting(relations=relations), sign)
 
 
 def _of_row(

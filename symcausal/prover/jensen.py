@@ -17,7 +17,7 @@ from symcausal.expr.nodes import (
     signed_terms,
     walk,
 )
-from symcausal.kernel.hypotheses import jensen
+from symcausal.kernel.inequalities import jensen
 from symcausal.kernel.positivity import Positivity
 from symcausal.kernel.theorem import Theorem
 

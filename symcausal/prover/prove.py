@@ -17,6 +17,7 @@ from symcausal.expr.nodes import (
     ZERO,
     Addition,
     Constant,
+    Event,
     Expr,
     Independence,
     Negation,
@@ -24,6 +25,8 @@ from symcausal.expr.nodes import (
     Prob,
     Symbol,
     events_in,
+    is_causal,
+    summed,
     variables_in,
 )
 from symcausal.expr.worlds import cases, factorization
@@ -61,6 +64,7 @@ def prove(
         return prove(left, right, replace(setting, positive=False), domain_work, sign, budget)
     if theorem:
         require_defined([left, right], setting, domain_work)
+        _require_defined_hypotheses(theorem, setting)
     return theorem and setting.discharged(theorem)
 
 
@@ -96,6 +100,16 @@ def _fails_if_positive(relation: Relation, values: tuple[tuple[str, tuple[Consta
         proves(relation.left, relation.right, setting, sign, work_budget(limits.NEED_PROOF_WORK))
         for sign in _STRICT_DENIALS.get(relation.sign, ())
     )
+
+
+def denies_itself(setting: Setting) -> bool:
+    """Whether the setting's other assumptions are shown to rule out one of its relations."""
+    for relation in setting.relations[: limits.NEED_FACTS]:
+        rest = replace(setting, relations=tuple(each for each in setting.relations if each != relation))
+        for sign in _STRICT_DENIALS.get(relation.sign, ()) if isinstance(relation, Relation) else ():
+            if proves(relation.left, relation.right, rest, sign, work_budget(limits.NEED_PROOF_WORK)):
+                return True
+    return False
 
 
 def _proof(
@@ -139,6 +153,18 @@ def require_defined(lines: list[Expr], setting: Setting, domain_work: int = limi
         raise DividesByZero(UNDEFINED)
 
 
+def _require_defined_hypotheses(theorem: Theorem, setting: Setting) -> None:
+    """An assumed relation says nothing where it has no value, though an intervention can lead there."""
+    for relation in (each for each in theorem.hypotheses if isinstance(each, Relation)):
+        gap = Addition((relation.left, Negation(relation.right)))
+        gap_everywhere = summed(free_symbols(gap), gap) if is_causal(theorem.left, theorem.right) else gap
+        divisors = doubtful_denominators([gap_everywhere], setting)
+        if any(_vanishes(divisor, setting, limits.QUICK_DOMAIN_WORK) for divisor in divisors):
+            raise DividesByZero(
+                "an assumption has no value: it divides by zero, or conditions on what never happens"
+            )
+
+
 def is_never_defined(lines: list[Expr], setting: Setting) -> bool:
     """Whether a denominator outside all sums is always zero, so that no counterexample need be sought."""
     outer = (divisor for line in lines for divisor, bound in denominators(line) if not bound)
@@ -163,11 +189,20 @@ def doubtful_denominators(lines: list[Expr], setting: Setting) -> list[Expr]:
         if not _is_surely_nonzero(divisor, setting):
             found[divisor] = None
             for symbol in (symbol for symbol in free_symbols(divisor) if symbol in bound):
-                written = (value for name, value, _ in events_in(divisor) if name == symbol.variable)
+                events = [*events_in(divisor), *_fixed_by_relations(setting)]
+                written = (value for name, value, _ in events if name == symbol.variable)
                 for value in dict.fromkeys([*written, *(setting.domains.of(symbol.variable) or ())][:8]):
                     if not isinstance(value, Outcome) and (not isinstance(value, Symbol) or value != symbol):
                         found[substitute(divisor, {symbol: value})] = None
     return list(found)
+
+
+def _fixed_by_relations(setting: Setting) -> list[Event]:
+    if "fixed" not in setting.memo:
+        events = (event for each in setting.relations for event in events_in(each.left, each.right))
+        setting.memo["fixed"] = list(dict.fromkeys(e for e in events if isinstance(e.value, Constant)))
+    found: list[Event] = setting.memo["fixed"]
+    return found
 
 
 def _is_surely_nonzero(divisor: Expr, setting: Setting) -> bool:

@@ -38,6 +38,7 @@ from symcausal.prover.jensen import by_jensen
 from symcausal.prover.joints import Rewriter
 from symcausal.prover.orders import factorizations
 from symcausal.prover.relevance import Usable, named_by, names_in
+from symcausal.prover.squares import by_squares
 from symcausal.prover.substitution import Substitution
 
 Rewrite = Callable[[Expr], Theorem]
@@ -66,6 +67,7 @@ def by_relations(left: Expr, right: Expr, usable: Sequence[Usable], search: Sear
         facts = [fact for fact in facts if fact.sign == "="]
     else:
         facts += by_jensen(left, right, search.setting.positivity)
+        facts += islice(by_squares(left, right), limits.SUBSTITUTIONS_TRIED)
     variants: dict[tuple[Expr, Expr], tuple[Sides, Rewrite]] = {}
     for rewrite in _unit_rewrites(left, right, usable, search):
         if len(variants) == limits.UNIT_REWRITES_TRIED:

@@ -32,3 +32,20 @@ def test_what_rests_on_positivity_is_not_proved_beside_a_zero(declared, zero, cl
 def test_other_means_leave_positivity_alone():
     assert verdict(BINARY + "assume: E[A] = 0.3; E[U|z] = 0\nP(A=1,z) > 0") == "proved"
     assert verdict(BINARY + "assume: E[A] = 0\nP(A=1) = 0") == "proved"
+
+
+@pytest.mark.parametrize("mean", ["E[Y|A=1]", "E[Y|a]"])
+def test_an_assumed_mean_that_has_no_value_proves_nothing(mean):
+    result = sc.equal("E[Y|do(A=1)]", "0", "A -> Y", assume=["P(A=1) = 0", f"{mean} = 0"])
+    assert result.verdict == "undecided" and "an assumption has no value" in result.limit
+
+
+def test_a_zero_that_two_relations_force_together_is_allowed_for():
+    assume, graph = ["P(A=1) = 0.5", "P(A=1,B=1) = 0.5"], "B -> A -> Y; B -> Y"
+    assert sc.equal("P(y|do(A=1),B=0)", "P(y|A=1,B=0)", graph, assume=assume).verdict == "undecided"
+    assert sc.equal("P(B=1|A=1)", "1", assume=assume).verdict == "proved"
+
+
+def test_contradictory_relations_prove_nothing():
+    result = sc.equal("P(A=1)", "0.5", assume=["P(A=1) = 0.5", "P(A=1) = 0.3"])
+    assert (result.verdict, result.limit) == ("undecided", "the assumptions contradict each other")

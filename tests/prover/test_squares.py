@@ -1,0 +1,30 @@
+import pytest
+
+import symcausal as sc
+from symcausal.kernel.inequalities import nonnegative
+from tests.prover.text import relation
+
+NAMES = "constant k, m\nfunction f\n"
+HOLDING = """Var[X] >= 0; Var[X + Y|z] >= 0; E[X^2] >= E[X]^2; E[X^2] + E[Y^2] >= 2 E[X Y]; E[Var[Y|X]] >= 0
+Var[Y] >= Var[E[Y|X]]; Var[Y] >= E[Var[Y|X]]; E[(Y - k)^2] >= Var[Y]
+E[(Y - f(X))^2] >= E[(Y - E[Y|X])^2]; E[X^2] E[Y^2] >= E[X Y]^2; sum_<x> P(x) (x - k)^2 >= 0"""
+
+
+def verdict(text):
+    return sc.equal(*text.split(">="), relation=">=", let=NAMES.splitlines()).verdict
+
+
+@pytest.mark.parametrize("claim", HOLDING.replace("\n", "; ").split("; "))
+def test_a_mean_of_squares_is_never_negative(claim):
+    assert verdict(claim) == "proved"
+    assert verdict(">=".join(claim.split(">=")[::-1])) == "refuted"
+
+
+@pytest.mark.parametrize("claim", ["Var[Y] >= Var[Y|x]", "Cov[X,Y] >= 0", "E[X^3] >= 0"])
+def test_what_only_looks_like_one_is_refuted(claim):
+    assert verdict(claim) == "refuted"
+
+
+@pytest.mark.parametrize("text", ["E[X X X]", "E[X X] - 1", "x x / y", "log(P(x))", "f(x x)", "E[X Y]"])
+def test_the_kernel_refuses_what_can_be_negative(text):
+    assert nonnegative(relation(f"{text} >= 0")[0]) is None
