@@ -27,12 +27,12 @@ class Goal(NamedTuple):
     cause: str | None = None  # why not, where no chain says so itself
 
 
-class _Line(NamedTuple):
+class Reached(NamedTuple):
     """An expression that chains lead to from the query, by a step from an earlier line."""
 
     expr: Expr
     is_end: bool = False
-    before: "_Line | None" = None
+    before: "Reached | None" = None
     step: CheckedStep | None = None
     is_backward: bool = False
 
@@ -54,7 +54,9 @@ def goal_of(chains: Sequence[CheckedChain]) -> Goal | None:
         return None
     if not all(_is_proved(checked) and not checked.missing for checked in aimed):
         return Goal(False)
-    if flaw := next(filter(None, (_flaw([(step, False) for step in c.steps], c.chain) for c in aimed)), None):
+    if flaw := next(
+        filter(None, (flaw_in([(step, False) for step in c.steps], c.chain) for c in aimed)), None
+    ):
         return Goal(False, flaw)
     is_derived = any(map(reaches_given, aimed))
     return Goal(is_derived, None if is_derived else "no chain gets rid of any term that it starts with")
@@ -67,8 +69,8 @@ def reaches_given(checked: CheckedChain) -> bool:
         bool(links)
         and _is_proved(checked)
         and not checked.missing
-        and _is_progress(links[0].left, links[-1].right)
-        and not _flaw([(step, False) for step in checked.steps], checked.chain)
+        and is_progress(links[0].left, links[-1].right)
+        and not flaw_in([(step, False) for step in checked.steps], checked.chain)
     )
 
 
@@ -90,13 +92,13 @@ def _is_proved(checked: CheckedChain) -> bool:
     )
 
 
-def _is_progress(start: Expr, end: Expr) -> bool:
+def is_progress(start: Expr, end: Expr) -> bool:
     """Whether some term of the first line is gone from the last."""
     first, last = (set(map(key, terms_of(without_means(line)))) for line in (start, end))
     return not (first <= last or by_algebra(start, end))
 
 
-def _flaw(way: Sequence[tuple[CheckedStep, bool]], problem: Chain) -> str | None:
+def flaw_in(way: Sequence[tuple[CheckedStep, bool]], problem: Chain) -> str | None:
     """Why steps that are each proved don't make a theorem from the first line to the last."""
     lines = [
         (link.right, link.left) if is_backward else (link.left, link.right)
@@ -129,33 +131,33 @@ def _derivation_of(query: Expr, chains: Sequence[CheckedChain]) -> Goal:
     problem = chains[0].chain
     shown = Printer(problem.names)(query)
     wants_number = not (problem.given or free_symbols(query)) and bool(_values(query, query, problem))
-    lines = _lines(query, [checked for checked in chains if _is_proved(checked)])
+    lines = lines_from(query, [checked for checked in chains if _is_proved(checked)])
     # A number may be rounded further, so it counts wherever it stands.
     ends = [line for line in lines if line.is_end or (line.before and not shapes(line.expr))]
     causes = []
-    for line in sorted(ends, key=lambda line: len(_unavailable(line.expr, problem))):
-        cause = _shortfall(query, line.expr, problem, wants_number) or _flaw(line.way(), problem)
+    for line in sorted(ends, key=lambda line: len(unavailable(line.expr, problem))):
+        cause = shortfall(query, line.expr, problem, wants_number) or flaw_in(line.way(), problem)
         if cause is None:
             return Goal(True)
         causes.append(cause)
-    claimed = [line.expr for line in _lines(query, chains) if line.is_end]
+    claimed = [line.expr for line in lines_from(query, chains) if line.is_end]
     if not claimed:
         return Goal(False, f"no readable chain starts from {shown}")
     proved = {key(line.expr) for line in ends}
-    if not ends or any(key(end) not in proved and not _unavailable(end, problem) for end in claimed):
+    if not ends or any(key(end) not in proved and not unavailable(end, problem) for end in claimed):
         return Goal(False, f"the derivation of {shown} has a step that is not proved")
     return Goal(False, causes[0])
 
 
-def _shortfall(query: Expr, end: Expr, problem: Chain, wants_number: bool) -> str | None:
+def shortfall(query: Expr, end: Expr, problem: Chain, wants_number: bool) -> str | None:
     """Why a line that equals the query is no answer to it."""
     printer = Printer(problem.names)
     if wants_number and shapes(end):
         return f"the derivation of {printer(query)} doesn't end in a number"
-    if missing := _unavailable(end, problem):
+    if missing := unavailable(end, problem):
         terms = listing(list(map(printer, missing)))
         return f"the derivation ends with {terms}, which is not {'given' if problem.given else 'observed'}"
-    if not (_is_progress(query, end) if shapes(query) else key(query) != key(end)):
+    if not (is_progress(query, end) if shapes(query) else key(query) != key(end)):
         return f"the derivation ends with the terms of {printer(query)} still in it"
     if not shapes(end) and not all(_is_near(*pair) for pair in _values(query, end, problem)):
         return f"{printer(end)} is not {printer(query)} to two significant digits"
@@ -179,14 +181,14 @@ def _is_near(exact: object, written: object) -> bool:
     return abs(exact - written) < (unit / 10 if unit <= size else unit / 100) and bool(size)
 
 
-def _lines(query: Expr, chains: Sequence[CheckedChain]) -> list[_Line]:
+def lines_from(query: Expr, chains: Sequence[CheckedChain]) -> list[Reached]:
     """The lines of the chains, read either way, that go on from the query or from another such chain."""
     runs = list(_runs(chains))
     passing: dict[Hashable, list[tuple[int, int]]] = defaultdict(list)
     for number, run in enumerate(runs):
         for position, (start, _) in enumerate(run):
             passing[key(start)].append((number, position))
-    lines, entered = [_Line(query)], dict[int, int]()
+    lines, entered = [Reached(query)], dict[int, int]()
     for line in lines:  # grows as chains are entered
         for number, position in passing.pop(key(line.expr), ()):
             before, stop = line, entered.get(number, len(runs[number]))
@@ -197,7 +199,7 @@ def _lines(query: Expr, chains: Sequence[CheckedChain]) -> list[_Line]:
     return [line for line in lines if not (line.is_backward and key(line.expr) == key(query))]
 
 
-def _runs(chains: Sequence[CheckedChain]) -> Iterator[list[tuple[Expr, _Line]]]:
+def _runs(chains: Sequence[CheckedChain]) -> Iterator[list[tuple[Expr, Reached]]]:
     """Each chain forward and then each backward, as the lines that its steps lead from and to."""
     for is_backward in (False, True):
         for checked in chains:
@@ -205,11 +207,11 @@ def _runs(chains: Sequence[CheckedChain]) -> Iterator[list[tuple[Expr, _Line]]]:
             run = []
             for link, step in steps:
                 start, end = (link.right, link.left) if is_backward else (link.left, link.right)
-                run.append((start, _Line(end, step is steps[-1][1], None, step, is_backward)))
+                run.append((start, Reached(end, step is steps[-1][1], None, step, is_backward)))
             yield run
 
 
-def _unavailable(expr: Expr, problem: Chain) -> list[Prob]:
+def unavailable(expr: Expr, problem: Chain) -> list[Prob]:
     graph = problem.setting.graph
     if sources := available(graph, problem.given):
         return unprovided(expr, sources)

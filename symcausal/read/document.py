@@ -8,7 +8,7 @@ from symcausal.base.errors import NothingToCheck
 from symcausal.base.source import Source, excerpt
 from symcausal.checker.claims import Chain, Link, Premise, Reading, Skipped, Unreadable
 from symcausal.checker.scope import claim_text
-from symcausal.formats.documents.parts import FRAME, Comment, Heading
+from symcausal.formats.documents.parts import FRAME, Comment, Heading, Part
 from symcausal.formats.documents.scan import scan
 from symcausal.read.declarations import written_of
 from symcausal.read.drawings import Drawings, cuts_labelled
@@ -37,21 +37,26 @@ _MOST_EXPLAINED = 6  # formulas after a derivation that may still define its nam
 def read_document(source: Source, options: Options, kind: str) -> Reading:
     """`kind` is latex, markdown or notebook."""
     regions = scan(source, kind, options.macros, source.path if options.problem else None)
-    sections, formulas = sections_of(regions.parts)
-    is_declared = options.graph or options.problem or options.model
-    scene = Scene(replace(options, is_document=not options.problem))
-    known = Established(scene, Drawings([] if is_declared else regions.parts), sections)
-    reader = _ChainReader(known)
-    for section in sections:
-        reader.read(section)
-    chains = reader.chains
-    passed_over = formulas - len(known.formulas)
-    notes = list(dict.fromkeys([*regions.notes, *known.scene.notes, *known.drawings.notes]))
-    if not chains:
+    reading = read_parts(regions.parts, Scene(replace(options, is_document=not options.problem)))
+    notes, passed_over = list(dict.fromkeys([*regions.notes, *reading.notes])), reading.passed_over
+    if not reading.chains:
         passed = [f"{passed_over} formula{'s' * (passed_over != 1)} passed over", *notes[:5]]
         message = f"there is no equation of probabilities to check in {source.path}"
         raise NothingToCheck(message, advice="; ".join(passed))
-    return Reading(chains, True, passed_over, notes, known.premises.all, known.skipped)
+    return reading._replace(notes=notes)
+
+
+def read_parts(parts: Sequence[Part], scene: Scene) -> Reading:
+    sections, formulas = sections_of(parts)
+    is_declared = scene.options.graph or scene.options.problem or scene.options.model
+    known = Established(scene, Drawings([] if is_declared else parts), sections)
+    reader = _ChainReader(known)
+    for section in sections:
+        reader.read(section)
+    notes = [*scene.notes, *known.drawings.notes]
+    return Reading(
+        reader.chains, True, formulas - len(known.formulas), notes, known.premises.all, known.skipped
+    )
 
 
 class _ChainReader:

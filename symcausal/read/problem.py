@@ -29,7 +29,6 @@ from symcausal.read.declarations import (
 )
 from symcausal.read.independence import as_symbols, assumed, is_independence, written_claim
 from symcausal.read.lines import Statement
-from symcausal.read.relations import COMPARISONS as COMPARISONS
 from symcausal.read.relations import assumed_relations
 from symcausal.read.values import with_values
 from symcausal.syntax.derivations import Side

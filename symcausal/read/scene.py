@@ -2,15 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import lru_cache
-from itertools import pairwise
 
 from symcausal.base.errors import InputError
 from symcausal.base.source import Source
 from symcausal.elaborate.definitions import definition_of
 from symcausal.graph.mixed import MixedGraph
+from symcausal.read.assignment import WrittenQuestion, read_assignment
 from symcausal.read.declarations import as_definition, graph_of, separated
-from symcausal.read.lines import Statement, read_statements
+from symcausal.read.lines import Statement
 from symcausal.read.problem import Options, Problem
 
 _FIXED = {
@@ -23,25 +22,18 @@ _FIXED = {
 }
 
 
-@lru_cache(maxsize=1)  # a whole class is checked against one file
-def _problem_file(source: Source) -> tuple[list[Statement], MixedGraph | None]:
-    statements = read_statements(source.whole())
-    if not statements:
-        raise InputError(f"the problem file {source.path} declares nothing", source.whole().place())
-    for statement in statements:
-        if not statement.keyword:
-            advice = "start the line with graph:, assume:, values, let, given: or query:"
-            raise InputError("a problem file holds only declarations", statement.text.place(), advice)
-    graphs = [statement.text.place() for statement in statements if statement.keyword == "graph"]
-    for above, below in pairwise(graphs):
-        if below.line > (above.end[0] if above.end else above.line) + 1:
-            advice = "write the graph on adjacent lines, and give each question a problem file of its own"
-            raise InputError("a problem has one graph", below, advice)
-    return statements, graph_of(statements)
+def _only_question(source: Source) -> WrittenQuestion:
+    first, *others = read_assignment(source)
+    if others:
+        advice = "mark an assignment with symcausal grade"
+        raise InputError("check takes a problem file with one question", others[0].place, advice)
+    return first
 
 
 class Scene:
-    def __init__(self, options: Options) -> None:
+    """`question` is one of the problem file's questions, if it has several."""
+
+    def __init__(self, options: Options, question: WrittenQuestion | None = None) -> None:
         self.options = options
         self.notes: list[str] = []
         self.graph_origin = "--graph" if options.graph else ""
@@ -50,8 +42,8 @@ class Scene:
         self._drawn: tuple[MixedGraph, Problem] | None = None
         self.fixed_names: set[str] = set()
         if options.problem:
-            statements, graph = _problem_file(options.problem)
-            self._start(statements, graph, f"the problem file {options.problem.path}")
+            question = question or _only_question(options.problem)
+            self._start(question.statements, question.graph, f"the problem file {options.problem.path}")
             self.fixed_names = set(self.problem.context.definitions)
 
     @property

@@ -28,7 +28,8 @@ from symcausal.read.independence import assumed, claim_of
 from symcausal.read.links import varying_in
 from symcausal.read.outline import TableNumbers
 from symcausal.read.premises import network_of
-from symcausal.read.problem import COMPARISONS, Problem
+from symcausal.read.problem import Problem
+from symcausal.read.relations import COMPARISONS
 from symcausal.read.shapes import (
     at_outcomes,
     has_probability,
