@@ -37,9 +37,8 @@ def worksheet_chains(source: Source, scene: Scene) -> list[Chain]:
         else:
             chains += read_chains(list(run), scene.problem, scene.origin)
     if not chains:
-        raise InputError(
-            "there is no equation or independence to check", whole.place(len(whole.text.rstrip()))
-        )
+        end = whole.place(len(whole.text.rstrip()))
+        raise InputError("there is no equation or independence to check", end, code="nothing-to-check")
     return chains
 
 
