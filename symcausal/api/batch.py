@@ -7,6 +7,7 @@ from typing import Any
 
 from symcausal.api.equality import equal
 from symcausal.api.graph.graph import Graph
+from symcausal.api.graph.requests import GRAPH_FIELDS, graph_answer
 from symcausal.api.identification import identify
 from symcausal.api.options import options_of
 from symcausal.api.report import Report, check_source
@@ -31,6 +32,7 @@ _FIELDS = {
     "prove": ("left", "relation", "right", "model"),
     "identify": ("query", "given", "steps", "witness"),
     "bounds": ("query", "given", "model"),
+    "graph": GRAPH_FIELDS,
     "check": ("claim", "text", "query", "given", "problem", "model", "hint"),
     "simplify": ("expression",),
     "latex": ("expression",),
@@ -130,6 +132,8 @@ def _answer(command: str, request: Fields) -> Record:
 
         query, given = text_field(request, "query"), texts_field(request, "given")
         result = bounds(query, given=given, model=_model(request), **setting)
+    elif command == "graph":
+        result = graph_answer(setting["graph"], request)
     elif command == "latex":
         result = Typeset(
             Source(text_field(request, "expression"), "<expression>"), options_of(**setting), False

@@ -7,7 +7,7 @@ import click
 
 from symcausal.api.graph.graph import Graph, graph_from_argument, names_a_file
 from symcausal.base.source import excerpt
-from symcausal.cli.common import model_option
+from symcausal.cli.common import all_of, model_option, show_result
 from symcausal.cli.graph_output import (
     GRAPH_FORMATS,
     chosen_format,
@@ -84,7 +84,7 @@ def independencies(graph: Graph, given: str | None, every: bool, limit: int | No
     finish(graph.independencies(given, every=every, limit=limit), form, is_good=True)
 
 
-def _add_set_command(name: str, what: str, search: str, test: str) -> None:
+def _add_set_command(name: str, what: str, search: str, test: str, *further: Any) -> None:
     @command.command(
         name,
         help=f"List, find or test {what}.\n\nX and Y default to the graph's exposure and outcome.",
@@ -99,6 +99,7 @@ def _add_set_command(name: str, what: str, search: str, test: str) -> None:
     @click.option(
         "--optimal", is_flag=True, hidden=name != "adjust", help="Find the set with least variance."
     )
+    @all_of(*further)
     @variables_option("--test", "tested", help="Test this set; {} is the empty one.")
     @limit_option
     @format_option
@@ -114,13 +115,14 @@ def _add_set_command(name: str, what: str, search: str, test: str) -> None:
         tested: str | None,
         limit: int | None,
         form: str,
+        **kind: str | None,
     ) -> None:
         if tested is not None:
             if include or exclude or one or smallest or optimal:
                 raise click.UsageError("--test goes with no option of a search, such as --include or --one")
-            finish(getattr(graph, test)(x, y, tested), form)
+            finish(getattr(graph, test)(x, y, tested, **kind), form)
             return
-        sets = getattr(graph, search)(x, y, include, exclude, limit=limit)
+        sets = getattr(graph, search)(x, y, include, exclude, limit=limit, **kind)
         if optimal:
             from symcausal.api.graph.sets import OptimalSet
 
@@ -129,7 +131,23 @@ def _add_set_command(name: str, what: str, search: str, test: str) -> None:
 
 
 _add_set_command("separators", "the sets that d-separate X and Y", "minimal_separators", "is_separator")
-_add_set_command("adjust", "adjustment sets for the effect of X on Y", "adjustment_sets", "is_adjustment_set")
+_add_set_command(
+    "adjust",
+    "adjustment sets for the effect of X on Y",
+    "adjustment_sets",
+    "is_adjustment_set",
+    click.option(
+        "--effect",
+        type=click.Choice(["total", "direct"]),
+        default="total",
+        help="Direct is for linear models.",
+    ),
+    click.option(
+        "--selection",
+        type=click.Choice(["sample", "population"]),
+        help="Allow for the selected variables, with the set's own distribution known in this.",
+    ),
+)
 _add_set_command(
     "front-door", "front-door sets for the effect of X on Y", "front_door_sets", "is_front_door_set"
 )
@@ -144,6 +162,45 @@ _add_set_command(
 def instruments(x: str | None, y: str | None, graph: Graph, limit: int | None, form: str) -> None:
     """List the instruments for the effect of X on Y."""
     finish(graph.instruments(x, y, limit=limit), form)
+
+
+@command.command()
+@click.argument("x")
+@graph_option
+@format_option
+def relatives(x: str, graph: Graph, form: str) -> None:
+    """List the parents, children, ancestors and descendants of X."""
+    from symcausal.api.graph.sets import Relatives
+
+    finish(Relatives(graph.diagram, x), form)
+
+
+@command.command()
+@graph_option
+@variables_option("--do", help="Intervene on these, which leaves their factors out.")
+@format_option
+def factorize(graph: Graph, do: str | None, form: str) -> None:
+    """Write the observed joint as a product."""
+    show_result(graph.factorization(do or ()), form, is_document=False)
+
+
+@command.command()
+@click.argument("treatments")
+@graph_option
+@output_options(*GRAPH_FORMATS)
+def swig(treatments: str, graph: Graph, form: str | None, output: Path | None, force: bool) -> None:
+    """Write or draw the single-world intervention graph.
+
+    TREATMENTS are like A,M or A=1.
+    """
+    world, form = graph.swig(treatments), chosen_format(form, output, GRAPH_FORMATS)
+    if form == "json":
+        import json
+
+        text = json.dumps(world.to_dict(), indent=2)
+    else:
+        text = str(world) if form == "text" else rendered(world.graph, form, split=world.split)
+    deliver(text, output, force)
 
 
 def _write(graph: Graph, form: str | None, output: Path | None, force: bool) -> None:

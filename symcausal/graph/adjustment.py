@@ -5,10 +5,14 @@ proper back-door graph. `adjustment_sets(...)` can be iterated, or asked for its
 set.
 """
 
+from itertools import chain, combinations
+
 from symcausal.graph.cuts import Cuts
-from symcausal.graph.mixed import MixedGraph, closure, mask_of, members
+from symcausal.graph.mixed import MixedGraph, closure, mask_of, members, reach
 from symcausal.graph.separation import separated
 from symcausal.graph.separators import nearest_separator, separators, usable
+
+OPTIMAL_SET_VARIABLES = 12
 
 
 def on_causal_paths(graph: MixedGraph, xs: int, ys: int) -> int:
@@ -38,11 +42,31 @@ def optimal_set(graph: MixedGraph, xs: int, ys: int, include: int = 0, exclude: 
     """The adjustment set with the least asymptotic variance in every model, if the graph shows one.
 
     It is the separator nearest the outcomes (Henckel, Perkovic and Maathuis 2022; Smucler, Sapienza and
-    Rotnitzky 2022). Where hidden causes let a further variable predict them, the best set can depend on the
-    numbers, and the answer is None.
+    Rotnitzky 2022). Where hidden causes let a further variable predict them, a few such variables are
+    tried in every combination. The best set can then depend on the numbers, and the answer is None.
     """
     back_door, forbidden = proper_back_door(graph, xs, ys)
     allowed = usable(graph, xs, ys, exclude | forbidden)
     found = nearest_separator(back_door, ys, xs, allowed, include) | include
-    is_valid = not include & ~allowed and separated(back_door, xs, ys, found)
-    return found if is_valid and separated(graph, ys, allowed & ~found, found | xs) else None
+    if include & ~allowed or not separated(back_door, xs, ys, found):
+        return None
+    if separated(graph, ys, allowed & ~found, found | xs):
+        return found
+    linked = [a | b | c for a, b, c in zip(graph.parents, graph.children, graph.siblings, strict=True)]
+    pool = members(allowed & ~include & reach(linked, xs | ys))
+    if len(pool) > OPTIMAL_SET_VARIABLES:
+        return None
+    sets = (mask_of(chosen) | include for size in range(len(pool) + 1) for chosen in combinations(pool, size))
+    valid = [zs for zs in sets if separated(back_door, xs, ys, zs)]
+
+    def beats(one: int, other: int) -> bool:
+        """What the other adds says nothing of the outcomes, and what this adds nothing of the exposures."""
+        return separated(graph, ys, other & ~one, one | xs) and separated(graph, xs, one & ~other, other)
+
+    rivals = [found]  # each has shown some set not to be the best, and may well do so again
+    for zs in valid:
+        rival = next((other for other in chain(rivals, valid) if not beats(zs, other)), None)
+        if rival is None:
+            return zs
+        rivals += [rival] * (rival not in rivals)
+    return None

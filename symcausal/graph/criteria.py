@@ -1,11 +1,13 @@
-"""The three kinds of set that can be searched for, with the reason why a set fails or none exists."""
+"""The kinds of set that can be searched for, with the reason why a set fails or none exists."""
 
 from collections.abc import Callable
+from functools import partial
+from itertools import product
 from typing import NamedTuple
 
 from symcausal.expr.names import quoted
 from symcausal.expr.nodes import Independence
-from symcausal.graph.adjustment import adjustment_sets, on_causal_paths, proper_back_door
+from symcausal.graph.adjustment import on_causal_paths, proper_back_door
 from symcausal.graph.cuts import Cuts
 from symcausal.graph.front_door import front_door_sets
 from symcausal.graph.mixed import MixedGraph, closure, mask_of, members
@@ -30,6 +32,7 @@ class Criterion(NamedTuple):
     search: Callable[[MixedGraph, int, int, int, int], Cuts]  # and what to include and to exclude
     fault: Callable[[MixedGraph, int, int, int], Fault | None]  # and the set to test
     obstacle: Callable[[MixedGraph, int, int, int, int], Fault]  # as `search`, once that has found nothing
+    uses_selection: bool = False
 
 
 def _open(graph: MixedGraph, xs: int, ys: int, given: int, reason: str, cut_out_of: int = 0) -> Fault | None:
@@ -50,9 +53,15 @@ def _separator_fault(graph: MixedGraph, xs: int, ys: int, zs: int) -> Fault | No
     return _latent(graph, zs) or _open(graph, xs, ys, zs, "a path is open")
 
 
-def _separator_obstacle(graph: MixedGraph, xs: int, ys: int, include: int, exclude: int) -> Fault:
+def _separator_obstacle(
+    graph: MixedGraph, xs: int, ys: int, include: int, exclude: int, given: int = 0
+) -> Fault:
     # If any allowed set separates, then the allowed ancestors do.
-    best = mask_of(closure(graph.parent_lists, members(xs | ys | include))) & usable(graph, xs, ys, exclude)
+    best = (
+        mask_of(closure(graph.parent_lists, members(xs | ys | include | given)))
+        & usable(graph, xs, ys, exclude)
+        | given
+    )
     reason = "a path is open even given every allowed ancestor"
     fault = _latent(graph, include) or _open(graph, xs, ys, best, reason) or Fault("no set is allowed")
     return Fault("they are adjacent", fault.path) if fault.path and len(fault.path.arrows) == 1 else fault
@@ -64,23 +73,70 @@ def _forbidden(graph: MixedGraph, xs: int, ys: int, zs: int) -> Fault | None:
     )
 
 
-def _adjustment_fault(graph: MixedGraph, xs: int, ys: int, zs: int) -> Fault | None:
-    back_door = proper_back_door(graph, xs, ys)[0]
-    return (
-        _latent(graph, zs)
-        or _forbidden(graph, xs, ys, zs)
-        or _open(back_door, xs, ys, zs, "a non-causal path is open")
-    )
+class _Variant(NamedTuple):
+    """A kind of adjustment, as separation of `sources` from the outcomes in a cut graph."""
+
+    graph: MixedGraph
+    sources: int
+    forbidden: int
+    why_forbidden: Callable[[int], Fault | None]
+    path: str  # what kind of path must be blocked
+    given: int = 0
+    fault: Fault | None = None  # that no set can mend
 
 
-def _adjustment_obstacle(graph: MixedGraph, xs: int, ys: int, include: int, exclude: int) -> Fault:
+def _total(graph: MixedGraph, xs: int, ys: int) -> _Variant:
     back_door, forbidden = proper_back_door(graph, xs, ys)
-    fault = _forbidden(graph, xs, ys, include) or _separator_obstacle(
-        back_door, xs, ys, include, exclude | forbidden
+    return _Variant(back_door, xs, forbidden, partial(_forbidden, graph, xs, ys), "a non-causal path")
+
+
+def _direct(graph: MixedGraph, xs: int, ys: int) -> _Variant:
+    """The single-door criterion of Pearl."""
+    cut = graph.without(product(graph.names_in(xs), graph.names_in(ys)))
+    below = graph.descendants(ys)
+    reason = "descends from the outcome"
+    return _Variant(cut, xs, below, lambda zs: _one_of(graph, zs & below, reason), "an indirect path")
+
+
+def _population(graph: MixedGraph, xs: int, ys: int) -> _Variant:
+    """The set also separates the outcomes from selection (Correa, Tian and Bareinboim 2018)."""
+    return _total(graph, xs, ys)._replace(sources=xs | graph.mask(graph.notes.selected))
+
+
+def _sample(graph: MixedGraph, xs: int, ys: int) -> _Variant:
+    """With the covariates' distribution from the sample too, selection must not bear on the outcomes."""
+    variant, selected = _total(graph, xs, ys), graph.mask(graph.notes.selected)
+    fault = _open(
+        variant.graph, selected, ys, 0, "selection depends on the outcome other than through the effect"
     )
-    if fault.path:
-        return Fault("a non-causal path is open even given every allowed ancestor", fault.path)
-    return fault
+    return variant._replace(given=selected, fault=fault)
+
+
+class _Adjustment(NamedTuple):
+    variant_of: Callable[[MixedGraph, int, int], _Variant]
+
+    def search(self, graph: MixedGraph, xs: int, ys: int, include: int, exclude: int) -> Cuts:
+        cut, sources, forbidden, _, _, given, fault = self.variant_of(graph, xs, ys)
+        return (
+            Cuts.impossible() if fault else separators(cut, sources, ys, include, exclude | forbidden, given)
+        )
+
+    def fault(self, graph: MixedGraph, xs: int, ys: int, zs: int) -> Fault | None:
+        variant = self.variant_of(graph, xs, ys)
+        found = _latent(graph, zs) or variant.why_forbidden(zs) or variant.fault
+        return found or _open(
+            variant.graph, variant.sources, ys, zs | variant.given, f"{variant.path} is open"
+        )
+
+    def obstacle(self, graph: MixedGraph, xs: int, ys: int, include: int, exclude: int) -> Fault:
+        cut, sources, forbidden, why_forbidden, path, given, fault = self.variant_of(graph, xs, ys)
+        if found := why_forbidden(include) or fault:
+            return found
+        found = _separator_obstacle(cut, sources, ys, include, exclude | forbidden, given)
+        return Fault(f"{path} is open even given every allowed ancestor", found.path) if found.path else found
+
+    def criterion(self, relation: str, uses_selection: bool = False) -> Criterion:
+        return Criterion("adjustment set", relation, self.search, self.fault, self.obstacle, uses_selection)
 
 
 def _unmet(graph: MixedGraph, xs: int, ys: int, zs: int, reason: str) -> Fault | None:
@@ -123,10 +179,14 @@ def _front_door_obstacle(graph: MixedGraph, xs: int, ys: int, include: int, excl
 
 _EFFECT = "for the effect of {} on {}"
 CRITERIA = {
-    criterion.name: criterion
-    for criterion in (
-        Criterion("separator", "of {} and {}", separators, _separator_fault, _separator_obstacle),
-        Criterion("adjustment set", _EFFECT, adjustment_sets, _adjustment_fault, _adjustment_obstacle),
-        Criterion("front-door set", _EFFECT, front_door_sets, _front_door_fault, _front_door_obstacle),
-    )
+    "separator": Criterion("separator", "of {} and {}", separators, _separator_fault, _separator_obstacle),
+    "front-door set": Criterion(
+        "front-door set", _EFFECT, front_door_sets, _front_door_fault, _front_door_obstacle
+    ),
+    "adjustment set": _Adjustment(_total).criterion(_EFFECT),
+    "direct": _Adjustment(_direct).criterion("for the direct effect of {} on {}"),
+    "sample": _Adjustment(_sample).criterion(f"{_EFFECT} from the selected sample alone", True),
+    "population": _Adjustment(_population).criterion(
+        f"{_EFFECT} from the selected sample and the set's population shares", True
+    ),
 }

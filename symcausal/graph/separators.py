@@ -9,19 +9,22 @@ def usable(graph: MixedGraph, xs: int, ys: int, exclude: int) -> int:
     return graph.everything & ~(xs | ys | exclude | graph.latent)
 
 
-def separators(graph: MixedGraph, xs: int, ys: int, include: int = 0, exclude: int = 0) -> Cuts:
+def separators(
+    graph: MixedGraph, xs: int, ys: int, include: int = 0, exclude: int = 0, given: int = 0
+) -> Cuts:
     """The separators of observed variables that hold all of `include` and none of `exclude`.
 
+    They separate together with `given`, which they leave out.
     A minimal one lies among the ancestors of `xs`, `ys` and `include`, where d-separation is plain separation
     in the moral graph (van der Zander, Liskiewicz and Textor 2019). Each family is joined through a hub of
     its own, not pairwise, so the network is no larger than the graph.
     """
-    allowed = usable(graph, xs, ys, exclude)
+    allowed = usable(graph, xs, ys, exclude | given)
     if include & ~allowed:
         return Cuts.impossible()
     size = len(graph.names)
-    ancestors = closure(graph.parent_lists, members(xs | ys | include))
-    removed = set(members(include))
+    ancestors = closure(graph.parent_lists, members(xs | ys | include | given))
+    removed = set(members(include | given))
     arcs = []
     for variable in sorted(ancestors):
         hub = size + variable

@@ -1,12 +1,12 @@
 """A search for sets of variables that meet a criterion."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from symcausal.expr.names import quoted
 from symcausal.graph.criteria import Criterion, Fault
 from symcausal.graph.cuts import Cuts
-from symcausal.graph.mixed import MixedGraph
+from symcausal.graph.mixed import MixedGraph, closure
 
 
 class VariableSet(frozenset[str]):
@@ -17,6 +17,15 @@ class VariableSet(frozenset[str]):
 
     def __repr__(self) -> str:
         return "{" + ", ".join(map(quoted, self)) + "}"
+
+
+RELATIVES = ("parents", "children", "ancestors", "descendants")
+
+
+def relatives(graph: MixedGraph, variables: Iterable[int], kind: str) -> VariableSet:
+    adjacent = graph.parent_lists if kind in ("parents", "ancestors") else graph.child_lists
+    near = {other for variable in variables for other in adjacent[variable]}
+    return VariableSet(graph.names[v] for v in (near if kind in RELATIVES[:2] else closure(adjacent, near)))
 
 
 class SetQuestion(NamedTuple):

@@ -24,15 +24,19 @@ def test_an_optimal_set_beats_every_other_adjustment_set():
             continue
         observed = set(rest) - set(graph.names_in(graph.latent))
         valid = list(filter(adjustment_definition(dag, xs, ys), subsets(observed)))
+
+        def beats(one, other, dag=dag, xs=xs, ys=ys):
+            return d_separated(dag, other - one, ys, one.union(xs)) and d_separated(
+                dag, one - other, xs, other
+            )
+
         if best is None:
-            assert not valid or graph.bidirected or graph.latent
+            assert not any(all(beats(one, other) for other in valid) for one in valid)
             continue
         chosen = frozenset(graph.names_in(best))
         found += bool(chosen)
         assert chosen in valid
-        for other in valid:
-            assert d_separated(dag, other - chosen, ys, chosen.union(xs))
-            assert d_separated(dag, chosen - other, xs, other)
+        assert all(beats(chosen, other) for other in valid)
     assert found > COUNT / 10
 
 

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from os import PathLike
 from typing import TYPE_CHECKING, Any, Protocol, runtime_checkable
 
@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     import networkx as nx
 
     from symcausal.api.graph.classes import Equivalence, EquivalenceClass, Reduction, Statements
+    from symcausal.api.graph.single_world import Factorization, SingleWorldGraph
     from symcausal.graph.separation import Path
     from symcausal.write.pictures.marks import Marks
 
@@ -31,6 +32,8 @@ class NetworkxGraph(Protocol):
 
 class Graph(Questions):
     """A causal diagram, from our text, dagitty, DOT, dagify, mermaid, a CSV edge list or networkx.
+
+    It also takes a list of edges, like `[("X", "Y"), ("X", "<->", "Y")]`.
 
     >>> Graph("X -> Z -> Y; X <-> Y")
     Graph('X -> Z; Z -> Y; X <-> Y')
@@ -52,8 +55,19 @@ class Graph(Questions):
             from symcausal.formats.graphs.from_networkx import read_networkx
 
             self.diagram = read_networkx(description)
+        elif isinstance(description, Sequence | Set | Iterator) and not isinstance(description, bytes):
+            from symcausal.formats.graphs.pairs import read_pairs
+
+            edges = (
+                sorted(description, key=str) if isinstance(description, set | frozenset) else [*description]
+            )
+            lines = [edge for edge in edges if isinstance(edge, str)]
+            # ("X", "Y") could be an edge or two variables, so a list of texts must show that it has edges.
+            is_text = len(lines) == len(edges) and any(sign in line for line in lines for sign in "<>←→↔")
+            self.diagram = Graph("\n".join(lines)).diagram if is_text else read_pairs(edges)
         else:
-            raise InputError(f"a graph is text, a path or a networkx graph, not {type(description).__name__}")
+            kind = type(description).__name__
+            raise InputError(f"a graph is text, a path, a list of edges or a networkx graph, not {kind}")
 
     @classmethod
     def read(cls, path: str | PathLike[str]) -> "Graph":
@@ -95,6 +109,30 @@ class Graph(Questions):
     def cut(self, into: Variables = (), out_of: Variables = ()) -> "Graph":
         """The graph without the arrowheads at `into`, bidirected ones too, and the arrows out of `out_of`."""
         return Graph(self.diagram.cut(mask(self.diagram, into), mask(self.diagram, out_of)))
+
+    def swig(self, treatments: Variables | Mapping[str, object]) -> "SingleWorldGraph[Graph]":
+        """The single-world intervention graph. A treatment may have a value, as in `"X=1"`.
+
+        >>> world = Graph("L -> A -> Y; L -> Y").swig("A")
+        >>> print(world)
+        L -> A; a -> "Y(a)"; L -> "Y(a)"
+        # split: A | a
+        >>> bool(world.separated("Y(a)", "A", given="L"))
+        True
+        """
+        from symcausal.api.graph.single_world import SingleWorldGraph
+
+        return SingleWorldGraph(Graph, self.diagram, treatments)
+
+    def factorization(self, do: Variables = ()) -> "Factorization":
+        """The observed joint as a product, or with `do` the truncated factorization.
+
+        >>> Graph("Z -> X -> Y; Z -> Y").factorization(do="X")
+        P(z,y|do(x)) = P(z) P(y|z,x)
+        """
+        from symcausal.api.graph.single_world import Factorization
+
+        return Factorization(self.diagram, mask(self.diagram, do))
 
     def project(self, keep: Variables | None = None, *, hide: Variables = ()) -> "Graph":
         """The latent projection: the diagram over `keep`, or over all that isn't hidden or latent."""
@@ -170,6 +208,7 @@ class Graph(Questions):
         hedge: Sequence[Variables] = (),
         cut_into: Variables = (),
         cut_out_of: Variables = (),
+        split: Sequence[tuple[str, str]] = (),
     ) -> "Marks":
         from symcausal.write.pictures.marks import Marks
 
@@ -182,7 +221,7 @@ class Graph(Questions):
             )
         shaded = self.diagram.notes.adjusted if given is None else names(given)
         forests = [names(forest) for forest in ([hedge] if isinstance(hedge, str) else hedge)]
-        return Marks(shaded, path, tuple(forests), names(cut_into), names(cut_out_of))
+        return Marks(shaded, path, tuple(forests), names(cut_into), names(cut_out_of), split=tuple(split))
 
     def _repr_svg_(self) -> str | None:
         from symcausal.write.pictures.picture import fits_inline
@@ -209,7 +248,7 @@ class Graph(Questions):
         return f"Graph({str(self)!r})"
 
 
-GraphLike = Graph | str | PathLike[str] | NetworkxGraph
+GraphLike = Graph | str | PathLike[str] | NetworkxGraph | Iterable[Sequence[object]]
 
 _FILE_NAME = re.compile(r"[\w./\\-]+\.(csv|tsv|dot|gv|dag|dagitty|mmd|md|txt|graph)")
 

@@ -8,7 +8,7 @@ quick.
 from functools import cache
 from typing import TYPE_CHECKING
 
-from symcausal.api.graph.names import Variables, disjoint, mask
+from symcausal.api.graph.names import Variables, disjoint, mask, numbers
 from symcausal.base import limits
 from symcausal.base.errors import InputError
 from symcausal.graph.mixed import MixedGraph, mask_of
@@ -16,7 +16,7 @@ from symcausal.graph.mixed import MixedGraph, mask_of
 if TYPE_CHECKING:
     from symcausal.api.graph.separation import Connection, Independencies, Separation
     from symcausal.api.graph.sets import Instruments, MinimalSets, SetVerdict
-    from symcausal.graph.set_questions import SetQuestion
+    from symcausal.graph.set_questions import SetQuestion, VariableSet
 
 
 @cache
@@ -29,6 +29,30 @@ def _separation() -> "type[Separation]":
 
 class Questions:
     diagram: MixedGraph
+
+    def _relatives(self, variables: Variables, kind: str) -> "VariableSet":
+        from symcausal.graph.set_questions import relatives
+
+        return relatives(self.diagram, numbers(self.diagram, variables), kind)
+
+    def parents(self, variables: Variables) -> "VariableSet":
+        """The variables with an arrow into any of these. A bidirected edge makes no parent."""
+        return self._relatives(variables, "parents")
+
+    def children(self, variables: Variables) -> "VariableSet":
+        return self._relatives(variables, "children")
+
+    def ancestors(self, variables: Variables) -> "VariableSet":
+        """The variables with a directed path to any of these. No variable is its own ancestor.
+
+        >>> from symcausal import Graph
+        >>> Graph([("A", "B"), ("B", "C")]).ancestors("C")
+        {A, B}
+        """
+        return self._relatives(variables, "ancestors")
+
+    def descendants(self, variables: Variables) -> "VariableSet":
+        return self._relatives(variables, "descendants")
 
     def separated(self, xs: Variables, ys: Variables, given: Variables | None = ()) -> "Separation":
         """Whether the graph implies that the sets are independent. If not, the answer has an open `path`.
@@ -86,10 +110,17 @@ class Questions:
         include: Variables | None = (),
         exclude: Variables | None = (),
         *,
+        effect: str = "total",
+        selection: str | None = None,
         limit: int | None = limits.LISTED,
     ) -> "MinimalSets":
-        """As `minimal_separators`, for the sets Z with P(y|do(x)) = sum_<z> P(y|x,z) P(z) in every model."""
-        return self._search("adjustment set", xs, ys, include, exclude, limit)
+        """As `minimal_separators`, for the sets Z with P(y|do(x)) = sum_<z> P(y|x,z) P(z) in every model.
+
+        With `effect="direct"` they identify the coefficient of the edge X -> Y in a linear model. With
+        `selection`, the data are from the graph's selected units, and P(z) is from that "sample" too or is
+        known in the "population".
+        """
+        return self._search(self._adjustment(effect, selection), xs, ys, include, exclude, limit)
 
     def front_door_sets(
         self,
@@ -120,11 +151,29 @@ class Questions:
         """Whether `zs` is observed and separates the sets, with the reason if not."""
         return self._test("separator", xs, ys, zs)
 
-    def is_adjustment_set(self, xs: Variables | None, ys: Variables | None, zs: Variables) -> "SetVerdict":
-        return self._test("adjustment set", xs, ys, zs)
+    def is_adjustment_set(
+        self,
+        xs: Variables | None,
+        ys: Variables | None,
+        zs: Variables,
+        *,
+        effect: str = "total",
+        selection: str | None = None,
+    ) -> "SetVerdict":
+        return self._test(self._adjustment(effect, selection), xs, ys, zs)
 
     def is_front_door_set(self, xs: Variables | None, ys: Variables | None, zs: Variables) -> "SetVerdict":
         return self._test("front-door set", xs, ys, zs)
+
+    def _adjustment(self, effect: str, selection: str | None) -> str:
+        """The name of the criterion."""
+        if effect not in ("total", "direct") or selection not in (None, "sample", "population"):
+            raise InputError("the effect is total or direct, and the selection is sample or population")
+        if selection and effect == "direct":
+            raise InputError("adjustment under selection is for the total effect")
+        if selection and not self.diagram.notes.selected:
+            raise InputError("the graph marks no variable as selected", advice="add selected S to it")
+        return selection or ("direct" if effect == "direct" else "adjustment set")
 
     def _question(
         self, criterion: str, xs: Variables | None, ys: Variables | None, zs: Variables | None
@@ -140,7 +189,10 @@ class Questions:
             if stated is None and not marked:
                 raise InputError(f"the graph marks no {role}", advice="name both sets of variables")
         ends = graph.notes.exposure if xs is None else xs, graph.notes.outcome if ys is None else ys
-        return SetQuestion(CRITERIA[criterion], graph, *map(mask_of, disjoint(graph, 2, *ends, zs)))
+        selected = graph.notes.selected if CRITERIA[criterion].uses_selection else ()
+        return SetQuestion(
+            CRITERIA[criterion], graph, *map(mask_of, disjoint(graph, 2, *ends, zs, selected)[:3])
+        )
 
     def _search(
         self,

@@ -3,11 +3,13 @@
 from collections.abc import Iterator
 
 from symcausal.api.graph.answers import Answer, Listing
+from symcausal.api.graph.names import Variables, disjoint
 from symcausal.base.errors import InputError
 from symcausal.graph.adjustment import optimal_set
 from symcausal.graph.criteria import CRITERIA
 from symcausal.graph.instruments import instruments
-from symcausal.graph.set_questions import SetQuestion, VariableSet
+from symcausal.graph.mixed import MixedGraph, mask_of
+from symcausal.graph.set_questions import RELATIVES, SetQuestion, VariableSet, relatives
 from symcausal.write.views import graphs
 from symcausal.write.views.graphs import GraphView
 
@@ -46,10 +48,8 @@ class MinimalSets(Listing[VariableSet]):
 
     def optimal(self) -> VariableSet | None:
         """The adjustment set with the least asymptotic variance in every model, if the graph shows one."""
-        if self.question.criterion is not CRITERIA["adjustment set"]:
-            raise InputError(
-                f"only an adjustment set can be optimal, and not a {self.question.criterion.name}"
-            )
+        if self.question.criterion[:2] != CRITERIA["adjustment set"][:2]:
+            raise InputError("only a plain adjustment set, for the total effect, can be optimal")
         found = optimal_set(*self.question[1:])
         return None if found is None else self.question.named(found)
 
@@ -90,6 +90,24 @@ class Instruments(Listing[tuple[str, VariableSet]]):
 
     def _view(self) -> GraphView:
         return graphs.instruments(self.question, *self.shown())
+
+
+class Relatives(Answer):
+    """What the command prints of `parents`, `children`, `ancestors` and `descendants`."""
+
+    def __init__(self, graph: MixedGraph, variables: Variables) -> None:
+        (start,) = disjoint(graph, 1, variables)
+        self.x = VariableSet(graph.names_in(mask_of(start)))
+        self.found = {kind: relatives(graph, start, kind) for kind in RELATIVES}
+
+    def __bool__(self) -> bool:
+        return True
+
+    def _view(self) -> GraphView:
+        lines = [f"{kind}: {names}" for kind, names in self.found.items()]
+        return GraphView(
+            lines, {"x": list(self.x), **{kind: list(names) for kind, names in self.found.items()}}
+        )
 
 
 class SetVerdict(Answer):

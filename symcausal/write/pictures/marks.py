@@ -15,6 +15,7 @@ class Marks(NamedTuple):
     cut_into: tuple[str, ...] = ()
     cut_out_of: tuple[str, ...] = ()
     undirected: tuple[Edge, ...] = ()  # directed edges to draw with no head, as in a CPDAG
+    split: tuple[Edge, ...] = ()  # the random and the fixed half of each treatment in a SWIG
 
 
 NO_MARKS = Marks()

@@ -22,6 +22,7 @@ from symcausal.write.pictures.routes import Curve, Router, points_on, reverse, s
 _HEAD_LENGTH = 9.0
 _MARGIN = 8.0
 _LONGEST_LABEL = 80
+_SPLIT_GAP = 4.0
 
 
 class Shape(NamedTuple):
@@ -32,6 +33,7 @@ class Shape(NamedTuple):
     is_given: bool
     is_highlighted: bool
     is_inner: bool  # in the smaller set of a hedge
+    is_fixed: bool  # the half of a split node that the intervention sets
 
 
 class Stroke(NamedTuple):
@@ -72,14 +74,25 @@ def picture(graph: MixedGraph, marks: Marks) -> Picture:
     layout = stated_layout(graph, stretches)
     curves = _routes(graph, layout) if layout else None
     if layout is None or curves is None:
-        layout = layered_layout(graph, stretches)
+        layout = (
+            _split_layout(graph, stretches, marks.split) if marks.split else layered_layout(graph, stretches)
+        )
         curves = _routes(graph, layout) or {}
     outer = {name for names in marks.hedge for name in names}
     inner = min(marks.hedge, key=len) if len(marks.hedge) > 1 else ()
     lit = outer | set(marks.path.variables if marks.path else ())
-    latent = graph.names_in(graph.latent)
+    latent, fixed = graph.names_in(graph.latent), [half for _, half in marks.split]
     shapes = [
-        Shape(name, labels[name], node, name in latent, name in marks.given, name in lit, name in inner)
+        Shape(
+            name,
+            labels[name],
+            node,
+            name in latent,
+            name in marks.given,
+            name in lit,
+            name in inner,
+            name in fixed,
+        )
         for name, node in layout.nodes.items()
     ]
     on_path = _edges_of(marks.path) if marks.path else set()
@@ -93,6 +106,28 @@ def picture(graph: MixedGraph, marks: Marks) -> Picture:
     xs, ys = [point.real for point in points], [point.imag for point in points]
     corner = complex(min(xs) - _MARGIN, min(ys) - _MARGIN)
     return Picture(corner, complex(max(xs) + _MARGIN, max(ys) + _MARGIN) - corner, shapes, strokes)
+
+
+def _split_layout(graph: MixedGraph, stretches: dict[str, float], split: tuple[Edge, ...]) -> Placement:
+    """The halves of a split node are laid out as one, and then set side by side in its place."""
+    owner = {fixed: random for random, fixed in split}
+    widths = {name: stretch for name, stretch in stretches.items() if name not in owner}
+    widths |= {
+        random: stretches[random] + stretches[fixed] + RADIUS + _SPLIT_GAP / 2 for random, fixed in split
+    }
+    merged = {edge: (owner.get(edge[0], edge[0]), edge[1]) for edge in graph.directed}
+    nodes, lanes = layered_layout(MixedGraph(widths, merged.values(), graph.bidirected), widths)
+    for random, fixed in split:
+        centre, width = nodes[random]
+        nodes[random] = Oval(centre - width + stretches[random], stretches[random])
+        nodes[fixed] = Oval(centre + width - stretches[fixed], stretches[fixed])
+    routes = {}
+    for edge in graph.directed + graph.bidirected:
+        first, *between, last = lanes[merged.get(edge) or (edge if edge in lanes else edge[::-1])]
+        if edge not in merged and edge not in lanes:
+            first, between, last = last, between[::-1], first
+        routes[edge] = [(nodes[edge[0]].centre, first[1]), *between, (nodes[edge[1]].centre, last[1])]
+    return Placement(nodes, routes)
 
 
 def _routes(graph: MixedGraph, layout: Placement) -> dict[tuple[Edge, str], Curve] | None:

@@ -9,7 +9,7 @@ from symcausal.write.pictures.marks import NO_MARKS, Marks
 from symcausal.write.pictures.picture import Shape, Stroke, picture
 
 _INK, _FADED, _HIGHLIGHT, _CUT = "#222222", "#a6a6a6", "#d55e00", "#0072b2"
-_GIVEN, _INNER = "#cccccc", "#fbdcc3"
+_GIVEN, _INNER, _FIXED = "#cccccc", "#fbdcc3", "#e1eff8"
 
 
 def graph_svg(graph: MixedGraph, marks: Marks = NO_MARKS) -> str:
@@ -61,14 +61,16 @@ def _edge(stroke: Stroke) -> str:
 
 def _node(shape: Shape) -> str:
     centre, half_width = shape.node.centre, shape.node.stretch + RADIUS
-    fill = _GIVEN if shape.is_given else _INNER if shape.is_inner else "white"
-    colour, width = (_HIGHLIGHT, 2.2) if shape.is_highlighted else (_INK, 1.3)
+    fill = _GIVEN if shape.is_given else _INNER if shape.is_inner else _FIXED if shape.is_fixed else "white"
+    colour, width = (_HIGHLIGHT, 2.2) if shape.is_highlighted else (_CUT if shape.is_fixed else _INK, 1.3)
     dashes = ' stroke-dasharray="4 3"' * shape.is_latent
-    classes = "node" + " given" * shape.is_given + " highlighted" * shape.is_highlighted
+    classes = (
+        "node" + " given" * shape.is_given + " highlighted" * shape.is_highlighted + " fixed" * shape.is_fixed
+    )
     return (
         f'<g class="{classes}"><title>{_text(shape.name)}</title>'
         f'<rect x="{centre.real - half_width:z.1f}" y="{centre.imag - RADIUS:z.1f}" '
-        f'width="{2 * half_width:.1f}" height="{2 * RADIUS:.0f}" rx="{RADIUS:.0f}" '
+        f'width="{2 * half_width:.1f}" height="{2 * RADIUS:.0f}" rx="{RADIUS / (2 if shape.is_fixed else 1):.0f}" '
         f'fill="{fill}" stroke="{colour}" stroke-width="{width}"{dashes}/>'
         f'<text x="{centre.real:z.1f}" y="{centre.imag + 0.35 * FONT_SIZE:z.1f}" fill="{_INK}">'
         f"{_text(shape.label)}</text></g>"

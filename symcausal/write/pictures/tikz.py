@@ -1,5 +1,7 @@
 """A graph as a TikZ picture that needs only the packages tikz and amsmath."""
 
+from itertools import groupby
+
 from symcausal.graph.mixed import MixedGraph
 from symcausal.write.characters import compilable
 from symcausal.write.latex_names import latex_name
@@ -32,8 +34,9 @@ def graph_tikz(graph: MixedGraph, marks: Marks = NO_MARKS) -> str:
     def node(number: int, shape: Shape) -> str:
         flags = {"latent": shape.is_latent, "inner": shape.is_inner, "given": shape.is_given}
         styles = ["vertex", *_set(flags | {"highlighted": shape.is_highlighted})]
+        styles += ["draw=blue!70!black, fill=blue!8, rounded corners=5pt"] * shape.is_fixed
         styles.append(f"minimum width={2 * (shape.node.stretch + RADIUS) * unit:.1f}pt")
-        label = f"{{${compilable(latex_name(shape.label))}$}}"
+        label = f"{{${compilable(_potential(shape.label) if marks.split else latex_name(shape.label))}$}}"
         return rf"\node[{', '.join(styles)}] (v{number}) at {at(shape.node.centre)} {label};"
 
     def edge(stroke: Stroke) -> list[str]:
@@ -61,6 +64,12 @@ def graph_tikz(graph: MixedGraph, marks: Marks = NO_MARKS) -> str:
         *(line for stroke in strokes for line in edge(stroke)),
     ]
     return "\n  ".join(lines) + "\n\\end{tikzpicture}"
+
+
+def _potential(label: str) -> str:
+    """A name like Y(a,m=1)."""
+    parts = groupby(label, lambda character: character in "(),=")
+    return "".join("".join(part) if is_sign else latex_name("".join(part)) for is_sign, part in parts)
 
 
 def _set(flags: dict[str, bool]) -> list[str]:

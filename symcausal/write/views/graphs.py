@@ -135,6 +135,10 @@ def _subject(question: SetQuestion) -> str:
     return f" {question.criterion.relation.format(x, y)}{forced}"
 
 
+def _assumed(question: SetQuestion, names: VariableSet) -> frozenset[str]:
+    return names.union(question.graph.notes.selected if question.criterion.uses_selection else ())
+
+
 def _shown(names: VariableSet) -> str:
     return repr(names) + " (the empty set)" * (not names)
 
@@ -149,7 +153,7 @@ def _search(question: SetQuestion, first: VariableSet | None, lines: list[str], 
         [f"there is no {name}{_subject(question)}", f"  {fault}"] if fault else lines,
         {**asked, "exists": not fault, "reason": fault and str(fault), **found},
         _shaded(graph, first or (), fault and fault.path),
-        _caveats(graph, question.named(question.include)),
+        _caveats(graph, _assumed(question, question.named(question.include))),
     )
 
 
@@ -210,7 +214,12 @@ def set_verdict(
         "path": fault and fault.path and str(fault.path),
     }
     graph = question.graph
-    return GraphView(lines, record, _shaded(graph, tested, fault and fault.path), _caveats(graph, tested))
+    return GraphView(
+        lines,
+        record,
+        _shaded(graph, tested, fault and fault.path),
+        _caveats(graph, _assumed(question, tested)),
+    )
 
 
 def equivalence(
