@@ -121,5 +121,6 @@ def collider_edges(graph: MixedGraph) -> list[Link]:
     found = []
     for middle, (parents, siblings) in enumerate(zip(graph.parent_lists, graph.sibling_lists, strict=True)):
         into = parents + siblings
-        found += [(a, middle) for a in into if any(b != a and b not in adjacent[a] for b in into)]
+        ends = set(into)
+        found += [(a, middle) for a in into if len(ends - adjacent[a]) > 1]
     return found

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
+from symcausal.base import limits
 from symcausal.base.errors import InputError
 from symcausal.expr.nodes import Events, Expr, Prob, Symbol, generic_event, product, summed
 from symcausal.graph.mixed import MixedGraph, members, neighbours, reach
@@ -13,6 +14,11 @@ class SingleWorld(NamedTuple):
     random: MixedGraph  # without the fixed halves, which block every path
     names: dict[str, str]  # each variable's random half, such as Y(x)
     split: tuple[tuple[str, str], ...]  # the two halves of each treatment
+
+
+def _require_small(names: int) -> None:
+    if names > limits.EXPRESSION_NODES:
+        raise InputError(f"the answer would have more than {limits.EXPRESSION_NODES:,} names in it")
 
 
 def single_world(graph: MixedGraph, treatments: Mapping[str, str]) -> SingleWorld:
@@ -26,6 +32,7 @@ def single_world(graph: MixedGraph, treatments: Mapping[str, str]) -> SingleWorl
     reached: list[int] = []  # for each variable, the fixed halves that are its ancestors
     for parents in graph.parents:
         reached.append(parents & cut | neighbours(reached, parents & ~cut))
+    _require_small(sum(world.bit_count() for world in reached))
     names = {
         name: f"{name}({','.join(map(fixed.__getitem__, graph.names_in(world)))})" if world else name
         for name, world in zip(graph.names, reached, strict=True)
@@ -60,10 +67,11 @@ def factorization(graph: MixedGraph, do: int = 0) -> tuple[Prob, list[Prob], Exp
 
     if not (observed := graph.everything & ~graph.latent & ~do):
         raise InputError("no observed variable would be left")
-    factors = []
+    factors, size = [], 0
     for variable in members(graph.everything & ~do):
         district = reach(graph.siblings, 1 << variable, (1 << variable) - 1)
         given = (district | neighbours(graph.parents, district)) ^ 1 << variable
+        _require_small(size := size + given.bit_count())
         factors.append(Prob(events(1 << variable), events(given)))
     hidden = map(Symbol, graph.names_in(graph.latent & ~do))
     return Prob(events(observed), (), events(do)), factors, summed(hidden, product(factors))

@@ -64,13 +64,14 @@ def _node(shape: Shape) -> str:
     fill = _GIVEN if shape.is_given else _INNER if shape.is_inner else _FIXED if shape.is_fixed else "white"
     colour, width = (_HIGHLIGHT, 2.2) if shape.is_highlighted else (_CUT if shape.is_fixed else _INK, 1.3)
     dashes = ' stroke-dasharray="4 3"' * shape.is_latent
+    rounding = RADIUS / 2 if shape.is_fixed else RADIUS
     classes = (
         "node" + " given" * shape.is_given + " highlighted" * shape.is_highlighted + " fixed" * shape.is_fixed
     )
     return (
         f'<g class="{classes}"><title>{_text(shape.name)}</title>'
         f'<rect x="{centre.real - half_width:z.1f}" y="{centre.imag - RADIUS:z.1f}" '
-        f'width="{2 * half_width:.1f}" height="{2 * RADIUS:.0f}" rx="{RADIUS / (2 if shape.is_fixed else 1):.0f}" '
+        f'width="{2 * half_width:.1f}" height="{2 * RADIUS:.0f}" rx="{rounding:.0f}" '
         f'fill="{fill}" stroke="{colour}" stroke-width="{width}"{dashes}/>'
         f'<text x="{centre.real:z.1f}" y="{centre.imag + 0.35 * FONT_SIZE:z.1f}" fill="{_INK}">'
         f"{_text(shape.label)}</text></g>"
