@@ -3,13 +3,14 @@
 The unit is a step of the kernel's algebra. Each search also has a `Budget` of its own, which charges this.
 """
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from math import inf
 
 from symcausal.base import limits
 
+_WORK_PER_PART = 40  # of a lone claim: its variables, edges and events
 EXHAUSTED = "the file has used up the work that its size allows; check this step in a file of its own"
 
 
@@ -22,6 +23,7 @@ class Allowance:
         self.left = left
         self.floor = -inf  # work is counted at all times, but stopped only within `limited`
         self.stops = 0
+        self.search_work: float = limits.FILE_SEARCH_WORK  # the most for any one search
         self._characters = -limits.FILE_WORK_CHARACTERS
 
     def add_text(self, characters: int) -> None:
@@ -58,8 +60,23 @@ def limited(is_step: bool = True) -> Iterator[None]:
         allowance.floor = outer
 
 
-def in_a_file() -> bool:
-    return _current.get() is not None
+@contextmanager
+def one_claim(size: Callable[[], int]) -> Iterator[None]:
+    """A claim that is in no file may take as much as a whole file, and more if it has many parts.
+
+    Past that, the body is left.
+    """
+    if _current.get():
+        yield
+        return
+    with file_allowance(limits.FILE_WORK + _WORK_PER_PART * size()) as allowance:
+        allowance.floor, allowance.search_work = 0, allowance.left * 0.4
+        with suppress(AllowanceSpent):
+            yield
+
+
+def search_work() -> float:
+    return allowance.search_work if (allowance := _current.get()) else inf
 
 
 def add_text(characters: int) -> None:

@@ -4,8 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple, NotRequired, TypedDict
 
-from symcausal.base import limits
-from symcausal.base.allowance import charge, in_a_file
+from symcausal.base.allowance import charge, search_work
 
 _CONTROL = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 _SHOWN_COLUMNS = 120
@@ -149,7 +148,7 @@ class Budget:
     """
 
     def __init__(self, amount: int, unit: str, cost: float = 1) -> None:
-        self.amount = self.left = min(amount, int(limits.FILE_SEARCH_WORK / cost)) if in_a_file() else amount
+        self.amount = self.left = int(min(amount, search_work() / cost))
         self.unit, self.cost = unit, cost
 
     def spend(self, amount: int) -> None:

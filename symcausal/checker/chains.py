@@ -7,6 +7,7 @@ from copy import copy
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
+from symcausal.base import limits
 from symcausal.base.allowance import EXHAUSTED, AllowanceSpent, limited
 from symcausal.base.errors import InputError, Place
 from symcausal.checker.claims import Chain, Link, Unreadable
@@ -27,6 +28,7 @@ from symcausal.graph.observed import available
 from symcausal.kernel.setting import Setting
 from symcausal.kernel.theorem import Theorem
 from symcausal.prover.chains import too_many_symbols
+from symcausal.prover.relevance import about
 from symcausal.rules.obstacles import Obstacle
 from symcausal.rules.steps import Step
 
@@ -103,7 +105,9 @@ class CheckedChain:
 def check_chain(chain: Chain, scope: Scope | None = None) -> CheckedChain:
     """A document's `scope` has what was established before the chain."""
     scope = scope or Scope(chain.setting, chain.names, chain.knowledge, chain.is_open)
-    judged = _judged([link for link in chain.links if isinstance(link, Link)], scope)[::-1]
+    links = [link for link in chain.links if isinstance(link, Link)]
+    scope = _narrowed(scope, links)
+    judged = _judged(links, scope)[::-1]
     checked = (
         _checked(judged.pop(), scope) if isinstance(link, Link) else CheckedStep(link, Decision("unreadable"))
         for link in chain.links
@@ -120,6 +124,23 @@ def check_chain(chain: Chain, scope: Scope | None = None) -> CheckedChain:
     return CheckedChain(
         chain, steps, unprovided(last.right, sources) if has_goal and isinstance(last, Link) else None
     )
+
+
+def _narrowed(scope: Scope, links: Sequence[Link]) -> Scope:
+    """Of many assumptions, a chain and its counterexamples are given only those that can bear on it."""
+    setting = scope.setting
+    if len(setting.assumptions) + len(setting.relations) <= limits.RELATIONS_USED or scope.knowledge:
+        return scope
+    cited = (claim for link in links if link.reason for claim in link.reason.independencies)
+    pairs: list[tuple[Expr, Expr]] = [claim.equation() for claim in cited]
+    for link in links:
+        pairs += [
+            (link.left, link.right),
+            *link.cases,
+            *link.entries,
+            *(each[:2] for each in link.alternatives),
+        ]
+    return replace(scope, setting=about(setting, *(side for pair in pairs for side in pair)))
 
 
 def _unless_misread(step: CheckedStep, chain: Chain, primed: InputError | None) -> CheckedStep:

@@ -6,10 +6,11 @@ from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from symcausal.base import limits
+from symcausal.base.allowance import one_claim
 from symcausal.base.errors import DividesByZero, LimitReached, Place
 from symcausal.expr.assumptions import Assumption, Comparison, Relation
 from symcausal.expr.binding import free_symbols, unshadow
-from symcausal.expr.nodes import ZERO, Expr, Independence, Quotient, Sum, Symbol
+from symcausal.expr.nodes import ZERO, Expr, Independence, Quotient, Sum, Symbol, events_in
 from symcausal.kernel.forms import UNDEFINED
 from symcausal.kernel.setting import Setting
 from symcausal.kernel.theorem import Theorem, weakened
@@ -31,6 +32,7 @@ _NEITHER = "the normal forms differ, but the sides agreed in every model that wa
 _NEVER_DEFINED = "a denominator was zero in every model that was tried"
 _CONTRADICTORY = "the assumptions contradict each other"
 _NOT_POSITIVE = "the proof needs positive probabilities, and no such model of the assumptions was found"
+_TOO_MUCH = "the searches for a proof and for a counterexample reached their limit"
 _NOTHING_VARIES = "it isn't clear which symbol the sides are proportional in"
 
 
@@ -100,7 +102,13 @@ def decide_relation(
     claim = as_comparison(left, relation, right, varying)
     if claim is None:
         return Decision("undecided", limit=_NOTHING_VARIES)
-    decision = _decide(*claim, setting)
+    graph = setting.graph
+    with one_claim(lambda: len(events_in(left, right)) + (len(graph.names + graph.directed) if graph else 0)):
+        return _if_not_vacuous(_decide(*claim, setting), claim, setting)
+    return Decision("undecided", limit=_TOO_MUCH)
+
+
+def _if_not_vacuous(decision: Decision, claim: tuple[Expr, Comparison, Expr], setting: Setting) -> Decision:
     if decision.theorem and not _is_ever_defined(claim[0], claim[2], setting):
         return Decision("undecided", limit=_NEVER_DEFINED)
     if decision.theorem and (doubt := _vacuity(*claim, about(setting, claim[0], claim[2]))):

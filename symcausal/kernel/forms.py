@@ -206,7 +206,7 @@ def expand(form: Form, budget: Budget, touching: set[int] | None = None) -> list
             if len(terms) * len(polynomial.terms) > limits.EXPANSION_TERMS:
                 raise LimitReached(f"multiplying out gives more than {limits.EXPANSION_TERMS:,} terms")
             parts = summands(polynomial)
-            terms = _collect([multiply((term, part)) for term in terms for part in parts], budget)
+            terms = _collect((multiply((term, part)) for term in terms for part in parts), budget)
     return terms
 
 
@@ -215,7 +215,7 @@ def _collect(forms: Iterable[Form], budget: Budget) -> list[Form]:
     for coefficient, monomial in forms:
         budget.spend(len(monomial) + 1)
         key = frozenset(monomial.items())
-        totals[key] = Form(coefficient + totals.get(key, ZERO).coefficient, monomial)
+        totals[key] = Form(coefficient + totals[key].coefficient if key in totals else coefficient, monomial)
     return [form for form in totals.values() if form.coefficient]
 
 

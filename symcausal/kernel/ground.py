@@ -2,16 +2,19 @@
 
 from collections.abc import Iterator, Sequence
 from itertools import product
+from typing import NamedTuple
 
 from symcausal.expr.binding import substitute
 from symcausal.expr.domains import Domains
-from symcausal.expr.nodes import Expr, Prob, Sum, Symbol
+from symcausal.expr.nodes import Events, Expr, Prob, Sum, Symbol
 from symcausal.graph.mixed import MixedGraph
 from symcausal.kernel.forms import (
+    LABEL,
     VARIABLE,
     Atom,
     Factor,
     Form,
+    Mechanism,
     Total,
     add,
     multiply,
@@ -23,15 +26,25 @@ from symcausal.kernel.functions import is_positive
 from symcausal.kernel.normal import Normalizer, Reach
 
 
+class Idle(NamedTuple):
+    """An unconfounded variable's table ignores some of its parents, wherever others have these values."""
+
+    variable: str
+    parents: frozenset[str]
+    context: Events
+
+
 class GroundNormalizer(Normalizer):
     """Sums are written out, and each row sums to 1.
 
     The free symbols of declared variables should have been replaced with explicit values.
     """
 
-    def __init__(self, graph: MixedGraph | None, reach: Reach, domains: Domains) -> None:
+    def __init__(
+        self, graph: MixedGraph | None, reach: Reach, domains: Domains, idle: Sequence[Idle] = ()
+    ) -> None:
         super().__init__(graph, reach)
-        self.domains = domains
+        self.domains, self.idle = domains, idle
         self.used: dict[str, None] = {}  # the variables whose declared values have mattered
         self._declared: dict[str, list[int]] = {}
         self._grounded: dict[Atom, Form] = {}
@@ -78,6 +91,14 @@ class GroundNormalizer(Normalizer):
             parts.append(power(self._grounded[atom], exponent, self.algebra.budget))
         return multiply(parts)
 
+    def _without_idle(self, event: Mechanism) -> Mechanism:
+        node, value, inputs = event
+        names, ignored = self.values.variables, set[str]()
+        for variable, parents, context in self.idle if node < LABEL else ():
+            if names[node] == variable and all(self.values.code(*e[:2]) in inputs for e in context):
+                ignored |= parents
+        return node, value, tuple(code for code in inputs if names[code & VARIABLE] not in ignored)
+
     def _ground_atom(self, atom: Atom) -> Form:
         algebra = self.algebra
         if isinstance(atom, Total):
@@ -90,6 +111,8 @@ class GroundNormalizer(Normalizer):
                 [self._ground(algebra.total(case, atom.bound - {value})) for case in cases], algebra.budget
             )
         if isinstance(atom, Factor):
+            if self.idle and (fewer := [self._without_idle(e) for e in atom.events]) != [*atom.events]:
+                return self._ground(algebra.joint(fewer))
             for event in sorted(atom.events):
                 node, value, parents = event
                 codes = self._codes(value)

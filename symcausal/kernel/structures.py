@@ -1,18 +1,27 @@
 """Graphs on which every model of some hypotheses factorizes, so that normal forms may be taken on them."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import combinations
 from typing import NamedTuple
 
 from symcausal.base import limits
 from symcausal.expr.binding import without_means
 from symcausal.expr.domains import Domains
-from symcausal.expr.nodes import Expr, Outcome, own_events, terms_of, variables_in
-from symcausal.expr.worlds import with_subscripts
+from symcausal.expr.nodes import (
+    Constant,
+    Event,
+    Expr,
+    Independence,
+    Outcome,
+    own_events,
+    terms_of,
+    variables_in,
+)
+from symcausal.expr.worlds import parts, with_subscripts
 from symcausal.graph.mixed import CycleError, Edge, MixedGraph
 from symcausal.graph.projection import project
 from symcausal.kernel.graphoid import Graphoid
-from symcausal.kernel.ground import GroundNormalizer
+from symcausal.kernel.ground import GroundNormalizer, Idle
 from symcausal.kernel.normal import Normalizer, Reach
 from symcausal.kernel.setting import Setting
 from symcausal.kernel.theorem import Grounds, Unsound, declared_values, joined
@@ -29,13 +38,13 @@ class Structure(NamedTuple):
     evaluations: frozenset[Evaluation] | None = None  # all that it is valid for, if it is limited
 
     def with_values(self, domains: Domains) -> "Structure":
-        return self._replace(
-            normalizer=GroundNormalizer(self.normalizer.graph, self.normalizer.reach, domains)
-        )
+        old = self.normalizer
+        idle = old.idle if isinstance(old, GroundNormalizer) else ()
+        return self._replace(normalizer=GroundNormalizer(old.graph, old.reach, domains, idle))
 
     def reused_in(self, setting: Setting) -> "Structure":
-        is_own = self.normalizer is setting.normalizer
-        return self if is_own else self._replace(normalizer=setting.reused(self.normalizer))
+        is_kept = self.normalizer is setting.normalizer or isinstance(self.normalizer, GroundNormalizer)
+        return self if is_kept else self._replace(normalizer=setting.reused(self.normalizer))
 
     def admit(self, *expressions: Expr) -> None:
         if self.evaluations is not None and not self.evaluations.issuperset(_evaluations(expressions)):
@@ -85,6 +94,43 @@ def without_idle_edges(graph: MixedGraph, graphoid: Graphoid) -> tuple[MixedGrap
         edges += [(parent, name) for parent in kept]
         support |= used
     return graph.with_edges(edges, graph.bidirected), support
+
+
+def in_contexts(setting: Setting) -> Structure | None:
+    """The graph, with each table that an independence such as `Y _||_ T | C=1` makes simpler in one context.
+
+    Sums over the variables of the contexts are written out, where their values are declared.
+    """
+    graph = setting.graph
+    if not graph or not setting.positivity.is_full:
+        return None
+    found = {claim: list(_idle_parents(graph, claim)) for claim in setting.assumptions}
+    idle = [each for entries in found.values() for each in entries]
+    # A parent that says which context a row is in must stay, or rows of different contexts could look alike.
+    switches = {(each.variable, event.variable) for each in idle for event in each.context}
+    idle = [Idle(name, frozenset(p for p in ps if (name, p) not in switches), at) for name, ps, at in idle]
+    names = {name for _, name in switches}
+    domains = Domains({name: values for name in sorted(names) if (values := setting.domains.of(name))})
+    grounds = Grounds(tuple(claim for claim in found if found[claim]), graph)
+    return Structure(GroundNormalizer(graph, Reach.INTERVENTIONS, domains, idle), grounds) if names else None
+
+
+def _idle_parents(graph: MixedGraph, claim: Independence) -> Iterator[Idle]:
+    """An unconfounded variable's table is its conditional given its parents and any non-descendants."""
+    members = [parts(member) for member in claim.members]
+    named = {name for name, _, _ in members}
+    context = tuple(Event(name, value) for name, _, value in members if isinstance(value, Constant))
+    is_factual = not (claim.cut_into or claim.cut_out_of or any(world for _, world, _ in members))
+    is_whole = claim._replace(given=()).is_plain and len(named) == len(members)
+    if not (is_factual and is_whole and graph.index.keys() >= named):
+        return
+    for outcomes, others in (claim[:2], claim[1::-1]):
+        for name in outcomes:
+            variable = graph.index[name]
+            parents = frozenset(graph.names_in(graph.parents[variable]))
+            later = graph.descendants(1 << variable) & graph.mask(parts(each)[0] for each in claim.given)
+            if parents <= named and not (later or graph.siblings[variable] or parents.isdisjoint(others)):
+                yield Idle(name, parents & {*others}, tuple(e for e in context if e.variable in parents))
 
 
 def of_treatments(*expressions: Expr) -> Structure | None:

@@ -83,10 +83,11 @@ def find_counterexample(
     sign: Comparison = "=",
 ) -> Counterexample | None:
     """A model of the setting in which `left sign right` is false, confirmed by evaluation."""
-    search = _Search(left, right, part := about(setting, left, right), cells, sign)
+    part = about(setting, left, right, *relation_trees(setting))
+    search = _Search(left, right, part, cells, sign)
     found = search.run()
     found = found and search.tidied(found)
-    if found and part is not setting:
+    if found and part is not setting:  # any independence holds of variables that are added as independent
         whole = _Search(left, right, setting, limits.COUNTEREXAMPLE_CELLS, sign)
         return whole.extended(found, whole.variables)
     return found

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from fractions import Fraction
+from functools import lru_cache
 from itertools import product
 from math import prod
 from typing import NamedTuple
@@ -58,6 +59,7 @@ def _sorted(events: Events) -> Events:
     return tuple(sorted({Event(name, value, _sorted(world)) for name, value, world in events}, key=repr))
 
 
+@lru_cache(maxsize=4096)
 def canonical(expr: Expr) -> Expr:
     """A term or a mean with its events in one order."""
     if isinstance(expr, Prob):
@@ -122,6 +124,7 @@ def check_plainly(facts: Sequence[Fact], values: ValueLists) -> None:
             )
 
 
+@lru_cache(maxsize=4096)  # each declaration checks all the facts before it again
 def _check_term(fact: Fact, term: Prob) -> None:
     stated = f"{plain(term)} can't be {shown(fact.value)}"
     if not is_symbolic(fact.value) and not 0 <= fact.value <= 1:

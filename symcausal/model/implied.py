@@ -7,11 +7,13 @@ too, once one of the conditionals that it equates is known. A variable in anothe
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from fractions import Fraction
+from functools import lru_cache
 from itertools import combinations, product
 from math import prod
 from random import Random
 
 from symcausal.base import limits
+from symcausal.base.allowance import charge
 from symcausal.base.errors import Budget, InputError, LimitReached
 from symcausal.expr.binding import without_means
 from symcausal.expr.nodes import (
@@ -61,6 +63,7 @@ def _pairs(events: Events, do: Events) -> Pairs:
     return [((name, world(subscript)), value) for name, value, subscript in events]
 
 
+@lru_cache(maxsize=4096)
 def _variables(expr: Expr) -> list[Variable]:
     pairs = (pair for term in terms_of(expr) for pair in _pairs(term.outcomes + term.given, term.do))
     return list(dict.fromkeys(variable for variable, _ in pairs))
@@ -79,6 +82,7 @@ class _System:
     """The equations of the facts that lie within some variables."""
 
     def __init__(self, variables: Sequence[Variable], owner: "Implied", facts: Sequence[Fact]) -> None:
+        charge(len(facts))
         self.values = owner.values
         self.names = [name for name, world in variables if not world]
         self.cells = list(product(*(self.values[name] for name, _ in variables)))

@@ -61,6 +61,7 @@ class DeclaredNumbers:
         self._tables: dict[str, Conditional] = {}
         self._joint: Joint | None = None
         self._is_model = False
+        self._solved: Knowledge | None = None
         self._mechanisms: list[Excerpt] = []
         self._computed: set[str] = set()  # variables whose values came from the mechanisms
         self._drawn: MixedGraph | None = None
@@ -166,9 +167,11 @@ class DeclaredNumbers:
                     raise InputError(f"{name} has no value {value.text}", fact.place)
         try:
             is_solved = self._must_fit_graph or bool(self._tables)
-            return Knowledge(setting, self.facts, self._tables, self._joint, self.notes, is_solved)
+            found = Knowledge(setting, self.facts, self._tables, self._joint, self.notes, is_solved, self._solved)
         except LimitReached as error:
             raise InputError(f"checking that the facts agree needs {error}") from None
+        self._solved = found if is_solved else None
+        return found
 
     def _assembled(self, setting: Setting, names: Names) -> Setting:
         mechanisms = [Mechanism(text, names) for text in self._mechanisms]

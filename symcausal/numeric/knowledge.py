@@ -10,6 +10,7 @@ from math import prod
 from typing import NamedTuple
 
 from symcausal.base import limits
+from symcausal.base.allowance import charge
 from symcausal.base.errors import InputError, LimitReached
 from symcausal.expr.binding import free_symbols, substitute
 from symcausal.expr.domains import Domains
@@ -77,7 +78,8 @@ class Comparison(NamedTuple):
 class Knowledge:
     """Facts, whole tables and a joint distribution, in a setting. Contradictions raise `InputError`.
 
-    Without `is_solved`, the facts are only checked one row at a time, and fill no tables.
+    Without `is_solved`, the facts are only checked one row at a time, and fill no tables. What was solved
+    for in the `earlier` knowledge is not solved again.
     """
 
     def __init__(
@@ -88,6 +90,7 @@ class Knowledge:
         joint: Joint | None = None,
         notes: Sequence[str] = (),
         is_solved: bool = True,
+        earlier: "Knowledge | None" = None,
     ) -> None:
         self.notes = tuple(notes)  # what was taken for granted in reading the numbers
         self.setting, self.facts, self.tables, self.joint = setting, tuple(facts), tables or {}, joint
@@ -100,9 +103,10 @@ class Knowledge:
         self._known: dict[Expr, Cell] = {}
         self._pending: set[Prob] = set()  # terms whose formula from experiments is being evaluated
         self._variants: list[Knowledge] = [self]
+        charge(3 * len(facts))
         check_plainly(facts, self.values)
         if is_solved:
-            self._settle()
+            self._settle(earlier)
 
     def under(self, domains: Domains) -> "Knowledge":
         """The same knowledge, with more variables declared."""
@@ -127,7 +131,7 @@ class Knowledge:
             facts.append(fact._replace(left=formula) if is_term and isinstance(formula, Prob) else fact)
         return facts
 
-    def _settle(self) -> None:
+    def _settle(self, earlier: "Knowledge | None") -> None:
         graph, loose = self.setting.graph, self._plain_facts
         if graph and not graph.bidirected and self.joint is None:
             known = {canonical(fact.left): fact.value for fact in loose if is_entry(fact.left, graph)}
@@ -143,14 +147,25 @@ class Knowledge:
                 self.network = partial_network(graph, self.values, self.tables, known)
             is_declared = not any(map(self.is_open, graph.names))
             self.is_complete = self.network is not None and is_declared and not any(self._gaps())
+        # A new fact is solved together with those near it. With no graph, the others stay as they were.
+        is_same = (
+            earlier
+            and not graph
+            and all(
+                getattr(earlier.setting, part) == getattr(self.setting, part)
+                for part in ("assumptions", "domains")
+            )
+        )
+        new = [fact for fact in loose if not (earlier and is_same and canonical(fact.left) in earlier.stated)]
         if not (self.is_complete or self.joint):
-            self.implied.check(loose)
+            self.implied.check(new)
         for fact in loose if self.network or self.joint or graph else ():
             value = self._derived(fact.left) if isinstance(fact.left, Prob) else self._unstated(fact.left)
             if not isinstance(value, Undefined) and simplest(value - fact.value) != 0:
                 raise contradiction(fact, value, "the rest of the model makes")
         for fact in loose:
             self._check_against_observation(fact)
+        for fact in new:
             check_range(fact)
         if any(_has_mean(fact.left) for fact in loose):
             with suppress(LimitReached):

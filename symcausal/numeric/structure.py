@@ -3,7 +3,8 @@
 from collections.abc import Mapping, Sequence
 from itertools import combinations
 
-from symcausal.base.errors import InputError, Place
+from symcausal.base import limits
+from symcausal.base.errors import Budget, InputError, Place
 from symcausal.expr.domains import BINARY
 from symcausal.expr.names import fold
 from symcausal.expr.nodes import Constant, Prob, variables_in, variables_of
@@ -61,12 +62,13 @@ def assemble(
         mechanism.resolve(words)
     graph = _graph(mechanisms, facts, declared, stated)
     values, tables = dict(declared), {}
+    budget = Budget(6 * limits.MECHANISM_CELLS, "operations to work out their tables", cost=0.05)
     for name in (name for name in graph.names if name in mechanisms):
         for cause in mechanisms[name].inputs:
             values[cause] = values.get(cause) or (
                 in_order(mentioned[cause]) if cause in mentioned else BINARY
             )
-        values[name], tables[name] = mechanisms[name].table(values)
+        values[name], tables[name] = mechanisms[name].table(values, budget)
     return graph, values, tables
 
 

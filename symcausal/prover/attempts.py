@@ -15,7 +15,7 @@ from symcausal.kernel.elimination import by_normal_form
 from symcausal.kernel.normal import work_budget
 from symcausal.kernel.rewritings import exchanged, multiplied_out, without_idle_conditions, written_out
 from symcausal.kernel.setting import Setting
-from symcausal.kernel.structures import Structure, of_treatments, projected, stated, thinned
+from symcausal.kernel.structures import Structure, in_contexts, of_treatments, projected, stated, thinned
 from symcausal.kernel.theorem import Theorem, by_cases, congruent, reflexive, symmetric, transitive
 from symcausal.prover.closure import closure
 from symcausal.prover.joints import Rewriter, rewriters
@@ -103,6 +103,8 @@ class Search:
             ):  # far cheaper than a whole joint, value by value
                 return
         yield sides, stated(setting)
+        if setting.potential and (structure := in_contexts(setting)):
+            yield sides, structure
         yield from self._with_independencies(sides)
         if graph and self.sign != "=":  # a graph's sums can hide that one event lies inside another
             yield sides, stated(setting.bare)

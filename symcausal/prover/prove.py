@@ -58,7 +58,7 @@ def prove(
     None means that no proof was found, `LimitReached` that the search was cut short, and `DividesByZero` that
     a side has no value. Writing sums out over declared values is exponential, so `domain_work` bounds it.
     """
-    budget = budget or work_budget()
+    budget, setting = budget or work_budget(), about(setting, left, right)
     theorem = _proof(left, sign, right, setting, domain_work, budget)
     if theorem and setting.positive and any(_hides_a_zero(each, setting) for each in setting.relations):
         return prove(left, right, replace(setting, positive=False), domain_work, sign, budget)
@@ -115,7 +115,6 @@ def denies_itself(setting: Setting) -> bool:
 def _proof(
     left: Expr, sign: Comparison, right: Expr, setting: Setting, domain_work: int, budget: Budget
 ) -> Theorem | None:
-    setting = about(setting, left, right)
     search = Search(setting, sign, budget, None)
     if theorem := search.proof(as_written(left, right)):
         return theorem

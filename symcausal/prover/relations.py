@@ -37,7 +37,7 @@ from symcausal.prover.closure import closure
 from symcausal.prover.jensen import by_jensen
 from symcausal.prover.joints import Rewriter
 from symcausal.prover.orders import factorizations
-from symcausal.prover.relevance import Usable, named_by, names_in
+from symcausal.prover.relevance import Usable, named_in, names_in
 from symcausal.prover.squares import by_squares
 from symcausal.prover.substitution import Substitution
 
@@ -46,9 +46,9 @@ Rewrite = Callable[[Expr], Theorem]
 
 def relevant(left: Expr, right: Expr, setting: Setting) -> list[Usable]:
     """The assumptions that share a name with the claim, or with one that does. The nearest come first."""
-    names = named_by(setting)
-    if not any(map(_needs_substitution, setting.assumptions)):
-        names = {relation: names[relation] for relation in setting.relations}
+    stated: list[Usable] = [*setting.relations]
+    stated += setting.assumptions if any(map(_needs_substitution, setting.assumptions)) else ()
+    names = {assumption: named_in(assumption) for assumption in stated}
     near = names_in(left, right) if names else set()
     reached = near.union(*(found for found in names.values() if found & near))
     usable = [assumption for assumption, found in names.items() if found & reached]

@@ -1,7 +1,9 @@
 """The part of a setting that can bear on a claim."""
 
 from dataclasses import replace
+from functools import lru_cache
 
+from symcausal.base.allowance import charge
 from symcausal.expr.assumptions import Relation, UnitRelation
 from symcausal.expr.nodes import INTERPRETED, Call, Expr, Independence, variables_in, walk
 from symcausal.expr.worlds import variables_named
@@ -16,40 +18,37 @@ def names_in(*sides: Expr) -> set[str]:
     return {*variables_in(*sides), *calls}.difference(INTERPRETED)
 
 
-def named_by(setting: Setting) -> dict[Usable, set[str]]:
-    """The names in each assumption."""
-    if "names" not in setting.memo:
-        names: dict[Usable, set[str]] = {r: names_in(r.left, r.right) for r in setting.relations}
-        for claim in setting.assumptions:
-            names[claim] = {*variables_named(claim), *claim.cut_into, *claim.cut_out_of}
-        setting.memo["names"] = names
-    found: dict[Usable, set[str]] = setting.memo["names"]
-    return found
+@lru_cache(maxsize=8192)
+def named_in(assumption: Usable) -> frozenset[str]:
+    if isinstance(assumption, Independence):
+        return frozenset([*variables_named(assumption), *assumption.cut_into, *assumption.cut_out_of])
+    return frozenset(names_in(assumption.left, assumption.right))
 
 
 def about(setting: Setting, *sides: Expr) -> Setting:
-    """The setting without the independencies that no chain of shared names links to the sides.
-
-    A model of the rest becomes one of the whole, once the other variables are added as independent ones.
-    """
-    if setting.graph or len(setting.assumptions) < 2:
+    """The setting without the assumptions that no chain of shared names links to the sides."""
+    stated: list[Usable] = [*setting.assumptions, *setting.relations]
+    if setting.graph or len(stated) < 2:
         return setting
-    named = named_by(setting)
-    holders: dict[str, list[Usable]] = setting.memo.setdefault("holders", {})
+    holders: dict[str, list[int]] = setting.memo.setdefault("holders", {})
     if not holders:
-        for assumption, names in named.items():
-            for name in names:
-                holders.setdefault(name, []).append(assumption)
-    reached = names_in(*sides).union(*(named[relation] for relation in setting.relations))
-    pending, linked = list(reached), set[Usable]()
+        charge(len(stated) // 2)
+        for position, assumption in enumerate(stated):
+            for name in named_in(assumption):
+                holders.setdefault(name, []).append(position)
+    reached = names_in(*sides)
+    pending, linked = list(reached), set[int]()
     while pending:
-        for assumption in holders.get(pending.pop(), ()):
-            if assumption not in linked:
-                linked.add(assumption)
-                pending += named[assumption] - reached
-                reached |= named[assumption]
-    if len(linked) == len(named):
+        for position in set(holders.get(pending.pop(), ())) - linked:
+            linked.add(position)
+            pending += named_in(stated[position]) - reached
+            reached |= named_in(stated[position])
+    if len(linked) == len(stated):
         return setting
-    kept = tuple(claim for claim in setting.assumptions if claim in linked)
-    part: Setting = setting.memo.setdefault(("part", kept), replace(setting, assumptions=kept))
+    if (key := frozenset(linked)) not in setting.memo:
+        kept = [stated[position] for position in sorted(linked)]
+        claims = tuple(each for each in kept if isinstance(each, Independence))
+        relations = tuple(each for each in kept if not isinstance(each, Independence))
+        setting.memo[key] = replace(setting, assumptions=claims, relations=relations)
+    part: Setting = setting.memo[key]
     return part

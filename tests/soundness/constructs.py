@@ -373,6 +373,52 @@ def with_monotonicity(random):
     return Sheet(_pair(random, groups), [model], graph=graph, assume=assume, values=two)
 
 
+def with_contexts(random):
+    """Tables that ignore a parent at one value of another. The latent H confounds B and C."""
+    parents = {"H": "", "A": "", "B": "AH", "D": random.choice(["AB", "B", "ABH"]), "C": "ABDH"}
+    parents["C"] = random.choice(["ABH", "ADH", "ABDH"])
+    graph = "; ".join([*(f"{p} -> {name}" for name, ps in parents.items() for p in ps), "latent H"])
+    values, tables, assume = {name: [0, 1] for name in parents}, {}, []
+    for name, causes in parents.items():
+        rules = [(*random.sample(causes, 2), random.randrange(2)) for _ in range(len(causes) > 1)]
+        if len(causes) > 1 and random.random() < 0.8:
+            rules = [("A" if "A" in causes else causes[0], random.choice(causes[1:]), v) for v in (0, 1)]
+        rules = [rule for rule in rules if random.random() < 0.7]
+        for switch, idle, value in rules:
+            given = [f"{p}={value}" if p == switch else p for p in causes if p != idle]
+            assume.append(f"{name} _||_ {idle} | {','.join(given)}")
+
+        def row(*inputs, causes=causes, rules=rules, rows={}):  # noqa: B006, one for each variable
+            at = dict(zip(causes, inputs, strict=True))
+            at |= {idle: None for switch, idle, value in rules if at[switch] == value}
+            return rows.setdefault(tuple(at.values()), random.sample(range(1, 9999), 2))
+
+        tables[name] = (causes, row)
+    a, shapes = random.randrange(2), ["P(c|b,A={0})", "P(c|A={0})", "P(c|do(b),A={0})"]
+    shapes += ["(sum_<d> P(d|b,A={0}) * sum_<b'> P(c|b',d,A={0}) * P(b'|A={0}))"]
+    first, second = (random.choice(shapes).format(value) for value in (a, 1 - a))
+    lines = [f"P(c|do(b),A={a})", first]
+    if random.random() < 0.5:
+        lines = ["P(c|do(b))", f"{first} * P(A={a}) + {second} * P(A={1 - a})"]
+    return Sheet(lines, [built(values, tables, "H")], graph=graph, assume=assume, values={"A": [0, 1]})
+
+
+def with_squares(random):
+    laws = (
+        "Var[{x}{given}] == 0",
+        "E[({x})^2{given}] == E[{x}{given}]^2",
+        "E[({x} - {y})^2{given}] == 0",
+        "E[({x})^2] + E[({y})^2] == 2 * E[{x} * {y}]",
+        "Var[{x}] == E[Var[{x}|A]]",
+        "E[({x} - {k})^2] == Var[{x}]",
+        "Var[{x} + {y}] == Var[{x}]",
+        "Cov[{x}, {y}{given}] == 0",
+    )
+    return _sheet(
+        random, laws, _mean_parts(random, False), _models(random), relation=random.choice(["<=", ">="])
+    )
+
+
 def _written_out(line, model):
     """A line about the families `o` and `s`, at the length that the model has."""
     length = len(model.values) // 2
@@ -469,6 +515,8 @@ CONSTRUCTS = (
     with_equations_assumed,
     with_structural_equations,
     with_monotonicity,
+    with_contexts,
+    with_squares,
     with_indices,
     with_hidden_markov_models,
     with_a_second_distribution,

@@ -12,7 +12,7 @@ from typing import Any, cast
 from lark import Token
 
 from symcausal.base import limits
-from symcausal.base.errors import InputError, listing
+from symcausal.base.errors import Budget, InputError, LimitReached, listing
 from symcausal.base.parsing import TERM, Node, parse, place_of, unquoted
 from symcausal.base.source import Excerpt
 from symcausal.expr.domains import BINARY
@@ -79,13 +79,18 @@ def _truth(value: Any) -> int:
 
 
 def _numeric(function: Callable[..., Any]) -> Callable[..., Any]:
+    most = limits.MECHANISM_INTEGER
+
     def checked(*operands: Any) -> Any:
-        for word in (operand for operand in operands if isinstance(operand, str)):
-            raise InputError(f"the word {word} is used as a number")
+        for operand in operands:
+            if type(operand) is str:
+                raise InputError(f"the word {operand} is used as a number")
         try:
             result = function(*operands)
         except ZeroDivisionError:
             raise InputError("the mechanism divides by zero") from None
+        if type(result) is int and -most <= result <= most:
+            return result
         if max(abs(result.numerator), result.denominator) > limits.MECHANISM_INTEGER:
             raise InputError(f"the mechanism reaches a number past {limits.MECHANISM_INTEGER:,}")
         return result.numerator if result.denominator == 1 else result
@@ -249,11 +254,16 @@ class Mechanism:
                     f"{error.message}{where and f' (at {where})'}", self.place, error.advice
                 ) from None
 
-    def table(self, values: Mapping[str, tuple[Constant, ...]]) -> tuple[tuple[Constant, ...], Conditional]:
+    def table(self, values: Mapping[str, tuple[Constant, ...]], budget: Budget) -> tuple[tuple[Constant, ...], Conditional]:
         """The variable's values, which are its outputs unless `values` has them, and its table."""
         inputs, declared = [values[name] for name in self.inputs], values.get(self.variable, ())
         settings = prod(map(len, inputs))
         self._refuse_past_limit(2 * settings)
+        try:
+            budget.spend(settings * sum(len(node.children) > 0 for node in self._tree.iter_subtrees()))
+        except LimitReached as error:
+            advice = "split large mechanisms into several with fewer inputs"
+            raise InputError(f"the mechanisms need {error}", self.place, advice, "limit") from None
         spelled = {fold(value.text): value for value in declared}
         if pair := truth_values(declared):
             spelled |= {word: pair[truth] for word, truth in TRUTH.items()}
