@@ -104,7 +104,7 @@ def in_contexts(setting: Setting) -> Structure | None:
     graph = setting.graph
     if not graph or not setting.positivity.is_full:
         return None
-    found = {claim: list(_idle_parents(graph, claim)) for claim in setting.assumptions}
+    found = {claim: list(idle_parents(graph, claim)) for claim in setting.assumptions}
     idle = [each for entries in found.values() for each in entries]
     # A parent that says which context a row is in must stay, or rows of different contexts could look alike.
     switches = {(each.variable, event.variable) for each in idle for event in each.context}
@@ -115,7 +115,7 @@ def in_contexts(setting: Setting) -> Structure | None:
     return Structure(GroundNormalizer(graph, Reach.INTERVENTIONS, domains, idle), grounds) if names else None
 
 
-def _idle_parents(graph: MixedGraph, claim: Independence) -> Iterator[Idle]:
+def idle_parents(graph: MixedGraph, claim: Independence) -> Iterator[Idle]:
     """An unconfounded variable's table is its conditional given its parents and any non-descendants."""
     members = [parts(member) for member in claim.members]
     named = {name for name, _, _ in members}

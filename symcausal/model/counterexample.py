@@ -27,6 +27,7 @@ from symcausal.expr.nodes import (
 from symcausal.formats.models.network import Network
 from symcausal.graph.mixed import Edge, MixedGraph
 from symcausal.kernel.setting import Setting
+from symcausal.kernel.structures import idle_parents
 from symcausal.model.constrained import Builder, definitions, edges_of, is_contextual, normalizations
 from symcausal.model.couplings import coupled_network, couplings
 from symcausal.model.evaluate import SIGNS, Evaluator, as_relation
@@ -44,6 +45,7 @@ from symcausal.model.sampling import (
     parity_network,
     random_network,
     uniform,
+    with_tied_rows,
 )
 from symcausal.model.shapes import (
     allowed_graphs,
@@ -155,6 +157,7 @@ class _Search:
         if self.mentions.quantities:
             tries += [Try(0, 2, 10, values) for values in ((1,), (-1, 2), (-far, far), (far,), (-far, -1))]
             tries += [Try(1, 3, 10, values) for values in ((1,), (-1,), (far, -far))]
+            tries += [Try(0, 2, 10, (0, 0.125))] * (self.sign != "=")  # whose squares are smaller
             near = sorted({ceil(number) for number in self.mentions.numbers[-3:]})
             tries += [Try(len(near), 2, 20, (-far, far, *near))] * (2 if relations else 0)
         return [*tries, *(EXTREME_TRIES[:3] if relations else ())]
@@ -168,7 +171,9 @@ class _Search:
         return next(filter(None, map(self._fitted if self.setting.relations else self._sample, graphs)), None)
 
     def run(self) -> Counterexample | None:
-        if not self.setting.relations and (found := self._by_restriction() or self._by_structure()):
+        if not self.setting.relations and (
+            found := self._by_tied_rows() or self._by_restriction() or self._by_structure()
+        ):
             return found
         claims = self.setting.assumptions
         contextual = tuple(filter(is_contextual, claims))
@@ -209,6 +214,19 @@ class _Search:
             for network, draw in self.builder.models(graph, values, sizes, self._draws(values)[0]):
                 if found := self._differing(network, None, draw):
                     return found
+        return None
+
+    def _by_tied_rows(self) -> Counterexample | None:
+        """Where each independence in one context says that a table ignores some of its parents there."""
+        graph, claims = self.setting.graph, self.setting.assumptions
+        if not graph or self.structural or not self.setting.potential or len(graph.names) > _MANY_VARIABLES:
+            return None
+        rules = [list(idle_parents(graph, claim)) for claim in claims]
+        for sizes in self.tries[4:8] if all(rules) else ():
+            values = self._values(graph, sizes.spare)
+            network = random_network(graph, sizes.hidden_size, sizes.denominator, False, self.random, values)
+            if found := self._differing(with_tied_rows(network, [rule for each in rules for rule in each])):
+                return found
         return None
 
     def _by_structure(self) -> Counterexample | None:
@@ -299,7 +317,7 @@ class _Search:
         only = self._like(found) if found.functions else None
         return self._differing(Network(values, tables, (*found.network.latent, *latent)), None, only)
 
-    def _values(self, graph: MixedGraph, extra: int | None, preferred: Sequence[int] = ()) -> ValueLists:
+    def _values(self, graph: MixedGraph, extra: int | None, preferred: Sequence[float] = ()) -> ValueLists:
         spare = (self.random.randrange(3) if extra is None else extra for _ in graph.names)
         return {
             name: self.mentions.values_of(name, spare=count, preferred=preferred)

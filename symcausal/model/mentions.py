@@ -121,7 +121,7 @@ class Mentions:
             self.written.setdefault(name, {}).update(dict.fromkeys(other.values_of(name)))
 
     def values_of(
-        self, name: str, wanted: int = 2, spare: int = 0, preferred: Sequence[int] = ()
+        self, name: str, wanted: int = 2, spare: int = 0, preferred: Sequence[float] = ()
     ) -> tuple[Constant, ...]:
         """The declared values, or else as many as are wanted or needed, and some to spare.
 

@@ -13,6 +13,7 @@ from symcausal.expr.names import fold
 from symcausal.expr.nodes import Constant
 from symcausal.formats.models.network import Conditional, Network
 from symcausal.graph.mixed import Edge, MixedGraph
+from symcausal.kernel.ground import Idle
 
 ValueLists = Mapping[str, tuple[Constant, ...]]
 
@@ -25,7 +26,7 @@ class Try(NamedTuple):
     spare: int | None  # extra values of each undeclared variable, or None for a random count
     hidden_size: int
     denominator: int
-    preferred: tuple[int, ...] = ()  # values for variables that are used as numbers
+    preferred: tuple[float, ...] = ()  # values for variables that are used as numbers
 
 
 TRIES = (
@@ -41,7 +42,7 @@ def numbered(size: int) -> tuple[Constant, ...]:
     return tuple(Constant(str(value)) for value in range(size))
 
 
-def padded(written: Sequence[Constant], size: int, preferred: Sequence[int] = ()) -> tuple[Constant, ...]:
+def padded(written: Sequence[Constant], size: int, preferred: Sequence[float] = ()) -> tuple[Constant, ...]:
     """The values that an equation names, with others of their kind to make `size` in all."""
     if any(value.number is None for value in written):
         spare = (Constant(f"other{number if number > 1 else ''}") for number in count(1))
@@ -135,6 +136,23 @@ def random_network(
             rows += [certain(output, size) for output in random.sample(outputs, noise_size)]
         tables[name] = Conditional((*inputs, noise), rows)
     return Network({name: domains[name] for name in tables}, tables, (*hidden, *graph.names_in(graph.latent)))
+
+
+def with_tied_rows(network: Network, rules: Sequence[Idle]) -> Network:
+    """The model with one row for all the settings that differ only in parents that are idle there."""
+    tables = dict(network.tables)
+    for name, idle, context in rules:
+        parents, rows = tables[name]
+        first: dict[tuple[Constant, ...], Sequence[Fraction]] = {}
+        tied = []
+        for setting, row in zip(product(*(network.values[parent] for parent in parents)), rows, strict=True):
+            at = dict(zip(parents, setting, strict=True))
+            is_inside = all(at[event.variable] == event.value for event in context)
+            tied.append(
+                first.setdefault(tuple(at[p] for p in parents if p not in idle), row) if is_inside else row
+            )
+        tables[name] = Conditional(parents, tied)
+    return Network(network.values, tables, network.latent)
 
 
 def parity_network(

@@ -29,7 +29,7 @@ from symcausal.kernel.hypotheses import assume, averaged, equations_from
 from symcausal.kernel.normal import work_budget
 from symcausal.kernel.rewritings import multiplied_out
 from symcausal.kernel.setting import Setting
-from symcausal.kernel.structures import Structure, of_treatments, stated
+from symcausal.kernel.structures import Structure, idle_parents, of_treatments, stated
 from symcausal.kernel.theorem import Theorem, congruent, each_case, reflexive, rewritten, transitive
 from symcausal.kernel.units import restricted, solutions, substituted
 from symcausal.prover.attempts import Search, Sides, as_written
@@ -47,7 +47,11 @@ Rewrite = Callable[[Expr], Theorem]
 def relevant(left: Expr, right: Expr, setting: Setting) -> list[Usable]:
     """The assumptions that share a name with the claim, or with one that does. The nearest come first."""
     stated: list[Usable] = [*setting.relations]
-    stated += setting.assumptions if any(map(_needs_substitution, setting.assumptions)) else ()
+    stated += (
+        setting.assumptions
+        if any(_needs_substitution(claim, setting) for claim in setting.assumptions)
+        else ()
+    )
     names = {assumption: named_in(assumption) for assumption in stated}
     near = names_in(left, right) if names else set()
     reached = near.union(*(found for found in names.values() if found & near))
@@ -55,8 +59,11 @@ def relevant(left: Expr, right: Expr, setting: Setting) -> list[Usable]:
     return sorted(usable, key=lambda assumption: len(names[assumption] - near))[: limits.RELATIONS_USED]
 
 
-def _needs_substitution(claim: Independence) -> bool:
+def _needs_substitution(claim: Independence, setting: Setting) -> bool:
     is_contextual = not claim.is_plain and not any(parts(member)[1] for member in claim.members)
+    is_local = setting.positive and not setting.relations and len(claim.x + claim.y) == 2
+    if is_contextual and setting.graph and is_local:
+        return not any(idle_parents(setting.graph, claim))  # which the normal form has built in
     return is_contextual or bool(claim.cut_into or claim.cut_out_of)
 
 
