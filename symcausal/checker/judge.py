@@ -405,6 +405,10 @@ def _with_no_needs(link: Link, scope: Scope, search: NeedSearch) -> Judgement:
         return _false_as_read(link, scope)
     if is_false and (restated := search.restated(False)):
         return Judgement(link, search.conditional(restated))
+    is_whole_equation = link.relation == "=" and not link.is_fragment
+    if is_whole_equation and (change := search.near_miss()) and (restated := search.restated(True)):
+        obstacle = Obstacle("", [f"it would hold {change}"], code="near-miss")
+        return Judgement(link, search.conditional(restated), obstacle)
     return Judgement(link, Decision("undecided", limit=_TOO_MANY if search.is_cut_short else _NO_NEEDS))
 
 

@@ -10,6 +10,7 @@ from symcausal.base.errors import Place
 from symcausal.checker.chains import CheckedChain, CheckedStep, check_chain, guessed
 from symcausal.checker.claims import Chain, Link, Premise
 from symcausal.checker.decide import Decision, Need
+from symcausal.checker.needs.residue import quantities_in
 from symcausal.checker.needs.trials import proof_of
 from symcausal.checker.scope import (
     KnownFact,
@@ -29,6 +30,7 @@ from symcausal.kernel.normal import work_budget
 from symcausal.kernel.setting import Setting
 from symcausal.prover.prove import proves_independence
 from symcausal.rules.blocks import key
+from symcausal.rules.means import by_linearity
 
 _OPPOSITES: dict[str, tuple[Comparison, ...]] = {
     "=": ("<", ">"),
@@ -59,7 +61,7 @@ class Section:
         self._used: set[Place] = set()
         self._refuted: set[Place] = set()
         self._suspects: dict[Need, Place] = {}  # lone equations that look like slips, which nothing states
-        self._relied_on: dict[Place, Need] = {}  # those of them that a later step uses
+        self._relied_on: dict[Place, Need] = {}  # false equations that the author may mean to assume
 
     @property
     def chains(self) -> list[CheckedChain]:
@@ -148,7 +150,11 @@ class Section:
         for step in steps:
             if not isinstance(step.link, Link):
                 continue
-            if (is_lone or _is_supposed(step, step.link)) and not _is_against_a_law(step, step.link):
+            if _is_misquoted(step, step.link):
+                claim = Relation(step.link.left, "=", step.link.right)
+                text = claim_text(claim, checked.chain.names)
+                self._relied_on[step.link.place] = Need(claim, text, is_likely_slip=True)
+            elif (is_lone or _is_supposed(step, step.link)) and not _is_against_a_law(step, step.link):
                 self._remember(step, step.link, checked.chain)
         if is_lone:
             return
@@ -166,6 +172,14 @@ class Section:
             need = replace(need, stated=None, is_likely_slip=True)
             self._suspects[need] = link.place
         self._lone[link.place] = _Lone(link, premise, need)
+
+
+def _is_misquoted(step: CheckedStep, link: Link) -> bool:
+    """Whether a name's second definition has just the terms of its first, put together in another way."""
+    if not (link.is_redefinition and link.relation == "=" and link.affirmed and _is_supposed(step, link)):
+        return False
+    old, new = ({key(term) for term in quantities_in(by_linearity(side))} for side in (link.left, link.right))
+    return old == new and len(old) > 1
 
 
 def _looks_like_a_slip(step: CheckedStep, link: Link) -> bool:

@@ -3,6 +3,7 @@
 import argparse
 import gc
 import json
+import os
 import random
 from collections import Counter, defaultdict
 from contextlib import suppress
@@ -82,12 +83,14 @@ def outcome(before, after):
 
 
 class Document:
-    def __init__(self, path):
+    def __init__(self, path, folder):
+        self.folder = folder  # its project's, where macros are looked for
         self.source = Source.read(path)
         self.kind = kind_of(self.source)
 
     def choices(self):
         """Each step that holds, with the slips that fit its right side, and its left if it is the first."""
+        os.chdir(self.folder)
         reading = read_claims(self.source, Options())
         sections, _ = sections_of(scan(self.source, self.kind).parts)
         pairs = {
@@ -118,6 +121,7 @@ class Document:
             cell = target.side.source.cell
             texts[cell] = texts[cell][:start] + new + texts[cell][end:]
         chains = []
+        os.chdir(self.folder)
         outline = partial(sections_in_reach, {slip.target.division for slip in slips})
         with suppress(InputError), patch("symcausal.read.document.sections_of", outline):
             chains = read_claims(Source(self._text(texts), self.source.path), Options()).chains
@@ -208,15 +212,17 @@ def show(slip, after, result):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("documents", nargs="*", default=sorted(EXAMPLES.glob("*.*")))
+    parser.add_argument("--corpus", type=Path, help="the folder that holds each document's repository")
     parser.add_argument("--slips", type=int, default=500)
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--show", action="store_true", help="list each slip that wasn't caught")
     options = parser.parse_args()
     gc.set_threshold(100_000, 50, 1000)  # every document stays in memory
     choices = []
-    for path in options.documents:
+    here, corpus = Path.cwd(), options.corpus and options.corpus.resolve()
+    for path in [Path(each).resolve() for each in options.documents]:
         with suppress(InputError):  # it has nothing to check
-            document = Document(path)
+            document = Document(path, corpus / path.relative_to(corpus).parts[0] if corpus else here)
             choices += document.choices() if document.kind != "worksheet" else ()
     counts = defaultdict(Counter)
     for slip, after in judged(sample(choices, options.slips, options.seed)):

@@ -66,3 +66,14 @@ def test_a_graph_that_may_not_be_meant_decides_nothing(tmp_path, text, expected)
 def test_arrows_in_the_text_list_the_steps_that_use_them(tmp_path):
     report = check(tmp_path, "$X \\to Z$\n\nand $Z \\to Y$.\n\n$$P(y|x,z) = P(y|z)$$")
     assert needs(report) == ["X _||_ Y | Z"] and str(report).count("(used on line 5)") == 2
+
+
+def test_a_name_that_is_restated_with_a_wrong_sign_is_a_likely_slip(tmp_path):
+    text = r"$\tau = E[Y|A=1] - E[Y|A=0]$. So $$\tau = E[Y|A=1] + E[Y|A=0] = E[Y|A=0] + E[Y|A=1]$$"
+    report = check(tmp_path, text)
+    assert letters(report) == "Cp" and "likely slip" in report.text()
+
+
+def test_a_probability_that_is_zero_for_some_value_proves_nothing(tmp_path):
+    report = check(tmp_path, "We leave out the case $p(z) = 0$. $$p(x,z) = p(z|x) p(z)$$")
+    assert letters(report) == "r"

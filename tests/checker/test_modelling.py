@@ -42,6 +42,8 @@ def test_the_need_is_the_assumption_and_not_the_step(tmp_path, text, need):
         r"P(K=0|\theta) P(K=1|\theta) = \theta (1-\theta)",
         r"P(Y=0|A=1,B=1) = P(Y=0|A=1,B=0) P(Y=0|A=0,B=1)",
         r"P(K=2) = P(K=1)^2",
+        r"P(K=few) = P(K=one) + P(K=two)",
+        r"P(d,K=2) = P(K|d) P(d)",
         r"E[V|S=1] = -E[V|S=0]",
         r"\langle V \rangle = E[V]",
     ],
@@ -68,3 +70,9 @@ def test_their_slips_are_still_refuted(tmp_path, text):
 def test_a_step_that_is_false_under_a_doubtful_reading_is_a_likely_slip(tmp_path):
     report = check(tmp_path, r"$$P(\odd|b) = P(b|\odd) P(b) / P(\odd)$$")
     assert letters(report) == "C" and "it is false as it was read, but" in report.text()
+
+
+def test_a_step_that_no_model_settles_is_a_likely_slip_if_one_edit_mends_it(tmp_path):
+    step = r"$$\frac{2 E[V]}{\sqrt{3 \pi}} + \frac{E[V]}{\sqrt{3 \pi}} = \frac{2 E[V] - E[V]}{\sqrt{3 \pi}}$$"
+    report = check(tmp_path, step)
+    assert letters(report) == "C" and "it would hold with one sign changed" in report.text()

@@ -1,9 +1,11 @@
-"""The smallest parts in which two sides of the same build differ."""
+"""The smallest parts in which two sides of the same build differ, and slips of the pen in a side."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import chain
 
-from symcausal.expr.binding import outcomes_in
+from symcausal.expr.binding import free_symbols, outcomes_in
 from symcausal.expr.nodes import (
+    ONE,
     ZERO,
     Addition,
     Call,
@@ -17,6 +19,7 @@ from symcausal.expr.nodes import (
     Quotient,
     Sum,
     addition,
+    children,
     product,
     signed_terms,
     terms_of,
@@ -25,6 +28,7 @@ from symcausal.expr.nodes import (
     walk,
 )
 from symcausal.rules.blocks import key
+from symcausal.rules.steps import positions
 
 Pair = tuple[Expr, Expr]
 
@@ -45,6 +49,28 @@ def differences(left: Expr, right: Expr) -> list[Pair]:
             inner = differences(body, other)
             return inner if all(_are_alike(*pair) for pair in inner) else [(left, right)]
     return [(left, right)]
+
+
+def small_edits(side: Expr) -> Iterator[tuple[Expr, str]]:
+    """The side with one sign, one 0 or 1, or one factor changed, and that change in words."""
+    places = list(positions(side))
+    for node, into in places:
+        for at, term in enumerate(node.terms if isinstance(node, Addition) else ()):
+            opposite = term.body if isinstance(term, Negation) else Negation(term)
+            terms = children(node)
+            yield into(addition([*terms[:at], opposite, *terms[at + 1 :]])), "with one sign changed"
+    for node, into in places:
+        if node == ZERO:
+            yield into(ONE), "with a 1 in place of a 0"
+        for at in range(len(node.factors) if isinstance(node, Product) else 0):
+            factors = children(node)
+            yield into(product([*factors[:at], *factors[at + 1 :]])), "with one factor fewer"
+
+
+def is_smaller(pairs: Sequence[Pair], sides: Pair) -> bool:
+    """Whether equations between these parts say something more definite than the whole does."""
+    size, whole = (sum(1 for part in each for _ in walk(part)) for each in (chain(*pairs), sides))
+    return len(pairs) > 1 or 3 * size <= 2 * whole
 
 
 def _of_summands(left: Expr, right: Expr) -> list[Pair]:
@@ -82,8 +108,9 @@ def _are_alike(first: Expr, second: Expr) -> bool:
     """Whether two parts are about one outcome, or one is a name or a number for the other."""
     if not variables_in(first) and not variables_in(second):
         return False
-    if any(isinstance(part, Call | Number) and not terms_of(part) for part in (first, second)):
-        return all(not isinstance(part, Sum) for part in (first, second))
+    for name, value in ((first, second), (second, first)):
+        if isinstance(name, Call | Number) and not terms_of(name):
+            return not isinstance(value, Sum) and set(free_symbols(value)) <= set(free_symbols(name))
     return isinstance(first, Prob | Expectation) and bool(_subject(first) & _subject(second))
 
 

@@ -91,10 +91,10 @@ class Residue:
                 and not set(variables_in(other)) <= set(variables_in(side))
             ):
                 return True
-            if _has_a_parameter(side, other):
+            if _has_a_parameter(side, other) or _leaves_out_a_value(side, other):
                 return True
             has_formula = any(isinstance(node, Call | Quantity) for node in walk(other))
-            if any(_quantities(side)) and has_formula and not any(_quantities(other)):
+            if any(quantities_in(side)) and has_formula and not any(quantities_in(other)):
                 return True
         first, second = (set(side.terms if isinstance(side, Addition) else [side]) for side in rest)
         is_off_by_numbers = all(isinstance(term, Number) for term in first ^ second)  # no prose mends that
@@ -169,7 +169,7 @@ class Residue:
         for written in dict.fromkeys(
             [(by_linearity(self.sides[0]), by_linearity(self.sides[1])), self.sides]
         ):
-            sides = unshared([list(dict.fromkeys(_quantities(side))) for side in written])
+            sides = unshared([list(dict.fromkeys(quantities_in(side))) for side in written])
             for term, value, *sure in (
                 self._replacements(sides) if sum(map(len, sides)) <= limits.NEED_TERMS else ()
             ):
@@ -199,7 +199,7 @@ class Residue:
 
     def uniform_priors(self) -> Iterator[Relation]:
         """That a variable's values are equally likely, said in the two ways that the kernel can use."""
-        sides = unshared([list(dict.fromkeys(_quantities(side))) for side in self.sides])
+        sides = unshared([list(dict.fromkeys(quantities_in(side))) for side in self.sides])
         terms = (term for side in sides for term in side if isinstance(term, Prob) and not term.do)
         outcomes = (term.outcomes[0] for term in terms if len(term.outcomes) == 1)
         for name in list(dict.fromkeys(e.variable for e in outcomes if _is_generic(e)))[: limits.NEED_MANY]:
@@ -341,6 +341,13 @@ def _has_a_parameter(side: Expr, other: Expr) -> bool:
     )
 
 
+def _leaves_out_a_value(side: Expr, other: Expr) -> bool:
+    """Whether a bare name on one side may be short for the one value that the other side gives it."""
+    bare = {symbol.variable for symbol in free_symbols(side)}
+    values = ({value for name, value, _ in events_in(other) if name == variable} for variable in bare)
+    return any(len(each) == 1 and isinstance(each.pop(), Constant) for each in values)
+
+
 def _are_entries_of_one_table(left: Expr, right: Expr) -> bool:
     """Whether some entries of a table are given by others, as a noisy OR or a symmetry does."""
     if any(isinstance(node, Sum) for side in (left, right) for node in walk(side)):
@@ -357,7 +364,10 @@ def _are_entries_of_one_table(left: Expr, right: Expr) -> bool:
     }
     rows = {(frozenset(term.given), frozenset(term.do)) for term in first + second}
     is_product = not any(isinstance(n, Addition | Expectation) for side in (left, right) for n in walk(side))
-    return len(tables) == 1 and (len(rows) > 1 or is_product)
+    is_union = len(first + second) > 2 and not any(
+        isinstance(n, Number) for s in (left, right) for n in walk(s)
+    )
+    return len(tables) == 1 and (len(rows) > 1 or is_product or (is_union and not means_in(left, right)))
 
 
 def _figures(side: Expr) -> set[Expr]:
@@ -391,12 +401,12 @@ def _at_symbols(call: Call) -> Call:
     return replace(call, arguments=tuple(arguments))
 
 
-def _quantities(expr: Expr) -> Iterator[Expr]:
+def quantities_in(expr: Expr) -> Iterator[Expr]:
     """The outermost probabilities and means."""
     if isinstance(expr, Prob | Expectation):
         yield expr
     else:
-        yield from (term for child in children(expr) for term in _quantities(child))
+        yield from (term for child in children(expr) for term in quantities_in(child))
 
 
 def _is_generic(event: Event) -> bool:

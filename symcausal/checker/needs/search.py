@@ -3,7 +3,7 @@
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from dataclasses import astuple, replace
 from functools import cached_property
-from itertools import chain, islice
+from itertools import chain, islice, zip_longest
 
 from symcausal.base import limits
 from symcausal.base.fewest import fewest
@@ -16,7 +16,7 @@ from symcausal.checker.needs.modelling import (
     parallel_trends,
     special_cases,
 )
-from symcausal.checker.needs.parts import differences
+from symcausal.checker.needs.parts import differences, is_smaller, small_edits
 from symcausal.checker.needs.residue import Residue, Thresholds
 from symcausal.checker.needs.trials import Facts, Trials, proof_of, simple_facts, without_graphs
 from symcausal.checker.scope import KnownFact, graph_of_arrows, local_independencies, variables_about
@@ -60,8 +60,8 @@ class NeedSearch(Trials):
                 break
             trivial = trivial or facts
         facts = list(map(self._placed, found or trivial or ()))
-        if self.scope.is_open and not self.graph and self._are_vacuous(facts):
-            return self.restated(False) or facts
+        if self.scope.is_open and not self.scope.setting.graph and self._are_vacuous(facts):
+            return self.restated(self.graph is not None) or facts
         return facts or None
 
     def among_stated(self) -> Facts | None:
@@ -156,7 +156,7 @@ class NeedSearch(Trials):
         pairs = list(dict.fromkeys(differences(*self.sides))) if self.link.relation == "=" else []
         nodes = (node for pair in pairs for part in pair for node in walk(part))
         is_lowered = any(isinstance(node, Call) and node.is_fixed for node in nodes)  # nobody wrote it so
-        if not 0 < len(pairs) <= limits.NEED_MANY or pairs == [self.sides] or is_lowered:
+        if not 0 < len(pairs) <= limits.NEED_MANY or not is_smaller(pairs, self.sides) or is_lowered:
             return None
         facts: Facts = []
         for left, right in pairs:
@@ -171,6 +171,18 @@ class NeedSearch(Trials):
                 [self.scope.fact(equation, None, is_likely_slip and not is_named)] if found is None else found
             )
         return self._if_enough(list(dict.fromkeys(facts)))
+
+    def near_miss(self) -> str | None:
+        """The slip of the pen without which the step would hold, if there is one."""
+        self._begin_stage(limits.NEED_STATED_WORK)
+        left, right = self.sides
+        edits = (
+            (((left, edited), change) for edited, change in small_edits(right)),
+            (((edited, right), change) for edited, change in small_edits(left)),
+        )
+        setting = self.setting_with(simple_facts(self.stated))
+        in_turn = filter(None, chain(*islice(zip_longest(*edits), limits.NEED_CANDIDATES)))
+        return next((change for sides, change in in_turn if self._holds_as(sides, setting)), None)
 
     def _if_enough(self, facts: Facts) -> Facts | None:
         self._begin_stage(limits.NEED_SLIP_WORK)

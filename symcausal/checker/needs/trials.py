@@ -23,12 +23,14 @@ from symcausal.expr.assumptions import Arrows, Assumption, Relation, UnitRelatio
 from symcausal.expr.binding import without_means
 from symcausal.expr.nodes import (
     ONE,
+    ZERO,
     Addition,
     Constant,
     Event,
     Expr,
     Independence,
     Prob,
+    Symbol,
     events_in,
     terms_of,
     variables_in,
@@ -246,7 +248,8 @@ def _relevant(scope: Scope, link: Link) -> list[KnownFact]:
     facts = [
         fact
         for fact in scope.facts
-        if not is_given_number(fact.assumption) or (link.relation != "=" and fact.is_stated)
+        if (not is_given_number(fact.assumption) or (link.relation != "=" and fact.is_stated))
+        and not _is_about_some_value(fact.assumption)
     ]
     likeness = {position: _likeness(fact, sides) for position, fact in enumerate(facts)}
     ranked = sorted(filter(likeness.get, likeness), key=lambda at: (not facts[at].is_stated, -likeness[at]))
@@ -275,6 +278,14 @@ def _relevant(scope: Scope, link: Link) -> list[KnownFact]:
     for fact in filter(fits, facts):  # an independence may bring in a variable that another is about
         names |= set(variables_about(fact.assumption)) if isinstance(fact.assumption, Independence) else set()
     return [*list(filter(fits, facts))[: limits.NEED_FACTS], *relations]
+
+
+def _is_about_some_value(assumption: Assumption) -> bool:
+    """A `P(z) = 0` can't hold for every z, so it only names a case."""
+    match assumption:
+        case Relation(Prob(outcomes), "=", value) if value == ZERO:
+            return all(isinstance(event.value, Symbol) and not event.value.mark for event in outcomes)
+    return False
 
 
 def _likeness(fact: KnownFact, sides: tuple[Expr, Expr]) -> float:
