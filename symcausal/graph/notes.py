@@ -17,12 +17,14 @@ class Notes(NamedTuple):
     selected: tuple[str, ...]
     positions: Mapping[str, Point]
     labels: Mapping[str, str]
+    missing: Mapping[str, str] = {}  # each variable that is seen only where its indicator is 1
 
     def only(self, names: Container[str]) -> "Notes":
         exposure, outcome, adjusted, selected = (tuple(n for n in role if n in names) for role in self[:4])
         positions = {name: point for name, point in self.positions.items() if name in names}
         labels = {name: label for name, label in self.labels.items() if name in names}
-        return Notes(exposure, outcome, adjusted, selected, positions, labels)
+        missing = {name: by for name, by in self.missing.items() if name in names and by in names}
+        return Notes(exposure, outcome, adjusted, selected, positions, labels, missing)
 
 
 NO_NOTES = Notes((), (), (), (), {}, {})

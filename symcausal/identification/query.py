@@ -23,7 +23,7 @@ from symcausal.expr.nodes import (
     terms_of,
     variables_of,
 )
-from symcausal.expr.sources import unprovided
+from symcausal.expr.sources import SEEN, Incomplete, unprovided
 from symcausal.graph.separation import holds
 from symcausal.identification.answers import Blocked, Candidate, Identification
 from symcausal.identification.derive import Deriver, Progress
@@ -34,6 +34,7 @@ from symcausal.prover.prove import prove, proves
 from symcausal.rules.blocks import block_key, flatten
 from symcausal.rules.means import by_linearity, means_in, with_means
 from symcausal.rules.probability import without
+from symcausal.rules.shorten import Shortener, in_reading_order
 from symcausal.rules.worlds import subscripted, with_do
 
 
@@ -46,7 +47,14 @@ def identify_from(
     budget: int = limits.SOURCE_SEARCH_TERMS,
     progress: Progress | None = None,
 ) -> Identification:
-    deriver = Deriver(query, setting, sources)
+    if sources and any(event.value == SEEN or isinstance(s, Incomplete) for s in sources for event in s.events):
+        from symcausal.identification.missing.queries import searchable
+
+        if answer := _recovered(query, setting, sources, raw):
+            return answer
+        deriver = Deriver(query, setting, searchable(query, setting, sources))
+    else:
+        deriver = Deriver(query, setting, sources)
     # Most answers come early, and most failures have two small models. Try both before searching on.
     stages = [budget] if sources is None else sorted({min(budget, limits.QUICK_SEARCH_TERMS), budget})
     try:
@@ -56,7 +64,7 @@ def identify_from(
             except Blocked as blocked:
                 if stage == stages[0] and not blocked.is_whole and (formula := _read_in_a_source(deriver)):
                     return Identification("identified", Candidate(formula))
-                answer = _blocked(deriver, blocked, thorough=stage == budget)
+                answer = _blocked(query, setting, sources, blocked, thorough=stage == budget)
             if answer.verdict != "undecided":
                 return answer
         return _from_fewer_sources(deriver, raw, budget, progress) or answer
@@ -69,6 +77,30 @@ def _derived(deriver: Deriver, raw: bool, budget: int, progress: Progress | None
     if raw or _is_sound(estimand.formula, deriver):
         return Identification("identified", estimand)
     return Identification("undecided", cause="the kernel could not prove the formula that was found")
+
+
+def _recovered(query: Expr, setting: Setting, sources: Sequence[Prob], raw: bool) -> Identification | None:
+    """The answer of the algorithms for missingness graphs, if they have one."""
+    from symcausal.identification.missing.queries import as_if_complete, incomplete_among, recovered_formulas
+
+    if setting.graph is None or not incomplete_among(sources):
+        return None
+    deriver = Deriver(query, setting, sources)
+    for formula in recovered_formulas(query, setting, sources, setting.graph):
+        formula = formula if raw else _tidied(formula, deriver)
+        if raw or _is_sound(formula, deriver):
+            return Identification("identified", Candidate(formula))
+    if as_if_complete(sources, setting.graph) is None:
+        answer = identify_from(query, setting, None, raw=True)
+        return answer if answer.verdict == "not_identifiable" and answer.hedge and not answer.witness else None
+    return None
+
+
+def _tidied(formula: Expr, deriver: Deriver) -> Expr:
+    if len(terms_of(formula)) <= limits.SHORTENED_TERMS:
+        formula = Shortener(deriver.calculus, deriver.is_available, may_act=False)(formula)
+    formula = with_means(formula) if means_in(deriver.query) else formula
+    return in_reading_order(formula, deriver.setting.graph, deriver.query)
 
 
 def _read_in_a_source(deriver: Deriver) -> Expr | None:
@@ -121,8 +153,10 @@ def _is_sound(formula: Expr, deriver: Deriver) -> bool:
     return is_available and (bool(prove(*claim)) or proves_by_detour(*claim))
 
 
-def _blocked(deriver: Deriver, blocked: Blocked, thorough: bool) -> Identification:
-    query, setting, graph = deriver.query, deriver.setting, deriver.setting.graph
+def _blocked(
+    query: Expr, setting: Setting, sources: Sequence[Prob] | None, blocked: Blocked, thorough: bool
+) -> Identification:
+    graph = setting.graph
     is_mean = (
         isinstance(query, Expectation)
         and isinstance(query.body, Quantity)
@@ -144,7 +178,7 @@ def _blocked(deriver: Deriver, blocked: Blocked, thorough: bool) -> Identificati
     from symcausal.identification.two_models import find_witness
 
     with suppress(LimitReached):
-        if witness := find_witness(query, setting, deriver.sources, blocked.hedge, thorough):
+        if witness := find_witness(query, setting, sources, blocked.hedge, thorough):
             cause = "two models agree on all that is given, and differ on the query"
             return Identification("not_identifiable", hedge=blocked.hedge, cause=cause, witness=witness)
     return Identification(

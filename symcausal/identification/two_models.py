@@ -14,6 +14,9 @@ from symcausal.graph.observed import observed_joint
 from symcausal.identification.answers import Blocked, NamedHedge
 from symcausal.identification.derive import Deriver
 from symcausal.identification.hedge_models import hedge_witness
+from symcausal.expr.sources import without_proxies
+from symcausal.identification.missing.models import mirrored_witness
+from symcausal.identification.missing.queries import incomplete_among, recovered_formulas, searchable
 from symcausal.kernel.setting import Setting
 from symcausal.model.perturbation import perturbed_witness
 from symcausal.model.sampling import random_network
@@ -40,10 +43,23 @@ def find_witness(
         return witness
     too_large = None
     most = limits.WITNESS_GRAPHS if thorough else 1
+    is_incomplete = bool(incomplete_among(given))
     for subgraph in islice(_sparse_graphs(question, sources, thorough), most):
         if len(subgraph.joined) > limits.WITNESS_VARIABLES:
             too_large = subgraph
-        elif witness := perturbed_witness(question, subgraph, thorough) or _same_slice(question, subgraph):
+            continue
+        narrow = question
+        if is_incomplete:
+            # The other variables are independent of all, and alike in both models.
+            cases = without_proxies(given, subgraph.joined.union(question.variables), limits.WITNESS_VARIABLES)
+            narrow = Question(question.query, cases, setting)
+            narrow.budget = question.budget
+        if witness := (
+            (is_incomplete and mirrored_witness(narrow, subgraph))
+            or perturbed_witness(narrow, subgraph, thorough)
+            or _same_slice(narrow, subgraph)
+            or (thorough and not is_incomplete and mirrored_witness(narrow, subgraph))
+        ):
             return witness
     if too_large:
         require_small(too_large)
@@ -87,7 +103,12 @@ def _sparse_graphs(
     budget = limits.QUICK_SEARCH_TERMS * (2 if thorough else 1)
 
     def is_underived(graph: MixedGraph) -> bool:
-        deriver = Deriver(query, Setting(graph, (), setting.domains), sources)
+        bare = Setting(graph, (), setting.domains)
+        if sources and incomplete_among(sources):
+            question.budget.spend(_CELLS_PER_WORK * 10 * len(graph.names))
+            if any(recovered_formulas(query, bare, sources, graph)):
+                return False
+        deriver = Deriver(query, bare, sources and searchable(query, bare, sources))
         try:
             deriver.raw(budget)
         except Blocked:

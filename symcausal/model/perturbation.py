@@ -67,7 +67,7 @@ def _neighbours(
     constraints = [row for source in sources for row in _constraints(question, network, source, name)]
     constraints += [[int(cell // width == row) for cell in range(cells)] for row in range(len(rows))]
     question.budget.spend(len(constraints) * cells * cells // 8)
-    basis = _null_space(constraints)
+    basis = null_space(constraints)
     mixed = [
         sum(weight * cell for weight, cell in enumerate(column, 1)) for column in zip(*basis, strict=True)
     ]
@@ -152,7 +152,7 @@ def _reduced(row: list[int]) -> list[int]:
     return [cell // common for cell in row] if common > 1 else row
 
 
-def _null_space(rows: Sequence[list[int]]) -> list[list[int]]:
+def null_space(rows: Sequence[list[int]]) -> list[list[int]]:
     """A basis in integers. SymPy has one too, but takes longer to import than a whole search may."""
     basis = [[int(row == column) for column in range(len(rows[0]))] for row in range(len(rows[0]))]
     for row in map(_reduced, reversed(rows)):

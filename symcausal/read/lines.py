@@ -137,9 +137,10 @@ def _mark_mechanisms(lines: Sequence[Statement], in_model: bool) -> None:
 
 def _is_graph(line: Statement) -> bool:
     has_arrow = any(lexeme.text in ARROWS for lexeme in line.lexemes)
-    return (has_arrow or line.text.text.lower().startswith(("latent ", "selected "))) and not has_term(
-        line.lexemes
-    )
+    words = line.text.text.lower().split()
+    is_missing = words[:1] == ["missing"] and words[-2:-1] == ["by"]
+    is_role = len(words) > 1 and words[0] in ("latent", "selected")
+    return (has_arrow or is_role or is_missing) and not has_term(line.lexemes)
 
 
 def _is_prose(line: Statement, is_first: bool, starts_chain: bool) -> bool:

@@ -31,6 +31,7 @@ def graph_text(graph: MixedGraph) -> str:
         + [quoted(name) for name in graph.declared if name not in joined]
         + [f"latent {quoted(name)}" for name in graph.names_in(graph.latent)]
         + [f"selected {quoted(name)}" for name in graph.notes.selected]
+        + [f"missing {quoted(name)} by {quoted(by)}" for name, by in graph.notes.missing.items()]
     )
 
 
@@ -44,6 +45,7 @@ def graph_record(graph: MixedGraph) -> dict[str, Any]:
         **{role: list(names) for role, names in _roles(graph).items()},
         "positions": {name: list(point) for name, point in notes.positions.items()},
         "labels": dict(notes.labels),
+        **({"missing": dict(notes.missing)} if notes.missing else {}),
     }
 
 
@@ -65,6 +67,8 @@ def graph_dagitty(graph: MixedGraph) -> str:
         attributes[name].append(f'pos="{_number(x)},{_number(y)}"')
     for name, label in graph.notes.labels.items():
         attributes[name].append(f"label={string(label)}")
+    for name, indicator in graph.notes.missing.items():
+        attributes[name].append(f"missing_by={string(indicator)}")
     nodes = [ids[name] + (f" [{','.join(listed)}]" if listed else "") for name, listed in attributes.items()]
     return "\n".join(["dag {", *nodes, *_edge_statements(graph, ids, "{} -> {}", "{} <-> {}"), "}"])
 
@@ -84,6 +88,8 @@ def graph_dot(graph: MixedGraph) -> str:
     }
     for name, (x, y) in graph.notes.positions.items():
         attributes[name].append(f'pos="{_number(x)},{_number(-y)}"')
+    for name, indicator in graph.notes.missing.items():
+        attributes[name].append(f"missing_by={ids[indicator]}")
     for name, label in labels.items():
         attributes[name].append("label=" + _string(label.replace("\\", "\\\\").replace("&", "&amp;")))
     nodes = [ids[name] + (f" [{', '.join(listed)}]" if listed else "") for name, listed in attributes.items()]
@@ -120,6 +126,7 @@ def graph_networkx(graph: MixedGraph) -> "nx.DiGraph[Any]":
     )
     dag.add_nodes_from((name, {"pos": (x, -y)}) for name, (x, y) in graph.notes.positions.items())
     dag.add_nodes_from((name, {"label": label}) for name, label in graph.notes.labels.items())
+    dag.add_nodes_from((name, {"missing_by": by}) for name, by in graph.notes.missing.items())
     dag.add_edges_from(graph.directed)
     dag.add_nodes_from((edge, {"latent": True, "bidirected": True}) for edge in graph.bidirected)
     dag.add_edges_from((edge, end) for edge in graph.bidirected for end in edge)

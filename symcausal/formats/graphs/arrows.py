@@ -23,6 +23,7 @@ def read_graph_text(text: Excerpt) -> MixedGraph:
     text = text.typed()
     builder = GraphBuilder(text)
     roles: list[tuple[str, Token]] = []
+    missing: list[list[Token]] = []
 
     def names(ends: Token | Node) -> list[str]:
         tokens = [ends] if isinstance(ends, Token) else cast(list[Token], ends.children)
@@ -35,6 +36,8 @@ def read_graph_text(text: Excerpt) -> MixedGraph:
         elif statement.data == "role":
             word, *tokens = cast(list[Token], statement.children)
             roles += ((word.rstrip(": \t\n").lower(), token) for token in tokens)
+        elif statement.data == "missing":
+            missing.append(cast(list[Token], statement.children))
         else:
             walks = [walk.children for walk in cast(list[Node], statement.children)]
             _refuse_ambiguous_comma(walks, text)
@@ -42,12 +45,18 @@ def read_graph_text(text: Excerpt) -> MixedGraph:
                 ends = [names(part) for part in walk[::2]]
                 for left, arrow, right in zip(ends, cast(list[Token], walk[1::2]), ends[1:], strict=False):
                     builder.edges(left, arrow_with(arrow[0] == "<", arrow[-1] == ">"), right, span_of(arrow))
-    if roles:
+    if roles or missing:
         # `latent u` hides the U of the edges. Read as a new variable, it would leave U observed.
         known = Names(builder.variables)
+
+        def named(token: Token) -> str:
+            return known.find(unquoted(token)) or builder.variable(unquoted(token), span_of(token))
+
         for role, token in roles:
-            name = known.find(unquoted(token)) or builder.variable(unquoted(token), span_of(token))
-            builder.roles[role][name] = None
+            builder.roles[role][named(token)] = None
+        for *tokens, indicator in missing:
+            for token in tokens:
+                builder.seen_by(named(token), named(indicator), span_of(token))
     return builder.graph()
 
 

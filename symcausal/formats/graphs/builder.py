@@ -44,6 +44,7 @@ class GraphBuilder:
         self.roles: dict[str, dict[str, None]] = {role: {} for role in ROLES}
         self.positions: dict[str, Point] = {}
         self.labels: dict[str, str] = {}
+        self.missing: dict[str, tuple[str, Span]] = {}
 
     def place(self, at: Span) -> Place | None:
         return self.text.place(*at) if self.text else None
@@ -95,6 +96,21 @@ class GraphBuilder:
         if label.strip():
             self.labels[name] = printable(re.sub(r"[^\S ]+", " ", label))
 
+    def seen_by(self, name: str, indicator: str, at: Span) -> None:
+        if self.missing.setdefault(name, (indicator, at))[0] != indicator:
+            raise InputError(f"{name} already has the indicator {self.missing[name][0]}", self.place(at))
+
+    def _indicators(self) -> dict[str, str]:
+        for name, (indicator, at) in self.missing.items():
+            if indicator not in self.variables:
+                raise InputError(f"the indicator {indicator} is no variable of the graph", self.place(at))
+            if name in self.roles["latent"] or name in self.roles["selected"]:
+                raise InputError(f"{name} is never seen, so it can't be missing in part", self.place(at))
+            if any(indicator in unseen for unseen in (self.missing, self.roles["latent"], self.roles["selected"])):
+                advice = "an indicator is known for every unit; write selected S where whole units are lost"
+                raise InputError(f"the indicator {indicator} is itself not seen", self.place(at), advice)
+        return {name: indicator for name, (indicator, _) in self.missing.items()}
+
     def name_numbers_by_label(self) -> None:
         """Programs number their nodes and put the name in the label. Not done if names would clash."""
         new = {name: label for name, label in self.labels.items() if name.isdecimal()}
@@ -109,6 +125,7 @@ class GraphBuilder:
         }
         self.positions = {new.get(name, name): point for name, point in self.positions.items()}
         self.labels = {name: label for name, label in self.labels.items() if name not in new}
+        self.missing = {new.get(name, name): (new.get(by, by), at) for name, (by, at) in self.missing.items()}
 
     def graph(self) -> MixedGraph:
         if not self.variables:
@@ -116,7 +133,7 @@ class GraphBuilder:
             raise InputError("the graph is empty", self.place(NOWHERE), advice)
         latent, exposure, outcome, adjusted, selected = (tuple(self.roles[role]) for role in ROLES)
         labels = {name: label for name, label in self.labels.items() if label != name}
-        notes = Notes(exposure, outcome, adjusted, selected, self.positions, labels)
+        notes = Notes(exposure, outcome, adjusted, selected, self.positions, labels, self._indicators())
         try:
             return MixedGraph(self.variables, self.directed, self.bidirected, latent, notes)
         except CycleError as error:

@@ -68,6 +68,8 @@ def note_roles(builder: GraphBuilder, name: str, attributes: Mapping[str, object
     """Take a variable's roles from attributes like `latent`, `exposure=true` or `observed="no"`."""
     if any(dashes in str(attributes.get("style")) for dashes in ("dashed", "dotted")):
         builder.roles["latent"][name] = None
+    if indicator := attributes.get("missing_by"):
+        builder.seen_by(name, str(indicator), builder.variables[name])
     for key, value in attributes.items():
         is_set = bool(value) and str(value).lower() not in _FALSE
         role = "latent" if key == "observed" else _ROLE_NAMES.get(key)

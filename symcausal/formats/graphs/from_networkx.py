@@ -24,7 +24,7 @@ def read_networkx(graph: Any) -> MixedGraph:
         if str(node) in builder.variables:
             raise InputError(f"two nodes are both named {node}")
         name = names[node] = builder.variable(str(node), NOWHERE)
-        keys = (*builder.roles, "observed", "hidden", "style")
+        keys = (*builder.roles, "observed", "hidden", "style", "missing_by")
         roles = {key: _bare(attributes[key]) for key in keys if key in attributes}
         if isinstance(attributes.get("roles"), set | list):  # pgmpy's
             roles |= {role: True for role in map(str, attributes["roles"]) if len(role) > 1}

@@ -1,0 +1,96 @@
+"""A query from incomplete data: identify it as if nothing were missing, and then recover each term."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from functools import cache, partial
+
+from symcausal.base import limits
+from symcausal.base.errors import Budget, DividesByZero, LimitReached
+from symcausal.expr.binding import without_means
+from symcausal.expr.nodes import Event, Expr, Prob, generic_event, map_children, terms_of, variables_in, variables_of
+from symcausal.expr.sources import SEEN, Incomplete, provides, unprovided, without_proxies
+from symcausal.graph.mixed import MixedGraph
+from symcausal.identification.answers import Blocked
+from symcausal.identification.derive import Deriver
+from symcausal.identification.missing.factors import closed
+from symcausal.identification.missing.terms import recovered
+from symcausal.kernel.setting import Setting
+
+
+def incomplete_among(sources: Sequence[Prob]) -> list[Incomplete]:
+    """The sources with proxies, or else the one that sources like `P(x|R=1); P(r)` are parts of."""
+    if stated := [source for source in sources if isinstance(source, Incomplete)]:
+        return stated
+    observational = [source for source in sources if not source.do]
+    ones = [{name for name, value, _ in source.events if value == SEEN} for source in observational]
+    selection = sorted(set.intersection(*ones)) if ones else []
+    needs: dict[str, set[str]] = {}
+    for source, held in zip(observational, ones, strict=True):
+        for name in variables_of(source.events):
+            needs[name] = needs.get(name, held) & held - {name, *selection}
+    indicators = set().union(*needs.values())
+    pairs = tuple((name, r) for name, held in needs.items() if name not in indicators for r in sorted(held))
+    outcomes = tuple(generic_event(name) for name in needs if name not in selection)
+    return [Incomplete.of(Prob(outcomes, tuple(Event(name, SEEN) for name in selection)), pairs)] if pairs else []
+
+
+def as_if_complete(sources: Sequence[Prob], graph: MixedGraph) -> Sequence[Prob] | None:
+    """What would be available if nothing were missing. None is the observed joint."""
+    complete = [source.complete for source in incomplete_among(sources)]
+    complete += [source for source in sources if not isinstance(source, Incomplete) and unprovided(source, complete)]
+    (first, *others) = complete
+    is_joint = graph.mask(variables_of(first.outcomes)) == graph.everything & ~graph.latent
+    return None if is_joint and not others else complete
+
+
+def recovered_formulas(query: Expr, setting: Setting, sources: Sequence[Prob], graph: MixedGraph) -> Iterator[Expr]:
+    """Unproved formulas in the sources."""
+    budget = Budget(limits.RECOVERY_WORK, "steps in the search of a missingness graph")
+    incomplete = incomplete_among(sources)
+    plain = [source for source in sources if not isinstance(source, Incomplete)]
+
+    def is_given(term: Prob) -> bool:
+        return any(provides(source, term) for source in plain)
+
+    @cache
+    def of_term(term: Prob) -> Expr:
+        if not unprovided(term, sources):
+            return term
+        for source in (source for source in incomplete if provides(source.complete, term)):
+            if formula := recovered(term, source, graph, is_given, budget):
+                return formula if source in sources else _each_term(formula, from_parts)
+        raise Blocked(None, False)
+
+    @cache
+    def from_parts(term: Prob) -> Expr:
+        is_there = not unprovided(term, sources)
+        return term if is_there else Deriver(term, setting, sources).raw(4 * limits.QUICK_SEARCH_TERMS)
+
+    with suppress(Blocked, LimitReached, DividesByZero):
+        for formula in _complete_formulas(Deriver(query, setting, as_if_complete(sources, graph))):
+            with suppress(Blocked):
+                yield _each_term(without_means(formula), of_term)
+
+
+def _each_term(expr: Expr, change: Callable[[Prob], Expr]) -> Expr:
+    return change(expr) if isinstance(expr, Prob) else map_children(expr, partial(_each_term, change=change))
+
+
+def searchable(query: Expr, setting: Setting, sources: Sequence[Prob]) -> Sequence[Prob]:
+    """Plain sources for the general search, about the variables that may bear on the query."""
+    names = variables_in(query, *(source for source in sources if not isinstance(source, Incomplete)))
+    pairs = [pair for source in sources if isinstance(source, Incomplete) for pair in source.indicators]
+    if graph := setting.graph:
+        needs = [0] * len(graph.names)
+        for name, indicator in pairs:
+            needs[graph.index[name]] |= graph.mask([indicator])
+        names = list(graph.names_in(closed(needs, graph.parents, graph.mask([*names, *graph.notes.selected]))))
+    return without_proxies(sources, names if graph else dict(pairs), limits.INDICATORS_SEARCHED)
+
+
+def _complete_formulas(deriver: Deriver) -> Iterator[Expr]:
+    """One may need just what is seen where another doesn't, as with two sets to adjust for."""
+    for candidate in deriver.short(limits.QUICK_SEARCH_TERMS, most=limits.RECOVERY_ALTERNATIVES):
+        yield candidate.formula
+    if len(terms_of(raw := deriver.raw(limits.QUICK_SEARCH_TERMS))) <= limits.SHORTENED_TERMS:
+        yield raw
