@@ -20,7 +20,10 @@ class Incomplete(Prob):
     def of(complete: Prob, indicators: Iterable[tuple[str, str]]) -> "Incomplete":
         pairs = tuple(sorted(indicators))
         hidden = dict(pairs)
-        outcomes = (e._replace(value=Symbol(e.variable, "*")) if e.variable in hidden else e for e in complete.outcomes)
+        outcomes = (
+            e._replace(value=Symbol(e.variable, "*")) if e.variable in hidden else e
+            for e in complete.outcomes
+        )
         return Incomplete(tuple(outcomes), complete.given, complete.do, pairs)
 
     @property

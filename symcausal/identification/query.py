@@ -47,11 +47,13 @@ def identify_from(
     budget: int = limits.SOURCE_SEARCH_TERMS,
     progress: Progress | None = None,
 ) -> Identification:
-    if sources and any(event.value == SEEN or isinstance(s, Incomplete) for s in sources for event in s.events):
+    if sources and any(
+        event.value == SEEN or isinstance(s, Incomplete) for s in sources for event in s.events
+    ):
         from symcausal.identification.missing.queries import searchable
 
-        if answer := _recovered(query, setting, sources, raw):
-            return answer
+        if recovered := _recovered(query, setting, sources, raw):
+            return recovered
         deriver = Deriver(query, setting, searchable(query, setting, sources))
     else:
         deriver = Deriver(query, setting, sources)
@@ -92,7 +94,9 @@ def _recovered(query: Expr, setting: Setting, sources: Sequence[Prob], raw: bool
             return Identification("identified", Candidate(formula))
     if as_if_complete(sources, setting.graph) is None:
         answer = identify_from(query, setting, None, raw=True)
-        return answer if answer.verdict == "not_identifiable" and answer.hedge and not answer.witness else None
+        return (
+            answer if answer.verdict == "not_identifiable" and answer.hedge and not answer.witness else None
+        )
     return None
 
 

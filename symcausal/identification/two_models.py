@@ -1,20 +1,21 @@
 """The search for two models that show a query to be unidentifiable."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import islice, product
 from random import Random
 
 from symcausal.base import limits
 from symcausal.base.errors import DividesByZero
 from symcausal.expr.nodes import Constant, Expr, Prob, is_causal, is_counterfactual, variables_in
+from symcausal.expr.sources import without_proxies
 from symcausal.formats.models.network import Conditional
 from symcausal.graph.mixed import MixedGraph
 from symcausal.graph.observed import observed_joint
 from symcausal.identification.answers import Blocked, NamedHedge
 from symcausal.identification.derive import Deriver
 from symcausal.identification.hedge_models import hedge_witness
-from symcausal.expr.sources import without_proxies
 from symcausal.identification.missing.models import mirrored_witness
 from symcausal.identification.missing.queries import incomplete_among, recovered_formulas, searchable
 from symcausal.kernel.setting import Setting
@@ -51,15 +52,15 @@ def find_witness(
         narrow = question
         if is_incomplete:
             # The other variables are independent of all, and alike in both models.
-            cases = without_proxies(given, subgraph.joined.union(question.variables), limits.WITNESS_VARIABLES)
+            cases = without_proxies(
+                given, subgraph.joined.union(question.variables), limits.WITNESS_VARIABLES
+            )
             narrow = Question(question.query, cases, setting)
             narrow.budget = question.budget
-        if witness := (
-            (is_incomplete and mirrored_witness(narrow, subgraph))
-            or perturbed_witness(narrow, subgraph, thorough)
-            or _same_slice(narrow, subgraph)
-            or (thorough and not is_incomplete and mirrored_witness(narrow, subgraph))
-        ):
+        searches: list[Callable[[Question, MixedGraph], Witness | None]]
+        searches = [partial(perturbed_witness, thorough=thorough), _same_slice]
+        searches = [mirrored_witness, *searches] if is_incomplete else searches + [mirrored_witness] * thorough
+        if witness := next(filter(None, (search(narrow, subgraph) for search in searches)), None):
             return witness
     if too_large:
         require_small(too_large)

@@ -24,7 +24,8 @@ def with_proxies(source: Prob, missing: Mapping[str, str], names: Names) -> list
         pairs[name] = indicator
     # A proxy shows whether it is missing, so its indicator is known wherever it is.
     outcomes, given = (
-        (*part, *(generic_event(by) for by in _unwritten(source, part, pairs))) for part in (source.outcomes, source.given)
+        (*part, *(generic_event(by) for by in _unwritten(source, part, pairs)))
+        for part in (source.outcomes, source.given)
     )
     source = Prob(tuple(event for event in outcomes if event not in given), given, source.do)
     free = {name for name, value, _ in source.outcomes if isinstance(value, Symbol)}
@@ -44,7 +45,9 @@ def _by_pattern(source: Prob, pairs: Mapping[str, str]) -> list[Prob]:
     if len(values) > limits.INDICATORS_SEARCHED:
         raise InputError(f"a conditional may have proxies of at most {limits.INDICATORS_SEARCHED} indicators")
     found = []
-    for pattern in product(*([v] if isinstance(v, Constant) else [SEEN, Constant("0")] for v in values.values())):
+    for pattern in product(
+        *([v] if isinstance(v, Constant) else [SEEN, Constant("0")] for v in values.values())
+    ):
         at = dict(zip(values, pattern, strict=True))
         outcomes, given, do = (
             tuple(

@@ -106,7 +106,9 @@ class GraphBuilder:
                 raise InputError(f"the indicator {indicator} is no variable of the graph", self.place(at))
             if name in self.roles["latent"] or name in self.roles["selected"]:
                 raise InputError(f"{name} is never seen, so it can't be missing in part", self.place(at))
-            if any(indicator in unseen for unseen in (self.missing, self.roles["latent"], self.roles["selected"])):
+            if any(
+                indicator in unseen for unseen in (self.missing, self.roles["latent"], self.roles["selected"])
+            ):
                 advice = "an indicator is known for every unit; write selected S where whole units are lost"
                 raise InputError(f"the indicator {indicator} is itself not seen", self.place(at), advice)
         return {name: indicator for name, (indicator, _) in self.missing.items()}

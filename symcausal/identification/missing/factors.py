@@ -76,9 +76,15 @@ class Sample:
     def term(self, outcomes: int, given: int, ones: int) -> Prob:
         def events(variables: int) -> Events:
             names = self.graph.names
-            return tuple(Event(names[v], SEEN if ones >> v & 1 else Symbol(names[v])) for v in members(variables))
+            return tuple(
+                Event(names[v], SEEN if ones >> v & 1 else Symbol(names[v])) for v in members(variables)
+            )
 
-        return Prob(events(outcomes), events(given & ~ones) + events(given & ones) + self.context.given, self.context.do)
+        return Prob(
+            events(outcomes),
+            events(given & ~ones) + events(given & ones) + self.context.given,
+            self.context.do,
+        )
 
     def at_one(self, formula: Expr, ones: int) -> Expr:
         self.budget.spend(10 * len(terms_of(formula)))
@@ -101,7 +107,9 @@ class Sample:
         """The joint of the variables, which hold their own indicators."""
         indicators = variables & self.all_indicators
         free = indicators & ~ones
-        hidden = {k: mask_of(v for v in members(variables) if self.indicators[v] >> k & 1) for k in members(free)}
+        hidden = {
+            k: mask_of(v for v in members(variables) if self.indicators[v] >> k & 1) for k in members(free)
+        }
         near = {k: self.boundary(1 << k, variables ^ 1 << k) for k in hidden}
         if any(near[k] & hidden[k] for k in hidden):
             return None
@@ -111,13 +119,17 @@ class Sample:
             unseen = mask_of(v for k in members(clique) for v in members(hidden[k]))
             rest = self.boundary(clique, variables & ~clique & ~unseen)
             rest |= self.needed_by(rest)
-            odds = Quotient(self.term(clique, rest, indicators & ~clique), self.term(clique, rest, indicators))
+            odds = Quotient(
+                self.term(clique, rest, indicators & ~clique), self.term(clique, rest, indicators)
+            )
             lower = product(ratio for part, ratio in ratios.items() if not part & ~clique)
             self.budget.spend(50 * len(terms_of(lower)))
             if averaged := unseen & self.graph.mask(symbol.variable for symbol in free_symbols(lower)):
                 seen = self.boundary(averaged, variables & ~unseen)
                 seen |= self.needed_by(seen | averaged)
-                lower = summed(self.symbols(averaged), product([self.term(averaged, seen, indicators), lower]))
+                lower = summed(
+                    self.symbols(averaged), product([self.term(averaged, seen, indicators), lower])
+                )
             ratios[clique] = Quotient(odds, lower) if clique & clique - 1 else odds
             cliques += (clique | 1 << k for k in hidden if 1 << k > clique and not clique & ~near[k])
         return product([self.term(variables, 0, indicators), *ratios.values()])

@@ -35,15 +35,21 @@ def mirrored_witness(question: Question, graph: MixedGraph) -> Witness | None:
     random, mentions = Random(0), question.mentions
     idle = [name for name in graph.names if name not in graph.joined and name not in question.variables]
     for hidden_size, size in _SIZES:
-        values = {name: mentions.values_of(name, 2 if name in mentions.written else size) for name in graph.names}
+        values = {
+            name: mentions.values_of(name, 2 if name in mentions.written else size) for name in graph.names
+        }
         middle = random_network(graph, hidden_size, _DENOMINATOR, False, random, values)
-        middle = replace(middle, tables={**middle.tables, **{name: uniform(len(values[name])) for name in idle}})
+        middle = replace(
+            middle, tables={**middle.tables, **{name: uniform(len(values[name])) for name in idle}}
+        )
         names = [name for name in middle.graph.names if name not in idle]
         if prod(len(middle.values[name]) for name in names) > limits.WITNESS_STATES:
             continue
         slopes = _slopes(question, middle, names)
         for blocks in _pairs_of_blocks(middle, names):
-            for direction in _directions(question, middle, slopes, [name for block in blocks for name in block]):
+            for direction in _directions(
+                question, middle, slopes, [name for block in blocks for name in block]
+            ):
                 ends = (_moved(middle, blocks, direction, sign) for sign in (1, -1))
                 if witness := question.confirmed(*ends):
                     return witness
@@ -107,9 +113,14 @@ def _directions(
     rows = [[row.get(cell, 0) for cell in cells] for row in (*slopes, *totals)]
     question.budget.spend(len(rows) * len(cells) ** 2 // 8)
     basis = null_space(rows)
-    mixed = [sum(weight * share for weight, share in enumerate(column, 1)) for column in zip(*basis, strict=True)]
+    mixed = [
+        sum(weight * share for weight, share in enumerate(column, 1)) for column in zip(*basis, strict=True)
+    ]
     for shares in filter(any, [*basis[:2], *[mixed] * (len(basis) > 2)]):
-        yield {cell: Fraction(share, 4 * max(map(abs, shares))) for cell, share in zip(cells, shares, strict=True)}
+        yield {
+            cell: Fraction(share, 4 * max(map(abs, shares)))
+            for cell, share in zip(cells, shares, strict=True)
+        }
 
 
 def _moved(network: Network, blocks: Sequence[Block], direction: dict[Cell, Fraction], sign: int) -> Network:
@@ -122,8 +133,12 @@ def _moved(network: Network, blocks: Sequence[Block], direction: dict[Cell, Frac
             moved = []
             for number, (state, row) in enumerate(zip(states, rows, strict=True)):
                 at = dict(zip(parents, state, strict=True))
-                before = 1 + sign * sum(direction[other, _position(network, other, at)] for other in block[:place])
+                before = 1 + sign * sum(
+                    direction[other, _position(network, other, at)] for other in block[:place]
+                )
                 shares = (direction[name, number * len(row) + column] for column in range(len(row)))
-                moved.append([cell * (1 + sign * share / before) for cell, share in zip(row, shares, strict=True)])
+                moved.append(
+                    [cell * (1 + sign * share / before) for cell, share in zip(row, shares, strict=True)]
+                )
             tables[name] = Conditional(parents, moved)
     return replace(network, tables=tables)

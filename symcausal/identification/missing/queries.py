@@ -7,7 +7,16 @@ from functools import cache, partial
 from symcausal.base import limits
 from symcausal.base.errors import Budget, DividesByZero, LimitReached
 from symcausal.expr.binding import without_means
-from symcausal.expr.nodes import Event, Expr, Prob, generic_event, map_children, terms_of, variables_in, variables_of
+from symcausal.expr.nodes import (
+    Event,
+    Expr,
+    Prob,
+    generic_event,
+    map_children,
+    terms_of,
+    variables_in,
+    variables_of,
+)
 from symcausal.expr.sources import SEEN, Incomplete, provides, unprovided, without_proxies
 from symcausal.graph.mixed import MixedGraph
 from symcausal.identification.answers import Blocked
@@ -31,19 +40,27 @@ def incomplete_among(sources: Sequence[Prob]) -> list[Incomplete]:
     indicators = set().union(*needs.values())
     pairs = tuple((name, r) for name, held in needs.items() if name not in indicators for r in sorted(held))
     outcomes = tuple(generic_event(name) for name in needs if name not in selection)
-    return [Incomplete.of(Prob(outcomes, tuple(Event(name, SEEN) for name in selection)), pairs)] if pairs else []
+    return (
+        [Incomplete.of(Prob(outcomes, tuple(Event(name, SEEN) for name in selection)), pairs)]
+        if pairs
+        else []
+    )
 
 
 def as_if_complete(sources: Sequence[Prob], graph: MixedGraph) -> Sequence[Prob] | None:
     """What would be available if nothing were missing. None is the observed joint."""
     complete = [source.complete for source in incomplete_among(sources)]
-    complete += [source for source in sources if not isinstance(source, Incomplete) and unprovided(source, complete)]
+    complete += [
+        source for source in sources if not isinstance(source, Incomplete) and unprovided(source, complete)
+    ]
     (first, *others) = complete
     is_joint = graph.mask(variables_of(first.outcomes)) == graph.everything & ~graph.latent
     return None if is_joint and not others else complete
 
 
-def recovered_formulas(query: Expr, setting: Setting, sources: Sequence[Prob], graph: MixedGraph) -> Iterator[Expr]:
+def recovered_formulas(
+    query: Expr, setting: Setting, sources: Sequence[Prob], graph: MixedGraph
+) -> Iterator[Expr]:
     """Unproved formulas in the sources."""
     budget = Budget(limits.RECOVERY_WORK, "steps in the search of a missingness graph")
     incomplete = incomplete_among(sources)
@@ -84,7 +101,9 @@ def searchable(query: Expr, setting: Setting, sources: Sequence[Prob]) -> Sequen
         needs = [0] * len(graph.names)
         for name, indicator in pairs:
             needs[graph.index[name]] |= graph.mask([indicator])
-        names = list(graph.names_in(closed(needs, graph.parents, graph.mask([*names, *graph.notes.selected]))))
+        names = list(
+            graph.names_in(closed(needs, graph.parents, graph.mask([*names, *graph.notes.selected])))
+        )
     return without_proxies(sources, names if graph else dict(pairs), limits.INDICATORS_SEARCHED)
 
 

@@ -39,7 +39,12 @@ class _Search:
         """The shortest formula over a smallest set of further variables that has one."""
         sample, asked = self.sample, self.outcomes | self.given
         held = sample.graph.mask(variables_of(sample.context.given))
-        causes = members(closed(sample.indicators, sample.graph.parents, asked | held) & measured & ~asked & ~sample.needed_by(asked))
+        causes = members(
+            closed(sample.indicators, sample.graph.parents, asked | held)
+            & measured
+            & ~asked
+            & ~sample.needed_by(asked)
+        )
 
         def works(further: list[int]) -> bool:
             return any(self._formulas(mask_of(further)))
@@ -61,7 +66,9 @@ class _Search:
             factors = Factorization(sample, order)
             joint = None if asked & indicators else factors.by_propensities()
             by_weighting = joint and self._conditional(joint, variables & ~indicators)
-            for formula in filter(None, (factors.by_factors(self.outcomes, self.given, self.ones), by_weighting)):
+            for formula in filter(
+                None, (factors.by_factors(self.outcomes, self.given, self.ones), by_weighting)
+            ):
                 is_found = True
                 yield formula
         ones = self.ones & (self.given or -1)
@@ -73,7 +80,7 @@ class _Search:
         return Quotient(mass, summed(self.sample.symbols(self.outcomes), mass)) if self.given else mass
 
     def _orders(self, variables: int) -> list[tuple[int, ...]]:
-        """Causes first, with the indicators last; and orders that often make up for a variable that is hidden."""
+        """Causes first and indicators last, then orders that may make up for a hidden variable."""
         indicators = members(variables & self.sample.all_indicators)
         others = members(variables & ~self.sample.all_indicators)
         complete_first = sorted(others, key=lambda v: bool(self.sample.indicators[v]))
