@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 from symcausal.expr.nodes import Expr, Prob
+from symcausal.identification.lemmas import Outline
 from symcausal.model.witness import Witness
 
 
@@ -11,6 +12,7 @@ class Candidate(NamedTuple):
     formula: Expr
     name: str | None = None
     through: tuple[str, ...] = ()  # the adjustment set, or the mediators
+    outline: Outline | None = None  # of its proof
 
 
 @dataclass(frozen=True)

@@ -11,6 +11,7 @@ from symcausal.expr.binding import free_symbols, without_means
 from symcausal.expr.nodes import Expr, Prob, Symbol, terms_of
 from symcausal.expr.sources import provides
 from symcausal.identification.answers import Candidate, Identification
+from symcausal.identification.lemmas import outlined_proof
 from symcausal.identification.query import alternatives
 from symcausal.kernel.setting import Setting
 from symcausal.model.witness import Witness
@@ -48,7 +49,12 @@ class QueryOutcome:
     def proof(self) -> Sequence[Step] | None:
         from symcausal.rules.proofs import find_proof
 
-        return find_proof(self.query, self.found.formula, self.setting) if self.found.formula else None
+        if (found := self.found.estimand) is None:
+            return None
+        is_long = len(terms_of(without_means(found.formula))) > limits.DIRECT_PROOF_TERMS
+        if found.outline and is_long:
+            return outlined_proof(self.query, found.formula, found.outline, self.setting)
+        return find_proof(self.query, found.formula, self.setting)
 
     @cached_property
     def witness(self) -> Witness | str | None:

@@ -88,10 +88,10 @@ def _recovered(query: Expr, setting: Setting, sources: Sequence[Prob], raw: bool
     if setting.graph is None or not incomplete_among(sources):
         return None
     deriver = Deriver(query, setting, sources)
-    for formula in recovered_formulas(query, setting, sources, setting.graph):
-        formula = formula if raw else _tidied(formula, deriver)
-        if raw or _is_sound(formula, deriver):
-            return Identification("identified", Candidate(formula))
+    for found in recovered_formulas(query, setting, sources, setting.graph):
+        found = found if raw else found._replace(formula=_tidied(found.formula, deriver))
+        if raw or _is_sound(found.formula, deriver):
+            return Identification("identified", found)
     if as_if_complete(sources, setting.graph) is None:
         answer = identify_from(query, setting, None, raw=True)
         return (

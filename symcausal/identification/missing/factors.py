@@ -33,7 +33,7 @@ from symcausal.graph.separation import connected
 
 
 class Recovered(NamedTuple):
-    """A formula in unmarked symbols. It holds where the indicators `pinned` are 1."""
+    """A formula in unmarked symbols, what is seen and other factors. It holds where `pinned` are 1."""
 
     formula: Expr
     pinned: int = 0
@@ -85,10 +85,6 @@ class Sample:
             events(given & ~ones) + events(given & ones) + self.context.given,
             self.context.do,
         )
-
-    def at_one(self, formula: Expr, ones: int) -> Expr:
-        self.budget.spend(10 * len(terms_of(formula)))
-        return substitute(formula, dict.fromkeys(self.symbols(ones), SEEN))
 
     def directly(self, outcomes: int, given: int, ones: int) -> Prob | None:
         """The term among the cases in which it is seen, if those don't differ from the rest."""
@@ -157,9 +153,12 @@ class Factorization:
             self._factors[variable] = found
         return self._factors[variable]
 
+    def conditional(self, variable: int, ones: int = 0) -> Prob:
+        return self.sample.term(1 << variable, self.parents[variable], ones)
+
     def _weighted(self, variable: int) -> Recovered | None:
         sample, bit, parents = self.sample, 1 << variable, self.parents[variable]
-        if sample.is_given(term := sample.term(bit, parents, 0)):
+        if sample.is_given(term := self.conditional(variable)):
             return Recovered(term)
         needed = sample.needed_by(parents | bit)
         below = reach(self.children, bit) ^ bit
@@ -185,7 +184,7 @@ class Factorization:
         fixed = fewest(fixed, lambda fewer: not biased(fewer))
         ones, read = selected(fixed), neighbours(self.parents, mask_of(fixed))
         cases = sample.term(bit | parents | read | ones, 0, ones)
-        weight = sample.at_one(product(weights[k].formula for k in fixed), ones)
+        weight = product(self.conditional(k, ones) for k in fixed)
         mass = summed(sample.symbols(read & ~(bit | parents | ones)), Quotient(cases, weight))
         return Recovered(Quotient(mass, summed(sample.symbols(bit), mass)), ones & parents)
 
@@ -212,7 +211,7 @@ class Factorization:
             found = self.factor(variable)
             if found is None or found.pinned & ~(ones if is_normalized else ones & given):
                 return None
-            factors.append(found.formula)
+            factors.append(self.conditional(variable))
         mass = summed(self.sample.symbols(linked & ~outcomes), product(factors))
         return mass if is_normalized else Quotient(mass, summed(self.sample.symbols(outcomes), mass))
 
@@ -221,10 +220,9 @@ class Factorization:
         indicators = self.variables & self.sample.all_indicators
         if mask_of(self.order[len(self.order) - indicators.bit_count() :]) != indicators:
             return None
-        weights = list(filter(None, map(self.factor, members(indicators))))
-        if len(weights) < indicators.bit_count():
+        if not all(map(self.factor, members(indicators))):
             return None
-        chance = self.sample.at_one(product(weight.formula for weight in weights), indicators)
+        chance = product(self.conditional(k, indicators) for k in members(indicators))
         return Quotient(self.sample.term(self.variables, 0, indicators), chance)
 
 

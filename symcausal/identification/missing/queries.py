@@ -19,7 +19,8 @@ from symcausal.expr.nodes import (
 )
 from symcausal.expr.sources import SEEN, Incomplete, provides, unprovided, without_proxies
 from symcausal.graph.mixed import MixedGraph
-from symcausal.identification.answers import Blocked
+from symcausal.identification.answers import Blocked, Candidate
+from symcausal.identification.lemmas import Lemmas, Outline, unfolded, unfolded_size
 from symcausal.identification.derive import Deriver
 from symcausal.identification.missing.factors import closed
 from symcausal.identification.missing.terms import recovered
@@ -60,7 +61,7 @@ def as_if_complete(sources: Sequence[Prob], graph: MixedGraph) -> Sequence[Prob]
 
 def recovered_formulas(
     query: Expr, setting: Setting, sources: Sequence[Prob], graph: MixedGraph
-) -> Iterator[Expr]:
+) -> Iterator[Candidate]:
     """Unproved formulas in the sources."""
     budget = Budget(limits.RECOVERY_WORK, "steps in the search of a missingness graph")
     incomplete = incomplete_among(sources)
@@ -70,27 +71,29 @@ def recovered_formulas(
         return any(provides(source, term) for source in plain)
 
     @cache
-    def of_term(term: Prob) -> Expr:
+    def of_term(term: Prob) -> Lemmas:
         if not unprovided(term, sources):
-            return term
+            return {}
         for source in (source for source in incomplete if provides(source.complete, term)):
-            if formula := recovered(term, source, graph, is_given, budget):
-                return formula if source in sources else _each_term(formula, from_parts)
+            if lemmas := recovered(term, source, graph, is_given, budget):
+                lemmas = {old: new for old, new in lemmas.items() if old != new}
+                if unfolded_size(term, lemmas) > limits.RECOVERED_TERMS:
+                    raise LimitReached(f"a formula of more than {limits.RECOVERED_TERMS:,} terms")
+                # What is left is in the source with proxies, which may have been given in parts.
+                parts = unprovided(unfolded(term, lemmas), sources)
+                return {**lemmas, **{part: from_parts(part) for part in parts}}
         raise Blocked(None, False)
 
-    @cache
     def from_parts(term: Prob) -> Expr:
-        is_there = not unprovided(term, sources)
-        return term if is_there else Deriver(term, setting, sources).raw(4 * limits.QUICK_SEARCH_TERMS)
+        return Deriver(term, setting, sources).raw(4 * limits.QUICK_SEARCH_TERMS)
 
     with suppress(Blocked, LimitReached, DividesByZero):
         for formula in _complete_formulas(Deriver(query, setting, as_if_complete(sources, graph))):
             with suppress(Blocked):
-                yield _each_term(without_means(formula), of_term)
-
-
-def _each_term(expr: Expr, change: Callable[[Prob], Expr]) -> Expr:
-    return change(expr) if isinstance(expr, Prob) else map_children(expr, partial(_each_term, change=change))
+                start, lemmas = without_means(formula), dict[Prob, Expr]()
+                for term in terms_of(start):
+                    lemmas = {**of_term(term), **lemmas}
+                yield Candidate(unfolded(start, lemmas), outline=Outline(start, lemmas))
 
 
 def searchable(query: Expr, setting: Setting, sources: Sequence[Prob]) -> Sequence[Prob]:

@@ -1,6 +1,6 @@
 """One observational term from incomplete data: the choice of which variables to use, and in what order."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import chain
 
 from symcausal.base.errors import Budget
@@ -9,13 +9,14 @@ from symcausal.expr.binding import substitute
 from symcausal.expr.nodes import Expr, Prob, Quotient, Symbol, summed, terms_of, variables_of
 from symcausal.expr.sources import SEEN, Incomplete
 from symcausal.graph.mixed import MixedGraph, mask_of, members
+from symcausal.identification.lemmas import Lemmas, unfolded_size
 from symcausal.identification.missing.factors import Factorization, Sample, closed
 
 
 def recovered(
     term: Prob, source: Incomplete, graph: MixedGraph, is_given: Callable[[Prob], bool], budget: Budget
-) -> Expr | None:
-    """A formula in what is seen, for a term that the source would provide if nothing were missing."""
+) -> Lemmas | None:
+    """Equations that lead to what is seen, from a term that the source would provide if it were complete."""
     held = variables_of(source.given)
     context = Prob((), tuple(event for event in term.given if event.variable in held), term.do)
     indicators = [0] * len(graph.names)
@@ -27,16 +28,36 @@ def recovered(
     given = graph.mask(variables_of(events)) & ~outcomes
     ones = graph.mask(event.variable for event in events if event.value == SEEN) & sample.all_indicators
     measured = graph.mask(variables_of(source.outcomes))
-    formula = sample.directly(outcomes, given, ones) or _Search(sample, outcomes, given, ones).best(measured)
-    return formula and substitute(formula, {Symbol(name): value for name, value, _ in events})
+
+    def lemmas_of(formula: Expr, factors: Factorization | None) -> Lemmas:
+        lemmas: dict[Prob, Expr] = {}
+        start = _at(formula, term)
+        pending = terms_of(start)
+        for part in pending:  # grows
+            budget.spend(20)
+            if factors and part not in lemmas and not (source.shows(part) or is_given(part)):
+                factor = factors.factor(graph.index[part.outcomes[0].variable])
+                lemmas[part] = _at(factor.formula, part) if factor else part
+                pending += terms_of(lemmas[part])
+        # The term may be one of the factors, which then has its own equation.
+        return {term: start} | lemmas
+
+    if direct := sample.directly(outcomes, given, ones):
+        return lemmas_of(direct, None)
+    options = (lemmas_of(*found) for found in _Search(sample, outcomes, given, ones).formulas(measured))
+    return min(options, key=lambda lemmas: unfolded_size(term, lemmas), default=None)
+
+
+def _at(formula: Expr, term: Prob) -> Expr:
+    return substitute(formula, {Symbol(name): value for name, value, _ in term.events})
 
 
 class _Search:
     def __init__(self, sample: Sample, outcomes: int, given: int, ones: int) -> None:
         self.sample, self.outcomes, self.given, self.ones = sample, outcomes, given, ones
 
-    def best(self, measured: int) -> Expr | None:
-        """The shortest formula over a smallest set of further variables that has one."""
+    def formulas(self, measured: int) -> Iterable[tuple[Expr, Factorization | None]]:
+        """Those over a smallest set of further variables that has any, each with the factors that it uses."""
         sample, asked = self.sample, self.outcomes | self.given
         held = sample.graph.mask(variables_of(sample.context.given))
         causes = members(
@@ -54,11 +75,10 @@ class _Search:
         all_but_one = ([other for other in causes if other != cause] for cause in causes)
         for further in chain([[], causes], singles, all_but_one) if causes else [[]]:
             if works(further):
-                formulas = self._formulas(mask_of(fewest(further, works)))
-                return min(formulas, key=lambda formula: len(terms_of(formula)))
-        return None
+                return self._formulas(mask_of(fewest(further, works)))
+        return ()
 
-    def _formulas(self, further: int) -> Iterator[Expr]:
+    def _formulas(self, further: int) -> Iterator[tuple[Expr, Factorization | None]]:
         sample, asked = self.sample, self.outcomes | self.given
         variables = asked | further | sample.needed_by(asked | further)
         indicators, is_found = variables & sample.all_indicators, False
@@ -70,10 +90,10 @@ class _Search:
                 None, (factors.by_factors(self.outcomes, self.given, self.ones), by_weighting)
             ):
                 is_found = True
-                yield formula
+                yield formula, factors
         ones = self.ones & (self.given or -1)
         if not is_found and (joint := sample.by_odds_ratios(variables, ones)):
-            yield self._conditional(joint, variables)
+            yield self._conditional(joint, variables), None
 
     def _conditional(self, joint: Expr, variables: int) -> Expr:
         mass = summed(self.sample.symbols(variables & ~self.outcomes & ~self.given), joint)
