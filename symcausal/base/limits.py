@@ -119,7 +119,18 @@ class Limits(NamedTuple):
     WITNESS_GRAPHS: int = 6
     WITNESS_TABLE_CELLS: int = 200  # in the table that is varied
     WITNESS_CELLS: int = 3_000_000
+    WITNESS_STATES: int = 5_000  # of a model in which two tables are varied together
     ADVICE_VARIABLES: int = 40
+    ADVICE_TRIES: int = 60  # changes to the graph that are tried, of each kind
+    ADVICE_LISTED: int = 3  # of each kind
+    RECOVERY_WORK: int = 400_000  # variables in the separations tested, for a missingness graph
+    RECOVERY_ALTERNATIVES: int = 4  # sets to adjust for, of which one may be seen where another isn't
+    INDICATORS_SEARCHED: int = 4  # up to this many, the general search gets every pattern of missingness
+    SHORTENED_TERMS: int = 40  # in a formula that is recovered from missing data
+    RECOVERED_TERMS: int = 2_000  # in the formula for one term
+    DIRECT_PROOF_TERMS: int = 4  # past this many, such a formula is proved term by term
+    UNKNOWNS_SOLVED: int = 60  # terms and constants in the equations that the assumptions give
+    ELIMINATION_WORK: int = 200_000  # products of coefficients in solving those
 
     # Work past these leaves a proof longer than it might be, or a hint out.
     LONG_PROOF_WORK: int = 100_000

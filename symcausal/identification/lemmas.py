@@ -4,10 +4,9 @@ from collections.abc import Mapping
 from functools import cache, partial
 from typing import NamedTuple
 
-from symcausal.base import limits
 from symcausal.expr.nodes import Expr, Prob, map_children, terms_of
 from symcausal.kernel.setting import Setting
-from symcausal.rules.steps import Step, end, lift, positions
+from symcausal.rules.steps import Step, lift, positions
 
 Lemmas = Mapping[Prob, Expr]  # what each of some terms equals. No term leads back to itself.
 
@@ -48,8 +47,5 @@ def outlined_proof(query: Expr, formula: Expr, outline: Outline, setting: Settin
             return None
         steps += lift(part, put)
         line = put(lemma)
-    last = [] if len(terms_of(line)) == len(terms_of(formula)) > limits.SHORTENED_TERMS else proof_of(line, formula)
-    if last is None or not steps + last:
-        return last
-    *earlier, final = steps + last
-    return [*earlier, final._replace(expr=formula)]
+    last = [] if line == formula else proof_of(line, formula)
+    return None if last is None else steps + last

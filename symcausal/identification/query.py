@@ -101,8 +101,9 @@ def _recovered(query: Expr, setting: Setting, sources: Sequence[Prob], raw: bool
 
 
 def _tidied(formula: Expr, deriver: Deriver) -> Expr:
-    if len(terms_of(formula)) <= limits.SHORTENED_TERMS:
-        formula = Shortener(deriver.calculus, deriver.is_available, may_act=False)(formula)
+    if len(terms_of(formula)) > limits.SHORTENED_TERMS:
+        return formula
+    formula = Shortener(deriver.calculus, deriver.is_available, may_act=False)(formula)
     formula = with_means(formula) if means_in(deriver.query) else formula
     return in_reading_order(formula, deriver.setting.graph, deriver.query)
 

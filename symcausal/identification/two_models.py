@@ -59,7 +59,9 @@ def find_witness(
             narrow.budget = question.budget
         searches: list[Callable[[Question, MixedGraph], Witness | None]]
         searches = [partial(perturbed_witness, thorough=thorough), _same_slice]
-        searches = [mirrored_witness, *searches] if is_incomplete else searches + [mirrored_witness] * thorough
+        searches = (
+            [mirrored_witness, *searches] if is_incomplete else searches + [mirrored_witness] * thorough
+        )
         if witness := next(filter(None, (search(narrow, subgraph) for search in searches)), None):
             return witness
     if too_large:

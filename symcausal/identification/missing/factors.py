@@ -3,7 +3,7 @@
 The variables are put in an order, and each gets as parents the earlier ones that it depends on. A
 conditional is read off the complete cases if no indicator that it needs descends from its variable (Mohan,
 Pearl and Tian 2013). Otherwise those cases are weighted until none does (Bhattacharya et al. 2019). The
-indicators' joint also follows from its odds ratios, where no colluding path prevents it (Nabi, Bhattacharya
+whole joint also follows from its odds ratios, where no colluding path prevents it (Nabi, Bhattacharya
 and Shpitser 2020).
 """
 
@@ -14,7 +14,6 @@ from typing import NamedTuple
 
 from symcausal.base.errors import Budget
 from symcausal.base.fewest import fewest
-from symcausal.expr.binding import free_symbols, substitute
 from symcausal.expr.nodes import (
     Event,
     Events,
@@ -24,7 +23,6 @@ from symcausal.expr.nodes import (
     Symbol,
     product,
     summed,
-    terms_of,
     variables_of,
 )
 from symcausal.expr.sources import SEEN
@@ -99,36 +97,56 @@ class Sample:
                 return self.term(outcomes, conditions | added, ones | added)
         return None
 
-    def by_odds_ratios(self, variables: int, ones: int) -> Expr | None:
-        """The joint of the variables, which hold their own indicators."""
-        indicators = variables & self.all_indicators
-        free = indicators & ~ones
-        hidden = {
-            k: mask_of(v for v in members(variables) if self.indicators[v] >> k & 1) for k in members(free)
-        }
-        near = {k: self.boundary(1 << k, variables ^ 1 << k) for k in hidden}
-        if any(near[k] & hidden[k] for k in hidden):
-            return None
-        ratios: dict[int, Expr] = {}  # for each set of indicators that may interact
-        cliques = [1 << k for k in hidden]
-        for clique in cliques:  # grows, so that each comes after its subsets
-            unseen = mask_of(v for k in members(clique) for v in members(hidden[k]))
-            rest = self.boundary(clique, variables & ~clique & ~unseen)
-            rest |= self.needed_by(rest)
-            odds = Quotient(
-                self.term(clique, rest, indicators & ~clique), self.term(clique, rest, indicators)
+
+class OddsRatios:
+    """The joint of some variables, which hold their own indicators. Those in `ones` stay at 1.
+
+    It is a product with one odds ratio for each set of indicators that may interact. That ratio doesn't
+    depend on the variables that they hide, so it shows in the cases where just those are missing.
+    """
+
+    def __init__(self, sample: Sample, variables: int, ones: int) -> None:
+        self.sample, self.variables = sample, variables
+        self.indicators = variables & sample.all_indicators
+        self.near = {k: sample.boundary(1 << k, variables ^ 1 << k) for k in members(self.indicators & ~ones)}
+        self.has_colluding_path = any(near & self._hidden_by(1 << k) for k, near in self.near.items())
+
+    def _hidden_by(self, indicators: int) -> int:
+        return mask_of(v for v in members(self.variables) if self.sample.indicators[v] & indicators)
+
+    def pattern(self, free: int) -> Prob:
+        """The joint, with all indicators but these at 1."""
+        return self.sample.term(self.variables, 0, self.indicators & ~free)
+
+    def joint(self) -> Prob:
+        return self.pattern(mask_of(self.near))
+
+    def equal_to(self, term: Prob) -> Expr:
+        """A `pattern`, in what is seen and in patterns with fewer free indicators."""
+        sample = self.sample
+        free = self.indicators & sample.graph.mask(e.variable for e in term.outcomes if e.value != SEEN)
+        if free.bit_count() == 1:
+            rest = self.near[free.bit_length() - 1]
+            rest |= sample.needed_by(rest)
+            top, bottom = (sample.term(free, rest, self.indicators & ~part) for part in (free, 0))
+            return product([self.pattern(0), Quotient(top, bottom)])
+        cliques = [0]
+        for clique in cliques:  # grows
+            sample.budget.spend(len(cliques))
+            cliques += (
+                clique | 1 << k for k in members(free) if 1 << k > clique and not clique & ~self.near[k]
             )
-            lower = product(ratio for part, ratio in ratios.items() if not part & ~clique)
-            self.budget.spend(50 * len(terms_of(lower)))
-            if averaged := unseen & self.graph.mask(symbol.variable for symbol in free_symbols(lower)):
-                seen = self.boundary(averaged, variables & ~unseen)
-                seen |= self.needed_by(seen | averaged)
-                lower = summed(
-                    self.symbols(averaged), product([self.term(averaged, seen, indicators), lower])
-                )
-            ratios[clique] = Quotient(odds, lower) if clique & clique - 1 else odds
-            cliques += (clique | 1 << k for k in hidden if 1 << k > clique and not clique & ~near[k])
-        return product([self.term(variables, 0, indicators), *ratios.values()])
+        parts: tuple[list[Expr], list[Expr]] = [], []
+        for part in cliques:
+            wider = (clique for clique in cliques if clique & part == part and clique != free)
+            exponent = sum((-1) ** (clique ^ part).bit_count() for clique in wider)
+            parts[exponent < 0].extend([self.pattern(part)] * abs(exponent))
+        lower = Quotient(product(parts[0]), product(parts[1]))
+        if free not in cliques:
+            return lower
+        hidden = self._hidden_by(free)
+        seen = sample.term(self.variables & ~hidden, 0, self.indicators & ~free)
+        return Quotient(product([seen, lower]), summed(sample.symbols(hidden), lower))
 
 
 class Factorization:
@@ -143,6 +161,7 @@ class Factorization:
             for parent in members(self.parents[variable]):
                 self.children[parent] |= 1 << variable
         self._factors: dict[int, Recovered | None] = {}
+        self._odds: dict[int, OddsRatios] = {}
 
     def factor(self, variable: int) -> Recovered | None:
         """The variable's distribution given its parents."""
@@ -152,6 +171,14 @@ class Factorization:
                 found = self._from_odds(variable) or found
             self._factors[variable] = found
         return self._factors[variable]
+
+    def equal_to(self, term: Prob) -> Expr:
+        """What a term in one of this order's formulas equals."""
+        outcomes = self.sample.graph.mask(variables_of(term.outcomes))
+        if outcomes.bit_count() > 1:
+            return self._odds[outcomes].equal_to(term)
+        factor = self.factor(outcomes.bit_length() - 1)
+        return factor.formula if factor else term
 
     def conditional(self, variable: int, ones: int = 0) -> Prob:
         return self.sample.term(1 << variable, self.parents[variable], ones)
@@ -192,9 +219,10 @@ class Factorization:
         """A propensity from the joint of its own ancestors, which a colluder elsewhere doesn't harm."""
         sample, bit = self.sample, 1 << variable
         around = closed(sample.indicators, self.parents, bit)
-        if around == self.variables or (joint := sample.by_odds_ratios(around, 0)) is None:
+        if around == self.variables or (odds := OddsRatios(sample, around, 0)).has_colluding_path:
             return None
-        mass = summed(sample.symbols(around & ~bit & ~self.parents[variable]), joint)
+        self._odds[around] = odds
+        mass = summed(sample.symbols(around & ~bit & ~self.parents[variable]), odds.joint())
         return Recovered(Quotient(mass, summed(sample.symbols(bit), mass)))
 
     def by_factors(self, outcomes: int, given: int, ones: int) -> Expr | None:

@@ -1,8 +1,8 @@
 """A query from incomplete data: identify it as if nothing were missing, and then recover each term."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from functools import cache, partial
+from functools import cache
 
 from symcausal.base import limits
 from symcausal.base.errors import Budget, DividesByZero, LimitReached
@@ -12,7 +12,6 @@ from symcausal.expr.nodes import (
     Expr,
     Prob,
     generic_event,
-    map_children,
     terms_of,
     variables_in,
     variables_of,
@@ -20,8 +19,8 @@ from symcausal.expr.nodes import (
 from symcausal.expr.sources import SEEN, Incomplete, provides, unprovided, without_proxies
 from symcausal.graph.mixed import MixedGraph
 from symcausal.identification.answers import Blocked, Candidate
-from symcausal.identification.lemmas import Lemmas, Outline, unfolded, unfolded_size
 from symcausal.identification.derive import Deriver
+from symcausal.identification.lemmas import Lemmas, Outline, unfolded, unfolded_size
 from symcausal.identification.missing.factors import closed
 from symcausal.identification.missing.terms import recovered
 from symcausal.kernel.setting import Setting

@@ -10,7 +10,9 @@ from symcausal.expr.nodes import Expr, Prob, Quotient, Symbol, summed, terms_of,
 from symcausal.expr.sources import SEEN, Incomplete
 from symcausal.graph.mixed import MixedGraph, mask_of, members
 from symcausal.identification.lemmas import Lemmas, unfolded_size
-from symcausal.identification.missing.factors import Factorization, Sample, closed
+from symcausal.identification.missing.factors import Factorization, OddsRatios, Sample, closed
+
+Factors = Factorization | OddsRatios | None
 
 
 def recovered(
@@ -29,15 +31,14 @@ def recovered(
     ones = graph.mask(event.variable for event in events if event.value == SEEN) & sample.all_indicators
     measured = graph.mask(variables_of(source.outcomes))
 
-    def lemmas_of(formula: Expr, factors: Factorization | None) -> Lemmas:
+    def lemmas_of(formula: Expr, factors: Factors) -> Lemmas:
         lemmas: dict[Prob, Expr] = {}
         start = _at(formula, term)
         pending = terms_of(start)
         for part in pending:  # grows
             budget.spend(20)
             if factors and part not in lemmas and not (source.shows(part) or is_given(part)):
-                factor = factors.factor(graph.index[part.outcomes[0].variable])
-                lemmas[part] = _at(factor.formula, part) if factor else part
+                lemmas[part] = _at(factors.equal_to(part), part)
                 pending += terms_of(lemmas[part])
         # The term may be one of the factors, which then has its own equation.
         return {term: start} | lemmas
@@ -56,7 +57,7 @@ class _Search:
     def __init__(self, sample: Sample, outcomes: int, given: int, ones: int) -> None:
         self.sample, self.outcomes, self.given, self.ones = sample, outcomes, given, ones
 
-    def formulas(self, measured: int) -> Iterable[tuple[Expr, Factorization | None]]:
+    def formulas(self, measured: int) -> Iterable[tuple[Expr, Factors]]:
         """Those over a smallest set of further variables that has any, each with the factors that it uses."""
         sample, asked = self.sample, self.outcomes | self.given
         held = sample.graph.mask(variables_of(sample.context.given))
@@ -78,7 +79,7 @@ class _Search:
                 return self._formulas(mask_of(fewest(further, works)))
         return ()
 
-    def _formulas(self, further: int) -> Iterator[tuple[Expr, Factorization | None]]:
+    def _formulas(self, further: int) -> Iterator[tuple[Expr, Factors]]:
         sample, asked = self.sample, self.outcomes | self.given
         variables = asked | further | sample.needed_by(asked | further)
         indicators, is_found = variables & sample.all_indicators, False
@@ -92,8 +93,8 @@ class _Search:
                 is_found = True
                 yield formula, factors
         ones = self.ones & (self.given or -1)
-        if not is_found and (joint := sample.by_odds_ratios(variables, ones)):
-            yield self._conditional(joint, variables), None
+        if not is_found and not (odds := OddsRatios(sample, variables, ones)).has_colluding_path:
+            yield self._conditional(odds.joint(), variables), odds
 
     def _conditional(self, joint: Expr, variables: int) -> Expr:
         mass = summed(self.sample.symbols(variables & ~self.outcomes & ~self.given), joint)
