@@ -16,7 +16,7 @@ from symcausal.elaborate.usage import Usage, is_capital
 from symcausal.expr.binding import free_symbols, substitute
 from symcausal.expr.domains import BINARY, Domains
 from symcausal.expr.names import Names
-from symcausal.expr.nodes import Constant, Expectation, Expr, Prob, events_in
+from symcausal.expr.nodes import Constant, Expectation, Expr, Prob, events_in, variables_in
 from symcausal.graph.mixed import MixedGraph
 from symcausal.kernel.setting import Setting
 from symcausal.read.declarations import (
@@ -29,6 +29,7 @@ from symcausal.read.declarations import (
 )
 from symcausal.read.independence import as_symbols, assumed, is_independence, written_claim
 from symcausal.read.lines import Statement
+from symcausal.read.proxies import with_proxies
 from symcausal.read.relations import assumed_relations
 from symcausal.read.values import with_values
 from symcausal.syntax.derivations import Side
@@ -346,14 +347,6 @@ class Problem:
         for part in separated(text, ";,"):
             written = self.written(part)
             (source,) = Elaboration([written], replace(self.context, events=frozenset())).expressions
-            if starred := next((atom for atom in atoms_in(written.tree) if "*" in atom.marks), None):
-                message = (
-                    f"{compact(starred)} could be a proxy that is missing for some units, "
-                    f"or a value of {starred.text}"
-                )
-                raise InputError(
-                    message, part.place(), f"write {starred.text}, or draw the proxy as a variable of its own"
-                )
             if not isinstance(source, Prob):
                 is_mean = isinstance(source, Expectation)
                 advice = "give the distribution that the mean is of" if is_mean else "separate terms with ;"
@@ -362,4 +355,11 @@ class Problem:
                 raise InputError(
                     "a given distribution names each variable once, with no subscript", part.place()
                 )
-            self.given += (source,)
+            if starred := next((name for name in variables_in(source) if name.endswith("*")), None):
+                message = f"{starred} could be a proxy that is missing for some units, or a variable"
+                raise InputError(message, part.place(), f"write the proxy small, as {starred.lower()}")
+            try:
+                graph = self.context.graph
+                self.given += tuple(with_proxies(source, graph.notes.missing if graph else {}, self.names))
+            except InputError as error:
+                raise error.at(part.place()) from None
