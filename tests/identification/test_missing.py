@@ -41,11 +41,10 @@ def confirm(result, query, graph, given=()):
     if not result:
         return
     names = Diagram(edges).variables
-    complete = [parse(source, names)[1:] for source in given]
-    for outcomes, conditions, do in (
-        t for t in _terms(parse(str(result.formula), names)) if t not in complete
-    ):
+    for outcomes, conditions, do in _terms(parse(str(result.formula), names)):
         assert not do
+        if f"P({','.join(name for name, *_ in outcomes).lower()})" in given and not conditions:
+            continue
         for events in (conditions, outcomes + conditions):
             assert all((f"R_{name}", "1", ()) in events for name, *_ in events if name in hidden)
     assert holds(query, str(result.formula), edges, Random(0), sizes=[(2,) if len(names) > 4 else (3,)])
