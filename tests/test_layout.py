@@ -21,6 +21,7 @@ LAYERS = [
     "checker",
     "read",
     "write",
+    "editor",
     "api",
     "cli",
 ]

@@ -51,7 +51,7 @@ def file_allowance(left: float = limits.FILE_WORK) -> Iterator[Allowance]:
 @contextmanager
 def limited(is_step: bool = True) -> Iterator[None]:
     """Raise `AllowanceSpent` once this has taken a step's share, or else all but the reserve."""
-    allowance = _current.get() or Allowance()
+    allowance = current_allowance()
     outer = allowance.floor
     allowance.floor = max(outer, allowance.left - allowance.share if is_step else limits.RESERVED_WORK)
     try:
@@ -77,6 +77,10 @@ def one_claim(size: Callable[[], int]) -> Iterator[None]:
 
 def search_work() -> float:
     return allowance.search_work if (allowance := _current.get()) else inf
+
+
+def current_allowance() -> Allowance:
+    return _current.get() or Allowance()
 
 
 def add_text(characters: int) -> None:

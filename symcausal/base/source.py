@@ -79,6 +79,10 @@ class Source:
         past = last, end - self._line_starts[last - 1] + 1
         return Place(self.path, line, start - first + 1, end - start, shown, self.cell, past)
 
+    def offset(self, line: int, column: int) -> int:
+        """A line past the last is the end of the text."""
+        return min(self._line_starts[min(line, len(self._line_starts)) - 1] + column - 1, len(self.text))
+
     def whole(self) -> "Excerpt":
         return Excerpt(self.text, self, range(len(self.text) + 1))
 

@@ -10,7 +10,7 @@ from symcausal.base import limits
 from symcausal.base.allowance import file_allowance
 from symcausal.base.errors import InputError, Place
 from symcausal.checker.chains import CheckedChain, CheckedStep
-from symcausal.checker.claims import Chain, Premise, Reading, Skipped, Unreadable
+from symcausal.checker.claims import Premise, Reading, Skipped, Unreadable
 from symcausal.checker.goal import Goal, goal_of
 from symcausal.checker.sections import Section
 
@@ -64,26 +64,17 @@ class CheckedFile:
 
 def work_for(reading: Reading) -> int:
     """Each step's share of the work allowed for finding a file's needs."""
-    share = limits.NEED_FILE_WORK // max(1, sum(len(chain.links) for chain in reading.chains))
+    steps = max(1, sum(len(chain.links) for chain in reading.chains))
+    # The count is rounded, so that one more step seldom changes how the others are judged.
+    share = limits.NEED_FILE_WORK // (steps if steps < 8 else 3 << (steps.bit_length() - 2))
     return min(limits.NEED_WORK, max(limits.NEED_LEAST_WORK, share))
-
-
-CheckedRun = tuple[Sequence[CheckedChain], Sequence[Premise]]
-
-
-def check_section(chains: Sequence[Chain], work: int, hint: bool) -> CheckedRun:
-    """The checked chains, and the lone equations among them that turned out to be premises."""
-    section = Section(work, hint)
-    for chain in chains:
-        section.check(chain)
-    return section.chains, section.premises
 
 
 def check_reading(
     path: str,
     reading: Reading,
     hint: bool = False,
-    check_run: Callable[[Sequence[Chain], int, bool], CheckedRun] = check_section,
+    new_section: Callable[[int, bool], Section] = Section,
 ) -> CheckedFile:
     """Check a file's chains in order. In a document, each may use those before it in its section."""
     chains: list[CheckedChain] = []
@@ -91,9 +82,11 @@ def check_reading(
     work = work_for(reading)
     with file_allowance(reading.work_left):
         for _, run in groupby(reading.chains, lambda chain: (chain.section, chain.is_open)):
-            checked, found = check_run(list(run), work, hint)
-            chains += checked
-            premises += found
+            section = new_section(work, hint)
+            for chain in run:
+                section.check(chain)
+            chains += section.chains
+            premises += section.premises
     return CheckedFile(
         path,
         chains,

@@ -90,7 +90,7 @@ class SectionNumbers:
         names: Names | None = None,
     ) -> Finding | None:
         """None if the step isn't a matter of numbers."""
-        if not _is_about_numbers(link):
+        if not is_about_numbers(link):
             return None
         stated = self._stated_in(premises, setting, names or self._names)
         step = NumericStep(link, context, stated, self._found, self._used)
@@ -167,7 +167,7 @@ def _puts_in_numbers(link: Link) -> bool:
     return any(_is_plain_number(side) and exact_value(side) not in (0, 1) for side in sides)
 
 
-def _is_about_numbers(link: Link) -> bool:
+def is_about_numbers(link: Link) -> bool:
     sides = (link.left, link.right)
     if link.independence or link.relation == "propto":
         return False

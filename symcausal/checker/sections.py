@@ -91,16 +91,16 @@ class Section:
         return [lone.premise for place, lone in self._lone.items() if place in self._used]
 
     def check(self, chain: Chain) -> None:
-        scope = self._scope(chain)
-        if self._hint:
-            from symcausal.checker.hints import check_with_hints  # loads all of identification
-
-            checked = check_with_hints(chain, scope)
-        else:
-            checked = check_chain(chain, scope)
-        self._checked.append(checked)
+        self._checked.append(checked := self._judge(chain, self._scope(chain)))
         if chain.is_open:
             self._learn(checked)
+
+    def _judge(self, chain: Chain, scope: Scope) -> CheckedChain:
+        if not self._hint:
+            return check_chain(chain, scope)
+        from symcausal.checker.hints import check_with_hints  # loads all of identification
+
+        return check_with_hints(chain, scope)
 
     @cached_property
     def _numbers(self) -> Numbers:

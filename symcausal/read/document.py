@@ -3,11 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import groupby, pairwise
+from typing import Protocol
 
 from symcausal.base.errors import NothingToCheck
 from symcausal.base.source import Source, excerpt
 from symcausal.checker.claims import Chain, Link, Premise, Reading, Skipped, Unreadable
 from symcausal.checker.scope import claim_text
+from symcausal.formats.documents.latex import LatexWalk
 from symcausal.formats.documents.parts import FRAME, Comment, Heading, Part
 from symcausal.formats.documents.scan import scan
 from symcausal.read.declarations import written_of
@@ -16,7 +18,7 @@ from symcausal.read.established import Established
 from symcausal.read.lines import Statement, read_statements
 from symcausal.read.links import links_of
 from symcausal.read.naming import define_names, definition_key, explaining, is_new_name, is_random
-from symcausal.read.outline import Division, TableNumbers, sections_of
+from symcausal.read.outline import Division, Item, TableNumbers, sections_of
 from symcausal.read.problem import Options
 from symcausal.read.reasons import read_reason
 from symcausal.read.scene import Scene
@@ -34,10 +36,24 @@ from symcausal.syntax.notation import is_symbol
 _MOST_EXPLAINED = 6  # formulas after a derivation that may still define its names
 
 
-def read_document(source: Source, options: Options, kind: str) -> Reading:
+class Watcher(Protocol):
+    """Is shown the state of the reading as it goes, so that an editor can take it up again from there."""
+
+    def scanned(self, walk: LatexWalk, start: int) -> None: ...
+
+    def read(self, reader: "ChainReader", section: Division, item: Item) -> None: ...
+
+
+def read_document(source: Source, options: Options, kind: str, watcher: Watcher | None = None) -> Reading:
     """`kind` is latex, markdown or notebook."""
-    regions = scan(source, kind, options.macros, source.path if options.problem else None)
-    reading = read_parts(regions.parts, Scene(replace(options, is_document=not options.problem)))
+    regions = scan(
+        source,
+        kind,
+        options.macros,
+        source.path if options.problem else None,
+        watcher.scanned if watcher else None,
+    )
+    reading = read_parts(regions.parts, Scene(replace(options, is_document=not options.problem)), watcher)
     notes, passed_over = list(dict.fromkeys([*regions.notes, *reading.notes])), reading.passed_over
     if not reading.chains:
         passed = [f"{passed_over} formula{'s' * (passed_over != 1)} passed over", *notes[:5]]
@@ -46,30 +62,32 @@ def read_document(source: Source, options: Options, kind: str) -> Reading:
     return reading._replace(notes=notes)
 
 
-def read_parts(parts: Sequence[Part], scene: Scene) -> Reading:
+def read_parts(parts: Sequence[Part], scene: Scene, watcher: Watcher | None = None) -> Reading:
     sections, formulas = sections_of(parts)
     is_declared = scene.options.graph or scene.options.problem or scene.options.model
     known = Established(scene, Drawings([] if is_declared else parts), sections)
-    reader = _ChainReader(known)
+    reader = ChainReader(known)
     for section in sections:
-        reader.read(section)
+        reader.read(section, watcher)
     notes = [*scene.notes, *known.drawings.notes]
     return Reading(
         reader.chains, True, formulas - len(known.formulas), notes, known.premises.all, known.skipped
     )
 
 
-class _ChainReader:
+class ChainReader:
     def __init__(self, known: Established) -> None:
         self.known = known
         self.chains: list[Chain] = []
         self._declarations: list[Statement] = []
         self._division = 0
 
-    def read(self, section: Division) -> None:
+    def read(self, section: Division, watcher: Watcher | None = None) -> None:
         known, early = self.known, set[int]()
         known.enter(section)
         for at, item in enumerate(section.items):
+            if watcher:
+                watcher.read(self, section, item)
             if id(item) in early:
                 continue
             if isinstance(item, Comment):

@@ -2,6 +2,7 @@
 
 import re
 from pathlib import PurePath
+from typing import TYPE_CHECKING
 
 from symcausal.base.allowance import AllowanceSpent, file_allowance, limited
 from symcausal.base.errors import InputError
@@ -10,6 +11,9 @@ from symcausal.checker.claims import Reading
 from symcausal.read.problem import Options
 from symcausal.read.scene import Scene
 from symcausal.read.worksheet import worksheet_chains
+
+if TYPE_CHECKING:
+    from symcausal.read.document import Watcher
 
 _KINDS = {
     ".causal": "worksheet",
@@ -45,18 +49,18 @@ def kind_of(source: Source) -> str:
     )
 
 
-def read_claims(source: Source, options: Options) -> Reading:
+def read_claims(source: Source, options: Options, watcher: "Watcher | None" = None) -> Reading:
     try:
         with file_allowance() as allowance, limited(is_step=False):
             allowance.add_text(len(source.text))
-            return _read(source, options)._replace(work_left=allowance.left)
+            return _read(source, options, watcher)._replace(work_left=allowance.left)
     except AllowanceSpent:
         message = f"{source.path} takes more work to read than its size allows"
         advice = "split it into files, or look for names that expand to very long formulas"
         raise InputError(message, advice=advice, code="limit") from None
 
 
-def _read(source: Source, options: Options) -> Reading:
+def _read(source: Source, options: Options, watcher: "Watcher | None") -> Reading:
     kind = kind_of(source)
     if kind == "worksheet":
         scene = Scene(options)
@@ -65,4 +69,4 @@ def _read(source: Source, options: Options) -> Reading:
         return Reading(chains, notes=list(dict.fromkeys([*scene.notes, *taken])))
     from symcausal.read.document import read_document  # a worksheet needs none of it
 
-    return read_document(source, options, kind)
+    return read_document(source, options, kind, watcher)

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable
+from typing import Any
 
 from symcausal.base import limits
 from symcausal.base.errors import InputError
@@ -40,6 +41,7 @@ class Collector:
     def __init__(self, include: Callable[[str, str, Excerpt], None]) -> None:
         self.macros = Macros()
         self.include = include  # takes a name, the suffix that it may lack, and the place that names it
+        self.watch: Callable[[Any, int], None] | None = None  # takes the walk, and its last mark's start
         self.parts: list[Part] = []
         self.notes: list[str] = []
         self.is_skimming = False  # only definitions are wanted

@@ -22,6 +22,7 @@ OVERLAYS = {r"\only", r"\uncover", r"\visible", r"\invisible", r"\onslide", r"\a
 # On these an overlay changes only the look, and on TikZ's it shows or hides a statement.
 STYLED = {r"\alert", r"\structure", r"\color", r"\textcolor", r"\textbf", r"\emph", r"\action"}
 STATEMENTS = {r"\draw", r"\path", r"\node", r"\fill", r"\filldraw"}
+_MOST_LOOP_VARIABLES = 20
 
 Commands = Mapping[str, Macro]
 Expand = Callable[[Tokens], Tokens]
@@ -167,6 +168,8 @@ def repetitions(stream: Stream, at: int, expand: Expand) -> Iterator[Tokens]:
             options += spelled(stream.optional() or ())
         elif (text := stream.visible()[0]) != "/":
             variables.append(text)
+        if len(variables) > _MOST_LOOP_VARIABLES:
+            raise MissingArgument
     counter = options.replace(" ", "").removeprefix("count=")
     if options and not (counter[:1] == "\\" and counter[1:].isalpha()):
         raise MissingArgument

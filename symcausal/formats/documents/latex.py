@@ -79,6 +79,8 @@ class LatexWalk:
         while match := self.pattern.search(self.text, self.position):
             self.position = match.end()
             self.at(match)
+            if self.found.watch and self.found.depth == 1 and not self.found.is_skimming:
+                self.found.watch(self, match.start())
         self.leave_out(len(self.text), len(self.text))
         self.found.depth -= 1
 
@@ -121,7 +123,7 @@ class LatexWalk:
         try:
             self.command(name, start, stream)
         except MissingArgument:
-            self.macros.spend(stream.position - start, here)
+            self.macros.spend(2 * (stream.position - start), here)
             if self.macros.meaning(name) == r"\iffalse" and self.found.depth == 1:
                 self.found.notes.append(f"the {name} on {here.place().where} never ends")
                 self.leave_out(start, len(self.text))

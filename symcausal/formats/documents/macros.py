@@ -124,7 +124,9 @@ class Macros:
         self.allowance -= tokens
         if self.allowance < 0:
             message = f"the document's macros expand to more than {limits.DOCUMENT_EXPANSION:,} tokens"
-            raise TooMuchExpansion(message, text.place(), "look for a macro that uses itself")
+            raise TooMuchExpansion(
+                message, text.place(), "look for a macro that uses itself, or a brace that is never closed"
+            )
 
     def meaning(self, name: str) -> str:
         """The command that a name stands for after \\let."""

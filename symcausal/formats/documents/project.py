@@ -1,12 +1,28 @@
 """The files around a document: those that it includes, and those that may include it."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
+from contextvars import ContextVar
 from pathlib import Path
 
 from symcausal.base import limits
 from symcausal.base.errors import InputError
 from symcausal.base.source import Excerpt, Source
+
+
+class Workspace:
+    """An editor's view of the files. Its folder takes the place of the working folder."""
+
+    def __init__(self, folder: Path | None = None, unsaved: Mapping[Path, str] = {}) -> None:
+        self.folder, self._unsaved = folder, unsaved
+        self.consulted: set[Path] = set()
+
+    def read(self, path: Path) -> Source:
+        self.consulted.add(real := path.resolve())
+        return Source(self._unsaved[real], str(path)) if real in self._unsaved else Source.read(path)
+
+
+workspace = ContextVar[Workspace | None]("workspace", default=None)
 
 
 class NotIncluded(Exception):
@@ -26,8 +42,9 @@ class Project:
         self.is_file = bool(Path(path).suffix)
         self.folders = [Path(path).parent] if self.is_file else []  # where names are looked up
         self.root = self.top = Path(submission).resolve() if submission else Path(path).parent.resolve()
-        if not submission and self.root.is_relative_to(Path.cwd()):
-            self.top = Path.cwd()  # files between the root and here lend only their definitions
+        self._workspace = workspace.get() or Workspace()
+        if not submission and self.root.is_relative_to(top := self._workspace.folder or Path.cwd()):
+            self.top = top  # files between the root and here lend only their definitions
         self.open = [self.document]
         self._files = self._characters = 0
 
@@ -52,7 +69,7 @@ class Project:
             most, deepest = limits.INCLUDED_FILES, limits.INCLUSION_DEPTH
             message = f"more than {most} files are included, or more than {deepest} deep"
             raise InputError(message, at.place())
-        source = Source.read(path)
+        source = self._workspace.read(path)
         self._characters += len(source.text)
         if self._characters > limits.FILE_BYTES:
             raise InputError(f"the included files are larger than {limits.FILE_BYTES:,} bytes", at.place())
@@ -81,7 +98,7 @@ class Project:
                     and real.is_relative_to(self.top)
                     and real.is_file()
                 ):
-                    yield Source.read(path)
+                    yield self._workspace.read(path)
 
     def main_files(self) -> list[Source]:
         """Whole LaTeX documents that may include this one: first those that name it, and the nearest."""

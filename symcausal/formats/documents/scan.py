@@ -1,7 +1,7 @@
 """The parts of a whole document, with the files that it includes and the macros that its project gives it."""
 
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
@@ -26,7 +26,13 @@ class Regions(NamedTuple):
     notes: list[str]
 
 
-def scan(source: Source, kind: str, macros: Iterable[Source] = (), submission: str | None = None) -> Regions:
+def scan(
+    source: Source,
+    kind: str,
+    macros: Iterable[Source] = (),
+    submission: str | None = None,
+    watch: Callable[[LatexWalk, int], None] | None = None,
+) -> Regions:
     """`kind` is latex, markdown or notebook. No file outside a `submission`, a file or a folder, is read."""
     scanner = _in_main_file(source, submission) if kind == "latex" else None
     if scanner is None:
@@ -37,6 +43,7 @@ def scan(source: Source, kind: str, macros: Iterable[Source] = (), submission: s
     for definitions in macros:
         with scanner.skimming():
             scanner.walk(definitions.whole(), "latex")
+    scanner.found.watch = watch
     for text, language in _cells(source) if kind == "notebook" else [(source.whole(), kind)]:
         scanner.walk(text, language)
     return Regions(scanner.found.parts, scanner.found.notes)

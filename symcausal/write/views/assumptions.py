@@ -63,14 +63,19 @@ def _comment(statement: str, place: Place) -> str:
 
 
 def declarations(needs: Iterable[Need], link: Link) -> list[str]:
-    """The comments that would declare a step's needs, and first any function or constant in them."""
+    """The comments that would declare a step's needs."""
+    return [_comment(line, link.place) for line in declaring_statements(needs, link)]
+
+
+def declaring_statements(needs: Iterable[Need], link: Link) -> list[str]:
+    """One for each need, and first one for any function or constant in it."""
     lines = []
     for need in needs:
         claim = need.assumption
         sides = (claim.left, claim.right) if isinstance(claim, Relation | UnitRelation) else ()
         if not (link.shown and is_the_step(need, link)):  # nobody could type its lowered form
             lines += [*unknowns_declared(sides), declaration(need)]
-    return [_comment(line, link.place) for line in dict.fromkeys(lines)]
+    return list(dict.fromkeys(lines))
 
 
 def _whole(link: Link, names: Names) -> Math:

@@ -1,0 +1,32 @@
+"""The whole of what an author typed for some lexemes, which know only where their own tokens stand."""
+
+from symcausal.syntax.tex import TOKEN
+
+_SIZES = ("left", "big", "Big", "bigg", "Bigg", "bigl", "Bigl", "biggl", "Biggl")
+_LONGEST_ARGUMENT = 1_000
+
+
+def typed_span(text: str, start: int, end: int) -> tuple[int, int]:
+    """The span with the size of its first bracket, the rest of its last macro, and its braces paired."""
+    start -= next((len(size) + 1 for size in _SIZES if text.endswith(f"\\{size}", 0, start)), 0)
+    depth, is_in_macro = 0, False
+    for token in TOKEN.finditer(text, start, end + _LONGEST_ARGUMENT):
+        if token.start() >= end and depth <= 0 and not (is_in_macro and token[0] == "{"):
+            break
+        if depth <= 0 and token[0] != "{":
+            # What a macro adds stands at its backslash, so the span ends inside its name.
+            is_in_macro = token[0][0] == "\\" and token.end() > end
+        depth += (token[0] == "{") - (token[0] == "}")
+        if depth < 0:  # the span starts inside an argument
+            start, depth = _argument_start(text, start), 0
+        if not depth:
+            end = max(end, token.end())
+    return start, end
+
+
+def _argument_start(text: str, start: int) -> int:
+    """Where the braces that open just before `start` do, with the command that they follow."""
+    if not text.endswith("{", 0, start):
+        return start
+    _, backslash, name = text[max(0, start - 30) : start - 1].rpartition("\\")
+    return start - 1 - (len(name) + 1) * bool(backslash and name.isalpha())
