@@ -1,10 +1,12 @@
 """Derivations that are built one named rule at a time."""
 
 from collections.abc import Iterable, Sequence
+from copy import copy
 from typing import Any
 
 from symcausal.api.expression import Expression, ExpressionLike, graph_of, read_all, text_of
 from symcausal.api.graph.graph import GraphLike
+from symcausal.api.notation import authors_names
 from symcausal.api.options import Texts, options_of
 from symcausal.api.result import Result
 from symcausal.base.errors import InputError
@@ -114,7 +116,7 @@ class Derivation(Result):
         )
 
     def _read(self, text: ExpressionLike | None, label: str) -> Expr | None:
-        return None if text is None else self._problem.expressions(text_of(text, label))[0][0]
+        return None if text is None else copy(self._problem).expressions(text_of(text, label))[0][0]
 
     def _events(self, variables: str | Iterable[str]) -> Events:
         listed = variables if isinstance(variables, str) else ",".join(variables)
@@ -134,8 +136,9 @@ class Derivation(Result):
 
     def _document(self, extras: Extras) -> Document:
         start = self.start
-        figures = proofs.proof_figures(start.setting.graph, self._steps, start.names)
-        return [proofs.proof_equations(start.tree, self._steps, start.names), *figures]
+        names = authors_names(self._problem, [start.tree, *(step.expr for step in self._steps)], start.names)
+        figures = proofs.proof_figures(start.setting.graph, self._steps, names)
+        return [proofs.proof_equations(start.tree, self._steps, names), *figures]
 
 
 def proof_between(start: Expression, end: Expression, problem: Problem) -> Derivation | None:

@@ -6,6 +6,7 @@ from typing import Any
 from symcausal.api.derivation import Derivation, proof_between
 from symcausal.api.expression import Expression, ExpressionLike, graph_of, read_link
 from symcausal.api.graph.graph import GraphLike
+from symcausal.api.notation import authors_names
 from symcausal.api.options import ModelLike, Texts, options_of
 from symcausal.api.result import Result
 from symcausal.base.collector import seldom_collecting
@@ -95,7 +96,9 @@ class Equality(Result):
         wants_proof = bool(self) and (extras.steps or self._with_steps)
         proof = self.proof._steps if wants_proof and self.proof is not None else None
         step, graph = self._step(self.assumptions), self.left.setting.graph
-        return equality_document(step, self._judgement.link, graph, self.left.names, proof, wants_proof)
+        lines = [self.left.tree, *(each.expr for each in proof or ()), self.right.tree]
+        names = authors_names(self._problem, lines, self.left.names)
+        return equality_document(step, self._judgement.link, graph, names, proof, wants_proof)
 
 
 @seldom_collecting()

@@ -35,13 +35,14 @@ from symcausal.syntax.notation import atoms_in
 from symcausal.syntax.spelling import compact
 
 
-def authors_names(problem: Problem, lines: Sequence[Expr]) -> Names:
+def authors_names(problem: Problem, lines: Sequence[Expr], names: Names | None = None) -> Names:
     """The problem's names, set to print these lines as the sides that it read last were written."""
-    names = problem.names
-    if is_counterfactual(*lines):
+    names = names or problem.names
+    if is_counterfactual(*lines) and not names.typeset_style:
         names = names.changed(typeset_style=_style_of(problem.last_read, lines))
     if definitions := tuple(definitions_in(problem)):
-        named = names.changed(definitions=definitions)
+        # Where a name is claimed to equal what it stands for, both sides must not print as the name.
+        named = names.changed(definitions=definitions if len(set(lines)) > 1 else ())
         names = named if reads_back(lines, named, problem) else names
     return with_plain_treatments(names, problem, lines)
 

@@ -37,7 +37,7 @@ from symcausal.kernel.setting import Setting
 from symcausal.prover.prove import proves
 from symcausal.rules.blocks import block_key, flatten, key
 from symcausal.rules.probability import without
-from symcausal.rules.proofs import find_proof
+from symcausal.rules.proofs import single_steps
 from symcausal.rules.steps import Step, positions
 
 
@@ -87,7 +87,7 @@ def next_step(lines: Sequence[Expr], given: Sequence[Prob], setting: Setting) ->
         plan = (
             plan[reached.index(here) + 1 :]
             if here in reached
-            else find_proof(written, found.formula, setting) or []
+            else single_steps(written, found.formula, setting) or []
         )
     return plan[0] if plan else None
 

@@ -74,11 +74,11 @@ class Names:
 
     def styled(self, style: str | None) -> "Names":
         """The same names, with counterfactuals printed in one of the `STYLES`."""
-        if style is None or (style == self.style and not self.typeset_style):
+        if style is None:
             return self
         if style not in STYLES:
             raise InputError(f"unknown style {style}", advice=f"the styles are {listing(STYLES)}")
-        return self.changed(style=style, typeset_style=None)
+        return self.changed(style=style, typeset_style=style)
 
     def changed(self, **printing: Any) -> "Names":
         """The same variables, with other settings for printing."""

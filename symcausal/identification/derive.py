@@ -2,9 +2,10 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
-from functools import cached_property
+from functools import cache, cached_property
 from typing import TypeVar
 
+from symcausal.base import limits
 from symcausal.base.errors import DividesByZero, InputError, LimitReached
 from symcausal.expr.binding import all_symbols, without_means
 from symcausal.expr.nodes import (
@@ -13,6 +14,7 @@ from symcausal.expr.nodes import (
     Constant,
     Expr,
     Prob,
+    Sum,
     events_in,
     is_counterfactual,
     map_children,
@@ -21,6 +23,7 @@ from symcausal.expr.nodes import (
 )
 from symcausal.expr.printer import plain
 from symcausal.expr.sources import unprovided
+from symcausal.expr.worlds import is_nested
 from symcausal.graph.mixed import MixedGraph
 from symcausal.graph.projection import ancestral_part, observed_part
 from symcausal.identification.answers import Blocked, Candidate, NamedHedge
@@ -32,15 +35,17 @@ from symcausal.identification.goals import Goals, GraphGoals
 from symcausal.identification.readback import SeveralWorlds, in_effects
 from symcausal.identification.short import estimands
 from symcausal.identification.slices import in_slices, widened
+from symcausal.identification.wording import as_a_special_case, factored, reading_cost
 from symcausal.kernel.setting import Setting
 from symcausal.kernel.structures import without_idle_edges
 from symcausal.prover.closure import closure
 from symcausal.prover.detours import narrowed
+from symcausal.prover.prove import proves
 from symcausal.rules.blocks import block_key, flatten
 from symcausal.rules.calculus import Calculus
 from symcausal.rules.derive import without_worlds
 from symcausal.rules.listed import complement, first_values
-from symcausal.rules.means import by_linearity, means_in, with_means
+from symcausal.rules.means import by_linearity, in_means, means_in
 from symcausal.rules.probability import without
 from symcausal.rules.shorten import Shortener, in_reading_order
 
@@ -91,7 +96,13 @@ class Deriver:
             if found := [form for form in ends if not (is_counterfactual(form) or self._latent_in(form))]:
                 return [self._each_term(form, self._simple) for form in found]
         if is_counterfactual(query):
-            return [self._in_one_world(query)]
+            # A source may hold a conditional effect, and not the joints that it is the quotient of.
+            acted = self._each_term(query, self.calculus.reduced) if self.sources else query
+            return (
+                [self._in_one_world(query)]
+                if is_counterfactual(acted)
+                else [acted, self._in_one_world(query)]
+            )
         if isinstance(query, Prob):
             return [self._simple(query)]
         forms = [self._each_term(form, self._simple) for form in (*collapsed(query, self.calculus), query)]
@@ -180,6 +191,39 @@ class Deriver:
 
     def short(self, budget: int, progress: Progress | None = None, most: int = 1) -> Iterator[Candidate]:
         """Shortened formulas, the one to prefer first. Raises `Blocked` if a term has none."""
+        candidates = self._as_a_whole(budget, progress, most)
+        first = next(candidates)
+        yield self._by_terms(first.formula, budget) or first
+        yield from candidates
+
+    def _by_terms(self, rival: Expr, budget: int) -> Candidate | None:
+        """The query with a formula in place of each of its terms, if that reads as well as the rival."""
+        query = without_means(by_linearity(self.query))
+        terms = dict.fromkeys(terms_of(query))
+        is_one_effect = len(terms) == 1 and not any(term.given for term in terms)
+        if isinstance(query, Prob) or is_one_effect or len(terms) > limits.SIMPLIFIED_EFFECTS:
+            return None
+
+        @cache
+        def formula_of(term: Prob) -> Expr:
+            deriver = Deriver(term, self.setting, self.sources)
+            return next(deriver.short(min(budget, limits.QUICK_SEARCH_TERMS))).formula
+
+        def written(formula_for: Callable[[Prob], Expr]) -> Expr:
+            return self._laid_out(factored(self._laid_out(self._each_term(query, formula_for))))
+
+        options = []
+        if all(is_nested(term.outcomes) for term in terms):
+            with suppress(Blocked, LimitReached, DividesByZero, InputError):
+                contrast = written(lambda term: as_a_special_case(term, formula_of))
+                options += [contrast] * isinstance(contrast, Sum)
+        with suppress(Blocked, LimitReached, DividesByZero, InputError):
+            formula = written(formula_of)
+            options += [formula] * (reading_cost(formula) <= reading_cost(rival))
+        proved = (each for each in options if each == rival or proves(self.query, each, self.setting))
+        return next(map(Candidate, proved), None)
+
+    def _as_a_whole(self, budget: int, progress: Progress | None, most: int) -> Iterator[Candidate]:
         graph = self.observed
         if self.sources is not None or graph is None:
             yield Candidate(self._shortened(self.raw(budget, progress)))
@@ -207,8 +251,11 @@ class Deriver:
 
     def _shortened(self, formula: Expr) -> Expr:
         shorter = Shortener(self.calculus, self.is_available, may_act=self.sources is not None)(formula)
-        has_means = bool(means_in(self.query))
-        return in_reading_order(with_means(shorter) if has_means else shorter, self.setting.graph, self.query)
+        return self._laid_out(shorter)
+
+    def _laid_out(self, formula: Expr) -> Expr:
+        formula = in_means(formula) if means_in(self.query) else formula
+        return in_reading_order(formula, self.setting.graph, self.query)
 
     @property
     def work(self) -> int:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from graphlib import CycleError, TopologicalSorter
+from typing import TypeGuard
 
 from symcausal.base.errors import InputError, LimitReached, listing
 from symcausal.expr.binding import outcomes_in, substitute, without_means
@@ -35,6 +36,7 @@ from symcausal.prover.prove import proves
 from symcausal.rules.blocks import Block, arrange, flatten, fraction, key, merged, split, symbols_in
 from symcausal.rules.calculus import Calculus
 from symcausal.rules.probability import symbols_of, without
+from symcausal.rules.shorten import with_events_in_order
 from symcausal.rules.summands import signed, summands_of
 
 FORMS = ("sum", "expectation", "weighting")
@@ -57,6 +59,7 @@ def in_form(
     is_sum_available = sources is None or not unprovided(formula, sources)
     with suppress(LimitReached):
         for candidate in _candidates(formula, form, query, Calculus(setting), sources or ()):
+            candidate = with_events_in_order(candidate, query)
             is_available = not (sources and is_sum_available and unprovided(candidate, sources))
             if is_available and is_printable(candidate) and proves(formula, candidate, setting):
                 return replace(found, estimand=found.estimand._replace(formula=candidate))
@@ -69,7 +72,9 @@ def _candidates(
     formula: Expr, form: str, query: Expr, calculus: Calculus, sources: Sequence[Prob]
 ) -> Iterator[Expr]:
     if form == "expectation":
-        yield _nested(formula, calculus)
+        spread = [formula, signed(summands_of(formula))]  # a difference of weights is no distribution
+        options = (_nested(each, calculus, outer) for outer in (False, True) for each in spread)
+        yield from sorted(dict.fromkeys(options), key=_sums_left)
         return
     conditioned = (node for part in (query, *sources) for node in walk(part))
     population = tuple(e for node in conditioned if isinstance(node, Prob | Expectation) for e in node.given)
@@ -77,53 +82,65 @@ def _candidates(
         yield _Weighting(calculus, population, is_thorough)(formula)
 
 
+def _sums_left(expr: Expr) -> int:
+    return sum(len(node.symbols) for node in walk(expr) if isinstance(node, Sum))
+
+
 def _as_random(expr: Expr, symbols: Sequence[Symbol]) -> Expr:
     return substitute(expr, {symbol: Outcome(symbol.variable) for symbol in symbols})
 
 
-def _nested(expr: Expr, calculus: Calculus) -> Expr:
-    """Each `sum_<l> f(l) P(l|c)` as `E[f(L)|c]`, from the inside out."""
+def _nested(expr: Expr, calculus: Calculus, from_outside: bool) -> Expr:
+    """Each `sum_<l> f(l) P(l|c)` as `E[f(L)|c]`.
+
+    Not every sum nests: the front-door formula has two weights that are not conditioned on each other. Then
+    `from_outside` makes one mean of the first cause, with the other sums inside it.
+    """
     block = flatten(expr)
     if not block.bound:
-        return map_children(expr, lambda child: _nested(child, calculus))
-    block = block.replaced({place: _nested(item, calculus) for place, item in enumerate(block.items)})
+        return map_children(expr, lambda child: _nested(child, calculus, from_outside))
+    block = block.replaced({at: _nested(item, calculus, from_outside) for at, item in enumerate(block.items)})
+    if from_outside:
+        return arrange(next(filter(None, (_around(block, term) for term in block.top[::-1])), block))
     while following := next(filter(None, (_averaged(block, term, calculus) for term in block.top)), None):
         block = following
     return arrange(block)
 
 
+def _is_a_weight(term: Expr, block: Block) -> TypeGuard[Prob]:
+    return isinstance(term, Prob) and term.is_simple and all(e.value in block.bound for e in term.outcomes)
+
+
+def _around(block: Block, term: Expr) -> Block | None:
+    """The whole block as a mean over the term's outcomes."""
+    if not _is_a_weight(term, block) or symbols_in(Prob(term.given, (), term.do)).intersection(block.bound):
+        return None
+    summed = symbols_of(term.outcomes)
+    body = arrange(block.replaced({block.top.index(term): None}, summed))
+    if outcomes_in(body) or _is_in_an_inner_body(summed, body):
+        return None
+    return Block((), (Expectation(_as_random(body, summed), term.given, term.do),))
+
+
 def _averaged(block: Block, term: Expr, calculus: Calculus) -> Block | None:
     """The block with one mean for the term and all the items that depend on its outcomes."""
-    if not (isinstance(term, Prob) and term.is_simple):
+    if not _is_a_weight(term, block):
         return None
-    summed = [symbol for symbol in symbols_of(term.outcomes) if symbol in block.bound]
-    weight = block.top.index(term)
-    places = [
-        p for p, item in enumerate(block.items) if p != weight and symbols_in(item).intersection(summed)
-    ]
-    others = block.replaced(dict.fromkeys([weight, *places]))
-    inside = block.replaced(dict.fromkeys(set(range(len(block.items))).difference(places)))
-    if len(summed) < len(term.outcomes) or not places:
-        return None
-    # A sum that nothing outside mentions goes inside, but only once no nested mean can take its place.
-    rest = [s for s in block.bound if s not in summed and any(s in symbols_in(item) for item in inside.items)]
-    later = (item for item in inside.top if isinstance(item, Prob))
-    if any(set(symbols_of(item.outcomes)).intersection(rest) for item in later):
-        return None
-    # A variable that the body shares with an outer mean must be a condition, or it would be averaged twice.
-    lacking = tuple(Event(symbol.variable, symbol) for symbol in rest if symbol not in symbols_in(term))
-    wider = Prob(term.outcomes, term.given + lacking, term.do)
+    summed, weight = symbols_of(term.outcomes), block.top.index(term)
+    places = {at for at, item in enumerate(block.items) if not symbols_in(item).isdisjoint(summed)}
+    inside = block.replaced(dict.fromkeys({weight} | set(range(len(block.items))) - places))
     body = fraction(inside.top, inside.bottom)
-    if lacking and wider.is_simple and calculus.route(term, wider) is not None:
-        term = wider
-    shared = [symbol for symbol in rest if symbol in symbols_of(term.given)]
-    is_clash = len({symbol.variable for symbol in summed + shared}) < len(summed + shared)
-    if is_clash or outcomes_in(body):
+    outer = tuple(symbol for symbol in block.bound if symbol in symbols_in(body) and symbol not in summed)
+    # What an outer mean varies must be a condition of this one, or it would be averaged twice.
+    lacking = tuple(Event(symbol.variable, symbol) for symbol in outer if symbol not in symbols_in(term))
+    wider = Prob(term.outcomes, term.given + lacking, term.do)
+    if not (inside.items and wider.is_simple and calculus.route(term, wider) is not None):
         return None
-    mean = Expectation(_as_random(body, summed + shared), term.given, term.do)
-    if not symbols_in(mean).isdisjoint(summed) or _is_in_an_inner_body(summed + shared, body):
+    random = summed + tuple(symbol for symbol in outer if symbol in symbols_of(wider.given))
+    if outcomes_in(body) or _is_in_an_inner_body(random, body):
         return None
-    return others._replace(bound=tuple(s for s in block.bound if s not in summed), top=(mean, *others.top))
+    others = block.replaced(dict.fromkeys(places), summed)
+    return others._replace(top=(Expectation(_as_random(body, random), wider.given, term.do), *others.top))
 
 
 def _is_in_an_inner_body(symbols: Sequence[Symbol], body: Expr) -> bool:

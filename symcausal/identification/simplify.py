@@ -22,14 +22,14 @@ from symcausal.identification.derive import Deriver
 from symcausal.kernel.setting import Setting
 from symcausal.prover.prove import proves
 from symcausal.rules.calculus import Calculus
-from symcausal.rules.means import means_in, with_means
+from symcausal.rules.means import in_means, means_in
 from symcausal.rules.shorten import Shortener, in_reading_order
 
 
 def simplify(expr: Expr, setting: Setting) -> Expr:
     """An expression with no intervention gains none, so that it stays a formula in observed terms."""
     has_means = bool(means_in(expr))
-    forms = (with_means(form) if has_means else form for form in _forms(without_means(expr), setting))
+    forms = (in_means(form) if has_means else form for form in _forms(without_means(expr), setting))
     laid_out = [in_reading_order(form, setting.graph, expr) for form in forms]
     shorter = sorted((form for form in laid_out if _length(form) < _length(expr)), key=_length)
     return next((form for form in shorter if proves(expr, form, setting)), expr)

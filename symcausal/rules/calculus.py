@@ -34,10 +34,13 @@ class Exchange(NamedTuple):
 class Calculus:
     """The do-calculus and the counterfactual rules, in one setting."""
 
-    def __init__(self, setting: Setting, preferred: frozenset[str] = frozenset()) -> None:
+    def __init__(
+        self, setting: Setting, preferred: frozenset[str] = frozenset(), may_act: bool = True
+    ) -> None:
         self.setting = setting
         self.graph = setting.graph
         self.preferred = preferred  # rules that win a tie between equally short routes
+        self.may_act = may_act  # whether a route may pass through a term with `do`
         self._cores: dict[Prob, list[Prob]] = {}
         self._reduced: dict[Prob, Prob] = {}
         self._routes: dict[tuple[Prob, Prob], list[Exchange] | None] = {}
@@ -197,7 +200,7 @@ class Calculus:
 
     def _shortest(self, start: Prob, goal: Prob, stops: Iterable[Prob]) -> list[Exchange] | None:
         unvisited: dict[Hashable, Prob] = {}
-        for stop in stops:
+        for stop in (stop for stop in stops if self.may_act or not stop.do):
             unvisited.setdefault(key(stop), stop)
         unvisited.pop(key(start), None)
         level: list[tuple[Prob, list[Exchange]]] = [(start, [])]

@@ -18,6 +18,7 @@ from symcausal.expr.nodes import (
     Expr,
     Prob,
     Quantity,
+    Sum,
     Symbol,
     Value,
     is_counterfactual,
@@ -46,14 +47,21 @@ def derive(
     work: int = limits.SEARCH_WORK,
 ) -> list[Step] | None:
     """Like `search.connect`, and the same where there is no expectation and no counterfactual."""
+    return through_sums(left, right, partial(between_sums, setting=setting, preferred=preferred, work=work))
+
+
+def through_sums(
+    left: Expr, right: Expr, join: Callable[[Expr, Expr], list[Step] | None]
+) -> list[Step] | None:
+    """The steps that `join` finds between the sides written as sums, shown on their expectations."""
     if key(left) == key(right):
         return [] if left == right else [Step(right, "algebra", left, right)]
     means = means_in(left), means_in(right)
     if not any(means):
-        return _between_sums(left, right, setting, preferred, work)
+        return join(left, right)
     linear = by_linearity(left, means[1]), by_linearity(right, means[0])
     start, goal = map(without_means, linear)
-    middle = _between_sums(start, goal, setting, preferred, work)
+    middle = join(start, goal)
     if middle is None:
         return None
     averaged = {
@@ -85,8 +93,12 @@ def _on_means(step: Step, averaged: set[str]) -> Step:
     return step._replace(expr=with_means(step.expr), rule=rule)
 
 
-def _between_sums(
-    left: Expr, right: Expr, setting: Setting, preferred: frozenset[str], work: int
+def between_sums(
+    left: Expr,
+    right: Expr,
+    setting: Setting,
+    preferred: frozenset[str] = frozenset(),
+    work: int = limits.SEARCH_WORK,
 ) -> list[Step] | None:
     if not (setting.potential or is_counterfactual(left, right)):
         return connect(left, right, setting, preferred, work)
@@ -94,7 +106,7 @@ def _between_sums(
         return direct
     forward, backward = _unnestings(left, right), _unnestings(right, left)
     if forward or backward:
-        middle = _between_sums(end(left, forward), end(right, backward), setting, preferred, work)
+        middle = between_sums(end(left, forward), end(right, backward), setting, preferred, work)
         return None if middle is None else [*forward, *middle, *reverse(right, backward)]
     has_do = any(term.do for term in terms_of(left) + terms_of(right))
     for keeps_do in dict.fromkeys((has_do, True)):
@@ -120,13 +132,14 @@ def _unnestings(expr: Expr, goal: Expr) -> list[Step]:
 
 
 def without_worlds(
-    expr: Expr, setting: Setting, goal: Expr | None = None, keeps_do: bool = True
+    expr: Expr, setting: Setting, goal: Expr | None = None, keeps_do: bool = True, may_act: bool = True
 ) -> list[Step]:
     """Steps that rid as many terms as they can of their subscripts. `expr` has no expectation.
 
-    The variables of `goal` are the first to be tried as covariates. With `keeps_do`, `do` may be left.
+    The variables of `goal` are the first to be tried as covariates. With `keeps_do`, `do` may be left,
+    and with `may_act` it may appear on the way.
     """
-    planner = _Planner(setting, variables_in(goal) if goal else [], keeps_do)
+    planner = _Planner(Calculus(setting, may_act=may_act), variables_in(goal) if goal else [], keeps_do)
     shared = {key(term) for term in terms_of(goal)} if goal else set()
     steps: list[Step] = []
     # What both sides have needs no work.
@@ -148,9 +161,8 @@ def _in_place_of(term: Prob, whole: Expr) -> Callable[[Expr], Expr]:
 
 
 class _Planner:
-    def __init__(self, setting: Setting, wanted: Sequence[str], keeps_do: bool) -> None:
-        self.setting, self.wanted, self.keeps_do = setting, wanted, keeps_do
-        self.calculus = Calculus(setting)
+    def __init__(self, calculus: Calculus, wanted: Sequence[str], keeps_do: bool) -> None:
+        self.calculus, self.setting, self.wanted, self.keeps_do = calculus, calculus.setting, wanted, keeps_do
         self.budget = Budget(limits.PLANNED_TERMS, "terms")
 
     def needs_work(self, term: Prob) -> bool:
@@ -211,6 +223,7 @@ class _Planner:
             yield from filter(None, [self._route(term, subscripted(term))])
             return
         if opened := unnested(term, taken):
+            yield from self._through_the_mediator(term, opened, taken) if self.wanted else ()
             yield law("consistency", opened)
             return
         last = max(term.outcomes, key=lambda event: len(event.world))
@@ -229,9 +242,27 @@ class _Planner:
                 if away is not None and back:
                     yield away + back
         for names, world in self._covariates(term, last):
-            added = tuple(Event(name, fresh_symbol(name, taken), world) for name in names)
-            added = excluded(added, self.setting.graph)
-            yield law("total_probability", laws.total_probability(term, added))
+            yield self._conditioned(term, names, world, taken)
+
+    def _conditioned(
+        self, term: Prob, names: Sequence[str], world: Events, taken: frozenset[Value]
+    ) -> list[Step]:
+        added = tuple(Event(name, fresh_symbol(name, taken), world) for name in names)
+        expansion = laws.total_probability(term, excluded(added, self.setting.graph))
+        return [Step(expansion, "total_probability", term, expansion)]
+
+    def _through_the_mediator(self, term: Prob, opened: Sum, taken: frozenset[Value]) -> Iterator[list[Step]]:
+        """Condition on the goal's covariates, and then on the inner outcome, whose value takes its place."""
+        for names, world in self._covariates(term, term.outcomes[0]):
+            if not world and set(names) <= set(self.wanted) and opened.symbols[0].variable not in names:
+                yield self._conditioned(term, names, (), taken)
+        (joint,) = terms_of(opened)
+        expansion = laws.total_probability(term, joint.outcomes[-1:])
+        nested, plain = terms_of(expansion)[0], Prob(joint.outcomes[:-1], term.given + joint.outcomes[-1:])
+        yield [
+            Step(expansion, "total_probability", term, expansion),
+            Step(replaced(expansion, nested, plain), "consistency", nested, plain),
+        ]
 
     def _covariates(self, term: Prob, last: Event) -> Iterator[tuple[tuple[str, ...], Events]]:
         """Sets of variables worth conditioning on, each with the world to observe them in."""
@@ -243,7 +274,9 @@ class _Planner:
         ]
         mediators: Sequence[str] = ()
         if graph:
-            later = graph.descendants(graph.mask(treatments))
+            # Once a treatment is observed at its set value, what follows it can be observed too.
+            pending = laws.without(treatments_of(term.events), term.given)
+            later = graph.descendants(graph.mask(variables_of(pending) or treatments))
             causes = graph.ancestors(graph.mask(variables_of(term.outcomes))) & ~graph.latent
             parents = graph.mask(
                 graph.names[p] for name in treatments for p in graph.parent_lists[graph.index[name]]

@@ -12,6 +12,7 @@ from symcausal.expr.nodes import (
     Outcome,
     Prob,
     Product,
+    Quantity,
     Quotient,
     Sum,
     Symbol,
@@ -22,7 +23,7 @@ from symcausal.expr.nodes import (
     walk,
 )
 from symcausal.rules.blocks import Block, arrange, flatten, fraction, merged, symbols_in
-from symcausal.rules.probability import without
+from symcausal.rules.probability import chain_rule, without
 from symcausal.rules.summands import signed, summands_of
 
 
@@ -69,6 +70,25 @@ def with_means(expr: Expr) -> Expr:
     if block is whole:
         return map_children(expr, with_means)
     return arrange(block.replaced(dict(enumerate(map(with_means, block.items)))))
+
+
+def in_means(expr: Expr) -> Expr:
+    """`with_means`, once the chain rule has given each averaged value a term of its own."""
+
+    def split(node: Expr) -> Expr:
+        node = map_children(node, split)
+        if not isinstance(node, Sum):
+            return node
+        block = flatten(node)
+        numbers = {item.value for item in walk(node) if isinstance(item, Quantity)}.intersection(block.bound)
+        for place, term in enumerate(block.top):
+            if isinstance(term, Prob):
+                others = tuple(event for event in term.outcomes if event.value not in numbers)
+                if 0 < len(others) < len(term.outcomes):
+                    return merged(block.replaced({place: chain_rule(term, others)}))
+        return node
+
+    return with_means(split(expr))
 
 
 def _with_mean_over(term: Prob, block: Block) -> Block | None:

@@ -69,7 +69,7 @@ class Mover:
     def __init__(self, calculus: Calculus, budget: Budget) -> None:
         self.calculus = calculus
         self.budget = budget
-        self.may_act = True  # whether a move may bring in an intervention
+        self.may_act = calculus.may_act  # whether a move may bring in an intervention
 
     def fitted(self, block: Block, wanted: Sequence[tuple[int, Prob]]) -> Move | None:
         """The exchanges that turn the term at each position into the wanted one."""

@@ -47,11 +47,14 @@ def connect(
     preferred: frozenset[str] = frozenset(),
     work: int = limits.SEARCH_WORK,
     may_unfold: bool = True,
+    may_act: bool = True,
 ) -> list[Step] | None:
     """Steps from `left` to `right`, or None if none are found within the work allowed."""
     start = without_means(left)
     try:
-        steps = Search(Calculus(setting, preferred), work, may_unfold).between(start, without_means(right))
+        steps = Search(Calculus(setting, preferred, may_act), work, may_unfold).between(
+            start, without_means(right)
+        )
     except LimitReached:
         return None
     if steps is None:

@@ -9,7 +9,8 @@ from symcausal.expr.binding import all_symbols, free_symbols, fresh_symbol, subs
 from symcausal.expr.nodes import (
     Addition,
     Call,
-    Event,
+    Constant,
+    Events,
     Expectation,
     Expr,
     Negation,
@@ -18,12 +19,13 @@ from symcausal.expr.nodes import (
     Symbol,
     Value,
     addition,
+    events_in,
     map_children,
     terms_of,
     variables_in,
 )
 from symcausal.graph.mixed import MixedGraph
-from symcausal.rules.blocks import Block, arrange, flatten, fraction, split
+from symcausal.rules.blocks import Block, arrange, flatten, fraction, merged, split
 from symcausal.rules.calculus import Calculus
 from symcausal.rules.search import Search
 
@@ -90,39 +92,68 @@ def _fewest_primes(expr: Expr, in_scope: frozenset[Value]) -> Expr:
     return Sum(tuple(names.values()), _fewest_primes(body, in_scope))
 
 
+def _without_leading_minus(node: Expr) -> Expr:
+    """`-(a - b) / c` as `(b - a) / c`, and `-a + b` as `b - a`."""
+    if isinstance(node, Negation):
+        block = flatten(node.body)
+        for place, item in enumerate(block.items):
+            if isinstance(item, Addition) and any(isinstance(term, Negation) for term in item.terms):
+                flipped = addition(t.body if isinstance(t, Negation) else Negation(t) for t in item.terms)
+                return merged(block.replaced({place: _without_leading_minus(flipped)}))
+    if isinstance(node, Addition) and isinstance(node.terms[0], Negation):
+        return addition(sorted(node.terms, key=lambda term: isinstance(term, Negation)))
+    return node
+
+
 def _natural(name: str) -> tuple[str, int]:
     """V2 comes before V10."""
     stem = name.rstrip("0123456789")
     return stem, int(name[len(stem) :][:20] or 0)
 
 
-def in_reading_order(expr: Expr, graph: MixedGraph | None, query: Expr, taken: Iterable[Value] = ()) -> Expr:
-    """Effects before their causes, the query's variables first in each term, and no needless primes."""
+def with_events_in_order(expr: Expr, query: Expr) -> Expr:
+    """The query's variables first in each term, and then the others by name."""
     summed = {symbol.variable for symbol in all_symbols(query).difference(free_symbols(query))}
     leading = {name: place for place, name in enumerate(n for n in variables_in(query) if n not in summed)}
+
+    def ordered(events: Events) -> Events:
+        return tuple(
+            sorted(events, key=lambda e: (leading.get(e.variable, len(leading)), _natural(e.variable)))
+        )
+
+    def visit(node: Expr) -> Expr:
+        if isinstance(node, Prob):
+            return Prob(ordered(node.outcomes), ordered(node.given), ordered(node.do))
+        if isinstance(node, Expectation):
+            return Expectation(visit(node.body), ordered(node.given), ordered(node.do))
+        return map_children(node, visit)
+
+    return visit(expr)
+
+
+def in_reading_order(expr: Expr, graph: MixedGraph | None, query: Expr, taken: Iterable[Value] = ()) -> Expr:
+    """Effects before their causes, the query's variables first in each term, and no needless primes."""
+    explicit = {name for name, value, _ in events_in(query) if isinstance(value, Constant)}
 
     def rank(variable: str) -> int:
         return graph.index[variable] if graph else 0
 
-    def place(event: Event) -> tuple[int, tuple[str, int]]:
-        return leading.get(event.variable, len(leading)), _natural(event.variable)
-
     def lay_out(node: Expr, in_scope: set[Value]) -> Expr:
-        if isinstance(node, Prob):
-            return Prob(*(tuple(sorted(part, key=place)) for part in (node.outcomes, node.given, node.do)))
-        if isinstance(node, Expectation):
-            return Expectation(node.body, *(tuple(sorted(part, key=place)) for part in (node.given, node.do)))
-        if isinstance(node, Negation) and isinstance(node.body, Addition):
-            flipped = (
-                term.body if isinstance(term, Negation) else Negation(term) for term in node.body.terms
-            )
-            node = addition(sorted(flipped, key=lambda term: isinstance(term, Negation)))
+        if isinstance(node, Prob | Expectation):
+            return node
+        node = _without_leading_minus(node)
         block = flatten(node)
         if block.items == (node,):
             return map_children(node, lambda child: lay_out(child, in_scope))
         outside, parts = split(block)
         pieces = [ordered(outside, in_scope), *(ordered(part, in_scope) for part in parts)]
-        return fraction([*pieces[0].top, *(arrange(part) for part in pieces[1:])], pieces[0].bottom)
+        return fraction(
+            [*pieces[0].top, *(arrange(part, inner(part)) for part in pieces[1:])], pieces[0].bottom
+        )
+
+    def inner(block: Block) -> list[Symbol]:
+        """Further values of a variable get a sum of their own, as in the front-door formula."""
+        return [symbol for symbol in block.bound if symbol.mark or symbol.variable in explicit]
 
     def ordered(block: Block, in_scope: set[Value]) -> Block:
         names: dict[Symbol, Symbol] = {}
@@ -135,9 +166,11 @@ def in_reading_order(expr: Expr, graph: MixedGraph | None, query: Expr, taken: I
         return Block(tuple(names.values()), tuple(top), tuple(bottom))
 
     def latest(item: Expr) -> tuple[int, int]:
+        if isinstance(item, Addition) and isinstance(item.terms[0], Prob):
+            return latest(item.terms[0])
         if isinstance(item, Prob):
             return 1, -max(rank(event.variable) for event in item.outcomes)
         return 2 if isinstance(item, Sum) else 0, 0
 
     free = {*free_symbols(expr, query), *taken}
-    return _fewest_primes(lay_out(expr, free), frozenset(free))
+    return with_events_in_order(_fewest_primes(lay_out(expr, free), frozenset(free)), query)

@@ -9,7 +9,7 @@ from symcausal.expr.nodes import Expr, Independence, children, map_children
 class Step(NamedTuple):
     """A rule turned the part `old` into `new`, which gave `expr`.
 
-    The search leaves the last two fields alone, and `replay.located` fills them in.
+    The search leaves `position` and `is_backward` alone, and `replay.located` fills them in.
     """
 
     expr: Expr
@@ -19,6 +19,11 @@ class Step(NamedTuple):
     condition: Independence | None = None
     position: tuple[int, ...] = ()  # the children to follow in the line before, down to all that changes
     is_backward: bool = False  # whether the rule's statement is read from right to left
+    parts: tuple["Step", ...] = ()  # of a block of like steps, which are printed as one
+
+    @property
+    def conditions(self) -> list[Independence]:
+        return list(dict.fromkeys(step.condition for step in self.parts or [self] if step.condition))
 
 
 def end(start: Expr, steps: Sequence[Step]) -> Expr:

@@ -19,6 +19,7 @@ class ProofStepRecord(TypedDict):
     expression: str
     rule: str
     condition: ConditionRecord | None
+    conditions: list[ConditionRecord]  # all of them, for a block of like steps
     position: list[int]
     backward: bool
 

@@ -142,7 +142,7 @@ def test_random_equations_have_proofs():
 
 
 def test_an_equation_with_no_chain_says_just_that():
-    result = sc.prove("P(x,y) / (P(x,y) + P(x,z)) + P(z|x) / (P(y|x) + P(z|x))", "1")
+    result = sc.prove("sum_<w> P(x,y,w) / (P(x,y) + P(x,z)) + P(z|x) / (P(y|x) + P(z|x))", "1")
     assert (result.verdict, result.steps) == ("proved", None)
     assert "no chain of named rules was found" in str(result)
 

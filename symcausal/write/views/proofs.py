@@ -11,6 +11,7 @@ from symcausal.graph.mixed import MixedGraph
 from symcausal.graph.separation import Path
 from symcausal.kernel.setting import Setting
 from symcausal.rules.catalog import title
+from symcausal.rules.means import means_in
 from symcausal.rules.steps import Step
 from symcausal.write.document import ChainRow, Equations, Figure, Line, Math, statement
 from symcausal.write.graph_formats import graph_text
@@ -31,6 +32,7 @@ def proof_step_record(step: Step, names: Names) -> ProofStepRecord:
         "expression": Printer(names)(step.expr),
         "rule": step.rule,
         "condition": condition_record(step.condition),
+        "conditions": [record for each in step.conditions if (record := condition_record(each))],
         "position": list(step.position),
         "backward": step.is_backward,
     }
@@ -44,8 +46,15 @@ def justification(rule: str, condition: Independence | None, names: Names) -> li
     return [f"{title(rule)}: ", statement(condition, names)] if condition else [title(rule)]
 
 
+def _reason(step: Step, names: Names) -> list[str | Math]:
+    if step.rule == "substitution" and len(means_in(step.old)) != len(means_in(step.new)):
+        return ["definition of expectation"]
+    further = (part for condition in step.conditions[1:] for part in ("; ", statement(condition, names)))
+    return [*justification(step.rule, step.condition, names), *further]
+
+
 def proof_equations(start: Expr, steps: Sequence[Step], names: Names) -> Equations:
-    rows = [ChainRow("=", step.expr, justification(step.rule, step.condition, names)) for step in steps]
+    rows = [ChainRow("=", step.expr, _reason(step, names)) for step in steps]
     return Equations(start, rows, names, "columns")
 
 
@@ -63,8 +72,9 @@ def cut_graph(
 def proof_figures(graph: MixedGraph | None, steps: Sequence[Step], names: Names) -> list[Figure]:
     figures = []
     for number, step in enumerate(steps, 1):
-        caption = [f"step {number}, ", *justification(step.rule, step.condition, names)]
-        figures += cut_graph(graph, step.condition, caption)
+        for condition in step.conditions:
+            caption = [f"step {number}, ", *justification(step.rule, condition, names)]
+            figures += cut_graph(graph, condition, caption)
     return figures[: limits.PROOF_FIGURES]
 
 
