@@ -7,34 +7,30 @@ from typing import TYPE_CHECKING, Literal
 
 from symcausal.base import limits
 from symcausal.base.errors import LimitReached
+from symcausal.checker.causes import path_against, why_false
 from symcausal.checker.claims import Link
 from symcausal.checker.decide import Decision, Need, as_comparison, decide_independence, decide_relation
 from symcausal.checker.needs.residue import unknown_calls
 from symcausal.checker.needs.search import NeedSearch
 from symcausal.checker.needs.trials import needs_of, proof_of, with_cuts
-from symcausal.checker.reasons import false_independence, misuse
+from symcausal.checker.reasons import misuse
 from symcausal.checker.rounded import ALONE
-from symcausal.checker.scope import KnownFact, Scope, assuming, declaration, is_given_number, variables_about
+from symcausal.checker.scope import KnownFact, Scope, assuming, is_given_number, variables_about
 from symcausal.expr.assumptions import Arrows, Assumption, Relation, UnitRelation, Values
 from symcausal.expr.binding import free_symbols
-from symcausal.expr.domains import BINARY
 from symcausal.expr.nodes import (
     ZERO,
     Addition,
-    Expectation,
     Expr,
     Independence,
-    Number,
     Outcome,
     Prob,
     Quantity,
     Symbol,
     has_terms,
-    is_causal,
     terms_of,
     variables_in,
 )
-from symcausal.graph.separation import open_path
 from symcausal.kernel.normal import work_budget
 from symcausal.kernel.setting import Setting
 from symcausal.model.counterexample import (
@@ -47,7 +43,7 @@ from symcausal.prover.prove import proves
 from symcausal.prover.relevance import about
 from symcausal.rules.blocks import key
 from symcausal.rules.means import means_in
-from symcausal.rules.obstacles import Obstacle, lacking_values
+from symcausal.rules.obstacles import Obstacle
 
 if TYPE_CHECKING:
     from symcausal.checker.numeric import Finding
@@ -270,13 +266,13 @@ def explained(found: Judgement, scope: Scope) -> Judgement:
         return found
     if link.independence:
         needs = needs_of([scope.fact(link.independence)])
-        obstacle = _open_path([link.independence], scope.setting)
+        obstacle = path_against([link.independence], scope.setting)
     elif found.is_numeric:
         has_law = has_terms(link.left) and has_terms(link.right)
         needs, obstacle = needs_of((has_law and NeedSearch(link, scope).run()) or ()), found.obstacle
     else:
         needs = needs_of(NeedSearch(link, scope).run() or ())
-        obstacle = _why_false(link, scope.setting, needs)
+        obstacle = why_false(link, scope.setting, needs)
     return replace(found, decision=replace(found.decision, needs=needs), obstacle=obstacle)
 
 
@@ -317,7 +313,7 @@ def _with_needs(link: Link, scope: Scope, search: NeedSearch) -> Judgement:
     conditional = Judgement(link, search.conditional(facts))
     unstated = (need.assumption for need in conditional.decision.needs if not need.stated)
     contradicted = [each for each in unstated if _is_about_the_graph(each)]
-    obstacle = _open_path(contradicted, replace(scope.setting, graph=search.graph))
+    obstacle = path_against(contradicted, replace(scope.setting, graph=search.graph))
     if not (scope.setting.graph and contradicted):
         return replace(conditional, obstacle=obstacle)
     is_cited = link.reason and link.reason.independencies and proof_of(link, _cited(link, search))
@@ -410,43 +406,3 @@ def _with_no_needs(link: Link, scope: Scope, search: NeedSearch) -> Judgement:
         obstacle = Obstacle("", [f"it would hold {change}"], code="near-miss")
         return Judgement(link, search.conditional(restated), obstacle)
     return Judgement(link, Decision("undecided", limit=_TOO_MANY if search.is_cut_short else _NO_NEEDS))
-
-
-def _open_path(claims: Sequence[Assumption], setting: Setting) -> Obstacle | None:
-    """The path by which the graph contradicts a need."""
-    graph = setting.graph
-    for claim in claims:
-        if not (graph and isinstance(claim, Independence) and claim.is_plain):
-            continue
-        if set(variables_about(claim)) <= set(graph.names) and (path := open_path(graph, claim)):
-            return Obstacle("", [f"open path: {path}"], None, claim, path, code="open-path")
-    return None
-
-
-def _why_false(link: Link, setting: Setting, needs: Sequence[Need]) -> Obstacle | None:
-    """The likely cause of a false step in a worksheet."""
-    assumptions, reason = [need.assumption for need in needs], link.reason
-    values = [each for each in assumptions if isinstance(each, Values)]
-    claims = [each for each in assumptions if isinstance(each, Independence)]
-    if values and len(values) == len(needs):
-        obstacle = lacking_values([each.variable for each in values])
-        if all(each.values == BINARY for each in values):
-            return obstacle
-        return obstacle._replace(advice=f"it holds with {'; '.join(map(declaration, needs))}")
-    is_certain = isinstance(link.right, Number) and link.right.value in (0, 1)
-    if isinstance(link.left, Prob | Expectation) and not has_terms(link.right) and not is_certain:
-        advice = "this was read as a law; to state a number, start the line with let"
-        return Obstacle("", [], advice, code="number-read-as-law")
-    if len(claims) == len(needs) and not all(claim.is_plain for claim in claims):
-        source = "the graph" if setting.graph else "what is assumed"
-        advice = f"it holds with assume: {'; '.join(need.claim for need in needs)}"
-        headline = f"the step needs an assumption that doesn't follow from {source}"
-        return Obstacle(headline, [], advice, claims[0], code="missing-assumption")
-    if setting.graph is None and not setting.potential and is_causal(link.left, link.right):
-        advice = "no graph was given, so the claim was read as one about every causal model"
-        return Obstacle("", [], advice, code="no-graph")
-    if reason:
-        found = (false_independence(claim, reason, (), setting) for claim in reason.independencies)
-        if problem := misuse(link, reason, setting) or next(filter(None, found), None):
-            return problem
-    return misuse(link, None, setting)

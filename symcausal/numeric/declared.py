@@ -167,7 +167,9 @@ class DeclaredNumbers:
                     raise InputError(f"{name} has no value {value.text}", fact.place)
         try:
             is_solved = self._must_fit_graph or bool(self._tables)
-            found = Knowledge(setting, self.facts, self._tables, self._joint, self.notes, is_solved, self._solved)
+            found = Knowledge(
+                setting, self.facts, self._tables, self._joint, self.notes, is_solved, self._solved
+            )
         except LimitReached as error:
             raise InputError(f"checking that the facts agree needs {error}") from None
         self._solved = found if is_solved else None

@@ -254,7 +254,9 @@ class Mechanism:
                     f"{error.message}{where and f' (at {where})'}", self.place, error.advice
                 ) from None
 
-    def table(self, values: Mapping[str, tuple[Constant, ...]], budget: Budget) -> tuple[tuple[Constant, ...], Conditional]:
+    def table(
+        self, values: Mapping[str, tuple[Constant, ...]], budget: Budget
+    ) -> tuple[tuple[Constant, ...], Conditional]:
         """The variable's values, which are its outputs unless `values` has them, and its table."""
         inputs, declared = [values[name] for name in self.inputs], values.get(self.variable, ())
         settings = prod(map(len, inputs))
