@@ -197,6 +197,7 @@ class Builder:
         for name, inputs in parents.items():
             size, settings = len(domains[name]), prod(len(domains[parent]) for parent in inputs)
             require_small_table(size * settings)
+            self.budget.spend(4 * size * settings)
             if name in self.defined:
                 outputs = self._outputs(name, inputs, Network(domains, tables), draw)
                 needed = self.mentions.written.get(name, ())
@@ -205,6 +206,7 @@ class Builder:
                 )
                 if not set(outputs) <= set(domains[name]):
                     return None
+                require_small_table(len(outputs) * len(domains[name]))
                 rows = [certain(domains[name].index(output), len(domains[name])) for output in outputs]
             elif self.structural and inputs:
                 responses = self._responses([len(domains[parent]) for parent in inputs], size, sizes)

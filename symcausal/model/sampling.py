@@ -75,7 +75,9 @@ def random_row(size: int, denominator: int, random: Random) -> list[Fraction]:
 
 
 def certain(position: int, size: int) -> list[Fraction]:
-    return [Fraction(position == column) for column in range(size)]
+    row = [Fraction(0)] * size
+    row[position] = Fraction(1)
+    return row
 
 
 def require_small_table(cells: int) -> None:
