@@ -91,6 +91,11 @@ def test_a_graph_is_drawn_before_there_is_a_query():
     assert "A ⊥ C | B" in page["sections"]["independencies"]
 
 
+def test_a_graph_from_dagitty_gets_its_adjustment_sets():
+    page = shown("identify", graph="dag { X [exposure] Y [outcome] X <- A -> B -> Y X -> Y }")
+    assert "{A}" in page["sections"]["adjustment"] and "{B}" in page["sections"]["adjustment"]
+
+
 def test_a_formula_comes_with_a_proof_that_checks_and_with_the_other_formulas():
     page = shown("identify", graph="X <- A -> B -> Y; X -> Y", query="P(y|do(x))")
     assert {step["verdict"] for step in sc.check(page["copies"]["worksheet"]).steps} == {"proved"}
@@ -110,7 +115,9 @@ def test_a_no_comes_with_its_hedge_drawn_and_two_models():
 )
 def test_bounds_take_probabilities_or_a_table(numbers):
     page = shown("bounds", graph=BOW, query="P(Y=1|do(X=1))", numbers=numbers)
-    assert "0.4 to 0.9" in page["sections"]["answer"]
+    bounds, models = page["sections"]["answer"].split("<details>")
+    assert "0.4 to 0.9" in bounds
+    assert "lower bound" in models and "upper bound" in models
 
 
 def test_a_file_is_opened_as_the_command_reads_it():

@@ -20,10 +20,13 @@ from symcausal.base.workers import as_input_error
 from symcausal.read.problem import Options
 from symcausal.write.document import (
     Banner,
+    Block,
     ChainEntry,
     Document,
     Extras,
     Figure,
+    Fold,
+    Grids,
     Notice,
     Remarks,
     Ruling,
@@ -43,7 +46,7 @@ _FIELDS = {
     "<assume>": "assume",
     "<model>": "numbers",
 }
-_LISTED_INDEPENDENCIES = 30
+_LISTED = 30  # adjustment sets, and independencies
 
 
 @dataclass(frozen=True)
@@ -91,11 +94,14 @@ def _failure(request: Request, error: InputError) -> Update:
     }
 
 
-def _marks(request: Request, document: Document) -> Iterator[Update]:
+def _unstacked(document: Document) -> Iterator[Block]:
     for block in document:
+        yield from _unstacked(block.blocks) if isinstance(block, Stack) else [block]
+
+
+def _marks(request: Request, document: Document) -> Iterator[Update]:
+    for block in _unstacked(document):
         match block:
-            case Stack():
-                yield from _marks(request, block.blocks)
             case Notice():
                 yield from _mark(request, block.mark, block.diagnostic.place, block.diagnostic)
             case ChainEntry():
@@ -186,8 +192,13 @@ def _bounds(request: Request, graph: sc.Graph | None) -> Iterator[Update]:
     numbers = f"{request.numbers}\n" if request.numbers.strip() else None  # so never taken for a file's name
     found = sc.bounds(request.query, graph, assume=assume, binary=request.binary, given=given, model=numbers)
     yield _verdict(found, found.verdict)
-    if found.models:
-        yield {"sections": {"answer": as_html(_parts(found, witness=True)[1])}}
+    if models := [block for block in _unstacked(_parts(found, witness=True)[1]) if isinstance(block, Grids)]:
+        fold = Fold("The models that reach these bounds", lambda: models)
+        yield {"sections": {"answer": as_html([*_parts(found)[1], fold])}}
+
+
+def _listed(result: Result) -> str:
+    return as_html([Remarks(str(result).splitlines())])
 
 
 def _about_a_graph(request: Request) -> Iterator[Update]:
@@ -199,9 +210,10 @@ def _about_a_graph(request: Request) -> Iterator[Update]:
         yield from (_identify if request.task == "identify" else _bounds)(request, graph)
     else:
         yield {"status": _status("idle", "Enter a query, such as P(y|do(x))")}
+    if graph and graph.exposure and graph.outcome:
+        yield {"sections": {"adjustment": _listed(graph.adjustment_sets(limit=_LISTED))}}
     if graph and picture:
-        implied = graph.independencies(limit=_LISTED_INDEPENDENCIES)
-        yield {"sections": {"independencies": as_html([Remarks(str(implied).splitlines())])}}
+        yield {"sections": {"independencies": _listed(graph.independencies(limit=_LISTED))}}
 
 
 def _open(request: Request) -> Iterator[Update]:

@@ -23,7 +23,7 @@ const colouring = StreamLanguage.define({
   token(stream) {
     const isFirst = !stream.string.slice(0, stream.pos).trim();
     if (stream.eatSpace()) return null;
-    if (stream.match(/^#.*/) || (isFirst && stream.match(/^%.*/))) return "comment";
+    if (stream.match(/^#(?!\d).*/) || (isFirst && stream.match(/^%.*/))) return "comment";
     if (isFirst && stream.match(/^((graph|assume|given|query)\s*:|(let|values|constant|function|index) )/))
       return "keyword";
     if (stream.string[stream.pos - 2] === " " && stream.match(/^by [^#]*/)) return "meta";

@@ -46,6 +46,16 @@ export function showInterruption(reason) {
   retry.hidden = false;
 }
 
+/** A table of equations that is too wide gets a line for each cell. */
+function fitTables() {
+  const tables = [...pane.querySelectorAll(".aligned")];
+  for (const table of tables) table.classList.remove("stacked");
+  const tooWide = tables.filter(({ parentElement: box }) => box.scrollWidth > box.clientWidth);
+  for (const table of tooWide) table.classList.add("stacked");
+}
+addEventListener("resize", fitTables);
+document.fonts.addEventListener("loadingdone", fitTables);
+
 function fill(section, html) {
   section.classList.remove("stale");
   section.hidden = !html;
@@ -87,6 +97,7 @@ export function show(update) {
     const html = update.sections?.[section.dataset.section];
     if (html !== undefined) fill(section, html);
   }
+  fitTables();
   offer({ ...copies, ...update.copies });
 }
 

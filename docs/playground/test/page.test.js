@@ -42,12 +42,20 @@ before(async () => {
   page = await context.newPage();
   page.on("pageerror", (error) => errors.push(error.message));
   page.on("console", (message) => message.type() === "error" && errors.push(message.text()));
-  await page.goto(url);
 });
 
 after(async () => {
   await browser?.close();
   server.close();
+});
+
+test("a download that fails is reported, and can be tried again", async () => {
+  await page.route("**/stdlib-*", (route) => route.fulfill({ status: 503 }), { times: 1 });
+  await page.goto(url);
+  await page.locator("#status").getByText("couldn't be loaded").waitFor();
+  assert.match(errors.pop(), /503/);
+  await press("Run again");
+  await page.locator("#progress").waitFor();
 });
 
 test("a first visit shows a slip, with its open path and a counterexample", async () => {
