@@ -19,6 +19,8 @@ TREATED = "$P(A=1) > 0$. "
         ("$$E[Y_2(0)|A=1] = E[Y_1|A=1] + E[Y_2 - Y_1|A=0]$$", "E[Y2_{A=0} - Y1|A=1] = E[Y2_{A=0} - Y1|A=0]"),
         ("$$E[(Y_1-Y_0)(A_1-A_0)] = E[Y_1-Y_0|A_1>A_0] P(A_1>A_0)$$", "A1 >= A0"),
         ("$$E[K(K-1)] = E[K]^2$$", "E[K K] = E[K] + E[K] E[K]"),
+        ("$$Var(U+V) = E[U^2] + E[V^2]$$", "E[V] = 0"),
+        ("$$P(C=1|w) = P(w|C=1) / (P(w|C=1) + P(w|C=0))$$", "P(C=0) = P(C=1)"),
         ("$$E[(U+V)^2] = E[U^2] + E[V^2]$$", "E[U V] = 0"),
         (r"$$P(A \cup B \cup C) = P(A) + P(B) + P(C)$$", "P(B=1,C=1) = 0"),
         (r"$$P(B \setminus A) = P(B) - P(A)$$", "P(A=1,B=0) = 0"),
@@ -41,6 +43,8 @@ def test_the_need_is_the_assumption_and_not_the_step(tmp_path, text, need):
     [
         r"P(K=0|\theta) P(K=1|\theta) = \theta (1-\theta)",
         r"P(Y=0|A=1,B=1) = P(Y=0|A=1,B=0) P(Y=0|A=0,B=1)",
+        r"E[Y|W] = W E[WY] / E[W^2]",
+        r"P(G) = P(G \cap A) + P(G \cap B)",
         r"P(K=2) = P(K=1)^2",
         r"P(K=few) = P(K=one) + P(K=two)",
         r"P(d,K=2) = P(K|d) P(d)",

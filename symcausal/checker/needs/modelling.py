@@ -16,12 +16,14 @@ from symcausal.expr.nodes import (
     Events,
     Expectation,
     Expr,
+    Independence,
     Negation,
     Outcome,
     Prob,
     Product,
     Quantity,
     Symbol,
+    variables_in,
     walk,
 )
 from symcausal.rules.means import means_in
@@ -84,7 +86,12 @@ def constant_effects(step: Candidates) -> Iterator[Model]:
 
 
 def special_cases(step: Candidates) -> Iterator[Model]:
-    """What holds of Poisson or uncorrelated variables, and of exclusive, nested or equally likely events."""
+    """What holds of some usual variables and events, though not of all."""
+    yield from _special_moments(step) if means_in(*step.sides) else _special_events(step)
+
+
+def _special_moments(step: Candidates) -> Iterator[Model]:
+    """Of variables that are Poisson, orthogonal or centred."""
     means = means_in(*step.sides)
     averaged = list(dict.fromkeys(Quantity(each) for mean in means for each in outcomes_in(mean.body)))
     for given in dict.fromkeys([(), _longest_condition(means)]) if averaged else ():
@@ -97,17 +104,34 @@ def special_cases(step: Candidates) -> Iterator[Model]:
         ):  # one projects the other
             moments = (Expectation(Product((first, each)), given) for each in (second, first))
             yield [Relation(next(moments), "=", next(moments))]
+    # Centring explains why means vanish from a side. It would also excuse a wrong sign before them.
+    if any(all(not isinstance(mean.body, Quantity) for mean in means_in(side)) for side in step.sides):
+        centred = [Relation(Expectation(value), "=", ZERO) for value in averaged]
+        names = dict.fromkeys(variables_in(*averaged))
+        yield [*centred, *(Independence((first,), (second,)) for first, second in combinations(names, 2))]
+
+
+def _special_events(step: Candidates) -> Iterator[Model]:
+    """Of events that are exclusive, exhaustive, nested or equally likely."""
     free = free_symbols(*step.sides)
-    written = [event for terms in step.terms for term in terms for event in term.outcomes if not means]
+    written = [event for terms in step.terms for term in terms for event in term.outcomes]
     true = (e._replace(value=BINARY[1]) if e.value in BINARY else e for e in written if not e.world)
     events = list({event.variable: event for event in true if event.value in (*free, BINARY[1])}.values())
     sure = [event for event in events if event.value == BINARY[1]]
     yield [Relation(Prob(pair), "=", ZERO) for pair in combinations(sure, 2)]
+    if len(sure) > 1:
+        yield [Relation(Prob(tuple(event._replace(value=BINARY[0]) for event in sure)), "=", ZERO)]
     for inner, outer in permutations(events, 2) if sure and len(events) == 2 else ():
         if outer.value == BINARY[1]:
             yield [Relation(Prob((inner, outer._replace(value=BINARY[0]))), "=", ZERO)]
         else:
             yield [Relation(Prob((inner, outer)), "=", Prob((inner,)))]
+    for name, (first, *others) in step.listed.items():
+        priors = [Prob((Event(name, value),)) for value in (first, *others)]
+        if others and any(
+            Event(name, first) in term.outcomes for terms in step.terms for term in terms if term.given
+        ):
+            yield [Values(name, (first, *others)), *(Relation(prior, "=", priors[0]) for prior in priors[1:])]
     conditions = {term.given for terms in step.terms for term in terms}
     for terms in step.terms:
         posteriors = [term for term in terms if term.given and term.outcomes in conditions]

@@ -1,7 +1,7 @@
 """Guesses about what is left of a step once its sides' common parts are set aside."""
 
 from collections import Counter
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from fractions import Fraction
 from functools import cached_property
@@ -43,7 +43,6 @@ from symcausal.expr.nodes import (
     walk,
 )
 from symcausal.expr.nodes import product as multiplied
-from symcausal.numeric.calculation import exact_value
 from symcausal.rules.blocks import flatten, key
 from symcausal.rules.means import by_linearity, means_in
 
@@ -85,6 +84,8 @@ class Residue:
         for side, other in permutations(rest):
             if isinstance(side, Addition) and len(_measured(side)) > 1 and not variables_in(other):
                 return True  # shares of one whole, under several names
+            if isinstance(side, Addition) and _are_cases(side.terms, other):
+                return True
             if (
                 isinstance(side, Prob)
                 and absent[rest.index(side)]
@@ -233,60 +234,6 @@ class Residue:
             yield from ((term, value) for term in terms if value not in (ONE, ZERO))
 
 
-class Thresholds:
-    """What a step's `<` and `>` compare. A continuous or symmetric variable may make it true."""
-
-    def __init__(self, *sides: Expr) -> None:
-        nodes = [node for side in sides for node in walk(side)]
-        summed = {symbol for node in nodes if isinstance(node, Sum) for symbol in node.symbols}
-
-        def as_variable(expr: Expr) -> Expr:
-            is_summed = isinstance(expr, Quantity) and isinstance(expr.value, Symbol) and expr.value in summed
-            return Quantity(Outcome(variables_in(expr)[0])) if is_summed else expr
-
-        calls = (node for node in nodes if isinstance(node, Call) and node.name == "<")
-        self._ordered = list(
-            dict.fromkeys((as_variable(call.arguments[0]), as_variable(call.arguments[1])) for call in calls)
-        )
-        self._limits = list(
-            dict.fromkeys(
-                (subject, limit)
-                for pair in self._ordered
-                for subject, limit in (pair, pair[::-1])
-                if _is_random(subject) and not _is_random(limit)
-            )
-        )
-
-    def rest_on_prose(self, discrete: Collection[str]) -> bool:
-        """Whether symmetry, the order of two limits, or ties of a continuous variable decide the step."""
-        has_ties = any(
-            pair[::-1] in self._ordered and not any(name in discrete for name in variables_in(*pair))
-            for pair in self._ordered
-        )
-        return has_ties or any(
-            subject == other and _are_opposite_or_unordered(first, second)
-            for (subject, first), (other, second) in combinations(self._limits, 2)
-        )
-
-    def without_ties(self) -> list[Relation]:
-        """That no variable is exactly at a numeral which it is compared with."""
-        values = ((variables_in(subject)[0], exact_value(limit)) for subject, limit in self._limits)
-        return [
-            Relation(Prob((Event(name, Constant(str(value))),)), "=", ZERO)
-            for name, value in values
-            if value is not None and value.denominator == 1
-        ]
-
-
-def _is_random(expr: Expr) -> bool:
-    return isinstance(expr, Quantity) and isinstance(expr.value, Outcome)
-
-
-def _are_opposite_or_unordered(first: Expr, second: Expr) -> bool:
-    values = exact_value(first), exact_value(second)
-    return values[0] is None or values[1] is None or values[0] == -values[1]
-
-
 def _with(sides: Sides, values: Mapping[Expr, Expr]) -> Sides:
     def written_in(node: Expr) -> Expr:
         return values[node] if node in values else map_children(node, written_in)
@@ -329,16 +276,22 @@ def averages_a_value(*sides: Expr) -> bool:
 
 
 def _has_a_parameter(side: Expr, other: Expr) -> bool:
-    """Whether the θ of a `P(x|θ)` stands as a number on the other side, in place of that term."""
-    numbers = [
-        {variables_in(n)[0] for n in walk(s) if isinstance(n, Quantity) and variables_in(n)}
-        for s in (side, other)
+    """Whether the θ of a `P(x|θ)` or an `E[X|θ]` is only a number on the other side."""
+    numbers = {node.value for node in walk(other) if isinstance(node, Quantity)} & set(free_symbols(other))
+    bound = (node for node in walk(other) if isinstance(node, Sum))
+    numbers |= {symbol for node in bound for symbol in node.symbols if Quantity(symbol) in walk(node)}
+    conditions = [
+        {event.value for node in walk(each) if isinstance(node, Prob | Expectation) for event in node.given}
+        for each in (side, other)
     ]
-    return any(
-        not (numbers[1] - numbers[0]).isdisjoint(variables_of(term.given))
-        and set(variables_of(term.outcomes)).isdisjoint(variables_in(other))
-        for term in terms_of(side)
-    )
+    return bool(numbers & conditions[0] - conditions[1])
+
+
+def _are_cases(summands: Sequence[Expr], whole: Expr) -> bool:
+    """Whether each summand has a variable of its own, so that these may name the parts of a partition."""
+    names = [set(variables_in(summand)) - set(variables_in(whole)) for summand in summands]
+    is_joint = all(isinstance(summand, Prob) for summand in summands)
+    return is_joint and all(map(len, names)) and len(set().union(*names)) == sum(map(len, names))
 
 
 def _leaves_out_a_value(side: Expr, other: Expr) -> bool:

@@ -16,8 +16,9 @@ from symcausal.checker.needs.modelling import (
     special_cases,
 )
 from symcausal.checker.needs.parts import differences, is_smaller, small_edits
-from symcausal.checker.needs.residue import Residue, Thresholds
+from symcausal.checker.needs.residue import Residue
 from symcausal.checker.needs.structure import StructureSearch
+from symcausal.checker.needs.thresholds import Thresholds
 from symcausal.checker.needs.trials import Facts, proof_of, simple_facts, without_graphs
 from symcausal.checker.scope import KnownFact, graph_of_arrows, variables_about
 from symcausal.expr.assumptions import Arrows, Relation, UnitRelation, Values
