@@ -10,7 +10,6 @@ from math import inf
 
 from symcausal.base import limits
 
-_WORK_PER_PART = 40  # of a lone claim: its variables, edges and events
 EXHAUSTED = "the file has used up the work that its size allows; check this step in a file of its own"
 
 
@@ -62,15 +61,15 @@ def limited(is_step: bool = True) -> Iterator[None]:
 
 @contextmanager
 def one_claim(size: Callable[[], int]) -> Iterator[None]:
-    """A claim that is in no file may take as much as a whole file, and more if it has many parts.
+    """A claim that is in no file has an allowance of its own, which grows with its `size`.
 
     Past that, the body is left.
     """
     if _current.get():
         yield
         return
-    with file_allowance(limits.FILE_WORK + _WORK_PER_PART * size()) as allowance:
-        allowance.floor, allowance.search_work = 0, allowance.left * 0.4
+    with file_allowance(limits.CLAIM_WORK + limits.WORK_PER_CLAIM_PART * size()) as allowance:
+        allowance.floor, allowance.search_work = 0, allowance.left / 2
         with suppress(AllowanceSpent):
             yield
 

@@ -22,6 +22,7 @@ class Limits(NamedTuple):
     GRAPH_VARIABLES: int = 50_000
     GRAPH_EDGES: int = 1_000_000
     MECHANISM_CELLS: int = 500_000  # settings of a mechanism's inputs, times its values
+    MECHANISM_WORK: int = 3_000_000  # operations in working out the tables of all the mechanisms
     MECHANISM_INTEGER: int = 10**18
     TABLE_VARIABLES: int = 1_000  # columns of a CSV file
 
@@ -46,6 +47,8 @@ class Limits(NamedTuple):
     FILE_SEARCH_WORK: int = 150_000  # for any one search, so that a failed proof leaves some for the next
     RESERVED_WORK: int = 60_000  # of a file's work, for its easy steps
     EASY_STEP_WORK: int = 1_500  # the most that a step takes from that reserve
+    CLAIM_WORK: int = 1_000_000  # for a claim that is in no file; one search may take half
+    WORK_PER_CLAIM_PART: int = 40  # more for each of its events, and each variable and edge of its graph
     ATTEMPT_WORK: int = 25  # what each comparison of two sides costs beside its algebra
     SHARED_RESULTS: int = 200  # graphs and rewritten sides that one chain's proofs share
     SHARED_FORMS: int = 20_000  # normal forms remembered for one graph
@@ -63,6 +66,7 @@ class Limits(NamedTuple):
     SUBSTITUTION_WORK: int = 60_000  # likewise, in kernel operations
     INSTANCES_TRIED: int = 32  # of one equation at one place
     ORDERS_SUBSTITUTED: int = 3  # factorizations on which equations are substituted
+    SQUARES_TRIED: int = 24  # in search of the gap between the sides of an inequality
     UNIT_REWRITES_TRIED: int = 8  # ways to write in what holds of every unit
     TABLE_CELLS: int = 2_000_000
     COUNTEREXAMPLE_CELLS: int = 4_000_000  # table cells computed in one search

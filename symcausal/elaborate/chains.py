@@ -73,6 +73,7 @@ class Elaboration:
         self.usage = Usage(side.tree for side in written if isinstance(side, Written))
         self.known, self.instances = ChainFacts(), list[tuple[Written, Independence]]()
         self.indexed, self.has_unmatched_index, self.is_proportion = indexed, False, is_proportion
+        self.whole: Set[str] = frozenset()
         reader = self.reader()
         self.sides = [self.side(reader, position, self.scope) for position in range(len(written))]
         self.cuts = {cut for cuts in reader.found.cuts.values() for cut in cuts}  # of the chain alone
@@ -80,6 +81,7 @@ class Elaboration:
             self.instantiate(reader, indexed)
         if reader.found.matter:
             self.known = reader.found
+            self.whole = frozenset() if indexed else self.taken_whole()
             reader = self.reader()
             self.sides = [self.side(reader, position, self.scope) for position in range(len(written))]
         self.entries: dict[int, list[Expr]] = {}  # of each side, where the chain has vectors
@@ -88,11 +90,29 @@ class Elaboration:
             self.scale(reader.found.has_vector)
         self.signatures, self.events = tuple(reader.signatures), reader.found.events
 
+    def taken_whole(self) -> Set[str]:
+        """The families that are written only as one range up to the length of a product over other families.
+
+        Each is one variable, whatever that length is.
+        """
+        notes = (side.notes for side in self.sides if isinstance(side, ReadSide))
+        lengths = {length.letter for each in notes for length in each.lengths} - self.known.samples.keys()
+        found = {
+            family
+            for family, ranges in self.known.ranges.items()
+            if len(self.known.cuts[family]) == 2
+            and all(not first.letter and last.letter in lengths for first, last in ranges)
+            and all(use.role == "event" for use in self.usage.by_stem.get(family, ()))
+        }
+        is_plain = len(lengths) == 1 and not self.scope.indices
+        return found if is_plain and len(found) < len(self.known.cuts) else frozenset()
+
     def reader(
         self, choices: Mapping[str, str] | None = None, known: ChainFacts | None = None
     ) -> StatementReader:
         reader = StatementReader(self.context, self.usage, known or self.known, choices or {})
         reader.is_proportion, reader.written_ranges = self.is_proportion, self.known.ranges
+        reader.whole = self.whole
         return reader
 
     def side(self, reader: StatementReader, position: int, scope: Scope) -> ReadSide | InputError:
@@ -312,7 +332,12 @@ class Elaboration:
         if (
             left is None
             or right is None
-            or any(cut.letter for cuts in reader.found.cuts.values() for cut in cuts)
+            or any(
+                cut.letter
+                for name, cuts in reader.found.cuts.items()
+                if name not in self.whole
+                for cut in cuts
+            )
         ):
             return None
         is_exact = not (
@@ -332,11 +357,11 @@ class Elaboration:
             for tree in trees
         ]
         pairs = list(zip(trees, counted, strict=True))
-        is_product = all(factor_products(tree, letter) == len(signs) for tree, signs in pairs)
+        is_product = all(factor_products(tree, letter, self.whole) == len(signs) for tree, signs in pairs)
         is_sum = (
             self.known.ranges
             and not self.is_proportion
-            and all(added_sums(tree, letter) == len(signs) for tree, signs in pairs)
+            and all(added_sums(tree, letter, self.whole) == len(signs) for tree, signs in pairs)
         )
         if not (is_product or is_sum):
             return None

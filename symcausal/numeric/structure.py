@@ -62,7 +62,7 @@ def assemble(
         mechanism.resolve(words)
     graph = _graph(mechanisms, facts, declared, stated)
     values, tables = dict(declared), {}
-    budget = Budget(6 * limits.MECHANISM_CELLS, "operations to work out their tables", cost=0.05)
+    budget = Budget(limits.MECHANISM_WORK, "operations to work out their tables", cost=0.05)
     for name in (name for name in graph.names if name in mechanisms):
         for cause in mechanisms[name].inputs:
             values[cause] = values.get(cause) or (

@@ -74,7 +74,7 @@ def by_relations(left: Expr, right: Expr, usable: Sequence[Usable], search: Sear
         facts = [fact for fact in facts if fact.sign == "="]
     else:
         facts += by_jensen(left, right, search.setting.positivity)
-        facts += islice(by_squares(left, right), limits.SUBSTITUTIONS_TRIED)
+        facts += islice(by_squares(left, right), limits.SQUARES_TRIED)
     variants: dict[tuple[Expr, Expr], tuple[Sides, Rewrite]] = {}
     for rewrite in _unit_rewrites(left, right, usable, search):
         if len(variants) == limits.UNIT_REWRITES_TRIED:

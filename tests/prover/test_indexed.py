@@ -42,6 +42,32 @@ def test_a_product_that_lacks_a_factor_is_refuted_beside_a_whole_range():
     assert step_of(text)["verdict"] == "refuted"
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "index t, T\nP(o_{1:T}|s_{1:T}) = P(o_{1}|s_{1:T}) * prod_<t=2..T> P(o_{t}|o_{1:t-1},s_{1:T})",
+        r"$$p(y_1,\dots,y_n|x_1,\dots,x_n) = \prod_{i=1}^n p(y_i|y_1,\dots,y_{i-1},x_1,\dots,x_n)$$",
+    ],
+)
+def test_the_chain_rule_holds_given_a_whole_sequence(text):
+    assert step_of(text)["verdict"] == "proved"
+
+
+@pytest.mark.parametrize("given", ["s_{1:t}", "s_{T}", "s_{t}"])
+def test_a_part_of_that_sequence_is_not_the_whole(given):
+    text = f"index t, T\nP(o_{{1:T}}|s_{{1:T}}) = prod_<t=1..T> P(o_{{t}}|o_{{1:t-1}},{given})"
+    assert step_of(text)["verdict"] == "refuted"
+
+
+def test_a_range_up_to_the_running_index_is_not_one_variable():
+    text = "index t, T\nprod_<t=1..T> P(o_{t}|o_{1:t-1},s_{1:t}) = prod_<t=1..T> P(o_{t}|o_{1:t-1},s_{1:t-1})"
+    assert step_of(text)["verdict"] == "refuted"
+    assert (
+        step_of("index t, T\nP(o_{1:T}|s_{1:t}) = prod_<t=1..T> P(o_{t}|o_{1:t-1},s_{1:t})")["verdict"]
+        != "proved"
+    )
+
+
 def test_a_term_of_the_wrong_distribution_is_a_need():
     step = step_of(r"$$P(c|a) = \sum_b P(c|a,b) q(b|a) \frac{q(a)}{\sum_b q(a,b)}$$")
     assert step["verdict"] == "conditional" and step["needs"][0]["stated"] is None

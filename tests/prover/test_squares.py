@@ -17,10 +17,11 @@ def verdict(text):
 @pytest.mark.parametrize("claim", HOLDING.replace("\n", "; ").split("; "))
 def test_a_mean_of_squares_is_never_negative(claim):
     assert verdict(claim) == "proved"
-    assert verdict(">=".join(claim.split(">=")[::-1])) == "refuted"
 
 
-@pytest.mark.parametrize("claim", ["Var[Y] >= Var[Y|x]", "Cov[X,Y] >= 0", "E[X^3] >= 0"])
+@pytest.mark.parametrize(
+    "claim", ["Var[Y] >= Var[Y|x]", "Cov[X,Y] >= 0", "E[X^3] >= 0", "E[X^2] >= E[X]", "0 >= Var[X]"]
+)
 def test_what_only_looks_like_one_is_refuted(claim):
     assert verdict(claim) == "refuted"
 

@@ -1,6 +1,6 @@
 """Lists of variables: glued names, dots, and ranges of an indexed family cut into blocks."""
 
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 from dataclasses import replace
 from functools import cached_property, cmp_to_key, partial
 from itertools import pairwise
@@ -52,6 +52,8 @@ def index_tree(index: Index, at: Atom) -> Notation:
 
 
 class FamilyReader(VariableReader):
+    whole: Set[str] = frozenset()  # the families whose one range stays as it is written, at any length
+
     def unclear_dots(self, node: Notation) -> InputError:
         advice = "write x_1, ..., x_n, or a sum or product over an index"
         return self.error("it isn't clear what these dots leave out", node, advice, "dots")
@@ -272,6 +274,8 @@ class FamilyReader(VariableReader):
     def blocks(self, item: Notation, scope: Scope) -> Sequence[Notation]:
         """A range such as `x_{1:t}` as the disjoint stretches that the chain's other indices cut it into."""
         atom, *values = split(item, "RELATION")
+        if isinstance(atom, Atom) and stem(atom) in self.whole:
+            scope = scope._replace(indices={})
         if not isinstance(atom, Atom) or not (span := self.span_of(atom, scope)):
             return [item]
         is_shared = isinstance(item, Infix) and item.signs == ("=",) and numeral_of(values[0])
