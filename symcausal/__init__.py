@@ -14,6 +14,8 @@ if TYPE_CHECKING:
     from symcausal.api.evaluation import Evaluation as Evaluation
     from symcausal.api.expression import Expression as Expression
     from symcausal.api.expression import parse as parse
+    from symcausal.api.grading import Gradebook as Gradebook
+    from symcausal.api.grading import grade as grade
     from symcausal.api.graph.graph import Graph as Graph
     from symcausal.api.identification import Estimand as Estimand
     from symcausal.api.identification import identify as identify
@@ -34,6 +36,7 @@ _EXPORTS = {
     "api.equality": "Equality equal prove",
     "api.evaluation": "Evaluation",
     "api.expression": "Expression parse",
+    "api.grading": "Gradebook grade",
     "api.graph.graph": "Graph",
     "api.identification": "Estimand identify",
     "api.model": "Model",

@@ -20,6 +20,7 @@ LAYERS = [
     "bounding",
     "checker",
     "read",
+    "grading",
     "write",
     "editor",
     "api",

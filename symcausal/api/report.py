@@ -137,7 +137,7 @@ def check_paths(
     paths: Sequence[str],
     options: Options,
     hint: bool = False,
-    jobs: int | None = 1,
+    jobs: int | None = 0,
     progress: Progress | None = None,
 ) -> Report:
     """What the command does: a bad file or a bad line is reported, and the rest is still checked."""
@@ -220,4 +220,4 @@ def check_files(
 ) -> Report:
     """`check`, on files and folders. A bad file is reported, not raised. `jobs=None` uses every core."""
     options = with_files(options_of(graph, assume, let, binary, model), macros, problem)
-    return check_paths([os.fspath(path) for path in listed(paths)], options, hint, jobs)
+    return check_paths([os.fspath(path) for path in listed(paths)], options, hint, 0 if jobs == 1 else jobs)

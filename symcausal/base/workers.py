@@ -59,7 +59,7 @@ def _do(chunk: Sequence[Any]) -> list[Any]:
 class Workers(Generic[Item, Outcome]):
     """`failed` gives the outcome of an item on which `work` raises, or takes its process down.
 
-    No process is started for one job, or for fewer than `worth_a_pool` items. `jobs=None` is one a core.
+    No process is started for fewer than `worth_a_pool` items, or if `jobs` is 0. `jobs=None` is one a core.
     """
 
     def __init__(
@@ -70,13 +70,16 @@ class Workers(Generic[Item, Outcome]):
         worth_a_pool: int,
     ) -> None:
         self._work, self._failed, self._worth_a_pool = work, failed, worth_a_pool
-        self._jobs, self._is_alone = jobs or cores(), jobs == 1
+        self._jobs, self._is_alone = jobs or cores(), jobs == 0
         self._pool: ProcessPoolExecutor | None = None
 
     def __enter__(self) -> Self:
         return self
 
-    def __exit__(self, *_: object) -> None:
+    def __exit__(self, error: type[BaseException] | None, *_: object) -> None:
+        if error and self._pool:  # after Ctrl-C or a closed pipe, nobody waits for the work in hand
+            for process in self._pool._processes.values():
+                process.terminate()
         self._stop()
 
     def _stop(self) -> None:
@@ -111,7 +114,7 @@ class Workers(Generic[Item, Outcome]):
         from concurrent.futures import ProcessPoolExecutor  # slow to import
 
         if self._pool is None:
-            guarded = Workers(self._work, self._failed, 1, 0)._here
+            guarded = Workers(self._work, self._failed, 0, 0)._here
             self._pool = ProcessPoolExecutor(self._jobs, initializer=_start, initargs=(guarded,))
         return self._pool.map(_do, chunks)
 

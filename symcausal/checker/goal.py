@@ -176,9 +176,14 @@ def _is_near(exact: object, written: object) -> bool:
     """Whether they differ by less than a unit of the second significant digit. Symbols are never rounded."""
     if not (isinstance(exact, Fraction) and isinstance(written, Fraction)) or exact == written:
         return True
-    size = abs(exact)
+    return bool(exact) and abs(exact - written) < second_digit(exact)
+
+
+def second_digit(number: Fraction) -> Fraction:
+    """A unit of the number's second significant digit."""
+    size = abs(number)
     unit = Fraction(10) ** (len(str(size.numerator)) - len(str(size.denominator)))
-    return abs(exact - written) < (unit / 10 if unit <= size else unit / 100) and bool(size)
+    return unit / 10 if unit <= size else unit / 100
 
 
 def lines_from(query: Expr, chains: Sequence[CheckedChain]) -> list[Reached]:

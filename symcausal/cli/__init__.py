@@ -16,7 +16,7 @@ from symcausal.base.collector import seldom_collecting
 from symcausal.base.errors import InputError
 from symcausal.base.status import BAD_INPUT, CLOSED_PIPE, INTERRUPTED
 
-_COMMANDS = ("check", "equal", "identify", "bounds", "simplify", "eval", "latex", "graph", "batch", "lsp")
+_COMMANDS = ("check", "grade", "equal", "identify", "bounds", "simplify", "eval", "latex", "graph", "batch", "lsp")
 _NEGATIVE = re.compile(r"-(?![-gmo])(.*[(\[]|[0-9.]+(/|$))")
 
 

@@ -68,7 +68,9 @@ def command(file: io.BufferedIOBase, jobs: int | None, **defaults: Any) -> None:
     The options stand in for fields that a line lacks. The exit status is the worst of the lines'.
     """
     statuses = set()
-    with Workers(partial(_answered, defaults), _failed, jobs, _LINES_WORTH_A_POOL) as workers:
+    with Workers(
+        partial(_answered, defaults), _failed, 0 if jobs == 1 else jobs, _LINES_WORTH_A_POOL
+    ) as workers:
         for block in _blocks(file):
             for status, text in workers.map(block):
                 statuses.add(status)

@@ -1,7 +1,5 @@
 """`symcausal check`."""
 
-import sys
-from collections.abc import Iterator
 from typing import Any
 
 import click
@@ -9,28 +7,23 @@ import click
 from symcausal.api.options import options_of, with_files
 from symcausal.api.report import check_paths
 from symcausal.base.status import OK
-from symcausal.checker.files import CheckedFile
 from symcausal.cli.common import (
     format_options_with,
     jobs_option,
+    macros_option,
     model_option,
     setting_options,
     show,
     show_result,
+    with_progress,
 )
-
-
-def _with_progress(files: Iterator[CheckedFile], count: int) -> Iterator[CheckedFile]:
-    is_hidden = count < 2 or not sys.stderr.isatty()
-    with click.progressbar(files, count, "checking", hidden=is_hidden, show_pos=True, file=sys.stderr) as bar:
-        yield from bar
 
 
 @click.command("check")
 @click.argument("files", metavar="FILE_OR_FOLDER...", nargs=-1, required=True)
 @setting_options
 @model_option
-@click.option("--macros", metavar="FILE", multiple=True, help="LaTeX macros that the documents use.")
+@macros_option
 @click.option(
     "--problem", metavar="FILE", help="The graph, assumptions, query and given terms for all files."
 )
@@ -61,7 +54,7 @@ def command(
     if (summary or style == "csv") and (is_document or style not in (None, "text", "csv")):
         raise click.UsageError("the summary alone is written as text or csv")
     options = with_files(options_of(**setting), macros, problem)
-    report = check_paths(files, options, hint, jobs, _with_progress)
+    report = check_paths(files, options, hint, jobs, with_progress)
     if style not in (None, "text") or is_document:
         for error in dict.fromkeys(error for file in report.files for error in file.errors):
             click.echo(f"error: {error}", err=True)

@@ -1,7 +1,8 @@
 """What the subcommands share: options, output and exit statuses."""
 
-from collections.abc import Callable
-from typing import Any, NoReturn
+import sys
+from collections.abc import Callable, Iterator
+from typing import Any, NoReturn, TypeVar
 
 import click
 
@@ -11,6 +12,7 @@ from symcausal.base.errors import printable
 from symcausal.expr.names import STYLES
 
 Command = Callable[..., Any]
+Item = TypeVar("Item")
 
 _NOTATION, _WIDTH = "symcausal.notation", "symcausal.width"
 
@@ -51,6 +53,9 @@ model_option = click.option(
     callback=_model,
     help="A .causal, .bif or .csv file, or a counterexample.",
 )
+macros_option = click.option(
+    "--macros", metavar="FILE", multiple=True, help="LaTeX macros that the documents use."
+)
 jobs_option = click.option(
     "-j", "--jobs", type=click.IntRange(min=1), metavar="N", help="How many processes. Default: one a core."
 )
@@ -83,6 +88,12 @@ def format_options_with(*further: str) -> Callable[[Command], Command]:
 
 format_options = format_options_with()
 proof_format_options = format_options_with("worksheet")
+
+
+def with_progress(items: Iterator[Item], count: int) -> Iterator[Item]:
+    is_hidden = count < 2 or not sys.stderr.isatty()
+    with click.progressbar(items, count, "checking", hidden=is_hidden, show_pos=True, file=sys.stderr) as bar:
+        yield from bar
 
 
 def show(text: str) -> None:

@@ -46,7 +46,7 @@ class WrittenQuestion(NamedTuple):
 
 _NUMBER = r"[0-9]{1,9}(?:\.[0-9]{1,20})?"
 _QUESTION = re.compile(r"(?im)^[ \t]*question\b[ \t:]*([^#\n]*)")
-_POINTS = re.compile(rf"(?i)[,:(\[ \t]({_NUMBER}) ?(?:point|pt|mark)s?[)\].]?$")
+POINTS = re.compile(rf"(?i)[,:(\[ \t]({_NUMBER}) ?(?:point|pt|mark)s?[)\].]?$")
 _SETTING = re.compile(rf"(?im)^[ \t]*({'|'.join(Scheme._fields).replace('_', '[ _]')})[ \t]*:([^#\n]*)")
 _AMOUNT = re.compile(rf"({_NUMBER}) ?(?:significant )?(%|point|digit|)s?")
 _EXAMPLES = {
@@ -87,7 +87,7 @@ def read_assignment(source: Source) -> list[WrittenQuestion]:
 
 
 def _name_and_points(title: Excerpt, is_alone: bool) -> tuple[str, Fraction]:
-    points = _POINTS.search(title.text)
+    points = POINTS.search(title.text)
     name = title.text[: points.start() if points else None].strip(" \t,:.")
     if not is_alone and ("," in name or not any(map(str.isalnum, name))):
         advice = "write it like question backdoor, 4 points"
@@ -96,7 +96,8 @@ def _name_and_points(title: Excerpt, is_alone: bool) -> tuple[str, Fraction]:
 
 
 def _declarations(text: Excerpt) -> list[Statement]:
-    statements = read_statements(text.replaced(_SETTING, lambda line: " " * len(line[0])))
+    text = text.replaced(_SETTING, lambda line: " " * len(line[0]))
+    statements = read_statements(text)
     for statement in (statement for statement in statements if not statement.keyword):
         advice = "start the line with question, graph:, assume:, values, let, given: or query:"
         raise InputError("a problem file holds only declarations", statement.text.place(), advice)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from html import escape
-from itertools import groupby
+from itertools import groupby, zip_longest
 from typing import assert_never
 
 from symcausal.base.errors import Diagnostic, InputError, printable
@@ -52,6 +52,8 @@ _ICONS = {
     "conditional": "◐",
     "likely slip": "!",
     "warning": "!",
+    "too long": "!",
+    "carried": "→",
     "undecided": "?",
     "unreadable": "?",
 }
@@ -76,13 +78,13 @@ def fragment(body: str) -> str:
     return f"<style>\n{STYLE}\n</style>\n{_content(body)}"
 
 
-def page(body: str) -> str:
+def page(body: str, title: str = "symcausal") -> str:
     """The page is ASCII, so that it survives a shell that writes files in another encoding."""
     lines = [
         '<!DOCTYPE html>\n<html lang="en">\n<head>\n<meta charset="utf-8">',
         f'<meta http-equiv="Content-Security-Policy" content="{_POLICY}">',
         '<meta name="viewport" content="width=device-width, initial-scale=1">',
-        f"<title>symcausal</title>\n<style>\n{STYLE}\n</style>\n</head>",
+        f"<title>{_text(title)}</title>\n<style>\n{STYLE}\n</style>\n</head>",
         f'<body style="max-width: 68em; margin: 1em auto">\n{_content(body)}\n</body>\n</html>',
     ]
     return "\n".join(lines).encode("ascii", "xmlcharrefreplace").decode()
@@ -126,7 +128,8 @@ def _block(block: Block) -> str:
             return f'<h2 id="{anchor}">{_text(path)}</h2><p>{_text(summary)}</p>'
         case FileTable(heading, rows, anchors):
             links = (
-                f'<a href="#{anchor}">{_text(row[0])}</a>' for anchor, row in zip(anchors, rows, strict=True)
+                f'<a href="#{anchor}">{_text(row[0])}</a>' if anchor else _text(row[0])
+                for anchor, row in zip_longest(anchors, rows)
             )
             cells = ([link, *map(_text, row[1:])] for link, row in zip(links, rows, strict=True))
             body = ("".join(f"<td>{cell}</td>" for cell in row) for row in cells)

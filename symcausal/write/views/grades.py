@@ -125,11 +125,11 @@ def grade_csv(files: Sequence[CheckedFile]) -> str:
     for file in files:
         error = next((error.message for error in file.errors), None)
         row = {"file": file.path, "status": file_status(file), **summary_record(file), "error": error}
-        writer.writerow({name: _cell(value) for name, value in row.items()})
+        writer.writerow({name: csv_cell(value) for name, value in row.items()})
     return text.getvalue()
 
 
-def _cell(value: object) -> object:
+def csv_cell(value: object) -> object:
     if isinstance(value, bool):
         return "yes" if value else "no"
     if not isinstance(value, str):

@@ -1,0 +1,1 @@
+"""Marking whole assignments."""

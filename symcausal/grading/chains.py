@@ -1,0 +1,115 @@
+"""The chains of one answer, from its typed lines and its LaTeX."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from difflib import SequenceMatcher
+
+from symcausal.base.errors import InputError
+from symcausal.base.source import Excerpt, excerpt
+from symcausal.checker.claims import Chain, Link, Unreadable
+from symcausal.elaborate.context import Context
+from symcausal.expr.nodes import Expectation, Prob
+from symcausal.grading.marks import MarkedAnswer, Remark, unreadable
+from symcausal.grading.typed import Typed, read_typed
+from symcausal.prover.prove import proves
+from symcausal.read.lines import Statement
+from symcausal.read.problem import Problem
+from symcausal.read.reasons import read_reason
+from symcausal.read.worksheet import read_chains
+from symcausal.rules.blocks import key
+
+_RIVALS = 4  # the latest chains, which a row may go on from
+_COMPARED = 500  # characters of two rows
+
+
+def chains_of(answer: MarkedAnswer) -> list[Chain]:
+    """Of an answer's declarations, only those of new names have any effect."""
+    scene = answer.question.scene()
+    typed = read_typed([line.text for line in answer.lines if line.is_typed], scene.problem.context)
+    for statement in typed.declarations:
+        try:
+            scene.declare([statement])
+        except InputError as error:
+            answer.remarks.append(unreadable(error))
+    chains = list(read_chains(_in_chains(typed, scene.problem), scene.problem, scene.origin))
+    if formulas := [formula for line in answer.lines for formula in line.formulas]:
+        from symcausal.read.document import read_parts  # a worksheet needs none of it
+
+        reading, context = read_parts(formulas, scene), replace(scene.problem.context, is_document=True)
+        chains += (
+            replace(chain, links=tuple(_with_reason(link, context) for link in chain.links))
+            for chain in reading.chains
+        )
+        answer.remarks += (
+            unreadable(InputError("this couldn't be read", each.place)) for each in reading.skipped
+        )
+    answer.remarks += [Remark("ignored", [note]) for note in scene.notes]
+    return chains
+
+
+def _with_reason(link: Link | Unreadable, context: Context) -> Link | Unreadable:
+    """A reason may follow the dollar that ends a step."""
+    line, column = link.place.stop
+    rest = link.place.source_line[column - 1 :].lstrip("$\\)], ") if line == link.place.line else ""
+    if isinstance(link, Unreadable) or link.reason or not rest.startswith(("by ", "using ")):
+        return link
+    words = rest.removeprefix("by ").partition("$")[0].partition(". ")[0].partition(",")[0]
+    return replace(link, reason=read_reason(excerpt(words), context))
+
+
+def _in_chains(typed: Typed, problem: Problem) -> list[Statement]:
+    """The rows, with each that starts with = put after the one that it goes on from.
+
+    Where a sentence with an equation of its own comes between, that is the latest row that it equals.
+    """
+    chains: list[list[Statement]] = []
+    rivals: list[list[Statement]] = []  # the latest first
+    for row in typed.rows:
+        home: list[Statement] | None = None
+        if row.continues_chain and rivals:
+            above = rivals[0][-1]
+            is_next = (
+                id(above) not in typed.asides and row.text.place().line <= above.text.place().stop[0] + 1
+            )
+            followed = (
+                chain for chain in rivals if is_next or not rivals[1:] or _follows(chain[-1], row, problem)
+            )
+            home = (
+                rivals[0]
+                if is_next or not rivals[1:]
+                else next(followed, None) or _likeliest(rivals, row, typed)
+            )
+        elif not row.has_relation:  # "so the answer is ..." is a step, if it is true
+            text, start = row.text, row.text.offsets[0]
+            step = Statement("", Excerpt(f"= {text.text}", text.source, [start, start, *text.offsets]))
+            home = next(
+                (chain for chain in rivals if _follows(chain[-1], step, problem, is_unsigned=True)), None
+            )
+            row = step if home else row
+        if home is None:
+            chains.append(home := [])
+        home.append(row)
+        rivals = [home, *(chain for chain in rivals if chain is not home)][:_RIVALS]
+    return [row for chain in chains if chain[1:] or chain[0].has_relation for row in chain]
+
+
+def _follows(above: Statement, row: Statement, problem: Problem, is_unsigned: bool = False) -> bool:
+    """With no sign written, a single term or the same line again is only mentioned."""
+    *_, chain = read_chains([replace(above, reason=None), replace(row, reason=None)], problem, "")
+    link = next((link for link in chain.links if link.place[1:3] >= row.text.place()[1:3]), None)
+    if not isinstance(link, Link):
+        return False
+    if is_unsigned and (isinstance(link.right, Prob | Expectation) or key(link.left) == key(link.right)):
+        return False
+    return proves(link.left, link.right, chain.setting)
+
+
+def _likeliest(rivals: Sequence[list[Statement]], row: Statement, typed: Typed) -> list[Statement]:
+    """For a false row: the most similar of the latest chain outside a sentence, and those since."""
+    count = next((at for at, chain in enumerate(rivals, 1) if id(chain[-1]) not in typed.asides), None)
+
+    def likeness(chain: list[Statement]) -> float:
+        last_side = chain[-1].text.text.rpartition(" = ")[2]
+        return SequenceMatcher(None, last_side[:_COMPARED], row.text.text[:_COMPARED]).ratio()
+
+    return max(rivals[:count], key=likeness)

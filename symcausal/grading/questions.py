@@ -1,0 +1,152 @@
+"""The questions of an assignment, each with its kind and its solution."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+from symcausal.base.errors import InputError, LimitReached
+from symcausal.base.source import Excerpt, Source
+from symcausal.checker.claims import Link
+from symcausal.checker.judge import judge
+from symcausal.checker.numeric import explained
+from symcausal.checker.scope import Scope
+from symcausal.expr.binding import free_symbols, without_means
+from symcausal.expr.nodes import Expr, Independence, terms_of, variables_of
+from symcausal.graph.criteria import CRITERIA
+from symcausal.graph.observed import available
+from symcausal.graph.set_questions import SetQuestion
+from symcausal.identification.answers import Identification
+from symcausal.identification.outcome import QueryOutcome
+from symcausal.identification.query import identify_from
+from symcausal.model.numbers import Cell, Undefined
+from symcausal.read.assignment import WrittenQuestion, read_assignment
+from symcausal.read.independence import as_symbols, claim_of, written_claim
+from symcausal.read.problem import Options, Problem
+from symcausal.read.scene import Scene
+
+_ADJUSTMENT = "adjustment set for "
+_MINIMAL = "minimal "
+
+
+class AskedFormula(NamedTuple):
+    """Derive a formula, or say that there is none."""
+
+    outcome: QueryOutcome
+
+
+class AskedNumber(NamedTuple):
+    query: Expr
+    value: Cell
+
+
+class AskedIndependence(NamedTuple):
+    claim: Independence
+    is_affirmed: bool  # by the query, so that "yes" means that it holds
+    holds: bool
+
+
+class AskedSet(NamedTuple):
+    query: Expr
+    sets: SetQuestion
+    is_minimal: bool
+
+
+Asked = AskedFormula | AskedNumber | AskedIndependence | AskedSet
+
+
+@dataclass
+class Question:
+    """`asked` is None in a problem with no query, where an answer derives its own first line."""
+
+    written: WrittenQuestion
+    options: Options
+    asked: Asked | None = None
+
+    def scene(self) -> Scene:
+        """Each answer has its own, since a student may define names."""
+        return Scene(self.options, self.written)
+
+    @cached_property
+    def problem(self) -> Problem:
+        return self.scene().problem
+
+
+def questions_of(options: Options) -> list[Question]:
+    """A question that has no sure solution raises `InputError`, unless it asks for a formula."""
+    found = read_assignment(options.problem or Source(""))
+    return [_question(written, options, len(found) == 1) for written in found]
+
+
+def _question(written: WrittenQuestion, options: Options, is_alone: bool) -> Question:
+    queries = [statement for statement in written.statements if statement.keyword == "query"]
+    if queries[1:]:
+        advice = "start each question with a line such as: question backdoor, 4 points"
+        raise InputError("a second query leaves it unclear which is meant", queries[1].text.place(), advice)
+    others = [statement for statement in written.statements if statement.keyword != "query"]
+    question = Question(written._replace(statements=others), options)
+    problem = question.problem
+    if not queries:
+        if not is_alone:
+            raise InputError(f"question {written.name} has no query", written.place, "add query: P(y|do(x))")
+        return question
+    text = queries[0].text
+    try:
+        if text.text.lower().removeprefix(_MINIMAL).startswith(_ADJUSTMENT):
+            question.asked = _asked_set(text, problem)
+        elif queries[0].is_independence:
+            question.asked = _asked_independence(text, problem)
+        else:
+            question = Question(written, options)
+            question.asked = _asked_expression(question.problem)
+    except LimitReached as error:
+        raise InputError(f"this question is too large to solve: {error}", text.place()) from None
+    except InputError as error:
+        raise error.at(text.place()) from None
+    return question
+
+
+def _asked_set(text: Excerpt, problem: Problem) -> AskedSet:
+    (query,), setting = problem.expressions(
+        text.part(text.text.lower().index(_ADJUSTMENT) + len(_ADJUSTMENT))
+    )
+    terms, graph = terms_of(without_means(query)), setting.graph
+    if graph is None or len(terms) != 1 or not terms[0].do or terms[0].given:
+        advice = "give a graph, and write query: adjustment set for P(y|do(x))"
+        raise InputError("an adjustment set is for one effect in a graph", advice=advice)
+    exposures, outcomes = (graph.mask(variables_of(events)) for events in (terms[0].do, terms[0].outcomes))
+    sets = SetQuestion(CRITERIA["adjustment set"], graph, exposures, outcomes)
+    return AskedSet(query, sets, text.text.lower().startswith(_MINIMAL))
+
+
+def _asked_independence(text: Excerpt, problem: Problem) -> AskedIndependence:
+    text = text.part(0, len(text.text.rstrip("? ")))
+    claim, is_affirmed = claim_of(written_claim(as_symbols(text, problem.names) or text), problem.context)
+    link = Link(*claim.equation(), text.place(), independence=claim)
+    decision = judge(link, Scope(problem.setting, problem.names, problem.knowledge, False)).decision
+    if decision.verdict not in ("proved", "refuted"):
+        raise InputError(f"this independence could not be decided: {decision.limit}")
+    return AskedIndependence(claim, is_affirmed, decision.verdict == "proved")
+
+
+def _asked_expression(problem: Problem) -> AskedNumber | AskedFormula | None:
+    query, knowledge = problem.query, problem.knowledge
+    if query is None:
+        return None
+    if not knowledge or problem.given or free_symbols(query):
+        return asked_formula(query, problem)
+    value = knowledge.value(query)
+    if not isinstance(value, Undefined):
+        return AskedNumber(query, value)
+    asked = asked_formula(query, problem)
+    if asked.outcome.found.verdict != "not_identifiable":
+        raise InputError(f"the query has no value: {explained(value)}")
+    return asked
+
+
+def asked_formula(query: Expr, problem: Problem) -> AskedFormula:
+    setting = problem.setting
+    sources = available(setting.graph, problem.given or None)
+    found = Identification("undecided", cause="there is no graph, and no distribution is given")
+    if setting.graph or sources or setting.assumptions:
+        found = identify_from(query, setting, sources)
+    return AskedFormula(QueryOutcome(query, setting, sources, found))

@@ -1,0 +1,162 @@
+"""Marking one student's submission, question by question."""
+
+from collections.abc import Sequence
+from pathlib import PurePath
+from typing import NamedTuple
+
+from symcausal.base.allowance import AllowanceSpent, file_allowance, limited
+from symcausal.base.errors import InputError
+from symcausal.base.folders import StudentWork
+from symcausal.base.parsing import TERM
+from symcausal.base.workers import as_input_error
+from symcausal.checker.claims import Link, Reading
+from symcausal.checker.files import check_reading
+from symcausal.expr.binding import without_means
+from symcausal.expr.nodes import Expr, terms_of, variables_of
+from symcausal.grading.chains import chains_of
+from symcausal.grading.derivations import mark_derivation
+from symcausal.grading.lines import TextLine, read_files
+from symcausal.grading.marks import MarkedAnswer, Remark, charge_steps, unreadable
+from symcausal.grading.numbers import mark_number
+from symcausal.grading.questions import (
+    Asked,
+    AskedFormula,
+    AskedIndependence,
+    AskedNumber,
+    AskedSet,
+    Question,
+    asked_formula,
+)
+from symcausal.grading.statements import numbers_said
+from symcausal.grading.titles import divide
+from symcausal.grading.verdicts import mark_independence, mark_no_formula, mark_set
+from symcausal.grading.words import clauses_of
+
+_ANSWER_CHARACTERS, _ANSWER_STEPS = 50_000, 200
+
+
+class MarkedSubmission(NamedTuple):
+    work: StudentWork
+    answers: Sequence[MarkedAnswer]
+    remarks: Sequence[Remark] = ()
+
+
+def unmarked(questions: Sequence[Question], work: StudentWork, error: InputError) -> MarkedSubmission:
+    answers = [MarkedAnswer(question, remarks=[unreadable(error)]) for question in questions]
+    return MarkedSubmission(work, answers, [unreadable(error)])
+
+
+def mark_submission(questions: Sequence[Question], work: StudentWork) -> MarkedSubmission:
+    files, notes, errors = read_files(work.files, work.path, questions[0].options.macros)
+    errors += map(InputError, work.refusals)
+    if not files:
+        return unmarked(questions, work, errors[0])
+    names = [question.written.name for question in questions]
+    divided = divide(
+        [(PurePath(path).stem, lines) for path, lines in files.items()], names, work.files != (work.path,)
+    )
+    stray = next(
+        (line for line in divided.stray if TERM.search(line.text.text) or "_||_" in line.text.text), None
+    )
+    if not any(divided.answers):
+        stray = stray or next((line for line in divided.stray if line.text.text.strip()), None)
+    answers = []
+    for question, stretches in zip(questions, divided.answers, strict=True):
+        answer = _mark_guarded(question, [stretch for stretch in stretches if any(map(_is_filled, stretch))])
+        if not answer.lines and (stray or errors or notes):
+            words = "no answer was found, but some of the work is unread or under no question's title"
+            answer.remarks = [Remark("no-answer", [words], stray and stray.text.stripped().place(), True)]
+        answers.append(answer)
+    return MarkedSubmission(
+        work, answers, [*map(unreadable, errors), *(Remark("ignored", [note]) for note in notes)]
+    )
+
+
+def _is_filled(line: TextLine) -> bool:
+    return any(map(str.isalnum, line.text.text)) or "{" in line.text.text or "∅" in line.text.text
+
+
+def _mark_guarded(question: Question, stretches: Sequence[Sequence[TextLine]]) -> MarkedAnswer:
+    """An answer that can't be marked costs the student no other."""
+    lines = [line for stretch in stretches for line in stretch]
+    answer = MarkedAnswer(question, lines)
+    try:
+        if sum(len(line.text.text) for line in lines) > _ANSWER_CHARACTERS:
+            raise InputError(f"the answer is longer than {_ANSWER_CHARACTERS:,} characters")
+        with file_allowance(), limited(is_step=False):
+            _mark(answer)
+    except AllowanceSpent:
+        return MarkedAnswer(
+            question, lines[:1], remarks=[unreadable(InputError("this takes too much work to mark"))]
+        )
+    except Exception as error:
+        return MarkedAnswer(question, lines[:1], remarks=[unreadable(as_input_error(error))])
+    if stretches[1:] and answer.points < question.written.points:
+        words = "the question is answered in more than one place, and all of it was marked together"
+        answer.remark("two-answers", words, needs_person=True)
+    answer.remarks.sort(
+        key=lambda remark: (
+            not remark.place,
+            *((remark.place.cell or 0, remark.place.line) if remark.place else ()),
+        )
+    )
+    return answer
+
+
+def _mark(answer: MarkedAnswer) -> None:
+    if not answer.lines:
+        answer.remark("no-answer", "no answer was found")
+        return
+    chains = chains_of(answer)
+    if sum(len(chain.links) for chain in chains) > _ANSWER_STEPS:
+        raise InputError(f"the answer has more than {_ANSWER_STEPS} steps")
+    answer.chains = check_reading("", Reading(chains)).chains
+    asked = answer.question.asked
+    if asked is None and (
+        first := next((step.link for step in answer.steps if isinstance(step.link, Link)), None)
+    ):
+        asked = asked_formula(first.left, answer.question.problem)
+        answer.remark(
+            "undecided", "the problem has no query, so it was taken to be ", first.left, needs_person=True
+        )
+    # In a worksheet words may be in comments, which count where nothing else answers.
+    if asked and any(_mark_as(answer, asked, with_comments) for with_comments in (False, True)):
+        return
+    charge_steps(answer)
+    if answer.chains and isinstance(asked, AskedFormula | AskedNumber):
+        query = asked.query if isinstance(asked, AskedNumber) else asked.outcome.query
+        starts = (checked.steps[0].link for checked in answer.chains)
+        is_near = any(isinstance(link, Link) and _roles(link.left) == _roles(query) for link in starts)
+        answer.remark("other-question", "no chain of equations leads on from ", query, needs_person=is_near)
+    else:
+        answer.remark(
+            "no-answer", "nothing here could be read as an answer to this question", needs_person=True
+        )
+
+
+def _roles(expr: Expr) -> list[list[set[str]]]:
+    """The same for two terms that differ only in their values."""
+    terms = terms_of(without_means(expr))
+    return [[set(variables_of(events)) for events in (term.outcomes, term.given, term.do)] for term in terms]
+
+
+def _mark_as(answer: MarkedAnswer, asked: Asked, with_comments: bool) -> bool:
+    problem = answer.question.problem
+    outcome = asked.outcome if isinstance(asked, AskedFormula) else None
+    if outcome and outcome.found.verdict != "not_identifiable" and mark_derivation(answer, outcome):
+        return True
+    clauses = clauses_of(answer.lines, problem.names, with_comments)
+    match asked:
+        case AskedIndependence():
+            return mark_independence(answer, asked, clauses)
+        case AskedSet():
+            return mark_set(answer, asked, clauses)
+        case AskedNumber():
+            return mark_number(answer, asked, numbers_said(clauses, problem))
+    if mark_no_formula(answer, asked.outcome, clauses):
+        return True
+    if with_comments and answer.chains and asked.outcome.found.verdict == "not_identifiable":
+        charge_steps(answer)
+        answer.remark("wrong-answer", "this doesn't settle ", asked.outcome.query)
+        return True
+    return False

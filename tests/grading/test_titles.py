@@ -1,0 +1,151 @@
+import json
+
+import pytest
+
+import symcausal as sc
+from tests.grading.marking import BACK_DOOR, QUESTIONS
+
+NO, NUMBER = "No, they are dependent.", "P(E=1|C=1) = 0.93"
+
+
+def graded(folder, files, names=("backdoor", "separation", "bayes")):
+    for name, text in files.items():
+        (folder / name).parent.mkdir(exist_ok=True)
+        (folder / name).write_text(text, encoding="utf-8")
+    bodies = (QUESTIONS[kind] for kind in ("backdoor", "collider", "bayes"))
+    problem = "\n".join(f"question {name}\n{body}" for name, body in zip(names, bodies, strict=True))
+    (record,) = sc.grade(folder, problem, feedback=False).submissions
+    return record
+
+
+def points(record):
+    return [question["points"] for question in record["questions"]]
+
+
+@pytest.mark.parametrize(
+    ("suffix", "title"),
+    [
+        (".causal", "question {name}\n"),
+        (".causal", "Question {name}, 4 points\n"),
+        (".causal", "# Question {number}: {Name}\n"),
+        (".causal", "# ---- {name} ----\n"),
+        (".txt", "QUESTION: {NAME}\n=========\n"),
+        (".txt", "{Name}\n"),
+        (".txt", "{name}: "),
+        (".txt", "Question {name}: "),
+        (".txt", "Q{number}. "),
+        (".txt", "Problem {number} ({name})\n"),
+        (".txt", "Answer to question {number}\n"),
+        (".txt", "{number}) "),
+        (".txt", "({letter}) "),
+        (".md", "## {Name}\n"),
+        (".md", "question {name}\n"),
+        (".md", "### {number}. The {name} question [2 pts]\n"),
+        (".md", "## My solution to the {name} exercise\n\n"),
+        (".md", "**Question {name}.** "),
+        (".md", "{Name}\n---\n"),
+        (".md", "{number}. "),
+    ],
+)
+def test_the_spellings_of_a_title(tmp_path, suffix, title):
+    answers = {"backdoor": BACK_DOOR, "separation": NO, "bayes": NUMBER}
+    parts = [
+        title.format(name=name, Name=name.title(), NAME=name.upper(), number=number, letter="abc"[number - 1])
+        + answer
+        for number, (name, answer) in enumerate(answers.items(), 1)
+    ]
+    in_order = parts[:: -1 if "name" in title.lower() else 1]
+    record = graded(tmp_path, {f"ann{suffix}": "Homework 2\nName: Ann\n\n" + "\n\n".join(in_order)})
+    assert (points(record), record["review"]) == ([1, 1, 1], False), record
+
+
+LATEX = [
+    r"\begin{align} P(y|\doo(x)) &= \sum_z P(y|\doo(x),z) P(z|\doo(x)) \\ "
+    r"&= \sum_z P(y|x,z) P(z) \end{align}",
+    "Since $B$ is a collider, $A \\dep C\n\\mid B$.",
+    r"It is about $93\%$.",
+]
+PREAMBLE = r"""\documentclass{article}
+\newcommand{\doo}{\mathrm{do}} \newcommand{\dep}{\not\!\perp\!\!\!\perp} \newcommand{\q}[1]{\section*{#1}}
+\begin{document}
+"""
+
+
+@pytest.mark.parametrize(
+    "title",
+    [
+        r"\section*{Question NAME}",
+        r"\q{NAME}",
+        r"\noindent\textbf{Question NAME.}",
+        r"\item",
+        r"\item[NAME]",
+        r"\paragraph{NAME:}",
+    ],
+)
+def test_titles_in_latex(tmp_path, title):
+    names = ("Back-door", "separation", "Bayes")
+    body = "\n".join(
+        f"{title.replace('NAME', name)} {answer}" for name, answer in zip(names, LATEX, strict=True)
+    )
+    record = graded(
+        tmp_path,
+        {"ann.tex": rf"{PREAMBLE}\begin{{enumerate}}" + f"\n{body}\n" + r"\end{enumerate}\end{document}"},
+    )
+    assert (points(record), record["review"]) == ([1, 1, 1], False), record
+
+
+def test_a_notebook(tmp_path):
+    texts = ["# Question bayes", "$P(E=1|C=1) = 14/15$", "## separation\n" + NO, "## backdoor", BACK_DOOR]
+    cells = [{"cell_type": "markdown", "source": text} for text in texts]
+    assert points(graded(tmp_path, {"ann.ipynb": json.dumps({"cells": cells})})) == [1, 1, 1]
+
+
+@pytest.mark.parametrize(
+    "names", [("1", "2", "12"), ("q1", "q2", "q3"), ("1a", "1b", "2"), ("a", "b", "c"), ("1.1", "1.2", "2")]
+)
+@pytest.mark.parametrize("title", ["question {}", "## {}", "Question {}."])
+def test_short_names(tmp_path, names, title):
+    answers = (f"Step 1: {BACK_DOOR}", "A and C are dependent given B.", "Answer: 0.93")
+    text = "\n".join(f"{title.format(name)}\n{answer}" for name, answer in zip(names, answers, strict=True))
+    assert points(graded(tmp_path, {"ann.txt": text}, names)) == [1, 1, 1]
+
+
+def test_a_name_inside_another_answer_is_no_title(tmp_path):
+    text = f"## Question backdoor\n### No need for Bayes\nBayes: not needed.\n{BACK_DOOR}\n"
+    text += f"## Question bayes\n{NUMBER}"
+    assert points(graded(tmp_path, {"ann.md": text})) == [1, 0, 1]
+
+
+def test_answers_under_the_wrong_titles_earn_nothing(tmp_path):
+    text = f"question bayes\n{BACK_DOOR}question backdoor\n{NO}\nquestion separation\n{NUMBER}"
+    assert points(graded(tmp_path, {"ann.txt": text})) == [0, 0, 0]
+
+
+def test_work_under_no_title_goes_to_a_person(tmp_path):
+    record = graded(tmp_path, {"ann.txt": f"{BACK_DOOR}question seperation\n{NO}"})
+    assert points(record) == [0, 1, 0] and record["questions"][0]["review"]
+
+
+def test_a_question_that_is_left_out_needs_nobody(tmp_path):
+    record = graded(tmp_path, {"ann.txt": f"question separation\n{NO}\nquestion bayes, 2 points\n"})
+    assert (points(record), record["review"]) == ([0, 1, 0], False)
+
+
+@pytest.mark.parametrize(("second", "earned"), [(NO, 1), ("Yes", 0)])
+def test_a_question_that_is_answered_twice(tmp_path, second, earned):
+    record = graded(
+        tmp_path, {"ann.txt": f"question separation\n{NO}\nquestion bayes\n{NUMBER}\n## Separation\n{second}"}
+    )
+    assert (points(record), record["review"]) == ([0, earned, 1], not earned)
+
+
+def test_a_folder_with_a_file_for_each_question(tmp_path):
+    files = {"ann/backdoor.causal": BACK_DOOR, "ann/q2.txt": NO, "ann/rest.md": f"# bayes\n{NUMBER}"}
+    assert points(graded(tmp_path, files)) == [1, 1, 1]
+
+
+def test_an_included_file_is_read_once(tmp_path):
+    main = PREAMBLE + r"\section{backdoor}\input{parts/a} \end{document}"
+    (tmp_path / "ann").mkdir()
+    record = graded(tmp_path, {"ann/main.tex": main, "ann/parts/a.tex": LATEX[0]})
+    assert (points(record), record["review"]) == ([1, 0, 0], False)
