@@ -98,6 +98,8 @@ class Equality(Result):
         step, graph = self._step(self.assumptions), self.left.setting.graph
         lines = [self.left.tree, *(each.expr for each in proof or ()), self.right.tree]
         names = authors_names(self._problem, lines, self.left.names)
+        if self.left.tree == self.right.tree:  # a name and what it stands for must not print alike
+            names = names.spelled_out()
         return equality_document(step, self._judgement.link, graph, names, proof, wants_proof)
 
 

@@ -41,8 +41,7 @@ def authors_names(problem: Problem, lines: Sequence[Expr], names: Names | None =
     if is_counterfactual(*lines) and not names.typeset_style:
         names = names.changed(typeset_style=_style_of(problem.last_read, lines))
     if definitions := tuple(definitions_in(problem)):
-        # Where a name is claimed to equal what it stands for, both sides must not print as the name.
-        named = names.changed(definitions=definitions if len(set(lines)) > 1 else ())
+        named = names.changed(definitions=definitions)
         names = named if reads_back(lines, named, problem) else names
     return with_plain_treatments(names, problem, lines)
 

@@ -1,52 +1,172 @@
-"""What `symcausal latex` prints: the user's own mathematics and reasons, unjudged."""
+"""What `symcausal latex` prints: the user's own mathematics, assumptions and reasons, unjudged."""
 
+from collections.abc import Iterator
+from copy import copy
 from dataclasses import replace
+from itertools import groupby
 from typing import Any, Self
 
 from symcausal.api.expression import Expression, expression_of
+from symcausal.api.notation import authors_names, definitions_in
 from symcausal.api.result import Result
-from symcausal.base.source import Source
-from symcausal.checker.claims import Unreadable
-from symcausal.read.lines import read_statements
+from symcausal.base.errors import InputError
+from symcausal.base.source import Excerpt, Source
+from symcausal.checker.claims import Chain, Link, Shown, Unreadable
+from symcausal.elaborate.chains import Written
+from symcausal.expr.binding import unshadow
+from symcausal.expr.definitions import with_names
+from symcausal.expr.names import Names
+from symcausal.expr.nodes import Call, Expr, walk
+from symcausal.expr.printer import Printer
+from symcausal.kernel.setting import Setting
+from symcausal.read.declarations import as_definition, row_of, separated
+from symcausal.read.lines import Statement, read_statements
+from symcausal.read.links import shown_of
 from symcausal.read.problem import Options, Problem
-from symcausal.read.worksheet import read_worksheet
-from symcausal.write.document import Display, Document, Extras, formula
-from symcausal.write.views.unjudged import unjudged
+from symcausal.read.scene import Scene
+from symcausal.read.worksheet import read_chains
+from symcausal.syntax.notation import atoms_in
+from symcausal.syntax.spelling import compact
+from symcausal.write.document import Block, Display, Document, Extras, Line, Math, formula
+from symcausal.write.latex import LatexPrinter, relation
+from symcausal.write.views.unjudged import Declared, assumptions, unjudged
+
+_IN_WORDS = {
+    "let": "let {}",
+    "given": "the available distributions are {}",
+    "query": "the query is {}",
+    "constant": "let {} be any constant",
+    "function": "let {} be any function",
+    "index": "let {} be any index",
+}
 
 
 class Typeset(Result):
     def __init__(self, source: Source, options: Options, is_worksheet: bool) -> None:
         self.expression: Expression | None = None
+        self._style: str | None = None
+        # Each chain, with the problem just after reading it and the declarations that are new.
+        self._chains: list[tuple[Chain, Problem, list[Statement]]] = []
         whole = source.whole()
         statements = read_statements(whole)
         is_claim = any(
             line.keyword or line.reason or line.has_relation or line.is_independence for line in statements
         )
         if not (is_worksheet or is_claim):
-            self.expression = expression_of(whole, Problem(options))
-        self._chains = [] if self.expression else read_worksheet(source, options)
-        for link in (link for written in self._chains for link in written.links):
+            self._problem: Problem | None = Problem(options)
+            self.expression = expression_of(whole, self._problem)
+            return
+        scene, declared = Scene(options), list[Statement]()
+        for declares, run in groupby(statements, key=lambda statement: bool(statement.keyword)):
+            if declares:
+                scene.declare(declared := list(run))
+                continue
+            for chain in read_chains(list(run), scene.problem, scene.origin):
+                self._chains.append((chain, copy(scene.problem), declared))
+                declared = []
+        if not self._chains:
+            raise InputError("there is no equation or independence to typeset", whole.place())
+        for link in (link for chain, *_ in self._chains for link in chain.links):
             if isinstance(link, Unreadable):
                 raise link.error
 
     @classmethod
     def of(cls, expression: Expression) -> "Typeset":
         typeset = cls.__new__(cls)
-        typeset.expression, typeset._chains = expression, []
+        typeset.expression, typeset._chains, typeset._problem, typeset._style = expression, [], None, None
         return typeset
 
     def styled(self, style: str | None) -> Self:
         styled = super().styled(style)
-        styled._chains = [replace(chain, names=chain.names.styled(style)) for chain in self._chains]
+        styled._style = style
         return styled
 
     def text(self, **extras: bool) -> str:
-        return self.expression.latex() if self.expression else self.latex()
+        return self.bare() if self.expression else self.latex()
+
+    def bare(self, width: float | None = None) -> str:
+        """A lone expression with no display around it, to be pasted into one."""
+        from symcausal.write.tex import fitted  # JSON needs no breaking
+
+        return fitted(self._formula().latex(), width)
+
+    def _formula(self) -> Math:
+        expression, problem = self.expression, self._problem
+        if expression is None:
+            raise InputError("only a lone expression can be written bare")
+        if problem is None or expression.shown:
+            return formula(expression.shown or expression.tree, expression.names)
+        names = authors_names(problem, [expression.tree], expression.names)
+        return formula(_as_written(expression.tree, problem.last_read[0], names, problem), names)
 
     def _record(self, extras: Extras) -> dict[str, Any]:
-        return self.expression.to_dict() if self.expression else {"latex": self.latex()}
+        if self.expression:
+            return self.expression.to_dict() | {"latex": self._formula().latex()}
+        return {"latex": self.latex()}
 
     def _document(self, extras: Extras) -> Document:
-        if expression := self.expression:
-            return [Display(formula(expression.shown or expression.tree, expression.names))]
-        return list(map(unjudged, self._chains))
+        return [Display(self._formula())] if self.expression else list(self._blocks())
+
+    def _blocks(self) -> Iterator[Block]:
+        listed = Setting()
+        for chain, problem, statements in self._chains:
+            links = [link for link in chain.links if isinstance(link, Link)]
+            lines = [links[0].left, *(link.right for link in links)]
+            names = authors_names(problem, lines, chain.names.styled(self._style))
+            if any(statement.keyword == "graph" for statement in statements):
+                listed = Setting()
+            others = [line for each in statements for line in _declarations(each, problem, names)]
+            yield assumptions(Declared(problem.setting, listed, others), names)
+            listed = problem.setting
+            if not links[0].independence and len(problem.last_read) == len(lines):
+                pairs = zip(lines, problem.last_read, strict=True)
+                sides = [_as_written(line, written, names, problem) for line, written in pairs]
+                links = [
+                    replace(link, shown=link.shown or (sides[place], sides[place + 1]))
+                    for place, link in enumerate(links)
+                ]
+            yield unjudged(links, names.changed(definitions=()))
+
+
+def _as_written(tree: Expr, written: Written | InputError, names: Names, problem: Problem) -> Shown:
+    """A side with just the names that its author used in it, since a step may be to write one out."""
+    if isinstance(written, InputError):
+        raise written
+    spelled = {compact(atom) for atom in atoms_in(written.tree)}
+    stems = {name.removesuffix("()") for name in problem.context.definitions}
+    used = stems & (spelled | {each.partition("_")[0] + "_" for each in spelled})  # a family's ends in _
+    names = names.changed(definitions=tuple(each for each in names.definitions if each.name in used))
+    called = {
+        node.name for node in walk(with_names(unshadow(tree), names.definitions)) if isinstance(node, Call)
+    }
+    return (
+        Shown(Printer(names)(tree), LatexPrinter(names)(tree)) if used <= called else shown_of(written.tree)
+    )
+
+
+def _declarations(statement: Statement, problem: Problem, names: Names) -> Iterator[Line]:
+    """What a statement declares, unless the setting has it."""
+    if statement.keyword not in _IN_WORDS:
+        return
+    before, after = _IN_WORDS[statement.keyword].split("{}")
+    printer = LatexPrinter(names.changed(definitions=()))
+    known = {each.name: each for each in definitions_in(problem)}
+    parts: list[str | Math] = []
+    for text in separated(statement.text, ";"):
+        sides = as_definition(text) if statement.keyword == "let" and not statement.is_mechanism else None
+        name = compact(atoms_in(sides[0].tree)[0]) if sides and sides[0].tree else ""
+        latex = (
+            f"{printer(known[name].call)} = {printer(known[name].body)}" if name in known else _typed(text)
+        )
+        parts += [", ", Math(text.text.strip, latex.strip) if latex else text.text.strip()]
+    yield [before, *parts[1:], after]
+
+
+def _typed(text: Excerpt) -> str:
+    """A declaration's LaTeX, or nothing if it is no formula."""
+    try:
+        sides = row_of(text)
+    except InputError:
+        return ""
+    parts = [f"{relation(side.sign)} {shown_of(side.tree).latex}" for side in sides if side.tree]
+    return " ".join(parts) if len(parts) == len(sides) else ""

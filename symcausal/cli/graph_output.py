@@ -12,7 +12,7 @@ from symcausal.base import limits
 from symcausal.base.errors import InputError, printable
 from symcausal.base.output import write_file
 from symcausal.base.status import OK, WRONG
-from symcausal.cli.common import all_of, show, show_result
+from symcausal.cli.common import all_of, line_width, show, show_result, width_option
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
@@ -39,7 +39,9 @@ limit_option = click.option(
     callback=lambda _context, _option, value: value or None,
     help="The most to list; 0 lists all.",
 )
-format_option = click.option("--format", "form", type=click.Choice(ANSWER_FORMATS), default="text")
+format_option = all_of(
+    click.option("--format", "form", type=click.Choice(ANSWER_FORMATS), default="text"), width_option
+)
 
 
 def variables_option(*names: str, help: str) -> Callable[[Command], Command]:
@@ -63,6 +65,7 @@ def output_options(*formats: str) -> Callable[[Callable[..., Any]], Callable[...
             "--output", "-o", type=click.Path(dir_okay=False, path_type=Path), help="A file to write."
         ),
         click.option("--force", is_flag=True, help="Replace the file if it exists."),
+        width_option,
     )
 
 
@@ -98,7 +101,7 @@ def rendered(graph: Graph, form: str, **marks: Any) -> str:
     if form == "svg":  # as ASCII, since XML with no declaration can't be in the terminal's encoding
         return graph.to_svg(**marks).encode("ascii", "xmlcharrefreplace").decode()
     if form in ("tikz", "latex"):
-        return graph.to_tikz(**marks)
+        return graph.to_tikz(width=line_width(), **marks)
     return str(graph) if form == "text" else str(getattr(graph, f"to_{form}")())
 
 

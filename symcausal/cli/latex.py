@@ -8,7 +8,7 @@ import click
 from symcausal.api.options import options_of
 from symcausal.api.typeset import Typeset
 from symcausal.base.source import Source
-from symcausal.cli.common import finish, format_options, setting_options
+from symcausal.cli.common import finish, format_options, line_width, notation, setting_options, show
 
 
 @click.command("latex")
@@ -19,6 +19,9 @@ def command(text: str, style: str | None, is_document: bool, **setting: Any) -> 
     """Typeset an expression, a chain or a worksheet, without checking it."""
     is_file = text.endswith(".causal") or os.path.isfile(text)
     source = Source.read(text) if is_file else Source(text, "<expression>")
-    # A lone expression is written bare, to be pasted into a formula.
-    style = "text" if style == "latex" and not is_document else style
-    finish(Typeset(source, options_of(**setting), is_file), style, is_document)
+    typeset = Typeset(source, options_of(**setting), is_file)
+    style = "latex" if style in (None, "text") else style
+    if typeset.expression and style == "latex" and not is_document:
+        show(typeset.styled(notation()).bare(line_width()))
+    else:
+        finish(typeset, style, is_document)

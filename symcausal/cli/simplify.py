@@ -7,7 +7,7 @@ import click
 from symcausal.api.equality import prove
 from symcausal.api.simplification import simplify
 from symcausal.api.typeset import Typeset
-from symcausal.cli.common import finish, notation, proof_format_options, setting_options, show
+from symcausal.cli.common import finish, line_width, notation, proof_format_options, setting_options, show
 
 
 @click.command("simplify")
@@ -22,4 +22,8 @@ def command(expression: str, steps: bool, style: str | None, is_document: bool, 
         finish(prove(expression, short, **setting), style, is_document)
     if is_document or style in ("json", "markdown", "html"):
         finish(Typeset.of(short), style, is_document)
-    show(short.latex(notation()) if style == "latex" else short.text(notation()))
+    show(
+        Typeset.of(short).styled(notation()).bare(line_width())
+        if style == "latex"
+        else short.text(notation())
+    )

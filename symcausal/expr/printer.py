@@ -163,15 +163,15 @@ class Printer:
 
     def summands(self, terms: tuple[Expr, ...]) -> list[str]:
         parts = []
-        for position, term in enumerate(terms):
-            negative = isinstance(term, Negation)
-            text = self.summand(term.body if isinstance(term, Negation) else term, position == len(terms) - 1)
+        bodies = [term.body if isinstance(term, Negation) else term for term in terms]
+        for position, (body, following) in enumerate(zip(bodies, [*bodies[1:], None], strict=True)):
+            negative, text = isinstance(terms[position], Negation), self.summand(body, following)
             parts.append(
                 f"{'-' if negative else '+'} {text}" if position else f"-{text}" if negative else text
             )
         return parts
 
-    def summand(self, term: Expr, is_last: bool) -> str:
+    def summand(self, term: Expr, following: Expr | None) -> str:
         return self.inside(term, (Addition, Negation))
 
     def quotient(self, expr: Quotient) -> str:

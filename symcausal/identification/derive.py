@@ -12,8 +12,10 @@ from symcausal.expr.nodes import (
     ONE,
     ZERO,
     Constant,
+    Expectation,
     Expr,
     Prob,
+    Quantity,
     Sum,
     events_in,
     is_counterfactual,
@@ -41,13 +43,14 @@ from symcausal.kernel.structures import without_idle_edges
 from symcausal.prover.closure import closure
 from symcausal.prover.detours import narrowed
 from symcausal.prover.prove import proves
-from symcausal.rules.blocks import block_key, flatten
+from symcausal.rules.blocks import block_key, flatten, replaced
 from symcausal.rules.calculus import Calculus
 from symcausal.rules.derive import without_worlds
 from symcausal.rules.listed import complement, first_values
 from symcausal.rules.means import by_linearity, in_means, means_in
 from symcausal.rules.probability import without
 from symcausal.rules.shorten import Shortener, in_reading_order
+from symcausal.rules.worlds import subscripted, with_do
 
 Progress = Callable[[int], None]
 Found = TypeVar("Found")
@@ -95,6 +98,8 @@ class Deriver:
             ends = dict.fromkeys(steps[-1].expr for steps in plans if steps)
             if found := [form for form in ends if not (is_counterfactual(form) or self._latent_in(form))]:
                 return [self._each_term(form, self._simple) for form in found]
+        if isinstance(query, Prob) and is_counterfactual(query) and (effect := with_do(subscripted(query))):
+            return [effect]
         if is_counterfactual(query):
             # A source may hold a conditional effect, and not the joints that it is the quotient of.
             acted = self._each_term(query, self.calculus.reduced) if self.sources else query
@@ -192,6 +197,17 @@ class Deriver:
     def short(self, budget: int, progress: Progress | None = None, most: int = 1) -> Iterator[Candidate]:
         """Shortened formulas, the one to prefer first. Raises `Blocked` if a term has none."""
         candidates = self._as_a_whole(budget, progress, most)
+        if (
+            self.sources is None
+            and isinstance(self.query, Expectation)
+            and isinstance(self.query.body, Quantity)
+        ):
+            # The mean of one outcome has each formula of its distribution, under the same name.
+            mean = without_means(self.query)
+            for term in terms_of(mean):
+                for found in Deriver(term, self.setting, None).short(budget, progress, most):
+                    yield found._replace(formula=self._laid_out(replaced(mean, term, found.formula)))
+                return
         first = next(candidates)
         yield self._by_terms(first.formula, budget) or first
         yield from candidates
@@ -200,28 +216,37 @@ class Deriver:
         """The query with a formula in place of each of its terms, if that reads as well as the rival."""
         query = without_means(by_linearity(self.query))
         terms = dict.fromkeys(terms_of(query))
-        is_one_effect = len(terms) == 1 and not any(term.given for term in terms)
-        if isinstance(query, Prob) or is_one_effect or len(terms) > limits.SIMPLIFIED_EFFECTS:
+        if isinstance(query, Prob) or not 0 < len(terms) <= limits.SIMPLIFIED_EFFECTS:
             return None
 
         @cache
+        def candidate_for(term: Prob) -> Candidate:
+            return next(
+                Deriver(term, self.setting, self.sources).short(min(budget, limits.QUICK_SEARCH_TERMS))
+            )
+
         def formula_of(term: Prob) -> Expr:
-            deriver = Deriver(term, self.setting, self.sources)
-            return next(deriver.short(min(budget, limits.QUICK_SEARCH_TERMS))).formula
+            return candidate_for(term).formula
 
         def written(formula_for: Callable[[Prob], Expr]) -> Expr:
             return self._laid_out(factored(self._laid_out(self._each_term(query, formula_for))))
 
-        options = []
+        options: list[Candidate] = []
         if all(is_nested(term.outcomes) for term in terms):
             with suppress(Blocked, LimitReached, DividesByZero, InputError):
                 contrast = written(lambda term: as_a_special_case(term, formula_of))
-                options += [contrast] * isinstance(contrast, Sum)
+                options += [Candidate(contrast)] * isinstance(contrast, Sum)
         with suppress(Blocked, LimitReached, DividesByZero, InputError):
             formula = written(formula_of)
-            options += [formula] * (reading_cost(formula) <= reading_cost(rival))
-        proved = (each for each in options if each == rival or proves(self.query, each, self.setting))
-        return next(map(Candidate, proved), None)
+            first, *others = (candidate_for(term)._replace(formula=formula) for term in terms)
+            named = first if all(other == first for other in others) else Candidate(formula)
+            options += [named] * (reading_cost(formula) <= reading_cost(rival))
+        proved = (
+            each
+            for each in options
+            if each.formula == rival or proves(self.query, each.formula, self.setting)
+        )
+        return next(proved, None)
 
     def _as_a_whole(self, budget: int, progress: Progress | None, most: int) -> Iterator[Candidate]:
         graph = self.observed

@@ -21,6 +21,7 @@ from symcausal.write.widths import (
 
 INDENT = r"\qquad"
 _OPENING = 30.0  # of a further line: its indent, and the sign that leads it
+_BRACKETS = 14.0  # that stay with a name, as in `P(`
 _LINE_COST, _DEPTH_COST, _ANYWHERE = 30, 12, 2000
 _SLASH = r"\Big/"
 _WIDEST_LIMITS = 75.0  # under a sum sign, in a formula that must be broken anyway
@@ -36,7 +37,7 @@ def broken(latex: str, room: float, may_squeeze: bool = True) -> list[str]:
     boxes = boxes_of(latex)
     if row_width(boxes) <= room:
         return [latex]
-    boxes = list(_narrowed(boxes, room - _OPENING, DISPLAY, may_squeeze))
+    boxes = list(_narrowed(boxes, room - _OPENING - _BRACKETS, DISPLAY, may_squeeze))
     lines = []
     for start, end in pairwise(_best_breaks(boxes, room)):
         is_factor = start and _is_new_factor(boxes[start - 1], boxes[start])
@@ -80,7 +81,11 @@ def _costs(boxes: list[Box]) -> list[int]:
         if box.kind == "binary" and before.kind not in ("open", "binary", "relation"):
             cost = 0 if box.latex[0] in "+-" else 1 if box.latex.startswith(_SLASH) else 5
         elif box.kind == "relation" and before.kind != "relation":
-            cost = 25 if box.latex.startswith(r"\mid") else 90 if depth else -10
+            cost = 25 if box.latex.startswith(r"\mid") else 2 * _ANYWHERE if depth else -10
+        elif (
+            before.kind == "relation" and box.kind != "relation"
+        ):  # a row that opened with it would be a step
+            cost = 90
         elif _is_new_factor(before, box):
             cost = 3 if box.kind == "operator" else 5
         else:

@@ -4,6 +4,8 @@ from symcausal.expr.names import Names
 from symcausal.expr.nodes import (
     Addition,
     Call,
+    Event,
+    Events,
     Expr,
     Independence,
     Negation,
@@ -11,13 +13,16 @@ from symcausal.expr.nodes import (
     Quotient,
     Sum,
     Symbol,
+    variables_of,
     walk,
 )
 from symcausal.expr.policies import policy_named
 from symcausal.expr.printer import Printer
+from symcausal.rules.means import depth_of_means
 from symcausal.write.latex_names import latex_marks, latex_name, latex_word, scripted
 
 OPERATORS = ("log", "exp", "max", "min")
+_LONGEST_SCRIPTED = 24  # characters in the names of a potential outcome and its treatments
 _RELATIONS = {"!=": r"\neq", "≈": r"\approx", "<=": r"\leq", ">=": r"\geq", "propto": r"\propto"}
 
 
@@ -58,18 +63,36 @@ class LatexPrinter(Printer):
 
     def expectation(self, text: str, body: Expr) -> str:
         # A fixed size, so that a line can break between the brackets.
-        return rf"{self.mean}\biggl[{text}\biggr]" if _is_tall(body) else super().expectation(text, body)
+        depth = depth_of_means(body)
+        size = "bigg" if _is_tall(body) else "Big" if depth > 1 else "big" * depth
+        return rf"{self.mean}\{size}l[{text}\{size}r]" if size else super().expectation(text, body)
 
-    def summand(self, term: Expr, is_last: bool) -> str:
-        # Readers disagree on whether a sum reaches past a plus sign.
-        text = super().summand(term, is_last)
-        return self.bracket(text, term) if _ends_in_sum(term) and not is_last else text
+    def summand(self, term: Expr, following: Expr | None) -> str:
+        # Readers disagree on whether a sum reaches past a plus sign, unless another sum starts there.
+        text = super().summand(term, following)
+        is_unclear = following is not None and _ends_in_sum(term) and not isinstance(following, Sum)
+        return self.bracket(text, term) if is_unclear else text
 
     def quotient(self, expr: Quotient) -> str:
         return rf"\frac{{{self.node(expr.numerator)}}}{{{self.node(expr.denominator)}}}"
 
     def sum_sign(self, symbols: tuple[Symbol, ...]) -> str:
         return rf"\sum_{{{self.bound(symbols)}}}"
+
+    def in_world(self, text: str, variable: str, world: Events) -> str:
+        if world and len(variable) > 3 and len("".join([variable, *variables_of(world)])) > _LONGEST_SCRIPTED:
+            return f"{text}({self.events(world)})"  # a line can't break inside a subscript
+        written = super().in_world(text, variable, world)
+        match world:
+            case (Event(name, Symbol() as value, ()),) if len(name) > 1 and "=" not in self.events(world):
+                # In a document, `Y_{v_1}` would be the name of another variable.
+                short = self.subscripted(text, self.events(world))
+                return (
+                    self.subscripted(text, f"{self.name(name)}={self.symbol(value)}")
+                    if written == short
+                    else written
+                )
+        return written
 
     def subscripted(self, text: str, subscript: str) -> str:
         return scripted(text, f"_{{{subscript}}}")

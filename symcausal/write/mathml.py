@@ -58,7 +58,7 @@ _FIXED = {
     **{command: f'<mo stretchy="false">{sign}</mo>' for command, sign in _FENCES.items()},
     **{command: f"<mo>{sign}</mo>" for command, sign in _RELATIONS.items()},
 }
-_SIZED = {r"\Big", r"\Bigl", r"\Bigr", r"\biggl", r"\biggr"}
+_SIZED = {r"\Big", r"\bigl", r"\bigr", r"\Bigl", r"\Bigr", r"\biggl", r"\biggr"}
 _ENDS = ("}", r"\right", "&", "\\\\", r"\end{array}")
 
 

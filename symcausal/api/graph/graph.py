@@ -195,11 +195,11 @@ class Graph(Questions):
 
         return graph_svg(self.diagram, self._marks(**marks))
 
-    def to_tikz(self, **marks: Any) -> str:
-        """The picture of `to_svg`, for LaTeX."""
+    def to_tikz(self, *, width: float | None = None, **marks: Any) -> str:
+        """The picture of `to_svg`, for LaTeX. It fits a line of `width` points."""
         from symcausal.write.pictures.tikz import graph_tikz
 
-        return graph_tikz(self.diagram, self._marks(**marks))
+        return graph_tikz(self.diagram, self._marks(**marks), width)
 
     def _marks(
         self,

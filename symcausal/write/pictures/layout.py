@@ -15,6 +15,7 @@ RADIUS = 17.0
 FONT_SIZE = 14.0
 TOO_LARGE = "draw a projection, or convert the graph to DOT for Graphviz"
 _LAYER_GAP = 56.0
+_TIGHT = 0.55  # of the gap between layers, where the page is narrow
 _GRID = 18.0  # a lane is one step high, and a node with its margin four
 _SWEEPS = 12
 _LARGEST_SPREAD = 2400.0
@@ -75,7 +76,7 @@ def stated_layout(graph: MixedGraph, stretches: dict[str, float]) -> Placement |
     return None
 
 
-def layered_layout(graph: MixedGraph, stretches: dict[str, float]) -> Placement:
+def layered_layout(graph: MixedGraph, stretches: dict[str, float], is_tight: bool = False) -> Placement:
     """Sugiyama's method. A long edge takes a slot in each layer that it crosses, which keeps a lane free."""
     real = len(graph.names)
     layer_of = _layers(graph)
@@ -104,6 +105,7 @@ def layered_layout(graph: MixedGraph, stretches: dict[str, float]) -> Placement:
         RADIUS + max((stretches[graph.names[v]] for v in layer if v < real), default=0) for layer in layers
     ]
     gap = _LAYER_GAP + 4 * min(max(0, max(map(len, layers)) - 4), 20)
+    gap *= _TIGHT if is_tight else 1
     across = [0.0, *accumulate(left + gap + right for left, right in pairwise(half_widths))]
     points = [complex(across[layer], height) for layer, height in zip(layer_of, heights, strict=True)]
     return Placement(

@@ -58,7 +58,21 @@ def fits_inline(graph: MixedGraph) -> bool:
     return 0 < len(graph.names) <= limits.INLINE_PICTURE_VARIABLES and edges <= limits.INLINE_PICTURE_EDGES
 
 
-def picture(graph: MixedGraph, marks: Marks) -> Picture:
+def scale_to_fit(drawn: Picture, room: complex) -> float:
+    return min(1.0, room.real / drawn.size.real, room.imag / drawn.size.imag)
+
+
+def fitted_picture(graph: MixedGraph, marks: Marks, room: complex) -> Picture:
+    """The usual picture if it needs little shrinking; or else one with less space, or one that runs down."""
+    tried = []
+    for arrangement, least_scale in (("usual", 0.9), ("tight", 0.7), ("upright", 0.7)):
+        tried.append(drawn := picture(graph, marks, arrangement))
+        if scale_to_fit(drawn, room) >= least_scale:
+            return drawn
+    return max(tried, key=lambda each: scale_to_fit(each, room))
+
+
+def picture(graph: MixedGraph, marks: Marks, arrangement: str = "usual") -> Picture:
     edge_count = len(graph.directed) + len(graph.bidirected)
     if len(graph.names) > limits.PICTURE_VARIABLES or edge_count > limits.PICTURE_EDGES:
         raise InputError(
@@ -74,10 +88,16 @@ def picture(graph: MixedGraph, marks: Marks) -> Picture:
     layout = stated_layout(graph, stretches)
     curves = _routes(graph, layout) if layout else None
     if layout is None or curves is None:
-        layout = (
-            _split_layout(graph, stretches, marks.split) if marks.split else layered_layout(graph, stretches)
-        )
+        is_upright, is_tight = arrangement == "upright" and not marks.split, arrangement != "usual"
+        if marks.split:
+            layout = _split_layout(graph, stretches, marks.split, is_tight)
+        else:
+            layout = layered_layout(
+                graph, dict.fromkeys(stretches, 0.0) if is_upright else stretches, is_tight
+            )
         curves = _routes(graph, layout) or {}
+        if is_upright:
+            layout, curves = _turned(layout, curves, stretches)
     outer = {name for names in marks.hedge for name in names}
     inner = min(marks.hedge, key=len) if len(marks.hedge) > 1 else ()
     lit = outer | set(marks.path.variables if marks.path else ())
@@ -108,7 +128,9 @@ def picture(graph: MixedGraph, marks: Marks) -> Picture:
     return Picture(corner, complex(max(xs) + _MARGIN, max(ys) + _MARGIN) - corner, shapes, strokes)
 
 
-def _split_layout(graph: MixedGraph, stretches: dict[str, float], split: tuple[Edge, ...]) -> Placement:
+def _split_layout(
+    graph: MixedGraph, stretches: dict[str, float], split: tuple[Edge, ...], is_tight: bool
+) -> Placement:
     """The halves of a split node are laid out as one, and then set side by side in its place."""
     owner = {fixed: random for random, fixed in split}
     widths = {name: stretch for name, stretch in stretches.items() if name not in owner}
@@ -116,7 +138,7 @@ def _split_layout(graph: MixedGraph, stretches: dict[str, float], split: tuple[E
         random: stretches[random] + stretches[fixed] + RADIUS + _SPLIT_GAP / 2 for random, fixed in split
     }
     merged = {edge: (owner.get(edge[0], edge[0]), edge[1]) for edge in graph.directed}
-    nodes, lanes = layered_layout(MixedGraph(widths, merged.values(), graph.bidirected), widths)
+    nodes, lanes = layered_layout(MixedGraph(widths, merged.values(), graph.bidirected), widths, is_tight)
     for random, fixed in split:
         centre, width = nodes[random]
         nodes[random] = Oval(centre - width + stretches[random], stretches[random])
@@ -128,6 +150,22 @@ def _split_layout(graph: MixedGraph, stretches: dict[str, float], split: tuple[E
             first, between, last = last, between[::-1], first
         routes[edge] = [(nodes[edge[0]].centre, first[1]), *between, (nodes[edge[1]].centre, last[1])]
     return Placement(nodes, routes)
+
+
+def _turned(
+    layout: Placement, curves: dict[tuple[Edge, str], Curve], stretches: dict[str, float]
+) -> tuple[Placement, dict[tuple[Edge, str], Curve]]:
+    """A layout of circles made to run down the page, and spread sideways to hold the names."""
+    spread = 1 + max(stretches.values()) / (RADIUS + _MARGIN)
+
+    def turn(point: complex) -> complex:
+        return complex(point.imag * spread, point.real)
+
+    nodes = {name: Oval(turn(node.centre), stretches[name]) for name, node in layout.nodes.items()}
+    turned = {
+        edge: [(turn(a), turn(b), turn(c), turn(d)) for a, b, c, d in each] for edge, each in curves.items()
+    }
+    return Placement(nodes, {}), turned
 
 
 def _routes(graph: MixedGraph, layout: Placement) -> dict[tuple[Edge, str], Curve] | None:

@@ -7,10 +7,11 @@ from symcausal.write.characters import compilable
 from symcausal.write.latex_names import latex_name
 from symcausal.write.pictures.layout import RADIUS
 from symcausal.write.pictures.marks import NO_MARKS, Marks
-from symcausal.write.pictures.picture import Shape, Stroke, picture
+from symcausal.write.pictures.picture import Shape, Stroke, fitted_picture, scale_to_fit
+from symcausal.write.widths import checked_width
 
 _POINTS_PER_PIXEL = 0.68
-_WIDEST = 16_000  # points: TeX has no longer lengths
+_TALLEST, _PARAGRAPH_INDENT = 500, 18  # points
 _STYLES = (
     "vertex/.style={draw, inner sep=0pt, minimum height=%.1fpt, rounded corners=%.1fpt}",
     "latent/.style={dashed}",
@@ -23,9 +24,13 @@ _STYLES = (
 )
 
 
-def graph_tikz(graph: MixedGraph, marks: Marks = NO_MARKS) -> str:
-    corner, size, shapes, strokes = picture(graph, marks)
-    unit = min(_POINTS_PER_PIXEL, _WIDEST / max(size.real, size.imag))
+def graph_tikz(graph: MixedGraph, marks: Marks = NO_MARKS, width: float | None = None) -> str:
+    """The picture fits a line of `width` points, and a page."""
+    line = checked_width(width) - _PARAGRAPH_INDENT
+    room = complex(line, max(line, _TALLEST)) / _POINTS_PER_PIXEL
+    corner, size, shapes, strokes = drawn = fitted_picture(graph, marks, room)
+    scale = scale_to_fit(drawn, room)
+    unit = _POINTS_PER_PIXEL * scale
 
     def at(point: complex) -> str:
         point = (point - corner) * unit
@@ -35,7 +40,7 @@ def graph_tikz(graph: MixedGraph, marks: Marks = NO_MARKS) -> str:
         flags = {"latent": shape.is_latent, "inner": shape.is_inner, "given": shape.is_given}
         styles = ["vertex", *_set(flags | {"highlighted": shape.is_highlighted})]
         styles += ["draw=blue!70!black, fill=blue!8, rounded corners=5pt"] * shape.is_fixed
-        styles.append(f"minimum width={2 * (shape.node.stretch + RADIUS) * unit:.1f}pt")
+        styles.append(f"minimum width={2 * (shape.node.stretch + RADIUS) * _POINTS_PER_PIXEL:.1f}pt")
         label = f"{{${compilable(_potential(shape.label) if marks.split else latex_name(shape.label))}$}}"
         return rf"\node[{', '.join(styles)}] (v{number}) at {at(shape.node.centre)} {label};"
 
@@ -54,7 +59,9 @@ def graph_tikz(graph: MixedGraph, marks: Marks = NO_MARKS) -> str:
             *(rf"\draw[cross] {at(start)} -- {at(end)};" for start, end in stroke.cross),
         ]
 
-    options = ",\n    ".join(_STYLES) % (2 * RADIUS * unit, RADIUS * unit - 0.1)
+    options = ",\n    ".join(_STYLES) % (2 * RADIUS * _POINTS_PER_PIXEL, RADIUS * unit * 0.99)
+    if scale < 1:  # which shrinks the names too
+        options += f",\n    every node/.style={{scale={scale:.4f}}}, line width={0.6 * max(scale, 0.4):.2f}pt"
     lines = [
         r"\begin{tikzpicture}[x=1pt, y=-1pt, semithick, font=\fontsize{10}{12}\selectfont,",
         f"  {options}]",
