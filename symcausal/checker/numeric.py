@@ -300,7 +300,8 @@ def _beyond_values(link: Link, setting: Setting, knowledge: Knowledge, gap: Unde
     )
     with suppress(LimitReached):
         values: dict[Expr, Cell] = {term: knowledge.value(term) for term in known if not free_symbols(term)}
-        if setting.relations or setting.potential or _has_function(*sides):  # which solving the facts ignores
+        # Solving the facts ignores these, and gives values but no bounds.
+        if setting.relations or setting.potential or _has_function(*sides) or link.relation != "=":
             values |= {fact.left: fact.value for fact in knowledge.facts[: limits.FACTS_IN_A_PROOF]}
         relations = [Relation(e, "=", as_tree(v)) for e, v in values.items() if not isinstance(v, Undefined)]
         if relations and (

@@ -1,6 +1,7 @@
 """Normal forms that also use declared domains."""
 
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 from itertools import product
 from typing import NamedTuple
 
@@ -11,6 +12,7 @@ from symcausal.graph.mixed import MixedGraph
 from symcausal.kernel.forms import (
     LABEL,
     VARIABLE,
+    ZERO,
     Atom,
     Factor,
     Form,
@@ -37,14 +39,20 @@ class Idle(NamedTuple):
 class GroundNormalizer(Normalizer):
     """Sums are written out, and each row sums to 1.
 
-    The free symbols of declared variables should have been replaced with explicit values.
+    The terms in `zeros`, which have no symbols, are 0. The free symbols of declared variables should have
+    been replaced with explicit values.
     """
 
     def __init__(
-        self, graph: MixedGraph | None, reach: Reach, domains: Domains, idle: Sequence[Idle] = ()
+        self,
+        graph: MixedGraph | None,
+        reach: Reach,
+        domains: Domains,
+        idle: Sequence[Idle] = (),
+        zeros: Sequence[Prob] = (),
     ) -> None:
         super().__init__(graph, reach)
-        self.domains, self.idle = domains, idle
+        self.domains, self.idle, self.zeros = domains, idle, zeros
         self.used: dict[str, None] = {}  # the variables whose declared values have mattered
         self._declared: dict[str, list[int]] = {}
         self._grounded: dict[Atom, Form] = {}
@@ -91,6 +99,13 @@ class GroundNormalizer(Normalizer):
             parts.append(power(self._grounded[atom], exponent, self.algebra.budget))
         return multiply(parts)
 
+    @cached_property
+    def _impossible(self) -> list[frozenset[Mechanism]]:
+        """Events that the zeros rule out together. So they do any factor that has them all."""
+        forms = (Normalizer._term(self, term).monomial for term in self.zeros)
+        tops = ([atom for atom, exponent in form.items() if exponent > 0] for form in forms)
+        return [top[0].events for top in tops if len(top) == 1 and isinstance(top[0], Factor)]
+
     def _without_idle(self, event: Mechanism) -> Mechanism:
         node, value, inputs = event
         names, ignored = self.values.variables, set[str]()
@@ -111,11 +126,13 @@ class GroundNormalizer(Normalizer):
                 [self._ground(algebra.total(case, atom.bound - {value})) for case in cases], algebra.budget
             )
         if isinstance(atom, Factor):
+            if any(events <= atom.events for events in self._impossible):
+                return ZERO
             if self.idle and (fewer := [self._without_idle(e) for e in atom.events]) != [*atom.events]:
                 return self._ground(algebra.joint(fewer))
             for event in sorted(atom.events):
                 node, value, parents = event
-                codes = self._codes(value)
+                codes = [c for c in self._codes(value) if {(node, c, parents)} not in self._impossible]
                 if [value] == codes[:1]:  # the first value has whatever probability the others leave
                     self.used[self.values.variables[value & VARIABLE]] = None
                     rest = atom.events - {event}

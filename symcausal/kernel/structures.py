@@ -5,14 +5,17 @@ from itertools import combinations
 from typing import NamedTuple
 
 from symcausal.base import limits
-from symcausal.expr.binding import without_means
+from symcausal.expr.assumptions import Relation
+from symcausal.expr.binding import free_symbols, without_means
 from symcausal.expr.domains import Domains
 from symcausal.expr.nodes import (
     Constant,
     Event,
     Expr,
     Independence,
+    Number,
     Outcome,
+    Prob,
     own_events,
     terms_of,
     variables_in,
@@ -39,8 +42,8 @@ class Structure(NamedTuple):
 
     def with_values(self, domains: Domains) -> "Structure":
         old = self.normalizer
-        idle = old.idle if isinstance(old, GroundNormalizer) else ()
-        return self._replace(normalizer=GroundNormalizer(old.graph, old.reach, domains, idle))
+        idle, zeros = (old.idle, old.zeros) if isinstance(old, GroundNormalizer) else ((), ())
+        return self._replace(normalizer=GroundNormalizer(old.graph, old.reach, domains, idle, zeros))
 
     def reused_in(self, setting: Setting) -> "Structure":
         is_kept = self.normalizer is setting.normalizer or isinstance(self.normalizer, GroundNormalizer)
@@ -113,6 +116,19 @@ def in_contexts(setting: Setting) -> Structure | None:
     domains = Domains({name: values for name in sorted(names) if (values := setting.domains.of(name))})
     grounds = Grounds(tuple(claim for claim in found if found[claim]), graph)
     return Structure(GroundNormalizer(graph, Reach.INTERVENTIONS, domains, idle), grounds) if names else None
+
+
+def with_zeros(setting: Setting) -> Structure | None:
+    """The graph, where a zero such as `P(A=1|Z=0) = 0` holds of a mechanism, and so in every world."""
+    found: dict[Relation, Prob] = {}
+    for relation in setting.relations:
+        match relation:
+            case Relation(Prob() as term, "=", Number(value)) if not (value or free_symbols(term)):
+                found[relation] = term
+    if not (setting.graph and found):
+        return None
+    normalizer = GroundNormalizer(setting.graph, Reach.COUNTERFACTUALS, Domains(), (), [*found.values()])
+    return Structure(normalizer, Grounds(tuple(found), setting.graph))
 
 
 def idle_parents(graph: MixedGraph, claim: Independence) -> Iterator[Idle]:

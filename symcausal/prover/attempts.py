@@ -15,7 +15,15 @@ from symcausal.kernel.elimination import by_normal_form
 from symcausal.kernel.normal import work_budget
 from symcausal.kernel.rewritings import exchanged, multiplied_out, without_idle_conditions, written_out
 from symcausal.kernel.setting import Setting
-from symcausal.kernel.structures import Structure, in_contexts, of_treatments, projected, stated, thinned
+from symcausal.kernel.structures import (
+    Structure,
+    in_contexts,
+    of_treatments,
+    projected,
+    stated,
+    thinned,
+    with_zeros,
+)
 from symcausal.kernel.theorem import Theorem, by_cases, congruent, reflexive, symmetric, transitive
 from symcausal.prover.closure import closure
 from symcausal.prover.joints import Rewriter, rewriters
@@ -104,6 +112,8 @@ class Search:
                 return
         yield sides, stated(setting)
         if setting.potential and (structure := in_contexts(setting)):
+            yield sides, structure
+        if setting.relations and (structure := with_zeros(setting)):
             yield sides, structure
         yield from self._with_independencies(sides)
         if graph and self.sign != "=":  # a graph's sums can hide that one event lies inside another

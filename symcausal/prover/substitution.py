@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Container, Iterable, Iterator, Sequence, Set
 from contextlib import suppress
 from fractions import Fraction
+from functools import reduce
 from itertools import count, islice, product
 
 from symcausal.base import limits
@@ -69,9 +70,17 @@ class Substitution:
         yield from queued(self._successors(start, None))
         if self.claim.sign != "=":  # a bound on a larger event needn't share an atom with the goal
             yield from (self.claim.shifted(start, fact, times) for fact in self.facts for times in (1, -1))
+            yield from self._combinations(start)
         if len(self.facts) > 1:
             yield from self._eliminations()
         yield from islice(further(), limits.SUBSTITUTIONS_TRIED)
+
+    def _combinations(self, goal: Goal) -> Iterator[Goal]:
+        """With several of a few facts added or taken away, as the Fréchet bounds need."""
+        for multiples in product((0, 1, -1), repeat=len(self.facts)) if 1 < len(self.facts) < 4 else ():
+            if sum(map(abs, multiples)) > 1:
+                shifts = (pair for pair in zip(self.facts, multiples, strict=True) if pair[1])
+                yield reduce(lambda done, shift: self.claim.shifted(done, *shift), shifts, goal)
 
     def _successors(self, goal: Goal, names: set[int] | None) -> Iterator[Goal]:
         """With `names`, only substitutions that bring in no variable or function but these and the goal's."""

@@ -34,3 +34,9 @@ def test_slack_that_doubles_a_result_proves_nothing():
         "undecided",
         "refuted",
     ]
+
+
+def test_a_bound_follows_from_numbers_that_leave_a_term_open():
+    facts = ["P(A=1) = 0.8", "P(B=1) = 0.7"]
+    verdicts = [sc.equal("P(A=1,B=1)", low, relation=">=", let=facts).verdict for low in ("0.5", "0.6")]
+    assert verdicts[0] == "proved" != verdicts[1]

@@ -49,3 +49,17 @@ def test_a_zero_that_two_relations_force_together_is_allowed_for():
 def test_contradictory_relations_prove_nothing():
     result = sc.equal("P(A=1)", "0.5", assume=["P(A=1) = 0.5", "P(A=1) = 0.3"])
     assert (result.verdict, result.limit) == ("undecided", "the assumptions contradict each other")
+
+
+@pytest.mark.parametrize(
+    ("zero", "group", "verdict"),
+    [
+        ("P(A=1|Z=0)", "A=1,Z=1", "proved"),
+        ("P(A=0|Z=1)", "A=0,Z=0", "proved"),
+        ("P(A=0|Z=1)", "A=1,Z=1", "refuted"),
+    ],
+)
+def test_one_sided_noncompliance_gives_the_effect_on_the_compliers(zero, group, verdict):
+    formula = f"E[Y(A=1) - Y(A=0)|{group}] P({group.replace(',', '|')})"
+    lines = [BINARY, "graph: Z -> A -> Y; A <-> Y", f"assume: {zero} = 0", f"E[Y|Z=1] - E[Y|Z=0] = {formula}"]
+    assert sc.check("\n".join(lines)).steps[0]["verdict"] == verdict

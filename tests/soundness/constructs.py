@@ -341,6 +341,8 @@ def with_monotonicity(random):
         "B": [(0, 0), (1, 1), *{">=": [(0, 1)], "<=": [(1, 0)], "=": []}[sign]],
         "C": [(0, 0), (1, 1), (0, 1), (1, 0)],
     }
+    is_one_sided = random.random() < 0.25
+    types["B"] = [(0, 0), (0, 1)] if is_one_sided else types["B"]
     values = {name: [0, 1] for name in "ABCH"} | {"N": range(6), "O": range(6)}
     tables = {name: ("", lambda n=name: _weights(random, len(values[n]))) for name in "AHNO"}
     if not graph:
@@ -365,12 +367,15 @@ def with_monotonicity(random):
             f"E[({effect}) * B_{{A=1}} * (1 - B_{{A=0}})]",
             "E[C|A=1] - E[C|A=0]",
             "E[C_{A=1} - C_{A=0}]",
+            f"E[{effect}|A=1,B=1] * P(B=1|A=1)",
             f"E[{effect}] * P({complier})",
         ],
         ["P(B_{A=1}=0, B_{A=0}=1)", "0", "P(B_{A=1}=0|A=0,B=1)"],
     )
     assume, two = [f"B_{{A=1}} {sign} B_{{A=0}}"], {name: [0, 1] for name in "ABC"}
-    return Sheet(_pair(random, groups), [model], graph=graph, assume=assume, values=two)
+    assume = ["P(B=1|A=0) = 0"] if is_one_sided else assume
+    lines = _pair(random, groups, ("P(A=1)", "P(B=0)", "P(B=1|A=1)", "E[A]", "2", "3"))
+    return Sheet(lines, [model], graph=graph, assume=assume, values=two, positive=not is_one_sided)
 
 
 def with_contexts(random):
