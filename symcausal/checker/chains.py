@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 from symcausal.base import limits
-from symcausal.base.allowance import EXHAUSTED, AllowanceSpent, limited
+from symcausal.base.allowance import EXHAUSTED, AllowanceSpent, charge, limited
 from symcausal.base.errors import InputError, Place
 from symcausal.checker.claims import Chain, Link, Unreadable
 from symcausal.checker.decide import Decision, Need
@@ -164,6 +164,7 @@ def _or(otherwise: Result, work: Callable[..., Result], *arguments: object) -> R
 def _within_allowance(link: Link, scope: Scope) -> Judgement:
     """A refutation stands even if there is no work left for explaining it."""
     undecided = Judgement(link, Decision("undecided", limit=EXHAUSTED))
+    charge(limits.ATTEMPT_WORK + len(scope.facts))
     if scope.is_open or not (scope.explains and link.affirmed):
         return _or(undecided, judge, link, scope)
     found = _or(undecided, judge, link, replace(scope, explains=False))

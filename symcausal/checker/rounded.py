@@ -5,6 +5,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from symcausal.base import limits
+from symcausal.base.allowance import charge
 from symcausal.checker.claims import Link, Unreadable
 from symcausal.expr.nodes import Expr, Negation, Number, Quotient
 from symcausal.numeric.calculation import Calculation, value
@@ -34,10 +35,16 @@ def context_of(links: Sequence[Link | Unreadable], position: int) -> Context:
         above, below = equation(at - 1), equation(at)
         return above is not None and below is not None and above.right == below.left
 
-    start = position
-    while position - start < limits.LINES_LOOKED_BACK and continues(start):
-        start -= 1
-    return Context(tuple(filter(None, map(equation, range(start, position)))), not continues(position + 1))
+    earlier: list[Link] = []
+    below = equation(position)
+    for at in range(position - 1, position - 1 - limits.LINES_LOOKED_BACK, -1):
+        if not (
+            below and (above := equation(at)) and (above.right is below.left or above.right == below.left)
+        ):
+            break
+        earlier.append(below := above)
+    charge(len(earlier) / 16)
+    return Context(tuple(earlier[::-1]), not continues(position + 1))
 
 
 def is_number(expr: Expr) -> bool:

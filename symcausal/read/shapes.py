@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from symcausal.base.errors import Place
 from symcausal.elaborate.chains import Elaboration, ReadSide
 from symcausal.elaborate.laws import LAW
-from symcausal.elaborate.usage import Usage, applied, is_greek
+from symcausal.elaborate.usage import Usage, applied, is_greek, stem
 from symcausal.expr.binding import free_symbols
 from symcausal.expr.nodes import (
     INTERPRETED,
@@ -100,14 +100,15 @@ def event_names(section: Division) -> frozenset[str]:
             numbered += (side.tree for side in item.sides if side.tree)
     uses = Usage(numbered).uses
     outcomes = {use.atom.text for use in uses if not use.is_condition}
+    varied = {
+        (stem(use.atom), use.atom.text)
+        for use in (usage.uses if uses else ())
+        if use.role in ("bound", "mean") or (use.value and compact(use.value) not in _TRUTH_VALUES)
+    }
     for use in uses:
         if len(use.atom.text) == 1 and use.atom.text.islower() and use.atom.text not in outcomes:
             continue  # the z of P(X=1|z) = 0.5 is any value
-        others = [other for other in usage.of(use.atom) if other.atom.text == use.atom.text]
-        is_varied = any(other.role == "bound" or other.role == "mean" for other in others)
-        is_varied = is_varied or any(
-            other.value and compact(other.value) not in _TRUTH_VALUES for other in others
-        )
+        is_varied = (stem(use.atom), use.atom.text) in varied
         if use.role == "event" and not (use.value or use.argument or is_varied or is_greek(use.atom)):
             names.add(use.atom.text)
     return frozenset(names)

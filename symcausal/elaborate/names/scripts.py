@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import lru_cache
 
 from symcausal.base.errors import InputError
 from symcausal.elaborate.context import Scope
@@ -9,6 +10,7 @@ from symcausal.elaborate.names import treatments
 from symcausal.elaborate.names.values import ValueReader
 from symcausal.elaborate.reader import COUNTERS
 from symcausal.elaborate.usage import (
+    Usage,
     applied,
     is_capital,
     is_greek,
@@ -47,6 +49,19 @@ def _may_be_setting(item: Notation) -> bool:
     return numeral_of(item) is not None or (
         isinstance(item, Atom) and item.kind == "NAME" and (item.text[0].isalpha() or item.font == "quoted")
     )
+
+
+@lru_cache(maxsize=256)  # asked at each mention, of which a book has thousands
+def _digit_scripts(name: str, usage: Usage) -> tuple[bool, bool, bool]:
+    """Whether a name's digit subscripts could be worlds, whether it also stands plain, and whether both
+    digits occur along with an independence.
+    """
+    uses = [use for use in usage.of(name) if use.role in ("mean", "event", "member")]
+    scripts = [[compact(item) for item in without_unit(subscripts(use.atom), usage.unit)] for use in uses]
+    digits = {text[0] for text in scripts if len(text) == 1 and not text[0].isalpha()}
+    has_other_world = any(use.argument or "0" in map(compact, use.atom.sups) for use in uses)
+    is_paired = len(digits) == 2 and any(use.role == "member" for use in uses)
+    return digits <= {"0", "1"} and not has_other_world, [] in scripts, is_paired
 
 
 class ScriptReader(ValueReader):
@@ -135,17 +150,10 @@ class ScriptReader(ValueReader):
         is used.
         """
         for usage in dict.fromkeys((self.section, self.document)):
-            uses = [use for use in usage.of(atom) if use.role in ("mean", "event", "member")]
-            scripts = [
-                [compact(item) for item in without_unit(subscripts(use.atom), usage.unit)] for use in uses
-            ]
-            digits = {text[0] for text in scripts if len(text) == 1 and not text[0].isalpha()}
-            if not digits <= {"0", "1"} or any(
-                use.argument or "0" in map(compact, use.atom.sups) for use in uses
-            ):
+            is_possible, has_plain, is_paired = _digit_scripts(stem(atom), usage)
+            if not is_possible:
                 return False
-            is_paired = len(digits) == 2 and any(use.role == "member" for use in uses) and self.is_document
-            if ([] in scripts or is_paired) and treatments.votes(stem(atom), usage):
+            if (has_plain or (is_paired and self.is_document)) and treatments.votes(stem(atom), usage):
                 return True
         return False
 

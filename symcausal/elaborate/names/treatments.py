@@ -1,9 +1,10 @@
 """Which treatment `Y(1)` sets, as far as the declarations, the graph and the other formulas show."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import lru_cache
 
+from symcausal.base.allowance import charge
 from symcausal.elaborate.context import Context
 from symcausal.elaborate.usage import Usage, Use, applied, is_capital, stem, subscripts, world_items
 from symcausal.graph.mixed import MixedGraph
@@ -65,6 +66,7 @@ def written_treatments(outcome: str, usage: Usage) -> list[tuple[Atom | None, ..
 @lru_cache(maxsize=64)
 def votes(outcome: str, usage: Usage) -> Counter[str]:
     """How much each name is used like this outcome's treatment."""
+    charge(len(usage.uses) / 2)
     terms = defaultdict(list)
     for use in usage.uses:
         terms[use.term].append(use)
@@ -83,9 +85,10 @@ def votes(outcome: str, usage: Usage) -> Counter[str]:
     return +counts
 
 
-def _switches(outcome: str, usage: Usage) -> Iterator[str]:
+@lru_cache(maxsize=64)
+def _switches(outcome: str, usage: Usage) -> list[str]:
     """The D of `D Y(1) + (1 - D) Y(0)`."""
-    uses = usage.uses
+    uses, found = usage.uses, []
     for at, use in enumerate(uses):
         if stem(use.atom) == outcome and use.role in ("number", "mean") and _has_world(use) and at > 2:
             first, before, second = uses[at - 3 : at]
@@ -94,7 +97,8 @@ def _switches(outcome: str, usage: Usage) -> Iterator[str]:
                 stem(first.atom) == stem(second.atom) != outcome and first.term == second.term == use.term
             )
             if is_pair and is_same and is_capital(first.atom) and not first.is_condition:
-                yield stem(first.atom)
+                found.append(stem(first.atom))
+    return found
 
 
 def is_rival(name: str, likeliest: str, outcome: str, usage: Usage) -> bool:
