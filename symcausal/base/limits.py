@@ -8,6 +8,7 @@ class Limits(NamedTuple):
 
     # Input past these is refused.
     FILE_BYTES: int = 20_000_000
+    NOTEBOOK_BYTES: int = 100_000_000  # with its pictures. Its cells may hold as much as any file
     EXPRESSION_CHARACTERS: int = 1_000_000
     EXPRESSION_NODES: int = 200_000  # after names and powers are expanded
     NESTING: int = 150
@@ -50,6 +51,7 @@ class Limits(NamedTuple):
     CLAIM_WORK: int = 1_000_000  # for a claim that is in no file; one search may take half
     WORK_PER_CLAIM_PART: int = 40  # more for each of its events, and each variable and edge of its graph
     ATTEMPT_WORK: int = 25  # what each comparison of two sides costs beside its algebra
+    LEXEME_WORK: int = 7  # what reading one lexeme of a formula costs
     SHARED_RESULTS: int = 200  # graphs and rewritten sides that one chain's proofs share
     SHARED_FORMS: int = 20_000  # normal forms remembered for one graph
 

@@ -57,13 +57,14 @@ class Source:
 
     @classmethod
     def read(cls, path: str | PathLike[str]) -> "Source":
+        most = limits.NOTEBOOK_BYTES if Path(path).suffix.lower() == ".ipynb" else limits.FILE_BYTES
         try:
             with Path(path).open("rb") as file:
-                data = file.read(limits.FILE_BYTES + 1)
+                data = file.read(most + 1)
         except (OSError, ValueError) as error:
             raise InputError(f"can't read {path}: {getattr(error, 'strerror', error)}") from None
-        if len(data) > limits.FILE_BYTES:
-            raise InputError(f"{path} is larger than {limits.FILE_BYTES:,} bytes")
+        if len(data) > most:
+            raise InputError(f"{path} is larger than {most:,} bytes")
         return cls(decoded(data, str(path)), str(path))
 
     @cached_property

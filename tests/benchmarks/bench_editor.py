@@ -31,7 +31,8 @@ async def main(folder):
                 start = time.perf_counter()
                 marks = await editor.edit(uri, text)
                 times.append(1000 * (time.perf_counter() - start))
-            print(f"{name}: median {statistics.median(times):.0f} ms, most {max(times):.0f} ms, {len(marks)} marks")
+            median = statistics.median(times)
+            print(f"{name}: median {median:.0f} ms, most {max(times):.0f} ms, {len(marks)} marks")
 
 
 if __name__ == "__main__":

@@ -188,11 +188,14 @@ def _cells(source: Source) -> Iterator[tuple[Excerpt, str]]:
     cells = notebook.get("cells") if isinstance(notebook, dict) else None
     if not isinstance(cells, list):
         raise InputError(f"{source.path} has no list of cells", advice="save it in notebook format 4")
+    size = 0
     for number, cell in enumerate(cells, 1):
         lines = cell.get("source", "") if isinstance(cell, dict) else None
         if not isinstance(lines, str | list) or not all(isinstance(line, str) for line in lines):
             raise InputError(f"the source of cell {number} in {source.path} is not text")
         text = Source("".join(lines), source.path, number).whole()
+        if (size := size + len(text.text)) > limits.FILE_BYTES:
+            raise InputError(f"the cells of {source.path} hold more than {limits.FILE_BYTES:,} characters")
         if cell.get("cell_type") == "raw":  # shown only by an exporter to the format that it names
             metadata = str(cell.get("metadata"))
             language = (
