@@ -34,6 +34,8 @@ def _variants(node):
             yield from (body, otherwise)
         case ast.comprehension(target, items, [_, *others]):
             yield ast.comprehension(target, items, others, 0)
+        case ast.match_case(pattern, guard, body) if guard:
+            yield ast.match_case(pattern, None, body)
         case ast.Constant(bool(value)):
             yield ast.Constant(not value)
         case ast.Name("any" | "all" as name):
@@ -72,6 +74,7 @@ def mutants(source):
 def _function(member):
     if isinstance(member, cached_property | property):
         return member.fget if isinstance(member, property) else member.func
+    member = getattr(member, "__wrapped__", member)  # under a cache
     return member if hasattr(member, "__code__") else None
 
 
@@ -82,6 +85,13 @@ def install(module, mutant):
     own = {n: old for n, old in vars(module).items() if getattr(old, "__module__", "") == module.__name__}
     pairs = [(old, fresh[name]) for name, old in own.items()]
     pairs += [(m, vars(new)[n]) for old, new in pairs if isinstance(old, type) for n, m in vars(old).items()]
+    for old, _ in pairs:
+        getattr(old, "cache_clear", dict)()  # or results from before the change would hide it
     for old, new in (map(_function, pair) for pair in pairs):
-        if old and new.__code__.co_filename == "<string>" and old.__code__.co_filename == module.__file__:
+        if (
+            old
+            and new
+            and new.__code__.co_filename == "<string>"
+            and old.__code__.co_filename == module.__file__
+        ):
             old.__code__ = new.__code__

@@ -1,6 +1,6 @@
 """Mutates the kernel and the separation code, and lists the mutants that the tests don't notice.
 
-    python -m tests.mutation [--equations COUNT] [FILE...]     on a system with fork
+    python -m tests.mutation [--equations COUNT] [--tests GLOB] [FILE...]     on a system with fork
 
 Each mutant faces the tests that reach its line. One that survives them decides random equations too, and the
 first whose verdict it changes is printed as a row for `tests/cases/kernel.jsonl`.
@@ -134,6 +134,9 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("files", nargs="*", default=FILES)
     parser.add_argument("--equations", type=int, default=500, help="of each kind")
+    parser.add_argument("--tests", action="append", help="in place of all those near the kernel")
     arguments = parser.parse_args()
-    paths = [str(path) for pattern in TESTS for path in sorted((ROOT / "tests").glob(pattern))]
+    paths = [
+        str(path) for pattern in arguments.tests or TESTS for path in sorted((ROOT / "tests").glob(pattern))
+    ]
     sys.exit(pytest.main(["-qs", "--tb=no", *paths], [Mutation(arguments.files, arguments.equations)]))
