@@ -17,7 +17,6 @@ from symcausal.graph.observed import available
 from symcausal.identification.derive import Progress
 from symcausal.identification.outcome import QueryOutcome
 from symcausal.identification.query import identify_from
-from symcausal.model.witness import Witness
 from symcausal.read.problem import Problem
 from symcausal.write.document import Document, Extras
 from symcausal.write.records import ProofStepRecord, WitnessRecord
@@ -78,7 +77,7 @@ class Estimand(Result):
     def witness(self) -> WitnessRecord | None:
         """Two positive models that agree on all that is given and differ on the query."""
         witness = self._outcome.witness
-        return witness_record(witness, self.query.names) if isinstance(witness, Witness) else None
+        return witness_record(witness, self.query.names) if witness and not isinstance(witness, str) else None
 
     @property
     def suggestion(self) -> Expression | None:

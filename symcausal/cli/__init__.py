@@ -6,9 +6,10 @@ import io
 import os
 import re
 import sys
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from importlib import import_module
-from typing import Any
+from typing import Any, NoReturn, TextIO
 
 import click
 
@@ -16,7 +17,19 @@ from symcausal.base.collector import seldom_collecting
 from symcausal.base.errors import InputError
 from symcausal.base.status import BAD_INPUT, CLOSED_PIPE, INTERRUPTED
 
-_COMMANDS = ("check", "grade", "equal", "identify", "bounds", "simplify", "eval", "latex", "graph", "batch", "lsp")
+_COMMANDS = {
+    "check": "Judge every step in worksheets, papers and notebooks.",
+    "grade": "Mark a class's answers to an assignment, with feedback.",
+    "equal": "Prove or refute one equation or inequality.",
+    "identify": "Derive a formula for a query, or show that there is none.",
+    "bounds": "Give sharp bounds on a query.",
+    "simplify": "Write the shortest equal expression found.",
+    "eval": "Give the exact value of an expression in a model.",
+    "latex": "Typeset an expression, a chain or a worksheet.",
+    "graph": "Separation, adjustment, projection, discovery, drawing.",
+    "batch": "Answer JSON Lines, one line for each.",
+    "lsp": "Serve an editor by the Language Server Protocol.",
+}
 _NEGATIVE = re.compile(r"-(?![-gmo])(.*[(\[]|[0-9.]+(/|$))")
 
 
@@ -32,34 +45,55 @@ class _Commands(click.Group):
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         # A space keeps an expression that starts with a minus sign from being taken for an option.
-        return super().parse_args(ctx, [f" {arg}" if _NEGATIVE.match(arg) else arg for arg in args])
+        args = [f" {arg}" if _NEGATIVE.match(arg) else arg for arg in args]
+        with _failures_as_statuses():  # --help and --version are written here
+            return super().parse_args(ctx, args)
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        with formatter.section("Commands"):  # click would import each command for its summary
+            formatter.write_dl(list(_COMMANDS.items()))
 
     @seldom_collecting()
     def invoke(self, ctx: click.Context) -> Any:
-        try:
+        with _failures_as_statuses():
             return super().invoke(ctx)
-        except InputError as error:
-            click.echo(f"error: {error}", err=True)
-            ctx.exit(BAD_INPUT)
-        # Left to Python or to click, each of the rest would be status 1, which means refuted.
-        except KeyboardInterrupt:
-            click.echo("interrupted", err=True)
-            ctx.exit(INTERRUPTED)
-        except OSError as error:
-            _discard_output()
-            if isinstance(error, BrokenPipeError):
-                ctx.exit(CLOSED_PIPE)
-            click.echo(f"error: can't finish the output: {error.strerror or error}", err=True)
-            ctx.exit(BAD_INPUT)
-        except (RecursionError, MemoryError):
-            click.echo("error: this is too large or too deeply nested to check", err=True)
-            ctx.exit(BAD_INPUT)
+
+    def main(self, *args: Any, **options: Any) -> Any:
+        with _failures_as_statuses():  # click's own messages may fail to be written
+            return super().main(*args, **options)
 
 
-def _discard_output() -> None:
+@contextmanager
+def _failures_as_statuses() -> Iterator[None]:
+    """Left to Python or to click, each of these would be status 1, which means refuted."""
+    try:
+        yield
+    except InputError as error:
+        _leave(BAD_INPUT, f"error: {error}")
+    except KeyboardInterrupt:
+        _leave(INTERRUPTED, "interrupted")
+    except BrokenPipeError:
+        _discard(sys.stdout)
+        _leave(CLOSED_PIPE)
+    except OSError as error:
+        _discard(sys.stdout)
+        _leave(BAD_INPUT, f"error: can't finish the output: {error.strerror or error}")
+    except (RecursionError, MemoryError):
+        _leave(BAD_INPUT, "error: this is too large or too deeply nested to check")
+
+
+def _leave(status: int, message: str = "") -> NoReturn:
+    try:
+        click.echo(message, err=True, nl=bool(message))
+    except OSError:
+        _discard(sys.stderr)
+    sys.exit(status)
+
+
+def _discard(stream: TextIO) -> None:
     """Python would try once more at exit to write what is buffered, and fail with a status of its own."""
     with suppress(OSError), open(os.devnull, "wb") as nowhere:
-        os.dup2(nowhere.fileno(), sys.stdout.fileno())
+        os.dup2(nowhere.fileno(), stream.fileno())
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})

@@ -1,11 +1,13 @@
 """What identification finds."""
 
 from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from symcausal.expr.nodes import Expr, Prob
 from symcausal.identification.lemmas import Outline
-from symcausal.model.witness import Witness
+
+if TYPE_CHECKING:
+    from symcausal.model.witness import Witness
 
 
 class Candidate(NamedTuple):
@@ -34,7 +36,7 @@ class Identification:
     estimand: Candidate | None = None
     hedge: NamedHedge | None = None
     cause: str | None = None
-    witness: Witness | None = None
+    witness: "Witness | None" = None
 
     @property
     def formula(self) -> Expr | None:

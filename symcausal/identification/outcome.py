@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
+from typing import TYPE_CHECKING
 
 from symcausal.base import limits
 from symcausal.base.errors import LimitReached
@@ -14,8 +15,10 @@ from symcausal.identification.answers import Candidate, Identification
 from symcausal.identification.lemmas import outlined_proof
 from symcausal.identification.query import alternatives
 from symcausal.kernel.setting import Setting
-from symcausal.model.witness import Witness
 from symcausal.rules.steps import Step
+
+if TYPE_CHECKING:
+    from symcausal.model.witness import Witness
 
 
 @dataclass
@@ -57,7 +60,7 @@ class QueryOutcome:
         return find_proof(self.query, found.formula, self.setting)
 
     @cached_property
-    def witness(self) -> Witness | str | None:
+    def witness(self) -> "Witness | str | None":
         """The two models, or why there are none to show."""
         if self.found.verdict != "not_identifiable" or self.found.witness:
             return self.found.witness

@@ -2,15 +2,18 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 from symcausal.base.errors import InputError
 from symcausal.base.source import Source
 from symcausal.elaborate.definitions import definition_of
 from symcausal.graph.mixed import MixedGraph
-from symcausal.read.assignment import WrittenQuestion, read_assignment
 from symcausal.read.declarations import as_definition, graph_of, separated
 from symcausal.read.lines import Statement
 from symcausal.read.problem import Options, Problem
+
+if TYPE_CHECKING:
+    from symcausal.read.assignment import WrittenQuestion
 
 _FIXED = {
     "graph": "graph",
@@ -22,7 +25,9 @@ _FIXED = {
 }
 
 
-def _only_question(source: Source) -> WrittenQuestion:
+def _only_question(source: Source) -> "WrittenQuestion":
+    from symcausal.read.assignment import read_assignment  # most files are checked against no problem
+
     first, *others = read_assignment(source)
     if others:
         advice = "mark an assignment with symcausal grade"
@@ -33,7 +38,7 @@ def _only_question(source: Source) -> WrittenQuestion:
 class Scene:
     """`question` is one of the problem file's questions, if it has several."""
 
-    def __init__(self, options: Options, question: WrittenQuestion | None = None) -> None:
+    def __init__(self, options: Options, question: "WrittenQuestion | None" = None) -> None:
         self.options = options
         self.notes: list[str] = []
         self.graph_origin = "--graph" if options.graph else ""

@@ -32,6 +32,18 @@ def test_a_closed_pipe_ends_the_run_quietly():
 
 
 @on_linux
+@pytest.mark.parametrize("arguments", [["--help"], ["equal", "P(", "1"], ["nonsense"]])
+def test_no_output_at_all_can_be_written(arguments):
+    with open("/dev/full", "w") as full:
+        assert subprocess.run([*COMMAND, *arguments], stdout=full, stderr=full).returncode == 2
+
+
+def test_help_imports_no_command():
+    listed = subprocess.run([sys.executable, "-X", "importtime", *COMMAND[1:], "--help"], capture_output=True)
+    assert b"identify" in listed.stdout and b"symcausal.api" not in listed.stderr
+
+
+@on_linux
 def test_ctrl_c_is_status_130():
     pipes = dict.fromkeys(["stdin", "stdout", "stderr"], subprocess.PIPE)
     # A shell starts a background job with this signal ignored, and the child would inherit that.

@@ -10,7 +10,6 @@ from symcausal.expr.nodes import variables_in
 from symcausal.expr.printer import Printer
 from symcausal.identification.answers import Candidate, NamedHedge
 from symcausal.identification.outcome import QueryOutcome
-from symcausal.model.witness import Witness
 from symcausal.write.document import (
     Block,
     ChainRow,
@@ -92,7 +91,9 @@ def estimand_record(
         record["steps"] = proof_records(outcome.proof, names)
     if extras.witness or found.witness:
         witness = outcome.witness
-        record["witness"] = witness_record(witness, names) if isinstance(witness, Witness) else None
+        record["witness"] = (
+            witness_record(witness, names) if witness and not isinstance(witness, str) else None
+        )
         record["witness_limit"] = witness if isinstance(witness, str) else None
     if extras.alternatives:
         record["alternatives"] = [formula_record(outcome, other, names) for other in outcome.alternatives]
@@ -144,7 +145,9 @@ def estimand_document(
         found.verdict.replace("_", " "),
         claim(found.estimand),
         _remarks(outcome, names, extras),
-        witness_blocks(witness, variables_in(query), names) if isinstance(witness, Witness) else [],
+        witness_blocks(witness, variables_in(query), names)
+        if witness and not isinstance(witness, str)
+        else [],
         proof_equations(query, proof, names) if proof is not None else None,
     )
     others = outcome.alternatives[1:] if extras.alternatives else []

@@ -10,8 +10,6 @@ from symcausal.expr.nodes import Constant, Event, Events, Symbol
 from symcausal.expr.policies import Policy, policy_named
 from symcausal.expr.printer import Printer
 from symcausal.formats.models.network import Network
-from symcausal.model.counterexample import Counterexample
-from symcausal.model.functions import FunctionTables
 from symcausal.model.numbers import exact_text
 from symcausal.write.document import Block, Grid, Grids, Line, Math, Remarks, joined, literal, math
 from symcausal.write.latex import LatexPrinter
@@ -25,6 +23,8 @@ from symcausal.write.records import (
 )
 
 if TYPE_CHECKING:
+    from symcausal.model.counterexample import Counterexample
+    from symcausal.model.functions import FunctionTables
     from symcausal.model.witness import Witness
 
 At = Mapping[Symbol, Constant]
@@ -52,7 +52,7 @@ def at_record(at: At, names: Names) -> Assignment:
     return {Printer(names).symbol(symbol): json_value(value) for symbol, value in at.items()}
 
 
-def counterexample_record(found: Counterexample, names: Names) -> CounterexampleRecord:
+def counterexample_record(found: "Counterexample", names: Names) -> CounterexampleRecord:
     model, at = model_record(found.network), at_record(found.at, names)
     left, right = exact_text(found.left), exact_text(found.right)
     record: CounterexampleRecord = {"model": model, "at": at, "left": left, "right": right}
@@ -61,7 +61,7 @@ def counterexample_record(found: Counterexample, names: Names) -> Counterexample
     return record
 
 
-def functions_record(functions: FunctionTables) -> dict[str, list[FunctionRowRecord]]:
+def functions_record(functions: "FunctionTables") -> dict[str, list[FunctionRowRecord]]:
     return {
         policy.label if (policy := policy_named(name)) else name: [
             {"arguments": list(map(str, key)), "value": str(value)} for key, value in table.items()
@@ -119,7 +119,7 @@ def at_values(at: At, names: Names) -> list[str | Math]:
     return ["at ", assignment(at, names), " "] if at else []
 
 
-def counterexample_blocks(found: Counterexample, mentioned: Iterable[str], names: Names) -> list[Block]:
+def counterexample_blocks(found: "Counterexample", mentioned: Iterable[str], names: Names) -> list[Block]:
     sides = f"the left side is {found.left} and the right side is {found.right}"
     lines: list[Line] = [["counterexample: ", *at_values(found.at, names), sides]]
     lines += _functions_line(found.functions, names)
@@ -127,7 +127,7 @@ def counterexample_blocks(found: Counterexample, mentioned: Iterable[str], names
     return [Remarks(lines), *tables]
 
 
-def _functions_line(functions: FunctionTables, names: Names) -> list[Line]:
+def _functions_line(functions: "FunctionTables", names: Names) -> list[Line]:
     chosen = []
     for name, table in functions.items():
         policy = policy_named(name)
