@@ -18,7 +18,7 @@ def notebook_of_pictures():
 
 
 def hard_steps(count):
-    products = (" ".join(f"(P(a{step}_{n})+P(b{n}))" for n in range(16)) for step in range(count))
+    products = (" ".join(f"(P(a{step}_{n})+P(b{n}))" for n in range(2, 18)) for step in range(count))
     return "".join(f"{product} = 2\n" for product in products)
 
 
