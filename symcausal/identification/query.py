@@ -47,6 +47,7 @@ def identify_from(
     budget: int = limits.SOURCE_SEARCH_TERMS,
     progress: Progress | None = None,
 ) -> Identification:
+    searched = sources
     if sources and any(
         event.value == SEEN or isinstance(s, Incomplete) for s in sources for event in s.events
     ):
@@ -54,9 +55,12 @@ def identify_from(
 
         if recovered := _recovered(query, setting, sources, raw):
             return recovered
-        deriver = Deriver(query, setting, searchable(query, setting, sources))
-    else:
-        deriver = Deriver(query, setting, sources)
+        searched = searchable(query, setting, sources)
+    deriver = Deriver(query, setting, searched)
+    if is_expanded := list(searched or ()) != list(sources or ()):
+        budget = -(
+            -budget // 4
+        )  # there is a source for each pattern, and what they give is mostly found by now
     # Most answers come early, and most failures have two small models. Try both before searching on.
     stages = [budget] if sources is None else sorted({min(budget, limits.QUICK_SEARCH_TERMS), budget})
     try:
@@ -69,7 +73,7 @@ def identify_from(
                 answer = _blocked(query, setting, sources, blocked, thorough=stage == budget)
             if answer.verdict != "undecided":
                 return answer
-        return _from_fewer_sources(deriver, raw, budget, progress) or answer
+        return (None if is_expanded else _from_fewer_sources(deriver, raw, budget, progress)) or answer
     except (LimitReached, DividesByZero) as error:
         return Identification("undecided", cause=str(error))
 

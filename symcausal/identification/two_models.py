@@ -1,13 +1,13 @@
 """The search for two models that show a query to be unidentifiable."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import islice, product
 from random import Random
 
 from symcausal.base import limits
-from symcausal.base.errors import DividesByZero
+from symcausal.base.errors import Budget, DividesByZero
 from symcausal.expr.nodes import Constant, Expr, Prob, is_causal, is_counterfactual, variables_in
 from symcausal.expr.sources import without_proxies
 from symcausal.formats.models.network import Conditional
@@ -57,11 +57,9 @@ def find_witness(
             )
             narrow = Question(question.query, cases, setting)
             narrow.budget = question.budget
-        searches: list[Callable[[Question, MixedGraph], Witness | None]]
-        searches = [partial(perturbed_witness, thorough=thorough), _same_slice]
-        searches = (
-            [mirrored_witness, *searches] if is_incomplete else searches + [mirrored_witness] * thorough
-        )
+        searches = [mirrored_witness] * is_incomplete
+        if not (is_incomplete and thorough):
+            searches += [partial(perturbed_witness, thorough=thorough), _same_slice]
         if witness := next(filter(None, (search(narrow, subgraph) for search in searches)), None):
             return witness
     if too_large:
@@ -108,8 +106,10 @@ def _sparse_graphs(
     def is_underived(graph: MixedGraph) -> bool:
         bare = Setting(graph, (), setting.domains)
         if sources and incomplete_among(sources):
-            question.budget.spend(_CELLS_PER_WORK * 10 * len(graph.names))
-            if any(recovered_formulas(query, bare, sources, graph)):
+            work = Budget(limits.RECOVERY_WORK, "")
+            is_recovered = any(recovered_formulas(query, bare, sources, graph, work))
+            question.budget.spend(_CELLS_PER_WORK * (work.amount - work.left + 10 * len(graph.names)))
+            if is_recovered:
                 return False
         deriver = Deriver(query, bare, sources and searchable(query, bare, sources))
         try:

@@ -14,7 +14,7 @@ from random import Random
 
 from symcausal.base import limits
 from symcausal.expr.domains import BINARY
-from symcausal.expr.nodes import Constant, Event, Prob, generic_event, is_counterfactual, variables_of
+from symcausal.expr.nodes import Constant, Event, Events, Prob, generic_event, is_counterfactual, variables_of
 from symcausal.formats.models.network import Conditional, Network
 from symcausal.graph.mixed import MixedGraph
 from symcausal.model.sampling import hidden_names, random_network, uniform
@@ -84,16 +84,19 @@ def _reweighted(question: Question, network: Network, sources: Sequence[Prob]) -
         sampled = Network({**network.values, selector: BINARY}, {**network.tables, selector: choice})
         tables = dict(network.tables)
         for ancestor in network.graph.names_in(network.graph.ancestors(network.graph.mask([name]))):
-            parents, width = tables[ancestor].parents, len(network.values[ancestor])
-            term = Prob(
-                (generic_event(ancestor),), (*map(generic_event, parents), Event(selector, BINARY[1]))
-            )
-            _, counts, scale = question.table(sampled, term, [*parents, ancestor])
-            cells = [Fraction(count * scale) for count in counts]
-            tables[ancestor] = Conditional(
-                parents, [cells[start : start + width] for start in range(0, len(cells), width)]
-            )
+            selected = (Event(selector, BINARY[1]),)
+            tables[ancestor] = conditional_in(question, sampled, ancestor, tables[ancestor].parents, selected)
         yield replace(network, tables=tables)
+
+
+def conditional_in(
+    question: Question, network: Network, name: str, parents: tuple[str, ...], given: Events = ()
+) -> Conditional:
+    """The variable's table in the model's joint, for these parents."""
+    term = Prob((generic_event(name),), (*map(generic_event, parents), *given))
+    _, counts, scale = question.table(network, term, [*parents, name])
+    cells, width = [Fraction(count * scale) for count in counts], len(network.values[name])
+    return Conditional(parents, [cells[start : start + width] for start in range(0, len(cells), width)])
 
 
 def _constraints(question: Question, network: Network, source: Prob, name: str) -> list[list[int]]:

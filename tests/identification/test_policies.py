@@ -158,7 +158,7 @@ def test_a_document(tmp_path):
         &= \sum_w P(y \mid X=h(w)) P(w)
         \end{align}"""
     )
-    steps = sc.check_file(path, graph="W -> X -> Y; W -> Y").to_dict()["files"][0]["steps"]
+    steps = sc.check_file(path, graph="W -> X -> Y; W -> Y").steps
     assert [step["verdict"] for step in steps] == ["proved", "proved", "proved", "refuted"]
 
 

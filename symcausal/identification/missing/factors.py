@@ -8,7 +8,7 @@ and Shpitser 2020).
 """
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
@@ -46,6 +46,7 @@ class Sample:
     context: Prob
     is_given: Callable[[Prob], bool]  # by another source
     budget: Budget
+    _connected: dict[tuple[int, int], int] = field(default_factory=dict)
 
     @cached_property
     def all_indicators(self) -> int:
@@ -61,8 +62,11 @@ class Sample:
 
     def separated(self, first: int, second: int, given: int) -> bool:
         held, do = self._held
-        self.budget.spend(len(self.graph.names))
-        return not second or not connected(self.graph, first, given | held, do, goal=second) & second
+        self.budget.spend(1)
+        if (first, given) not in self._connected:
+            self.budget.spend(len(self.graph.names))
+            self._connected[first, given] = connected(self.graph, first, given | held, do)
+        return not self._connected[first, given] & second
 
     def boundary(self, variables: int, among: int) -> int:
         """Those that the variables depend on, given the others."""
@@ -152,7 +156,10 @@ class OddsRatios:
 class Factorization:
     """The joint of some variables, which hold their own indicators, as a chain in one order."""
 
-    def __init__(self, sample: Sample, order: Sequence[int]) -> None:
+    def __init__(
+        self, sample: Sample, order: Sequence[int], is_recovered_apart: Callable[[Prob], object]
+    ) -> None:
+        self.is_recovered_apart = is_recovered_apart
         self.sample, self.order, self.variables = sample, order, mask_of(order)
         self.parents = [0] * len(sample.indicators)
         self.children = [0] * len(sample.indicators)
@@ -161,23 +168,20 @@ class Factorization:
             for parent in members(self.parents[variable]):
                 self.children[parent] |= 1 << variable
         self._factors: dict[int, Recovered | None] = {}
-        self._odds: dict[int, OddsRatios] = {}
 
     def factor(self, variable: int) -> Recovered | None:
         """The variable's distribution given its parents."""
         if variable not in self._factors:
             found = self._weighted(variable)
-            if found is None or found.pinned:
-                found = self._from_odds(variable) or found
+            term = self.conditional(variable)
+            if (found is None or found.pinned) and self.is_recovered_apart(term):
+                found = Recovered(term)
             self._factors[variable] = found
         return self._factors[variable]
 
     def equal_to(self, term: Prob) -> Expr:
-        """What a term in one of this order's formulas equals."""
-        outcomes = self.sample.graph.mask(variables_of(term.outcomes))
-        if outcomes.bit_count() > 1:
-            return self._odds[outcomes].equal_to(term)
-        factor = self.factor(outcomes.bit_length() - 1)
+        """What a factor equals: itself, if it is recovered apart from this order."""
+        factor = self.factor(self.sample.graph.index[term.outcomes[0].variable])
         return factor.formula if factor else term
 
     def conditional(self, variable: int, ones: int = 0) -> Prob:
@@ -214,16 +218,6 @@ class Factorization:
         weight = product(self.conditional(k, ones) for k in fixed)
         mass = summed(sample.symbols(read & ~(bit | parents | ones)), Quotient(cases, weight))
         return Recovered(Quotient(mass, summed(sample.symbols(bit), mass)), ones & parents)
-
-    def _from_odds(self, variable: int) -> Recovered | None:
-        """A propensity from the joint of its own ancestors, which a colluder elsewhere doesn't harm."""
-        sample, bit = self.sample, 1 << variable
-        around = closed(sample.indicators, self.parents, bit)
-        if around == self.variables or (odds := OddsRatios(sample, around, 0)).has_colluding_path:
-            return None
-        self._odds[around] = odds
-        mass = summed(sample.symbols(around & ~bit & ~self.parents[variable]), odds.joint())
-        return Recovered(Quotient(mass, summed(sample.symbols(bit), mass)))
 
     def by_factors(self, outcomes: int, given: int, ones: int) -> Expr | None:
         """The product of the factors that don't cancel."""

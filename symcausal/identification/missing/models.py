@@ -8,7 +8,7 @@ a step back then have the same second-order term and no third, so the two models
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from fractions import Fraction
-from itertools import combinations, product
+from itertools import combinations, islice, product
 from math import prod
 from random import Random
 
@@ -16,16 +16,16 @@ from symcausal.base import limits
 from symcausal.expr.nodes import Constant, Event, Prob, is_counterfactual, variables_of
 from symcausal.formats.models.network import Conditional, Network
 from symcausal.graph.mixed import MixedGraph
-from symcausal.model.perturbation import null_space
+from symcausal.model.perturbation import conditional_in, null_space
 from symcausal.model.sampling import random_network, uniform
 from symcausal.model.witness import Question, Witness
 
+Parents = dict[str, tuple[str, ...]]
 Block = tuple[str, ...]  # variables whose joint table is varied as one
 Cell = tuple[str, int]  # a variable, and a position in its table
 
-# Each try: the values of a hidden cause, and of a variable that isn't written with a value.
-_SIZES = ((2, 2), (3, 2), (2, 3), (4, 2))
 _DENOMINATOR = 6
+_ORIENTATIONS = 4
 
 
 def mirrored_witness(question: Question, graph: MixedGraph) -> Witness | None:
@@ -34,26 +34,52 @@ def mirrored_witness(question: Question, graph: MixedGraph) -> Witness | None:
         return None
     random, mentions = Random(0), question.mentions
     idle = [name for name in graph.names if name not in graph.joined and name not in question.variables]
-    for hidden_size, size in _SIZES:
-        values = {
-            name: mentions.values_of(name, 2 if name in mentions.written else size) for name in graph.names
-        }
-        middle = random_network(graph, hidden_size, _DENOMINATOR, False, random, values)
-        middle = replace(
-            middle, tables={**middle.tables, **{name: uniform(len(values[name])) for name in idle}}
-        )
-        names = [name for name in middle.graph.names if name not in idle]
-        if prod(len(middle.values[name]) for name in names) > limits.WITNESS_STATES:
+    # With few values, a variable's children can show all of its distribution.
+    causes = [
+        name for name in graph.names if graph.children[graph.index[name]] and name not in mentions.written
+    ]
+    tries = [(2, "", 2), *((size, "", 2) for size in (3, 4) if graph.bidirected)]
+    tries += [(2, name, size) for size in (3, 5) for name in causes if not mentions.domains.of(name)]
+    for hidden_size, larger, size in tries:
+        values = {name: mentions.values_of(name, size if name == larger else 2) for name in graph.names}
+        model = random_network(graph, hidden_size, _DENOMINATOR * (1 + size // 4), False, random, values)
+        model = replace(model, tables={**model.tables, **{name: uniform(len(values[name])) for name in idle}})
+        names = [name for name in model.graph.names if name not in idle]
+        if prod(len(model.values[name]) for name in names) > limits.WITNESS_STATES:
             continue
-        slopes = _slopes(question, middle, names)
-        for blocks in _pairs_of_blocks(middle, names):
-            for direction in _directions(
-                question, middle, slopes, [name for block in blocks for name in block]
-            ):
-                ends = (_moved(middle, blocks, direction, sign) for sign in (1, -1))
-                if witness := question.confirmed(*ends):
-                    return witness
+        causes_of = {name: table.parents for name, table in model.tables.items()}
+        for parents in islice(_orientations(causes_of), _ORIENTATIONS):
+            middle = _refitted(question, model, parents)
+            slopes = _slopes(question, middle, names)
+            for blocks in _pairs_of_blocks(middle, names):
+                for direction in _directions(
+                    question, middle, slopes, [name for block in blocks for name in block]
+                ):
+                    ends = (
+                        _refitted(question, _moved(middle, blocks, direction, sign), causes_of)
+                        for sign in (1, -1)
+                    )
+                    if witness := question.confirmed(*ends):
+                        return witness
     return None
+
+
+def _orientations(parents: Parents) -> Iterator[Parents]:
+    """Graphs with the same distributions. Each reverses an edge whose ends have the same other parents."""
+    found = [parents]
+    for current in found:  # grows
+        yield current
+        for child, causes in current.items():
+            for parent in (cause for cause in causes if {cause, *current[cause]} == set(causes)):
+                turned = {**current, child: current[parent], parent: (*current[parent], child)}
+                found += [turned] * (turned not in found)
+
+
+def _refitted(question: Question, network: Network, parents: Parents) -> Network:
+    tables = dict(network.tables)
+    for name in (name for name in network.tables if tables[name].parents != parents[name]):
+        tables[name] = conditional_in(question, network, name, parents[name])
+    return replace(network, tables=tables)
 
 
 def _slopes(question: Question, network: Network, names: Sequence[str]) -> list[dict[Cell, int]]:
@@ -91,9 +117,10 @@ def _pairs_of_blocks(network: Network, names: Sequence[str]) -> Iterator[Sequenc
     for block in blocks:  # grows
         family = {block[-1], *network.tables[block[-1]].parents}
         blocks += ((*block, name) for name in names if family <= set(network.tables[name].parents))
-    yield from ([block] for block in blocks)
-    pairs = (pair for pair in combinations(blocks, 2) if set(pair[0]).isdisjoint(pair[1]))
-    yield from sorted(pairs, key=lambda pair: len(pair[0] + pair[1]))
+    pairs = (pair for pair in combinations([(), *blocks], 2) if set(pair[0]).isdisjoint(pair[1]))
+    varied = {frozenset(first + second): (first, second) for first, second in pairs}
+    # What fewer tables can do, more can too.
+    return (pair for some, pair in varied.items() if not any(some < more for more in varied))
 
 
 def _directions(

@@ -22,7 +22,7 @@ from symcausal.identification.answers import Blocked, Candidate
 from symcausal.identification.derive import Deriver
 from symcausal.identification.lemmas import Lemmas, Outline, unfolded, unfolded_size
 from symcausal.identification.missing.factors import closed
-from symcausal.identification.missing.terms import recovered
+from symcausal.identification.missing.terms import Recovery
 from symcausal.kernel.setting import Setting
 
 
@@ -33,10 +33,12 @@ def incomplete_among(sources: Sequence[Prob]) -> list[Incomplete]:
     observational = [source for source in sources if not source.do]
     ones = [{name for name, value, _ in source.events if value == SEEN} for source in observational]
     selection = sorted(set.intersection(*ones)) if ones else []
+    # An indicator is also known where it isn't 1.
+    known = {name for source in observational for name, value, _ in source.outcomes if value != SEEN}
     needs: dict[str, set[str]] = {}
     for source, held in zip(observational, ones, strict=True):
         for name in variables_of(source.events):
-            needs[name] = needs.get(name, held) & held - {name, *selection}
+            needs[name] = needs.get(name, held) & held & known - {name}
     indicators = set().union(*needs.values())
     pairs = tuple((name, r) for name, held in needs.items() if name not in indicators for r in sorted(held))
     outcomes = tuple(generic_event(name) for name in needs if name not in selection)
@@ -59,22 +61,23 @@ def as_if_complete(sources: Sequence[Prob], graph: MixedGraph) -> Sequence[Prob]
 
 
 def recovered_formulas(
-    query: Expr, setting: Setting, sources: Sequence[Prob], graph: MixedGraph
+    query: Expr, setting: Setting, sources: Sequence[Prob], graph: MixedGraph, budget: Budget | None = None
 ) -> Iterator[Candidate]:
     """Unproved formulas in the sources."""
-    budget = Budget(limits.RECOVERY_WORK, "steps in the search of a missingness graph")
-    incomplete = incomplete_among(sources)
+    budget = budget or Budget(limits.RECOVERY_WORK, "steps in the search of a missingness graph")
     plain = [source for source in sources if not isinstance(source, Incomplete)]
 
     def is_given(term: Prob) -> bool:
         return any(provides(source, term) for source in plain)
 
+    recoveries = [Recovery(source, graph, is_given, budget) for source in incomplete_among(sources)]
+
     @cache
     def of_term(term: Prob) -> Lemmas:
         if not unprovided(term, sources):
             return {}
-        for source in (source for source in incomplete if provides(source.complete, term)):
-            if lemmas := recovered(term, source, graph, is_given, budget):
+        for recovery in recoveries:
+            if provides(recovery.source.complete, term) and (lemmas := recovery.lemmas(term)):
                 lemmas = {old: new for old, new in lemmas.items() if old != new}
                 if unfolded_size(term, lemmas) > limits.RECOVERED_TERMS:
                     raise LimitReached(f"a formula of more than {limits.RECOVERED_TERMS:,} terms")

@@ -12,79 +12,97 @@ from symcausal.graph.mixed import MixedGraph, mask_of, members
 from symcausal.identification.lemmas import Lemmas, unfolded_size
 from symcausal.identification.missing.factors import Factorization, OddsRatios, Sample, closed
 
-Factors = Factorization | OddsRatios | None
+Option = tuple[Expr, Factorization | OddsRatios | None]  # a formula, and what knows its unseen terms
+Apart = Callable[[Prob], Lemmas | None]  # recovers a factor from other variables than the rest
 
 
-def recovered(
-    term: Prob, source: Incomplete, graph: MixedGraph, is_given: Callable[[Prob], bool], budget: Budget
-) -> Lemmas | None:
-    """Equations that lead to what is seen, from a term that the source would provide if it were complete."""
-    held = variables_of(source.given)
-    context = Prob((), tuple(event for event in term.given if event.variable in held), term.do)
-    indicators = [0] * len(graph.names)
-    for name, indicator in source.indicators:
-        indicators[graph.index[name]] |= graph.mask([indicator])
-    sample = Sample(graph, indicators, context, is_given, budget)
-    events = [event for event in term.outcomes + term.given if event.variable not in held]
-    outcomes = graph.mask(variables_of(term.outcomes))
-    given = graph.mask(variables_of(events)) & ~outcomes
-    ones = graph.mask(event.variable for event in events if event.value == SEEN) & sample.all_indicators
-    measured = graph.mask(variables_of(source.outcomes))
+class Recovery:
+    """Of the terms that a source would provide if it were complete."""
 
-    def lemmas_of(formula: Expr, factors: Factors) -> Lemmas:
-        lemmas: dict[Prob, Expr] = {}
-        start = _at(formula, term)
+    def __init__(
+        self, source: Incomplete, graph: MixedGraph, is_given: Callable[[Prob], bool], budget: Budget
+    ) -> None:
+        self.source, self.graph, self.is_given, self.budget = source, graph, is_given, budget
+        self.indicators = [0] * len(graph.names)
+        for name, indicator in source.indicators:
+            self.indicators[graph.index[name]] |= graph.mask([indicator])
+        self._whole: dict[Prob, Lemmas | None] = {}
+        self._samples: dict[Prob, Sample] = {}
+
+    def lemmas(self, term: Prob) -> Lemmas | None:
+        """Equations that lead from the term to what is seen."""
+        return self._as_a_whole(term) or self._shortest(term, self._as_a_whole)
+
+    def _as_a_whole(self, term: Prob) -> Lemmas | None:
+        """With one set of variables for all of its factors."""
+        if term not in self._whole:
+            self._whole[term] = self._shortest(term, lambda _: None)
+        return self._whole[term]
+
+    def _shortest(self, term: Prob, apart: Apart) -> Lemmas | None:
+        held = variables_of(self.source.given)
+        context = Prob((), tuple(event for event in term.given if event.variable in held), term.do)
+        sample = Sample(self.graph, self.indicators, context, self.is_given, self.budget)
+        search = _Search(self._samples.setdefault(context, sample), term, apart)
+        options = search.options(self.graph.mask(variables_of(self.source.outcomes)))
+        found = (self._followed(term, option, apart) for option in options)
+        return min(found, key=lambda lemmas: unfolded_size(term, lemmas), default=None)
+
+    def _followed(self, term: Prob, option: Option, apart: Apart) -> Lemmas:
+        formula, factors = option
+        start, lemmas, others = _at(formula, term), dict[Prob, Expr](), dict[Prob, Expr]()
         pending = terms_of(start)
         for part in pending:  # grows
-            budget.spend(20)
-            if factors and part not in lemmas and not (source.shows(part) or is_given(part)):
+            self.budget.spend(20)
+            if factors and part not in lemmas and not (self.source.shows(part) or self.is_given(part)):
                 lemmas[part] = _at(factors.equal_to(part), part)
                 pending += terms_of(lemmas[part])
+                others = {**(apart(part) or {}), **others} if lemmas[part] == part else others
         # The term may be one of the factors, which then has its own equation.
-        return {term: start} | lemmas
-
-    if direct := sample.directly(outcomes, given, ones):
-        return lemmas_of(direct, None)
-    options = (lemmas_of(*found) for found in _Search(sample, outcomes, given, ones).formulas(measured))
-    return min(options, key=lambda lemmas: unfolded_size(term, lemmas), default=None)
+        return {term: start} | lemmas | others
 
 
 def _at(formula: Expr, term: Prob) -> Expr:
+    """A formula in unmarked symbols, at the term's values."""
+    if formula == term:
+        return term
     return substitute(formula, {Symbol(name): value for name, value, _ in term.events})
 
 
 class _Search:
-    def __init__(self, sample: Sample, outcomes: int, given: int, ones: int) -> None:
-        self.sample, self.outcomes, self.given, self.ones = sample, outcomes, given, ones
+    def __init__(self, sample: Sample, term: Prob, apart: Apart) -> None:
+        graph = sample.graph
+        self.sample, self.apart = sample, apart
+        self.held = graph.mask(variables_of(sample.context.given))
+        self.outcomes = graph.mask(variables_of(term.outcomes))
+        self.given = graph.mask(variables_of(term.given)) & ~self.held
+        self.ones = graph.mask(e.variable for e in term.events if e.value == SEEN) & sample.all_indicators
 
-    def formulas(self, measured: int) -> Iterable[tuple[Expr, Factors]]:
-        """Those over a smallest set of further variables that has any, each with the factors that it uses."""
+    def options(self, measured: int) -> Iterable[Option]:
+        """Those over a smallest set of further variables that has any."""
         sample, asked = self.sample, self.outcomes | self.given
-        held = sample.graph.mask(variables_of(sample.context.given))
-        causes = members(
-            closed(sample.indicators, sample.graph.parents, asked | held)
-            & measured
-            & ~asked
-            & ~sample.needed_by(asked)
-        )
+        if direct := sample.directly(self.outcomes, self.given, self.ones):
+            return [(direct, None)]
+        around = closed(sample.indicators, sample.graph.parents, asked | self.held)
+        causes = members(around & measured & ~asked & ~sample.needed_by(asked))
 
         def works(further: list[int]) -> bool:
-            return any(self._formulas(mask_of(further)))
+            return any(self._options(mask_of(further)))
 
         # To hide a variable can help as much as to use it.
-        singles = ([cause] for cause in causes)
-        all_but_one = ([other for other in causes if other != cause] for cause in causes)
+        singles = ([cause] for cause in causes if len(causes) > 1)
+        all_but_one = ([other for other in causes if other != cause] for cause in causes if len(causes) > 2)
         for further in chain([[], causes], singles, all_but_one) if causes else [[]]:
             if works(further):
-                return self._formulas(mask_of(fewest(further, works)))
+                return self._options(mask_of(fewest(further, works)))
         return ()
 
-    def _formulas(self, further: int) -> Iterator[tuple[Expr, Factors]]:
+    def _options(self, further: int) -> Iterator[Option]:
         sample, asked = self.sample, self.outcomes | self.given
         variables = asked | further | sample.needed_by(asked | further)
         indicators, is_found = variables & sample.all_indicators, False
         for order in self._orders(variables):
-            factors = Factorization(sample, order)
+            factors = Factorization(sample, order, self.apart)
             joint = None if asked & indicators else factors.by_propensities()
             by_weighting = joint and self._conditional(joint, variables & ~indicators)
             for formula in filter(
