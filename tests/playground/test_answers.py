@@ -64,6 +64,13 @@ def test_an_empty_page_is_no_error(fields):
     assert (page["status"]["tone"], page["marks"], page["sections"]) == ("idle", [], {})
 
 
+def test_an_edit_to_the_graph_changes_the_verdict_on_an_unchanged_step():
+    pages = (
+        shown("check", text=f"graph: {graph}\nP(y|do(x)) = P(y|x)") for graph in ("X -> Y", BOW, "X -> Y")
+    )
+    assert [page["marks"][0]["kind"] for page in pages] == ["proved", "refuted", "proved"]
+
+
 def test_a_notebooks_cells_are_not_lines_of_the_editor():
     notebook = {"cells": [{"cell_type": "markdown", "source": "$$P(a,b) = P(a|b) P(b)$$"}]}
     page = shown("check", text=json.dumps(notebook), suffix=".ipynb")

@@ -11,13 +11,12 @@ from pathlib import PurePath
 from typing import Any
 
 import symcausal as sc
-from symcausal.api.report import check_source
 from symcausal.api.result import Result
 from symcausal.base.errors import Diagnostic, InputError, NothingToCheck, Place
 from symcausal.base.source import Source, decoded
 from symcausal.base.status import BAD_INPUT, OK, UNDECIDED, WRONG
 from symcausal.base.workers import as_input_error
-from symcausal.read.problem import Options
+from symcausal.editor.analysis import Analysis
 from symcausal.write.document import (
     Banner,
     Block,
@@ -47,6 +46,7 @@ _FIELDS = {
     "<model>": "numbers",
 }
 _LISTED = 30  # adjustment sets, and independencies
+_latest: Analysis | None = None  # the last check, whose verdicts on unchanged chains the next one reuses
 
 
 @dataclass(frozen=True)
@@ -130,9 +130,13 @@ def _mark(request: Request, kind: str, place: Place | None, found: Diagnostic | 
 
 
 def _check(request: Request) -> Iterator[Update]:
+    global _latest
     if not request.text.strip():
         raise NothingToCheck("the text is blank")
-    file = check_source(Source(request.text, request.path), Options(), keep_going=True, hint=request.hint)
+    _latest = Analysis(Source(request.text, request.path), _latest, request.hint)
+    file = _latest.file
+    if file.error:
+        raise file.error
     report = sc.Report([file], with_steps=True)
     *blocks, closing = (block for block in file_document(file, 0, True) if not isinstance(block, Banner))
     # The summary, which opens and closes a report, is the page's status.

@@ -1,9 +1,9 @@
 // Wall times of the built page, taken in the page, up to the frame that shows the verdict.
 import { serve } from "../serve.js";
-import { answered, field, launch, openExample } from "./browser.js";
+import { answered, enter, field, launch, openExample, WITH_CLIPBOARD } from "./browser.js";
 
 const LOADS = 3;
-const EDITS = 10;
+const OUTCOMES = "ABCDGHKLM"; // each edit renames Y throughout, so that no verdict can be reused
 
 function recordVerdicts() {
   window.verdicts = [];
@@ -26,13 +26,15 @@ function report(name, times) {
 
 async function edits(page, title, name) {
   await openExample(page, title);
-  await field(page, name).press("ControlOrMeta+End");
+  const text = (await field(page, name).locator(".cm-line").allTextContents()).join("\n");
   const times = [];
-  while (times.length < EDITS) {
+  for (const letter of OUTCOMES) {
     await page.evaluate(() => new Promise(requestAnimationFrame).then(() => (verdicts.length = 0)));
-    await page.keyboard.press("Space");
+    const renamed = text.replace(/\bY\b/g, letter).replace(/\by\b/g, letter.toLowerCase());
+    await enter(page, name, name === "query" ? `P(Y=${times.length}|do(x))` : renamed);
     times.push(await nextVerdict(page));
-    await answered(page);
+    const status = await answered(page);
+    if (!/proved|Identified/.test(status)) throw new Error(`${title}: ${status}`);
   }
   report(`From a key to the verdict: ${title}`, times);
 }
@@ -43,7 +45,7 @@ console.log("| Wait | Median, ms | Worst, ms |\n|---|--:|--:|");
 while (loads.length < LOADS) {
   const browser = await launch(); // with an empty cache
   try {
-    const page = await browser.newPage();
+    const page = await browser.newPage(WITH_CLIPBOARD);
     await page.addInitScript(recordVerdicts);
     await page.goto(url);
     loads.push(await nextVerdict(page));

@@ -15,6 +15,15 @@ export function launch() {
 
 export const field = (page, name) => page.locator(`[data-field=${name}] .cm-content`);
 
+export const WITH_CLIPBOARD = { permissions: ["clipboard-read", "clipboard-write"] };
+
+/** Pastes the text over all that the field holds. */
+export async function enter(page, name, text) {
+  await page.evaluate((text) => navigator.clipboard.writeText(text), text);
+  await field(page, name).press("ControlOrMeta+A");
+  await page.keyboard.press("ControlOrMeta+V");
+}
+
 /** Waits for the whole answer to what is now in the fields, and gives its status. */
 export async function answered(page) {
   return page.locator("#results[data-phase=idle] #status:not(.stale)").textContent();

@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { after, before, test } from "node:test";
 
 import { serve } from "../serve.js";
-import { answered, field, launch, openExample } from "./browser.js";
+import { answered, enter, field, launch, openExample, WITH_CLIPBOARD } from "./browser.js";
 
 const MARKUP = `<img src=x onerror="window.ran=1"><script>window.ran=1</script>`;
 const requests = [];
@@ -16,14 +16,8 @@ const signs = () => page.locator(".signs .sign").evaluateAll((all) => all.map((s
 const typed = (name) => field(page, name).locator(".cm-line").allTextContents();
 const wasDownloaded = (name) => requests.some((address) => address.includes(`/${name}-`));
 
-async function enter(name, text) {
-  await page.evaluate((text) => navigator.clipboard.writeText(text), text);
-  await field(page, name).press("ControlOrMeta+A");
-  await page.keyboard.press("ControlOrMeta+V");
-}
-
 async function statusOf(name, text) {
-  await enter(name, text);
+  await enter(page, name, text);
   return answered(page);
 }
 
@@ -37,7 +31,7 @@ async function copiedBy(button) {
 before(async () => {
   ({ server, url } = await serve(0, "/some/folder/"));
   browser = await launch();
-  const context = await browser.newContext({ permissions: ["clipboard-read", "clipboard-write"] });
+  const context = await browser.newContext(WITH_CLIPBOARD);
   context.on("request", (request) => requests.push(request.url()));
   page = await context.newPage();
   page.on("pageerror", (error) => errors.push(error.message));
@@ -119,7 +113,7 @@ test("bad input is underlined in its field", async () => {
 });
 
 test("a no has its reason, and then bounds", async () => {
-  await enter("graph", "X -> Y; X <-> Y");
+  await enter(page, "graph", "X -> Y; X <-> Y");
   assert.equal(await statusOf("query", "P(Y=1|do(X=1))"), "Not identifiable");
   assert.match(await section("answer").textContent(), /Hedge.*Model 2/s);
   await page.locator("#binary").check();
@@ -140,7 +134,7 @@ test("the page fits a phone", async () => {
 
 test("a long job leaves typing free, and can be stopped", async () => {
   const steps = Array.from({ length: 5000 }, (_, at) => `P(a${at}|b,c) = P(a${at}|b) P(c)`);
-  await enter("text", steps.join("\n"));
+  await enter(page, "text", steps.join("\n"));
   await page.locator("#stop").waitFor();
   await page.keyboard.type(" # still typing");
   assert.match((await typed("text")).at(-1), /still typing$/);
@@ -154,7 +148,7 @@ test("a link holds the work as text, and a draft survives a reload", async () =>
   const shared = [`graph: "<b>" -> Y -> Z`, `P(z|y) = P(z) by ${MARKUP}`, "", `P(${MARKUP}) = 1`];
   await statusOf("text", shared.join("\n"));
   const link = await copiedBy("Share");
-  await enter("text", "P(a) = P(b)");
+  await enter(page, "text", "P(a) = P(b)");
   assert.equal(page.url(), url);
   await page.reload();
   assert.deepEqual(await typed("text"), ["P(a) = P(b)"]);
