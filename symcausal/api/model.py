@@ -38,8 +38,8 @@ if TYPE_CHECKING:
 class Model(Result):
     """Mechanisms, probability tables, counts or loose facts, and exact answers from them.
 
-    Takes a worksheet, BIF or CSV, as text or a path, or a counterexample or witness, as printed or as a dict.
-    `which=2` picks the second model of a witness.
+    Takes a worksheet, BIF or CSV, as text or a path; a pandas or Polars data frame; or a counterexample or
+    witness, as printed or as a dict. `which=2` picks the second model of a witness.
 
     >>> model = Model("X := U; Y := X or V", let="P(U=1) = 1/2; P(V=1) = 1/4")
     >>> model.evaluate("P(Y_{X=0}=0|X=1,Y=1)")

@@ -65,7 +65,9 @@ class Evaluated:
                     return InputError(
                         explained(gap), fact.place, None if gap.detail else advice, "missing-row"
                     )
-        return InputError(explained(gap), self.place, code=self.verdict.replace("_", "-"))
+        is_open = graph and gap.cause in ("not_identifiable", "undecided") and is_causal(self.query)
+        hint = "bounds gives the range of values that these numbers allow" if is_open else None
+        return InputError(explained(gap), self.place, hint, self.verdict.replace("_", "-"))
 
     @cached_property
     def solution(self) -> Sequence[tuple[Expr, str]]:

@@ -42,6 +42,7 @@ class _Search:
     def __init__(self, target: MixedGraph, best: MixedGraph) -> None:
         self.target, self.best = target, best
         self.budget = Budget(limits.FEWEST_EDGES_WORK, "searches")
+        self.step = 1 + len(target.names) // 12  # what one search costs
         self.parents, self.children, self.siblings = ([0] * len(target.names) for _ in range(3))
         self.adjacent = [
             a | b | c for a, b, c in zip(target.parents, target.children, target.siblings, strict=True)
@@ -75,7 +76,7 @@ class _Search:
                     self.offer()
 
     def is_equivalent(self, graph: MixedGraph) -> bool:
-        self.budget.spend(len(graph.names) ** 2 * (1 + _size(graph) // 1000))
+        self.budget.spend(len(graph.names) ** 2 * (1 + _size(graph) // 1000 + self.step // 2))
         return difference(graph, self.target) is None
 
     def saturated(self, graph: MixedGraph) -> MixedGraph:
@@ -138,11 +139,11 @@ class _Search:
 
     def is_promising(self, depth: int) -> bool:
         """No independence is lost, and the pairs left without an edge can still be made inseparable."""
-        self.budget.spend(1 + len(self.links) // 8)
+        self.budget.spend(1 + len(self.links) // 8 + len(self.statements) // 60)
         ends = self.links[depth]
         for x, y, given in self.statements:
             if x in ends or y in ends:
-                self.budget.spend(1)
+                self.budget.spend(self.step)
                 if connected(self, 1 << x, given, goal=1 << y) >> y & 1:
                     return False
         parents, siblings = self.parents.copy(), self.siblings.copy()
@@ -153,7 +154,7 @@ class _Search:
             siblings[link[1]] |= 1 << link[0]
         for a, b in self.links[: min(depth + 1, len(self.optional))]:
             if not (self.parents[a] | self.children[a] | self.siblings[a]) >> b & 1:
-                self.budget.spend(1)
+                self.budget.spend(self.step)
                 if not inseparable(parents, siblings, a, b):
                     return False
         return True

@@ -1,8 +1,10 @@
 """Stated numbers, and the tables of a graph that they fill."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections import Counter
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
 from fractions import Fraction
 from functools import lru_cache
+from graphlib import CycleError, TopologicalSorter
 from itertools import product
 from math import prod
 from typing import NamedTuple
@@ -47,11 +49,15 @@ def shown(value: Cell) -> str:
     return plain(as_tree(value))
 
 
+@lru_cache(maxsize=4096)  # each declaration goes over all the facts before it
+def _explicit(expr: Expr) -> tuple[tuple[str, Constant], ...]:
+    return tuple((name, value) for name, value, _ in events_in(expr) if isinstance(value, Constant))
+
+
 def mentioned_values(facts: Iterable[Fact]) -> dict[str, list[Constant]]:
     found: dict[str, dict[Constant, None]] = {}
-    for name, value, _ in events_in(*(fact.left for fact in facts)):
-        if isinstance(value, Constant):
-            found.setdefault(name, {})[value] = None
+    for name, value in (pair for fact in facts for pair in _explicit(fact.left)):
+        found.setdefault(name, {})[value] = None
     return {name: list(values) for name, values in found.items()}
 
 
@@ -103,17 +109,19 @@ def rows_of(facts: Iterable[Fact]) -> Iterator[tuple[tuple[str, ...], list[Fact]
         yield next(variables_of(t.outcomes) for t in row if isinstance(t, Prob)), list(row.values())
 
 
-def check_plainly(facts: Sequence[Fact], values: ValueLists) -> None:
+def check_plainly(facts: Sequence[Fact], values: ValueLists, checked: Container[Place] = ()) -> None:
     """Raise at the first fact that is impossible by itself, beside a twin, or within its row."""
     first: dict[Expr, Fact] = {}
     for fact in facts:
-        if isinstance(fact.left, Prob):
+        if isinstance(fact.left, Prob) and fact.place not in checked:
             _check_term(fact, fact.left)
         twin = first.setdefault(canonical(fact.left), fact)
-        if simplest(twin.value - fact.value) != 0:
+        if twin is not fact and simplest(twin.value - fact.value) != 0:
             source = f"line {twin.place.line}" if twin.place[:2] != fact.place[:2] else "another fact"
             raise contradiction(fact, twin.value, f"{source} makes")
     for names, row in rows_of(facts):
+        if all(fact.place in checked for fact in row):
+            continue
         total = simplest(sum(fact.value for fact in row))
         is_whole = len(row) == prod(len(values[name]) for name in names)
         if (total != 1 and is_whole) or (not is_symbolic(total) and total > 1):
@@ -124,7 +132,6 @@ def check_plainly(facts: Sequence[Fact], values: ValueLists) -> None:
             )
 
 
-@lru_cache(maxsize=4096)  # each declaration checks all the facts before it again
 def _check_term(fact: Fact, term: Prob) -> None:
     stated = f"{plain(term)} can't be {shown(fact.value)}"
     if not is_symbolic(fact.value) and not 0 <= fact.value <= 1:
@@ -142,6 +149,31 @@ def _check_term(fact: Fact, term: Prob) -> None:
             fact.place,
             "check the variables on each side of the bar",
         )
+
+
+def are_free_entries(facts: Sequence[Fact], values: ValueLists) -> bool:
+    """Whether the facts are entries of some network's tables that leave every other entry positive.
+
+    Some distribution then has them all, with no need to solve for it.
+    """
+    parents: dict[str, frozenset[str]] = {}
+    totals: Counter[object] = Counter()
+    counts: Counter[object] = Counter()
+    for term, value in {canonical(fact.left): fact.value for fact in facts}.items():
+        if not (isinstance(term, Prob) and term.is_simple and len(term.outcomes) == 1 and not term.do):
+            return False
+        name, given = term.outcomes[0].variable, frozenset(variables_of(term.given))
+        if parents.setdefault(name, given) != given or is_symbolic(value) or value <= 0:
+            return False
+        totals[row := (name, term.given)] += value
+        counts[row] += 1
+        if totals[row] >= 1 and counts[row] < len(values[name]):
+            return False
+    try:
+        TopologicalSorter(parents).prepare()
+    except CycleError:
+        return False
+    return True
 
 
 def entries(name: str, parents: Sequence[str], values: ValueLists) -> Iterator[list[Prob]]:

@@ -79,10 +79,10 @@ def _as_row(polynomial: Polynomial) -> Row | None:
 
 
 class _System:
-    """The equations of the facts that lie within some variables."""
+    """The equations of the facts that lie within some variables: all, or those among the first `count`."""
 
-    def __init__(self, variables: Sequence[Variable], owner: "Implied", facts: Sequence[Fact]) -> None:
-        charge(len(facts))
+    def __init__(self, variables: Sequence[Variable], owner: "Implied", count: int | None = None) -> None:
+        charge(len(owner.facts))
         self.values = owner.values
         self.names = [name for name, world in variables if not world]
         self.cells = list(product(*(self.values[name] for name, _ in variables)))
@@ -93,8 +93,10 @@ class _System:
         for position, cell in enumerate(self.cells):
             for pair in zip(variables, cell, strict=True):
                 self._holding.setdefault(pair, set()).add(position)
-        lowered = ((owner.in_terms(fact.left), fact.value) for fact in facts)
-        stated = [(expr, value) for expr, value in lowered if expr and set(_variables(expr)) <= {*variables}]
+        within = set(variables)
+        stated = [
+            (expr, value) for expr, value, own in owner.lowered[:count] if expr and within.issuperset(own)
+        ]
         for name, (parents, rows) in owner.tables.items():
             if {name, *parents} <= set(self.names):
                 for terms, row in zip(entries(name, parents, self.values), rows, strict=True):
@@ -251,7 +253,9 @@ class Implied:
         self, facts: Sequence[Fact], tables: Mapping[str, Conditional], values: ValueLists, setting: Setting
     ) -> None:
         self.facts, self.tables, self.values, self.setting = facts, tables, values, setting
-        groups = [_variables(expr) for fact in facts if (expr := self.in_terms(fact.left))]
+        in_terms = ((self.in_terms(fact.left), fact.value) for fact in facts)
+        self.lowered = [(expr, value, _variables(expr) if expr else []) for expr, value in in_terms]
+        groups = [variables for *_, variables in self.lowered if variables]
         named = [[name, *table.parents] for name, table in tables.items()]
         named += [[*claim.x, *claim.y, *claim.given] for claim in setting.assumptions if claim.is_plain]
         groups += [[(name, _ACTUAL) for name in names] for names in named]
@@ -296,7 +300,7 @@ class Implied:
         key = frozenset(variables)
         if key not in self._systems:
             try:
-                self._systems[key] = _System(variables, self, self.facts)
+                self._systems[key] = _System(variables, self)
             except LimitReached as error:
                 self._systems[key] = str(error)
         system = self._systems[key]
@@ -308,9 +312,9 @@ class Implied:
         return system
 
     def _culprit(self, variables: Sequence[Variable]) -> InputError:
-        before = _System(variables, self, [])
+        before = _System(variables, self, 0)
         for count, fact in enumerate(self.facts, 1):
-            after = _System(variables, self, self.facts[:count])
+            after = _System(variables, self, count)
             if not after.is_possible:
                 value = before.value(self.in_terms(fact.left) or fact.left)
                 if value is not None:

@@ -12,7 +12,7 @@ from symcausal.expr.names import Names
 from symcausal.expr.nodes import Constant, Expr, Symbol, variables_in
 from symcausal.expr.values import in_order, truth_values
 from symcausal.formats.models.detect import ModelFile
-from symcausal.formats.models.joint import Joint
+from symcausal.formats.models.joint import Joint, summed_out
 from symcausal.formats.models.mechanism import Mechanism
 from symcausal.formats.models.network import Conditional
 from symcausal.formats.models.table_csv import read_table
@@ -61,9 +61,9 @@ class DeclaredNumbers:
         self._tables: dict[str, Conditional] = {}
         self._joint: Joint | None = None
         self._is_model = False
-        self._solved: Knowledge | None = None
         self._mechanisms: list[Excerpt] = []
         self._computed: set[str] = set()  # variables whose values came from the mechanisms
+        self._last: Knowledge | None = None
         self._drawn: MixedGraph | None = None
 
     @property
@@ -81,9 +81,10 @@ class DeclaredNumbers:
         if model.network:
             self._tables = dict(model.network.tables)
             return _with_values(setting, model.network.values)
-        if model.table:
-            return self._load_joint(read_table(model.table, stated.declared if stated else ()), setting)
-        return setting
+        variables = stated.declared if stated else ()
+        if model.frame:
+            return self._load_joint(model.frame.joint(variables), setting)
+        return self._load_joint(read_table(model.table, variables), setting) if model.table else setting
 
     def _load_joint(self, joint: Joint, setting: Setting) -> Setting:
         """A variable that the table lacks is latent, and a column that the graph lacks is summed out."""
@@ -96,7 +97,7 @@ class DeclaredNumbers:
             joint = joint.renamed(named)
             observed = graph.names_in(~graph.latent & graph.everything)
             unseen = [name for name in observed if name not in joint.values]
-            self.notes += [f"not in the graph, so summed out: {listing(unused)}"] if unused else []
+            self.notes += summed_out(unused)
             self.notes += [f"not in the table, so taken as latent: {listing(unseen)}"] if unseen else []
             latent = [*unseen, *graph.names_in(graph.latent)]
             graph = MixedGraph(graph.declared, graph.directed, graph.bidirected, latent, graph.notes)
@@ -157,23 +158,36 @@ class DeclaredNumbers:
         """All that is known. Its `setting` has the graph and the values that the numbers imply."""
         if self._mechanisms:
             setting = self._assembled(setting, names)
-        sure, guessed = (self._implied_values(setting.domains, guess) for guess in (False, self._is_model))
+        sure = self._implied_values(setting.domains, guess=False)
+        guessed = self._implied_values(setting.domains, guess=True) if self._is_model else sure
         if taken := [name for name in guessed if name not in sure]:
             self.notes.append(f"taken to have just two values: {listing(taken)}")
         setting = _with_values(setting, guessed)
-        for fact in self.facts:
+        checked = self._checked_under(setting)
+        for fact in (fact for fact in self.facts if fact.place not in checked):
             for name, values in mentioned_values([fact]).items():
                 for value in (value for value in values if value not in (setting.domains.of(name) or values)):
                     raise InputError(f"{name} has no value {value.text}", fact.place)
         try:
             is_solved = self._must_fit_graph or bool(self._tables)
-            found = Knowledge(
-                setting, self.facts, self._tables, self._joint, self.notes, is_solved, self._solved
+            self._last = Knowledge(
+                setting, self.facts, self._tables, self._joint, self.notes, is_solved, checked
             )
         except LimitReached as error:
             raise InputError(f"checking that the facts agree needs {error}") from None
-        self._solved = found if is_solved else None
-        return found
+        return self._last
+
+    def _checked_under(self, setting: Setting) -> set[Place]:
+        """The places of the facts that were checked before, and that nothing declared since bears on."""
+        if self._last is None or setting.graph or self._tables:
+            return set()
+        old, new = self._last.setting.domains, setting.domains
+        changed = {name for name in new.declared if new.of(name) != old.of(name)}
+        if self._last.setting.assumptions != setting.assumptions or self._last.setting.graph:
+            return set()
+        places = {fact.place for fact in self._last.facts}
+        touched = (f for f in self._last.facts if changed and not changed.isdisjoint(variables_in(f.left)))
+        return places - {fact.place for fact in touched}
 
     def _assembled(self, setting: Setting, names: Names) -> Setting:
         mechanisms = [Mechanism(text, names) for text in self._mechanisms]

@@ -1,18 +1,18 @@
 """All that is known in numbers about a problem, and the value that it gives an expression."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import product
 from math import prod
 from typing import NamedTuple
 
 from symcausal.base import limits
 from symcausal.base.allowance import charge
-from symcausal.base.errors import InputError, LimitReached
-from symcausal.expr.binding import free_symbols, substitute
+from symcausal.base.errors import InputError, LimitReached, Place
+from symcausal.expr.binding import as_sum, free_symbols, substitute
 from symcausal.expr.domains import Domains
 from symcausal.expr.nodes import (
     Addition,
@@ -22,12 +22,14 @@ from symcausal.expr.nodes import (
     Expr,
     Negation,
     Prob,
+    Sum,
     Symbol,
     generic_event,
     is_causal,
     map_children,
     own_events,
     variables_in,
+    variables_of,
     walk,
 )
 from symcausal.expr.printer import describe, plain
@@ -41,6 +43,7 @@ from symcausal.model.evaluate import Evaluator, NeedsMechanism
 from symcausal.model.facts import (
     OTHER,
     Fact,
+    are_free_entries,
     canonical,
     check_plainly,
     contradiction,
@@ -54,9 +57,12 @@ from symcausal.model.tables import Tidy
 from symcausal.numeric.calculation import check_range
 from symcausal.numeric.moments import Moments
 from symcausal.numeric.standardize import standardizations
+from symcausal.numeric.table_means import as_means, table_mean
 from symcausal.numeric.term_by_term import KnownValues, TermByTerm, evaluation_budget, undeclared
 
 At = Mapping[Symbol, Constant]
+
+_FEW_VALUES = 8  # up to this many, a table's variable is summed over value by value
 
 
 class Comparison(NamedTuple):
@@ -78,8 +84,8 @@ class Comparison(NamedTuple):
 class Knowledge:
     """Facts, whole tables and a joint distribution, in a setting. Contradictions raise `InputError`.
 
-    Without `is_solved`, the facts are only checked one row at a time, and fill no tables. What was solved
-    for in the `earlier` knowledge is not solved again.
+    Without `is_solved`, the facts are only checked one row at a time, and fill no tables. `checked` has the
+    places of facts that are already known to agree with each other.
     """
 
     def __init__(
@@ -90,7 +96,7 @@ class Knowledge:
         joint: Joint | None = None,
         notes: Sequence[str] = (),
         is_solved: bool = True,
-        earlier: "Knowledge | None" = None,
+        checked: Container[Place] = (),
     ) -> None:
         self.notes = tuple(notes)  # what was taken for granted in reading the numbers
         self.setting, self.facts, self.tables, self.joint = setting, tuple(facts), tables or {}, joint
@@ -101,12 +107,14 @@ class Knowledge:
         self.is_complete = False  # whether the network has every number
         self._is_in_tables = False  # whether the network holds all that is known
         self._known: dict[Expr, Cell] = {}
+        self._formulas: dict[Prob, Expr | Undefined] = {}
+        self._moments: dict[tuple[int, ...], Moments] = {}
         self._pending: set[Prob] = set()  # terms whose formula from experiments is being evaluated
         self._variants: list[Knowledge] = [self]
         charge(3 * len(facts))
-        check_plainly(facts, self.values)
+        check_plainly(facts, self.values, checked)
         if is_solved:
-            self._settle(earlier)
+            self._settle(checked)
 
     def under(self, domains: Domains) -> "Knowledge":
         """The same knowledge, with more variables declared."""
@@ -126,12 +134,14 @@ class Knowledge:
         """The facts, each without its intervention where that equals an observation."""
         facts = []
         for fact in self.facts:
-            formula = self.formula(fact.left) if isinstance(fact.left, Prob) else None
+            formula = (
+                self.formula(fact.left) if isinstance(fact.left, Prob) and is_causal(fact.left) else None
+            )
             is_term = isinstance(formula, Prob) and not free_symbols(formula)
             facts.append(fact._replace(left=formula) if is_term and isinstance(formula, Prob) else fact)
         return facts
 
-    def _settle(self, earlier: "Knowledge | None") -> None:
+    def _settle(self, checked: Container[Place]) -> None:
         graph, loose = self.setting.graph, self._plain_facts
         if graph and not graph.bidirected and self.joint is None:
             known = {canonical(fact.left): fact.value for fact in loose if is_entry(fact.left, graph)}
@@ -147,29 +157,22 @@ class Knowledge:
                 self.network = partial_network(graph, self.values, self.tables, known)
             is_declared = not any(map(self.is_open, graph.names))
             self.is_complete = self.network is not None and is_declared and not any(self._gaps())
-        # A new fact is solved together with those near it. With no graph, the others stay as they were.
-        is_same = (
-            earlier
-            and not graph
-            and all(
-                getattr(earlier.setting, part) == getattr(self.setting, part)
-                for part in ("assumptions", "domains")
-            )
-        )
-        new = [fact for fact in loose if not (earlier and is_same and canonical(fact.left) in earlier.stated)]
-        if not (self.is_complete or self.joint):
-            self.implied.check(new)
+        is_unrestricted = not (graph or self.tables or self.setting.assumptions)
+        loose = [fact for fact in loose if fact.place not in checked]
+        if loose and not (
+            self.is_complete or self.joint or (is_unrestricted and are_free_entries(self.facts, self.values))
+        ):
+            self.implied.check(loose)
         for fact in loose if self.network or self.joint or graph else ():
             value = self._derived(fact.left) if isinstance(fact.left, Prob) else self._unstated(fact.left)
             if not isinstance(value, Undefined) and simplest(value - fact.value) != 0:
                 raise contradiction(fact, value, "the rest of the model makes")
         for fact in loose:
             self._check_against_observation(fact)
-        for fact in new:
             check_range(fact)
-        if any(_has_mean(fact.left) for fact in loose):
+        for fact in loose if self._facts_on_means else ():
             with suppress(LimitReached):
-                _ = self._moments
+                self._moments_around(fact.left)
         for claim in self.setting.assumptions if self.is_complete and graph else ():
             if (
                 graph
@@ -205,8 +208,21 @@ class Knowledge:
         return any(certain) or bool(self.joint and self.joint.has_zeros)
 
     @cached_property
-    def _moments(self) -> Moments:
-        return Moments([fact for fact in self.facts if _has_mean(fact.left)], self.setting, self._unstated)
+    def _facts_on_means(self) -> list[tuple[Fact, list[str]]]:
+        return [(fact, variables_in(fact.left)) for fact in self.facts if _has_mean(fact.left)]
+
+    def _moments_around(self, expr: Expr) -> Moments:
+        """Of the facts about means that shared variables link to the expression."""
+        names, count = set(variables_in(expr)), -1
+        while count < len(names):
+            count = len(names)
+            for _, own in self._facts_on_means:
+                names.update(() if names.isdisjoint(own) else own)
+        linked = tuple(at for at, (_, own) in enumerate(self._facts_on_means) if not names.isdisjoint(own))
+        if linked not in self._moments:
+            facts = [self._facts_on_means[at][0] for at in linked]
+            self._moments[linked] = Moments(facts, self.setting, self._unstated)
+        return self._moments[linked]
 
     def tidy(self, expr: Expr) -> Tidy:
         return simplest if self.has_parameters or parameters_in(expr) else None
@@ -223,6 +239,7 @@ class Knowledge:
                 return self._evaluator(self.network, expr).cells(expr, symbols)
             except NeedsMechanism:
                 pass
+        expr = self._with_means(expr)
         cells = TermByTerm(self.values, self.tidy(expr), self.probability, self.mean, self.stated).cells(
             expr, symbols
         )
@@ -234,11 +251,22 @@ class Knowledge:
                 cells[position] = gap if whole is None else whole
         return cells
 
+    def _has_many_values(self, name: str) -> bool:
+        return bool(self.joint) and len(self.values[name]) > _FEW_VALUES
+
+    def _with_means(self, expr: Expr) -> Expr:
+        """With each sum over a table's many-valued outcome as means, which read only the rows that exist."""
+        if not self.joint or isinstance(expr, Expectation):
+            return expr
+        if isinstance(expr, Sum) and (many := [s for s in expr.symbols if self._has_many_values(s.variable)]):
+            expr = as_means(expr, many, self.formula) or expr
+        return map_children(expr, self._with_means)
+
     def _as_a_whole(self, expr: Expr) -> Cell | None:
         """The value of an expression whose parts are open, such as `P(a)/P(b)` or `E[2 X + Y]`."""
         value = self.implied.value(expr)
         with suppress(LimitReached):
-            return self._moments.value(expr) if value is None and _has_mean(expr) else value
+            return self._moments_around(expr).value(expr) if value is None and _has_mean(expr) else value
         return None
 
     def value(self, expr: Expr) -> Cell:
@@ -267,6 +295,20 @@ class Knowledge:
         unlinked = Undefined("missing", term, "with no graph, nothing links it to what is observed")
         if graph is None:
             return next(standardizations(term, self.facts, self.setting), unlinked)
+        # Each value of an outcome with many has the same formula.
+        explicit = [
+            e for e in term.outcomes if isinstance(e.value, Constant) and self._has_many_values(e.variable)
+        ]
+        if explicit and not free_symbols(term) and len(set(variables_of(explicit))) == len(explicit):
+            outcomes = (e._replace(value=Symbol(e.variable)) if e in explicit else e for e in term.outcomes)
+            formula = self.formula(replace(term, outcomes=tuple(outcomes)))
+            at = {Symbol(event.variable): event.value for event in explicit}
+            return replace(formula, term=term) if isinstance(formula, Undefined) else substitute(formula, at)
+        if term not in self._formulas:
+            self._formulas[term] = self._identified(term)
+        return self._formulas[term]
+
+    def _identified(self, term: Prob) -> Expr | Undefined:
         try:
             found = identify_from(term, self.setting, None)
         except InputError as error:
@@ -385,6 +427,19 @@ class Knowledge:
         return self._known[key]
 
     def _derived_mean(self, mean: Expr) -> Cell:
+        if (
+            self.joint
+            and isinstance(mean, Expectation)
+            and any(map(self._has_many_values, variables_in(mean.body)))
+        ):
+            if (value := table_mean(self.joint, mean)) is not None:
+                return value
+            if isinstance(mean.body, Addition | Negation):
+                return self.value(map_children(mean.body, lambda part: replace(mean, body=part)))
+            if (formula := self._with_means(as_sum(mean))) != as_sum(mean):
+                value = self._of_formula(formula)
+                if not (isinstance(value, Undefined) and value.is_unknown and self.facts):
+                    return value
         value = self._unstated(mean)
         if isinstance(value, Undefined) and isinstance(mean, Expectation):
             if isinstance(mean.body, Addition | Negation):
@@ -400,6 +455,7 @@ class Knowledge:
         return value
 
 
+@lru_cache(maxsize=4096)
 def _has_mean(expr: Expr) -> bool:
     return any(isinstance(node, Expectation) for node in walk(expr))
 

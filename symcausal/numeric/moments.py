@@ -31,6 +31,7 @@ from symcausal.model.polynomials import Monomial, Polynomial, combined, constant
 from symcausal.prover.prove import proves
 
 _ONE = 10**9  # the column of the constant term, which is solved for last
+_TESTED_SINGLY = 12  # facts; after these, squares are tested only at the last
 
 
 class Moments:
@@ -45,11 +46,12 @@ class Moments:
         self._known: dict[int, Cell] = {}
         self._system = Cone(0, self._budget)
         self._equations: list[Polynomial] = []
-        for fact in facts:
+        for count, fact in enumerate(facts, 1):
             start = len(self._listed)
             self._equations.append(combined(self._polynomial(fact.left), -1, constant(fact.value)))
             self._equations += [found for mean in self._listed[start:] for found in self._by_strata(mean)]
-            if not self._solve() or any(self._is_negative(square) for square in self._squares()):
+            is_tested = count == len(facts) or count <= _TESTED_SINGLY
+            if not self._solve() or (is_tested and any(map(self._is_negative, self._squares()))):
                 raise impossible(fact)
 
     def value(self, expr: Expr) -> Cell | None:

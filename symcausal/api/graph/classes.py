@@ -8,6 +8,7 @@ from typing import Generic, TypeVar
 from symcausal.api.graph.answers import Answer, Listing
 from symcausal.api.graph.names import Variables, spellings
 from symcausal.api.graph.questions import Questions
+from symcausal.base import limits
 from symcausal.base.errors import InputError
 from symcausal.base.source import Source, excerpt
 from symcausal.expr.names import Names
@@ -25,6 +26,8 @@ from symcausal.write.views.graphs import GraphView, spelled
 Public = TypeVar("Public", bound=Questions)  # `Graph`, which imports this module
 Statement = str | PathLike[str] | Independence
 Statements = Statement | Iterable[Statement] | discovery.Oracle
+
+_LISTED_EDGES = 50_000
 
 # A statement ends at a line end or a semicolon, and may have a list's bullet or number before it.
 _STATEMENT = re.compile(r'#.*|(?:^[ \t]*(?:[-*•]|\(?\d+[.)])[ \t]+)?((?:"[^"\n]*"|\\.|[^;#\n])+)', re.M)
@@ -81,6 +84,13 @@ class EquivalenceClass(Listing[Public]):
 
     def _generate(self) -> Iterator[Public]:
         return map(self._public, self._pattern.members() if self._pattern and not self.reason else ())
+
+    def shown(self) -> tuple[list[Public], bool]:
+        """Unless another limit is asked for, fewer of a large class's DAGs are written out."""
+        most = max(1, _LISTED_EDGES // (1 + len(self.directed) + len(self.undirected)))
+        if self.limit != limits.LISTED or most >= limits.LISTED:
+            return super().shown()
+        return self._first(most), not self.undirected or len(self._first(most + 1)) <= most
 
     @property
     def cpdag(self) -> str | None:

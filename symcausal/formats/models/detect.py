@@ -13,6 +13,7 @@ from symcausal.base.errors import InputError, Place
 from symcausal.base.parsing import unquoted
 from symcausal.base.source import Excerpt, Source, excerpt
 from symcausal.expr.nodes import Constant
+from symcausal.formats.models.frame import Frame
 from symcausal.formats.models.mechanism import is_mechanism
 from symcausal.formats.models.network import Conditional, Network
 from symcausal.formats.models.sheet import exact_number, number_text, value_of
@@ -29,11 +30,12 @@ _HIDDEN = re.compile(r"\(([^();]*) hidden[;)]")
 
 @dataclass(frozen=True)
 class ModelFile:
-    """A model as it was read: a worksheet, a network, or a table of counts."""
+    """A model as it was read: a worksheet, a network, a table of counts, or a data frame."""
 
     worksheet: Excerpt | None = None
     network: Network | None = None
     table: Excerpt | None = None  # left as text, since a graph may say which columns are variables
+    frame: Frame | None = None
 
 
 def read_models(source: Source) -> list[ModelFile]:
@@ -42,7 +44,7 @@ def read_models(source: Source) -> list[ModelFile]:
     ending = source.path.lower().rpartition(".")[2]
     if not text.strip():
         raise InputError(f"{source.path} is empty", whole.place())
-    if ending == "bif" or _BIF.search(text):
+    if ending == "bif" or ("{" in text and _BIF.search(text)):
         from symcausal.formats.models.bif import read_bif
 
         return [ModelFile(network=read_bif(whole))]

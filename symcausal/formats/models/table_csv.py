@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from fractions import Fraction
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import islice, product
 from math import prod
 from typing import NamedTuple
@@ -16,13 +16,13 @@ from symcausal.expr.names import Names, fold
 from symcausal.expr.nodes import Constant
 from symcausal.expr.values import in_order, truth_values
 from symcausal.formats.csv_rows import Row
-from symcausal.formats.models.joint import Joint
+from symcausal.formats.models.joint import Joint, summed_out
 from symcausal.formats.models.sheet import Sheet, exact_number, number_text, value_of
 
-_COUNT = re.compile(
+COUNT = re.compile(
     r"n|#|counts?|freq|frequenc(y|ies)|weights?|(number|num)(of.+)?|no\.?of.+|n(obs|cases)", re.I
 )
-_PROBABILITY = re.compile(r"(p|pr|prob)(\(.*\))?|probabilit(y|ies)|proportion|share|percent(age)?|%", re.I)
+PROBABILITY = re.compile(r"(p|pr|prob)(\(.*\))?|probabilit(y|ies)|proportion|share|percent(age)?|%", re.I)
 _TOTAL = re.compile(r"(grand|row|column|col)?totals?|sum|all|margin(al)?|overall|σ|∑")
 _ASSIGNED = re.compile(r"(.+?)\s*[=:]\s*(.+)")
 _SIGN_OF_NEGATION = re.compile(r"[~¬!]\s*(.+)|(.+?)(?:['′’]|\^c)")
@@ -30,7 +30,7 @@ _WORD_OF_NEGATION = re.compile(r"(?:not|non|no)[\s_-]*(.+)", re.I)
 _THOUSANDS = re.compile(r"[1-9][0-9]{0,2}([.,])[0-9]{3}(\1[0-9]{3})*")
 _ABSENT = re.compile(r"|NA|(?i:n/a|nan|null|-?inf(inity)?)|\?|#[A-Z/0]+[!?]?")
 _ROWS_OF_A_GRID = 12
-_FLOAT_ERROR = Fraction(1, 10**6)
+FLOAT_ERROR = Fraction(1, 10**6)
 _NAME_THEM = r"name the variables in the corner (Smoking\Cancer), or label like Cancer=1"
 
 
@@ -86,9 +86,8 @@ def _is_number(text: str) -> bool:
     return bool(re.fullmatch(r"[-+−]?[0-9.,][0-9.,/\s']*([eE][-+]?[0-9]+)?\s*%?", text))
 
 
-def _grid_start(sheet: Sheet) -> int | None:
+def _grid_start(header: Sequence[str], body: Sequence[Row]) -> int | None:
     """The first column of a grid's numbers, or None if the header names variables."""
-    header = sheet.header.cells
     for start in range(1, len(header) - 1):
         labels = [label for label in header[start:] if not _is_total(label)]
         if len(labels) < 2:
@@ -103,14 +102,44 @@ def _grid_start(sheet: Sheet) -> int | None:
     corner = next(
         (at for at, cell in enumerate(header[:-2]) if "\\" in cell or (not at and "/" in cell)), None
     )
-    if corner is None and not header[0] and not _has_row_numbers(sheet):
+    if corner is None and not header[0] and not _are_numbered(body):
         corner = next(at for at, cell in enumerate(header) if cell) - 1
     return None if corner is None else corner + 1
 
 
-def _has_row_numbers(sheet: Sheet) -> bool:
-    column = [line.cells[0] for line in sheet.body]
+def _are_numbered(rows: Sequence[Row]) -> bool:
+    """Whether the first column counts the rows, or in a long table gives each a number of its own."""
+    column = [line.cells[0] for line in rows[: limits.ROWS_READ_SINGLY // 2]]
+    if len(rows) > len(column):
+        return len(set(column)) == len(column) and all(map(str.isdecimal, column))
     return any(column == list(map(str, range(first, first + len(column)))) for first in (0, 1))
+
+
+def _weight_like(header: Sequence[str], variables: Names) -> list[int]:
+    kinds = (COUNT, PROBABILITY, _TOTAL)
+    return [
+        at
+        for kind in kinds
+        for at, n in enumerate(header)
+        if kind.fullmatch(fold(n)) and not variables.find(n)
+    ]
+
+
+def _ignorable(variables: Names, lines: Sequence[Row], length: int) -> list[int]:
+    """Row numbers, and among observations the columns that the graph lacks."""
+    (header, *_), body = lines[0], lines[1:]
+    if _grid_start(header, body) is not None:
+        return []
+    numbers = [0] if not header[0] and len(header) > 1 and _are_numbered(body) else []
+    columns = [
+        {cell for line in body for cell in line.cells[at : at + 1]}
+        for at in range(len(numbers), len(header) - 1)
+    ]
+    settings = {tuple(line.cells[len(numbers) : -1]) for line in body}
+    may_end_in_weights = len(settings) == len(body) and prod(map(len, columns)) <= length
+    if may_end_in_weights or _weight_like(header, variables) or not any(map(variables.find, header)):
+        return numbers
+    return [at for at, name in enumerate(header) if not variables.find(name)]
 
 
 def _grid(sheet: Sheet, start: int) -> tuple[list[str], list[_Entry]]:
@@ -139,12 +168,7 @@ def _grid(sheet: Sheet, start: int) -> tuple[list[str], list[_Entry]]:
 def _weight_columns(sheet: Sheet, notes: list[str], variables: Names) -> list[int]:
     """The columns that aren't variables, the one to use first."""
     header, body = sheet.header.cells, sheet.body
-    found = [
-        at
-        for kind in (_COUNT, _PROBABILITY, _TOTAL)
-        for at, n in enumerate(header)
-        if kind.fullmatch(fold(n)) and not variables.find(n)
-    ]
+    found = _weight_like(header, variables)
     found = [at for at in found if any(_is_number(line.cells[at]) for line in body)]
     notes += [
         "the column weight is taken as the weight of each row"
@@ -190,7 +214,7 @@ def _looks_like_counts(sheet: Sheet) -> bool:
 
 
 def _listed(sheet: Sheet, notes: list[str], variables: Names) -> tuple[list[str], list[_Entry]]:
-    if not sheet.header.cells[0] and _has_row_numbers(sheet):
+    if not sheet.header.cells[0] and _are_numbered(sheet.body):
         for line in (sheet.header, *sheet.body):
             del line.cells[0]
     header = sheet.header.cells
@@ -200,6 +224,9 @@ def _listed(sheet: Sheet, notes: list[str], variables: Names) -> tuple[list[str]
         )
     weights = _weight_columns(sheet, notes, variables)
     columns = [at for at in range(len(header)) if at not in weights]
+    if not weights and any(map(variables.find, header)):
+        notes += summed_out([name for name in header if not variables.find(name)])
+        columns = [at for at in columns if variables.find(header[at])]
     unit = "%" if weights and re.search("percent|%", header[weights[0]], re.I) else ""
     entries = [
         _Entry(
@@ -233,14 +260,14 @@ def _number(written: str, separator: str) -> Fraction:
 @lru_cache(maxsize=1)  # one model serves every file that is checked
 def read_table(text: Excerpt, variables: tuple[str, ...] = ()) -> Joint:
     """A column that is among the `variables` is never taken for weights."""
-    sheet = Sheet(text)
+    sheet = Sheet(text, partial(_ignorable, Names(variables)))
     notes: list[str] = []
     corner = sheet.header.cells.index("") if "" in sheet.header.cells else 0
     if all(_is_number(line.cells[0]) and not _is_number(line.cells[corner]) for line in sheet.body):
         # A grid's labels may stand in any column.
         for line in (sheet.header, *sheet.body):
             line.cells.insert(0, line.cells.pop(corner))
-    start = _grid_start(sheet)
+    start = _grid_start(sheet.header.cells, sheet.body)
     names, entries = _listed(sheet, notes, Names(variables)) if start is None else _grid(sheet, start)
     if not entries or not 0 < len(names) <= limits.TABLE_VARIABLES:
         raise InputError(
@@ -317,7 +344,7 @@ def _weights(
         raise InputError("this row repeats the values of an earlier one", sheet.place(repeated))
     joint, slack = (
         Joint({axis.name: axis.values for axis in axes}, weights),
-        0 if is_counted else _FLOAT_ERROR,
+        0 if is_counted else FLOAT_ERROR,
     )
     for names, cell, written, line in margins:
         total = Fraction(joint.margin(names).get(cell, 0))
