@@ -3,8 +3,10 @@
 from bisect import bisect_left
 from collections.abc import Iterator, Mapping, Sequence
 from fractions import Fraction
+from functools import reduce
 from itertools import accumulate, combinations, pairwise, product
 from math import prod
+from operator import and_
 
 from symcausal.bounding.responses import Response, Responses, Types
 from symcausal.expr.domains import BINARY
@@ -36,7 +38,15 @@ class Wiring:
         self.causes: dict[int, str] = {}
         self.unjoined: list[tuple[str, ...]] = []  # districts with no hidden cause of all their variables
         fresh = hidden_names(graph.names)
+        # A parent with no directed path to its child stands in for their hidden cause, which reaches both.
+        proxies = {}
+        for parent, child in responses.graph.directed:
+            if self._reaches(children := graph.names_in(graph.children[graph.index[parent]]), [child]):
+                self._route(parent, children, child)
+            else:
+                proxies[parent] = child
         for district, names in enumerate(responses.districts):
+            names += (proxies[names[0]],) if names[0] in proxies else ()
             if len(names) == 1 and not responses.parents[names[0]]:
                 self.causes[district] = names[0]
             elif starts := next((own for own in self._entrances(names) if self._reaches(own, names)), None):
@@ -48,8 +58,6 @@ class Wiring:
                     self._route(cause, starts, name)
             else:
                 self.unjoined.append(names)
-        for parent, child in responses.graph.directed:
-            self._route(parent, graph.names_in(graph.children[graph.index[parent]]), child)
         self.restricted = [
             name for name in graph.names_in(self._hidden) if name in declared and self._is_used(name)
         ]
@@ -61,10 +69,8 @@ class Wiring:
         """The sets of variables that one hidden cause may point to."""
         if len(names) == 1:
             yield names
-        yield from (
-            (name,)
-            for name in self.graph.names_in(self._hidden & self.graph.ancestors(self.graph.mask(names)))
-        )
+        common = reduce(and_, (self.graph.ancestors(self.graph.mask([name])) for name in names), self._hidden)
+        yield from ((name,) for name in self.graph.names_in(common))
         yield from self.graph.bidirected
         if all(
             self.graph.siblings[self.graph.index[a]] & self.graph.mask([b]) for a, b in combinations(names, 2)
@@ -73,8 +79,9 @@ class Wiring:
 
     def _reaches(self, starts: Sequence[str], names: Sequence[str]) -> bool:
         graph = self.graph
-        self.responses.budget.spend(100)
-        return not graph.mask(names) & ~reach(graph.children, graph.mask(starts), stop_at=~self._hidden)
+        reached = reach(graph.children, graph.mask(starts), stop_at=~self._hidden)
+        self.responses.budget.spend(100 + reached.bit_count() * (5 + len(graph.names) // 500))
+        return not graph.mask(names) & ~reached
 
     def _route(self, signal: str, starts: Sequence[str], target: str) -> None:
         """Along a shortest path through hidden variables."""
@@ -155,7 +162,13 @@ class Wiring:
         district = self.responses.district_of[name]
         cause = self.causes[district]
         _, response = units[district][values[cause].index(signals[cause])]
-        entry = name, tuple(signals[parent] for parent in self.responses.parents[name])
+        entry = (
+            name,
+            tuple(
+                signals.get(parent) or values[parent][self._output(parent, signals, units, values)]
+                for parent in self.responses.parents[name]
+            ),
+        )
         return values[name].index(response.get(entry, values[name][0]))
 
 

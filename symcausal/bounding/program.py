@@ -11,13 +11,14 @@ from symcausal.model.cone import CONSTANT, Cone, Row
 from symcausal.model.numbers import Cell
 
 _STALLED_PIVOTS = 50  # in a row, after which Bland's rule takes over and prevents a cycle
-_FRACTION_STEP = 12  # steps on integers that take as long as one on a fraction
+_FRACTION_STEP = 4  # the cost of a step that may be on a fraction
+_VALUE = -2  # the key of a form's own value
 
 
 class Minimum(NamedTuple):
     value: Fraction | None  # None where there is no least value
     point: Row
-    costs: Row  # what a unit of each weight that is zero there would add to the value
+    costs: Row  # in proportion to what each weight that is zero there would add to the value
 
 
 def _whole(value: Cell) -> Cell:
@@ -32,13 +33,16 @@ def dot(form: Row, point: Row) -> Cell:
 def in_integers(row: Row) -> Row:
     """The positive multiple with the smallest whole coefficients."""
     scale = lcm(*(value.denominator for value in row.values()))
-    whole = {cell: int(value * scale) for cell, value in row.items() if value}
+    whole = {cell: value.numerator * (scale // value.denominator) for cell, value in row.items() if value}
     divisor = gcd(*whole.values())
     return {cell: value // divisor for cell, value in whole.items()}
 
 
 class LinearProgram(Cone):
-    """A cone whose last weight, `unit`, stands for the number 1."""
+    """A cone whose last weight, `unit`, stands for the number 1.
+
+    Its rows are kept in integers, with a positive pivot that need not be 1, since fractions are far slower.
+    """
 
     def __init__(self, size: int, budget: Budget) -> None:
         super().__init__(size + 1, budget)
@@ -50,38 +54,55 @@ class LinearProgram(Cone):
         other.rows = dict(self.rows)
         return other
 
-    def _combined(self, row: Row, factor: Cell, other: Row) -> Row:
-        """Keeps coefficients as integers, which nearly all of them are."""
-        total, factor, fractions = dict(row), _whole(factor), 0
+    def added(self, form: Row, factor: Cell, other: Row) -> Row:
+        """`form + factor * other`."""
+        self.budget.spend(10 + _FRACTION_STEP * len(other) + len(form) // 16)
+        factor = _whole(factor)
+        total = form | {cell: form.get(cell, 0) + factor * value for cell, value in other.items()}
+        return {cell: value for cell, value in total.items() if value}
+
+    def _eliminated(self, row: Row, pivot: int, other: Row) -> Row:
+        """A positive multiple of the row, less the multiple of the other that takes out the pivot."""
+        common = gcd(row[pivot], other[pivot])
+        scale, factor = other[pivot] // common, row[pivot] // common
+        self.budget.spend((30 + len(row) + len(other)) * (1 + scale.bit_length() // 120))
+        total = dict(row) if scale == 1 else {cell: value * scale for cell, value in row.items()}
         for cell, value in other.items():
-            value = total.get(cell, 0) + factor * value
-            if type(value) is not int:
-                fractions += 1 + value.denominator.bit_length() // 256
-                value = _whole(value)
-            if value:
+            if value := total.get(cell, 0) - factor * value:
                 total[cell] = value
             else:
                 del total[cell]
-        self.budget.spend(10 + len(other) + len(row) // 16 + _FRACTION_STEP * fractions)
-        return total
-
-    def _scaled(self, form: Row, factor: Cell) -> Row:
-        return self._combined({}, factor, form)
-
-    def added(self, form: Row, factor: Cell, other: Row) -> Row:
-        """`form + factor * other`."""
-        return self._combined(form, factor, other) if factor else dict(form)
+        common = gcd(*total.values())
+        return {cell: value // common for cell, value in total.items()} if common > 1 else total
 
     def _solve(self, rows: dict[int, Row], form: Row, pivot: int) -> None:
-        self.budget.spend(len(rows) // 4)
-        super()._solve(rows, form, pivot)
+        self.budget.spend(len(rows) // 4 + 2 * len(form))
+        form = in_integers(form if form[pivot] > 0 else {cell: -value for cell, value in form.items()})
+        for cell, row in rows.items():
+            if pivot in row:
+                rows[cell] = self._eliminated(row, pivot, form)
+        rows[pivot] = form
+
+    def _equation(self, form: Row, rows: dict[int, Row]) -> Row:
+        """`form + v = 0` in the free weights, where v has the key `_VALUE`."""
+        self.budget.spend(10 + 2 * len(form))
+        row = in_integers(
+            {_VALUE: 1} | {cell: value for cell, value in form.items() if cell not in self.zeros}
+        )
+        for pivot in [cell for cell in row if cell in rows]:
+            row = self._eliminated(row, pivot, rows[pivot])
+        return row
 
     def reduced(self, form: Row) -> Row:
-        return super().reduced({cell: value for cell, value in form.items() if cell not in self.zeros})
+        row = self._equation(form, self.rows)
+        scale = row.pop(_VALUE)
+        return {
+            cell: Fraction(value, scale) if value % scale else value // scale for cell, value in row.items()
+        }
 
     def require_slack(self, cell: int, form: Row) -> None:
         """Make the form at most zero, with a new weight that takes up the difference."""
-        self.rows[cell] = {**self.reduced(form), cell: 1}
+        self.rows[cell] = in_integers({**self.reduced(form), cell: 1})
 
     def forbid(self, cells: Iterable[int]) -> None:
         """Make these weights zero."""
@@ -107,13 +128,8 @@ class LinearProgram(Cone):
         self._solve(rows, {**scale, CONSTANT: -1}, max(scale))  # Charnes and Cooper's change of scale
         if not self._reach_corner(rows, CONSTANT):
             return None
-        costs, stalled = self.reduced(top), 0
-        while True:
-            for pivot in [cell for cell in costs if cell in rows]:
-                costs = self._combined(costs, -costs[pivot], rows[pivot])
-            gains = [(cost, cell) for cell, cost in costs.items() if cost < 0 and cell != CONSTANT]
-            if not gains:
-                break
+        costs, stalled = self._equation(top, rows), 0
+        while gains := [(cost, cell) for cell, cost in costs.items() if cost < 0 <= cell]:
             entering = min(gains)[1] if stalled < _STALLED_PIVOTS else min(cell for _, cell in gains)
             blocking = [(pivot, row) for pivot, row in rows.items() if row.get(entering, 0) > 0]
             if not blocking:
@@ -121,9 +137,12 @@ class LinearProgram(Cone):
             step, leaving = min((Fraction(-row.get(CONSTANT, 0), row[entering]), p) for p, row in blocking)
             stalled = 0 if step else stalled + 1
             self._solve(rows, rows.pop(leaving), entering)
-        unit = rows[self.unit][CONSTANT]
-        point = {pivot: Fraction(row[CONSTANT], unit) for pivot, row in rows.items() if CONSTANT in row}
-        return Minimum(Fraction(costs.get(CONSTANT, 0)), point, costs)
+            costs = self._eliminated(costs, entering, rows[entering])
+        weights = {
+            pivot: Fraction(row[CONSTANT], row[pivot]) for pivot, row in rows.items() if CONSTANT in row
+        }
+        point = {cell: weight / weights[self.unit] for cell, weight in weights.items()}
+        return Minimum(Fraction(costs.get(CONSTANT, 0), costs[_VALUE]), point, costs)
 
     def linked(self, start: Iterable[int], forms: Iterable[Row] = ()) -> frozenset[int]:
         """These weights and all that the equations, or the further forms, tie to them."""

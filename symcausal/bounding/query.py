@@ -2,15 +2,15 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from itertools import chain, product
 
-from symcausal.base.errors import InputError, LimitReached, Place
+from symcausal.base.errors import InputError, LimitReached
+from symcausal.bounding import limits
 from symcausal.bounding.data import cells_of
-from symcausal.bounding.formulas import symbolic_bounds
-from symcausal.bounding.numbers import numeric_bounds
-from symcausal.bounding.question import Answer, Question, claims_of, not_linear
-from symcausal.bounding.ratios import NotLinear
+from symcausal.bounding.question import Answer, claims_of
+from symcausal.bounding.search import UNPLACED, Search, is_exogenous
 from symcausal.expr.binding import free_symbols, substitute, without_means
-from symcausal.expr.domains import Domains
+from symcausal.expr.domains import BINARY, Domains
 from symcausal.expr.nodes import (
     Constant,
     Event,
@@ -19,15 +19,15 @@ from symcausal.expr.nodes import (
     Quantity,
     Symbol,
     events_in,
-    generic_event,
     map_children,
     variables_in,
     walk,
 )
 from symcausal.expr.printer import plain
+from symcausal.expr.sources import SEEN, Incomplete
 from symcausal.expr.values import in_order
 from symcausal.graph.mixed import MixedGraph
-from symcausal.graph.observed import available
+from symcausal.graph.observed import available, observed_joint
 from symcausal.kernel.setting import Setting
 from symcausal.model.evaluate import as_relation
 from symcausal.model.facts import Fact
@@ -36,7 +36,7 @@ from symcausal.model.sampling import ValueLists
 from symcausal.numeric.declared import event_value
 from symcausal.numeric.knowledge import Knowledge
 
-_NOWHERE = Place("<model>", 1, 1, 0, "")
+_STATE_FACTS = "give what the sample shows as facts, such as let P(Y=1,R=1) = 0.3"
 
 
 def bound(
@@ -44,42 +44,36 @@ def bound(
 ) -> tuple[Expr, Answer]:
     """The query as it was read, and its bounds: numbers if any are known, and otherwise formulas."""
     claims, notes = claims_of(graph, setting), list(knowledge.notes if knowledge else ())
-    is_table = bool(knowledge and (knowledge.joint or knowledge.tables))
-    facts = [] if knowledge is None or knowledge.tables else list(knowledge.facts)
     if knowledge and knowledge.has_parameters:
         raise InputError("bounds take numbers, not parameters", advice="leave the facts out to get formulas")
     if knowledge and knowledge.joint and available(graph, None):
-        return query, Answer(
-            "undecided", is_linear=False, reason=not_linear(["the table is a selected sample"])
+        raise InputError(
+            "a table is taken as a sample of all units, with no value missing", advice=_STATE_FACTS
         )
-    observed = Prob(tuple(map(generic_event, graph.names_in(graph.everything & ~graph.latent))))
-    sources = [] if facts and not is_table else list(available(graph, given or None) or [observed])
+    facts = [] if knowledge is None or knowledge.tables else list(knowledge.facts)
+    is_stated = bool(knowledge and not (knowledge.joint or knowledge.tables))
+    sources = [] if is_stated else _sources(graph, given)
     relations = [side for claim in map(as_relation, claims) for side in (claim.left, claim.right)]
     mentioned = [query, *sources, *(fact.left for fact in facts), *relations]
     values = _values(mentioned, graph, setting.domains, notes)
     at = _explicit(query, values)
     is_symmetric = not (knowledge or claims) and _is_symmetric([query, *sources], at)
     asked, query = query, substitute(query, at)
-    # --binary speaks of the variables that could be measured, and leaves a latent one free.
+    # A latent variable is free unless its values are written out: --binary and a whole model don't bind it.
+    latent = set(graph.names_in(graph.latent))
+    bound_latent = () if knowledge and knowledge.tables else setting.domains.declared
     hidden = {
         name: declared
         for name in graph.names
-        if name not in values
-        and (declared := setting.domains.of(name))
-        and (name in setting.domains.declared or not graph.latent & graph.mask([name]))
-        and not (knowledge and knowledge.tables and graph.latent & graph.mask([name]))
+        if name not in values and (declared := setting.domains.of(name))
+        if name not in latent or name in bound_latent
     }
     try:
-        question = Question(query, graph, claims, values, hidden)
         if knowledge:
             facts += [fact for source in sources for fact in _facts(source, values, knowledge, notes)]
-            answer = numeric_bounds(question, facts)
-        else:
-            answer = symbolic_bounds(question, sources)
+        answer = Search(query, graph, claims, values, hidden, facts if knowledge else None, sources).answer()
     except NotANumber as error:
         raise InputError(str(error)) from None
-    except NotLinear as error:
-        answer = Answer("undecided", is_linear=False, reason=not_linear([f"the query {error}"]))
     except LimitReached as error:
         answer = Answer("undecided", reason=f"the problem is too large: it needs {error}")
     if is_symmetric and answer.formulas:
@@ -87,6 +81,26 @@ def bound(
         low, high = ([_renamed(formula, symbols) for formula in side] for side in answer.formulas)
         answer.formulas = low, high
     return query, replace(answer, notes=[*notes, *answer.notes])
+
+
+def _sources(graph: MixedGraph, given: Sequence[Prob]) -> list[Prob]:
+    """An incomplete distribution becomes a slice for each pattern of missing values."""
+    sources = []
+    for source in available(graph, given or None) or [observed_joint(graph)]:
+        if not isinstance(source, Incomplete):
+            sources.append(source)
+            continue
+        by, special = dict.fromkeys(name for _, name in source.indicators), {*chain(*source.indicators)}
+        outcomes = [event for event in source.complete.outcomes if event.variable not in by]
+        roots = tuple(e for e in outcomes if e.variable not in special and is_exogenous(graph, e.variable))
+        sources += [Prob(roots, source.given, source.do)] if roots else []
+        if 2 ** len(by) > limits.BOUNDED_CELLS:
+            raise InputError(f"bounds take at most {limits.BOUNDED_CELLS:,} patterns of missing values")
+        for pattern in product(*([Event(name, value) for value in BINARY] for name in by)):
+            unseen = {name for name, indicator in source.indicators if Event(indicator, SEEN) not in pattern}
+            seen = (event for event in outcomes if event.variable not in unseen and event not in roots)
+            sources.append(Prob((*seen, *pattern), roots + source.given, source.do))
+    return sources
 
 
 def _values(mentioned: Sequence[Expr], graph: MixedGraph, domains: Domains, notes: list[str]) -> ValueLists:
@@ -159,4 +173,4 @@ def _facts(source: Prob, values: ValueLists, knowledge: Knowledge, notes: list[s
     cells = [(cell, knowledge.probability(cell)) for cell in cells_of(source, values)]
     if any(isinstance(value, Undefined) and value.is_unknown for _, value in cells):
         notes.append(f"the model doesn't give all of {plain(source)}")
-    return [Fact(cell, value, _NOWHERE) for cell, value in cells if not isinstance(value, Undefined)]
+    return [Fact(cell, value, UNPLACED) for cell, value in cells if not isinstance(value, Undefined)]

@@ -1,6 +1,6 @@
 """A question about bounds, and its answer."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
 from itertools import product
@@ -8,7 +8,6 @@ from math import prod
 from typing import Literal
 
 from symcausal.base.errors import Budget, InputError, listing
-from symcausal.bounding import limits
 from symcausal.bounding.models import Wiring
 from symcausal.bounding.polytope import Constraint
 from symcausal.bounding.responses import Responses
@@ -17,7 +16,7 @@ from symcausal.expr.binding import free_symbols, substitute
 from symcausal.expr.nodes import ONE, ZERO, Expectation, Expr, Independence
 from symcausal.expr.printer import describe, plain
 from symcausal.formats.models.network import Network
-from symcausal.graph.mixed import MixedGraph
+from symcausal.graph.mixed import MixedGraph, neighbours
 from symcausal.graph.projection import project
 from symcausal.graph.separation import holds
 from symcausal.kernel.hypotheses import distinct_pairs
@@ -58,15 +57,42 @@ def undefined(gap: Undefined | None = None) -> InputError:
     return InputError(f"the query has no value: {what} is zero in every model", code="undefined")
 
 
+def _simplified(graph: MixedGraph, intervened: Container[str]) -> MixedGraph:
+    """With `Z -> X` for `Z <-> X` where that splits a district, as it does for a confounded instrument.
+
+    If Z has no parent and no other hidden cause, X may as well draw that cause given Z. Only an intervention
+    on Z would show the difference.
+    """
+    edges = [
+        (name, graph.names_in(siblings)[0])
+        for name, parents, siblings in zip(graph.names, graph.parents, graph.siblings, strict=True)
+        if not parents and siblings.bit_count() == 1 and name not in intervened
+        if neighbours(graph.siblings, siblings).bit_count() > 1
+    ]
+    kept = [edge for edge in graph.bidirected if edge not in edges and edge[::-1] not in edges]
+    return graph.with_edges([*graph.directed, *edges], kept) if edges else graph
+
+
 class Question:
-    """`values` has those of every variable that the query, the data or an assumption mentions."""
+    """`values` has those of every variable that the query, the data or an assumption mentions.
+
+    `hidden` has those of the others that may not take any number of values.
+    """
 
     def __init__(
-        self, query: Expr, graph: MixedGraph, claims: Sequence[Claim], values: ValueLists, hidden: ValueLists
+        self,
+        query: Expr,
+        graph: MixedGraph,
+        claims: Sequence[Claim],
+        values: ValueLists,
+        hidden: ValueLists,
+        intervened: Container[str],
+        budget: Budget,
     ) -> None:
         self.query, self.claims = query, claims
-        budget = Budget(limits.BOUNDING_WORK, "steps")
-        self.responses = Responses(project(graph, graph.mask(values)), values, budget)
+        self.responses = Responses(
+            _simplified(project(graph, graph.mask(values)), intervened), values, budget
+        )
         self.wiring = Wiring(graph, self.responses, hidden)
         self.assumed = [Constraint(case, claim) for claim in claims for case in self._cases(claim)]
 

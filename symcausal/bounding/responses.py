@@ -54,6 +54,7 @@ class Responses:
         self.district_of = {name: at for at, names in enumerate(self.districts) for name in names}
         self.parents = dict(zip(graph.names, map(graph.names_in, graph.parents), strict=True))
         self.patterns: list[tuple[tuple[Entry, Constant], ...]] = []
+        self.type_count = 0  # in the largest program so far
         self._numbers: dict[object, int] = {}
         self._shares: dict[Prob, Share] = {}
 
@@ -146,6 +147,7 @@ class Types:
         if self.size > limits.RESPONSE_TYPES:
             size = f"{self.size:,}" if self.size < 10**15 else f"about 2^{self.size.bit_length() - 1}"
             raise LimitReached(f"{size} response types, and the limit is {limits.RESPONSE_TYPES:,}")
+        responses.type_count = max(responses.type_count, self.size)
         self.cells: list[range] = []
         for count in sizes:
             start = self.cells[-1].stop if self.cells else 0

@@ -25,9 +25,6 @@ class Cone:
         self.budget.spend(len(other) + len(row) // 16 + symbolic * limits.SYMBOLIC_STEP)
         return combined(row, factor, other)
 
-    def _scaled(self, form: Row, factor: Cell) -> Row:
-        return combined({}, factor, form)
-
     def reduced(self, form: Row) -> Row:
         for pivot in [cell for cell in form if cell in self.rows]:
             form = self._combined(form, -form[pivot], self.rows[pivot])
@@ -41,7 +38,7 @@ class Cone:
         return bool(form)
 
     def _solve(self, rows: dict[int, Row], form: Row, pivot: int) -> None:
-        form = self._scaled(form, Fraction(1) / form[pivot])
+        form = combined({}, Fraction(1) / form[pivot], form)
         for cell, row in rows.items():
             if pivot in row:
                 rows[cell] = self._combined(row, -row[pivot], form)

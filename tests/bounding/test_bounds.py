@@ -84,6 +84,23 @@ def test_a_product_of_two_mechanisms_is_sharp_and_said_not_to_be_linear():
     assert "isn't linear" in sc.bounds(query, graph).limit
 
 
+@pytest.mark.parametrize("graph", [f"{INSTRUMENT}; Z <-> X", "Z <-> X; X -> Y; X <-> Y"])
+def test_an_instrument_that_shares_a_cause_with_the_treatment(graph):
+    (row,) = rows("bounds", lambda row: row["id"] == "bounds-iv-lipid")
+    data = {term.translate(str.maketrans("KTO", "ZXY")): value for term, value in row["data"].items()}
+    found = sc.bounds(EFFECT, graph, let=facts_of(data)).to_dict()
+    assert (found["lower"], found["upper"]) == (row["lower"], row["upper"])
+    confirm_attained(found, EFFECT, graph, data)
+
+
+def test_an_outcome_that_causes_its_own_missingness():
+    data = {"P(Y=1,R=1)": "3/10", "P(Y=0,R=1)": "1/2"}
+    found = sc.bounds("P(Y=1)", "Y -> R; missing Y by R", let=facts_of(data)).to_dict()
+    assert (found["lower"], found["upper"], found["linear"]) == ("3/10", "1/2", False)
+    model, _ = confirm_attained(found, "P(Y=1)", "Y -> R", data)
+    assert ends_in(model, sc.bounds("P(Y=1)", "Y <-> R; missing Y by R").to_dict()) == ends_in(model, found)
+
+
 def test_a_bound_that_may_be_loose_is_not_called_sharp():
     graph = "latent U; U -> X -> Y; U -> Y"
     found = sc.bounds(EFFECT, graph, let=["values U: 0, 1", *facts_of(JOINT)])

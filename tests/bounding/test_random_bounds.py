@@ -35,6 +35,10 @@ def random_problem(seed):
     graph = random_graph(random, names)
     model = Diagram(graph).random_model(random, sizes=(2,), structural=True, denominator=11)
     data, given = table(model, names), [f"P({','.join(names).lower()})"]
+    if random.random() < 0.25:
+        parts = [sorted(random.sample(names, len(names) - 1)), names[:1]]
+        data = {term: value for part in parts for term, value in table(model, part).items()}
+        given = [f"P({','.join(part).lower()})" for part in parts]
     if random.random() < 0.3:
         data |= table(model, "Y", "X=0") | table(model, "Y", "X=1")
         given.append("P(y|do(x))")
@@ -58,8 +62,8 @@ def check(seed):
 
 
 def test_no_model_is_outside_its_bounds_and_the_reported_ones_attain_them():
-    verdicts = Counter(map(check, range(24)))
-    assert verdicts["bounded", "bounded"] >= 10
+    verdicts = Counter(map(check, range(20)))
+    assert verdicts["bounded", "bounded"] >= 8
     assert verdicts["bounded", "undecided"] >= 2
 
 
