@@ -6,11 +6,12 @@ or of two models.
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from functools import partial
 from itertools import combinations, islice
 
 from symcausal.base import limits
 from symcausal.base.collector import seldom_collecting
-from symcausal.base.errors import DividesByZero, LimitReached
+from symcausal.base.errors import DividesByZero, InputError, LimitReached
 from symcausal.expr.binding import without_means
 from symcausal.expr.nodes import (
     Expectation,
@@ -21,18 +22,20 @@ from symcausal.expr.nodes import (
     is_counterfactual,
     map_children,
     terms_of,
+    variables_in,
     variables_of,
 )
 from symcausal.expr.sources import SEEN, Incomplete, unprovided
 from symcausal.graph.separation import holds
 from symcausal.identification.answers import Blocked, Candidate, Identification
 from symcausal.identification.derive import Deriver, Progress
+from symcausal.identification.equations.instruments import constants_in
 from symcausal.identification.fusion import most_work
 from symcausal.kernel.setting import Setting
 from symcausal.prover.detours import proves_by_detour
 from symcausal.prover.prove import prove, proves
 from symcausal.rules.blocks import block_key, flatten
-from symcausal.rules.means import by_linearity, means_in, with_means
+from symcausal.rules.means import by_linearity, in_means, means_in, with_means
 from symcausal.rules.probability import without
 from symcausal.rules.shorten import Shortener, in_reading_order
 from symcausal.rules.worlds import subscripted, with_do
@@ -47,35 +50,81 @@ def identify_from(
     budget: int = limits.SOURCE_SEARCH_TERMS,
     progress: Progress | None = None,
 ) -> Identification:
-    searched = sources
-    if sources and any(
-        event.value == SEEN or isinstance(s, Incomplete) for s in sources for event in s.events
-    ):
-        from symcausal.identification.missing.queries import searchable
-
-        if recovered := _recovered(query, setting, sources, raw):
-            return recovered
-        searched = searchable(query, setting, sources)
-    deriver = Deriver(query, setting, searched)
-    if is_expanded := list(searched or ()) != list(sources or ()):
-        budget = -(
-            -budget // 4
-        )  # there is a source for each pattern, and what they give is mostly found by now
+    deriver, is_recovered = _deriver(query, setting, sources)
+    if is_recovered and (recovered := _recovered(query, setting, sources or (), raw)):
+        return recovered
+    is_expanded = list(deriver.sources or ()) != list(sources or ())
+    if is_expanded:  # each pattern of missingness is a source, and what they give is mostly found by now
+        budget -= budget * 3 // 4
     # Most answers come early, and most failures have two small models. Try both before searching on.
     stages = [budget] if sources is None else sorted({min(budget, limits.QUICK_SEARCH_TERMS), budget})
     try:
+        if has_coefficient := setting.relations and _has_coefficient(query, setting):
+            if solved := _solved(query, setting, sources):
+                return solved
+            if not variables_in(query):
+                return Identification("undecided", cause="the assumed equations were not solved for it")
         for stage in stages:
             try:
                 return _derived(deriver, raw, stage, progress)
             except Blocked as blocked:
-                if stage == stages[0] and not blocked.is_whole and (formula := _read_in_a_source(deriver)):
-                    return Identification("identified", Candidate(formula))
+                if stage == stages[0]:
+                    if not blocked.is_whole and (formula := _read_in_a_source(deriver)):
+                        return Identification("identified", Candidate(formula))
+                    if (
+                        setting.relations
+                        and not has_coefficient
+                        and (solved := _solved(query, setting, sources))
+                    ):
+                        return solved
                 answer = _blocked(query, setting, sources, blocked, thorough=stage == budget)
             if answer.verdict != "undecided":
                 return answer
         return (None if is_expanded else _from_fewer_sources(deriver, raw, budget, progress)) or answer
     except (LimitReached, DividesByZero) as error:
         return Identification("undecided", cause=str(error))
+
+
+def _deriver(query: Expr, setting: Setting, sources: Sequence[Prob] | None) -> tuple[Deriver, bool]:
+    """The general search, and whether the sources may be those of a missingness graph."""
+    if not any(isinstance(s, Incomplete) or SEEN in (e.value for e in s.events) for s in sources or ()):
+        return Deriver(query, setting, sources), False
+    from symcausal.identification.missing.queries import searchable
+
+    return Deriver(query, setting, searchable(query, setting, sources or ())), bool(setting.graph)
+
+
+def quick_formula(
+    query: Expr, setting: Setting, sources: Sequence[Prob] | None, raw: bool = True
+) -> Expr | None:
+    """An unproved formula that a short search finds, with no use of the assumed equations."""
+    with suppress(Blocked, LimitReached, DividesByZero, InputError):
+        deriver, is_recovered = _deriver(query, setting, sources)
+        if is_recovered and setting.graph:
+            from symcausal.identification.missing.queries import recovered_formulas
+
+            for found in recovered_formulas(query, setting, sources or (), setting.graph):
+                return found.formula if raw else _tidied(found.formula, Deriver(query, setting, sources))
+        budget = limits.QUICK_SEARCH_TERMS
+        return deriver.raw(budget) if raw else next(deriver.short(budget)).formula
+    return None
+
+
+def _has_coefficient(query: Expr, setting: Setting) -> bool:
+    """Whether the query has a constant that an assumption speaks of. Any other is kept as it is."""
+    sides = (side for relation in setting.relations for side in (relation.left, relation.right))
+    return not set(constants_in(query)).isdisjoint(constants_in(*sides))
+
+
+def _solved(query: Expr, setting: Setting, sources: Sequence[Prob] | None) -> Identification | None:
+    from symcausal.identification.equations.queries import solved_formulas
+
+    deriver = Deriver(query, setting, sources)
+    formula_of = partial(quick_formula, setting=setting, sources=sources, raw=False)
+    formulas = (
+        each for each in solved_formulas(query, setting, sources, formula_of) if _is_sound(each, deriver)
+    )
+    return next((Identification("identified", Candidate(formula)) for formula in formulas), None)
 
 
 def _derived(deriver: Deriver, raw: bool, budget: int, progress: Progress | None) -> Identification:
@@ -108,7 +157,7 @@ def _tidied(formula: Expr, deriver: Deriver) -> Expr:
     if len(terms_of(formula)) > limits.SHORTENED_TERMS:
         return formula
     formula = Shortener(deriver.calculus, deriver.is_available, may_act=False)(formula)
-    formula = with_means(formula) if means_in(deriver.query) else formula
+    formula = in_means(formula) if means_in(deriver.query) else formula
     return in_reading_order(formula, deriver.setting.graph, deriver.query)
 
 

@@ -1,0 +1,1 @@
+"""Identification from assumed equations and inequalities, by solving them for what is unknown."""

@@ -1,0 +1,62 @@
+"""A query that the graph and the independencies leave open, from the assumed equations and inequalities."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+
+from symcausal.base.errors import DividesByZero, LimitReached
+from symcausal.expr.binding import without_means
+from symcausal.expr.nodes import Expr, Prob, events_in, is_causal, map_children, variables_of
+from symcausal.expr.sources import unprovided
+from symcausal.identification.equations.instruments import error_terms
+from symcausal.identification.equations.solver import Solver, Unsolved
+from symcausal.kernel.setting import Setting
+from symcausal.prover.prove import proves
+from symcausal.rules.calculus import Calculus
+from symcausal.rules.listed import as_sum_over_values
+from symcausal.rules.means import in_means
+from symcausal.rules.shorten import Shortener, size
+from symcausal.rules.steps import everywhere
+
+
+def solved_formulas(
+    query: Expr, setting: Setting, sources: Sequence[Prob] | None, formula_of: Callable[[Expr], Expr | None]
+) -> Iterator[Expr]:
+    """Unproved formulas, the shortest first. `formula_of` identifies what needs no equation."""
+    graph = setting.graph
+    hidden = set(graph.names_in(graph.latent)) if graph else set() if sources else error_terms(setting)
+
+    def is_available(term: Prob) -> bool:
+        return not (unprovided(term, sources) if sources else is_causal(term))
+
+    def known(expr: Expr) -> Expr | None:
+        if not is_causal(expr) and not (sources and unprovided(expr, sources)):
+            return expr
+        if (formula := formula_of(expr)) is None and not graph:
+            guess = _as_observed(without_means(expr))
+            is_right = not (sources and unprovided(guess, sources)) and proves(expr, guess, setting)
+            return in_means(guess) if is_right else None
+        return formula
+
+    def merged(expr: Expr) -> Expr | None:
+        """Summands that run through a variable's values, as fewer terms."""
+        if (gathered := as_sum_over_values(expr, setting.domains)) is None:
+            return None
+        shorten = Shortener(Calculus(setting.bare), is_available, may_act=False)
+        shorter = in_means(map_children(without_means(gathered), shorten))
+        return shorter if size(without_means(shorter))[1] < size(without_means(gathered))[1] else None
+
+    with suppress(Unsolved, LimitReached, DividesByZero):
+        formula = Solver(setting, known, hidden).solved(query)
+        tidy = everywhere(merged, formula)
+        yield from dict.fromkeys([tidy, formula])
+
+
+def _as_observed(expr: Expr) -> Expr:
+    """Each joint of potential outcomes among the units that got its treatments, as if those were random."""
+    if not isinstance(expr, Prob):
+        return map_children(expr, _as_observed)
+    outcomes, given = (
+        tuple(event._replace(world=()) for event in part) for part in (expr.outcomes, expr.given)
+    )
+    seen = variables_of(outcomes + given)
+    return Prob(outcomes, given + tuple(e for e in dict.fromkeys(events_in(expr)) if e.variable not in seen))
