@@ -135,6 +135,7 @@ class Limits(NamedTuple):
     SHORTENED_TERMS: int = 40  # in a formula that is recovered from missing data
     RECOVERED_TERMS: int = 2_000  # in the formula for one term
     DIRECT_PROOF_TERMS: int = 4  # past this many, such a formula is proved term by term
+    INSTRUMENTS_TRIED: int = 12  # variables whose covariance with an assumed equation is taken
     UNKNOWNS_SOLVED: int = 60  # terms and constants in the equations that the assumptions give
     ELIMINATION_WORK: int = 200_000  # products of coefficients in solving those
 

@@ -22,14 +22,12 @@ from symcausal.expr.nodes import (
     is_counterfactual,
     map_children,
     terms_of,
-    variables_in,
     variables_of,
 )
 from symcausal.expr.sources import SEEN, Incomplete, unprovided
 from symcausal.graph.separation import holds
 from symcausal.identification.answers import Blocked, Candidate, Identification
 from symcausal.identification.derive import Deriver, Progress
-from symcausal.identification.equations.instruments import constants_in
 from symcausal.identification.fusion import most_work
 from symcausal.kernel.setting import Setting
 from symcausal.prover.detours import proves_by_detour
@@ -59,24 +57,14 @@ def identify_from(
     # Most answers come early, and most failures have two small models. Try both before searching on.
     stages = [budget] if sources is None else sorted({min(budget, limits.QUICK_SEARCH_TERMS), budget})
     try:
-        if has_coefficient := setting.relations and _has_coefficient(query, setting):
-            if solved := _solved(query, setting, sources):
-                return solved
-            if not variables_in(query):
-                return Identification("undecided", cause="the assumed equations were not solved for it")
+        if setting.relations and (solved := _solved(query, setting, sources)):
+            return solved
         for stage in stages:
             try:
                 return _derived(deriver, raw, stage, progress)
             except Blocked as blocked:
-                if stage == stages[0]:
-                    if not blocked.is_whole and (formula := _read_in_a_source(deriver)):
-                        return Identification("identified", Candidate(formula))
-                    if (
-                        setting.relations
-                        and not has_coefficient
-                        and (solved := _solved(query, setting, sources))
-                    ):
-                        return solved
+                if stage == stages[0] and not blocked.is_whole and (formula := _read_in_a_source(deriver)):
+                    return Identification("identified", Candidate(formula))
                 answer = _blocked(query, setting, sources, blocked, thorough=stage == budget)
             if answer.verdict != "undecided":
                 return answer
@@ -110,21 +98,21 @@ def quick_formula(
     return None
 
 
-def _has_coefficient(query: Expr, setting: Setting) -> bool:
-    """Whether the query has a constant that an assumption speaks of. Any other is kept as it is."""
-    sides = (side for relation in setting.relations for side in (relation.left, relation.right))
-    return not set(constants_in(query)).isdisjoint(constants_in(*sides))
-
-
 def _solved(query: Expr, setting: Setting, sources: Sequence[Prob] | None) -> Identification | None:
-    from symcausal.identification.equations.queries import solved_formulas
+    """The answer of the assumed equations, where the query needs them."""
+    from symcausal.identification.equations.queries import has_unknown_term, solved_formulas
 
+    if not has_unknown_term(query, setting) and quick_formula(query, setting, sources):
+        return None
     deriver = Deriver(query, setting, sources)
-    formula_of = partial(quick_formula, setting=setting, sources=sources, raw=False)
-    formulas = (
-        each for each in solved_formulas(query, setting, sources, formula_of) if _is_sound(each, deriver)
-    )
-    return next((Identification("identified", Candidate(formula)) for formula in formulas), None)
+    for formula in solved_formulas(
+        query, setting, sources, partial(quick_formula, setting=setting, sources=sources, raw=False)
+    ):
+        if _is_sound(formula, deriver):
+            return Identification("identified", Candidate(formula))
+    if has_unknown_term(query, setting):
+        return Identification("undecided", cause="the assumed equations were not solved for all of it")
+    return None
 
 
 def _derived(deriver: Deriver, raw: bool, budget: int, progress: Progress | None) -> Identification:

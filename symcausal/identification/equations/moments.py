@@ -23,7 +23,6 @@ from symcausal.expr.nodes import (
     Quantity,
     Symbol,
     Value,
-    addition,
     events_in,
     product,
     terms_of,
@@ -122,7 +121,7 @@ class Laws:
         return Moment(with_outcomes(moment.body, value_of), tuple(sorted(events, key=repr)))
 
     def about(self, moment: Moment) -> Iterator[Equation]:
-        """Equations that may hold the moment. Those that use an assumption come first."""
+        """What the assumptions say that may bear on the moment."""
         for relation in self.equations:
             yield from self._instances(relation, events_in(moment.expr))
         for unit in self.units if moment.body != ONE else ():
@@ -131,18 +130,16 @@ class Laws:
                     new := substituted(moment.expr, unit, pattern, {}, bool(pattern.world)).right
                 ) != moment.expr:
                     yield moment.expr, new
-        for outcome in dict.fromkeys([*self.splitting, *outcomes_in(moment.body)]):
-            yield from self._split(moment, outcome)
-        for event in moment.events:
-            if isinstance(event.value, Constant):
-                rest = Moment(moment.body, tuple(other for other in moment.events if other != event))
-                yield from self._split(rest, Outcome(event.variable, event.world))
 
-    def _split(self, moment: Moment, outcome: Outcome) -> Iterator[Equation]:
-        values = self.domains.of(outcome.variable) or ()
-        if 0 < len(values) <= limits.DISTRIBUTED_SUMMANDS:
-            cases = (moment.within(Event(outcome.variable, value, outcome.world)) for value in values)
-            yield moment.expr, addition(case.expr for case in cases)
+    def splits(self, moment: Moment) -> Iterator[tuple[Moment, list[Moment]]]:
+        """Moments with the cases that they are the total of, where this one is the whole or a case."""
+        pairs = [(moment, outcome) for outcome in dict.fromkeys([*self.splitting, *outcomes_in(moment.body)])]
+        for event in (event for event in moment.events if isinstance(event.value, Constant)):
+            rest = Moment(moment.body, tuple(other for other in moment.events if other != event))
+            pairs.append((rest, Outcome(event.variable, event.world)))
+        for whole, (name, world) in pairs:
+            if 0 < len(values := self.domains.of(name) or ()) <= limits.DISTRIBUTED_SUMMANDS:
+                yield whole, [whole.within(Event(name, value, world)) for value in values]
 
     def _instances(self, relation: Relation, events: Sequence[Event]) -> Iterator[Equation]:
         """The relation at the values that are written in the events."""

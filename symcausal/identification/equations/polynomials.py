@@ -1,4 +1,4 @@
-"""Polynomials in numbered atoms, with negative powers too. SymPy takes longer to import than a whole query."""
+"""Polynomials in numbered atoms, with negative powers too. SymPy takes longer to import than a query."""
 
 from collections.abc import Iterable
 from fractions import Fraction

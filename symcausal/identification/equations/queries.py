@@ -5,17 +5,24 @@ from contextlib import suppress
 
 from symcausal.base.errors import DividesByZero, LimitReached
 from symcausal.expr.binding import without_means
-from symcausal.expr.nodes import Expr, Prob, events_in, is_causal, map_children, variables_of
+from symcausal.expr.nodes import Expr, Prob, events_in, is_causal, map_children, variables_in, variables_of
 from symcausal.expr.sources import unprovided
-from symcausal.identification.equations.instruments import error_terms
+from symcausal.identification.equations.instruments import constants_in, error_terms
 from symcausal.identification.equations.solver import Solver, Unsolved
 from symcausal.kernel.setting import Setting
 from symcausal.prover.prove import proves
 from symcausal.rules.calculus import Calculus
 from symcausal.rules.listed import as_sum_over_values
-from symcausal.rules.means import in_means
+from symcausal.rules.means import in_means, means_in
 from symcausal.rules.shorten import Shortener, size
 from symcausal.rules.steps import everywhere
+
+
+def has_unknown_term(query: Expr, setting: Setting) -> bool:
+    """Whether the query has a coefficient or an error term of an assumption. Other constants are kept."""
+    sides = (side for relation in setting.relations for side in (relation.left, relation.right))
+    has_error = not setting.graph and not error_terms(setting).isdisjoint(variables_in(query))
+    return has_error or not set(constants_in(query)).isdisjoint(constants_in(*sides))
 
 
 def solved_formulas(
@@ -37,18 +44,20 @@ def solved_formulas(
             return in_means(guess) if is_right else None
         return formula
 
+    def shorter(expr: Expr) -> Expr:
+        shorten = Shortener(Calculus(setting.bare), is_available, may_act=False)
+        sums = without_means(expr)
+        return in_means(short) if size(short := shorten(sums)) < size(sums) else expr
+
     def merged(expr: Expr) -> Expr | None:
         """Summands that run through a variable's values, as fewer terms."""
-        if (gathered := as_sum_over_values(expr, setting.domains)) is None:
-            return None
-        shorten = Shortener(Calculus(setting.bare), is_available, may_act=False)
-        shorter = in_means(map_children(without_means(gathered), shorten))
-        return shorter if size(without_means(shorter))[1] < size(without_means(gathered))[1] else None
+        gathered = as_sum_over_values(expr, setting.domains)
+        return None if gathered is None or (short := shorter(gathered)) == gathered else short
 
     with suppress(Unsolved, LimitReached, DividesByZero):
         formula = Solver(setting, known, hidden).solved(query)
         tidy = everywhere(merged, formula)
-        yield from dict.fromkeys([tidy, formula])
+        yield from dict.fromkeys([tidy if means_in(tidy) else shorter(tidy), formula])
 
 
 def _as_observed(expr: Expr) -> Expr:

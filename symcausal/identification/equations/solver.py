@@ -62,7 +62,8 @@ class Solver:
     """`formula_of` identifies an expression without the equations, and never by way of `hidden` variables."""
 
     def __init__(self, setting: Setting, formula_of: Callable[[Expr], Expr | None], hidden: set[str]) -> None:
-        self.setting, self.formula_of, self.hidden = setting, cache(formula_of), hidden
+        self.setting, self.formula_of, self.hidden = setting, formula_of, hidden
+        self._known = cache(self._formula)
         self.budget = Budget(limits.ELIMINATION_WORK, "steps in solving the assumed equations")
         self.laws = Laws(setting, self.budget)
         self.coefficients = constants_in(*(side for r in setting.relations for side in (r.left, r.right)))
@@ -114,6 +115,8 @@ class Solver:
                 left, right = (self._terms(by_linearity(side), False) for side in sides)
                 if unknown in atoms_of(equation := added([left, negated(right)])):
                     yield equation
+        for whole, cases in self.laws.splits(moment) if moment else ():
+            yield added([negated(self._moment(whole)), *map(self._moment, cases)])
         for unit in self.laws.units:
             if self.atoms[unknown] in constants_in(unit.left, unit.right):
                 for combination in moment_equations(unit, self.setting, self.hidden):
@@ -165,7 +168,10 @@ class Solver:
         if len(terms) > 1:
             if self._unknowns_in(terms):
                 raise Unsolved
-            terms = self._atom(self._written(terms))
+            lowest = ((n, min(by_powers(terms, n))) for n in atoms_of(terms))
+            shared: Terms = {tuple(item for item in lowest if item[1]): Fraction(1)}
+            whole = self._atom(self._written(self._times([terms, self._inverse(shared)])))
+            terms = self._times([whole, shared])
         ((monomial, coefficient),) = terms.items()
         return {tuple((n, -exponent) for n, exponent in monomial): 1 / coefficient}
 
@@ -181,7 +187,7 @@ class Solver:
         self.unknowns.setdefault(number := self._number(expr), moment)
         return atom(number)
 
-    def _known(self, expr: Expr) -> Expr | None:
+    def _formula(self, expr: Expr) -> Expr | None:
         self.budget.spend(500)
         return None if self.hidden.intersection(variables_in(expr)) else self.formula_of(expr)
 
@@ -217,8 +223,8 @@ class Solver:
             case Prob() | Expectation():
                 if (formula := self._known(expr)) is not None:
                     return self._terms(formula, None)
-                top, bottom = moments_of(expr)
-                return self._over(self._moment(top), self._moment(bottom), is_goal)
+                part, whole = map(self._moment, moments_of(expr))
+                return self._over(part, whole, is_goal)
         raise Unsolved
 
     def _over(self, top: Terms, bottom: Terms, is_goal: bool | None) -> Terms:
@@ -241,13 +247,16 @@ class Solver:
             return self._times([self._terms(moment.body, False), self._moment(Moment(ONE, moment.events))])
         if moment == Moment(ONE, ()):
             return constant(1)
+        if isinstance(moment.expr, Product) and all(formulas := list(map(self._known, moment.expr.factors))):
+            return self._terms(product(filter(None, formulas)), None)
         formula = self._known(moment.expr)
         return self._unknown(moment.expr, moment) if formula is None else self._terms(formula, None)
 
     def _written(self, terms: Terms) -> Expr:
-        """With the summands that have one denominator over it, and those that are added first."""
+        """With the summands that have one denominator over it, and no leading minus where one is added."""
         groups: dict[tuple[Expr, ...], list[tuple[Fraction, list[Expr]]]] = {}
-        for monomial, coefficient in sorted(terms.items(), key=lambda item: item[1] < 0):
+        first = next((item for item in terms.items() if item[1] > 0), None)
+        for monomial, coefficient in sorted(terms.items(), key=lambda item: (bool(item[0]), item != first)):
             top, bottom = (
                 [self.atoms[n] for n, power in monomial for _ in range(sign * power)] for sign in (1, -1)
             )
