@@ -16,8 +16,10 @@ from symcausal.expr.nodes import (
     ONE,
     ZERO,
     Call,
+    Expectation,
     Expr,
     Number,
+    Prob,
     Quotient,
     product,
     walk,
@@ -75,7 +77,9 @@ class ArithmeticReader(IntegralReader):
                 if self.choose("percent", "a percent is a hundredth", unit) == unit:
                     return base
             return Number(base.value / 100, base.places + 2)
-        if node.sign == "underline":
+        if node.sign == "underline" or (
+            node.sign == "!" and self.is_document and isinstance(base, Prob | Expectation)
+        ):
             return base
         if node.sign == "!" and (whole := whole_number(base)) is not None:
             self.notes.is_lowered = True

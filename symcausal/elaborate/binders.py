@@ -4,6 +4,7 @@ from dataclasses import dataclass, field, replace
 
 from symcausal.elaborate.context import Scope
 from symcausal.elaborate.means import MeanReader
+from symcausal.elaborate.reader import COUNTERS
 from symcausal.elaborate.terms import clauses
 from symcausal.elaborate.usage import Usage, applied, binder_names, is_capital, script_items, stem, subscripts
 from symcausal.expr.names import fold
@@ -282,6 +283,10 @@ class BinderReader(MeanReader):
             is_index = (
                 (counted and not is_setting) or spelling in self.context.indices or spelling in body.indices
             )
+            is_counter = spelling in COUNTERS and all(
+                use.role == "number" for use in self.chain.of(name) if use.role != "bound"
+            )
+            is_index = is_index or (is_counter and bool(binder.upper and numeral_of(binder.upper)))
             if is_index and not is_value and not (self.find(spelling) and not self.names.is_open):
                 return None
         if name.accents == ("tilde",) and not self.names.is_open and not self.find(spelling):

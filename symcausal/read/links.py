@@ -14,6 +14,7 @@ from symcausal.expr.nodes import (
     Addition,
     Call,
     Expr,
+    Number,
     Prob,
     Product,
     Quotient,
@@ -116,6 +117,12 @@ def _disjointness(side: Side, left: ReadSide, right: ReadSide) -> tuple[Values, 
     return tuple(dict.fromkeys([*left.notes.partitions, *right.notes.partitions])) if is_enough else ()
 
 
+def _roughness(side: Side, expr: Expr) -> str:
+    parts = (expr.numerator, expr.denominator) if isinstance(expr, Quotient) else (expr,)
+    is_fraction = len(parts) == 2 and all(isinstance(part, Number) and not part.places for part in parts)
+    return "a fraction doesn't show how near it is meant to be" if side.sign == "≈" and is_fraction else ""
+
+
 def _is_log(expr: Expr | None) -> bool:
     return isinstance(expr, Call) and expr.name == "log"
 
@@ -149,7 +156,10 @@ def links_of(
             is_first=position == 1,
             relation="=" if found.entries else _RELATIONS.get(side.sign, "="),
             alternatives=tuple(Alternative(*reading) for reading in claim.alternatives),
-            abstraction=side.doubt or sides[position - 1].doubt or claim.abstraction,
+            abstraction=side.doubt
+            or sides[position - 1].doubt
+            or claim.abstraction
+            or _roughness(side, right.expr),
             cases=claim.cases,
             is_inductive=claim.is_inductive,
             entries=claim.entries,

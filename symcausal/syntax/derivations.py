@@ -7,7 +7,7 @@ from typing import NamedTuple
 from symcausal.base.errors import InputError, Place
 from symcausal.base.source import Source
 from symcausal.syntax import commands
-from symcausal.syntax.heads import has_independence, has_term
+from symcausal.syntax.heads import has_independence, has_term, is_one_term
 from symcausal.syntax.lexemes import DEPTHS, Lexeme
 from symcausal.syntax.lexer import lex
 from symcausal.syntax.notation import Notation
@@ -300,6 +300,8 @@ class Joiner:
                     reason = lexemes
                 elif side:
                     self._remark(side, lexemes)
+                    if len(side.lexemes) == len(lexemes) == 1 and _may_be_operator(lexemes[0], lexemes[0]):
+                        side.doubt = f"the unit {lexemes[0].text} may scale the number"
             elif kind == "stop":
                 self._is_stopped = bool(side and side.lexemes)
                 self._is_labelled = bool(
@@ -320,6 +322,15 @@ class Joiner:
         side.is_supposed = sign.text == ":=" or note in _DEFINING_NOTES
         for remark in (reason, () if side.is_supposed else notes):
             self._remark(side, remark)
+        last = sides[-1].lexemes
+        if (
+            sides[-1].sign
+            and last[1:]
+            and last[0].type == "NUMBER"
+            and last[1].space
+            and is_one_term(last[1:])
+        ):
+            sides[-1].doubt = "a second equation may start after the number"
         sides.append(side)
         self._is_stopped = False
 

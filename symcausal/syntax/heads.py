@@ -48,6 +48,10 @@ def starts_term(lexemes: Sequence[Lexeme], position: int) -> bool:
     return bars == 1 and (head.text in ("f", "q") or head.font == "unknown")
 
 
+def is_one_term(lexemes: Sequence[Lexeme]) -> bool:
+    return len(lexemes) > 2 and starts_term(lexemes, 0) and closer_of(lexemes, 1) == len(lexemes) - 1
+
+
 def has_term(lexemes: Sequence[Lexeme]) -> bool:
     return any(starts_term(lexemes, position) for position in range(len(lexemes)))
 

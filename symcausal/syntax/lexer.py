@@ -11,7 +11,7 @@ from symcausal.syntax import commands
 from symcausal.syntax.commands import LIGATURES, SIGNS
 from symcausal.syntax.layout import CommandScanner
 from symcausal.syntax.lexemes import OPERAND_ENDS, Lexeme
-from symcausal.syntax.numerals import NumeralScanner, settle_numerals
+from symcausal.syntax.numerals import NumeralScanner, settle_numerals, settle_vectors
 from symcausal.syntax.tex import Tokens
 
 # As TeX's tokens, but with a run of letters, a numeral or a quoted name in one piece.
@@ -146,6 +146,8 @@ class _Lexer(CommandScanner, NumeralScanner):
             self.script_digit(position)
         elif text[0] == '"' and len(text) > 1:
             self.add("NAME", text[1:-1].replace('""', '"'), position, font="quoted")
+        elif "①" <= text <= "⑳":
+            self.add("TAG", "", position)
         elif text == "\u0338" and self.lexemes and self.lexemes[-1].text in commands.NEGATED:
             self.lexemes[-1].text = commands.NEGATED[self.lexemes[-1].text]
         elif text not in commands.SILENT:
@@ -217,7 +219,8 @@ class _Lexer(CommandScanner, NumeralScanner):
         lexeme = self.lexemes[count] if len(self.lexemes) > count else self.lexemes[-1]
         word = lexeme.text
         size = len(word)
-        if self.is_latex and not (is_sub and not is_operator and size > 2 and word.islower()):
+        is_whole = word.isdigit() and base.type in ("NUMBER", "CLOSE")  # the 10 of 0.5^10
+        if self.is_latex and not (is_whole or (is_sub and not is_operator and size > 2 and word.islower())):
             # TeX takes one character, but `\sum_z1` and `x_12` say more than that.
             size -= len(word[1:].lstrip("0123456789")) if is_sub else size - 1
         elif self.at(after, end) in ("(", "[", r"\left"):
@@ -261,8 +264,11 @@ class _Lexer(CommandScanner, NumeralScanner):
         """Lex it all, and settle the signs whose role shows only in what follows them."""
         self.run(0, len(self.texts), "")
         lexemes, raised = self.lexemes, list[int]()
-        if [lexeme for lexeme in lexemes if lexeme.text in {"%", "…"}]:
+        texts = {lexeme.text for lexeme in lexemes}
+        if "%" in texts or "…" in texts:
             settle_numerals(lexemes)
+        if not texts.isdisjoint((">", "α", "propto")):
+            settle_vectors(lexemes)
         for position in [
             at for at, lexeme in enumerate(lexemes) if lexeme.type in {"TIMES", "SIGN", "SYMBOL"}
         ]:

@@ -1,16 +1,28 @@
 """Numerals as people write them: grouped, with a decimal comma, repeating, or with an exponent."""
 
 from decimal import Decimal
+from functools import cached_property
+from itertools import takewhile
 
 from symcausal.base import limits
 from symcausal.base.errors import InputError
-from symcausal.syntax.lexemes import OPERAND_ENDS, Lexeme
+from symcausal.syntax.lexemes import OPERAND_ENDS, Lexeme, closer_of
 from symcausal.syntax.scanner import Scanner
 
 _REPEATS = 12  # of the digits under a bar, which then stand for a number that is cut short
+_ARITHMETIC = frozenset("NUMBER COMMA SIGN TIMES FRACTION BEGIN END OPEN CLOSE SUP".split())
+_VECTOR_LENGTH = 200  # lexemes
 
 
 class NumeralScanner(Scanner):
+    @cached_property
+    def has_decimal_commas(self) -> bool:
+        """Whether the formula ends in a result like `= 0,3`, so that its other commas are decimal too."""
+        solid = "".join(text for text in self.texts[-12:] if not text.isspace()).rstrip(".,$")
+        whole, _, fraction = solid.rpartition(",")
+        is_result = self.is_latex and whole.endswith(("=0", "\\approx0")) and fraction.isdigit()
+        return is_result and fraction != "1" and "." not in self.texts[:-1]
+
     def number(self, position: int, end: int) -> int:
         def digits(start: int) -> int:
             while start < end and self.texts[start].isdigit() and self.texts[start].isascii():
@@ -25,6 +37,8 @@ class NumeralScanner(Scanner):
             and len("".join(self.texts[stop + 1 : digits(stop + 1)])) == 3
         ):
             text, stop = text + "".join(self.texts[stop + 1 : digits(stop + 1)]), digits(stop + 1)  # 10 000
+        if text and self.at(stop, end) == "," and digits(stop + 1) > stop + 1 and self.has_decimal_commas:
+            text, stop = text + "." + "".join(self.texts[stop + 1 : digits(stop + 1)]), digits(stop + 1)
         while not self.brackets and text and len(text) < limits.NUMBER_DIGITS:
             width = 3 if self.texts[stop : stop + 3] == ["{", ",", "}"] else int(self.at(stop, end) == ",")
             group = "".join(self.texts[stop + width : digits(stop + width)]) if width else ""
@@ -34,8 +48,13 @@ class NumeralScanner(Scanner):
         if self.at(stop, end) == "." and digits(stop + 1) > stop + 1 and "." not in text:
             text, stop = text + "".join(self.texts[stop : digits(stop + 1)]), digits(stop + 1)
         bar = stop + (self.at(stop, end) == "." and "." not in text)
-        if self.at(bar, end) in (r"\overline", r"\bar") and (bar > stop or "." in text):
-            first, last, after = self.span(bar + 1, end)
+        is_bracketed = bar > stop and self.at(bar, end) == "(" and self.at(digits(bar + 1), end) == ")"
+        if is_bracketed or (
+            self.at(bar, end) in (r"\overline", r"\bar", r"\dot") and (bar > stop or "." in text)
+        ):
+            first, last, after = (
+                (bar + 1, digits(bar + 1), digits(bar + 1) + 1) if is_bracketed else self.span(bar + 1, end)
+            )
             if last > first and digits(first) >= last:  # digits that repeat
                 text, stop = text + "." * (bar > stop) + "".join(self.texts[first:last]) * _REPEATS, after
         if len(text) > limits.NUMBER_DIGITS:
@@ -67,3 +86,25 @@ def settle_numerals(lexemes: list[Lexeme]) -> None:
             and (not near[1:] or lexemes[at + 1].type not in OPERAND_ENDS)
         ):
             del lexemes[at]
+
+
+def settle_vectors(lexemes: list[Lexeme]) -> None:
+    """`<0.6, 0.4>` is a vector, and so is `(0.6, 0.4)` in a formula that normalizes."""
+    is_scaled = any(lexeme.text in ("α", "propto") for lexeme in lexemes)
+    for at, lexeme in enumerate(lexemes[1:], 1):
+        before = lexemes[at - 1]
+        if lexeme.text not in ("<", "(", "[") or not (
+            before.text in ("α", "=", "≈", "propto") or before.type == "TIMES"
+        ):
+            continue
+        inside = list(
+            takewhile(lambda other: other.type in _ARITHMETIC, lexemes[at + 1 : at + _VECTOR_LENGTH])
+        )
+        close = at + 1 + len(inside)
+        is_angled = lexeme.text == "<" and close < len(lexemes) and lexemes[close].text == ">"
+        if not is_angled:
+            close = closer_of(lexemes[:close], at) if is_scaled and lexeme.type == "OPEN" else at
+        if (is_angled or lexemes[close].type == "CLOSE") and any(
+            other.type == "COMMA" for other in lexemes[at:close]
+        ):
+            lexeme.type, lexeme.text, lexemes[close].type, lexemes[close].text = "OPEN", "⟨", "CLOSE", "⟩"

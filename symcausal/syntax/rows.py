@@ -1,7 +1,7 @@
 """One row of a formula, cut into expressions, the relations between them, and remarks."""
 
 from collections.abc import Callable, Sequence
-from itertools import accumulate
+from itertools import accumulate, takewhile
 from typing import Literal, NamedTuple
 
 from symcausal.syntax.heads import has_independence, has_term, outside_brackets, starts_term
@@ -18,6 +18,7 @@ _CONNECTIVES = frozenset(
     "and so thus hence therefore then but while whereas similarly likewise also that".split()
 )
 _EXPLAINING = frozenset("if where since because when as by for using with from given".split())
+_BARE_WORDS = (_CONNECTIVES | _EXPLAINING) - {"as", "by", "if"}
 # These need no bracket.
 _PREFIXES = frozenset("log ln exp max min argmax argmin logit expit odds lim plim E Var var".split())
 _OPERATORS = ("SIGN", "TIMES")
@@ -107,6 +108,9 @@ class Row:
     def __init__(self, lexemes: list[Lexeme], is_reason: IsReason) -> None:
         self.lexemes, self.is_reason = lexemes, is_reason
         self.depth = 0  # of the brackets that are still open
+        for _, lexeme in outside_brackets(lexemes):
+            if lexeme.type == "NAME" and not lexeme.font and lexeme.text.lower() in _BARE_WORDS:
+                lexeme.type, lexeme.font = "TEXT", "text"  # typed with no \\text
         self.margin = (lexemes[0].columns, lexemes[0].space >= WIDE) if lexemes[0].is_apart else None
 
     @property
@@ -162,6 +166,10 @@ class Row:
                 found = Item("stop", [lexeme] * (lexeme.text == ":"))
             elif lexeme.type == "IMPLIES" or lexeme.text in ARROWS:
                 found = Item("implication")
+            elif end := self.margin_note(position, current, is_linked):
+                found, following = Item("remark", self.lexemes[position:end]), end
+            elif is_linked and current and self.starts_afresh(position):
+                found, following = Item("stop"), position + (lexeme.type == "AND")
             elif remark := self.remark(position, current, is_linked, in_chain):
                 found, following = remark
             elif not current and not self.follows_relation(position) and (end := self.statement(position)):
@@ -176,6 +184,44 @@ class Row:
                 current.append(lexeme)
             position = max(following, position + 1)
         return [*items, Item("expression", current)] if current else items
+
+    def margin_note(self, position: int, current: Sequence[Lexeme], is_linked: bool) -> int | None:
+        """The end of what numbers or annotates an equation with no LaTeX to say so: `a)`, `-(1)`, `Eq. 2`."""
+        rest = self.lexemes[position : position + _LOOKAHEAD]
+        first = rest[0]
+        if not position:
+            size = 2 + (first.type == "OPEN")
+            is_item = self.kind(size - 1) == "CLOSE" and is_label(rest[size - 2 : size - 1]) and rest[size:]
+            is_item = is_item and (rest[size].space or size == 2) and self.has_relation(size)
+            return size if is_item and starts_term(rest, size) else None
+        if not (is_linked and current and current[-1].type in ("CLOSE", "END") and has_term(current)):
+            return None
+        leader = len(list(takewhile(lambda lexeme: lexeme.text in ("-", "…"), rest)))
+        is_numbered = leader > 0 and [lexeme.type for lexeme in rest[leader:]][::2] == ["OPEN", "CLOSE"]
+        is_numbered = is_numbered and len(rest) == leader + 3 and is_label(rest[leader + 1 : -1])
+        word = words_in(rest[first.type == "OPEN" :][:2]).lower()
+        is_note = word.startswith(("eq .", "eqn", "qed", "q .", "/ /")) or (
+            word == "card" and first.space > 0
+        )
+        is_other = first.type == "OR" or (first.type == "TEXT" and first.text == "or")
+        is_proviso = first.type == "OPEN" and first.space and closer_of(rest, 0) == len(rest) - 1
+        is_proviso = is_proviso and words_in(rest[-3:-1]) in ("> 0", "!= 0")
+        return len(self.lexemes) if is_numbered or is_note or is_other or is_proviso else None
+
+    def starts_afresh(self, position: int) -> bool:
+        """Whether a second equation starts here, after "and" or by repeating the row's first term."""
+        lexemes = self.lexemes
+        if lexemes[position].type == "AND":
+            return self.has_relation(position + 1)
+        if lexemes[position].text != lexemes[0].text or self.kind(position - 1) not in ("CLOSE", "END"):
+            return False
+        size = closer_of(lexemes[:_LOOKAHEAD], 1) + 1
+        return (
+            starts_term(lexemes, 0)
+            and self.relation(size) is not None
+            and self.relation(position + size) is not None
+            and words_in(lexemes[position : position + size]) == words_in(lexemes[:size])
+        )
 
     def statement(self, position: int) -> int | None:
         """The end of an independence, a membership or a path that starts here. Its commas are its own."""
@@ -202,9 +248,11 @@ class Row:
 
     def is_product_dot(self, position: int) -> bool:
         """As in `P(a).P(b)`. With a space after it, it is a full stop if another relation follows."""
-        if self.kind(position - 1) != "CLOSE" or not self.kind(position + 1):
+        if self.kind(position - 1) not in ("CLOSE", "NUMBER") or not self.kind(position + 1):
             return False
         dot, following = self.lexemes[position : position + 2]
+        if self.kind(position - 1) == "NUMBER":
+            return following.type == "NUMBER" and dot.space == following.space == 1
         is_stop = following.is_apart or (following.space > dot.space and self.has_relation(position))
         return not is_stop and starts_term(self.lexemes, position + 1)
 
@@ -220,7 +268,12 @@ class Row:
                 for at, lexeme in outside_brackets(self.lexemes)
                 if at and (lexeme.type == "COLON" or lexeme.is_apart)
             )
-            end = next(breaks, end) if is_first else end
+            terms = (at for at, _ in outside_brackets(self.lexemes) if starts_term(self.lexemes, at))
+            end = (
+                min(next(breaks, end), next(terms, end) if lexeme.text == "for all" else end)
+                if is_first
+                else end
+            )
             return Item("remark", self.lexemes[position:end]), end
         if lexeme.type == "TEXT":
             return self.words(position, current, has_gap)

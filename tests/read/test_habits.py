@@ -54,7 +54,7 @@ HABITS = [
     (r"P(T+) = P(T+|D+) P(D+) + P(T+|D-) P(D-)", "T+|D-", "T-|D-"),
     (r"P(A) = P(A|B_1) P(B_1) + P(A|B_2) P(B_2) + \dots + P(A|B_n) P(B_n)", "P(A|B_1) P(B_1) + ", ""),
     (r"P(A) - P(A) + C_5^2 / C_{10}^2 = 2/9 \in [0,1]", "2/9", "1/4"),
-    (r"P(A) - P(A) + 0.5 \times £100 = 50 \text{ pounds}", "50 ", "60 "),
+    (r"P(A) - P(A) + 0.5 \times £100 = £50", "50", "60"),
 ]
 
 
@@ -62,6 +62,71 @@ HABITS = [
 def test_a_true_step_is_proved_and_its_twin_is_not(formula, right, wrong, tmp_path):
     assert letters(check(tmp_path, f"$${formula}$$")) == "p"
     assert letters(check(tmp_path, f"$${formula.replace(right, wrong)}$$")) in ("r", "C")
+
+
+@pytest.mark.parametrize(
+    "layout",
+    [
+        "%s -(1)",
+        r"%s \quad --- (ii)",
+        r"%s \cdots (3)",
+        "%s ②",
+        r"%s \quad Eq. 1",
+        r"%s \quad (Eq. 1)",
+        "%s // product rule",
+        "%s QED",
+        r"%s \quad \#",
+        "%s!",
+        "%s (P(B) > 0)",
+        "%s for all A, B",
+        r"%s \, where P(B) > 0",
+        "2) %s",
+        "b) %s",
+        r"(2)\ %s",
+        "So %s",
+        r"\forall a\ %s",
+    ],
+)
+def test_what_numbers_or_annotates_an_equation_is_no_part_of_it(layout, tmp_path):
+    formulas = "P(A,B) = P(A|B) P(B)", "P(A,B) = P(B|A) P(B)"
+    true, false = (letters(check(tmp_path, f"$${layout % formula}$$")) for formula in formulas)
+    assert true == "p"
+    assert false in ("r", "C", "u")
+
+
+@pytest.mark.parametrize("between", [" and ", r" \ ", " "])
+def test_two_equations_may_share_a_row(between, tmp_path):
+    assert letters(check(tmp_path, f"$$P(A,B) = P(A|B) P(B){between}P(A,B) = P(B|A) P(A)$$")) == "pp"
+
+
+@pytest.mark.parametrize(
+    ("calculation", "right", "wrong"),
+    [
+        ("0.5^10", "0.000977", "0.000877"),
+        ("2/3", "0.(6)", "0.(7)"),
+        ("2/3", r"0.\dot{6}", r"0.\dot{7}"),
+        ("0.5 . 0.2 + 0.5 . 0.4", "0.3", "0.4"),
+        ("(0,5)(0,2) + (0,5)(0,4)", "0,3", "0,4"),
+        (r"1,5 \cdot 0,2", "0,3", "0,4"),
+        (r"\sum_{k=0}^2 \binom{4}{k} 0.5^4", "11/16", "10/16"),
+        (r"\alpha (0.1, 0.3)", "(0.25, 0.75)", "(0.35, 0.65)"),
+        (r"\alpha [0.1, 0.3]", "[0.25, 0.75]", "[0.35, 0.65]"),
+        (r"\alpha <0.1, 0.3>", "<0.25, 0.75>", "<0.35, 0.65>"),
+    ],
+)
+def test_numerals_are_read_as_they_are_written(calculation, right, wrong, tmp_path):
+    found = (
+        letters(check(tmp_path, f"$$P(A|b) = {calculation} = {result}$$"))[-1] for result in (right, wrong)
+    )
+    assert "".join(found) == "pr"
+
+
+@pytest.mark.parametrize(
+    "formula",
+    [r"P(A) = 2/3 + 0 = 67 \text{ percent}", r"P(A) = 0.0098/0.0593 \approx 1/6", r"P(A) = 0.3\ P(B) = 0.5"],
+)
+def test_a_number_that_may_mean_something_else_is_not_refuted(formula, tmp_path):
+    assert "r" not in letters(check(tmp_path, f"$${formula}$$"))
 
 
 @pytest.mark.parametrize(
