@@ -60,7 +60,9 @@ HARD_STEPS = {
         "refuted",
     ),
     "30 structural equations that square": (
-        lambda: sc.equal("Var[X30]", "Var[X0]", assume=[f"X{n + 1} = X{n}^2 + U{n}" for n in range(30)]).verdict,
+        lambda: (
+            sc.equal("Var[X30]", "Var[X0]", assume=[f"X{n + 1} = X{n}^2 + U{n}" for n in range(30)]).verdict
+        ),
         "undecided",
     ),
     "ten unused mechanisms of 17 inputs": (

@@ -107,7 +107,9 @@ class FunctionReader(RoleReader):
                 raise self.error("do(...) belongs after a bar", atom, code="syntax")
         if self.key(atom, scope) in self.definitions and not (self.is_document and all(map(applied, items))):
             return None
-        is_random = scope.in_mean and (is_capital(atom) or self.is_outcome(atom) or bool(self.find(text)))
+        is_random = scope.in_mean and (
+            is_capital(atom) or self.is_outcome(atom) or bool(self.find(text) or self.find(compact(atom)))
+        )
         if text not in self.context.functions and is_random and self.is_world(atom, argument):
             return self.variable(atom, argument, scope, True)
         if not self.is_function(atom, argument):

@@ -136,9 +136,9 @@ def _is_applied(run: Run, position: int) -> bool:
     )
 
 
-def _joined(run: Run, texts: list[str], signs: tuple[str, ...]) -> str:
+def _joined(run: Run, texts: list[str], signs: tuple[str, ...], space: str = " ") -> str:
     gaps = (
-        f" {sign} " if sign else "" if not position or _is_applied(run, position) else " "
+        f" {sign} " if sign else "" if not position or _is_applied(run, position) else space
         for position, sign in enumerate(signs)
     )
     return "".join(gap + text for gap, text in zip(gaps, texts, strict=True))
@@ -170,7 +170,7 @@ def latex_of(node: Notation) -> str:
             return f"\\{'frac' if sign == '/' else sign}{{{latex_of(top)}}}{{{latex_of(bottom)}}}"
         case Run(signs, parts):
             return _joined(
-                node, list(map(latex_of, parts)), tuple(_COMMANDS.get(sign, sign) for sign in signs)
+                node, list(map(latex_of, parts)), tuple(_COMMANDS.get(sign, sign) for sign in signs), r"\, "
             )
         case Signed(signs, parts):
             return " ".join(

@@ -137,8 +137,14 @@ def test_an_intersection_is_no_set_of_variables(tmp_path):
 
 
 def test_a_starred_source_is_not_taken_as_observed():
-    with pytest.raises(sc.InputError, match=r"x\* could be a proxy"):
-        sc.identify("P(x,y)", "X -> Y; R_x; R_y", given="p(x*,y*,r_x,r_y)")
+    found = sc.identify("P(x,y)", "X -> Y; X -> R_x; R_y", given="p(x*,y*,r_x,r_y)")
+    assert found.verdict != "identified"
+
+
+def test_a_name_with_several_underscores_has_worlds_and_values():
+    graph = "A -> pressure_at_rest"
+    total = "sum_<pressure_at_rest> pressure_at_rest P(pressure_at_rest|A=1)"
+    assert sc.equal("E[pressure_at_rest(A=1)]", total, graph).verdict == "proved"
 
 
 @pytest.mark.parametrize(

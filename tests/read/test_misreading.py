@@ -11,7 +11,7 @@ from tests.common import BACK_DOOR, run
     [
         ("P(y)", "sum_z P(y|X=z) P(z)", {"graph": BACK_DOOR}, "both X and Z"),
         ("P(y)", "sum_z P(y|X=z) P(z) P(Z=1)", {}, "both X and Z"),
-        ("P(y|do(X=Z))", "P(y|x)", {"graph": BACK_DOOR}, "Z is a variable"),
+        ("P(y|X=Z)", "P(y|x)", {"graph": BACK_DOOR}, "Z is a variable"),
         ("P(AB)", "P(A|B) P(B)", {}, "AB was read"),
         ("E[Y1]", "E[Y|D=1]", {"assume": "Y0, Y1 _||_ D"}, "Y1 was read"),
         ("P(y_0) + P(y_1)", "1", {"let": "values Y: 0, 1"}, "Y0 was read"),

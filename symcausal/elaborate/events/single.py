@@ -77,6 +77,8 @@ class SingleEventReader(FamilyReader):
         """The spelling of a name that is no variable: a definition's, a constant's or a function's."""
         if atom.is_bare and atom.font != "script":
             return atom.text + atom.marks
+        if atom.subs[1:] and self.find(compact(atom)):  # a variable like blood_pressure_now
+            return compact(atom)
         below = without_unit(subscripts(atom), self.unit)
         return name_key(
             atom, [index_tree(place, atom) if (place := self.index(item, scope)) else item for item in below]
