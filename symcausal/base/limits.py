@@ -155,6 +155,8 @@ class Limits(NamedTuple):
 
     # Past these, an answer says what it left out.
     LISTED: int = 100  # unless the caller asks for more
+    LISTED_EDGES: int = 50_000  # in the DAGs of an equivalence class, likewise
+    OPTIMAL_SET_VARIABLES: int = 12  # tried in every combination where there are hidden causes
     FEWEST_EDGES_WORK: int = 300_000  # searches of the graph
     INLINE_PICTURE_VARIABLES: int = 60
     INLINE_PICTURE_EDGES: int = 150
@@ -163,6 +165,12 @@ class Limits(NamedTuple):
     EVALUATION_CELLS: int = 60_000_000  # table cells computed for one query
     RESULT_ROWS: int = 100_000  # settings of the free symbols
     POLYNOMIAL_TERMS: int = 1_000
+
+    # Bounds. Past these the verdict is undecided.
+    RESPONSE_TYPES: int = 20_000  # unknowns of the linear program
+    BOUNDED_CELLS: int = 1_024  # in one distribution of the data
+    BOUND_EXPRESSIONS: int = 600  # in a lower or an upper bound without numbers
+    BOUNDING_WORK: int = 12_000_000  # coefficients handled
 
     # Past these, facts that aren't rows of a graph's tables are used only in part.
     JOINT_CELLS: int = 512  # unknowns of one system of equations

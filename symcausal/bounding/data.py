@@ -7,8 +7,8 @@ from itertools import product
 from math import prod
 from typing import NamedTuple
 
+from symcausal.base import limits
 from symcausal.base.errors import LimitReached
-from symcausal.bounding import limits
 from symcausal.bounding.program import LinearProgram
 from symcausal.bounding.responses import ONE, Responses
 from symcausal.expr import nodes

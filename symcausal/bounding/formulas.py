@@ -6,8 +6,8 @@ from functools import cache
 from itertools import product
 from math import prod
 
+from symcausal.base import limits
 from symcausal.base.errors import LimitReached
-from symcausal.bounding import limits
 from symcausal.bounding.conflict import conflict, weighted_sum
 from symcausal.bounding.data import Measured, cells_of, measured
 from symcausal.bounding.polytope import Polytope

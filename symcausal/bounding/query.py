@@ -4,8 +4,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from itertools import chain, product
 
+from symcausal.base import limits
 from symcausal.base.errors import InputError, LimitReached
-from symcausal.bounding import limits
 from symcausal.bounding.data import cells_of
 from symcausal.bounding.question import Answer, claims_of
 from symcausal.bounding.search import UNPLACED, Search, is_exogenous
@@ -19,8 +19,11 @@ from symcausal.expr.nodes import (
     Quantity,
     Symbol,
     events_in,
+    is_counterfactual,
     map_children,
+    terms_of,
     variables_in,
+    variables_of,
     walk,
 )
 from symcausal.expr.printer import plain
@@ -36,6 +39,7 @@ from symcausal.model.sampling import ValueLists
 from symcausal.numeric.declared import event_value
 from symcausal.numeric.knowledge import Knowledge
 
+_EXACT = "the table is taken as exact, and sampling error alone can break a constraint"
 _STATE_FACTS = "give what the sample shows as facts, such as let P(Y=1,R=1) = 0.3"
 
 
@@ -53,6 +57,14 @@ def bound(
     facts = [] if knowledge is None or knowledge.tables else list(knowledge.facts)
     is_stated = bool(knowledge and not (knowledge.joint or knowledge.tables))
     sources = [] if is_stated else _sources(graph, given)
+    experiments = [
+        set(variables_of(term.do)) for fact in facts for term in terms_of(without_means(fact.left))
+    ]
+    for source in given if is_stated else ():
+        if set(variables_of(source.do)) not in experiments and not any(
+            is_counterfactual(f.left) for f in facts
+        ):
+            notes.append(f"no fact gives numbers for {plain(source)}, so it isn't used")
     relations = [side for claim in map(as_relation, claims) for side in (claim.left, claim.right)]
     mentioned = [query, *sources, *(fact.left for fact in facts), *relations]
     values = _values(mentioned, graph, setting.domains, notes)
@@ -76,6 +88,11 @@ def bound(
         raise InputError(str(error)) from None
     except LimitReached as error:
         answer = Answer("undecided", reason=f"the problem is too large: it needs {error}")
+    if answer.verdict == "infeasible":
+        written = {name for name, value, _ in events_in(*mentioned) if isinstance(value, Constant)}
+        for name in (name for name in values if name not in written and not setting.domains.of(name)):
+            raise _undeclared(name)
+        notes += [_EXACT] if knowledge and knowledge.joint else []
     if is_symmetric and answer.formulas:
         query, symbols = asked, _symbols(at, values)
         low, high = ([_renamed(formula, symbols) for formula in side] for side in answer.formulas)
@@ -103,6 +120,12 @@ def _sources(graph: MixedGraph, given: Sequence[Prob]) -> list[Prob]:
     return sources
 
 
+def _undeclared(name: str) -> InputError:
+    return InputError(
+        f"bounds need the values of {name}", advice=f"declare them, as in values {name}: 0, 1, 2"
+    )
+
+
 def _values(mentioned: Sequence[Expr], graph: MixedGraph, domains: Domains, notes: list[str]) -> ValueLists:
     """An undeclared variable is taken to have the values that are written, and 0 and 1 where none is."""
     written: dict[str, list[Constant]] = {name: [] for name in variables_in(*mentioned)}
@@ -116,7 +139,7 @@ def _values(mentioned: Sequence[Expr], graph: MixedGraph, domains: Domains, note
         for stray in (value for value in constants if value not in values[name]):
             raise InputError(f"{name} has no value {stray.text}")
         if len(values[name]) < 2:
-            raise InputError(f"bounds need the values of {name}", advice=f'add let="values {name}: ..."')
+            raise _undeclared(name)
     taken = [
         f"{n}: {', '.join(v.text for v in values[n])}"
         for n in graph.names

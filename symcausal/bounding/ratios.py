@@ -8,6 +8,7 @@ from symcausal.bounding.responses import ONE, Responses
 from symcausal.expr.binding import without_means
 from symcausal.expr.domains import Domains
 from symcausal.expr.nodes import Call, Expr, Prob, terms_of, walk
+from symcausal.expr.policies import policy_of
 from symcausal.model.numbers import Cell, Undefined
 from symcausal.model.polynomials import Polynomial, combined, constant, times
 from symcausal.numeric.term_by_term import KnownValues, TermByTerm
@@ -63,17 +64,21 @@ class Ratio:
 
 
 def function_in(expr: Expr) -> str | None:
-    """The name of the first call that isn't a comparison of values."""
+    """The first call that isn't a comparison of values, in words."""
     for call in (node for node in walk(without_means(expr)) if isinstance(node, Call)):
         if call.name not in ("=", "<") or not all(term.is_indicator for term in terms_of(call)):
-            return call.name
+            return (
+                "a policy that isn't written out"
+                if policy_of(call)
+                else f"the function or constant {call.name}"
+            )
     return None
 
 
 def evaluated(expr: Expr, responses: Responses, probability: Callable[[Prob], Cell]) -> Cell:
     """An expression with no free symbol, from the values of its terms."""
     if name := function_in(expr):
-        raise NotLinear(f"has the function or constant {name}")
+        raise NotLinear(f"has {name}")
 
     def value(term: Expr) -> Cell:
         responses.budget.spend(_TERM_STEP)

@@ -9,8 +9,8 @@ from itertools import product
 from math import prod
 from typing import NamedTuple
 
+from symcausal.base import limits
 from symcausal.base.errors import Budget, LimitReached
-from symcausal.bounding import limits
 from symcausal.expr.nodes import Constant, Events, Outcome, Prob, Value
 from symcausal.expr.worlds import with_subscripts
 from symcausal.graph.mixed import MixedGraph

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from itertools import combinations
 
+from symcausal.base import limits
 from symcausal.base.errors import Budget, LimitReached, Place
-from symcausal.bounding import limits
 from symcausal.bounding.data import cells_of
 from symcausal.bounding.formulas import symbolic_bounds
 from symcausal.bounding.numbers import numeric_bounds
@@ -90,8 +90,11 @@ class Search:
             return second
         if second.formulas:
             is_fixed = second.formulas[0] == second.formulas[1]
-            lower, upper = zip(first.formulas or ([], []), second.formulas, strict=True)
-            both = [*dict.fromkeys(lower[0] + lower[1])], [*dict.fromkeys(upper[0] + upper[1])]
+            earlier = [[each for each in side if terms_of(each)] for side in first.formulas or ([], [])]
+            both = (
+                [*dict.fromkeys(earlier[0] + second.formulas[0])],
+                [*dict.fromkeys(earlier[1] + second.formulas[1])],
+            )
             return replace(second, is_linear=False) if is_fixed else replace(first, formulas=both)
         if second.ends is None:
             return first

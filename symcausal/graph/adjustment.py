@@ -7,12 +7,11 @@ set.
 
 from itertools import chain, combinations
 
+from symcausal.base import limits
 from symcausal.graph.cuts import Cuts
 from symcausal.graph.mixed import MixedGraph, closure, mask_of, members, reach
 from symcausal.graph.separation import separated
 from symcausal.graph.separators import nearest_separator, separators, usable
-
-OPTIMAL_SET_VARIABLES = 12
 
 
 def on_causal_paths(graph: MixedGraph, xs: int, ys: int) -> int:
@@ -54,7 +53,7 @@ def optimal_set(graph: MixedGraph, xs: int, ys: int, include: int = 0, exclude: 
         return found
     linked = [a | b | c for a, b, c in zip(graph.parents, graph.children, graph.siblings, strict=True)]
     pool = members(allowed & ~include & reach(linked, xs | ys))
-    if len(pool) > OPTIMAL_SET_VARIABLES:
+    if len(pool) > limits.OPTIMAL_SET_VARIABLES:
         return None
     sets = (mask_of(chosen) | include for size in range(len(pool) + 1) for chosen in combinations(pool, size))
     valid = [zs for zs in sets if separated(back_door, xs, ys, zs)]

@@ -27,8 +27,6 @@ Public = TypeVar("Public", bound=Questions)  # `Graph`, which imports this modul
 Statement = str | PathLike[str] | Independence
 Statements = Statement | Iterable[Statement] | discovery.Oracle
 
-_LISTED_EDGES = 50_000
-
 # A statement ends at a line end or a semicolon, and may have a list's bullet or number before it.
 _STATEMENT = re.compile(r'#.*|(?:^[ \t]*(?:[-*•]|\(?\d+[.)])[ \t]+)?((?:"[^"\n]*"|\\.|[^;#\n])+)', re.M)
 
@@ -87,7 +85,7 @@ class EquivalenceClass(Listing[Public]):
 
     def shown(self) -> tuple[list[Public], bool]:
         """Unless another limit is asked for, fewer of a large class's DAGs are written out."""
-        most = max(1, _LISTED_EDGES // (1 + len(self.directed) + len(self.undirected)))
+        most = max(1, limits.LISTED_EDGES // (1 + len(self.directed) + len(self.undirected)))
         if self.limit != limits.LISTED or most >= limits.LISTED:
             return super().shown()
         return self._first(most), not self.undirected or len(self._first(most + 1)) <= most

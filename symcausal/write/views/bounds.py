@@ -114,7 +114,7 @@ def _indented(lines: Sequence[Line]) -> ByMedium:
 def bounds_document(query: Expr, answer: Answer, names: Names, with_models: bool) -> list[Block]:
     notes: list[Line] = [f"note: {note}" for note in answer.notes]
     if answer.verdict == "infeasible":
-        blocks: list[Block] = [Paragraph("infeasible: no model has these numbers and assumptions")]
+        blocks: list[Block] = [Paragraph("infeasible: no model fits all that is given")]
         if (broken := answer.inequality) and answer.observed is not None:
             inequality = Equations(broken.left, [ChainRow(broken.sign, broken.right)], names)
             seen: Line = ["but in the data the left side is ", formula(number(answer.observed), names)]
