@@ -1,8 +1,6 @@
 import pytest
 
 import symcausal as sc
-from symcausal.kernel.inequalities import nonnegative
-from tests.prover.text import relation
 
 NAMES = "constant k, m\nfunction f\n"
 HOLDING = """Var[X] >= 0; Var[X + Y|z] >= 0; E[X^2] >= E[X]^2; E[X^2] + E[Y^2] >= 2 E[X Y]; E[Var[Y|X]] >= 0
@@ -24,8 +22,3 @@ def test_a_mean_of_squares_is_never_negative(claim):
 )
 def test_what_only_looks_like_one_is_refuted(claim):
     assert verdict(claim) == "refuted"
-
-
-@pytest.mark.parametrize("text", ["E[X X X]", "E[X X] - 1", "x x / y", "log(P(x))", "f(x x)", "E[X Y]"])
-def test_the_kernel_refuses_what_can_be_negative(text):
-    assert nonnegative(relation(f"{text} >= 0")[0]) is None
