@@ -69,7 +69,7 @@ def one_claim(size: Callable[[], int]) -> Iterator[None]:
         yield
         return
     with file_allowance(limits.CLAIM_WORK + limits.WORK_PER_CLAIM_PART * size()) as allowance:
-        allowance.floor, allowance.search_work = 0, allowance.left / 2
+        allowance.floor, allowance.search_work = 0, allowance.left * 2 / 5
         with suppress(AllowanceSpent):
             yield
 

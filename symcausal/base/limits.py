@@ -48,7 +48,7 @@ class Limits(NamedTuple):
     FILE_SEARCH_WORK: int = 150_000  # for any one search, so that a failed proof leaves some for the next
     RESERVED_WORK: int = 60_000  # of a file's work, for its easy steps
     EASY_STEP_WORK: int = 1_500  # the most that a step takes from that reserve
-    CLAIM_WORK: int = 1_000_000  # for a claim that is in no file; one search may take half
+    CLAIM_WORK: int = 1_200_000  # for a claim that is in no file; one search may take two fifths
     WORK_PER_CLAIM_PART: int = 40  # more for each of its events, and each variable and edge of its graph
     ATTEMPT_WORK: int = 25  # what each comparison of two sides costs beside its algebra
     LEXEME_WORK: int = 7  # what reading one lexeme of a formula costs
