@@ -1,5 +1,6 @@
 """What identification finds."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
@@ -14,7 +15,7 @@ class Candidate(NamedTuple):
     formula: Expr
     name: str | None = None
     through: tuple[str, ...] = ()  # the adjustment set, or the mediators
-    outline: Outline | None = None  # of its proof
+    outline: Callable[[], Outline] | None = None  # of its proof
 
 
 @dataclass(frozen=True)

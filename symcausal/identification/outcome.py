@@ -1,6 +1,7 @@
 """What is known about one query. To start sooner, what a plain answer doesn't need is imported on use."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
@@ -54,10 +55,12 @@ class QueryOutcome:
 
         if (found := self.found.estimand) is None:
             return None
-        is_long = len(terms_of(without_means(found.formula))) > limits.DIRECT_PROOF_TERMS
-        if found.outline and is_long:
-            return outlined_proof(self.query, found.formula, found.outline, self.setting)
-        return find_proof(self.query, found.formula, self.setting)
+        is_long = found.outline and len(terms_of(without_means(found.formula))) > limits.DIRECT_PROOF_TERMS
+        steps = None if is_long else find_proof(self.query, found.formula, self.setting)
+        if steps is None and found.outline:
+            with suppress(LimitReached):
+                return outlined_proof(self.query, found.formula, found.outline(), self.setting)
+        return steps
 
     @cached_property
     def witness(self) -> "Witness | str | None":

@@ -105,11 +105,10 @@ def _solved(query: Expr, setting: Setting, sources: Sequence[Prob] | None) -> Id
     if not has_unknown_term(query, setting) and quick_formula(query, setting, sources):
         return None
     deriver = Deriver(query, setting, sources)
-    for formula in solved_formulas(
-        query, setting, sources, partial(quick_formula, setting=setting, sources=sources, raw=False)
-    ):
-        if _is_sound(formula, deriver):
-            return Identification("identified", Candidate(formula))
+    formula_of = partial(quick_formula, setting=setting, sources=sources, raw=False)
+    for found in solved_formulas(query, setting, sources, formula_of):
+        if _is_sound(found.formula, deriver):
+            return Identification("identified", found)
     if has_unknown_term(query, setting):
         return Identification("undecided", cause="the assumed equations were not solved for all of it")
     return None

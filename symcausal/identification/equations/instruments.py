@@ -104,6 +104,7 @@ def _measures(named: list[str], setting: Setting, hidden: Container[str]) -> Ite
         kept = (tuple(other for other in each if other != name and other not in hidden) for each in sets)
         for given in filter(None, dict.fromkeys(kept)):
             yield partial(_covariance, name, tuple(map(generic_event, given)), setting)
+    yield Expectation
     for name in names if not graph else ():
         yield partial(_cross_moment, name)
 

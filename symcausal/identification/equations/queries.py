@@ -2,18 +2,31 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
+from functools import cache
 
 from symcausal.base.errors import DividesByZero, LimitReached
 from symcausal.expr.binding import without_means
-from symcausal.expr.nodes import Expr, Prob, events_in, is_causal, map_children, variables_in, variables_of
+from symcausal.expr.nodes import (
+    Expectation,
+    Expr,
+    Prob,
+    children,
+    events_in,
+    is_causal,
+    map_children,
+    variables_in,
+    variables_of,
+)
 from symcausal.expr.sources import unprovided
+from symcausal.identification.answers import Candidate
 from symcausal.identification.equations.instruments import constants_in, error_terms
 from symcausal.identification.equations.solver import Solver, Unsolved
+from symcausal.identification.lemmas import Outline
 from symcausal.kernel.setting import Setting
 from symcausal.prover.prove import proves
 from symcausal.rules.calculus import Calculus
 from symcausal.rules.listed import as_sum_over_values
-from symcausal.rules.means import in_means, means_in
+from symcausal.rules.means import by_linearity, in_means, means_in
 from symcausal.rules.shorten import Shortener, size
 from symcausal.rules.steps import everywhere
 
@@ -27,7 +40,7 @@ def has_unknown_term(query: Expr, setting: Setting) -> bool:
 
 def solved_formulas(
     query: Expr, setting: Setting, sources: Sequence[Prob] | None, formula_of: Callable[[Expr], Expr | None]
-) -> Iterator[Expr]:
+) -> Iterator[Candidate]:
     """Unproved formulas, the shortest first. `formula_of` identifies what needs no equation."""
     graph = setting.graph
     hidden = set(graph.names_in(graph.latent)) if graph else set() if sources else error_terms(setting)
@@ -35,6 +48,7 @@ def solved_formulas(
     def is_available(term: Prob) -> bool:
         return not (unprovided(term, sources) if sources else is_causal(term))
 
+    @cache
     def known(expr: Expr) -> Expr | None:
         if not is_causal(expr) and not (sources and unprovided(expr, sources)):
             return expr
@@ -54,10 +68,33 @@ def solved_formulas(
         gathered = as_sum_over_values(expr, setting.domains)
         return None if gathered is None or (short := shorter(gathered)) == gathered else short
 
+    def outline() -> Outline:
+        """Each unknown of the query in terms that need no equation, and then each of those identified."""
+        solver = Solver(setting, lambda expr: known(expr) and expr, hidden)
+        start, lemmas = by_linearity(query), dict[Expr, Expr]()
+        try:
+            parts = (node for node in _outermost(start) if has_unknown_term(node, setting) or not known(node))
+            lemmas |= {part: solver.solved(part) for part in parts}
+        except (Unsolved, DividesByZero):  # they cancel
+            lemmas = {start: solver.solved(start)}
+        return Outline(
+            start,
+            {part: known(part) or part for line in (start, *lemmas.values()) for part in _outermost(line)}
+            | lemmas,
+        )
+
     with suppress(Unsolved, LimitReached, DividesByZero):
         formula = Solver(setting, known, hidden).solved(query)
         tidy = everywhere(merged, formula)
-        yield from dict.fromkeys([tidy if means_in(tidy) else shorter(tidy), formula])
+        for found in dict.fromkeys([tidy if means_in(tidy) else shorter(tidy), formula]):
+            yield Candidate(found, outline=outline)
+
+
+def _outermost(expr: Expr) -> list[Expr]:
+    """The terms, means and constants that lie in no mean."""
+    if isinstance(expr, Prob | Expectation) or constants_in(expr) == [expr]:
+        return [expr]
+    return [part for child in children(expr) for part in _outermost(child)]
 
 
 def _as_observed(expr: Expr) -> Expr:

@@ -103,9 +103,12 @@ class Solver:
         taken, held = all_symbols(moment.expr), variables_of(moment.events)
         symbols = [fresh_symbol(name, taken) for name in self.laws.covariates if name not in held]
         if symbols:
-            case = moment.within(*(Event(symbol.variable, symbol) for symbol in symbols))
+            cases = tuple(Event(symbol.variable, symbol) for symbol in symbols)
+            mean = product([Expectation(moment.body, moment.events + cases), Prob(cases, moment.events)])
+            parts = [summed(symbols, mean), Moment(ONE, moment.events).expr]
+            total = summed(symbols, moment.within(*cases).expr) if moment.body == ONE else product(parts)
             with suppress(Unsolved):
-                whole = self._atom(summed(symbols, self._written(self._solved(self._moment(case)))))
+                whole = self._terms(total, True)
                 self._eliminate(self._reduced(added([atom(unknown), negated(whole)])), [unknown])
 
     def _equations(self, unknown: int) -> Iterator[Terms]:
@@ -192,7 +195,7 @@ class Solver:
         return None if self.hidden.intersection(variables_in(expr)) else self.formula_of(expr)
 
     def _terms(self, expr: Expr, is_goal: bool | None) -> Terms:
-        """In a goal, each divisor is solved at once. With None, the expression is a formula already."""
+        """A goal's divisor of several terms is solved at once. With None, it is a formula already."""
         match expr:
             case Addition(parts):
                 return added(self._terms(part, is_goal) for part in parts)
@@ -228,7 +231,9 @@ class Solver:
         raise Unsolved
 
     def _over(self, top: Terms, bottom: Terms, is_goal: bool | None) -> Terms:
-        return self._times([top, self._inverse(self._solved(bottom) if is_goal else bottom)])
+        return self._times(
+            [top, self._inverse(self._solved(bottom) if is_goal and len(bottom) > 1 else bottom)]
+        )
 
     def _sum(self, whole: Sum, is_goal: bool) -> Terms:
         if (formula := self._known(whole)) is not None and not constants_in(whole):
@@ -268,7 +273,15 @@ class Solver:
 
         def over(bottom: tuple[Expr, ...], parts: list[tuple[Fraction, list[Expr]]]) -> Expr:
             sign = -1 if bottom and parts[0][0] < 0 else 1
-            top = addition(summand(sign * coefficient, factors) for coefficient, factors in parts)
+            shared = [
+                f
+                for f in dict.fromkeys(parts[0][1])
+                if len(parts) > 1 and all(f in other for _, other in parts)
+            ]
+            rests = (
+                (c, [f for at, f in enumerate(fs) if f not in shared or f in fs[:at]]) for c, fs in parts
+            )
+            top = product([addition(summand(sign * c, factors) for c, factors in rests), *shared])
             return summand(Fraction(sign), [Quotient(top, product(bottom))]) if bottom else top
 
         return addition(over(*group) for group in groups.items())

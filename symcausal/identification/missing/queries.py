@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from functools import cache
+from functools import cache, partial
 
 from symcausal.base import limits
 from symcausal.base.errors import Budget, DividesByZero, LimitReached
@@ -95,7 +95,9 @@ def recovered_formulas(
                 start, lemmas = without_means(formula), dict[Prob, Expr]()
                 for term in terms_of(start):
                     lemmas = {**of_term(term), **lemmas}
-                yield Candidate(unfolded(start, lemmas), outline=Outline(start, lemmas))
+                yield Candidate(
+                    unfolded(start, lemmas), outline=partial(Outline, start, dict[Expr, Expr](lemmas.items()))
+                )
 
 
 def searchable(query: Expr, setting: Setting, sources: Sequence[Prob]) -> Sequence[Prob]:
