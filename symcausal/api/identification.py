@@ -21,8 +21,10 @@ from symcausal.read.problem import Problem
 from symcausal.write.document import Document, Extras
 from symcausal.write.records import ProofStepRecord, WitnessRecord
 from symcausal.write.views.identification import (
+    AdviceRecord,
     EstimandRecord,
     FormulaRecord,
+    advice_records,
     estimand_document,
     estimand_record,
     formula_record,
@@ -35,7 +37,7 @@ from symcausal.write.views.proofs import proof_records
 class Estimand(Result):
     """A formula for the query in the available distributions, or the reason that there is none.
 
-    The proof, the two models, the alternatives and the suggestion are each computed when first asked for.
+    The proof, the two models, the alternatives and the advice are each computed when first asked for.
     """
 
     def __init__(self, outcome: QueryOutcome, problem: Problem, shown: Shown | None = None) -> None:
@@ -83,6 +85,11 @@ class Estimand(Result):
     def suggestion(self) -> Expression | None:
         """The smallest further measurement or experiment found that would identify the query."""
         return self._expression(self._outcome.suggestion) if self._outcome.suggestion else None
+
+    @property
+    def advice(self) -> list[AdviceRecord]:
+        """Where there is no formula: what to measure, randomize or rule out, each enough by itself."""
+        return advice_records(self._outcome, self.query.names)
 
     @property
     def alternatives(self) -> list[FormulaRecord]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import islice
 from typing import TYPE_CHECKING
@@ -16,15 +16,17 @@ from symcausal.identification.answers import Candidate, Identification
 from symcausal.identification.lemmas import outlined_proof
 from symcausal.identification.query import alternatives
 from symcausal.kernel.setting import Setting
+from symcausal.prover.prove import doubtful_denominators
 from symcausal.rules.steps import Step
 
 if TYPE_CHECKING:
+    from symcausal.identification.advice import Advice
     from symcausal.model.witness import Witness
 
 
 @dataclass
 class QueryOutcome:
-    """The proof, the two models, the alternatives and the suggestion are each computed when first used."""
+    """The proof, the two models, the alternatives and the advice are each computed when first used."""
 
     query: Expr
     setting: Setting
@@ -76,12 +78,22 @@ class QueryOutcome:
         return witness or "the search found no two models that are small enough"
 
     @cached_property
-    def suggestion(self) -> Prob | None:
+    def advice(self) -> "list[Advice]":
         if self.found.formula:
-            return None
-        from symcausal.identification.advice import further_source
+            return []
+        from symcausal.identification.advice import Adviser
 
-        return further_source(self.query, self.setting, self.sources)
+        return Adviser(self.query, self.setting, self.sources, self.found.hedge).advice()
+
+    @property
+    def suggestion(self) -> Prob | None:
+        return next((advice.source for advice in self.advice if advice.source), None)
+
+    @property
+    def provisos(self) -> list[Expr]:
+        """The divisors of a formula from assumed equations that positivity doesn't keep from zero."""
+        formula = self.found.formula if self.setting.relations else None
+        return doubtful_denominators([formula], replace(self.setting, relations=())) if formula else []
 
     @cached_property
     def alternatives(self) -> list[Candidate]:

@@ -104,13 +104,13 @@ def test_a_search_that_stops_is_undecided_and_says_why():
     [
         (BACK_DOOR, ["P(y|x,z)"], "P(z)"),
         (BACK_DOOR, ["P(x,y)"], "P(x,y,z)"),
-        (BOW, None, "P(y|do(x))"),
+        ("Z -> X -> Y; X <-> Z; Y <-> Z", None, "P(x,y|do(z))"),
         ("X -> Z -> Y; X <-> Z", None, "P(z|do(x))"),
     ],
 )
 def test_a_no_comes_with_what_would_make_it_a_yes(graph, given, suggestion):
     suggested = sc.identify(QUERY, graph=graph, given=given).suggestion
-    assert str(suggested) in (suggestion, "P(y|do(x))" if given is None else None)
+    assert str(suggested) == suggestion
     assert sc.identify(
         QUERY, graph=graph, given=[*(given or [f"P({','.join(Diagram(graph).variables)})"]), suggested]
     )

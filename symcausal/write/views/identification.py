@@ -1,11 +1,13 @@
 """The answer to `identify`."""
 
-from typing import NotRequired, TypedDict
+from collections.abc import Sequence
+from itertools import groupby
+from typing import TYPE_CHECKING, NotRequired, TypedDict
 
 from symcausal.base import limits
 from symcausal.base.errors import listing
 from symcausal.checker.claims import Shown
-from symcausal.expr.names import Names
+from symcausal.expr.names import Names, quoted
 from symcausal.expr.nodes import variables_in
 from symcausal.expr.printer import Printer
 from symcausal.identification.answers import Candidate, NamedHedge
@@ -17,6 +19,7 @@ from symcausal.write.document import (
     Extras,
     Figure,
     Line,
+    Math,
     Remarks,
     Ruling,
     formula,
@@ -25,11 +28,30 @@ from symcausal.write.document import (
 from symcausal.write.latex import LatexPrinter
 from symcausal.write.pictures.marks import Marks
 from symcausal.write.records import ProofStepRecord, WitnessRecord
+from symcausal.write.text import plain_line
 from symcausal.write.views.models import witness_blocks, witness_record
 from symcausal.write.views.proofs import proof_equations, proof_figures, proof_records
 
+if TYPE_CHECKING:
+    from symcausal.identification.advice import Advice
+
 _SETS = {"back-door": "adjusting for", "front-door": "through"}
 _CUT_SHORT = f"the list stops at {limits.ALTERNATIVES} sets of a kind; there may be more"
+_ADVICE = {
+    "measure": "it would be enough to measure {}, for every unit",
+    "rule_out": "it would be enough to rule out {}",
+    "declare": "an inequality is used only with declared values; declare those of {}",
+    "structural": "the equation for {} says nothing of interventions; Y(x) = b x + U would",
+    "bounds": "symcausal bounds gives the range that the data allow",
+}
+
+
+class AdviceRecord(TypedDict):
+    kind: str
+    variables: list[str]
+    edge: str | None
+    source: str | None
+    text: str
 
 
 class FormulaRecord(TypedDict):
@@ -48,6 +70,8 @@ class EstimandRecord(FormulaRecord):
     cause: str | None
     sources: NotRequired[list[str]]
     suggestion: NotRequired[str | None]
+    advice: NotRequired[list[AdviceRecord]]
+    nonzero: NotRequired[list[str]]
     steps: NotRequired[list[ProofStepRecord] | None]
     witness: NotRequired[WitnessRecord | None]
     witness_limit: NotRequired[str | None]
@@ -87,6 +111,10 @@ def estimand_record(
     if outcome.sources is not None:
         record["sources"] = list(map(printer, outcome.sources_used))
         record["suggestion"] = printer(outcome.suggestion) if outcome.suggestion else None
+    if found.formula is None:
+        record["advice"] = advice_records(outcome, names)
+    if outcome.provisos:
+        record["nonzero"] = list(map(printer, outcome.provisos))
     if extras.steps:
         record["steps"] = proof_records(outcome.proof, names)
     if extras.witness or found.witness:
@@ -109,6 +137,29 @@ def _description(outcome: QueryOutcome, candidate: Candidate, names: Names) -> l
     return remarks + [f"any value of {listing(arbitrary)} will do"] * bool(arbitrary)
 
 
+def _advice(kind: str, options: "Sequence[Advice]", names: Names) -> list[str | Math]:
+    """One line for the alternatives of a kind."""
+    first = options[0]
+    if first.source:
+        enough: list[str | Math] = [formula(first.source, names), " would be enough, with what is available"]
+        return [f"randomize {listing(first.variables)}: ", *enough] if kind == "randomize" else enough
+    named = (f" {each.arrow or 'and'} ".join(each.variables) for each in options)
+    return [_ADVICE[kind].format(", or ".join(named))]
+
+
+def advice_records(outcome: QueryOutcome, names: Names) -> list[AdviceRecord]:
+    return [
+        {
+            "kind": advice.kind,
+            "variables": list(advice.variables),
+            "edge": f" {advice.arrow} ".join(map(quoted, advice.variables)) if advice.arrow else None,
+            "source": Printer(names)(advice.source) if advice.source else None,
+            "text": plain_line(_advice(advice.kind, [advice], names)),
+        }
+        for advice in outcome.advice
+    ]
+
+
 def _remarks(outcome: QueryOutcome, names: Names, extras: Extras) -> list[Line]:
     found = outcome.found
     remarks: list[Line] = [*_description(outcome, found.estimand, names)] if found.estimand else []
@@ -121,10 +172,11 @@ def _remarks(outcome: QueryOutcome, names: Names, extras: Extras) -> list[Line]:
             f"bidirected edges connect each set, and within each all lead to {listing(hedge.roots)}",
             f"only the larger holds {listing(hedge.treatments)}, so confounding can mimic its effect",
         ]
-    if outcome.suggestion:
-        remarks.append(
-            ["help: ", formula(outcome.suggestion, names), " would be enough, with what is available"]
-        )
+    if provisos := outcome.provisos:
+        divisors = joined(" and ", [[formula(divisor, names)] for divisor in provisos])
+        remarks.append(["provided that ", *divisors, " is not 0" if len(provisos) == 1 else " are not 0"])
+    for kind, group in groupby(outcome.advice, key=lambda advice: advice.kind):
+        remarks.append(["help: ", *_advice(kind, list(group), names)])
     if extras.steps and found.formula and outcome.proof is None:
         remarks.append("the kernel proved the formula, but no chain of named rules was found")
     if extras.witness and isinstance(outcome.witness, str):

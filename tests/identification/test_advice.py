@@ -1,0 +1,62 @@
+from collections import Counter
+from random import Random
+
+import pytest
+
+import symcausal as sc
+from tests.oracle import generate
+from tests.oracle.brute import Diagram, holds
+
+QUERY = "P(y|do(x))"
+
+
+def summary(result):
+    return [
+        (each["kind"], each["edge"] or each["source"] or ",".join(each["variables"]))
+        for each in result.advice
+    ]
+
+
+@pytest.mark.parametrize(
+    ("query", "graph", "advice"),
+    [
+        (QUERY, "X -> Y; X <-> Y", [("rule_out", "X <-> Y"), ("bounds", "")]),
+        (QUERY, "U -> X -> Y; U -> Y; V -> X; V -> Y; latent U, V", [("measure", "U,V"), ("bounds", "")]),
+        (
+            QUERY,
+            "X -> Z -> Y; X <-> Z",
+            [("randomize", "P(z|do(x))"), ("rule_out", "X <-> Z"), ("bounds", "")],
+        ),
+        ("P(y)", "Y -> R; missing Y by R", [("rule_out", "Y -> R")]),
+        ("P(y|do(x=g(C)))", "X -> Y; X <-> C; C <-> Y", [("rule_out", "X <-> C"), ("rule_out", "Y <-> C")]),
+    ],
+)
+def test_advice_is_never_the_query_or_its_denial(query, graph, advice):
+    assert summary(sc.identify(query, graph=graph)) == advice
+
+
+def test_following_the_advice_gives_a_right_formula():
+    kinds = Counter()
+    for seed in range(60):
+        graph = generate.random_graph(Random(seed), 5, 0.55, 0.15, 0.3)
+        diagram = Diagram(graph)
+        seen = [name for name in sc.Graph(graph).diagram.names if name not in diagram.latent]
+        query = f"P({seen[-1].lower()}|do({seen[-2].lower()}))"
+        for advice in sc.identify(query, graph=graph).advice:
+            kinds[advice["kind"]] += 1
+            ends, given = set(advice["variables"]), None
+            gone = [f"latent {name}" for name in ends] if advice["kind"] == "measure" else []
+            if advice["edge"]:
+                gone = [advice["edge"], " <-> ".join(advice["variables"][::-1]) * ("<->" in advice["edge"])]
+            if advice["source"]:
+                given = [f"P({','.join(seen).lower()})", advice["source"]]
+            if advice["kind"] != "bounds":
+                changed = "; ".join(part for part in graph.split("; ") if part not in gone)
+                formula = sc.identify(query, graph=changed, given=given).formula
+                assert holds(query, str(formula), changed, Random(0), sizes=[(2,)]) and str(formula) != query
+    assert kinds["measure"] > 1 and kinds["rule_out"] > 5
+
+
+def test_advice_in_a_batch():
+    (answer,) = sc.batch([{"query": QUERY, "graph": "U -> X -> Y; U -> Y; latent U"}])
+    assert answer["advice"][0]["text"] == "it would be enough to measure U, for every unit"
