@@ -9,7 +9,7 @@ from typing import NamedTuple
 from symcausal.checker.chains import CheckedChain, CheckedStep
 from symcausal.checker.claims import Link
 from symcausal.checker.explain import explain
-from symcausal.checker.goal import Reached, flaw_in, is_progress, lines_from, shortfall
+from symcausal.checker.goal import Reached, flaw_in, lines_from, shortfall
 from symcausal.expr.binding import unshadow
 from symcausal.expr.nodes import Expectation, Expr, Prob, Sum, walk
 from symcausal.grading.marks import MarkedAnswer, charge_steps
@@ -182,7 +182,7 @@ class _Derivation:
             gaps += (key(start) != key(reached)) + (step.decision.verdict in ("undecided", "conditional"))
             reached, last_true = end, last_true if false or gaps else end
             if id(step) in self.shown:
-                rules = 1 + (step.skipped or 0) if is_progress(start, end) else 0
+                rules = 1 + (step.skipped or 0) if shapes(start) - shapes(end) else 0
                 shown, after_fault = shown + rules, after_fault + rules * bool(false or gaps)
             elif step.decision.verdict == "proved":
                 leaps.append(step.skipped)

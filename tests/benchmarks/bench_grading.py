@@ -1,17 +1,20 @@
-"""A class of submissions and a long batch: python -m tests.benchmarks.bench_grading [homework|batch]."""
+"""Classes and a long batch: python -m tests.benchmarks.bench_grading [assignment|homework|batch]."""
 
 import json
 import os
 import random
+import resource
 import subprocess
 import sys
 import tempfile
 import time
 from collections import Counter
+from contextlib import suppress
 from itertools import permutations
 from pathlib import Path
 
 from tests.benchmarks.measuring import COMMAND
+from tests.common import EXAMPLES
 
 PROBLEM = "graph: X -> Z -> Y; X <-> Y\nquery: P(y|do(x))\ngiven: P(x,y,z)\n"
 # For each line: its sum, its factors and its reason.
@@ -58,6 +61,39 @@ def homework(folder):
         )
 
 
+def four_answers(rng):
+    """To the manual's assignment, with the ten-step front-door derivation as its first question."""
+    digits = rng.choice(["0.93", "0.933", "93%", "14/15", "0.84"])
+    answers = [
+        f"Question frontdoor\n{submission(rng)}",
+        "Question separation\n"
+        + rng.choice(["A not _||_ C | B", "No, B is a collider.", "They are independent."]),
+        "Question bow\n" + rng.choice(["Not identifiable: the hedge is {X, Y}, {Y}.", "P(y|do(x)) = P(y|x)"]),
+        f"Question bayes\nP(E=1|C=1) = P(C=1|E=1) P(E=1) / P(C=1)  by Bayes\n = 0.42/0.45 = {digits}",
+    ]
+    return "\n\n".join(rng.sample(answers, 4))
+
+
+def assignment(folder, count=500):
+    rng, problem = random.Random(0), folder / "problem.causal"
+    others = (EXAMPLES / "assignment" / "assignment.causal").read_text().partition("\n\n")[2]
+    problem.write_text(f"question frontdoor, 4 points\n{PROBLEM}\n{others}")
+    for number in range(count):
+        (folder / f"{number}.{rng.choice(['txt', 'causal', 'md'])}").write_text(four_answers(rng))
+    arguments = ["grade", folder, "--problem", problem, "--output", folder / "out", "--jobs", "2"]
+    peak, start = 0, time.perf_counter()
+    with subprocess.Popen([*COMMAND, *arguments], stdout=subprocess.DEVNULL) as process:
+        while process.poll() is None:
+            with suppress(OSError):  # a worker has just left
+                peak = max(peak, megabytes(process.pid))
+            time.sleep(0.1)
+    usage, pages = resource.getrusage(resource.RUSAGE_CHILDREN), len(list(folder.glob("out/*.html")))
+    seconds, busy = time.perf_counter() - start, usage.ru_utime + usage.ru_stime
+    print(
+        f"{pages} four-question submissions with pages: {seconds:.1f} s, {busy:.1f} s of CPU, {peak:.0f} MB"
+    )
+
+
 def request(rng, number):
     """Names and edges vary, so that no cache can hold the answers."""
     a, b, c = (f"v{own}" for own in rng.sample(range(1000), 3))
@@ -102,7 +138,7 @@ def batch(folder, count=100_000):
 
 
 if __name__ == "__main__":
-    for part in sys.argv[1:] or ["homework", "batch"]:
+    for part in sys.argv[1:] or ["assignment", "homework", "batch"]:
         with tempfile.TemporaryDirectory() as scratch:
-            {"homework": homework, "batch": batch}[part](Path(scratch))
+            {"assignment": assignment, "homework": homework, "batch": batch}[part](Path(scratch))
         print(f"load average {os.getloadavg()[0]:.1f} on {os.cpu_count()} cores")
