@@ -3,7 +3,7 @@
 import os
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
-from itertools import count, groupby
+from itertools import count, filterfalse, groupby
 from typing import NamedTuple
 
 from symcausal.base.errors import InputError, listing, printable
@@ -142,7 +142,7 @@ def students(
         if not (os.path.isdir(path) or path.lower().endswith(readable))
         and (os.path.splitext(path)[0] in stems or path.endswith((".sty", ".cls")))
     ]
-    if not (entries := [path for path in entries if path not in set(left_out)]):
+    if not (entries := list(filterfalse(set(left_out).__contains__, entries))):
         raise InputError(f"there is no submission in {listing(paths)}")
     found = []
     for path, name in zip(entries, _names(entries), strict=True):

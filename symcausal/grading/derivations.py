@@ -11,7 +11,7 @@ from symcausal.checker.claims import Link
 from symcausal.checker.explain import explain
 from symcausal.checker.goal import Reached, flaw_in, lines_from, shortfall
 from symcausal.expr.binding import unshadow
-from symcausal.expr.nodes import Expectation, Expr, Prob, Sum, walk
+from symcausal.expr.nodes import Addition, Expectation, Expr, Prob, Sum, children, walk
 from symcausal.grading.marks import MarkedAnswer, charge_steps
 from symcausal.identification.outcome import QueryOutcome
 from symcausal.prover.prove import proves
@@ -20,7 +20,7 @@ from symcausal.rules.blocks import key, replaced
 
 _LEAPS_EXAMINED = 20
 _FORMULAS = {"back-door adjustment", "front-door adjustment", "g-formula", "truncated_factorization"}
-_SMALL_CHANGE = 4  # terms, up to which a step whose rules can't be named counts as one rule
+_SMALL_CHANGE = 3  # terms, up to which a step whose rules can't be named counts as one rule
 
 
 class _Way(NamedTuple):
@@ -119,7 +119,8 @@ class _Derivation:
         if not self._states_result(link):
             before, after = shapes(link.left), shapes(link.right)
             is_small = ((before - after) + (after - before)).total() <= _SMALL_CHANGE
-            return is_small if skipped is None else skipped <= self.scheme.skipped_rules
+            arms = len(children(self.query)) if isinstance(self.query, Addition) else 1  # worked side by side
+            return is_small if skipped is None else skipped // arms <= self.scheme.skipped_rules
         names_formula = not _FORMULAS.isdisjoint([*(link.reason.cited if link.reason else ()), *step.rules])
         if names_formula and any(
             isinstance(node, Sum) for side in (link.left, link.right) for node in walk(side)

@@ -32,9 +32,10 @@ class TextLine(NamedTuple):
     def expanded(self) -> str:
         """The text, with the student's macros expanded."""
         text = self.text.text
-        for formula in (formula for formula in self.formulas if isinstance(formula.tokens, list)):
-            tokens = (token + " " * (token[0] == "\\") for token, _ in formula.tokens)  # type: ignore[union-attr]
-            text = text.replace(formula.text.text, "".join(tokens), 1)
+        for formula in self.formulas:
+            if isinstance(formula.tokens, list):
+                tokens = (token + " " * (token[0] == "\\") for token, _ in formula.tokens)
+                text = text.replace(formula.text.text, "".join(tokens), 1)
         return text
 
 
@@ -72,7 +73,7 @@ def _is_rule(text: str) -> bool:
 
 
 def _split(text: Excerpt, inside_formulas: set[int]) -> Iterator[Excerpt]:
-    start = 0
+    text, start = text.replaced("\xa0", " "), 0
     for at, character in enumerate(text.text):
         if character == "\n" and text.offsets[at] not in inside_formulas:
             yield text.part(start, at)

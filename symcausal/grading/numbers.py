@@ -5,15 +5,16 @@ from dataclasses import replace
 from fractions import Fraction
 
 from symcausal.checker.chains import CheckedStep
-from symcausal.checker.claims import Link
+from symcausal.checker.claims import Unreadable
 from symcausal.checker.decide import Decision
 from symcausal.checker.goal import Reached, is_progress, lines_from, second_digit
-from symcausal.expr.nodes import Expr, has_terms
+from symcausal.expr.nodes import Expr
 from symcausal.grading.marks import MarkedAnswer, charge_steps
+from symcausal.grading.numerals import SaidNumber
 from symcausal.grading.questions import AskedNumber
-from symcausal.grading.statements import SaidNumber
 from symcausal.numeric.calculation import exact_value
 from symcausal.read.assignment import Tolerance
+from symcausal.rules.algebra import shapes
 
 
 def is_within(tolerance: Tolerance, exact: object, written: object) -> bool:
@@ -34,7 +35,7 @@ def mark_number(answer: MarkedAnswer, asked: AskedNumber, said: Sequence[SaidNum
 
     def is_right(line: Reached | None) -> bool:
         """A right number may be rounded further."""
-        if line is None or line.step is None or has_terms(line.expr):
+        if line is None or line.step is None or shapes(line.expr):
             return False
         is_proved = line.step.decision.verdict == "proved"
         if (value := exact_value(line.expr)) is None or not isinstance(asked.value, Fraction):
@@ -48,18 +49,19 @@ def mark_number(answer: MarkedAnswer, asked: AskedNumber, said: Sequence[SaidNum
         for checked in answer.chains
     ]
     lines = [line for line in lines_from(asked.query, answer.chains) if line.step]
-    ends = [line for line in lines if line.is_end and not has_terms(line.expr)]
+    ends = [line for line in lines if line.is_end and not shapes(line.expr)]
     ends = [line for line in ends if not line.is_backward] or ends
+    places = [step.link.place for step in answer.steps if ends]
+    rows = {line for place in places for line in range(place.line + 1, place.stop[0] + 1)}
+    said = [number for number in said if number.word.place.line not in rows]  # the rest of a broken line
     said = [number for number in said if number.is_answer or (not ends and number is said[-1])]
     results = [*map(is_right, ends), *(is_within(scheme.tolerance, asked.value, each.value) for each in said)]
     if not (lines or results):
         return False
     charge_steps(answer, [step for line in ends for step, _ in line.way()])
+    true = (line for line in lines if all(step.decision.verdict == "proved" for step, _ in line.way()))
     is_worked = any(
-        has_terms(line.expr) == is_progress(asked.query, line.expr) or not line.is_end
-        for line in lines
-        if all(step.decision.verdict == "proved" for step, _ in line.way())
-        and is_progress(asked.query, line.expr)
+        is_progress(asked.query, line.expr) and (shapes(line.expr) or not line.is_end) for line in true
     )
     if results and all(results):
         answer.credit = Fraction(1)
@@ -79,22 +81,19 @@ def mark_number(answer: MarkedAnswer, asked: AskedNumber, said: Sequence[SaidNum
 def _equals(answer: MarkedAnswer, asked: AskedNumber, expr: Expr) -> bool:
     """Whether a formula in the problem's parameters is the query's value."""
     knowledge = answer.question.problem.knowledge
-    return (
-        bool(knowledge)
-        and knowledge is not None
-        and not any(row.gap or row.differs for row in knowledge.compare(asked.query, expr))
-    )
+    rows = knowledge.compare(asked.query, expr) if knowledge else []
+    return bool(rows) and not any(row.gap or row.differs for row in rows)
 
 
 def _tolerated(step: CheckedStep, tolerance: Tolerance) -> CheckedStep:
     """The step as a rounding, if it is false only by what the tolerance allows in a number."""
     sides, link = step.sides, step.link
-    is_false = step.decision.verdict == "refuted" and isinstance(link, Link) and link.affirmed
+    if isinstance(link, Unreadable) or step.decision.verdict != "refuted" or not link.affirmed:
+        return step
     if (
-        is_false
-        and isinstance(link, Link)
-        and not has_terms(link.right)
-        and sides
+        sides
+        and link.relation == "="
+        and not shapes(link.right)
         and is_within(tolerance, sides.left, sides.right)
     ):
         return CheckedStep(link, Decision("proved"), rules=["arithmetic"], sides=sides, is_rounded=True)

@@ -1,16 +1,14 @@
-"""What an answer says in words or symbols: a yes or a no, an independence, a set, or a number."""
+"""What an answer says in words or symbols: a yes or a no, an independence, or that there is no formula."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from fractions import Fraction
-from itertools import groupby, takewhile
+from itertools import dropwhile, pairwise, takewhile
 from typing import Literal, NamedTuple
 
 from symcausal.base.errors import InputError
 from symcausal.base.source import excerpt
 from symcausal.expr.nodes import Expr, Independence
-from symcausal.grading.words import Clause, Word, is_negation, names_of, text_of, variables_from
-from symcausal.numeric.calculation import exact_value
+from symcausal.grading.words import Clause, Word, after_labels, is_negation, names_of, text_of, variables_from
 from symcausal.read.independence import claim_of, written_claim
 from symcausal.read.problem import Problem
 from symcausal.rules.blocks import key
@@ -33,6 +31,7 @@ _IDENTIFIED = _meanings(
     "identifiable identified identify identifiability",
     "unidentifiable non-identifiable nonidentifiable unidentified non-identified non-identifiability hedge",
 )
+_OBTAINED = {*"computed calculated determined derived expressed obtained recovered enough sufficient".split()}
 _FORMULAS = {*"formula estimand expression".split()}
 _VERBS = {*"is are be become becomes remain remains does do can ca cannot may will".split()}
 _ADVERBS = {
@@ -44,10 +43,9 @@ _CONDITIONS = {
     *"| given conditional conditioning conditioned condition knowing know known observing observe".split(),
     *"observed controlling control adjusting by".split(),
 }
+_BEFORE_CONDITION = {*"on upon for the collider".split()}
 _UNCONDITIONAL = {*"marginally unconditionally priori otherwise initially originally".split()}
 _PRONOUNS = {*"they it it's they're this that statement claim answer two variables".split()}
-_OFFERING = {*"answer or either maybe perhaps possibly between".split()}
-_LABELS = {*"answer solution final conclusion verdict so the my is : - , * i think".split()}
 
 
 class Said(NamedTuple):
@@ -58,20 +56,9 @@ class Said(NamedTuple):
     kind: Literal["yes", "exact", "bare", "general"]  # "they are dependent" is bare, and a maxim general
 
 
-class SaidSet(NamedTuple):
-    members: frozenset[str] | None  # None says that there is no such set
-    word: Word
-    is_answer: bool  # and not only a part of an argument
-
-
-def _after_labels(clause: Clause) -> Clause:
-    labels = takewhile(lambda word: word.text in _LABELS or word.kind in ("SUP", "BEGIN", "CLOSE"), clause)
-    return clause[len(list(labels)) :]
-
-
 def _yes_or_no(clause: Clause) -> tuple[Said | None, Clause]:
     """A clause's opening "No,", and the rest of it."""
-    words = _after_labels(clause)
+    words = after_labels(clause)
     is_apart = len(words) == 1 or (words[1:] and (words[1].kind != "NAME" or words[1].text in _PRONOUNS))
     if words and words[0].text in _YES and (is_apart or words[1].variable or words[0].text == "yes"):
         return Said(_YES[words[0].text], words[0], "yes"), words[1:]
@@ -89,7 +76,7 @@ def _truth(words: Clause) -> bool | None:
 def independence_said(clauses: Sequence[Clause], claim: Independence, problem: Problem) -> list[Said]:
     """All that is said of this very independence. What is said of any other is left out."""
     found: list[Said] = []
-    is_conditioned = not claim.given
+    is_conditioned, named = not claim.given, frozenset[str]()
     for clause in clauses:
         opening, clause = _yes_or_no(clause)
         found += [opening] if opening else []
@@ -103,7 +90,12 @@ def independence_said(clauses: Sequence[Clause], claim: Independence, problem: P
         is_about_it = len(clause) < 3 or not _PRONOUNS.isdisjoint(word.text for word in clause[:3])
         if not predicates and is_about_it and not names_of(clause) and (truth := _truth(clause)) is not None:
             found.append(Said(truth, clause[0], "yes"))
-        is_conditioned |= _condition(clause) == frozenset(claim.given)
+        texts = [word.text for word in clause]
+        is_on_it = ("on", "it") in pairwise(texts) and not any(map(is_negation, clause))
+        is_conditioned |= _condition(clause) == frozenset(claim.given) or (
+            is_on_it and named >= set(claim.given)
+        )
+        named |= names_of(clause)
     # Before the condition is named, "they are independent" may be said of the case with none.
     first_exact = next((at for at, said in enumerate(found) if said.kind == "exact"), 0)
     sure = [
@@ -112,10 +104,6 @@ def independence_said(clauses: Sequence[Clause], claim: Independence, problem: P
         if said.kind != "general" and (said.kind != "bare" or at >= first_exact)
     ]
     return sure or found
-
-
-def _is_the_claim(claim: Independence, x: frozenset[str], y: frozenset[str], given: frozenset[str]) -> bool:
-    return {x, y} == set(map(frozenset, claim[:2])) and given == frozenset(claim.given)
 
 
 def _in_symbols(words: Clause, at: int, claim: Independence, problem: Problem, _: bool) -> Iterator[Said]:
@@ -131,19 +119,16 @@ def _in_symbols(words: Clause, at: int, claim: Independence, problem: Problem, _
             said, is_affirmed = claim_of(written_claim(text_of(words[first:last])), problem.context)
             given = frozenset(said.given) or _condition(words[last:]) or _condition(words[:first])
             x, y = map(frozenset, said[:2])
-            if _is_the_claim(claim, x, y, given or frozenset()) and [*map(set, said[3:])] == [
-                *map(set, claim[3:])
-            ]:
-                is_denied = any(map(is_negation, words[max(0, first - 2) : first])) and not _truth_near(
-                    words, first
-                )
-                is_denied |= _truth([*words[:first], *words[last:]]) is False
-                yield Said(is_affirmed != is_denied, words[at], "exact")
+            has_same_cuts = list(map(set, said[3:])) == list(map(set, claim[3:]))
+            if (
+                {x, y} == set(map(frozenset, claim[:2]))
+                and set(given or ()) == set(claim.given)
+                and has_same_cuts
+            ):
+                truth = _truth([*words[:first], *words[last:]])
+                is_negated = any(map(is_negation, words[max(0, first - 2) : first]))
+                yield Said(is_affirmed == (not is_negated if truth is None else truth), words[at], "exact")
             return
-
-
-def _truth_near(words: Clause, at: int) -> bool:
-    return any(word.text in _TRUE for word in words[:at])
 
 
 def _in_words(
@@ -178,8 +163,8 @@ def _in_words(
         if is_pair and (is_implied if given is None else given == frozenset(claim.given)):
             yield Said(value, predicate, "general" if given is None and claim.given else "exact")
     elif given is None or given == frozenset(claim.given):
-        is_alone = not _after_labels(before) and not words[at + 1 :]
-        is_bare = not _after_labels(before) or before[-1].text in (*_PRONOUNS, ",", "or")
+        is_alone = not after_labels(before) and not words[at + 1 :]
+        is_bare = not after_labels(before) or before[-1].text in (*_PRONOUNS, ",", "or")
         yield Said(value, predicate, "exact" if given or is_alone else "bare" if is_bare else "general")
 
 
@@ -189,10 +174,7 @@ def _condition(words: Clause) -> frozenset[str] | None:
         if word.text in _UNCONDITIONAL:
             return frozenset()
         if word.text in _CONDITIONS and word.kind != "TERM":
-            rest = words[
-                at + 1 + any(each.text in ("on", "upon", "for") for each in words[at + 1 : at + 2]) :
-            ]
-            rest = rest[2:] if [each.text for each in rest[:2]] == ["the", "collider"] else rest
+            rest = list(dropwhile(lambda each: each.text in _BEFORE_CONDITION, words[at + 1 :]))
             earlier = [each for each in words[:at] if not (each.text in _VERBS or is_negation(each))]
             is_passive = at and (words[at - 1].text in _VERBS or is_negation(words[at - 1]))
             members = names_of(variables_from(rest) or (variables_from(earlier[::-1]) if is_passive else ()))
@@ -219,7 +201,11 @@ def identifiability_said(clauses: Sequence[Clause], query: Expr, problem: Proble
             if word.text in _IDENTIFIED and (is_denied or word.text not in ("identify", "identifiability")):
                 found.append(Said(_IDENTIFIED[word.text] != is_denied, word, "bare"))
                 break
-            if word.text in _FORMULAS and at and clause[at - 1].text in ("no", "such") and is_denied:
+            is_formula = word.text in _FORMULAS and at and clause[at - 1].text in ("no", "such")
+            is_short = len(clause) <= 4  # in a longer clause, it may be said of one rule
+            if (
+                is_denied and (is_formula or word.text in _OBTAINED or (is_short and word.text == "possible"))
+            ) or (is_short and word.text in ("none", "impossible", "insufficient")):
                 found.append(Said(False, word, "bare"))
                 break
     return found
@@ -231,131 +217,3 @@ def _is_term(word: Word, query: Expr, problem: Problem) -> bool:
         (term,), _ = problem.expressions(excerpt(text_of([word]).text.lower()))
         return key(term) == key(query) or "do" not in word.text
     return True
-
-
-def braced_sets(clause: Clause) -> Iterator[SaidSet]:
-    for at, word in enumerate(clause):
-        if word.text == "∅" or (word.text == "empty" and "set" in [each.text for each in clause]):
-            yield SaidSet(frozenset(), word, True)
-        elif text_of([word]).text.strip()[-1:] == "{":
-            inside = [*takewhile(lambda each: each.kind not in ("CLOSE", "END"), clause[at + 1 :])]
-            is_set = inside or word.kind == "OPEN"
-            if is_set and all(each.variable or each.text in (",", "and") for each in inside):
-                yield SaidSet(names_of(inside), word, True)
-
-
-def sets_said(clauses: Sequence[Clause]) -> list[SaidSet]:
-    """The sets that are put forward as ones to adjust for."""
-    found = [said for clause in clauses if (words := _after_labels(clause)) for said in _sets_in(words)]
-    return [said for said in found if said.is_answer] or found
-
-
-def _sets_in(clause: Clause) -> Iterator[SaidSet]:
-    texts = [word.text for word in clause]
-    is_denied = any(map(is_negation, clause)) or not {"invalid", "fails", "bias", "opens"}.isdisjoint(texts)
-    is_needless = not {"need", "needed", "necessary", "required"}.isdisjoint(texts)
-    sets = list(braced_sets(clause))
-    if not (sets or (names_of(clause) and is_denied and "no" not in texts)):
-        if "nothing" in texts or (is_denied and is_needless):
-            yield SaidSet(frozenset(), clause[0], True)
-        elif "none" in texts or (is_denied and ({"set", "sets"} & set(texts) or "exists" in texts)):
-            yield SaidSet(None, clause[0], True)
-    if is_denied:
-        return
-    yield from sets
-    listed = variables_from(clause)
-    rest = [word.text for word in clause[len(listed) :] if word.kind == "NAME"]
-    if (
-        not sets
-        and listed
-        and (
-            len(listed) == len(clause)
-            or {"valid", "sufficient", "suffices", "enough"} & set(rest)
-            or (not rest and clause[-1].kind == "CLOSE")
-        )
-    ):
-        yield SaidSet(names_of(listed), clause[0], True)
-    for at, text in enumerate(texts[:-1] if not sets else ()):
-        is_verb = text.startswith(("adjust", "control", "condition"))
-        if (is_verb or text == "set") and texts[at + 1] in ("for", "on", "is", ":", "="):
-            members = variables_from(clause[at + 2 + (texts[at + 2 : at + 3] == [":"]) :])
-            is_effect = texts[at + 2 + len(members) :][:1] in (["on"], ["->"])
-            yield from [SaidSet(names_of(members), clause[at], not text.endswith("ing"))] * bool(
-                members and not is_effect
-            )
-
-
-class SaidNumber(NamedTuple):
-    value: Fraction
-    word: Word
-    is_answer: bool  # it stands alone, after "answer", or beside "or"
-
-
-def numbers_said(clauses: Sequence[Clause], problem: Problem) -> list[SaidNumber]:
-    """The numbers that belong to no chain that starts from a term or a variable."""
-    found = []
-    for clause in (clause for clause in clauses if not any(map(is_negation, clause))):
-        runs = [list(run) for _, run in groupby(clause, _is_numeric)]
-        is_in_chain = False
-        for before, run, after in zip([[], *runs], runs, [*runs[1:], []], strict=False):
-            if not _is_numeric(run[0]):
-                is_linked = run[-1].kind == "RELATION" or run[-1].text == "is"
-                subject = next(
-                    (word for word in run[::-1] if word.kind != "RELATION" and word.text != "is"), None
-                )
-                is_named = subject is None or subject.kind == "TERM" or bool(subject.variable)
-                is_in_chain = is_linked and (is_named if subject else is_in_chain or not before)
-                continue
-            following = after[0] if after else None
-            is_spent = following and (
-                following.kind in ("RELATION", "TERM")
-                or following.text.startswith(("point", "pt", "mark", "sig", "dec", "digit"))
-            )
-            stated = {word.text for word in (*before, *after[:1])}
-            is_answer = not _OFFERING.isdisjoint(stated) or (not after and not _after_labels(before))
-            for part in () if is_in_chain or is_spent else _numerals(run):
-                is_whole = (
-                    len(part) == 1
-                    and part[0].text.isdecimal()
-                    and not (following and following.text == "percent")
-                )
-                value = _value(part, problem)
-                if value is not None and (not is_whole or is_answer or (before and before[-1].text == "is")):
-                    is_percent = following and following.text == "percent"
-                    found.append(SaidNumber(value / 100 if is_percent else value, part[0], is_answer))
-    return found
-
-
-def _is_numeric(word: Word) -> bool:
-    return word.kind in (
-        "NUMBER",
-        "TIMES",
-        "SIGN",
-        "POSTFIX",
-        "FRACTION",
-        "OPEN",
-        "CLOSE",
-        "BEGIN",
-        "END",
-        "COMMA",
-    )
-
-
-def _numerals(run: Clause) -> Iterator[Clause]:
-    """A number that follows another with no sign between, in brackets or not, stands by itself."""
-    start = 0
-    for at, word in enumerate(run):
-        is_apart = at and run[at - 1].kind in ("NUMBER", "POSTFIX") and word.kind in ("OPEN", "NUMBER")
-        if word.kind == "COMMA" or (is_apart and word.lexemes[0].space):
-            yield run[start:at]
-            start = at + (word.kind == "COMMA")
-    yield run[start:]
-
-
-def _value(words: Clause, problem: Problem) -> Fraction | None:
-    with suppress(InputError):
-        text = text_of(words).text if words else ""
-        if any(map(str.isdigit, text)):
-            whole = text.strip("( )") if text.count("(") != text.count(")") else text
-            return exact_value(problem.expressions(excerpt(whole.strip("* ")))[0][0])
-    return None

@@ -18,6 +18,7 @@ from symcausal.grading.derivations import mark_derivation
 from symcausal.grading.lines import TextLine, read_files
 from symcausal.grading.marks import MarkedAnswer, Remark, charge_steps, unreadable
 from symcausal.grading.numbers import mark_number
+from symcausal.grading.numerals import numbers_said
 from symcausal.grading.questions import (
     Asked,
     AskedFormula,
@@ -27,7 +28,6 @@ from symcausal.grading.questions import (
     Question,
     asked_formula,
 )
-from symcausal.grading.statements import numbers_said
 from symcausal.grading.titles import divide
 from symcausal.grading.verdicts import mark_independence, mark_no_formula, mark_set
 from symcausal.grading.words import clauses_of

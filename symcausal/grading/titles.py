@@ -80,6 +80,9 @@ def _titles(lines: Sequence[TextLine], keys: Sequence[str]) -> dict[int, TitleLi
     for title in found.values():
         best[title.question] = max(title.strength, best.get(title.question, Strength.LIKELY))
     named = {at: title for at, title in found.items() if title.strength == best[title.question]}
+    for (above, sure), (at, title) in pairwise(list(named.items())):
+        if sure.strength == Strength.SURE > title.strength and _is_inside(lines, above, at, title):
+            del named[at]
     if any(title.question is not None for title in named.values()) or len(keys) == 1:
         return named
     # Steps are numbered too, so numbers alone count only if they run through the questions once.
@@ -93,6 +96,14 @@ def _titles(lines: Sequence[TextLine], keys: Sequence[str]) -> dict[int, TitleLi
         if len(items) == len(keys):
             return {at: TitleLine(n, Strength.NUMBER, len(lines[at].text.text)) for n, at in enumerate(items)}
     return named
+
+
+def _is_inside(lines: Sequence[TextLine], above: int, at: int, title: TitleLine) -> bool:
+    """Whether a line that names a question, as in "# by Bayes' rule", only belongs to the answer above."""
+    outer, inner = lines[above].level, lines[at].level
+    following = next((text for line in lines[at + 1 :] if (text := line.text.text.strip())), "")
+    is_mention = not title.end and (outer is None or (inner or 0) > outer)
+    return is_mention or (following.startswith("=") and not lines[at].text.text[title.end :].count("("))
 
 
 def _title(line: TextLine, keys: Sequence[str]) -> TitleLine | None:
@@ -120,6 +131,9 @@ def _title(line: TextLine, keys: Sequence[str]) -> TitleLine | None:
                 return TitleLine(question, Strength.LIKELY, stop)
         elif not is_leading:
             return TitleLine(question, Strength.LIKELY, 0) if is_marked else None
+        is_label = words[0] in ("answer", "solution") and start == 1 and ":" in _gap(text, matches, 1)
+        if is_label:  # "Answer: Bayes' rule gives ..."
+            return TitleLine(question, Strength.LIKELY, stop) if end == len(words) else None
         if (has_keyword or is_marked) and (is_closed or (has_keyword and len(words) - end <= _SHORT_TITLE)):
             return TitleLine(question, Strength.SURE, stop)
         if is_closed or has_keyword or is_marked:

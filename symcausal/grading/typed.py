@@ -73,7 +73,7 @@ def _read(lines: Sequence[Excerpt], context: Context, known: set[str], found: Ty
             found.declarations.extend(each for each in read_statements(line)[:1] if each.keyword)
             continue
         line, pieces = _pieces(line, context, known)
-        claims = list(_claims(pieces, known))
+        claims = list(_claims(pieces, known, bool(kept) and kept[-1].text[-1] in {*_OPERATORS, "=", "≈"}))
         mentioned += (
             Statement("", line.part(*each[:2])) for each in claims if each.is_aside > each.has_relation
         )
@@ -145,7 +145,7 @@ def _pieces(line: Excerpt, context: Context, known: set[str]) -> tuple[Excerpt, 
         else:
             if (
                 is_word
-                and before.text.isupper()
+                and before.text[:1].isupper()
                 and pieces[1:]
                 and _starts_remark(pieces[-2], before, match[0])
             ):
@@ -191,8 +191,13 @@ def _ends_word(match: re.Match[str]) -> bool:
 
 
 def _restates(group: str, pieces: Sequence[Piece]) -> bool:
-    """Whether brackets after a number give it again, as in 14/15 (0.93) or 0.93 (93%)."""
-    return "%" in group or group[1] in "=≈~" or (len(pieces) > 1 and pieces[-2].text == "/" and "." in group)
+    """Whether brackets after a number give it again, as in 14/15 (0.93), or its precision."""
+    return (
+        "%" in group
+        or group.endswith(".)")
+        or group[1] in "=≈~"
+        or (len(pieces) > 1 and pieces[-2].text == "/" and "." in group)
+    )
 
 
 def _gives_a_number(before: Piece, rest: str, text: str) -> bool:
@@ -202,8 +207,11 @@ def _gives_a_number(before: Piece, rest: str, text: str) -> bool:
     return bool(is_term and words and words[0].lstrip(".")[:1].isdigit())
 
 
-def _claims(pieces: Sequence[Piece], known: set[str]) -> Iterator[_Claim]:
-    """The runs of mathematics that have a term, go on from the line above, or are arithmetic."""
+def _claims(pieces: Sequence[Piece], known: set[str], is_awaited: bool) -> Iterator[_Claim]:
+    """The runs of mathematics that have a term, go on from the line above, or are arithmetic.
+
+    A line `is_awaited` if the one above ends in a sign.
+    """
     is_first, lead = True, list[Piece]()
     for is_prose, group in groupby(pieces, lambda piece: piece.kind in ("prose", "stop")):
         if is_prose:
@@ -212,7 +220,7 @@ def _claims(pieces: Sequence[Piece], known: set[str]) -> Iterator[_Claim]:
         run = list(group)
         while run and run[-1] is not pieces[-1] and run[-1].text in ("-", "–", "|", "%", "&", "*"):
             run.pop()
-        while run[1:] and _is_bullet(run, is_first and not lead):
+        while run[1:] and not is_awaited and _is_bullet(run, is_first and not lead):
             del run[0]
         if run and run[0].kind == "relation" and lead and not _leads_to_row(lead[-1]):
             is_named = run[0].text == "=" and len(lead) == 1 and _has_term(run)
@@ -222,7 +230,8 @@ def _claims(pieces: Sequence[Piece], known: set[str]) -> Iterator[_Claim]:
         has_relation = any(piece.kind == "relation" for piece in run)
         is_arithmetic = not any(map(str.isalpha, run[0].text + "".join(p.text for p in run if p.text != "x")))
         is_row = run[0].kind == "relation"
-        if _has_term(run) or run[0].text in known or (has_relation and (is_row or is_arithmetic)):
+        goes_on = len(run) == len(pieces) and (is_awaited or run[0].text in _OPERATORS)
+        if _has_term(run) or run[0].text in known or goes_on or (has_relation and (is_row or is_arithmetic)):
             is_in_sentence = any(piece.kind == "prose" for piece in takewhile(run[0].__ne__, pieces))
             is_aside = not is_row and (is_in_sentence or not is_first)
             yield _Claim(run[0].start, run[-1].end, is_aside, has_relation, _new_name(run, known))

@@ -8,20 +8,15 @@ from symcausal.checker.goal import lines_from, unavailable
 from symcausal.expr.nodes import Prob, variables_in, variables_of
 from symcausal.grading.marks import MarkedAnswer, charge_steps
 from symcausal.grading.questions import AskedIndependence, AskedSet
-from symcausal.grading.statements import (
-    Said,
-    braced_sets,
-    identifiability_said,
-    independence_said,
-    sets_said,
-)
+from symcausal.grading.sets import braced_sets, sets_said
+from symcausal.grading.statements import Said, identifiability_said, independence_said
 from symcausal.grading.words import Clause
 from symcausal.graph.mixed import MixedGraph, reach
 from symcausal.identification.outcome import QueryOutcome
 from symcausal.kernel.setting import Setting
 from symcausal.prover.prove import proves
 
-_TWO_ANSWERS = "the answer says both one thing and its opposite"
+_TWO_ANSWERS = "more than one answer is given, and not all are right"
 
 
 def mark_independence(answer: MarkedAnswer, asked: AskedIndependence, clauses: Sequence[Clause]) -> bool:
@@ -30,7 +25,8 @@ def mark_independence(answer: MarkedAnswer, asked: AskedIndependence, clauses: S
     if said[1:] and _restates_question(said[0], said[1], asked.is_affirmed):
         del said[0]
     values = {each.value == asked.is_affirmed if each.kind == "yes" else each.value for each in said}
-    values = values or {step.link.affirmed for step in answer.steps if _amounts_to(step.link, asked)}  # type: ignore[union-attr]
+    links = (step.link for step in answer.steps if isinstance(step.link, Link))
+    values = values or {link.affirmed for link in links if _amounts_to(link, asked)}
     if not values:
         return False
     _mark_verdict(answer, values, asked.holds)
@@ -51,9 +47,9 @@ def _restates_question(first: Said, second: Said, is_affirmed: bool) -> bool:
     return first.kind == "exact" and first.value == is_affirmed and (is_labelled or second.kind == "yes")
 
 
-def _amounts_to(link: object, asked: AskedIndependence) -> bool:
+def _amounts_to(link: Link, asked: AskedIndependence) -> bool:
     """Whether an equation between probabilities says what the independence does."""
-    if not isinstance(link, Link) or link.relation != "=":
+    if link.relation != "=":
         return False
     sides = link.left, link.right
     is_about_it = set(variables_in(*sides)) == set(asked.claim.members)
@@ -145,10 +141,6 @@ def mark_set(answer: MarkedAnswer, asked: AskedSet, clauses: Sequence[Clause]) -
         return False
     faults = {members: _fault(asked, members) for members in sets}
     _mark_verdict(answer, {fault is None for fault in faults.values()}, True)
-    answer.remarks = [
-        each._replace(words=["not every set that is given is valid"]) if each.code == "two-answers" else each
-        for each in answer.remarks
-    ]
     for members, fault in faults.items():
         if fault:
             is_unclear = members is None and not _fault(asked, frozenset())  # "none" may be the empty set

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
+from itertools import takewhile
 from typing import NamedTuple
 
 from symcausal.base.errors import InputError, Place
@@ -20,6 +21,7 @@ _CONJUNCTIONS = {
     *"but however although though whereas while because since so hence therefore thus yet as which ;".split()
 }
 _SUPPOSING = {*"whether would were suppose determine decide".split()}
+_LABELS = {*"answer solution final conclusion verdict so the my is : - , * i think".split()}
 _ASKING = {*"is are does do can".split()}
 
 
@@ -49,6 +51,12 @@ def text_of(words: Clause) -> Excerpt:
 
 def is_negation(word: Word) -> bool:
     return word.text in NEGATIONS or word.text.endswith("n't")
+
+
+def after_labels(clause: Clause) -> Clause:
+    """The clause without an opening such as "So the answer is"."""
+    labels = takewhile(lambda word: word.text in _LABELS or word.kind in ("SUP", "BEGIN", "CLOSE"), clause)
+    return clause[len(list(labels)) :]
 
 
 def clauses_of(lines: Sequence[TextLine], names: Names, with_comments: bool) -> list[Clause]:
@@ -104,7 +112,7 @@ def _words(line: TextLine, names: Names, with_comments: bool) -> Iterator[Word]:
     text = "" if DECLARATION.match(line.text.text) else line.expanded()
     if line.is_typed:
         text = text.replace("#", " ") if with_comments else text.partition("#")[0]
-    text = respelled(excerpt(text)).text
+    text = respelled(excerpt(text)).text.replace("_|/|_", "not _||_")
     for markup in (*_MARKUP, *["~"] * (not line.is_typed or "~(" not in text)):
         text = text.replace(markup, " ")
     lexed, lexemes = excerpt(text.replace("’", "'").replace("n't", " not").replace("{}", " ∅ ")), []
@@ -113,7 +121,7 @@ def _words(line: TextLine, names: Names, with_comments: bool) -> Iterator[Word]:
     has_capitals = any(lexeme.text in names.variables for lexeme in lexemes)
     at = 0
     while at < len(lexemes):
-        end = _end_of_word(lexemes, at, lexed.text)
+        end = _end_of_word(lexemes, at)
         first, spelling = lexemes[at], "".join(lexeme.text for lexeme in lexemes[at:end])
         kind = "TERM" if starts_term(lexemes, at) else first.type
         variable = None
@@ -126,7 +134,7 @@ def _words(line: TextLine, names: Names, with_comments: bool) -> Iterator[Word]:
         at = end
 
 
-def _end_of_word(lexemes: Sequence[Lexeme], at: int, text: str) -> int:
+def _end_of_word(lexemes: Sequence[Lexeme], at: int) -> int:
     """A term is one word, and so are `Z_{1}`, "it's" and "d-separated"."""
     end = at + 1
     if starts_term(lexemes, at):

@@ -59,8 +59,8 @@ _EXAMPLES = {
 @lru_cache(maxsize=1)  # a whole class is checked against one file
 def read_assignment(source: Source) -> list[WrittenQuestion]:
     """A file with no `question` line is one question, named 1 and worth a point."""
-    whole = source.whole()
-    headings = list(_QUESTION.finditer(source.text))
+    whole = source.whole().replaced("\xa0", " ")
+    headings = list(_QUESTION.finditer(whole.text))
     ends = [*(heading.start() for heading in headings), len(source.text)]
     preamble = whole.part(0, ends[0])
     shared = _declarations(preamble)

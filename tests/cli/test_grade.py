@@ -121,6 +121,7 @@ main(["grade", "ben.txt", "ada.causal", "--problem", sys.argv[1], "--jobs", "1"]
     "problem",
     [
         QUESTIONS["backdoor"],
+        "question\xa0a,\xa01\xa0point\n" + QUESTIONS["backdoor"],
         "Question 3: adjusting, at last\n" + QUESTIONS["backdoor"],
         "graph: Z -> X -> Y\n\n# the confounder\ngraph: Z -> Y\nquery: P(y|do(x))",
         "graph: Z -> X -> Y; Z -> Y\ngiven: P(x,y,z)",

@@ -10,6 +10,8 @@ QUESTIONS = {
     "chain": "graph: A -> B -> C\nquery: A _||_ C | B",
     "bayes": "values E: 0, 1\nvalues C: 0, 1\nlet P(E=1) = 0.7; P(C=1|E=1) = 0.6; P(C=1|E=0) = 0.1\n"
     "query: P(E=1|C=1)",
+    "either": "Y := M or T\nlet P(M=1) = m; P(T=1) = t\nquery: P(Y=1)",
+    "contrast": "graph: L -> A -> Y; L -> Y\nquery: E[Y(A=1)] - E[Y(A=0)]",
     "adjust": "graph: Z1 -> X -> M -> Y; Z1 -> Z2 -> Y\nquery: adjustment set for P(y|do(x))",
     "empty": "graph: X -> M -> Y\nquery: adjustment set for P(y|do(x))",
     "hopeless": "graph: X -> Y; X <-> Y\nquery: adjustment set for P(y|do(x))",

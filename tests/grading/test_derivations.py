@@ -132,6 +132,12 @@ def test_a_directive_hides_no_line(tmp_path, suffix, hidden):
     assert marked(tmp_path, "backdoor", hidden + LATEX, suffix)["points"] == 75
 
 
+def test_both_arms_of_a_contrast_may_move_together(tmp_path):
+    start, end = "E[Y(1)] - E[Y(0)]", "E[E[Y|A=1,L]] - E[E[Y|A=0,L]]"
+    assert marked(tmp_path, "contrast", f"{start} = E[E[Y(1)|L]] - E[E[Y(0)|L]] = {end}")["points"] == 100
+    assert marked(tmp_path, "contrast", f"{start} = {end}")["points"] == 25
+
+
 def test_one_slip_is_charged_once(tmp_path):
     slip = f"{FIRST}\n = sum_z P(y|do(x),z) P(z|x)\n = sum_z P(y|x,z) P(z|x)\n"
     once = marked(tmp_path, "backdoor", slip)["points"]

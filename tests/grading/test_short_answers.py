@@ -17,6 +17,8 @@ A not _||_ C | B
 C not _||_ A | B by d-separation
 $A \not\perp C \mid B$
 A ⊥̸ C | B
+A _|/|_ C | B
+B is a collider, so conditioning on it opens the path. Hence A and C are not independent.
 ¬(A ⊥ C | B)
 A _||_ C | B is false
 A _||_ C | B does not hold, because B is a collider.
@@ -108,6 +110,8 @@ P(E=1|C=1) = 0.7 x 0.6 / 0.45 = 0.93
 $P(E=1 \mid C=1) = \frac{14}{15} \approx 93.3\%$
 0.93
 14/15
+P(E=1|C=1) = 0.42/(0.42 + / 0.03) = 0.93 (2 s.f.)
+P(E=1|C=1) = 1 /   - 1/15 / = 0.93
 $\frac{14}{15}$
 93%
 Answer: **0.933**
@@ -147,6 +151,13 @@ def test_a_number_is_right_to_two_digits(tmp_path, answer):
     assert not (found["points"] and found["review"]), found["remarks"]
 
 
+def test_a_result_in_parameters(tmp_path):
+    assert [marked(tmp_path, "either", f"P(Y=1) = m + t{rest}")["points"] for rest in (" - m*t", "")] == [
+        100,
+        0,
+    ]
+
+
 def test_right_working_with_a_slip_earns_half(tmp_path):
     start = "P(E=1|C=1) = P(C=1|E=1) P(E=1)/P(C=1)"
     endings = ["", " = 0.42/0.45 = 0.83", " = 0.42/0.5 = 0.84 = 84%\nSo P(E=1|C=1) = 0.84"]
@@ -173,6 +184,7 @@ def test_a_teacher_sets_the_tolerance(tmp_path, tolerance, right, wrong):
             100,
         ),
         ("There is no such formula.", 100),
+        ("It cannot be computed from the data.", 100),
         ("Non-identifiable: the hedge is {X, Y} and {Y}.", 100),
         ("Unidentifiable, by the hedge F = {X, Y, Z}, F' = {Y}", 75),
         ("P(z|do(y)) is not identifiable.", 0),

@@ -116,6 +116,12 @@ def test_a_name_inside_another_answer_is_no_title(tmp_path):
     assert points(graded(tmp_path, {"ann.md": text})) == [1, 0, 1]
 
 
+@pytest.mark.parametrize("mention", ["# no need for Bayes", "Answer: Bayes is not needed.", "Bayes: no."])
+def test_a_mention_of_a_question_that_is_left_out_takes_no_lines(tmp_path, mention):
+    text = "question\xa0backdoor\n" + BACK_DOOR.replace("rule 2\n", f"rule 2\n{mention}\n")
+    assert points(graded(tmp_path, {"ann.causal": text})) == [1, 0, 0]
+
+
 def test_answers_under_the_wrong_titles_earn_nothing(tmp_path):
     text = f"question bayes\n{BACK_DOOR}question backdoor\n{NO}\nquestion separation\n{NUMBER}"
     assert points(graded(tmp_path, {"ann.txt": text})) == [0, 0, 0]

@@ -1,0 +1,62 @@
+"""The sets of variables that an answer puts forward."""
+
+from collections.abc import Iterator, Sequence
+from itertools import dropwhile, pairwise, takewhile
+from typing import NamedTuple
+
+from symcausal.grading.words import Clause, Word, after_labels, is_negation, names_of, text_of, variables_from
+
+_AGAINST = {"invalid", "fails", "bias", "opens"}
+_NEEDING = {"need", "needed", "necessary", "required"}
+_ENOUGH = {"valid", "sufficient", "suffices", "enough"}
+
+
+class SaidSet(NamedTuple):
+    members: frozenset[str] | None  # None says that there is no such set
+    word: Word
+    is_answer: bool  # and not only a part of an argument
+
+
+def braced_sets(clause: Clause) -> Iterator[SaidSet]:
+    for at, word in enumerate(clause):
+        if word.text == "∅" or (word.text == "empty" and any(each.text == "set" for each in clause)):
+            yield SaidSet(frozenset(), word, True)
+        elif text_of([word]).text.endswith("{"):
+            inside = list(takewhile(lambda each: each.kind not in ("CLOSE", "END"), clause[at + 1 :]))
+            is_list = all(each.variable or each.text in (",", "and") for each in inside)
+            if is_list and (inside or word.kind == "OPEN"):
+                yield SaidSet(names_of(inside), word, True)
+
+
+def sets_said(clauses: Sequence[Clause]) -> list[SaidSet]:
+    """The sets that are put forward as ones to adjust for."""
+    found = [said for clause in clauses if (words := after_labels(clause)) for said in _sets_in(words)]
+    return [said for said in found if said.is_answer] or found
+
+
+def _sets_in(clause: Clause) -> Iterator[SaidSet]:
+    texts, braced = {word.text for word in clause}, list(braced_sets(clause))
+    is_denied = any(map(is_negation, clause)) or bool(_AGAINST & texts)
+    if not braced and ("no" in texts or not (is_denied and names_of(clause))):
+        if "nothing" in texts or (is_denied and _NEEDING & texts):
+            yield SaidSet(frozenset(), clause[0], True)
+        elif "none" in texts or (is_denied and {"set", "sets", "exists"} & texts):
+            yield SaidSet(None, clause[0], True)
+    if not is_denied:
+        yield from braced or _listed(clause)
+
+
+def _listed(clause: Clause) -> Iterator[SaidSet]:
+    """Variables with no braces: by themselves, before "is sufficient", or after "adjust for"."""
+    opening = variables_from(clause)
+    rest = [word for word in clause[len(opening) :] if word.kind != "CLOSE"]
+    if opening and (not rest or any(word.text in _ENOUGH for word in rest)):
+        yield SaidSet(names_of(opening), clause[0], True)
+    for at, (word, following) in enumerate(pairwise(clause)):
+        is_cue = word.text == "set" or word.text.startswith(("adjust", "control", "condition"))
+        if is_cue and following.text in ("for", "on", "is", ":", "="):
+            after = list(dropwhile(lambda each: each.text == ":", clause[at + 2 :]))
+            members = variables_from(after)
+            is_effect = any(each.text in ("on", "->") for each in after[len(members) :][:1])  # for X on Y
+            if members and not is_effect:
+                yield SaidSet(names_of(members), word, not word.text.endswith("ing"))
