@@ -148,6 +148,8 @@ class Limits(NamedTuple):
     # Questions about a graph. Input past these is refused.
     DISCOVERY_VARIABLES: int = 12  # every statement about them is examined
     ALL_INDEPENDENCIES_VARIABLES: int = 16  # likewise, not counting the observed ones
+    CPDAG_EDGES: int = 200_000
+    INSTRUMENT_WORK: int = 4_000_000  # variables and edges searched between one instrument and the next
     ANCESTRAL_VARIABLES: int = 200  # where every pair of variables is examined
     PICTURE_VARIABLES: int = 200
     PICTURE_EDGES: int = 600

@@ -15,7 +15,7 @@ from symcausal.checker.rounded import ALONE, Calculate, Context, Drift, agreemen
 from symcausal.expr.assumptions import Comparison as Sign
 from symcausal.expr.assumptions import Relation
 from symcausal.expr.binding import free_symbols, substitute
-from symcausal.expr.domains import BINARY
+from symcausal.expr.domains import BINARY, Domains
 from symcausal.expr.nodes import (
     ZERO,
     Addition,
@@ -157,11 +157,22 @@ def proof(link: Link, setting: Setting) -> Theorem | None:
     return decide_relation(link.left, link.relation, link.right, setting).theorem
 
 
+def _with_few_values(setting: Setting) -> Setting:
+    """A proof that leaves a measured outcome's many values open holds for them too, and is far quicker."""
+    declared = setting.domains.declared
+    few = {name: values for name, values in declared.items() if len(values) <= limits.WRITTEN_OUT}
+    return setting if len(few) == len(declared) else replace(setting, domains=Domains(few))
+
+
 def _judge(link: Link, setting: Setting, knowledge: Knowledge, context: Context | None) -> Finding:
     """With no `context`, numbers are exact."""
     sides = (link.left, link.right)
     setting = setting if knowledge.general.positive else replace(setting, positive=False)
-    general = proof(link, setting) if variables_in(*sides) or setting.relations else None
+    general = (
+        proof(link, _with_few_values(setting) if knowledge.joint else setting)
+        if variables_in(*sides) or setting.relations
+        else None
+    )
     try:
         rows = knowledge.compare(*sides)
     except LimitReached as error:

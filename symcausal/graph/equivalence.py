@@ -104,6 +104,8 @@ def _suspects(graph: MixedGraph, other: MixedGraph) -> Iterator[tuple[int, int, 
 
 def equivalent_dag(graph: MixedGraph) -> MixedGraph | None:
     """A DAG on the observed variables that implies what the graph does, if there is one."""
+    if len(graph.directed) > limits.CPDAG_EDGES:
+        raise InputError(f"a CPDAG has at most {limits.CPDAG_EDGES:,} edges, not {len(graph.directed):,}")
     ancestral = ancestral_graph(graph)
     if not ancestral.bidirected:
         return ancestral

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from symcausal.base import limits
 from symcausal.base.allowance import charge
-from symcausal.base.errors import InputError, LimitReached, Place
+from symcausal.base.errors import Budget, InputError, LimitReached, Place
 from symcausal.expr.binding import as_sum, free_symbols, substitute
 from symcausal.expr.domains import Domains
 from symcausal.expr.nodes import (
@@ -109,6 +109,7 @@ class Knowledge:
         self._known: dict[Expr, Cell] = {}
         self._formulas: dict[Prob, Expr | Undefined] = {}
         self._moments: dict[tuple[int, ...], Moments] = {}
+        self._budget: Budget | None = None
         self._pending: set[Prob] = set()  # terms whose formula from experiments is being evaluated
         self._variants: list[Knowledge] = [self]
         charge(3 * len(facts))
@@ -240,9 +241,16 @@ class Knowledge:
             except NeedsMechanism:
                 pass
         expr = self._with_means(expr)
-        cells = TermByTerm(self.values, self.tidy(expr), self.probability, self.mean, self.stated).cells(
-            expr, symbols
-        )
+        calculator = TermByTerm(self.values, self.tidy(expr), self.probability, self.mean, self.stated)
+        # A term's formula is evaluated inside this, and draws on the same budget, at twice the cost.
+        outer = self._budget
+        self._budget = calculator.budget = outer or calculator.budget
+        left = calculator.budget.left
+        try:
+            cells = calculator.cells(expr, symbols)
+            calculator.budget.spend(left - calculator.budget.left if outer else 0)
+        finally:
+            self._budget = outer
         if isinstance(expr, Prob) or len(cells) > limits.WORKED_PRODUCTS:
             return cells
         for position, values in enumerate(product(*(self.values[symbol.variable] for symbol in symbols))):
@@ -328,7 +336,7 @@ class Knowledge:
 
     def _derived(self, term: Prob) -> Cell:
         for name, taken, _ in own_events(term):
-            if isinstance(taken, Constant) and (taken == OTHER or taken not in self.values[name]):
+            if isinstance(taken, Constant) and (taken == OTHER or taken not in self.values.as_set(name)):
                 return Undefined("missing", None if taken == OTHER else term, undeclared(name))
         gap = None
         if self.network:

@@ -20,6 +20,7 @@ from symcausal.expr.nodes import (
     Symbol,
     Value,
     children,
+    generic_event,
     is_causal,
     map_children,
     product,
@@ -89,7 +90,7 @@ def table_mean(joint: Joint, mean: Expectation) -> Cell | None:
     names = tuple(outcome.variable for outcome in outcomes_in(mean.body))
     rows = {cell: weight for cell, weight in joint.stratum(names, mean.given).items() if weight}
     if not rows:
-        return Undefined("zero", mean)
+        return Undefined("zero", Prob(tuple(map(generic_event, names)), mean.given))
     by_row = _ByRow(dict(zip(names, zip(*rows, strict=True), strict=True)), len(rows))
     return by_row.total(mean.body, list(rows.values())) * (Fraction(1) / sum(rows.values()))
 

@@ -36,10 +36,16 @@ class KnownValues(dict[str, tuple[Constant, ...]]):
         super().__init__()
         self.domains = domains
         self.mentioned = mentioned_values(facts)
+        self._sets: dict[str, frozenset[Constant]] = {}
 
     def __missing__(self, name: str) -> tuple[Constant, ...]:
         self[name] = self.domains.of(name) or (*self.mentioned.get(name, ()), OTHER)
         return self[name]
+
+    def as_set(self, name: str) -> frozenset[Constant]:
+        if name not in self._sets:
+            self._sets[name] = frozenset(self[name])
+        return self._sets[name]
 
     def is_open(self, name: str) -> bool:
         return self[name][-1] == OTHER

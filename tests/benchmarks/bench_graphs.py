@@ -16,7 +16,7 @@ import networkx as nx
 
 from symcausal import Graph
 from symcausal.graph.mixed import MixedGraph
-from tests.benchmarks.measuring import least
+from tests.benchmarks.measuring import least, timed
 
 PATIENCE = 3  # seconds for one batch of queries: on deep graphs, networkx can take minutes
 BAYES_BALL = """
@@ -195,6 +195,20 @@ def fewest_edges():
         print(f"{size} variables kept: {proved} proved smallest")
 
 
+def large_classes():
+    def graph(size, density, confounding=0.0):
+        rng, pairs = random.Random(1), list(combinations([f"V{number}" for number in range(size)], 2))
+        edges = [pair for pair in pairs if rng.random() < density]
+        return Graph(edges + [(*pair, "<->") for pair in pairs if rng.random() < confounding])
+
+    print(
+        f"\ncpdag of a complete graph on 200 variables: {timed(lambda: str(graph(200, 1).cpdag()))[0]:.2f} s"
+    )
+    for shape in ((1, 0), (0.1, 0), (0.03, 0.01), (0.3, 0.05)):
+        seconds, _ = timed(graph(150, *shape).fewest_edges)
+        print(f"fewest-edges on 150 variables, with these shares of -> and <->: {shape} {seconds:.2f} s")
+
+
 if __name__ == "__main__":
-    for part in (separation, dense_layers, loading, adjustment, fewest_edges, published_files):
+    for part in (separation, dense_layers, loading, adjustment, fewest_edges, large_classes, published_files):
         part()

@@ -58,6 +58,16 @@ def test_every_row_of_a_long_table_counts(header):
     assert caught.value.place.line == 5_502
 
 
+def test_slips_of_the_keyboard_make_no_new_value():
+    model = sc.Model("age,X\nold.,1\nｏｌｄ,0\nold,0\nyoung,1\n")
+    assert model.evaluate("P(age=old)") == Fraction(3, 4)
+
+
+def test_a_total_is_no_observation_even_if_the_graph_lacks_its_column():
+    with pytest.raises(sc.InputError, match="margin"):
+        sc.Model("name,X,Y\na,1,1\na,1,0\nc,0,1\nTotal,2,2\n", "X -> Y")
+
+
 @pytest.mark.parametrize("library", ["pandas", "polars"])
 def test_data_frames(library):
     frame = pytest.importorskip(library).DataFrame

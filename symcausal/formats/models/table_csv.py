@@ -29,6 +29,7 @@ _SIGN_OF_NEGATION = re.compile(r"[~¬!]\s*(.+)|(.+?)(?:['′’]|\^c)")
 _WORD_OF_NEGATION = re.compile(r"(?:not|non|no)[\s_-]*(.+)", re.I)
 _THOUSANDS = re.compile(r"[1-9][0-9]{0,2}([.,])[0-9]{3}(\1[0-9]{3})*")
 _ABSENT = re.compile(r"|NA|(?i:n/a|nan|null|-?inf(inity)?)|\?|#[A-Z/0]+[!?]?")
+_FULL_WIDTH = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
 _ROWS_OF_A_GRID = 12
 FLOAT_ERROR = Fraction(1, 10**6)
 _NAME_THEM = r"name the variables in the corner (Smoking\Cancer), or label like Cancer=1"
@@ -53,13 +54,20 @@ def _event(labels: Sequence[str], pattern: re.Pattern[str]) -> dict[str, str] | 
     return None
 
 
+def _loosely(label: str) -> str:
+    """Without what typing adds by accident: case, full-width letters, and a full stop after a word."""
+    plain = label.translate(_FULL_WIDTH).casefold()
+    return plain.removesuffix(".") if plain[-2:-1].isalpha() else plain
+
+
 class _Axis:
     """A variable, and the value that each label gives it. A total has none."""
 
     def __init__(self, name: str, written: Sequence[str], sheet: Sheet) -> None:
         spellings: dict[str, str] = {}
         for label in (label for label in written if label and not _is_total(label)):
-            spellings.setdefault(label.casefold(), label)
+            first = spellings.setdefault(key := _loosely(label), label)
+            spellings[key] = first if first.casefold() == key or label.casefold() != key else label
         labels = list(spellings.values())
         assigned = [match for label in labels if (match := _ASSIGNED.fullmatch(label))]
         event = _event(labels, _SIGN_OF_NEGATION) or (None if name else _event(labels, _WORD_OF_NEGATION))
@@ -79,7 +87,7 @@ class _Axis:
         }
         self.values = in_order(list(values.values()))
         self.absent = set(filter(_ABSENT.fullmatch, written))
-        self.of = {label: values.get(spellings.get(label.casefold(), "")) for label in written}
+        self.of = {label: values.get(spellings.get(_loosely(label), "")) for label in written}
 
 
 def _is_number(text: str) -> bool:
@@ -111,7 +119,7 @@ def _are_numbered(rows: Sequence[Row]) -> bool:
     """Whether the first column counts the rows, or in a long table gives each a number of its own."""
     column = [line.cells[0] for line in rows[: limits.ROWS_READ_SINGLY // 2]]
     if len(rows) > len(column):
-        return len(set(column)) == len(column) and all(map(str.isdecimal, column))
+        return len(set(column)) == len(column) and all(line.cells[0].isdecimal() for line in rows)
     return any(column == list(map(str, range(first, first + len(column)))) for first in (0, 1))
 
 
@@ -225,8 +233,11 @@ def _listed(sheet: Sheet, notes: list[str], variables: Names) -> tuple[list[str]
     weights = _weight_columns(sheet, notes, variables)
     columns = [at for at in range(len(header)) if at not in weights]
     if not weights and any(map(variables.find, header)):
-        notes += summed_out([name for name in header if not variables.find(name)])
-        columns = [at for at in columns if variables.find(header[at])]
+        # A column that marks a row as a total stays, so that the row isn't taken for an observation.
+        unused = [at for at in columns if not variables.find(header[at])]
+        unused = [at for at in unused if not any(map(_is_total, {line.cells[at] for line in sheet.body}))]
+        notes += summed_out([header[at] for at in unused])
+        columns = [at for at in columns if at not in unused]
     unit = "%" if weights and re.search("percent|%", header[weights[0]], re.I) else ""
     entries = [
         _Entry(
