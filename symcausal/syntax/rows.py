@@ -191,8 +191,8 @@ class Row:
         first = rest[0]
         if not position:
             size = 2 + (first.type == "OPEN")
-            is_item = self.kind(size - 1) == "CLOSE" and is_label(rest[size - 2 : size - 1]) and rest[size:]
-            is_item = is_item and (rest[size].space or size == 2) and self.has_relation(size)
+            is_item = self.kind(size - 1) == "CLOSE" and is_label(rest[size - 2 : size - 1])
+            is_item = is_item and self.has_relation(size) and (rest[size].space > 0 or size == 2)
             return size if is_item and starts_term(rest, size) else None
         if not (is_linked and current and current[-1].type in ("CLOSE", "END") and has_term(current)):
             return None
