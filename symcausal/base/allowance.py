@@ -29,6 +29,11 @@ class Allowance:
         self._characters += characters
         self.left += limits.WORK_PER_CHARACTER * min(characters, max(0, self._characters))
 
+    def add_for_document(self) -> None:
+        """Each step of a document that doesn't follow costs a search for its needs."""
+        length = self._characters + limits.FILE_WORK_CHARACTERS
+        self.left += limits.WORK_PER_CHARACTER * min(length, limits.FILE_WORK_CHARACTERS // 2)
+
     @property
     def share(self) -> float:
         """What one step may spend. Hard steps leave a reserve, which is enough for many easy ones."""

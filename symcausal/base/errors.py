@@ -151,8 +151,9 @@ class Budget:
         self.amount = self.left = int(min(amount, search_work() / cost))
         self.unit, self.cost = unit, cost
 
-    def spend(self, amount: int) -> None:
-        charge(min(amount, max(0, self.left)) * self.cost)
+    def spend(self, amount: int, cost: float = 1) -> None:
+        """A lower `cost` is for work that is counted high to keep a search short, or was charged already."""
+        charge(min(amount, max(0, self.left)) * self.cost * cost)
         self.left -= amount
         if self.left < 0:
             raise LimitReached(f"more than {self.amount:,} {self.unit}")

@@ -21,6 +21,7 @@ from symcausal.expr.nodes import (
     is_counterfactual,
     summed,
     terms_of,
+    walk,
 )
 from symcausal.kernel.setting import Setting
 from symcausal.prover.prove import proves, proves_without_consistency
@@ -88,7 +89,7 @@ def explain(left: Expr, right: Expr, setting: Setting, cited: frozenset[str]) ->
 def _moves(left: Expr, right: Expr, setting: Setting, cited: frozenset[str] = frozenset()) -> list[Step]:
     if sum(map(len, _changed_terms(left, right))) > limits.NAMED_TERMS:
         return []
-    if setting.relations and len(events_in(left, right)) > limits.NAMED_EVENTS:
+    if setting.relations and len([*walk(left), *walk(right), *events_in(left, right)]) > limits.NAMED_EVENTS:
         return []
     moves = find_chain(left, right, setting, cited)
     return [] if moves is None else moves or [Step(right, "algebra", left, right)]

@@ -129,7 +129,7 @@ def _by_substitution(sides: Sides, facts: Sequence[Theorem], search: Search) -> 
                 return new.conclude(theorem)
         except LimitReached:
             pass  # another preparation may be cheaper
-        search.budget.spend(allowed.amount - allowed.left)
+        search.budget.spend(allowed.amount - allowed.left, cost=0)
     return None
 
 

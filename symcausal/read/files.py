@@ -53,7 +53,10 @@ def read_claims(source: Source, options: Options, watcher: "Watcher | None" = No
     try:
         with file_allowance() as allowance, limited(is_step=False):
             allowance.add_text(len(source.text))
-            return _read(source, options, watcher)._replace(work_left=allowance.left)
+            reading = _read(source, options, watcher)
+            if reading.is_document:
+                allowance.add_for_document()
+            return reading._replace(work_left=allowance.left)
     except AllowanceSpent:
         message = f"{source.path} takes more work to read than its size allows"
         advice = "split it into files, or look for names that expand to very long formulas"

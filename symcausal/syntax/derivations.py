@@ -13,6 +13,7 @@ from symcausal.syntax.lexer import lex
 from symcausal.syntax.notation import Notation
 from symcausal.syntax.parser import parse, without_struck_conditions
 from symcausal.syntax.rows import IsReason, Item, Row, ends_open, is_link, rows_of, starts_open
+from symcausal.syntax.spans import typed_span
 from symcausal.syntax.tex import Tokens
 
 _UNCLEAR_ROW = "it isn't clear whether a row goes on with the one above or starts afresh"
@@ -38,7 +39,7 @@ class Side:
     @property
     def place(self) -> Place:
         start, end = (self.lexemes[0].start, self.lexemes[-1].end) if self.lexemes else (self.at, self.at + 1)
-        return self.source.place(start, max(end, start + 1))
+        return self.source.place(*typed_span(self.source.text, start, max(end, start + 1)))
 
     def parse(self, is_first: bool, is_document: bool) -> None:
         """The first side still has a condition that is struck out, and the next step claims that it

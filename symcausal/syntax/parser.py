@@ -10,6 +10,7 @@ from lark import Lark, Token, Transformer, UnexpectedToken
 from lark.lexer import Lexer
 
 from symcausal.base import limits
+from symcausal.base.allowance import charge
 from symcausal.base.errors import InputError
 from symcausal.base.parsing import Unparsable
 from symcausal.base.source import Source, excerpt
@@ -205,6 +206,7 @@ def _parser() -> Lark:
 
 def parse(lexemes: Sequence[Lexeme], source: Source, is_document: bool = False) -> Notation:
     """The tree of one side of a relation, or of a whole statement such as an independence."""
+    charge(limits.LEXEME_WORK * len(lexemes))
     kinds = {lexeme.type for lexeme in lexemes}
     if "TEXT" in kinds:
         lexemes = [part for lexeme in lexemes for part in _as_mathematics(lexeme, is_document)]

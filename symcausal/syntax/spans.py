@@ -9,6 +9,10 @@ _LONGEST_ARGUMENT = 1_000
 def typed_span(text: str, start: int, end: int) -> tuple[int, int]:
     """The span with the size of its first bracket, the rest of its last macro, and its braces paired."""
     start -= next((len(size) + 1 for size in _SIZES if text.endswith(f"\\{size}", 0, start)), 0)
+    typed = text[start:end]
+    is_paired = typed.count("{") == typed.count("}") and typed.find("{") <= typed.find("}")
+    if is_paired and not typed.endswith("\\") and not text[end : end + 1].isalpha():
+        return start, end
     depth, is_in_macro = 0, False
     for token in TOKEN.finditer(text, start, end + _LONGEST_ARGUMENT):
         if token.start() >= end and depth <= 0 and not (is_in_macro and token[0] == "{"):
