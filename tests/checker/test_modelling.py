@@ -45,6 +45,8 @@ def test_the_need_is_the_assumption_and_not_the_step(tmp_path, text, need):
         r"P(Y=0|A=1,B=1) = P(Y=0|A=1,B=0) P(Y=0|A=0,B=1)",
         r"E[Y|W] = W E[WY] / E[W^2]",
         r"P(G) = P(G \cap A) + P(G \cap B)",
+        r"\int P(K=1|\theta) p(\theta) d\theta = \int \theta p(\theta) d\theta",
+        r"E[V] = v E[V]",
         r"P(K=2) = P(K=1)^2",
         r"P(K=few) = P(K=one) + P(K=two)",
         r"P(d,K=2) = P(K|d) P(d)",
@@ -65,6 +67,7 @@ def test_what_a_parametric_model_or_a_notation_gives_is_not_refuted(tmp_path, fo
         "$$Cov(U,V) = E[UV] + E[U] E[V]$$",
         "$$E[Y] = E[Y|A=1] + E[Y|A=0]$$",
         "$$E[K] = k P(k)$$",
+        "$$P(a|c) = P(a,c) / c$$",
     ],
 )
 def test_their_slips_are_still_refuted(tmp_path, text):

@@ -92,7 +92,7 @@ class Residue:
                 and not set(variables_in(other)) <= set(variables_in(side))
             ):
                 return True
-            if _has_a_parameter(side, other) or _leaves_out_a_value(side, other):
+            if any(has(side, other) for has in (_has_a_parameter, _has_a_loose_value, _leaves_out_a_value)):
                 return True
             has_formula = any(isinstance(node, Call | Quantity) for node in walk(other))
             if any(quantities_in(side)) and has_formula and not any(quantities_in(other)):
@@ -284,7 +284,18 @@ def _has_a_parameter(side: Expr, other: Expr) -> bool:
         {event.value for node in walk(each) if isinstance(node, Prob | Expectation) for event in node.given}
         for each in (side, other)
     ]
-    return bool(numbers & conditions[0] - conditions[1])
+    # Beside the joint of the same outcome, it is rather a `P(z)` that lost its P.
+    outcomes = (name for term in terms_of(side) if term.given for name in variables_of(term.outcomes))
+    is_joint = not set(outcomes).isdisjoint(
+        name for term in terms_of(other) for name in variables_of(term.outcomes)
+    )
+    return bool(numbers & conditions[0] - conditions[1]) and not is_joint
+
+
+def _has_a_loose_value(side: Expr, other: Expr) -> bool:
+    """Whether a value is a number on one side, and is nowhere else in the step. It may be a constant."""
+    numbers = {node.value for node in walk(side) if isinstance(node, Quantity)} & set(free_symbols(side))
+    return not numbers <= set(free_symbols(other, *quantities_in(side)))
 
 
 def _are_cases(summands: Sequence[Expr], whole: Expr) -> bool:

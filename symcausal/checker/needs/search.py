@@ -59,7 +59,7 @@ class NeedSearch(StructureSearch):
             trivial = trivial or facts
         facts = list(map(self._placed, found or trivial or ()))
         if self.scope.is_open and not self.scope.setting.graph and self._are_vacuous(facts):
-            return self.restated(self.graph is not None) or facts
+            return self.restated(False) or facts
         return facts or None
 
     def among_stated(self) -> Facts | None:
