@@ -55,6 +55,12 @@ class Limits(NamedTuple):
     SHARED_RESULTS: int = 200  # graphs and rewritten sides that one chain's proofs share
     SHARED_FORMS: int = 20_000  # normal forms remembered for one graph
 
+    # Grading. An answer past the first two is left to a person.
+    ANSWER_CHARACTERS: int = 50_000
+    ANSWER_STEPS: int = 200
+    LEAPS_EXAMINED: int = 20  # long steps for which lemmas are sought, and last lines that are compared
+    SLIPS_COMPARED: int = 8  # false steps that a later one may follow from
+
     # Work past these makes a verdict undecided.
     KERNEL_WORK: int = 3_000_000  # atoms and mechanism events handled in one proof
     QUICK_DOMAIN_WORK: int = 20_000  # spent on declared domains before looking for a counterexample

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from difflib import SequenceMatcher
 
+from symcausal.base.allowance import charge
 from symcausal.base.errors import InputError
 from symcausal.base.source import Excerpt, excerpt
 from symcausal.checker.claims import Chain, Link, Unreadable
@@ -18,6 +19,7 @@ from symcausal.read.reasons import read_reason
 from symcausal.read.worksheet import read_chains
 from symcausal.rules.blocks import key
 
+_TRYING_WORK = 300  # of reading two rows, in the units of the allowance
 _RIVALS = 4  # the latest chains, which a row may go on from
 _COMPARED = 500  # characters of two rows
 
@@ -95,6 +97,7 @@ def _in_chains(typed: Typed, problem: Problem) -> list[Statement]:
 
 def _follows(above: Statement, row: Statement, problem: Problem, is_unsigned: bool = False) -> bool:
     """With no sign written, a single term or the same line again is only mentioned."""
+    charge(_TRYING_WORK)
     *_, chain = read_chains([replace(above, reason=None), replace(row, reason=None)], problem, "")
     link = next((link for link in chain.links if link.place[1:3] >= row.text.place()[1:3]), None)
     if not isinstance(link, Link):

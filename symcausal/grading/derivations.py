@@ -6,6 +6,7 @@ from fractions import Fraction
 from itertools import groupby
 from typing import NamedTuple
 
+from symcausal.base import limits
 from symcausal.checker.chains import CheckedChain, CheckedStep
 from symcausal.checker.claims import Link
 from symcausal.checker.explain import explain
@@ -18,7 +19,6 @@ from symcausal.prover.prove import proves
 from symcausal.rules.algebra import shapes
 from symcausal.rules.blocks import key, replaced
 
-_LEAPS_EXAMINED = 20
 _FORMULAS = {"back-door adjustment", "front-door adjustment", "g-formula", "truncated_factorization"}
 _SMALL_CHANGE = 3  # terms, up to which a step whose rules can't be named counts as one rule
 
@@ -86,7 +86,7 @@ class _Derivation:
         self._distances: dict[Hashable, int | None] = {}
         proved = [step for step in answer.steps if step.decision.verdict == "proved"]
         self.shown = {id(step) for step in proved if self._is_shown(step)}  # the true steps that are no leaps
-        leaps = [step for step in proved if id(step) not in self.shown][:_LEAPS_EXAMINED]
+        leaps = [step for step in proved if id(step) not in self.shown][: limits.LEAPS_EXAMINED]
         while leaps:
             lemmas = dict(self._lemmas(answer.chains))
             covered = {id(step) for step in leaps if self._is_shown_by(lemmas, step)}
@@ -105,7 +105,7 @@ class _Derivation:
         stops = [
             line for line in lines if line.is_end and not line.is_backward and not self.is_finished(line.expr)
         ]
-        return [*first, *stops][:_LEAPS_EXAMINED]
+        return [*first, *stops][: limits.LEAPS_EXAMINED]
 
     def _states_result(self, link: Link) -> bool:
         """Whether one step goes all the way from the query to a formula."""

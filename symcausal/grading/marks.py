@@ -8,6 +8,7 @@ from itertools import chain
 from math import floor
 from typing import NamedTuple
 
+from symcausal.base import limits
 from symcausal.base.errors import InputError, Place
 from symcausal.checker.chains import CheckedChain, CheckedStep
 from symcausal.checker.claims import Link, Unreadable
@@ -20,7 +21,6 @@ from symcausal.prover.prove import proves
 from symcausal.rules.algebra import shapes
 from symcausal.rules.blocks import key
 
-_SLIPS_COMPARED = 8
 REMARKS = {
     "no-answer": "Nothing answers the question.",
     "wrong-answer": "The verdict, set or number is wrong.",
@@ -126,7 +126,11 @@ def _charge_slips(answer: MarkedAnswer, slips: Sequence[Link]) -> None:
         )
         causes = chain(
             (slip for slip in restated if slip in charged),
-            (slip for slip in charged[:_SLIPS_COMPARED] if _repeats(link, slip, question.problem.setting)),
+            (
+                slip
+                for slip in charged[: limits.SLIPS_COMPARED]
+                if _repeats(link, slip, question.problem.setting)
+            ),
         )
         if cause := next(causes, None):
             message = f"this goes with the slip on {cause.place.where}, and costs nothing more"

@@ -5,6 +5,7 @@ from contextlib import suppress
 from itertools import dropwhile, pairwise, takewhile
 from typing import Literal, NamedTuple
 
+from symcausal.base.allowance import charge
 from symcausal.base.errors import InputError
 from symcausal.base.source import excerpt
 from symcausal.expr.nodes import Expr, Independence
@@ -18,6 +19,7 @@ def _meanings(true: str, false: str) -> dict[str, bool]:
     return {**dict.fromkeys(true.split(), True), **dict.fromkeys(false.split(), False)}
 
 
+_READING_WORK = 300  # of one statement or term, in the units of the allowance
 _YES = _meanings("yes true", "no false nope")
 _TRUE = _meanings(
     "true holds hold correct case follows follow implied imply conclude say", "false fails incorrect"
@@ -115,6 +117,7 @@ def _in_symbols(words: Clause, at: int, claim: Independence, problem: Problem, _
     stop = at + len(list(takewhile(is_symbol, words[at:])))
     # A comma may end a list of variables or a part of the sentence, so the longest reading is tried first.
     for first, last in ((a, b) for a in range(start, at)[:8] for b in range(stop, at + 1, -1)[:8]):
+        charge(_READING_WORK)
         with suppress(InputError):
             said, is_affirmed = claim_of(written_claim(text_of(words[first:last])), problem.context)
             given = frozenset(said.given) or _condition(words[last:]) or _condition(words[:first])
@@ -213,6 +216,7 @@ def identifiability_said(clauses: Sequence[Clause], query: Expr, problem: Proble
 
 def _is_term(word: Word, query: Expr, problem: Problem) -> bool:
     """A term that stands for no more than the data, as in "from P(x,y)", is no other subject."""
+    charge(_READING_WORK)
     with suppress(InputError):
         (term,), _ = problem.expressions(excerpt(text_of([word]).text.lower()))
         return key(term) == key(query) or "do" not in word.text

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from pathlib import PurePath
 from typing import NamedTuple
 
+from symcausal.base import limits
 from symcausal.base.allowance import AllowanceSpent, file_allowance, limited
 from symcausal.base.errors import InputError
 from symcausal.base.folders import StudentWork
@@ -31,8 +32,6 @@ from symcausal.grading.questions import (
 from symcausal.grading.titles import divide
 from symcausal.grading.verdicts import mark_independence, mark_no_formula, mark_set
 from symcausal.grading.words import clauses_of
-
-_ANSWER_CHARACTERS, _ANSWER_STEPS = 50_000, 200
 
 
 class MarkedSubmission(NamedTuple):
@@ -81,8 +80,8 @@ def _mark_guarded(question: Question, stretches: Sequence[Sequence[TextLine]]) -
     lines = [line for stretch in stretches for line in stretch]
     answer = MarkedAnswer(question, lines)
     try:
-        if sum(len(line.text.text) for line in lines) > _ANSWER_CHARACTERS:
-            raise InputError(f"the answer is longer than {_ANSWER_CHARACTERS:,} characters")
+        if sum(len(line.text.text) for line in lines) > limits.ANSWER_CHARACTERS:
+            raise InputError(f"the answer is longer than {limits.ANSWER_CHARACTERS:,} characters")
         with file_allowance(), limited(is_step=False):
             _mark(answer)
     except AllowanceSpent:
@@ -108,8 +107,8 @@ def _mark(answer: MarkedAnswer) -> None:
         answer.remark("no-answer", "no answer was found")
         return
     chains = chains_of(answer)
-    if sum(len(chain.links) for chain in chains) > _ANSWER_STEPS:
-        raise InputError(f"the answer has more than {_ANSWER_STEPS} steps")
+    if sum(len(chain.links) for chain in chains) > limits.ANSWER_STEPS:
+        raise InputError(f"the answer has more than {limits.ANSWER_STEPS} steps")
     answer.chains = check_reading("", Reading(chains)).chains
     asked = answer.question.asked
     if asked is None and (

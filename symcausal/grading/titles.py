@@ -101,7 +101,7 @@ def _titles(lines: Sequence[TextLine], keys: Sequence[str]) -> dict[int, TitleLi
 def _is_inside(lines: Sequence[TextLine], above: int, at: int, title: TitleLine) -> bool:
     """Whether a line that names a question, as in "# by Bayes' rule", only belongs to the answer above."""
     outer, inner = lines[above].level, lines[at].level
-    following = next((text for line in lines[at + 1 :] if (text := line.text.text.strip())), "")
+    following = next((text for line in lines[at + 1 : at + 4] if (text := line.text.text.strip())), "")
     is_mention = not title.end and (outer is None or (inner or 0) > outer)
     return is_mention or (following.startswith("=") and not lines[at].text.text[title.end :].count("("))
 

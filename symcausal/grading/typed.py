@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from itertools import groupby, takewhile, zip_longest
+from itertools import groupby, zip_longest
 from typing import Literal, NamedTuple
 
 from symcausal.base.parsing import TERM
@@ -202,7 +202,7 @@ def _restates(group: str, pieces: Sequence[Piece]) -> bool:
 
 def _gives_a_number(before: Piece, rest: str, text: str) -> bool:
     """Whether "is" stands between a term and its value."""
-    words = [word for word in rest.split()[:2] if word not in _ROUGHLY]
+    words = [word for word in rest.split(maxsplit=2)[:2] if word not in _ROUGHLY]
     is_term = before.kind == "math" and before.text[-1] in ")]" and TERM.search(text, 0, before.end)
     return bool(is_term and words and words[0].lstrip(".")[:1].isdigit())
 
@@ -212,10 +212,11 @@ def _claims(pieces: Sequence[Piece], known: set[str], is_awaited: bool) -> Itera
 
     A line `is_awaited` if the one above ends in a sign.
     """
-    is_first, lead = True, list[Piece]()
+    is_first, is_in_sentence, lead = True, False, list[Piece]()
     for is_prose, group in groupby(pieces, lambda piece: piece.kind in ("prose", "stop")):
         if is_prose:
             lead = list(group)
+            is_in_sentence |= any(piece.kind == "prose" for piece in lead)
             continue
         run = list(group)
         while run and run[-1] is not pieces[-1] and run[-1].text in ("-", "–", "|", "%", "&", "*"):
@@ -232,7 +233,6 @@ def _claims(pieces: Sequence[Piece], known: set[str], is_awaited: bool) -> Itera
         is_row = run[0].kind == "relation"
         goes_on = len(run) == len(pieces) and (is_awaited or run[0].text in _OPERATORS)
         if _has_term(run) or run[0].text in known or goes_on or (has_relation and (is_row or is_arithmetic)):
-            is_in_sentence = any(piece.kind == "prose" for piece in takewhile(run[0].__ne__, pieces))
             is_aside = not is_row and (is_in_sentence or not is_first)
             yield _Claim(run[0].start, run[-1].end, is_aside, has_relation, _new_name(run, known))
             is_first = False

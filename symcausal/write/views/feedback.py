@@ -1,6 +1,7 @@
 """A marked submission: the student's feedback, and the records that a gradebook is made of."""
 
 import io
+import os
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from typing import Any, TypedDict
@@ -180,7 +181,10 @@ def _entry(step: CheckedStep, chain: Chain, answer: MarkedAnswer, with_solutions
     marks = (_MARKS.get(remark.code) for remark in answer.remarks if remark.place == entry.place)
     entry = entry._replace(mark=next(filter(None, marks), entry.mark))
     found = entry.diagnostic
-    if with_solutions or entry.mark == "unreadable" or (entry.mark == "proved" and not step.sides):
+    if found and entry.mark == "unreadable":  # the teacher's folders are no business of the student's
+        place = found.place and found.place._replace(path=os.path.basename(found.place.path))
+        return entry._replace(diagnostic=found._replace(place=place))
+    if with_solutions or (entry.mark == "proved" and not step.sides and (step.skipped or 0) < 2):
         return entry
     if found and chain.knowledge:
         found = found._replace(
