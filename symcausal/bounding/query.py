@@ -12,9 +12,12 @@ from symcausal.bounding.search import UNPLACED, Search, is_exogenous
 from symcausal.expr.binding import free_symbols, substitute, without_means
 from symcausal.expr.domains import BINARY, Domains
 from symcausal.expr.nodes import (
+    Call,
     Constant,
     Event,
     Expr,
+    Negation,
+    Number,
     Prob,
     Quantity,
     Symbol,
@@ -67,6 +70,7 @@ def bound(
             notes.append(f"no fact gives numbers for {plain(source)}, so it isn't used")
     relations = [side for claim in map(as_relation, claims) for side in (claim.left, claim.right)]
     mentioned = [query, *sources, *(fact.left for fact in facts), *relations]
+    _require_declared(mentioned, facts, setting.domains)
     values = _values(mentioned, graph, setting.domains, notes)
     at = _explicit(query, values)
     is_symmetric = not (knowledge or claims) and _is_symmetric([query, *sources], at)
@@ -88,11 +92,7 @@ def bound(
         raise InputError(str(error)) from None
     except LimitReached as error:
         answer = Answer("undecided", reason=f"the problem is too large: it needs {error}")
-    if answer.verdict == "infeasible":
-        written = {name for name, value, _ in events_in(*mentioned) if isinstance(value, Constant)}
-        for name in (name for name in values if name not in written and not setting.domains.of(name)):
-            raise _undeclared(name)
-        notes += [_EXACT] if knowledge and knowledge.joint else []
+    notes += [_EXACT] if answer.verdict == "infeasible" and knowledge and knowledge.joint else []
     if is_symmetric and answer.formulas:
         query, symbols = asked, _symbols(at, values)
         low, high = ([_renamed(formula, symbols) for formula in side] for side in answer.formulas)
@@ -121,9 +121,25 @@ def _sources(graph: MixedGraph, given: Sequence[Prob]) -> list[Prob]:
 
 
 def _undeclared(name: str) -> InputError:
-    return InputError(
-        f"bounds need the values of {name}", advice=f"declare them, as in values {name}: 0, 1, 2"
-    )
+    advice = f"declare them, as in values {name}: 0, 5, 10; for means, the least and the greatest will do"
+    return InputError(f"bounds need the values of {name}", advice=advice)
+
+
+def _require_declared(mentioned: Sequence[Expr], facts: Sequence[Fact], domains: Domains) -> None:
+    """No variable is taken to be 0 or 1 if it is compared with other numbers, or has only means given."""
+    numeric = [
+        call
+        for expr in mentioned
+        for call in walk(without_means(expr))
+        if isinstance(call, Call)
+        and any(
+            isinstance(n, Negation) or (isinstance(n, Number) and n.value not in (0, 1)) for n in walk(call)
+        )
+    ]
+    written = {name for name, value, _ in events_in(*mentioned) if isinstance(value, Constant)}
+    unwritten = (name for name in variables_in(*(fact.left for fact in facts)) if name not in written)
+    for name in (name for name in chain(variables_in(*numeric), unwritten) if not domains.of(name)):
+        raise _undeclared(name)
 
 
 def _values(mentioned: Sequence[Expr], graph: MixedGraph, domains: Domains, notes: list[str]) -> ValueLists:

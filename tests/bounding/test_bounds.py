@@ -140,6 +140,7 @@ def test_a_large_problem_is_refused_with_its_size():
     ("options", "message"),
     [
         ({}, "need a graph"),
+        ({"graph": BOW, "assume": "Y <= 10"}, "values of Y"),
         ({"graph": BOW, "let": "P(X=1) = p"}, "not parameters"),
         ({"graph": f"{BOW}; W -> Y", "let": "E[W] = 7"}, "values of W"),
         ({"graph": BOW, "let": "P(X=0) = 1"}, "has no value"),
