@@ -78,7 +78,9 @@ def _caveats(graph: MixedGraph, conditioned: Container[str]) -> list[str]:
         f"note: the graph marks {_listed(unused)} as {role}, which this answer doesn't assume"
         for role, names in (("adjusted", graph.notes.adjusted), ("selected", graph.notes.selected))
         if (unused := [name for name in names if name not in conditioned])
-    ]
+    ] + [f"note: this answer takes {_listed(graph.notes.missing)} as never missing"] * bool(
+        graph.notes.missing
+    )
 
 
 def _counted(items: Sequence[str], is_complete: bool, one: str, many: str, of: str = "") -> list[str]:
