@@ -4,7 +4,19 @@ from symcausal.rules.catalog import RULES
 
 PAGE = """# Rules
 
-Each rule holds in both directions. The table is generated from `symcausal/rules/catalog.py`.
+These are the names for a step's reason: cite one after `by`, and `check` says whether it fits the step. Printed proofs use the
+same names.
+
+```causal
+graph: Z -> X -> Y; Z -> Y
+
+P(y|do(x))
+  = sum_<z> P(y|do(x),z) P(z|do(x))   by total probability
+  = sum_<z> P(y|do(x),z) P(z)         by rule 3
+  = sum_<z> P(y|x,z) P(z)             by rule 2
+```
+
+Each rule holds in both directions. The first column is its name in JSON.
 
 | Name | Cite it as | Statement | Condition |
 |---|---|---|---|
@@ -14,18 +26,23 @@ A step between numbers alone is named `arithmetic`.
 
 ## How steps are named
 
-The checker names the rules behind a true step whether or not any is cited. Each name comes from a move in a chain that
-leads from one side to the other. Where no chain is found, `moves` is empty, and `rules` has only what the kernel's proof
-could not do without: an independence, an assumed equation, or consistency. No chain is sought for an inequality, or for a
-step in which more than 40 terms change.
+`check` names the rules behind a true step whether or not you cite any. It looks for a chain of single rules from one side to the
+other, which JSON lists as `moves`. If it finds none, `rules` has only what the proof could not do without: an independence, an
+assumed equation, or consistency. It looks for no chain behind an inequality, or a step in which more than 40 terms change.
 
-A printed proof (`--steps`) is replayed first. Each step must be an instance of its rule, leave the other terms alone, and be
-proved by the kernel. If one fails, no proof is shown. In JSON a step has two further keys:
+## Printed proofs
+
+A line of a [printed proof](typesetting.md#proofs) may use its rule several times, as for both arms of a contrast. Uses are taken
+together if their conditions differ only in values. In a proof of over ten lines, up to four different conditions may share a line.
+
+Before a proof is shown, each single use is checked again: it must be an instance of its rule, leave the other terms alone, and be
+proved by the [kernel](kernel.md). If one fails, the proof is not shown. In JSON a step has these further keys:
 
 | Key | Meaning |
 |---|---|
+| `conditions` | The independencies that the line uses. `condition` is the first of them. |
 | `position` | The way down to the smallest part of the line before that holds the change, as a list of child numbers from 0. In `sum_<z> A B`, `B` is at `[0, 1]`. |
-| `backward` | Whether the statement in the table is read from right to left. Algebra and its like count as forward when they lengthen a line. |
+| `backward` | Whether the statement in the table is read from right to left. Algebra and its like count as forward when they lengthen a line. Of several uses, the first decides. |
 
 ## Reasons
 

@@ -95,12 +95,12 @@ class Equality(Result):
     def _document(self, extras: Extras) -> Document:
         wants_proof = bool(self) and (extras.steps or self._with_steps)
         proof = self.proof._steps if wants_proof and self.proof is not None else None
-        step, graph = self._step(self.assumptions), self.left.setting.graph
+        step = self._step(self.assumptions)
         lines = [self.left.tree, *(each.expr for each in proof or ()), self.right.tree]
         names = authors_names(self._problem, lines, self.left.names)
         if self.left.tree == self.right.tree:  # a name and what it stands for must not print alike
             names = names.spelled_out()
-        return equality_document(step, self._judgement.link, graph, names, proof, wants_proof)
+        return equality_document(step, self._judgement.link, self.left.setting, names, proof, wants_proof)
 
 
 @seldom_collecting()

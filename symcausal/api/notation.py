@@ -6,8 +6,8 @@ Each of these is used only where the printed lines read back as the same express
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from copy import copy
-from dataclasses import replace
-from functools import cache
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 from symcausal.base.errors import InputError
 from symcausal.base.source import excerpt
@@ -50,19 +50,29 @@ def with_plain_treatments(names: Names, problem: Problem, lines: Sequence[Expr])
     """The names, set to print `Y(1)` for `Y(A=1)` if the lines and the declarations leave no doubt."""
     if not is_counterfactual(*lines):
         return names
-    reader = copy(problem)
+    return names.changed(implied_treatments=_PlainTreatments(names, copy(problem), lines))
 
-    @cache  # most output is in another style, and never asks
-    def implied() -> frozenset[Signature]:
-        signatures = list(dict.fromkeys(_signatures(lines)))
+
+@dataclass
+class _PlainTreatments:
+    """Found on first use, since most output is in another style and never asks."""
+
+    names: Names
+    problem: Problem
+    lines: Sequence[Expr]
+
+    def __call__(self) -> frozenset[Signature]:
+        return self._found
+
+    @cached_property
+    def _found(self) -> frozenset[Signature]:
+        signatures = list(dict.fromkeys(_signatures(self.lines)))
         first_of_each = dict(reversed(signatures)).items()
         for chosen in dict.fromkeys(map(frozenset, (signatures, first_of_each))):
-            trial = names.styled("parentheses").changed(implied_treatments=chosen.copy)
-            if reads_back(lines, trial, reader):
+            trial = self.names.styled("parentheses").changed(implied_treatments=chosen.copy)
+            if chosen and reads_back(self.lines, trial, self.problem):
                 return chosen
         return frozenset()
-
-    return names.changed(implied_treatments=implied)
 
 
 def reads_back(lines: Sequence[Expr], names: Names, problem: Problem) -> bool:

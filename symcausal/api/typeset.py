@@ -10,7 +10,7 @@ from symcausal.api.expression import Expression, expression_of
 from symcausal.api.notation import authors_names, definitions_in
 from symcausal.api.result import Result
 from symcausal.base.errors import InputError
-from symcausal.base.source import Excerpt, Source
+from symcausal.base.source import Excerpt, Source, excerpt
 from symcausal.checker.claims import Chain, Link, Shown, Unreadable
 from symcausal.elaborate.chains import Written
 from symcausal.expr.binding import unshadow
@@ -27,7 +27,7 @@ from symcausal.read.scene import Scene
 from symcausal.read.worksheet import read_chains
 from symcausal.syntax.notation import atoms_in
 from symcausal.syntax.spelling import compact
-from symcausal.write.document import Block, Display, Document, Extras, Line, Math, formula
+from symcausal.write.document import Block, Display, Document, Extras, Line, Math, definition, formula
 from symcausal.write.latex import LatexPrinter, relation
 from symcausal.write.views.unjudged import Declared, assumptions, unjudged
 
@@ -56,10 +56,11 @@ class Typeset(Result):
             self._problem: Problem | None = Problem(options)
             self.expression = expression_of(whole, self._problem)
             return
-        scene, declared = Scene(options), list[Statement]()
+        scene, declared = Scene(options), [_as_statement(text) for text in options.let]
         for declares, run in groupby(statements, key=lambda statement: bool(statement.keyword)):
             if declares:
-                scene.declare(declared := list(run))
+                scene.declare(new := list(run))
+                declared += new
                 continue
             for chain in read_chains(list(run), scene.problem, scene.origin):
                 self._chains.append((chain, copy(scene.problem), declared))
@@ -128,6 +129,13 @@ class Typeset(Result):
             yield unjudged(links, names.changed(definitions=()))
 
 
+def _as_statement(option: str) -> Statement:
+    """What `--let` says, which may open with a keyword of its own."""
+    first, _, rest = option.strip().partition(" ")
+    has_keyword = first in (*_IN_WORDS, "values") and not rest.startswith("=")
+    return Statement(first if has_keyword else "let", excerpt(rest if has_keyword else option, "<let>"))
+
+
 def _as_written(tree: Expr, written: Written | InputError, names: Names, problem: Problem) -> Shown:
     """A side with just the names that its author used in it, since a step may be to write one out."""
     if isinstance(written, InputError):
@@ -149,15 +157,12 @@ def _declarations(statement: Statement, problem: Problem, names: Names) -> Itera
     if statement.keyword not in _IN_WORDS:
         return
     before, after = _IN_WORDS[statement.keyword].split("{}")
-    printer = LatexPrinter(names.changed(definitions=()))
     known = {each.name: each for each in definitions_in(problem)}
     parts: list[str | Math] = []
     for text in separated(statement.text, ";"):
         sides = as_definition(text) if statement.keyword == "let" and not statement.is_mechanism else None
         name = compact(atoms_in(sides[0].tree)[0]) if sides and sides[0].tree else ""
-        latex = (
-            f"{printer(known[name].call)} = {printer(known[name].body)}" if name in known else _typed(text)
-        )
+        latex = definition(known[name], names).latex() if name in known else _typed(text)
         parts += [", ", Math(text.text.strip, latex.strip) if latex else text.text.strip()]
     yield [before, *parts[1:], after]
 

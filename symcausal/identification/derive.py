@@ -26,8 +26,8 @@ from symcausal.expr.nodes import (
 from symcausal.expr.printer import plain
 from symcausal.expr.sources import unprovided
 from symcausal.expr.worlds import is_nested
-from symcausal.graph.mixed import MixedGraph
-from symcausal.graph.projection import ancestral_part, observed_part
+from symcausal.graph.mixed import MixedGraph, neighbours, reach
+from symcausal.graph.projection import ancestral_part, observed_part, project
 from symcausal.identification.answers import Blocked, Candidate, NamedHedge
 from symcausal.identification.cfactors import Hedge
 from symcausal.identification.collapse import collapsed
@@ -83,7 +83,9 @@ class Deriver:
     def observed(self) -> MixedGraph | None:
         """The observed ancestors of all that is mentioned. A latent cause of many others adds no edges."""
         mentioned = [*variables_in(self.query), *self.setting.assumed_variables]
-        return self.graph and observed_part(ancestral_part(self.graph, mentioned))
+        graph = self.graph and observed_part(ancestral_part(self.graph, mentioned))
+        is_across_worlds = self.sources is None and is_counterfactual(self.query)
+        return _without_remote_causes(graph, mentioned) if graph and is_across_worlds else graph
 
     @cached_property
     def targets(self) -> list[Expr]:
@@ -310,6 +312,16 @@ class Deriver:
         if all(search.is_exhausted for search in searches):
             raise Blocked(f"the search for {plain(term)} was exhausted", False)
         raise Blocked(f"the search for {plain(term)} hit its budget of {budget:,} terms", False)
+
+
+def _without_remote_causes(graph: MixedGraph, mentioned: list[str]) -> MixedGraph:
+    """The projection on what follows the mentioned variables, their districts, and the parents of those.
+
+    All else only shapes the joint of those parents, which is the same in every world.
+    """
+    near = reach(graph.siblings, graph.descendants(graph.mask(mentioned)), graph.everything)
+    kept = near | neighbours(graph.parents, near)
+    return graph if kept == graph.everything else project(graph, kept)
 
 
 def _named(hedge: Hedge, term: Prob, graph: MixedGraph) -> NamedHedge:

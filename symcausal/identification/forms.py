@@ -220,7 +220,8 @@ class _Weighting:
             for items, outer in zip(sides, (outer_top, outer_bottom), strict=True)
         )
         mean = Expectation(_as_random(fraction(inner_top, inner_bottom), varying), kept, outcome.do)
-        return fraction([*outer_top, mean], outer_bottom)
+        share = [fraction(outer_top, outer_bottom)] if outer_top or outer_bottom else []
+        return product([*share, mean])
 
     def _is_constant(self, term: Prob, varying: Sequence[Symbol]) -> bool:
         """Whether the term is the share of a population, which stands outside the mean."""

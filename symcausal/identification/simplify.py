@@ -17,7 +17,7 @@ from symcausal.expr.nodes import (
     walk,
 )
 from symcausal.identification.answers import Blocked
-from symcausal.identification.collapse import collapsed
+from symcausal.identification.collapse import as_one_effect, collapsed
 from symcausal.identification.derive import Deriver
 from symcausal.kernel.setting import Setting
 from symcausal.prover.prove import proves
@@ -45,9 +45,13 @@ def _length(expr: Expr) -> tuple[int, int, int]:
 def _forms(expr: Expr, setting: Setting) -> Iterator[Expr]:
     calculus = Calculus(setting)
     causal = is_causal(expr)
-    yield Shortener(calculus, lambda term: causal or not term.do, may_act=causal)(expr)
-    # A long formula often collapses to a few effects, whose own formulas are short.
-    for form in collapsed(expr, calculus):
+    # A long formula often collapses to a few effects, whose own formulas are short. That is far quicker
+    # than to shorten it term by term.
+    is_long = setting.graph and len(terms_of(expr)) > limits.SIMPLIFIED_EFFECTS
+    effect = as_one_effect(expr, calculus) if is_long else None
+    if effect is None:
+        yield Shortener(calculus, lambda term: causal or not term.do, may_act=causal)(expr)
+    for form in [effect] if effect else collapsed(expr, calculus):
         if causal or not is_causal(form):
             yield form
         if setting.graph and is_causal(form) and len(terms_of(form)) <= limits.SIMPLIFIED_EFFECTS:

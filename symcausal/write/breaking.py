@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator
-from itertools import accumulate, pairwise
+from itertools import accumulate, chain, pairwise, repeat
 
 from symcausal.expr.names import Names
 from symcausal.write.document import Member, formula
@@ -43,7 +43,9 @@ def broken(latex: str, room: float, may_squeeze: bool = True) -> list[str]:
         is_factor = start and _is_new_factor(boxes[start - 1], boxes[start])
         line = "".join(box.latex for box in boxes[start:end]).strip().removesuffix(r"\,")
         lines.append(
-            r"{}\cdot " + line if is_factor else "{}" * (boxes[start].kind == "binary" and start > 0) + line
+            r"{}\cdot " + line
+            if is_factor
+            else "{}" * (start > 0 and (boxes[start].kind == "binary" or _is_script(boxes[start]))) + line
         )
     return lines
 
@@ -68,6 +70,10 @@ def wrapped(side: Member, names: Names, characters: int) -> list[str]:
     return broken(formula(side, names).latex(), characters * _CHARACTER, may_squeeze=False)
 
 
+def _is_script(box: Box) -> bool:
+    return box.latex[0] in "_^"
+
+
 def _is_new_factor(before: Box, box: Box) -> bool:
     ends_one = before.kind == "space" or (before.latex.endswith(" ") and before.kind in ("close", "ordinary"))
     return ends_one and box.kind in ("ordinary", "operator", "open")
@@ -86,10 +92,12 @@ def _costs(boxes: list[Box]) -> list[int]:
             before.kind == "relation" and box.kind != "relation"
         ):  # a row that opened with it would be a step
             cost = 90
+        elif _is_script(box):
+            cost = 150
         elif _is_new_factor(before, box):
             cost = 3 if box.kind == "operator" else 5
         else:
-            cost = {"comma": 30, "operator": 14}.get(before.kind, _ANYWHERE)
+            cost = {"comma": 30, "operator": 25}.get(before.kind, _ANYWHERE)
             cost = 2 * _ANYWHERE if box.kind in ("comma", "close", "space") else cost
         costs.append(cost + _DEPTH_COST * depth)
     return [*costs, 0]
@@ -102,13 +110,18 @@ def _best_breaks(boxes: list[Box], room: float) -> list[int]:
     edges = [0.0, *accumulate(box.width + after for box, after in zip(boxes, [*gaps, 0.0], strict=True))]
     best: list[tuple[float, int]] = [(0.0, 0)]
     for end in range(1, len(boxes) + 1):
-        options = []
+        options, strongest_sign = [], math.inf
         for start in reversed(range(end)):
             spare = room - (edges[end] - edges[start]) - _OPENING * bool(start)
             if spare >= 0 or start == end - 1:
-                options.append((best[start][0] + _LINE_COST + costs[end] + 4 * (spare / room) ** 2, start))
+                # A line should not hold the end of one summand and the start of the next.
+                is_astride = strongest_sign < max(costs[start], costs[end])
+                cost = _LINE_COST * (1 + 1.5 * is_astride) + costs[end] + 4 * (spare / room) ** 2
+                options.append((best[start][0] + cost, start))
             elif spare < -_OPENING:
                 break
+            if start and boxes[start].latex.startswith(("+", "-", _SLASH)):
+                strongest_sign = min(strongest_sign, costs[start] + 1)
         best.append(min(options))
     breaks = [len(boxes)]
     while breaks[-1]:
@@ -123,6 +136,12 @@ def _narrowed(boxes: list[Box], room: float, style: int, may_squeeze: bool) -> I
         is_sum = box.latex.startswith(r"\sum_")
         if box.kind in ("open", "close") and box.latex.startswith((r"\left", r"\right")):
             yield from boxes_of(box.latex.replace(r"\left", f"\\{size}l").replace(r"\right", f"\\{size}r"))
+        elif (
+            box.parts
+            and box.width > room
+            and (fractions := _as_fractions(*box.parts, room=room, style=style))
+        ):
+            yield from boxes_of(fractions, style)
         elif box.parts and box.width > room:
             slashed = f"{_operand(box.parts[0])} {_SLASH} {_operand(box.parts[1])} "
             # A factor after the divisor would seem to be part of it.
@@ -130,9 +149,37 @@ def _narrowed(boxes: list[Box], room: float, style: int, may_squeeze: bool) -> I
                 slashed = rf"\Bigl[{slashed}\Bigr] "
             yield from _narrowed(boxes_of(slashed, style), room, style, may_squeeze)
         elif may_squeeze and box.width > (min(room, _WIDEST_LIMITS) if is_sum and not style else room):
-            yield _squeezed(box, room, style)
+            yield from _fitted(box, room, style)
         else:
             yield box
+
+
+def _factors(latex: str) -> list[str] | None:
+    """None unless the formula is a plain product."""
+    boxes, factors, depth = boxes_of(latex), [""], 0
+    for before, box in zip([None, *boxes], boxes, strict=False):
+        is_sign = box.kind == "space" or box.latex.startswith(r"\cdot")
+        if not depth and not is_sign and box.kind in ("binary", "operator", "relation"):
+            return None
+        if not depth and before and (is_sign or _is_new_factor(before, box)):
+            factors.append("")
+        factors[-1] += box.latex * bool(depth or not is_sign)
+        depth += (box.kind == "open") - (box.kind == "close")
+    return [factor.strip() for factor in factors if factor]
+
+
+def _as_fractions(*parts: str, room: float, style: int) -> str | None:
+    """A quotient of two products as a product of quotients that each fit."""
+    top, bottom = map(_factors, parts)
+    if not (top and bottom):
+        return None
+    pieces = [
+        rf"\frac{{{above}}}{{{below}}}" for above, below in zip(chain(top, repeat("1")), bottom, strict=False)
+    ]
+    pieces += top[len(bottom) :]
+    return (
+        r" \cdot ".join(pieces) + " " if all(math_width(piece, style) <= room for piece in pieces) else None
+    )
 
 
 def _operand(latex: str) -> str:
@@ -143,12 +190,25 @@ def _operand(latex: str) -> str:
     return latex if is_term or (len(boxes) == 1 and not boxes[0].parts) else rf"\Bigl[{latex}\Bigr]"
 
 
+def _fitted(box: Box, room: float, style: int) -> list[Box]:
+    """A box that is too wide; if need be with its last script apart, so that a line may end before it."""
+    stacked = _with_stacked_scripts(box.latex, room / 2)
+    tokens, starts = tokens_of(stacked), [0]
+    while starts[-1] < len(tokens):
+        starts.append(group_end(tokens, starts[-1]))
+    cut = max((start for start in starts[1:-1] if tokens[start] in "_^"), default=0)
+    if box.kind != "ordinary" or not cut or math_width(stacked, style) <= room:
+        return [_squeezed(box, room, style)]
+    parts = [each for part in (tokens[:cut], tokens[cut:]) for each in boxes_of("".join(part), style)]
+    return [each if each.width <= room else _squeezed(each, room, style) for each in parts]
+
+
 def _squeezed(box: Box, room: float, style: int) -> Box:
     """A box with its scripts in several rows; failing that in small type; failing that with its words cut."""
     limit = _WIDEST_LIMITS if box.latex.startswith(r"\sum_") and not style else math.inf
     stacked = _with_stacked_scripts(box.latex, min(room / 2, limit))
     options = [stacked]
-    if box.kind == "ordinary":
+    if box.kind == "ordinary" and not _is_script(box):
         options.append(rf"{{\scriptstyle {stacked}}}")
     options += [_with_cut_words(stacked, room / parts) for parts in (1.1, 2.2, 4, 8)]
     latex = next((option for option in options if math_width(option, style) <= room), options[-1])

@@ -5,6 +5,7 @@ from typing import Literal, NamedTuple
 
 from symcausal.base.errors import Diagnostic, Place
 from symcausal.checker.claims import Shown
+from symcausal.expr.definitions import NamedExpression
 from symcausal.expr.names import Names
 from symcausal.expr.nodes import Expr, Independence
 from symcausal.expr.printer import Printer, describe
@@ -45,6 +46,12 @@ def formula(side: Member, names: Names) -> Math:
     if isinstance(side, Shown):
         return Math(lambda: side.text, lambda: side.latex)
     return math(names, lambda printer: printer(side))
+
+
+def definition(named: NamedExpression, names: Names) -> Math:
+    return math(
+        names.changed(definitions=()), lambda printer: f"{printer(named.call)} = {printer(named.body)}"
+    )
 
 
 def statement(claim: Independence, names: Names) -> Math:

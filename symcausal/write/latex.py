@@ -4,8 +4,8 @@ from symcausal.expr.names import Names
 from symcausal.expr.nodes import (
     Addition,
     Call,
-    Event,
     Events,
+    Expectation,
     Expr,
     Independence,
     Negation,
@@ -13,7 +13,6 @@ from symcausal.expr.nodes import (
     Quotient,
     Sum,
     Symbol,
-    variables_of,
     walk,
 )
 from symcausal.expr.policies import policy_named
@@ -22,7 +21,6 @@ from symcausal.rules.means import depth_of_means
 from symcausal.write.latex_names import latex_marks, latex_name, latex_word, scripted
 
 OPERATORS = ("log", "exp", "max", "min")
-_LONGEST_SCRIPTED = 24  # characters in the names of a potential outcome and its treatments
 _RELATIONS = {"!=": r"\neq", "≈": r"\approx", "<=": r"\leq", ">=": r"\geq", "propto": r"\propto"}
 
 
@@ -68,9 +66,11 @@ class LatexPrinter(Printer):
         return rf"{self.mean}\{size}l[{text}\{size}r]" if size else super().expectation(text, body)
 
     def summand(self, term: Expr, following: Expr | None) -> str:
-        # Readers disagree on whether a sum reaches past a plus sign, unless another sum starts there.
+        # Readers disagree on whether a sum reaches past a plus sign, unless a sum or a mean starts there.
         text = super().summand(term, following)
-        is_unclear = following is not None and _ends_in_sum(term) and not isinstance(following, Sum)
+        is_unclear = (
+            following is not None and _ends_in_sum(term) and not isinstance(following, Sum | Expectation)
+        )
         return self.bracket(text, term) if is_unclear else text
 
     def quotient(self, expr: Quotient) -> str:
@@ -80,19 +80,13 @@ class LatexPrinter(Printer):
         return rf"\sum_{{{self.bound(symbols)}}}"
 
     def in_world(self, text: str, variable: str, world: Events) -> str:
-        if world and len(variable) > 3 and len("".join([variable, *variables_of(world)])) > _LONGEST_SCRIPTED:
-            return f"{text}({self.events(world)})"  # a line can't break inside a subscript
-        written = super().in_world(text, variable, world)
-        match world:
-            case (Event(name, Symbol() as value, ()),) if len(name) > 1 and "=" not in self.events(world):
-                # In a document, `Y_{v_1}` would be the name of another variable.
-                short = self.subscripted(text, self.events(world))
-                return (
-                    self.subscripted(text, f"{self.name(name)}={self.symbol(value)}")
-                    if written == short
-                    else written
-                )
-        return written
+        written, settings = super().in_world(text, variable, world), self.events(world)
+        is_word = r"\mathrm" in settings or r"\text" in settings or (len(world) == 1 and "_" in settings)
+        if "=" in settings or not (is_word or "_" in text) or written != self.subscripted(text, settings):
+            return written
+        # In a document, `Y_{v_1}` would be the name of another variable.
+        is_named = bool(world) and isinstance(world[0].value, Symbol)
+        return self.subscripted(text, f"{self.name(world[0].variable)}={settings}") if is_named else written
 
     def subscripted(self, text: str, subscript: str) -> str:
         return scripted(text, f"_{{{subscript}}}")

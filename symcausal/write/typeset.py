@@ -32,6 +32,7 @@ from symcausal.write.document import (
     Stack,
     Title,
     Verbatim,
+    definition,
     formula,
     joined,
     parts_of,
@@ -124,12 +125,13 @@ def _aligned(block: Equations, width: float | None, verdict: str = "proved") -> 
 def _with_definitions(block: Equations, width: float | None, verdict: str = "proved") -> Iterator[Simple]:
     """A display, after the names that it uses."""
     parts, shorter = abbreviated(block, width) if width else ([], block)
-    definitions = [(each, block.names.changed(definitions=())) for each in defined_names(block)]
-    definitions += [(each, block.names) for each in parts]
-    yield from [Paragraph("With")] if definitions else []
-    for each, names in definitions:
-        yield _aligned(Equations(each.call, [ChainRow("=", each.body)], names), width)
-    yield from [Paragraph(AFTER_DEFINITIONS)] if definitions else []
+    if named := [[definition(each, block.names)] for each in defined_names(block)]:
+        yield Paragraph(["With ", *joined(" and ", named), " and" if parts else ","])
+    elif parts:
+        yield Paragraph("With")
+    for each in parts:
+        yield _aligned(Equations(each.call, [ChainRow("=", each.body)], block.names), width)
+    yield from [Paragraph(AFTER_DEFINITIONS)] if parts else []
     yield _aligned(shorter, width, verdict)
 
 

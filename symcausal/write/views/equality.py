@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from symcausal.checker.chains import CheckedStep
 from symcausal.checker.claims import Link
 from symcausal.expr.names import Names
-from symcausal.graph.mixed import MixedGraph
+from symcausal.expr.printer import describe
+from symcausal.kernel.setting import Setting
 from symcausal.rules.steps import Step
 from symcausal.write.document import (
     Block,
@@ -14,9 +15,10 @@ from symcausal.write.document import (
     Figure,
     Line,
     Ruling,
+    joined,
 )
 from symcausal.write.views.proofs import cut_graph, proof_equations, proof_figures
-from symcausal.write.views.steps import diagnose, evidence, need_remarks, sign_of
+from symcausal.write.views.steps import assumed, diagnose, evidence, need_remarks, sign_of
 
 _NO_CHAIN = "the normal forms agree, but no chain of named rules was found"
 
@@ -24,13 +26,15 @@ _NO_CHAIN = "the normal forms agree, but no chain of named rules was found"
 def equality_document(
     step: CheckedStep,
     link: Link,
-    graph: MixedGraph | None,
+    setting: Setting,
     names: Names,
     proof: Sequence[Step] | None,
     wants_proof: bool,
 ) -> list[Block]:
     decision, obstacle, found = step.decision, step.obstacle, diagnose(step)
-    remarks: list[Line] = [f"assuming: {'; '.join(step.assumptions)}"] if step.assumptions else []
+    graph, stated = setting.graph, {describe(claim): claim for claim in setting.assumptions}
+    used = [[assumed(stated.get(text), text, names)] for text in step.assumptions]
+    remarks: list[Line] = [["assuming: ", *joined("; ", used)]] if used else []
     if wants_proof and proof is None:
         remarks.append(_NO_CHAIN if link.relation == "=" else "only an equation gets a chain of named rules")
     remarks += [f"limit: {decision.limit}"] * bool(decision.limit)
