@@ -15,7 +15,7 @@ from symcausal.base.folders import StudentWork, students
 from symcausal.base.output import write_folder
 from symcausal.base.status import OK, UNDECIDED
 from symcausal.base.workers import Workers
-from symcausal.grading.questions import Question, questions_of
+from symcausal.grading.questions import AssignedQuestion, questions_of
 from symcausal.grading.submissions import MarkedSubmission, mark_submission, unmarked
 from symcausal.read.files import SUFFIXES
 from symcausal.read.problem import Options
@@ -76,7 +76,9 @@ class Gradebook(Result):
 class _Grader:
     """A worker hands back records and pages, which are far smaller than the checked steps."""
 
-    def __init__(self, questions: Sequence[Question], with_feedback: bool, with_solutions: bool) -> None:
+    def __init__(
+        self, questions: Sequence[AssignedQuestion], with_feedback: bool, with_solutions: bool
+    ) -> None:
         self._questions, self._with_feedback, self._with_solutions = questions, with_feedback, with_solutions
 
     @seldom_collecting()

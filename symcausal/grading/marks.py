@@ -15,7 +15,7 @@ from symcausal.checker.claims import Link, Unreadable
 from symcausal.checker.goal import lines_from
 from symcausal.expr.nodes import Expr, Independence
 from symcausal.grading.lines import TextLine
-from symcausal.grading.questions import Question
+from symcausal.grading.questions import AssignedQuestion
 from symcausal.kernel.setting import Setting
 from symcausal.prover.prove import proves
 from symcausal.rules.algebra import shapes
@@ -60,7 +60,7 @@ def unreadable(error: InputError) -> Remark:
 class MarkedAnswer:
     """`credit` is the share of the points that the answer would earn, were it not for the remarks' costs."""
 
-    question: Question
+    question: AssignedQuestion
     lines: Sequence[TextLine] = ()
     chains: Sequence[CheckedChain] = ()
     credit: Fraction = Fraction(0)

@@ -55,7 +55,7 @@ Asked = AskedFormula | AskedNumber | AskedIndependence | AskedSet
 
 
 @dataclass
-class Question:
+class AssignedQuestion:
     """`asked` is None in a problem with no query, where an answer derives its own first line."""
 
     written: WrittenQuestion
@@ -71,19 +71,19 @@ class Question:
         return self.scene().problem
 
 
-def questions_of(options: Options) -> list[Question]:
+def questions_of(options: Options) -> list[AssignedQuestion]:
     """A question that has no sure solution raises `InputError`, unless it asks for a formula."""
     found = read_assignment(options.problem or Source(""))
     return [_question(written, options, len(found) == 1) for written in found]
 
 
-def _question(written: WrittenQuestion, options: Options, is_alone: bool) -> Question:
+def _question(written: WrittenQuestion, options: Options, is_alone: bool) -> AssignedQuestion:
     queries = [statement for statement in written.statements if statement.keyword == "query"]
     if queries[1:]:
         advice = "start each question with a line such as: question backdoor, 4 points"
         raise InputError("a second query leaves it unclear which is meant", queries[1].text.place(), advice)
     others = [statement for statement in written.statements if statement.keyword != "query"]
-    question = Question(written._replace(statements=others), options)
+    question = AssignedQuestion(written._replace(statements=others), options)
     problem = question.problem
     if not queries:
         if not is_alone:
@@ -96,7 +96,7 @@ def _question(written: WrittenQuestion, options: Options, is_alone: bool) -> Que
         elif queries[0].is_independence:
             question.asked = _asked_independence(text, problem)
         else:
-            question = Question(written, options)
+            question = AssignedQuestion(written, options)
             question.asked = _asked_expression(question.problem)
     except LimitReached as error:
         raise InputError(f"this question is too large to solve: {error}", text.place()) from None

@@ -26,7 +26,7 @@ from symcausal.grading.questions import (
     AskedIndependence,
     AskedNumber,
     AskedSet,
-    Question,
+    AssignedQuestion,
     asked_formula,
 )
 from symcausal.grading.titles import divide
@@ -40,12 +40,12 @@ class MarkedSubmission(NamedTuple):
     remarks: Sequence[Remark] = ()
 
 
-def unmarked(questions: Sequence[Question], work: StudentWork, error: InputError) -> MarkedSubmission:
+def unmarked(questions: Sequence[AssignedQuestion], work: StudentWork, error: InputError) -> MarkedSubmission:
     answers = [MarkedAnswer(question, remarks=[unreadable(error)]) for question in questions]
     return MarkedSubmission(work, answers, [unreadable(error)])
 
 
-def mark_submission(questions: Sequence[Question], work: StudentWork) -> MarkedSubmission:
+def mark_submission(questions: Sequence[AssignedQuestion], work: StudentWork) -> MarkedSubmission:
     files, notes, errors = read_files(work.files, work.path, questions[0].options.macros)
     errors += map(InputError, work.refusals)
     if not files:
@@ -75,7 +75,7 @@ def _is_filled(line: TextLine) -> bool:
     return any(map(str.isalnum, line.text.text)) or "{" in line.text.text or "∅" in line.text.text
 
 
-def _mark_guarded(question: Question, stretches: Sequence[Sequence[TextLine]]) -> MarkedAnswer:
+def _mark_guarded(question: AssignedQuestion, stretches: Sequence[Sequence[TextLine]]) -> MarkedAnswer:
     """An answer that can't be marked costs the student no other."""
     lines = [line for stretch in stretches for line in stretch]
     answer = MarkedAnswer(question, lines)

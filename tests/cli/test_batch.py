@@ -52,7 +52,7 @@ def test_rows_of_known_cases_are_answered_as_they_are_and_in_order():
         (b'{"claim": "1 = 1", "claim": "1 = 2"}', "twice"),
         (b'{"claim": "P(y) = P("}', "never closed"),
         (b'{"query": "P(y)", "given": "P(y)", "text": null}', "text is missing"),
-        (b'{"command": "graph"}', "unknown command"),
+        (b'{"command": "plot"}', "unknown command"),
         pytest.param(b"[" * 100_000, "deeply nested", id="deep"),
         pytest.param(b'"' + b"a" * 2 * limits.BATCH_LINE_BYTES, "longer than", id="long"),
     ],

@@ -10,7 +10,13 @@ from symcausal.checker.chains import CheckedStep
 from symcausal.checker.claims import Chain
 from symcausal.expr.nodes import Expr, Independence
 from symcausal.grading.marks import MarkedAnswer, Remark
-from symcausal.grading.questions import AskedFormula, AskedIndependence, AskedNumber, AskedSet, Question
+from symcausal.grading.questions import (
+    AskedFormula,
+    AskedIndependence,
+    AskedNumber,
+    AskedSet,
+    AssignedQuestion,
+)
 from symcausal.grading.submissions import MarkedSubmission
 from symcausal.graph.separation import open_path
 from symcausal.model.numbers import with_decimal
@@ -69,7 +75,7 @@ def _score(points: float, out_of: float) -> str:
     return f"{points} of {out_of} point{'s' * (out_of != 1)}"
 
 
-def _line(words: Sequence[str | Expr | Independence], question: Question) -> Iterator[str | Math]:
+def _line(words: Sequence[str | Expr | Independence], question: AssignedQuestion) -> Iterator[str | Math]:
     names = question.problem.names
     for part in words:
         if isinstance(part, str):
@@ -78,7 +84,7 @@ def _line(words: Sequence[str | Expr | Independence], question: Question) -> Ite
             yield statement(part, names) if isinstance(part, Independence) else formula(part, names)
 
 
-def _remark_line(remark: Remark, question: Question, path: str) -> list[str | Math]:
+def _remark_line(remark: Remark, question: AssignedQuestion, path: str) -> list[str | Math]:
     place, words = remark.place, _line(remark.words, question)
     where = [f"{place.within(path).replace(path + '/', '')}: "] if place else []
     cost = [f" (−{float(remark.cost * question.written.points):.3g})"] if remark.cost else []
@@ -153,7 +159,7 @@ def _answer(answer: MarkedAnswer, path: str, with_solutions: bool) -> Iterator[B
         yield from _solution(question)
 
 
-def _task(question: Question) -> Line:
+def _task(question: AssignedQuestion) -> Line:
     """It doesn't say whether a formula exists."""
     names, given = question.problem.names, question.problem.given
     match question.asked:
@@ -201,7 +207,7 @@ def _entry(step: CheckedStep, chain: Chain, answer: MarkedAnswer, with_solutions
     )
 
 
-def _solution(question: Question) -> Sequence[Block]:
+def _solution(question: AssignedQuestion) -> Sequence[Block]:
     names, graph = question.problem.names, question.problem.setting.graph
     match question.asked:
         case AskedFormula(outcome):
