@@ -284,6 +284,11 @@ class NumericStep:
         is_result = any(map(is_number, self.sides)) and len(numbers) > 1
         if len(missing) == len(numbers) and not is_result:
             return False
+        result = value(sides[is_figure(self.link.left)])
+        if not (self.used.isdisjoint(missing) or is_result) and any(
+            number.places > 1 and is_rounding(number, result) for number in numerals(self.sides)
+        ):
+            return False  # the last posterior has become the prior
         known = self.stated.exact | with_complements(quantities(sides[is_figure(self.link.left)]))
         foreign = set()
         for figure in figures_in(self.link.left) ^ figures_in(self.link.right):

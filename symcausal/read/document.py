@@ -134,6 +134,8 @@ class ChainReader:
         if side.error and not side.lexemes:
             problem, link = self.known.scene.problem, Unreadable(side.place, side.error)
             self._add(derivation, Chain(side.place.line, (link,), problem.setting, problem.names))
+        elif _has_a_drawn_arrow(side):
+            self.known.premises.end_arrows_between(lexeme.text for lexeme in side.lexemes)
         elif side.tree and not has_term(side.lexemes):
             state_alone(self.known, derivation, side, side.tree)
 
@@ -245,6 +247,12 @@ class ChainReader:
         self.known.formulas |= derivation.formulas
         joined = _joined(self.chains[-1], chain) if self.chains else None
         self.chains[len(self.chains) - bool(joined) :] = [joined or chain]
+
+
+def _has_a_drawn_arrow(side: Side) -> bool:
+    """Whether it has an arrow that isn't read, such as a dashed one or one made of pieces."""
+    texts = [lexeme.text for lexeme in side.lexemes]
+    return any(text.endswith("arrow") for text in texts) or (not side.tree and {"<-", "->"} <= set(texts))
 
 
 def _as_in_a_document(link: Link, is_alone: bool) -> Link:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
+from itertools import permutations
 from typing import NamedTuple
 
 from symcausal.base.errors import InputError
@@ -32,6 +33,8 @@ _MARKUP = re.compile(r"\\[a-zA-Z]+|<[^<>]*>")
 _REMARK_AFTER = re.compile(
     r"[ \t]*[|&][ \t]*([^|&\n]+?)[ \t]*(?:\||\\\\|\n|$)|[ \t]*(?:\\q?quad\s*)?\(([^()\n]+)\)"
 )
+_NOT_IMPLIED = (r"not\Rightarrow", r"not\Longrightarrow", r"not\implies", r"\nRightarrow", r"\nimplies", "⇏")
+_MOST_WORDS_BETWEEN = 5  # an independence and the graph that it is said of
 _OPERATORS = ("", "-", "+", "*", "/", "x", "×", "·", "times", "plus", "minus")
 
 
@@ -87,6 +90,23 @@ def _add_condition(found: Sequence[WrittenChain], formula: Formula) -> None:
             lexemes += [bar.like("COMMA", ",") if has_bar else bar, *members]
 
 
+def _add_graph(first: WrittenChain, gap: str, second: WrittenChain) -> None:
+    """An independence is one of the cut graph that its clause names, before it or after it."""
+    if len(gap.split()) > _MOST_WORDS_BETWEEN or not set(gap).isdisjoint(".;"):
+        return
+    for claim, label in permutations([first.sides[-1].lexemes, second.sides[0].lexemes]):
+        is_label = [lexeme.text for lexeme in label[:2]] == ["G", "_"] and not has_independence(label)
+        if is_label and has_independence(claim) and all(lexeme.text != "G" for lexeme in claim):
+            claim += [claim[-1].like(each.type, each.text) for each in (label[0].like("NAME", "in"), *label)]
+
+
+def _is_questioned(formula: Formula) -> bool:
+    """Whether it is asked, or says that one thing doesn't imply another. Then it states neither."""
+    texts = [] if isinstance(formula.tokens, InputError) else [token[0] for token in formula.tokens]
+    typed = "".join(texts).replace(" ", "")
+    return formula.after.text.startswith("?") or any(sign in typed for sign in _NOT_IMPLIED)
+
+
 def sections_of(parts: Iterable[Part]) -> tuple[list[Division], int]:
     """The sections, and how many formulas the document has. `skip`, `off` and `on` have been obeyed."""
     joiner, sections, switch, count = Joiner(citations), [list[Item]()], "on", 0
@@ -97,8 +117,13 @@ def sections_of(parts: Iterable[Part]) -> tuple[list[Division], int]:
         elif isinstance(part, Formula) and switch == "on":
             known = len(joiner.found)
             joiner.add(part.tokens, part.text.source, part.text.offsets[0], _layout(part))
-            items += joiner.found[known:]
-            _add_condition(joiner.found[known:], part)
+            new = joiner.found[known:]
+            if _is_questioned(part):
+                new = [each for each in new if not has_independence(each.sides[0].lexemes)]
+            _add_condition(new, part)
+            if new and items and isinstance(items[-1], WrittenChain):
+                _add_graph(items[-1], part.before, new[0])
+            items += new
         elif isinstance(part, Formula):
             joiner.interrupt()
             switch = "on" if switch == "skip" and (part.is_display or "=" in part.text.text) else switch

@@ -85,6 +85,15 @@ class Premises:
             premises.pop(key, None)
         self._in_scope = None
 
+    def end_arrows_between(self, names: Iterable[str]) -> None:
+        """Arrows in the text are no longer a whole graph once an edge between them can't be read."""
+        premises = self._open[-1].premises
+        arrows = {key: p.assumption for key, p in premises.items() if isinstance(p.assumption, Arrows)}
+        if len({name for each in arrows.values() for name in variables_about(each)}.intersection(names)) > 1:
+            for key in arrows:
+                del premises[key]
+            self._in_scope = None
+
     def define(self, key: str, definition: Definition, place: Place, text: str) -> None:
         self._open[-1].definitions = {**self.definitions, key: definition}
         self.all.append(Premise(None, place, text))

@@ -77,3 +77,34 @@ def test_a_name_that_is_restated_with_a_wrong_sign_is_a_likely_slip(tmp_path):
 def test_a_probability_that_is_zero_for_some_value_proves_nothing(tmp_path):
     report = check(tmp_path, "We leave out the case $p(z) = 0$. $$p(x,z) = p(z|x) p(z)$$")
     assert letters(report) == "r"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        r"In $G_{\underline{A}}$, $B \perp A \mid C$. Hence $$P(b|a,c) = P(b|c)$$",
+        r"We have $B \perp A \mid C$ in $G_{\underline{A}}$. Hence $$P(b|a,c) = P(b|c)$$",
+        r"$A \perp B \mid C \not\Rightarrow A \perp B$. But $$P(a,b) = P(a) P(b)$$",
+        r"Is $A \perp B$? $$P(a,b) = P(a) P(b)$$",
+        r"Take $A \to B$ with $A \dashleftarrow\dashrightarrow B$. $$P(b|do(a)) = P(b|a)$$",
+        r"Take $A \to B$ with $A \leftarrow\!\!-\!\!\rightarrow B$. $$P(b|do(a)) = P(b|a)$$",
+        r"Assume $P(b|a) > P(b|a')$. Then $$P(b'|a) P(c) > P(b'|a') P(c) > 0$$",
+        r"Assume $P(b|a) > P(b|a')$. Then $$P(b|a') P(c) > P(b|a) P(c) > 0$$",
+    ],
+)
+def test_what_is_said_with_a_qualification_is_not_stated_without_it(tmp_path, text):
+    assert "c" not in letters(check(tmp_path, text))
+
+
+def test_an_independence_in_a_cut_graph_gives_its_rule(tmp_path):
+    text = r"Since $B \perp A \mid C$ in $G_{\underline{A}}$, $$P(b|do(a),c) = P(b|a,c)$$"
+    assert letters(check(tmp_path, text)) == "c"
+
+
+def test_a_posterior_may_become_the_prior(tmp_path):
+    text = (
+        r"$P(S) = 0.02$, $P(T|S) = 0.8$, $P(T|S^c) = 0.1$: "
+        r"$$P(S|T) = \frac{0.8 \cdot 0.02}{0.8 \cdot 0.02 + 0.1 \cdot 0.98} = 0.140$$ And once more, "
+        r"$$P(S|T) = \frac{0.8 \cdot 0.140}{0.8 \cdot 0.140 + 0.1 \cdot 0.860} = 0.566$$"
+    )
+    assert "r" not in letters(check(tmp_path, text))

@@ -20,7 +20,7 @@ from symcausal.checker.scope import (
     variables_about,
 )
 from symcausal.expr.assumptions import Arrows, Assumption, Relation, UnitRelation, Values
-from symcausal.expr.binding import without_means
+from symcausal.expr.binding import free_symbols, without_means
 from symcausal.expr.nodes import (
     ONE,
     ZERO,
@@ -249,7 +249,7 @@ def _relevant(scope: Scope, link: Link) -> list[KnownFact]:
         fact
         for fact in scope.facts
         if (not is_given_number(fact.assumption) or (link.relation != "=" and fact.is_stated))
-        and not _is_about_some_value(fact.assumption)
+        and not _is_about_other_values(fact.assumption, link)
     ]
     likeness = {position: _likeness(fact, sides) for position, fact in enumerate(facts)}
     ranked = sorted(filter(likeness.get, likeness), key=lambda at: (not facts[at].is_stated, -likeness[at]))
@@ -280,11 +280,17 @@ def _relevant(scope: Scope, link: Link) -> list[KnownFact]:
     return [*list(filter(fits, facts))[: limits.NEED_FACTS], *relations]
 
 
-def _is_about_some_value(assumption: Assumption) -> bool:
-    """A `P(z) = 0` can't hold for every z, so it only names a case."""
+def _is_about_other_values(assumption: Assumption, link: Link) -> bool:
+    """`P(z) = 0` and `P(y|x) > P(y|x')` can't hold at all values. The second may serve at those written."""
     match assumption:
         case Relation(Prob(outcomes), "=", value) if value == ZERO:
             return all(isinstance(event.value, Symbol) and not event.value.mark for event in outcomes)
+        case Relation(Prob() as left, "<" | ">" as sign, Prob() as right):
+            is_symmetric = variables_of(left.given) == variables_of(right.given) and any(
+                symbol.mark for symbol in free_symbols(left, right)
+            )
+            side = link.left if link.relation.startswith(sign) else link.right
+            return is_symmetric and left not in terms_of(side)
     return False
 
 
