@@ -22,7 +22,7 @@ OVERLAYS = {r"\only", r"\uncover", r"\visible", r"\invisible", r"\onslide", r"\a
 # On these an overlay changes only the look, and on TikZ's it shows or hides a statement.
 STYLED = {r"\alert", r"\structure", r"\color", r"\textcolor", r"\textbf", r"\emph", r"\action"}
 STATEMENTS = {r"\draw", r"\path", r"\node", r"\fill", r"\filldraw"}
-_MOST_LOOP_VARIABLES = 20
+_MOST_LOOP_VARIABLES = 12
 
 Commands = Mapping[str, Macro]
 Expand = Callable[[Tokens], Tokens]

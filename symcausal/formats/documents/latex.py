@@ -18,7 +18,7 @@ from symcausal.formats.documents.collector import (
 )
 from symcausal.formats.documents.definitions import Macro
 from symcausal.formats.documents.delimiters import OPENS, Delimiters, closer_of
-from symcausal.formats.documents.macros import HIDDEN, TooMuchExpansion
+from symcausal.formats.documents.macros import ASSIGNMENTS, HIDDEN, Macros, TooMuchExpansion
 from symcausal.formats.documents.parts import EXERCISE, FRAME, ITEM, Comment, Drawing, Formula, Heading
 from symcausal.formats.documents.stream import COMMAND, MissingArgument, Stream, as_excerpt, spelled
 from symcausal.formats.documents.tables import TABULARS, latex_rows
@@ -41,6 +41,17 @@ _KNOWN = {
     *(*_LEVELS, *_INPUTS, *_IMPORTS, *_PACKAGES, *PICTURE_COMMANDS, r"\begin", r"\end", r"\item", r"\par"),
     *(r"\tikzset", r"\tikzstyle", r"\tikzcdset", r"\ensuremath", r"\endinput", r"\newtheorem"),
 }
+_DEFINING = {
+    *ASSIGNMENTS,
+    *_INPUTS,
+    *_IMPORTS,
+    *_PACKAGES,
+    r"\newtheorem",
+    r"\tikzset",
+    r"\tikzstyle",
+    r"\tikzcdset",
+}
+_COMMAND = re.compile(COMMAND)
 TO_US = re.compile(r"(?i)[%#\s]*symcausal\b[ \t]*:?[ \t]*")
 
 
@@ -50,6 +61,21 @@ def is_exercise(name: str) -> bool:
     return "solution" not in name and (
         any(word in name for word in words) or name in ("ex", "exo", "exr", "exm", "prob", "task")
     )
+
+
+def may_define(text: str, macros: Macros) -> bool:
+    """Whether some command of the text, or of the macros that it uses, defines one or reads a file."""
+    names = list(dict.fromkeys(_COMMAND.findall(text)))
+    environments = (name for name in macros.commands if name.startswith(("begin ", "end ")))
+    names += (name for name in environments if f"{{{name.partition(' ')[2]}}}" in text)
+    seen = set(names)
+    for name in names:  # grows as it goes
+        if name in _DEFINING or name.startswith(r"\newif"):
+            return True
+        new = set(macro.body).difference(seen) if (macro := macros.commands.get(name)) else set()
+        seen |= new
+        names += new
+    return False
 
 
 def _is_list(name: str) -> bool:
@@ -225,6 +251,8 @@ class LatexWalk:
     def macro(self, name: str, start: int, stream: Stream) -> None:
         """Run a command, and walk through the text that it stands for."""
         token = name, self.excerpt.offsets[start]
+        if self.found.is_skimming and self.is_only_text(name):
+            return
         if opener := self.delimiters.opened_by(name):
             self.formula(start, start, closer_of(opener), True)
             return
@@ -248,6 +276,12 @@ class LatexWalk:
         self.position = stream.position
         self.leave_out(start, self.position)
         self.walk_pending(stream)
+
+    def is_only_text(self, name: str) -> bool:
+        macro = self.macros.commands.get(name)
+        if macro is None or macro.parameters or self.delimiters.opened_by(name):
+            return False
+        return not any(text in _KNOWN or self.macros.knows(text) for text in macro.body)
 
     def walk_pending(self, stream: Stream) -> None:
         if stream.pending and self.found.depth <= limits.MACRO_DEPTH:

@@ -31,9 +31,9 @@ _DEFINERS: dict[str, Callable[[Stream], Macro | None]] = {
     r"\DeclareMathOperator": definitions.by_operator,
 }
 _COPIERS = (r"\let", r"\LetLtxMacro", r"\NewCommandCopy")
-_ASSIGNMENTS = {*_DEFINERS, *_COPIERS, r"\global", r"\begingroup", r"\endgroup"}
+ASSIGNMENTS = {*_DEFINERS, *_COPIERS, r"\global", r"\begingroup", r"\endgroup"}
 _PRIMITIVES = {
-    *(*_ASSIGNMENTS, *control.CHOICES, *control.OVERLAYS),
+    *(*ASSIGNMENTS, *control.CHOICES, *control.OVERLAYS),
     *(
         r"\else",
         r"\fi",
@@ -168,7 +168,7 @@ class Macros:
             try:
                 if name == r"\noexpand":
                     done.append(stream.pop())
-                elif (not assigns and name in _ASSIGNMENTS) or not self.run(token, stream):
+                elif (not assigns and name in ASSIGNMENTS) or not self.run(token, stream):
                     done.append((self.meaning(name), at))
             except MissingArgument:
                 place = stream.text.source.place(at, at + len(name))
@@ -242,7 +242,7 @@ class Macros:
             stream.push([("\\" + spelled(expand(self._up_to_endcsname(stream))), at)])
         elif name == r"\expandafter":
             first, second = stream.visible(), stream.visible()
-            if second[0] in _ASSIGNMENTS or not self.run(second, stream):
+            if second[0] in ASSIGNMENTS or not self.run(second, stream):
                 stream.push([second])
             stream.push([first])
         elif name == r"\foreach":

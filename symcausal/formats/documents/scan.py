@@ -11,14 +11,13 @@ from symcausal.base.allowance import add_text
 from symcausal.base.errors import InputError
 from symcausal.base.source import Excerpt, Source
 from symcausal.formats.documents.collector import Collector
-from symcausal.formats.documents.latex import LatexWalk
+from symcausal.formats.documents.latex import LatexWalk, may_define
 from symcausal.formats.documents.parts import Drawing, Part
 from symcausal.formats.documents.project import NotIncluded, Project, is_main_file
 from symcausal.formats.documents.sites import SITES
 
 _MARKDOWN = (".md", ".markdown", ".qmd", ".rmd", ".html")
 _CONFIGURATION = (".yml", ".js", ".py")
-_DEFINING = ("command", "\\def", "\\let", "Declare", "\\in", "import", "\\subfile", "\\tikzs", "\\new")
 
 
 class Regions(NamedTuple):
@@ -166,7 +165,7 @@ class _Scanner:
         is_foreign = not path.resolve().is_relative_to(self.project.root)
         if not (is_package or is_foreign or found.is_skimming):
             self.walk_file(source)
-        elif is_package or path.suffix != ".tex" or any(word in source.text for word in _DEFINING):
+        elif is_package or path.suffix != ".tex" or may_define(source.text, found.macros):
             with self.skimming():
                 self.walk_file(source)
         if is_foreign and not is_package and not found.is_skimming:
