@@ -1,7 +1,8 @@
 """The rules' fixed names, how each is stated, and the words by which people cite it."""
 
 import re
-from functools import cache
+from collections.abc import Sequence
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 
@@ -204,7 +205,8 @@ def _patterns() -> dict[str, re.Pattern[str]]:
     return {name: re.compile(rf"\b(?:{pattern})(?!\w)", re.IGNORECASE) for name, pattern in spellings.items()}
 
 
-def citation_spans(words: str) -> list[tuple[int, int, str]]:
+@lru_cache(maxsize=256)  # a reason is looked at several times, and most recur
+def citation_spans(words: str) -> Sequence[tuple[int, int, str]]:
     """Where some words cite a rule or a theorem, and its name, in reading order."""
     return sorted(
         (*match.span(), name) for name, pattern in _patterns().items() for match in pattern.finditer(words)

@@ -71,3 +71,11 @@ def test_runs_of_markup_never_crash_the_readers(tmp_path, suffix):
         runs = (random.choice([*marks.split(), "\n", " "]) * random.choice([1, 1, 2, 30]) for _ in range(8))
         path.write_text(TRUE + "".join(runs))
         assert "proved" in outcome(path)
+
+
+def test_a_chapter_gets_what_an_earlier_one_defines_through_a_macro(tmp_path):
+    main = r"\documentclass{book}\def\name#1{\gdef\joint{#1}}\begin{document}\input{a}\input{b}\input{c}"
+    texts = {"main": main, "a": r"It is important that $x \in A$.", "b": r"\name{P(a,b)}"}
+    for name, text in {**texts, "c": r"$\joint = P(a|b) P(b)$"}.items():
+        (tmp_path / f"{name}.tex").write_text(text)
+    assert outcome(tmp_path / "c.tex") == "proved"
