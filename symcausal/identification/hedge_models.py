@@ -43,6 +43,10 @@ def hedge_witness(question: Question, term: Prob, graph: MixedGraph) -> Witness 
         observed = observed_part(ancestral_part(subgraph, variables_in(term)))
         return first_hedge(observed, effect_of(observed, term)) is not None
 
+    causes = set(graph.names_in(graph.ancestors(graph.mask(variables_in(term)))))
+    graph = graph.with_edges(
+        *(filter(causes.issuperset, kind) for kind in (graph.directed, graph.bidirected))
+    )
     graph = sparsest(graph, is_blocked)
     require_small(graph)
     random = Random(0)

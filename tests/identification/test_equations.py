@@ -17,41 +17,39 @@ TREATED = "E[Post(A=1) - Post(A=0)|A=1]"
 TWO_VALUES = ["values A: 0, 1", "values Z: 0, 1"]
 NECESSITY, MONOTONE = "P(Y(X=0)=0|X=1,Y=1)", "Y(X=1) >= Y(X=0)"
 SLOPE = "Cov[Y,Z] / Cov[X,Z]"
+DESIGNS = [
+    (COMPLIERS, {"graph": INSTRUMENT, "assume": "A(Z=1) >= A(Z=0)", "let": TWO_VALUES}, WALD),
+    (NECESSITY, {"graph": "X -> Y", "assume": MONOTONE, "binary": True}, "1 - P(Y=1|X=0) / P(Y=1|X=1)"),
+    (
+        NECESSITY,
+        {"graph": "X -> Y; X <-> Y", "assume": MONOTONE, "binary": True, "given": "P(x,y); P(y|do(x))"},
+        "(P(Y=1) - P(Y=1|do(X=0))) / P(X=1,Y=1)",
+    ),
+    (
+        TREATED,
+        {"assume": "E[Post(A=0) - Pre|A=1] = E[Post(A=0) - Pre|A=0]"},
+        "E[Post - Pre|A=1] - E[Post - Pre|A=0]",
+    ),
+    (
+        TREATED,
+        {"assume": "E[Post(A=0) - Pre|A=1,x] = E[Post(A=0) - Pre|A=0,x]"},
+        "sum_<x> (E[Post - Pre|A=1,x] - E[Post - Pre|A=0,x]) P(x|A=1)",
+    ),
+    (
+        TREATED,
+        {"assume": "E[Post(A=0)|A=1] / E[Pre|A=1] = E[Post(A=0)|A=0] / E[Pre|A=0]"},
+        "E[Post|A=1] - E[Pre|A=1] E[Post|A=0] / E[Pre|A=0]",
+    ),
+    ("b", {"assume": ["Y = a + b X + U", "Cov[U,Z] = 0"], "let": "constant a, b"}, SLOPE),
+    (
+        "E[Y|do(x)]",
+        {"graph": LINEAR, "assume": "Y(x) = b x + U", "let": "constant b"},
+        f"E[Y] + (x - E[X]) {SLOPE}",
+    ),
+]
 
 
-@pytest.mark.parametrize(
-    ("query", "options", "formula"),
-    [
-        (COMPLIERS, {"graph": INSTRUMENT, "assume": "A(Z=1) >= A(Z=0)", "let": TWO_VALUES}, WALD),
-        (NECESSITY, {"graph": "X -> Y", "assume": MONOTONE, "binary": True}, "1 - P(Y=1|X=0) / P(Y=1|X=1)"),
-        (
-            NECESSITY,
-            {"graph": "X -> Y; X <-> Y", "assume": MONOTONE, "binary": True, "given": "P(x,y); P(y|do(x))"},
-            "(P(Y=1) - P(Y=1|do(X=0))) / P(X=1,Y=1)",
-        ),
-        (
-            TREATED,
-            {"assume": "E[Post(A=0) - Pre|A=1] = E[Post(A=0) - Pre|A=0]"},
-            "E[Post - Pre|A=1] - E[Post - Pre|A=0]",
-        ),
-        (
-            TREATED,
-            {"assume": "E[Post(A=0) - Pre|A=1,x] = E[Post(A=0) - Pre|A=0,x]"},
-            "sum_<x> (E[Post - Pre|A=1,x] - E[Post - Pre|A=0,x]) P(x|A=1)",
-        ),
-        (
-            TREATED,
-            {"assume": "E[Post(A=0)|A=1] / E[Pre|A=1] = E[Post(A=0)|A=0] / E[Pre|A=0]"},
-            "E[Post|A=1] - E[Pre|A=1] E[Post|A=0] / E[Pre|A=0]",
-        ),
-        ("b", {"assume": ["Y = a + b X + U", "Cov[U,Z] = 0"], "let": "constant a, b"}, SLOPE),
-        (
-            "E[Y|do(x)]",
-            {"graph": LINEAR, "assume": "Y(x) = b x + U", "let": "constant b"},
-            f"E[Y] + (x - E[X]) {SLOPE}",
-        ),
-    ],
-)
+@pytest.mark.parametrize(("query", "options", "formula"), DESIGNS)
 def test_textbook_designs(query, options, formula):
     result = sc.identify(query, **options)
     assert sc.equal(str(result.formula), formula, binary="binary" in options)

@@ -1,0 +1,101 @@
+"""Policies, missing data, assumed equations and advice; and a first call on a fresh graph beside antecedent."""
+
+from collections import Counter
+from importlib.util import find_spec
+from itertools import combinations, count, islice
+from random import Random
+from statistics import median
+
+import symcausal as sc
+from tests.benchmarks.measuring import least, peak_megabytes, timed
+from tests.cases import rows
+from tests.identification.test_equations import DESIGNS
+from tests.oracle import problems
+
+QUERY = "P(y|do(x))"
+
+
+def report(work, seconds):
+    print(f"{work}: median {median(seconds) * 1000:.1f} ms, slowest {max(seconds) * 1000:.1f} ms")
+
+
+def written(query, **options):
+    """As the command does it: the verdict, the two models and the advice."""
+    return sc.identify(query, **options).text(witness=True)
+
+
+def textbook():
+    for kind in ("policy", "missing"):
+        cases = [
+            (row["query"], {"graph": row["graph"], "given": row.get("given")})
+            for row in rows("beyond")
+            if row["kind"] == kind
+        ]
+        report(
+            f"{len(cases)} {kind} problems", [least(lambda q=q, o=o: written(q, **o), 2) for q, o in cases]
+        )
+    report(
+        f"{len(DESIGNS)} designs with equations",
+        [least(lambda q=q, o=o: written(q, **o), 2) for q, o, _ in DESIGNS],
+    )
+
+
+def missingness_graph(random, size, hidden):
+    """No variable causes its own indicator. Each has one or two parents on average."""
+    names = [f"V{number}" for number in range(size)]
+    unseen = random.sample(names, hidden)
+    nodes = names + [f"R_{name}" for name in unseen]
+    pairs = [(a, b) for a, b in combinations(nodes, 2) if b != f"R_{a}"]
+    edges = [f"{a} -> {b}" for a, b in random.sample(pairs, len(nodes) * 3 // 2)]
+    return f"P({','.join(names).lower()})", "; ".join(
+        [*nodes, *edges, *(f"missing {name} by R_{name}" for name in unseen)]
+    )
+
+
+def missingness():
+    for size, hidden in ((5, 5), (10, 5), (10, 10)):
+        runs = [timed(sc.identify, *missingness_graph(Random(seed), size, hidden)) for seed in range(12)]
+        verdicts = dict(Counter(result.verdict for _, result in runs))
+        report(
+            f"the joint of {size} variables, {hidden} missing, {verdicts}", [seconds for seconds, _ in runs]
+        )
+
+
+def _antecedent(names, directed, bidirected):
+    """The faster of its two routes."""
+    from antecedent import Admg, AverageEffect, identify, transport
+
+    first, second = (Admg.from_edges(names, directed, bidirected) for _ in range(2))
+    selection = transport.advanced.SelectionDiagram("s", "t", names)
+    classical = timed(
+        transport.advanced.identify_classical, first, selection, outcomes=["Y"], treatments=["X"]
+    )
+    return min(classical[0], timed(identify, graph=second, query=AverageEffect("X", "Y"))[0])
+
+
+def first_calls():
+    for size in (20, 100, 500):
+        made = (problems.all_ancestors(Random(seed), size) for seed in count())
+        cases = list(
+            islice((parts for parts in made if sc.identify(QUERY, problems.graph_text(*parts), raw=True)), 21)
+        )
+        ours = [
+            timed(sc.identify, QUERY, sc.Graph(problems.graph_text(*parts)), raw=True)[0] for parts in cases
+        ]
+        report(f"identify(raw=True), first call on {size} variables", ours)
+        if find_spec("antecedent"):
+            peer = median(_antecedent(*parts) for parts in cases)
+            print(f"  antecedent {peer * 1000:.2f} ms; ours is {median(ours) / peer:.1f} times that")
+
+
+def one_latent_parent():
+    graph = "; ".join([*(f"U -> V{number}" for number in range(7000)), "latent U; V0 -> V1"])
+    report("one latent parent of 7,000 children", [timed(written, "P(v1|do(v0))", graph=graph)[0]])
+
+
+if __name__ == "__main__":
+    textbook()
+    missingness()
+    one_latent_parent()
+    print(f"peak memory: {peak_megabytes()} MB")
+    first_calls()
