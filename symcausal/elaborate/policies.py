@@ -71,6 +71,7 @@ class _Found:
     acting: list[Stated] = field(default_factory=list)
     fixed: Events = ()
     followed: list[Stated] = field(default_factory=list)
+    in_worlds: dict[Symbol, Expr] = field(default_factory=dict)  # what a rule in a subscript gives, and when
 
 
 def _stated(item: Notation) -> Stated | None:
@@ -103,6 +104,12 @@ class PolicyReader(FunctionReader):
             expr, found = read(), self._found
         finally:
             self._found = outer
+        for value, chance in found.in_worlds.items():
+            expr = _each_term(expr, partial(_by_cases, value, chance))
+            if value in free_symbols(expr):
+                raise self.error(
+                    "a rule in a subscript is read only in the body of a mean", node, code="policy"
+                )
         for stated in found.followed:
             expr = _each_term(expr, partial(_following, self._chance(stated, scope)))
         if not found.acting:
@@ -229,7 +236,7 @@ class PolicyReader(FunctionReader):
                 ]
         inputs = [self._event(item, scope) for item in items]
         inputs = inputs if is_rule else sorted(inputs, key=lambda event: event.variable)
-        name = "pi" if compact(head) in _PI else compact(head).replace("π", "pi")
+        name = compact(replace(head, text="π") if head.text in _PI else head)
         policy = Policy(name, is_rule, treatment.variable, variables_of(inputs))
         return policy.chance(event.value for event in (treatment, *inputs))
 
@@ -314,6 +321,31 @@ class PolicyReader(FunctionReader):
                 return self._call(plan, False, self._event(first, scope), scope)
         return super().application(atom, argument, scope)
 
+    def variable(self, atom: Atom, argument: Bracket | None, scope: Scope, is_random: bool) -> Expr:
+        """`Y_{T=g(C)}` is `Y_{t}`, and the mean around it gets the sum over `t`."""
+        scripts = (*atom.subs, *atom.sups, *filter(None, [argument and argument.body]))
+        stated = self._policy(ungrouped(scripts[0])) if len(scripts) == 1 and is_random else None
+        if self._found is None or stated is None or stated.is_drawn or not applied(stated.plan):
+            return super().variable(atom, argument, scope, is_random)
+        self.notes.is_lowered = True
+        treatment = self._variable(stated.treatment, scope)
+        chance = self._reading(stated, [treatment], (), scope)
+        try:
+            Regime({treatment: chance}, self.context.graph)
+        except InputError as error:
+            raise self.error(error.message, stated.plan, error.advice, "policy") from None
+        value = Symbol(treatment, f"#{len(self._found.in_worlds)}")
+        self._found.in_worlds[value] = substitute(chance, {assigned(treatment): value})
+        name = self._variable(replace(atom, subs=(), sups=()), scope)
+        return Quantity(Outcome(name, (Event(treatment, value),)))
+
+    def value(self, variable: str, node: Notation, scope: Scope) -> Value:
+        plan = ungrouped(node)
+        if isinstance(plan, Run) and applied(plan) and any(map(is_capital, atoms_in(_bracket(plan)))):
+            advice = f"write a policy as do({variable} = g(C)), or in a mean as Y_{{{variable}=g(C)}}"
+            raise self.error(f"{text_of(plan)} is no fixed value of {variable}", plan, advice, "policy")
+        return super().value(variable, node, scope)
+
     def _as_number(self, plan: Notation, known: Sequence[Stated], scope: Scope) -> Expr:
         """`g(c)` is `sum_<t> t I(t=g(c))`."""
         fitting = [
@@ -371,6 +403,15 @@ def _each_term(expr: Expr, change: Callable[[Prob | Expectation], Expr]) -> Expr
     if isinstance(expr, Prob | Expectation):
         return change(expr)
     return expr if isinstance(expr, Call) else map_children(expr, partial(_each_term, change=change))
+
+
+def _by_cases(value: Symbol, chance: Expr, term: Prob | Expectation) -> Expr:
+    """`E[f(Y_{T=g(C)})]` is `sum_<t> E[I(t=g(C)) f(Y_{t})]`."""
+    if isinstance(term, Prob) or value not in free_symbols(term.body):
+        return term
+    mean = replace(term, body=product([chance, term.body]))
+    symbol = fresh_symbol(value.variable, all_symbols(mean))
+    return Sum((symbol,), substitute(mean, {value: symbol}))
 
 
 def _following(chance: Call, term: Prob | Expectation | None) -> Expr:

@@ -26,7 +26,7 @@ class Policy(NamedTuple):
         inputs = ",".join(self.inputs)
         if self.is_rule:
             return f"I({self.treatment}={self.name}({inputs}))"
-        return f"{self.name}({self.treatment}{'|' * bool(inputs)}{inputs})"
+        return f"{self.name.replace('π', 'pi')}({self.treatment}{'|' * bool(inputs)}{inputs})"
 
     def chance(self, values: Iterable[Value]) -> Call:
         """At a value of the treatment, and then one of each input."""

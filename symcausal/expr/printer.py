@@ -120,7 +120,7 @@ class Printer:
             else f"{self.name(name)}={self.node(item)}"
             for name, item in zip((policy.treatment, *policy.inputs), arguments, strict=True)
         )
-        name, read = self.name(policy.name), self.comma.join(inputs)
+        name, read = self.name(policy.name).replace("π", "pi"), self.comma.join(inputs)
         if policy.is_rule:
             return f"{self.indicator}({self.node(arguments[0])}={name}({read}))"
         return f"{name}({treatment}{self.bar * bool(read)}{read})"

@@ -7,7 +7,7 @@ from itertools import islice
 from typing import Literal, NamedTuple
 
 from symcausal.base import limits
-from symcausal.base.errors import DividesByZero, InputError, LimitReached
+from symcausal.base.errors import Budget, DividesByZero, InputError, LimitReached
 from symcausal.base.fewest import fewest
 from symcausal.expr.assumptions import UnitRelation
 from symcausal.expr.binding import outcomes_in, without_means
@@ -53,6 +53,7 @@ class Adviser:
         self.own_data = (
             available(graph, None) or ()
         )  # the selected or incomplete sample that the graph declares
+        self.work = Budget(limits.RECOVERY_WORK, "steps")  # for all the searches of missingness graphs
         self.asked = variables_in(query)
         named = [*self.asked, *setting.assumed_variables, *(graph.notes.selected if graph else ())]
         named += (by for name, by in graph.notes.missing.items()) if graph else ()
@@ -94,7 +95,11 @@ class Adviser:
         """Whether a formula is found, and in the end whether the kernel proves it."""
         old = self.setting
         setting = old if graph is old.graph else Setting(graph, old.assumptions, old.domains, old.relations)
-        formula = quick_formula(self.query, setting, sources)
+        if self.work.left <= 0:
+            return False
+        allowed = Budget(min(self.work.left, limits.RECOVERY_WORK // 20), self.work.unit)
+        formula = quick_formula(self.query, setting, sources, work=allowed)
+        self.work.left -= allowed.amount - allowed.left
         return formula is not None and (not is_final or proves(self.query, formula, setting))
 
     def _listed(self, options: Iterable[tuple[Advice, MixedGraph]], size: int) -> list[Advice]:
@@ -186,7 +191,9 @@ class Adviser:
         names = names or tuple(variables_in(*terms, *given))
         if not terms or len(names) > limits.ADVICE_VARIABLES:
             return None
-        lacking = [term for term in terms if not self._is_had(term, given)] or terms
+        lacking = [
+            term for term in terms if len(terms) == 1 or not quick_formula(term, setting, given)
+        ] or terms
 
         def source(measured: Sequence[str], actions: Sequence[str]) -> Prob:
             return Prob(tuple(map(generic_event, sorted(measured))), (), tuple(map(generic_event, actions)))
@@ -210,6 +217,3 @@ class Adviser:
                 if not is_query and self._works(graph, [*given, found]):
                     return found
         return None
-
-    def _is_had(self, term: Prob, given: Sequence[Prob]) -> bool:
-        return quick_formula(term, self.setting, given) is not None

@@ -11,7 +11,7 @@ from itertools import combinations, islice
 
 from symcausal.base import limits
 from symcausal.base.collector import seldom_collecting
-from symcausal.base.errors import DividesByZero, InputError, LimitReached
+from symcausal.base.errors import Budget, DividesByZero, InputError, LimitReached
 from symcausal.expr.binding import without_means
 from symcausal.expr.nodes import (
     Expectation,
@@ -65,7 +65,10 @@ def identify_from(
             except Blocked as blocked:
                 if stage == stages[0] and not blocked.is_whole and (formula := _read_in_a_source(deriver)):
                     return Identification("identified", Candidate(formula))
-                answer = _blocked(query, setting, sources, blocked, thorough=stage == budget)
+                if is_expanded and not blocked.is_certain:
+                    blocked.cause = "no formula was found in the cases that are seen"
+                if not is_expanded or stage == stages[0]:
+                    answer = _blocked(query, setting, sources, blocked, is_expanded or stage == budget)
             if answer.verdict != "undecided":
                 return answer
         return (None if is_expanded else _from_fewer_sources(deriver, raw, budget, progress)) or answer
@@ -83,16 +86,25 @@ def _deriver(query: Expr, setting: Setting, sources: Sequence[Prob] | None) -> t
 
 
 def quick_formula(
-    query: Expr, setting: Setting, sources: Sequence[Prob] | None, raw: bool = True
+    query: Expr,
+    setting: Setting,
+    sources: Sequence[Prob] | None,
+    raw: bool = True,
+    work: Budget | None = None,
 ) -> Expr | None:
-    """An unproved formula that a short search finds, with no use of the assumed equations."""
+    """An unproved formula that a short search finds, with no use of the assumed equations.
+
+    With `work`, a missingness graph is searched within it, and by its own algorithms alone.
+    """
     with suppress(Blocked, LimitReached, DividesByZero, InputError):
         deriver, is_recovered = _deriver(query, setting, sources)
         if is_recovered and setting.graph:
             from symcausal.identification.missing.queries import recovered_formulas
 
-            for found in recovered_formulas(query, setting, sources or (), setting.graph):
+            for found in recovered_formulas(query, setting, sources or (), setting.graph, work):
                 return found.formula if raw else _tidied(found.formula, Deriver(query, setting, sources))
+            if work and any(isinstance(source, Incomplete) for source in sources or ()):
+                return None
         budget = limits.QUICK_SEARCH_TERMS
         return deriver.raw(budget) if raw else next(deriver.short(budget)).formula
     return None
@@ -129,9 +141,11 @@ def _recovered(query: Expr, setting: Setting, sources: Sequence[Prob], raw: bool
         return None
     deriver = Deriver(query, setting, sources)
     for found in recovered_formulas(query, setting, sources, setting.graph):
-        found = found if raw else found._replace(formula=_tidied(found.formula, deriver))
-        if raw or _is_sound(found.formula, deriver):
+        if raw:
             return Identification("identified", found)
+        for formula in dict.fromkeys([_tidied(found.formula, deriver), found.formula]):
+            if _is_sound(formula, deriver):
+                return Identification("identified", found._replace(formula=formula))
     if as_if_complete(sources, setting.graph) is None:
         answer = identify_from(query, setting, None, raw=True)
         return (

@@ -3,11 +3,11 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
-from itertools import islice, product
+from itertools import combinations, islice, product
 from random import Random
 
 from symcausal.base import limits
-from symcausal.base.errors import Budget, DividesByZero
+from symcausal.base.errors import DividesByZero
 from symcausal.expr.nodes import Constant, Expr, Prob, is_causal, is_counterfactual, variables_in
 from symcausal.expr.sources import without_proxies
 from symcausal.formats.models.network import Conditional
@@ -17,7 +17,14 @@ from symcausal.identification.answers import Blocked, NamedHedge
 from symcausal.identification.derive import Deriver
 from symcausal.identification.hedge_models import hedge_witness
 from symcausal.identification.missing.models import mirrored_witness
-from symcausal.identification.missing.queries import incomplete_among, recovered_formulas, searchable
+from symcausal.identification.missing.queries import (
+    failing_part,
+    incomplete_among,
+    quick_budget,
+    recovered_formulas,
+    searchable,
+)
+from symcausal.identification.monotone_models import without_violations
 from symcausal.kernel.setting import Setting
 from symcausal.model.perturbation import perturbed_witness
 from symcausal.model.sampling import random_network
@@ -45,26 +52,61 @@ def find_witness(
     too_large = None
     most = limits.WITNESS_GRAPHS if thorough else 1
     is_incomplete = bool(incomplete_among(given))
+    whole = question
+    if is_incomplete and graph:
+        question = Question(failing_part(whole.query, graph, given), given, setting)
     for subgraph in islice(_sparse_graphs(question, sources, thorough), most):
         if len(subgraph.joined) > limits.WITNESS_VARIABLES:
             too_large = subgraph
             continue
-        narrow = question
         if is_incomplete:
-            # The other variables are independent of all, and alike in both models.
-            cases = without_proxies(
-                given, subgraph.joined.union(question.variables), limits.WITNESS_VARIABLES
+            witness = _from_incomplete(question, whole, subgraph)
+        else:
+            fitted = partial(without_violations, question)
+            witness = perturbed_witness(question, subgraph, thorough, fitted) or _same_slice(
+                question, subgraph
             )
-            narrow = Question(question.query, cases, setting)
-            narrow.budget = question.budget
-        searches = [mirrored_witness] * is_incomplete
-        if not (is_incomplete and thorough):
-            searches += [partial(perturbed_witness, thorough=thorough), _same_slice]
-        if witness := next(filter(None, (search(narrow, subgraph) for search in searches)), None):
+        if witness:
             return witness
     if too_large:
         require_small(too_large)
     return None
+
+
+def _joined_part(question: Question, graph: MixedGraph) -> Expr:
+    """The query without the variables that have no edge, nor an indicator that has."""
+    joined, query = graph.joined, question.query
+    pairs = (pair for source in incomplete_among(question.sources) for pair in source.indicators)
+    kept = joined.union(name for name, indicator in pairs if indicator in joined)
+    return (question.among(query, kept) if isinstance(query, Prob) and query.is_simple else None) or query
+
+
+def _from_incomplete(question: Question, asked: Question, graph: MixedGraph) -> Witness | None:
+    """The variables with no edge are independent of all others, and alike in both models."""
+    part = _joined_part(question, graph)
+    cases = without_proxies(
+        question.sources, graph.joined.union(variables_in(part)), limits.WITNESS_VARIABLES
+    )
+    narrow, whole = (Question(query, cases, question.setting) for query in (part, asked.query))
+    narrow.budget = whole.budget = question.budget
+    narrow.mentions.make_room_for(asked.mentions)
+    witness = mirrored_witness(narrow, graph)
+    if not witness and graph.bidirected:
+        witness = perturbed_witness(narrow, graph, False) or _same_slice(narrow, graph)
+    return witness and whole.confirmed(*witness.models)
+
+
+def _small_parts(graph: MixedGraph, sources: Sequence[Prob]) -> Iterator[MixedGraph]:
+    """The edges among a few missing variables and their indicators. Most failures lie in such a part."""
+    pairs = [pair for source in incomplete_among(sources) for pair in source.indicators]
+    groups = (group for size in (1, 2, 3) for group in combinations(pairs, size) if size < len(pairs))
+    for group in islice(groups, limits.SOURCE_SUBSETS * 2):
+        inside, indicators = {name for pair in group for name in pair}, graph.mask(by for _, by in group)
+        near = (graph.children[graph.index[name]] | graph.siblings[graph.index[name]] for name, _ in group)
+        if all(neighbours & indicators for neighbours in near):
+            yield graph.with_edges(
+                *(filter(inside.issuperset, kind) for kind in (graph.directed, graph.bidirected))
+            )
 
 
 def _same_slice(question: Question, graph: MixedGraph) -> Witness | None:
@@ -101,17 +143,19 @@ def _sparse_graphs(
 ) -> Iterator[MixedGraph]:
     """Graphs of the setting in which the query is still not derived, though it is with any edge less."""
     query, setting = question.query, question.setting
+    is_incomplete = bool(sources and incomplete_among(sources))
     budget = limits.QUICK_SEARCH_TERMS * (2 if thorough else 1)
 
     def is_underived(graph: MixedGraph) -> bool:
         bare = Setting(graph, (), setting.domains)
-        if sources and incomplete_among(sources):
-            work = Budget(limits.RECOVERY_WORK, "")
-            is_recovered = any(recovered_formulas(query, bare, sources, graph, work))
+        asked = _joined_part(question, graph) if is_incomplete else query
+        if sources and is_incomplete:
+            work = quick_budget()
+            is_recovered = any(recovered_formulas(asked, bare, sources, graph, work))
             question.budget.spend(_CELLS_PER_WORK * (work.amount - work.left + 10 * len(graph.names)))
             if is_recovered:
                 return False
-        deriver = Deriver(query, bare, sources and searchable(query, bare, sources))
+        deriver = Deriver(asked, bare, sources and searchable(asked, bare, sources))
         try:
             deriver.raw(budget)
         except Blocked:
@@ -125,11 +169,12 @@ def _sparse_graphs(
     variables = list(dict.fromkeys([*variables_in(query, *question.sources), *setting.assumed_variables]))
     causal = is_causal(query, *question.sources)
     random, seen = Random(0), set()
-    graphs = [
-        graph
-        for graph in islice(allowed_graphs(setting, variables, causal), limits.WITNESS_GRAPHS)
-        if is_underived(graph)
-    ]
+    allowed = list(islice(allowed_graphs(setting, variables, causal), limits.WITNESS_GRAPHS))
+    parts = (
+        filter(is_underived, _small_parts(allowed[0], question.sources)) if is_incomplete and allowed else ()
+    )
+    yield from (sparsest(part, is_underived) for part in islice(parts, 2))
+    graphs = list(filter(is_underived, allowed))
     for attempt in range(limits.WITNESS_GRAPHS):
         for graph in graphs:
             if attempt:

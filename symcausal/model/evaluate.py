@@ -164,7 +164,9 @@ class Calculator(ABC):
         return Table(axes, [self._called(call, row) for row in rows])
 
     def _called(self, call: Call, arguments: tuple[Cell, ...]) -> Cell:
-        if self.functions and (policy := policy_of(call)):
+        if policy := policy_of(call):
+            if not self.functions:
+                raise LimitReached(f"a definition of the policy {policy.label}")
             treatments = list(map(_number_or_word, self.values[policy.treatment]))
             if arguments[0] not in treatments:
                 return 0

@@ -4,7 +4,7 @@ With every other table fixed, each source is a linear constraint on one variable
 meets them all, and changes the query, gives the second model.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from fractions import Fraction
 from itertools import chain, product
@@ -17,6 +17,7 @@ from symcausal.expr.domains import BINARY
 from symcausal.expr.nodes import Constant, Event, Events, Prob, generic_event, is_counterfactual, variables_of
 from symcausal.formats.models.network import Conditional, Network
 from symcausal.graph.mixed import MixedGraph
+from symcausal.model.mentions import relation_trees
 from symcausal.model.sampling import hidden_names, random_network, uniform
 from symcausal.model.witness import Question, Witness, open_symbols
 
@@ -25,10 +26,15 @@ _QUICK_TRIES = ((2, 2, 2, 4), (2, 2, 2, 10), (2, 2, 5, 10), (3, 2, 2, 10))
 _FURTHER_TRIES = ((5, 2, 2, 20), (2, 2, 9, 20), (4, 3, 3, 10), (4, 4, 4, 20), (9, 2, 2, 30))
 
 
-def perturbed_witness(question: Question, graph: MixedGraph, thorough: bool) -> Witness | None:
-    """Two models of the graph, which should be as sparse as can be."""
+def perturbed_witness(
+    question: Question,
+    graph: MixedGraph,
+    thorough: bool,
+    fitted: Callable[[Network], Network | None] = lambda model: model,
+) -> Witness | None:
+    """Two models of the graph, which should be as sparse as can be. `fitted` may change a first model."""
     random = Random(0)
-    structural = is_counterfactual(question.query)
+    structural = is_counterfactual(question.query, *relation_trees(question.setting))
     joined = graph.joined
     relevant = [name for name in graph.names if name in joined or name in question.variables]
     for hidden_size, size, varied_size, denominator in _QUICK_TRIES + _FURTHER_TRIES * thorough:
@@ -37,7 +43,9 @@ def perturbed_witness(question: Question, graph: MixedGraph, thorough: bool) -> 
             values = {name: question.mentions.values_of(name, sizes.get(name, 2)) for name in graph.names}
             first = random_network(graph, hidden_size, denominator, structural, random, values)
             idle = {name: uniform(len(values[name])) for name in graph.names if name not in relevant}
-            first = replace(first, tables={**first.tables, **idle})
+            if (fitting := fitted(replace(first, tables={**first.tables, **idle}))) is None:
+                continue
+            first = fitting
             involved = [name for name in reversed(first.graph.names) if name not in idle]
             # A structural model varies its hidden noise, and keeps its functions.
             varied = (

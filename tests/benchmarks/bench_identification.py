@@ -1,4 +1,4 @@
-"""Policies, missing data, assumed equations and advice; and a first call on a fresh graph beside antecedent."""
+"""Policies, missing data, assumed equations and advice; and first calls beside antecedent."""
 
 from collections import Counter
 from importlib.util import find_spec

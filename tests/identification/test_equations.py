@@ -7,7 +7,7 @@ import pytest
 import symcausal as sc
 from tests.oracle.brute import built
 from tests.oracle.formula import parse
-from tests.oracle.witnesses import _terms
+from tests.oracle.witnesses import _terms, confirm_witness
 
 INSTRUMENT = "Z -> A -> Y; A <-> Y"
 LINEAR = "Z -> X -> Y; U -> X; U -> Y; latent U"
@@ -144,13 +144,17 @@ def test_random_linear_models():
         assert confirm(str(b), result, built(values, tables, ["U"]), "U")
 
 
-@pytest.mark.parametrize(
-    ("query", "options"),
-    [
-        ("b", {"graph": "U -> X -> Y; U -> Y; latent U", "assume": "Y = b X + U", "let": "constant b"}),
-        (NECESSITY, {"graph": "X -> Y; X <-> Y", "assume": MONOTONE, "binary": True}),
-        ("E[Y(A=1) - Y(A=0)]", {"graph": INSTRUMENT, "assume": "A(Z=1) >= A(Z=0)", "let": TWO_VALUES}),
-    ],
-)
-def test_what_the_assumptions_leave_open(query, options):
-    assert sc.identify(query, **options).verdict != "identified"
+def test_monotonicity_does_not_remove_confounding():
+    result = sc.identify(NECESSITY, graph="X -> Y; X <-> Y", assume=MONOTONE, binary=True)
+    confirm_witness(result.witness, "P(Y_{X=0}=0|X=1,Y=1)", "X -> Y; X <-> Y", None, ["Y_{X=1} >= Y_{X=0}"])
+
+
+def test_an_instrument_does_not_give_the_average_effect():
+    result = sc.identify("E[Y(A=1) - Y(A=0)]", graph=INSTRUMENT, assume="A(Z=1) >= A(Z=0)", let=TWO_VALUES)
+    confirm_witness(result.witness, "E[Y|do(A=1)] - E[Y|do(A=0)]", INSTRUMENT)
+    assert not any("Z" in model["tables"]["A"]["parents"] for model in result.witness["models"])
+
+
+def test_a_coefficient_with_no_instrument_is_not_its_own_formula():
+    result = sc.identify("b", graph="U -> X -> Y; U -> Y; latent U", assume="Y = b X + U", let="constant b")
+    assert result.verdict == "undecided"

@@ -6,9 +6,10 @@ import pytest
 
 import symcausal as sc
 from tests.cases import each
+from tests.oracle import generate
 from tests.oracle.brute import Diagram, holds
 from tests.oracle.formula import parse
-from tests.oracle.witnesses import _terms, confirm_witness
+from tests.oracle.witnesses import _terms, confirm_witness, uses_only
 
 CROSSED = "T -> O; T -> R_O; O -> R_T"
 RING = "A -> B -> C; A -> C; A -> R_B; B -> R_C; C -> R_A; R_C -> R_B -> R_A"
@@ -130,6 +131,23 @@ def test_random_graphs():
         verdicts[result.verdict] += 1
         confirm(result, query, graph)
     assert verdicts["identified"] > 12 and verdicts["not_identifiable"] > 3 and verdicts["undecided"] < 2
+
+
+def test_random_selected_samples():
+    verdicts = Counter()
+    for seed in range(12):
+        random = Random(seed)
+        selection = [f"{name} -> S" for name in random.sample("ABCD", 1 + seed % 2)]
+        edges = "; ".join([generate.random_graph(random, 4, 0.5, 0.1), *selection])
+        query = "P({}|do({}))".format(*random.sample("abcd", 2))
+        result, given = sc.identify(query, graph=f"{edges}; selected S", budget=25), ["P(a,b,c,d|S=1)"]
+        verdicts[result.verdict] += 1
+        if result:
+            assert uses_only(str(result.formula), given, "ABCDS")
+            assert holds(query, str(result.formula), edges, random, sizes=[(2,)])
+        elif witness := result.to_dict().get("witness"):
+            confirm_witness(witness, query, edges, given)
+    assert verdicts["identified"] > 2 and verdicts["not_identifiable"] > 2
 
 
 def test_the_full_law_is_recovered_just_where_no_indicator_colludes():

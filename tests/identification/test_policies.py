@@ -128,6 +128,7 @@ def test_random_policies():
         ("P(o|do(T=g(C)))", "sum_<c> P(o|T=g(c),c) P(c)", "proved"),
         ("P(o|do(T=g(C)))", "sum_<c> P(o|T=g(c)) P(c)", "refuted"),
         ("P(c|do(T=g(C)))", "P(c)", "proved"),
+        ("E[O^{T=g(C)}]", "E[O|do(T=g(C))]", "proved"),
         ("E[T|do(T=g(C))]", "E[g(C)]", "proved"),
         ("E[O|do(T=g(C))]", "E[I(T=g(C)) O / P(T|C)]", "proved"),
         ("E[O|do(T=g(C))]", "E[E[O|T=g(C),C]]", "proved"),
@@ -167,6 +168,7 @@ def test_a_document(tmp_path):
     [
         ("P(o|do(T=g(O)))", "reads O, which depends on T"),
         ("P(o|do(T=g(C),t))", "set twice"),
+        ("P(o_{T=g(C)})", "no fixed value of T"),
         ("P(o|do(T ~ pi))", "no arguments"),
         ("P(o|do(T ~ pi(c|t)))", "distribution of T"),
         ("P(o|do(T ~ N(0,1)))", "distribution of T"),

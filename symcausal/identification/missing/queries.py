@@ -22,7 +22,7 @@ from symcausal.identification.answers import Blocked, Candidate
 from symcausal.identification.derive import Deriver
 from symcausal.identification.lemmas import Lemmas, Outline, unfolded, unfolded_size
 from symcausal.identification.missing.factors import closed
-from symcausal.identification.missing.terms import Recovery
+from symcausal.identification.missing.terms import Recovery, chain_of
 from symcausal.kernel.setting import Setting
 
 
@@ -98,6 +98,27 @@ def recovered_formulas(
                 yield Candidate(
                     unfolded(start, lemmas), outline=partial(Outline, start, dict[Expr, Expr](lemmas.items()))
                 )
+
+
+def quick_budget() -> Budget:
+    """For one of many searches, most of which are expected to fail."""
+    return Budget(limits.RECOVERY_WORK // 20, "steps")
+
+
+def failing_part(query: Expr, graph: MixedGraph, sources: Sequence[Prob]) -> Expr:
+    """Of a large joint, the smallest conditional that isn't recovered."""
+    (source, *_), bare = incomplete_among(sources), Setting(graph)
+    if not (isinstance(query, Prob) and query.is_simple and len(query.outcomes) > 2):
+        return query
+    factors = sorted(chain_of(query, graph, source), key=lambda factor: len(factor.given))
+    return next(
+        (
+            factor
+            for factor in factors
+            if not any(recovered_formulas(factor, bare, sources, graph, quick_budget()))
+        ),
+        query,
+    )
 
 
 def searchable(query: Expr, setting: Setting, sources: Sequence[Prob]) -> Sequence[Prob]:

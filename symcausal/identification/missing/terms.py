@@ -6,9 +6,10 @@ from itertools import chain
 from symcausal.base.errors import Budget
 from symcausal.base.fewest import fewest
 from symcausal.expr.binding import substitute
-from symcausal.expr.nodes import Expr, Prob, Quotient, Symbol, summed, terms_of, variables_of
+from symcausal.expr.nodes import Expr, Prob, Quotient, Symbol, product, summed, terms_of, variables_of
 from symcausal.expr.sources import SEEN, Incomplete
 from symcausal.graph.mixed import MixedGraph, mask_of, members
+from symcausal.graph.separation import connected
 from symcausal.identification.lemmas import Lemmas, unfolded_size
 from symcausal.identification.missing.factors import Factorization, OddsRatios, Sample, closed
 
@@ -31,7 +32,16 @@ class Recovery:
 
     def lemmas(self, term: Prob) -> Lemmas | None:
         """Equations that lead from the term to what is seen."""
-        return self._as_a_whole(term) or self._shortest(term, self._as_a_whole)
+        if len(term.outcomes) <= 2:
+            return self._as_a_whole(term) or self._shortest(term, self._as_a_whole)
+        if whole := self._as_a_whole(term):
+            return whole
+        lemmas: Lemmas = {term: product(factors := chain_of(term, self.graph, self.source))}
+        for factor in factors:
+            if (found := self.lemmas(factor)) is None:
+                return None
+            lemmas = {**found, **lemmas}
+        return lemmas
 
     def _as_a_whole(self, term: Prob) -> Lemmas | None:
         """With one set of variables for all of its factors."""
@@ -60,6 +70,26 @@ class Recovery:
                 others = {**(apart(part) or {}), **others} if lemmas[part] == part else others
         # The term may be one of the factors, which then has its own equation.
         return {term: start} | lemmas | others
+
+
+def chain_of(term: Prob, graph: MixedGraph, source: Incomplete) -> list[Prob]:
+    """Conditionals of one outcome each, whose product is the term. If it can be recovered, so can each."""
+    indicators, held = {by for _, by in source.indicators}, variables_of(source.given)
+    order = sorted(
+        term.outcomes, key=lambda event: (event.variable in indicators, graph.index[event.variable])
+    )
+    do, factors = graph.mask(variables_of(term.do)), []
+    for position, event in enumerate(order):
+        earlier = (*order[:position], *term.given)
+        given, outcome = graph.mask(variables_of(earlier)) | do, graph.mask([event.variable])
+        bits = ((other, graph.mask([other.variable])) for other in earlier)
+        kept = (
+            other
+            for other, bit in bits
+            if other.variable in held or connected(graph, outcome, given ^ bit, do, goal=bit) & bit
+        )
+        factors.append(Prob((event,), tuple(kept), term.do))
+    return factors[::-1]
 
 
 def _at(formula: Expr, term: Prob) -> Expr:
@@ -92,7 +122,8 @@ class _Search:
         # To hide a variable can help as much as to use it.
         singles = ([cause] for cause in causes if len(causes) > 1)
         all_but_one = ([other for other in causes if other != cause] for cause in causes if len(causes) > 2)
-        for further in chain([[], causes], singles, all_but_one) if causes else [[]]:
+        others = chain(singles, all_but_one) if self.outcomes.bit_count() <= 2 else ()
+        for further in chain([[], causes], others) if causes else [[]]:
             if works(further):
                 return self._options(mask_of(fewest(further, works)))
         return ()
