@@ -5,6 +5,7 @@ from typing import Any
 from symcausal.api.derivation import proof_between
 from symcausal.api.expression import Expression, ExpressionLike, graph_of, read_all
 from symcausal.api.graph.graph import GraphLike
+from symcausal.api.notation import authors_names
 from symcausal.api.options import Texts, options_of
 from symcausal.expr.nodes import Expr
 from symcausal.identification import simplify as simplification
@@ -39,6 +40,5 @@ def simplify(
     """
     problem = Problem(options_of(graph_of(graph, expression), assume, let, binary))
     (tree,), setting = read_all(problem, expression=expression)
-    return Simplified(
-        simplification.simplify(tree, setting), Expression(tree, problem.names, setting), problem
-    )
+    short = simplification.simplify(tree, setting)
+    return Simplified(short, Expression(tree, authors_names(problem, [tree, short]), setting), problem)

@@ -19,7 +19,6 @@ from symcausal.expr.nodes import (
     Sum,
     events_in,
     is_counterfactual,
-    map_children,
     terms_of,
     variables_in,
 )
@@ -50,6 +49,7 @@ from symcausal.rules.listed import complement, first_values
 from symcausal.rules.means import by_linearity, in_means, means_in
 from symcausal.rules.probability import without
 from symcausal.rules.shorten import Shortener, in_reading_order
+from symcausal.rules.steps import each_term
 from symcausal.rules.worlds import subscripted, with_do
 
 Progress = Callable[[int], None]
@@ -99,12 +99,12 @@ class Deriver:
             )
             ends = dict.fromkeys(steps[-1].expr for steps in plans if steps)
             if found := [form for form in ends if not (is_counterfactual(form) or self._latent_in(form))]:
-                return [self._each_term(form, self._simple) for form in found]
+                return [each_term(form, self._simple) for form in found]
         if isinstance(query, Prob) and is_counterfactual(query) and (effect := with_do(subscripted(query))):
             return [effect]
         if is_counterfactual(query):
             # A source may hold a conditional effect, and not the joints that it is the quotient of.
-            acted = self._each_term(query, self.calculus.reduced) if self.sources else query
+            acted = each_term(query, self.calculus.reduced) if self.sources else query
             return (
                 [self._in_one_world(query)]
                 if is_counterfactual(acted)
@@ -112,7 +112,7 @@ class Deriver:
             )
         if isinstance(query, Prob):
             return [self._simple(query)]
-        forms = [self._each_term(form, self._simple) for form in (*collapsed(query, self.calculus), query)]
+        forms = [each_term(form, self._simple) for form in (*collapsed(query, self.calculus), query)]
         return list({block_key(flatten(form)): form for form in forms}.values())
 
     def _in_one_world(self, query: Expr) -> Expr:
@@ -124,20 +124,13 @@ class Deriver:
         except SeveralWorlds as clash:
             # Terms in several worlds may cancel once they are written at the same values.
             with suppress(SeveralWorlds, LimitReached, DividesByZero):
-                if (aligned := self._each_term(query, self._by_complements)) != query:
+                if (aligned := each_term(query, self._by_complements)) != query:
                     return in_effects(aligned, self.observed, self.setting)
             raise Blocked(f"{clash}, which no experiment shows", True) from None
 
     def _by_complements(self, term: Prob) -> Expr:
         domains = self.setting.domains
         return complement(term, first_values(term, domains), domains)
-
-    def _each_term(self, expr: Expr, change: Callable[[Prob], Expr]) -> Expr:
-        return (
-            change(expr)
-            if isinstance(expr, Prob)
-            else map_children(expr, lambda child: self._each_term(child, change))
-        )
 
     def _simple(self, term: Prob) -> Expr:
         """The term with each variable once and no needless latent one, or the number that it is."""
@@ -179,7 +172,7 @@ class Deriver:
     def raw(self, budget: int, progress: Progress | None = None) -> Expr:
         """The algorithms' own formula. Raises `Blocked` if a term has none."""
         formula = self._first(
-            lambda target: self._each_term(target, lambda term: self._raw(term, budget, progress))
+            lambda target: each_term(target, lambda term: self._raw(term, budget, progress))
         )
         domains = self.setting.domains
         return in_slices(formula, self.sources, domains) if self.sources and domains else formula
@@ -231,7 +224,7 @@ class Deriver:
             return candidate_for(term).formula
 
         def written(formula_for: Callable[[Prob], Expr]) -> Expr:
-            return self._laid_out(factored(self._laid_out(self._each_term(query, formula_for))))
+            return self._laid_out(factored(self._laid_out(each_term(query, formula_for))))
 
         options: list[Candidate] = []
         if all(is_nested(term.outcomes) for term in terms):
@@ -269,9 +262,7 @@ class Deriver:
         if isinstance(target, Prob):
             yield from formulas(target)
         else:
-            yield Candidate(
-                self._shortened(self._each_term(target, lambda term: next(formulas(term)).formula))
-            )
+            yield Candidate(self._shortened(each_term(target, lambda term: next(formulas(term)).formula)))
 
     def is_available(self, term: Prob) -> bool:
         return not term.do if self.sources is None else not unprovided(term, self.sources)

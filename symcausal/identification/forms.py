@@ -168,28 +168,16 @@ class _Weighting:
         if block.bound and any(isinstance(item, Addition) for item in block.top):
             return self(signed(summands_of(expr)))
         outside, parts = split(block)
-        top, bottom = (
-            [self._weighted(Block((), (item,))) if _is_term(item) else self._inside(item) for item in items]
-            for items in outside[1:]
-        )
+        top, bottom = (list(map(self._item, items)) for items in outside[1:])
         return fraction([*top, *map(self._weighted, parts)], bottom)
 
-    def _inside(self, item: Expr) -> Expr:
+    def _item(self, item: Expr) -> Expr:
+        if isinstance(item, Prob | Expectation):
+            return self._weighted(Block((), (item,)))
         return self(item) if isinstance(item, Sum) else map_children(item, self)
 
     def _weighted(self, block: Block) -> Expr:
-        conditions = {event for item in block.top if _is_term(item) for event in _conditions(item)}
-        terms = [item for item in block.top if isinstance(item, Prob | Expectation)]
-        last = (t for t in terms if isinstance(t, Expectation) or conditions.isdisjoint(t.outcomes))
-        outcome = min(
-            (
-                t
-                for t in last
-                if isinstance(t, Expectation) or not set(symbols_of(t.outcomes)) & {*block.bound}
-            ),
-            key=lambda term: (isinstance(term, Prob), -len(term.given)),
-            default=None,
-        )
+        outcome = _outcome_of(block)
         if outcome is None:
             return arrange(block)
         weights = block.replaced({block.top.index(outcome): None})
@@ -204,28 +192,28 @@ class _Weighting:
         done = 0
         while done < len(history):
             done += self._divide(top, bottom, history[done:], kept + history[:done], outcome.do)
-        whole, parts = split(
-            Block(tuple(s for s in block.bound if s not in varying), tuple(top), tuple(bottom))
-        )
-        counted = (
-            outcome.body if isinstance(outcome, Expectation) else product(map(self._is, outcome.outcomes))
-        )
-        sides = [*map(self._is, fixed), counted, *whole.top, *map(merged, parts)], whole.bottom
-        outer_top, outer_bottom = (
-            [item for item in items if isinstance(item, Prob) and self._is_constant(item, varying)]
-            for items in sides
-        )
-        inner_top, inner_bottom = (
-            [self._two_valued(item) for item in items if item not in outer]
-            for items, outer in zip(sides, (outer_top, outer_bottom), strict=True)
-        )
-        mean = Expectation(_as_random(fraction(inner_top, inner_bottom), varying), kept, outcome.do)
-        share = [fraction(outer_top, outer_bottom)] if outer_top or outer_bottom else []
-        return product([*share, mean])
+        whole, parts = split(Block(block.replaced({}, varying).bound, tuple(top), tuple(bottom)))
+        counted = [outcome.body] if isinstance(outcome, Expectation) else map(self._is, outcome.outcomes)
+        factors = [*map(self._is, fixed), *counted, *whole.top, *map(merged, parts)]
+        outside, inside = self._parted(factors, whole.bottom, varying)
+        mean = Expectation(_as_random(inside, varying), kept, outcome.do)
+        return mean if outside == ONE else product([outside, mean])
 
-    def _is_constant(self, term: Prob, varying: Sequence[Symbol]) -> bool:
-        """Whether the term is the share of a population, which stands outside the mean."""
-        return symbols_in(term).isdisjoint(varying) and set(term.outcomes) <= set(self.population)
+    def _parted(
+        self, top: Sequence[Expr], bottom: Sequence[Expr], varying: Sequence[Symbol]
+    ) -> tuple[Expr, Expr]:
+        """The shares of a population, which stand outside the mean, and the rest."""
+
+        def is_share(item: Expr) -> bool:
+            is_constant = symbols_in(item).isdisjoint(varying)
+            return is_constant and isinstance(item, Prob) and set(item.outcomes) <= set(self.population)
+
+        return (
+            fraction(*([item for item in side if is_share(item)] for side in (top, bottom))),
+            fraction(
+                *([self._two_valued(item) for item in side if not is_share(item)] for side in (top, bottom))
+            ),
+        )
 
     def _widened(self, outcome: Prob | Expectation, weights: Block) -> Events:
         """The outcome's conditions, with each event of the weights that it is independent of."""
@@ -312,9 +300,14 @@ class _Weighting:
         return item
 
 
-def _is_term(item: Expr) -> bool:
-    return isinstance(item, Prob | Expectation)
-
-
-def _conditions(item: Expr) -> Events:
-    return item.given if isinstance(item, Prob | Expectation) else ()
+def _outcome_of(block: Block) -> Prob | Expectation | None:
+    """The term that the others weigh: a mean, or else one that nothing sums over or conditions on."""
+    terms = [item for item in block.top if isinstance(item, Prob | Expectation)]
+    conditions = {event for term in terms for event in term.given}
+    last = (
+        term
+        for term in terms
+        if isinstance(term, Expectation)
+        or not any(event in conditions or event.value in block.bound for event in term.outcomes)
+    )
+    return min(last, key=lambda term: (isinstance(term, Prob), -len(term.given)), default=None)

@@ -16,6 +16,7 @@ from symcausal.prover.prove import proves, proves_independence, term_forms
 from symcausal.rules import worlds
 from symcausal.rules.blocks import key
 from symcausal.rules.probability import without
+from symcausal.rules.steps import Step
 
 
 class Exchange(NamedTuple):
@@ -170,6 +171,13 @@ class Calculus:
         if (start, goal) not in self._routes:
             self._routes[start, goal] = self._search(start, goal)
         return self._routes[start, goal]
+
+    def steps(self, start: Prob, goal: Prob) -> list[Step] | None:
+        """The route, as steps on the term alone."""
+        route = self.route(start, goal)
+        return (
+            None if route is None else [Step(e.after, e.rule, e.before, e.after, e.condition) for e in route]
+        )
 
     def _search(self, start: Prob, goal: Prob) -> list[Exchange] | None:
         if not (start.is_simple and goal.is_simple) or (self.setting.potential and (start.do or goal.do)):

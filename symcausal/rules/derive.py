@@ -175,7 +175,7 @@ class _Planner:
         self.budget.spend(1)
         simple = self.calculus.without_subscripts(term)
         if simple and (not simple.do or (self.keeps_do and not self.setting.potential)):
-            return self._route(term, simple)
+            return self.calculus.steps(term, simple)
         for steps in self._openings(term, taken) if depth else ():
             expr = steps[-1].expr
             for part in terms_of(expr):
@@ -209,18 +209,12 @@ class _Planner:
             steps += lift(rest, _in_place_of(part, steps[-1].expr))
         return steps
 
-    def _route(self, term: Prob, goal: Prob) -> list[Step] | None:
-        route = self.calculus.route(term, goal)
-        return (
-            None if route is None else [Step(e.after, e.rule, e.before, e.after, e.condition) for e in route]
-        )
-
     def _openings(self, term: Prob, taken: frozenset[Value]) -> Iterator[list[Step]]:
         def law(rule: str, expansion: Expr) -> list[Step]:
             return [Step(expansion, rule, term, expansion)]
 
         if term.do:
-            yield from filter(None, [self._route(term, subscripted(term))])
+            yield from filter(None, [self.calculus.steps(term, subscripted(term))])
             return
         if opened := unnested(term, taken):
             yield from self._through_the_mediator(term, opened, taken) if self.wanted else ()
@@ -231,13 +225,15 @@ class _Planner:
             yield law("chain_rule", laws.chain_rule(term, laws.without(term.outcomes, (last,))))
         for event in treatments_of(term.outcomes):
             if event.variable not in variables_of(term.events) and len(last.world) > 1:
-                yield from filter(None, [self._route(term, Prob(term.outcomes, (*term.given, event)))])
+                yield from filter(
+                    None, [self.calculus.steps(term, Prob(term.outcomes, (*term.given, event)))]
+                )
         for event in self.setting.fixed_conditions:
             if event not in term.given and event.variable not in variables_of(term.outcomes):
                 rest = Prob(term.outcomes, tuple(e for e in term.given if e.variable != event.variable))
                 away, back = (
-                    self._route(term, rest),
-                    self._route(rest, Prob(term.outcomes, (*rest.given, event))),
+                    self.calculus.steps(term, rest),
+                    self.calculus.steps(rest, Prob(term.outcomes, (*rest.given, event))),
                 )
                 if away is not None and back:
                     yield away + back

@@ -20,10 +20,8 @@ def in_factors(
     bound, whole = laws.symbols_of(hidden), Prob(term.outcomes + hidden)
 
     def rewritten(old: Prob, new: Expr) -> list[Step]:
-        route = calculus.route(old, new) if isinstance(new, Prob) else None
-        if route is None:
-            return [Step(new, "consistency", old, new)]
-        return [Step(move.after, move.rule, move.before, move.after, move.condition) for move in route]
+        route = calculus.steps(old, new) if isinstance(new, Prob) else None
+        return [Step(new, "consistency", old, new)] if route is None else route
 
     if mechanisms is None:  # the term is 0, unless a symbol in it is summed
         return None

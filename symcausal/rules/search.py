@@ -52,7 +52,7 @@ def connect(
     """Steps from `left` to `right`, or None if none are found within the work allowed."""
     start = without_means(left)
     try:
-        steps = Search(Calculus(setting, preferred, may_act), work, may_unfold).between(
+        steps = ChainSearch(Calculus(setting, preferred, may_act), work, may_unfold).between(
             start, without_means(right)
         )
     except LimitReached:
@@ -95,7 +95,7 @@ class _State(NamedTuple):
         return _State((move[-1].block, right), (forward + move, backward))
 
 
-class Search:
+class ChainSearch:
     def __init__(self, calculus: Calculus, work: int, may_unfold: bool = True) -> None:
         self.setting = calculus.setting
         self.work = work

@@ -27,7 +27,7 @@ from symcausal.expr.nodes import (
 from symcausal.graph.mixed import MixedGraph
 from symcausal.rules.blocks import Block, arrange, flatten, fraction, merged, split
 from symcausal.rules.calculus import Calculus
-from symcausal.rules.search import Search
+from symcausal.rules.search import ChainSearch
 
 Size = tuple[int, int]
 
@@ -46,7 +46,7 @@ class Shortener:
     """Takes the best shrinking move until none is left, keeping to terms that are `allowed`."""
 
     def __init__(self, calculus: Calculus, allowed: Callable[[Prob], bool], may_act: bool) -> None:
-        self.search = Search(calculus, limits.SHORTENING_WORK // limits.UNFOLDING_FACTOR)
+        self.search = ChainSearch(calculus, limits.SHORTENING_WORK // limits.UNFOLDING_FACTOR)
         self.search.mover.may_act = may_act
         self.calculus = calculus
         self.allowed = allowed

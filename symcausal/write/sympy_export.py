@@ -41,7 +41,7 @@ _FUNCTIONS = {
 }
 
 
-class _Shape(Printer):
+class _VariablesOnly(Printer):
     """Prints a term with its variables alone, as in `P(Y|do(X))`: the name of a function of the values."""
 
     def event(self, event: Event) -> str:
@@ -51,7 +51,7 @@ class _Shape(Printer):
 
 def to_sympy(expr: Expr, names: Names, domains: Domains) -> Any:
     """A term becomes a function of its values. A sum runs over the declared values, or else 0 to n_Z - 1."""
-    printer, shape = Printer(names), _Shape(names)
+    printer, shape = Printer(names), _VariablesOnly(names)
     budget = Budget(limits.EXPRESSION_NODES, "parts")
 
     def value(item: Value) -> Any:

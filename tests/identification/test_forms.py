@@ -114,6 +114,11 @@ def test_a_mean_has_the_names_and_alternatives_of_its_distribution():
     ]
 
 
+def test_simplify_keeps_the_users_notation():
+    short = sc.simplify("E[Y(1)|l] P(A=1,l) / P(l)", assume="Y(a) _||_ A", let="e(L) = P(A=1|L)")
+    assert short.latex() == r"\mathrm{E}[Y(1) \mid l]\, e(l)"
+
+
 def test_no_formula_opens_with_a_needless_minus():
     assert str(sc.simplify("-(P(a,b) / P(b) - P(c)) / P(d)")) == "(P(c) - P(a|b)) / P(d)"
 

@@ -21,11 +21,6 @@ def by_cancelling(left: Expr, right: Expr, calculus: Calculus) -> Iterator[list[
             yield [*forward, *bridge, *reverse(right, backward)]
 
 
-def exchanges(term: Prob, goal: Prob, calculus: Calculus) -> list[Step]:
-    route = calculus.route(term, goal) or ()
-    return [Step(move.after, move.rule, move.before, move.after, move.condition) for move in route]
-
-
 def factorization(term: Prob, groups: Sequence[Events]) -> list[Step]:
     """The chain rule, with a factor for each group of the term's outcomes given the groups before it."""
     steps = []
@@ -38,7 +33,7 @@ def factorization(term: Prob, groups: Sequence[Events]) -> list[Step]:
 
 def _reduced(expr: Expr, other: Expr, calculus: Calculus, steps: list[Step] | None = None) -> list[Step]:
     steps = steps or []
-    on_each_term(expr, steps, lambda term: exchanges(term, calculus.reduced(term), calculus))
+    on_each_term(expr, steps, lambda term: calculus.steps(term, calculus.reduced(term)) or [])
     return steps
 
 

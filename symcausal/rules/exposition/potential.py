@@ -6,9 +6,9 @@ from itertools import pairwise
 from symcausal.expr.nodes import Expr, Prob, terms_of
 from symcausal.rules.blocks import key
 from symcausal.rules.calculus import Calculus
-from symcausal.rules.exposition.rewriting import Free, each_term, pattern, rewritten
+from symcausal.rules.exposition.rewriting import Free, pattern, rewritten
 from symcausal.rules.probability import without
-from symcausal.rules.steps import Step, end
+from symcausal.rules.steps import Step, each_term, end
 from symcausal.rules.worlds import excluded, subscripted, treatments_of
 
 
@@ -48,10 +48,9 @@ def _exchanges(old: Prob, new: Prob, calculus: Calculus) -> list[Step] | None:
     for stops in _ways(*((old, new) if is_forward else (new, old)), calculus):
         moves = []
         for first, second in pairwise(stops if is_forward else stops[::-1]):
-            route = calculus.route(first, second)
-            if route is None:
+            if (route := calculus.steps(first, second)) is None:
                 break
-            moves += [Step(move.after, move.rule, move.before, move.after, move.condition) for move in route]
+            moves += route
         else:
             return moves
     return None

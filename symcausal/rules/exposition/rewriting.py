@@ -4,9 +4,9 @@ from collections.abc import Callable, Collection, Hashable
 from functools import lru_cache
 
 from symcausal.expr.binding import map_own_values, substitute
-from symcausal.expr.nodes import Expr, Prob, Symbol, Value, map_children, own_events, terms_of
+from symcausal.expr.nodes import Expr, Prob, Symbol, Value, own_events, terms_of
 from symcausal.rules.blocks import key, replaced
-from symcausal.rules.steps import Step, end
+from symcausal.rules.steps import Step, each_term, end
 
 Free = frozenset[Symbol]  # the symbols of the claim, which no line sums over
 
@@ -19,10 +19,6 @@ def pattern(term: Prob, free: Free) -> Hashable:
         return Symbol(value.variable, "?") if isinstance(value, Symbol) and value not in free else value
 
     return key(map_own_values(term, unmarked))
-
-
-def each_term(expr: Expr, change: Callable[[Prob], Expr]) -> Expr:
-    return change(expr) if isinstance(expr, Prob) else map_children(expr, lambda c: each_term(c, change))
 
 
 def rewritten(line: Expr, old: Prob, new: Expr, free: Free) -> Expr:

@@ -29,7 +29,7 @@ from symcausal.expr.nodes import (
 )
 from symcausal.rules.blocks import Block, arrange, block_key, flatten, key, merged, replaced
 from symcausal.rules.calculus import Calculus
-from symcausal.rules.exposition.conditioning import exchanges, factorization
+from symcausal.rules.exposition.conditioning import factorization
 from symcausal.rules.exposition.rewriting import on_each_term
 from symcausal.rules.listed import joined_complement
 from symcausal.rules.means import means_in, with_means
@@ -63,7 +63,8 @@ def unweighted(expr: Expr, other: Expr, calculus: Calculus) -> list[Step]:
     factors = [term for term in terms_of(end(expr, steps)) if key(term) not in map(key, terms_of(line))]
     for factor in dict.fromkeys(factors):
         alike = (each for each in divisors if set(each.outcomes) == set(factor.outcomes))
-        for step in next(filter(None, (exchanges(factor, each, calculus) for each in alike)), []):
+        routes = (calculus.steps(factor, each) for each in alike)
+        for step in next((route for route in routes if route is not None), []):
             steps.append(step._replace(expr=replaced(end(expr, steps), step.old, step.new)))
     whole_line("algebra", _cancelled(end(expr, steps), other))
     return [step._replace(expr=with_means(step.expr)) if _is_on_sums(step) else step for step in steps]
