@@ -299,6 +299,7 @@ class NumericStep:
                 and any(is_rounding(figure, part) for part in known)
             )
             if size is not None and size not in known and not is_rounded:
-                foreign.add(min(size, 1 - size))
-        # To redo a calculation with one number changed is a common exercise.
+                foreign.add(size)
+        # To redo a calculation with one number changed is a common exercise. One that is changed with its
+        # complement is no slip of the pen.
         return not foreign or (len(foreign) == 1 and self.used.isdisjoint(missing))

@@ -10,7 +10,7 @@ from symcausal.base.errors import Place
 from symcausal.checker.chains import CheckedChain, CheckedStep, check_chain, guessed
 from symcausal.checker.claims import Chain, Link, Premise
 from symcausal.checker.decide import Decision, Need
-from symcausal.checker.needs.residue import quantities_in
+from symcausal.checker.needs.prose import quantities_in
 from symcausal.checker.needs.trials import proof_of
 from symcausal.checker.scope import (
     KnownFact,

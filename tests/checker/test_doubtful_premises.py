@@ -85,6 +85,7 @@ def test_a_probability_that_is_zero_for_some_value_proves_nothing(tmp_path):
         r"In $G_{\underline{A}}$, $B \perp A \mid C$. Hence $$P(b|a,c) = P(b|c)$$",
         r"We have $B \perp A \mid C$ in $G_{\underline{A}}$. Hence $$P(b|a,c) = P(b|c)$$",
         r"$A \perp B \mid C \not\Rightarrow A \perp B$. But $$P(a,b) = P(a) P(b)$$",
+        r"$$P(U) = P(V)$$ Then $$P(U \cup V) = 1 - P(U \cap V)$$",
         r"Is $A \perp B$? $$P(a,b) = P(a) P(b)$$",
         r"Take $A \to B$ with $A \dashleftarrow\dashrightarrow B$. $$P(b|do(a)) = P(b|a)$$",
         r"Take $A \to B$ with $A \leftarrow\!\!-\!\!\rightarrow B$. $$P(b|do(a)) = P(b|a)$$",

@@ -47,6 +47,9 @@ def test_the_need_is_the_assumption_and_not_the_step(tmp_path, text, need):
         r"P(G) = P(G \cap A) + P(G \cap B)",
         r"\int P(K=1|\theta) p(\theta) d\theta = \int \theta p(\theta) d\theta",
         r"E[V] = v E[V]",
+        r"P(G) = P(U) + P(U^c) P(V^c) P(G)",
+        r"P(U|G) = \frac{P(U)}{P(U) + P(V) - P(U) P(V)}",
+        r"E[V \bar{V}] = Var(\bar V) + E[V]^2",
         r"P(K=2) = P(K=1)^2",
         r"P(K=few) = P(K=one) + P(K=two)",
         r"P(d,K=2) = P(K|d) P(d)",
@@ -67,6 +70,7 @@ def test_what_a_parametric_model_or_a_notation_gives_is_not_refuted(tmp_path, fo
         "$$Cov(U,V) = E[UV] + E[U] E[V]$$",
         "$$E[Y] = E[Y|A=1] + E[Y|A=0]$$",
         "$$E[K] = k P(k)$$",
+        "$$P(G) = P(G|U) + P(G|U^c)$$",
         "$$P(a|c) = P(a,c) / c$$",
     ],
 )
@@ -83,3 +87,14 @@ def test_a_step_that_no_model_settles_is_a_likely_slip_if_one_edit_mends_it(tmp_
     step = r"$$\frac{2 E[V]}{\sqrt{3 \pi}} + \frac{E[V]}{\sqrt{3 \pi}} = \frac{2 E[V] - E[V]}{\sqrt{3 \pi}}$$"
     report = check(tmp_path, step)
     assert letters(report) == "C" and "it would hold with one sign changed" in report.text()
+
+
+def test_cases_with_names_of_their_own_are_not_refuted_beside_a_complement(tmp_path):
+    text = "$$P(U^c|G) = 1 - P(U|G)$$ $$P(G) = P(G|U) P(U) + P(G|V) P(V) + P(G|W) P(W)$$"
+    assert letters(check(tmp_path, text)) == "pC"
+
+
+def test_a_prior_that_changes_with_its_complement_is_not_refuted(tmp_path):
+    numbers = "$P(T|S) = 0.8$, $P(T|S^c) = 0.1$, $P(S) = 0.02$. In a clinic, "
+    step = r"$$P(S|T) = \frac{0.8 \cdot 0.3}{0.8 \cdot 0.3 + 0.1 \cdot 0.7}$$"
+    assert letters(check(tmp_path, numbers + step)) == "C"

@@ -9,9 +9,20 @@ from itertools import combinations, permutations, product
 
 from symcausal.base import limits
 from symcausal.checker.needs.candidates import unshared
+from symcausal.checker.needs.prose import (
+    are_cases,
+    are_entries_of_one_table,
+    averages_a_value,
+    has_a_loose_value,
+    has_a_parameter,
+    is_within,
+    leaves_out_a_value,
+    may_be_of_events,
+    quantities_in,
+)
 from symcausal.elaborate.laws import LAW
 from symcausal.expr.assumptions import Relation
-from symcausal.expr.binding import free_symbols, outcomes_in, without_means
+from symcausal.expr.binding import free_symbols
 from symcausal.expr.domains import BINARY
 from symcausal.expr.nodes import (
     INTERPRETED,
@@ -33,7 +44,6 @@ from symcausal.expr.nodes import (
     Quotient,
     Sum,
     Symbol,
-    children,
     events_in,
     map_children,
     number,
@@ -43,10 +53,12 @@ from symcausal.expr.nodes import (
     walk,
 )
 from symcausal.expr.nodes import product as multiplied
-from symcausal.rules.blocks import flatten, key
-from symcausal.rules.means import by_linearity, means_in
+from symcausal.rules.blocks import flatten
+from symcausal.rules.means import by_linearity
 
 Sides = tuple[Expr, Expr]
+
+_SAMPLE_MEAN = "\N{COMBINING MACRON}"
 
 
 class Residue:
@@ -70,7 +82,7 @@ class Residue:
     def has_own_part(self) -> bool:
         """Whether one side has a variable or a number that only the prose can relate to the other."""
         rest = self.cancelled.left, self.cancelled.right
-        if averages_a_value(*rest) or _are_entries_of_one_table(*rest):
+        if averages_a_value(*rest) or are_entries_of_one_table(*rest) or may_be_of_events(*rest):
             return True
         absent = [
             _measured(side) - set(variables_in(other))
@@ -84,15 +96,15 @@ class Residue:
         for side, other in permutations(rest):
             if isinstance(side, Addition) and len(_measured(side)) > 1 and not variables_in(other):
                 return True  # shares of one whole, under several names
-            if isinstance(side, Addition) and _are_cases(side.terms, other):
+            if isinstance(side, Addition) and are_cases(side.terms, other):
                 return True
             if (
                 isinstance(side, Prob)
-                and absent[rest.index(side)]
-                and not set(variables_in(other)) <= set(variables_in(side))
+                and (absent[rest.index(side)] or (absent[rest.index(other)] and not is_within(side, other)))
+                and not is_within(other, side)
             ):
                 return True
-            if any(has(side, other) for has in (_has_a_parameter, _has_a_loose_value, _leaves_out_a_value)):
+            if any(has(side, other) for has in (has_a_parameter, has_a_loose_value, leaves_out_a_value)):
                 return True
             has_formula = any(isinstance(node, Call | Quantity) for node in walk(other))
             if any(quantities_in(side)) and has_formula and not any(quantities_in(other)):
@@ -103,8 +115,9 @@ class Residue:
 
     @property
     def has_own_copy(self) -> bool:
-        """Whether one side measures an `X2` where the other has only `X1`, as identical draws allow."""
-        return any(
+        """Whether one side measures an `X2` where the other has only `X1`, or an `X` meets its `X̄`."""
+        names = variables_in(*self.sides)
+        return any(name + _SAMPLE_MEAN in names for name in names) or any(
             family_of(name) in map(family_of, _measured(other))
             for side, other in permutations(self.sides)
             for name in _measured(side) - set(variables_in(other))
@@ -266,74 +279,6 @@ def _measured(side: Expr) -> set[str]:
     }
 
 
-def averages_a_value(*sides: Expr) -> bool:
-    """Whether a mean is taken of a name that was read as fixed. The author must think of it as random."""
-    return any(
-        not outcomes_in(mean.body)
-        and not set(free_symbols(mean.body)) <= {event.value for event in mean.given + mean.do}
-        for mean in means_in(*sides)
-    )
-
-
-def _has_a_parameter(side: Expr, other: Expr) -> bool:
-    """Whether the θ of a `P(x|θ)` or an `E[X|θ]` is only a number on the other side."""
-    numbers = {node.value for node in walk(other) if isinstance(node, Quantity)} & set(free_symbols(other))
-    bound = (node for node in walk(other) if isinstance(node, Sum))
-    numbers |= {symbol for node in bound for symbol in node.symbols if Quantity(symbol) in walk(node)}
-    conditions = [
-        {event.value for node in walk(each) if isinstance(node, Prob | Expectation) for event in node.given}
-        for each in (side, other)
-    ]
-    # Beside the joint of the same outcome, it is rather a `P(z)` that lost its P.
-    outcomes = (name for term in terms_of(side) if term.given for name in variables_of(term.outcomes))
-    is_joint = not set(outcomes).isdisjoint(
-        name for term in terms_of(other) for name in variables_of(term.outcomes)
-    )
-    return bool(numbers & conditions[0] - conditions[1]) and not is_joint
-
-
-def _has_a_loose_value(side: Expr, other: Expr) -> bool:
-    """Whether a value is a number on one side, and is nowhere else in the step. It may be a constant."""
-    numbers = {node.value for node in walk(side) if isinstance(node, Quantity)} & set(free_symbols(side))
-    return not numbers <= set(free_symbols(other, *quantities_in(side)))
-
-
-def _are_cases(summands: Sequence[Expr], whole: Expr) -> bool:
-    """Whether each summand has a variable of its own, so that these may name the parts of a partition."""
-    names = [set(variables_in(summand)) - set(variables_in(whole)) for summand in summands]
-    is_joint = all(isinstance(summand, Prob) for summand in summands)
-    return is_joint and all(map(len, names)) and len(set().union(*names)) == sum(map(len, names))
-
-
-def _leaves_out_a_value(side: Expr, other: Expr) -> bool:
-    """Whether a bare name on one side may be short for the one value that the other side gives it."""
-    bare = {symbol.variable for symbol in free_symbols(side)}
-    values = ({value for name, value, _ in events_in(other) if name == variable} for variable in bare)
-    return any(len(each) == 1 and isinstance(each.pop(), Constant) for each in values)
-
-
-def _are_entries_of_one_table(left: Expr, right: Expr) -> bool:
-    """Whether some entries of a table are given by others, as a noisy OR or a symmetry does."""
-    if any(isinstance(node, Sum) for side in (left, right) for node in walk(side)):
-        return False
-    first, second = (terms_of(without_means(side)) for side in (left, right))
-    if not (first and second) or not set(map(key, first)).isdisjoint(map(key, second)):
-        return False
-    tables = {
-        tuple(
-            frozenset((e.variable, variables_of(e.world)) for e in part)
-            for part in (t.outcomes, t.given, t.do)
-        )
-        for t in first + second
-    }
-    rows = {(frozenset(term.given), frozenset(term.do)) for term in first + second}
-    is_product = not any(isinstance(n, Addition | Expectation) for side in (left, right) for n in walk(side))
-    is_union = len(first + second) > 2 and not any(
-        isinstance(n, Number) for s in (left, right) for n in walk(s)
-    )
-    return len(tables) == 1 and (len(rows) > 1 or is_product or (is_union and not means_in(left, right)))
-
-
 def _figures(side: Expr) -> set[Expr]:
     """The numerals that say something: not 0, and 1 only where it is added."""
     nodes = list(walk(side))
@@ -363,14 +308,6 @@ def _at_symbols(call: Call) -> Call:
         for argument in call.arguments
     )
     return replace(call, arguments=tuple(arguments))
-
-
-def quantities_in(expr: Expr) -> Iterator[Expr]:
-    """The outermost probabilities and means."""
-    if isinstance(expr, Prob | Expectation):
-        yield expr
-    else:
-        yield from (term for child in children(expr) for term in quantities_in(child))
 
 
 def _is_generic(event: Event) -> bool:

@@ -281,10 +281,14 @@ def _relevant(scope: Scope, link: Link) -> list[KnownFact]:
 
 
 def _is_about_other_values(assumption: Assumption, link: Link) -> bool:
-    """`P(z) = 0` and `P(y|x) > P(y|x')` can't hold at all values. The second may serve at those written."""
+    """`P(z) = 0`, `P(A) = P(B)` and `P(y|x) > P(y|x')` aren't meant at all values, only at those written."""
     match assumption:
         case Relation(Prob(outcomes), "=", value) if value == ZERO:
             return all(isinstance(event.value, Symbol) and not event.value.mark for event in outcomes)
+        case Relation(Prob(first, (), ()), "=", Prob(second, (), ())):
+            has_events = any(isinstance(e.value, Constant) for e in events_in(link.left, link.right))
+            is_generic = all(isinstance(event.value, Symbol) for event in first + second)
+            return has_events and is_generic and set(variables_of(first)).isdisjoint(variables_of(second))
         case Relation(Prob() as left, "<" | ">" as sign, Prob() as right):
             is_symmetric = variables_of(left.given) == variables_of(right.given) and any(
                 symbol.mark for symbol in free_symbols(left, right)
