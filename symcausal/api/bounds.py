@@ -9,7 +9,7 @@ from symcausal.api.result import Result
 from symcausal.base.errors import InputError
 from symcausal.base.status import OK, UNDECIDED, WRONG
 from symcausal.bounding.query import bound
-from symcausal.bounding.question import Answer
+from symcausal.bounding.question import FoundBounds
 from symcausal.numeric.declared import DeclaredNumbers
 from symcausal.read.problem import Problem
 from symcausal.write.document import Document, Extras
@@ -26,7 +26,7 @@ class Bounds(Result):
     `undecided`. `lower` and `upper` are text, as in the JSON, and `interval` has them as objects.
     """
 
-    def __init__(self, query: Expression, answer: Answer) -> None:
+    def __init__(self, query: Expression, answer: FoundBounds) -> None:
         self.query, self._answer = query, answer
         self.verdict, self.linear, self.notes = answer.verdict, answer.is_linear, answer.notes
         record = self._record(Extras())

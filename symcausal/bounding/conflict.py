@@ -6,7 +6,7 @@ from fractions import Fraction
 from symcausal.bounding.data import Distribution, measured
 from symcausal.bounding.polytope import Constraint, Polytope
 from symcausal.bounding.program import in_integers
-from symcausal.bounding.question import Answer, Question, described
+from symcausal.bounding.question import BoundsQuestion, FoundBounds, described
 from symcausal.bounding.ratios import evaluated
 from symcausal.expr.assumptions import Comparison, Relation
 from symcausal.expr.nodes import ONE, Expr, Negation, Prob, addition, number, product
@@ -24,13 +24,15 @@ def weighted_sum(weights: Mapping[Expr, Fraction]) -> Expr:
     return addition(terms)
 
 
-def conflict(question: Question, constraints: Sequence[Constraint], tables: Sequence[Distribution]) -> Answer:
+def conflict(
+    question: BoundsQuestion, constraints: Sequence[Constraint], tables: Sequence[Distribution]
+) -> FoundBounds:
     data = {name: (polynomial, value) for name, polynomial, value in _data(question, constraints, tables)}
     return _most_broken(question, data) or _first_broken(question, constraints)
 
 
 def _data(
-    question: Question, constraints: Sequence[Constraint], tables: Sequence[Distribution]
+    question: BoundsQuestion, constraints: Sequence[Constraint], tables: Sequence[Distribution]
 ) -> Iterator[tuple[Expr, Polynomial, Fraction]]:
     """The linear forms that the data measure, with their values."""
     responses = question.responses
@@ -46,7 +48,7 @@ def _data(
             yield term, responses.share(term).top, _number(question, relation.right)
 
 
-def _number(question: Question, expr: Expr) -> Fraction:
+def _number(question: BoundsQuestion, expr: Expr) -> Fraction:
     return Fraction(evaluated(expr, question.responses, lambda _: 0))
 
 
@@ -55,13 +57,15 @@ def _extremes(polytope: Polytope, top: Row, bottom: Row | None = None) -> tuple[
     return low and low.value, high and high.value and -high.value
 
 
-def _broken(left: Expr, observed: Fraction, low: Fraction, high: Fraction, reason: str) -> Answer:
+def _broken(left: Expr, observed: Fraction, low: Fraction, high: Fraction, reason: str) -> FoundBounds:
     sign: Comparison = "=" if low == high else "<=" if observed > high else ">="
     inequality = Relation(left, sign, number(high if observed > high else low))
-    return Answer("infeasible", is_linear=True, reason=reason, inequality=inequality, observed=observed)
+    return FoundBounds("infeasible", is_linear=True, reason=reason, inequality=inequality, observed=observed)
 
 
-def _most_broken(question: Question, data: Mapping[Expr, tuple[Polynomial, Fraction]]) -> Answer | None:
+def _most_broken(
+    question: BoundsQuestion, data: Mapping[Expr, tuple[Polynomial, Fraction]]
+) -> FoundBounds | None:
     """The least distance from the data to a model, in the farthest cell, has the inequality as its dual."""
     polytope = Polytope(question.responses, question.assumed, None, [form for form, _ in data.values()])
     polytope.impose(question.assumed)
@@ -89,7 +93,7 @@ def _most_broken(question: Question, data: Mapping[Expr, tuple[Polynomial, Fract
     return _broken(left, observed, low or Fraction(0), high or Fraction(0), reason)
 
 
-def _first_broken(question: Question, constraints: Sequence[Constraint]) -> Answer:
+def _first_broken(question: BoundsQuestion, constraints: Sequence[Constraint]) -> FoundBounds:
     """The first fact or assumption that those before it rule out, and the range that they leave it."""
     polytope, pending = Polytope(question.responses, constraints), list(constraints)
     for constraint in pending:
@@ -110,4 +114,4 @@ def _first_broken(question: Question, constraints: Sequence[Constraint]) -> Answ
             return _broken(
                 left, _number(question, right), low, high, "every model with the other numbers has"
             )
-    return Answer("infeasible", is_linear=True, reason=f"the rest rule out {described(claim)}")
+    return FoundBounds("infeasible", is_linear=True, reason=f"the rest rule out {described(claim)}")

@@ -12,7 +12,7 @@ from symcausal.bounding.conflict import conflict, weighted_sum
 from symcausal.bounding.data import Measured, cells_of, measured
 from symcausal.bounding.polytope import Polytope
 from symcausal.bounding.program import LinearProgram, dot, extreme_rays
-from symcausal.bounding.question import Answer, Question, not_linear, undefined
+from symcausal.bounding.question import BoundsQuestion, FoundBounds, not_linear, undefined
 from symcausal.bounding.ratios import NotLinear
 from symcausal.expr import nodes
 from symcausal.expr.nodes import ONE, Constant, Expr, Prob, Quotient, number, terms_of
@@ -48,19 +48,19 @@ class _Writer:
     def written(self, form: Row, cells: frozenset[int], is_bound: bool = False) -> Combination:
         """The shortest way to write a known form. Bounds keep to cells, as the literature's do."""
         options: list[tuple[Expr, Row, int]] = []
-        for (name, _, is_margin), own in self.forms:
+        for (name, _, is_margin), row in self.forms:
             terms = terms_of(name)
-            if not (cells.isdisjoint(own) or (is_bound and is_margin and terms[0].given)):
+            if not (cells.isdisjoint(row) or (is_bound and is_margin and terms[0].given)):
                 # Of two ways that are as long, take the one that speaks of successes.
                 failures = sum(e.value == Constant("0") for term in terms for e in term.outcomes)
-                options.append((name, own, _COSTS["margin" if is_margin else "cell"] + failures))
+                options.append((name, row, _COSTS["margin" if is_margin else "cell"] + failures))
         options.append((ONE, {self.program.unit: 1}, _COSTS["constant"]))
         choice = LinearProgram(2 * len(options), self.program.budget)
         equations: dict[int, Row] = {
             cell: {choice.unit: -v} for cell, v in self.program.reduced(form).items()
         }
-        for at, (_, own, _) in enumerate(options):
-            for cell, value in self.program.reduced(own).items():
+        for at, (_, row, _) in enumerate(options):
+            for cell, value in self.program.reduced(row).items():
                 equations.setdefault(cell, {}).update({2 * at: value, 2 * at + 1: -value})
         for equation in dict.fromkeys(tuple(row.items()) for row in equations.values()):
             choice.require(dict(equation))
@@ -76,11 +76,11 @@ class _Writer:
         if self.is_known(form):
             return [exact := self.written(form, cells)], [exact]
         data = [{self.program.unit: 1}]
-        data += [own for each, own in self.forms if not (each.is_margin or cells.isdisjoint(own))]
+        data += [row for each, row in self.forms if not (each.is_margin or cells.isdisjoint(row))]
         axes = {_QUERY: form, **dict(enumerate(data))}
         corners = self.program.corners(cells)
         self.program.budget.spend(len(corners) * len(axes) * 30)
-        images = dict.fromkeys(tuple(dot(own, corner) for own in axes.values()) for corner in corners)
+        images = dict.fromkeys(tuple(dot(row, corner) for row in axes.values()) for corner in corners)
         points = [{axis: v for axis, v in zip(axes, image, strict=True) if v} for image in images]
         lines, rays = extreme_rays([*points, {_QUERY: 0}], self.program.budget)
         if line := next((line for line in lines if _QUERY in line), None):
@@ -152,7 +152,7 @@ class _Writer:
         return weighted_sum(weights)
 
 
-def symbolic_bounds(question: Question, sources: Sequence[Prob]) -> Answer:
+def symbolic_bounds(question: BoundsQuestion, sources: Sequence[Prob]) -> FoundBounds:
     responses, data, unused = question.responses, dict[Expr, Measured](), []
     for source in sources:
         for cell in cells_of(source, responses.values):
@@ -188,8 +188,8 @@ def symbolic_bounds(question: Question, sources: Sequence[Prob]) -> Answer:
         for side in (lower, upper)
     )
     if relaxed and low != high:
-        return Answer("undecided", None, (low, high), is_linear=False, reason=not_linear(relaxed))
-    return Answer("bounded", None, (low, high), is_linear=not relaxed)
+        return FoundBounds("undecided", None, (low, high), is_linear=False, reason=not_linear(relaxed))
+    return FoundBounds("bounded", None, (low, high), is_linear=not relaxed)
 
 
 def _brevity(expr: Expr) -> tuple[int, str]:

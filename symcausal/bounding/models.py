@@ -49,7 +49,9 @@ class Wiring:
             names += (proxies[names[0]],) if names[0] in proxies else ()
             if len(names) == 1 and not responses.parents[names[0]]:
                 self.causes[district] = names[0]
-            elif starts := next((own for own in self._entrances(names) if self._reaches(own, names)), None):
+            elif starts := next(
+                (heads for heads in self._entrances(names) if self._reaches(heads, names)), None
+            ):
                 is_root = (
                     starts[0] not in names and len(starts) == 1 and not graph.parents[graph.index[starts[0]]]
                 )

@@ -8,8 +8,8 @@ from symcausal.bounding.conflict import conflict
 from symcausal.bounding.data import distributions
 from symcausal.bounding.polytope import Constraint, Polytope
 from symcausal.bounding.program import Minimum, dot
-from symcausal.bounding.question import Answer, Question, not_linear, undefined
-from symcausal.bounding.ratios import NotLinear, Ratio, function_in
+from symcausal.bounding.question import BoundsQuestion, FoundBounds, not_linear, undefined
+from symcausal.bounding.ratios import NotLinear, ShareRatio, function_in
 from symcausal.bounding.responses import ONE
 from symcausal.expr.assumptions import Relation
 from symcausal.expr.nodes import Expr, Negation, number
@@ -47,7 +47,7 @@ def _lowest(polytope: Polytope, query: Expr) -> _Optimum:
     return _Optimum(found, face)
 
 
-def _lowest_at_corners(polytope: Polytope, query: Expr, ratio: Ratio) -> _Optimum:
+def _lowest_at_corners(polytope: Polytope, query: Expr, ratio: ShareRatio) -> _Optimum:
     """A product of shares from separate polytopes is linear in each, so it is least at a corner of each."""
     types, program = polytope.types, polytope.program
     products = [list(map(types.block, monomial)) for monomial in ratio.top if len(monomial) > 1]
@@ -75,14 +75,16 @@ def _inside(polytope: Polytope) -> Row:
     return {cell: Fraction(sum(point.get(cell, 0) for point in points), len(points)) for cell in cells}
 
 
-def _model(question: Question, polytope: Polytope, point: Row, claims: Sequence[Claim]) -> Network | None:
+def _model(
+    question: BoundsQuestion, polytope: Polytope, point: Row, claims: Sequence[Claim]
+) -> Network | None:
     """The model at that point, if evaluation confirms the claims in it."""
     network = question.wiring.network(polytope.types, point)
     evaluator = network and Evaluator(network, evaluation_budget(), is_positive=False)
     return network if evaluator and all(map(evaluator.satisfies, claims)) else None
 
 
-def numeric_bounds(question: Question, facts: Sequence[Fact]) -> Answer:
+def numeric_bounds(question: BoundsQuestion, facts: Sequence[Fact]) -> FoundBounds:
     query, tables = question.query, distributions(facts, question.responses)
     stated = [Relation(fact.left, "=", number(fact.value)) for fact in facts]
     derived = [relation for table in tables for relation in table.conditionals()]
@@ -105,15 +107,15 @@ def numeric_bounds(question: Question, facts: Sequence[Fact]) -> Answer:
 
     can_confirm = not any(function_in(constraint.gap) for constraint in unused)
     models = attaining(low, ends[0]), attaining(high, ends[1])
-    answer = Answer("bounded", ends, None, models, low.is_linear and not relaxed)
+    answer = FoundBounds("bounded", ends, None, models, low.is_linear and not relaxed)
     if all(models):
         return answer
     if relaxed:
-        return Answer("undecided", ends, None, models, False, not_linear(relaxed))
+        return FoundBounds("undecided", ends, None, models, False, not_linear(relaxed))
     # The models are a convex set, so if there is one at all, they come as close as one likes to each end.
     if not _model(question, polytope, point := _inside(polytope), claims):
         reason = "a stated condition would have probability zero, or a strict inequality would be an equation"
-        return Answer("infeasible", is_linear=True, reason=reason)
+        return FoundBounds("infeasible", is_linear=True, reason=reason)
     if not _model(question, polytope, point, [Relation(query, "=", query)]) and None not in ends:
         raise undefined()
     for side, value, model in zip(("lower", "upper"), ends, models, strict=True):

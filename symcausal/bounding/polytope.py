@@ -7,7 +7,7 @@ from fractions import Fraction
 from typing import NamedTuple, Self
 
 from symcausal.bounding.program import LinearProgram
-from symcausal.bounding.ratios import NotLinear, Ratio, evaluated
+from symcausal.bounding.ratios import NotLinear, ShareRatio, evaluated
 from symcausal.bounding.responses import ONE, Responses, Types
 from symcausal.expr.assumptions import Relation
 from symcausal.expr.nodes import Expr, Prob
@@ -104,12 +104,16 @@ class Polytope:
         top, bottom, condition = self.responses.share(term)
         if not self._substituted(condition):
             return Undefined("zero", term)
-        return Ratio(self._substituted(top), self._substituted(bottom), self.budget).plain()
+        return ShareRatio(self._substituted(top), self._substituted(bottom), self.budget).plain()
 
-    def ratio(self, expr: Expr) -> Ratio | Undefined:
+    def ratio(self, expr: Expr) -> ShareRatio | Undefined:
         """The expression in the shares that are still unknown."""
         value = evaluated(expr, self.responses, self._probability)
-        return value if isinstance(value, Ratio | Undefined) else Ratio(constant(value), ONE, self.budget)
+        return (
+            value
+            if isinstance(value, ShareRatio | Undefined)
+            else ShareRatio(constant(value), ONE, self.budget)
+        )
 
     def form(self, polynomial: Polynomial) -> Row | None:
         """The polynomial as a form in the types, if it is linear."""

@@ -7,8 +7,8 @@ from itertools import chain, product
 from symcausal.base import limits
 from symcausal.base.errors import InputError, LimitReached
 from symcausal.bounding.data import cells_of
-from symcausal.bounding.question import Answer, claims_of
-from symcausal.bounding.search import UNPLACED, Search, is_exogenous
+from symcausal.bounding.question import FoundBounds, claims_of
+from symcausal.bounding.search import UNPLACED, BoundsSearch, is_exogenous
 from symcausal.expr.binding import free_symbols, substitute, without_means
 from symcausal.expr.domains import BINARY, Domains
 from symcausal.expr.nodes import (
@@ -48,7 +48,7 @@ _STATE_FACTS = "give what the sample shows as facts, such as let P(Y=1,R=1) = 0.
 
 def bound(
     query: Expr, graph: MixedGraph, setting: Setting, given: Sequence[Prob], knowledge: Knowledge | None
-) -> tuple[Expr, Answer]:
+) -> tuple[Expr, FoundBounds]:
     """The query as it was read, and its bounds: numbers if any are known, and otherwise formulas."""
     claims, notes = claims_of(graph, setting), list(knowledge.notes if knowledge else ())
     if knowledge and knowledge.has_parameters:
@@ -87,11 +87,13 @@ def bound(
     try:
         if knowledge:
             facts += [fact for source in sources for fact in _facts(source, values, knowledge, notes)]
-        answer = Search(query, graph, claims, values, hidden, facts if knowledge else None, sources).answer()
+        answer = BoundsSearch(
+            query, graph, claims, values, hidden, facts if knowledge else None, sources
+        ).answer()
     except NotANumber as error:
         raise InputError(str(error)) from None
     except LimitReached as error:
-        answer = Answer("undecided", reason=f"the problem is too large: it needs {error}")
+        answer = FoundBounds("undecided", reason=f"the problem is too large: it needs {error}")
     notes += [_EXACT] if answer.verdict == "infeasible" and knowledge and knowledge.joint else []
     if is_symmetric and answer.formulas:
         query, symbols = asked, _symbols(at, values)

@@ -30,7 +30,7 @@ Formulas = tuple[list[Expr], list[Expr]]
 
 
 @dataclass
-class Answer:
+class FoundBounds:
     """`bounded` means sharp. An `undecided` answer may still have bounds that hold."""
 
     verdict: Literal["bounded", "infeasible", "undecided"]
@@ -73,7 +73,7 @@ def _simplified(graph: MixedGraph, intervened: Container[str]) -> MixedGraph:
     return graph.with_edges([*graph.directed, *edges], kept) if edges else graph
 
 
-class Question:
+class BoundsQuestion:
     """`values` has those of every variable that the query, the data or an assumption mentions.
 
     `hidden` has those of the others that may not take any number of values.

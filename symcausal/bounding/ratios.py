@@ -20,7 +20,7 @@ class NotLinear(LimitReached):
     """Something that a linear program can't hold."""
 
 
-class Ratio:
+class ShareRatio:
     """A cell of a table, with the arithmetic that evaluation asks of it."""
 
     def __init__(self, top: Polynomial, bottom: Polynomial, budget: Budget) -> None:
@@ -29,34 +29,34 @@ class Ratio:
             top, bottom = combined({}, Fraction(1) / bottom[()], top), ONE
         self.top, self.bottom, self.budget = top, bottom if top else ONE, budget
 
-    def _like(self, other: Cell) -> "Ratio":
-        return other if isinstance(other, Ratio) else Ratio(constant(other), ONE, self.budget)
+    def _like(self, other: Cell) -> "ShareRatio":
+        return other if isinstance(other, ShareRatio) else ShareRatio(constant(other), ONE, self.budget)
 
     def __add__(self, cell: Cell) -> Cell:
         if isinstance(cell, Undefined):
             return cell
         other, budget = self._like(cell), self.budget
         if other.bottom == self.bottom:
-            return Ratio(combined(self.top, 1, other.top), self.bottom, budget).plain()
+            return ShareRatio(combined(self.top, 1, other.top), self.bottom, budget).plain()
         top = combined(times(other.bottom, self.top, budget), 1, times(self.bottom, other.top, budget))
-        return Ratio(top, times(self.bottom, other.bottom, budget), budget).plain()
+        return ShareRatio(top, times(self.bottom, other.bottom, budget), budget).plain()
 
     def __mul__(self, cell: Cell) -> Cell:
         if isinstance(cell, Undefined):
             return cell
         other, budget = self._like(cell), self.budget
         if other.top == self.bottom:
-            return Ratio(self.top, other.bottom, budget).plain()
+            return ShareRatio(self.top, other.bottom, budget).plain()
         if other.bottom == self.top:
-            return Ratio(other.top, self.bottom, budget).plain()
+            return ShareRatio(other.top, self.bottom, budget).plain()
         top = times(other.top, self.top, budget)
-        return Ratio(top, times(other.bottom, self.bottom, budget), budget).plain()
+        return ShareRatio(top, times(other.bottom, self.bottom, budget), budget).plain()
 
     __radd__ = __add__
     __rmul__ = __mul__
 
     def __rtruediv__(self, cell: Cell) -> Cell:
-        return Ratio(self.bottom, self.top, self.budget) * cell
+        return ShareRatio(self.bottom, self.top, self.budget) * cell
 
     def plain(self) -> Cell:
         """A number, if no unknown is left."""

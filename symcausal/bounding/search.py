@@ -11,7 +11,7 @@ from symcausal.base.errors import Budget, LimitReached, Place
 from symcausal.bounding.data import cells_of
 from symcausal.bounding.formulas import symbolic_bounds
 from symcausal.bounding.numbers import numeric_bounds
-from symcausal.bounding.question import Answer, Question, not_linear
+from symcausal.bounding.question import BoundsQuestion, FoundBounds, not_linear
 from symcausal.bounding.ratios import NotLinear
 from symcausal.expr.binding import without_means
 from symcausal.expr.nodes import Expr, Prob, events_in, generic_event, terms_of, variables_in
@@ -30,7 +30,7 @@ def is_exogenous(graph: MixedGraph, name: str) -> bool:
 
 
 @dataclass(frozen=True)
-class Search:
+class BoundsSearch:
     """With `facts` the bounds are numbers, and with None they are formulas in the `sources`."""
 
     query: Expr
@@ -42,7 +42,7 @@ class Search:
     sources: Sequence[Prob]
     budget: Budget = field(default_factory=lambda: Budget(limits.BOUNDING_WORK, "steps"))
 
-    def answer(self) -> Answer:
+    def answer(self) -> FoundBounds:
         """One hidden cause of all the variables makes the problem linear, and its bounds hold here too.
 
         An exogenous variable that all the data mention is first left apart, since it may be an instrument.
@@ -60,13 +60,13 @@ class Search:
     def _data(self) -> Sequence[Expr]:
         return self.sources if self.facts is None else [fact.left for fact in self.facts]
 
-    def _direct(self) -> Answer:
+    def _direct(self) -> FoundBounds:
         sides = [side for claim in map(as_relation, self.claims) for side in (claim.left, claim.right)]
         terms = [term for expr in (self.query, *self._data, *sides) for term in terms_of(without_means(expr))]
         worlds = [term.do for term in terms]
-        worlds += [own for e in events_in(*terms) for own in (e.world, getattr(e.value, "world", ()))]
+        worlds += [world for e in events_in(*terms) for world in (e.world, getattr(e.value, "world", ()))]
         intervened = {event.variable for world in worlds for event in world}
-        question = Question(
+        question = BoundsQuestion(
             self.query, self.graph, self.claims, self.values, self.hidden, intervened, self.budget
         )
         try:
@@ -74,13 +74,13 @@ class Search:
                 return symbolic_bounds(question, self.sources)
             return numeric_bounds(question, self.facts)
         except NotLinear as error:
-            return Answer("undecided", is_linear=False, reason=not_linear([f"the query {error}"]))
+            return FoundBounds("undecided", is_linear=False, reason=not_linear([f"the query {error}"]))
         except LimitReached as error:
             if self.budget.left >= 0 or not question.responses.type_count:
                 raise
             raise LimitReached(f"{error}, for {question.responses.type_count:,} response types") from None
 
-    def _improved(self, first: Answer, joined: Sequence[str]) -> Answer:
+    def _improved(self, first: FoundBounds, joined: Sequence[str]) -> FoundBounds:
         """The answer with what follows from giving these variables one hidden cause."""
         graph = self.graph
         self.budget.spend(100 * len(joined) ** 2)

@@ -9,7 +9,7 @@ from symcausal.base.errors import InputError
 from symcausal.base.source import Excerpt
 
 
-class Row(NamedTuple):
+class CsvRow(NamedTuple):
     cells: list[str]
     start: int
     end: int
@@ -23,7 +23,7 @@ class Row(NamedTuple):
         return len(self.cells) - self.cells.count("")
 
 
-def csv_rows(text: Excerpt, separator: str) -> Iterator[Row]:
+def csv_rows(text: Excerpt, separator: str) -> Iterator[CsvRow]:
     lines = [line + "\n" for line in text.text.split("\n")]
     starts = [0, *accumulate(map(len, lines))]
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
@@ -31,7 +31,7 @@ def csv_rows(text: Excerpt, separator: str) -> Iterator[Row]:
     try:
         for cells in reader:
             following = starts[reader.line_num]
-            yield Row(cells, start, following - 1)
+            yield CsvRow(cells, start, following - 1)
             start = following
     except csv.Error as error:
         raise InputError(f"this row can't be read: {error}", text.place(start, start + 1)) from None

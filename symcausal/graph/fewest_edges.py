@@ -24,7 +24,7 @@ def fewest_edges(graph: MixedGraph) -> tuple[MixedGraph, bool]:
     ancestral = ancestral_graph(projection)
     if len(ancestral.names) > limits.ANCESTRAL_VARIABLES:
         return ancestral, False
-    search = _Search(ancestral, min(ancestral, projection, key=_size))
+    search = _EdgeSearch(ancestral, min(ancestral, projection, key=_size))
     try:
         search.run(projection)
     except LimitReached:
@@ -36,7 +36,7 @@ def _size(graph: MixedGraph) -> int:
     return len(graph.directed) + len(graph.bidirected)
 
 
-class _Search:
+class _EdgeSearch:
     """Branch and bound over the edges of each inseparable pair. It is itself the graph being built."""
 
     def __init__(self, target: MixedGraph, best: MixedGraph) -> None:

@@ -95,7 +95,7 @@ class _System:
                 self._holding.setdefault(pair, set()).add(position)
         within = set(variables)
         stated = [
-            (expr, value) for expr, value, own in owner.lowered[:count] if expr and within.issuperset(own)
+            (expr, value) for expr, value, used in owner.lowered[:count] if expr and within.issuperset(used)
         ]
         for name, (parents, rows) in owner.tables.items():
             if {name, *parents} <= set(self.names):

@@ -217,9 +217,11 @@ class Knowledge:
         names, count = set(variables_in(expr)), -1
         while count < len(names):
             count = len(names)
-            for _, own in self._facts_on_means:
-                names.update(() if names.isdisjoint(own) else own)
-        linked = tuple(at for at, (_, own) in enumerate(self._facts_on_means) if not names.isdisjoint(own))
+            for _, variables in self._facts_on_means:
+                names.update(() if names.isdisjoint(variables) else variables)
+        linked = tuple(
+            at for at, (_, variables) in enumerate(self._facts_on_means) if not names.isdisjoint(variables)
+        )
         if linked not in self._moments:
             facts = [self._facts_on_means[at][0] for at in linked]
             self._moments[linked] = Moments(facts, self.setting, self._unstated)

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     import networkx as nx
 
     from symcausal.api.graph.classes import Equivalence, EquivalenceClass, Reduction, Statements
-    from symcausal.api.graph.single_world import Factorization, SingleWorldGraph
+    from symcausal.api.graph.single_world import JointFactorization, SingleWorldGraph
     from symcausal.graph.separation import Path
     from symcausal.write.pictures.marks import Marks
 
@@ -124,15 +124,15 @@ class Graph(Questions):
 
         return SingleWorldGraph(Graph, self.diagram, treatments)
 
-    def factorization(self, do: Variables = ()) -> "Factorization":
+    def factorization(self, do: Variables = ()) -> "JointFactorization":
         """The observed joint as a product, or with `do` the truncated factorization.
 
         >>> Graph("Z -> X -> Y; Z -> Y").factorization(do="X")
         P(z,y|do(x)) = P(z) P(y|z,x)
         """
-        from symcausal.api.graph.single_world import Factorization
+        from symcausal.api.graph.single_world import JointFactorization
 
-        return Factorization(self.diagram, mask(self.diagram, do))
+        return JointFactorization(self.diagram, mask(self.diagram, do))
 
     def project(self, keep: Variables | None = None, *, hide: Variables = ()) -> "Graph":
         """The latent projection: the diagram over `keep`, or over all that isn't hidden or latent."""

@@ -68,7 +68,7 @@ class SingleWorldGraph(Answer, Questions, Generic[Public]):
         )
 
 
-class Factorization(Result):
+class JointFactorization(Result):
     """`joint` equals `formula`, which is the product of `factors`, summed over any latent variables."""
 
     def __init__(self, graph: MixedGraph, do: int) -> None:

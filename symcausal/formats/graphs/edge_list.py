@@ -10,7 +10,7 @@ from symcausal.base import limits
 from symcausal.base.errors import InputError
 from symcausal.base.source import Excerpt
 from symcausal.expr.names import fold
-from symcausal.formats.csv_rows import Row, csv_rows
+from symcausal.formats.csv_rows import CsvRow, csv_rows
 from symcausal.formats.graphs.builder import GraphBuilder
 from symcausal.graph.mixed import MixedGraph
 
@@ -37,7 +37,7 @@ _EXAMPLE = "start the list with the header from,to or from,to,type"
 
 class _Layout(NamedTuple):
     separator: str
-    header: Row | None
+    header: CsvRow | None
     first: int
     second: int
     arrow: int | None
@@ -100,17 +100,17 @@ def read_edge_list(text: Excerpt) -> MixedGraph:
     return builder.graph()
 
 
-def _rows(text: Excerpt, separator: str) -> Iterator[Row]:
+def _rows(text: Excerpt, separator: str) -> Iterator[CsvRow]:
     """The rows that hold something and are no comment, each cell with single spaces and none around it."""
     for raw, start, end in csv_rows(text, separator):
         cells = [normalize("NFC", " ".join(cell.split())) for cell in raw]
         if any(cells) and not text.text.startswith("#", start):
             if end >= len(text.text) and raw[-1].endswith("\n"):
                 raise InputError("a quote in this row is never closed", text.place(start, end))
-            yield Row(cells, start, end)
+            yield CsvRow(cells, start, end)
 
 
-def _first_rows(text: Excerpt, separator: str) -> Iterator[Row]:
+def _first_rows(text: Excerpt, separator: str) -> Iterator[CsvRow]:
     try:
         yield from islice(
             _rows(text.part(0, min(len(text.text), 20_000)), separator), limits.EDGE_LIST_ROWS_SEARCHED
@@ -139,7 +139,7 @@ def _headed_layout(text: Excerpt) -> _Layout | None:
     return min(found, key=lambda layout: layout.header.at if layout.header else (), default=None)
 
 
-def _arrow_column(titles: list[str], ends: tuple[int, int], rows: list[Row]) -> int | None:
+def _arrow_column(titles: list[str], ends: tuple[int, int], rows: list[CsvRow]) -> int | None:
     """The column that holds arrows, or else one whose title says so, unless it holds bnlearn's shares."""
     cells = [[row.cells[column] for row in rows if column < len(row.cells)] for column in range(len(titles))]
     for column, words in enumerate(cells):

@@ -42,7 +42,7 @@ def _rescaled(written: Sequence[str]) -> list[Fraction]:
     return [cell / total for cell in row]
 
 
-class _Reader:
+class _BifReader:
     def __init__(self, text: Excerpt) -> None:
         self.text = text
         self.values: dict[str, tuple[Constant, ...]] = {}
@@ -140,7 +140,7 @@ class _Reader:
 
 def read_bif(text: Excerpt) -> Network:
     blocks = cast(list[Node], parse("bif", "start", text, "BIF file").children)
-    reader = _Reader(text)
+    reader = _BifReader(text)
     declared = [reader.variable(block) for block in blocks if block.data == "variable"]
     if not declared:
         raise InputError("the BIF file has no variable", text.place())

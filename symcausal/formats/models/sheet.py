@@ -15,7 +15,7 @@ from symcausal.base.source import Excerpt
 from symcausal.expr.nodes import Constant
 from symcausal.expr.printer import plain
 from symcausal.expr.values import decimal_or_fraction, numeral
-from symcausal.formats.csv_rows import Row, csv_rows
+from symcausal.formats.csv_rows import CsvRow, csv_rows
 
 _SEPARATORS = ";\t|,"  # in a tie the comma loses, since it may be a decimal mark
 _CHUNK = 50_000  # characters of a long table that are split into cells at once
@@ -54,10 +54,10 @@ def _cleaned(raw: Iterable[str], written: str) -> list[str] | None:
     return cells if any(cells) and not _SKIPPED.match(written) else None
 
 
-def _lines(text: Excerpt, separator: str) -> Iterator[Row]:
+def _lines(text: Excerpt, separator: str) -> Iterator[CsvRow]:
     for raw, start, end in csv_rows(text, separator):
         if cells := _cleaned(raw, text.text[start:end]):
-            yield Row(cells, start, end)
+            yield CsvRow(cells, start, end)
 
 
 def _line_end(text: str, start: int) -> int:
@@ -75,7 +75,7 @@ def _head(text: str) -> int:
 
 def _counted(
     text: str, start: int, separator: str, width: int, ignored: Collection[int]
-) -> tuple[list[Row], dict[int, int]] | None:
+) -> tuple[list[CsvRow], dict[int, int]] | None:
     """The different rows from `start` on, and the count of further copies by their start.
 
     None if a cell runs over several lines. Rows of the full width that differ only in the ignored
@@ -84,7 +84,7 @@ def _counted(
     kept = [column for column in range(width) if column not in ignored]
     pick = itemgetter(*kept, kept[0])  # with the first twice, so that it always gives a tuple
     counts: Counter[tuple[str, ...]] = Counter()
-    found: dict[tuple[str, ...], Row] = {}
+    found: dict[tuple[str, ...], CsvRow] = {}
     while start < len(text):
         stop = _line_end(text, start + _CHUNK)
         lines = text[start:stop].split("\n")
@@ -101,12 +101,14 @@ def _counted(
                 keys, rows, lines, accumulate(len(s) + 1 for s in lines), strict=True
             ):
                 if key not in found:
-                    found[key] = Row(_cleaned(row, line) or [], start + end - len(line) - 1, start + end - 1)
+                    found[key] = CsvRow(
+                        _cleaned(row, line) or [], start + end - len(line) - 1, start + end - 1
+                    )
         start = stop
     # A row that recurs is there twice, since whether any does says something of the layout.
     once = [row for row in found.values() if row.cells]
     again = [(row, counts[key] - 1) for key, row in found.items() if row.cells and counts[key] > 1]
-    return once + [Row([*row.cells], *row.at) for row, _ in again], {row.start: n - 1 for row, n in again}
+    return once + [CsvRow([*row.cells], *row.at) for row, _ in again], {row.start: n - 1 for row, n in again}
 
 
 def _regularity(text: Excerpt, separator: str) -> int:
@@ -114,12 +116,12 @@ def _regularity(text: Excerpt, separator: str) -> int:
     return max((count for width, count in widths.items() if width > 1), default=0)
 
 
-def _usual_width(lines: Sequence[Row]) -> int:
+def _usual_width(lines: Sequence[CsvRow]) -> int:
     first = lines[: limits.ROWS_READ_SINGLY]
     return max(Counter(line.filled for line in first[len(first) // 3 :]).items(), key=lambda c: c[::-1])[0]
 
 
-def _is_footnote(line: Row) -> bool:
+def _is_footnote(line: CsvRow) -> bool:
     return line.filled == 1 and bool(re.search(r"[^\W\d]\W*\s", "".join(line.cells)))
 
 
@@ -130,7 +132,7 @@ class Sheet:
     which later rows need not be told apart.
     """
 
-    def __init__(self, text: Excerpt, ignorable: Callable[[Sequence[Row], int], Collection[int]]) -> None:
+    def __init__(self, text: Excerpt, ignorable: Callable[[Sequence[CsvRow], int], Collection[int]]) -> None:
         self.text, head = text, text.part(0, _head(text.text))
         self.separator = max(_SEPARATORS, key=lambda separator: _regularity(head, separator))
         lines = list(_lines(head, self.separator))
@@ -165,7 +167,7 @@ class Sheet:
         self.header = lines[0]
         self.body = [line for line in lines[1:] if line.cells != self.header.cells]
 
-    def _first(self, lines: Sequence[Row]) -> int:
+    def _first(self, lines: Sequence[CsvRow]) -> int:
         """Where the header is."""
         width = _usual_width(lines)
         return next(
@@ -173,14 +175,14 @@ class Sheet:
         )
 
     @staticmethod
-    def _may_head(line: Row, below: Sequence[Row], width: int) -> bool:
+    def _may_head(line: CsvRow, below: Sequence[CsvRow], width: int) -> bool:
         has_corner = line.filled >= 2 and not line.cells[0] and line.filled >= width - 2
         has_one_gap = line.filled == width - 1 >= 2 and any(_NUMBER.fullmatch(row.cells[0]) for row in below)
         return line.filled >= width or has_corner or has_one_gap
 
-    def take_repeats(self, line: Row) -> int:
+    def take_repeats(self, line: CsvRow) -> int:
         """How many copies of the row were left out of `body`. Only the first call for it counts them."""
         return self._further.pop(line.start, 0)
 
-    def place(self, line: Row) -> Place:
+    def place(self, line: CsvRow) -> Place:
         return self.text.place(line.start, line.end)

@@ -15,7 +15,7 @@ from symcausal.base.source import Excerpt
 from symcausal.expr.names import Names, fold
 from symcausal.expr.nodes import Constant
 from symcausal.expr.values import in_order, truth_values
-from symcausal.formats.csv_rows import Row
+from symcausal.formats.csv_rows import CsvRow
 from symcausal.formats.models.joint import Joint, summed_out
 from symcausal.formats.models.sheet import Sheet, exact_number, number_text, value_of
 
@@ -38,7 +38,7 @@ _NAME_THEM = r"name the variables in the corner (Smoking\Cancer), or label like 
 class _Entry(NamedTuple):
     labels: Sequence[str]
     number: str
-    line: Row
+    line: CsvRow
 
 
 def _is_total(label: str) -> bool:
@@ -94,7 +94,7 @@ def _is_number(text: str) -> bool:
     return bool(re.fullmatch(r"[-+−]?[0-9.,][0-9.,/\s']*([eE][-+]?[0-9]+)?\s*%?", text))
 
 
-def _grid_start(header: Sequence[str], body: Sequence[Row]) -> int | None:
+def _grid_start(header: Sequence[str], body: Sequence[CsvRow]) -> int | None:
     """The first column of a grid's numbers, or None if the header names variables."""
     for start in range(1, len(header) - 1):
         labels = [label for label in header[start:] if not _is_total(label)]
@@ -115,7 +115,7 @@ def _grid_start(header: Sequence[str], body: Sequence[Row]) -> int | None:
     return None if corner is None else corner + 1
 
 
-def _are_numbered(rows: Sequence[Row]) -> bool:
+def _are_numbered(rows: Sequence[CsvRow]) -> bool:
     """Whether the first column counts the rows, or in a long table gives each a number of its own."""
     column = [line.cells[0] for line in rows[: limits.ROWS_READ_SINGLY // 2]]
     if len(rows) > len(column):
@@ -133,7 +133,7 @@ def _weight_like(header: Sequence[str], variables: Names) -> list[int]:
     ]
 
 
-def _ignorable(variables: Names, lines: Sequence[Row], length: int) -> list[int]:
+def _ignorable(variables: Names, lines: Sequence[CsvRow], length: int) -> list[int]:
     """Row numbers, and among observations the columns that the graph lacks."""
     (header, *_), body = lines[0], lines[1:]
     if _grid_start(header, body) is not None:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from fractions import Fraction
 from typing import TypedDict
 
-from symcausal.bounding.question import Answer
+from symcausal.bounding.question import FoundBounds
 from symcausal.expr.names import Names
 from symcausal.expr.nodes import Expr, number, variables_in
 from symcausal.expr.printer import Printer
@@ -46,7 +46,7 @@ class BoundsRecord(IntervalRecord):
     notes: list[str]
 
 
-def _interval(answer: Answer, names: Names) -> IntervalRecord | None:
+def _interval(answer: FoundBounds, names: Names) -> IntervalRecord | None:
     if answer.formulas:
         lower, upper = (list(map(Printer(names), side)) for side in answer.formulas)
         return {"lower": lower, "upper": upper}
@@ -59,7 +59,7 @@ def _interval(answer: Answer, names: Names) -> IntervalRecord | None:
     }
 
 
-def bounds_record(query: Expr, answer: Answer, names: Names) -> BoundsRecord:
+def bounds_record(query: Expr, answer: FoundBounds, names: Names) -> BoundsRecord:
     printer, interval, broken = Printer(names), _interval(answer, names), answer.inequality
     is_sharp = answer.verdict == "bounded"
     return {
@@ -111,7 +111,7 @@ def _indented(lines: Sequence[Line]) -> ByMedium:
     return ByMedium([Remarks(plain)], [Remarks(lines)] if lines else [])
 
 
-def bounds_document(query: Expr, answer: Answer, names: Names, with_models: bool) -> list[Block]:
+def bounds_document(query: Expr, answer: FoundBounds, names: Names, with_models: bool) -> list[Block]:
     notes: list[Line] = [f"note: {note}" for note in answer.notes]
     if answer.verdict == "infeasible":
         blocks: list[Block] = [Paragraph("infeasible: no model fits all that is given")]
