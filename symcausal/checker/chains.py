@@ -33,7 +33,7 @@ from symcausal.rules.obstacles import Obstacle
 from symcausal.rules.steps import Step
 
 if TYPE_CHECKING:
-    from symcausal.numeric.knowledge import Comparison
+    from symcausal.numeric.knowledge import SideValues
 
 Result = TypeVar("Result")
 _CITES_NUMBERS = re.compile(
@@ -57,7 +57,7 @@ class CheckedStep:
     moves: Sequence[Step] = ()
     obstacle: Obstacle | None = None
     assumptions: Sequence[str] = field(default=(), kw_only=True)
-    sides: "Comparison | None" = None  # their values, where numbers fix both
+    sides: "SideValues | None" = None  # their values, where numbers fix both
     is_rounded: bool = False
     repair: Repair | None = None
     reading: str | None = None  # how the step was read, if it fails as it was first read

@@ -35,7 +35,7 @@ def _gives_a_number(relation: Relation) -> bool:
     return relation.sign == "=" and is_figure(relation.right) and not isinstance(relation.left, Number)
 
 
-class Stated:
+class StatedNumbers:
     """What the premises in scope say about numbers."""
 
     def __init__(self, premises: Sequence[Premise], setting: Setting, names: Names) -> None:

@@ -46,8 +46,8 @@ from symcausal.rules.means import means_in
 from symcausal.rules.obstacles import Obstacle
 
 if TYPE_CHECKING:
-    from symcausal.checker.numeric import Finding
-    from symcausal.numeric.knowledge import Comparison
+    from symcausal.checker.numeric import NumericFinding
+    from symcausal.numeric.knowledge import SideValues
 
 _NEGATIONS: dict[str, Literal["<=", ">="]] = {"<": ">=", ">": "<="}
 _NO_NEEDS = "no ordinary assumption was found that proves it, and no model that rules them all out"
@@ -62,7 +62,7 @@ class Judgement:
     link: Link  # as it was read for this verdict
     decision: Decision
     obstacle: Obstacle | None = None
-    sides: "Comparison | None" = None  # their values, where numbers fix both
+    sides: "SideValues | None" = None  # their values, where numbers fix both
     is_numeric: bool = False  # whether the verdict rests on the numbers
     is_rounded: bool = False
     reading: str | None = None  # which other reading of the step this is
@@ -248,7 +248,7 @@ def _decided(link: Link, scope: Scope, allows_rounding: bool) -> Judgement:
     return _from_numbers(link, found)
 
 
-def _from_numbers(link: Link, found: "Finding") -> Judgement:
+def _from_numbers(link: Link, found: "NumericFinding") -> Judgement:
     return Judgement(
         link, found.decision, found.obstacle, found.sides, not found.is_general, found.is_rounded
     )

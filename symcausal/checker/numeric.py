@@ -11,7 +11,7 @@ from symcausal.base import limits
 from symcausal.base.errors import Budget, InputError, LimitReached
 from symcausal.checker.claims import Link
 from symcausal.checker.decide import Decision, decide_relation
-from symcausal.checker.rounded import ALONE, Calculate, Context, Drift, agreement, drift
+from symcausal.checker.rounded import ALONE, Calculate, Drift, RoundingContext, agreement, drift
 from symcausal.expr.assumptions import Comparison as Sign
 from symcausal.expr.assumptions import Relation
 from symcausal.expr.binding import free_symbols, substitute
@@ -52,7 +52,7 @@ from symcausal.model.numbers import (
 from symcausal.model.reals import Real
 from symcausal.numeric.calculation import Calculation, calculation_of, value
 from symcausal.numeric.completions import completions
-from symcausal.numeric.knowledge import At, Comparison, Knowledge
+from symcausal.numeric.knowledge import At, Knowledge, SideValues
 from symcausal.numeric.nearby import nearby_quantities
 from symcausal.numeric.rounding import Agreement, Rounding, with_complements
 from symcausal.numeric.term_by_term import evaluation_budget
@@ -64,9 +64,9 @@ _PARAMETERS = "it depends on the values of the parameters"
 
 
 @dataclass(frozen=True)
-class Finding:
+class NumericFinding:
     decision: Decision
-    sides: Comparison | None = None  # their values, where the numbers fix both
+    sides: SideValues | None = None  # their values, where the numbers fix both
     is_general: bool = False  # whether it holds whatever the numbers are
     is_rounded: bool = False
     obstacle: Obstacle | None = None
@@ -90,8 +90,12 @@ def explained(gap: Undefined) -> str:
 
 
 def judge(
-    link: Link, setting: Setting, knowledge: Knowledge | None, allows_rounding: bool, context: Context = ALONE
-) -> Finding:
+    link: Link,
+    setting: Setting,
+    knowledge: Knowledge | None,
+    allows_rounding: bool,
+    context: RoundingContext = ALONE,
+) -> NumericFinding:
     """The decision on the link as if it were affirmed."""
     if link.relation == "propto" or (knowledge is None and _has_function(link.left, link.right)):
         decision = decide_relation(link.left, link.relation, link.right, setting, link.varying)
@@ -103,10 +107,10 @@ def judge(
             and _is_near(decision.counterexample)
         ):
             return _undecided("the sides may differ only by rounding")
-        return Finding(decision, is_general=True)
+        return NumericFinding(decision, is_general=True)
     is_algebra = parameters_in(link.left, link.right) and not variables_in(link.left, link.right)
     if is_algebra and (theorem := proof(link, setting)):  # which spares importing SymPy
-        return Finding(Decision("proved", theorem=theorem))
+        return NumericFinding(Decision("proved", theorem=theorem))
     knowledge = knowledge or Knowledge(Setting(domains=setting.domains))
     with suppress(InputError):
         knowledge = knowledge.under(setting.domains)
@@ -117,11 +121,11 @@ def judge(
     return replace(finding, obstacle=_declaration(link, setting, knowledge, rounded))
 
 
-def judge_independence(link: Link, claim: Independence, knowledge: Knowledge) -> Finding:
+def judge_independence(link: Link, claim: Independence, knowledge: Knowledge) -> NumericFinding:
     setting = knowledge.setting
     if claim.is_plain:
         return judge(link, setting, knowledge, allows_rounding=False)
-    worst = Finding(Decision("proved"))
+    worst = NumericFinding(Decision("proved"))
     try:
         for left, right in equations_of(claim, setting):
             found = judge(replace(link, left=left, right=right), setting, knowledge, allows_rounding=False)
@@ -129,7 +133,7 @@ def judge_independence(link: Link, claim: Independence, knowledge: Knowledge) ->
                 return found
             worst = found if found.decision.verdict == "undecided" else worst
     except LimitReached as error:
-        return Finding(Decision("undecided", limit=str(error)))
+        return NumericFinding(Decision("undecided", limit=str(error)))
     return worst
 
 
@@ -147,8 +151,8 @@ def _is_near(model: Counterexample | None) -> bool:
     return 20 * abs(left - right) <= abs(left)
 
 
-def _undecided(limit: str, sides: Comparison | None = None) -> Finding:
-    return Finding(Decision("undecided", limit=limit), sides)
+def _undecided(limit: str, sides: SideValues | None = None) -> NumericFinding:
+    return NumericFinding(Decision("undecided", limit=limit), sides)
 
 
 def proof(link: Link, setting: Setting) -> Theorem | None:
@@ -164,7 +168,9 @@ def _with_few_values(setting: Setting) -> Setting:
     return setting if len(few) == len(declared) else replace(setting, domains=Domains(few))
 
 
-def _judge(link: Link, setting: Setting, knowledge: Knowledge, context: Context | None) -> Finding:
+def _judge(
+    link: Link, setting: Setting, knowledge: Knowledge, context: RoundingContext | None
+) -> NumericFinding:
     """With no `context`, numbers are exact."""
     sides = (link.left, link.right)
     setting = setting if knowledge.general.positive else replace(setting, positive=False)
@@ -176,7 +182,11 @@ def _judge(link: Link, setting: Setting, knowledge: Knowledge, context: Context 
     try:
         rows = knowledge.compare(*sides)
     except LimitReached as error:
-        return Finding(Decision("proved", theorem=general), None, True) if general else _undecided(str(error))
+        return (
+            NumericFinding(Decision("proved", theorem=general), None, True)
+            if general
+            else _undecided(str(error))
+        )
     gaps = [row.gap for row in rows if row.gap]
     unknown = [gap for gap in gaps if gap.is_unknown]
     if not unknown and len(gaps) == len(rows):
@@ -190,7 +200,7 @@ def _judge(link: Link, setting: Setting, knowledge: Knowledge, context: Context 
     if general and (
         not failing or is_excused or any(is_symbolic(cell) for row in failing for cell in row[1:])
     ):
-        return Finding(Decision("proved", theorem=general), None if failing else only, is_general=True)
+        return NumericFinding(Decision("proved", theorem=general), None if failing else only, is_general=True)
     for row in failing:
         if objection := _objection(link, row, setting, knowledge, context):
             return objection
@@ -203,7 +213,7 @@ def _judge(link: Link, setting: Setting, knowledge: Knowledge, context: Context 
     return confirmed(link, [row for row in rows if not row.gap], knowledge)
 
 
-def confirmed(link: Link, rows: Sequence[Comparison], knowledge: Knowledge) -> Finding:
+def confirmed(link: Link, rows: Sequence[SideValues], knowledge: Knowledge) -> NumericFinding:
     """Proved, by the kernel's arithmetic on the values. A rounded step has the theorem of its exact value."""
     exact = [row for row in rows if compares(row, link.relation)]
     theorem = numeric_theorem(
@@ -212,10 +222,10 @@ def confirmed(link: Link, rows: Sequence[Comparison], knowledge: Knowledge) -> F
     if theorem is None:
         return _undecided("the kernel didn't confirm the arithmetic")
     only = rows[0] if len(rows) == 1 else None
-    return Finding(Decision("proved", theorem=theorem), only, is_rounded=len(exact) < len(rows))
+    return NumericFinding(Decision("proved", theorem=theorem), only, is_rounded=len(exact) < len(rows))
 
 
-def compares(row: Comparison, relation: Sign | Literal["propto"]) -> bool:
+def compares(row: SideValues, relation: Sign | Literal["propto"]) -> bool:
     difference = simplest(row.left - row.right)
     return (
         not is_symbolic(difference)
@@ -223,7 +233,7 @@ def compares(row: Comparison, relation: Sign | Literal["propto"]) -> bool:
     )
 
 
-def _undefined_formula(link: Link, rows: Sequence[Comparison]) -> Undefined | None:
+def _undefined_formula(link: Link, rows: Sequence[SideValues]) -> Undefined | None:
     """A formula for an effect needs every stratum. A lone conditional is compared wherever it is defined."""
     for row in rows if is_causal(link.left, link.right) else ():
         for side, cell in zip((link.left, link.right), row[1:], strict=True):
@@ -233,8 +243,8 @@ def _undefined_formula(link: Link, rows: Sequence[Comparison]) -> Undefined | No
 
 
 def _objection(
-    link: Link, row: Comparison, setting: Setting, knowledge: Knowledge, context: Context | None
-) -> Finding | None:
+    link: Link, row: SideValues, setting: Setting, knowledge: Knowledge, context: RoundingContext | None
+) -> NumericFinding | None:
     """The finding on sides that don't compare as claimed, unless rounding accounts for it."""
     if is_symbolic(row.left) or is_symbolic(row.right):
         if setting.relations or link.relation != "=":
@@ -246,7 +256,7 @@ def _objection(
             return None
         if limit := doubt(link, found):
             return _undecided(limit, row)
-    return Finding(Decision("refuted", showing(row, (link.left, link.right), knowledge)), row)
+    return NumericFinding(Decision("refuted", showing(row, (link.left, link.right), knowledge)), row)
 
 
 def doubt(link: Link, found: Agreement | None) -> str | None:
@@ -262,7 +272,7 @@ def doubt(link: Link, found: Agreement | None) -> str | None:
     return None
 
 
-def drift_finding(link: Link, drifted: Drift, result: Fraction) -> Finding:
+def drift_finding(link: Link, drifted: Drift, result: Fraction) -> NumericFinding:
     true = value(drifted.calculation)
     obstacle = Obstacle(
         f"rounding along the way has moved the result to {plain(link.right)}",
@@ -270,7 +280,7 @@ def drift_finding(link: Link, drifted: Drift, result: Fraction) -> Finding:
         "keep more digits until the last step",
         code="rounding-drift",
     )
-    return Finding(Decision("refuted"), Comparison({}, true, result), obstacle=obstacle)
+    return NumericFinding(Decision("refuted"), SideValues({}, true, result), obstacle=obstacle)
 
 
 def _calculator(knowledge: Knowledge, at: At) -> Calculate:
@@ -291,21 +301,21 @@ def _calculator(knowledge: Knowledge, at: At) -> Calculate:
     return calculate
 
 
-def _rounding(link: Link, context: Context, knowledge: Knowledge) -> Rounding:
+def _rounding(link: Link, context: RoundingContext, knowledge: Knowledge) -> Rounding:
     stated = {fact.value for fact in knowledge.facts if isinstance(fact.value, Fraction)}
     stated.update(number.value for fact in knowledge.facts for number in fact.numerals)
     sides = [*(above.left for above in context.before), link.left, link.right]
     return Rounding(with_complements(stated), cache(lambda: nearby_quantities(knowledge, sides)))
 
 
-def _beyond_values(link: Link, setting: Setting, knowledge: Knowledge, gap: Undefined) -> Finding:
+def _beyond_values(link: Link, setting: Setting, knowledge: Knowledge, gap: Undefined) -> NumericFinding:
     """Where the numbers leave a side open."""
     sides = (link.left, link.right)
     # A number that no fact gives may come from the writer's own data, so only a general claim is refuted.
     is_general = all(map(variables_in, sides)) and all(number.value in (0, 1) for number in numerals(sides))
     for network in completions(knowledge, sides) if is_general and not parameters_in(*sides) else ():
         if model := _differing(network, link):
-            return Finding(Decision("refuted", model))
+            return NumericFinding(Decision("refuted", model))
     known = dict.fromkeys(
         node for side in sides for node in walk(side) if isinstance(node, Prob | Expectation)
     )
@@ -318,7 +328,7 @@ def _beyond_values(link: Link, setting: Setting, knowledge: Knowledge, gap: Unde
         if relations and (
             theorem := proof(link, replace(setting, relations=(*setting.relations, *relations)))
         ):
-            return Finding(Decision("proved", theorem=theorem))
+            return NumericFinding(Decision("proved", theorem=theorem))
         difference = Addition((link.left, Negation(link.right)))
         rows = knowledge.compare(difference, ZERO)
         if rows and all(not row.gap and compares(row, link.relation) for row in rows):
@@ -336,7 +346,7 @@ def _differing(network: Network, link: Link) -> Counterexample | None:
     return None
 
 
-def showing(row: Comparison, sides: tuple[Expr, Expr], knowledge: Knowledge) -> Counterexample | None:
+def showing(row: SideValues, sides: tuple[Expr, Expr], knowledge: Knowledge) -> Counterexample | None:
     """A whole model with the values that the facts give the sides, where one can be found."""
     for network in completions(knowledge, sides):
         evaluator = Evaluator(network, evaluation_budget(), is_positive=False)
@@ -347,7 +357,7 @@ def showing(row: Comparison, sides: tuple[Expr, Expr], knowledge: Knowledge) -> 
 
 
 def _declaration(
-    link: Link, setting: Setting, knowledge: Knowledge, context: Context | None
+    link: Link, setting: Setting, knowledge: Knowledge, context: RoundingContext | None
 ) -> Obstacle | None:
     """The advice to declare values, if that is all that the step lacks."""
     names = variables_in(link.left, link.right, *(fact.left for fact in knowledge.facts))

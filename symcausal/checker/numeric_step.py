@@ -10,9 +10,9 @@ from typing import cast
 from symcausal.base.errors import listing
 from symcausal.checker.claims import Link
 from symcausal.checker.decide import Decision, Need
-from symcausal.checker.given_numbers import Candidates, Stated
-from symcausal.checker.numeric import Finding, compares, doubt, judge, showing
-from symcausal.checker.rounded import Context, agreement, is_number
+from symcausal.checker.given_numbers import Candidates, StatedNumbers
+from symcausal.checker.numeric import NumericFinding, compares, doubt, judge, showing
+from symcausal.checker.rounded import RoundingContext, agreement, is_number
 from symcausal.expr.assumptions import Assumption, Relation, Values
 from symcausal.expr.assumptions import Comparison as Sign
 from symcausal.expr.binding import free_symbols
@@ -39,7 +39,7 @@ from symcausal.numeric.calculation import (
     value,
 )
 from symcausal.numeric.given import Derived
-from symcausal.numeric.knowledge import Comparison, Knowledge
+from symcausal.numeric.knowledge import Knowledge, SideValues
 from symcausal.numeric.pairing import is_fraction
 from symcausal.numeric.rounding import Agreement, Rounding, is_rounding, may_be_rounded, with_complements
 from symcausal.numeric.substitution import (
@@ -96,7 +96,12 @@ class NumericStep:
     """`found` has the values of earlier steps, and `used` the stated numbers that those used."""
 
     def __init__(
-        self, link: Link, context: Context, stated: Stated, found: Candidates, used: set[Relation]
+        self,
+        link: Link,
+        context: RoundingContext,
+        stated: StatedNumbers,
+        found: Candidates,
+        used: set[Relation],
     ) -> None:
         self.link, self.context, self.stated, self.found, self.used = link, context, stated, found, used
         self.sides = (link.left, link.right)
@@ -156,7 +161,7 @@ class NumericStep:
             first, second = exact_value(left), exact_value(right)
             if first is None or second is None:
                 return None
-            return "exact" if compares(Comparison({}, first, second), link.relation) else "loose"
+            return "exact" if compares(SideValues({}, first, second), link.relation) else "loose"
 
         def compared(least_digits: int) -> Agreement | None:
             rounding = Rounding(self.stated.exact, self.further, least_digits)
@@ -217,17 +222,17 @@ class NumericStep:
         theorem: Theorem | None,
         is_rounded: bool = False,
         conflicts: Sequence[str] = (),
-    ) -> Finding:
+    ) -> NumericFinding:
         kept, setting = _without_repeats(needs), self.stated.setting
         if not kept:
             return judge(self.link, setting, Knowledge(setting), True, self.context)
         if theorem is None:
-            return Finding(Decision("undecided", limit="the kernel didn't confirm the arithmetic"))
+            return NumericFinding(Decision("undecided", limit="the kernel didn't confirm the arithmetic"))
         obstacle = Obstacle(_DISAGREES, list(conflicts), code="numbers-disagree") if conflicts else None
         decision = Decision("conditional", needs=kept, theorem=theorem)
-        return Finding(decision, is_rounded=is_rounded, obstacle=obstacle)
+        return NumericFinding(decision, is_rounded=is_rounded, obstacle=obstacle)
 
-    def by_known_numbers(self, needs: Sequence[Need], is_rounded: bool) -> Finding:
+    def by_known_numbers(self, needs: Sequence[Need], is_rounded: bool) -> NumericFinding:
         """For a step that `agrees`. Its terms' values are the hypotheses of the theorem."""
         left, sign, right = self.link.left, cast(Sign, self.link.relation), self.link.right
         theorem = None
@@ -237,14 +242,14 @@ class NumericStep:
                 theorem = theorem or theorem_given(left, sign, right, values, is_rounded)
         return self.conditional(needs, theorem, is_rounded)
 
-    def on_itself(self, is_likely_slip: bool, conflicts: Sequence[str] = ()) -> Finding:
+    def on_itself(self, is_likely_slip: bool, conflicts: Sequence[str] = ()) -> NumericFinding:
         left, right = sorted(self.sides, key=is_figure) if self.link.relation == "=" else self.sides
         relation = Relation(left, cast(Sign, self.link.relation), right)
         theorem = assume(relation) if left is self.link.left else symmetric(assume(relation))
         need = replace(self.stated.need(relation), is_likely_slip=is_likely_slip)
         return self.conditional([need], theorem, conflicts=conflicts)
 
-    def refutation(self) -> Finding | None:
+    def refutation(self) -> NumericFinding | None:
         """Only where the stated numbers fix both sides, and are plainly the ones that the step means."""
         link, by = self.link, self._by_text
         left, right = by(link.left), by(link.right)
@@ -270,10 +275,10 @@ class NumericStep:
             return None  # the rounding of the numbers inside a long formula is no longer known
         if (knowledge := self.stated.knowledge(numbers, needs)) is None:
             return None
-        sides = Comparison({}, value(first), value(second))
+        sides = SideValues({}, value(first), value(second))
         model = None if free_symbols(*self.sides) else showing(sides, self.sides, knowledge)
         obstacle = Obstacle(f"this doesn't agree with {_source(needs)}", [], code="numbers-disagree")
-        return Finding(Decision("refuted", model), sides, obstacle=obstacle if needs else None)
+        return NumericFinding(Decision("refuted", model), sides, obstacle=obstacle if needs else None)
 
     def _is_same_scenario(self, numbers: Sequence[Relation], *sides: Calculation) -> bool:
         """Whether the step means these numbers, rather than others that the prose has brought in."""

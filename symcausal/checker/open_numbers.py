@@ -14,9 +14,9 @@ from symcausal.base import limits
 from symcausal.base.errors import InputError, LimitReached
 from symcausal.checker.claims import Link, Premise
 from symcausal.checker.decide import Decision, Need
-from symcausal.checker.given_numbers import Candidates, Stated
+from symcausal.checker.given_numbers import Candidates, StatedNumbers
 from symcausal.checker.numeric import (
-    Finding,
+    NumericFinding,
     confirmed,
     doubt,
     drift_finding,
@@ -24,7 +24,7 @@ from symcausal.checker.numeric import (
     proof,
 )
 from symcausal.checker.numeric_step import NumericStep, figures_in
-from symcausal.checker.rounded import ALONE, Context, agreement, drift, is_number
+from symcausal.checker.rounded import ALONE, RoundingContext, agreement, drift, is_number
 from symcausal.expr.assumptions import Relation
 from symcausal.expr.binding import free_symbols
 from symcausal.expr.names import Names
@@ -54,7 +54,7 @@ from symcausal.numeric.calculation import (
     value,
 )
 from symcausal.numeric.given import Derived
-from symcausal.numeric.knowledge import Comparison, Knowledge
+from symcausal.numeric.knowledge import Knowledge, SideValues
 from symcausal.numeric.pairing import Pair, best_pairing, paired
 from symcausal.numeric.rounding import Rounding
 from symcausal.numeric.substitution import (
@@ -77,7 +77,7 @@ class SectionNumbers:
 
     def __init__(self) -> None:
         self._names = Names()
-        self._stated: Stated | None = None
+        self._stated: StatedNumbers | None = None
         self._found: Candidates = {}
         self._used: set[Relation] = set()  # stated numbers that a calculation has used
 
@@ -86,9 +86,9 @@ class SectionNumbers:
         link: Link,
         setting: Setting,
         premises: Sequence[Premise],
-        context: Context = ALONE,
+        context: RoundingContext = ALONE,
         names: Names | None = None,
-    ) -> Finding | None:
+    ) -> NumericFinding | None:
         """None if the step isn't a matter of numbers."""
         if not is_about_numbers(link):
             return None
@@ -100,11 +100,11 @@ class SectionNumbers:
             return _undecided("logarithms, powers and roots aren't worked out")
         return _with_terms(step)
 
-    def _stated_in(self, premises: Sequence[Premise], setting: Setting, names: Names) -> Stated:
+    def _stated_in(self, premises: Sequence[Premise], setting: Setting, names: Names) -> StatedNumbers:
         old = self._stated
         if old and old.premises is premises and old.setting is setting and old.names is names:
             return old
-        self._stated = new = Stated(premises, setting, names)
+        self._stated = new = StatedNumbers(premises, setting, names)
         # What was worked out from a number doesn't outlive it.
         if old and any(
             new.numbers.get(left, [(None,)])[0][0] != found[0][0] for left, found in old.numbers.items()
@@ -112,7 +112,7 @@ class SectionNumbers:
             self._found = {}
         return new
 
-    def record(self, link: Link, decision: Decision, context: Context = ALONE) -> None:
+    def record(self, link: Link, decision: Decision, context: RoundingContext = ALONE) -> None:
         """Remember the values that a step implies, and the value that it gives the lines above it."""
         if self._stated is None or not link.affirmed or link.relation != "=":
             return
@@ -142,8 +142,8 @@ class SectionNumbers:
             del self._found[next(iter(self._found))]
 
 
-def _undecided(limit: str, sides: Comparison | None = None) -> Finding:
-    return Finding(Decision("undecided", limit=limit), sides)
+def _undecided(limit: str, sides: SideValues | None = None) -> NumericFinding:
+    return NumericFinding(Decision("undecided", limit=limit), sides)
 
 
 def _unknowns(expr: Expr) -> list[Expr]:
@@ -177,7 +177,7 @@ def is_about_numbers(link: Link) -> bool:
     return _puts_in_numbers(link) or (has_figure and len(_unknowns(link.left)) != len(_unknowns(link.right)))
 
 
-def _arithmetic(step: NumericStep) -> Finding:
+def _arithmetic(step: NumericStep) -> NumericFinding:
     link, context, by = step.link, step.context, step.by_all
     # A stated number may itself be rounded, so here it has the slack of any other decimal.
     rounding = Rounding((), step.further)
@@ -203,11 +203,11 @@ def _arithmetic(step: NumericStep) -> Finding:
     return drift_finding(link, drifted, sides.right)
 
 
-def _algebra(step: NumericStep) -> Finding:
+def _algebra(step: NumericStep) -> NumericFinding:
     """An equation in constants may be one to solve, or rest on what the prose says of them."""
     link = step.link
     if theorem := proof(link, step.stated.setting):
-        return Finding(Decision("proved", theorem=theorem))
+        return NumericFinding(Decision("proved", theorem=theorem))
     if link.affirmed and (agreed := step.agrees(link, step.context.before)):
         return step.by_known_numbers(*agreed)
     before, after = parameters_in(link.left), parameters_in(link.right)
@@ -222,7 +222,7 @@ def _algebra(step: NumericStep) -> Finding:
     return step.on_itself(is_likely_slip=before == after)
 
 
-def _with_terms(step: NumericStep) -> Finding | None:
+def _with_terms(step: NumericStep) -> NumericFinding | None:
     link = step.link
     agreed, is_numeric = step.agrees(link, step.context.before), _puts_in_numbers(link)
     if agreed and (is_numeric or all(need.stated for need in agreed[0])):
@@ -244,7 +244,7 @@ def _names_probabilities(link: Link) -> bool:
     return is_named and len(terms) > 1 and all(isinstance(term, Prob) for term in terms)
 
 
-def _by_pairs(step: NumericStep, conflict: str | None) -> Finding | None:
+def _by_pairs(step: NumericStep, conflict: str | None) -> NumericFinding | None:
     """Conditional on a value for each term. A sum that both sides keep isn't written out."""
     given = step.by_all.given
     sums = [[part for part in operands(side) if isinstance(part, Sum)] for side in step.sides]
@@ -283,7 +283,7 @@ def _by_pairs(step: NumericStep, conflict: str | None) -> Finding | None:
     return step.conditional(needs, theorem, is_rounded, list(filter(None, map(conflict_of, pairs))))
 
 
-def _as_a_whole(step: NumericStep, conflict: str | None) -> Finding:
+def _as_a_whole(step: NumericStep, conflict: str | None) -> NumericFinding:
     """Conditional on the step itself, if any distribution allows that."""
     link = step.link
     formula, figure = sorted(step.sides, key=is_figure)
@@ -296,7 +296,9 @@ def _as_a_whole(step: NumericStep, conflict: str | None) -> Finding:
             is_percentage = isinstance(figure, Product) and Number(Fraction(100)) in figure.factors
             if link.is_approximate or is_percentage or not _is_discrete(formula):
                 return _undecided(_IMPOSSIBLE)
-            return Finding(Decision("refuted"), obstacle=Obstacle(_IMPOSSIBLE, [], code="impossible-value"))
+            return NumericFinding(
+                Decision("refuted"), obstacle=Obstacle(_IMPOSSIBLE, [], code="impossible-value")
+            )
     return step.on_itself(bool(conflict), [conflict] if conflict else [])
 
 

@@ -14,17 +14,17 @@ from symcausal.numeric.rounding import Agreement, Rounding
 Calculate = Callable[[Expr], Calculation | None]
 
 
-class Context(NamedTuple):
+class RoundingContext(NamedTuple):
     """The equations that lead up to a link, and whether it ends them."""
 
     before: tuple[Link, ...] = ()
     is_last: bool = False
 
 
-ALONE = Context()
+ALONE = RoundingContext()
 
 
-def context_of(links: Sequence[Link | Unreadable], position: int) -> Context:
+def context_of(links: Sequence[Link | Unreadable], position: int) -> RoundingContext:
     def equation(at: int) -> Link | None:
         link = links[at] if 0 <= at < len(links) else None
         if isinstance(link, Link) and link.affirmed and link.relation == "=" and not link.independence:
@@ -44,7 +44,7 @@ def context_of(links: Sequence[Link | Unreadable], position: int) -> Context:
             break
         earlier.append(below := above)
     charge(len(earlier) / 16)
-    return Context(tuple(earlier[::-1]), not continues(position + 1))
+    return RoundingContext(tuple(earlier[::-1]), not continues(position + 1))
 
 
 def is_number(expr: Expr) -> bool:
@@ -85,7 +85,7 @@ class Drift(NamedTuple):
     calculation: Calculation
 
 
-def drift(link: Link, context: Context, calculate: Calculate, rounding: Rounding) -> Drift | None:
+def drift(link: Link, context: RoundingContext, calculate: Calculate, rounding: Rounding) -> Drift | None:
     result = _defined(link.right, calculate) if context.is_last and is_number(link.right) else None
     found, is_approximate = None, link.is_approximate
     for position in reversed(range(len(context.before)) if result is not None else ()):

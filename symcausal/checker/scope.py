@@ -8,7 +8,7 @@ from symcausal.base import limits
 from symcausal.base.errors import Place
 from symcausal.checker.claims import Link, Premise
 from symcausal.checker.decide import Decision, Need
-from symcausal.checker.rounded import ALONE, Context
+from symcausal.checker.rounded import ALONE, RoundingContext
 from symcausal.expr.assumptions import Arrows, Assumption, Relation, UnitRelation, Values
 from symcausal.expr.domains import Domains
 from symcausal.expr.names import Names, quoted
@@ -19,7 +19,7 @@ from symcausal.graph.mixed import CycleError, MixedGraph
 from symcausal.kernel.setting import Setting
 
 if TYPE_CHECKING:
-    from symcausal.checker.numeric import Finding
+    from symcausal.checker.numeric import NumericFinding
     from symcausal.numeric.knowledge import Knowledge
 
 
@@ -39,10 +39,15 @@ class Numbers(Protocol):
     """The judge of a section's steps with numbers, which remembers what they have worked out."""
 
     def judge(
-        self, link: Link, setting: Setting, premises: Sequence[Premise], context: Context, names: Names
-    ) -> "Finding | None": ...
+        self,
+        link: Link,
+        setting: Setting,
+        premises: Sequence[Premise],
+        context: RoundingContext,
+        names: Names,
+    ) -> "NumericFinding | None": ...
 
-    def record(self, link: Link, decision: Decision, context: Context) -> None: ...
+    def record(self, link: Link, decision: Decision, context: RoundingContext) -> None: ...
 
 
 @dataclass(frozen=True)
@@ -52,7 +57,7 @@ class Scope:
     knowledge: "Knowledge | None" = None
     is_open: bool = False
     facts: tuple[KnownFact, ...] = ()  # premises, earlier results, and other steps' needs; the best first
-    context: Context = ALONE  # the step's place in its chain, for rounding
+    context: RoundingContext = ALONE  # the step's place in its chain, for rounding
     work: int = limits.NEED_WORK  # allowed for each stage of the search for a step's needs
     premises: tuple[Premise, ...] = ()
     numbers: Numbers | None = None  # only in a document

@@ -65,7 +65,7 @@ At = Mapping[Symbol, Constant]
 _FEW_VALUES = 8  # up to this many, a table's variable is summed over value by value
 
 
-class Comparison(NamedTuple):
+class SideValues(NamedTuple):
     """The two sides at one setting of the free symbols."""
 
     at: At
@@ -294,8 +294,8 @@ class Knowledge:
                 at = dict(zip(symbols, values, strict=True))
                 yield at, [_placed(cell, at) if isinstance(cell, Undefined) else cell for cell in cells]
 
-    def compare(self, left: Expr, right: Expr) -> list[Comparison]:
-        return [Comparison(at, *cells) for at, cells in self.rows(left, right)]
+    def compare(self, left: Expr, right: Expr) -> list[SideValues]:
+        return [SideValues(at, *cells) for at, cells in self.rows(left, right)]
 
     def formula(self, term: Prob) -> Expr | Undefined:
         """The term in the observed distribution."""

@@ -15,13 +15,13 @@ from symcausal.kernel.setting import Setting
 from symcausal.kernel.theorem import Theorem, by_cases
 from symcausal.model.facts import canonical
 from symcausal.model.numbers import Undefined, as_tree
-from symcausal.numeric.knowledge import Comparison, Knowledge
+from symcausal.numeric.knowledge import Knowledge, SideValues
 from symcausal.numeric.substitution import is_figure, operands
 from symcausal.prover.prove import try_prove
 
 
 def numeric_theorem(
-    left: Expr, sign: Sign, right: Expr, rows: Sequence[Comparison], knowledge: Knowledge
+    left: Expr, sign: Sign, right: Expr, rows: Sequence[SideValues], knowledge: Knowledge
 ) -> Theorem | None:
     """For all values of the free symbols where that can be said, and otherwise for the first of the rows."""
     theorems = {}
@@ -58,7 +58,7 @@ def theorem_given(
 
 
 def _of_row(
-    left: Expr, sign: Sign, right: Expr, row: Comparison, knowledge: Knowledge | None
+    left: Expr, sign: Sign, right: Expr, row: SideValues, knowledge: Knowledge | None
 ) -> Theorem | None:
     """From the value of each term, or where one has none, from those of the sides."""
     whole = {side: value for side, value in zip((left, right), row[1:], strict=True) if not is_figure(side)}

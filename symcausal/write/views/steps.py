@@ -31,7 +31,7 @@ from symcausal.write.views.models import at_values, counterexample_blocks
 from symcausal.write.views.proofs import cut_graph, justification
 
 if TYPE_CHECKING:
-    from symcausal.numeric.knowledge import Comparison
+    from symcausal.numeric.knowledge import SideValues
 
 _FAILURES = {
     "=": "does not equal the expression before it",
@@ -110,7 +110,7 @@ def need_remarks(step: CheckedStep, names: Names) -> list[Line]:
     )
 
 
-def sides_line(sides: "Comparison", names: Names) -> list[str | Math]:
+def sides_line(sides: "SideValues", names: Names) -> list[str | Math]:
     left, right = with_decimal(sides.left), with_decimal(sides.right)
     values = (
         f"the left side is {left} and the right side is {right}"
