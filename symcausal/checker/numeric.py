@@ -11,7 +11,7 @@ from symcausal.base import limits
 from symcausal.base.errors import Budget, InputError, LimitReached
 from symcausal.checker.claims import Link
 from symcausal.checker.decide import Decision, decide_relation
-from symcausal.checker.rounded import ALONE, Calculate, Drift, RoundingContext, agreement, drift
+from symcausal.checker.rounded import ALONE, Calculate, Drift, RoundingContext, agreement, drift, is_number
 from symcausal.expr.assumptions import Comparison as Sign
 from symcausal.expr.assumptions import Relation
 from symcausal.expr.binding import free_symbols, substitute
@@ -33,6 +33,7 @@ from symcausal.expr.nodes import (
     walk,
 )
 from symcausal.expr.printer import plain
+from symcausal.expr.values import rounded
 from symcausal.formats.models.network import Network
 from symcausal.kernel.setting import Setting
 from symcausal.kernel.theorem import Theorem
@@ -254,12 +255,20 @@ def _objection(
         found = agreement(link, context.before, calculate, rounding)
         if found == "rounded" and link.affirmed and link.relation == "=":
             return None
-        if limit := doubt(link, found):
+        if limit := doubt(link, found, row):
             return _undecided(limit, row)
     return NumericFinding(Decision("refuted", showing(row, (link.left, link.right), knowledge)), row)
 
 
-def doubt(link: Link, found: Agreement | None) -> str | None:
+def _is_rough_estimate(right: Expr, true: Fraction, stated: Fraction) -> bool:
+    """Whether the right side is rounded at its first digit, as in 617 ≈ 600, or a near quarter or formula."""
+    error, unit = abs(true - stated), Fraction(10) ** rounded(stated).adjusted()
+    if is_number(right) and abs(stated) not in (0.25, 0.75):
+        return stated != 0 and stated % unit == 0 and 2 * error <= unit and 5 * error <= abs(true)
+    return 20 * error <= abs(true)
+
+
+def doubt(link: Link, found: Agreement | None, sides: SideValues) -> str | None:
     """Why sides with different values don't refute the link."""
     if found == "rounded":
         return "the sides differ only by rounding"
@@ -269,6 +278,10 @@ def doubt(link: Link, found: Agreement | None) -> str | None:
     is_whole = isinstance(link.right.body if isinstance(link.right, Negation) else link.right, Number)
     if link.is_approximate and not has_decimal and not is_whole:
         return "≈ has no decimal here to say how near is near enough"
+    true, stated = sides.left, sides.right
+    are_numbers = isinstance(true, Fraction) and isinstance(stated, Fraction)
+    if link.is_approximate and are_numbers and _is_rough_estimate(link.right, true, stated):
+        return "≈ may mean a rough estimate here"
     return None
 
 

@@ -267,7 +267,12 @@ class NumericStep:
             each for each in by.given.assumptions(left.uses | right.uses) if isinstance(each, Relation)
         ]
         found = self._compared(link, by, self.context.before)
-        if found != "different" or doubt(link, found) or not self._is_same_scenario(numbers, first, second):
+        sides = SideValues({}, value(first), value(second))
+        if (
+            found != "different"
+            or doubt(link, found, sides)
+            or not self._is_same_scenario(numbers, first, second)
+        ):
             return None
         if may_be_rounded(first, second, numerals(relation.right for relation in numbers)):
             return None
@@ -275,7 +280,6 @@ class NumericStep:
             return None  # the rounding of the numbers inside a long formula is no longer known
         if (knowledge := self.stated.knowledge(numbers, needs)) is None:
             return None
-        sides = SideValues({}, value(first), value(second))
         model = None if free_symbols(*self.sides) else showing(sides, self.sides, knowledge)
         obstacle = Obstacle(f"this doesn't agree with {_source(needs)}", [], code="numbers-disagree")
         return NumericFinding(Decision("refuted", model), sides, obstacle=obstacle if needs else None)

@@ -190,7 +190,7 @@ def _arithmetic(step: NumericStep) -> NumericFinding:
     if sides and found.decision.verdict == "refuted":
         how = agreement(link, context.before, calculate, rounding)
         if how != "rounded" or not is_equation:
-            return _undecided(limit, sides) if (limit := doubt(link, how)) else found
+            return _undecided(limit, sides) if (limit := doubt(link, how, sides)) else found
         found = confirmed(link, [sides], Knowledge(Setting()))
     if not (sides and is_equation and (drifted := drift(link, context, calculate, rounding))):
         return found

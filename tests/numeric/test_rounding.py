@@ -118,3 +118,9 @@ def test_random_calculations_pass_when_rounded_and_fail_with_a_slip():
         assert verdicts(f"{exact} = {rounded} = {decimal(true, places)}") == ["proved", "proved"], exact
         wrong = decimal(true + Fraction(2, 10**places), places)
         assert verdicts(f"{exact} = {rounded} = {wrong}") == ["proved", "refuted"], exact
+
+
+@pytest.mark.parametrize("claim", ["617 ≈ 600", "0.0917 ≈ 10%", "0.26 ≈ 0.25", "1 - (1-0.1)^2 ≈ 2 * 0.099"])
+def test_a_rough_estimate_is_not_refuted(claim):
+    assert verdicts(claim) in (["undecided"], ["proved"])
+    assert verdicts("0.42/0.45 ≈ 0.95") == verdicts("617 ≈ 700") == ["refuted"]
