@@ -86,7 +86,7 @@ class Scope(NamedTuple):
     indices: Mapping[str, Index] = {}  # index letters that have been given a place
     in_mean: bool = False  # inside E[...] a capital is the random variable itself
     small_is_random: bool = False  # as in E[y|x]
-    is_set: bool = False  # by an intervention, so that a subscript is no world
+    is_set: bool = False  # by an intervention
 
     def deeper(self, levels: int = 1) -> "Scope":
         return Scope(self.depth + levels, *self[1:])

@@ -1,13 +1,20 @@
 """Means, variances and indicators."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from symcausal.elaborate.context import Scope
 from symcausal.elaborate.events.conjunctions import SURE
 from symcausal.elaborate.terms import TermReader, clauses, has_capital
 from symcausal.elaborate.usage import applied, is_capital, is_greek, stem
-from symcausal.expr.binding import all_symbols, fresh_symbol, outcomes_in, with_outcomes
+from symcausal.expr.binding import (
+    all_symbols,
+    free_symbols,
+    fresh_symbol,
+    outcomes_in,
+    substitute,
+    with_outcomes,
+)
 from symcausal.expr.names import fold
 from symcausal.expr.nodes import (
     Addition,
@@ -17,13 +24,17 @@ from symcausal.expr.nodes import (
     Negation,
     Outcome,
     Prob,
+    Product,
+    Quantity,
     Sum,
     Symbol,
     Value,
     addition,
     indicator,
+    map_children,
     own_events,
     product,
+    walk,
 )
 from symcausal.syntax.heads import COVARIANCE, MEAN, PROBABILITY
 from symcausal.syntax.notation import (
@@ -39,6 +50,14 @@ from symcausal.syntax.notation import (
     ungrouped,
 )
 from symcausal.syntax.spelling import compact, text_of
+
+
+def _sums_over_worlds(body: Expr) -> bool:
+    return any(
+        not set(node.symbols).isdisjoint(free_symbols(*map(Quantity, outcomes_in(node.body))))
+        for node in walk(body)
+        if isinstance(node, Sum)
+    )
 
 
 class MeanReader(TermReader):
@@ -80,6 +99,9 @@ class MeanReader(TermReader):
             )
 
         def mean(quantity: Expr) -> Expr:
+            if _sums_over_worlds(quantity):
+                taken = {event.value for part in given for event in own_events(Prob(part.events, (), do))}
+                return self.linear(mean, quantity, taken, head)
             if len(given) == 1 and not given[0].tests and given[0].sign == 1:
                 return Expectation(quantity, given[0].events, do)
             return self.conditional(SURE, given, do, scope, lambda events: Expectation(quantity, events, do))
@@ -89,6 +111,27 @@ class MeanReader(TermReader):
         self.notes.is_lowered = True
         first, second = parts[0], parts[-1]
         return Addition((mean(product([first, second])), Negation(product([mean(first), mean(second)]))))
+
+    def linear(self, mean: Callable[[Expr], Expr], body: Expr, taken: set[Value], at: Notation) -> Expr:
+        """`E[sum_t Y(t)]` as `sum_t E[Y(t)]`, since a mean is over a fixed set of potential outcomes."""
+        self.notes.is_lowered = True
+        if isinstance(body, Addition | Negation):
+            return map_children(body, mean)
+        parts = list(body.factors if isinstance(body, Product) else [body])
+        found = next((part for part in parts if _sums_over_worlds(part)), None)
+        if not isinstance(found, Sum | Addition | Negation):
+            raise self.error(
+                "this sum over potential outcomes is not read", at, "write it outside the mean", "sum"
+            )
+        parts.remove(found)
+        if not isinstance(found, Sum):
+            return map_children(found, lambda term: mean(product([*parts, term])))
+        taken = taken | all_symbols(body)
+        symbols: list[Symbol] = []
+        for symbol in found.symbols:
+            symbols.append(fresh_symbol(symbol.variable, {*taken, *symbols}))
+        inside = substitute(found.body, dict(zip(found.symbols, symbols, strict=True)))
+        return Sum(tuple(symbols), mean(product([*parts, inside])))
 
     def averaged(self, script: Notation, conditions: Sequence[Notation], scope: Scope) -> Prob | None:
         """The distribution that `E_W`, `E_{W|A=1}` or `E_{w ~ q(w)}` averages over."""

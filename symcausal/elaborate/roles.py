@@ -56,16 +56,14 @@ class RoleReader(ArithmeticReader):
         )
         if not self.is_document:
             if (
-                (
-                    is_simple
-                    and not atom.subs
-                    and argument.opener == "("
-                    and any(map(is_capital, atoms_in(argument)))
-                    and items[0].start > 0
-                )
-                and all(plain_name(item) for item in items)
-                and not self.context.has_parameters
-            ):
+                is_simple
+                and not atom.subs
+                and argument.opener == "("
+                and any(map(is_capital, atoms_in(argument)))
+                and items[0].start > 0
+            ) and all(plain_name(item) for item in items):
+                if self.context.has_parameters:
+                    return atom.text not in self.context.constants
                 advice = f"declare it with function {atom.text}, write a value small, or multiply with *"
                 raise self.error(f"{atom.text}(...) could be a function, a world or a product", atom, advice)
             return False

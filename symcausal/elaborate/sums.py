@@ -182,7 +182,11 @@ class SumReader(BinderReader):
             and not is_integral
             and self.is_count(binder.upper)
             and not is_infinite(binder.upper)
-        ) and (binder.lower is None or numeral_of(binder.lower) == "1" or is_counted):
+        ) and (
+            binder.lower is None
+            or is_counted
+            or (numeral_of(binder.lower) == "1" and not self.may_be_zero(symbol))
+        ):
             return []
         if is_counted and binder.lower is not None and numeral_of(binder.lower) in ("0", "1"):
             return []
@@ -209,6 +213,12 @@ class SumReader(BinderReader):
                         )
                     )
         return weights
+
+    def may_be_zero(self, symbol: Symbol) -> bool:
+        """Whether the variable is known to take a value below 1."""
+        declared = self.context.domains.of(symbol.variable) or ()
+        is_declared = any(value.number is not None and value.number < 1 for value in declared)
+        return is_declared or symbol.variable.casefold() in self.section.with_zero
 
     def limit(self, end: Notation, scope: Scope) -> Expr:
         letter = plain_name(end)

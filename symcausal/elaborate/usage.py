@@ -239,6 +239,15 @@ class Usage:
         return found
 
     @cached_property
+    def with_zero(self) -> frozenset[str]:
+        """The names that are set to 0, or are in a set that starts with it."""
+        sets = (tree.parts for tree in self.trees if isinstance(tree, Infix) and tree.signs == ("in",))
+        listed = (name for name, values in sets if atoms_in(values)[:1] and atoms_in(values)[0].text == "0")
+        return self._stems(lambda use: use.value and numeral_of(use.value) == "0").union(
+            stem(name) for name in listed if isinstance(name, Atom)
+        )
+
+    @cached_property
     def outside(self) -> frozenset[str]:
         """The spellings that stand as numbers outside every mean."""
         return frozenset(use.atom.text for use in self.uses if use.role == "number")

@@ -8,13 +8,16 @@ from symcausal.base.source import Excerpt, excerpt
 from symcausal.elaborate.chains import Written
 from symcausal.elaborate.context import ChainFacts, Context, Scope
 from symcausal.elaborate.statements import StatementReader
-from symcausal.elaborate.usage import Usage
+from symcausal.elaborate.usage import Usage, applied
 from symcausal.expr.names import Names
 from symcausal.expr.nodes import Event, Independence, Symbol, variables_of
 from symcausal.expr.worlds import in_order, is_nested, parts
+from symcausal.syntax.derivations import Side
 from symcausal.syntax.heads import has_independence
 from symcausal.syntax.lexer import lex_text
+from symcausal.syntax.notation import Atom, Bracket, Infix, Notation, run_of, split, unbracketed
 from symcausal.syntax.parser import parse
+from symcausal.syntax.spelling import compact
 
 _MEMBER = r"(?:\$[^$\n]{1,60}\$|\\\(.{1,60}?\\\)|\b\w{1,40}\b)"
 _AND = r",? and |, ?"
@@ -94,6 +97,33 @@ def claim_of(written: Written, context: Context) -> tuple[Independence, bool]:
         if not known.matter:
             break
     return found
+
+
+def as_equation(written: Written, context: Context) -> list[Side] | None:
+    """`T _||_ C | e(C)` as `P(T,C|e(C)) = P(T|e(C)) P(C|e(C))`, if a member is a function of variables."""
+    relation, *given = split(unbracketed(written.tree), "BAR")
+    if not (
+        isinstance(relation, Infix) and relation.kind == "PERP" and len(relation.parts) + len(given) <= 3
+    ):
+        return None
+    sets = [split(unbracketed(part)) for part in (*relation.parts, *given)]
+    heads = (found[0] for members in sets for item in members if (found := applied(item)) and found[1])
+    if not any(
+        head.text in context.functions or f"{compact(head)}()" in context.definitions for head in heads
+    ):
+        return None
+    start, end = written.tree.start, written.tree.end
+
+    def term(*members: Notation) -> tuple[Notation, Notation]:
+        events, *conditions = (
+            Infix("COMMA", (",",) * (len(part) - 1), part) for part in (members, *sets[2:])
+        )
+        body = Infix("BAR", ("|",), (events, *conditions)) if conditions else events
+        return Atom("P", start=start, end=end), Bracket("(", body, start=start, end=end)
+
+    trees = run_of(term(*sets[0], *sets[1])), run_of((*term(*sets[0]), *term(*sets[1])))
+    signs = "", "=" if relation.signs == ("_||_",) else "!="
+    return [Side(sign, [], written.source, start, tree=tree) for sign, tree in zip(signs, trees, strict=True)]
 
 
 def read_claim(text: Excerpt, names: Names) -> tuple[Independence, bool]:

@@ -13,6 +13,7 @@ from symcausal.elaborate.context import Context, Definition, Scope
 from symcausal.elaborate.definitions import definition_of
 from symcausal.elaborate.statements import signatures_in
 from symcausal.elaborate.usage import Usage, is_capital
+from symcausal.expr.assumptions import Relation
 from symcausal.expr.binding import free_symbols, substitute
 from symcausal.expr.domains import BINARY, Domains
 from symcausal.expr.names import Names
@@ -27,7 +28,7 @@ from symcausal.read.declarations import (
     separated,
     written_of,
 )
-from symcausal.read.independence import as_symbols, assumed, is_independence, written_claim
+from symcausal.read.independence import as_equation, as_symbols, assumed, is_independence, written_claim
 from symcausal.read.lines import Statement
 from symcausal.read.proxies import with_proxies
 from symcausal.read.relations import assumed_relations
@@ -325,6 +326,12 @@ class Problem:
             self._assume_relation(text)
             return
         written = written_claim(text)
+        if (sides := as_equation(written, self.context)) and sides[1].sign == "=":
+            left, right = Elaboration(written_of(sides), self.context).expressions
+            self.setting = replace(
+                self.setting, relations=(*self.setting.relations, Relation(left, "=", right))
+            )
+            return
         claim = assumed(written, self.context)
         if self.names.is_open:  # a graph's names are shared between problems
             self.names.signatures += signatures_in([claim])

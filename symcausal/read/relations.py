@@ -9,7 +9,7 @@ from symcausal.elaborate.chains import Elaboration
 from symcausal.elaborate.context import Context, Scope
 from symcausal.elaborate.usage import Usage, is_capital
 from symcausal.expr.assumptions import Comparison, Relation, UnitRelation
-from symcausal.expr.nodes import Call, walk
+from symcausal.expr.nodes import INTERPRETED, Call, walk
 from symcausal.read.declarations import (
     row_of,
     written_of,
@@ -49,10 +49,15 @@ def assumed_relations(
         (UnitRelation if is_unit else Relation)(left, COMPARISONS[side.sign], right)
         for (left, right), side in zip(pairwise(read.expressions), sides[1:], strict=True)
     ]
-    nodes = (node for expr in read.expressions for node in walk(expr))
-    constants = {node.name for node in nodes if isinstance(node, Call) and not node.arguments}
+    calls = [node for expr in read.expressions for node in walk(expr) if isinstance(node, Call)]
+    constants = {call.name for call in calls if not call.arguments}
+    functions = {call.name for call in calls if call.arguments and not call.is_fixed} - set(INTERPRETED)
     return relations, replace(
-        context, constants=context.constants | constants, signatures=read.signatures, domains=read.domains
+        context,
+        constants=context.constants | constants,
+        functions=context.functions | functions,
+        signatures=read.signatures,
+        domains=read.domains,
     )
 
 

@@ -10,7 +10,7 @@ from symcausal.elaborate.chains import ReadSide
 from symcausal.elaborate.usage import Usage
 from symcausal.kernel.setting import Setting
 from symcausal.read.declarations import row_of, written_of
-from symcausal.read.independence import as_symbols, claim_of, written_claim
+from symcausal.read.independence import as_equation, as_symbols, claim_of, written_claim
 from symcausal.read.lines import Statement, read_statements
 from symcausal.read.links import links_of
 from symcausal.read.problem import Options, Problem
@@ -50,7 +50,7 @@ def read_chains(statements: Sequence[Statement], problem: Problem, origin: str) 
     for start, end in pairwise([*starts, len(rows)]):
         first, setting = statements[start], problem.setting
         if first.is_independence:
-            links = [_independence(statements[start:end], problem)]
+            links, setting = _independence(statements[start:end], problem)
         else:
             links, setting = _links(rows[start:end], problem, section)
         yield Chain(
@@ -107,15 +107,19 @@ def _links(rows: Sequence[Row], problem: Problem, section: Usage) -> tuple[list[
     return links, problem.setting_of(found)
 
 
-def _independence(rows: Sequence[Statement], problem: Problem) -> Link | Unreadable:
+def _independence(rows: Sequence[Statement], problem: Problem) -> tuple[list[Link | Unreadable], Setting]:
     text = rows[0].text
     try:
         if len(rows) > 1:
             raise InputError("an independence can't be the start of a chain", rows[1].text.place())
-        claim, is_affirmed = claim_of(written_claim(as_symbols(text, problem.names) or text), problem.context)
+        written = written_claim(as_symbols(text, problem.names) or text)
+        reason = read_reason(rows[0].reason, problem.context) if rows[0].reason else None
+        if sides := as_equation(written, problem.context):
+            found = problem.elaborate(written_of(sides))
+            return links_of(sides, found, [None, reason]), problem.setting_of(found)
+        claim, is_affirmed = claim_of(written, problem.context)
         if (claim.cut_into or claim.cut_out_of) and problem.setting.graph is None:
             raise InputError("a claim about a cut graph needs a graph", text.place())
-        reason = read_reason(rows[0].reason, problem.context) if rows[0].reason else None
     except InputError as error:
-        return Unreadable(text.place(), error)
-    return Link(*claim.equation(), text.place(), is_affirmed, reason, claim)
+        return [Unreadable(text.place(), error)], problem.setting
+    return [Link(*claim.equation(), text.place(), is_affirmed, reason, claim)], problem.setting

@@ -301,7 +301,10 @@ class Joiner:
                     reason = lexemes
                 elif side:
                     self._remark(side, lexemes)
-                    if len(side.lexemes) == len(lexemes) == 1 and _may_be_operator(lexemes[0], lexemes[0]):
+                    is_unit = (
+                        lexemes[0].type == "TEXT" and lexemes[0].text[0].isalpha() and not lexemes[0].is_apart
+                    )
+                    if is_unit and len(side.lexemes) == 1 and not self._is_reason(lexemes[0].text):
                         side.doubt = f"the unit {lexemes[0].text} may scale the number"
             elif kind == "stop":
                 self._is_stopped = bool(side and side.lexemes)

@@ -226,10 +226,11 @@ class _Lexer(CommandScanner, NumeralScanner):
         elif self.at(after, end) in ("(", "[", r"\left"):
             size -= next((len(head) for head in ("Pr", "P", "p") if word[1:].endswith(head)), 0)
         lexeme.type, lexeme.text = "NUMBER" if word[:size].isdigit() else "NAME", word[:size]
-        if is_operator and size == len(word) and self.at(after, end) == "'":
+        is_starred = self.at(after, end) == "*" and self.at(after + 1, end).isspace()
+        if is_operator and size == len(word) and (self.at(after, end) == "'" or is_starred):
             self.lexemes.insert(count, Lexeme("BEGIN", "", lexeme.start, lexeme.start))
-            while self.at(after, end) == "'":
-                self.add("MARK", "'", after)
+            while self.at(after, end) == ("*" if is_starred else "'"):
+                self.add("MARK", self.texts[after], after)
                 after += 1
             self.add("END", "", after - 1)
         elif size < len(word):

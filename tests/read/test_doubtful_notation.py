@@ -2,6 +2,7 @@
 
 import pytest
 
+import symcausal as sc
 from tests.read.reports import check, letters, needs, readings
 
 TIKZ = r"""\begin{tikzpicture} \node (x) at (0,0) {$X$}; \node (y) at (2,0) {$Y$}; \node (z) at (1,1) {$Z$};
@@ -180,3 +181,46 @@ def test_a_need_with_the_documents_constants_can_be_declared(tmp_path):
 def test_a_reason_that_the_drawing_denies_ends_it(tmp_path):
     text = r"$$P(y|x,z) = P(y|x) \quad \text{since } Y \perp Z | X$$ $$P(y|do(x)) = P(y|x)$$"
     assert "r" not in letters(check(tmp_path, CONFOUNDED + text, ".tex"))
+
+
+@pytest.mark.parametrize(
+    ("worksheet", "verdicts"),
+    [
+        ("let e(C) = P(T=1|C)\nvalues T: 0, 1\nT _||_ C | e(C)", "pu"),
+        ("function f\nassume: X _||_ Y\nf(X) _||_ Y", "p"),
+        ("function f\nf(X) _||_ Y", "r"),
+        ("function f\nassume: Y _||_ X | f(X)\nE[Y|X] = E[Y|f(X)]", "pu"),
+        ("constant a\nassume: a = 1\nP(X=a|X=1) = 0", "ru"),
+        ("constant a\nassume: a = 1\nP(X=a) = P(X=1)", "pu"),
+        ("constant a, b\nP(X=a, X=b) = 0", "ru"),
+        ("index i, j\nP(X=i, X=j) = 0", "ru"),
+        ("constant a\nP(y, X=a) = P(y|X=a) P(X=a)", "p"),
+        ("values X: 0, 1, 2\n\\sum_{k=1}^n P(X=k) = 1", "ru"),
+        ("graph: T -> O\nE[sum_<t> O_{t}] = sum_<t> E[O_{t}]", "p"),
+        ("graph: T -> O; T <-> O\nE[2 sum_<t> I(T=t) O_{t} - O] = E[O]", "p"),
+        ("graph: T -> O\nE[sum_<t> O_{t}] = sum_<t'> E[O_{t}]", "r"),
+        ("assume: Y = f(X) + U\nE[Y] = E[f(X)] + E[U]", "p"),
+        ("graph: A -> M -> Y\nE[Y(A=1, M=M(A=0))] = E[Y(A=1, M(A=0))]", "p"),
+        ("P(y) = sum_x* P(y|x*) P(x*)", "p"),
+    ],
+)
+def test_functions_constants_and_sums_keep_their_meaning_everywhere(worksheet, verdicts, tmp_path):
+    assert letters(check(tmp_path, worksheet, ".causal")) in list(verdicts)
+
+
+def test_a_policy_is_not_taken_for_a_potential_outcome_s_value():
+    assert sc.identify("E[Y(T=g(C))]", "C <-> T; T -> Y; C <-> Y").verdict != "identified"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        r"$Y(1), Y(0) \perp Z$, $Y = D Y(1) + (1-D) Y(0)$ $$E[Y|Z=1] = E[Y(1)|Z=1]$$",
+        "$$E[Y_i(1)|A_j=1] = E[Y_i|A_j=1]$$",
+        r"$X \in \{0,1,\dots,n\}$ $$P(y) \sum_{k=1}^n P(X=k) = P(y)$$",
+        r"$$P(X=0) + \sum_{k=1}^n P(X=k) = P(X=0) + 1$$",
+        r"$$P(D) - P(D) + 15/3000 = 5 \text{ per 1000}$$",
+    ],
+)
+def test_a_step_that_only_a_careless_reading_decides_is_left_open(text, tmp_path):
+    assert letters(check(tmp_path, text)) in ("C", "u")

@@ -63,6 +63,8 @@ class ComparisonReader(SingleEventReader):
             and self.reference(*name, scope).symbol.mark
         ):
             name = None  # a'=a compares two values
+        if name and self.is_constant(right, scope) and not scope.is_set:
+            name = None
         if name and sign in ("=", "!=", ":=", "<-") and self.is_value(right):
             formula = [Conjunction(1, (self.assignment(*name, right, scope),))]
         elif name and sign in ("<", "<=", ">", ">=") and (counts := self.counts_below(name[0], sign, right)):

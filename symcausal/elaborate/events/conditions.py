@@ -84,7 +84,7 @@ class ConditionReader(EventReader):
         seen = {event.variable for event in earlier}
         found = []
         for item in self.listed(items, scope):
-            formula = self.formula(item, scope._replace(is_set=True) if self.is_document else scope)
+            formula = self.formula(item, scope._replace(is_set=True))
             if len(formula) != 1 or formula[0].tests:
                 raise self.error(
                     "an intervention sets a variable to a value", item, "write do(X=x)", "intervention"

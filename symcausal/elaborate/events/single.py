@@ -27,6 +27,7 @@ from symcausal.syntax.notation import (
     Run,
     factors,
     numeral_of,
+    plain_name,
     ungrouped,
 )
 from symcausal.syntax.spelling import compact, text_of
@@ -208,6 +209,12 @@ class SingleEventReader(FamilyReader):
         if pair:
             self.found.events[variable] = pair[1]
         return pair
+
+    def is_constant(self, node: Notation, scope: Scope) -> bool:
+        """Whether a name is a declared constant or index, which a variable is compared with."""
+        name = plain_name(node)
+        is_declared = name in self.context.constants or name in self.context.indices
+        return is_declared and not (name in scope.aliases or name in scope.indices or self.is_document)
 
     def is_value(self, node: Notation) -> bool:
         """Whether what follows `X=` is a value, and not another variable or arithmetic."""

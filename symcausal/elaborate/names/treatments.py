@@ -127,6 +127,8 @@ def candidates(outcome: str, chain: Usage, context: Context) -> list[Atom]:
             if any(use.role == "member" and not use.is_condition for use in usage.of(name))
         ]
         return [usage.of(name)[0].atom for name in partners or counts if name not in section.outcomes]
+    if len(switches := set(_switches(outcome, section))) == 1:
+        return [section.of(min(switches))[0].atom]
     counts = votes(outcome, document) + votes(outcome, section) + votes(outcome, section)
     ranked = sorted(counts, key=lambda name: -counts[name] * (1 + (name in _USUAL)))
     present = section.variables | set(_switches(outcome, section))

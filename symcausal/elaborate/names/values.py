@@ -105,12 +105,9 @@ class ValueReader(Reader):
         """Whether the `t` of `X=t` may be any value: it may if `X` also takes numerals, or `t` is
         used as a number.
         """
-        if (
-            len(atom.text) > 1
-            or atom.font in ("quoted", "text")
-            or not atom.text.isalpha()
-            or atom.text in self.context.constants
-        ):
+        if atom.text in self.context.constants or atom.text in self.context.indices:
+            return not self.is_document
+        if len(atom.text) > 1 or atom.font in ("quoted", "text") or not atom.text.isalpha():
             return False
         owners = {
             stem(use.atom) for use in self.chain.uses if use.value and compact(use.value) == compact(atom)

@@ -9,6 +9,7 @@ from symcausal.elaborate.names import treatments
 from symcausal.elaborate.names.scripts import OBSERVED, TWO_SETTINGS, ScriptReader
 from symcausal.elaborate.reader import COUNTERS
 from symcausal.elaborate.usage import (
+    UNIT_LETTERS,
     applied,
     is_capital,
     stem,
@@ -23,6 +24,8 @@ from symcausal.syntax.notation import (
     Bracket,
     Infix,
     Notation,
+    Run,
+    Signed,
     numeral_of,
     split,
     unbracketed,
@@ -35,6 +38,11 @@ def _binary_digits(item: Notation) -> list[Notation]:
     """The two settings of `Y^{10}`."""
     digits = numeral_of(item)
     return [Atom(digit, "NUMBER") for digit in digits] if digits in TWO_SETTINGS and digits else [item]
+
+
+def _is_of_another_unit(name: Atom, outcome: Atom) -> bool:
+    first, second = ({*map(compact, subscripts(atom))} & {*UNIT_LETTERS} for atom in (name, outcome))
+    return bool(first and second and first != second)
 
 
 class VariableReader(ScriptReader):
@@ -56,7 +64,9 @@ class VariableReader(ScriptReader):
             raise self.error(f"nested more than {limits.NESTING} deep", atom, code="limit")
         if stem(atom) in self.partitions and len(items := subscripts(atom)) == 1 and argument is None:
             return self.counted_value(self.symbol(name, "", atom).variable, items[0], scope)
-        has_world = scope.is_set or (argument is not None and all(map(numeral_of, split(argument.body))))
+        has_world = (scope.is_set and self.is_document) or (
+            argument is not None and all(map(numeral_of, split(argument.body)))
+        )
         name, below, settings = self.with_subscripts(name, atom, scope, has_world)
         if settings and atom.has_late_marks and not atom.sups and isinstance(last := settings[-1], Atom):
             if not (is_capital(atom) or self.is_document):
@@ -128,6 +138,13 @@ class VariableReader(ScriptReader):
             raise self.error(f"{next(name for name in names if names.count(name) > 1)} is set twice", atom)
         settings = []
         for name, item in zip(names, items, strict=True):
+            value = item.parts[1] if isinstance(item, Infix) else None
+            if isinstance(value, Run | Signed) and not (self.is_document or numeral_of(value)):
+                head, _ = applied(value) or (None, None)
+                if head is None or head.text != name:
+                    advice = f"write a policy after the bar, as in E[{outcome}|do({compact(item)})]"
+                    raise self.error("a potential outcome sets a variable to a value", item, advice)
+                item = value  # as in Y(M=M(0))
             found = applied(item)
             if isinstance(item, Infix) or found is None:
                 settings.append(
@@ -240,7 +257,7 @@ class VariableReader(ScriptReader):
             options = [
                 name
                 for each in treatments.candidates(stem(atom), self.chain, self.context)
-                if (name := variable(each))
+                if not _is_of_another_unit(each, atom) and (name := variable(each))
             ]
             options = [name for name in dict.fromkeys(options) if name not in named and name != outcome]
             if graph := self.context.graph:
