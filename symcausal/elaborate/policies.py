@@ -3,37 +3,43 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
-from typing import NamedTuple
 
 from symcausal.base.errors import InputError
 from symcausal.elaborate.context import Scope
 from symcausal.elaborate.events.conjunctions import Formula
 from symcausal.elaborate.functions import FIXED, FunctionReader
-from symcausal.elaborate.regimes import Regime, assigned
+from symcausal.elaborate.plans import (
+    Stated,
+    arguments_of,
+    bracket_of,
+    names_treatment,
+    same_letters,
+    setting_of,
+    stated_in,
+)
+from symcausal.elaborate.regimes import Regime, assigned, by_cases, each_term, following
 from symcausal.elaborate.terms import clauses
-from symcausal.elaborate.usage import applied, has_bar, is_capital
-from symcausal.expr.binding import all_symbols, free_symbols, fresh_symbol, outcomes_in, substitute
+from symcausal.elaborate.usage import applied, binder_names, has_bar, is_capital
+from symcausal.expr.binding import free_symbols, outcomes_in, substitute
 from symcausal.expr.nodes import (
     ONE,
     ZERO,
     Call,
     Event,
     Events,
-    Expectation,
     Expr,
     Negation,
     Outcome,
     Prob,
     Quantity,
-    Sum,
     Symbol,
     Value,
     addition,
-    map_children,
     product,
     variables_of,
 )
 from symcausal.expr.policies import Policy, policy_of
+from symcausal.expr.printer import Printer
 from symcausal.syntax.heads import HEADS, PROBABILITY
 from symcausal.syntax.notation import (
     Atom,
@@ -44,7 +50,6 @@ from symcausal.syntax.notation import (
     Signed,
     atoms_in,
     numeral_of,
-    plain_name,
     run_of,
     split,
     ungrouped,
@@ -55,15 +60,6 @@ _PI = ("pi", "π")
 _BERNOULLI = ("Bernoulli", "Bern", "Ber")
 
 
-class Stated(NamedTuple):
-    """One item of a `do`: `treatment = plan`, or with `is_drawn`, `treatment ~ plan`."""
-
-    treatment: Atom
-    is_drawn: bool
-    plan: Notation
-    value: Notation | None = None  # in `1 = g(c)`, where no name is written
-
-
 @dataclass
 class _Found:
     """In the conditions of one term: the policies that act, and the rules that it is seen to follow."""
@@ -72,15 +68,6 @@ class _Found:
     fixed: Events = ()
     followed: list[Stated] = field(default_factory=list)
     in_worlds: dict[Symbol, Expr] = field(default_factory=dict)  # what a rule in a subscript gives, and when
-
-
-def _stated(item: Notation) -> Stated | None:
-    match item:
-        case Infix("RELATION", ("=" | ":=" | "<-" | "sim" as sign,), (Atom(kind="NAME") as name, plan)):
-            return Stated(name, sign == "sim", ungrouped(plan))
-        case Run(("", "", ""), (Atom(kind="NAME") as name, Atom(text="π") as head, Bracket() as argument)):
-            return Stated(name, True, run_of((head, argument)))  # LaTeX takes ~ for a space
-    return None
 
 
 class PolicyReader(FunctionReader):
@@ -105,13 +92,13 @@ class PolicyReader(FunctionReader):
         finally:
             self._found = outer
         for value, chance in found.in_worlds.items():
-            expr = _each_term(expr, partial(_by_cases, value, chance))
+            expr = each_term(expr, partial(by_cases, value, chance))
             if value in free_symbols(expr):
                 raise self.error(
                     "a rule in a subscript is read only in the body of a mean", node, code="policy"
                 )
         for stated in found.followed:
-            expr = _each_term(expr, partial(_following, self._chance(stated, scope)))
+            expr = each_term(expr, partial(following, self._chance(stated, scope)))
         if not found.acting:
             return expr
         self.notes.is_lowered = True
@@ -120,10 +107,10 @@ class PolicyReader(FunctionReader):
         for name, stated in zip(treatments, found.acting, strict=True):
             if name in chances or name in variables_of(found.fixed):
                 raise self.error(f"{name} is set twice", stated.treatment)
-            chances[name] = self._reading(stated, treatments, found.fixed, scope)
+            chances[name] = self._reading(stated, treatments, found.fixed, expr, scope)
         self.count(sum(len(outcomes_in(chance)) + 1 for chance in chances.values()), node)
         try:
-            return _each_term(expr, Regime(chances, self.context.graph).applied)
+            return each_term(expr, Regime(chances, self.context.graph).applied)
         except InputError as error:
             raise self.error(error.message, node, error.advice, "policy") from None
 
@@ -153,12 +140,12 @@ class PolicyReader(FunctionReader):
     def _is_determined(plan: Notation, conditions: Sequence[Notation]) -> bool:
         """Whether a rule's arguments are values, or are conditions of the same term."""
         known = set(map(compact, conditions))
-        names = (item for item in _arguments(plan) if isinstance(item, Atom) and is_capital(item))
+        names = (item for item in arguments_of(plan) if isinstance(item, Atom) and is_capital(item))
         return all(compact(name) in known for name in names)
 
     def _policy(self, item: Notation) -> Stated | None:
         """The item of a `do`, unless it sets a plain value."""
-        stated = _stated(item)
+        stated = stated_in(item)
         if stated is None or stated.is_drawn:
             return stated
         head, argument = applied(stated.plan) or (None, None)
@@ -197,7 +184,7 @@ class PolicyReader(FunctionReader):
             if not (head and argument and isinstance(name, Atom) and self._is_unknown(head)):
                 continue
             known = [each for each in self._named.get(compact(head), ()) if not each.is_drawn]
-            fitting = [each for each in known if _same_letters(each.treatment, name)]
+            fitting = [each for each in known if same_letters(each.treatment, name)]
             if numeral_of(name) and len({compact(each.treatment) for each in known}) == 1:
                 return Stated(known[0].treatment, False, plan, name)
             is_new = not (self.is_document or self.context.has_parameters or is_capital(head))
@@ -225,13 +212,15 @@ class PolicyReader(FunctionReader):
 
     def _call(self, plan: Notation, is_rule: bool, treatment: Event, scope: Scope) -> Call:
         """The chance that a policy with an unknown function gives to the event."""
-        head, items = atoms_in(plan)[0], _arguments(plan)
-        if not is_rule and (has_bar(_bracket(plan)) or (items and _is_outcome(items[0], treatment.variable))):
+        head, items = atoms_in(plan)[0], arguments_of(plan)
+        if not is_rule and (
+            has_bar(bracket_of(plan)) or (items and names_treatment(items[0], treatment.variable))
+        ):
             items = items[1:]
         for stated in self._named.get(compact(head), ()) if any(map(numeral_of, items)) else ():
-            if len(names := _arguments(stated.plan)[stated.is_drawn :]) == len(items):
+            if len(names := arguments_of(stated.plan)[stated.is_drawn :]) == len(items):
                 items = [
-                    _setting(name, item) if numeral_of(item) else item
+                    setting_of(name, item) if numeral_of(item) else item
                     for name, item in zip(names, items, strict=True)
                 ]
         inputs = [self._event(item, scope) for item in items]
@@ -244,7 +233,9 @@ class PolicyReader(FunctionReader):
         name = self._variable(stated.treatment, scope)
         return self._call(stated.plan, not stated.is_drawn, Event(name, assigned(name)), scope)
 
-    def _reading(self, stated: Stated, treatments: Sequence[str], fixed: Events, scope: Scope) -> Expr:
+    def _reading(
+        self, stated: Stated, treatments: Sequence[str], fixed: Events, term: Expr, scope: Scope
+    ) -> Expr:
         """The chance of the `assigned` value, with an `Outcome` for each variable that is read."""
         treatment, plan = self._variable(stated.treatment, scope), stated.plan
         head, argument = applied(plan) or (None, None)
@@ -260,20 +251,36 @@ class PolicyReader(FunctionReader):
                 self.abstract(f"{text_of(plan)} may lie outside the values of {treatment}")
             return Call("=", (Quantity(assigned(treatment)), self.expression(plan, inner)))
 
+        is_unknown = stated.is_drawn and policy_of(chance) is not None
+        set_there = {event.value for event in getattr(chance, "do", ())}
+
         def is_read(symbol: Symbol) -> bool:
             """Whether a small letter stands for its variable, as the `c` of `pi(t|c)` does."""
-            if symbol.variable in treatments:
-                return symbol != assigned(treatment) and (symbol.variable == treatment or not symbol.mark)
-            if symbol.mark or symbol.variable in variables_of(fixed):
+            is_natural = symbol.variable == treatment
+            if symbol in (assigned(treatment), *set_there) or (symbol.mark and not is_natural):
                 return False
-            readings = [
-                f"the policy reads {symbol.variable}",
-                f"the policy is at one value of {symbol.variable}",
-            ]
-            order = -1 if symbol in scope.bound and not (stated.is_drawn and policy_of(chance)) else 1
-            return self.choose(f"policy {symbol.variable}", *readings[::order]) == readings[0]
+            if symbol.variable in treatments and not is_natural:
+                return True
+            if symbol in scope.bound and is_unknown and symbol not in free_symbols(term):
+                message = f"the policy could read {symbol.variable}, or be at the value that the sum gives it"
+                raise self.error(message, plan, f"write {symbol.variable} for the variable", "policy")
+            is_value = symbol in scope.bound or (not is_unknown and self._is_free(symbol))
+            return not is_value and symbol.variable not in variables_of(fixed)
 
         return substitute(chance, {s: Outcome(s.variable) for s in free_symbols(chance) if is_read(s)})
+
+    def _is_free(self, symbol: Symbol) -> bool:
+        """Whether some side of the chain has the letter outside its policies, and no sum over it."""
+        letter = Printer(self.names).symbol(symbol)
+        plans = (stated.plan for item in self.chain.interventions if (stated := self._policy(item)))
+        inside = {id(atom) for plan in plans for atom in atoms_in(plan)}
+        for atoms in map(atoms_in, self.chain.trees):
+            bound = (name for atom in atoms if atom.kind == "SYMBOL" for name in binder_names(atom))
+            if letter not in map(compact, bound) and any(
+                compact(a) == letter and id(a) not in inside for a in atoms
+            ):
+                return True
+        return False
 
     def _drawn(self, stated: Stated, treatment: str, scope: Scope) -> Expr:
         """An unknown distribution, or a term like the `P(m|do(x'),c)` that a mediator is drawn from."""
@@ -281,8 +288,8 @@ class PolicyReader(FunctionReader):
         if not (head and argument and argument.body):
             advice = f"say what it reads, as in do({treatment} ~ pi({treatment.lower()}|c))"
             raise self.error("this policy has no arguments", stated.plan, advice, "policy")
-        names_treatment = _is_outcome(_arguments(stated.plan)[0], treatment)
-        if len(split(clauses(argument.body)[0])) == 1 and names_treatment:
+        is_of_treatment = names_treatment(arguments_of(stated.plan)[0], treatment)
+        if len(split(clauses(argument.body)[0])) == 1 and is_of_treatment:
             if self._is_unknown(head):
                 return self._chance(stated, scope)
             if head.text in PROBABILITY and isinstance(term := self.probability(head, argument, scope), Prob):
@@ -307,15 +314,15 @@ class PolicyReader(FunctionReader):
         if atom.text in HEADS or not argument.body or not (may_be_new or compact(atom) in self._named):
             return super().application(atom, argument, scope)
         plan, known = run_of((atom, argument)), self._named.get(compact(atom), [])
-        first, size = _arguments(plan)[0], len(_arguments(plan))
-        known = [each for each in known if len(_arguments(each.plan)) == size]
+        first, size = arguments_of(plan)[0], len(arguments_of(plan))
+        known = [each for each in known if len(arguments_of(each.plan)) == size]
         if self._is_unknown(atom) and atom.text not in self.context.constants:
             if known and not known[0].is_drawn:
                 return self._as_number(plan, known, scope)
             if numeral_of(first) and len({compact(each.treatment) for each in known}) == 1:
-                first = _setting(known[0].treatment, first)
+                first = setting_of(known[0].treatment, first)
             name = split(first, "RELATION")[0]
-            is_stated = any(_same_letters(each.treatment, name) for each in known)
+            is_stated = any(same_letters(each.treatment, name) for each in known)
             is_new = may_be_new and isinstance(name, Atom) and name.kind == "NAME"
             if (is_stated or is_new) and len(split(clauses(argument.body)[0])) == 1:
                 return self._call(plan, False, self._event(first, scope), scope)
@@ -329,7 +336,7 @@ class PolicyReader(FunctionReader):
             return super().variable(atom, argument, scope, is_random)
         self.notes.is_lowered = True
         treatment = self._variable(stated.treatment, scope)
-        chance = self._reading(stated, [treatment], (), scope)
+        chance = self._reading(stated, [treatment], (), ONE, scope)
         try:
             Regime({treatment: chance}, self.context.graph)
         except InputError as error:
@@ -341,7 +348,7 @@ class PolicyReader(FunctionReader):
 
     def value(self, variable: str, node: Notation, scope: Scope) -> Value:
         plan = ungrouped(node)
-        if isinstance(plan, Run) and applied(plan) and any(map(is_capital, atoms_in(_bracket(plan)))):
+        if isinstance(plan, Run) and applied(plan) and any(map(is_capital, atoms_in(bracket_of(plan)))):
             advice = f"write a policy as do({variable} = g(C)), or in a mean as Y_{{{variable}=g(C)}}"
             raise self.error(f"{text_of(plan)} is no fixed value of {variable}", plan, advice, "policy")
         return super().value(variable, node, scope)
@@ -351,18 +358,18 @@ class PolicyReader(FunctionReader):
         fitting = [
             each
             for each in known
-            if all(map(_same_letters, _arguments(each.plan), _arguments(plan))) or len(known) == 1
+            if all(map(same_letters, arguments_of(each.plan), arguments_of(plan))) or len(known) == 1
         ]
         stated = (fitting or known)[0]
         self.notes.is_lowered = True
         chance = self._chance(Stated(stated.treatment, False, plan), scope)
-        return _following(chance, None)
+        return following(chance, None)
 
     def _followed(self, node: Notation, scope: Scope) -> Expr | None:
         """The indicator that a treatment is what a rule gives."""
         if (stated := self._rule(node)) is None:
             return None
-        item = _setting(stated.treatment, stated.value) if stated.value else stated.treatment
+        item = setting_of(stated.treatment, stated.value) if stated.value else stated.treatment
         return self._call(stated.plan, True, self._event(item, scope), scope)
 
     def indicator(self, head: Atom, event: Notation, scope: Scope) -> Expr:
@@ -370,53 +377,7 @@ class PolicyReader(FunctionReader):
 
     def comparison(self, node: Notation, sign: str, left: Notation, right: Notation, scope: Scope) -> Expr:
         inner = scope._replace(in_mean=True, small_is_random=False)
-        found = self._followed(_setting(left, right), inner) if sign in ("=", "!=") and self._named else None
+        found = (
+            self._followed(setting_of(left, right), inner) if sign in ("=", "!=") and self._named else None
+        )
         return found or super().comparison(node, sign, left, right, scope)
-
-
-def _setting(name: Notation, value: Notation) -> Infix:
-    return Infix("RELATION", ("=",), (name, value), start=value.start, end=value.end)
-
-
-def _bracket(plan: Notation) -> Bracket:
-    return (applied(plan) or (None, None))[1] or Bracket("(", None)
-
-
-def _arguments(plan: Notation) -> Sequence[Notation]:
-    first, rest = clauses(_bracket(plan).body)
-    return [item for part in (first, *rest) for item in split(part)]
-
-
-def _same_letters(first: Notation, second: Notation) -> bool:
-    """Whether two items are of one variable, as `A_1`, `a_1'` and `A1=0` are."""
-    spellings = (compact(split(item, "RELATION")[0]).casefold() for item in (first, second))
-    return len({"".join(filter(str.isalnum, spelling)) for spelling in spellings}) == 1
-
-
-def _is_outcome(item: Notation, treatment: str) -> bool:
-    name = split(item, "RELATION")[0]
-    is_world = isinstance(name, Atom) and name.text.casefold() == treatment.casefold()
-    return is_world or plain_name(item) == "*" or _same_letters(item, Atom(treatment))
-
-
-def _each_term(expr: Expr, change: Callable[[Prob | Expectation], Expr]) -> Expr:
-    if isinstance(expr, Prob | Expectation):
-        return change(expr)
-    return expr if isinstance(expr, Call) else map_children(expr, partial(_each_term, change=change))
-
-
-def _by_cases(value: Symbol, chance: Expr, term: Prob | Expectation) -> Expr:
-    """`E[f(Y_{T=g(C)})]` is `sum_<t> E[I(t=g(C)) f(Y_{t})]`."""
-    if isinstance(term, Prob) or value not in free_symbols(term.body):
-        return term
-    mean = replace(term, body=product([chance, term.body]))
-    symbol = fresh_symbol(value.variable, all_symbols(mean))
-    return Sum((symbol,), substitute(mean, {value: symbol}))
-
-
-def _following(chance: Call, term: Prob | Expectation | None) -> Expr:
-    """The term, given the value that a rule assigns. With no term, that value itself."""
-    (name,) = (symbol.variable for symbol in free_symbols(chance.arguments[0]))
-    value: Value = (symbol := fresh_symbol(name, all_symbols(product([chance, *filter(None, [term])]))))
-    factor = replace(term, given=(Event(name, value), *term.given)) if term else Quantity(value)
-    return Sum((symbol,), product([substitute(chance, {assigned(name): value}), factor]))

@@ -1,24 +1,38 @@
 """A term under policies, as a sum over plain interventions: the extended g-formula.
 
 `P(y|do(T ~ pi(t|c)))` is `sum_<t,c> pi(t|c) P(y,c|do(t))`. This holds in every structural model in which
-no policy reads what it causes (Richardson and Robins 2013), so it identifies nothing.
+no policy reads what it causes, so it identifies nothing.
 """
 
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
 from typing import NamedTuple
 
 from symcausal.base.errors import InputError
-from symcausal.expr.binding import all_symbols, fresh_symbol, outcomes_in, substitute, with_outcomes
+from symcausal.expr.binding import (
+    all_symbols,
+    free_symbols,
+    fresh_symbol,
+    outcomes_in,
+    substitute,
+    with_outcomes,
+)
 from symcausal.expr.nodes import (
+    Call,
     Event,
     Events,
     Expectation,
     Expr,
     Outcome,
     Prob,
+    Quantity,
     Quotient,
+    Sum,
     Symbol,
     Value,
     is_counterfactual,
+    map_children,
     product,
     summed,
     variables_of,
@@ -143,3 +157,26 @@ def _at(chance: Expr, treatment: str, values: dict[str, Value], natural: dict[st
     read = {**values, treatment: natural.get(treatment, values[treatment])}
     fixed = with_outcomes(chance, lambda outcome: read[outcome.variable])
     return substitute(fixed, {assigned(treatment): values[treatment]})
+
+
+def each_term(expr: Expr, change: Callable[[Prob | Expectation], Expr]) -> Expr:
+    if isinstance(expr, Prob | Expectation):
+        return change(expr)
+    return expr if isinstance(expr, Call) else map_children(expr, partial(each_term, change=change))
+
+
+def by_cases(value: Symbol, chance: Expr, term: Prob | Expectation) -> Expr:
+    """`E[f(Y_{T=g(C)})]` is `sum_<t> E[I(t=g(C)) f(Y_{t})]`."""
+    if isinstance(term, Prob) or value not in free_symbols(term.body):
+        return term
+    mean = replace(term, body=product([chance, term.body]))
+    symbol = fresh_symbol(value.variable, all_symbols(mean))
+    return Sum((symbol,), substitute(mean, {value: symbol}))
+
+
+def following(chance: Call, term: Prob | Expectation | None) -> Expr:
+    """The term, given the value that a rule assigns. With no term, that value itself."""
+    (name,) = (symbol.variable for symbol in free_symbols(chance.arguments[0]))
+    value: Value = (symbol := fresh_symbol(name, all_symbols(product([chance, *filter(None, [term])]))))
+    factor = replace(term, given=(Event(name, value), *term.given)) if term else Quantity(value)
+    return Sum((symbol,), product([substitute(chance, {assigned(name): value}), factor]))

@@ -97,7 +97,7 @@ class QueryOutcome:
 
     @cached_property
     def alternatives(self) -> list[Candidate]:
-        if self.found.estimand is None or self.sources is not None:
+        if self.found.estimand is None or self.found.estimand.outline or self.sources is not None:
             return list(filter(None, [self.found.estimand]))
         return list(alternatives(self.query, self.setting))
 

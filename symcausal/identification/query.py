@@ -112,13 +112,13 @@ def quick_formula(
 
 def _solved(query: Expr, setting: Setting, sources: Sequence[Prob] | None) -> Identification | None:
     """The answer of the assumed equations, where the query needs them."""
-    from symcausal.identification.equations.queries import has_unknown_term, solved_formulas
+    from symcausal.identification.equations.queries import AssumedEquations, has_unknown_term
 
     if not has_unknown_term(query, setting) and quick_formula(query, setting, sources):
         return None
     deriver = Deriver(query, setting, sources)
     formula_of = partial(quick_formula, setting=setting, sources=sources, raw=False)
-    for found in solved_formulas(query, setting, sources, formula_of):
+    for found in AssumedEquations(query, setting, sources, formula_of).formulas():
         if _is_sound(found.formula, deriver):
             return Identification("identified", found)
     if has_unknown_term(query, setting):

@@ -1,3 +1,4 @@
+import pickle
 from collections import Counter
 from itertools import product
 from random import Random
@@ -59,6 +60,8 @@ def test_textbook_designs(query, options, formula):
 def test_the_wald_ratio_is_written_as_in_a_book():
     result = sc.identify(COMPLIERS, graph=INSTRUMENT, assume="A(Z=1) >= A(Z=0)", let=TWO_VALUES)
     assert str(result.formula) == WALD
+    assert [other["formula"] for other in result.alternatives] == [WALD]
+    assert pickle.loads(pickle.dumps(result)).steps[-1]["expression"] == WALD
     assert result.to_dict()["nonzero"] == ["P(A=1|Z=1) - P(A=1|Z=0)"]
 
 

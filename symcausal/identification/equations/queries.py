@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
-from functools import cache
+from dataclasses import dataclass, field
 
 from symcausal.base.errors import DividesByZero, LimitReached
 from symcausal.expr.binding import without_means
@@ -38,56 +38,77 @@ def has_unknown_term(query: Expr, setting: Setting) -> bool:
     return has_error or not set(constants_in(query)).isdisjoint(constants_in(*sides))
 
 
-def solved_formulas(
-    query: Expr, setting: Setting, sources: Sequence[Prob] | None, formula_of: Callable[[Expr], Expr | None]
-) -> Iterator[Candidate]:
-    """Unproved formulas, the shortest first. `formula_of` identifies what needs no equation."""
-    graph = setting.graph
-    hidden = set(graph.names_in(graph.latent)) if graph else set() if sources else error_terms(setting)
+@dataclass
+class AssumedEquations:
+    """`formula_of` identifies what needs no equation."""
 
-    def is_available(term: Prob) -> bool:
-        return not (unprovided(term, sources) if sources else is_causal(term))
+    query: Expr
+    setting: Setting
+    sources: Sequence[Prob] | None
+    formula_of: Callable[[Expr], Expr | None]
+    _formulas: dict[Expr, Expr | None] = field(default_factory=dict)
 
-    @cache
-    def known(expr: Expr) -> Expr | None:
-        if not is_causal(expr) and not (sources and unprovided(expr, sources)):
-            return expr
-        if (formula := formula_of(expr)) is None and not graph:
-            guess = _as_observed(without_means(expr))
-            is_right = not (sources and unprovided(guess, sources)) and proves(expr, guess, setting)
-            return in_means(guess) if is_right else None
-        return formula
+    def formulas(self) -> Iterator[Candidate]:
+        """Unproved formulas, the shortest first."""
+        with suppress(Unsolved, LimitReached, DividesByZero):
+            formula = self._solver(self._known).solved(self.query)
+            tidy = everywhere(self._merged, formula)
+            for found in dict.fromkeys([tidy if means_in(tidy) else self._shorter(tidy), formula]):
+                yield Candidate(found, outline=self.outline)
 
-    def shorter(expr: Expr) -> Expr:
-        shorten = Shortener(Calculus(setting.bare), is_available, may_act=False)
-        sums = without_means(expr)
-        return in_means(short) if size(short := shorten(sums)) < size(sums) else expr
-
-    def merged(expr: Expr) -> Expr | None:
-        """Summands that run through a variable's values, as fewer terms."""
-        gathered = as_sum_over_values(expr, setting.domains)
-        return None if gathered is None or (short := shorter(gathered)) == gathered else short
-
-    def outline() -> Outline:
+    def outline(self) -> Outline:
         """Each unknown of the query in terms that need no equation, and then each of those identified."""
-        solver = Solver(setting, lambda expr: known(expr) and expr, hidden)
-        start, lemmas = by_linearity(query), dict[Expr, Expr]()
+        solver, start = self._solver(lambda expr: self._known(expr) and expr), by_linearity(self.query)
+        unknown = (
+            part
+            for part in _outermost(start)
+            if has_unknown_term(part, self.setting) or not self._known(part)
+        )
         try:
-            parts = (node for node in _outermost(start) if has_unknown_term(node, setting) or not known(node))
-            lemmas |= {part: solver.solved(part) for part in parts}
+            lemmas = {part: solver.solved(part) for part in unknown}
         except (Unsolved, DividesByZero):  # they cancel
             lemmas = {start: solver.solved(start)}
-        return Outline(
-            start,
-            {part: known(part) or part for line in (start, *lemmas.values()) for part in _outermost(line)}
-            | lemmas,
-        )
+        parts = (part for line in (start, *lemmas.values()) for part in _outermost(line))
+        return Outline(start, {part: self._known(part) or part for part in parts} | lemmas)
 
-    with suppress(Unsolved, LimitReached, DividesByZero):
-        formula = Solver(setting, known, hidden).solved(query)
-        tidy = everywhere(merged, formula)
-        for found in dict.fromkeys([tidy if means_in(tidy) else shorter(tidy), formula]):
-            yield Candidate(found, outline=outline)
+    def _solver(self, known: Callable[[Expr], Expr | None]) -> Solver:
+        graph = self.setting.graph
+        hidden = (
+            set(graph.names_in(graph.latent))
+            if graph
+            else set()
+            if self.sources
+            else error_terms(self.setting)
+        )
+        return Solver(self.setting, known, hidden)
+
+    def _is_available(self, expr: Expr) -> bool:
+        return not (unprovided(expr, self.sources) if self.sources else is_causal(expr))
+
+    def _known(self, expr: Expr) -> Expr | None:
+        if self._is_available(expr):
+            return expr
+        if expr not in self._formulas:
+            formula = self.formula_of(expr)
+            if formula is None and not self.setting.graph:
+                guess = _as_observed(without_means(expr))
+                formula = (
+                    in_means(guess)
+                    if self._is_available(guess) and proves(expr, guess, self.setting)
+                    else None
+                )
+            self._formulas[expr] = formula
+        return self._formulas[expr]
+
+    def _shorter(self, expr: Expr) -> Expr:
+        sums = without_means(expr)
+        short = Shortener(Calculus(self.setting.bare), self._is_available, may_act=False)(sums)
+        return in_means(short) if size(short) < size(sums) else expr
+
+    def _merged(self, expr: Expr) -> Expr | None:
+        """Summands that run through a variable's values, as fewer terms."""
+        gathered = as_sum_over_values(expr, self.setting.domains)
+        return None if gathered is None or (short := self._shorter(gathered)) == gathered else short
 
 
 def _outermost(expr: Expr) -> list[Expr]:
