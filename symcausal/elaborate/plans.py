@@ -1,10 +1,11 @@
 """How a policy is written: its treatment, its sign, and its function's arguments."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from symcausal.elaborate.terms import clauses
-from symcausal.elaborate.usage import applied
+from symcausal.elaborate.usage import Usage, applied
 from symcausal.syntax.notation import (
     Atom,
     Bracket,
@@ -35,6 +36,15 @@ def stated_in(item: Notation) -> Stated | None:
         case Run(("", "", ""), (Atom(kind="NAME") as name, Atom(text="π") as head, Bracket() as argument)):
             return Stated(name, True, run_of((head, argument)))  # LaTeX takes ~ for a space
     return None
+
+
+@lru_cache(maxsize=4)
+def with_functions(usage: Usage) -> list[Notation]:
+    """The different items of a `do` that apply a function. A long document is searched once."""
+    stated = ((item, stated_in(item)) for item in usage.interventions)
+    return list(
+        {compact(item): item for item, each in stated if each and bracket_of(each.plan).body}.values()
+    )
 
 
 def setting_of(name: Notation, value: Notation) -> Infix:

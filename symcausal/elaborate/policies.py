@@ -16,6 +16,7 @@ from symcausal.elaborate.plans import (
     same_letters,
     setting_of,
     stated_in,
+    with_functions,
 )
 from symcausal.elaborate.regimes import Regime, assigned, by_cases, each_term, following
 from symcausal.elaborate.terms import clauses
@@ -33,7 +34,6 @@ from symcausal.expr.nodes import (
     Prob,
     Quantity,
     Symbol,
-    Value,
     addition,
     product,
     variables_of,
@@ -46,7 +46,6 @@ from symcausal.syntax.notation import (
     Bracket,
     Infix,
     Notation,
-    Run,
     Signed,
     atoms_in,
     numeral_of,
@@ -158,7 +157,7 @@ class PolicyReader(FunctionReader):
             declared = self.context.domains.of(self.find(stated.treatment.text) or "")
             is_other = self.find(head.text) == head.text != self.find(stated.treatment.text)
             return stated if is_other and is_capital(head) and head.is_bare and not declared else None
-        return stated if isinstance(stated.plan, Signed) and not numeral_of(stated.plan) else None
+        return stated if isinstance(stated.plan, Signed) and len(stated.plan.parts) > 1 else None
 
     def _is_unknown(self, head: Atom) -> bool:
         """Whether a name can be a policy's, as nothing else gives it a meaning."""
@@ -170,7 +169,7 @@ class PolicyReader(FunctionReader):
         """The policies that the text states, by their functions' names."""
         found: dict[str, list[Stated]] = {}
         usages = dict.fromkeys((self.chain, self.section, self.document))
-        for item in (item for usage in usages for item in usage.interventions if not isinstance(item, Atom)):
+        for item in (item for usage in usages for item in with_functions(usage)):
             if (stated := self._policy(item)) and (name := applied(stated.plan)) and name[1]:
                 found.setdefault(compact(name[0]), []).append(stated)
         return found
@@ -345,13 +344,6 @@ class PolicyReader(FunctionReader):
         self._found.in_worlds[value] = substitute(chance, {assigned(treatment): value})
         name = self._variable(replace(atom, subs=(), sups=()), scope)
         return Quantity(Outcome(name, (Event(treatment, value),)))
-
-    def value(self, variable: str, node: Notation, scope: Scope) -> Value:
-        plan = ungrouped(node)
-        if isinstance(plan, Run) and applied(plan) and any(map(is_capital, atoms_in(bracket_of(plan)))):
-            advice = f"write a policy as do({variable} = g(C)), or in a mean as Y_{{{variable}=g(C)}}"
-            raise self.error(f"{text_of(plan)} is no fixed value of {variable}", plan, advice, "policy")
-        return super().value(variable, node, scope)
 
     def _as_number(self, plan: Notation, known: Sequence[Stated], scope: Scope) -> Expr:
         """`g(c)` is `sum_<t> t I(t=g(c))`."""

@@ -173,7 +173,7 @@ def test_a_document(tmp_path):
     [
         ("P(o|do(T=g(O)))", "reads O, which depends on T"),
         ("P(o|do(T=g(C),t))", "set twice"),
-        ("P(o_{T=g(C)})", "no fixed value of T"),
+        ("P(o_{T=g(C)})", "sets a variable to a value"),
         ("sum_<c> P(o|do(T ~ pi(t|c))) P(c)", "could read C"),
         ("P(o|do(T ~ pi))", "no arguments"),
         ("P(o|do(T ~ pi(c|t)))", "distribution of T"),
