@@ -17,7 +17,7 @@ from symcausal.checker.claims import Link
 from symcausal.checker.judge import Judgement, explained, judge
 from symcausal.checker.misreading import misreading
 from symcausal.checker.needs.used import assumptions_used
-from symcausal.checker.scope import Scope
+from symcausal.checker.scope import StepScope
 from symcausal.kernel.setting import Setting
 from symcausal.read.problem import Problem
 from symcausal.rules.steps import Step
@@ -36,7 +36,7 @@ class Equality(Result):
         self.left, self.right = (Expression(side, problem.names, setting) for side in (link.left, link.right))
         self.left.shown, self.right.shown = link.shown or (None, None)
         self._problem, self._with_steps = problem, with_steps
-        self._scope = Scope(setting, problem.names, problem.knowledge, explains=False)
+        self._scope = StepScope(setting, problem.names, problem.knowledge, explains=False)
         self._found = found = judge(link, self._scope, False)
         self.verdict, self.limit = found.decision.verdict, found.decision.limit
         if self.verdict == "refuted" and (error := misreading(link.left, link.right, setting, problem.names)):

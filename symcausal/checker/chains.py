@@ -17,7 +17,7 @@ from symcausal.checker.judge import Judgement, explained, judge, judge_again
 from symcausal.checker.misreading import misreading, prime_as_complement
 from symcausal.checker.reasons import ReasonStatus, judge_reason, misuse
 from symcausal.checker.rounded import context_of
-from symcausal.checker.scope import Scope, assuming, is_given_number
+from symcausal.checker.scope import StepScope, assuming, is_given_number
 from symcausal.expr.nodes import (
     Expr,
     Prob,
@@ -102,9 +102,9 @@ class CheckedChain:
         return Place(first.path, self.chain.line, 1, 0, "", first.cell)
 
 
-def check_chain(chain: Chain, scope: Scope | None = None) -> CheckedChain:
+def check_chain(chain: Chain, scope: StepScope | None = None) -> CheckedChain:
     """A document's `scope` has what was established before the chain."""
-    scope = scope or Scope(chain.setting, chain.names, chain.knowledge, chain.is_open)
+    scope = scope or StepScope(chain.setting, chain.names, chain.knowledge, chain.is_open)
     links = [link for link in chain.links if isinstance(link, Link)]
     scope = _narrowed(scope, links)
     judged = _judged(links, scope)[::-1]
@@ -126,7 +126,7 @@ def check_chain(chain: Chain, scope: Scope | None = None) -> CheckedChain:
     )
 
 
-def _narrowed(scope: Scope, links: Sequence[Link]) -> Scope:
+def _narrowed(scope: StepScope, links: Sequence[Link]) -> StepScope:
     """Of many assumptions, a chain and its counterexamples are given only those that can bear on it."""
     setting = scope.setting
     if len(setting.assumptions) + len(setting.relations) <= limits.RELATIONS_USED or scope.knowledge:
@@ -161,7 +161,7 @@ def _or(otherwise: Result, work: Callable[..., Result], *arguments: object) -> R
     return otherwise
 
 
-def _within_allowance(link: Link, scope: Scope) -> Judgement:
+def _within_allowance(link: Link, scope: StepScope) -> Judgement:
     """A refutation stands even if there is no work left for explaining it."""
     undecided = Judgement(link, Decision("undecided", limit=EXHAUSTED))
     charge(limits.ATTEMPT_WORK + len(scope.facts))
@@ -171,7 +171,7 @@ def _within_allowance(link: Link, scope: Scope) -> Judgement:
     return _or(found, explained, found, scope) if found.decision.verdict == "refuted" else found
 
 
-def _judged(links: Sequence[Link], scope: Scope) -> list[Judgement]:
+def _judged(links: Sequence[Link], scope: StepScope) -> list[Judgement]:
     """Each step makes do with what the others need, if it can: the earlier ones, and then the later."""
     found: list[Judgement] = []
     needed: dict[Need, None] = {}
@@ -212,7 +212,7 @@ def guessed(decision: Decision) -> list[Need]:
     return [need for need in ordinary if not is_given_number(need.assumption)]
 
 
-def _checked(judgement: Judgement, scope: Scope) -> CheckedStep:
+def _checked(judgement: Judgement, scope: StepScope) -> CheckedStep:
     """The step with the rules that it uses, and the verdict on its reason."""
     link, verdict, reason = judgement.link, judgement.decision.verdict, judgement.link.reason
     step = CheckedStep(
@@ -227,7 +227,7 @@ def _checked(judgement: Judgement, scope: Scope) -> CheckedStep:
     return step if verdict == "undecided" else _or(step, _with_rules, step, judgement, scope)
 
 
-def _with_rules(step: CheckedStep, judgement: Judgement, scope: Scope) -> CheckedStep:
+def _with_rules(step: CheckedStep, judgement: Judgement, scope: StepScope) -> CheckedStep:
     link, verdict, reason = judgement.link, judgement.decision.verdict, judgement.link.reason
     if link.independence:
         is_cited = reason and "independence" in reason.cited
@@ -261,7 +261,7 @@ def _with_rules(step: CheckedStep, judgement: Judgement, scope: Scope) -> Checke
     )
 
 
-def _with_numbers(step: CheckedStep, link: Link, scope: Scope) -> CheckedStep:
+def _with_numbers(step: CheckedStep, link: Link, scope: StepScope) -> CheckedStep:
     reason, setting, status, obstacle = link.reason, scope.setting, step.reason, step.obstacle
     cites_numbers = reason and (
         _CITES_NUMBERS.search(reason.text) or {"substitution", "algebra", "arithmetic"} & set(reason.cited)

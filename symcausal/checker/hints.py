@@ -9,7 +9,7 @@ from symcausal.base import limits
 from symcausal.base.errors import InputError
 from symcausal.checker.chains import CheckedChain, Repair, check_chain
 from symcausal.checker.claims import Chain, Link, Unreadable
-from symcausal.checker.scope import Scope
+from symcausal.checker.scope import StepScope
 from symcausal.expr.binding import free_symbols, unshadow
 from symcausal.expr.nodes import (
     Event,
@@ -41,7 +41,7 @@ from symcausal.rules.proofs import single_steps
 from symcausal.rules.steps import Step, positions
 
 
-def check_with_hints(chain: Chain, scope: Scope | None = None) -> CheckedChain:
+def check_with_hints(chain: Chain, scope: StepScope | None = None) -> CheckedChain:
     """Here an expression by itself is a derivation that has yet to start."""
     first = chain.links[0]
     if isinstance(first, Unreadable) and first.alone:

@@ -15,7 +15,7 @@ from symcausal.checker.needs.search import NeedSearch
 from symcausal.checker.needs.trials import needs_of, proof_of, with_cuts
 from symcausal.checker.reasons import misuse
 from symcausal.checker.rounded import ALONE
-from symcausal.checker.scope import KnownFact, Scope, assuming, is_given_number, variables_about
+from symcausal.checker.scope import KnownFact, StepScope, assuming, is_given_number, variables_about
 from symcausal.expr.assumptions import Arrows, Assumption, Relation, UnitRelation, Values
 from symcausal.expr.binding import free_symbols
 from symcausal.expr.nodes import (
@@ -76,7 +76,7 @@ class Judgement:
         return place, any(need.is_likely_slip for need in needs), any(not need.stated for need in needs)
 
 
-def judge(link: Link, scope: Scope, allows_rounding: bool = True) -> Judgement:
+def judge(link: Link, scope: StepScope, allows_rounding: bool = True) -> Judgement:
     """The verdict under the reading that suits the step best, so it is refuted only if every reading is."""
     others = [
         (replace(link, left=left, right=right, shown=None), description)
@@ -97,13 +97,13 @@ def judge(link: Link, scope: Scope, allows_rounding: bool = True) -> Judgement:
     return best
 
 
-def _is_degenerate(link: Link, scope: Scope) -> bool:
+def _is_degenerate(link: Link, scope: StepScope) -> bool:
     """Whether a reading holds only in that its sides become the same, or one of them vanishes."""
     sides = link.left, link.right
     return key(link.left) == key(link.right) or any(proves(side, ZERO, scope.setting) for side in sides)
 
 
-def judge_again(judgement: Judgement, scope: Scope) -> Judgement:
+def judge_again(judgement: Judgement, scope: StepScope) -> Judgement:
     """The verdict on a conditional step, with needs from among the scope's facts if those are enough."""
     search = NeedSearch(judgement.link, scope)
     link = judgement.link
@@ -112,7 +112,7 @@ def judge_again(judgement: Judgement, scope: Scope) -> Judgement:
     return replace(judgement, decision=search.conditional(facts)) if facts else judgement
 
 
-def _judge_reading(link: Link, scope: Scope, allows_rounding: bool) -> Judgement:
+def _judge_reading(link: Link, scope: StepScope, allows_rounding: bool) -> Judgement:
     if not link.affirmed:
         found = _decided(link, scope, allows_rounding)
         is_in_doubt = scope.is_open and (link.abstraction or unknown_calls(link.left, link.right))
@@ -129,7 +129,7 @@ def _judge_reading(link: Link, scope: Scope, allows_rounding: bool) -> Judgement
     return _with_provisos(found, scope) if link.provisos else found
 
 
-def _is_never_true(link: Link, scope: Scope) -> bool:
+def _is_never_true(link: Link, scope: StepScope) -> bool:
     """Whether an inequality's negation is a theorem. A proof stands where a counterexample is in doubt."""
     negation = _NEGATIONS.get(link.relation)
     if negation is None or link.provisos or not (has_terms(link.left) and has_terms(link.right)):
@@ -137,7 +137,7 @@ def _is_never_true(link: Link, scope: Scope) -> bool:
     return proves(link.left, link.right, scope.setting, negation, work_budget(limits.NEED_STATED_WORK))
 
 
-def _with_entries(found: Judgement, scope: Scope) -> Judgement:
+def _with_entries(found: Judgement, scope: StepScope) -> Judgement:
     """An equation of vectors is as good as its worst entry, and needs what all of them need."""
     link = found.link
     plain = replace(link, entries=(), shown=None)
@@ -151,7 +151,7 @@ def _with_entries(found: Judgement, scope: Scope) -> Judgement:
     return _needing(found, [need for entry in every for need in entry.decision.needs])
 
 
-def _by_cases(found: Judgement, scope: Scope) -> Judgement:
+def _by_cases(found: Judgement, scope: StepScope) -> Judgement:
     """Only small cases can refute an abstraction. An induction holds if its first two cases do as well."""
     link, holding = found.link, ("proved", "conditional")
     is_holding = found.decision.verdict in holding
@@ -175,7 +175,7 @@ def _by_cases(found: Judgement, scope: Scope) -> Judgement:
     return _needing(found, needs)
 
 
-def _false_as_read(link: Link, scope: Scope) -> Judgement:
+def _false_as_read(link: Link, scope: StepScope) -> Judgement:
     """A counterexample to a doubtful reading refutes nothing. In a document it shows a likely slip."""
     doubt, search = link.abstraction or _NO_INDUCTION, NeedSearch(link, scope)
     if not (
@@ -195,7 +195,7 @@ def _varying_in_case(link: Link, left: Expr, right: Expr) -> tuple[Symbol, ...]:
     return link.varying
 
 
-def _loses_declarations(link: Link, case: Link, scope: Scope) -> bool:
+def _loses_declarations(link: Link, case: Link, scope: StepScope) -> bool:
     """Whether values, numbers or equations are declared for `X_t`, which the case has only as `X_1`."""
     lost = set(variables_in(link.left, link.right)).difference(variables_in(case.left, case.right))
     sides = [side for relation in scope.setting.relations for side in (relation.left, relation.right)]
@@ -208,7 +208,7 @@ def _needing(found: Judgement, needs: Sequence[Need]) -> Judgement:
     return replace(found, decision=decision) if needs else found
 
 
-def _with_provisos(found: Judgement, scope: Scope) -> Judgement:
+def _with_provisos(found: Judgement, scope: StepScope) -> Judgement:
     """A step that holds as it was read needs whatever makes that reading right."""
     if found.decision.verdict not in ("proved", "conditional"):
         return found
@@ -231,7 +231,7 @@ def _is_implied(proviso: Assumption, setting: Setting) -> bool:
     return False
 
 
-def _decided(link: Link, scope: Scope, allows_rounding: bool) -> Judgement:
+def _decided(link: Link, scope: StepScope, allows_rounding: bool) -> Judgement:
     """Whether the relation holds in every model of the declarations, be it affirmed or denied."""
     claim, setting, knowledge = link.independence, scope.setting, scope.knowledge
     if claim and (not knowledge or claim.cut_into or claim.cut_out_of):
@@ -254,12 +254,12 @@ def _from_numbers(link: Link, found: "NumericFinding") -> Judgement:
     )
 
 
-def _in_closed_world(link: Link, scope: Scope, allows_rounding: bool) -> Judgement:
+def _in_closed_world(link: Link, scope: StepScope, allows_rounding: bool) -> Judgement:
     found = _decided(link, scope, allows_rounding)
     return explained(found, scope) if scope.explains else found
 
 
-def explained(found: Judgement, scope: Scope) -> Judgement:
+def explained(found: Judgement, scope: StepScope) -> Judgement:
     """A worksheet's refuted step with its needs and its likely cause, which take longer than the verdict."""
     link = found.link
     if found.decision.verdict != "refuted":
@@ -276,7 +276,7 @@ def explained(found: Judgement, scope: Scope) -> Judgement:
     return replace(found, decision=replace(found.decision, needs=needs), obstacle=obstacle)
 
 
-def _in_open_world(link: Link, scope: Scope) -> Judgement:
+def _in_open_world(link: Link, scope: StepScope) -> Judgement:
     is_arithmetic = scope.numbers and None not in map(exact_value, (link.left, link.right))
     if scope.knowledge or (not is_arithmetic and proof_of(link, scope.setting)):
         found = _decided(link, scope, True)
@@ -306,7 +306,7 @@ def _in_open_world(link: Link, scope: Scope) -> Judgement:
     return found
 
 
-def _with_needs(link: Link, scope: Scope, search: NeedSearch) -> Judgement:
+def _with_needs(link: Link, scope: StepScope, search: NeedSearch) -> Judgement:
     facts = search.among_known() or [scope.fact(link.independence)] if link.independence else search.run()
     if not facts:
         return _with_no_needs(link, scope, search)
@@ -352,7 +352,7 @@ def _is_about_the_graph(assumption: Assumption) -> bool:
     return isinstance(assumption, Independence | Arrows)
 
 
-def _with_citations(link: Link, scope: Scope) -> Scope:
+def _with_citations(link: Link, scope: StepScope) -> StepScope:
     """A step's reason states the independencies in it, unless there is a graph to say otherwise."""
     claims = link.reason.independencies if link.reason and not scope.setting.graph else ()
     return replace(scope, facts=(*scope.facts, *(scope.fact(claim, link.place) for claim in claims)))
@@ -363,7 +363,7 @@ def _cited(link: Link, search: NeedSearch) -> Setting:
     return search.setting_with([*search.stated, *(KnownFact(claim, ()) for claim in claims)])
 
 
-def _with_no_needs(link: Link, scope: Scope, search: NeedSearch) -> Judgement:
+def _with_no_needs(link: Link, scope: StepScope, search: NeedSearch) -> Judgement:
     """A model with all variables independent meets every independence and graph that the prose may state."""
     if link.is_approximate:
         return Judgement(link, Decision("undecided", limit=_APPROXIMATE))

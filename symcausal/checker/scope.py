@@ -51,7 +51,7 @@ class Numbers(Protocol):
 
 
 @dataclass(frozen=True)
-class Scope:
+class StepScope:
     setting: Setting
     names: Names
     knowledge: "Knowledge | None" = None
@@ -71,7 +71,7 @@ class Scope:
         need = Need(assumption, claim_text(assumption, self.names), stated, is_likely_slip)
         return KnownFact(assumption, (need,))
 
-    def preferring(self, needs: Iterable[Need]) -> "Scope":
+    def preferring(self, needs: Iterable[Need]) -> "StepScope":
         """The scope with other steps' needs, which go before all that isn't stated."""
         facts = [KnownFact(need.assumption, (need,)) for need in needs][: -limits.NEED_RESULTS : -1]
         if not facts:

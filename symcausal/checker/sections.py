@@ -15,7 +15,7 @@ from symcausal.checker.needs.trials import proof_of
 from symcausal.checker.scope import (
     KnownFact,
     Numbers,
-    Scope,
+    StepScope,
     assuming,
     claim_text,
     graph_of_arrows,
@@ -95,7 +95,7 @@ class Section:
         if chain.is_open:
             self._learn(checked)
 
-    def _judge(self, chain: Chain, scope: Scope) -> CheckedChain:
+    def _judge(self, chain: Chain, scope: StepScope) -> CheckedChain:
         if not self._hint:
             return check_chain(chain, scope)
         from symcausal.checker.hints import check_with_hints  # loads all of identification
@@ -108,8 +108,8 @@ class Section:
 
         return SectionNumbers()
 
-    def _scope(self, chain: Chain) -> Scope:
-        scope = Scope(chain.setting, chain.names, chain.knowledge, chain.is_open, work=self._work)
+    def _scope(self, chain: Chain) -> StepScope:
+        scope = StepScope(chain.setting, chain.names, chain.knowledge, chain.is_open, work=self._work)
         if not chain.is_open:
             return scope
         # What a chain's searches find within their budgets must not depend on what other chains left.

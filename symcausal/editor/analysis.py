@@ -15,7 +15,7 @@ from symcausal.base.workers import as_input_error
 from symcausal.checker.chains import CheckedChain
 from symcausal.checker.claims import Chain
 from symcausal.checker.files import CheckedFile, check_reading, work_for
-from symcausal.checker.scope import Scope
+from symcausal.checker.scope import StepScope
 from symcausal.checker.sections import Section
 from symcausal.editor.findings import Finding, findings_of, span_of
 from symcausal.editor.memory import Memory
@@ -37,7 +37,7 @@ class _RememberingSection(Section):
         super().__init__(work, hint)
         self.memory, self.reached = memory, reached
 
-    def _judge(self, chain: Chain, scope: Scope) -> CheckedChain:
+    def _judge(self, chain: Chain, scope: StepScope) -> CheckedChain:
         return self.memory.checked(chain, scope, super()._judge)
 
     def check(self, chain: Chain) -> None:

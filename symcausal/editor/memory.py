@@ -12,7 +12,7 @@ from symcausal.base.errors import Place
 from symcausal.checker.chains import CheckedChain
 from symcausal.checker.claims import Chain, Link
 from symcausal.checker.open_numbers import is_about_numbers
-from symcausal.checker.scope import Numbers, Scope
+from symcausal.checker.scope import Numbers, StepScope
 from symcausal.expr.names import Names
 from symcausal.graph.mixed import MixedGraph
 
@@ -91,7 +91,7 @@ class Memory:
         return self._shapes[id(value)][1]
 
     def checked(
-        self, chain: Chain, scope: Scope, judge: Callable[[Chain, Scope], CheckedChain]
+        self, chain: Chain, scope: StepScope, judge: Callable[[Chain, StepScope], CheckedChain]
     ) -> CheckedChain:
         """What `judge` gives, which is called only if the chain or what it may rest on has changed."""
         parts = (chain.setting, chain.knowledge, *chain.premises)

@@ -9,7 +9,7 @@ from symcausal.base.source import Excerpt, Source
 from symcausal.checker.claims import Link
 from symcausal.checker.judge import judge
 from symcausal.checker.numeric import explained
-from symcausal.checker.scope import Scope
+from symcausal.checker.scope import StepScope
 from symcausal.expr.binding import free_symbols, without_means
 from symcausal.expr.nodes import Expr, Independence, terms_of, variables_of
 from symcausal.graph.criteria import CRITERIA
@@ -122,7 +122,7 @@ def _asked_independence(text: Excerpt, problem: Problem) -> AskedIndependence:
     text = text.part(0, len(text.text.rstrip("? ")))
     claim, is_affirmed = claim_of(written_claim(as_symbols(text, problem.names) or text), problem.context)
     link = Link(*claim.equation(), text.place(), independence=claim)
-    decision = judge(link, Scope(problem.setting, problem.names, problem.knowledge, False)).decision
+    decision = judge(link, StepScope(problem.setting, problem.names, problem.knowledge, False)).decision
     if decision.verdict not in ("proved", "refuted"):
         raise InputError(f"this independence could not be decided: {decision.limit}")
     return AskedIndependence(claim, is_affirmed, decision.verdict == "proved")

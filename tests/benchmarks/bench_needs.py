@@ -4,7 +4,7 @@ from random import Random
 from statistics import median, quantiles
 
 from symcausal.checker.judge import judge
-from symcausal.checker.scope import Scope
+from symcausal.checker.scope import StepScope
 from tests.benchmarks.measuring import timed
 from tests.checker.hidden_graphs import KINDS, derivation, is_true_in, open_chains
 
@@ -17,7 +17,7 @@ def row(kind):
         graph, lines = derivation(kind, seed)
         (chain,) = open_chains("\n= ".join(lines))
         for link in chain.links:
-            seconds, found = timed(judge, link, Scope(chain.setting, chain.names, is_open=True))
+            seconds, found = timed(judge, link, StepScope(chain.setting, chain.names, is_open=True))
             steps += 1
             judged += found.decision.verdict in ("proved", "conditional")
             times += [1000 * seconds] * (found.decision.verdict != "proved")
@@ -49,5 +49,5 @@ if __name__ == "__main__":
         print(row(kind), flush=True)
     for name, text in HARD.items():
         (chain,) = open_chains(text)
-        seconds, found = timed(judge, chain.links[0], Scope(chain.setting, chain.names, is_open=True))
+        seconds, found = timed(judge, chain.links[0], StepScope(chain.setting, chain.names, is_open=True))
         print(f"| {name} | {found.decision.verdict} | {1000 * seconds:.0f} ms |", flush=True)

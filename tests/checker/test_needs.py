@@ -6,7 +6,7 @@ import symcausal as sc
 from symcausal.checker.claims import Alternative
 from symcausal.checker.judge import judge
 from symcausal.checker.needs.together import graph_of, only_trivially
-from symcausal.checker.scope import Scope, declaration
+from symcausal.checker.scope import StepScope, declaration
 from symcausal.expr.assumptions import Relation
 from tests.checker.hidden_graphs import open_chains, opened
 from tests.common import EXAMPLES
@@ -189,7 +189,7 @@ def test_an_inequality_is_refuted_only_if_its_opposite_is_a_law():
 def test_readings_and_abstractions():
     (chain,) = open_chains("P(a|b) = P(b|a) P(b) / P(a)\n = P(a,b) / P(b)\n = 0 P(a)")
     wrong, true, zero = chain.links[0], chain.links[1].right, chain.links[2].right
-    scope = Scope(chain.setting, chain.names, is_open=True)
+    scope = StepScope(chain.setting, chain.names, is_open=True)
 
     def verdict(**changes):
         judgement = judge(replace(wrong, **changes), scope)

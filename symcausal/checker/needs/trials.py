@@ -12,7 +12,7 @@ from symcausal.checker.needs.candidates import Candidates, in_context
 from symcausal.checker.needs.residue import unknown_calls
 from symcausal.checker.scope import (
     KnownFact,
-    Scope,
+    StepScope,
     assuming,
     constants_in,
     graph_of_arrows,
@@ -94,7 +94,7 @@ def simple_facts(facts: Sequence[KnownFact], also: type = Values) -> Facts:
 class Trials:
     """Asks the kernel whether some facts prove a step, and makes those that do as few and weak as it can."""
 
-    def __init__(self, link: Link, scope: Scope) -> None:
+    def __init__(self, link: Link, scope: StepScope) -> None:
         self.link, self.scope = link, scope
         self.sides = link.left, link.right
         self.candidates = Candidates(*self.sides)
@@ -241,7 +241,7 @@ class Trials:
         return self.scope.fact(claim, source.needs[0].stated) if follows else fact
 
 
-def _relevant(scope: Scope, link: Link) -> list[KnownFact]:
+def _relevant(scope: StepScope, link: Link) -> list[KnownFact]:
     """The facts about the step's variables and functions, and then the relations, the most like it first."""
     sides = link.left, link.right
     variables = set(variables_in(*sides))
