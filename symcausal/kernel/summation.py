@@ -15,6 +15,7 @@ from symcausal.kernel.forms import (
     Comparison,
     Factor,
     Form,
+    Frozen,
     Magnitude,
     Mechanism,
     Monomial,
@@ -27,6 +28,7 @@ from symcausal.kernel.forms import (
     freeze,
     is_zero,
     multiply,
+    negate,
     outer_atoms,
     parts_of,
     power,
@@ -39,6 +41,7 @@ from symcausal.kernel.labels import canonical_labels, size
 from symcausal.kernel.values import Values
 
 Holders = dict[int, set[Atom]]
+_DIVIDED_DEGREE = 16  # partial fractions go one level deeper for each factor of a summand
 
 
 class Algebra:
@@ -129,8 +132,11 @@ class Algebra:
         return multiply([Form(form.coefficient, {}), *powers])
 
     def vanishes(self, form: Form) -> bool:
-        """Whether the form is zero, also by what indicators imply."""
+        """Whether the form is zero, also by partial fractions or by what indicators imply."""
         if is_zero(form, self.budget):
+            return True
+        sums = (atom for atom in outer_atoms(form) if type(atom) is Total)
+        if any(map(_division, sums)) and is_zero(self.mapped(form, self._in_partial_fractions), self.budget):
             return True
         if not any(type(atom) in INDICATORS for atom in outer_atoms(form)):
             return False
@@ -141,6 +147,18 @@ class Algebra:
                 simpler = self._given_indicators(term, frozenset())
                 (settled if simpler == term else pending).append(simpler)
         return is_zero(add(settled, self.budget), self.budget)
+
+    def _in_partial_fractions(self, atom: Atom) -> Form:
+        """With `p / (1 - p)` as `1 / (1 - p) - 1` under a sum, where no common denominator reaches it."""
+        if type(atom) is Polynomial:
+            return self.rebuilt(atom, lambda part: self.mapped(part, self._in_partial_fractions))
+        if type(atom) is not Total or not (division := _division(atom)):
+            return single(atom)
+        divisor, leading = division
+        rest = multiply((Form(1, dict(atom.body)), power(thaw(leading), -1, self.budget)))
+        parts = [single(divisor), *(negate(thaw(term)) for term in divisor.terms - {leading})]
+        sums = (self.total(multiply((rest, part)), atom.bound) for part in parts)
+        return add([self.mapped(each, self._in_partial_fractions) for each in sums], self.budget)
 
     def _given_indicators(self, form: Form, bound: Set[int]) -> Form:
         """The monomial, with one thing that its indicators imply used in its other atoms."""
@@ -300,6 +318,28 @@ class Algebra:
         body = self.substitute(part.items(), {old: new for old, new in labels.items() if old != new})
         total = Total(free, frozenset(labels.values()), frozenset(body.monomial.items()))
         return Form(body.coefficient, {total: 1})
+
+
+def _division(total: Total) -> tuple[Polynomial, Frozen] | None:
+    """A polynomial denominator of the summand, and its leading term, if that divides the numerator.
+
+    That is its larger term, or the other where the larger is a denominator too. So dividing comes to an end.
+    """
+    body = dict(total.body)
+    divisors = [atom for atom, exponent in body.items() if exponent < 0 and type(atom) is Polynomial]
+    if len(divisors) != 1 or len(divisors[0].terms) != 2 or sum(map(abs, body.values())) > _DIVIDED_DEGREE:
+        return None
+    terms = divisors[0].terms
+    if not all(type(atom) is Factor and exponent == 1 for term, _ in terms for atom, exponent in term):
+        return None
+    sizes = {sum(size(atom) for atom, _ in term[0]): term for term in terms}
+    if len(sizes) < 2:
+        return None
+    is_below = any(body.get(atom, 0) < 0 for atom, _ in sizes[max(sizes)][0])
+    leading = sizes[min(sizes) if is_below else max(sizes)]
+    is_ending = not is_below or len(sizes[max(sizes)][0]) == 1
+    divides = all(body.get(atom, 0) > 0 for atom, _ in leading[0])
+    return (divisors[0], leading) if is_ending and divides else None
 
 
 def _factor(events: list[Mechanism]) -> Factor:
