@@ -50,17 +50,21 @@ def find_witness(
     if graph and hedge and (witness := hedge_witness(question, hedge.term, graph)):
         return witness
     too_large = None
-    most = limits.WITNESS_GRAPHS if thorough else 1
     is_incomplete = bool(incomplete_among(given))
-    whole = question
-    if is_incomplete and graph:
-        question = Question(failing_part(whole.query, graph, given), given, setting)
-    for subgraph in islice(_sparse_graphs(question, sources, thorough), most):
+
+    def attempts() -> Iterator[tuple[Question, MixedGraph]]:
+        part = question
+        if is_incomplete and graph:
+            yield from ((question, small) for small in _sparse_graphs(question, sources, False, True))
+            part = Question(failing_part(question.query, graph, given), given, setting)
+        yield from ((part, subgraph) for subgraph in _sparse_graphs(part, sources, thorough, False))
+
+    for part, subgraph in islice(attempts(), limits.WITNESS_GRAPHS if thorough else 1):
         if len(subgraph.joined) > limits.WITNESS_VARIABLES:
             too_large = subgraph
             continue
         if is_incomplete:
-            witness = _from_incomplete(question, whole, subgraph)
+            witness = _from_incomplete(part, question, subgraph)
         else:
             fitted = partial(without_violations, question)
             witness = perturbed_witness(question, subgraph, thorough, fitted) or _same_slice(
@@ -99,7 +103,7 @@ def _from_incomplete(question: Question, asked: Question, graph: MixedGraph) -> 
 def _small_parts(graph: MixedGraph, sources: Sequence[Prob]) -> Iterator[MixedGraph]:
     """The edges among a few missing variables and their indicators. Most failures lie in such a part."""
     pairs = [pair for source in incomplete_among(sources) for pair in source.indicators]
-    groups = (group for size in (1, 2, 3) for group in combinations(pairs, size) if size < len(pairs))
+    groups = (group for size in (1, 2, 3) for group in combinations(pairs, size))
     for group in islice(groups, limits.SOURCE_SUBSETS * 2):
         inside, indicators = {name for pair in group for name in pair}, graph.mask(by for _, by in group)
         near = (graph.children[graph.index[name]] | graph.siblings[graph.index[name]] for name, _ in group)
@@ -139,7 +143,7 @@ def _same_slice(question: Question, graph: MixedGraph) -> Witness | None:
 
 
 def _sparse_graphs(
-    question: Question, sources: Sequence[Prob] | None, thorough: bool
+    question: Question, sources: Sequence[Prob] | None, thorough: bool, are_local: bool
 ) -> Iterator[MixedGraph]:
     """Graphs of the setting in which the query is still not derived, though it is with any edge less."""
     query, setting = question.query, question.setting
@@ -170,10 +174,10 @@ def _sparse_graphs(
     causal = is_causal(query, *question.sources)
     random, seen = Random(0), set()
     allowed = list(islice(allowed_graphs(setting, variables, causal), limits.WITNESS_GRAPHS))
-    parts = (
-        filter(is_underived, _small_parts(allowed[0], question.sources)) if is_incomplete and allowed else ()
-    )
-    yield from (sparsest(part, is_underived) for part in islice(parts, 2))
+    if are_local:
+        parts = (part for graph in allowed[:1] for part in _small_parts(graph, question.sources))
+        yield from (sparsest(part, is_underived) for part in islice(filter(is_underived, parts), 2))
+        return
     graphs = list(filter(is_underived, allowed))
     for attempt in range(limits.WITNESS_GRAPHS):
         for graph in graphs:
