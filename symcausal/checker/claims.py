@@ -32,6 +32,8 @@ class Premise:
     place: Place
     text: str  # as a declaration
     is_factorization: bool = False  # its arrows give independencies, and say nothing of causes
+    is_drawn: bool = False
+    is_hedged: bool = False  # the text mentions it, and may not assert it as it stands
 
 
 class Skipped(NamedTuple):

@@ -40,7 +40,11 @@ class StatedNumbers:
 
     def __init__(self, premises: Sequence[Premise], setting: Setting, names: Names) -> None:
         self.premises, self.setting, self.names = premises, setting, names
-        self.needs = {p.assumption: Need(p.assumption, p.text, p.place) for p in premises if p.assumption}
+        self.needs = {
+            p.assumption: Need(p.assumption, p.text, p.place)
+            for p in premises
+            if p.assumption and not p.is_hedged
+        }
         self.numbers: Candidates = {}
         for relation in (*setting.relations, *self.needs):
             if isinstance(relation, Relation) and _gives_a_number(relation):

@@ -1,5 +1,6 @@
 """The verdict on one step, in the closed world of a worksheet or the open world of a document."""
 
+from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -12,7 +13,7 @@ from symcausal.checker.claims import Link
 from symcausal.checker.decide import Decision, Need, as_comparison, decide_independence, decide_relation
 from symcausal.checker.needs.residue import unknown_calls
 from symcausal.checker.needs.search import NeedSearch
-from symcausal.checker.needs.trials import needs_of, proof_of, with_cuts
+from symcausal.checker.needs.trials import Facts, needs_of, proof_of, with_cuts
 from symcausal.checker.reasons import misuse
 from symcausal.checker.rounded import ALONE
 from symcausal.checker.scope import KnownFact, StepScope, assuming, is_given_number, variables_about
@@ -21,16 +22,19 @@ from symcausal.expr.binding import free_symbols
 from symcausal.expr.nodes import (
     ZERO,
     Addition,
+    Constant,
     Expr,
     Independence,
     Outcome,
     Prob,
     Quantity,
     Symbol,
+    events_in,
     has_terms,
     terms_of,
     variables_in,
 )
+from symcausal.expr.worlds import parts
 from symcausal.kernel.normal import work_budget
 from symcausal.kernel.setting import Setting
 from symcausal.model.counterexample import (
@@ -39,7 +43,7 @@ from symcausal.model.counterexample import (
     find_independent_counterexample,
 )
 from symcausal.numeric.calculation import exact_value
-from symcausal.prover.prove import proves
+from symcausal.prover.prove import proves, proves_independence
 from symcausal.prover.relevance import about
 from symcausal.rules.blocks import key
 from symcausal.rules.means import means_in
@@ -284,7 +288,7 @@ def _in_open_world(link: Link, scope: StepScope) -> Judgement:
             return found
     search = NeedSearch(link, _with_citations(link, scope))
     if facts := search.among_stated():
-        return Judgement(link, search.conditional(facts))
+        return _conditional(search, facts)
     if _beyond_the_graph(search):
         graphless = NeedSearch(link, replace(search.scope, setting=replace(scope.setting, graph=None)))
         if facts := graphless.among_stated():
@@ -306,18 +310,31 @@ def _in_open_world(link: Link, scope: StepScope) -> Judgement:
     return found
 
 
+def _conditional(search: NeedSearch, facts: Facts) -> Judgement:
+    """What makes a part zero would prove the step with either sign, so it doesn't bear that sign out."""
+    guesses = [fact.assumption for fact in facts if not fact.is_stated]
+    is_checked = not any(search.scope.setting.graph or isinstance(each, Relation) for each in guesses)
+    if is_checked and search.hides_a_wrong_sign(facts) and (restated := search.restated(True)):
+        note = "it holds only where a part is zero, and would need less with one sign changed"
+        return Judgement(search.link, search.conditional(restated), Obstacle("", [note], code="near-miss"))
+    return Judgement(search.link, search.conditional(facts))
+
+
 def _with_needs(link: Link, scope: StepScope, search: NeedSearch) -> Judgement:
     facts = search.among_known() or [scope.fact(link.independence)] if link.independence else search.run()
     if not facts:
         return _with_no_needs(link, scope, search)
-    conditional = Judgement(link, search.conditional(facts))
+    conditional = _conditional(search, facts)
     unstated = (need.assumption for need in conditional.decision.needs if not need.stated)
     contradicted = [each for each in unstated if _is_about_the_graph(each)]
-    obstacle = path_against(contradicted, replace(scope.setting, graph=search.graph))
+    obstacle = conditional.obstacle or path_against(contradicted, replace(scope.setting, graph=search.graph))
     if not (scope.setting.graph and contradicted):
         return replace(conditional, obstacle=obstacle)
-    is_cited = link.reason and link.reason.independencies and proof_of(link, _cited(link, search))
-    if is_cited or link.is_approximate:
+    if (
+        link.is_approximate
+        or _holds_by_what_is_mentioned(link, search)
+        or _may_hold_in_context(search, contradicted)
+    ):
         return replace(conditional, obstacle=obstacle)
     if not link.independence and (
         search.residue.has_own_function or _beyond_the_graph(search) or search.is_ratio_of_no_effect(facts)
@@ -358,9 +375,35 @@ def _with_citations(link: Link, scope: StepScope) -> StepScope:
     return replace(scope, facts=(*scope.facts, *(scope.fact(claim, link.place) for claim in claims)))
 
 
-def _cited(link: Link, search: NeedSearch) -> Setting:
-    claims = link.reason.independencies if link.reason else ()
-    return search.setting_with([*search.stated, *(KnownFact(claim, ()) for claim in claims)])
+def _holds_by_what_is_mentioned(link: Link, search: NeedSearch) -> bool:
+    """Whether the independencies in its reason, and those that the text may not assert, prove a step."""
+    hedged = (premise.assumption for premise in search.scope.premises if premise.is_hedged)
+    claims = [
+        *(link.reason.independencies if link.reason else ()),
+        *(c for c in hedged if isinstance(c, Independence)),
+    ]
+    facts = [*search.stated, *(KnownFact(claim, ()) for claim in claims)]
+    return bool(claims and proof_of(link, search.setting_with(facts)))
+
+
+def _may_hold_in_context(search: NeedSearch, claims: Sequence[Assumption]) -> bool:
+    """Whether the graph has the claims once a cause, at its one value in the step, overrides the others."""
+    graph, values = search.scope.setting.graph, {event[:2] for event in events_in(*search.sides)}
+    counts = Counter(name for name, _ in values)
+    fixed = {name for name, value in values if counts[name] == 1 and isinstance(value, Constant)}
+
+    def is_separated(claim: Assumption) -> bool:
+        if not (
+            graph and isinstance(claim, Independence) and set(variables_about(claim)) <= set(graph.names)
+        ):
+            return False
+        context = fixed.intersection(parts(member)[0] for member in claim.given)
+        effects = {head for tail, head in graph.directed if tail in context}
+        edges = [(tail, head) for tail, head in graph.directed if tail in context or head not in effects]
+        setting = Setting(graph.with_edges(edges, graph.bidirected))
+        return bool(context) and proves_independence(claim, with_cuts(claim, setting))
+
+    return not search.numbers and all(map(is_separated, claims))
 
 
 def _with_no_needs(link: Link, scope: StepScope, search: NeedSearch) -> Judgement:

@@ -55,13 +55,15 @@ from symcausal.numeric.calculation import Calculation, calculation_of, value
 from symcausal.numeric.completions import completions
 from symcausal.numeric.knowledge import At, Knowledge, SideValues
 from symcausal.numeric.nearby import nearby_quantities
-from symcausal.numeric.rounding import Agreement, Rounding, with_complements
+from symcausal.numeric.rounding import Agreement, Rounding, is_result, with_complements
 from symcausal.numeric.term_by_term import evaluation_budget
 from symcausal.numeric.theorems import numeric_theorem
 from symcausal.prover.prove import equations_of, try_prove
 from symcausal.rules.obstacles import Obstacle, lacking_values
 
 _PARAMETERS = "it depends on the values of the parameters"
+
+_RATES = (100, 1000, 10_000, 100_000)
 
 
 @dataclass(frozen=True)
@@ -282,6 +284,18 @@ def doubt(link: Link, found: Agreement | None, sides: SideValues) -> str | None:
     are_numbers = isinstance(true, Fraction) and isinstance(stated, Fraction)
     if link.is_approximate and are_numbers and _is_rough_estimate(link.right, true, stated):
         return "≈ may mean a rough estimate here"
+    return None
+
+
+def other_unit(link: Link, sides: SideValues) -> str | None:
+    """Why a document's result may be right all the same: its prose may give it as a rate."""
+    result = link.right.body if isinstance(link.right, Negation) else link.right
+    true, stated = sides.left, sides.right
+    if link.relation != "=" or not link.affirmed or not (isinstance(result, Number) and true and stated):
+        return None
+    for scale in _RATES if isinstance(true, Fraction) and isinstance(stated, Fraction) else ():
+        if true * stated > 0 and is_result(result, abs(true) * scale, link.is_approximate):
+            return f"the result is right only per {scale:,}, which the text may say"
     return None
 
 

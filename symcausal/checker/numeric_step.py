@@ -11,7 +11,7 @@ from symcausal.base.errors import listing
 from symcausal.checker.claims import Link
 from symcausal.checker.decide import Decision, Need
 from symcausal.checker.given_numbers import Candidates, StatedNumbers
-from symcausal.checker.numeric import NumericFinding, compares, doubt, judge, showing
+from symcausal.checker.numeric import NumericFinding, compares, doubt, judge, other_unit, showing
 from symcausal.checker.rounded import RoundingContext, agreement, is_number
 from symcausal.expr.assumptions import Assumption, Relation, Values
 from symcausal.expr.assumptions import Comparison as Sign
@@ -271,6 +271,7 @@ class NumericStep:
         if (
             found != "different"
             or doubt(link, found, sides)
+            or other_unit(link, sides)
             or not self._is_same_scenario(numbers, first, second)
         ):
             return None

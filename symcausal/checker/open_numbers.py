@@ -21,6 +21,7 @@ from symcausal.checker.numeric import (
     doubt,
     drift_finding,
     judge,
+    other_unit,
     proof,
 )
 from symcausal.checker.numeric_step import NumericStep, figures_in
@@ -190,7 +191,8 @@ def _arithmetic(step: NumericStep) -> NumericFinding:
     if sides and found.decision.verdict == "refuted":
         how = agreement(link, context.before, calculate, rounding)
         if how != "rounded" or not is_equation:
-            return _undecided(limit, sides) if (limit := doubt(link, how, sides)) else found
+            limit = doubt(link, how, sides) or other_unit(link, sides)
+            return _undecided(limit, sides) if limit else found
         found = confirmed(link, [sides], Knowledge(Setting()))
     if not (sides and is_equation and (drifted := drift(link, context, calculate, rounding))):
         return found

@@ -21,9 +21,10 @@ from symcausal.checker.scope import (
     graph_of_arrows,
     joined_arrows,
     local_independencies,
+    variables_about,
 )
 from symcausal.expr.assumptions import Arrows, Assumption, Comparison, Relation
-from symcausal.expr.nodes import Independence, has_terms, is_causal
+from symcausal.expr.nodes import Independence, has_terms, is_causal, variables_in
 from symcausal.expr.printer import Printer
 from symcausal.kernel.hypotheses import assume
 from symcausal.kernel.normal import work_budget
@@ -114,6 +115,7 @@ class Section:
             return scope
         # What a chain's searches find within their budgets must not depend on what other chains left.
         scope = replace(scope, setting=replace(chain.setting, shared={}))
+        chain = _without_its_conclusion(chain)
         return replace(scope, facts=tuple(self._facts(chain)), premises=chain.premises, numbers=self._numbers)
 
     def _facts(self, chain: Chain) -> list[KnownFact]:
@@ -121,7 +123,7 @@ class Section:
         facts = [
             _fact(premise.assumption, premise)
             for premise in premises
-            if premise.assumption and not isinstance(premise.assumption, Arrows)
+            if premise.assumption and not (premise.is_hedged or isinstance(premise.assumption, Arrows))
         ]
         facts += _graph_facts(
             [premise for premise in premises if isinstance(premise.assumption, Arrows)], chain
@@ -195,18 +197,52 @@ def _fact(assumption: Assumption, premise: Premise) -> KnownFact:
 
 
 def _graph_facts(premises: Sequence[Premise], chain: Chain) -> list[KnownFact]:
-    """The graph that some premises give, the latest first. A factorization doesn't state a causal one."""
+    """The graph that some premises give, the latest first.
+
+    A factorization doesn't rule out confounding, and nor do arrows in the text that show no common cause.
+    """
     if not premises:
         return []
     graph = joined_arrows(p.assumption for p in premises[::-1] if isinstance(p.assumption, Arrows))
     whole = Premise(graph, premises[0].place, claim_text(graph, chain.names))
-    network = next((premise for premise in premises if premise.is_factorization), None)
+    unstated = KnownFact(graph, (Need(graph, whole.text),))
+    if any(premise.is_hedged for premise in premises):
+        return [unstated]
+    has_common_cause = graph.bidirected or len(dict(graph.directed)) < len(graph.directed)
+    is_causal_graph = has_common_cause or any(premise.is_drawn for premise in premises)
+    network = next((p for p in premises if p.is_factorization), None if is_causal_graph else whole)
     links = (link for link in chain.links if isinstance(link, Link))
     if not (network and any(is_causal(link.left, link.right) for link in links)):
         return [_fact(graph, whole)]
     claims = local_independencies(graph, graph_of_arrows(graph).names)
     stated = (_fact(claim, Premise(claim, network.place, claim_text(claim, chain.names))) for claim in claims)
-    return [*stated, KnownFact(graph, (Need(graph, whole.text),))]
+    return [*stated, unstated]
+
+
+def _without_its_conclusion(chain: Chain) -> Chain:
+    """A chain that reaches an independence by way of other variables derives it, and so can't assume it."""
+    links = [
+        link for link in chain.links if isinstance(link, Link) and link.relation == "=" and link.affirmed
+    ]
+    if len(links) < max(2, len(chain.links)):
+        return chain
+    ends = Relation(links[0].left, "=", links[-1].right)
+    variables = set(variables_about(ends))
+    if variables.issuperset(variables_in(*(link.right for link in links))):
+        return chain
+
+    def is_derived(claim: Assumption | None) -> bool:
+        is_alike = isinstance(claim, Independence) and set(variables_about(claim)) == variables
+        return is_alike and _amounts_to(ends, claim)
+
+    premises = tuple(replace(p, is_hedged=True) if is_derived(p.assumption) else p for p in chain.premises)
+    return chain if premises == chain.premises else replace(chain, premises=premises)
+
+
+def _amounts_to(equation: Assumption, claim: Assumption | None) -> bool:
+    if not isinstance(claim, Independence) or claim.cut_into or claim.cut_out_of:
+        return False
+    return proves_independence(claim, assuming(Setting(), [equation]))
 
 
 def _is_supposed(step: CheckedStep, link: Link) -> bool:
@@ -260,9 +296,7 @@ def _follows(step: CheckedStep) -> bool:
 def _spelled_out(equation: Assumption, step: CheckedStep) -> Assumption:
     """The independence that an equation amounts to, or else the equation."""
     claim = step.decision.needs[0].assumption if len(step.decision.needs) == 1 else None
-    if not isinstance(claim, Independence) or claim.cut_into or claim.cut_out_of:
-        return equation
-    return claim if proves_independence(claim, assuming(Setting(), [equation])) else equation
+    return claim if claim and _amounts_to(equation, claim) else equation
 
 
 def _result(checked: CheckedChain) -> KnownFact | None:

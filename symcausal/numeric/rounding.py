@@ -65,6 +65,11 @@ def is_rounding(number: Number, true: Fraction) -> bool:
     return low <= true <= high
 
 
+def is_result(number: Number, true: Fraction, is_approximate: bool) -> bool:
+    low, high = _as_result(number, is_approximate)
+    return low <= true <= high
+
+
 def _is_rounded_copy(left: Calculation, right: Calculation, least_digits: int) -> bool:
     """Whether the right side is the left with some of its parts worked out and rounded."""
     if isinstance(right, Number) and _digits(right) >= least_digits:

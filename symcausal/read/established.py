@@ -65,7 +65,7 @@ class Established:
             return None
         graph = problem.setting.graph or drawn.graph
         arrows = Arrows(graph.directed, graph.bidirected, graph.declared)
-        return Premise(arrows, drawn.place, claim_text(arrows, problem.names))
+        return Premise(arrows, drawn.place, claim_text(arrows, problem.names), is_drawn=True)
 
     def context(self, problem: Problem) -> Context:
         context = problem.context
@@ -108,9 +108,10 @@ class Established:
         place: Place,
         problem: Problem,
         derivation: WrittenChain | None = None,
+        is_hedged: bool = False,
     ) -> None:
         if self.is_open and (assumptions := list(assumptions)):
-            self.premises.add(assumptions, place, problem.names)
+            self.premises.add(assumptions, place, problem.names, not is_hedged, is_hedged)
             self.formulas |= derivation.formulas if derivation else set()
 
     def has_term(self, side: Side) -> bool:

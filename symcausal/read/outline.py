@@ -21,6 +21,7 @@ from symcausal.formats.documents.parts import (
     Prose,
     Table,
 )
+from symcausal.read.hedges import is_hedged, mentions_a_confounder
 from symcausal.read.independence import condition_after, in_words
 from symcausal.read.tables import Entry, entries
 from symcausal.rules.catalog import citations
@@ -71,12 +72,14 @@ def _layout(formula: Formula) -> Layout:
 
 
 def _stated_in_words(text: Excerpt) -> list[WrittenChain]:
-    statements = (
-        each for *_, each in in_words(text, lambda word: len(word) == 1 and word.isupper() and word != "I")
-    )
+    found = in_words(text, lambda word: len(word) == 1 and word.isupper() and word != "I")
     return [
-        WrittenChain(False, [Side("", lex_text(statement), text.source, statement.offsets[0])])
-        for statement in statements
+        WrittenChain(
+            False,
+            [Side("", lex_text(statement), text.source, statement.offsets[0])],
+            is_hedged=is_hedged(text.text[:start], text.text[end:]),
+        )
+        for start, end, statement in found
     ]
 
 
@@ -100,11 +103,15 @@ def _add_graph(first: WrittenChain, gap: str, second: WrittenChain) -> None:
             claim += [claim[-1].like(each.type, each.text) for each in (label[0].like("NAME", "in"), *label)]
 
 
-def _is_questioned(formula: Formula) -> bool:
-    """Whether it is asked, or says that one thing doesn't imply another. Then it states neither."""
-    texts = [] if isinstance(formula.tokens, InputError) else [token[0] for token in formula.tokens]
-    typed = "".join(texts).replace(" ", "")
-    return formula.after.text.startswith("?") or any(sign in typed for sign in _NOT_IMPLIED)
+def _mark_hedged(derivation: WrittenChain, formula: Formula) -> None:
+    """What is asked, denied, or said not to imply something else is not stated."""
+    lexemes, after = derivation.sides[0].lexemes, formula.after.text
+    if has_independence(lexemes):
+        texts = [] if isinstance(formula.tokens, InputError) else [token[0] for token in formula.tokens]
+        typed = "".join(texts).replace(" ", "")
+        derivation.is_hedged = is_hedged(formula.before, after) or any(sign in typed for sign in _NOT_IMPLIED)
+    elif any(lexeme.text in ("->", "<-") for lexeme in lexemes):
+        derivation.is_hedged = mentions_a_confounder(formula.lead, after)
 
 
 def sections_of(parts: Iterable[Part]) -> tuple[list[Division], int]:
@@ -118,8 +125,8 @@ def sections_of(parts: Iterable[Part]) -> tuple[list[Division], int]:
             known = len(joiner.found)
             joiner.add(part.tokens, part.text.source, part.text.offsets[0], _layout(part))
             new = joiner.found[known:]
-            if _is_questioned(part):
-                new = [each for each in new if not has_independence(each.sides[0].lexemes)]
+            for derivation in new:
+                _mark_hedged(derivation, part)
             _add_condition(new, part)
             if new and items and isinstance(items[-1], WrittenChain):
                 _add_graph(items[-1], part.before, new[0])

@@ -99,11 +99,16 @@ class Premises:
         self.all.append(Premise(None, place, text))
 
     def add(
-        self, assumptions: Iterable[Assumption], place: Place, names: Names, is_listed: bool = True
+        self,
+        assumptions: Iterable[Assumption],
+        place: Place,
+        names: Names,
+        is_listed: bool = True,
+        is_hedged: bool = False,
     ) -> None:
         premises = self._open[-1].premises
         for assumption in assumptions:
-            premise = Premise(assumption, place, claim_text(assumption, names))
+            premise = Premise(assumption, place, claim_text(assumption, names), is_hedged=is_hedged)
             if isinstance(assumption, Arrows) and assumption.variables:  # a whole network
                 earlier = {key: p for key, p in premises.items() if isinstance(p.assumption, Arrows)}
                 causal = (p.assumption for p in earlier.values() if not p.is_factorization)

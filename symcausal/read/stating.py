@@ -11,17 +11,20 @@ from symcausal.elaborate.statements import StatementReader
 from symcausal.elaborate.usage import Usage, is_capital
 from symcausal.expr.assumptions import Assumption, Relation, UnitRelation, Values
 from symcausal.expr.binding import free_symbols, outcomes_in
+from symcausal.expr.domains import BINARY
 from symcausal.expr.nodes import (
     ONE,
     ZERO,
     Call,
     Constant,
     Expr,
+    Independence,
     Quantity,
     events_in,
     product,
     walk,
 )
+from symcausal.expr.worlds import potential
 from symcausal.read.declarations import written_of
 from symcausal.read.established import Established
 from symcausal.read.independence import assumed, claim_of
@@ -72,16 +75,27 @@ def state_alone(known: Established, derivation: WrittenChain, side: Side, tree: 
                     known.drawings.compare_with_claims([claim], side.place.where, False)
                     known.premises.deny(claim)
                     return
-                known.state([assumed(written, context)], side.place, problem, derivation)
-                if reader.chain.indices:
+                claim = assumed(written, context)
+                narrow = _given_events(claim, known.section)
+                known.state([claim], side.place, problem, derivation, derivation.is_hedged or narrow != claim)
+                if narrow != claim and not derivation.is_hedged:
+                    known.state([narrow], side.place, problem)
+                if reader.chain.indices and not derivation.is_hedged:
                     known.premises.indexed.append((written, side.place))
             elif arrows := reader.arrows(tree, Scope()):
                 known.drawings.compare_with(arrows, side.place.where)
-                known.state([arrows], side.place, problem, derivation)
+                known.state([arrows], side.place, problem, derivation, derivation.is_hedged)
             else:
                 stated = [*reader.value_sets(tree, Scope()), *reader.distribution(tree, Scope())]
                 known.state(stated, side.place, problem, derivation)
             return
+
+
+def _given_events(claim: Independence, usage: Usage) -> Independence:
+    """Where `C^c` is written, `C` is an event, and to be independent given it says nothing of `C^c`."""
+    events = {use.atom.text for use in usage.uses if use.is_negated and use.atom.sups}
+    given = (potential(name, (), BINARY[1]) if name in events else name for name in claim.given)
+    return claim._replace(given=tuple(given))
 
 
 def state_unit_relation(known: Established, derivation: WrittenChain, sides: Sequence[Side]) -> bool:

@@ -63,6 +63,7 @@ class WrittenChain:
     formulas: set[int] = field(default_factory=set)  # the numbers of those that it runs through
     follows: Side | None = None  # what stands just before it, and may be a factor of the same product
     is_implied: bool = False  # it stands beside a sign of implication, or is labelled as a hypothesis
+    is_hedged: bool = False  # the words beside it ask for it, deny it or add to it
 
     @property
     def has_term(self) -> bool:
@@ -291,6 +292,8 @@ class Joiner:
             if kind == "expression":
                 side = self._start(lexemes[0].start) if side is None or self._is_stopped else side
                 side.lexemes += lexemes
+                if lexemes[-1].is_cut_short and len(lexemes[-1].text.lstrip("0.")) < 2:
+                    side.doubt = "the dots may stand for any further digits"
                 if position == 1 and len(reason) == 1 and _may_be_operator(reason[0], lexemes[0]):
                     side.doubt = f"the word {reason[0].text} may be a function of what follows it"
             elif kind == "relation":

@@ -10,7 +10,19 @@ WIDE = 2
 class Lexeme:
     """`start` and `end` are offsets in the source; `first` and `last` count the formula's tokens."""
 
-    __slots__ = ("columns", "end", "first", "font", "is_struck", "last", "space", "start", "text", "type")
+    __slots__ = (
+        "columns",
+        "end",
+        "first",
+        "font",
+        "is_cut_short",
+        "is_struck",
+        "last",
+        "space",
+        "start",
+        "text",
+        "type",
+    )
     # Lark asks a token for these when it reports an error.
     start_pos = end_pos = line = column = end_line = end_column = None
 
@@ -35,6 +47,7 @@ class Lexeme:
         self.last = last
         self.space = space  # before it: 1 for a space, and WIDE for a gap
         self.columns = columns  # the ampersands before it
+        self.is_cut_short = False  # a decimal that dots follow
         self.is_struck = False
 
     def like(self, kind: str, text: str) -> "Lexeme":

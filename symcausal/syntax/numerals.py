@@ -85,6 +85,7 @@ def settle_numerals(lexemes: list[Lexeme]) -> None:
             and "." in before.text
             and (not near[1:] or lexemes[at + 1].type not in OPERAND_ENDS)
         ):
+            before.is_cut_short = True
             del lexemes[at]
 
 

@@ -37,9 +37,9 @@ def test_the_two_meanings_of_a_name_are_not_equal(tmp_path):
     assert letters(check(tmp_path, text)) == "C"
 
 
-@pytest.mark.parametrize(("arrows", "expected"), [("", "Cc"), (r"$X \to Z \to Y$. ", "cc")])
+@pytest.mark.parametrize(("arrows", "expected"), [("", "Cc"), (r"$X \leftarrow Z \to Y$. ", "cc")])
 def test_a_factorization_states_independencies_and_no_causes(tmp_path, arrows, expected):
-    text = arrows + r"$$P(x,z,y) = P(x) P(z|x) P(y|z)$$ $$P(y|do(x)) = P(y|x)$$ and $$P(y|x,z) = P(y|z)$$"
+    text = arrows + r"$$P(x,z,y) = P(z) P(x|z) P(y|z)$$ $$P(y|do(z)) = P(y|z)$$ and $$P(y|x,z) = P(y|z)$$"
     assert letters(check(tmp_path, text)) == expected
 
 
@@ -109,3 +109,93 @@ def test_a_posterior_may_become_the_prior(tmp_path):
         r"$$P(S|T) = \frac{0.8 \cdot 0.140}{0.8 \cdot 0.140 + 0.1 \cdot 0.860} = 0.566$$"
     )
     assert "r" not in letters(check(tmp_path, text))
+
+
+PRODUCT = " $$P(a,b) = P(a) P(b)$$"
+FORK = r"$Z \to X$, $Z \to Y$, $X \to Y$"
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        (r"Show that $A \perp B$.", "C"),
+        ("Prove that the events $A$ and $B$ are independent.", "C"),
+        (r"We don't assume $A \perp B$.", "C"),
+        (r"$A \perp B \mid C$ does not necessarily imply that $A \perp B$.", "C"),
+        (r"Here $A \perp B$ does not hold.", "C"),
+        (r"Show that $A \perp B$ implies", "c"),
+        (r"Show that if $A \perp B$ then", "c"),
+        (r"This shows that $A \perp B$.", "c"),
+        (r"C is not a collider, so $A \perp B$.", "c"),
+    ],
+)
+def test_an_independence_that_is_asked_for_or_denied_is_not_stated(tmp_path, text, expected):
+    report = check(tmp_path, text + PRODUCT)
+    assert letters(report) == expected and ("A _||_ B" in premises(report)) == (expected == "c")
+
+
+def test_words_that_hedge_a_premise_refute_nothing(tmp_path):
+    assert letters(check(tmp_path, r"One can show that $A \perp B$." + PRODUCT, graph="A -> B")) == "C"
+
+
+def test_a_chain_that_derives_an_independence_cannot_assume_it(tmp_path):
+    detour = r"$A \perp B$: $$P(a,b) = \sum_c P(a,b,c) = P(a|b) P(b) = P(a) P(b)$$"
+    assert letters(check(tmp_path, detour)) == "ppC"
+    assert letters(check(tmp_path, r"$A \perp B$: $$P(a,b) = P(a|b) P(b) = P(a) P(b)$$")) == "pc"
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        (r"$X \to Y$, et une cause commune." + UNADJUSTED, "C"),
+        (FORK + "." + ADJUSTED, "c"),
+        (FORK + ", and $U$ confounds $X$ and $Y$." + ADJUSTED, "C"),
+        (r"$X \to Z \to Y$, and $U$ is a common cause of $X$ and $Y$. \[ P(y|x,z) = P(y|z) \]", "C"),
+    ],
+)
+def test_arrows_in_the_text_may_leave_out_a_confounder(tmp_path, text, expected):
+    assert letters(check(tmp_path, text, ".tex")) == expected
+
+
+def test_an_independence_given_an_event_is_none_given_its_complement(tmp_path):
+    steps = r"$$P(U \cap V|W) = P(U|W) P(V|W)$$ and $$P(U \cap V|W^c) = P(U|W^c) P(V|W^c)$$"
+    assert letters(check(tmp_path, "$U$ and $V$ are independent given $W$. " + steps)) == "cC"
+
+
+def test_an_equation_about_events_holds_only_for_those(tmp_path):
+    text = r"$$P(U|W) = P(V|W)$$ Then $$P(U \cup V|W) = %s - P(U \cap V|W)$$"
+    assert letters(check(tmp_path, text % "2 P(U|W)")) == "c"
+    assert "c" not in letters(check(tmp_path, text % "1"))
+
+
+@pytest.mark.parametrize(
+    ("step", "expected"),
+    [
+        ("E[Y|X=1] - E[Y|X=0] = E[Y|X=0] - E[Y|X=1]", "C"),
+        ("Var(X-Y) = Var(X) + Var(Y) + 2 Cov(X,Y)", "C"),
+        ("Var(X-Y) = Var(X) + Var(Y)", "c"),
+        ("Var(X-Y) = Var(X+Y)", "c"),
+        ("E[Y|X=1] - E[Y|X=0] = 0", "c"),
+    ],
+)
+def test_a_premise_that_makes_a_part_zero_does_not_excuse_its_sign(tmp_path, step, expected):
+    assert letters(check(tmp_path, rf"$X \perp Y$. $${step}$$")) == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("$RD = 0.61 - 0.573 = 3.7$ points", "u"),
+        ("$IR = 7/2800 = 2.5$ per thousand", "u"),
+        ("$IR = 7/2800 = 2.7$ per thousand", "r"),
+        (r"$r = 5/9 = 0.5\ldots$", "u"),
+        (r"$r = 5/9 = 0.45\ldots$", "r"),
+    ],
+)
+def test_a_result_may_be_a_rate_or_cut_short(tmp_path, text, expected):
+    assert letters(check(tmp_path, text)) == expected
+
+
+@pytest.mark.parametrize(("graph", "expected"), [("X -> Y; Z -> Y", "C"), ("X -> Z; Y -> Z", "r")])
+def test_one_cause_may_override_another_in_a_context(tmp_path, graph, expected):
+    assert letters(check(tmp_path, "$$P(y|x,Z=0) = P(y|Z=0)$$", graph=graph)) == expected

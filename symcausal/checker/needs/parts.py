@@ -55,16 +55,22 @@ def small_edits(side: Expr) -> Iterator[tuple[Expr, str]]:
     """The side with one sign, one 0 or 1, or one factor changed, and that change in words."""
     places = list(positions(side))
     for node, into in places:
-        for at, term in enumerate(node.terms if isinstance(node, Addition) else ()):
-            opposite = term.body if isinstance(term, Negation) else Negation(term)
-            terms = children(node)
-            yield into(addition([*terms[:at], opposite, *terms[at + 1 :]])), "with one sign changed"
+        for _, changed in with_one_sign_changed(node):
+            yield into(changed), "with one sign changed"
     for node, into in places:
         if node == ZERO:
             yield into(ONE), "with a 1 in place of a 0"
         for at in range(len(node.factors) if isinstance(node, Product) else 0):
             factors = children(node)
             yield into(product([*factors[:at], *factors[at + 1 :]])), "with one factor fewer"
+
+
+def with_one_sign_changed(side: Expr) -> Iterator[tuple[Expr, Expr]]:
+    """Each summand, with what the side becomes if that changes its sign."""
+    terms = side.terms if isinstance(side, Addition) else ()
+    for at, term in enumerate(terms):
+        opposite = term.body if isinstance(term, Negation) else Negation(term)
+        yield term, addition([*terms[:at], opposite, *terms[at + 1 :]])
 
 
 def is_smaller(pairs: Sequence[Pair], sides: Pair) -> bool:

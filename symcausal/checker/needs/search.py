@@ -15,7 +15,7 @@ from symcausal.checker.needs.modelling import (
     parallel_trends,
     special_cases,
 )
-from symcausal.checker.needs.parts import differences, is_smaller, small_edits
+from symcausal.checker.needs.parts import differences, is_smaller, small_edits, with_one_sign_changed
 from symcausal.checker.needs.residue import Residue
 from symcausal.checker.needs.structure import StructureSearch
 from symcausal.checker.needs.thresholds import Thresholds
@@ -30,6 +30,7 @@ from symcausal.expr.nodes import (
     Call,
     Expr,
     Independence,
+    Negation,
     Prob,
     Quotient,
     has_terms,
@@ -182,6 +183,32 @@ class NeedSearch(StructureSearch):
         in_turn = filter(None, chain(*islice(zip_longest(*edits), limits.NEED_CANDIDATES)))
         return next((change for sides, change in in_turn if self._holds_as(sides, setting)), None)
 
+    def hides_a_wrong_sign(self, facts: Facts) -> bool:
+        """Whether the facts make a part zero, and the step would do with fewer if that had the other sign."""
+        left, right = self.sides
+        nodes = (node for side in self.sides for node in walk(side))
+        if (
+            self.link.relation != "="
+            or self.link.independence
+            or not any(isinstance(n, Negation) for n in nodes)
+        ):
+            return False
+        changes = [
+            *(
+                (part, (left, changed))
+                for part, changed in [(right, Negation(right)), *with_one_sign_changed(right)]
+            ),
+            *((part, (changed, right)) for part, changed in with_one_sign_changed(left)),
+        ]
+        self._begin_stage()
+        setting = self.setting_with(facts)
+        return any(
+            self._holds_as(sides, self.setting_with([other for other in facts if other is not fact]))
+            for part, sides in changes
+            if _may_vanish(part, setting) and self._holds_as((part, ZERO), setting)
+            for fact in facts
+        )
+
     def _if_enough(self, facts: Facts) -> Facts | None:
         self._begin_stage(limits.NEED_SLIP_WORK)
         return facts if self._suffice(facts) else None
@@ -325,6 +352,14 @@ class NeedSearch(StructureSearch):
         return self._vanishes(self.link.left, self.setting_with(facts)) and not any(
             self._vanishes(side, granted) for side in self.sides
         )
+
+
+def _may_vanish(part: Expr, setting: Setting) -> bool:
+    """With no equation to say so, only a difference or a logarithm is zero."""
+    body = part.body if isinstance(part, Negation) else part
+    return has_terms(body) and bool(
+        setting.relations or any(isinstance(n, Negation | Call) for n in walk(body))
+    )
 
 
 def _nearest(facts: Sequence[KnownFact]) -> Facts:

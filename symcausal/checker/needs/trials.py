@@ -20,7 +20,8 @@ from symcausal.checker.scope import (
     variables_about,
 )
 from symcausal.expr.assumptions import Arrows, Assumption, Relation, UnitRelation, Values
-from symcausal.expr.binding import free_symbols, without_means
+from symcausal.expr.binding import free_symbols, substitute, without_means
+from symcausal.expr.domains import BINARY
 from symcausal.expr.nodes import (
     ONE,
     ZERO,
@@ -32,6 +33,7 @@ from symcausal.expr.nodes import (
     Prob,
     Symbol,
     events_in,
+    has_terms,
     terms_of,
     variables_in,
     variables_of,
@@ -246,7 +248,7 @@ def _relevant(scope: StepScope, link: Link) -> list[KnownFact]:
     sides = link.left, link.right
     variables = set(variables_in(*sides))
     facts = [
-        fact
+        _about_events(fact, link)
         for fact in scope.facts
         if (not is_given_number(fact.assumption) or (link.relation != "=" and fact.is_stated))
         and not _is_about_other_values(fact.assumption, link)
@@ -280,15 +282,28 @@ def _relevant(scope: StepScope, link: Link) -> list[KnownFact]:
     return [*list(filter(fits, facts))[: limits.NEED_FACTS], *relations]
 
 
+def _about_events(fact: KnownFact, link: Link) -> KnownFact:
+    """In a step about single events, `P(A) = P(B)` speaks of those, and not of all values of A and B."""
+    match fact.assumption:
+        case Relation(Prob(outcomes) as left, "=", right) if has_terms(right):
+            lone = set(free_symbols(left)).symmetric_difference(free_symbols(right))
+            names = {symbol.variable for symbol in lone}.intersection(variables_of(outcomes))
+            events = (
+                event for event in events_in(link.left, link.right) if isinstance(event.value, Constant)
+            )
+            if any(event.variable in names - set(variables_in(right)) for event in events):
+                true = dict.fromkeys(lone, BINARY[1])
+                return fact._replace(
+                    assumption=Relation(substitute(left, true), "=", substitute(right, true))
+                )
+    return fact
+
+
 def _is_about_other_values(assumption: Assumption, link: Link) -> bool:
-    """`P(z) = 0`, `P(A) = P(B)` and `P(y|x) > P(y|x')` aren't meant at all values, only at those written."""
+    """`P(z) = 0` and `P(y|x) > P(y|x')` aren't meant at all values, only at those written."""
     match assumption:
         case Relation(Prob(outcomes), "=", value) if value == ZERO:
             return all(isinstance(event.value, Symbol) and not event.value.mark for event in outcomes)
-        case Relation(Prob(first, (), ()), "=", Prob(second, (), ())):
-            has_events = any(isinstance(e.value, Constant) for e in events_in(link.left, link.right))
-            is_generic = all(isinstance(event.value, Symbol) for event in first + second)
-            return has_events and is_generic and set(variables_of(first)).isdisjoint(variables_of(second))
         case Relation(Prob() as left, "<" | ">" as sign, Prob() as right):
             is_symmetric = variables_of(left.given) == variables_of(right.given) and any(
                 symbol.mark for symbol in free_symbols(left, right)
