@@ -92,6 +92,11 @@ class Claim:
         self.goal = Goal(self._difference(left, sign, right), Grounds())
         self._slacks = 0
 
+    @cached_property
+    def taken(self) -> dict[int, Grounds]:
+        """Explicit values, each with why its variable takes it: the claim names it, or a fact does."""
+        return dict.fromkeys(self.algebra.values.named_in(self.left, self.right), Grounds())
+
     def _difference(self, left: Expr, sign: Comparison, right: Expr) -> Form:
         self.structure.admit(left, right)
         first, second = self.normalizer.form(left), self.normalizer.form(right)
@@ -148,7 +153,10 @@ class Claim:
                 self.algebra.magnitude, sorted(self._codes(free_symbols(theorem.left, theorem.right)))
             )
             form = add((form, negate(apply(name, arguments, self.budget))), self.budget)
-        return Fact(form, theorem.grounds._replace(distinct=()), apart)
+        grounds = theorem.grounds._replace(distinct=())
+        for value in self.algebra.values.named_in(theorem.left, theorem.right):
+            self.taken.setdefault(value, grounds)
+        return Fact(form, grounds, apart)
 
     def solved(self, fact: Fact, atom: Atom) -> Solution | None:
         """The fact solved for an atom in which it is linear, if the atom's coefficient can't be zero."""
@@ -187,7 +195,12 @@ class Claim:
         atom = next(iter(pattern.monomial), None)
         if atom is None or pattern != single(atom):
             return None
-        return Solution(atom, form, solution.grounds, frozenset(pair for pair in apart if max(pair) >= 0))
+        # A fact about f(x) says nothing of f(5) unless X takes the value 5.
+        numbers = [value for value in values.values() if value < 0 and value not in atom.values]
+        if not all(value in self.taken for value in numbers):
+            return None
+        grounds = joined(solution.grounds, *(self.taken[value] for value in numbers))
+        return Solution(atom, form, grounds, frozenset(pair for pair in apart if max(pair) >= 0))
 
     def shifted(self, goal: Goal, fact: Fact, multiple: Rational) -> Goal:
         """The goal plus a multiple of the fact, at the fact's own symbols."""

@@ -26,15 +26,12 @@ class Values:
         """The explicit values that the equation names, of this value's variable."""
         self.questions += 1
         if self._named is None:
-            events = events_in(*self._equation)
-            self._named = sorted(
-                {self.code(e.variable, e.value) for e in events if type(e.value) is Constant}
-            )
+            self._named = self.named_in(*self._equation)
         return [code for code in self._named if code & VARIABLE == value & VARIABLE]
 
-    def explicit_beside(self, value: int) -> list[int]:
-        """The explicit values that have been met, of this value's variable."""
-        return [code for code in self.constants if code & VARIABLE == value & VARIABLE]
+    def named_in(self, *expressions: Expr) -> list[int]:
+        events = events_in(*expressions)
+        return sorted({self.code(e.variable, e.value) for e in events if type(e.value) is Constant})
 
     def index(self, variable: str) -> int:
         if variable not in self._indices:

@@ -147,7 +147,7 @@ class Substitution:
         if symbol not in pattern.values:
             return among(_pool(site) | everywhere) or [symbol]
         if isinstance(pattern, Applied):
-            return list(dict.fromkeys([*values, *self.claim.algebra.values.explicit_beside(symbol)]))
+            return list(dict.fromkeys([*values, *among(self.claim.taken)[::-1]]))
         holders = [site]
         if isinstance(site, Total) and isinstance(pattern, Total):
             summed = {value & VARIABLE for value in pattern.bound}
