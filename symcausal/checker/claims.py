@@ -73,6 +73,8 @@ class Link:
     is_inductive: bool = False  # the sides are the step of an induction, and the cases are its base
     entries: tuple[tuple[Expr, Expr], ...] = ()  # between vectors: the pairs of entries after the first
     provisos: tuple[Assumption, ...] = ()  # under which the reading is what was written
+    # Values of the indices that the reading leaves out, and the sides there. A proof must hold at each.
+    corners: tuple[tuple[str, tuple[Expr, Expr] | None], ...] = ()
     is_supposed: bool = False  # marked as a definition, so it is a premise unless it follows
     is_fragment: bool = False  # the layout leaves it unclear whether this is what the author claims
     is_redefinition: bool = False  # its left side is a name's old meaning, and its right the new

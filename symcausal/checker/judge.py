@@ -44,7 +44,7 @@ from symcausal.model.counterexample import (
 )
 from symcausal.numeric.calculation import exact_value
 from symcausal.prover.prove import proves, proves_independence
-from symcausal.prover.relevance import about
+from symcausal.prover.relevance import about, names_in
 from symcausal.rules.blocks import key
 from symcausal.rules.means import means_in
 from symcausal.rules.obstacles import Obstacle
@@ -57,6 +57,7 @@ _NEGATIONS: dict[str, Literal["<=", ">="]] = {"<": ">=", ">": "<="}
 _NO_NEEDS = "no ordinary assumption was found that proves it, and no model that rules them all out"
 _TOO_MANY = "the search for what the step needs reached its limit"
 _NO_INDUCTION = "it was not proved for every length, and no small length refutes it"
+_SOME_INDICES = "the sides differ in a model that may meet the assumptions only at the indices of this step"
 _MAY_BE_RANDOM = "the sides are equal unless a name that was read as a constant is random"
 _APPROXIMATE = "the sides are not equal, and ≈ doesn't say how near is near enough"
 
@@ -81,6 +82,23 @@ class Judgement:
 
 
 def judge(link: Link, scope: StepScope, allows_rounding: bool = True) -> Judgement:
+    """The verdict, unless its proof or its counterexample covers only some values of the indices."""
+    found = _by_best_reading(link, scope, allows_rounding)
+    verdict = (found.decision if link.affirmed else found.decision.denied()).verdict
+    if (
+        verdict == "refuted"
+        and scope.setting.is_partial
+        and not found.sides
+        and names_in(link.left, link.right)
+    ):
+        return Judgement(link, Decision("undecided", limit=_SOME_INDICES))
+    for where, sides in link.corners if verdict == "proved" else ():
+        if not (sides and proof_of(replace(link, left=sides[0], right=sides[1]), scope.setting)):
+            return Judgement(link, Decision("undecided", limit=f"it was not proved {where}"))
+    return found
+
+
+def _by_best_reading(link: Link, scope: StepScope, allows_rounding: bool) -> Judgement:
     """The verdict under the reading that suits the step best, so it is refuted only if every reading is."""
     others = [
         (replace(link, left=left, right=right, shown=None), description)
@@ -119,6 +137,9 @@ def judge_again(judgement: Judgement, scope: StepScope) -> Judgement:
 def _judge_reading(link: Link, scope: StepScope, allows_rounding: bool) -> Judgement:
     if not link.affirmed:
         found = _decided(link, scope, allows_rounding)
+        if link.abstraction and not scope.is_open and found.decision.verdict == "refuted":
+            found = _by_cases(replace(found, link=replace(link, affirmed=True)), scope)
+            found = replace(found, link=replace(found.link, affirmed=False))
         is_in_doubt = scope.is_open and (link.abstraction or unknown_calls(link.left, link.right))
         if is_in_doubt and found.decision.verdict == "proved" and means_in(link.left, link.right):
             return Judgement(link, Decision("undecided", limit=link.abstraction or _MAY_BE_RANDOM))
@@ -159,13 +180,13 @@ def _by_cases(found: Judgement, scope: StepScope) -> Judgement:
     """Only small cases can refute an abstraction. An induction holds if its first two cases do as well."""
     link, holding = found.link, ("proved", "conditional")
     is_holding = found.decision.verdict in holding
-    plain = replace(link, abstraction="", is_inductive=False, provisos=(), shown=None)
+    plain = replace(link, abstraction="", is_inductive=False, provisos=(), shown=None, independence=None)
     cases = []
     for left, right in link.cases[:2] if is_holding else link.cases:
         case = replace(plain, left=left, right=right, varying=_varying_in_case(link, left, right))
         cases.append(_judge_reading(case, replace(scope, setting=about(scope.setting, left, right)), True))
         if cases[-1].decision.verdict == "refuted" and not _loses_declarations(link, case, scope):
-            return cases[-1]
+            return replace(cases[-1], link=replace(cases[-1].link, independence=link.independence))
         if is_holding and any(need.is_likely_slip for need in cases[0].decision.needs):
             break  # as a flat prior is. The next case would need that and more, which no search finds
     is_borne_out = bool(cases) and all(case.rank[:2] <= (1, False) for case in cases)

@@ -1,6 +1,6 @@
 """The sides of one chain, read together, and what each pair of them claims."""
 
-from collections.abc import Mapping, Sequence, Set
+from collections.abc import Iterator, Mapping, Sequence, Set
 from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
@@ -74,9 +74,11 @@ class Elaboration:
         self.known, self.instances = ChainFacts(), list[tuple[Written, Independence]]()
         self.indexed, self.has_unmatched_index, self.is_proportion = indexed, False, is_proportion
         self.whole: Set[str] = frozenset()
+        self.places: dict[str, set[Index]] = {}  # of each family, in any reading of a side
         reader = self.reader()
         self.sides = [self.side(reader, position, self.scope) for position in range(len(written))]
         self.cuts = {cut for cuts in reader.found.cuts.values() for cut in cuts}  # of the chain alone
+        self.spans = {span for spans in reader.found.ranges.values() for span in spans}
         if indexed and reader.found.cuts:
             self.instantiate(reader, indexed)
         if reader.found.matter:
@@ -121,12 +123,21 @@ class Elaboration:
             return written
         reader.source, reader.notes, reader.nodes = written.source, SideNotes(), 0
         try:
-            expr = reader.expression(written.tree, scope)
+            expr = self.meaning(reader, written.tree, position, scope)
             if reader.nodes > limits.NESTING and _depth(expr) > limits.NESTING:
                 raise InputError(f"nested more than {limits.NESTING} deep", code="limit")
         except InputError as error:
             return error.at(written.source.place(written.tree.start, written.tree.end))
+        for family, places in reader.found.places.items():
+            self.places.setdefault(family, set()).update(places)
         return ReadSide(unshadow(expr), reader.notes)
+
+    def meaning(self, reader: StatementReader, tree: Notation, position: int, scope: Scope) -> Expr:
+        return reader.expression(tree, scope)
+
+    def orders(self, *letters: str) -> bool:
+        """Whether one of the chain's ranges runs from one of two letters to the other."""
+        return any({first.letter, last.letter} == set(letters) for first, last in self.spans)
 
     def scale(self, has_vector: bool) -> None:
         """Write out the normalizing constants, and let a vector's first entry stand for it."""
@@ -159,31 +170,67 @@ class Elaboration:
             set[tuple[str, Index]](),
         )
         families = set[str]()
-        named = (cut.offset - 1 for cut in self.cuts if cut.letter and cut.offset > 0)
-        for shift, written in product(dict.fromkeys([*_SHIFTS, *sorted(named)]), indexed):
-            letters = Usage([written.tree]).indices | self.context.indices
+        is_declared, is_wide = bool(self.context.indices) or not self.context.is_document, False
+        for written, shift, scope in self.shifted(indexed, is_declared):
             reader = StatementReader(self.context, Usage([written.tree]), ChainFacts(), {})
-            scope = Scope(indices={letter: Index(letter, shift) for letter in letters})
             with suppress(InputError):
                 reader.independence(written.tree, scope)
                 theirs = {(family, cut) for family, each in reader.found.cuts.items() for cut in each}
                 families.update(reader.found.cuts)
                 newest = max((cut for _, cut in theirs if cut.letter), default=None)
                 is_ahead = shift > 0 and any(cut == newest for _, cut in theirs & mine)
-                if not shift or is_ahead or theirs <= mine | matched:
+                if is_declared:
+                    is_local = len({cut for _, cut in theirs}) <= 2 and not reader.found.ranges
+                    is_wide |= not is_local
+                    is_ahead |= self.reaches(max(cut for _, cut in theirs), is_local) if theirs else False
+                    if self.guesses_order(reader.found, cuts):
+                        continue
+                is_own = all(letter == str(place) for letter, place in scope.indices.items())
+                if is_own or is_ahead or theirs <= mine | matched:
                     used.append((written, scope))
                     matched |= theirs
                     for family, ranges in reader.found.ranges.items():
                         chain.found.ranges.setdefault(family, set()).update(ranges)
         # What holds at each index can add up to a statement about a whole range.
         has_range = not self.context.is_document and not families.isdisjoint(ranged)
-        self.has_unmatched_index = has_range or any(family in families for family, _ in mine - matched)
+        has_gap = any(family in families for family, _ in (mine if is_wide else mine - matched))
+        self.has_unmatched_index = has_range or has_gap
         for family, cut in matched:
             cuts.setdefault(family, set()).add(cut)
         for written, scope in used:
             with suppress(InputError):
                 reader = StatementReader(self.context, Usage([written.tree]), chain.found, {})
                 self.instances.append((written, reader.independence(written.tree, scope)[0]))
+
+    def shifted(self, indexed: Sequence[Written], is_declared: bool) -> Iterator[tuple[Written, int, Scope]]:
+        """Each assumption with the indices to try it at, its own first."""
+        offsets = {cut.offset - 1 for cut in self.cuts if cut.letter and (is_declared or cut.offset > 0)}
+        between = range(-limits.SMALL_LENGTH, limits.SMALL_LENGTH) if is_declared and offsets else ()
+        offsets.update(offset for offset in between if min(offsets) <= offset <= max(offsets) + 1)
+        for shift, written in product(dict.fromkeys([*_SHIFTS, *sorted(offsets)]), indexed):
+            letters = Usage([written.tree]).indices | self.context.indices
+            yield written, shift, Scope(indices={letter: Index(letter, shift) for letter in letters})
+            if is_declared and len(free := self.letters_of(written)) == 1:
+                for other in sorted(({cut.letter for cut in self.cuts} & self.context.indices) - free):
+                    yield written, shift, Scope(indices=dict.fromkeys(free, Index(other, shift)))
+
+    def reaches(self, end: Index, is_local: bool) -> bool:
+        """Whether an assumption that ends here is about one of the chain's places, or links two of them."""
+        offsets = [cut.offset for cut in self.cuts if cut.letter == end.letter]
+        if is_local:
+            return {end, end.plus(-1)} <= self.cuts
+        return bool(offsets) and min(offsets) + 1 < end.offset <= max(offsets)
+
+    def guesses_order(self, assumption: ChainFacts, cuts: Mapping[str, Set[Index]]) -> bool:
+        """Whether a range of an assumption may or may not hold a place that has another letter."""
+        return any(
+            cut.letter not in ("", last.letter, *self.usage.bound)
+            and not self.orders(cut.letter, last.letter)
+            for family, spans in assumption.ranges.items()
+            for first, last in spans
+            for cut in cuts.get(family, ())
+            if first.letter != last.letter
+        )
 
     def assume_at(self, places: Sequence[Index], known: ChainFacts) -> None:
         """Add each assumption that has one index, at these places."""
@@ -204,13 +251,15 @@ class Elaboration:
 
         The assumptions are added at every place that bears on the chain there. None if some can't be.
         """
-        offsets = [cut.offset for cut in self.cuts if cut.letter]
+        offsets = [cut.offset for cut in self.cuts if cut.letter] or [0]
         letters = {cut.letter for cut in self.cuts} - {""}
+        if self.context.indices and not letters:  # its places are numbers already
+            letters = {""}
         if len(letters) != 1 or any(len(self.letters_of(written)) != 1 for written in self.indexed):
             return None
         (letter,), known = letters, len(self.instances)
         length = max([1, *(cut.offset for cut in self.cuts if not cut.letter)]) + 1 - min(offsets)
-        last = length + max(offsets) - 1
+        last = length + max(offsets) - 1 - (not letter)
         if last > limits.SMALL_LENGTH or not all(claim.is_plain for _, claim in self.instances):
             return None
         self.assume_at([Index("", place) for place in range(last + 1)], ChainFacts())
@@ -377,6 +426,18 @@ class Elaboration:
         self.assume_at([Index(letter)], known)
         growth = ratio if is_product else lambda new, old: addition([new, Negation(old)])
         return grown and earlier and (growth(grown[0], earlier[0]), growth(grown[1], earlier[1]))
+
+
+class IndependenceReading(Elaboration):
+    """An independence, written twice, as the two sides of its equation."""
+
+    claim: tuple[Independence, bool]  # and whether it is affirmed
+
+    def meaning(self, reader: StatementReader, tree: Notation, position: int, scope: Scope) -> Expr:
+        claim = reader.independence(tree, scope)
+        if scope is self.scope and not reader.choices:
+            self.claim = claim
+        return claim[0].equation()[position]
 
 
 def _depth(expr: Expr) -> int:

@@ -104,6 +104,7 @@ class ChainFacts:
     )  # each variable that is an event, and its true value
     fonts: dict[str, set[str]] = field(default_factory=dict)  # of each stem
     cuts: dict[str, set[Index]] = field(default_factory=dict)  # where each family's ranges start and stop
+    places: dict[str, set[Index]] = field(default_factory=dict)  # in the scripts of variables and constants
     ranges: dict[str, set[tuple[Index, Index]]] = field(default_factory=dict)
     samples: dict[str, dict[Symbol, None]] = field(default_factory=dict)  # what varies with each summed index
     members: dict[str, dict[Symbol, None]] = field(default_factory=dict)  # of each family, as written

@@ -1,12 +1,11 @@
 """The questions of an assignment, each with its kind and its solution."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
 from symcausal.base.errors import InputError, LimitReached
 from symcausal.base.source import Excerpt, Source
-from symcausal.checker.claims import Link
 from symcausal.checker.judge import judge
 from symcausal.checker.numeric import explained
 from symcausal.checker.scope import StepScope
@@ -120,9 +119,10 @@ def _asked_set(text: Excerpt, problem: Problem) -> AskedSet:
 
 def _asked_independence(text: Excerpt, problem: Problem) -> AskedIndependence:
     text = text.part(0, len(text.text.rstrip("? ")))
-    claim, is_affirmed = claim_of(written_claim(as_symbols(text, problem.names) or text), problem.context)
-    link = Link(*claim.equation(), text.place(), independence=claim)
-    decision = judge(link, StepScope(problem.setting, problem.names, problem.knowledge, False)).decision
+    written = written_claim(as_symbols(text, problem.names) or text)
+    (claim, is_affirmed), (link, setting) = claim_of(written, problem.context), problem.independence(written)
+    scope = StepScope(setting, problem.names, problem.knowledge, False)
+    decision = judge(replace(link, affirmed=True), scope).decision
     if decision.verdict not in ("proved", "refuted"):
         raise InputError(f"this independence could not be decided: {decision.limit}")
     return AskedIndependence(claim, is_affirmed, decision.verdict == "proved")

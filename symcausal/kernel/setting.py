@@ -31,6 +31,8 @@ class Setting:
     domains: Domains = field(default_factory=Domains)
     relations: tuple[Relation | UnitRelation, ...] = ()
     positive: bool = True
+    # Some assumption holds at more indices than are written here, so a model of these may not be one of it.
+    is_partial: bool = False
     # Work that depends on no assumption. `replace` passes it on, to the many settings tried on one step.
     shared: dict[object, Any] = field(default_factory=dict, repr=False, compare=False)
 
@@ -118,7 +120,8 @@ class Setting:
         return certify(theorem.left, theorem.sign, theorem.right, grounds)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Setting, (self.graph, self.assumptions, self.domains, self.relations, self.positive)
+        stated = self.graph, self.assumptions, self.domains, self.relations
+        return Setting, (*stated, self.positive, self.is_partial)
 
 
 def _is_case_of(narrow: Independence, wide: Independence) -> bool:

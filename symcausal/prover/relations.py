@@ -42,6 +42,7 @@ from symcausal.prover.squares import by_squares
 from symcausal.prover.substitution import Substitution
 
 Rewrite = Callable[[Expr], Theorem]
+_FEW = 12  # assumptions, below which more distant ones are used too
 
 
 def relevant(left: Expr, right: Expr, setting: Setting) -> list[Usable]:
@@ -56,6 +57,11 @@ def relevant(left: Expr, right: Expr, setting: Setting) -> list[Usable]:
     near = names_in(left, right) if names else set()
     reached = near.union(*(found for found in names.values() if found & near))
     usable = [assumption for assumption, found in names.items() if found & reached]
+    while len(usable) < _FEW:  # as along a recurrence
+        reached = reached.union(*(names[each] for each in usable))
+        if not (further := [each for each, found in names.items() if found & reached and each not in usable]):
+            break
+        usable += further
     return sorted(usable, key=lambda assumption: len(names[assumption] - near))[: limits.RELATIONS_USED]
 
 

@@ -8,6 +8,7 @@ from symcausal.base.errors import InputError
 from symcausal.base.source import Excerpt
 from symcausal.checker.claims import Alternative, Link, Reason, Shown, Unreadable
 from symcausal.elaborate.chains import Elaboration, ReadSide
+from symcausal.elaborate.coincidences import corners
 from symcausal.expr.assumptions import Values
 from symcausal.expr.binding import free_symbols
 from symcausal.expr.nodes import (
@@ -165,6 +166,7 @@ def links_of(
             entries=claim.entries,
             provisos=(*claim.provisos, *_disjointness(side, left, right)),
             is_supposed=side.is_supposed,
+            corners=corners(found, position, side.sign in ("<", ">")),
         )
         before, after = sides[position - 1].tree, side.tree
         if before and after and (left.notes.is_lowered or right.notes.is_lowered):

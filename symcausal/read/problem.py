@@ -8,12 +8,13 @@ from typing import TYPE_CHECKING
 
 from symcausal.base.errors import InputError
 from symcausal.base.source import Excerpt, Source, excerpt
-from symcausal.elaborate.chains import Elaboration, Written
+from symcausal.checker.claims import Link
+from symcausal.elaborate.chains import Elaboration, IndependenceReading, ReadSide, Written
+from symcausal.elaborate.coincidences import corners
 from symcausal.elaborate.context import Context, Definition, Scope
 from symcausal.elaborate.definitions import definition_of
 from symcausal.elaborate.statements import signatures_in
 from symcausal.elaborate.usage import Usage, is_capital
-from symcausal.expr.assumptions import Relation
 from symcausal.expr.binding import free_symbols, substitute
 from symcausal.expr.domains import BINARY, Domains
 from symcausal.expr.names import Names
@@ -28,7 +29,15 @@ from symcausal.read.declarations import (
     separated,
     written_of,
 )
-from symcausal.read.independence import as_equation, as_symbols, assumed, is_independence, written_claim
+from symcausal.read.independence import (
+    as_equation,
+    as_symbols,
+    assumed,
+    claim_of,
+    is_independence,
+    written_claim,
+)
+from symcausal.read.instances import Assumed, with_instances
 from symcausal.read.lines import Statement
 from symcausal.read.proxies import with_proxies
 from symcausal.read.relations import assumed_relations
@@ -75,6 +84,7 @@ class Problem:
         self.query: Expr | None = None
         self.last_read: Sequence[Written | InputError] = ()  # whose notation a result is printed in
         self.indexed: list[Written] = []  # the assumed independencies that hold for every index
+        self.assumed: tuple[Assumed, ...] = ()
         self.knowledge: Knowledge | None = None
         self.numbers: DeclaredNumbers | None = None
         stated = []
@@ -291,10 +301,11 @@ class Problem:
     def setting_of(self, found: Elaboration) -> Setting:
         """The setting with what a chain's own notation adds to it."""
         domains, instances = found.domains, [claim for _, claim in found.instances]
-        if domains is self.setting.domains and not instances:
-            return self.setting
-        claims = tuple(dict.fromkeys([*self.setting.assumptions, *instances]))
-        return replace(self.setting, domains=domains, assumptions=claims)
+        setting = self.setting
+        if domains is not setting.domains or instances:
+            claims = tuple(dict.fromkeys([*setting.assumptions, *instances]))
+            setting = replace(setting, domains=domains, assumptions=claims)
+        return with_instances(setting, found, self.assumed) if self.context.indices else setting
 
     def written(self, text: Excerpt) -> Written:
         """One expression."""
@@ -327,14 +338,12 @@ class Problem:
             return
         written = written_claim(text)
         if (sides := as_equation(written, self.context)) and sides[1].sign == "=":
-            left, right = Elaboration(written_of(sides), self.context).expressions
-            self.setting = replace(
-                self.setting, relations=(*self.setting.relations, Relation(left, "=", right))
-            )
+            self._take_relations(Assumed(written_of(sides), self.context, ["="]))
             return
         claim = assumed(written, self.context)
         if self.names.is_open:  # a graph's names are shared between problems
             self.names.signatures += signatures_in([claim])
+        self.assumed += (Assumed([written, written], self.context),)
         usage = Usage([written.tree])
         if usage.indices or any(atom.text in self.context.indices for atom in atoms_in(written.tree)):
             self.indexed.append(written)
@@ -346,9 +355,28 @@ class Problem:
             self.declare([Statement(found[1], text.part(found.end()))])
             return
         relations, self.context = assumed_relations(text, self.context, self._is_document)
+        self._take_relations(relations)
+
+    def _take_relations(self, relations: Assumed) -> None:
+        self.assumed += (relations,)
         self.setting = replace(
-            self.setting, relations=(*self.setting.relations, *relations), domains=self.context.domains
+            self.setting, relations=(*self.setting.relations, *relations.at({})), domains=self.context.domains
         )
+
+    def independence(self, written: Written) -> tuple[Link, Setting]:
+        """The claim of an independence or a dependence, with the assumptions at its indices."""
+        place = written.source.place(written.tree.start, written.tree.end)
+        claim, is_affirmed = claim_of(written, self.context)
+        if not (self.indexed or self.context.indices):
+            return Link(*claim.equation(), place, is_affirmed, independence=claim), self.setting
+        found = IndependenceReading([written, written], self.context, None, self.indexed)
+        left, right = found.expressions
+        claim, sides = found.claim[0], [side for side in found.sides if isinstance(side, ReadSide)]
+        read = found.equation(1, sides[0], sides[1], False)
+        link = Link(left, right, place, is_affirmed, independence=claim, corners=corners(found, 1, False))
+        is_equation = claim.is_plain and not (claim.cut_into or claim.cut_out_of)
+        link = replace(link, abstraction=read.abstraction, cases=read.cases if is_equation else ())
+        return link, self.setting_of(found)
 
     def give(self, text: Excerpt) -> None:
         for part in separated(text, ";,"):

@@ -1,19 +1,18 @@
 """Assumed equations and inequalities, between probabilities and means or for every unit."""
 
 from dataclasses import replace
-from itertools import pairwise
 
 from symcausal.base.errors import InputError
 from symcausal.base.source import Excerpt
-from symcausal.elaborate.chains import Elaboration
-from symcausal.elaborate.context import Context, Scope
+from symcausal.elaborate.context import Context
 from symcausal.elaborate.usage import Usage, is_capital
-from symcausal.expr.assumptions import Comparison, Relation, UnitRelation
+from symcausal.expr.assumptions import Comparison
 from symcausal.expr.nodes import INTERPRETED, Call, walk
 from symcausal.read.declarations import (
     row_of,
     written_of,
 )
+from symcausal.read.instances import Assumed
 from symcausal.syntax.derivations import Side
 from symcausal.syntax.heads import has_term
 from symcausal.syntax.spelling import compact
@@ -29,9 +28,7 @@ COMPARISONS: dict[str, Comparison] = {
 }
 
 
-def assumed_relations(
-    text: Excerpt, context: Context, in_document: bool
-) -> tuple[list[Relation | UnitRelation], Context]:
+def assumed_relations(text: Excerpt, context: Context, in_document: bool) -> tuple[Assumed, Context]:
     """The relations of `a = b <= c`, and the context with the constants and values that they bring in.
 
     In a document they are read as its formulas are, where constants and functions need no declaration.
@@ -44,11 +41,8 @@ def assumed_relations(
         )
     is_unit = _is_about_variables(sides[0], context)
     reading = replace(context, has_parameters=is_unit, is_document=in_document)
-    read = Elaboration(written_of(sides), reading, Scope(in_mean=is_unit))
-    relations = [
-        (UnitRelation if is_unit else Relation)(left, COMPARISONS[side.sign], right)
-        for (left, right), side in zip(pairwise(read.expressions), sides[1:], strict=True)
-    ]
+    relations = Assumed(written_of(sides), reading, [COMPARISONS[side.sign] for side in sides[1:]], is_unit)
+    read = relations.read
     calls = [node for expr in read.expressions for node in walk(expr) if isinstance(node, Call)]
     constants = {call.name for call in calls if not call.arguments}
     functions = {call.name for call in calls if call.arguments and not call.is_fixed} - set(INTERPRETED)

@@ -1,6 +1,7 @@
 """Worksheets: declarations, and the chains that are claimed under them."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import groupby, pairwise
 
 from symcausal.base.errors import InputError
@@ -10,7 +11,7 @@ from symcausal.elaborate.chains import ReadSide
 from symcausal.elaborate.usage import Usage
 from symcausal.kernel.setting import Setting
 from symcausal.read.declarations import row_of, written_of
-from symcausal.read.independence import as_equation, as_symbols, claim_of, written_claim
+from symcausal.read.independence import as_equation, as_symbols, written_claim
 from symcausal.read.lines import Statement, read_statements
 from symcausal.read.links import links_of
 from symcausal.read.problem import Options, Problem
@@ -117,9 +118,9 @@ def _independence(rows: Sequence[Statement], problem: Problem) -> tuple[list[Lin
         if sides := as_equation(written, problem.context):
             found = problem.elaborate(written_of(sides))
             return links_of(sides, found, [None, reason]), problem.setting_of(found)
-        claim, is_affirmed = claim_of(written, problem.context)
-        if (claim.cut_into or claim.cut_out_of) and problem.setting.graph is None:
+        link, setting = problem.independence(written)
+        if (claim := link.independence) and (claim.cut_into or claim.cut_out_of) and setting.graph is None:
             raise InputError("a claim about a cut graph needs a graph", text.place())
     except InputError as error:
         return [Unreadable(text.place(), error)], problem.setting
-    return [Link(*claim.equation(), text.place(), is_affirmed, reason, claim)], problem.setting
+    return [replace(link, place=text.place(), reason=reason)], setting

@@ -81,6 +81,9 @@ class SingleEventReader(FamilyReader):
         if atom.subs[1:] and self.find(compact(atom)):  # a variable like blood_pressure_now
             return compact(atom)
         below = without_unit(subscripts(atom), self.unit)
+        if self.context.indices:
+            places = (self.index(item, scope) for item in below)
+            self.found.places.setdefault(stem(atom), set()).update(filter(None, places))
         return name_key(
             atom, [index_tree(place, atom) if (place := self.index(item, scope)) else item for item in below]
         )

@@ -118,6 +118,7 @@ class VariableReader(ScriptReader):
 
     def note_indices(self, symbol: Symbol, family: str, items: Sequence[Notation], scope: Scope) -> None:
         places = [self.index(item, scope) for item in items]
+        self.found.places.setdefault(family, set()).update(filter(None, places))
         if len(places) == 1 and places[0]:
             self.found.cuts.setdefault(family, set()).update((places[0], places[0].plus(1)))
         self.notes.families.setdefault(family, set()).add(self.script_text(items, scope))
