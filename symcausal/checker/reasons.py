@@ -248,7 +248,7 @@ def false_independence(
             if holds(graph, cut):
                 # Rule 1 is an independence in the world of the intervention, and is often cited as just that.
                 is_cited = any(move.rule in _SHOWN_BY.get(name, {name}) for name in reason.cited)
-                if move.rule == "rule1" or is_cited or any(word in reason.text.lower() for word in _CUTS):
+                if move.rule == "rule1" or is_cited or speaks_of_a_cut(reason.text):
                     return None
                 advice = f"cite {title(move.rule)}, which needs only {describe(move.condition)}"
     path = open_path(graph, claim)
@@ -260,6 +260,10 @@ def false_independence(
         path,
         code=_FALSE,
     )
+
+
+def speaks_of_a_cut(text: str) -> bool:
+    return any(word in text.lower() for word in _CUTS)
 
 
 def _generic(member: str) -> str:

@@ -5,12 +5,17 @@ from dataclasses import replace
 from difflib import SequenceMatcher
 
 from symcausal.base.allowance import charge
-from symcausal.base.errors import InputError
+from symcausal.base.errors import InputError, Place
+from symcausal.base.parsing import TERM
 from symcausal.base.source import Excerpt, excerpt
 from symcausal.checker.claims import Chain, Link, Unreadable
+from symcausal.checker.goal import unavailable
 from symcausal.elaborate.context import Context
 from symcausal.expr.nodes import Expectation, Prob
+from symcausal.formats.documents.parts import Formula
+from symcausal.grading.lines import expansion
 from symcausal.grading.marks import MarkedAnswer, Remark, unreadable
+from symcausal.grading.questions import AskedFormula
 from symcausal.grading.typed import Typed, read_typed
 from symcausal.prover.prove import proves
 from symcausal.read.lines import Statement
@@ -33,7 +38,8 @@ def chains_of(answer: MarkedAnswer) -> list[Chain]:
             scene.declare([statement])
         except InputError as error:
             answer.remarks.append(unreadable(error))
-    chains = list(read_chains(_in_chains(typed, scene.problem), scene.problem, scene.origin))
+    rows, mentioned = _in_chains(typed, scene.problem)
+    chains = [_as_result(chain, answer) for chain in read_chains(rows, scene.problem, scene.origin)]
     if formulas := [formula for line in answer.lines for formula in line.formulas]:
         from symcausal.read.document import read_parts  # a worksheet needs none of it
 
@@ -45,8 +51,42 @@ def chains_of(answer: MarkedAnswer) -> list[Chain]:
         answer.remarks += (
             unreadable(InputError("this couldn't be read", each.place)) for each in reading.skipped
         )
+    lone = [(row, row.text.place()) for row in mentioned] + [*filter(None, map(_lone_formula, formulas))]
+    for row, place in lone[-_RIVALS:] if isinstance(answer.question.asked, AskedFormula) else ():
+        for chain in read_chains([row], scene.problem, scene.origin):
+            if isinstance(first := chain.links[0], Unreadable):
+                chain = _as_result(
+                    replace(chain, line=place.line, links=(replace(first, place=place),)), answer
+                )
+                chains += [chain] * isinstance(chain.links[0], Link)
     answer.remarks += [Remark("ignored", [note]) for note in scene.notes]
     return chains
+
+
+def _lone_formula(formula: Formula) -> tuple[Statement, Place] | None:
+    """A formula in LaTeX without any name before it, if it has a term and is one line."""
+    text = expansion(formula).replace("&", " ").rstrip(" \n.,")
+    name, _, rest = text.partition("=")
+    text = rest if rest and not TERM.search(name) else text
+    return (
+        (Statement("", excerpt(text)), formula.text.place())
+        if TERM.search(text) and "\\\\" not in text
+        else None
+    )
+
+
+def _as_result(chain: Chain, answer: MarkedAnswer) -> Chain:
+    """A formula that stands alone, or after a name such as "ATE =", is the result if it equals the query."""
+    first, asked = chain.links[0], answer.question.asked
+    if isinstance(first, Unreadable):
+        formula = first.alone
+    else:
+        formula = first.right if first.uses_definition and key(first.left) == key(first.right) else None
+    if formula and isinstance(asked, AskedFormula) and not unavailable(formula, chain):
+        query = asked.outcome.query
+        if key(formula) != key(query) and proves(query, formula, chain.setting):
+            return replace(chain, links=(Link(query, formula, first.place), *chain.links[1:]))
+    return chain
 
 
 def _with_reason(link: Link | Unreadable, context: Context) -> Link | Unreadable:
@@ -59,8 +99,8 @@ def _with_reason(link: Link | Unreadable, context: Context) -> Link | Unreadable
     return replace(link, reason=read_reason(excerpt(words), context))
 
 
-def _in_chains(typed: Typed, problem: Problem) -> list[Statement]:
-    """The rows, with each that starts with = put after the one that it goes on from.
+def _in_chains(typed: Typed, problem: Problem) -> tuple[list[Statement], list[Statement]]:
+    """The rows, with each that starts with = put after the one that it goes on from; and lone expressions.
 
     Where a sentence with an equation of its own comes between, that is the latest row that it equals.
     """
@@ -92,7 +132,8 @@ def _in_chains(typed: Typed, problem: Problem) -> list[Statement]:
             chains.append(home := [])
         home.append(row)
         rivals = [home, *(chain for chain in rivals if chain is not home)][:_RIVALS]
-    return [row for chain in chains if chain[1:] or chain[0].has_relation for row in chain]
+    rows = [row for chain in chains if chain[1:] or chain[0].has_relation for row in chain]
+    return rows, [chain[0] for chain in chains if not (chain[1:] or chain[0].has_relation)]
 
 
 def _follows(above: Statement, row: Statement, problem: Problem, is_unsigned: bool = False) -> bool:

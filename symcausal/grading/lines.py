@@ -33,10 +33,14 @@ class TextLine(NamedTuple):
         """The text, with the student's macros expanded."""
         text = self.text.text
         for formula in self.formulas:
-            if isinstance(formula.tokens, list):
-                tokens = (token + " " * (token[0] == "\\") for token, _ in formula.tokens)
-                text = text.replace(formula.text.text, "".join(tokens), 1)
+            text = text.replace(formula.text.text, expansion(formula), 1)
         return text
+
+
+def expansion(formula: Formula) -> str:
+    if not isinstance(formula.tokens, list):
+        return formula.text.text
+    return "".join(token + " " * (token[0] == "\\") for token, _ in formula.tokens)
 
 
 def respelled(text: Excerpt) -> Excerpt:

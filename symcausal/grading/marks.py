@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Hashable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from itertools import chain
 from math import floor
@@ -24,6 +24,7 @@ from symcausal.rules.blocks import key
 REMARKS = {
     "no-answer": "Nothing answers the question.",
     "wrong-answer": "The verdict, set or number is wrong.",
+    "unclear": "The words are not plainly one answer or the other.",
     "other-question": "The work doesn't start from what was asked.",
     "two-answers": "The answers contradict each other, or the question is answered in two places.",
     "unfinished": "The work stops short of an answer.",
@@ -119,7 +120,7 @@ def _charge_slips(answer: MarkedAnswer, slips: Sequence[Link]) -> None:
     question, charged = answer.question, list[Link]()
     longer = [checked for checked in answer.chains if len(checked.steps) > 1]
     in_chains = {id(step.link) for checked in longer for step in checked.steps}
-    for link in sorted(slips, key=lambda link: id(link) not in in_chains):
+    for link in sorted(slips, key=lambda link: (id(link) not in in_chains, bool(link.independence))):
         lines = () if id(link) in in_chains else lines_from(link.left, longer)
         restated = (
             step.link for line in lines if key(line.expr) == key(link.right) for step, _ in line.way()
@@ -144,7 +145,7 @@ def _charge_slips(answer: MarkedAnswer, slips: Sequence[Link]) -> None:
 
 def _is_doubted(link: Link) -> bool:
     words = (word.strip(",.:;") for word in link.place.source_line.lower().split())
-    return not (link.reason and link.reason.cited) and not _DOUBTS.isdisjoint(words)
+    return link.is_fragment or (not (link.reason and link.reason.cited) and not _DOUBTS.isdisjoint(words))
 
 
 def _change(link: Link) -> tuple[Counter[Hashable], Counter[Hashable]]:
@@ -153,8 +154,17 @@ def _change(link: Link) -> tuple[Counter[Hashable], Counter[Hashable]]:
     return before - after, after - before
 
 
+def _follows_from(claim: Independence, slip: Link, setting: Setting) -> bool:
+    """Whether a false step would be true with this independence."""
+    is_assumable = not (claim.cut_into or claim.cut_out_of)
+    settings = (replace(each, assumptions=(*each.assumptions, claim)) for each in (setting.bare, setting))
+    return is_assumable and any(proves(slip.left, slip.right, each) for each in settings)
+
+
 def _repeats(link: Link, slip: Link, setting: Setting) -> bool:
     """Whether a false step restates a slip, undoes it, or is a lemma of it or a use of one."""
+    if link.independence and link.affirmed and not slip.independence:
+        return _follows_from(link.independence, slip, setting)
     (gone, come), (more_gone, more_come) = sorted(
         map(_change, (link, slip)), key=lambda change: sum(map(len, change))
     )

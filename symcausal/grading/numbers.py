@@ -54,7 +54,15 @@ def mark_number(answer: MarkedAnswer, asked: AskedNumber, said: Sequence[SaidNum
     places = [step.link.place for step in answer.steps if ends]
     rows = {line for place in places for line in range(place.line + 1, place.stop[0] + 1)}
     said = [number for number in said if number.word.place.line not in rows]  # the rest of a broken line
-    said = [number for number in said if number.is_answer or (not ends and number is said[-1])]
+    last = ([number for number in said if number.is_cued] or said)[-1:]
+    said = [number for number in said if number.is_answer or (not ends and number is last[0])]
+    if said and not (ends or any(number.is_cued for number in said)):
+        answer.remark(
+            "unclear", "this number is not plainly the answer", place=said[0].word.place, needs_person=True
+        )
+        said = []
+        if not lines:
+            return True
     results = [*map(is_right, ends), *(is_within(scheme.tolerance, asked.value, each.value) for each in said)]
     if not (lines or results):
         return False
@@ -72,7 +80,9 @@ def mark_number(answer: MarkedAnswer, asked: AskedNumber, said: Sequence[SaidNum
         is_charged = any(remark.code == "false-step" and remark.cost for remark in answer.remarks)
         answer.credit = (1 - scheme.bare_answer - scheme.false_step * (not is_charged)) * is_worked
         if results:
-            answer.remark("wrong-answer", "the result is not ", asked.query, f" {_closely(scheme.tolerance)}")
+            is_guessed = not ends and not any(number.is_answer for number in said)  # a sentence's last number
+            words = "the result is not ", asked.query, f" {_closely(scheme.tolerance)}"
+            answer.remark("wrong-answer", *words, needs_person=is_guessed)
         else:
             answer.remark("unfinished", "the working doesn't arrive at a number")
     return True

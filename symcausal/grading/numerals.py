@@ -13,6 +13,7 @@ from symcausal.numeric.calculation import exact_value
 from symcausal.read.problem import Problem
 
 _OFFERING = {*"answer or either maybe perhaps possibly between".split()}
+_CUES = {*"get gives obtain yields equals about approximately roughly probability result :".split()}
 _NUMERIC = {*"NUMBER TIMES SIGN POSTFIX FRACTION OPEN CLOSE BEGIN END COMMA".split()}
 _UNITS = ("point", "pt", "mark", "sig", "dec", "digit")
 
@@ -21,6 +22,7 @@ class SaidNumber(NamedTuple):
     value: Fraction
     word: Word
     is_answer: bool  # it stands alone, after "answer", or beside "or"
+    is_cued: bool  # it follows "is", a sign, or the like
 
 
 def numbers_said(clauses: Sequence[Clause], problem: Problem) -> list[SaidNumber]:
@@ -44,12 +46,13 @@ def _numbers_in(clause: Clause, problem: Problem) -> Iterator[SaidNumber]:
             continue
         is_alone = not after and not after_labels(before)
         is_answer = is_alone or any(word.text in _OFFERING for word in (*before, *after[:1]))
+        is_cued = is_answer or any(_is_link(word) or word.text in _CUES for word in before[-3:])
         scale = 100 if after and after[0].text == "percent" else 1
         for part in _numerals(run):
             is_label = scale == len(part) == 1 and part[0].text.isdecimal()  # such as the 2 of "rule 2"
             is_result = not is_label or is_answer or (before and before[-1].text == "is")
             if is_result and (value := _value(part, problem)) is not None:
-                yield SaidNumber(value / scale, part[0], is_answer)
+                yield SaidNumber(value / scale, part[0], is_answer, is_cued)
 
 
 def _is_link(word: Word) -> bool:

@@ -4,9 +4,11 @@ from collections.abc import Iterator, Sequence
 from itertools import dropwhile, pairwise, takewhile
 from typing import NamedTuple
 
+from symcausal.grading.plain import is_plain
 from symcausal.grading.words import Clause, Word, after_labels, is_negation, names_of, text_of, variables_from
 
-_AGAINST = {"invalid", "fails", "bias", "opens"}
+_AGAINST = {"invalid", "fails", "bias", "opens", "leaves", "insufficient"}
+_ADJUSTING = ("adjust", "control", "condition")
 _NEEDING = {"need", "needed", "necessary", "required"}
 _ENOUGH = {"valid", "sufficient", "suffices", "enough"}
 
@@ -15,6 +17,7 @@ class SaidSet(NamedTuple):
     members: frozenset[str] | None  # None says that there is no such set
     word: Word
     is_answer: bool  # and not only a part of an argument
+    is_plain: bool = True
 
 
 def braced_sets(clause: Clause) -> Iterator[SaidSet]:
@@ -31,19 +34,32 @@ def braced_sets(clause: Clause) -> Iterator[SaidSet]:
 def sets_said(clauses: Sequence[Clause]) -> list[SaidSet]:
     """The sets that are put forward as ones to adjust for."""
     found = [said for clause in clauses if (words := after_labels(clause)) for said in _sets_in(words)]
+    items = [said for said in found if _is_item(said)]
+    if items[1:]:  # a variable to each item of a list
+        whole = items[0]._replace(members=frozenset().union(*(said.members or () for said in items)))
+        found = [whole, *(said for said in found if not _is_item(said))]
     return [said for said in found if said.is_answer] or found
+
+
+def _is_item(said: SaidSet) -> bool:
+    text = said.word.origin.text.text.strip()
+    return bool(said.word.variable) and text.removeprefix(r"\item").strip("-*•$` ").isalnum()
 
 
 def _sets_in(clause: Clause) -> Iterator[SaidSet]:
     texts, braced = {word.text for word in clause}, list(braced_sets(clause))
     is_denied = any(map(is_negation, clause)) or bool(_AGAINST & texts)
     if not braced and ("no" in texts or not (is_denied and names_of(clause))):
+        is_about_it = (
+            texts == {"none"} or {"no", "set"} <= texts or any(text.startswith(_ADJUSTING) for text in texts)
+        )
+        is_said = is_about_it and is_plain(clause, clause[0])
         if "nothing" in texts or (is_denied and _NEEDING & texts):
-            yield SaidSet(frozenset(), clause[0], True)
+            yield SaidSet(frozenset(), clause[0], True, is_said)
         elif "none" in texts or (is_denied and {"set", "sets", "exists"} & texts):
-            yield SaidSet(None, clause[0], True)
+            yield SaidSet(None, clause[0], True, is_said)
     if not is_denied:
-        yield from braced or _listed(clause)
+        yield from (each._replace(is_plain=is_plain(clause, each.word)) for each in braced or _listed(clause))
 
 
 def _listed(clause: Clause) -> Iterator[SaidSet]:
@@ -53,7 +69,7 @@ def _listed(clause: Clause) -> Iterator[SaidSet]:
     if opening and (not rest or any(word.text in _ENOUGH for word in rest)):
         yield SaidSet(names_of(opening), clause[0], True)
     for at, (word, following) in enumerate(pairwise(clause)):
-        is_cue = word.text == "set" or word.text.startswith(("adjust", "control", "condition"))
+        is_cue = word.text == "set" or word.text.startswith(_ADJUSTING)
         if is_cue and following.text in ("for", "on", "is", ":", "="):
             after = list(dropwhile(lambda each: each.text == ":", clause[at + 2 :]))
             members = variables_from(after)

@@ -9,6 +9,7 @@ from symcausal.base.allowance import charge
 from symcausal.base.errors import InputError
 from symcausal.base.source import excerpt
 from symcausal.expr.nodes import Expr, Independence
+from symcausal.grading.plain import is_plain
 from symcausal.grading.words import Clause, Word, after_labels, is_negation, names_of, text_of, variables_from
 from symcausal.read.independence import claim_of, written_claim
 from symcausal.read.problem import Problem
@@ -56,6 +57,7 @@ class Said(NamedTuple):
     value: bool
     word: Word
     kind: Literal["yes", "exact", "bare", "general"]  # "they are dependent" is bare, and a maxim general
+    is_plain: bool = True
 
 
 def _yes_or_no(clause: Clause) -> tuple[Said | None, Clause]:
@@ -63,7 +65,10 @@ def _yes_or_no(clause: Clause) -> tuple[Said | None, Clause]:
     words = after_labels(clause)
     is_apart = len(words) == 1 or (words[1:] and (words[1].kind != "NAME" or words[1].text in _PRONOUNS))
     if words and words[0].text in _YES and (is_apart or words[1].variable or words[0].text == "yes"):
-        return Said(_YES[words[0].text], words[0], "yes"), words[1:]
+        is_alone = not words[1:] or words[1].kind != "NAME" or is_plain(words, words[0])
+        others = [word.text for word in words[1:] if word.text.isalpha()]
+        is_alone = is_alone and not (len(others) == 1 and others[0] in _YES)  # as on a form: "True / False"
+        return Said(_YES[words[0].text], words[0], "yes", is_alone), words[1:]
     return None, clause
 
 
@@ -88,10 +93,15 @@ def independence_said(clauses: Sequence[Clause], claim: Independence, problem: P
         for before, at, after in zip([-1, *predicates], predicates, [*predicates[1:], None], strict=False):
             words, at = clause[before + 1 : after], at - before - 1
             read = _in_symbols if words[at].kind == "PERP" else _in_words
-            found += read(words, at, claim, problem, is_conditioned)
-        is_about_it = len(clause) < 3 or not _PRONOUNS.isdisjoint(word.text for word in clause[:3])
-        if not predicates and is_about_it and not names_of(clause) and (truth := _truth(clause)) is not None:
-            found.append(Said(truth, clause[0], "yes"))
+            found += (
+                said._replace(is_plain=is_plain(clause, said.word))
+                for said in read(words, at, claim, problem, is_conditioned)
+            )
+        head = list(takewhile(lambda word: word.text != ":", clause)) if predicates else clause
+        is_about_it = len(head) < 3 or not _PRONOUNS.isdisjoint(word.text for word in head[:3])
+        is_apart = not (predicates and predicates[0] < len(head))
+        if is_apart and is_about_it and not names_of(head) and (truth := _truth(head)) is not None:
+            found.append(Said(truth, head[0], "yes", is_plain(head, head[0])))
         texts = [word.text for word in clause]
         is_on_it = ("on", "it") in pairwise(texts) and not any(map(is_negation, clause))
         is_conditioned |= _condition(clause) == frozenset(claim.given) or (
@@ -108,7 +118,9 @@ def independence_said(clauses: Sequence[Clause], claim: Independence, problem: P
     return sure or found
 
 
-def _in_symbols(words: Clause, at: int, claim: Independence, problem: Problem, _: bool) -> Iterator[Said]:
+def independence_at(words: Clause, at: int, problem: Problem) -> tuple[Independence, bool, int, int] | None:
+    """The statement around an independence sign, whether it is affirmed, and where it starts and stops."""
+
     def is_symbol(word: Word) -> bool:
         is_prose = word.kind == "NAME" and len(word.text) > 1 and not word.variable and "_" not in word.text
         return not (is_prose or is_negation(word) or word.kind in ("COLON", "SIGN", "AND", "OR", "SUP"))
@@ -119,19 +131,21 @@ def _in_symbols(words: Clause, at: int, claim: Independence, problem: Problem, _
     for first, last in ((a, b) for a in range(start, at)[:8] for b in range(stop, at + 1, -1)[:8]):
         charge(_READING_WORK)
         with suppress(InputError):
-            said, is_affirmed = claim_of(written_claim(text_of(words[first:last])), problem.context)
-            given = frozenset(said.given) or _condition(words[last:]) or _condition(words[:first])
-            x, y = map(frozenset, said[:2])
-            has_same_cuts = list(map(set, said[3:])) == list(map(set, claim[3:]))
-            if (
-                {x, y} == set(map(frozenset, claim[:2]))
-                and set(given or ()) == set(claim.given)
-                and has_same_cuts
-            ):
-                truth = _truth([*words[:first], *words[last:]])
-                is_negated = any(map(is_negation, words[max(0, first - 2) : first]))
-                yield Said(is_affirmed == (not is_negated if truth is None else truth), words[at], "exact")
-            return
+            return *claim_of(written_claim(text_of(words[first:last])), problem.context), first, last
+    return None
+
+
+def _in_symbols(words: Clause, at: int, claim: Independence, problem: Problem, _: bool) -> Iterator[Said]:
+    if not (found := independence_at(words, at, problem)):
+        return
+    said, is_affirmed, first, last = found
+    given = frozenset(said.given) or _condition(words[last:]) or _condition(words[:first])
+    has_same_sides = set(map(frozenset, said[:2])) == set(map(frozenset, claim[:2]))
+    has_same_cuts = list(map(set, said[3:])) == list(map(set, claim[3:]))
+    if has_same_sides and set(given or ()) == set(claim.given) and has_same_cuts:
+        truth = _truth([*words[:first], *words[last:]])
+        is_negated = any(map(is_negation, words[max(0, first - 2) : first]))
+        yield Said(is_affirmed == (not is_negated if truth is None else truth), words[at], "exact")
 
 
 def _in_words(
@@ -200,16 +214,19 @@ def identifiability_said(clauses: Sequence[Clause], query: Expr, problem: Proble
             continue
         for at, word in enumerate(clause):
             before = clause[max(0, at - 4) : at]
-            is_denied = any(is_negation(each) or each.text in ("impossible", "fails") for each in before)
+            denials = ("impossible",) if word.text == "hedge" else ("impossible", "fails")
+            is_denied = any(is_negation(each) or each.text in denials for each in before)
             if word.text in _IDENTIFIED and (is_denied or word.text not in ("identify", "identifiability")):
-                found.append(Said(_IDENTIFIED[word.text] != is_denied, word, "bare"))
+                is_said = is_plain(clause, word, True) and (word.text != "hedge" or len(clause) > 2)
+                found.append(Said(_IDENTIFIED[word.text] != is_denied, word, "bare", is_said))
                 break
             is_formula = word.text in _FORMULAS and at and clause[at - 1].text in ("no", "such")
             is_short = len(clause) <= 4  # in a longer clause, it may be said of one rule
             if (
                 is_denied and (is_formula or word.text in _OBTAINED or (is_short and word.text == "possible"))
             ) or (is_short and word.text in ("none", "impossible", "insufficient")):
-                found.append(Said(False, word, "bare"))
+                is_undone = word.text == "none" or (word.text.endswith("ed") and before[-1].text != "be")
+                found.append(Said(False, word, "bare", not is_undone and is_plain(clause, word, True)))
                 break
     return found
 

@@ -12,10 +12,9 @@ from symcausal.base.parsing import TERM
 from symcausal.base.workers import as_input_error
 from symcausal.checker.claims import Link, Reading
 from symcausal.checker.files import check_reading
-from symcausal.expr.binding import without_means
-from symcausal.expr.nodes import Expr, terms_of, variables_of
 from symcausal.grading.chains import chains_of
 from symcausal.grading.derivations import mark_derivation
+from symcausal.grading.independencies import independence_lines
 from symcausal.grading.lines import TextLine, read_files
 from symcausal.grading.marks import MarkedAnswer, Remark, charge_steps, unreadable
 from symcausal.grading.numbers import mark_number
@@ -107,6 +106,7 @@ def _mark(answer: MarkedAnswer) -> None:
         answer.remark("no-answer", "no answer was found")
         return
     chains = chains_of(answer)
+    chains += independence_lines(answer, chains)
     if sum(len(chain.links) for chain in chains) > limits.ANSWER_STEPS:
         raise InputError(f"the answer has more than {limits.ANSWER_STEPS} steps")
     answer.chains = check_reading("", Reading(chains)).chains
@@ -124,19 +124,11 @@ def _mark(answer: MarkedAnswer) -> None:
     charge_steps(answer)
     if answer.chains and isinstance(asked, AskedFormula | AskedNumber):
         query = asked.query if isinstance(asked, AskedNumber) else asked.outcome.query
-        starts = (checked.steps[0].link for checked in answer.chains)
-        is_near = any(isinstance(link, Link) and _roles(link.left) == _roles(query) for link in starts)
-        answer.remark("other-question", "no chain of equations leads on from ", query, needs_person=is_near)
+        answer.remark("other-question", "no chain of equations leads on from ", query, needs_person=True)
     else:
         answer.remark(
             "no-answer", "nothing here could be read as an answer to this question", needs_person=True
         )
-
-
-def _roles(expr: Expr) -> list[list[set[str]]]:
-    """The same for two terms that differ only in their values."""
-    terms = terms_of(without_means(expr))
-    return [[set(variables_of(events)) for events in (term.outcomes, term.given, term.do)] for term in terms]
 
 
 def _mark_as(answer: MarkedAnswer, asked: Asked, with_comments: bool) -> bool:

@@ -19,6 +19,7 @@ _PIECE = re.compile(
     r"|(?P<word>[^\W\d_][^\W_]*(?:-[a-z]{2,}|['’][a-z]{1,2}\b)*)|(?P<open>[(\[{])|(?P<close>[)\]}])|\S"
 )
 _OPERATIONS = {*"sum Sum SUM prod log ln exp times over plus minus divided".split()}
+_INTEGRALS = ("∫", "∬", r"\int", r"\iint")
 _ROUGHLY = {*"about approx approximately roughly around".split()}
 _COUNTED = {*"step rule rules line eq equation and lemma".split()}
 _SEQUELS = {*"so then and hence now thus therefore next which finally but".split()}
@@ -169,6 +170,9 @@ def _overwritten(text: str, match: re.Match[str], new: str) -> str:
 def _is_word(match: re.Match[str], context: Context, known: set[str]) -> bool:
     word, is_applied = match[0], match.string[match.end() : match.end() + 1] in (*"([_^{",)
     is_name = word in known or word in _OPERATIONS or context.names.has_twin(word) or context.names.find(word)
+    is_differential = word[0] == "d" and (len(word) == 2 or context.names.find(word[1:]))
+    if is_differential and any(sign in match.string[: match.start()] for sign in _INTEGRALS):
+        return False
     return len(word) > 1 and not is_applied and not is_name and word not in ("do", "Pr")
 
 

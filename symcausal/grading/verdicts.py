@@ -1,14 +1,16 @@
 """Marks for a short answer: an independence, an adjustment set, or that there is no formula."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from fractions import Fraction
 
 from symcausal.checker.claims import Link
 from symcausal.checker.goal import lines_from, unavailable
 from symcausal.expr.nodes import Prob, variables_in, variables_of
 from symcausal.grading.marks import MarkedAnswer, charge_steps
+from symcausal.grading.plain import is_in_doubt, strays
 from symcausal.grading.questions import AskedIndependence, AskedSet
-from symcausal.grading.sets import braced_sets, sets_said
+from symcausal.grading.sets import SaidSet, braced_sets, sets_said
 from symcausal.grading.statements import Said, identifiability_said, independence_said
 from symcausal.grading.words import Clause
 from symcausal.graph.mixed import MixedGraph, reach
@@ -25,8 +27,10 @@ def mark_independence(answer: MarkedAnswer, asked: AskedIndependence, clauses: S
     if said[1:] and _restates_question(said[0], said[1], asked.is_affirmed):
         del said[0]
     values = {each.value == asked.is_affirmed if each.kind == "yes" else each.value for each in said}
-    links = (step.link for step in answer.steps if isinstance(step.link, Link))
-    values = values or {link.affirmed for link in links if _amounts_to(link, asked)}
+    worked = {link.affirmed for link in _equations(answer) if _amounts_to(link, asked)}
+    if values != worked and _is_unclear(answer, said, clauses):
+        return True
+    values = values or worked
     if not values:
         return False
     _mark_verdict(answer, values, asked.holds)
@@ -36,6 +40,33 @@ def mark_independence(answer: MarkedAnswer, asked: AskedIndependence, clauses: S
     elif len(values) == 1:
         answer.remark("wrong-answer", "the answer says that ", asked.claim, holds, ", which is wrong")
     return True
+
+
+def _is_unclear(answer: MarkedAnswer, said: Sequence[Said | SaidSet], clauses: Sequence[Clause]) -> bool:
+    """Leave the answer to a person, if it has a verdict in words and that isn't plain."""
+    if not said:
+        return False
+    plain = [each for each in said if each.is_plain]
+    if any(map(strays, clauses)):
+        plain = [each for each in plain if isinstance(each, SaidSet) or each.kind != "yes"]
+    if plain and not is_in_doubt(answer.lines, answer.question.problem.names):
+        return False
+    answer.remark(
+        "unclear", "these words are not a plain answer", place=said[0].word.place, needs_person=True
+    )
+    return True
+
+
+def _equations(answer: MarkedAnswer) -> Iterator[Link]:
+    """Each step, and what a chain of equations says of its first line and each later one."""
+    for checked in answer.chains:
+        first = None
+        for link in (step.link for step in checked.steps):
+            if not isinstance(link, Link) or link.relation != "=":
+                break
+            yield link
+            yield from [replace(link, left=first)] if first else []
+            first = (first or link.left) if link.affirmed else None
 
 
 def _restates_question(first: Said, second: Said, is_affirmed: bool) -> bool:
@@ -49,8 +80,6 @@ def _restates_question(first: Said, second: Said, is_affirmed: bool) -> bool:
 
 def _amounts_to(link: Link, asked: AskedIndependence) -> bool:
     """Whether an equation between probabilities says what the independence does."""
-    if link.relation != "=":
-        return False
     sides = link.left, link.right
     is_about_it = set(variables_in(*sides)) == set(asked.claim.members)
     return (
@@ -76,6 +105,8 @@ def mark_no_formula(answer: MarkedAnswer, outcome: QueryOutcome, clauses: Sequen
     values, found, graph = {each.value for each in said}, outcome.found, outcome.setting.graph
     if False not in values:
         return False
+    if _is_unclear(answer, [each for each in said if not each.value], clauses):
+        return True
     if found.verdict != "not_identifiable":
         if found.formula:
             answer.remark(
@@ -132,6 +163,8 @@ def mark_set(answer: MarkedAnswer, asked: AskedSet, clauses: Sequence[Clause]) -
     graph, ends = asked.sets.graph, asked.sets.named(asked.sets.xs | asked.sets.ys)
     said = sets_said(clauses)
     said = [each for each in said if not ends & (each.members or frozenset())] or said
+    if _is_unclear(answer, said, clauses):
+        return True
     sets = dict.fromkeys(each.members for each in said) or dict.fromkeys(
         frozenset(variables_in(line.expr)) - ends
         for line in lines_from(asked.query, answer.chains)

@@ -63,7 +63,7 @@ def clauses_of(lines: Sequence[TextLine], names: Names, with_comments: bool) -> 
     """What the student asserts. A question, such as the one that was set, asserts nothing."""
     sentences: list[list[Word]] = [[]]
     for line in lines:
-        words = list(_words(line, names, with_comments))
+        words = list(words_of(line, names, with_comments))
         if not (words and sentences[-1] and _goes_on(sentences[-1][-1], words[0])):
             sentences.append([])
         for word in words:
@@ -108,7 +108,7 @@ def _is_in_a_list(sentence: Sequence[Word], at: int) -> bool:
     return bool(sentence[at - 2].variable and sentence[at - 3].text == ",")
 
 
-def _words(line: TextLine, names: Names, with_comments: bool) -> Iterator[Word]:
+def words_of(line: TextLine, names: Names, with_comments: bool) -> Iterator[Word]:
     text = "" if DECLARATION.match(line.text.text) else line.expanded()
     if line.is_typed:
         text = text.replace("#", " ") if with_comments else text.partition("#")[0]

@@ -44,6 +44,7 @@ MESSY = [
     BACK_DOOR.replace("by rule 2", "Z satisfies the back-door criterion"),
     f"P(y|do(x)) =\n  sum_z P(y|do(x),z) P(z|do(x)) =\n  {FORMULA}",
     f"P(y_x) = sum_z P(y_x|z) P(z) = sum_z P(y_x|x,z) P(z) = {FORMULA}",
+    "p(y|do(x)) = ∫ p(y|do(x),z) p(z|do(x)) dz = ∫ p(y|x,z) p(z) dz",
     f"P(y|do(x)) != P(y|x) in general.\n{BACK_DOOR}",
     f"P(y|do(x))\n=> {FIRST}\n=> P(y|do(x)) = sum_z P(y|x,z) P(z|do(x))\n=> P(y|do(x)) = {FORMULA}",
 ]
@@ -102,6 +103,7 @@ def test_lemmas_cover_the_step_that_combines_them(tmp_path):
         ("backdoor", f"P(y|do(x)) = {FORMULA}\n" * 2, 25),
         ("backdoor", f"{FORMULA} = P(y|do(x))", 25),
         ("frontdoor", f"P(y|do(x)) = {FRONT} by the front-door formula", 25),
+        ("backdoor", f"P(y|do(x)) = P(y_x) = {FORMULA}", 25),
         ("backdoor", "P(x) = P(x)", 0),
         ("backdoor", "P(y|do(x)) = P(y|do(x))", 0),
         ("backdoor", "P(y|do(x)) = sum_z P(y|do(x)) P(z)", 0),
@@ -136,6 +138,35 @@ def test_both_arms_of_a_contrast_may_move_together(tmp_path):
     start, end = "E[Y(1)] - E[Y(0)]", "E[E[Y|A=1,L]] - E[E[Y|A=0,L]]"
     assert marked(tmp_path, "contrast", f"{start} = E[E[Y(1)|L]] - E[E[Y(0)|L]] = {end}")["points"] == 100
     assert marked(tmp_path, "contrast", f"{start} = {end}")["points"] == 25
+
+
+def test_a_rule_counts_once_above_and_below_a_fraction_bar(tmp_path):
+    ratio = "(sum_w P(y,x|w,z) P(w)) / (sum_w P(x|w,z) P(w))"
+    answer = f"P(y|do(x)) = P(y|x,do(z)) = P(y,x|do(z))/P(x|do(z)) = {ratio}"
+    assert marked(tmp_path, "napkin", answer)["points"] == 100
+    assert marked(tmp_path, "napkin", f"P(y|do(x)) = P(y|do(x,z)) = {ratio}")["codes"] == ["leap"]
+
+
+@pytest.mark.parametrize(
+    ("suffix", "line", "points", "review"),
+    [
+        (".txt", "X _||_ Z", 75, False),
+        (".causal", "(1) X ⊥ Z by d-separation", 75, False),
+        (".md", "X is independent of Z\n", 75, False),
+        (".tex", r"\[ X \perp Z \]", 75, False),
+        (".txt", "X not _||_ Z\nY_x _||_ X | Z", 100, False),
+        (".txt", "It is tempting to say X _||_ Z.", 100, True),
+        (".txt", "Remove the arrows out of X:\nY _||_ X | Z", 100, True),
+    ],
+)
+def test_an_independence_between_the_steps_is_judged(tmp_path, suffix, line, points, review):
+    found = marked(tmp_path, "backdoor", f"{line}\n{LATEX if suffix == '.tex' else BACK_DOOR}", suffix)
+    assert (found["points"], found["review"]) == (points, review), found["remarks"]
+
+
+def test_a_false_independence_and_its_use_are_one_slip(tmp_path):
+    found = marked(tmp_path, "backdoor", f"{FIRST} = {FORMULA}\nX _||_ Z\n = sum_z P(y|x,z) P(z|x)")
+    assert (found["points"], found["codes"]) == (75, ["carried-forward", "false-step"])
 
 
 def test_one_slip_is_charged_once(tmp_path):
