@@ -12,7 +12,7 @@ from symcausal.base import limits
 from symcausal.base.errors import InputError
 from symcausal.base.status import OK, UNDECIDED, WRONG
 from symcausal.checker.claims import Shown
-from symcausal.expr.nodes import Expr
+from symcausal.expr.nodes import Expr, is_counterfactual
 from symcausal.graph.observed import available
 from symcausal.identification.derive import Progress
 from symcausal.identification.outcome import QueryOutcome
@@ -42,7 +42,9 @@ class Estimand(Result):
 
     def __init__(self, outcome: QueryOutcome, problem: Problem, shown: Shown | None = None) -> None:
         self._outcome, self._problem, found = outcome, problem, outcome.found
-        self.query = Expression(outcome.query, authors_names(problem, outcome.lines()), outcome.setting)
+        has_notation = problem.context.definitions or is_counterfactual(outcome.query)
+        names = authors_names(problem, outcome.lines()) if has_notation else problem.names
+        self.query = Expression(outcome.query, names, outcome.setting)
         self.query.shown, self.query.written = shown, shown and shown.text
         self.verdict, self.limit, self.hedge = found.verdict, found.limit, hedge_record(found.hedge)
         self.formula = found.formula and self._expression(found.formula)

@@ -48,9 +48,10 @@ class Hedge(NamedTuple):
 
 def times(product: Pieces, pieces: Iterable[tuple[Piece, int]], sign: int = 1) -> None:
     for piece, exponent in pieces:
-        product[piece] = product.get(piece, 0) + sign * exponent
-        if not product[piece]:
-            del product[piece]
+        if total := product.get(piece, 0) + sign * exponent:
+            product[piece] = total
+        else:
+            product.pop(piece, None)
 
 
 def sum_out(product: Pieces, variables: int) -> Pieces:

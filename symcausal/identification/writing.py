@@ -58,7 +58,10 @@ class Writer:
         bottom: list[Expr] = []
         for piece, exponent in sorted(pieces, key=_reading_order):
             written = self._sum(piece, scope) if isinstance(piece, Marginal) else self.leaf(piece, scope)
-            (top if exponent > 0 else bottom).extend([written] * abs(exponent))
+            if exponent == 1:
+                top.append(written)
+            else:
+                (top if exponent > 0 else bottom).extend([written] * abs(exponent))
         return Quotient(product(top), product(bottom)) if bottom else product(top)
 
     def _sum(self, piece: Marginal, scope: Bindings) -> Expr:

@@ -107,6 +107,13 @@ def _antecedent(names, directed, bidirected):
     return timed(transport.advanced.identify_classical, graph, selection, outcomes=["Y"], treatments=["X"])[0]
 
 
+def _antecedent_effect(names, directed, bidirected):
+    from antecedent import Admg, AverageEffect, identify
+
+    graph = Admg.from_edges(names, directed, bidirected)
+    return timed(identify, graph=graph, query=AverageEffect("X", "Y"))[0]
+
+
 def _y0(names, directed, bidirected):
     from y0.algorithm.identify import identify_outcomes
     from y0.dsl import Variable
@@ -127,17 +134,21 @@ def _pyagrum(names, directed, bidirected):
 
 
 def raw():
-    peers = {"antecedent": (_antecedent, 500), "y0": (_y0, 100), "pyagrum": (_pyagrum, 10)}
+    """A first call on a newly built graph, with the query as text."""
+    peers = {
+        "antecedent, identify_classical": (_antecedent, 500),
+        "antecedent, identify": (_antecedent_effect, 500),
+        "y0": (_y0, 100),
+        "pyagrum": (_pyagrum, 10),
+    }
     for size in (5, 10, 20, 100, 500):
-        cases = identifiable(size, 21)
-        queries = [sc.parse(QUERY, g) for _, g in cases]
-        ours = [
-            timed(sc.identify, query, g, raw=True)[0] for query, (_, g) in zip(queries, cases, strict=True)
-        ]
+        cases = [parts for parts, _ in identifiable(size, 21)]
+        graphs = [sc.Graph(problems.graph_text(*parts)) for parts in cases]
+        ours = [timed(sc.identify, QUERY, graph, raw=True)[0] for graph in graphs]
         report(f"identify(raw=True), {size} variables", ours)
         for name, (run, largest) in peers.items():
-            if size <= largest and find_spec(name):
-                report(f"  {name}", [run(*parts) for parts, _ in cases], ours)
+            if size <= largest and find_spec(name.partition(",")[0]):
+                report(f"  {name}", [run(*parts) for parts in cases], ours)
 
 
 def shortening():

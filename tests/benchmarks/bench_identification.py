@@ -1,8 +1,7 @@
-"""Policies, missing data, assumed equations and advice; and first calls beside antecedent."""
+"""Policies, missing data, assumed equations and advice."""
 
 from collections import Counter
-from importlib.util import find_spec
-from itertools import combinations, count, islice
+from itertools import combinations
 from random import Random
 from statistics import median
 
@@ -10,9 +9,6 @@ import symcausal as sc
 from tests.benchmarks.measuring import least, peak_megabytes, timed
 from tests.cases import rows
 from tests.identification.test_equations import DESIGNS
-from tests.oracle import problems
-
-QUERY = "P(y|do(x))"
 
 
 def report(work, seconds):
@@ -61,33 +57,6 @@ def missingness():
         )
 
 
-def _antecedent(names, directed, bidirected):
-    """The faster of its two routes."""
-    from antecedent import Admg, AverageEffect, identify, transport
-
-    first, second = (Admg.from_edges(names, directed, bidirected) for _ in range(2))
-    selection = transport.advanced.SelectionDiagram("s", "t", names)
-    classical = timed(
-        transport.advanced.identify_classical, first, selection, outcomes=["Y"], treatments=["X"]
-    )
-    return min(classical[0], timed(identify, graph=second, query=AverageEffect("X", "Y"))[0])
-
-
-def first_calls():
-    for size in (20, 100, 500):
-        made = (problems.all_ancestors(Random(seed), size) for seed in count())
-        cases = list(
-            islice((parts for parts in made if sc.identify(QUERY, problems.graph_text(*parts), raw=True)), 21)
-        )
-        ours = [
-            timed(sc.identify, QUERY, sc.Graph(problems.graph_text(*parts)), raw=True)[0] for parts in cases
-        ]
-        report(f"identify(raw=True), first call on {size} variables", ours)
-        if find_spec("antecedent"):
-            peer = median(_antecedent(*parts) for parts in cases)
-            print(f"  antecedent {peer * 1000:.2f} ms; ours is {median(ours) / peer:.1f} times that")
-
-
 def one_latent_parent():
     graph = "; ".join([*(f"U -> V{number}" for number in range(7000)), "latent U; V0 -> V1"])
     report("one latent parent of 7,000 children", [timed(written, "P(v1|do(v0))", graph=graph)[0]])
@@ -98,4 +67,3 @@ if __name__ == "__main__":
     missingness()
     one_latent_parent()
     print(f"peak memory: {peak_megabytes()} MB")
-    first_calls()
