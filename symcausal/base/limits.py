@@ -58,6 +58,7 @@ class Limits(NamedTuple):
     # Grading. An answer past the first two is left to a person.
     ANSWER_CHARACTERS: int = 50_000
     ANSWER_STEPS: int = 200
+    STEPS_REMEMBERED: int = 2_000  # of one question, whose verdicts serve for other students
     LEAPS_EXAMINED: int = 20  # long steps for which lemmas are sought, and last lines that are compared
     SLIPS_COMPARED: int = 8  # false steps that a later one may follow from
 

@@ -1,6 +1,6 @@
 """The questions of an assignment, each with its kind and its solution."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -11,6 +11,7 @@ from symcausal.checker.numeric import explained
 from symcausal.checker.scope import StepScope
 from symcausal.expr.binding import free_symbols, without_means
 from symcausal.expr.nodes import Expr, Independence, terms_of, variables_of
+from symcausal.grading.memory import StepMemory
 from symcausal.graph.criteria import CRITERIA
 from symcausal.graph.observed import available
 from symcausal.graph.set_questions import SetQuestion
@@ -60,6 +61,7 @@ class AssignedQuestion:
     written: WrittenQuestion
     options: Options
     asked: Asked | None = None
+    memory: StepMemory = field(default_factory=StepMemory)
 
     def scene(self) -> Scene:
         """Each answer has its own, since a student may define names."""

@@ -10,8 +10,7 @@ from symcausal.base.errors import InputError
 from symcausal.base.folders import StudentWork
 from symcausal.base.parsing import TERM
 from symcausal.base.workers import as_input_error
-from symcausal.checker.claims import Link, Reading
-from symcausal.checker.files import check_reading
+from symcausal.checker.claims import Link
 from symcausal.grading.chains import chains_of
 from symcausal.grading.derivations import mark_derivation
 from symcausal.grading.independencies import independence_lines
@@ -109,7 +108,8 @@ def _mark(answer: MarkedAnswer) -> None:
     chains += independence_lines(answer, chains)
     if sum(len(chain.links) for chain in chains) > limits.ANSWER_STEPS:
         raise InputError(f"the answer has more than {limits.ANSWER_STEPS} steps")
-    answer.chains = check_reading("", Reading(chains)).chains
+    with file_allowance():
+        answer.chains = list(map(answer.question.memory.checked, chains))
     asked = answer.question.asked
     if asked is None and (
         first := next((step.link for step in answer.steps if isinstance(step.link, Link)), None)

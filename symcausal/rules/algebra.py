@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Hashable
+from functools import lru_cache
 
 from symcausal.expr.binding import map_own_values, without_means
 from symcausal.expr.nodes import (
@@ -50,6 +51,7 @@ def shares_terms(left: Expr, right: Expr) -> bool:
     return first <= second or second <= first
 
 
+@lru_cache(maxsize=4096)
 def _unmarked(term: Prob) -> Expr:
     return map_own_values(term, lambda value: Symbol(value.variable) if isinstance(value, Symbol) else value)
 
