@@ -1,6 +1,5 @@
 """The verdict on one step, in the closed world of a worksheet or the open world of a document."""
 
-from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -11,30 +10,34 @@ from symcausal.base.errors import LimitReached
 from symcausal.checker.causes import path_against, why_false
 from symcausal.checker.claims import Link
 from symcausal.checker.decide import Decision, Need, as_comparison, decide_independence, decide_relation
+from symcausal.checker.needs.denied import (
+    holds_by_what_is_mentioned,
+    is_about_the_graph,
+    is_beyond_the_graph,
+    may_hold_in_context,
+)
+from symcausal.checker.needs.parts import idle_sum
 from symcausal.checker.needs.residue import unknown_calls
 from symcausal.checker.needs.search import NeedSearch
 from symcausal.checker.needs.trials import Facts, needs_of, proof_of, with_cuts
 from symcausal.checker.reasons import misuse
 from symcausal.checker.rounded import ALONE
-from symcausal.checker.scope import KnownFact, StepScope, assuming, is_given_number, variables_about
-from symcausal.expr.assumptions import Arrows, Assumption, Relation, UnitRelation, Values
+from symcausal.checker.scope import StepScope, assuming, is_given_number
+from symcausal.expr.assumptions import Assumption, Relation, UnitRelation, Values
 from symcausal.expr.binding import free_symbols
 from symcausal.expr.nodes import (
     ZERO,
     Addition,
-    Constant,
     Expr,
-    Independence,
     Outcome,
     Prob,
     Quantity,
     Symbol,
-    events_in,
     has_terms,
     terms_of,
     variables_in,
 )
-from symcausal.expr.worlds import parts
+from symcausal.expr.printer import Printer
 from symcausal.kernel.normal import work_budget
 from symcausal.kernel.setting import Setting
 from symcausal.model.counterexample import (
@@ -43,7 +46,7 @@ from symcausal.model.counterexample import (
     find_independent_counterexample,
 )
 from symcausal.numeric.calculation import exact_value
-from symcausal.prover.prove import proves, proves_independence
+from symcausal.prover.prove import proves
 from symcausal.prover.relevance import about, names_in
 from symcausal.rules.blocks import key
 from symcausal.rules.means import means_in
@@ -54,6 +57,7 @@ if TYPE_CHECKING:
     from symcausal.numeric.knowledge import SideValues
 
 _NEGATIONS: dict[str, Literal["<=", ">="]] = {"<": ">=", ">": "<="}
+_LAST_EFFORT = 10  # in the one search that stands between a step and "undecided"
 _NO_NEEDS = "no ordinary assumption was found that proves it, and no model that rules them all out"
 _TOO_MANY = "the search for what the step needs reached its limit"
 _NO_INDUCTION = "it was not proved for every length, and no small length refutes it"
@@ -203,9 +207,9 @@ def _by_cases(found: Judgement, scope: StepScope) -> Judgement:
 def _false_as_read(link: Link, scope: StepScope) -> Judgement:
     """A counterexample to a doubtful reading refutes nothing. In a document it shows a likely slip."""
     doubt, search = link.abstraction or _NO_INDUCTION, NeedSearch(link, scope)
-    if not (
-        scope.is_open and not (link.is_approximate or link.is_fragment) and (facts := search.restated(True))
-    ):
+    # Sides that share a term belong together, however they are laid out.
+    is_stray = link.is_fragment and set(terms_of(link.left)).isdisjoint(terms_of(link.right))
+    if not scope.is_open or link.is_approximate or is_stray or not (facts := search.restated(True)):
         return Judgement(link, Decision("undecided", limit=doubt))
     obstacle = Obstacle("", [f"it is false as it was read, but {doubt}"], code="doubtful-reading")
     return Judgement(link, search.conditional(facts), obstacle)
@@ -310,7 +314,7 @@ def _in_open_world(link: Link, scope: StepScope) -> Judgement:
     search = NeedSearch(link, _with_citations(link, scope))
     if facts := search.among_stated():
         return _conditional(search, facts)
-    if _beyond_the_graph(search):
+    if is_beyond_the_graph(search):
         graphless = NeedSearch(link, replace(search.scope, setting=replace(scope.setting, graph=None)))
         if facts := graphless.among_stated():
             return Judgement(link, graphless.conditional(facts))
@@ -347,18 +351,18 @@ def _with_needs(link: Link, scope: StepScope, search: NeedSearch) -> Judgement:
         return _with_no_needs(link, scope, search)
     conditional = _conditional(search, facts)
     unstated = (need.assumption for need in conditional.decision.needs if not need.stated)
-    contradicted = [each for each in unstated if _is_about_the_graph(each)]
+    contradicted = [each for each in unstated if is_about_the_graph(each)]
     obstacle = conditional.obstacle or path_against(contradicted, replace(scope.setting, graph=search.graph))
     if not (scope.setting.graph and contradicted):
         return replace(conditional, obstacle=obstacle)
     if (
         link.is_approximate
-        or _holds_by_what_is_mentioned(link, search)
-        or _may_hold_in_context(search, contradicted)
+        or holds_by_what_is_mentioned(link, search)
+        or may_hold_in_context(search, contradicted)
     ):
         return replace(conditional, obstacle=obstacle)
     if not link.independence and (
-        search.residue.has_own_function or _beyond_the_graph(search) or search.is_ratio_of_no_effect(facts)
+        search.residue.has_own_function or is_beyond_the_graph(search) or search.is_ratio_of_no_effect(facts)
     ):
         restated = search.restated(False)
         return Judgement(link, search.conditional(restated)) if restated else conditional
@@ -373,58 +377,10 @@ def _with_needs(link: Link, scope: StepScope, search: NeedSearch) -> Judgement:
     return replace(found, decision=replace(found.decision, needs=needs_of(facts)), obstacle=obstacle)
 
 
-def _beyond_the_graph(search: NeedSearch) -> bool:
-    """Whether a stated equation about the step has a variable that the graph lacks, such as an error term."""
-    graph = search.scope.setting.graph
-    stated = (fact.assumption for fact in search.stated if not fact.is_tentative)
-    names = (
-        name for each in stated if isinstance(each, Relation | UnitRelation) for name in variables_about(each)
-    )
-    return graph is not None and any(name not in graph.index for name in names)
-
-
-def _is_about_the_graph(assumption: Assumption) -> bool:
-    match assumption:
-        case UnitRelation(Quantity(Outcome(name)), "=", Quantity(Outcome(other))):  # an exclusion
-            return name == other
-    return isinstance(assumption, Independence | Arrows)
-
-
 def _with_citations(link: Link, scope: StepScope) -> StepScope:
     """A step's reason states the independencies in it, unless there is a graph to say otherwise."""
     claims = link.reason.independencies if link.reason and not scope.setting.graph else ()
     return replace(scope, facts=(*scope.facts, *(scope.fact(claim, link.place) for claim in claims)))
-
-
-def _holds_by_what_is_mentioned(link: Link, search: NeedSearch) -> bool:
-    """Whether the independencies in its reason, and those that the text may not assert, prove a step."""
-    hedged = (premise.assumption for premise in search.scope.premises if premise.is_hedged)
-    claims = [
-        *(link.reason.independencies if link.reason else ()),
-        *(c for c in hedged if isinstance(c, Independence)),
-    ]
-    facts = [*search.stated, *(KnownFact(claim, ()) for claim in claims)]
-    return bool(claims and proof_of(link, search.setting_with(facts)))
-
-
-def _may_hold_in_context(search: NeedSearch, claims: Sequence[Assumption]) -> bool:
-    """Whether the graph has the claims once a cause, at its one value in the step, overrides the others."""
-    graph, values = search.scope.setting.graph, {event[:2] for event in events_in(*search.sides)}
-    counts = Counter(name for name, _ in values)
-    fixed = {name for name, value in values if counts[name] == 1 and isinstance(value, Constant)}
-
-    def is_separated(claim: Assumption) -> bool:
-        if not (
-            graph and isinstance(claim, Independence) and set(variables_about(claim)) <= set(graph.names)
-        ):
-            return False
-        context = fixed.intersection(parts(member)[0] for member in claim.given)
-        effects = {head for tail, head in graph.directed if tail in context}
-        edges = [(tail, head) for tail, head in graph.directed if tail in context or head not in effects]
-        setting = Setting(graph.with_edges(edges, graph.bidirected))
-        return bool(context) and proves_independence(claim, with_cuts(claim, setting))
-
-    return not search.numbers and all(map(is_separated, claims))
 
 
 def _with_no_needs(link: Link, scope: StepScope, search: NeedSearch) -> Judgement:
@@ -436,11 +392,11 @@ def _with_no_needs(link: Link, scope: StepScope, search: NeedSearch) -> Judgemen
         return _decided(link, scope, True)
     left, sign, right = comparison
 
-    def among_all(setting: Setting) -> Counterexample | None:
+    def among_all(setting: Setting, effort: int = 1) -> Counterexample | None:
         if search.candidates.has_worlds and scope.work < limits.NEED_STATED_WORK:
             return None  # such models are too slow to build for each step of a long document
         with suppress(LimitReached):
-            return find_counterexample(left, right, setting, limits.NEED_COUNTEREXAMPLE_CELLS, sign)
+            return find_counterexample(left, right, setting, effort * limits.NEED_COUNTEREXAMPLE_CELLS, sign)
         return None
 
     facts = search.stated + search.numbers + search.values
@@ -455,7 +411,16 @@ def _with_no_needs(link: Link, scope: StepScope, search: NeedSearch) -> Judgemen
 
     unrelated = replace(setting, relations=())
     found = among_independent(unrelated)
-    is_false = bool(found or among_all(unrelated))
+    if (
+        found
+        and search.is_cut_short
+        and scope.work < limits.NEED_STATED_WORK
+        and not search.candidates.has_worlds
+    ):
+        # Few steps come this far, so even a long document can afford to finish the search for them.
+        patient = replace(search.scope, work=limits.NEED_STATED_WORK)
+        return _with_needs(link, patient, NeedSearch(link, patient))
+    is_false = bool(found or among_all(unrelated, 1 if link.abstraction else _LAST_EFFORT))
     if found and setting.relations and not search.is_cut_short:  # they may force a dependence
         found = among_independent(setting) or among_all(setting)
     if found and not search.is_cut_short:
@@ -469,4 +434,7 @@ def _with_no_needs(link: Link, scope: StepScope, search: NeedSearch) -> Judgemen
     if is_whole_equation and (change := search.near_miss()) and (restated := search.restated(True)):
         obstacle = Obstacle("", [f"it would hold {change}"], code="near-miss")
         return Judgement(link, search.conditional(restated), obstacle)
+    if is_whole_equation and (idle := idle_sum(*search.sides)) and (restated := search.restated(True)):
+        note = f"it sums over {Printer(scope.names).value(idle)}, which none of the summed terms has"
+        return Judgement(link, search.conditional(restated), Obstacle("", [note], code="near-miss"))
     return Judgement(link, Decision("undecided", limit=_TOO_MANY if search.is_cut_short else _NO_NEEDS))

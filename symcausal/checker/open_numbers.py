@@ -70,6 +70,7 @@ from symcausal.rules.obstacles import Obstacle
 _SMALL_DRIFT = Fraction(1, 20)
 _INCONSISTENT = "the numbers that stand for its terms don't agree with each other"
 _IMPOSSIBLE = "no distribution gives it this value"
+_TOO_PRECISE = "the last digits of the result are right only if the numbers before it were rounded"
 _NO_IDENTITY = "this doesn't hold for all values of its constants, and the text may restrict them"
 
 
@@ -186,6 +187,9 @@ def _arithmetic(step: NumericStep) -> NumericFinding:
     def calculate(side: Expr) -> Calculation | None:
         return calculation_of(by(side).formula)
 
+    def is_as_written() -> bool:
+        return agreement(link, (), calculation_of, Rounding(step.written)) in ("exact", "rounded")
+
     found = judge(link, Setting(), None, allows_rounding=False)
     sides, is_equation = found.sides, link.affirmed and link.relation == "="
     if sides and found.decision.verdict == "refuted":
@@ -193,16 +197,26 @@ def _arithmetic(step: NumericStep) -> NumericFinding:
         if how != "rounded" or not is_equation:
             limit = doubt(link, how, sides) or other_unit(link, sides)
             return _undecided(limit, sides) if limit else found
+        if _is_too_precise(link) and not is_as_written():
+            return _undecided(_TOO_PRECISE, sides)
         found = confirmed(link, [sides], Knowledge(Setting()))
     if not (sides and is_equation and (drifted := drift(link, context, calculate, rounding))):
         return found
     true = value(drifted.calculation)
-    is_as_written = agreement(link, (), calculation_of, Rounding(step.written)) in ("exact", "rounded")
-    is_small = is_as_written and abs(sides.right - true) <= _SMALL_DRIFT * abs(true)
+    is_small = is_as_written() and abs(sides.right - true) <= _SMALL_DRIFT * abs(true)
     is_guessed = not all(need.stated for need in step.needs_of(by, by(drifted.start)))
     if is_small or is_guessed:
         return _undecided(f"rounding along the way has moved the result from {with_decimal(true)}")
     return drift_finding(link, drifted, sides.right)
+
+
+def _is_too_precise(link: Link) -> bool:
+    """Whether a result has three more digits than any number that it is worked out from."""
+    result, inputs = (
+        max((len(str(int(number.value * 10**number.places))) for number in numerals([side])), default=0)
+        for side in (link.right, link.left)
+    )
+    return isinstance(link.right, Number) and result >= inputs + 3
 
 
 def _algebra(step: NumericStep) -> NumericFinding:
@@ -213,7 +227,7 @@ def _algebra(step: NumericStep) -> NumericFinding:
     if link.affirmed and (agreed := step.agrees(link, step.context.before)):
         return step.by_known_numbers(*agreed)
     before, after = parameters_in(link.left), parameters_in(link.right)
-    is_rewriting = link.affirmed and link.relation == "=" and not link.is_first and after <= before
+    is_rewriting = link.affirmed and link.relation == "=" and not link.is_first
     if not is_rewriting or link.left in before:
         return _undecided(_NO_IDENTITY)
     relations = (each for each in step.stated.needs if isinstance(each, Relation) and is_figure(each.left))

@@ -24,7 +24,8 @@ from symcausal.checker.scope import (
     variables_about,
 )
 from symcausal.expr.assumptions import Arrows, Assumption, Comparison, Relation
-from symcausal.expr.nodes import Independence, has_terms, is_causal, variables_in
+from symcausal.expr.binding import free_symbols
+from symcausal.expr.nodes import ONE, Independence, Prob, has_terms, is_causal, variables_in
 from symcausal.expr.printer import Printer
 from symcausal.kernel.hypotheses import assume
 from symcausal.kernel.normal import work_budget
@@ -177,11 +178,11 @@ class Section:
 
 
 def _is_misquoted(step: CheckedStep, link: Link) -> bool:
-    """Whether a name's second definition has just the terms of its first, put together in another way."""
+    """Whether a name's second definition has the terms of its first, or all but one, put together anew."""
     if not (link.is_redefinition and link.relation == "=" and link.affirmed and _is_supposed(step, link)):
         return False
     old, new = ({key(term) for term in quantities_in(by_linearity(side))} for side in (link.left, link.right))
-    return old == new and len(old) > 1
+    return new <= old and len(old - new) < 2 and len(old) > 1
 
 
 def _looks_like_a_slip(step: CheckedStep, link: Link) -> bool:
@@ -249,7 +250,18 @@ def _is_supposed(step: CheckedStep, link: Link) -> bool:
     """Whether a relation that is marked as a definition or a hypothesis is just that."""
     verdict, needs = step.decision.verdict, step.decision.needs
     holds = verdict == "proved" or (verdict == "conditional" and not any(n.is_likely_slip for n in needs))
-    return link.is_supposed and not holds and not (verdict == "refuted" and step.sides)
+    is_absurd = (
+        not link.is_redefinition and any(map(_makes_a_constant, needs)) and _looks_like_a_slip(step, link)
+    )
+    return link.is_supposed and not (holds or is_absurd) and not (verdict == "refuted" and step.sides)
+
+
+def _makes_a_constant(need: Need) -> bool:
+    """Whether it is like `P(x) = 1`, which nobody supposes of every value."""
+    match need.assumption:
+        case Relation(Prob(outcomes, (), ()), "=", value):
+            return need.is_likely_slip and value == ONE and bool(free_symbols(Prob(outcomes)))
+    return False
 
 
 def _is_against_a_law(step: CheckedStep, link: Link) -> bool:

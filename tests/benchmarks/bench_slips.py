@@ -9,7 +9,7 @@ from collections import Counter, defaultdict
 from contextlib import suppress
 from copy import copy
 from functools import partial
-from itertools import zip_longest
+from itertools import islice, zip_longest
 from pathlib import Path
 from typing import NamedTuple
 from unittest.mock import patch
@@ -25,6 +25,7 @@ from symcausal.read.files import kind_of, read_claims
 from symcausal.read.outline import TableNumbers, sections_of
 from symcausal.read.problem import Options
 from symcausal.syntax.derivations import Side, WrittenChain
+from tests.benchmarks.harmless import is_harmless
 from tests.benchmarks.slips import KINDS, Edit, edits_in
 
 EXAMPLES = Path(__file__).parents[2] / "docs/examples/documents"
@@ -176,14 +177,24 @@ def step_at(span, chains, target):
     return next((step for checked in state.chains for step in checked.steps if is_there(step.link)), None)
 
 
-def sample(choices, count, seed):
-    """As many of each kind. Every step that a kind fits is as likely to get it, and gets it at most once."""
+def draws(choices, kind, chance):
+    """Every step that a kind fits is as likely to get it, and gets it at most once."""
+    fitting = [(target, [edit for edit in edits if edit.kind == kind]) for target, edits in choices]
+    fitting = [pair for pair in fitting if pair[1]]
+    for target, edits in chance.sample(fitting, len(fitting)):
+        yield Slip(kind, target, chance.choice(edits))
+
+
+def planted(choices, count, seed):
+    """As many slips of each kind, each with its step and whether it is harmless and so is drawn again."""
     chance = random.Random(seed)
-    for kind in KINDS:
-        fitting = [(target, [edit for edit in edits if edit.kind == kind]) for target, edits in choices]
-        fitting = [pair for pair in fitting if pair[1]]
-        for target, edits in chance.sample(fitting, min(len(fitting), count // len(KINDS))):
-            yield Slip(kind, target, chance.choice(edits))
+    supply = {kind: draws(choices, kind, chance) for kind in KINDS}
+    wanted = Counter(dict.fromkeys(KINDS, count // len(KINDS)))
+    while slips := [slip for kind in KINDS for slip in islice(supply[kind], wanted[kind])]:
+        for slip, after in judged(slips):
+            is_true = bool(after) and is_harmless(slip.target.step.link, after.link)
+            wanted[slip.kind] -= not is_true
+            yield slip, after, is_true
 
 
 def judged(slips):
@@ -224,9 +235,12 @@ def main():
         with suppress(InputError):  # it has nothing to check
             document = Document(path, corpus / path.relative_to(corpus).parts[0] if corpus else here)
             choices += document.choices() if document.kind != "worksheet" else ()
-    counts = defaultdict(Counter)
-    for slip, after in judged(sample(choices, options.slips, options.seed)):
+    counts, harmless = defaultdict(Counter), Counter()
+    for slip, after, is_true in planted(choices, options.slips, options.seed):
         result = outcome(slip.target.step, after)
+        if is_true:
+            harmless[result] += 1
+            continue
         counts[result][slip.kind] += 1
         if options.show and result in MISSED:
             show(slip, after, result)
@@ -234,8 +248,9 @@ def main():
     print(f"{'':20}", *(f"{kind:>7}" for kind in (*KINDS, "all")))
     for result in CAUGHT + MISSED:
         print(f"{result:20}", *(f"{counts[result][kind]:7}" for kind in KINDS), f"{counts[result].total():7}")
-    caught, planted = (sum(counts[each].total() for each in results) for results in (CAUGHT, counts))
-    print(f"{caught} of {planted} are refuted or gain an unstated need")
+    print(f"{harmless.total()} edits left their step true and were drawn again: {dict(harmless)}")
+    caught, total = (sum(counts[each].total() for each in results) for results in (CAUGHT, counts))
+    print(f"{caught} of {total} are refuted or gain an unstated need")
 
 
 if __name__ == "__main__":

@@ -199,3 +199,29 @@ def test_a_result_may_be_a_rate_or_cut_short(tmp_path, text, expected):
 @pytest.mark.parametrize(("graph", "expected"), [("X -> Y; Z -> Y", "C"), ("X -> Z; Y -> Z", "r")])
 def test_one_cause_may_override_another_in_a_context(tmp_path, graph, expected):
     assert letters(check(tmp_path, "$$P(y|x,Z=0) = P(y|Z=0)$$", graph=graph)) == expected
+
+
+@pytest.mark.parametrize(
+    ("step", "expected"),
+    [
+        ("P(a,b) = P(a) + P(b) + 1", "r"),
+        ("P(a,b) = 3 P(a|b) P(b)", "r"),
+        (r"P(a) = \sum_a P(a|b) P(b)", "r"),
+        (r"P(a) = \sum_b P(a|b) P(b) P(b)", "r"),
+        ("P(a) = 2 P(a,b)", "C"),
+        ("E[X^2] = 2 E[X]^2", "C"),
+        (r"P(a,b) = P(a|b) \Leftrightarrow P(b) P(c) = P(c) P(b)", "Cp"),
+    ],
+)
+def test_a_need_that_no_prose_could_supply_saves_no_step(tmp_path, step, expected):
+    assert letters(check(tmp_path, f"$${step}$$")) == expected
+
+
+def test_a_name_that_is_restated_without_a_factor_is_a_likely_slip(tmp_path):
+    report = check(tmp_path, r"$w = P(a|b) P(b|c)$. So $$w = P(a|b)$$")
+    assert letters(report) == "C" and "likely slip" in report.text()
+
+
+@pytest.mark.parametrize(("result", "expected"), [("0.349650", "p"), ("0.3497", "p"), ("0.349750", "u")])
+def test_rounded_inputs_do_not_prove_many_more_digits(tmp_path, result, expected):
+    assert letters(check(tmp_path, rf"$r = 0.999 \cdot 0.35 = {result}$")) == expected

@@ -18,6 +18,7 @@ from symcausal.expr.nodes import (
     Quantity,
     Quotient,
     Sum,
+    Symbol,
     addition,
     children,
     product,
@@ -71,6 +72,28 @@ def with_one_sign_changed(side: Expr) -> Iterator[tuple[Expr, Expr]]:
     for at, term in enumerate(terms):
         opposite = term.body if isinstance(term, Negation) else Negation(term)
         yield term, addition([*terms[:at], opposite, *terms[at + 1 :]])
+
+
+def with_one_numeral_changed(side: Expr) -> Iterator[Expr]:
+    """The side with a whole number, other than 0 and 1, made one less or one more, or 1."""
+    for node, into in positions(side):
+        if isinstance(node, Number) and not node.places and node.value > 1:
+            yield from map(into, dict.fromkeys([Number(node.value - 1), Number(node.value + 1), ONE]))
+
+
+def idle_sum(left: Expr, right: Expr) -> Symbol | None:
+    """A symbol that just one side sums over to no purpose, as when a sum has the wrong letter."""
+    first, second = (
+        {
+            symbol
+            for node in walk(side)
+            if isinstance(node, Sum) and terms_of(node)
+            for symbol in node.symbols
+            if symbol not in free_symbols(node.body)
+        }
+        for side in (left, right)
+    )
+    return min(first ^ second, default=None)
 
 
 def is_smaller(pairs: Sequence[Pair], sides: Pair) -> bool:

@@ -80,7 +80,7 @@ class Residue:
 
     @cached_property
     def has_own_part(self) -> bool:
-        """Whether one side has a variable or a number that only the prose can relate to the other."""
+        """Whether one side has a variable that only the prose can relate to the other."""
         rest = self.cancelled.left, self.cancelled.right
         if averages_a_value(*rest) or are_entries_of_one_table(*rest) or may_be_of_events(*rest):
             return True
@@ -109,6 +109,11 @@ class Residue:
             has_formula = any(isinstance(node, Call | Quantity) for node in walk(other))
             if any(quantities_in(side)) and has_formula and not any(quantities_in(other)):
                 return True
+        return False
+
+    @property
+    def has_own_numeral(self) -> bool:
+        rest = self.cancelled.left, self.cancelled.right
         first, second = (set(side.terms if isinstance(side, Addition) else [side]) for side in rest)
         is_off_by_numbers = all(isinstance(term, Number) for term in first ^ second)  # no prose mends that
         return _figures(rest[0]) != _figures(rest[1]) and not is_off_by_numbers
@@ -130,6 +135,18 @@ class Residue:
         if any(map(_is_covariance, sides)):
             sides = _base(sides[0]), _base(sides[1])
         return all(isinstance(side, Prob | Expectation) or _is_covariance(side) for side in sides)
+
+    def is_absurd(self, equation: Relation) -> bool:
+        """Whether it says `P(z) = 1` or `P(z) = P(x)` at every value of a variable that is summed."""
+        sums = (node for side in self.sides for node in walk(side) if isinstance(node, Sum))
+        summed = {symbol.variable for node in sums for symbol in node.symbols}
+        return any(
+            symbol.variable in summed - set(variables_in(other))
+            for term, other in permutations((equation.left, equation.right))
+            if isinstance(term, Prob)
+            and (isinstance(other, Prob) or (other == ONE and not term.given + term.do))
+            for symbol in free_symbols(Prob(term.outcomes))
+        )
 
     def meanings(self) -> Iterator[tuple[Relation, Sides]]:
         """That the one function is a propensity or a regression, or a constant a share or a normalizer."""

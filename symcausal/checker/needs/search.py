@@ -2,8 +2,9 @@
 
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from dataclasses import replace
+from fractions import Fraction
 from functools import cached_property
-from itertools import chain, islice, zip_longest
+from itertools import chain, combinations, islice, permutations, zip_longest
 
 from symcausal.base import limits
 from symcausal.checker.decide import as_comparison
@@ -15,7 +16,13 @@ from symcausal.checker.needs.modelling import (
     parallel_trends,
     special_cases,
 )
-from symcausal.checker.needs.parts import differences, is_smaller, small_edits, with_one_sign_changed
+from symcausal.checker.needs.parts import (
+    differences,
+    is_smaller,
+    small_edits,
+    with_one_numeral_changed,
+    with_one_sign_changed,
+)
 from symcausal.checker.needs.residue import Residue
 from symcausal.checker.needs.structure import StructureSearch
 from symcausal.checker.needs.thresholds import Thresholds
@@ -31,9 +38,11 @@ from symcausal.expr.nodes import (
     Expr,
     Independence,
     Negation,
+    Number,
     Prob,
     Quotient,
     has_terms,
+    signed_terms,
     variables_in,
     variables_of,
     walk,
@@ -44,6 +53,8 @@ from symcausal.kernel.setting import Setting
 from symcausal.prover.prove import (
     proves,
 )
+
+_MARGIN = Number(Fraction(1, 100))
 
 
 class NeedSearch(StructureSearch):
@@ -201,12 +212,13 @@ class NeedSearch(StructureSearch):
             *((part, (changed, right)) for part, changed in with_one_sign_changed(left)),
         ]
         self._begin_stage()
-        setting = self.setting_with(facts)
+        setting, stated = self.setting_with(facts), [fact for fact in facts if fact.is_stated]
+        fewer = [tuple(stated)] if stated != facts else list(combinations(facts, len(facts) - 1))
         return any(
-            self._holds_as(sides, self.setting_with([other for other in facts if other is not fact]))
+            self._holds_as(sides, self.setting_with(some))
             for part, sides in changes
             if _may_vanish(part, setting) and self._holds_as((part, ZERO), setting)
-            for fact in facts
+            for some in fewer
         )
 
     def _if_enough(self, facts: Facts) -> Facts | None:
@@ -248,6 +260,8 @@ class NeedSearch(StructureSearch):
 
         It returns whether only the prose can settle the step.
         """
+        if self._is_impossible():
+            return True
         residue, guess = self.residue, self.scope.fact
         simple, is_open = simple_facts(self.stated), self.scope.is_open
         self._begin_stage()
@@ -266,12 +280,14 @@ class NeedSearch(StructureSearch):
         is_equation = self.link.relation in ("=", "propto")
         is_simple = residue.is_term_for_term if is_equation else not self._is_opposite_a_law()
         is_shaped = is_open and is_equation and self._rests_on_the_distribution()
-        is_excused = is_defining or is_shaped or (is_open and (is_simple or residue.has_own_part))
+        is_excused = is_defining or is_shaped or (is_open and (is_simple or self._has_own_part()))
         self._begin_stage(0 if is_excused else limits.NEED_SLIP_WORK)
         setting = self.setting_with(simple)
         if is_shaped and (ties := self.thresholds.without_ties()):
             yield self._enough(simple + [guess(tie, is_likely_slip=True) for tie in ties])
         for equations, sides in residue.equations() if is_equation and not is_defining else ():
+            if is_open and any(map(residue.is_absurd, equations)):
+                continue
             if self._holds_as(sides, setting) and not self._vanishes(sides[0], setting):
                 slips = [guess(equation, is_likely_slip=True) for equation in equations]
                 self.is_cut_short = True
@@ -283,6 +299,30 @@ class NeedSearch(StructureSearch):
             is_likely_slip = not is_defining and self.link.relation not in ("<", ">")
             yield self._by_parts(is_likely_slip) or self.restated(is_likely_slip)
         return is_excused
+
+    def _has_own_part(self) -> bool:
+        """A numeral that one side lacks may come from the prose, but not if it just spoils a law."""
+        if self.residue.has_own_part or not self.residue.has_own_numeral:
+            return self.residue.has_own_part
+        left, right = self.sides
+        edits = chain(
+            ((left, edited) for edited in with_one_numeral_changed(right)),
+            ((edited, right) for edited in with_one_numeral_changed(left)),
+        )
+        self._begin_stage()
+        return not any(self._holds_as(sides, Setting()) for sides in islice(edits, limits.NEED_CANDIDATES))
+
+    def _is_impossible(self) -> bool:
+        """Whether the sides of an equation stay apart in every model, so that no prose can join them."""
+        if self.link.relation != "=" or self.link.abstraction or self.residue.has_own_function:
+            return False
+        summands = (term for side in self.sides for _, term in signed_terms(side))
+        if not (all(map(has_terms, self.sides)) and any(isinstance(term, Number) for term in summands)):
+            return False
+        return any(
+            proves(Addition((low, _MARGIN)), high, Setting(), "<=", work_budget(limits.NEED_PROOF_WORK))
+            for low, high in permutations(self.sides)
+        )
 
     def _rests_on_the_distribution(self) -> bool:
         """Whether "continuous", "symmetric" or "identically distributed" in the prose could make it true."""
