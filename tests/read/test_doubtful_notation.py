@@ -224,3 +224,7 @@ def test_a_policy_is_not_taken_for_a_potential_outcome_s_value():
 )
 def test_a_step_that_only_a_careless_reading_decides_is_left_open(text, tmp_path):
     assert letters(check(tmp_path, text)) in ("C", "u")
+
+
+def test_an_event_that_is_written_twice_is_not_impossible():
+    assert sc.equal("P(A=0, A=0|B <= 1)", "P(A=0|B <= 1)").verdict == "proved"

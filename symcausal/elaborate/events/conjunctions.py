@@ -34,7 +34,7 @@ def both(first: Formula, second: Formula) -> Formula:
 
 
 def _is_impossible(events: Events) -> bool:
-    fixed = [(name, world) for name, value, world in events if isinstance(value, Constant)]
+    fixed = [(name, world) for name, value, world in set(events) if isinstance(value, Constant)]
     return len(set(fixed)) < len(fixed)
 
 
