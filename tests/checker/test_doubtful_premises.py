@@ -173,6 +173,7 @@ def test_an_equation_about_events_holds_only_for_those(tmp_path):
     [
         ("E[Y|X=1] - E[Y|X=0] = E[Y|X=0] - E[Y|X=1]", "C"),
         ("Var(X-Y) = Var(X) + Var(Y) + 2 Cov(X,Y)", "C"),
+        ("E[Y|X=1] = E[Y|X=0] - E[Y|X=1] + E[Y|X=0]", "C"),
         ("Var(X-Y) = Var(X) + Var(Y)", "c"),
         ("Var(X-Y) = Var(X+Y)", "c"),
         ("E[Y|X=1] - E[Y|X=0] = 0", "c"),

@@ -1,7 +1,7 @@
 """The smallest parts in which two sides of the same build differ, and slips of the pen in a side."""
 
 from collections.abc import Iterator, Sequence
-from itertools import chain
+from itertools import chain, pairwise
 
 from symcausal.expr.binding import free_symbols, outcomes_in
 from symcausal.expr.nodes import (
@@ -67,11 +67,17 @@ def small_edits(side: Expr) -> Iterator[tuple[Expr, str]]:
 
 
 def with_one_sign_changed(side: Expr) -> Iterator[tuple[Expr, Expr]]:
-    """Each summand, with what the side becomes if that changes its sign."""
+    """Each summand and each difference of neighbours, with what the side becomes if that changes sign."""
     terms = side.terms if isinstance(side, Addition) else ()
+    opposites = [term.body if isinstance(term, Negation) else Negation(term) for term in terms]
     for at, term in enumerate(terms):
-        opposite = term.body if isinstance(term, Negation) else Negation(term)
-        yield term, addition([*terms[:at], opposite, *terms[at + 1 :]])
+        yield term, addition([*terms[:at], opposites[at], *terms[at + 1 :]])
+    for at, (first, second) in enumerate(pairwise(terms) if len(terms) > 2 else ()):
+        if isinstance(first, Negation) != isinstance(second, Negation):
+            yield (
+                Addition((first, second)),
+                addition([*terms[:at], *opposites[at : at + 2], *terms[at + 2 :]]),
+            )
 
 
 def with_one_numeral_changed(side: Expr) -> Iterator[Expr]:
