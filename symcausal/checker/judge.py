@@ -139,6 +139,11 @@ def judge_again(judgement: Judgement, scope: StepScope) -> Judgement:
 
 
 def _judge_reading(link: Link, scope: StepScope, allows_rounding: bool) -> Judgement:
+    if allows_rounding and _is_irrational_arithmetic(link):
+        from symcausal.checker.irrational import judge_irrational  # most derivations have no numbers
+
+        if finding := judge_irrational(link, scope.context, scope.is_open):
+            return _from_numbers(link, finding)
     if not link.affirmed:
         found = _decided(link, scope, allows_rounding)
         if link.abstraction and not scope.is_open and found.decision.verdict == "refuted":
@@ -156,6 +161,12 @@ def _judge_reading(link: Link, scope: StepScope, allows_rounding: bool) -> Judge
     if link.is_inductive or is_open_at_length or (is_doubtful and not _is_never_true(link, scope)):
         found = _by_cases(found, scope)
     return _with_provisos(found, scope) if link.provisos else found
+
+
+def _is_irrational_arithmetic(link: Link) -> bool:
+    is_equation = link.affirmed and link.relation == "=" and not (link.entries or link.is_inductive)
+    sides = link.left, link.right
+    return is_equation and not variables_in(*sides) and None in map(exact_value, sides)
 
 
 def _is_never_true(link: Link, scope: StepScope) -> bool:

@@ -38,6 +38,12 @@ from symcausal.syntax.notation import (
 )
 from symcausal.syntax.spelling import compact, text_of
 
+POSITIVE_BASE = "a power with a name in its exponent is read only for a positive base"
+
+
+def unused_meaning(function: str) -> str:
+    return f"nothing is used of what {function} means"
+
 
 def size_of(expr: Expr) -> int:
     """Numbers count by their length, since multiplying them takes time that grows with its square."""
@@ -64,7 +70,7 @@ class ArithmeticReader(IntegralReader):
 
     def fixed(self, name: str, arguments: Sequence[Expr]) -> Expr:
         """A function that has a meaning that we don't use."""
-        self.abstract(f"nothing is used of what {name} means")
+        self.abstract(unused_meaning(name))
         self.notes.is_lowered = True
         return Call(name, tuple(arguments), True)
 
@@ -103,7 +109,7 @@ class ArithmeticReader(IntegralReader):
             self.notes.is_lowered = True
             if isinstance(base, Call) and not (base.arguments or self.is_document):
                 self.notes.provisos.append(Relation(base, ">", ZERO))
-            self.abstract("a power with a name in its exponent is read only for a positive base")
+            self.abstract(POSITIVE_BASE)
             return Call("exp", (product([power, Call("log", (base,))]),))
         if len(digits) > 4 or not abs(int(digits)) <= limits.EXPONENT:
             raise self.error(f"an exponent is from 1 to {limits.EXPONENT} in size", exponent, code="limit")

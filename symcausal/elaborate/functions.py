@@ -32,6 +32,7 @@ from symcausal.expr.nodes import (
     number,
     own_events,
     product,
+    variables_in,
     walk,
 )
 from symcausal.syntax.heads import MOMENTS
@@ -51,6 +52,7 @@ from symcausal.syntax.spelling import compact, text_of
 
 SAMPLE_POINT = "ω"  # an indexed random variable is a function of its index and of this
 LOGARITHMS = ("log", "ln", "exp")
+OTHER_BASES = {f"log is to base {base}": base for base in (2, 10)}
 FIXED = frozenset("point floor sqrt max min sin cos tan tanh det softmax abs card".split())
 LINKS = ("odds", "logit", "expit", "sigmoid")  # between probabilities and other scales
 
@@ -68,7 +70,9 @@ class FunctionReader(RoleReader):
         if atom.text in LOGARITHMS and len(values) == 1:
             name = "exp" if atom.text == "exp" else "log"
             found: Expr = Call(name, (values[0],))
-            if atom.subs:
+            if atom.text == "log" and not atom.subs and (base := self.base_of_log(values[0])):
+                found = Quotient(found, Call("log", (number(Fraction(base)),)))
+            elif atom.subs:
                 found, self.notes.is_lowered = (
                     Quotient(found, Call("log", (self.expression(atom.subs[0], scope),))),
                     True,
@@ -80,6 +84,12 @@ class FunctionReader(RoleReader):
         for script in atom.sups:
             found = self.fixed(f"{atom.text}^{compact(script)}", values)
         return found
+
+    def base_of_log(self, argument: Expr) -> int | None:
+        """In worked arithmetic a bare `log` may be to base 2 or 10. One reading has one base throughout."""
+        if (self.is_document or not self.chain.heads) and not variables_in(argument):
+            self.choose("base", "log is the natural logarithm", *OTHER_BASES)
+        return OTHER_BASES.get(self.choices.get("base", ""))
 
     def application(self, atom: Atom, argument: Bracket, scope: Scope) -> Expr | None:
         """What a name and the bracket after it make together, or None if they are two factors."""

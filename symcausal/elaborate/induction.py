@@ -44,7 +44,9 @@ def factor_products(node: Notation, letter: str, whole: Set[str]) -> int:
         return factor_products(node.top, letter, whole) + factor_products(node.bottom, letter, whole)
     count, parts = 0, node.parts if isinstance(node, Run) else ()
     for position, part in enumerate(parts):
-        if isinstance(part, Atom) and (part.font == "operator" or part.text in ("Σ", "∫", "log", "exp")):
+        if isinstance(part, Atom) and (
+            part.font == "operator" or part.text in ("Σ", "∫", "log", "ln", "exp")
+        ):
             break
         if is_symbol(part, "∏"):
             term = parts[position + 1 : position + 3]

@@ -160,6 +160,7 @@ class Reader(ABC):
             not self.chain.bound
             or any(head.text in "∏⋃⋂" for head, _ in self.chain.heads)
             or self.chain.of("log")
+            or self.chain.of("ln")
         ):
             return frozenset()
         found = set()

@@ -374,7 +374,9 @@ class _Survey:
             self.uses.append(Use(atom, role, self._term, self._is_condition, argument, value, is_negated))
             if not (atom.subs or atom.sups or argument):
                 return
-        if atom.kind == "SYMBOL" or (atom.font == "operator" and atom.subs and atom.text != "log"):
+        if atom.kind == "SYMBOL" or (
+            atom.font == "operator" and atom.subs and atom.text not in ("log", "ln")
+        ):
             self.heads.append((atom, None))
             self.uses += (Use(name, "bound", self._term) for name in binder_names(atom))
         for item in (

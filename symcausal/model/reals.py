@@ -63,7 +63,7 @@ class Real:
         for monomial, coefficient in self.terms:
             term = coefficient, coefficient
             for atom, exponent in monomial:
-                term = _times(term, _power_bounds(atom, exponent))
+                term = times(term, _power_bounds(atom, exponent))
             low, high = low + term[0], high + term[1]
         return low, high
 
@@ -165,25 +165,25 @@ def _bounds(number: Exact) -> Bounds:
     return number.bounds if isinstance(number, Real) else (number, number)
 
 
-def _times(first: Bounds, second: Bounds) -> Bounds:
+def times(first: Bounds, second: Bounds) -> Bounds:
     corners = [a * b for a in first for b in second]
     return min(corners), max(corners)
 
 
 def _power_bounds(atom: Atom, exponent: Fraction) -> Bounds:
     if atom.kind == "exp":
-        low, high = _times(_bounds(atom.argument), (exponent, exponent))
+        low, high = times(_bounds(atom.argument), (exponent, exponent))
         if max(-low, high) > limits.EXPONENTIAL_ARGUMENT:
             raise LimitReached("an exponential too large to write")
-        return _increasing("exp", low, high)
-    low, high = _increasing("ln", *_bounds(atom.argument)) if atom.kind == "log" else _bounds(atom.argument)
+        return increasing("exp", low, high)
+    low, high = increasing("ln", *_bounds(atom.argument)) if atom.kind == "log" else _bounds(atom.argument)
     if low <= 0 <= high:
         raise LimitReached("a logarithm can't be told from zero")
     power = int(exponent) if atom.kind == "log" else -int(exponent)
     return min(low**power, high**power), max(low**power, high**power)
 
 
-def _increasing(function: Literal["ln", "exp"], low: Fraction, high: Fraction) -> Bounds:
+def increasing(function: Literal["ln", "exp"], low: Fraction, high: Fraction) -> Bounds:
     """`decimal` rounds these two functions correctly, so one step outward bounds the true value."""
     ends = []
     for end, rounding, outward in ((low, ROUND_FLOOR, "next_minus"), (high, ROUND_CEILING, "next_plus")):

@@ -34,7 +34,7 @@ def with_complements(values: Iterable[Fraction | None]) -> set[Fraction]:
     return {size for value in values if value is not None for size in (value, 1 - value)}
 
 
-def _digits(number: Number) -> int:
+def significant_digits(number: Number) -> int:
     """How many significant digits a decimal has, counting no further than 3."""
     units = number.value * Fraction(10) ** number.places if number.places else 0
     return sum(units >= least for least in (1, 10, 100))
@@ -50,7 +50,7 @@ def stands_for(number: Number) -> Interval:
     return number.value - unit / 2, number.value + (unit * _ALMOST if number.value >= 10 * unit else unit / 2)
 
 
-def _as_result(number: Number, is_approximate: bool) -> Interval:
+def as_result(number: Number, is_approximate: bool) -> Interval:
     """A single digit is exact, except after ≈. There 1200 may also be rounded to hundreds."""
     if number.places or (number.value >= 10 and not is_approximate):
         return stands_for(number)
@@ -66,13 +66,13 @@ def is_rounding(number: Number, true: Fraction) -> bool:
 
 
 def is_result(number: Number, true: Fraction, is_approximate: bool) -> bool:
-    low, high = _as_result(number, is_approximate)
+    low, high = as_result(number, is_approximate)
     return low <= true <= high
 
 
 def _is_rounded_copy(left: Calculation, right: Calculation, least_digits: int) -> bool:
     """Whether the right side is the left with some of its parts worked out and rounded."""
-    if isinstance(right, Number) and _digits(right) >= least_digits:
+    if isinstance(right, Number) and significant_digits(right) >= least_digits:
         return is_rounding(right, value(left))
     if isinstance(left, Operation) and isinstance(right, Operation):
         same_shape = left.kind == right.kind and len(left.parts) == len(right.parts)
@@ -107,7 +107,7 @@ def _result_of(
         difference = Operation("sum", (calculation, Operation("product", (Fraction(-1), result))))
         calculation, low, high = difference, Fraction(0), Fraction(0)
     else:
-        low, high = _as_result(number, is_approximate)
+        low, high = as_result(number, is_approximate)
         low, high = (low, high) if number is result else (-high, -low)
     miss = max(low - value(calculation), value(calculation) - high)
     if miss <= 0:
@@ -166,11 +166,15 @@ class Rounding:
         for position, line in enumerate(lines, 1):
             for number in (n for n in numerals_in(line) if n.places and n in used and n not in slack):
                 ends = [number.value]
-                if number.value not in exact and _digits(number) > 2:
+                if number.value not in exact and significant_digits(number) > 2:
                     ends += [number.value + sign * _unit(number) * _ALMOST / 2 for sign in (-1, 1)]
-                if number.value not in replaced and number in inside and _digits(number) >= self.least_digits:
+                if (
+                    number.value not in replaced
+                    and number in inside
+                    and significant_digits(number) >= self.least_digits
+                ):
                     candidates = replaced
-                    if _digits(number) > 1:  # nearly every single digit is the rounding of something
+                    if significant_digits(number) > 1:  # nearly any one digit is a rounding of something
                         others = set(further()) if others is None else others
                         candidates = replaced | others
                     low, high = stands_for(number)
@@ -183,5 +187,5 @@ class Rounding:
 
 def may_be_rounded(left: Calculation, right: Calculation, numbers: Collection[Number]) -> bool:
     """Whether the sides could agree, were those of these numerals with two or more digits rounded."""
-    slack = {n: stands_for(n) for n in numbers if _digits(n) > 1}
+    slack = {n: stands_for(n) for n in numbers if significant_digits(n) > 1}
     return bool(slack) and _result_of(Operation("sum", (left,)), right, slack, False) != "different"

@@ -9,6 +9,7 @@ from symcausal.base.source import Excerpt
 from symcausal.checker.claims import Alternative, Link, Reason, Shown, Unreadable
 from symcausal.elaborate.chains import Elaboration, ReadSide
 from symcausal.elaborate.coincidences import corners
+from symcausal.elaborate.functions import OTHER_BASES
 from symcausal.expr.assumptions import Values
 from symcausal.expr.binding import free_symbols
 from symcausal.expr.nodes import (
@@ -52,7 +53,8 @@ def link_between(left: Excerpt, right: Excerpt, problem: Problem, sign: str = "=
     (link,) = links_of(sides, found, [None, None])
     if isinstance(link, Unreadable):
         raise next((side for side in found.sides if isinstance(side, InputError)), link.error)
-    return link, problem.setting_of(found)
+    exact = tuple(each for each in link.alternatives if each.description not in OTHER_BASES)
+    return replace(link, alternatives=exact), problem.setting_of(found)
 
 
 def varying_in(expr: Expr) -> tuple[Symbol, ...]:

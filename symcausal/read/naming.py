@@ -5,6 +5,7 @@ from contextlib import suppress
 
 from symcausal.base.errors import InputError
 from symcausal.elaborate.definitions import definition_of
+from symcausal.elaborate.functions import LOGARITHMS
 from symcausal.elaborate.usage import applied, is_capital, is_greek, stem
 from symcausal.expr.assumptions import Relation, UnitRelation
 from symcausal.expr.nodes import (
@@ -62,6 +63,10 @@ def is_new_name(known: Established, side: Side, sides: Sequence[Side]) -> bool:
                 for lexeme in side.lexemes
             )
         )
+    head, *inside = atoms_in(side.tree) if side.tree else [found[0]]
+    is_known = head.text in ("sqrt", *LOGARITHMS) or (head.text == "e" and head.sups and not head.subs)
+    if is_known and inside and all(atom.kind == "NUMBER" for atom in inside):
+        return False  # a number, such as the root of 2
     if side.sign not in ("", "=") or (
         side not in (sides[0], sides[-1])
         and not side.is_supposed

@@ -87,7 +87,8 @@ _SIGNS = {
         "c": "complement",
         "†": "† dagger dag",
         "T": "top intercal",
-        "log": "log ln",
+        "log": "log",
+        "ln": "ln",
         **{
             name: name
             for name in "exp max min sup inf sin cos tan tanh det arg argmax argmin sqrt Var Cov".split()

@@ -31,6 +31,7 @@ _COMMANDS = {
     **{"_||_": r"\perp\!\!\!\perp", "not _||_": r"\not\perp\!\!\!\perp", "sim": r"\sim", "†": r"\dagger"},
     **{"subset": r"\subseteq", "propto": r"\propto", "->": r"\to", "<-": r"\gets", "<->": r"\leftrightarrow"},
     **{"{": r"\{", "}": r"\}", "⟨": r"\langle", "⟩": r"\rangle", "%": r"\%", "log": r"\log", "exp": r"\exp"},
+    "ln": r"\ln",
 }
 _ESCAPES = {
     **{character: f"\\{character}" for character in "#$%&_{}"},
