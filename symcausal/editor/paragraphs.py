@@ -42,7 +42,7 @@ def forked(state: State) -> State:
     return fork
 
 
-class Paragraph(NamedTuple):
+class EditedParagraph(NamedTuple):
     start: int  # in the text that was last read as a whole
     walk: type[LatexWalk]
     macros: dict[str, Macro]
@@ -53,7 +53,7 @@ class Paragraphs:
 
     def __init__(self, source: Source, poll: Callable[[], None]) -> None:
         self._source, self._poll = source, poll
-        self.all: list[Paragraph] = []
+        self.all: list[EditedParagraph] = []
         self.starts: list[int] = []
         self._parts = 0
         # Before the first item of each paragraph that has any, and after the last item of all.
@@ -76,7 +76,9 @@ class Paragraphs:
         macros = walk.macros.commands
         if not self.all or start > self.starts[-1]:
             is_same = self.all and self.all[-1].macros == macros
-            self.all.append(Paragraph(start, type(walk), self.all[-1].macros if is_same else dict(macros)))
+            self.all.append(
+                EditedParagraph(start, type(walk), self.all[-1].macros if is_same else dict(macros))
+            )
             self.starts.append(start)
 
     def read(self, reader: ChainReader, section: Division, item: Item) -> None:

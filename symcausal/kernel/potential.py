@@ -85,7 +85,7 @@ def by_consistency(events: Events) -> Theorem:
     return certify(Prob(events), "=", Prob(merged) if merged else ONE, Grounds(), is_rewriting=True)
 
 
-class Use(NamedTuple):
+class JointRatio(NamedTuple):
     """A probability is the sum over `bound` of the joints `top`, divided by the joint `bottom`."""
 
     bound: tuple[Symbol, ...]
@@ -96,7 +96,7 @@ class Use(NamedTuple):
 
 def uses(
     events: Events, claim: Independence, fixed: Events, positivity: Positivity, budget: Budget
-) -> Iterator[tuple[Use, Theorem]]:
+) -> Iterator[tuple[JointRatio, Theorem]]:
     """Each way to use an assumption on events that are `consistent` already. It may insert `fixed` ones."""
     if not {event.variable for event in events} <= {parts(member)[0] for member in claim.members}:
         return
@@ -109,11 +109,11 @@ def uses(
         x, y, given = ([_member(member, values) for member in members] for members in claim[:3])
         taken = {*(value for _, value in written), *chosen}
         for bound, first, second, z in _placements(events, x, y, given, taken, budget):
-            found = [Use(bound, (first + z, second + z), z, False)] if first and second else []
+            found = [JointRatio(bound, (first + z, second + z), z, False)] if first and second else []
             if bool(first) != bool(second):
                 worlds = [*(event.world for event in first + second), fixed]
                 for added in _settings(worlds, y if first else x):
-                    found.append(Use(bound, (first + second + added + z, z), added + z, True))
+                    found.append(JointRatio(bound, (first + second + added + z, z), added + z, True))
             for use in found:
                 if positivity.covers(use.bottom) and not _mentions_any(use):
                     formula = summed(bound, Quotient(product(map(Prob, use.top)), Prob(use.bottom)))
@@ -147,7 +147,7 @@ def _placements(
             yield tuple(bound), first, second, z
 
 
-def _mentions_any(use: Use) -> bool:
+def _mentions_any(use: JointRatio) -> bool:
     return any(event.value == _ANY for event in own_events(Prob(use.top[0] + use.top[1])))
 
 

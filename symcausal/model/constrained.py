@@ -52,7 +52,7 @@ from symcausal.model.sampling import (
 )
 
 
-class Definition(NamedTuple):
+class StructuralEquation(NamedTuple):
     """A structural equation. The formula has an unmarked symbol for each input that it reads."""
 
     relation: UnitRelation
@@ -65,7 +65,7 @@ def is_contextual(claim: Independence) -> bool:
     return not claim.is_plain and not any(parts(member)[1] for member in claim.members)
 
 
-def _definition(relation: UnitRelation, target: Outcome, side: Expr) -> Definition | None:
+def _definition(relation: UnitRelation, target: Outcome, side: Expr) -> StructuralEquation | None:
     """`Y = b X + U`, or with the inputs set by a world, `Y(x) = b x + U`."""
     settings = {e.value: Symbol(e.variable) for e in target.world if isinstance(e.value, Symbol)}
     inputs = (*dict.fromkeys([*variables_in(side), *(symbol.variable for symbol in settings)]),)
@@ -78,7 +78,7 @@ def _definition(relation: UnitRelation, target: Outcome, side: Expr) -> Definiti
     if any(set(outcome.world) - set(target.world) for outcome in outcomes_in(side)):
         return None
     formula = with_outcomes(substitute(side, settings), lambda outcome: Symbol(outcome.variable))
-    return Definition(relation, inputs, formula)
+    return StructuralEquation(relation, inputs, formula)
 
 
 def _solved_forms(relation: UnitRelation) -> Iterator[tuple[Outcome, Expr]]:
@@ -94,9 +94,9 @@ def _solved_forms(relation: UnitRelation) -> Iterator[tuple[Outcome, Expr]]:
             yield target.value, formula
 
 
-def definitions(setting: Setting, variables: Sequence[str]) -> dict[str, Definition]:
+def definitions(setting: Setting, variables: Sequence[str]) -> dict[str, StructuralEquation]:
     """The equations that can serve as their variables' mechanisms, with no cycle and no edge to add."""
-    found: dict[str, Definition] = {}
+    found: dict[str, StructuralEquation] = {}
     for relation in setting.relations:
         if not isinstance(relation, UnitRelation) or relation.sign != "=":
             continue
@@ -133,7 +133,7 @@ def normalizations(trees: Sequence[Expr], setting: Setting) -> list[Relation]:
     return found
 
 
-def edges_of(defined: dict[str, Definition]) -> list[Edge]:
+def edges_of(defined: dict[str, StructuralEquation]) -> list[Edge]:
     return [(source, name) for name, definition in defined.items() for source in definition.inputs]
 
 
@@ -144,7 +144,7 @@ class Builder:
         self,
         setting: Setting,
         mentions: Mentions,
-        defined: dict[str, Definition],
+        defined: dict[str, StructuralEquation],
         structural: bool,
         budget: Budget,
     ) -> None:

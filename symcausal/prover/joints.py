@@ -3,12 +3,12 @@
 from symcausal.base import limits
 from symcausal.base.errors import Budget
 from symcausal.expr.nodes import Event, Events, Expr, Independence, Prob
-from symcausal.kernel.potential import Use, by_consistency, uses
+from symcausal.kernel.potential import JointRatio, by_consistency, uses
 from symcausal.kernel.rewritings import multiplied_out
 from symcausal.kernel.setting import Setting
 from symcausal.kernel.theorem import Theorem, congruent, transitive
 
-Option = tuple[Use, Theorem]
+Option = tuple[JointRatio, Theorem]
 
 
 class Rewriter:

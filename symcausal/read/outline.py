@@ -19,7 +19,7 @@ from symcausal.formats.documents.parts import (
     Heading,
     Part,
     Prose,
-    Table,
+    TextTable,
 )
 from symcausal.read.hedges import is_hedged, mentions_a_confounder
 from symcausal.read.independence import condition_after, in_words
@@ -139,7 +139,7 @@ def sections_of(parts: Iterable[Part]) -> tuple[list[Division], int]:
             sections[-1].append(part)
         elif switch == "off":
             continue
-        elif isinstance(part, Table):
+        elif isinstance(part, TextTable):
             items.append(TableNumbers(list(entries(part))))
         elif isinstance(part, Prose):
             items += _stated_in_words(part.text)

@@ -8,7 +8,7 @@ from fractions import Fraction
 from symcausal.base.errors import InputError
 from symcausal.elaborate.chains import Written
 from symcausal.elaborate.usage import Usage, applied
-from symcausal.formats.documents.parts import Cell, Table
+from symcausal.formats.documents.parts import Cell, TextTable
 from symcausal.syntax.heads import PROBABILITY
 from symcausal.syntax.lexer import lex
 from symcausal.syntax.notation import (
@@ -46,7 +46,7 @@ def _is_number(tree: Notation | None) -> bool:
     return tree is not None and bool(atoms_in(tree)) and all(atom.kind == "NUMBER" for atom in atoms_in(tree))
 
 
-def entries(table: Table) -> Iterator[Entry]:
+def entries(table: TextTable) -> Iterator[Entry]:
     if not any("(" in cell.text.text or "=" in cell.text.text for row in table.rows for cell in row):
         return
     rows = [[_tree(cell) for cell in row] for row in table.rows]

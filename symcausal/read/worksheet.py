@@ -14,16 +14,12 @@ from symcausal.read.declarations import row_of, written_of
 from symcausal.read.independence import as_equation, as_symbols, written_claim
 from symcausal.read.lines import Statement, read_statements
 from symcausal.read.links import links_of
-from symcausal.read.problem import Options, Problem
+from symcausal.read.problem import Problem
 from symcausal.read.reasons import read_reason
 from symcausal.read.scene import Scene
 from symcausal.syntax.derivations import Side
 
 Row = tuple[Statement, list[Side]]
-
-
-def read_worksheet(source: Source, options: Options) -> list[Chain]:
-    return worksheet_chains(source, Scene(options))
 
 
 def worksheet_chains(source: Source, scene: Scene) -> list[Chain]:

@@ -10,8 +10,9 @@ from symcausal.syntax import commands
 from symcausal.syntax.heads import has_independence, has_term, is_one_term
 from symcausal.syntax.lexemes import DEPTHS, Lexeme
 from symcausal.syntax.lexer import lex
+from symcausal.syntax.mending import without_struck_conditions
 from symcausal.syntax.notation import Notation
-from symcausal.syntax.parser import parse, without_struck_conditions
+from symcausal.syntax.parser import parse
 from symcausal.syntax.rows import IsReason, Item, Row, ends_open, is_link, rows_of, starts_open
 from symcausal.syntax.spans import typed_span
 from symcausal.syntax.tex import Tokens

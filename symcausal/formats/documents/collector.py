@@ -9,7 +9,7 @@ from symcausal.base.errors import InputError
 from symcausal.base.source import Excerpt
 from symcausal.formats.documents.code import comments_in
 from symcausal.formats.documents.macros import Macros, TooMuchExpansion
-from symcausal.formats.documents.parts import Cell, Drawing, Formula, Part, Prose, Table
+from symcausal.formats.documents.parts import Cell, Drawing, Formula, Part, Prose, TextTable
 from symcausal.formats.documents.stream import MissingArgument, Stream, as_excerpt, spelled
 from symcausal.formats.documents.tables import Rows
 from symcausal.syntax.tex import Tokens
@@ -174,4 +174,4 @@ class Collector:
         cells = [[(cell, self.expanded(cleaned(cell))) for cell in row] for row in rows]
         whole = [[Cell(cell, tokens) for cell, tokens in row if isinstance(tokens, list)] for row in cells]
         if rows and list(map(len, whole)) == list(map(len, rows)):
-            self.add(Table(text, whole))
+            self.add(TextTable(text, whole))

@@ -52,11 +52,11 @@ class Cell(NamedTuple):
     tokens: Tokens  # with macros expanded
 
 
-class Table(NamedTuple):
+class TextTable(NamedTuple):
     """A `tabular` or a Markdown table, before the formulas in its cells, which are parts too."""
 
     text: Excerpt
     rows: list[list[Cell]]
 
 
-Part = Formula | Comment | Drawing | Heading | Prose | Table
+Part = Formula | Comment | Drawing | Heading | Prose | TextTable

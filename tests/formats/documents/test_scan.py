@@ -8,7 +8,7 @@ import pytest
 
 from symcausal import InputError
 from symcausal.base.source import Source
-from symcausal.formats.documents.parts import Drawing, Formula, Heading, Prose, Table
+from symcausal.formats.documents.parts import Drawing, Formula, Heading, Prose, TextTable
 from symcausal.formats.documents.scan import scan
 from symcausal.read.drawings import Drawings
 from tests import cases
@@ -24,7 +24,7 @@ def formulas(regions):
 
 def outline(text, kind):
     def described(part):
-        if isinstance(part, Table):
+        if isinstance(part, TextTable):
             return [[spelled(cell.tokens) for cell in row] for row in part.rows]
         words = " ".join(part.text.text.split())
         return {Heading: (getattr(part, "level", 0), words), Prose: words, Formula: f"<{words}>"}[type(part)]
