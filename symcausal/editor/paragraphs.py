@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, TypeVar
 from symcausal.base.errors import InputError
 from symcausal.base.source import Excerpt, Source
 from symcausal.checker.claims import Chain
-from symcausal.elaborate.usage import Usage
+from symcausal.elaborate.survey.usage import Usage
 from symcausal.formats.documents.collector import Collector
 from symcausal.formats.documents.definitions import Macro
 from symcausal.formats.documents.latex import LatexWalk

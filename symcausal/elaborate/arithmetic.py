@@ -8,9 +8,7 @@ from symcausal.base import limits
 from symcausal.base.allowance import charge
 from symcausal.elaborate.context import Scope
 from symcausal.elaborate.integrals import IntegralReader
-from symcausal.elaborate.usage import (
-    is_capital,
-)
+from symcausal.elaborate.survey.atoms import is_capital
 from symcausal.expr.assumptions import Relation
 from symcausal.expr.nodes import (
     ONE,

@@ -5,8 +5,9 @@ from dataclasses import dataclass, field, replace
 from symcausal.elaborate.context import Scope
 from symcausal.elaborate.means import MeanReader
 from symcausal.elaborate.reader import COUNTERS
+from symcausal.elaborate.survey.atoms import applied, binder_names, is_capital, script_items, stem, subscripts
+from symcausal.elaborate.survey.usage import Usage
 from symcausal.elaborate.terms import clauses
-from symcausal.elaborate.usage import Usage, applied, binder_names, is_capital, script_items, stem, subscripts
 from symcausal.expr.names import fold
 from symcausal.expr.nodes import (
     Symbol,

@@ -14,7 +14,7 @@ from symcausal.elaborate import vectors
 from symcausal.elaborate.context import ChainFacts, Context, Index, Scope, SideNotes
 from symcausal.elaborate.induction import added_sums, factor_products, ratio, runs_to
 from symcausal.elaborate.statements import StatementReader
-from symcausal.elaborate.usage import Usage
+from symcausal.elaborate.survey.usage import Usage
 from symcausal.expr.assumptions import Assumption
 from symcausal.expr.binding import unshadow
 from symcausal.expr.domains import BINARY, Domains

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from symcausal.base.source import Source
-from symcausal.elaborate.usage import Usage
+from symcausal.elaborate.survey.usage import Usage
 from symcausal.expr.assumptions import Assumption, Values
 from symcausal.expr.domains import Domains
 from symcausal.expr.names import Names

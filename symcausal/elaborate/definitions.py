@@ -4,7 +4,8 @@ from collections.abc import Mapping
 
 from symcausal.base.source import Source
 from symcausal.elaborate.context import Definition
-from symcausal.elaborate.usage import Usage, applied, has_bar, is_capital, name_key, subscripts, without_unit
+from symcausal.elaborate.survey.atoms import applied, has_bar, is_capital, name_key, subscripts, without_unit
+from symcausal.elaborate.survey.usage import Usage
 from symcausal.syntax.heads import HEADS
 from symcausal.syntax.notation import Atom, Notation, atoms_in, plain_name, split
 from symcausal.syntax.spelling import compact

@@ -10,12 +10,7 @@ from symcausal.elaborate.binders import with_dotted_operators
 from symcausal.elaborate.context import Scope
 from symcausal.elaborate.functions import FIXED, LINKS, LOGARITHMS
 from symcausal.elaborate.operators import EXTREMES, OperatorReader
-from symcausal.elaborate.usage import (
-    argument_after,
-    is_capital,
-    subscripts,
-    without_unit,
-)
+from symcausal.elaborate.survey.atoms import argument_after, is_capital, subscripts, without_unit
 from symcausal.elaborate.vectors import VECTOR
 from symcausal.expr.nodes import (
     Call,

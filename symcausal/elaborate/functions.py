@@ -8,14 +8,8 @@ from symcausal.base.errors import InputError
 from symcausal.elaborate.binders import Binder
 from symcausal.elaborate.context import Definition, Index, Scope
 from symcausal.elaborate.roles import RoleReader
-from symcausal.elaborate.usage import (
-    Usage,
-    applied,
-    has_bar,
-    is_capital,
-    stem,
-    subscripts,
-)
+from symcausal.elaborate.survey.atoms import applied, has_bar, is_capital, stem, subscripts
+from symcausal.elaborate.survey.usage import Usage
 from symcausal.expr.binding import all_symbols, outcomes_in, substitute
 from symcausal.expr.nodes import (
     ONE,

@@ -3,7 +3,7 @@
 from collections.abc import Set
 
 from symcausal.elaborate.context import ANY_LENGTH
-from symcausal.elaborate.usage import binder_names, stem
+from symcausal.elaborate.survey.atoms import binder_names, stem
 from symcausal.expr.nodes import (
     Expr,
     Product,

@@ -6,8 +6,9 @@ from dataclasses import replace
 from symcausal.elaborate.binders import Binder, is_infinite
 from symcausal.elaborate.context import Scope
 from symcausal.elaborate.sums import SumReader
+from symcausal.elaborate.survey.atoms import binder_names
+from symcausal.elaborate.survey.usage import Usage
 from symcausal.elaborate.terms import clauses
-from symcausal.elaborate.usage import Usage, binder_names
 from symcausal.expr.nodes import (
     Expr,
     Negation,

@@ -6,14 +6,8 @@ from dataclasses import replace
 from symcausal.elaborate.context import Scope
 from symcausal.elaborate.events.conditions import ConditionReader
 from symcausal.elaborate.events.conjunctions import Conjunction, Formula, both
-from symcausal.elaborate.usage import (
-    Usage,
-    applied,
-    is_capital,
-    is_greek,
-    script_items,
-    stem,
-)
+from symcausal.elaborate.survey.atoms import applied, is_capital, is_greek, script_items, stem
+from symcausal.elaborate.survey.usage import Usage
 from symcausal.expr.nodes import (
     Constant,
     Event,

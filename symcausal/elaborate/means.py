@@ -5,8 +5,8 @@ from dataclasses import replace
 
 from symcausal.elaborate.context import Scope
 from symcausal.elaborate.events.conjunctions import SURE
+from symcausal.elaborate.survey.atoms import applied, is_capital, is_greek, stem
 from symcausal.elaborate.terms import TermReader, clauses, has_capital
-from symcausal.elaborate.usage import applied, is_capital, is_greek, stem
 from symcausal.expr.binding import (
     all_symbols,
     free_symbols,

@@ -9,13 +9,8 @@ from symcausal.elaborate.binders import Binder
 from symcausal.elaborate.context import Index, Scope
 from symcausal.elaborate.functions import LOGARITHMS
 from symcausal.elaborate.juxtaposition import JuxtapositionReader
-from symcausal.elaborate.usage import (
-    Usage,
-    argument_after,
-    binder_names,
-    stem,
-    subscripts,
-)
+from symcausal.elaborate.survey.atoms import argument_after, binder_names, stem, subscripts
+from symcausal.elaborate.survey.usage import Usage
 from symcausal.expr.nodes import (
     Expr,
     Negation,

@@ -4,8 +4,9 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
+from symcausal.elaborate.survey.atoms import applied
+from symcausal.elaborate.survey.usage import Usage
 from symcausal.elaborate.terms import clauses
-from symcausal.elaborate.usage import Usage, applied
 from symcausal.syntax.notation import (
     Atom,
     Bracket,

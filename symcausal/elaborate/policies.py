@@ -19,8 +19,8 @@ from symcausal.elaborate.plans import (
     with_functions,
 )
 from symcausal.elaborate.regimes import Regime, assigned, by_cases, each_term, following
+from symcausal.elaborate.survey.atoms import applied, binder_names, has_bar, is_capital
 from symcausal.elaborate.terms import clauses
-from symcausal.elaborate.usage import applied, binder_names, has_bar, is_capital
 from symcausal.expr.binding import free_symbols, outcomes_in, substitute
 from symcausal.expr.nodes import (
     ONE,

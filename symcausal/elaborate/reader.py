@@ -11,13 +11,9 @@ from functools import cached_property
 from symcausal.base.errors import InputError, listing
 from symcausal.base.source import Source
 from symcausal.elaborate.context import ChainFacts, Context, Index, Scope, SideNotes, Signature
-from symcausal.elaborate.usage import (
-    Usage,
-    Use,
-    is_capital,
-    stem,
-    subscripts,
-)
+from symcausal.elaborate.survey.atoms import is_capital, stem, subscripts
+from symcausal.elaborate.survey.usage import Usage
+from symcausal.elaborate.survey.uses import Use
 from symcausal.expr.names import FONT_MARKS, fold
 from symcausal.expr.nodes import Constant, Expr, Symbol
 from symcausal.syntax.notation import (

@@ -5,15 +5,8 @@ from dataclasses import replace
 from symcausal.elaborate.arithmetic import ArithmeticReader
 from symcausal.elaborate.context import Scope
 from symcausal.elaborate.names.scripts import TWO_SETTINGS
-from symcausal.elaborate.usage import (
-    Usage,
-    applied,
-    is_capital,
-    is_greek,
-    stem,
-    subscripts,
-    without_unit,
-)
+from symcausal.elaborate.survey.atoms import applied, is_capital, is_greek, stem, subscripts, without_unit
+from symcausal.elaborate.survey.usage import Usage
 from symcausal.expr.nodes import (
     Call,
     Constant,

@@ -5,7 +5,7 @@ from itertools import pairwise
 
 from symcausal.elaborate.context import Scope, Signature
 from symcausal.elaborate.expressions import ExpressionReader
-from symcausal.elaborate.usage import applied, is_capital, stem
+from symcausal.elaborate.survey.atoms import applied, is_capital, stem
 from symcausal.expr.assumptions import Arrows, Assumption, Relation, Values
 from symcausal.expr.domains import BINARY
 from symcausal.expr.nodes import (

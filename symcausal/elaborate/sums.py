@@ -7,7 +7,8 @@ from functools import partial
 from symcausal.base import limits
 from symcausal.elaborate.binders import _EVERY_VALUE, Binder, BinderReader, is_infinite
 from symcausal.elaborate.context import ANY_LENGTH, INDEX_MARK, Index, Scope
-from symcausal.elaborate.usage import Usage, has_relation_or, stem, subscripts
+from symcausal.elaborate.survey.atoms import has_relation_or, stem, subscripts
+from symcausal.elaborate.survey.usage import Usage
 from symcausal.expr.assumptions import UnitRelation
 from symcausal.expr.binding import all_symbols, free_symbols, fresh_symbol, substitute
 from symcausal.expr.domains import BINARY

@@ -7,14 +7,7 @@ from functools import cached_property
 from symcausal.elaborate.context import INDEX_MARK, Scope
 from symcausal.elaborate.events.conjunctions import SURE, Conjunction, Formula, both
 from symcausal.elaborate.laws import MANIPULATED, LawReader
-from symcausal.elaborate.usage import (
-    applied,
-    has_bar,
-    is_capital,
-    is_greek,
-    stem,
-    subscripts,
-)
+from symcausal.elaborate.survey.atoms import applied, has_bar, is_capital, is_greek, stem, subscripts
 from symcausal.expr.binding import all_symbols, fresh_symbol, outcomes_in, with_outcomes
 from symcausal.expr.names import fold
 from symcausal.expr.nodes import (

@@ -20,12 +20,14 @@ _DIGITS = 60
 _SMALL_PRIMES = (2, 3, 5, 7, 11, 13, 17, 19, 23, 29, 31, 37, 41, 43, 47)
 
 
-class Atom(NamedTuple):
+class Transcendental(NamedTuple):
     kind: Literal["log", "exp", "1/"]
     argument: "Exact"
 
 
-Monomial = frozenset[tuple[Atom, Fraction]]  # atoms and their exponents, which are whole but for `exp`
+Monomial = frozenset[
+    tuple[Transcendental, Fraction]
+]  # atoms and their exponents, which are whole but for `exp`
 
 
 @dataclass(frozen=True)
@@ -54,7 +56,7 @@ class Real:
             raise LimitReached("a divisor can't be told from zero")
         (monomial, coefficient), *rest = self.terms
         if rest:
-            return _power(Atom("1/", self)) * other
+            return _power(Transcendental("1/", self)) * other
         return _sum([(frozenset((atom, -exponent) for atom, exponent in monomial), other / coefficient)])
 
     @cached_property
@@ -103,11 +105,11 @@ def log(number: Exact) -> Exact:
     """The natural logarithm of a positive number."""
     (monomial, coefficient), *rest = _terms(number)
     if rest or any(atom.kind != "exp" for atom, _ in monomial):
-        return _power(Atom("log", number))
+        return _power(Transcendental("log", number))
     total = _sum(term for atom, exponent in monomial for term in _terms(atom.argument * exponent))
     for whole, direction in zip(coefficient.as_integer_ratio(), (1, -1), strict=True):
         for factor in _factors(whole):
-            total += _power(Atom("log", Fraction(factor))) * direction
+            total += _power(Transcendental("log", Fraction(factor))) * direction
     return total
 
 
@@ -117,10 +119,10 @@ def exp(number: Exact) -> Exact:
         if abs(coefficient) > limits.EXPONENTIAL_ARGUMENT:
             raise LimitReached("an exponential too large to write")
         match [*monomial]:
-            case [(Atom("log", Fraction() as base), 1)] if coefficient.denominator == 1:
+            case [(Transcendental("log", Fraction() as base), 1)] if coefficient.denominator == 1:
                 total *= base**coefficient.numerator
             case _:
-                total *= _power(Atom("exp", _sum([(monomial, Fraction(1))])), coefficient)
+                total *= _power(Transcendental("exp", _sum([(monomial, Fraction(1))])), coefficient)
     return total
 
 
@@ -150,11 +152,11 @@ def _sum(terms: Iterable[tuple[Monomial, Fraction]]) -> Exact:
     return Real(total) if any(monomial for monomial, _ in total) else sum((c for _, c in total), Fraction(0))
 
 
-def _power(atom: Atom, exponent: Fraction = Fraction(1)) -> Exact:
+def _power(atom: Transcendental, exponent: Fraction = Fraction(1)) -> Exact:
     return _sum([(frozenset([(atom, exponent)]), Fraction(1))])
 
 
-def _power_text(atom: Atom, exponent: Fraction) -> str:
+def _power_text(atom: Transcendental, exponent: Fraction) -> str:
     if atom.kind == "exp":
         return f"exp({atom.argument * exponent})"
     base = f"log({atom.argument})" if atom.kind == "log" else f"({atom.argument})"
@@ -170,7 +172,7 @@ def times(first: Bounds, second: Bounds) -> Bounds:
     return min(corners), max(corners)
 
 
-def _power_bounds(atom: Atom, exponent: Fraction) -> Bounds:
+def _power_bounds(atom: Transcendental, exponent: Fraction) -> Bounds:
     if atom.kind == "exp":
         low, high = times(_bounds(atom.argument), (exponent, exponent))
         if max(-low, high) > limits.EXPONENTIAL_ARGUMENT:

@@ -5,7 +5,7 @@ from itertools import pairwise, takewhile
 from typing import NamedTuple
 
 from symcausal.base.errors import InputError, Place, listing
-from symcausal.elaborate.usage import applied
+from symcausal.elaborate.survey.atoms import applied
 from symcausal.expr.assumptions import Arrows
 from symcausal.expr.names import fold
 from symcausal.expr.nodes import Independence

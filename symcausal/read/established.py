@@ -9,7 +9,7 @@ from symcausal.checker.scope import claim_text
 from symcausal.elaborate.chains import Elaboration, Written
 from symcausal.elaborate.context import ChainFacts, Context, Scope
 from symcausal.elaborate.statements import StatementReader
-from symcausal.elaborate.usage import Usage
+from symcausal.elaborate.survey.usage import Usage
 from symcausal.expr.assumptions import Arrows, Assumption
 from symcausal.expr.names import UNKNOWN_VARIABLE
 from symcausal.read.drawings import Drawings

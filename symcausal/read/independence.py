@@ -8,7 +8,8 @@ from symcausal.base.source import Excerpt, excerpt
 from symcausal.elaborate.chains import Written
 from symcausal.elaborate.context import ChainFacts, Context, Scope
 from symcausal.elaborate.statements import StatementReader
-from symcausal.elaborate.usage import Usage, applied
+from symcausal.elaborate.survey.atoms import applied
+from symcausal.elaborate.survey.usage import Usage
 from symcausal.expr.names import Names
 from symcausal.expr.nodes import Event, Independence, Symbol, variables_of
 from symcausal.expr.worlds import in_order, is_nested, parts

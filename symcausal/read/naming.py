@@ -6,7 +6,7 @@ from contextlib import suppress
 from symcausal.base.errors import InputError
 from symcausal.elaborate.definitions import definition_of
 from symcausal.elaborate.functions import LOGARITHMS
-from symcausal.elaborate.usage import applied, is_capital, is_greek, stem
+from symcausal.elaborate.survey.atoms import applied, is_capital, is_greek, stem
 from symcausal.expr.assumptions import Relation, UnitRelation
 from symcausal.expr.nodes import (
     Call,

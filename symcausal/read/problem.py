@@ -14,7 +14,8 @@ from symcausal.elaborate.coincidences import corners
 from symcausal.elaborate.context import Context, Definition, Scope
 from symcausal.elaborate.definitions import definition_of
 from symcausal.elaborate.statements import signatures_in
-from symcausal.elaborate.usage import Usage, is_capital
+from symcausal.elaborate.survey.atoms import is_capital
+from symcausal.elaborate.survey.usage import Usage
 from symcausal.expr.binding import free_symbols, substitute
 from symcausal.expr.domains import BINARY, Domains
 from symcausal.expr.names import Names

@@ -5,7 +5,8 @@ from dataclasses import replace
 from symcausal.base.errors import InputError
 from symcausal.base.source import Excerpt
 from symcausal.elaborate.context import Context
-from symcausal.elaborate.usage import Usage, is_capital
+from symcausal.elaborate.survey.atoms import is_capital
+from symcausal.elaborate.survey.usage import Usage
 from symcausal.expr.assumptions import Comparison
 from symcausal.expr.nodes import INTERPRETED, Call, walk
 from symcausal.read.declarations import (

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from symcausal.base.errors import Place
 from symcausal.elaborate.chains import Elaboration, ReadSide
 from symcausal.elaborate.laws import LAW
-from symcausal.elaborate.usage import Usage, applied, is_greek, stem
+from symcausal.elaborate.survey.atoms import applied, is_greek, stem
+from symcausal.elaborate.survey.usage import Usage
 from symcausal.expr.binding import free_symbols
 from symcausal.expr.nodes import (
     INTERPRETED,

@@ -8,7 +8,8 @@ from symcausal.checker.claims import Skipped
 from symcausal.elaborate.chains import Elaboration, ReadSide, Written
 from symcausal.elaborate.context import ChainFacts, Scope
 from symcausal.elaborate.statements import StatementReader
-from symcausal.elaborate.usage import Usage, is_capital
+from symcausal.elaborate.survey.atoms import is_capital
+from symcausal.elaborate.survey.usage import Usage
 from symcausal.expr.assumptions import Assumption, Relation, UnitRelation, Values
 from symcausal.expr.binding import free_symbols, outcomes_in
 from symcausal.expr.domains import BINARY

@@ -7,7 +7,8 @@ from fractions import Fraction
 
 from symcausal.base.errors import InputError
 from symcausal.elaborate.chains import Written
-from symcausal.elaborate.usage import Usage, applied
+from symcausal.elaborate.survey.atoms import applied
+from symcausal.elaborate.survey.usage import Usage
 from symcausal.formats.documents.parts import Cell, TextTable
 from symcausal.syntax.heads import PROBABILITY
 from symcausal.syntax.lexer import lex

@@ -8,7 +8,7 @@ from symcausal.base.errors import InputError
 from symcausal.base.source import Source
 from symcausal.checker.claims import Chain, Link, Reason, Unreadable
 from symcausal.elaborate.chains import ReadSide
-from symcausal.elaborate.usage import Usage
+from symcausal.elaborate.survey.usage import Usage
 from symcausal.kernel.setting import Setting
 from symcausal.read.declarations import row_of, written_of
 from symcausal.read.independence import as_equation, as_symbols, written_claim

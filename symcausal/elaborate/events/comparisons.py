@@ -7,10 +7,7 @@ from symcausal.base import limits
 from symcausal.elaborate.context import Scope
 from symcausal.elaborate.events.conjunctions import SURE, Conjunction, Formula, Test, both, opposite
 from symcausal.elaborate.events.single import SingleEventReader
-from symcausal.elaborate.usage import (
-    applied,
-    is_capital,
-)
+from symcausal.elaborate.survey.atoms import applied, is_capital
 from symcausal.expr.assumptions import UnitRelation
 from symcausal.expr.nodes import ZERO, Call, Expr, Outcome, Quantity
 from symcausal.syntax.notation import (

@@ -8,11 +8,7 @@ from symcausal.base import limits
 from symcausal.elaborate.context import Scope
 from symcausal.elaborate.events.comparisons import ComparisonReader
 from symcausal.elaborate.events.conjunctions import SURE, Conjunction, Formula, both, opposite
-from symcausal.elaborate.usage import (
-    COMPLEMENT_MARKS,
-    applied,
-    is_capital,
-)
+from symcausal.elaborate.survey.atoms import COMPLEMENT_MARKS, applied, is_capital
 from symcausal.syntax.notation import (
     Atom,
     Bracket,

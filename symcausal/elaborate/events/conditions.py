@@ -6,10 +6,7 @@ from dataclasses import replace
 from symcausal.elaborate.context import Scope
 from symcausal.elaborate.events.compound import EventReader
 from symcausal.elaborate.events.conjunctions import Formula
-from symcausal.elaborate.usage import (
-    applied,
-    is_greek,
-)
+from symcausal.elaborate.survey.atoms import applied, is_greek
 from symcausal.expr.nodes import Event, Events
 from symcausal.syntax.notation import (
     Atom,

@@ -5,9 +5,8 @@ from dataclasses import replace
 from symcausal.elaborate.context import Scope
 from symcausal.elaborate.events.conjunctions import Conjunction, Formula, Test
 from symcausal.elaborate.names.families import FamilyReader, index_tree
-from symcausal.elaborate.usage import (
+from symcausal.elaborate.survey.atoms import (
     BLOCK,
-    Use,
     is_capital,
     name_key,
     stem,
@@ -15,6 +14,7 @@ from symcausal.elaborate.usage import (
     without_unit,
     world_items,
 )
+from symcausal.elaborate.survey.uses import Use
 from symcausal.expr.assumptions import Values
 from symcausal.expr.domains import BINARY
 from symcausal.expr.names import fold

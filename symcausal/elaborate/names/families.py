@@ -10,11 +10,7 @@ from symcausal.base.errors import InputError
 from symcausal.elaborate.context import ANY_LENGTH, Index, Scope
 from symcausal.elaborate.names.variables import VariableReader
 from symcausal.elaborate.reader import RESOLVED
-from symcausal.elaborate.usage import (
-    BLOCK,
-    binder_names,
-    stem,
-)
+from symcausal.elaborate.survey.atoms import BLOCK, binder_names, stem
 from symcausal.syntax.notation import (
     Atom,
     Bracket,

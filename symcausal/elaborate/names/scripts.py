@@ -9,8 +9,7 @@ from symcausal.elaborate.context import Scope
 from symcausal.elaborate.names import treatments
 from symcausal.elaborate.names.values import ValueReader
 from symcausal.elaborate.reader import COUNTERS
-from symcausal.elaborate.usage import (
-    Usage,
+from symcausal.elaborate.survey.atoms import (
     applied,
     is_capital,
     is_greek,
@@ -19,6 +18,7 @@ from symcausal.elaborate.usage import (
     subscripts,
     without_unit,
 )
+from symcausal.elaborate.survey.usage import Usage
 from symcausal.syntax.notation import (
     Atom,
     Bracket,

@@ -6,7 +6,9 @@ from functools import lru_cache
 
 from symcausal.base.allowance import charge
 from symcausal.elaborate.context import Context
-from symcausal.elaborate.usage import Usage, Use, applied, is_capital, stem, subscripts, world_items
+from symcausal.elaborate.survey.atoms import applied, is_capital, stem, subscripts, world_items
+from symcausal.elaborate.survey.usage import Usage
+from symcausal.elaborate.survey.uses import Use
 from symcausal.graph.mixed import MixedGraph
 from symcausal.syntax.notation import Atom, Infix, numeral_of, plain_name
 from symcausal.syntax.spelling import text_of

@@ -3,11 +3,7 @@
 from symcausal.base.errors import InputError
 from symcausal.elaborate.context import Reference, Scope
 from symcausal.elaborate.reader import Reader
-from symcausal.elaborate.usage import (
-    stem,
-    subscripts,
-    without_unit,
-)
+from symcausal.elaborate.survey.atoms import stem, subscripts, without_unit
 from symcausal.expr.names import ACCENT_MARKS, FONT_MARKS, fold
 from symcausal.expr.nodes import Constant, Symbol, Value
 from symcausal.expr.values import TRUTH, numeral

@@ -8,14 +8,7 @@ from symcausal.elaborate.context import Reference, Scope
 from symcausal.elaborate.names import treatments
 from symcausal.elaborate.names.scripts import OBSERVED, TWO_SETTINGS, ScriptReader
 from symcausal.elaborate.reader import COUNTERS
-from symcausal.elaborate.usage import (
-    UNIT_LETTERS,
-    applied,
-    is_capital,
-    stem,
-    subscripts,
-    without_unit,
-)
+from symcausal.elaborate.survey.atoms import UNIT_LETTERS, applied, is_capital, stem, subscripts, without_unit
 from symcausal.expr.names import fold
 from symcausal.expr.nodes import Constant, Event, Events, Outcome, Symbol, Value
 from symcausal.expr.values import numeral

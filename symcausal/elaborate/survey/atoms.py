@@ -1,0 +1,134 @@
+"""What a name's own tree says of it: its stem, scripts and argument."""
+
+from collections.abc import Callable, Iterable
+
+from symcausal.expr.names import FONT_MARKS
+from symcausal.syntax.notation import (
+    Atom,
+    Bracket,
+    Infix,
+    Notation,
+    Run,
+    atoms_in,
+    branches,
+    factors,
+    plain_name,
+    split,
+    unbracketed,
+    ungrouped,
+)
+from symcausal.syntax.spelling import accented, compact, scripted
+
+BLOCK = "BLOCK"  # the kind of an atom that names a stretch of a family
+UNIT_LETTERS = ("i", "j")
+COMPLEMENT_MARKS = ("c", "C")
+
+
+def stem(atom: Atom) -> str:
+    """What `X_1`, `x` and `X(0)` have in common."""
+    return (accented(atom) if atom.accents else atom.text).casefold()
+
+
+def is_capital(atom: Atom) -> bool:
+    return atom.text != atom.text.lower()
+
+
+def is_greek(atom: Atom) -> bool:
+    return "Α" <= atom.text[0] <= "ω" and len(atom.text.rstrip("0123456789")) == 1
+
+
+def has_bar(bracket: Bracket) -> bool:
+    first = split(bracket.body, "COLON")[:1]
+    return any(isinstance(node, Infix) and node.kind == "BAR" and len(node.parts) == 2 for node in first)
+
+
+def argument_after(run: Run, position: int) -> Bracket | None:
+    """The bracket that directly follows a part."""
+    following = run.parts[position + 1] if position + 1 < len(run.parts) else None
+    is_argument = (
+        isinstance(following, Bracket) and following.opener in ("(", "[", "{") and not run.signs[position + 1]
+    )
+    return following if isinstance(following, Bracket) and is_argument else None
+
+
+def applied(node: Notation) -> tuple[Atom, Bracket | None] | None:
+    """A name with the bracket that follows it, if that is all there is."""
+    if isinstance(node, Atom):
+        return (node, None) if node.kind in ("NAME", BLOCK) else None
+    if isinstance(node, Run) and len(node.parts) == 2 and isinstance(head := node.parts[0], Atom):
+        argument = argument_after(node, 0)
+        return (head, argument) if argument and head.kind == "NAME" else None
+    return None
+
+
+def script_items(script: Notation) -> list[Notation]:
+    """The parts of a script: `1i`, `i,t` and `it` each have two, and `obs` has one."""
+    items: list[Notation] = []
+    for item in split(ungrouped(script)):
+        is_glued = (
+            isinstance(item, Run) and not any(item.signs) and all(isinstance(p, Atom) for p in item.parts)
+        )
+        for part in factors(item) if is_glued else (item,):
+            text = part.text if isinstance(part, Atom) and part.is_bare else ""
+            is_pair = (
+                len(text) == 2 and text.isalnum() and not text.isdigit() and set(text) & set(UNIT_LETTERS)
+            )
+            if isinstance(part, Atom) and is_pair and text not in ("in", "is", "hi", "pi"):
+                kinds = ["NUMBER" if character.isdigit() else "NAME" for character in text]
+                items.append(Atom(text[0], kinds[0], start=part.start, end=part.end))
+                items.append(Atom(text[1], kinds[1], marks=part.marks, start=part.start, end=part.end))
+            else:
+                items.append(part)
+    return items
+
+
+def subscripts(atom: Atom) -> list[Notation]:
+    return [item for script in atom.subs for item in script_items(script)]
+
+
+def without_unit(items: Iterable[Notation], unit: str | None) -> list[Notation]:
+    return [item for item in items if not unit or plain_name(item) != unit]
+
+
+def name_key(atom: Atom, below: Iterable[Notation]) -> str:
+    """The spelling of a constant, a function or a defined name, with these items as its subscript."""
+    script = ",".join(map(compact, below))
+    name = (
+        accented(atom)
+        + FONT_MARKS["script"] * (atom.font == "script")
+        + (scripted("_", script) if script else "")
+    )
+    return name + "".join(scripted("^", compact(script)) for script in atom.sups) + atom.marks
+
+
+def world_items(atom: Atom, argument: Bracket | None) -> list[Notation]:
+    """What is raised or in brackets after a name, and so may say which world it is in."""
+    scripts = [unbracketed(script) for script in atom.sups] + (
+        [argument.body] if argument and argument.body else []
+    )
+    return [item for script in scripts for item in split(script)]
+
+
+def binder_names(operator: Atom) -> list[Atom]:
+    """The names under a sum, a product or an integral."""
+    names = []
+    for script in operator.subs:
+        for item in split(split(split(ungrouped(script), "COLON")[0], "BAR")[0]) if atoms_in(script) else ():
+            names += [part for part in factors(split(item, "RELATION")[0]) if isinstance(part, Atom)]
+    return [name for name in names if name.kind == "NAME"]
+
+
+def has_relation_or(trees: Iterable[Notation], test: Callable[[Atom], object]) -> bool:
+    """Whether the trees hold a relation, or a name with a script or a mark that passes a test."""
+    pending = list(trees)
+    for node in pending:
+        if type(node) is Atom:
+            if node.subs or node.sups or node.marks:
+                if test(node):
+                    return True
+                pending += node.subs + node.sups
+        elif type(node) is Infix and node.kind == "RELATION":
+            return True
+        else:
+            pending += branches(node)
+    return False
