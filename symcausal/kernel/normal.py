@@ -78,6 +78,12 @@ class Normalizer:
         self.reach = reach
         self._known: dict[Expr, Form] = {}
 
+    @property
+    def key(self) -> object:
+        """All that its forms depend on."""
+        graph = self.graph
+        return graph and (graph.names, tuple(graph.parents), tuple(graph.siblings)), self.reach
+
     def start(self, budget: Budget, *equation: Expr) -> None:
         self.algebra.budget = budget
         self.values.read(*equation)

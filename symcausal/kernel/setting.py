@@ -43,11 +43,9 @@ class Setting:
 
     def reused(self, new: Normalizer) -> Normalizer:
         """An earlier normalizer for the same graph, if there is one: it knows many forms already."""
-        graph = new.graph
-        edges = graph and (graph.names, tuple(graph.parents), tuple(graph.siblings))
         if len(self.shared) > limits.SHARED_RESULTS:
             self.shared.clear()
-        found: Normalizer = self.shared.setdefault((edges, new.reach), new)
+        found: Normalizer = self.shared.setdefault(new.key, new)
         return found
 
     @cached_property

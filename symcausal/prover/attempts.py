@@ -7,11 +7,12 @@ from typing import NamedTuple
 
 from symcausal.base import limits
 from symcausal.base.allowance import charge
-from symcausal.base.errors import Budget, DividesByZero
+from symcausal.base.errors import Budget, DividesByZero, LimitReached
 from symcausal.expr.assumptions import Comparison
 from symcausal.expr.nodes import Expr, Prob, is_causal, is_counterfactual, variables_in, variables_of
 from symcausal.expr.worlds import written_events
 from symcausal.kernel.elimination import by_normal_form
+from symcausal.kernel.ground import GroundNormalizer
 from symcausal.kernel.normal import work_budget
 from symcausal.kernel.rewritings import exchanged, multiplied_out, without_idle_conditions, written_out
 from symcausal.kernel.setting import Setting
@@ -73,7 +74,29 @@ class Search:
         def compare(first: Expr, second: Expr, structure: Structure, budget: Budget) -> Theorem | None:
             return by_normal_form(first, self.sign, second, structure, self.setting.positivity, budget)
 
-        return self.by_case(structure, left, right, compare)
+        if isinstance(structure.normalizer, GroundNormalizer):
+            return self.by_case(structure, left, right, compare)
+        # The many settings that are tried on one step repeat the same failures. A remembered one takes no
+        # time, but counts for the same work, so that the searches go just as far.
+        setting, budget = self.setting, self.with_values or self.budget
+        values = self.with_values and (setting.domains.binary, *setting.domains.declared.items())
+        attempt = left, self.sign, right, structure.normalizer.key, values, setting.positivity.is_full
+        failures: dict[object, tuple[int, bool]] = setting.shared.setdefault("failures", {})
+        work, is_finished = failures.get(attempt, (0, False))
+        if is_finished or work > budget.left:
+            budget.spend(work)
+            return None
+        before = budget.left
+        try:
+            if theorem := self.by_case(structure, left, right, compare):
+                return theorem
+        except LimitReached:
+            if values and budget.left < 0:
+                failures[attempt] = before - budget.left, False
+            raise
+        # Without values, the first try leaves normal forms that make the next ones cheaper.
+        failures[attempt] = (before - budget.left, True) if values or attempt in failures else (0, False)
+        return None
 
     def by_case(
         self,

@@ -1,4 +1,4 @@
-"""Settings that share normal forms prove nothing from each other's hypotheses.
+"""Settings that share normal forms and failures keep their hypotheses apart.
 
 python -m tests.prover.test_shared_work SEEDS
 """
@@ -65,6 +65,8 @@ def tally(seeds):
                     trees[0], trees[2], replace(alone, shared=shared), sign, work_budget(3000)
                 )
                 counts["proved" if theorem else "not proved"] += 1
+                if not theorem and try_prove(trees[0], trees[2], alone, sign, work_budget(1500)):
+                    wrong.append((seed, "proved only alone", left, sign, right, assumed, binary, graph))
                 texts = {assumption(text): text for text in assumed}
                 for (model, edges), is_true in zip(models, truths, strict=True) if theorem else ():
                     if (model.is_positive("ABC") or not is_positive) and _fits(theorem, texts, model, edges):
