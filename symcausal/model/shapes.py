@@ -2,8 +2,9 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
-from functools import lru_cache
+from functools import lru_cache, reduce
 from itertools import combinations, islice
+from operator import or_
 from random import Random
 
 from symcausal.base import limits
@@ -11,9 +12,9 @@ from symcausal.base.allowance import charge, file_allowance
 from symcausal.base.errors import LimitReached
 from symcausal.base.fewest import fewest
 from symcausal.expr.binding import without_means
-from symcausal.expr.nodes import Expr, Independence, Outcome, own_events, terms_of
-from symcausal.expr.worlds import parts, with_subscripts
-from symcausal.graph.mixed import CycleError, Edge, MixedGraph
+from symcausal.expr.nodes import Events, Expr, Independence, Outcome, own_events, terms_of, variables_of
+from symcausal.expr.worlds import parts, variables_named, with_subscripts
+from symcausal.graph.mixed import CycleError, Edge, MixedGraph, neighbours
 from symcausal.graph.separation import holds
 from symcausal.kernel.setting import Setting
 from symcausal.model.constrained import is_contextual
@@ -80,9 +81,30 @@ def _implies(graph: MixedGraph, claims: Sequence[Independence]) -> bool:
         if is_contextual(claim) and len(set(names)) == len(names):  # a graph treats every value alike
             return holds(graph, Independence(*(tuple(parts(m)[0] for m in side) for side in claim)))
         charge(limits.EASY_STEP_WORK / 10)
-        return _follows(claim, graph.declared, graph.directed, graph.bidirected)
+        return _share_no_cause(graph, claim) or _follows(
+            claim, graph.declared, graph.directed, graph.bidirected
+        )
 
     return all(map(is_implied, claims))
+
+
+def _share_no_cause(graph: MixedGraph, claim: Independence) -> bool:
+    """Whether the two sides depend on unrelated mechanisms, which no chain of conditions links either."""
+    if claim.cut_into or claim.cut_out_of or not graph.index.keys() >= set(variables_named(claim)):
+        return False
+    x, y, given = ([_mechanisms(graph, *parts(member)[:2]) for member in side] for side in claim[:3])
+    linked = reduce(or_, x, 0)
+    for condition in given * len(given):
+        linked |= condition if condition & linked else 0
+    return not any(linked & each for each in y)
+
+
+def _mechanisms(graph: MixedGraph, name: str, world: Events) -> int:
+    """The variables whose mechanisms settle a potential outcome, with those that are confounded with them."""
+    cut = graph.mask(variables_of(world))
+    found = graph.ancestors(graph.mask([name]), cut) & ~cut
+    nested = (_mechanisms(graph, *value) for _, value, _ in world if isinstance(value, Outcome))
+    return reduce(or_, nested, found | neighbours(graph.siblings, found))
 
 
 @lru_cache(maxsize=1024)  # every step of a section asks again, and a statement may have hundreds of cases
