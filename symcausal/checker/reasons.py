@@ -81,7 +81,8 @@ def judge_reason(
         return "unrecognised", None
     has_chain = bool(explanation.moves)
     # A step may have been made by the rule that is cited, though another accounts for it too.
-    if link.relation == "=" and (move := other_move(link.left, link.right, setting)):
+    is_one_exchange = len(explanation.moves) == 1 and explanation.moves[0].condition
+    if link.relation == "=" and not is_one_exchange and (move := other_move(link.left, link.right, setting)):
         explanation = explanation._replace(moves=[*explanation.moves, move])
     for claim in reason.independencies:
         if problem := false_independence(claim, reason, explanation.moves, setting):

@@ -86,7 +86,8 @@ def replaced(expr: Expr, old: Expr, new: Expr) -> Expr:
 
 
 def block_key(block: Block) -> Hashable:
-    return frozenset(block.bound), key(Product(block.top)), key(Product(block.bottom))
+    top, bottom = (frozenset(Counter(map(key, items)).items()) if items else () for items in block[1:])
+    return frozenset(block.bound), top, bottom
 
 
 def flatten(expr: Expr, avoid: Iterable[Symbol] = ()) -> Block:

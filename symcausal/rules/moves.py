@@ -150,6 +150,8 @@ class Mover:
         best: Move | None = None
         for given, do in self._contexts((first, second), outcomes):
             joint = Prob(outcomes, given, do)
+            if not joint.is_simple and first.is_simple and second.is_simple:
+                continue  # it has one variable at two values, as no exchange of these terms gives
             move = self._apply(block, (i, j), "chain_rule", laws.chain_rule(joint, second.outcomes), joint)
             if move is None or (best and len(best) <= len(move)):
                 continue

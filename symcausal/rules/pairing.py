@@ -2,10 +2,12 @@
 
 from collections import Counter
 from collections.abc import Hashable, Iterator
+from functools import lru_cache
 from itertools import islice, permutations, product
 
 from symcausal.base import limits
-from symcausal.expr.nodes import Symbol
+from symcausal.expr.binding import substitute
+from symcausal.expr.nodes import Expr, Symbol
 from symcausal.rules.blocks import Block, key
 
 
@@ -32,9 +34,14 @@ def alignments(left: Block, right: Block) -> Iterator[Block]:
 
 
 def _signatures(block: Block, anonymous: bool) -> list[tuple[bool, Hashable]]:
-    if anonymous:
-        block = block.renamed({symbol: Symbol(symbol.variable) for symbol in block.bound})
-    return [(position < len(block.top), key(item)) for position, item in enumerate(block.items)]
+    primed = tuple([symbol for symbol in block.bound if symbol.mark and anonymous])
+    keys = [_unprimed_key(item, primed) if primed else key(item) for item in block.items]
+    return [(position < len(block.top), each) for position, each in enumerate(keys)]
+
+
+@lru_cache(maxsize=1024)
+def _unprimed_key(item: Expr, primed: tuple[Symbol, ...]) -> Hashable:
+    return key(substitute(item, {symbol: Symbol(symbol.variable) for symbol in primed}))
 
 
 def unmatched(left: Block, right: Block, anonymous: bool = True) -> tuple[list[int], list[int]]:

@@ -66,6 +66,8 @@ def connect(
 
 
 def _without_loops(start: Expr, steps: list[Step]) -> list[Step]:
+    if len(steps) == 1 and steps[0].condition:
+        return steps
     kept: list[Step] = []
     lines = [block_key(flatten(start))]
     for step in steps:
@@ -122,7 +124,10 @@ class ChainSearch:
             is_product = all(len(block.items) > 1 or block.bound for block in blocks)
             steps = self._paired(*blocks) if is_product else None
             return self._term_by_term(left, right) if steps is None else steps
-        state, bridge = self._shrink(_State(blocks, ([], [])))
+        bridge = self._paired(*blocks)
+        if bridge is not None and len(bridge) <= 1:
+            return bridge
+        state, bridge = self._shrink(_State(blocks, ([], [])), bridge)
         if bridge is None and self.may_unfold:
             state, bridge = self._unfold(state, free)
         if bridge is None:
@@ -142,7 +147,7 @@ class ChainSearch:
     def moves(self, block: Block, focus: list[int] | None = None) -> Iterator[Move]:
         return chain(self._sum_cancellations(block), self.mover.moves(block, focus))
 
-    def _shrink(self, start: _State) -> tuple[_State, list[Step] | None]:
+    def _shrink(self, start: _State, first_bridge: list[Step] | None) -> tuple[_State, list[Step] | None]:
         """The best state found, and the steps between its two blocks if they pair up."""
         tick, stop = count(), self.budget.left - self.work
         queue = [(0.0, 0, start)]
@@ -152,7 +157,7 @@ class ChainSearch:
             state = heapq.heappop(queue)[2]
             if best and best[0] <= state.cost:
                 continue
-            bridge = self._paired(*state.blocks)
+            bridge = first_bridge if state is start else self._paired(*state.blocks)
             if bridge is not None:
                 if best is None or state.cost + len(bridge) < best[0]:
                     best = (state.cost + len(bridge), state, bridge)
