@@ -10,7 +10,7 @@ from symcausal.base.source import Source, excerpt
 from symcausal.checker.claims import Chain, Link, Premise, Reading, Skipped, Unreadable
 from symcausal.checker.scope import claim_text
 from symcausal.formats.documents.latex import LatexWalk
-from symcausal.formats.documents.parts import FRAME, Comment, Heading, Part
+from symcausal.formats.documents.parts import FRAME, Comment, Drawing, Heading, Part
 from symcausal.formats.documents.scan import scan
 from symcausal.read.declarations import written_of
 from symcausal.read.drawings import Drawings, cuts_labelled
@@ -62,10 +62,13 @@ def read_document(source: Source, options: Options, kind: str, watcher: Watcher 
     return reading._replace(notes=notes)
 
 
-def read_parts(parts: Sequence[Part], scene: Scene, watcher: Watcher | None = None) -> Reading:
-    sections, formulas = sections_of(parts)
+def read_parts(parts: list[Part], scene: Scene, watcher: Watcher | None = None) -> Reading:
+    """This empties `parts`, so that a long book's tokens go as its lexemes come."""
     is_declared = scene.options.graph or scene.options.problem or scene.options.model
-    known = Established(scene, Drawings([] if is_declared else parts), sections)
+    marks = [part for part in parts if isinstance(part, Drawing | Heading) and not is_declared]
+    parts.reverse()
+    sections, formulas = sections_of(parts.pop() for _ in range(len(parts)))
+    known = Established(scene, Drawings(marks), sections)
     reader = ChainReader(known)
     for section in sections:
         reader.read(section, watcher)

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from symcausal.syntax.lexemes import Lexeme, closer_of, depth_change
+from symcausal.syntax.lexemes import DEPTHS, Lexeme, closer_of, depth_change
 
 PROBABILITY = frozenset({"P", "p", "Pr", "pr", "Prob", "prob"})
 MEAN = frozenset({"E"})
@@ -53,17 +53,17 @@ def is_one_term(lexemes: Sequence[Lexeme]) -> bool:
 
 
 def has_term(lexemes: Sequence[Lexeme]) -> bool:
-    return any(starts_term(lexemes, position) for position in range(len(lexemes)))
+    return any(starts_term(lexemes, at) for at, each in enumerate(lexemes) if each.type in ("NAME", "TEXT"))
 
 
 def outside_brackets(lexemes: Sequence[Lexeme]) -> list[tuple[int, Lexeme]]:
     """The lexemes that no bracket encloses, each with its position."""
     found, depth = [], 0
     for position, lexeme in enumerate(lexemes):
-        change = depth_change(lexeme)
-        if not depth and not change:
+        if lexeme.type in DEPTHS:
+            depth = max(0, depth + DEPTHS[lexeme.type])
+        elif not depth:
             found.append((position, lexeme))
-        depth = max(0, depth + change)
     return found
 
 

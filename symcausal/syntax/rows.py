@@ -5,7 +5,7 @@ from itertools import accumulate, takewhile
 from typing import Literal, NamedTuple
 
 from symcausal.syntax.heads import has_independence, has_term, outside_brackets, starts_term
-from symcausal.syntax.lexemes import WIDE, Lexeme, closer_of, depth_change
+from symcausal.syntax.lexemes import DEPTHS, WIDE, Lexeme, closer_of, depth_change
 
 Kind = Literal["expression", "relation", "remark", "stop", "implication"]
 IsReason = Callable[[str], object]  # true of words that name a rule
@@ -22,6 +22,7 @@ _BARE_WORDS = (_CONNECTIVES | _EXPLAINING) - {"as", "by", "if"}
 # These need no bracket.
 _PREFIXES = frozenset("log ln exp max min argmax argmin logit expit odds lim plim E Var var".split())
 _OPERATORS = ("SIGN", "TIMES")
+_MAY_INTERRUPT = frozenset({"STOP", "NOTE", "RELATION", "TAG"})  # even inside brackets
 
 
 class Item(NamedTuple):
@@ -137,6 +138,11 @@ class Row:
         position, is_linked = 0, False
         while position < len(self.lexemes):
             lexeme, found, following = self.lexemes[position], None, position + 1
+            if self.depth and lexeme.type not in _MAY_INTERRUPT:
+                self.depth += DEPTHS.get(lexeme.type, 0)
+                current.append(lexeme)
+                position = following
+                continue
             if lexeme.type == "STOP" and self.is_product_dot(position):
                 lexeme.type, lexeme.text = "TIMES", "*"
             relation = self.relation(position)
@@ -194,7 +200,7 @@ class Row:
             is_item = self.kind(size - 1) == "CLOSE" and is_label(rest[size - 2 : size - 1])
             is_item = is_item and self.has_relation(size) and (rest[size].space > 0 or size == 2)
             return size if is_item and starts_term(rest, size) else None
-        if not (is_linked and current and current[-1].type in ("CLOSE", "END") and has_term(current)):
+        if not (is_linked and current and current[-1].type in ("CLOSE", "END")):
             return None
         leader = len(list(takewhile(lambda lexeme: lexeme.text in ("-", "…"), rest)))
         is_numbered = leader > 0 and [lexeme.type for lexeme in rest[leader:]][::2] == ["OPEN", "CLOSE"]
@@ -206,7 +212,8 @@ class Row:
         is_other = first.type == "OR" or (first.type == "TEXT" and first.text == "or")
         is_proviso = first.type == "OPEN" and first.space and closer_of(rest, 0) == len(rest) - 1
         is_proviso = is_proviso and words_in(rest[-3:-1]) in ("> 0", "!= 0")
-        return len(self.lexemes) if is_numbered or is_note or is_other or is_proviso else None
+        is_beside_a_term = (is_numbered or is_note or is_other or is_proviso) and has_term(current)
+        return len(self.lexemes) if is_beside_a_term else None
 
     def starts_afresh(self, position: int) -> bool:
         """Whether a second equation starts here, after "and" or by repeating the row's first term."""

@@ -84,9 +84,10 @@ def _is_list(name: str) -> bool:
 
 class LatexWalk:
     pattern = re.compile(
-        r"(?P<comment>%[^\n]*)|(?P<math>\$\$?|\\[(\[])|(?P<brace>[{}])|(?P<blank>\n[ \t]*(?=\n))"
+        r"(?=[%$\\{}\n])"  # to pass over prose quickly
+        r"(?:(?P<comment>%[^\n]*)|(?P<math>\$\$?|\\[(\[])|(?P<brace>[{}])|(?P<blank>\n[ \t]*(?=\n))"
         r"|\\(?:verb\*?|lstinline)(?P<mark>[^a-zA-Z\s{\[])[^\n]{0,500}?(?P=mark)|\\(?:url|href)\{[^{}\n]{0,500}\}"
-        rf"|(?P<command>{COMMAND})|\\."
+        rf"|(?P<command>{COMMAND})|\\.)"
     )
     is_tex = True
 

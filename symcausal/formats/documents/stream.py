@@ -1,7 +1,8 @@
 """TeX's input: the tokens that macros have put back, and then those of the text."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from itertools import islice
 
 from symcausal.base import limits
 from symcausal.base.source import Excerpt, Source
@@ -59,11 +60,19 @@ class Stream:
     def pop(self) -> Token:
         if self.pending:
             return self.pending.pop()
-        while found := TOKEN.match(self.text.text, self.position):
-            self.position = found.end()
-            if found[0][0] != "%":
-                return found[0], self.text.offsets[found.start()]
+        for token in self._rest():
+            return token
         raise MissingArgument
+
+    def _rest(self) -> Iterator[Token]:
+        """The tokens that are left, each taken as it is given."""
+        while self.pending:
+            yield self.pending.pop()
+        offsets = self.text.offsets
+        for found in TOKEN.finditer(self.text.text, self.position):
+            start, self.position = found.span()
+            if (text := found[0])[0] != "%":
+                yield text, offsets[start]
 
     def visible(self) -> Token:
         """The next token that is no space."""
@@ -85,13 +94,17 @@ class Stream:
     def until(self, closer: str, opener: str = "") -> Tokens:
         """Take the tokens up to a closer that is outside all braces, and the closer."""
         taken, braces, opened = Tokens(), 0, 0
-        while (token := self.pop())[0] != closer or braces or opened:
-            braces += (token[0] == "{") - (token[0] == "}")
-            opened += bool(opener) and not braces and (token[0] == opener) - (token[0] == closer)
+        signs = {"{", "}", opener, closer}
+        for token in islice(self._rest(), limits.FORMULA_CHARACTERS + 1):
+            if (text := token[0]) in signs:
+                if text == closer and not (braces or opened):
+                    return taken
+                braces += (text == "{") - (text == "}")
+                opened += bool(opener) and not braces and (text == opener) - (text == closer)
+                if braces < 0:
+                    break
             taken.append(token)
-            if braces < 0 or len(taken) > limits.FORMULA_CHARACTERS:
-                raise MissingArgument
-        return taken
+        raise MissingArgument
 
     def argument(self) -> Tokens:
         token = self.visible()
