@@ -153,7 +153,7 @@ class Budget:
 
     def spend(self, amount: int, cost: float = 1) -> None:
         """A lower `cost` is for work that is counted high to keep a search short, or was charged already."""
-        charge(min(amount, max(0, self.left)) * self.cost * cost)
+        charge((amount if amount <= self.left else max(0, self.left)) * self.cost * cost)
         self.left -= amount
         if self.left < 0:
             raise LimitReached(f"more than {self.amount:,} {self.unit}")

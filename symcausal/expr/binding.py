@@ -64,26 +64,27 @@ def fresh_symbol(variable: str, taken: Container[Value]) -> Symbol:
 
 def map_own_values(node: Expr, change: Callable[[Value], Value]) -> Expr:
     """The node with the values written in it changed. Its children are left alone."""
-
-    def of_value(value: Value) -> Value:
-        if isinstance(value, Outcome):
-            value = Outcome(value.variable, of_events(value.world))
-        return change(value)
-
-    def of_events(events: Events) -> Events:
-        return tuple(
-            [Event(name, of_value(value), world and of_events(world)) for name, value, world in events]
-        )
-
     match node:
-        case Prob(outcomes, given, do):
-            return Prob(of_events(outcomes), of_events(given), of_events(do))
-        case Expectation(body, given, do):
-            return Expectation(body, of_events(given), of_events(do))
-        case Quantity(value):
-            return Quantity(of_value(value))
+        case Prob():
+            return Prob(*[_in_events(events, change) for events in (node.outcomes, node.given, node.do)])
+        case Expectation():
+            return Expectation(node.body, _in_events(node.given, change), _in_events(node.do, change))
+        case Quantity():
+            return Quantity(_in_value(node.value, change))
         case _:
             return node
+
+
+def _in_value(value: Value, change: Callable[[Value], Value]) -> Value:
+    if type(value) is Outcome and value.world:
+        value = Outcome(value.variable, _in_events(value.world, change))
+    return change(value)
+
+
+def _in_events(events: Events, change: Callable[[Value], Value]) -> Events:
+    return events and tuple(
+        [Event(name, _in_value(v, change), world and _in_events(world, change)) for name, v, world in events]
+    )
 
 
 def substitute(expr: Expr, values: Mapping[Symbol, Value]) -> Expr:
@@ -134,24 +135,18 @@ def _has_shadow(expr: Expr) -> bool:
 def with_outcomes(body: Expr, value_of: Callable[[Outcome], Value]) -> Expr:
     """An expectation's body with values for its random variables. An inner body keeps its own."""
 
-    def fix_value(value: Value) -> Value:
-        return value_of(value) if isinstance(value, Outcome) else value
+    def fixed(events: Events) -> Events:
+        return tuple([e._replace(value=value_of(e.value)) if type(e.value) is Outcome else e for e in events])
 
-    def fix_events(events: Events) -> Events:
-        return tuple(event._replace(value=fix_value(event.value)) for event in events)
-
-    def fix(node: Expr) -> Expr:
-        match node:
-            case Quantity(value):
-                return Quantity(fix_value(value))
-            case Prob(outcomes, given, do):
-                return Prob(fix_events(outcomes), fix_events(given), fix_events(do))
-            case Expectation(inner, given, do):
-                return Expectation(inner, fix_events(given), fix_events(do))
-            case _:
-                return map_children(node, fix)
-
-    return fix(body)
+    match body:
+        case Quantity():
+            return Quantity(value_of(body.value)) if type(body.value) is Outcome else body
+        case Prob():
+            return Prob(fixed(body.outcomes), fixed(body.given), fixed(body.do))
+        case Expectation():
+            return Expectation(body.body, fixed(body.given), fixed(body.do))
+        case _:
+            return map_children(body, lambda child: with_outcomes(child, value_of))
 
 
 def outcomes_in(body: Expr) -> list[Outcome]:

@@ -313,20 +313,20 @@ def map_children(expr: Expr, change: Callable[[Expr], Expr]) -> Expr:
     match expr:
         case Prob() | Quantity() | Number():
             return expr
-        case Product(factors):
-            return product(map(change, factors))
-        case Addition(terms):
-            return addition(map(change, terms))
-        case Quotient(numerator, denominator):
-            return Quotient(change(numerator), change(denominator))
-        case Sum(symbols, body):
-            return Sum(symbols, change(body))
-        case Negation(body):
-            return Negation(change(body))
-        case Expectation(body, given, do):
-            return Expectation(change(body), given, do)
-        case Call(name, arguments, is_fixed):
-            return Call(name, tuple(map(change, arguments)), is_fixed)
+        case Product():
+            return product(map(change, expr.factors))
+        case Addition():
+            return addition(map(change, expr.terms))
+        case Quotient():
+            return Quotient(change(expr.numerator), change(expr.denominator))
+        case Sum():
+            return Sum(expr.symbols, change(expr.body))
+        case Negation():
+            return Negation(change(expr.body))
+        case Expectation():
+            return Expectation(change(expr.body), expr.given, expr.do)
+        case Call():
+            return Call(expr.name, tuple(map(change, expr.arguments)), expr.is_fixed)
         case _:
             assert_never(expr)
 

@@ -30,20 +30,19 @@ def is_nested(events: Iterable[Event]) -> bool:
 
 def with_subscripts(term: Prob) -> Prob:
     """`P(y|do(x),z)` as `P(y_{x}|z_{x})`. A subscript overrides the intervention."""
-
-    def inside(world: Events) -> Events:
-        overridden = {setting.variable for setting in world}
-        nested = [
-            Event(name, Outcome(name, inside(value.world)) if isinstance(value, Outcome) else value)
-            for name, value, _ in world
-        ]
-        return (*(setting for setting in term.do if setting.variable not in overridden), *nested)
-
     if not term.do:
         return term
-    return Prob(
-        *(tuple(e._replace(world=inside(e.world)) for e in part) for part in (term.outcomes, term.given))
-    )
+    groups = term.outcomes, term.given
+    return Prob(*(tuple(Event(*e[:2], _inside(term.do, e.world)) for e in group) for group in groups))
+
+
+def _inside(do: Events, world: Events) -> Events:
+    overridden = {setting.variable for setting in world}
+    nested = [
+        Event(name, Outcome(name, _inside(do, value.world)) if isinstance(value, Outcome) else value)
+        for name, value, _ in world
+    ]
+    return (*(setting for setting in do if setting.variable not in overridden), *nested)
 
 
 def consistent(events: Iterable[Event], known: Events = ()) -> Events:

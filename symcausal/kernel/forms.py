@@ -159,15 +159,19 @@ def absorb(monomial: Monomial, atoms: Iterable[tuple[Atom, int]]) -> None:
         if not exponent:
             del monomial[atom]
         else:
-            monomial[atom] = min(exponent, 1) if type(atom) in INDICATORS else exponent
+            monomial[atom] = 1 if exponent > 1 and type(atom) in INDICATORS else exponent
 
 
 def multiply(forms: Iterable[Form]) -> Form:
     coefficient: Rational = 1
     monomial: Monomial = {}
-    for form in forms:
-        coefficient *= form.coefficient
-        absorb(monomial, form.monomial.items())
+    for factor, atoms in forms:
+        if factor != 1:  # which is slow to multiply a fraction by
+            coefficient = factor if coefficient == 1 else coefficient * factor
+        if monomial:
+            absorb(monomial, atoms.items())
+        else:
+            monomial.update(atoms)
     return Form(coefficient, monomial) if coefficient else ZERO
 
 
@@ -177,7 +181,9 @@ def power(form: Form, exponent: int, budget: Budget) -> Form:
     if exponent < 0 and (is_zero(form, budget) or any(type(atom) in INDICATORS for atom in form.monomial)):
         raise DividesByZero(UNDEFINED)
     coefficient = 1 if form.coefficient == 1 else numeral(Fraction(form.coefficient) ** exponent).coefficient
-    return multiply([Form(coefficient, {atom: n * exponent for atom, n in form.monomial.items()})])
+    monomial: Monomial = {}
+    absorb(monomial, [(atom, n * exponent) for atom, n in form.monomial.items()])
+    return Form(coefficient, monomial)
 
 
 def negate(form: Form) -> Form:
@@ -212,10 +218,11 @@ def expand(form: Form, budget: Budget, touching: set[int] | None = None) -> list
 
 def _collect(forms: Iterable[Form], budget: Budget) -> list[Form]:
     totals: dict[frozenset[tuple[Atom, int]], Form] = {}
-    for coefficient, monomial in forms:
-        budget.spend(len(monomial) + 1)
-        key = frozenset(monomial.items())
-        totals[key] = Form(coefficient + totals[key].coefficient if key in totals else coefficient, monomial)
+    for form in forms:
+        budget.spend(len(form.monomial) + 1)
+        key = frozenset(form.monomial.items())
+        like = totals.get(key)
+        totals[key] = Form(form.coefficient + like.coefficient, form.monomial) if like else form
     return [form for form in totals.values() if form.coefficient]
 
 
@@ -227,11 +234,11 @@ def add(forms: Iterable[Form], budget: Budget, clear_denominators: bool = False)
     terms = _collect(forms, budget)
     common: Monomial = {}
     while len(terms) > 1:
-        shared = _shared_atoms(terms, clear_denominators)
-        absorb(common, shared.items())
-        divisor = Form(1, {atom: -exponent for atom, exponent in shared.items()})
-        terms = [multiply((term, divisor)) for term in terms]
-        budget.spend(len(terms) * len(shared))
+        if shared := _shared_atoms(terms, clear_denominators):
+            absorb(common, shared.items())
+            divisor = Form(1, {atom: -exponent for atom, exponent in shared.items()})
+            terms = [multiply((term, divisor)) for term in terms]
+            budget.spend(len(terms) * len(shared))
         if not any(type(atom) is Polynomial and n > 0 for term in terms for atom, n in term.monomial.items()):
             break
         terms = _collect([part for term in terms for part in expand(term, budget)], budget)
@@ -239,26 +246,26 @@ def add(forms: Iterable[Form], budget: Budget, clear_denominators: bool = False)
         return multiply([Form(1, common), *terms]) if terms else ZERO
     keyed = [(frozenset(term.monomial.items()), term.coefficient) for term in terms]
     scale = min(keyed, key=lambda term: hash(term[0]))[1]
-    values = frozenset().union(*(atom.values for term in terms for atom in term.monomial))
-    scaled = frozenset(
-        (key, size * scale if scale in (1, -1) else Fraction(size) / scale) for key, size in keyed
-    )
-    return multiply((Form(scale, common), single(Polynomial(values, scaled))))
+    values = frozenset().union(*[atom.values for term in terms for atom in term.monomial])
+    if scale != 1:
+        keyed = [(key, -size if scale == -1 else _ratio(size, scale)) for key, size in keyed]
+    absorb(common, [(Polynomial(values, frozenset(keyed)), 1)])
+    return Form(scale, common)
+
+
+def _ratio(top: Rational, bottom: Rational) -> Rational:
+    return Fraction(top, bottom) if top % bottom else top // bottom
 
 
 def _shared_atoms(terms: list[Form], clear_denominators: bool) -> Monomial:
     """The lowest exponent of each atom: the common factor, over the common denominator."""
-    exponents: dict[Atom, list[int]] = {}
-    for term in terms:
-        for atom, exponent in term.monomial.items():
-            exponents.setdefault(atom, []).append(exponent)
+    monomials = [term.monomial for term in terms]
     shared = {}
-    for atom, found in exponents.items():
-        lowest, highest = min(found), max(found)
-        if len(found) < len(terms):
-            lowest, highest = min(lowest, 0), max(highest, 0)
+    for atom in dict.fromkeys([*monomials[0], *[a for each in monomials for a, n in each.items() if n < 0]]):
+        exponents = [monomial.get(atom, 0) for monomial in monomials]
+        lowest = min(exponents)
         if lowest < 0 and type(atom) is Polynomial and not clear_denominators:
-            lowest = min(highest, 0)
+            lowest = min(max(exponents), 0)
         if lowest:
             shared[atom] = lowest
     return shared

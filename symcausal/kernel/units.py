@@ -1,6 +1,7 @@
 """Rewriting by what holds of every unit: an equation between variables, or that some event never happens."""
 
 from collections.abc import Iterable, Mapping
+from functools import lru_cache
 from itertools import product as choices
 
 from symcausal.base.errors import Budget
@@ -31,10 +32,19 @@ from symcausal.expr.nodes import (
 )
 from symcausal.expr.worlds import parts, potential, with_subscripts
 from symcausal.kernel.arithmetic import holds
-from symcausal.kernel.theorem import Grounds, Theorem, certify, declared_values, joined, pairs_among
+from symcausal.kernel.theorem import (
+    Grounds,
+    Theorem,
+    certify,
+    declared_values,
+    joined,
+    pairs_among,
+    reflexive,
+)
 
 
-def solutions(relation: UnitRelation) -> dict[Outcome, Expr]:
+@lru_cache(maxsize=256)
+def solutions(relation: UnitRelation) -> Mapping[Outcome, Expr]:
     """Each variable that is a summand of the equation, and what it equals."""
     terms = (
         [*signed_terms(relation.left), *signed_terms(relation.right, False)] if relation.sign == "=" else []
@@ -52,6 +62,7 @@ def solutions(relation: UnitRelation) -> dict[Outcome, Expr]:
     return found
 
 
+@lru_cache(maxsize=1024)
 def renamed_in(claim: Independence, relation: UnitRelation) -> Independence | None:
     """The statement with `Y_{a}` for `Y_{z,a}`, if the relation says that those are one."""
     pattern = next(iter(solutions(relation)), None)
@@ -77,6 +88,8 @@ def substituted(
     `spare` has values for the symbols that the world doesn't fix. If it `composes`, a world that doesn't set
     a treatment fits too, since `Y` is `Y_{A}`.
     """
+    if pattern.variable not in variables_in(expr):
+        return reflexive(expr)
     solution = solutions(relation)[pattern]
     is_renaming = isinstance(solution, Quantity) and variables_in(solution)[:1] == [pattern.variable]
     has_means = any(isinstance(node, Prob | Expectation) for node in walk(solution))
@@ -106,8 +119,9 @@ def substituted(
                 term = with_subscripts(node)
                 return Prob(tuple(map(renamed, term.outcomes)), tuple(map(renamed, term.given)))
             case Expectation(body, given, do):
-                given = with_subscripts(Prob(given, (), do)).outcomes
-                body = with_outcomes(body, lambda outcome: _under(do, outcome))
+                if do:
+                    given = with_subscripts(Prob(given, (), do)).outcomes
+                    body = with_outcomes(body, lambda outcome: _under(do, outcome))
                 return Expectation(visit(body), tuple(map(renamed, given)))
         return map_children(node, visit)
 
