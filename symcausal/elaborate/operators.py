@@ -36,6 +36,10 @@ _GRAPH_OF = "point"
 EXTREMES = ("max", "min", "sup", "inf", "argmax", "argmin")
 
 
+def _is_extreme(node: Notation) -> bool:
+    return isinstance(node, Atom) and node.text in EXTREMES and bool(node.subs)
+
+
 def _is_inverse(atom: Atom) -> bool:
     return "-1" in map(compact, atom.sups)
 
@@ -117,7 +121,9 @@ class OperatorReader(JuxtapositionReader):
         """`sum_z a(z) - b(z)` may be one sum. It likely is, where nothing else explains the second z."""
         for position, part in enumerate(node.parts[:-1]):
             parts = factors(part)
-            start = next((at for at, part in enumerate(parts) if is_symbol(part, "Σ")), None)
+            start = next(
+                (at for at, part in enumerate(parts) if is_symbol(part, "Σ") or _is_extreme(part)), None
+            )
             if (
                 start is None
                 or node.signs[position] == "-"
@@ -136,7 +142,10 @@ class OperatorReader(JuxtapositionReader):
                 "the sum ends at the sign that follows it",
             ]
             is_free = self.chain.trees[0].start != node.start and _has_stray(self.chain.trees[0], names)
-            if self.choose("sum", *readings[:: -1 if is_free else 1]) == readings[0]:
+            if (
+                _is_extreme(parts[start])
+                or self.choose("sum", *readings[:: -1 if is_free else 1]) == readings[0]
+            ):
                 first = run_of(parts[start + 1 :], ("", *part.signs[start + 2 :]))
                 body = Signed(("", *node.signs[position + 1 : end]), (first, *node.parts[position + 1 : end]))
                 wide = run_of((*parts[: start + 1], Bracket("(", body)), (*part.signs[: start + 1], ""))

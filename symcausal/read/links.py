@@ -22,6 +22,7 @@ from symcausal.expr.nodes import (
     Quotient,
     Sum,
     Symbol,
+    children,
     map_children,
     terms_of,
     walk,
@@ -83,16 +84,19 @@ def _as_joints(expr: Expr, varying: Sequence[Symbol]) -> Expr:
     return map_children(expr, lambda part: _as_joints(part, varying)) if isinstance(expr, Quotient) else expr
 
 
+def _is_positive(expr: Expr) -> bool:
+    if isinstance(expr, Product | Quotient | Sum | Addition):
+        return all(map(_is_positive, children(expr)))
+    return isinstance(expr, Prob) or (isinstance(expr, Call) and expr.name == "exp")
+
+
 def _maximized(expr: Expr) -> tuple[tuple[Symbol, ...], Expr] | None:
     """What an `argmax` runs over, and a positive quantity that rises and falls with its body."""
     match expr:
         case Call("argmax", (Sum(symbols, Call(_, (_, body), True)),)):
-            if any(map(_is_log, walk(body))):
-                return symbols, Call("exp", (body,))
-            is_positive = all(
-                isinstance(node, Prob | Product | Quotient | Sum | Addition) for node in walk(body)
-            )
-            return (symbols, body) if is_positive else None
+            if _is_positive(body):
+                return symbols, body
+            return (symbols, Call("exp", (body,))) if any(map(_is_log, walk(body))) else None
     return None
 
 

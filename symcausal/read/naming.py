@@ -138,8 +138,13 @@ def define_names(
         if found and found[0] in known.scene.fixed_names:
             continue
         head = atoms_in(name.tree)[0]
-        is_variable = stem(head) in known.section.variables and any(
-            compact(use.atom) == compact(head) for use in known.section.of(head) if use.role != "number"
+        # A function that is conditioned on is as defined, unless an independence has it as a variable.
+        is_function = bool(found and found[0].endswith("()")) and not is_capital(head)
+        roles = {use.role for use in known.section.of(head) if compact(use.atom) == compact(head)} - {
+            "number"
+        }
+        is_variable = stem(head) in known.section.variables and (
+            "member" in roles if is_function else bool(roles)
         )
         pair = [name, value] if is_first else [value, name]
         if (

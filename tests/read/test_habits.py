@@ -160,3 +160,20 @@ def test_one_labelled_distribution_is_the_only_one(tmp_path):
 def test_what_is_set_is_no_potential_outcome(tmp_path):
     text = r"$E[X_1 - X_0]$, $E[X|D=1]$ $$P(y|do(X_1=0)) = \sum_z P(y,z|do(X_1=0))$$"
     assert letters(check(tmp_path, text)) == "p"
+
+
+@pytest.mark.parametrize(
+    ("text", "verdicts"),
+    [
+        ("$s(W) = P(D=1|W)$ $$P(D=1|W, s(W)) = P(D=1|s(W))$$", "p"),
+        (r"$$\arg\max_c P(c|w) = \arg\max_c P(c) P(w|c) = \arg\max_c \log P(c) + \log P(w|c)$$", "pp"),
+        (r"$$\arg\max_c P(c) \prod_i P(w_i|c) = \arg\max_c \log P(c) + \sum_i \log P(w_i|c)$$", "p"),
+    ],
+)
+def test_scores_and_maxima(text, verdicts, tmp_path):
+    assert letters(check(tmp_path, text)) == verdicts
+
+
+def test_a_mediator_s_subscript_sets_the_treatment(tmp_path):
+    report = check(tmp_path, r"$$E[Y_{1,M_0}] = \sum_m E[Y|X=1,M=m] P(M=m|X=0)$$ $E[Y_{0,M_0}]$")
+    assert report.steps[0]["left"] == "E[Y_{X=1,M_{X=0}}]"

@@ -46,9 +46,9 @@ class SingleEventReader(FamilyReader):
                 f"{text_of(node)} is a variable of its own",
                 f"{text_of(node)} is as defined",
             )
-            if is_defined and (
-                not self.is_document or self.choose(compact(node), as_variable, exactly) == exactly
-            ):
+            is_member = any(use.role == "member" and use.argument for use in self.section.of(atom))
+            readings = (as_variable, exactly) if is_member else (exactly, as_variable)
+            if is_defined and (not self.is_document or self.choose(compact(node), *readings) == exactly):
                 self.notes.is_lowered = True
                 return [
                     Conjunction(

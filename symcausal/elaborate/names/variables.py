@@ -216,9 +216,7 @@ class VariableReader(ScriptReader):
         if (
             found[1] is None
             and (isinstance(item, Infix) or all(map(numeral_of, name.subs)))
-            and (
-                not (is_capital(name) and name.subs and not isinstance(item, Infix) and self.is_outcome(name))
-            )
+            and (not (is_capital(name) and name.subs and not isinstance(item, Infix)))
         ):
             return self.reference(replace(name, sups=(), marks=""), None, scope).symbol.variable
         whole = self.with_subscripts(self.stem_of(name), name, scope)[0]

@@ -215,9 +215,7 @@ class Usage:
     def _are_apart(self, names: list[str]) -> bool:
         """Whether events like `B_1` and `B_2` are numbered alike, and no term has two of them or a value."""
         uses = [use for use in self.of(names[0].partition("_")[0]) if compact(use.atom) in names]
-        is_plain = all(
-            is_capital(use.atom) and use.atom.subs and not (use.value or use.is_negated) for use in uses
-        )
+        is_plain = all(use.atom.subs and not (use.value or use.is_negated) for use in uses)
         is_family = {compact(use.atom) for use in uses} == set(names)
         return is_plain and is_family and len({use.term for use in uses}) == len(uses)
 
