@@ -106,7 +106,7 @@ def check_chain(chain: Chain, scope: StepScope | None = None) -> CheckedChain:
     """A document's `scope` has what was established before the chain."""
     scope = scope or StepScope(chain.setting, chain.names, chain.knowledge, chain.is_open)
     links = [link for link in chain.links if isinstance(link, Link)]
-    scope = _narrowed(scope, links)
+    scope = _or(scope, _narrowed, scope, links)
     judged = _judged(links, scope)[::-1]
     checked = (
         _checked(judged.pop(), scope) if isinstance(link, Link) else CheckedStep(link, Decision("unreadable"))

@@ -8,6 +8,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from functools import cached_property
 
+from symcausal.base.allowance import charge
 from symcausal.base.errors import InputError, listing
 from symcausal.base.source import Source
 from symcausal.elaborate.context import ChainFacts, Context, Index, Scope, SideNotes, Signature
@@ -44,6 +45,7 @@ class Reader(ABC):
         self.known, self.found, self.choices = known, ChainFacts(), choices
         self.definitions = context.definitions
         self.signatures: dict[Signature, None] = dict.fromkeys([*self.names.signatures, *context.signatures])
+        charge(len(self.signatures) // 4)  # they are all looked through, several times
         self.source, self.notes = Source(""), SideNotes()
         self._words: dict[tuple[str, str], Constant] = {}
 

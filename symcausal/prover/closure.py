@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from itertools import islice
 
 from symcausal.base import limits
+from symcausal.base.allowance import charge
 from symcausal.graph.mixed import members
 from symcausal.kernel.graphoid import Graphoid, Statement
 from symcausal.kernel.setting import Setting
@@ -12,6 +13,7 @@ from symcausal.kernel.setting import Setting
 def closure(setting: Setting) -> Graphoid:
     """What is known of the observed distribution, with consequences up to a fixed number."""
     if "closure" not in setting.memo:
+        charge(12 * max(0, len(setting.assumptions) - limits.NEED_FACTS))  # what a few cost is in each try
         setting.memo["closure"] = _closed(setting.independencies())
     found: Graphoid = setting.memo["closure"]
     return found

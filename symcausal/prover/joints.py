@@ -1,6 +1,9 @@
 """The search for a way to write a joint probability of potential outcomes in observed ones."""
 
+from collections.abc import Iterator
+
 from symcausal.base import limits
+from symcausal.base.allowance import charge
 from symcausal.base.errors import Budget
 from symcausal.expr.nodes import Event, Events, Expr, Independence, Prob
 from symcausal.kernel.potential import JointRatio, by_consistency, uses
@@ -77,11 +80,14 @@ class Rewriter:
         """Each way to use an assumption, the simplest first."""
         setting = self.setting
         if events not in self._options:
+            charge(len(setting.potential))
             self._options[events] = [
                 option
                 for claim in setting.potential
                 for option in uses(events, claim, setting.fixed_conditions, setting.positivity, self.budget)
             ]
+            used = (claim for _, theorem in self._options[events] for claim in theorem.hypotheses)
+            setting.memo.setdefault("fitting", set()).update(used)
 
         def rank(option: Option) -> tuple[bool, int, bool]:
             use, theorem = option
@@ -90,6 +96,10 @@ class Rewriter:
         return sorted(self._options[events], key=rank)
 
 
-def rewriters(setting: Setting, budget: Budget) -> list[Rewriter]:
-    favourites = [None, *(setting.potential if len(setting.potential) > 1 else ())]
-    return [Rewriter(setting, favourite, budget) for favourite in favourites]
+def rewriters(setting: Setting, budget: Budget) -> Iterator[Rewriter]:
+    """Use each before taking the next. An assumption that fits no term would make no difference."""
+    yield Rewriter(setting, None, budget)
+    for favourite in setting.potential if len(setting.potential) > 1 else ():
+        if favourite in setting.memo.get("fitting", ()):
+            charge(limits.ATTEMPT_WORK)
+            yield Rewriter(setting, favourite, budget)

@@ -12,6 +12,7 @@ from random import Random
 import symcausal as sc
 from symcausal.expr.assumptions import Values
 from symcausal.kernel.normal import work_budget
+from symcausal.prover.joints import rewriters
 from symcausal.prover.prove import try_prove
 from tests.oracle.brute import Diagram, compares
 from tests.prover.test_soundness import EDGES, _claim, _facts, _meets
@@ -91,6 +92,15 @@ def test_a_theorem_lists_the_assumption_that_names_its_value():
     wide = setting_of("f(x) = P(x); P(X=5) = P(Y=1)")
     assert set(try_prove(left, right, wide, sign).hypotheses) == set(wide.relations)
     assert not try_prove(left, right, replace(wide, relations=wide.relations[:1]), sign)
+
+
+def test_only_assumptions_that_fit_a_term_are_tried_first():
+    setting = setting_of("; ".join(f"Y{n}_{{a}} _||_ A | L" for n in range(30)))
+    tried = []
+    for rewriter in rewriters(setting, work_budget()):
+        rewriter.rewritten(relation("P(y7_{a}) = 1")[0])
+        tried.append(rewriter.favourite)
+    assert tried == [None, setting.assumptions[7]]
 
 
 if __name__ == "__main__":
