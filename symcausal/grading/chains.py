@@ -43,7 +43,7 @@ def chains_of(answer: MarkedAnswer) -> list[Chain]:
     if formulas := [formula for line in answer.lines for formula in line.formulas]:
         from symcausal.read.document import read_parts  # a worksheet needs none of it
 
-        reading, context = read_parts(formulas, scene), replace(scene.problem.context, is_document=True)
+        reading, context = read_parts([*formulas], scene), replace(scene.problem.context, is_document=True)
         chains += (
             replace(chain, links=tuple(_with_reason(link, context) for link in chain.links))
             for chain in reading.chains
