@@ -6,12 +6,12 @@ from typing import NamedTuple
 class Limits(NamedTuple):
     """Work is counted, never timed, so that each machine gives the same answer."""
 
-    # Input past these is refused.
-    FILE_BYTES: int = 20_000_000
+    # Input. Past these it is refused.
+    FILE_BYTES: int = 20_000_000  # also all the files that a document includes
     NOTEBOOK_BYTES: int = 100_000_000  # with its pictures. Its cells may hold as much as any file
     EXPRESSION_CHARACTERS: int = 1_000_000
-    EXPRESSION_NODES: int = 200_000  # after names and powers are expanded
-    NESTING: int = 150
+    EXPRESSION_NODES: int = 200_000  # parts once names and powers are expanded; each bit of a number is one
+    NESTING: int = 150  # levels in a formula, of which a potential outcome's subscript takes about ten
     NUMBER_DIGITS: int = 1_000
     EXPONENT: int = 64
     FACTORIAL: int = 400
@@ -27,7 +27,7 @@ class Limits(NamedTuple):
     MECHANISM_INTEGER: int = 10**18
     TABLE_VARIABLES: int = 1_000  # columns of a CSV file
 
-    # Past these a document, or one of its formulas or pictures, is refused.
+    # Documents. Past these a document, or one of its formulas or pictures, is refused.
     FORMULA_CHARACTERS: int = 100_000  # also the tokens in a macro's argument
     FORMULA_EXPANSION: int = 50_000  # tokens that macros may add to one formula
     DOCUMENT_EXPANSION: int = 2_000_000  # and to a whole document,
@@ -41,7 +41,7 @@ class Limits(NamedTuple):
     STYLE_COMMANDS: int = 2_000
     TIKZ_OPTIONS: int = 2_000  # in one list, with its styles resolved
 
-    # The work allowed for one file, in steps of algebra. Past it the steps that remain are undecided.
+    # Work on one file. It is counted in steps of algebra, and past it the steps that remain are undecided.
     FILE_WORK: int = 600_000
     FILE_WORK_CHARACTERS: int = 100_000  # in a file that gets just that much
     WORK_PER_CHARACTER: int = 15  # for each character past those
@@ -62,10 +62,10 @@ class Limits(NamedTuple):
     LEAPS_EXAMINED: int = 20  # long steps for which lemmas are sought, and last lines that are compared
     SLIPS_COMPARED: int = 8  # false steps that a later one may follow from
 
-    # Work past these makes a verdict undecided.
+    # Proofs and counterexamples. Work past these makes a verdict undecided.
     KERNEL_WORK: int = 3_000_000  # atoms and mechanism events handled in one proof
     QUICK_DOMAIN_WORK: int = 20_000  # spent on declared domains before looking for a counterexample
-    EXPANSION_TERMS: int = 20_000
+    EXPANSION_TERMS: int = 20_000  # in a product that a proof multiplies out
     INDEPENDENCE_STATEMENTS: int = 400  # consequences drawn from the assumptions
     VARIABLE_ORDERS: int = 150  # factorizations tried under the assumptions
     ORDERS_PROBED: int = 6  # of those, on which a claim is first tried for being false
@@ -77,7 +77,7 @@ class Limits(NamedTuple):
     ORDERS_SUBSTITUTED: int = 3  # factorizations on which equations are substituted
     SQUARES_TRIED: int = 24  # in search of the gap between the sides of an inequality
     UNIT_REWRITES_TRIED: int = 8  # ways to write in what holds of every unit
-    TABLE_CELLS: int = 2_000_000
+    TABLE_CELLS: int = 2_000_000  # in one table of an evaluation; a twentieth of that in a counterexample
     COUNTEREXAMPLE_CELLS: int = 4_000_000  # table cells computed in one search
     QUICK_COUNTEREXAMPLE_CELLS: int = 60_000  # before the kernel's detours
     INDEPENDENT_COUNTEREXAMPLE_CELLS: int = 300_000
@@ -87,12 +87,12 @@ class Limits(NamedTuple):
     RESULT_BITS: int = 13_000  # in a counterexample's values: Python prints no integer of over 4,300 digits
     COUNTEREXAMPLE_GRAPHS: int = 40  # tried where assumptions, or the lack of a graph, leave a choice
     IRRATIONAL_TERMS: int = 2_000  # in a product of numbers made with log and exp
-    EXPONENTIAL_ARGUMENT: int = 2_000
+    EXPONENTIAL_ARGUMENT: int = 2_000  # the largest argument of exp in a counterexample
     UNRELATED_VARIABLES: int = 120  # in a counterexample with no graph
     SEARCH_WORK: int = 4_000  # moves tried in search of a short chain of rules
     UNFOLDING_FACTOR: int = 20  # times as many, for the long way round
 
-    # Past these, the search for what a step needs gives up.
+    # Needs. Past these, the search for what a step needs gives up.
     NEED_WORK: int = 60_000  # the kernel's, in each stage of the search for one step
     NEED_FILE_WORK: int = 120_000  # the same, shared out among a file's steps
     NEED_LEAST_WORK: int = 2_000  # the least share
@@ -114,7 +114,7 @@ class Limits(NamedTuple):
     NEED_FEW: int = 2  # independencies that are each made as weak as can be
     NEED_MANY: int = 4  # independencies past which their graph is given
 
-    # Work past these leaves a formula longer, or a model larger, than it might be.
+    # Short formulas. Work past these leaves a formula longer, or a model larger, than it might be.
     SHRINKING_WORK: int = 30_000  # variables and edges in the graphs tried while shrinking one
     SHORTENING_WORK: int = 40_000  # moves tried on one formula
     HIDING_WORK: int = 120_000  # likewise, while hiding variables for a short formula
@@ -123,7 +123,7 @@ class Limits(NamedTuple):
     FORMULAS_SHORTENED: int = 3
     ALTERNATIVES: int = 20  # estimands listed of each kind
 
-    # Identification from given distributions, and the two models for a "no".
+    # Identification. These bound the search over given distributions, and for the two models of a "no".
     SOURCE_SEARCH_TERMS: int = 1_000  # the default budget
     WORK_PER_SEARCH_TERM: int = 160  # on average; past it the budget counts as spent
     SOURCE_SUBSETS: int = 126  # tried when the search over all the sources fails: every one, for up to seven
@@ -146,34 +146,34 @@ class Limits(NamedTuple):
     UNKNOWNS_SOLVED: int = 60  # terms and constants in the equations that the assumptions give
     ELIMINATION_WORK: int = 200_000  # products of coefficients in solving those
 
-    # Work past these leaves a proof longer than it might be, or a hint out.
+    # Short proofs. Work past these leaves a proof longer than it might be, or a hint out.
     LONG_PROOF_WORK: int = 100_000
     SHORTCUT_WORK: int = 150
     SHORTCUTS_TRIED: int = 30
     REPAIRS_TRIED: int = 1_500
 
-    # Questions about a graph. Input past these is refused.
+    # Graphs. Input past these is refused.
     DISCOVERY_VARIABLES: int = 12  # every statement about them is examined
-    ALL_INDEPENDENCIES_VARIABLES: int = 16  # likewise, not counting the observed ones
+    ALL_INDEPENDENCIES_VARIABLES: int = 16  # likewise, not counting the given ones
     CPDAG_EDGES: int = 200_000
     INSTRUMENT_WORK: int = 4_000_000  # variables and edges searched between one instrument and the next
-    ANCESTRAL_VARIABLES: int = 200  # where every pair of variables is examined
+    ANCESTRAL_VARIABLES: int = 200  # for equivalent, cpdag and fewest-edges, with hidden common causes
     PICTURE_VARIABLES: int = 200
     PICTURE_EDGES: int = 600
     PICTURE_SLOTS: int = 9_000  # variables, and layers that edges cross
 
-    # Past these, an answer says what it left out.
+    # Lists and pictures. Past these, an answer says what it left out.
     LISTED: int = 100  # unless the caller asks for more
     LISTED_EDGES: int = 50_000  # in the DAGs of an equivalence class, likewise
     OPTIMAL_SET_VARIABLES: int = 12  # tried in every combination where there are hidden causes
     FEWEST_EDGES_WORK: int = 300_000  # searches of the graph
-    INLINE_PICTURE_VARIABLES: int = 60
+    INLINE_PICTURE_VARIABLES: int = 60  # a larger graph is drawn only on request
     INLINE_PICTURE_EDGES: int = 150
 
     # Numeric models. A query past these is refused.
     EVALUATION_CELLS: int = 60_000_000  # table cells computed for one query
     RESULT_ROWS: int = 100_000  # settings of the free symbols
-    POLYNOMIAL_TERMS: int = 1_000
+    POLYNOMIAL_TERMS: int = 1_000  # in an answer with parameters
 
     # Bounds. Past these the verdict is undecided.
     RESPONSE_TYPES: int = 20_000  # unknowns of the linear program
@@ -181,7 +181,7 @@ class Limits(NamedTuple):
     BOUND_EXPRESSIONS: int = 600  # in a lower or an upper bound without numbers
     BOUNDING_WORK: int = 12_000_000  # coefficients handled
 
-    # Past these, facts that aren't rows of a graph's tables are used only in part.
+    # Given numbers. Past these, facts that aren't rows of a graph's tables are used only in part.
     JOINT_CELLS: int = 512  # unknowns of one system of equations
     SYMBOLIC_STEP: int = 500  # the cost of a coefficient with parameters, beside a number
     EQUATION_WORK: int = 500_000  # coefficients handled in solving it
@@ -207,7 +207,7 @@ class Limits(NamedTuple):
     WORKED_TERMS: int = 12  # a longer sum is written out in numbers only
     WORKED_SETTINGS: int = 1_024  # of exogenous variables, tried for one
 
-    # How far single searches go, and how much is drawn.
+    # Other searches and reports. These set how far a search goes, and how much is shown.
     INDEPENDENCE_CASES: int = 500  # of an independence between potential outcomes
     DETOURS_TRIED: int = 12  # of each kind
     ASSUMPTION_USES: int = 32  # one inside another, for one probability

@@ -102,7 +102,8 @@ def main() -> None:
     """Check causal derivations, identify effects, evaluate models, and typeset the results.
 
     Exit status: 0 all proved or identified; 1 something refuted, wrongly justified or not identifiable;
-    2 bad usage or input; 3 nothing wrong, but something undecided or unreadable.
+    2 bad usage or input; 3 nothing wrong, but something undecided, unreadable or resting on an
+    assumption that the document doesn't state.
     """
     atexit.register(gc.freeze)  # collecting what the process is about to give back anyway takes a while
     if isinstance(sys.stdout, io.TextIOWrapper):

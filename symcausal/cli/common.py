@@ -42,7 +42,12 @@ setting_options = all_of(
     click.option(
         "-g", "--graph", metavar="TEXT_OR_FILE", callback=_graph, help='Such as "Z -> X -> Y; X <-> Y".'
     ),
-    click.option("--assume", metavar="CLAIM", multiple=True, help='An independence, such as "X _||_ Y | Z".'),
+    click.option(
+        "--assume",
+        metavar="CLAIM",
+        multiple=True,
+        help='An independence, equation or inequality, such as "X _||_ Y | Z".',
+    ),
     click.option("--let", metavar="FACT", multiple=True, help='Such as "Q = P(y|do(x))" or "P(E=1) = 0.7".'),
     click.option("--binary", is_flag=True, help="Every undeclared variable takes the values 0 and 1."),
 )

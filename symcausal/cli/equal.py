@@ -17,5 +17,8 @@ from symcausal.cli.common import finish, model_option, proof_format_options, set
 @click.option("--steps", is_flag=True, help="Write the proof.")
 @proof_format_options
 def command(left: str, right: str, steps: bool, style: str | None, is_document: bool, **setting: Any) -> None:
-    """Prove or refute that two expressions are equal, or stand in another relation."""
+    """Prove or refute that two expressions are equal, or stand in another relation.
+
+    Give each side as its own argument, in quotes: symcausal equal "P(x,y)" "P(y|x) P(x)"
+    """
     finish(equal(left, right, **setting), style, is_document, steps=steps)

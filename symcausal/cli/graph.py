@@ -88,6 +88,7 @@ def _add_set_command(name: str, what: str, search: str, test: str, *further: Any
     @command.command(
         name,
         help=f"List, find or test {what}.\n\nX and Y default to the graph's exposure and outcome.",
+        short_help=f"List, find or test {what}.",
     )
     @click.argument("x", required=False)
     @click.argument("y", required=False)

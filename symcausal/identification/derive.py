@@ -298,7 +298,7 @@ class Deriver:
                 return search.formula(self.taken.union(all_symbols(term)))
         first = searches[0]
         if first.goals.is_beyond_all_sources(first.root.effect):
-            cause = f"{plain(term)} would not follow even if each source measured all that any mentions"
+            cause = f"{plain(term)} would not follow even if all the given variables were measured jointly"
             raise Blocked(cause, True)
         if all(search.is_exhausted for search in searches):
             raise Blocked(f"the search for {plain(term)} was exhausted", False)
