@@ -19,7 +19,7 @@ def _codes(meanings):
 
 
 def _limits():
-    """A comment on a line of its own starts a table, and one beside a limit is its note."""
+    """A comment on a line of its own starts a table, whose title is its first sentence. Others are notes."""
     groups, is_open = [], False
     for line in (ROOT / "symcausal" / "base" / "limits.py").read_text(encoding="utf-8").splitlines():
         code, _, comment = map(str.strip, line.partition("#"))
@@ -31,7 +31,9 @@ def _limits():
             groups += [] if is_open else [([], [])]
             groups[-1][0].append(comment)
         is_open = bool(comment and not code)
-    return [f"{' '.join(words)}\n\n{_table(['Limit', 'Value', 'Note'], rows)}" for words, rows in groups]
+    for words, rows in groups:
+        title, _, text = " ".join(words).partition(". ")
+        yield from (f"### {title}", text, _table(["Limit", "Value", "Note"], rows))
 
 
 def page():
@@ -46,7 +48,8 @@ def page():
         _codes(REMARKS),
         "## Limits",
         "Work is counted, never timed, so each machine gives the same answer. "
-        "The limits are defined in `symcausal/base/limits.py`.",
+        "The limits are defined in `symcausal/base/limits.py`, and "
+        "[performance](performance.md) has the times of inputs that reach them.",
         *_limits(),
     ]
     return "\n\n".join(parts) + "\n"

@@ -53,12 +53,34 @@ def test_worksheets_hold_but_for_the_lines_marked_refuted(path):
             assert step["verdict"] == ("refuted" if line.endswith("# refuted") else "proved"), line
 
 
+def prose(path):
+    return re.sub(r"^```.*?^```", "", path.read_text(encoding="utf-8"), flags=re.DOTALL | re.MULTILINE)
+
+
+def anchors(path):
+    """As GitHub makes them from the headings."""
+    headings = re.findall(r"^#+ (.*)", prose(path), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings}
+
+
 @each_page
 def test_links_lead_somewhere(path):
-    targets = re.findall(
-        r"\]\((?!https?:)([^)#\s]+)[^)\s]*\)", re.sub(r"`[^`]*`", "", path.read_text(encoding="utf-8"))
-    )
-    assert [target for target in targets if not (path.parent / target).exists()] == []
+    broken = []
+    for link in re.findall(r"\]\((?!https?:)([^)\s]+)\)", re.sub(r"`[^`]*`", "", prose(path))):
+        name, _, anchor = link.partition("#")
+        target = path.parent / (name or path.name)
+        if not target.exists() or (anchor and anchor not in anchors(target)):
+            broken.append(link)
+    assert broken == []
+
+
+def test_each_page_is_in_the_readme():
+    assert [path.name for path in PAGES[1:] if f"(docs/{path.name})" not in prose(PAGES[0])] == []
+
+
+def test_the_python_page_has_each_public_name():
+    written = prose(ROOT / "docs" / "python.md")
+    assert [name for name in sc.__all__ if not re.search(rf"`(sc\.)?{name}[`(]", written)] == []
 
 
 def test_the_rules_page_is_current():
