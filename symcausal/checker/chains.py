@@ -208,7 +208,7 @@ def _with_enough_values(judgements: Sequence[Judgement], setting: Setting) -> It
 def guessed(decision: Decision) -> list[Need]:
     """The ordinary assumptions that a conditional step needs, and that the document doesn't state."""
     needs = decision.needs if decision.verdict == "conditional" else ()
-    ordinary = (need for need in needs if not (need.stated or need.is_likely_slip))
+    ordinary = (need for need in needs if not (need.stated or need.is_special))
     return [need for need in ordinary if not is_given_number(need.assumption)]
 
 

@@ -43,7 +43,8 @@ class Need:
     assumption: Assumption
     claim: str  # as a declaration
     stated: Place | None = None
-    is_likely_slip: bool = False  # it only says that one term equals a number or another term
+    is_special: bool = False  # no ordinary assumption: one term equals a number or another, or the step holds
+    is_likely_slip: bool = field(default=False, compare=False)  # special, in a step that looks like a law
 
 
 @dataclass(frozen=True)

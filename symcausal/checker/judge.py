@@ -17,14 +17,16 @@ from symcausal.checker.needs.denied import (
     may_hold_in_context,
 )
 from symcausal.checker.needs.parts import idle_sum
+from symcausal.checker.needs.prose import looks_like_a_law, unrelated_names
 from symcausal.checker.needs.residue import unknown_calls
 from symcausal.checker.needs.search import NeedSearch
 from symcausal.checker.needs.trials import Facts, needs_of, proof_of, with_cuts
 from symcausal.checker.reasons import misuse
-from symcausal.checker.rounded import ALONE
-from symcausal.checker.scope import StepScope, assuming, is_given_number
+from symcausal.checker.rounded import ALONE, may_have_rounded_factors
+from symcausal.checker.scope import StepScope, assuming, is_given_number, is_the_step
 from symcausal.expr.assumptions import Assumption, Relation, UnitRelation, Values
 from symcausal.expr.binding import free_symbols
+from symcausal.expr.names import quoted
 from symcausal.expr.nodes import (
     ZERO,
     Addition,
@@ -63,6 +65,7 @@ _TOO_MANY = "the search for what the step needs reached its limit"
 _NO_INDUCTION = "it was not proved for every length, and no small length refutes it"
 _SOME_INDICES = "the sides differ in a model that may meet the assumptions only at the indices of this step"
 _MAY_BE_RANDOM = "the sides are equal unless a name that was read as a constant is random"
+_ROUNDED_FACTORS = "the result is right only if the small numbers in the vectors were rounded"
 _APPROXIMATE = "the sides are not equal, and ≈ doesn't say how near is near enough"
 
 
@@ -82,7 +85,7 @@ class Judgement:
         verdict, needs = self.decision.verdict, self.decision.needs
         place = ["proved", "conditional", "undecided", "refuted"].index(verdict)
         needs = needs if verdict == "conditional" else ()
-        return place, any(need.is_likely_slip for need in needs), any(not need.stated for need in needs)
+        return place, any(need.is_special for need in needs), any(not need.stated for need in needs)
 
 
 def judge(link: Link, scope: StepScope, allows_rounding: bool = True) -> Judgement:
@@ -99,7 +102,20 @@ def judge(link: Link, scope: StepScope, allows_rounding: bool = True) -> Judgeme
     for where, sides in link.corners if verdict == "proved" else ():
         if not (sides and proof_of(replace(link, left=sides[0], right=sides[1]), scope.setting)):
             return Judgement(link, Decision("undecided", limit=f"it was not proved {where}"))
-    return found
+    return _with_slips_marked(found)
+
+
+def _with_slips_marked(found: Judgement) -> Judgement:
+    """Most special needs only stand in for the prose. Few are worth a reader's first look."""
+    needs, link = found.decision.needs, found.link
+    if not any(need.is_special for need in needs):
+        return found
+    is_own = any(need.is_special and is_the_step(need, link) for need in needs)
+    has_sign = found.obstacle and found.obstacle.code in ("near-miss", "numbers-disagree")
+    if not (has_sign or looks_like_a_law(link.left, link.right, is_own)):
+        return found
+    marked = tuple(replace(need, is_likely_slip=need.is_special) for need in needs)
+    return replace(found, decision=replace(found.decision, needs=marked))
 
 
 def _by_best_reading(link: Link, scope: StepScope, allows_rounding: bool) -> Judgement:
@@ -186,6 +202,8 @@ def _with_entries(found: Judgement, scope: StepScope) -> Judgement:
     worst = max(every, key=lambda entry: entry.rank)
     if worst.decision.verdict == "refuted" and link.abstraction:
         return _false_as_read(link, scope)
+    if scope.is_open and worst.decision.verdict == "refuted" and may_have_rounded_factors(worst.link):
+        return Judgement(link, Decision("undecided", limit=_ROUNDED_FACTORS))
     if worst.decision.verdict not in ("proved", "conditional"):
         return worst
     return _needing(found, [need for entry in every for need in entry.decision.needs])
@@ -202,7 +220,7 @@ def _by_cases(found: Judgement, scope: StepScope) -> Judgement:
         cases.append(_judge_reading(case, replace(scope, setting=about(scope.setting, left, right)), True))
         if cases[-1].decision.verdict == "refuted" and not _loses_declarations(link, case, scope):
             return replace(cases[-1], link=replace(cases[-1].link, independence=link.independence))
-        if is_holding and any(need.is_likely_slip for need in cases[0].decision.needs):
+        if is_holding and any(need.is_special for need in cases[0].decision.needs):
             break  # as a flat prior is. The next case would need that and more, which no search finds
     is_borne_out = bool(cases) and all(case.rank[:2] <= (1, False) for case in cases)
     is_false = found.decision.verdict == "refuted" or any(case.rank[1] for case in cases)
@@ -435,7 +453,11 @@ def _with_no_needs(link: Link, scope: StepScope, search: NeedSearch) -> Judgemen
     if found and setting.relations and not search.is_cut_short:  # they may force a dependence
         found = among_independent(setting) or among_all(setting)
     if found and not search.is_cut_short:
-        return Judgement(link, Decision("refuted", found))
+        is_settled = scope.setting.graph or link.abstraction or link.relation not in ("=", "propto")
+        if is_settled or not (names := unrelated_names(left, right)):
+            return Judgement(link, Decision("refuted", found))
+        doubt = f"the text may relate {quoted(names[0])} to the rest of the step"
+        return _false_as_read(replace(link, abstraction=doubt), scope)
     # It is no law, and no model was found that rules out all that the text may mean.
     if is_false and link.abstraction:
         return _false_as_read(link, scope)

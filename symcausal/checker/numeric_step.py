@@ -242,11 +242,11 @@ class NumericStep:
                 theorem = theorem or theorem_given(left, sign, right, values, is_rounded)
         return self.conditional(needs, theorem, is_rounded)
 
-    def on_itself(self, is_likely_slip: bool, conflicts: Sequence[str] = ()) -> NumericFinding:
+    def on_itself(self, is_special: bool, conflicts: Sequence[str] = ()) -> NumericFinding:
         left, right = sorted(self.sides, key=is_figure) if self.link.relation == "=" else self.sides
         relation = Relation(left, cast(Sign, self.link.relation), right)
         theorem = assume(relation) if left is self.link.left else symmetric(assume(relation))
-        need = replace(self.stated.need(relation), is_likely_slip=is_likely_slip)
+        need = replace(self.stated.need(relation), is_special=is_special)
         return self.conditional([need], theorem, conflicts=conflicts)
 
     def refutation(self) -> NumericFinding | None:

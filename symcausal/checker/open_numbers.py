@@ -124,7 +124,9 @@ class SectionNumbers:
                 self._used.add(relation)
             elif isinstance(relation, Relation) and is_figure(relation.right):
                 implied.add(canonical(relation.left))
-                self._remember(relation, replace(need, is_likely_slip=False), is_likeliest=True)
+                self._remember(
+                    relation, replace(need, is_special=False, is_likely_slip=False), is_likeliest=True
+                )
         lines = [above.left for above in (*context.before, link)] if is_figure(link.right) else []
         for line in (line for line in lines if not isinstance(line, ARITHMETIC) and not is_figure(line)):
             value = None if is_number(link.right) else exact_value(link.right)
@@ -235,7 +237,7 @@ def _algebra(step: NumericStep) -> NumericFinding:
     is_exact = not link.is_approximate and not any(number.places > 1 for number in numerals(step.sides))
     if is_free and is_exact and before == after and len(before) == 1 and link.right not in after:
         return judge(link, step.stated.setting, None, allows_rounding=False)
-    return step.on_itself(is_likely_slip=before == after)
+    return step.on_itself(is_special=before == after)
 
 
 def _with_terms(step: NumericStep) -> NumericFinding | None:
@@ -293,7 +295,7 @@ def _by_pairs(step: NumericStep, conflict: str | None) -> NumericFinding | None:
             is_rounded |= agreed[1]
         else:
             need = step.stated.need(Relation(pair.formula, "=", pair.figure))
-            needs.append(replace(need, is_likely_slip=bool(conflict_of(pair))))
+            needs.append(replace(need, is_special=bool(conflict_of(pair))))
     figures = {pair.formula: pair.figure for pair in pairs if has_terms(pair.formula)}
     theorem = theorem_given(left.formula, "=", right.formula, figures, is_rounded)
     return step.conditional(needs, theorem, is_rounded, list(filter(None, map(conflict_of, pairs))))
@@ -304,7 +306,7 @@ def _as_a_whole(step: NumericStep, conflict: str | None) -> NumericFinding:
     link = step.link
     formula, figure = sorted(step.sides, key=is_figure)
     size = exact_value(figure)
-    if size is not None and link.relation == "=" and not free_symbols(formula):
+    if size is not None and link.relation == "=" and not (free_symbols(formula) or parameters_in(formula)):
         try:
             with suppress(LimitReached):
                 Knowledge(Setting(domains=step.stated.setting.domains), [Fact(formula, size, link.place)])

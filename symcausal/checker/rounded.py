@@ -8,8 +8,9 @@ from symcausal.base import limits
 from symcausal.base.allowance import charge
 from symcausal.checker.claims import Link, Unreadable
 from symcausal.expr.nodes import Expr, Negation, Number, Quotient
-from symcausal.numeric.calculation import Calculation, value
-from symcausal.numeric.rounding import Agreement, Rounding
+from symcausal.model.numbers import numerals
+from symcausal.numeric.calculation import Calculation, calculation_of, value
+from symcausal.numeric.rounding import Agreement, Rounding, may_be_rounded
 
 Calculate = Callable[[Expr], Calculation | None]
 
@@ -76,6 +77,13 @@ def agreement(
         return "exact"
     earlier = [line for above in before if (line := _defined(above.left, calculate)) is not None]
     return rounding.agreement([*earlier, left, right], link.is_approximate, link.is_first)
+
+
+def may_have_rounded_factors(link: Link) -> bool:
+    """Whether the sides could agree, were each decimal with three or more places a rounded result."""
+    left, right = (_defined(side, calculation_of) for side in (link.left, link.right))
+    long = [number for number in numerals([link.left]) if number.places > 2]
+    return left is not None and right is not None and may_be_rounded(left, right, long, least_digits=1)
 
 
 class Drift(NamedTuple):

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 from symcausal.base import limits
 from symcausal.base.errors import Place
-from symcausal.checker.claims import Link, Premise
+from symcausal.checker.claims import Link, Premise, Unreadable
 from symcausal.checker.decide import Decision, Need
 from symcausal.checker.rounded import ALONE, RoundingContext
 from symcausal.expr.assumptions import Arrows, Assumption, Relation, UnitRelation, Values
@@ -64,11 +64,11 @@ class StepScope:
     explains: bool = True  # if not, a refuted step's needs are left for `judge.explained`
 
     def fact(
-        self, assumption: Assumption, stated: Place | None = None, is_likely_slip: bool = False
+        self, assumption: Assumption, stated: Place | None = None, is_special: bool = False
     ) -> KnownFact:
         if isinstance(assumption, Independence):
             assumption = _in_order(assumption)
-        need = Need(assumption, claim_text(assumption, self.names), stated, is_likely_slip)
+        need = Need(assumption, claim_text(assumption, self.names), stated, is_special)
         return KnownFact(assumption, (need,))
 
     def preferring(self, needs: Iterable[Need]) -> "StepScope":
@@ -107,6 +107,16 @@ def claim_text(assumption: Assumption, names: Names) -> str:
             return "; ".join(edges + [quoted(name) for name in assumption.variables if name not in joined])
         case Relation(left, sign, right) | UnitRelation(left, sign, right):
             return f"{printer(left)} {sign} {printer(right)}"
+
+
+def is_the_step(need: Need, link: Link | Unreadable) -> bool:
+    """Whether nothing was found to need but the step itself."""
+    claim = need.assumption
+    return (
+        isinstance(claim, Relation)
+        and isinstance(link, Link)
+        and {claim.left, claim.right} == {link.left, link.right}
+    )
 
 
 def declaration(need: Need) -> str:

@@ -156,7 +156,7 @@ class Section:
             if _is_misquoted(step, step.link):
                 claim = Relation(step.link.left, "=", step.link.right)
                 text = claim_text(claim, checked.chain.names)
-                self._relied_on[step.link.place] = Need(claim, text, is_likely_slip=True)
+                self._relied_on[step.link.place] = Need(claim, text, is_special=True, is_likely_slip=True)
             elif (is_lone or _is_supposed(step, step.link)) and not _is_against_a_law(step, step.link):
                 self._remember(step, step.link, checked.chain)
         if is_lone:
@@ -172,7 +172,7 @@ class Section:
         if _is_supposed(step, link):
             self._used.add(link.place)
         elif need and _looks_like_a_slip(step, link):
-            need = replace(need, stated=None, is_likely_slip=True)
+            need = replace(need, stated=None, is_special=True, is_likely_slip=True)
             self._suspects[need] = link.place
         self._lone[link.place] = _Lone(link, premise, need)
 
@@ -187,7 +187,7 @@ def _is_misquoted(step: CheckedStep, link: Link) -> bool:
 
 def _looks_like_a_slip(step: CheckedStep, link: Link) -> bool:
     """Whether an equation is false, or is a law but for one term."""
-    slips = (need.assumption for need in step.decision.needs if need.is_likely_slip)
+    slips = (need.assumption for need in step.decision.needs if need.is_special)
     return step.decision.verdict == "refuted" or any(
         isinstance(slip, Relation) and {key(slip.left), key(slip.right)} != _sides(link) for slip in slips
     )
@@ -249,7 +249,7 @@ def _amounts_to(equation: Assumption, claim: Assumption | None) -> bool:
 def _is_supposed(step: CheckedStep, link: Link) -> bool:
     """Whether a relation that is marked as a definition or a hypothesis is just that."""
     verdict, needs = step.decision.verdict, step.decision.needs
-    holds = verdict == "proved" or (verdict == "conditional" and not any(n.is_likely_slip for n in needs))
+    holds = verdict == "proved" or (verdict == "conditional" and not any(n.is_special for n in needs))
     is_absurd = (
         not link.is_redefinition and any(map(_makes_a_constant, needs)) and _looks_like_a_slip(step, link)
     )
@@ -260,7 +260,7 @@ def _makes_a_constant(need: Need) -> bool:
     """Whether it is like `P(x) = 1`, which nobody supposes of every value."""
     match need.assumption:
         case Relation(Prob(outcomes, (), ()), "=", value):
-            return need.is_likely_slip and value == ONE and bool(free_symbols(Prob(outcomes)))
+            return need.is_special and value == ONE and bool(free_symbols(Prob(outcomes)))
     return False
 
 

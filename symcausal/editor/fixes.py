@@ -9,6 +9,7 @@ from symcausal.base.source import Source
 from symcausal.checker.chains import CheckedStep
 from symcausal.checker.claims import Chain, Link
 from symcausal.checker.hints import check_with_hints, nearest_true_line
+from symcausal.checker.scope import is_the_step
 from symcausal.checker.status import is_established
 from symcausal.editor.analysis import Analysis
 from symcausal.editor.findings import Finding
@@ -20,7 +21,6 @@ from symcausal.rules.catalog import title
 from symcausal.rules.steps import Step
 from symcausal.write.latex import LatexPrinter
 from symcausal.write.views.assumptions import declaring_statements
-from symcausal.write.views.steps import is_the_step
 
 _COMMENTS = {"latex": "% symcausal {}", "markdown": "<!-- symcausal {} -->"}
 _REASON_REACH = 300  # characters after a step in which its reason is sought
@@ -91,7 +91,7 @@ def _true_line(
 
 def _declarations(source: Source, finding: Finding, step: CheckedStep, link: Link) -> Iterator[Fix]:
     needs = [need for need in step.decision.needs if not need.stated]
-    is_circular = any(need.is_likely_slip and is_the_step(need, link) for need in needs)
+    is_circular = any(need.is_special and is_the_step(need, link) for need in needs)
     if is_circular or not (statements := declaring_statements(needs, link)) or finding.checked is None:
         return
     # A worksheet's chain keeps its own text. In a document it stands in a fence, or else in a comment.

@@ -49,12 +49,23 @@ def is_infinite(node: Notation | None) -> bool:
     return node is not None and is_symbol(node.parts[-1] if isinstance(node, Signed) else node, "∞")
 
 
+def runs_backward(lower: Notation | None, upper: Notation | None) -> bool:
+    """Whether a range starts at plus infinity or ends at minus infinity."""
+    ends = ((lower, False), (upper, True))
+    return any(
+        end and is_infinite(end) and compact(end).startswith("-") == is_upper for end, is_upper in ends
+    )
+
+
 def _is_every_value(name: Atom, members: Notation) -> bool:
     """Whether a set is all that a variable can be: `Z` for `z`, `Val(Z)`, `Ω_Z`, `R^d` or the whole line."""
     if isinstance(members, Decorated):  # {0,1}^n
-        return members.sign == "^" and isinstance(members.base, Bracket) and members.base.opener == "{"
+        is_set = isinstance(members.base, Bracket) and members.base.opener == "{"
+        values = list(map(compact, split(members.base.body))) if isinstance(members.base, Bracket) else []
+        return members.sign == "^" and is_set and len(set(values)) == len(values) > 1
     if isinstance(members, Bracket):
-        return len(split(members.body)) == 2 and all(map(is_infinite, split(members.body)))
+        ends = split(members.body)
+        return len(ends) == 2 and all(map(is_infinite, ends)) and not runs_backward(*ends)
     head, argument = applied(members) or (None, None)
     if head is None:
         return False
@@ -105,6 +116,10 @@ def with_dotted_operators(run: Run) -> Run:
 
 
 class BinderReader(MeanReader):
+    def refuse_backward(self, operator: Atom, lower: Notation | None, upper: Notation | None) -> None:
+        if runs_backward(lower, upper):
+            raise self.error("an infinite limit here has the wrong sign", operator, code="sum")
+
     def binders(self, operator: Atom, body: Notation, scope: Scope) -> list[Binder]:
         if not operator.subs:
             return [Binder(name) for name in self.unnamed_binders(operator, body)]

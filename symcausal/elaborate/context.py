@@ -14,6 +14,7 @@ from symcausal.graph.mixed import MixedGraph
 from symcausal.syntax.notation import Atom, Notation
 
 INDEX_MARK = "#index"  # of the symbol that a sum over an index binds
+COUNTS = "n["  # starts the name of the function that counts the terms of a sum over an index
 ANY_LENGTH = "ℓ"  # the last index of a sum or product that doesn't give one
 
 Signature = tuple[str, tuple[str, ...]]  # an outcome, and the treatments in its subscript

@@ -14,6 +14,7 @@ from symcausal.expr.binding import all_symbols, outcomes_in, substitute
 from symcausal.expr.nodes import (
     ONE,
     Call,
+    Constant,
     Expectation,
     Expr,
     Negation,
@@ -34,6 +35,7 @@ from symcausal.syntax.notation import (
     Atom,
     Bracket,
     Infix,
+    Not,
     Notation,
     Ratio,
     atoms_in,
@@ -127,7 +129,8 @@ class FunctionReader(RoleReader):
             for item in split(side)
         ]
         name, indices = self.indexed(atom, scope)
-        arguments = [*indices, *(self.argument(item, scope) for item in self.listed_arguments(parts, scope))]
+        listed = enumerate(self.listed_arguments(parts, scope))
+        arguments = [*indices, *(self.argument(item, scope, self.is_shared(atom, at)) for at, item in listed)]
         if (
             self.is_document
             and scope.in_mean
@@ -147,18 +150,40 @@ class FunctionReader(RoleReader):
         is_glued = len(items) == 1 and (word := plain_name(items[0])) and all(map(self.is_variable, word))
         return self.listed(items, scope) if is_list or is_glued else items
 
-    def argument(self, item: Notation, scope: Scope) -> Expr:
-        """In `φ(x_1, B=0)` each argument is a value of a variable."""
-        if isinstance(item, Infix) and item.signs == ("=",) and (name := applied(item.parts[0])):
-            return self.quantity(self.assignment(*name, item.parts[1], scope).value)
+    def is_shared(self, function: Atom, position: int) -> bool:
+        """Whether one place of a function takes several variables, as that of `U(A)` and `U(B)` does."""
+        brackets = (use.argument for use in self.section.of(function) if use.argument)
+        items = (item for each in brackets for item in split(each.body)[position : position + 1])
+        names = (atoms_in(item)[0] for item in items if atoms_in(item))
+        return len({(stem(name), *map(compact, name.subs)) for name in names if name.kind == "NAME"}) > 1
+
+    def argument(self, item: Notation, scope: Scope, is_shared: bool = False) -> Expr:
+        """In `φ(x_1, B=0)` each argument is a value of a variable.
+
+        In a shared place a fixed value keeps its variable, since `U(A=1)` is not `U(B=1)`.
+        """
         is_value = (
             isinstance(item, Atom)
             and item.kind in ("NAME", "BLOCK")
             and self.key(item, scope) not in self.definitions
         )
-        if isinstance(item, Atom) and is_value and not scope.in_mean and stem(item) in self.section.events:
-            return self.quantity(self.event(item, None, scope).value)
-        return self.expression(item, scope)
+        if isinstance(item, Infix) and item.signs == ("=",) and (name := applied(item.parts[0])):
+            event = self.assignment(*name, item.parts[1], scope)
+        elif isinstance(item, Atom) and is_value and not scope.in_mean and stem(item) in self.section.events:
+            event = self.event(item, None, scope)
+        elif isinstance(item, Not) and isinstance(item.body, Atom) and not scope.in_mean:
+            event = self.event(item.body, None, scope, is_event=True)
+            values = self.truth(event.variable, item)
+            if not values or event.value not in {values[1], Symbol(event.variable)} - scope.bound:
+                return self.expression(item, scope)
+            event = event._replace(value=values[0])
+        else:
+            return self.expression(item, scope)
+        if is_shared and isinstance(event.value, Constant):
+            self.abstract(f"{text_of(item)} was read as an argument that is no number")
+            self.notes.is_lowered = True
+            return Call(f"{event.variable}={event.value.text}", (), True)
+        return self.quantity(event.value)
 
     def indexed(self, atom: Atom, scope: Scope) -> tuple[str, list[Expr]]:
         """A constant's or function's name, and as arguments the parts of its scripts that vary."""
@@ -321,6 +346,8 @@ class FunctionReader(RoleReader):
             if all(map(str.isdigit, digits)):  # a binomial coefficient, either way up
                 top, bottom = (Atom(text, "NUMBER") for text in sorted(digits, key=int, reverse=True))
                 return self.expression(Ratio(top, bottom, "binom"), scope)
+        if self.is_variance(atom):
+            return self.variable(atom, None, scope, scope.in_mean)
         worlds = [script for script in atom.sups if scope.in_mean and self.is_raised_outcome(atom, script)]
         plain = (
             replace(

@@ -53,6 +53,10 @@ def _measure(parts: Sequence[Notation]) -> tuple[list[Notation], Notation] | Non
     return names, run_of((replace(head, text="P"), replace(argument, body=body)))
 
 
+def _is_reversed(sign: Atom) -> bool:
+    return [compact(script).lstrip("+") for script in sign.subs + sign.sups] == ["∞", "-∞"]
+
+
 class IntegralReader(SumReader):
     open_integrals = 0
 
@@ -162,8 +166,7 @@ class IntegralReader(SumReader):
         self.open_integrals += 1
         try:
             whole = self.bind(sign, binders, body, Usage([body]), scope)
-            is_reversed = [compact(script) for script in sign.subs + sign.sups] == ["∞", "-∞"]
-            return Negation(whole) if is_reversed else whole, end
+            return Negation(whole) if _is_reversed(sign) else whole, end
         finally:
             self.open_integrals -= 1
 
@@ -176,6 +179,8 @@ class IntegralReader(SumReader):
         )
         if upper is not None:
             lower = split(lower, "RELATION")[-1] if lower else None
+            if not _is_reversed(operator):
+                self.refuse_backward(operator, lower, upper)
             binder.lower, binder.upper = (None if is_infinite(end) else end for end in (lower, upper))
         elif lower is not None and atoms_in(lower):
             if isinstance(lower, Infix) and lower.kind == "RELATION" and lower.signs != ("in",):

@@ -20,6 +20,7 @@ from symcausal.syntax.notation import (
     Atom,
     Bracket,
     Infix,
+    Not,
     Notation,
     Run,
     atoms_in,
@@ -45,7 +46,7 @@ class RoleReader(ArithmeticReader):
             return True
         items = split(argument.body)
         is_simple = len(items) > 1 or (
-            bool(items) and (applied(items[0]) is not None or isinstance(items[0], Infix | Atom))
+            bool(items) and (applied(items[0]) is not None or isinstance(items[0], Infix | Atom | Not))
         )
         if not self.is_document:
             if (
@@ -67,6 +68,8 @@ class RoleReader(ArithmeticReader):
         if isinstance(items[0], Atom) and stem(items[0]) in self.section.variables:
             return True
         if any(not use.argument and use.role != "bound" for use in uses):
+            if plain_name(items[0]):  # nobody brackets a factor that is one letter
+                self.abstract(f"{key} was read as a factor, and may be a function")
             return False
         others = (
             use.argument.body for use in self.section.of(atom) if use.argument and compact(use.atom) == key
@@ -94,6 +97,12 @@ class RoleReader(ArithmeticReader):
             for use in self.chain.of(atom)
             if use.atom.text == atom.text
         )
+
+    def is_variance(self, atom: Atom) -> bool:
+        """Whether this is the `σ^2` of a document's `p(σ^2)`, which is one variable."""
+        if not (atom.sups and self.is_document and is_greek(atom) and compact(atom.sups[0]) == "2"):
+            return False
+        return any(use.role == "event" and compact(use.atom) == compact(atom) for use in self.chain.of(atom))
 
     def is_raised_outcome(self, atom: Atom, script: Notation) -> bool:
         digits = numeral_of(script)

@@ -6,7 +6,8 @@ from functools import partial
 
 from symcausal.base import limits
 from symcausal.elaborate.binders import _EVERY_VALUE, Binder, BinderReader, is_infinite
-from symcausal.elaborate.context import ANY_LENGTH, INDEX_MARK, Index, Scope
+from symcausal.elaborate.context import ANY_LENGTH, COUNTS, INDEX_MARK, Index, Scope
+from symcausal.elaborate.reader import COUNTERS
 from symcausal.elaborate.survey.atoms import has_relation_or, stem, subscripts
 from symcausal.elaborate.survey.usage import Usage
 from symcausal.expr.assumptions import UnitRelation
@@ -54,6 +55,8 @@ class SumReader(BinderReader):
     def big(self, operator: Atom, body: Notation, scope: Scope) -> Expr:
         """A sum or product, given what follows it."""
         binders = self.binders(operator, body, scope)
+        for binder in binders:
+            self.refuse_backward(operator, binder.lower, binder.upper)
         is_plain = not (self.is_document or operator.sups) and all(
             binder.name.is_bare and not (binder.owner or binder.values or binder.lower or binder.conditions)
             for binder in binders
@@ -68,6 +71,8 @@ class SumReader(BinderReader):
     ) -> Expr:
         symbols: list[Symbol] = []
         for position, binder in enumerate(binders):
+            if position == len(binders) - 1 and (count := self.repetitions(operator, binder, body, scope)):
+                return self.closed(symbols, product([count, self.expression(body, scope)]))
             symbol = self.bound_symbol(binder, usage, scope)
             if symbol in symbols:
                 raise self.error(f"the sum names {compact(binder.name)} twice", binder.name)
@@ -82,6 +87,22 @@ class SumReader(BinderReader):
             symbols.append(symbol)
             scope = self.binding(binder, symbol, scope)
         return self.closed(symbols, self.expression(body, scope))
+
+    def repetitions(self, operator: Atom, binder: Binder, body: Notation, scope: Scope) -> Expr | None:
+        """The n of a document's sum from `i=1` to `n`, if its terms don't mention the index."""
+        letter = binder.name.text
+        is_counted = binder.lower and numeral_of(binder.lower) == "1" and not binder.conditions
+        if not (self.is_document and operator.text == "Σ" and letter in COUNTERS and is_counted):
+            return None
+        # A defined name may hide the index, and glued letters may hold it.
+        texts = [atom.text for atom in atoms_in(body)]
+        is_used = any(letter in text.casefold() for text in texts if len(text) < 3) or any(
+            key.startswith(tuple(texts)) for key in self.definitions
+        )
+        if is_used or binder.upper is None or is_infinite(binder.upper):
+            return None
+        self.notes.is_lowered = True
+        return self.limit(binder.upper, scope)
 
     @staticmethod
     def closed(symbols: Sequence[Symbol], body: Expr) -> Expr:
@@ -348,7 +369,7 @@ class SumReader(BinderReader):
             if atom.text in scope.aliases and atom.text != letter
         ]
         outer += self.hidden_members(symbols, scope)
-        name = f"n[{count or ','.join(map(compact, within)).replace(letter, '·')}]"
+        name = f"{COUNTS}{count or ','.join(map(compact, within)).replace(letter, '·')}]"
         weight = Call(name, tuple(Quantity(symbol) for symbol in (*symbols, *outer)), True)
         total = self.closed(symbols, product([weight, body]))
         if count and count.letter in self.chain.outside:

@@ -185,7 +185,9 @@ class Rounding:
         return {number: ends for number, ends in slack.items() if ends[0] < ends[1]}
 
 
-def may_be_rounded(left: Calculation, right: Calculation, numbers: Collection[Number]) -> bool:
-    """Whether the sides could agree, were those of these numerals with two or more digits rounded."""
-    slack = {n: stands_for(n) for n in numbers if significant_digits(n) > 1}
+def may_be_rounded(
+    left: Calculation, right: Calculation, numbers: Collection[Number], least_digits: int = 2
+) -> bool:
+    """Whether the sides could agree, were those of these numerals with enough digits rounded."""
+    slack = {n: stands_for(n) for n in numbers if significant_digits(n) >= least_digits}
     return bool(slack) and _result_of(Operation("sum", (left,)), right, slack, False) != "different"

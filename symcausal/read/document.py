@@ -31,7 +31,8 @@ from symcausal.read.stating import state_alone, state_by_shape, state_table, sta
 from symcausal.read.worksheet import read_chains
 from symcausal.syntax.derivations import Side, WrittenChain
 from symcausal.syntax.heads import has_term
-from symcausal.syntax.notation import is_symbol
+from symcausal.syntax.notation import atoms_in, is_symbol
+from symcausal.syntax.spelling import compact
 
 _MOST_EXPLAINED = 6  # formulas after a derivation that may still define its names
 
@@ -179,6 +180,7 @@ class ChainReader:
         )
         is_named_first = sides[0] not in claimed  # a recursion uses the name that it starts with
         if claimed and is_named_first:
+            _doubt_repeated_name(sides[0], claimed)
             define_names(known, derivation, sides, claimed, is_restated)
         if len(claimed) > 1 and (any(is_term) or is_sum):
             self._claims(derivation, claimed, is_restated)
@@ -250,6 +252,14 @@ class ChainReader:
         self.known.formulas |= derivation.formulas
         joined = _joined(self.chains[-1], chain) if self.chains else None
         self.chains[len(self.chains) - bool(joined) :] = [joined or chain]
+
+
+def _doubt_repeated_name(name: Side, sides: Sequence[Side]) -> None:
+    """In `b = E[A Y] = A X b` the first sign may state a fact about `b`, and not define it."""
+    spelling = compact(name.tree) if name.tree else ""
+    for side in sides:
+        if side.tree and spelling in map(compact, atoms_in(side.tree)) and compact(side.tree) != spelling:
+            side.doubt = side.doubt or f"{spelling} may have a meaning from before this chain"
 
 
 def _has_a_drawn_arrow(side: Side) -> bool:

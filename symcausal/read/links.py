@@ -23,6 +23,7 @@ from symcausal.expr.nodes import (
     Sum,
     Symbol,
     children,
+    events_in,
     map_children,
     terms_of,
     walk,
@@ -75,6 +76,29 @@ def _varying(first: Expr, left: Expr, right: Expr) -> tuple[Symbol, ...]:
     outcomes = (symbol for term in terms for symbol in varying_in(term) if symbol in free_symbols(first))
     kept = tuple(dict.fromkeys(symbol for symbol in outcomes if symbol not in fixed))
     return kept if kept and len(terms) > 1 else varying_in(first)
+
+
+def _at_every_value(link: Link, first: Expr) -> Link:
+    """`P(A=1|e) ∝ P(e|A=1) P(A=1)` means that the ratio is the same at each value of A."""
+    outcomes = [event for term in terms_of(first)[:1] for event in term.outcomes]
+    if len(outcomes) != 1 or not (terms_of(link.left) and terms_of(link.right)):
+        return link
+    (event,) = outcomes
+    symbol = Symbol(event.variable)
+    if {each for each in events_in(link.left, link.right) if each.variable == event.variable} != {event}:
+        return link
+
+    def generic(node: Expr) -> Expr:
+        if not isinstance(node, Prob):
+            return map_children(node, generic)
+        parts = (node.outcomes, node.given, node.do)
+        return Prob(*(tuple(e._replace(value=symbol) if e == event else e for e in part) for part in parts))
+
+    left, right = generic(link.left), generic(link.right)
+    if event in events_in(left, right):
+        return link
+    doubt = link.abstraction or f"the proportion was read for every value of {event.variable}"
+    return replace(link, left=left, right=right, varying=(symbol,), abstraction=doubt, alternatives=())
 
 
 def _as_joints(expr: Expr, varying: Sequence[Symbol]) -> Expr:
@@ -189,6 +213,8 @@ def links_of(
             link = replace(link, varying=varying)
         if side.sign == "=" and not link.alternatives:
             link = _by_what_is_maximized(link)
+        if link.relation == "propto" and not link.varying and found.context.is_document and not link.cases:
+            link = _at_every_value(link, first or left.expr)
         if link.relation == "propto" and not link.varying:
             advice = "write the value as a symbol, as in P(x|e)"
             error = InputError(

@@ -109,6 +109,10 @@ class Premises:
         premises = self._open[-1].premises
         for assumption in assumptions:
             premise = Premise(assumption, place, claim_text(assumption, names), is_hedged=is_hedged)
+            if isinstance(assumption, Arrows):  # to turn an arrow round is to start another graph
+                turned = {edge[::-1] for edge in assumption.directed}
+                for old in [key for key in premises if isinstance(key, Arrows) and turned & {*key.directed}]:
+                    del premises[old]
             if isinstance(assumption, Arrows) and assumption.variables:  # a whole network
                 earlier = {key: p for key, p in premises.items() if isinstance(p.assumption, Arrows)}
                 causal = (p.assumption for p in earlier.values() if not p.is_factorization)

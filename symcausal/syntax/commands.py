@@ -16,6 +16,7 @@ def _table(rows: dict[str, str]) -> dict[str, str]:
     return {spelling: meaning for meaning, spellings in rows.items() for spelling in _spelled(spellings)}
 
 
+_SUITS = ("club", "diamond", "heart", "spade")
 # Each type of lexeme, then each of its plain texts, then the spellings of that.
 _SIGNS = {
     "OPEN": {"(": "( lparen （", "[": "[ lbrack", "{": r"\{ lbrace", "⟨": "⟨ langle 〈"},
@@ -87,6 +88,7 @@ _SIGNS = {
         "c": "complement",
         "†": "† dagger dag",
         "T": "top intercal",
+        **{f"{suit}s": f"{suit}suit {sign}" for suit, sign in zip(_SUITS, "♣♦♥♠", strict=True)},
         "log": "log",
         "ln": "ln",
         **{
@@ -166,7 +168,7 @@ SILENT = _set(
     " nonscript qedhere qed square blacksquare Box checkmark hline strut mathstrut negthinspace centering"
     " mathop mathrel mathbin mathord mathopen mathclose mathinner mathpunct ensuremath boxed fbox lefteqn"
     " mathclap mathllap mathrlap smash shoveleft shoveright MoveEqLeft Aboxed alert structure pause hfil"
-    " \ufeff \u200b \u2060 \u2061 \u2062 \ufe0f ∎ □ ■ ✓ ✔ £ € ¥ pounds euro raggedleft raggedright"
+    " \ufeff \u200b \u2060 \u2061 \u2062 \ufe0f ∎ □ ■ ✓ ✔ £ € ¥ \\$ pounds euro raggedleft raggedright"
 )
 # The first argument only decorates what follows.
 DECORATIONS = _set(

@@ -222,6 +222,8 @@ class Joiner:
         self._current = next(likely, fitting[-1])
         rival, self._recent = self._recent[-1], [self._current]
         is_clear = rival is self._current or (self._current.is_display and layout.is_display)
+        if not (layout.is_display or layout.is_on_new_line or layout.is_adjacent):
+            return "the words before this formula may be its left side"
         return "" if is_clear else "it isn't clear which formula this one continues"
 
     def _start(self, at: int) -> Side:

@@ -179,6 +179,15 @@ class _Lexer(CommandScanner, NumeralScanner):
             self.add("NUMBER", digit, position)
 
     def script(self, position: int, end: int, font: str) -> int:
+        last = self.lexemes[-1] if self.lexemes else None
+        before = self.lexemes[-2].type if self.lexemes[1:] else ""
+        if last and last.type in ("OR", "AND") and before not in OPERAND_ENDS:
+            last.type, last.text = "SYMBOL", "⋃" if last.type == "OR" else "⋂"  # the small sign, with limits
+        elif last and last.text == "=" and self.is_latex and not self.brackets and position + 1 < end:
+            first, stop, after = self.span(position + 1, end)  # a note on the sign
+            self.add("NOTE", "".join(self.texts[first:stop]), position, after - 1)
+            self.lexemes[-2:] = self.lexemes[:-3:-1]
+            return after
         self.space = 0
         self.add("SUP" if self.texts[position] == "^" else "SUB", self.texts[position][-1], position)
         count = len(self.lexemes)

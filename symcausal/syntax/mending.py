@@ -1,7 +1,7 @@
 """What the grammar can't see: which bars are brackets, words that are signs, cuts and struck conditions."""
 
 from collections.abc import Sequence
-from itertools import accumulate, takewhile
+from itertools import accumulate, pairwise, takewhile
 
 from symcausal.base.source import excerpt
 from symcausal.syntax.commands import WORDS
@@ -10,6 +10,7 @@ from symcausal.syntax.lexemes import OPERAND_ENDS, Lexeme, closer_of, depth_chan
 from symcausal.syntax.lexer import lex_text
 
 _JOINING_WORDS = {**WORDS, "given": ("BAR", "|"), "in": ("RELATION", "in"), "s.t.": ("COLON", ":")}
+_SENTENCE_COMMAS = (("COMMA", "AND"), ("COMMA", "OR"))
 
 
 def mended(lexemes: Sequence[Lexeme], is_document: bool) -> Sequence[Lexeme]:
@@ -135,6 +136,10 @@ def as_mathematics(text: Lexeme, is_document: bool) -> list[Lexeme]:
     ):
         parts = lex_text(excerpt(words))
     else:
+        parts = []
+    kinds = [part.type for part in parts]
+    is_sentence = "UNKNOWN" in kinds or any(pair in _SENTENCE_COMMAS for pair in pairwise(kinds))
+    if not parts or (is_document and is_sentence and "BAR" not in kinds):
         parts = [Lexeme("NAME", words, 0, 0, text.font)]
     for part in parts:
         part.start, part.end = text.start, text.end

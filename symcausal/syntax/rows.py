@@ -330,6 +330,9 @@ class Row:
             return None
         is_remark = bool(words[0] in "([" or self.is_reason(words) or explains)
         is_sentence = " " in words or not words.isascii()
+        is_named = self.lexemes[position].columns and self.relation(following) and not is_remark
+        if current and is_named and not self.lexemes[following].columns:
+            return Item("stop"), position  # a cell with an equation of its own
         if current:
             is_unit = following == end and words.islower() and self.kind(position - 1) == "NUMBER"
             is_unit = is_unit and len(current) == 1 and len(words) > 1 and self.lexemes[position].space > 0

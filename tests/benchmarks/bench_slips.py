@@ -65,7 +65,7 @@ def unstated(step):
 
 def holds(step):
     """Any change gives a new need to a step that is its own, and few make a `!=` false. Neither counts."""
-    is_doubtful = any(need.is_likely_slip or isinstance(need.assumption, Relation) for need in unstated(step))
+    is_doubtful = any(need.is_special or isinstance(need.assumption, Relation) for need in unstated(step))
     return step.decision.verdict in ("proved", "conditional") and step.link.affirmed and not is_doubtful
 
 

@@ -72,7 +72,8 @@ def test_a_need_makes_a_documents_step_conditional_and_a_worksheets_true(equatio
 def test_one_term_for_another_is_a_likely_slip(equation, claim):
     decision = only_step(equation)
     assert decision.verdict == "conditional"
-    assert [(need.claim, need.is_likely_slip) for need in decision.needs] == [(claim, True)]
+    assert [(need.claim, need.is_special) for need in decision.needs] == [(claim, True)]
+    assert decision.needs[0].is_likely_slip == ("Z=1|x) = 2" not in claim)  # its sides share no outcome
 
 
 @pytest.mark.parametrize(

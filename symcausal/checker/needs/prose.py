@@ -1,12 +1,15 @@
 """The shapes of step that a model or a notation given only in the prose could make true."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import permutations
 
+from symcausal.elaborate.context import COUNTS
 from symcausal.expr.binding import free_symbols, outcomes_in, without_means
 from symcausal.expr.domains import BINARY
 from symcausal.expr.nodes import (
     Addition,
+    Call,
     Constant,
     Expectation,
     Expr,
@@ -76,6 +79,42 @@ def may_be_of_events(*sides: Expr) -> bool:
         if all(weights) and not set.intersection(*weights):  # total probability, over several names
             return True
     return False
+
+
+def unrelated_names(left: Expr, right: Expr) -> list[str]:
+    """The variables that the prose may define by the step's others, or make sure.
+
+    Those are the events that only one side names, such as `B` for a union, any where each side has some of
+    its own, and a value that is only a number here, like `μ`. A lone symbol is rather a wrong letter, and
+    a variable with several values is being split into cases.
+    """
+    own = [
+        [name for name in variables_in(a) if name not in variables_in(b)]
+        for a, b in ((left, right), (right, left))
+    ]
+    if all(own):
+        return own[0] + own[1]
+    values = Counter(
+        name for name, value in {e[:2] for e in events_in(left, right)} if isinstance(value, Constant)
+    )
+    measured = variables_in(*quantities_in(left), *quantities_in(right))
+    numbers = [symbol.variable for symbol in free_symbols(left, right) if symbol.variable not in measured]
+    return [name for name in own[0] + own[1] if values.get(name, " " in name) == 1] + numbers
+
+
+def looks_like_a_law(left: Expr, right: Expr, is_own_need: bool) -> bool:
+    """Whether a step with a special need may be a law that was miswritten, and not a fact about one model.
+
+    A law has probabilities on both sides. A step that is its own need must also be about one set of
+    variables, and have no phrase for an event and no function that wasn't understood, such as a density.
+    """
+    if not (any(quantities_in(left)) and any(quantities_in(right))):
+        return False
+    first, second = set(variables_in(left)), set(variables_in(right))
+    calls = (node for side in (left, right) for node in walk(side) if isinstance(node, Call))
+    is_opaque = any(call.is_fixed and not call.name.startswith(COUNTS) for call in calls)
+    is_plain = not (is_opaque or any(" " in name for name in first ^ second))
+    return not is_own_need or (is_plain and (first <= second or second <= first))
 
 
 def are_cases(summands: Sequence[Expr], whole: Expr) -> bool:

@@ -200,7 +200,10 @@ class Residue:
         for written in dict.fromkeys(
             [(by_linearity(self.sides[0]), by_linearity(self.sides[1])), self.sides]
         ):
-            sides = unshared([list(dict.fromkeys(quantities_in(side))) for side in written])
+            terms = [list(dict.fromkeys(quantities_in(side))) for side in written]
+            sides = unshared(terms)
+            if not any(sides) and len(terms[0]) == 1 and not free_symbols(*written):
+                sides = [terms[0], []]  # an equation to solve for its one term
             for term, value, *sure in (
                 self._replacements(sides) if sum(map(len, sides)) <= limits.NEED_TERMS else ()
             ):

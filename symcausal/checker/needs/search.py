@@ -111,7 +111,7 @@ class NeedSearch(StructureSearch):
         self._begin_stage()
         yield from (self._with_a_graph(base, ()) for base in hopeful if is_left)
         yield self.with_a_constant_effect()
-        yield self._in_a_model(special_cases, is_likely_slip=True)
+        yield self._in_a_model(special_cases, is_special=True)
 
     def _ordinary_guesses(self) -> Generator[Facts | None, None, list[Facts]]:
         """With values and independencies. It returns the sets of facts that a graph might complete."""
@@ -161,7 +161,7 @@ class NeedSearch(StructureSearch):
                 return self._if_enough([self.scope.fact(meaning), *rest])
         return None
 
-    def _by_parts(self, is_likely_slip: bool) -> Facts | None:
+    def _by_parts(self, is_special: bool) -> Facts | None:
         """With an equation for each part that changes, or else what that part needs."""
         pairs = list(dict.fromkeys(differences(*self.sides))) if self.link.relation == "=" else []
         nodes = (node for pair in pairs for part in pair for node in walk(part))
@@ -178,7 +178,7 @@ class NeedSearch(StructureSearch):
                 else Relation(left, "=", right)
             )
             facts += (
-                [self.scope.fact(equation, None, is_likely_slip and not is_named)] if found is None else found
+                [self.scope.fact(equation, None, is_special and not is_named)] if found is None else found
             )
         return self._if_enough(list(dict.fromkeys(facts)))
 
@@ -226,16 +226,19 @@ class NeedSearch(StructureSearch):
         return facts if self._suffice(facts) else None
 
     def _in_a_model(
-        self, models: Callable[[Candidates], Iterable[Model]], is_likely_slip: bool = False
+        self, models: Callable[[Candidates], Iterable[Model]], is_special: bool = False
     ) -> Facts | None:
         """With the first of some modelling assumptions that will do."""
         if not (self.scope.is_open and self.link.relation == "="):
             return None
         self._begin_stage(limits.NEED_SLIP_WORK)
+        stated = simple_facts(self.stated)
         for model in islice(filter(None, models(self.candidates)), limits.NEED_CANDIDATES):
-            guesses = [self.scope.fact(each, None, is_likely_slip) for each in model]
-            found = self._enough([*simple_facts(self.stated), *guesses])
-            if found and not (is_likely_slip and self._vanishes(self.link.left, self.setting_with(found))):
+            guesses = [self.scope.fact(each, None, is_special) for each in model]
+            found = self._enough([*stated, *guesses])
+            if stated and not found and models is monotonicities:  # what is stated may be in other terms
+                found = self._enough(guesses)
+            if found and not (is_special and self._vanishes(self.link.left, self.setting_with(found))):
                 return found
         return None
 
@@ -284,20 +287,20 @@ class NeedSearch(StructureSearch):
         self._begin_stage(0 if is_excused else limits.NEED_SLIP_WORK)
         setting = self.setting_with(simple)
         if is_shaped and (ties := self.thresholds.without_ties()):
-            yield self._enough(simple + [guess(tie, is_likely_slip=True) for tie in ties])
+            yield self._enough(simple + [guess(tie, is_special=True) for tie in ties])
         for equations, sides in residue.equations() if is_equation and not is_defining else ():
             if is_open and any(map(residue.is_absurd, equations)):
                 continue
             if self._holds_as(sides, setting) and not self._vanishes(sides[0], setting):
-                slips = [guess(equation, is_likely_slip=True) for equation in equations]
+                slips = [guess(equation, is_special=True) for equation in equations]
                 self.is_cut_short = True
                 yield self._enough(simple + slips) or self.restated(True)
         self.is_cut_short |= is_excused or self.work_left <= 0
         for uniform in residue.uniform_priors() if is_equation and not is_excused else ():
-            yield self._enough([*simple, guess(uniform, is_likely_slip=True)])
+            yield self._enough([*simple, guess(uniform, is_special=True)])
         if is_excused:
-            is_likely_slip = not is_defining and self.link.relation not in ("<", ">")
-            yield self._by_parts(is_likely_slip) or self.restated(is_likely_slip)
+            is_special = not is_defining and self.link.relation not in ("<", ">")
+            yield self._by_parts(is_special) or self.restated(is_special)
         return is_excused
 
     def _has_own_part(self) -> bool:
@@ -340,7 +343,7 @@ class NeedSearch(StructureSearch):
         budget = work_budget(limits.NEED_PROOF_WORK)
         return all(map(has_terms, self.sides)) and proves(side, ZERO, setting, "=", budget)
 
-    def restated(self, is_likely_slip: bool) -> Facts | None:
+    def restated(self, is_special: bool) -> Facts | None:
         """The step as its own need, without what its sides share if the kernel can put that back."""
         comparison = as_comparison(self.link.left, self.link.relation, self.link.right, self.link.varying)
         if comparison is None:
@@ -348,10 +351,10 @@ class NeedSearch(StructureSearch):
         whole, rest = Relation(*comparison), self.residue.cancelled
         if self.link.relation == "=" and not self.link.shown and (rest.left, rest.right) != self.sides:
             self._begin_stage(limits.NEED_STATED_WORK)
-            if self._suffice(facts := [self.scope.fact(rest, is_likely_slip=is_likely_slip)]):
+            if self._suffice(facts := [self.scope.fact(rest, is_special=is_special)]):
                 return facts
         self._proofs[frozenset([whole])] = assume(whole)
-        (need,) = self.scope.fact(whole, is_likely_slip=is_likely_slip).needs
+        (need,) = self.scope.fact(whole, is_special=is_special).needs
         if self.link.shown and not self.link.is_inductive and not self.link.entries:
             need = replace(need, claim=f" {self.link.relation} ".join(side.text for side in self.link.shown))
         return [KnownFact(whole, (need,))]

@@ -82,11 +82,11 @@ class ComparisonReader(SingleEventReader):
         return [*SURE, *opposite(formula)] if is_denied else formula
 
     def counts_below(self, name: Atom, sign: str, limit: Notation) -> range:
-        """In a document, `X <= 2` beside `X=0` is read for a count: its values below the limit."""
+        """In a document, `X <= 2` beside `X=0` or a sum from 0 is read for a count: its lower values."""
         digits = numeral_of(limit) or ""
-        is_count = self.is_document and any(
-            use.value and numeral_of(use.value) == "0" for use in self.chain.of(name)
-        )
+        values = [compact(use.value) for use in self.chain.of(name) if use.value and self.is_document]
+        starts = {compact(script) for head, _ in self.chain.heads if head.text == "Σ" for script in head.subs}
+        is_count = any(value == "0" or f"{value}=0" in starts for value in values)
         if not (is_count and digits.isdigit() and len(digits) < 3):
             return range(0)
         return range(int(digits) + (sign in ("<=", ">")))

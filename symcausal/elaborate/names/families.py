@@ -10,7 +10,7 @@ from symcausal.base.errors import InputError
 from symcausal.elaborate.context import ANY_LENGTH, Index, Scope
 from symcausal.elaborate.names.variables import VariableReader
 from symcausal.elaborate.reader import RESOLVED
-from symcausal.elaborate.survey.atoms import BLOCK, binder_names, stem
+from symcausal.elaborate.survey.atoms import BLOCK, binder_names, script_items, stem, without_unit
 from symcausal.syntax.notation import (
     Atom,
     Bracket,
@@ -64,6 +64,15 @@ class FamilyReader(VariableReader):
             or last.letter in self.document.indices
             or last.letter in "ktKT"
         )
+
+    def is_raised_history(self, atom: Atom) -> bool:
+        """Whether this is the `x^t` that a document writes for `x_{1:t}`, beside `x_t` and `x^{t-1}`."""
+        if not self.is_document or atom.subs or len(atom.sups) != 1 or self.is_outcome(atom):
+            return False
+        events = [use.atom for use in self.chain.of(atom) if use.role == "event"]
+        raised = {self.index(each.sups[0], Scope()) for each in events if each.sups and not each.subs}
+        lowered = {self.index(each.subs[0], Scope()) for each in events if each.subs and not each.sups}
+        return any(place and place.letter and place.plus(-1) in raised for place in raised & lowered)
 
     def is_one_name(self, item: Notation) -> bool:
         """Whether an item is plainly one variable's name, as nearly all are."""
@@ -179,9 +188,16 @@ class FamilyReader(VariableReader):
     def place_in_family(self, item: Notation) -> tuple[Atom, Index] | None:
         """The name and index of `x_t`, `x^{(t)}` or `X_t=x_t`, as they are written."""
         name, *values = split(item, "RELATION")
+        if isinstance(name, Atom) and name.is_bare and len(name.text) == 2 and not name.font:  # X1, ..., Xn
+            script = Atom(name.text[1], "NUMBER" if name.text[1].isdigit() else "NAME")
+            name = replace(name, text=name.text[0], subs=(script,))
         if not isinstance(name, Atom) or len(scripts := name.subs + name.sups) != 1:
             return None
-        place, written = self.index(unbracketed(scripts[0]), Scope()), [compact(scripts[0])]
+        items = without_unit(script_items(scripts[0]), self.unit)
+        place = self.index(unbracketed(scripts[0]), Scope()) or (
+            self.index(items[0], Scope()) if len(items) == 1 else None
+        )
+        written = [compact(scripts[0])]
         is_open = all(
             isinstance(part, Atom) and ([*map(compact, part.subs + part.sups)] == written or numeral_of(part))
             for part in values
@@ -259,6 +275,8 @@ class FamilyReader(VariableReader):
             ends = (
                 scripts if is_range and any(use.role == "event" for use in self.chain.of(atom)) else ()
             )  # w_1^n
+        elif self.is_raised_history(atom):
+            ends = (Atom("1", "NUMBER"), atom.sups[0])
         if (
             len(ends) == 1
             and len(parts := split(ends[0]) if len(split(ends[0])) > 1 else factors(ends[0])) == 3
@@ -278,6 +296,8 @@ class FamilyReader(VariableReader):
         if not (is_shared or all(isinstance(part, Atom) and (part.subs or part.sups) for part in values)):
             return [item]
         first, last = span
+        if self.is_raised_history(atom):
+            atom = replace(atom, subs=atom.sups, sups=())
         atom = replace(atom, accents=() if self.is_history(atom) else atom.accents)
         family, self.notes.is_lowered = stem(atom), True
         self.found.ranges.setdefault(family, set()).add(span)

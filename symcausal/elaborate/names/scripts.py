@@ -25,6 +25,7 @@ from symcausal.syntax.notation import (
     Infix,
     Notation,
     Run,
+    is_symbol,
     numeral_of,
     split,
     unbracketed,
@@ -46,9 +47,10 @@ def _may_be_setting(item: Notation) -> bool:
     if isinstance(item, Run):
         found = applied(item)
         return bool(found and found[1] and found[1].opener == "(" and found[0].text not in ("P", "E"))
-    return numeral_of(item) is not None or (
-        isinstance(item, Atom) and item.kind == "NAME" and (item.text[0].isalpha() or item.font == "quoted")
+    is_name = (
+        isinstance(item, Atom) and item.kind == "NAME" and (item.text[:1].isalpha() or item.font == "quoted")
     )
+    return is_name or numeral_of(item) is not None or is_symbol(item, "∞")  # the start of the never treated
 
 
 @lru_cache(maxsize=256)  # asked at each mention, of which a book has thousands
@@ -168,7 +170,7 @@ class ScriptReader(ValueReader):
         if has_other_world or not all(map(_may_be_setting, items)):
             return []
         if any(isinstance(item, Infix) for item in items):
-            return items
+            return [] if self.is_document and stem(atom) in self.section.labelled else items
         letters = [found[0] for item in items if (found := applied(item))]
         indices = {*scope.indices, *self.context.indices, *(self.chain.indices if self.names.is_open else ())}
         if any(letter.text in indices for letter in letters):

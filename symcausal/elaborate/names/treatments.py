@@ -51,7 +51,7 @@ def written_treatments(outcome: str, usage: Usage) -> list[tuple[Atom | None, ..
     for use in usage.of(outcome):
         names: list[Atom | None] = []
         items = world_items(use.atom, use.argument) or [
-            item for item in subscripts(use.atom) if isinstance(item, Infix)
+            item for item in subscripts(use.atom) if isinstance(item, Infix) and outcome not in usage.labelled
         ]
         for item in items if use.role != "value" and (use.role != "number" or is_capital(use.atom)) else ():
             name = applied(item.parts[0] if isinstance(item, Infix) and item.signs == ("=",) else item)

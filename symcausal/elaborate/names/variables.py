@@ -8,7 +8,15 @@ from symcausal.elaborate.context import Reference, Scope
 from symcausal.elaborate.names import treatments
 from symcausal.elaborate.names.scripts import OBSERVED, TWO_SETTINGS, ScriptReader
 from symcausal.elaborate.reader import COUNTERS
-from symcausal.elaborate.survey.atoms import UNIT_LETTERS, applied, is_capital, stem, subscripts, without_unit
+from symcausal.elaborate.survey.atoms import (
+    UNIT_LETTERS,
+    applied,
+    is_capital,
+    is_greek,
+    stem,
+    subscripts,
+    without_unit,
+)
 from symcausal.expr.names import fold
 from symcausal.expr.nodes import Constant, Event, Events, Outcome, Symbol, Value
 from symcausal.expr.values import numeral
@@ -74,6 +82,7 @@ class VariableReader(ScriptReader):
                 self.is_document
                 and not (is_capital(atom) or self.is_outcome(atom))
                 and (digits := numeral_of(script))
+                and not (is_greek(atom) and digits == "2")  # a variance
             ):
                 value = numeral(digits)  # a^0 and a^1, as books on networks write values
             elif not self.is_document and compact(script) == "2" and not (self.is_outcome(atom) or settings):

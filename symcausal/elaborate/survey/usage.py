@@ -157,7 +157,7 @@ class Usage:
                 return False
             if any(isinstance(item, Infix) and item.signs == ("=",) for item in items):
                 return is_capital(use.atom) and use.atom.text != "I"
-            if items and all(numeral_of(item) in ("0", "1") for item in items):
+            if items and all(compact(item) in ("0", "1", "∞") for item in items):
                 return is_capital(use.atom) or (use.argument is not None and use.atom.text in "ydmz")
             return len(below) == 2 and below[0] in ("0", "1") and below[1] in UNIT_LETTERS
 
@@ -170,6 +170,17 @@ class Usage:
             return "0" not in below and not any(world_items(use.atom, use.argument) for use in self.of(name))
 
         return frozenset(name for name in self._stems(has_world) if not is_counted(name))
+
+    @cached_property
+    def labelled(self) -> frozenset[str]:
+        """The names with a subscript like that of `Y_{t=2}(0)`, which is then no world."""
+        return self._stems(
+            lambda use: (
+                world_items(use.atom, use.argument)
+                and stem(use.atom) in self.outcomes
+                and any(isinstance(item, Infix) and item.signs == ("=",) for item in subscripts(use.atom))
+            )
+        )
 
     @cached_property
     def unit(self) -> str | None:

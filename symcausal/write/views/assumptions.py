@@ -13,7 +13,7 @@ from symcausal.checker.claims import Link
 from symcausal.checker.decide import Need
 from symcausal.checker.files import CheckedFile
 from symcausal.checker.needs.together import graph_of, only_trivially
-from symcausal.checker.scope import declaration, graph_of_arrows
+from symcausal.checker.scope import declaration, graph_of_arrows, is_the_step
 from symcausal.expr.assumptions import Arrows, Relation, UnitRelation, Values
 from symcausal.expr.names import Names
 from symcausal.expr.nodes import Expectation, Expr, Independence, Prob, has_terms, walk
@@ -22,7 +22,7 @@ from symcausal.write.graph_formats import graph_text
 from symcausal.write.latex import relation
 from symcausal.write.views.grades import need_key
 from symcausal.write.views.proofs import unknowns_declared
-from symcausal.write.views.steps import assumed, is_likely_slip, is_the_step, sign_of, unstated_needs
+from symcausal.write.views.steps import assumed, is_likely_slip, sign_of, unstated_needs
 
 _LONGEST_STEP = 96  # characters; of a longer one, only what changes is shown
 _ITSELF = "the step itself, since nothing simpler was found that gives it"

@@ -7,6 +7,7 @@ from symcausal.base.errors import Diagnostic
 from symcausal.checker.chains import CheckedStep
 from symcausal.checker.claims import Chain, Link, Unreadable
 from symcausal.checker.decide import Need
+from symcausal.checker.scope import is_the_step
 from symcausal.expr.assumptions import Assumption, Relation, UnitRelation
 from symcausal.expr.names import Names
 from symcausal.expr.nodes import Independence, variables_in
@@ -76,16 +77,6 @@ def unstated_needs(step: CheckedStep) -> list[Need]:
 
 def is_likely_slip(step: CheckedStep) -> bool:
     return any(need.is_likely_slip for need in unstated_needs(step))
-
-
-def is_the_step(need: Need, link: Link | Unreadable) -> bool:
-    """Whether nothing was found to need but the step itself."""
-    claim = need.assumption
-    return (
-        isinstance(claim, Relation)
-        and isinstance(link, Link)
-        and {claim.left, claim.right} == {link.left, link.right}
-    )
 
 
 def need_remarks(step: CheckedStep, names: Names) -> list[Line]:
