@@ -33,6 +33,7 @@ from symcausal.syntax.notation import (
 from symcausal.syntax.spelling import compact
 
 _EVERY_VALUE = "a sum runs over every value of a variable, as in sum_z"
+_TWO_VALUES = (["0", "1"], ["1", "0"], ["-1", "1"], ["-1", "+1"], ["+1", "-1"], ["1", "-1"])
 
 
 @dataclass
@@ -62,7 +63,7 @@ def _is_every_value(name: Atom, members: Notation) -> bool:
     if isinstance(members, Decorated):  # {0,1}^n
         is_set = isinstance(members.base, Bracket) and members.base.opener == "{"
         values = list(map(compact, split(members.base.body))) if isinstance(members.base, Bracket) else []
-        return members.sign == "^" and is_set and len(set(values)) == len(values) > 1
+        return members.sign == "^" and is_set and (values in _TWO_VALUES or "…" in values)
     if isinstance(members, Bracket):
         ends = split(members.body)
         return len(ends) == 2 and all(map(is_infinite, ends)) and not runs_backward(*ends)

@@ -187,30 +187,28 @@ class FunctionReader(RoleReader):
 
     def indexed(self, atom: Atom, scope: Scope) -> tuple[str, list[Expr]]:
         """A constant's or function's name, and as arguments the parts of its scripts that vary."""
-        varying: list[Expr] = []
-        for letter in (
-            name
-            for script in atom.subs + self.labels(atom)
-            for name in atoms_in(script)
-            if name.is_bare and name.kind == "NAME"
-        ):
+        varying: dict[int, Expr] = {}
+        scripts = atom.subs + self.labels(atom)
+        written = [name for script in scripts for name in atoms_in(script)]
+        for at, letter in enumerate(written):
+            if not (letter.is_bare and letter.kind == "NAME"):
+                continue
             symbol = scope.aliases.get(compact(letter))
             if symbol is None and self.is_chain_value(letter, scope) and letter.text not in scope.indices:
-                varying.append(self.name(letter, scope))
+                varying[at] = self.name(letter, scope)
             elif symbol is not None:
-                varying.append(Quantity(symbol))
+                varying[at] = Quantity(symbol)
         name = self.key(replace(atom, sups=self.labels(atom)), scope)
         if not varying:
             return name, []
         self.notes.is_lowered = True
-        scripts = atom.subs + self.labels(atom)
         shape = "".join(
-            "·" if atom.kind == "NAME" and len(atom.text) == 1 else atom.text
-            for script in scripts
-            for atom in atoms_in(script)
+            "·" if at in varying else str(scope.indices.get(each.text, each.text))
+            for at, each in enumerate(written)
         )
         arithmetic = "".join(sign for script in scripts for sign in compact(script) if sign in "+-")
-        return f"{self.key(replace(atom, subs=(), sups=()), scope)}[{shape}{arithmetic}]", varying
+        base = self.key(replace(atom, subs=(), sups=()), scope)
+        return f"{base}[{shape}{arithmetic}]", list(varying.values())
 
     def definition(
         self, atom: Atom, scope: Scope, call: str = ""
@@ -421,4 +419,9 @@ class FunctionReader(RoleReader):
             )
             raise self.error(f"{spelling} is not defined", atom, advice, "undefined-name")
         name, indices = self.indexed(atom, scope)
+        whole = replace(atom, subs=(), sups=(), font="")
+        if atom.subs and self.is_chain_value(whole, scope) and not self.is_value_letter(whole):
+            self.abstract(f"{spelling} was read as some function of {whole.text}")  # it may be a component
+            self.notes.is_lowered = True
+            indices.append(self.name(whole, scope))
         return Call(name, tuple(indices))

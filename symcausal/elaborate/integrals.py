@@ -162,11 +162,14 @@ class IntegralReader(SumReader):
         binders = [Binder(name) for name in self.listed(names, scope) if isinstance(name, Atom)]
         if not binders or len(binders) < len(names) - 2 * any(is_symbol(atom, "…") for atom in names):
             raise self.error("it isn't clear what this integral runs over", operator, code="integral")
-        self.integral_limits(sign, binders[-1])
+        dropped = [part for part in parts[start + 1 : position] if inner and isinstance(part, Atom)]
+        operators = [sign, *(part for part in dropped if is_symbol(part, "∫"))]
+        for each, binder in zip(operators, binders[::-1], strict=False):  # the last differential is the outer
+            self.integral_limits(each, binder)
         self.open_integrals += 1
         try:
             whole = self.bind(sign, binders, body, Usage([body]), scope)
-            return Negation(whole) if _is_reversed(sign) else whole, end
+            return Negation(whole) if sum(map(_is_reversed, operators)) % 2 else whole, end
         finally:
             self.open_integrals -= 1
 

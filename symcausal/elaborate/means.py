@@ -99,6 +99,13 @@ class MeanReader(TermReader):
             )
 
         def mean(quantity: Expr) -> Expr:
+            has_arguments = any(isinstance(node, Call) and node.arguments for node in walk(quantity))
+            if self.is_document and head.subs and has_arguments and not outcomes_in(quantity):
+                self.abstract(f"it isn't clear what {text_of(head)} averages over")
+                self.notes.is_lowered = True
+                return Call(
+                    f"E_{compact(head.subs[0])}{''.join(map(compact, conditions))}", (quantity,), True
+                )
             if _sums_over_worlds(quantity):
                 taken = {event.value for part in given for event in own_events(Prob(part.events, (), do))}
                 return self.linear(mean, quantity, taken, head)

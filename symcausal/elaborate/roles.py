@@ -5,7 +5,15 @@ from dataclasses import replace
 from symcausal.elaborate.arithmetic import ArithmeticReader
 from symcausal.elaborate.context import Scope
 from symcausal.elaborate.names.scripts import TWO_SETTINGS
-from symcausal.elaborate.survey.atoms import applied, is_capital, is_greek, stem, subscripts, without_unit
+from symcausal.elaborate.survey.atoms import (
+    applied,
+    is_capital,
+    is_greek,
+    raised_items,
+    stem,
+    subscripts,
+    without_unit,
+)
 from symcausal.elaborate.survey.usage import Usage
 from symcausal.expr.nodes import (
     Call,
@@ -27,7 +35,6 @@ from symcausal.syntax.notation import (
     numeral_of,
     plain_name,
     split,
-    unbracketed,
 )
 from symcausal.syntax.spelling import compact
 
@@ -108,7 +115,7 @@ class RoleReader(ArithmeticReader):
         digits = numeral_of(script)
         if digits in (None, "0", "1") or (digits in TWO_SETTINGS and self.is_outcome(atom)):
             may_be = is_capital(atom) or self.is_outcome(atom) or bool(self.find(atom.text))
-            return may_be and self.is_raised_world(atom, list(split(unbracketed(script))))
+            return may_be and self.is_raised_world(atom, raised_items(script))
         others = (numeral_of(script) for use in self.chain.of(atom) for script in use.atom.sups[:1])
         if len(atom.sups) == 1 and not self.is_document and not {"0", "1"}.isdisjoint(others):
             raise self.power_or_world(atom)

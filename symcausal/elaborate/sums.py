@@ -35,6 +35,7 @@ from symcausal.syntax.notation import (
     Atom,
     Infix,
     Notation,
+    Signed,
     atoms_in,
     descendants,
     is_symbol,
@@ -171,7 +172,8 @@ class SumReader(BinderReader):
         self.notes.is_lowered |= bool(weights)
         declared = self.context.domains.of(variable)
         if values is not None:
-            others = (use.value for use in self.section.of(binder.owner or binder.name) if use.value)
+            uses = [*self.section.of(binder.owner or binder.name), *self.section.of(variable)]
+            others = (use.value for use in uses if use.value)
             has_more = variable in self.context.many_valued or any(
                 numeral_of(each) not in (None, "0", "1") for each in others
             )
@@ -206,11 +208,12 @@ class SumReader(BinderReader):
             and not is_infinite(binder.upper)
         ) and (
             binder.lower is None
-            or is_counted
+            or (is_counted and numeral_of(binder.lower) == "0")
             or (numeral_of(binder.lower) == "1" and not self.may_be_zero(symbol))
         ):
             return []
-        if is_counted and binder.lower is not None and numeral_of(binder.lower) in ("0", "1"):
+        start = numeral_of(binder.lower) if binder.lower else None
+        if is_counted and (start == "0" or (start == "1" and not isinstance(binder.upper, Signed))):
             return []
         if is_integral and binder.upper is not None:
             self.abstract("beside an integral with limits, a term may be a distribution function")

@@ -22,6 +22,7 @@ def slips(report):
         r"P(C=1|d) \propto P(d|C=1) P(C=1)",
         r"P(c,d) \mathop{=}\limits_{chain} P(c) P(d|c)",
         r"P(\spadesuit|K) = P(\spadesuit, K) / P(K)",
+        r"E[W^{1K^1} - W^{0K^0}] = E[W^{1K^1} - W^{1K^0}] + E[W^{1K^0} - W^{0K^0}]",
         r"E[W] = 40 - 15 = \$25",
     ],
 )
@@ -38,6 +39,14 @@ def test_a_true_step_is_proved(formula, tmp_path):
         r"p(v) = \sum_{h \in \{1,1\}^m} p(v,h)",
         r"\sum_{j=1}^m E[W_j] = m E[W_1]",
         r"P(C=1|d) \propto P(d|C=1) P(C=0)",
+        r"P(D) = \sum_{k=2}^m P(C_k) P(D|C_k)",
+        r"P(D) = \sum_{k=1}^{m-1} P(C_k) P(D|C_k)",
+        r"E[g(V,W)] = \int_{-\infty}^\infty \int_{-\infty}^0 g(v,w) p(v,w) dvdw",
+        r"E[W^{1K^1} - W^{0K^0}] = E[W^{1K^1} - W^{0K^1}]",
+        r"P(c) \sum_j \pi_{a,j} P(w_j) = P(c) \sum_j \pi_{b,j} P(w_j)",
+        r"\sum_h p(h) h_k = h_k \sum_h p(h)",
+        r"P(c) + E_q[g(\xi)] = P(c) + E_r[g(\xi)]",
+        r"P(c=2) / P(d) = P(c=2) / \sum_{j=0}^1 P(d|c=j) P(c=j)",
     ],
 )
 def test_what_the_notation_says_is_not_dropped(formula, tmp_path):

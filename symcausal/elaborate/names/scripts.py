@@ -13,6 +13,7 @@ from symcausal.elaborate.survey.atoms import (
     applied,
     is_capital,
     is_greek,
+    raised_items,
     script_items,
     stem,
     subscripts,
@@ -28,7 +29,6 @@ from symcausal.syntax.notation import (
     is_symbol,
     numeral_of,
     split,
-    unbracketed,
     ungrouped,
 )
 from symcausal.syntax.spelling import compact, scripted
@@ -164,9 +164,7 @@ class ScriptReader(ValueReader):
     ) -> list[Notation]:
         """The settings in a subscript, or nothing if it is no world."""
         items = [letter for item in items for letter in self.unglued_settings(item)]
-        has_other_world = bool(atom.sups) and self.is_raised_world(
-            atom, list(split(unbracketed(atom.sups[0])))
-        )
+        has_other_world = bool(atom.sups) and self.is_raised_world(atom, raised_items(atom.sups[0]))
         if has_other_world or not all(map(_may_be_setting, items)):
             return []
         if any(isinstance(item, Infix) for item in items):

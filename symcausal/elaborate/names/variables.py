@@ -13,6 +13,7 @@ from symcausal.elaborate.survey.atoms import (
     applied,
     is_capital,
     is_greek,
+    raised_items,
     stem,
     subscripts,
     without_unit,
@@ -29,7 +30,6 @@ from symcausal.syntax.notation import (
     Signed,
     numeral_of,
     split,
-    unbracketed,
     ungrouped,
 )
 from symcausal.syntax.spelling import accented, compact, scripted
@@ -77,7 +77,7 @@ class VariableReader(ScriptReader):
         for script in atom.sups:
             head, inside = applied(ungrouped(script)) or (None, None)
             is_action = head and inside and head.text == "do"
-            items = without_unit(split(unbracketed(inside if is_action and inside else script)), self.unit)
+            items = without_unit(raised_items(inside if is_action and inside else script), self.unit)
             if (
                 self.is_document
                 and not (is_capital(atom) or self.is_outcome(atom))

@@ -12,6 +12,7 @@ from symcausal.syntax.notation import (
     atoms_in,
     branches,
     factors,
+    numeral_of,
     plain_name,
     split,
     unbracketed,
@@ -103,10 +104,19 @@ def name_key(atom: Atom, below: Iterable[Notation]) -> str:
 
 def world_items(atom: Atom, argument: Bracket | None) -> list[Notation]:
     """What is raised or in brackets after a name, and so may say which world it is in."""
-    scripts = [unbracketed(script) for script in atom.sups] + (
-        [argument.body] if argument and argument.body else []
-    )
-    return [item for script in scripts for item in split(script)]
+    raised = [item for script in atom.sups for item in raised_items(script)]
+    return [*raised, *split(argument.body)] if argument and argument.body else raised
+
+
+def raised_items(script: Notation) -> list[Notation]:
+    """The parts of a superscript. `Y^{1M^0}` has two with no comma, and is no power."""
+    items = list(split(unbracketed(script)))
+    if len(items) == 1 and isinstance(run := items[0], Run) and len(run.parts) == 2 and not any(run.signs):
+        first, second = run.parts
+        is_nested = isinstance(second, Atom) and is_capital(second) and len(second.sups + second.subs) == 1
+        if is_nested and numeral_of(first) in ("0", "1"):
+            return [first, second]
+    return items
 
 
 def binder_names(operator: Atom) -> list[Atom]:

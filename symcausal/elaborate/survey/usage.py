@@ -157,7 +157,8 @@ class Usage:
                 return False
             if any(isinstance(item, Infix) and item.signs == ("=",) for item in items):
                 return is_capital(use.atom) and use.atom.text != "I"
-            if items and all(compact(item) in ("0", "1", "∞") for item in items):
+            is_nested = len(items) == 2 and isinstance(items[1], Atom) and not items[1].is_bare
+            if items and all(compact(item) in ("0", "1", "∞") for item in items[: 1 if is_nested else None]):
                 return is_capital(use.atom) or (use.argument is not None and use.atom.text in "ydmz")
             return len(below) == 2 and below[0] in ("0", "1") and below[1] in UNIT_LETTERS
 
