@@ -167,6 +167,8 @@ class ExpressionReader(OperatorReader):
             atom, position = replace(extreme, text=f"arg{extreme.text}"), position + 1
         if atom.text in ("lim", "plim"):
             raise self.error("calculus is not checked", atom, code="calculus")
+        if atom.marks and atom.subs and is_symbol(atom, "Σ", "∏", "∫") and position + 1 < len(run.parts):
+            raise self.error("it isn't clear which terms the prime leaves out", atom, code="sum")
         if atom.kind == "SYMBOL" or (atom.text in EXTREMES and atom.subs):
             return self.operator(run, position, atom, scope)
         argument = argument_after(run, position)

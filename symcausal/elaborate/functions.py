@@ -134,10 +134,12 @@ class FunctionReader(RoleReader):
         if (
             self.is_document
             and scope.in_mean
-            and atom.accents == ("hat",)
+            and (atom.accents == ("hat",) or is_capital(atom))
             and not outcomes_in(product(arguments))
         ):
-            self.notes.is_lowered = True  # with fixed arguments, it is the estimate that varies
+            self.notes.is_lowered = (
+                True  # with fixed arguments, it is the estimate or the process that varies
+            )
             arguments.append(Quantity(Outcome(self.names.variable(SAMPLE_POINT))))
         if has_bar(argument) or text == "N" or (self.is_document and text in "Oo"):
             return self.fixed(name, arguments)
@@ -334,7 +336,7 @@ class FunctionReader(RoleReader):
         if (
             atom.text == "e"
             and len(atom.sups) == 1
-            and not atom.subs
+            and not (atom.subs or atom.marks)
             and not (self.find("e") or any(use.role == "event" for use in self.chain.of("e")))
             and numeral_of(atom.sups[0]) != "2"
         ):

@@ -107,7 +107,7 @@ class Reader(ABC):
             letter = node.text[0].strip("-0123456789")
             return Index(letter, int(node.text[len(letter) :] or 0))
         if (digits := numeral_of(node)) and digits.isdigit() and len(digits) < 6:
-            return Index("", int(digits))
+            return Index("", int(digits)) if digits == str(int(digits)) else None  # 01 is two digits
         if isinstance(node, Signed) and len(node.parts) == 2 and not node.signs[0]:
             first, second = (self.index(part, scope) for part in node.parts)
             return (
@@ -174,7 +174,8 @@ class Reader(ABC):
             is_counted = all(
                 use.role != "mean" and not use.value and len(subscripts(use.atom)) == 1 for use in indexed
             )
-            is_counted = is_counted and not self.are_any_events(indexed)
+            marks = {use.atom.marks for each in stems for use in self.chain.of(each) if use.atom.subs}
+            is_counted = is_counted and len(marks) < 2 and not self.are_any_events(indexed)
             if len(stems) == 1 and is_counted and letter not in self.chain.indices:
                 others = (
                     use for use in self.chain.of(min(stems)) if use.role == "event" and not use.atom.subs

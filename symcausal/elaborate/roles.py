@@ -4,8 +4,9 @@ from dataclasses import replace
 
 from symcausal.elaborate.arithmetic import ArithmeticReader
 from symcausal.elaborate.context import Scope
-from symcausal.elaborate.names.scripts import TWO_SETTINGS
+from symcausal.elaborate.reader import COUNTERS
 from symcausal.elaborate.survey.atoms import (
+    TWO_SETTINGS,
     applied,
     is_capital,
     is_greek,
@@ -68,7 +69,7 @@ class RoleReader(ArithmeticReader):
                 advice = f"declare it with function {atom.text}, write a value small, or multiply with *"
                 raise self.error(f"{atom.text}(...) could be a function, a world or a product", atom, advice)
             return False
-        if len(items) != 1 or isinstance(items[0], Infix):
+        if len(items) != 1 or isinstance(items[0], Infix) or self.is_sequence(atom, argument):
             return bool(items)
         key = compact(atom)
         uses = [use for use in self.chain.of(atom) if compact(use.atom) == key]
@@ -93,6 +94,19 @@ class RoleReader(ArithmeticReader):
             (is_simple and not has_term and not (is_decimal and is_bare_elsewhere))
             or (is_elsewhere and not is_bare_elsewhere)
             or (len(atom.text) > 2 and not is_bare_elsewhere)
+        )
+
+    def is_sequence(self, atom: Atom, argument: Bracket) -> bool:
+        """Whether this is like the `h[n-k]` of signal processing, with an index in square brackets."""
+        names = atoms_in(argument)
+        is_index = all(name.kind == "NUMBER" or name.text in COUNTERS for name in names)
+        has_letter = any(name.kind == "NAME" for name in names)
+        return (
+            argument.opener == "["
+            and len(atom.text) == 1
+            and is_index
+            and has_letter
+            and atom.text not in COUNTERS
         )
 
     def is_chain_value(self, atom: Atom, scope: Scope) -> bool:

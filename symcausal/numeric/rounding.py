@@ -168,8 +168,9 @@ class Rounding:
                 ends = [number.value]
                 if number.value not in exact and significant_digits(number) > 2:
                     ends += [number.value + sign * _unit(number) * _ALMOST / 2 for sign in (-1, 1)]
+                is_padded = number.value * 10**number.places % 10 == 0  # 0.100 needn't be the stated 0.1
                 if (
-                    number.value not in replaced
+                    (is_padded or number.value not in replaced)
                     and number in inside
                     and significant_digits(number) >= self.least_digits
                 ):

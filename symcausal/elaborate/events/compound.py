@@ -9,6 +9,7 @@ from symcausal.elaborate.context import Scope
 from symcausal.elaborate.events.comparisons import ComparisonReader
 from symcausal.elaborate.events.conjunctions import SURE, Conjunction, Formula, both, opposite
 from symcausal.elaborate.survey.atoms import COMPLEMENT_MARKS, applied, is_capital
+from symcausal.expr.nodes import Symbol
 from symcausal.syntax.notation import (
     Atom,
     Bracket,
@@ -196,7 +197,8 @@ class EventReader(ComparisonReader):
         if len(formula) == 1 and len(formula[0].events) == 1 and not formula[0].tests:
             event = formula[0].events[0]
             is_bare = not isinstance(ungrouped(node), Infix | Bracket) and event.variable in self.found.events
-            if pair := self.truth(event.variable, node) if is_bare else None:
+            is_open = isinstance(event.value, Symbol) and (event.value.mark or event.value in scope.bound)
+            if pair := self.truth(event.variable, node) if is_bare and not is_open else None:
                 return [Conjunction(1, (event._replace(value=pair[event.value == pair[0]]),))]
         self.notes.is_lowered = True
         return [*SURE, *opposite(formula)]

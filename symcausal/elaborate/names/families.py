@@ -204,6 +204,17 @@ class FamilyReader(VariableReader):
         )
         return (name, place) if place and is_open else None
 
+    def has_two_sequences(self, family: str) -> bool:
+        """Whether the chain has both `X_t=x_t` and `X_t=y_t`, which a range would take for the same."""
+        values = (
+            use.value
+            for use in self.chain.of(family)
+            if isinstance(use.value, Atom)
+            and use.atom.subs
+            and compact(use.atom.subs[0]) in map(compact, use.value.subs)
+        )
+        return len({(stem(value), value.marks) for value in values}) > 1
+
     def without_dots(self, items: list[Notation], dots: int) -> list[Notation]:
         """`x_1, y_1, x_2, y_2, ..., x_n, y_n` as `x_{1:n}, y_{1:n}`."""
         members = [self.place_in_family(item) for item in items]
@@ -245,7 +256,10 @@ class FamilyReader(VariableReader):
                 for at in used
                 if (other := members[at]) and stem(other[0]) == stem(family)
             }
-            if len(values) > 1:
+            marks = {
+                other[0].marks for at in used if (other := members[at]) and stem(other[0]) == stem(family)
+            }
+            if len(values) > 1 or len(marks) > 1:
                 raise self.unclear_dots(items[dots])
             written = items[after]
             is_valued = isinstance(written, Infix) and None not in values
@@ -254,7 +268,7 @@ class FamilyReader(VariableReader):
                 if isinstance(written, Infix) and is_valued
                 else family
             )
-        if not ranges:
+        if not ranges or any(map(self.has_two_sequences, done)):
             raise self.unclear_dots(items[dots])
         return [
             part
@@ -295,6 +309,9 @@ class FamilyReader(VariableReader):
         is_shared = isinstance(item, Infix) and item.signs == ("=",) and numeral_of(values[0])
         if not (is_shared or all(isinstance(part, Atom) and (part.subs or part.sups) for part in values)):
             return [item]
+        if values and self.has_two_sequences(atom.text):
+            advice = "write the values alone, as in x_{1:n} and x'_{1:n}"
+            raise self.error(f"the range of {atom.text} takes two sequences of values", item, advice, "dots")
         first, last = span
         if self.is_raised_history(atom):
             atom = replace(atom, subs=atom.sups, sups=())

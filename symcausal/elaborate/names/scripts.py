@@ -33,7 +33,6 @@ from symcausal.syntax.notation import (
 )
 from symcausal.syntax.spelling import compact, scripted
 
-TWO_SETTINGS = ("00", "01", "10", "11")
 OBSERVED = ("obs", "o", "observed")
 
 
@@ -259,6 +258,9 @@ class ScriptReader(ValueReader):
             )
         if not letters:
             return self.is_outcome(atom)
+        capitals = (name for name in letters if is_capital(name) and name.is_bare and name.text not in "AD")
+        if any(stem(name) not in self.document.variables for name in capitals):
+            return False  # a label, as the B of `U^B` for "before"
         return is_capital(atom) and all(
             self.is_outcome(atom)
             or (name.text in "adzAD" or (self.is_variable(name.text) and name.text not in "ijkntT"))

@@ -6,9 +6,10 @@ from dataclasses import replace
 from symcausal.base import limits
 from symcausal.elaborate.context import Reference, Scope
 from symcausal.elaborate.names import treatments
-from symcausal.elaborate.names.scripts import OBSERVED, TWO_SETTINGS, ScriptReader
+from symcausal.elaborate.names.scripts import OBSERVED, ScriptReader
 from symcausal.elaborate.reader import COUNTERS
 from symcausal.elaborate.survey.atoms import (
+    TWO_SETTINGS,
     UNIT_LETTERS,
     applied,
     is_capital,
@@ -156,7 +157,11 @@ class VariableReader(ScriptReader):
             elif self.is_nested(found[0], found[1], name):
                 self.signatures.setdefault((name, tuple(other for other in names if other != name)))
                 nested = self.reference(*found, inner)
-                if nested.world and not self.is_draw(atom, name, len(settings), len(names)):
+                if (
+                    nested.world
+                    and not nested.symbol.mark
+                    and not self.is_draw(atom, name, len(settings), len(names))
+                ):
                     settings.append(Event(name, Outcome(name, nested.world)))
                 elif (
                     nested.world or found[1] or not self.is_observed(found[0])

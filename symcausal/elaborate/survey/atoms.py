@@ -22,6 +22,7 @@ from symcausal.syntax.spelling import accented, compact, scripted
 
 BLOCK = "BLOCK"  # the kind of an atom that names a stretch of a family
 UNIT_LETTERS = ("i", "j")
+TWO_SETTINGS = ("00", "01", "10", "11")
 COMPLEMENT_MARKS = ("c", "C")
 
 

@@ -6,6 +6,7 @@ from functools import cached_property
 
 from symcausal.base.allowance import charge
 from symcausal.elaborate.survey.atoms import (
+    TWO_SETTINGS,
     UNIT_LETTERS,
     has_relation_or,
     is_capital,
@@ -157,6 +158,14 @@ class Usage:
                 return False
             if any(isinstance(item, Infix) and item.signs == ("=",) for item in items):
                 return is_capital(use.atom) and use.atom.text != "I"
+            if (
+                use.role == "mean"
+                and is_capital(use.atom)
+                and len(items) == 1
+                and compact(items[0]) in TWO_SETTINGS
+            ):
+                raised = {compact(script) for other in self.of(use.atom) for script in other.atom.sups}
+                return len(raised.intersection(TWO_SETTINGS)) > 1
             is_nested = len(items) == 2 and isinstance(items[1], Atom) and not items[1].is_bare
             if items and all(compact(item) in ("0", "1", "∞") for item in items[: 1 if is_nested else None]):
                 return is_capital(use.atom) or (use.argument is not None and use.atom.text in "ydmz")
