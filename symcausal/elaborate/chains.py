@@ -156,9 +156,10 @@ class Elaboration:
                     "it isn't clear what the entries of these vectors stand for", place, code="vector"
                 )
             elif lengths:
-                self.entries[at] = vectors.entries(expr, query, min(lengths), self.is_proportion)
+                values = vectors.values_for([side.expr for side in read.values()], query, min(lengths))
+                self.entries[at] = vectors.entries(expr, query, values, self.is_proportion)
                 self.sides[at] = ReadSide(self.entries[at][0], replace(notes, is_lowered=True))
-                self.vector_values = {symbol.variable: vectors.values_for(min(lengths)) for symbol in query}
+                self.vector_values = {symbol.variable: values for symbol in query}
             elif (scaled := vectors.normalized(expr, query)) is not expr:
                 self.sides[at] = ReadSide(unshadow(scaled), replace(notes, is_lowered=True))
 

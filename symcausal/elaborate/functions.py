@@ -96,6 +96,8 @@ class FunctionReader(RoleReader):
                 return self.variable(score_atom, None, scope, scope.in_mean)
             if (found := self.definition(atom, scope, "()")) and not has_bar(argument):
                 return self.call(atom, found[0], [*found[1], *items], argument, scope)
+            if self.is_document and (divergence := self.divergence(atom, argument, scope)):
+                return divergence
             if self.is_probability(atom, argument):
                 return self.probability(atom, argument, scope)
             is_variance = text == "V" and (

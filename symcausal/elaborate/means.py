@@ -42,6 +42,7 @@ from symcausal.syntax.notation import (
     Bracket,
     Infix,
     Notation,
+    Ratio,
     Run,
     Signed,
     atoms_in,
@@ -222,6 +223,24 @@ class MeanReader(TermReader):
             event._replace(value=symbol) for event, symbol in zip(over.outcomes, symbols, strict=True)
         )
         return Sum(tuple(symbols), product([inside, Prob(events, over.given, over.do)]))
+
+    def divergence(self, head: Atom, argument: Bracket, scope: Scope) -> Expr | None:
+        """`KL(q(z) ‖ p(z|x))` as the mean of the logarithm of their ratio, under the first."""
+        if compact(head).replace("{", "").replace("}", "") not in ("KL", "D_KL", "DKL"):
+            return None
+        sides = split(argument.body, "BAR")
+        terms = [(name, inside) for name, inside in filter(None, map(applied, sides)) if inside]
+        if not (len(sides) == len(terms) == 2 and all(self.is_probability(*term) for term in terms)):
+            return None
+        over = self.probability(*terms[0], scope._replace(in_mean=False, small_is_random=False))
+        if not isinstance(over, Prob):
+            return None
+        if any(use.atom.subs for use in self.chain.of("log")):
+            self.abstract("the divergence was read with natural logarithms")
+        self.notes.is_lowered = True
+        ratio = Ratio(sides[0], sides[1], "/", start=argument.start, end=argument.end)
+        body = Run(("", ""), (Atom("ln"), Bracket("(", ratio)), start=argument.start, end=argument.end)
+        return self.average(head, over, body, scope)
 
     def indicated(self, head: Atom, argument: Bracket | None) -> Notation | None:
         """The event of `I(A=a)`, `1{A=a}`, `1_{A=a}` or `I_A`, if that is what this is."""

@@ -14,6 +14,7 @@ from symcausal.elaborate.survey.usage import Usage
 from symcausal.expr.nodes import (
     Expr,
     Negation,
+    Prob,
     addition,
 )
 from symcausal.syntax.heads import MOMENTS
@@ -42,6 +43,10 @@ def _is_extreme(node: Notation) -> bool:
 
 def _is_inverse(atom: Atom) -> bool:
     return "-1" in map(compact, atom.sups)
+
+
+def _in_order(term: Expr) -> Expr:
+    return replace(term, given=tuple(sorted(term.given, key=str))) if isinstance(term, Prob) else term
 
 
 def applied_part(parts: Sequence[Notation], position: int, step: int) -> Notation | None:
@@ -104,13 +109,11 @@ class OperatorReader(JuxtapositionReader):
     def dotted(self, sign: str, before: Notation, dots: Notation, last: Notation, scope: Scope) -> Expr:
         """What dots and the last term stand for, if the term before them is the last one at a small index."""
         places = (self.index(item, Scope()) for atom in atoms_in(last) for item in subscripts(atom))
-        previous = self.expression(before, scope)
+        previous = _in_order(self.expression(before, scope))
         for letter in dict.fromkeys(place.letter for place in places if place and place.letter):
             for start in range(limits.TERMS_BEFORE_DOTS):
-                if (
-                    self.expression(last, scope._replace(indices={**scope.indices, letter: Index("", start)}))
-                    == previous
-                ):
+                early = scope._replace(indices={**scope.indices, letter: Index("", start)})
+                if _in_order(self.expression(last, early)) == previous:
                     binder = Binder(Atom(letter), lower=Atom(str(start + 1), "NUMBER"), upper=Atom(letter))
                     return self.over_index(
                         Atom(sign, "SYMBOL"), binder, None, partial(self.expression, last), scope

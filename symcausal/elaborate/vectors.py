@@ -14,6 +14,7 @@ from symcausal.expr.nodes import (
     Sum,
     Symbol,
     addition,
+    events_in,
     map_children,
     product,
     walk,
@@ -45,12 +46,21 @@ def lengths_in(expressions: Sequence[Expr]) -> set[int]:
     return {len(node.arguments) for node in nodes if isinstance(node, Call) and node.name == VECTOR}
 
 
-def values_for(length: int) -> tuple[Constant, ...]:
-    """Of two entries the first is for true. More are numbered from 1."""
+def values_for(expressions: Sequence[Expr], query: Sequence[Symbol], length: int) -> tuple[Constant, ...]:
+    """The values that a vector's entries name. Otherwise the first of two is true, and more count from 1."""
+    names = {symbol.variable for symbol in query}
+    for node in (node for expr in expressions for node in walk(expr)):
+        if isinstance(node, Call) and node.name == VECTOR:
+            named = [{e.value for e in events_in(entry) if e.variable in names} for entry in node.arguments]
+            values = tuple(value for each in named for value in each if isinstance(value, Constant))
+            if all(len(each) == 1 for each in named) and len(set(values)) == length:
+                return values
     return BINARY[::-1] if length == 2 else tuple(Constant(str(at + 1)) for at in range(length))
 
 
-def entries(expr: Expr, query: Sequence[Symbol], length: int, is_proportion: bool) -> list[Expr]:
+def entries(
+    expr: Expr, query: Sequence[Symbol], values: Sequence[Constant], is_proportion: bool
+) -> list[Expr]:
     """A side at each value of the query. A side of a proportion is scaled to add up to 1."""
 
     def entry(node: Expr, position: int) -> Expr:
@@ -61,7 +71,7 @@ def entries(expr: Expr, query: Sequence[Symbol], length: int, is_proportion: boo
     rest = _unnormalized(expr)
     found = [
         substitute(entry(rest or expr, position), dict.fromkeys(query, value))
-        for position, value in enumerate(values_for(length))
+        for position, value in enumerate(values)
     ]
     is_scaled = rest or (is_proportion and not isinstance(expr, Prob))
     return [Quotient(part, addition(found)) for part in found] if is_scaled else found

@@ -23,7 +23,7 @@ _SIGNS = {
     "CLOSE": {")": ") rparen ）", "]": "] rbrack", "}": r"\} rbrace", "⟩": "⟩ rangle 〉"},
     "BAR": {"|": "| ∣ │ ǀ ｜ mid vert lvert rvert given textbar", "‖": r"\| ‖ Vert lVert rVert parallel"},
     "COMMA": {",": ", ，"},
-    "COLON": {":": ": colon ：", ";": "; ；"},
+    "COLON": {":": ": colon vcentcolon ：", ";": "; ；"},
     "OR": {"or": "∪ ∨ cup vee lor"},
     "AND": {"and": r"∩ ∧ cap wedge land \&"},
     "NOT": {"~": "¬ neg lnot"},
@@ -168,7 +168,7 @@ SILENT = _set(
     " nonscript qedhere qed square blacksquare Box checkmark hline strut mathstrut negthinspace centering"
     " mathop mathrel mathbin mathord mathopen mathclose mathinner mathpunct ensuremath boxed fbox lefteqn"
     " mathclap mathllap mathrlap smash shoveleft shoveright MoveEqLeft Aboxed alert structure pause hfil"
-    " \ufeff \u200b \u2060 \u2061 \u2062 \ufe0f ∎ □ ■ ✓ ✔ £ € ¥ \\$ pounds euro raggedleft raggedright"
+    " \ufeff \u200b \u2060 \u2061 \u2062 \ufe0f ∎ □ ■ ✓ ✔ £ € ¥ \\$ pounds euro num raggedleft raggedright"
 )
 # The first argument only decorates what follows.
 DECORATIONS = _set(

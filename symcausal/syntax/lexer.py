@@ -120,6 +120,13 @@ class _Lexer(CommandScanner, NumeralScanner):
                     return self.script_argument(position + size, end, font) if is_power else position + size
         if text.isascii() and (text.isdigit() or (text == "." and "0" <= self.at(position + 1, end) <= "9")):
             return self.number(position, end)
+        if text == r"\#" and self.previous == "OPEN" and ")" in self.texts[position:end]:
+            close = self.texts.index(")", position, end)
+            if "".join(self.texts[position + 1 : close]).startswith("eq:"):  # bookdown's label
+                self.lexemes.pop()
+                self.add("CLOSE", ")", close)  # keeps the count of open brackets
+                self.lexemes.pop()
+                return close + 1
         if text in ("_", "^"):
             return self.script(position, end, font)
         if text == "{" and self.is_latex and position in self.partners:

@@ -196,6 +196,10 @@ class Row:
         rest = self.lexemes[position : position + _LOOKAHEAD]
         first = rest[0]
         if not position:
+            link = next((lexeme for _, lexeme in outside_brackets(rest) if is_link(lexeme)), None)
+            is_short = first.type in ("NUMBER", "NAME") and len(rest) > 2 and rest[1].columns > 0
+            if is_short and link and link.columns and starts_term(rest, 1):
+                return 1  # a label in a column of its own
             size = 2 + (first.type == "OPEN")
             is_item = self.kind(size - 1) == "CLOSE" and is_label(rest[size - 2 : size - 1])
             is_item = is_item and self.has_relation(size) and (rest[size].space > 0 or size == 2)
@@ -327,7 +331,13 @@ class Row:
         if all(word.strip(",;.:") in _CONNECTIVES for word in words.lower().strip(",;. ").split()):
             return Item("stop"), following
         if self.is_operator(position) and not explains:
-            return None
+            is_new_cell = self.lexemes[position].columns and current and not ends_open(current)
+            is_linked = any(map(is_link, self.lexemes[:position]))
+            return (
+                (Item("stop"), position)
+                if is_new_cell and is_linked and self.has_relation(position)
+                else None
+            )
         is_remark = bool(words[0] in "([" or self.is_reason(words) or explains)
         is_sentence = " " in words or not words.isascii()
         is_named = self.lexemes[position].columns and self.relation(following) and not is_remark

@@ -117,6 +117,11 @@ def looks_like_a_law(left: Expr, right: Expr, is_own_need: bool) -> bool:
     return not is_own_need or (is_plain and (first <= second or second <= first))
 
 
+def are_densities(factors: Sequence[Expr]) -> bool:
+    """Whether each is a distribution at every value, so that a flat prior could make their product 1."""
+    return all(isinstance(each, Prob) and not each.given and free_symbols(each) for each in factors)
+
+
 def are_cases(summands: Sequence[Expr], whole: Expr) -> bool:
     """Whether each summand has a variable of its own, so that these may name the parts of a partition."""
     names = [set(variables_in(summand)) - set(variables_in(whole)) for summand in summands]

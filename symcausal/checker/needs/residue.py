@@ -11,6 +11,7 @@ from symcausal.base import limits
 from symcausal.checker.needs.candidates import unshared
 from symcausal.checker.needs.prose import (
     are_cases,
+    are_densities,
     are_entries_of_one_table,
     averages_a_value,
     has_a_loose_value,
@@ -96,6 +97,8 @@ class Residue:
         for side, other in permutations(rest):
             if isinstance(side, Addition) and len(_measured(side)) > 1 and not variables_in(other):
                 return True  # shares of one whole, under several names
+            if isinstance(side, Product) and isinstance(other, Number) and are_densities(side.factors):
+                return True
             if isinstance(side, Addition) and are_cases(side.terms, other):
                 return True
             if (

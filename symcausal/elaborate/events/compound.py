@@ -22,6 +22,7 @@ from symcausal.syntax.notation import (
     atoms_in,
     factors,
     is_symbol,
+    numeral_of,
     plain_name,
     ungrouped,
 )
@@ -64,6 +65,8 @@ class EventReader(ComparisonReader):
                     whole = self.bounded([*whole, *one, *opposite(both(whole, one))], node)
                 self.notes.is_lowered = True
                 return whole
+            case Bracket("{", Infix("COMMA", _, parts)) if self.is_document and self.are_points(parts):
+                return [Conjunction(1, (self.event(self.own_event(text_of(node), node), None, scope, True),))]
             case Bracket(opener, body) if body is not None and opener not in ("|", "‖"):
                 return self.formula(body, scope, is_event)
             case Not(body) | Signed(("-",), (body,)) | Decorated(body, "bar" | "'"):
@@ -91,6 +94,15 @@ class EventReader(ComparisonReader):
         if found := applied(node):
             return self.named(node, *found, scope, is_event)
         return [Conjunction(1, (self.event(self.phrase(node), None, scope, is_event),))]
+
+    @staticmethod
+    def are_points(items: Sequence[Notation]) -> bool:
+        """Whether a list in braces holds outcomes, as `{1, 2}` and `{ω_1, ..., ω_n}` do, and not events."""
+        return all(numeral_of(item) or is_symbol(item, "…") or compact(item)[:1] == "ω" for item in items)
+
+    def own_event(self, name: str, node: Notation) -> Atom:
+        self.abstract(f"'{name}' was read as an event that has nothing to do with the others")
+        return Atom(name, font="quoted", start=node.start, end=node.end)
 
     def as_set_operation(self, node: Signed | Run) -> Infix | None:
         """`A + B` as a union and `A · B` as an intersection, as some schools write them."""
@@ -175,8 +187,7 @@ class EventReader(ComparisonReader):
             advice = "write an event like X=1, or a value like x"
             raise self.error(f"'{text_of(node)[:40]}' is no event", node, advice, "event")
         name = " ".join(atom.text for atom in words) if len(words) == len(factors(node)) else text_of(node)
-        self.abstract(f"'{name}' was read as an event that has nothing to do with the others")
-        return Atom(name, font="quoted", start=node.start, end=node.end)
+        return self.own_event(name, node)
 
     def uncomplemented(self, atom: Atom) -> Atom | None:
         """The event that `A^c` or a barred `A` is the complement of."""

@@ -137,8 +137,17 @@ class SingleEventReader(FamilyReader):
             is_negated = atom.text in self.context.event_names
             if (is_event and not symbol.mark) or is_negated or variable in self.context.events:
                 self.truth(variable, atom, is_needed=is_event)
-            value = self.event_value(symbol) if variable in self.known.events else None
+            is_true = variable in self.known.events and (is_event or not self.is_whole_variable(atom))
+            value = self.event_value(symbol) if is_true else None
         return Event(variable, value or symbol, world)
+
+    def is_whole_variable(self, atom: Atom) -> bool:
+        """Whether this is the `B` of `P(B) = α ⟨P(b), P(¬b)⟩`, which has every value though `b` is true."""
+        if not (self.is_document and is_capital(atom) and (self.known.has_vector or self.chain.of("α"))):
+            return False
+        uses = [use for use in self.chain.of(atom) if use.role == "event" and not use.value]
+        has_small = any(not is_capital(use.atom) for use in uses)
+        return has_small and not any(use.is_negated and is_capital(use.atom) for use in uses)
 
     def is_borrowed_value(self, atom: Atom, scope: Scope) -> bool:
         """Whether this is like the `j` of `P(j)` beside `P(X=j)`."""
