@@ -14,7 +14,8 @@ from symcausal.base.errors import InputError, listing
 from symcausal.base.status import OK, UNDECIDED, WRONG
 from symcausal.checker.chains import CheckedStep
 from symcausal.checker.claims import Link
-from symcausal.checker.judge import Judgement, explained, judge
+from symcausal.checker.judge import explained, judge
+from symcausal.checker.judgement import Judgement
 from symcausal.checker.misreading import misreading
 from symcausal.checker.needs.used import assumptions_used
 from symcausal.checker.scope import StepScope

@@ -19,7 +19,7 @@ from symcausal.base.workers import Workers, as_input_error
 from symcausal.checker.chains import CheckedChain
 from symcausal.checker.claims import Unreadable
 from symcausal.checker.files import CheckedFile, check_reading
-from symcausal.checker.goal import Goal
+from symcausal.checker.goal import GoalStatus
 from symcausal.checker.status import file_status
 from symcausal.read.files import SUFFIXES, read_claims
 from symcausal.read.problem import Options
@@ -149,7 +149,7 @@ def check_paths(
     with Workers(work, _unchecked, jobs, worth_a_pool=2) as workers:
         checked = workers.map(found)
         files = list(progress(checked, len(found)) if progress else checked)
-    files = [replace(file, goal=Goal(False)) if has_query and not file.goal else file for file in files]
+    files = [replace(file, goal=GoalStatus(False)) if has_query and not file.goal else file for file in files]
     return _report(files, notes, options, hint)
 
 

@@ -13,7 +13,8 @@ from symcausal.base.errors import InputError, Place
 from symcausal.checker.claims import Chain, Link, Unreadable
 from symcausal.checker.decide import Decision, Need
 from symcausal.checker.explain import explain_link
-from symcausal.checker.judge import Judgement, explained, judge, judge_again
+from symcausal.checker.judge import explained, judge, judge_again
+from symcausal.checker.judgement import Judgement
 from symcausal.checker.misreading import misreading, prime_as_complement
 from symcausal.checker.reasons import ReasonStatus, judge_reason, misuse
 from symcausal.checker.rounded import context_of

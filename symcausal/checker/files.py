@@ -11,7 +11,7 @@ from symcausal.base.allowance import file_allowance
 from symcausal.base.errors import InputError, Place
 from symcausal.checker.chains import CheckedChain, CheckedStep
 from symcausal.checker.claims import Premise, Reading, Skipped, Unreadable
-from symcausal.checker.goal import Goal, goal_of
+from symcausal.checker.goal import GoalStatus, goal_of
 from symcausal.checker.sections import Section
 
 
@@ -23,7 +23,7 @@ class CheckedFile:
     is_document: bool = False
     passed_over: int = 0
     notes: Sequence[str] = ()
-    goal: Goal | None = None
+    goal: GoalStatus | None = None
     premises: Sequence[Premise] = ()
     skipped: Sequence[Skipped] = ()
 

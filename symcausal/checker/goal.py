@@ -22,7 +22,7 @@ from symcausal.rules.algebra import by_algebra, shapes
 from symcausal.rules.blocks import key
 
 
-class Goal(NamedTuple):
+class GoalStatus(NamedTuple):
     is_reached: bool
     cause: str | None = None  # why not, where no chain says so itself
 
@@ -44,7 +44,7 @@ class Reached(NamedTuple):
         return steps[::-1]
 
 
-def goal_of(chains: Sequence[CheckedChain]) -> Goal | None:
+def goal_of(chains: Sequence[CheckedChain]) -> GoalStatus | None:
     """A problem file's query or else the end of each chain under `given:`. None if there is neither."""
     runs = groupby(chains, lambda checked: (checked.chain.query, checked.chain.setting.graph))
     if goals := [_derivation_of(query, list(run)) for (query, _), run in runs if query]:
@@ -53,13 +53,13 @@ def goal_of(chains: Sequence[CheckedChain]) -> Goal | None:
     if not aimed:
         return None
     if not all(_is_proved(checked) and not checked.missing for checked in aimed):
-        return Goal(False)
+        return GoalStatus(False)
     if flaw := next(
         filter(None, (flaw_in([(step, False) for step in c.steps], c.chain) for c in aimed)), None
     ):
-        return Goal(False, flaw)
+        return GoalStatus(False, flaw)
     is_derived = any(map(reaches_given, aimed))
-    return Goal(is_derived, None if is_derived else "no chain gets rid of any term that it starts with")
+    return GoalStatus(is_derived, None if is_derived else "no chain gets rid of any term that it starts with")
 
 
 def reaches_given(checked: CheckedChain) -> bool:
@@ -127,7 +127,7 @@ def flaw_in(way: Sequence[tuple[CheckedStep, bool]], problem: Chain) -> str | No
     return "the last line could not be shown to equal the first"
 
 
-def _derivation_of(query: Expr, chains: Sequence[CheckedChain]) -> Goal:
+def _derivation_of(query: Expr, chains: Sequence[CheckedChain]) -> GoalStatus:
     problem = chains[0].chain
     shown = Printer(problem.names)(query)
     wants_number = not (problem.given or free_symbols(query)) and bool(_values(query, query, problem))
@@ -138,15 +138,15 @@ def _derivation_of(query: Expr, chains: Sequence[CheckedChain]) -> Goal:
     for line in sorted(ends, key=lambda line: len(unavailable(line.expr, problem))):
         cause = shortfall(query, line.expr, problem, wants_number) or flaw_in(line.way(), problem)
         if cause is None:
-            return Goal(True)
+            return GoalStatus(True)
         causes.append(cause)
     claimed = [line.expr for line in lines_from(query, chains) if line.is_end]
     if not claimed:
-        return Goal(False, f"no readable chain starts from {shown}")
+        return GoalStatus(False, f"no readable chain starts from {shown}")
     proved = {key(line.expr) for line in ends}
     if not ends or any(key(end) not in proved and not unavailable(end, problem) for end in claimed):
-        return Goal(False, f"the derivation of {shown} has a step that is not proved")
-    return Goal(False, causes[0])
+        return GoalStatus(False, f"the derivation of {shown} has a step that is not proved")
+    return GoalStatus(False, causes[0])
 
 
 def shortfall(query: Expr, end: Expr, problem: Chain, wants_number: bool) -> str | None:

@@ -40,6 +40,7 @@ from symcausal.syntax.notation import (
 from symcausal.syntax.spelling import compact
 
 _RANDOM_LETTERS = frozenset("XYZWUV")
+_CONSTANT_LETTERS = frozenset("abck")
 
 
 class RoleReader(ArithmeticReader):
@@ -167,7 +168,11 @@ class RoleReader(ArithmeticReader):
         is_event = any(
             use.role in ("event", "member") and use.atom.text == atom.text for use in self.section.of(atom)
         )
-        is_fixed = is_greek(atom) and is_outside and not any(use.role == "event" for use in same)
+        is_fixed = (
+            (is_greek(atom) or atom.text in _CONSTANT_LETTERS)
+            and is_outside
+            and not any(use.role == "event" for use in same)
+        )
         if has_unit or self.is_noise(atom) or (is_alone and not is_fixed):
             return True
         if atom.accents == ("hat",) and not is_capital(atom):  # an estimate is random, unless data are given

@@ -28,10 +28,10 @@ from symcausal.kernel.forms import (
 )
 from symcausal.kernel.functions import constant, word_of
 from symcausal.kernel.labels import leading_term, outline, size
-from symcausal.kernel.values import Values
+from symcausal.kernel.values import ValueCodes
 
 
-def compare(difference: Form, is_equality: bool, values: Values, budget: Budget) -> Form:
+def compare(difference: Form, is_equality: bool, values: ValueCodes, budget: Budget) -> Form:
     """The indicator that the difference is zero, or that it is positive."""
     terms = expand(difference, budget)
     offset = sum(term.coefficient for term in terms if not term.monomial)
@@ -49,7 +49,7 @@ def compare(difference: Form, is_equality: bool, values: Values, budget: Budget)
     return above if lead > 0 else add((ONE, negate(above), negate(at)), budget)
 
 
-def _as_event(terms: list[Form], threshold: Fraction, values: Values) -> Form | None:
+def _as_event(terms: list[Form], threshold: Fraction, values: ValueCodes) -> Form | None:
     """The indicator that the terms add up to the threshold, where it compares values of one variable."""
     atoms = [atom for term in terms for atom, n in term.monomial.items() if n == len(term.monomial) == 1]
     is_difference = len(terms) == 2 and not threshold and terms[0].coefficient == -terms[1].coefficient

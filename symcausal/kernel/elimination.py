@@ -45,7 +45,7 @@ class Goal(NamedTuple):
     grounds: Grounds
 
 
-class Fact(NamedTuple):
+class ZeroForm(NamedTuple):
     """A form that is zero."""
 
     form: Form
@@ -135,7 +135,7 @@ class Claim:
             form, is_strict
         )
 
-    def fact(self, theorem: Theorem) -> Fact:
+    def fact(self, theorem: Theorem) -> ZeroForm:
         form = self._difference(theorem.left, theorem.sign, theorem.right)
         apart = frozenset(map(self._codes, theorem.distinct))
         if len(apart) == 1 and theorem.sign not in ("<", ">"):
@@ -156,9 +156,9 @@ class Claim:
         grounds = theorem.grounds._replace(distinct=())
         for value in self.algebra.values.named_in(theorem.left, theorem.right):
             self.taken.setdefault(value, grounds)
-        return Fact(form, grounds, apart)
+        return ZeroForm(form, grounds, apart)
 
-    def solved(self, fact: Fact, atom: Atom) -> Solution | None:
+    def solved(self, fact: ZeroForm, atom: Atom) -> Solution | None:
         """The fact solved for an atom in which it is linear, if the atom's coefficient can't be zero."""
         terms = expand(fact.form, self.budget)
         lowest = min(0, *(term.monomial.get(atom, 0) for term in terms))
@@ -202,7 +202,7 @@ class Claim:
         grounds = joined(solution.grounds, *(self.taken[value] for value in numbers))
         return Solution(atom, form, grounds, frozenset(pair for pair in apart if max(pair) >= 0))
 
-    def shifted(self, goal: Goal, fact: Fact, multiple: Rational) -> Goal:
+    def shifted(self, goal: Goal, fact: ZeroForm, multiple: Rational) -> Goal:
         """The goal plus a multiple of the fact, at the fact's own symbols."""
         if not all(pair <= self._free for pair in fact.apart):
             return goal
@@ -214,9 +214,9 @@ class Claim:
         distinct = [self._distinct] * any(solution.apart for solution in used)
         return Goal(form, joined(goal.grounds, *(solution.grounds for solution in used), *distinct))
 
-    def reduced_fact(self, fact: Fact, solutions: Sequence[Solution]) -> Fact:
+    def reduced_fact(self, fact: ZeroForm, solutions: Sequence[Solution]) -> ZeroForm:
         form, used = self._replaced(fact.form, solutions, frozenset())
-        return Fact(form, joined(fact.grounds, *(solution.grounds for solution in used)), fact.apart)
+        return ZeroForm(form, joined(fact.grounds, *(solution.grounds for solution in used)), fact.apart)
 
     def _replaced(
         self, whole: Form, solutions: Sequence[Solution], distinct: frozenset[int]

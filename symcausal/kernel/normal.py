@@ -53,7 +53,7 @@ from symcausal.kernel.functions import (
 )
 from symcausal.kernel.summation import Algebra
 from symcausal.kernel.terms import Unrolling, uncancelled
-from symcausal.kernel.values import Values
+from symcausal.kernel.values import ValueCodes
 
 
 def work_budget(amount: int = limits.KERNEL_WORK) -> Budget:
@@ -72,7 +72,7 @@ class Normalizer:
     """Normal forms that hold however many values the variables have."""
 
     def __init__(self, graph: MixedGraph | None, reach: Reach = Reach.COUNTERFACTUALS) -> None:
-        self.values = Values(graph.names if graph else ())
+        self.values = ValueCodes(graph.names if graph else ())
         self.algebra = Algebra(graph.siblings if graph else (), self.values, work_budget())
         self.graph = graph
         self.reach = reach

@@ -38,7 +38,7 @@ from symcausal.kernel.forms import (
 )
 from symcausal.kernel.functions import apply, constant
 from symcausal.kernel.labels import canonical_labels, size
-from symcausal.kernel.values import Values
+from symcausal.kernel.values import ValueCodes
 
 Holders = dict[int, set[Atom]]
 _DIVIDED_DEGREE = 16  # partial fractions go one level deeper for each factor of a summand
@@ -47,7 +47,7 @@ _DIVIDED_DEGREE = 16  # partial fractions go one level deeper for each factor of
 class Algebra:
     """Forms over one graph. Nodes from `LABEL` up are outside the graph, and all confounded together."""
 
-    def __init__(self, siblings: Sequence[int], values: Values, budget: Budget) -> None:
+    def __init__(self, siblings: Sequence[int], values: ValueCodes, budget: Budget) -> None:
         self.values = values
         self.siblings = siblings
         self.budget = budget

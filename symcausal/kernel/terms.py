@@ -5,7 +5,7 @@ from typing import NamedTuple
 from symcausal.expr.nodes import Events, Outcome, Prob, own_events
 from symcausal.graph.mixed import MixedGraph, members, neighbours, reach
 from symcausal.kernel.forms import LABEL, VARIABLE, Mechanism
-from symcausal.kernel.values import Values
+from symcausal.kernel.values import ValueCodes
 
 World = dict[int, int]  # variables, and their values
 
@@ -43,7 +43,7 @@ class Unrolling:
     With no graph, a variable's inputs are all the interventions of its world, so worlds stay unrelated.
     """
 
-    def __init__(self, graph: MixedGraph | None, values: Values, term: Prob, only: int | None) -> None:
+    def __init__(self, graph: MixedGraph | None, values: ValueCodes, term: Prob, only: int | None) -> None:
         self.graph = graph
         self.values = values
         self.only = None if only is None else members(only)

@@ -7,7 +7,7 @@ from symcausal.expr.nodes import Constant, Expr, Outcome, Value, events_in
 from symcausal.kernel.forms import LABEL, VARIABLE
 
 
-class Values:
+class ValueCodes:
     def __init__(self, variables: Sequence[str]) -> None:
         self.variables = list(variables)
         self._indices = {name: index for index, name in enumerate(variables)}

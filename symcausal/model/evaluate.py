@@ -38,7 +38,7 @@ from symcausal.kernel.forms import VARIABLE, Mechanism
 from symcausal.kernel.hypotheses import distinct_pairs
 from symcausal.kernel.setting import Setting
 from symcausal.kernel.terms import Unrolling, uncancelled
-from symcausal.kernel.values import Values
+from symcausal.kernel.values import ValueCodes
 from symcausal.model.chances import draw_chances
 from symcausal.model.functions import Functions, called
 from symcausal.model.numbers import Cell, NotANumber, Undefined, parameter_symbol, reciprocal, simplest
@@ -100,7 +100,7 @@ class Calculator(ABC):
         self.values = values
         self.budget = budget
         self.tidy = tidy
-        self.codes = Values(names)
+        self.codes = ValueCodes(names)
         self.functions: Functions | None = None
 
     @abstractmethod

@@ -10,7 +10,7 @@ from itertools import count, islice, product
 
 from symcausal.base import limits
 from symcausal.base.errors import DividesByZero
-from symcausal.kernel.elimination import Claim, Fact, Goal, Solution
+from symcausal.kernel.elimination import Claim, Goal, Solution, ZeroForm
 from symcausal.kernel.forms import (
     VARIABLE,
     Applied,
@@ -172,11 +172,11 @@ def _names(form: Form) -> set[int]:
     return {*functions, *(value & VARIABLE for atom in atoms for value in atom.values)}
 
 
-def _connected(goal: Form, facts: Sequence[Fact], is_equation: bool) -> list[Fact]:
+def _connected(goal: Form, facts: Sequence[ZeroForm], is_equation: bool) -> list[ZeroForm]:
     """The facts that say something, less those that only define a function which occurs nowhere else."""
     uses = Counter(name for form in (goal, *(fact.form for fact in facts)) for name in _names(form))
 
-    def is_definition(fact: Fact) -> bool:
+    def is_definition(fact: ZeroForm) -> bool:
         values = frozenset().union(*(atom.values for atom in fact.form.monomial))
         symbols = {value for value in values if value >= 0}
         functions = [atom for atom in _unknowns(fact.form) if isinstance(atom, Applied)]

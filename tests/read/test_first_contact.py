@@ -31,6 +31,8 @@ def slips(report):
         r"\begin{aligned} E[W+1] &= E[W] + 1 & \text{Var}[W+1] &= \text{Var}[W] \end{aligned}",
         r"\log p(d) = E_{q(h)}[\log p(d,h) - \log q(h)] + D_{KL}(q(h) \| p(h|d))",
         "p(W_{1:M}) = p(W_1) p(W_2|W_1) p(W_3|W_2,W_1) ... p(W_M|W_{1:M-1})",
+        r"P(\Omega - C) = 1 - P(C)",
+        "E[c] = c$$ $$E[c g(W)] = c E[g(W)]",
         r"E[W] = 40 - 15 = \$25",
     ],
 )

@@ -40,7 +40,7 @@ class EventReader(ComparisonReader):
             case Infix("AND", _, parts) if any(map(self.is_constant_event, parts)):
                 return reduce(both, (self.operand(part, scope, is_event) for part in parts))
             case Run(("", "", ""), (first, sign, second)) if is_symbol(sign, "∖"):
-                return both(self.formula(first, scope, True), self.complement(second, scope))
+                return both(self.operand(first, scope, True), self.complement(second, scope))
             case Run(("", "", ""), (first, sign, second)) if is_symbol(sign, "⊕"):
                 pairs = ((first, second), (second, first))
                 return [
@@ -52,6 +52,8 @@ class EventReader(ComparisonReader):
                 family := self.whole_family(operator, member)
             ):
                 return self.all_of([family], scope, is_event)
+            case Signed(("", "-"), (first, second)) if self.is_constant_event(first):
+                return both(self.operand(first, scope, True), self.complement(second, scope))
             case Signed() | Run() if self.is_document and (events := self.as_set_operation(node)):
                 return self.formula(events, scope, is_event)
             case Signed(("", "-"), (first, second)) if all(map(self.is_named_event, node.parts)):

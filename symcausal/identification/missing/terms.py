@@ -53,7 +53,7 @@ class Recovery:
         held = variables_of(self.source.given)
         context = Prob((), tuple(event for event in term.given if event.variable in held), term.do)
         sample = Sample(self.graph, self.indicators, context, self.is_given, self.budget)
-        search = _Search(self._samples.setdefault(context, sample), term, apart)
+        search = _Recovery(self._samples.setdefault(context, sample), term, apart)
         options = search.options(self.graph.mask(variables_of(self.source.outcomes)))
         found = (self._followed(term, option, apart) for option in options)
         return min(found, key=lambda lemmas: unfolded_size(term, lemmas), default=None)
@@ -99,7 +99,7 @@ def _at(formula: Expr, term: Prob) -> Expr:
     return substitute(formula, {Symbol(name): value for name, value, _ in term.events})
 
 
-class _Search:
+class _Recovery:
     def __init__(self, sample: Sample, term: Prob, apart: Apart) -> None:
         graph = sample.graph
         self.sample, self.apart = sample, apart
