@@ -153,10 +153,12 @@ class Section:
         for step in steps:
             if not isinstance(step.link, Link):
                 continue
-            if _is_misquoted(step, step.link):
+            if _is_restated(step, step.link):
                 claim = Relation(step.link.left, "=", step.link.right)
                 text = claim_text(claim, checked.chain.names)
-                self._relied_on[step.link.place] = Need(claim, text, is_special=True, is_likely_slip=True)
+                self._relied_on[step.link.place] = Need(
+                    claim, text, is_special=True, is_likely_slip=_is_misquoted(step.link)
+                )
             elif (is_lone or _is_supposed(step, step.link)) and not _is_against_a_law(step, step.link):
                 self._remember(step, step.link, checked.chain)
         if is_lone:
@@ -177,10 +179,17 @@ class Section:
         self._lone[link.place] = _Lone(link, premise, need)
 
 
-def _is_misquoted(step: CheckedStep, link: Link) -> bool:
-    """Whether a name's second definition has the terms of its first, or all but one, put together anew."""
+def _is_restated(step: CheckedStep, link: Link) -> bool:
+    """Whether a name's second definition is a formula in the variables of its first, and so a claim."""
     if not (link.is_redefinition and link.relation == "=" and link.affirmed and _is_supposed(step, link)):
         return False
+    old, new = (set(variables_in(side)) for side in (link.left, link.right))
+    is_about_the_same = bool(old and new) and (old <= new or new <= old) and not isinstance(link.right, Prob)
+    return is_about_the_same or _is_misquoted(link)
+
+
+def _is_misquoted(link: Link) -> bool:
+    """Whether it has the terms of the first, or all but one, put together anew."""
     old, new = ({key(term) for term in quantities_in(by_linearity(side))} for side in (link.left, link.right))
     return new <= old and len(old - new) < 2 and len(old) > 1
 

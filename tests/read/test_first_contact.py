@@ -117,3 +117,9 @@ def test_a_period_in_a_subscript_is_no_world(tmp_path):
 def test_only_what_looks_like_a_law_is_called_a_likely_slip(formula, is_slip, tmp_path):
     report = check(tmp_path, f"$${formula}$$")
     assert (letters(report), slips(report)) == ("C", [is_slip])
+
+
+def test_a_name_that_is_restated_in_the_same_variables_is_a_step(tmp_path):
+    first = r"$$\mu = E[W(a)]$$ "
+    assert letters(check(tmp_path, first + r"$$\mu = E[I(A=a) W / P(A=a|L)] - E[L]$$")) == "C"
+    assert letters(check(tmp_path, first + r"$$\mu = E[K] - E[L]$$ $$E[K] + 0 = E[K]$$")) == "p"
