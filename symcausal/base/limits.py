@@ -16,6 +16,7 @@ class Limits(NamedTuple):
     EXPONENT: int = 64
     FACTORIAL: int = 400
     EVENT_TERMS: int = 256  # conjunctions in a union, by inclusion and exclusion
+    COMPARED_ARGUMENTS: int = 6  # of a maximum or minimum that an event compares one by one
     WRITTEN_OUT: int = 100  # values or indices in a range that is written out
     SMALL_LENGTH: int = 8  # up to which assumptions for every index are written out, to refute a step
     TERMS_BEFORE_DOTS: int = 5

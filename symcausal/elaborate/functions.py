@@ -8,7 +8,7 @@ from symcausal.base.errors import InputError
 from symcausal.elaborate.binders import Binder
 from symcausal.elaborate.context import Definition, Index, Scope
 from symcausal.elaborate.roles import RoleReader
-from symcausal.elaborate.survey.atoms import applied, has_bar, is_capital, stem, subscripts
+from symcausal.elaborate.survey.atoms import applied, has_bar, is_capital, is_decorated, stem, subscripts
 from symcausal.elaborate.survey.usage import Usage
 from symcausal.expr.binding import all_symbols, outcomes_in, substitute
 from symcausal.expr.nodes import (
@@ -63,9 +63,11 @@ def _link(name: str, argument: Expr) -> Expr:
 class FunctionReader(RoleReader):
     def known_function(self, atom: Atom, arguments: Sequence[Notation], scope: Scope) -> Expr:
         values = [self.expression(argument, scope) for argument in arguments]
-        if atom.text in LOGARITHMS and len(values) == 1:
+        if is_decorated(atom) or (atom.subs and atom.text in LINKS):
+            found = self.fixed(compact(replace(atom, sups=())), values)
+        elif atom.text in LOGARITHMS and len(values) == 1:
             name = "exp" if atom.text == "exp" else "log"
-            found: Expr = Call(name, (values[0],))
+            found = Call(name, (values[0],))
             if atom.text == "log" and not atom.subs and (base := self.base_of_log(values[0])):
                 found = Quotient(found, Call("log", (number(Fraction(base)),)))
             elif atom.subs:
@@ -338,7 +340,7 @@ class FunctionReader(RoleReader):
         if (
             atom.text == "e"
             and len(atom.sups) == 1
-            and not (atom.subs or atom.marks)
+            and not (atom.subs or is_decorated(atom))
             and not (self.find("e") or any(use.role == "event" for use in self.chain.of("e")))
             and numeral_of(atom.sups[0]) != "2"
         ):

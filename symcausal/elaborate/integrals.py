@@ -79,7 +79,12 @@ class IntegralReader(SumReader):
                 *(Atom(each, start=part.start, end=part.end) for each in pieces[:-1]),
                 replace(part, text=pieces[-1]),
             ]
-        elif part.is_bare and position + 1 < len(parts) and isinstance(parts[position + 1], Atom | Bracket):
+        elif (
+            part.is_bare
+            and not part.marks
+            and position + 1 < len(parts)
+            and isinstance(parts[position + 1], Atom | Bracket)
+        ):
             position += 1
             following = parts[position]
             names = list(split(following.body)) if isinstance(following, Bracket) else [following]

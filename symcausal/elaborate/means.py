@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from symcausal.elaborate.context import Scope
 from symcausal.elaborate.events.conjunctions import SURE
-from symcausal.elaborate.survey.atoms import applied, is_capital, is_greek, stem
+from symcausal.elaborate.survey.atoms import applied, is_capital, is_decorated, is_greek, stem
 from symcausal.elaborate.terms import TermReader, clauses, has_capital
 from symcausal.expr.binding import (
     all_symbols,
@@ -82,6 +82,7 @@ class MeanReader(TermReader):
         if (
             head.text in MEAN
             and len(head.subs) == 1
+            and not (head.sups or is_decorated(head))
             and (over := self.averaged(head.subs[0], conditions, scope))
         ):
             return self.average(head, over, body, scope)
@@ -247,7 +248,7 @@ class MeanReader(TermReader):
         if head.text == "δ" and self.is_document and (event := self.kronecker(head, argument)):
             self.notes.is_lowered = True
             return event
-        if head.text not in ("I", "1", "χ") or head.font == "quoted":
+        if head.text not in ("I", "1", "χ") or head.font == "quoted" or is_decorated(head):
             return None
         is_marked = head.font in ("double", "bold") or (head.text == "1" and bool(head.subs))
         inside = (

@@ -52,6 +52,17 @@ def differences(left: Expr, right: Expr) -> list[Pair]:
     return [(left, right)]
 
 
+def replaces_entries(left: Expr, right: Expr) -> bool:
+    """Whether the cases of a total probability keep their weights and lose their conditional terms.
+
+    So it is in a first-step analysis, where the prose says what happens in each case.
+    """
+    weights = {Prob(term.given) for term in terms_of(left) if term.given}
+    kept = set(terms_of(left)) & set(terms_of(right))
+    is_of_events = len(weights) > 1 and not free_symbols(*weights)
+    return is_of_events and weights <= kept and not any(term.given for term in terms_of(right))
+
+
 def small_edits(side: Expr) -> Iterator[tuple[Expr, str]]:
     """The side with one sign, one 0 or 1, or one factor changed, and that change in words."""
     places = list(positions(side))

@@ -19,6 +19,7 @@ from symcausal.checker.needs.modelling import (
 from symcausal.checker.needs.parts import (
     differences,
     is_smaller,
+    replaces_entries,
     small_edits,
     with_one_numeral_changed,
     with_one_sign_changed,
@@ -283,7 +284,8 @@ class NeedSearch(StructureSearch):
         is_equation = self.link.relation in ("=", "propto")
         is_simple = residue.is_term_for_term if is_equation else not self._is_opposite_a_law()
         is_shaped = is_open and is_equation and self._rests_on_the_distribution()
-        is_excused = is_defining or is_shaped or (is_open and (is_simple or self._has_own_part()))
+        is_told = is_open and (is_simple or self._has_own_part() or replaces_entries(*self.sides))
+        is_excused = is_defining or is_shaped or is_told
         self._begin_stage(0 if is_excused else limits.NEED_SLIP_WORK)
         setting = self.setting_with(simple)
         if is_shaped and (ties := self.thresholds.without_ties()):

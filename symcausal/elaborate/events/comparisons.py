@@ -1,6 +1,7 @@
 """Events that compare: equations, inequalities and membership."""
 
 from collections.abc import Sequence
+from functools import reduce
 from itertools import pairwise
 
 from symcausal.base import limits
@@ -24,6 +25,8 @@ from symcausal.syntax.notation import (
 )
 from symcausal.syntax.spelling import compact, text_of
 
+_DENIALS = {"<": ">=", "<=": ">", ">": "<=", ">=": "<"}
+
 
 class ComparisonReader(SingleEventReader):
     def relations(
@@ -40,6 +43,12 @@ class ComparisonReader(SingleEventReader):
         if sign in ("=", "!=") and numeral_of(left):
             left, right = right, left
         name = applied(left)
+        if name and name[1] and compact(name[0]) in ("max", "min") and sign in _DENIALS:
+            items = split(name[1].body)
+            if 1 < len(items) <= limits.COMPARED_ARGUMENTS and not any(
+                is_symbol(item, "…") for item in items
+            ):
+                return self.extreme(node, name[0].text == "max", sign, items, right, scope)
         if name and name[1] is not None and not self.is_world(name[0], name[1]) and not self.is_document:
             name = None
         alias = scope.aliases.get(compact(right)) if scope.aliases and self.is_document else None
@@ -80,6 +89,24 @@ class ComparisonReader(SingleEventReader):
         is_denied = sign in ("!=", "not in", "<=", ">=")
         self.notes.is_lowered |= is_denied or len(formula) > 1 or bool(formula[0].tests)
         return [*SURE, *opposite(formula)] if is_denied else formula
+
+    def extreme(
+        self,
+        node: Notation,
+        is_max: bool,
+        sign: str,
+        items: Sequence[Notation],
+        limit: Notation,
+        scope: Scope,
+    ) -> Formula:
+        """A maximum is below a limit just where all its arguments are, and a minimum likewise above."""
+        is_of_all = is_max == ("<" in sign)
+        each = (
+            self.relations(node, [sign if is_of_all else _DENIALS[sign]], (item, limit), scope)
+            for item in items
+        )
+        self.notes.is_lowered, whole = True, reduce(both, each)
+        return whole if is_of_all else [*SURE, *opposite(whole)]
 
     def counts_below(self, name: Atom, sign: str, limit: Notation) -> range:
         """In a document, `X <= 2` beside `X=0` or a sum from 0 is read for a count: its lower values."""

@@ -6,7 +6,7 @@ from dataclasses import replace
 from symcausal.elaborate.context import Scope
 from symcausal.elaborate.events.compound import EventReader
 from symcausal.elaborate.events.conjunctions import Formula
-from symcausal.elaborate.survey.atoms import applied, is_greek
+from symcausal.elaborate.survey.atoms import applied, is_decorated, is_greek
 from symcausal.expr.nodes import Event, Events
 from symcausal.syntax.notation import (
     Atom,
@@ -51,7 +51,7 @@ class ConditionReader(EventReader):
             name = applied(first) if isinstance(first, Run) else None
             if (action := self.action(item)) is not None:
                 do += self.settings(action, scope, do)
-            elif name and name[0].text == "see" and name[1] is not None and first is item:
+            elif name and compact(name[0]) == "see" and name[1] is not None and first is item:
                 observed += split(name[1].body)
             elif isinstance(first, Atom) and first.accents and self.is_intervention(first):
                 plain = replace(first, accents=first.accents[:-1])
@@ -67,6 +67,10 @@ class ConditionReader(EventReader):
         head, *rest = factors(first)
         if not (isinstance(head, Atom) and head.text in _ACTIONS and head.font != "quoted"):
             return None
+        if is_decorated(head) or head.sups or (head.subs and rest):
+            raise self.error(
+                f"it isn't clear what kind of intervention {compact(head)} is", head, code="intervention"
+            )
         if first is item and len(rest) == 1 and isinstance(rest[0], Bracket):
             return split(rest[0].body)
         if head.text == "set" or self.find(head.text):

@@ -39,6 +39,11 @@ def is_greek(atom: Atom) -> bool:
     return "Α" <= atom.text[0] <= "ω" and len(atom.text.rstrip("0123456789")) == 1
 
 
+def is_decorated(atom: Atom) -> bool:
+    """Whether an operator has a prime or an accent, and so is not the usual one."""
+    return bool(atom.marks or atom.accents)
+
+
 def has_bar(bracket: Bracket) -> bool:
     first = split(bracket.body, "COLON")[:1]
     return any(isinstance(node, Infix) and node.kind == "BAR" and len(node.parts) == 2 for node in first)
