@@ -111,7 +111,8 @@ def _judge_reading(link: Link, scope: StepScope, allows_rounding: bool) -> Judge
             found = _by_cases(replace(found, link=replace(link, affirmed=True)), scope)
             found = replace(found, link=replace(found.link, affirmed=False))
         is_in_doubt = scope.is_open and (link.abstraction or unknown_calls(link.left, link.right))
-        if is_in_doubt and found.decision.verdict == "proved" and means_in(link.left, link.right):
+        may_differ = link.is_fragment or means_in(link.left, link.right)
+        if is_in_doubt and found.decision.verdict == "proved" and may_differ:
             return Judgement(link, Decision("undecided", limit=link.abstraction or _MAY_BE_RANDOM))
         return replace(found, decision=found.decision.denied())
     found = in_open_world(link, scope) if scope.is_open else _in_closed_world(link, scope, allows_rounding)

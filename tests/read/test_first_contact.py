@@ -92,6 +92,7 @@ def test_what_the_notation_says_is_not_dropped(formula, tmp_path):
         r"$$P(\{\omega_1, ..., \omega_m\}) = \sum_{k=1}^m P(\omega_k)$$",
         "$$p(a,b) = p(a) p(b) = 1$$",
         "$$P(K) = P(K|C) P(C) + P(K|D) P(D) = P(C) + P(D) (1 - P(K))$$",
+        r"$E[W] + E[V] \neq 0$, and $E[W|V=1]$ is also $\neq 0$. $$P(c) = P(c)$$",
         r"$$\gamma = E[B W|X] = B E[W|X] = B X \gamma$$",
         r"$P(c) = 0.2 + 0.1 = 0.3$, so the p-value $= 0.04$.",
         r"$$\begin{aligned} &P(c) = 0.1 + 0.2 = 0.3 &&\text{p-value} = 0.004 \end{aligned}$$",
