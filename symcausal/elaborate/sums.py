@@ -201,9 +201,10 @@ class SumReader(BinderReader):
             for use in self.chain.uses
             if stem(use.atom) in self.partitions
         )
+        is_uneven = is_counted and self.has_two_ranges(binder)
         if (
             binder.upper is not None
-            and not is_integral
+            and not (is_integral or is_uneven)
             and self.is_count(binder.upper)
             and not is_infinite(binder.upper)
         ) and (
@@ -213,7 +214,11 @@ class SumReader(BinderReader):
         ):
             return []
         start = numeral_of(binder.lower) if binder.lower else None
-        if is_counted and (start == "0" or (start == "1" and not isinstance(binder.upper, Signed))):
+        if (
+            is_counted
+            and not is_uneven
+            and (start == "0" or (start == "1" and not isinstance(binder.upper, Signed)))
+        ):
             return []
         if is_integral and binder.upper is not None:
             self.abstract("beside an integral with limits, a term may be a distribution function")
@@ -238,6 +243,12 @@ class SumReader(BinderReader):
                         )
                     )
         return weights
+
+    def has_two_ranges(self, binder: Binder) -> bool:
+        """Whether the chain runs this letter between different limits, so that one sum isn't whole."""
+        heads = (head for head, _ in self.chain.heads if head.sups and len(head.subs) == 1)
+        own = (head for head in heads if compact(head.subs[0]).startswith(f"{binder.name.text}="))
+        return len({(compact(head.subs[0]), compact(head.sups[0]).casefold()) for head in own}) > 1
 
     def may_be_zero(self, symbol: Symbol) -> bool:
         """Whether the variable is known to take a value below 1."""

@@ -68,6 +68,7 @@ def test_a_true_step_is_proved(formula, tmp_path):
         "P(c|do_1(d)) = P(c|do(d))",
         r"E[\hat I(C=1) W] = E[I(C=1) W]",
         r"P(\max(V,W) > t) = P(V > t, W > t)",
+        r"\sum_{k=1}^m P(C_k) P(D|C_k) = \sum_{k=0}^m P(C_k, D)",
         r"P(D) = \sum_{k=2}^m P(C_k) P(D|C_k)",
         r"P(D) = \sum_{k=1}^{m-1} P(C_k) P(D|C_k)",
         r"E[g(V,W)] = \int_{-\infty}^\infty \int_{-\infty}^0 g(v,w) p(v,w) dvdw",
