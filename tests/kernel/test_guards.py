@@ -5,6 +5,10 @@ import pytest
 import symcausal as sc
 
 CONSTANTS = "constant c, d, k\nfunction f, g\n"
+INTO = "assume: {} once the arrows into {} are removed"
+OUT = "assume: {} once the arrows out of {} are removed"
+TWO_WAYS = "assume: Y _||_ X | Z\nassume: Y _||_ Z | X"
+FORK = "values C: 0, 1\nvalues Y: 0, 1\ngraph: U -> T -> Y; U -> Y; C -> Y"
 # The declarations, a true claim, and a false one.
 PAIRS = [
     # Solving an assumed equation for one of its terms.
@@ -27,6 +31,41 @@ PAIRS = [
     ("assume: E[Y|a] + E[Y|a'] = 0", "E[Y|a'] = -E[Y|a]", "sum_<a> sum_<a'> (E[Y|a] + E[Y|a']) = 0"),
     ("assume: E[Y|a] + E[Y|a'] = 0", "E[Y|A=0] = -E[Y|A=1]", "E[Y|a] = -E[Y|A=1]"),
     ("assume: P(A=1) >= P(B=1)", "P(B=1) <= P(A=1)", "P(A=1) > P(B=1)"),
+    ("assume: P(y|do(a)) = P(y|a')", "P(y|do(a)) = P(y|a)", "P(y|do(a)) = P(y|do(b))"),
+    ("assume: E[Y|do(a)] = E[Y|a']", "E[Y|do(a)] = E[Y|a]", "E[Y|do(a)] = E[Y|b]"),
+    # A product of conditionals, as independencies.
+    ("assume: P(x,y,z) = P(x) P(y|x) P(z|y)", "X _||_ Z | Y", "X _||_ Z"),
+    ("assume: P(x) P(y) P(z|x,y) = P(x,y,z)", "X _||_ Y", "X _||_ Y | Z"),
+    ("assume: P(X=1,y,z) = P(X=1) P(y|X=1) P(z|y)", "P(X=1) P(y|X=1) P(z|y) = P(X=1,y,z)", "X _||_ Z | Y"),
+    ("assume: P(x,y,z|do(w)) = P(x) P(y|x) P(z|y)", "P(x) P(y|x) P(z|y) = P(x,y,z|do(w))", "X _||_ Z | Y"),
+    ("assume: P(x,y,z) = P(x|do(w)) P(y|x) P(z|x,y)", "P(x|do(w)) P(y|x) P(z|x,y) = P(x,y,z)", "X _||_ Y"),
+    ("assume: P(x,y,z) = P(x) P(y|x) P(z|y) k", "P(x) P(y|x) P(z|y) k = P(x,y,z)", "X _||_ Y"),
+    ("assume: P(x,y|w) = P(x|w) P(y|w)", "X _||_ Y | W", "X _||_ Y"),
+    ("assume: P(x,y|W=1) = P(x|W=1) P(y|W=1)", "P(x|y,W=1) = P(x|W=1)", "X _||_ Y | W"),
+    # The rule of the do-calculus that a cut licenses.
+    (INTO.format("Y _||_ Z | X, W", "X"), "P(y|do(x),z,w) = P(y|do(x),w)", "P(y|do(x),z) = P(y|do(x))"),
+    (INTO.format("Y _||_ X", "X"), "P(y|do(x)) = P(y)", "P(y|x) = P(y)"),
+    (INTO.format("Y _||_ X | W", "X"), "P(y|do(x),w) = P(y|do(x),w)", "P(y|do(x),w) = P(y|w)"),
+    (INTO.format("Y _||_ X, Z", "X"), "P(y) = P(y)", "P(y|x,z) = P(y)"),
+    (OUT.format("Y _||_ X | W", "X"), "P(y|do(x),w) = P(y|x,w)", "P(y|do(x)) = P(y)"),
+    (OUT.format("Y _||_ X", "Z"), "P(y) = P(y)", "P(y|do(x)) = P(y|x)"),
+    (OUT.format("Y _||_ X, Z", "X"), "P(y) = P(y)", "P(y|do(x,z)) = P(y)"),
+    # Positivity, which ties between variables take away.
+    (TWO_WAYS, "Y _||_ X, Z", "X _||_ Z"),
+    (f"{TWO_WAYS}\nassume: X = Z", "P(y|x,z) = P(y|z)", "Y _||_ X"),
+    (f"{TWO_WAYS}\nassume: X = W\nassume: W = Z", "P(y|x,z) = P(y|z)", "Y _||_ X"),
+    (f"{TWO_WAYS}\nassume: E[(X - Z)^2] = 0", "2 E[(X - Z)^2] = 0", "Y _||_ X"),
+    (f"{TWO_WAYS}\nassume: 0 = Var[X - Z]", "2 Var[X - Z] = 0", "Y _||_ X"),
+    (f"{TWO_WAYS}\nassume: P(X - Z != 0) = 0", "2 P(X - Z != 0) = 0", "Y _||_ X"),
+    (f"{TWO_WAYS}\nassume: P(X=1) = P(X=1,Z=1)", "P(y|x,z) = P(y|z)", "Y _||_ X"),
+    ("assume: P(A=1,B=1) = 0", "P(A=1,B=1) >= 0", "P(A=1,B=1) > 0"),
+    ("assume: P(A=1|B=1) = P(A=1,B=1)", "P(A=1|B=1) >= P(A=1,B=1)", "P(B=1) < 1"),
+    # An independence in one context, and a zero, on a graph.
+    (f"{FORK}\nassume: Y _||_ T | U, C=1", "P(y|do(t),C=1) = P(y|C=1)", "P(y|do(t),C=0) = P(y|C=0)"),
+    (f"{FORK}\nassume: Y _||_ T | C=1", "P(y|t,C=1) = P(y|C=1)", "P(y|do(t),C=1) = P(y|C=1)"),
+    (f"{FORK}; T <-> Y\nassume: Y _||_ T | U, C=1", "P(y|t,u,C=1) = P(y|u,C=1)", "P(y|do(t),C=1) = P(y|C=1)"),
+    (f"{FORK}\nassume: P(Y=1|C=0) = 0", "P(Y=1,C=0) = 0", "P(Y=1,C=1|do(t)) = 0"),
+    (f"{FORK}\nassume: P(Y=1|C=0) = 1/2", "2 P(Y=1|C=0) = 1", "P(Y=1,C=0|do(t)) = 0"),
     # Signs.
     ("", "E[X] E[X] >= 0", "E[X] >= 0"),
     ("", "P(a) / (P(b) + P(c)) >= 0", "P(a) / (P(b) - P(c)) >= 0"),
