@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
 from symcausal.base import limits
 from symcausal.checker.causes import path_against, why_false
@@ -36,9 +36,6 @@ from symcausal.prover.prove import proves
 from symcausal.prover.relevance import about, names_in
 from symcausal.rules.blocks import key
 from symcausal.rules.means import means_in
-
-if TYPE_CHECKING:
-    pass
 
 _NEGATIONS: dict[str, Literal["<=", ">="]] = {"<": ">=", ">": "<="}
 _SOME_INDICES = "the sides differ in a model that may meet the assumptions only at the indices of this step"

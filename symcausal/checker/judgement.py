@@ -7,9 +7,7 @@ from symcausal.checker.claims import Link
 from symcausal.checker.decide import Decision, decide_independence, decide_relation
 from symcausal.checker.needs.trials import with_cuts
 from symcausal.checker.scope import StepScope
-from symcausal.expr.nodes import (
-    variables_in,
-)
+from symcausal.expr.nodes import variables_in
 from symcausal.rules.obstacles import Obstacle
 
 if TYPE_CHECKING:

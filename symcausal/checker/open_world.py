@@ -2,7 +2,6 @@
 
 from contextlib import suppress
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 from symcausal.base import limits
 from symcausal.base.errors import LimitReached
@@ -24,10 +23,7 @@ from symcausal.checker.reasons import misuse
 from symcausal.checker.scope import StepScope, is_given_number, is_the_step
 from symcausal.expr.assumptions import Relation
 from symcausal.expr.names import quoted
-from symcausal.expr.nodes import (
-    terms_of,
-    variables_in,
-)
+from symcausal.expr.nodes import terms_of, variables_in
 from symcausal.expr.printer import Printer
 from symcausal.kernel.setting import Setting
 from symcausal.model.counterexample import (
@@ -37,9 +33,6 @@ from symcausal.model.counterexample import (
 )
 from symcausal.numeric.calculation import exact_value
 from symcausal.rules.obstacles import Obstacle
-
-if TYPE_CHECKING:
-    pass
 
 _LAST_EFFORT = 10  # in the one search that stands between a step and "undecided"
 _NO_NEEDS = "no ordinary assumption was found that proves it, and no model that rules them all out"
@@ -84,8 +77,12 @@ def _conditional(search: NeedSearch, facts: Facts) -> Judgement:
     is_checked = not any(search.scope.setting.graph or isinstance(each, Relation) for each in guesses)
     if is_checked and search.hides_a_wrong_sign(facts) and (restated := search.restated(True)):
         note = "it holds only where a part is zero, and would need less with one sign changed"
-        return Judgement(search.link, search.conditional(restated), Obstacle("", [note], code="near-miss"))
+        return _near_miss(search, restated, note)
     return Judgement(search.link, search.conditional(facts))
+
+
+def _near_miss(search: NeedSearch, restated: Facts, note: str) -> Judgement:
+    return Judgement(search.link, search.conditional(restated), Obstacle("", [note], code="near-miss"))
 
 
 def _with_needs(link: Link, scope: StepScope, search: NeedSearch) -> Judgement:
@@ -179,11 +176,10 @@ def _with_no_needs(link: Link, scope: StepScope, search: NeedSearch) -> Judgemen
         return Judgement(link, search.conditional(restated))
     is_whole_equation = link.relation == "=" and not link.is_fragment
     if is_whole_equation and (change := search.near_miss()) and (restated := search.restated(True)):
-        obstacle = Obstacle("", [f"it would hold {change}"], code="near-miss")
-        return Judgement(link, search.conditional(restated), obstacle)
+        return _near_miss(search, restated, f"it would hold {change}")
     if is_whole_equation and (idle := idle_sum(*search.sides)) and (restated := search.restated(True)):
         note = f"it sums over {Printer(scope.names).value(idle)}, which none of the summed terms has"
-        return Judgement(link, search.conditional(restated), Obstacle("", [note], code="near-miss"))
+        return _near_miss(search, restated, note)
     return Judgement(link, Decision("undecided", limit=_TOO_MANY if search.is_cut_short else _NO_NEEDS))
 
 

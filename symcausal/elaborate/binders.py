@@ -61,9 +61,10 @@ def runs_backward(lower: Notation | None, upper: Notation | None) -> bool:
 def _is_every_value(name: Atom, members: Notation) -> bool:
     """Whether a set is all that a variable can be: `Z` for `z`, `Val(Z)`, `Ω_Z`, `R^d` or the whole line."""
     if isinstance(members, Decorated):  # {0,1}^n
-        is_set = isinstance(members.base, Bracket) and members.base.opener == "{"
-        values = list(map(compact, split(members.base.body))) if isinstance(members.base, Bracket) else []
-        return members.sign == "^" and is_set and (values in _TWO_VALUES or "…" in values)
+        if not (members.sign == "^" and isinstance(members.base, Bracket) and members.base.opener == "{"):
+            return False
+        values = list(map(compact, split(members.base.body)))
+        return values in _TWO_VALUES or "…" in values
     if isinstance(members, Bracket):
         ends = split(members.body)
         return len(ends) == 2 and all(map(is_infinite, ends)) and not runs_backward(*ends)

@@ -134,16 +134,15 @@ class FunctionReader(RoleReader):
         ]
         name, indices = self.indexed(atom, scope)
         listed = enumerate(self.listed_arguments(parts, scope))
-        arguments = [*indices, *(self.argument(item, scope, self.is_shared(atom, at)) for at, item in listed)]
+        arguments = [*indices, *(self.argument(item, scope, (atom, at)) for at, item in listed)]
         if (
             self.is_document
             and scope.in_mean
             and (atom.accents == ("hat",) or is_capital(atom))
             and not outcomes_in(product(arguments))
         ):
-            self.notes.is_lowered = (
-                True  # with fixed arguments, it is the estimate or the process that varies
-            )
+            # With fixed arguments, it is the estimate or the process that varies.
+            self.notes.is_lowered = True
             arguments.append(Quantity(Outcome(self.names.variable(SAMPLE_POINT))))
         if has_bar(argument) or text == "N" or (self.is_document and text in "Oo"):
             return self.fixed(name, arguments)
@@ -160,10 +159,10 @@ class FunctionReader(RoleReader):
         """Whether one place of a function takes several variables, as that of `U(A)` and `U(B)` does."""
         brackets = (use.argument for use in self.section.of(function) if use.argument)
         items = (item for each in brackets for item in split(each.body)[position : position + 1])
-        names = (atoms_in(item)[0] for item in items if atoms_in(item))
+        names = (name for item in items for name in atoms_in(item)[:1])
         return len({(stem(name), *map(compact, name.subs)) for name in names if name.kind == "NAME"}) > 1
 
-    def argument(self, item: Notation, scope: Scope, is_shared: bool = False) -> Expr:
+    def argument(self, item: Notation, scope: Scope, place: tuple[Atom, int] | None = None) -> Expr:
         """In `φ(x_1, B=0)` each argument is a value of a variable.
 
         In a shared place a fixed value keeps its variable, since `U(A=1)` is not `U(B=1)`.
@@ -185,7 +184,7 @@ class FunctionReader(RoleReader):
             event = event._replace(value=values[0])
         else:
             return self.expression(item, scope)
-        if is_shared and isinstance(event.value, Constant):
+        if isinstance(event.value, Constant) and place and self.is_shared(*place):
             self.abstract(f"{text_of(item)} was read as an argument that is no number")
             self.notes.is_lowered = True
             return Call(f"{event.variable}={event.value.text}", (), True)

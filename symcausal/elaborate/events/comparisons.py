@@ -111,10 +111,11 @@ class ComparisonReader(SingleEventReader):
     def counts_below(self, name: Atom, sign: str, limit: Notation) -> range:
         """In a document, `X <= 2` beside `X=0` or a sum from 0 is read for a count: its lower values."""
         digits = numeral_of(limit) or ""
-        values = [compact(use.value) for use in self.chain.of(name) if use.value and self.is_document]
+        if not (self.is_document and digits.isdigit() and len(digits) < 3):
+            return range(0)
+        values = [compact(use.value) for use in self.chain.of(name) if use.value]
         starts = {compact(script) for head, _ in self.chain.heads if head.text == "Σ" for script in head.subs}
-        is_count = any(value == "0" or f"{value}=0" in starts for value in values)
-        if not (is_count and digits.isdigit() and len(digits) < 3):
+        if not any(value == "0" or f"{value}=0" in starts for value in values):
             return range(0)
         return range(int(digits) + (sign in ("<=", ">")))
 

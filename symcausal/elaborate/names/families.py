@@ -251,15 +251,9 @@ class FamilyReader(VariableReader):
             trees = tuple(_written(end) for end in ends[:: -1 if _is_descending(*ends) else 1])
             span = (Bracket("", Infix("COLON", (":",), trees)),)
             family = replace(member[0], subs=span) if member[0].subs else replace(member[0], sups=span)
-            values = {
-                numeral_of(split(items[at], "RELATION")[-1])
-                for at in used
-                if (other := members[at]) and stem(other[0]) == stem(family)
-            }
-            marks = {
-                other[0].marks for at in used if (other := members[at]) and stem(other[0]) == stem(family)
-            }
-            if len(values) > 1 or len(marks) > 1:
+            own = {at: other[0] for at in used if (other := members[at]) and stem(other[0]) == stem(family)}
+            values = {numeral_of(split(items[at], "RELATION")[-1]) for at in own}
+            if len(values) > 1 or len({name.marks for name in own.values()}) > 1:
                 raise self.unclear_dots(items[dots])
             written = items[after]
             is_valued = isinstance(written, Infix) and None not in values
