@@ -23,6 +23,7 @@ from symcausal.syntax.notation import (
     atoms_in,
     factors,
     is_symbol,
+    numeral_of,
     plain_name,
     run_of,
     split,
@@ -51,6 +52,11 @@ def _measure(parts: Sequence[Notation]) -> tuple[list[Notation], Notation] | Non
     body = events[0] if len(events) == 1 else Infix("COMMA", (",",) * (len(events) - 1), tuple(events))
     body = Infix("BAR", ("|",) * len(conditions), (body, *conditions)) if conditions else body
     return names, run_of((replace(head, text="P"), replace(argument, body=body)))
+
+
+def _is_stray_power(name: Atom, body: Notation) -> bool:
+    """Whether this is the `x^2` of a `dx^2`, which the integrand doesn't have as a variable."""
+    return any(map(numeral_of, name.sups)) and compact(name) not in map(compact, atoms_in(body))
 
 
 def _is_reversed(sign: Atom) -> bool:
@@ -165,7 +171,8 @@ class IntegralReader(SumReader):
                 raise self.error("it isn't clear what this integral runs over", operator, code="integral")
             return self.moment(Atom("E", start=sign.start, end=sign.end), body, scope), end
         binders = [Binder(name) for name in self.listed(names, scope) if isinstance(name, Atom)]
-        if not binders or len(binders) < len(names) - 2 * any(is_symbol(atom, "…") for atom in names):
+        is_short = len(binders) < len(names) - 2 * any(is_symbol(atom, "…") for atom in names)
+        if not binders or is_short or (len(binders) == 1 and _is_stray_power(binders[0].name, body)):
             raise self.error("it isn't clear what this integral runs over", operator, code="integral")
         dropped = [part for part in parts[start + 1 : position] if inner and isinstance(part, Atom)]
         operators = [sign, *(part for part in dropped if is_symbol(part, "∫"))]

@@ -74,6 +74,8 @@ def test_a_true_step_is_proved(formula, tmp_path):
         r"E[g(V,W)] = \int_{-\infty}^\infty \int_{-\infty}^0 g(v,w) p(v,w) dvdw",
         r"E[W^{1K^1} - W^{0K^0}] = E[W^{1K^1} - W^{0K^1}]",
         r"P(c) \sum_j \pi_{a,j} P(w_j) = P(c) \sum_j \pi_{b,j} P(w_j)",
+        r"\int p(w) dw^2 = 1",
+        r"p(v) = \int p(v,w) \, d w^3",
         r"\sum_h p(h) h_k = h_k \sum_h p(h)",
         r"P(c) + E_q[g(\xi)] = P(c) + E_r[g(\xi)]",
         r"P(c=2) / P(d) = P(c=2) / \sum_{j=0}^1 P(d|c=j) P(c=j)",
