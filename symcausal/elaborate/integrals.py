@@ -56,7 +56,9 @@ def _measure(parts: Sequence[Notation]) -> tuple[list[Notation], Notation] | Non
 
 def _is_stray_power(name: Atom, body: Notation) -> bool:
     """Whether this is the `x^2` of a `dx^2`, which the integrand doesn't have as a variable."""
-    return any(map(numeral_of, name.sups)) and compact(name) not in map(compact, atoms_in(body))
+    if not any(map(numeral_of, name.sups)):
+        return False
+    return all(compact(use.atom) != compact(name) for use in Usage([body]).of(name) if use.role == "event")
 
 
 def _is_reversed(sign: Atom) -> bool:
