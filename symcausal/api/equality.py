@@ -1,5 +1,6 @@
 """`equal` and `prove`."""
 
+from collections.abc import Sequence
 from functools import cached_property
 from typing import Any
 
@@ -54,12 +55,12 @@ class Equality(Result):
     @property
     def counterexample(self) -> CounterexampleRecord | None:
         """The model, the values of the free symbols, and the two sides there."""
-        return verdict_record(self._step([]), self.left.names)["counterexample"]
+        return verdict_record(_step(self._found), self.left.names)["counterexample"]
 
     @property
     def needs(self) -> list[NeedRecord]:
         """What would make a refuted claim true, if anything ordinary would."""
-        return verdict_record(self._step([]), self.left.names)["needs"]
+        return verdict_record(_step(self._judgement), self.left.names)["needs"]
 
     @cached_property
     def assumptions(self) -> list[str]:
@@ -83,25 +84,25 @@ class Equality(Result):
     def worksheet(self) -> str:
         return self.proof.worksheet() if self.proof else super().worksheet()
 
-    def _step(self, assumptions: list[str]) -> CheckedStep:
-        found = self._judgement
-        return CheckedStep(
-            found.link, found.decision, obstacle=found.obstacle, sides=found.sides, assumptions=assumptions
-        )
-
     def _record(self, extras: Extras) -> dict[str, Any]:
         steps = {"steps": self.steps} if extras.steps or self._with_steps else {}
-        return {**verdict_record(self._step(self.assumptions), self.left.names), **steps}
+        return {**verdict_record(_step(self._judgement, self.assumptions), self.left.names), **steps}
 
     def _document(self, extras: Extras) -> Document:
         wants_proof = bool(self) and (extras.steps or self._with_steps)
         proof = self.proof._steps if wants_proof and self.proof is not None else None
-        step = self._step(self.assumptions)
+        step = _step(self._judgement, self.assumptions)
         lines = [self.left.tree, *(each.expr for each in proof or ()), self.right.tree]
         names = authors_names(self._problem, lines, self.left.names)
         if self.left.tree == self.right.tree:  # a name and what it stands for must not print alike
             names = names.spelled_out()
         return equality_document(step, self._judgement.link, self.left.setting, names, proof, wants_proof)
+
+
+def _step(found: Judgement, assumptions: Sequence[str] = ()) -> CheckedStep:
+    return CheckedStep(
+        found.link, found.decision, obstacle=found.obstacle, sides=found.sides, assumptions=assumptions
+    )
 
 
 @seldom_collecting()
