@@ -12,8 +12,20 @@ from symcausal.graph.notes import NO_NOTES, LabelledNames, Notes
 Edge = tuple[str, str]
 
 
+def _members_by_byte(lowest: int) -> list[list[int]]:
+    found: list[list[int]] = [[]]
+    for variable in range(lowest, lowest + 8):
+        found += [[*below, variable] for below in found]
+    return found
+
+
+_LOW, _MIDDLE, _HIGH = map(_members_by_byte, (0, 8, 16))
+
+
 def members(mask: int) -> list[int]:
     """The variables in a set, lowest first."""
+    if mask < 1 << 24:
+        return _LOW[mask & 255] + _MIDDLE[mask >> 8 & 255] + _HIGH[mask >> 16]
     # Taking bits off one at a time copies the whole int each time.
     if mask.bit_length() > 1000 and mask.bit_count() > 200:
         return [variable for variable, bit in enumerate(reversed(bin(mask))) if bit == "1"]

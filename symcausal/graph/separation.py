@@ -36,6 +36,12 @@ def connected(
     return (at_tail | at_head) & ~given & ~xs
 
 
+def boundary(graph: Adjacency, xs: int, given: int, cut_into: int = 0) -> int:
+    """Those of `given` that an open path from `xs` reaches, when all the others are given."""
+    at_tail, at_head = _reached(graph, xs, given, cut_into, 0, 0)
+    return (at_tail | at_head) & given & ~xs
+
+
 def exchangeable(graph: Adjacency, outcomes: int, do: int, given: int) -> int:
     """The observations that rule 2 makes actions of: those that no open path from an outcome points into."""
     return given and given & ~_reached(graph, outcomes, do | given, do, 0, 0)[1]

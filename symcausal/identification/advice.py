@@ -53,20 +53,21 @@ class Adviser:
         self.own_data = (
             available(graph, None) or ()
         )  # the selected or incomplete sample that the graph declares
-        self.work = Budget(limits.RECOVERY_WORK, "steps")  # for all the searches of missingness graphs
+        self.work = Budget(limits.ADVICE_RECOVERY_WORK, "steps")
         self.asked = variables_in(query)
         named = [*self.asked, *setting.assumed_variables, *(graph.notes.selected if graph else ())]
         named += (by for name, by in graph.notes.missing.items()) if graph else ()
         self.causes = graph.ancestors(graph.mask(named)) if graph else 0
 
     def advice(self) -> list[Advice]:
-        source, graph = self.further_source, self.setting.graph
-        found = list(self._about_assumptions())
-        if source and not source.do and not self.own_data:
+        found, graph = list(self._about_assumptions()), self.setting.graph
+        if not self.own_data and (source := self.further_source) and not source.do:
             return [*found, Advice("collect", variables_of(source.outcomes), source)]
-        if graph:
-            found += self._measurements(graph)
-        if source and (source.do or not any(each.kind == "measure" for each in found)):
+        measurements = self._measurements(graph) if graph else []
+        found += measurements
+        # No experiment helps with a query that has no action.
+        source = None if measurements and not is_causal(self.query) else self.further_source
+        if source and (source.do or not measurements):
             found.append(
                 Advice(
                     "randomize" if source.do else "collect",

@@ -7,9 +7,9 @@ from itertools import combinations, islice, product
 from random import Random
 
 from symcausal.base import limits
-from symcausal.base.errors import DividesByZero
+from symcausal.base.errors import Budget, DividesByZero
 from symcausal.expr.nodes import Constant, Expr, Prob, is_causal, is_counterfactual, variables_in
-from symcausal.expr.sources import without_proxies
+from symcausal.expr.sources import Incomplete, without_proxies
 from symcausal.formats.models.network import Conditional
 from symcausal.graph.mixed import MixedGraph
 from symcausal.graph.observed import observed_joint
@@ -51,12 +51,15 @@ def find_witness(
         return witness
     too_large = None
     is_incomplete = bool(incomplete_among(given))
+    if is_incomplete:  # most are found with a tenth of it, and a failure spends all
+        question.budget = Budget(question.budget.amount // 2, question.budget.unit)
 
     def attempts() -> Iterator[tuple[Question, MixedGraph]]:
         part = question
         if is_incomplete and graph:
             yield from ((question, small) for small in _sparse_graphs(question, sources, False, True))
             part = Question(failing_part(question.query, graph, given), given, setting)
+            part.budget = question.budget
         yield from ((part, subgraph) for subgraph in _sparse_graphs(part, sources, thorough, False))
 
     for part, subgraph in islice(attempts(), limits.WITNESS_GRAPHS if thorough else 1):
@@ -157,8 +160,9 @@ def _sparse_graphs(
             work = quick_budget()
             is_recovered = any(recovered_formulas(asked, bare, sources, graph, work))
             question.budget.spend(_CELLS_PER_WORK * (work.amount - work.left + 10 * len(graph.names)))
-            if is_recovered:
-                return False
+            # The general search takes several times as long here, and seldom adds to this.
+            if is_recovered or any(isinstance(source, Incomplete) for source in sources):
+                return not is_recovered
         deriver = Deriver(asked, bare, sources and searchable(asked, bare, sources))
         try:
             deriver.raw(budget)

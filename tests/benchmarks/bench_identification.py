@@ -50,11 +50,14 @@ def missingness_graph(random, size, hidden):
 
 def missingness():
     for size, hidden in ((5, 5), (10, 5), (10, 10)):
-        runs = [timed(sc.identify, *missingness_graph(Random(seed), size, hidden)) for seed in range(12)]
+        runs = [
+            timed(sc.identify, *missingness_graph(Random(seed), size, hidden)) for seed in range(300, 400)
+        ]
         verdicts = dict(Counter(result.verdict for _, result in runs))
         report(
             f"the joint of {size} variables, {hidden} missing, {verdicts}", [seconds for seconds, _ in runs]
         )
+        report("  with the advice", [seconds + timed(result.text)[0] for seconds, result in runs])
 
 
 def one_latent_parent():

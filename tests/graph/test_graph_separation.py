@@ -8,7 +8,7 @@ import pytest
 from symcausal import Graph, InputError
 from symcausal.expr.nodes import Independence
 from symcausal.graph.mixed import members
-from symcausal.graph.separation import connected, exchangeable, open_path, separated
+from symcausal.graph.separation import boundary, connected, exchangeable, open_path, separated
 from tests.graph.small_graphs import (
     as_dag,
     d_separated,
@@ -137,6 +137,17 @@ def test_one_search_finds_every_observation_that_rule_2_exchanges():
         singles = (1 << variable for variable in members(given))
         one_by_one = sum(z for z in singles if separated(graph, ys, z, (do | given) & ~z, do, z))
         assert exchangeable(graph, ys, do, given) == one_by_one
+
+
+def test_one_search_finds_every_condition_that_the_others_do_not_screen_off():
+    for seed in range(300):
+        random = Random(seed)
+        graph = Graph(generate.random_graph(random, 7, random.random(), random.random() / 3)).diagram
+        roles = [random.choice("ydzzz-") for _ in graph.names]
+        ys, do, given = (sum(1 << v for v, own in enumerate(roles) if own == role) for role in "ydz")
+        singles = (1 << variable for variable in members(given))
+        one_by_one = sum(z for z in singles if not separated(graph, ys, z, (do | given) & ~z, do))
+        assert boundary(graph, ys, do | given, do) & ~do == one_by_one
 
 
 def test_cutting_during_the_search_is_cutting_the_graph():

@@ -8,8 +8,8 @@ and Shpitser 2020).
 """
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, field
-from functools import cached_property
+from dataclasses import dataclass
+from functools import cache, cached_property, partial
 from typing import NamedTuple
 
 from symcausal.base.errors import Budget
@@ -27,7 +27,7 @@ from symcausal.expr.nodes import (
 )
 from symcausal.expr.sources import SEEN
 from symcausal.graph.mixed import MixedGraph, mask_of, members, neighbours, reach
-from symcausal.graph.separation import connected
+from symcausal.graph.separation import boundary, connected
 
 
 class Recovered(NamedTuple):
@@ -46,14 +46,16 @@ class Sample:
     context: Prob
     is_given: Callable[[Prob], bool]  # by another source
     budget: Budget
-    _connected: dict[tuple[int, int], int] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        # A search tries many orders, which share most of their factors.
+        self.boundary = cache(self._boundary)
+        self.term = cache(self._term)
+        self.needed_by = cache(partial(neighbours, self.indicators))
 
     @cached_property
     def all_indicators(self) -> int:
         return self.needed_by(self.graph.everything)
-
-    def needed_by(self, variables: int) -> int:
-        return neighbours(self.indicators, variables)
 
     @cached_property
     def _held(self) -> tuple[int, int]:
@@ -62,20 +64,19 @@ class Sample:
 
     def separated(self, first: int, second: int, given: int) -> bool:
         held, do = self._held
-        self.budget.spend(1)
-        if (first, given) not in self._connected:
-            self.budget.spend(len(self.graph.names))
-            self._connected[first, given] = connected(self.graph, first, given | held, do)
-        return not self._connected[first, given] & second
+        self.budget.spend(len(self.graph.names))
+        return not connected(self.graph, first, given | held, do) & second
 
-    def boundary(self, variables: int, among: int) -> int:
+    def _boundary(self, variables: int, among: int) -> int:
         """Those that the variables depend on, given the others."""
-        return mask_of(v for v in members(among) if not self.separated(variables, 1 << v, among ^ 1 << v))
+        held, do = self._held
+        self.budget.spend(len(self.graph.names))
+        return boundary(self.graph, variables, among | held, do) & ~held
 
     def symbols(self, variables: int) -> list[Symbol]:
         return list(map(Symbol, self.graph.names_in(variables)))
 
-    def term(self, outcomes: int, given: int, ones: int) -> Prob:
+    def _term(self, outcomes: int, given: int, ones: int) -> Prob:
         def events(variables: int) -> Events:
             names = self.graph.names
             return tuple(
@@ -161,13 +162,20 @@ class Factorization:
     ) -> None:
         self.is_recovered_apart = is_recovered_apart
         self.sample, self.order, self.variables = sample, order, mask_of(order)
-        self.parents = [0] * len(sample.indicators)
-        self.children = [0] * len(sample.indicators)
-        for position, variable in enumerate(order):
-            self.parents[variable] = sample.boundary(1 << variable, mask_of(order[:position]))
-            for parent in members(self.parents[variable]):
-                self.children[parent] |= 1 << variable
+        self.parents, earlier = [0] * len(sample.indicators), 0
+        sample.budget.spend(len(order) ** 2 // 2)
+        for variable in order:
+            self.parents[variable] = sample.boundary(1 << variable, earlier)
+            earlier |= 1 << variable
         self._factors: dict[int, Recovered | None] = {}
+
+    @cached_property
+    def children(self) -> list[int]:
+        found = [0] * len(self.parents)
+        for variable in self.order:
+            for parent in members(self.parents[variable]):
+                found[parent] |= 1 << variable
+        return found
 
     def factor(self, variable: int) -> Recovered | None:
         """The variable's distribution given its parents."""
@@ -237,12 +245,15 @@ class Factorization:
         mass = summed(self.sample.symbols(linked & ~outcomes), product(factors))
         return mass if is_normalized else Quotient(mass, summed(self.sample.symbols(outcomes), mass))
 
+    @property
+    def ends_in_indicators(self) -> bool:
+        indicators = self.variables & self.sample.all_indicators
+        return mask_of(self.order[len(self.order) - indicators.bit_count() :]) == indicators
+
     def by_propensities(self) -> Expr | None:
         """The joint of all but the indicators, which come last: the complete cases over their chance."""
         indicators = self.variables & self.sample.all_indicators
-        if mask_of(self.order[len(self.order) - indicators.bit_count() :]) != indicators:
-            return None
-        if not all(map(self.factor, members(indicators))):
+        if not self.ends_in_indicators or not all(map(self.factor, members(indicators))):
             return None
         chance = product(self.conditional(k, indicators) for k in members(indicators))
         return Quotient(self.sample.term(self.variables, 0, indicators), chance)

@@ -35,9 +35,8 @@ def mirrored_witness(question: Question, graph: MixedGraph) -> Witness | None:
     random, mentions = Random(0), question.mentions
     idle = [name for name in graph.names if name not in graph.joined and name not in question.variables]
     # With few values, a variable's children can show all of its distribution.
-    causes = [
-        name for name in graph.names if graph.children[graph.index[name]] and name not in mentions.written
-    ]
+    indicators = {event.variable for source in question.sources for event in _explicit(source)}
+    causes = [name for name in graph.names if graph.children[graph.index[name]] and name not in indicators]
     tries = [(2, "", 2), *((size, "", 2) for size in (3, 4) if graph.bidirected)]
     tries += [(2, name, size) for size in (3, 5) for name in causes if not mentions.domains.of(name)]
     for hidden_size, larger, size in tries:

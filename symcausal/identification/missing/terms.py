@@ -9,7 +9,7 @@ from symcausal.expr.binding import substitute
 from symcausal.expr.nodes import Expr, Prob, Quotient, Symbol, product, summed, terms_of, variables_of
 from symcausal.expr.sources import SEEN, Incomplete
 from symcausal.graph.mixed import MixedGraph, mask_of, members
-from symcausal.graph.separation import connected
+from symcausal.graph.separation import boundary
 from symcausal.identification.lemmas import Lemmas, unfolded_size
 from symcausal.identification.missing.factors import Factorization, OddsRatios, Sample, closed
 
@@ -82,12 +82,8 @@ def chain_of(term: Prob, graph: MixedGraph, source: Incomplete) -> list[Prob]:
     for position, event in enumerate(order):
         earlier = (*order[:position], *term.given)
         given, outcome = graph.mask(variables_of(earlier)) | do, graph.mask([event.variable])
-        bits = ((other, graph.mask([other.variable])) for other in earlier)
-        kept = (
-            other
-            for other, bit in bits
-            if other.variable in held or connected(graph, outcome, given ^ bit, do, goal=bit) & bit
-        )
+        needed = graph.mask(held) | boundary(graph, outcome, given, do)
+        kept = (other for other in earlier if graph.mask([other.variable]) & needed)
         factors.append(Prob((event,), tuple(kept), term.do))
     return factors[::-1]
 
@@ -132,13 +128,18 @@ class _Recovery:
         sample, asked = self.sample, self.outcomes | self.given
         variables = asked | further | sample.needed_by(asked | further)
         indicators, is_found = variables & sample.all_indicators, False
+        failed = set()
         for order in self._orders(variables):
             factors = Factorization(sample, order, self.apart)
+            # Whether an order works depends only on the parents, and on whether the indicators come last.
+            if (shape := (*factors.parents, factors.ends_in_indicators)) in failed:
+                continue
             joint = None if asked & indicators else factors.by_propensities()
             by_weighting = joint and self._conditional(joint, variables & ~indicators)
-            for formula in filter(
-                None, (factors.by_factors(self.outcomes, self.given, self.ones), by_weighting)
-            ):
+            formulas = (factors.by_factors(self.outcomes, self.given, self.ones), by_weighting)
+            if not any(formulas):
+                failed.add(shape)
+            for formula in filter(None, formulas):
                 is_found = True
                 yield formula, factors
         ones = self.ones & (self.given or -1)
