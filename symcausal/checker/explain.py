@@ -56,12 +56,28 @@ def explain_link(link: Link, setting: Setting) -> Explanation:
         if link.shown and key(link.left) == key(link.right):  # the notation's own meaning is the step
             rule = "inclusion_exclusion" if is_a_union(link.left) else "substitution"
             return Explanation([Step(link.right, rule, link.left, link.right)], False)
+        move = _one_exchange(link.left, link.right, setting)
+        if move and (move.rule in cited or not link.reason):
+            return Explanation([move], True)
         return explain(link.left, link.right, setting, cited)
     if link.relation == "propto":
         return _proportion(link, setting, cited)
     if proves(link.left, link.right, setting.bare, link.relation):
         return Explanation((), False)
     return Explanation((), True, _indispensable(link.left, link.right, setting, link.relation))
+
+
+def _one_exchange(left: Expr, right: Expr, setting: Setting) -> Step | None:
+    """Most steps of the do-calculus change one term by one rule, and need no search."""
+    if setting.potential or setting.relations or setting.bare is setting or is_counterfactual(left, right):
+        return None
+    old, new = _changed_terms(left, right)
+    if len(old) != 1 or len(new) != 1 or terms_of(left).count(old[0]) != 1:
+        return None
+    found = Calculus(setting).valid(old[0], new[0])
+    if found and key(replaced(left, old[0], new[0])) == key(right):
+        return Step(right, found.rule, found.before, found.after, found.condition)
+    return None
 
 
 def explain(left: Expr, right: Expr, setting: Setting, cited: frozenset[str]) -> Explanation:
@@ -155,11 +171,12 @@ def _by_truncated_factorization(left: Expr, right: Expr, setting: Setting, is_ci
         return []
     left, right = without_means(left), without_means(right)
     for side, other, changed in zip((left, right), (right, left), _changed_terms(left, right), strict=True):
-        for term, into in positions(side) if len(changed) <= limits.EXPLAINED_TERMS else ():
-            if not isinstance(term, Prob) or term not in changed or term.given or not term.is_simple:
+        joints = [t for t in changed if not t.given and (is_cited or (t.do and len(t.outcomes) > 1))]
+        for term, into in positions(side) if joints and len(changed) <= limits.EXPLAINED_TERMS else ():
+            if not isinstance(term, Prob) or term not in joints or not term.is_simple:
                 continue
             variables = laws.factorized_variables(term, graph)
-            if confounding_edge(graph, variables) or not (is_cited or (term.do and len(term.outcomes) > 1)):
+            if confounding_edge(graph, variables):
                 continue
             tables = laws.truncated_factorization(term, graph, variables, all_symbols(side))
             if proves(into(tables), other, setting.bare):

@@ -2,11 +2,11 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field, fields
 from fractions import Fraction
 from functools import lru_cache, wraps
 from itertools import count
-from typing import Any, NamedTuple, TypeVar, assert_never
+from typing import Any, NamedTuple, TypeVar, assert_never, dataclass_transform
 
 _NUMERAL = re.compile(r"-?[0-9]+(\.[0-9]+)?")
 
@@ -55,32 +55,42 @@ Events = tuple[Event, ...]
 Answer = TypeVar("Answer")
 
 
-class _Tree:
-    """A tree never changes, and searches ask the same of it many times, so it keeps the answers."""
-
-    __slots__ = ("_answers", "_hash")
-
-
-def _with_kept_hash(kind: type[Answer]) -> type[Answer]:
+@dataclass_transform(frozen_default=True, field_specifiers=(field,))
+def node_class(kind: type[Answer]) -> type[Answer]:
+    """A dataclass that keeps its hash. Only mypy holds it frozen: Python's own guard doubles its cost."""
+    kind = dataclass(slots=True, unsafe_hash=True)(kind)
     of_fields: Callable[[Any], int] = kind.__hash__
 
     def kept_hash(tree: Any) -> int:
-        if (found := getattr(tree, "_hash", None)) is None:
-            object.__setattr__(tree, "_hash", found := of_fields(tree))
+        found: int | None = tree._hash
+        if found is None:
+            found = tree._hash = of_fields(tree)
         return found
 
     kind.__hash__ = kept_hash  # type: ignore[method-assign, assignment]
     return kind
 
 
+@node_class
+class _Tree:
+    """A tree never changes, and searches ask the same of it many times, so it keeps the answers."""
+
+    _hash: int | None = field(default=None, init=False, compare=False, repr=False)
+    _answers: dict[object, Any] | None = field(default=None, init=False, compare=False, repr=False)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Without the answers: a name has another hash in another process."""
+        return type(self), tuple([getattr(self, each.name) for each in fields(self) if each.init])
+
+
 def kept(question: Callable[["Expr"], Answer]) -> Callable[["Expr"], Answer]:
     """Keep a function's answer on the tree that it was asked about. Callers must not change the answer."""
 
     @wraps(question)
-    def ask(tree: "Expr") -> Answer:
-        answers: dict[object, Answer] | None = getattr(tree, "_answers", None)
+    def ask(tree: Any) -> Answer:
+        answers: dict[object, Answer] | None = tree._answers
         if answers is None:
-            object.__setattr__(tree, "_answers", answers := {})
+            answers = tree._answers = {}
         if question not in answers:
             answers[question] = question(tree)
         return answers[question]
@@ -88,8 +98,7 @@ def kept(question: Callable[["Expr"], Answer]) -> Callable[["Expr"], Answer]:
     return ask
 
 
-@_with_kept_hash
-@dataclass(frozen=True, slots=True)
+@node_class
 class Prob(_Tree):
     """`P(outcomes | do(do), given)`, called a term."""
 
@@ -104,8 +113,12 @@ class Prob(_Tree):
     @property
     def is_simple(self) -> bool:
         """Whether the term lies in one world and mentions each variable once."""
-        events = self.events
-        return len({name for name, _, world in events if not world}) == len(events)
+        names = set()
+        for name, _, world in self.outcomes + self.do + self.given:
+            if world or name in names:
+                return False
+            names.add(name)
+        return True
 
     @property
     def is_indicator(self) -> bool:
@@ -116,8 +129,7 @@ class Prob(_Tree):
         return outcome.variable == condition.variable and not (outcome.world or condition.world)
 
 
-@_with_kept_hash
-@dataclass(frozen=True, slots=True)
+@node_class
 class Expectation(_Tree):
     """The mean of `body` over the `Outcome`s in it."""
 
@@ -126,16 +138,14 @@ class Expectation(_Tree):
     do: Events = ()
 
 
-@_with_kept_hash
-@dataclass(frozen=True, slots=True)
+@node_class
 class Quantity(_Tree):
     """A value used as a number."""
 
     value: Value
 
 
-@_with_kept_hash
-@dataclass(frozen=True, slots=True)
+@node_class
 class Number(_Tree):
     """A numeral with no sign, and how many decimal places were written."""
 
@@ -143,40 +153,34 @@ class Number(_Tree):
     places: int = 0
 
 
-@_with_kept_hash
-@dataclass(frozen=True, slots=True)
+@node_class
 class Sum(_Tree):
     symbols: tuple[Symbol, ...]
     body: "Expr"
 
 
-@_with_kept_hash
-@dataclass(frozen=True, slots=True)
+@node_class
 class Product(_Tree):
     factors: tuple["Expr", ...]
 
 
-@_with_kept_hash
-@dataclass(frozen=True, slots=True)
+@node_class
 class Quotient(_Tree):
     numerator: "Expr"
     denominator: "Expr"
 
 
-@_with_kept_hash
-@dataclass(frozen=True, slots=True)
+@node_class
 class Addition(_Tree):
     terms: tuple["Expr", ...]
 
 
-@_with_kept_hash
-@dataclass(frozen=True, slots=True)
+@node_class
 class Negation(_Tree):
     body: "Expr"
 
 
-@_with_kept_hash
-@dataclass(frozen=True, slots=True)
+@node_class
 class Call(_Tree):
     """A named function at some arguments, or with none a constant.
 
@@ -253,6 +257,7 @@ class Independence(NamedTuple):
         return Prob(x, y + given), Prob(x, given)
 
 
+@lru_cache(maxsize=4096)
 def generic_event(variable: str) -> Event:
     return Event(variable, Symbol(variable))
 
@@ -269,7 +274,10 @@ def variables_of(events: Iterable[Event]) -> tuple[str, ...]:
 def product(factors: Iterable[Expr]) -> Expr:
     flat: list[Expr] = []
     for factor in factors:
-        flat += factor.factors if isinstance(factor, Product) else (factor,)
+        if type(factor) is Product:
+            flat += factor.factors
+        else:
+            flat.append(factor)
     return Product(tuple(flat)) if len(flat) > 1 else flat[0] if flat else ONE
 
 
@@ -352,6 +360,11 @@ def signed_terms(expr: Expr, is_added: bool = True) -> Iterator[tuple[bool, Expr
 
 
 def terms_of(expr: Expr) -> list[Prob]:
+    return [expr] if isinstance(expr, Prob) else _terms(expr).copy()
+
+
+@kept
+def _terms(expr: Expr) -> list[Prob]:
     return [node for node in walk(expr) if isinstance(node, Prob)]
 
 
@@ -396,17 +409,19 @@ def _variables(expr: Expr) -> dict[str, None]:
 
 def is_counterfactual(*expressions: Expr) -> bool:
     """Whether any variable has a subscript that names a world."""
-    return any(
-        world or (isinstance(value, Outcome) and value.world)
-        for expr in expressions
-        for _, value, world in _events(expr)
-    )
+    return any(map(_is_counterfactual, expressions))
+
+
+@kept
+def _is_counterfactual(expr: Expr) -> bool:
+    return any(world or (isinstance(value, Outcome) and value.world) for _, value, world in _events(expr))
 
 
 def has_terms(expr: Expr) -> bool:
     """Whether the expression is more than arithmetic: it has a variable, a function or a constant."""
-    calls = (node for node in walk(expr) if isinstance(node, Call))
-    return bool(_variables(expr)) or any(call.name not in INTERPRETED for call in calls)
+    if _variables(expr):
+        return True
+    return any(isinstance(node, Call) and node.name not in INTERPRETED for node in walk(expr))
 
 
 def is_causal(*expressions: Expr) -> bool:

@@ -1,16 +1,25 @@
 """Which terms an available distribution provides."""
 
 from collections.abc import Container, Iterable, Sequence
-from dataclasses import dataclass
 from itertools import combinations
 
 from symcausal.expr.binding import without_means
-from symcausal.expr.nodes import Constant, Event, Expr, Prob, Symbol, generic_event, terms_of, variables_of
+from symcausal.expr.nodes import (
+    Constant,
+    Event,
+    Expr,
+    Prob,
+    Symbol,
+    generic_event,
+    node_class,
+    terms_of,
+    variables_of,
+)
 
 SEEN = Constant("1")  # the value of a selection or of an indicator at which there are data
 
 
-@dataclass(frozen=True, slots=True)
+@node_class
 class Incomplete(Prob):
     """`P(x*,z,r_x)`: a distribution in which some outcomes are seen only where their indicators are 1."""
 

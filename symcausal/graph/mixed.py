@@ -3,6 +3,7 @@
 import heapq
 from collections.abc import Container, Iterable, Sequence
 from functools import cached_property
+from operator import itemgetter
 
 from symcausal.base import limits
 from symcausal.base.errors import InputError
@@ -10,6 +11,7 @@ from symcausal.expr.names import Names
 from symcausal.graph.notes import NO_NOTES, LabelledNames, Notes
 
 Edge = tuple[str, str]
+_REVERSED = itemgetter(1, 0)
 
 
 def _members_by_byte(lowest: int) -> list[list[int]]:
@@ -116,9 +118,9 @@ class MixedGraph:
         return {name for edge in self.directed + self.bidirected for name in edge}
 
     def _adjacency(self, edges: Iterable[Edge]) -> list[int]:
-        adjacent = [0] * len(self.names)
+        adjacent, index = [0] * len(self.names), self.index
         for source, target in edges:
-            adjacent[self.index[source]] |= 1 << self.index[target]
+            adjacent[index[source]] |= 1 << index[target]
         return adjacent
 
     @cached_property
@@ -127,12 +129,12 @@ class MixedGraph:
 
     @cached_property
     def parents(self) -> list[int]:
-        return self._adjacency((child, parent) for parent, child in self.directed)
+        return self._adjacency(map(_REVERSED, self.directed))
 
     @cached_property
     def siblings(self) -> list[int]:
         """The other ends of each variable's bidirected edges."""
-        return self._adjacency([*self.bidirected, *((second, first) for first, second in self.bidirected)])
+        return self._adjacency([*self.bidirected, *map(_REVERSED, self.bidirected)])
 
     def _adjacency_lists(self, edges: Iterable[Edge]) -> list[list[int]]:
         adjacent: list[list[int]] = [[] for _ in self.names]
@@ -148,11 +150,11 @@ class MixedGraph:
 
     @cached_property
     def parent_lists(self) -> list[list[int]]:
-        return self._adjacency_lists((child, parent) for parent, child in self.directed)
+        return self._adjacency_lists(map(_REVERSED, self.directed))
 
     @cached_property
     def sibling_lists(self) -> list[list[int]]:
-        return self._adjacency_lists([*self.bidirected, *(edge[::-1] for edge in self.bidirected)])
+        return self._adjacency_lists([*self.bidirected, *map(_REVERSED, self.bidirected)])
 
     @cached_property
     def cause_lists(self) -> list[list[int]]:
@@ -197,7 +199,9 @@ class MixedGraph:
         """The parts of a set that its own bidirected edges connect."""
         found = []
         while within:
-            found.append(reach(self.siblings, within & -within, within))
+            first = within & -within
+            is_alone = not self.siblings[first.bit_length() - 1]
+            found.append(first if is_alone else reach(self.siblings, first, within))
             within ^= found[-1]
         return found
 

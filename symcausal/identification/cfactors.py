@@ -1,6 +1,7 @@
 """c-factors written in observed conditionals, and Tian's reduction of one to a smaller one."""
 
 from collections.abc import Iterable, Iterator
+from operator import attrgetter
 from typing import NamedTuple
 
 from symcausal.graph.mixed import MixedGraph, members, reach
@@ -63,16 +64,20 @@ def sum_out(product: Pieces, variables: int) -> Pieces:
             inside.append((piece, exponent))
         else:
             result[piece] = exponent
-    inside, variables = _without_barren(*_opened(inside, variables))
+    if any(type(piece) is Marginal for piece, _ in inside):
+        inside, variables = _opened(inside, variables)
+    inside, variables = _without_barren(inside, variables)
     groups: list[tuple[int, list[tuple[Piece, int]]]] = []
     for piece, exponent in inside:
         if not piece.free & variables:
             times(result, [(piece, exponent)])
             continue
         free, grouped = piece.free, [(piece, exponent)]
-        for group in [group for group in groups if group[0] & piece.free & variables]:
-            groups.remove(group)
-            free, grouped = free | group[0], grouped + group[1]
+        for at in reversed(range(len(groups))):
+            if groups[at][0] & piece.free & variables:
+                others, joined = groups.pop(at)
+                joined += grouped
+                free, grouped = free | others, joined
         groups.append((free, grouped))
     times(
         result,
@@ -106,7 +111,7 @@ def _without_barren(pieces: list[tuple[Piece, int]], variables: int) -> tuple[li
         else:
             kept.append((piece, exponent))
             used |= piece.free
-    for conditional in sorted(conditionals, key=lambda piece: -piece.variable):
+    for conditional in sorted(conditionals, key=attrgetter("variable"), reverse=True):
         if (variables & ~used) >> conditional.variable & 1:
             variables ^= 1 << conditional.variable
         else:
@@ -120,6 +125,9 @@ def observed_factor(graph: MixedGraph, district: int) -> Pieces:
 
     Each variable depends on its predecessors only through its district so far, and that one's parents.
     """
+    if district.bit_count() == 1:
+        variable = district.bit_length() - 1
+        return {ObservedTerm(graph.parents[variable] | district, variable): 1}
     product: Pieces = {}
     groups: list[tuple[int, int]] = []  # the parts of the district so far, each with its parents
     for variable in members(district):

@@ -38,8 +38,9 @@ def causes_of(graph: MixedGraph, effect: Effect) -> int:
 def _districts(graph: MixedGraph, effect: Effect) -> list[tuple[int, int]]:
     """The c-factors that the effect is made of, each with the observed district around it."""
     observed = graph.ancestors(effect.outcomes | effect.given)
+    siblings = graph.siblings
     return [
-        (target, reach(graph.siblings, target, observed))
+        (target, reach(siblings, target, observed) if siblings[target.bit_length() - 1] else target)
         for target in graph.districts(causes_of(graph, effect))
     ]
 

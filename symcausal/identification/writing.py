@@ -4,7 +4,18 @@ from collections.abc import Iterable, Mapping
 from typing import NamedTuple, cast
 
 from symcausal.expr.binding import fresh_symbol
-from symcausal.expr.nodes import Event, Events, Expr, Prob, Quotient, Sum, Symbol, Value, product
+from symcausal.expr.nodes import (
+    Event,
+    Events,
+    Expr,
+    Prob,
+    Quotient,
+    Sum,
+    Symbol,
+    Value,
+    generic_event,
+    product,
+)
 from symcausal.graph.mixed import MixedGraph, members
 from symcausal.identification.cfactors import Effect, Marginal, ObservedTerm, Piece, Pieces
 
@@ -43,14 +54,15 @@ class Writer:
         return Prob(scope.of(piece.outcomes), scope.of(piece.given), scope.of(piece.do))
 
     def _named(self, variables: list[int], scope: Bindings) -> Bindings:
-        events = dict(scope.events)
-        symbols = []
+        if not variables:
+            return scope
+        events, symbols = dict(scope.events), []
         for variable in variables:
-            name = self.graph.names[variable]
-            symbols.append(
-                symbol if (symbol := Symbol(name)) not in scope.taken else fresh_symbol(name, scope.taken)
-            )
-            events[variable] = Event(name, symbols[-1])
+            event = generic_event(self.graph.names[variable])
+            if event.value in scope.taken:
+                event = Event(event.variable, fresh_symbol(event.variable, scope.taken))
+            events[variable] = event
+            symbols.append(event.value)
         return Bindings(events, scope.taken.union(symbols))
 
     def _product(self, pieces: Iterable[tuple[Piece, int]], scope: Bindings) -> Expr:

@@ -1,6 +1,7 @@
 """The names that start a probability or a mean, and finding them among lexemes."""
 
 from collections.abc import Sequence
+from operator import attrgetter
 
 from symcausal.syntax.lexemes import DEPTHS, Lexeme, closer_of, depth_change
 
@@ -10,6 +11,9 @@ VARIANCE = frozenset({"Var", "var", "VAR"})
 COVARIANCE = frozenset({"Cov", "cov", "COV"})
 MOMENTS = MEAN | VARIANCE | COVARIANCE
 HEADS = PROBABILITY | MOMENTS
+_DENSITIES = ("f", "q")
+_LETTERS = HEADS.union(_DENSITIES)
+_KIND = attrgetter("type")
 
 
 def glued_head(word: str) -> str:
@@ -25,6 +29,8 @@ def starts_term(lexemes: Sequence[Lexeme], position: int) -> bool:
     """Whether a probability, a density or a mean starts here, or a macro that seems to hold one."""
     head = lexemes[position]
     if head.type not in ("NAME", "TEXT"):
+        return False
+    if len(head.text) == 1 and head.text not in _LETTERS and head.font != "unknown":
         return False
     position += 1
     while position < len(lexemes) and lexemes[position].type in ("SUB", "SUP", "MARK", "END"):
@@ -45,7 +51,7 @@ def starts_term(lexemes: Sequence[Lexeme], position: int) -> bool:
     for lexeme in lexemes[position : closer_of(lexemes, position)]:
         depth += depth_change(lexeme)
         bars += depth == 1 and lexeme.text == "|"
-    return bars == 1 and (head.text in ("f", "q") or head.font == "unknown")
+    return bars == 1 and (head.text in _DENSITIES or head.font == "unknown")
 
 
 def is_one_term(lexemes: Sequence[Lexeme]) -> bool:
@@ -68,4 +74,4 @@ def outside_brackets(lexemes: Sequence[Lexeme]) -> list[tuple[int, Lexeme]]:
 
 
 def has_independence(lexemes: Sequence[Lexeme]) -> bool:
-    return any(lexeme.type == "PERP" for lexeme in lexemes)
+    return "PERP" in map(_KIND, lexemes)

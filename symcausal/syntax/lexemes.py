@@ -70,7 +70,7 @@ def closer_of(lexemes: Sequence[Lexeme], position: int) -> int:
     """The position of the bracket that closes the one here, or the last position if none does."""
     depth = 0
     for at in range(position, len(lexemes)):
-        depth += depth_change(lexemes[at])
+        depth += DEPTHS.get(lexemes[at].type, 0)
         if depth <= 0:
             return at
     return len(lexemes) - 1

@@ -219,6 +219,8 @@ class _Lexer(CommandScanner, NumeralScanner):
 
     def script_argument(self, position: int, end: int, font: str) -> int:
         position = self.solid(position, end)
+        if position < end and position in self.partners:
+            return self.enclosed(position + 1, self.partners[position], font) + 1
         text, is_sub = self.at(position, end), self.previous == "SUB"
         base = self.lexemes[-2] if len(self.lexemes) > 1 else self.lexemes[-1]
         is_operator = base.type == "SYMBOL" and is_sub

@@ -22,7 +22,7 @@ def mended(lexemes: Sequence[Lexeme], is_document: bool) -> Sequence[Lexeme]:
     bars: list[list[int]] = [[]]  # in each open bracket
     for position, lexeme in enumerate(lexemes):
         kind = lexeme.type
-        if kind == "COMMA" or (kind == "NAME" and not is_document):
+        if kind in ("COMMA", "SUB", "SUP", "MARK") or (kind == "NAME" and not is_document):
             found.append(lexeme)
             continue
         if (
@@ -46,7 +46,8 @@ def mended(lexemes: Sequence[Lexeme], is_document: bool) -> Sequence[Lexeme]:
         if kind in ("OPEN", "BEGIN"):
             bars.append([])
         elif kind in ("CLOSE", "END") and len(bars) > 1:
-            _pair(found, bars.pop())
+            if inside := bars.pop():
+                _pair(found, inside)
         elif kind == "BAR" and is_document and _doubles_only_bar(found, bars[-1], lexemes[position + 1 :]):
             found[-1] = found[-1].like("BAR", "‖")
             continue

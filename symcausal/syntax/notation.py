@@ -115,8 +115,10 @@ def descendants(node: Notation) -> Iterator[Notation]:
     while pending:
         node = pending.pop()
         yield node
-        if type(node) is not Atom or node.subs or node.sups:
+        if type(node) is not Atom:
             pending += branches(node)[::-1]
+        elif node.subs or node.sups:
+            pending += (node.subs + node.sups)[::-1]
 
 
 def atoms_in(node: Notation) -> list[Atom]:
@@ -159,9 +161,9 @@ def is_symbol(node: Notation, *texts: str) -> bool:
 
 def numeral_of(node: Notation) -> str | None:
     """The text of a plain numeral, which may have a sign."""
-    match ungrouped(node):
-        case Atom(kind="NUMBER", is_bare=True, marks="", text=text):
-            return text
+    match node := ungrouped(node):
+        case Atom():
+            return node.text if node.kind == "NUMBER" and node.is_bare and not node.marks else None
         case Signed(signs=(sign,), parts=(Atom(kind="NUMBER", is_bare=True, text=text),)):
             return text if sign == "+" else f"-{text}"
         case _:

@@ -11,6 +11,7 @@ from symcausal.syntax.scanner import Scanner
 
 _REPEATS = 12  # of the digits under a bar, which then stand for a number that is cut short
 _ARITHMETIC = frozenset("NUMBER COMMA SIGN TIMES FRACTION BEGIN END OPEN CLOSE SUP".split())
+_ENDS = frozenset({"", ")", "]", "|"})
 _VECTOR_LENGTH = 200  # lexemes
 
 
@@ -24,6 +25,10 @@ class NumeralScanner(Scanner):
         return is_result and fraction != "1" and "." not in self.texts[:-1]
 
     def number(self, position: int, end: int) -> int:
+        if self.at(position + 1, end) in _ENDS and len(self.texts[position]) <= limits.NUMBER_DIGITS:
+            self.add("NUMBER", self.texts[position], position)  # as most indices and values are
+            return position + 1
+
         def digits(start: int) -> int:
             while start < end and self.texts[start].isdigit() and self.texts[start].isascii():
                 start += 1

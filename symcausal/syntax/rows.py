@@ -23,6 +23,7 @@ _BARE_WORDS = (_CONNECTIVES | _EXPLAINING) - {"as", "by", "if"}
 _PREFIXES = frozenset("log ln exp max min argmax argmin logit expit odds lim plim E Var var".split())
 _OPERATORS = ("SIGN", "TIMES")
 _MAY_INTERRUPT = frozenset({"STOP", "NOTE", "RELATION", "TAG"})  # even inside brackets
+_ATTACHED = frozenset({"SUB", "SUP", "MARK", "BEGIN"})  # to what stands before them
 
 
 class Item(NamedTuple):
@@ -38,8 +39,9 @@ def rows_of(lexemes: Sequence[Lexeme]) -> list[list[Lexeme]]:
     rows: list[list[Lexeme]] = [[]]
     depth = 0
     for lexeme in lexemes:
-        depth += (lexeme.type == "BEGIN") - (lexeme.type == "END")
-        if lexeme.type != "ROW":
+        if (kind := lexeme.type) in ("BEGIN", "END"):
+            depth += DEPTHS[kind]
+        if kind != "ROW":
             rows[-1].append(lexeme)
         elif not depth:
             rows.append([])
@@ -138,7 +140,8 @@ class Row:
         position, is_linked = 0, False
         while position < len(self.lexemes):
             lexeme, found, following = self.lexemes[position], None, position + 1
-            if self.depth and lexeme.type not in _MAY_INTERRUPT:
+            is_attached = lexeme.type in _ATTACHED and current and not lexeme.is_apart
+            if is_attached or (self.depth and lexeme.type not in _MAY_INTERRUPT):
                 self.depth += DEPTHS.get(lexeme.type, 0)
                 current.append(lexeme)
                 position = following

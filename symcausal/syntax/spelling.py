@@ -1,6 +1,7 @@
 """A notation tree written out again, as plain text or LaTeX, in the author's own notation."""
 
 import unicodedata
+from functools import lru_cache
 from typing import assert_never
 
 from symcausal.expr.greek import GREEK
@@ -49,17 +50,21 @@ def accented(atom: Atom) -> str:
 
 def compact(node: Notation) -> str:
     """The spelling that makes a script part of a name: the `t-1` of `x_{t-1}`."""
-    node = ungrouped(node)
-    if isinstance(node, Atom):
-        if not (node.subs or node.sups or node.accents):
-            return node.text + node.marks
-        scripts = (
-            scripted(sign, compact(each))
-            for sign, side in (("_", node.subs), ("^", node.sups))
-            for each in side
-        )
-        return accented(node) + "".join(scripts) + node.marks
-    return text_of(node).replace(" ", "").replace('"', "")
+    node = node if type(node) is Atom else ungrouped(node)
+    if type(node) is Atom and not (node.subs or node.sups or node.accents):
+        return node.text + node.marks
+    return _compact(node)
+
+
+@lru_cache(maxsize=4096)
+def _compact(node: Notation) -> str:
+    """A tree doesn't change once it is parsed, and a document's names are compared many times."""
+    if not isinstance(node, Atom):
+        return text_of(node).replace(" ", "").replace('"', "")
+    scripts = (
+        scripted(sign, compact(each)) for sign, side in (("_", node.subs), ("^", node.sups)) for each in side
+    )
+    return accented(node) + "".join(scripts) + node.marks
 
 
 def scripted(sign: str, script: str) -> str:

@@ -75,7 +75,9 @@ def _renamed(node, letters, listed):
     if isinstance(node, Event | Outcome | Symbol):
         node = node._replace(variable=letters[node.variable])
     if is_dataclass(node):
-        return type(node)(*(_renamed(getattr(node, field.name), letters, listed) for field in fields(node)))
+        return type(node)(
+            *(_renamed(getattr(node, field.name), letters, listed) for field in fields(node) if field.init)
+        )
     if isinstance(node, tuple):
         parts = [_renamed(part, letters, listed) for part in node]
         return tuple(parts) if type(node) is tuple else type(node)(*parts)

@@ -45,8 +45,9 @@ def is_decorated(atom: Atom) -> bool:
 
 
 def has_bar(bracket: Bracket) -> bool:
-    first = split(bracket.body, "COLON")[:1]
-    return any(isinstance(node, Infix) and node.kind == "BAR" and len(node.parts) == 2 for node in first)
+    node = bracket.body
+    node = node.parts[0] if type(node) is Infix and node.kind == "COLON" else node
+    return type(node) is Infix and node.kind == "BAR" and len(node.parts) == 2
 
 
 def argument_after(run: Run, position: int) -> Bracket | None:
@@ -71,7 +72,9 @@ def applied(node: Notation) -> tuple[Atom, Bracket | None] | None:
 def script_items(script: Notation) -> list[Notation]:
     """The parts of a script: `1i`, `i,t` and `it` each have two, and `obs` has one."""
     items: list[Notation] = []
-    for item in split(ungrouped(script)):
+    if type(script := ungrouped(script)) is Atom and len(script.text) != 2:
+        return [script]
+    for item in split(script):
         is_glued = (
             isinstance(item, Run) and not any(item.signs) and all(isinstance(p, Atom) for p in item.parts)
         )
@@ -90,7 +93,10 @@ def script_items(script: Notation) -> list[Notation]:
 
 
 def subscripts(atom: Atom) -> list[Notation]:
-    return [item for script in atom.subs for item in script_items(script)]
+    items: list[Notation] = []
+    for script in atom.subs:
+        items += script_items(script)
+    return items
 
 
 def without_unit(items: Iterable[Notation], unit: str | None) -> list[Notation]:
