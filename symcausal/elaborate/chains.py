@@ -70,8 +70,9 @@ class Elaboration:
         is_proportion: bool = False,
     ) -> None:
         self.written, self.context, self.scope = written, context, scope or Scope()
-        self.usage = Usage(side.tree for side in written if isinstance(side, Written))
-        self.known, self.instances = ChainFacts(), list[tuple[Written, Independence]]()
+        self.usage = Usage([side.tree for side in written if isinstance(side, Written)])
+        self.known = ChainFacts()
+        self.instances: list[tuple[Written, Independence]] = []
         self.indexed, self.has_unmatched_index, self.is_proportion = indexed, False, is_proportion
         self.whole: Set[str] = frozenset()
         self.places: dict[str, set[Index]] = {}  # of each family, in any reading of a side

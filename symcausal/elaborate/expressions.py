@@ -41,8 +41,9 @@ from symcausal.syntax.spelling import text_of
 
 
 def _is_mixed_number(whole: Notation, fraction: Notation) -> bool:
-    parts = (whole, fraction.top, fraction.bottom) if isinstance(fraction, Ratio) else ()
-    return bool(parts) and all((numeral_of(part) or "").isdigit() for part in parts)
+    return isinstance(fraction, Ratio) and all(
+        (numeral_of(part) or "").isdigit() for part in (whole, fraction.top, fraction.bottom)
+    )
 
 
 class ExpressionReader(OperatorReader):
@@ -119,7 +120,7 @@ class ExpressionReader(OperatorReader):
             and sum(is_symbol(part, "Σ") for part in run.parts) > limits.NESTING
         ):
             raise self.error(f"nested more than {limits.NESTING} deep", run, code="limit")
-        run = self.regrouped(with_dotted_operators(run), scope)
+        run = self.regrouped(with_dotted_operators(run) if len(run.parts) > 2 else run, scope)
         found: list[Expr] = []
         position = depth = 0
         while position < len(run.parts):

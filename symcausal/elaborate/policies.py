@@ -1,7 +1,7 @@
 """Policies: `do(T = g(C))` and `do(T ~ pi(t|c))`, and their `g` and `pi` wherever else they stand."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from functools import cached_property, partial
 
 from symcausal.base.errors import InputError
@@ -59,14 +59,14 @@ _PI = ("pi", "π")
 _BERNOULLI = ("Bernoulli", "Bern", "Ber")
 
 
-@dataclass
 class _Found:
     """In the conditions of one term: the policies that act, and the rules that it is seen to follow."""
 
-    acting: list[Stated] = field(default_factory=list)
-    fixed: Events = ()
-    followed: list[Stated] = field(default_factory=list)
-    in_worlds: dict[Symbol, Expr] = field(default_factory=dict)  # what a rule in a subscript gives, and when
+    def __init__(self) -> None:
+        self.acting: list[Stated] = []
+        self.fixed: Events = ()
+        self.followed: list[Stated] = []
+        self.in_worlds: dict[Symbol, Expr] = {}  # what a rule in a subscript gives, and when
 
 
 class PolicyReader(FunctionReader):
@@ -121,6 +121,9 @@ class PolicyReader(FunctionReader):
         for item in items:
             head, inside = applied(item) or (None, None)
             if head and inside and head.text.lower() == "do":
+                if type(inside.body) is Atom and self.is_one_name(inside.body):
+                    rest.append(item)
+                    continue
                 policies = {part: self._policy(part) for part in split(inside.body)}
                 found.acting += filter(None, policies.values())
                 plain = [part for part, policy in policies.items() if not policy]

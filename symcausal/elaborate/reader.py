@@ -30,6 +30,7 @@ from symcausal.syntax.spelling import accented, compact
 
 RESOLVED = "INDEX"  # the kind of an atom that spells an `Index`
 COUNTERS = frozenset("ijklmnt")  # letters that are indices unless a capital says otherwise
+_NO_SOURCE = Source("")
 
 
 class Reader(ABC):
@@ -46,7 +47,7 @@ class Reader(ABC):
         self.definitions = context.definitions
         self.signatures: dict[Signature, None] = dict.fromkeys([*self.names.signatures, *context.signatures])
         charge(len(self.signatures) // 4)  # they are all looked through, several times
-        self.source, self.notes = Source(""), SideNotes()
+        self.source, self.notes = _NO_SOURCE, SideNotes()
         self._words: dict[tuple[str, str], Constant] = {}
 
     @abstractmethod
@@ -87,7 +88,8 @@ class Reader(ABC):
 
         A font is part of it only where the chain has that name in another too.
         """
-        font, text = atom.font if atom.font in FONT_MARKS else "", accented(atom)
+        font = atom.font if atom.font in FONT_MARKS else ""
+        text = accented(atom) if atom.accents else atom.text
         whole = " ".join([text.casefold(), *map(compact, atom.subs)]) if atom.subs else text.casefold()
         self.found.fonts.setdefault(whole, set()).add(font)
         if atom.font == "unknown":

@@ -113,7 +113,7 @@ def substitute(expr: Expr, values: Mapping[Symbol, Value]) -> Expr:
 
 def unshadow(expr: Expr) -> Expr:
     """The same expression, where no sum binds a name that is free in it or bound further out."""
-    return substitute(expr, {}) if _has_shadow(expr) else expr
+    return substitute(expr, {}) if type(expr) is not Prob and _has_shadow(expr) else expr
 
 
 def _has_shadow(expr: Expr) -> bool:

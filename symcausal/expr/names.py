@@ -102,8 +102,9 @@ class Names:
 
     def variable(self, spelling: str) -> str:
         name = self.find(spelling)
-        if name is not None:
-            return name
+        return self._added(spelling) if name is None else name
+
+    def _added(self, spelling: str) -> str:
         if not self.is_open:
             known = listing(sorted(self.variables))
             raise InputError(
@@ -112,7 +113,8 @@ class Names:
         stem, _, script = spelling.rpartition("_")
         name = stem + script if script.isdigit() else spelling
         # A capital alpha would pass for an A.
-        if name.partition("_")[0].islower() and not unicodedata.name(name[0], "").startswith("GREEK"):
+        is_greek = not name.isascii() and unicodedata.name(name[0], "").startswith("GREEK")
+        if name.partition("_")[0].islower() and not is_greek:
             name = name[0].upper() + name[1:]
         self.variables[name] = None
         self._folded[self._key(spelling)] = [name]
@@ -123,14 +125,14 @@ class Names:
         name = self.find(spelling)
         if name is not None:
             return Symbol(name, primes)
-        further = self._further_values.get(fold(spelling))
+        further = self._further_values.get(fold(spelling)) if self._further_values else None
         indexed = None if self.is_open else _INDEXED.fullmatch(spelling)
         if further is None and indexed and indexed[2] and (name := self.find(indexed[1])):
             # Y_1 with a capital is a potential outcome far more often than a value of Y.
             further = Symbol(name, f"_{indexed[3]}") if indexed[1] == indexed[1].lower() else None
         if further is not None:
             return Symbol(further.variable, further.mark + primes)
-        return Symbol(self.variable(spelling), primes)
+        return Symbol(self._added(spelling), primes)
 
     def value_of(self, variable: str, spelling: str, primes: str = "") -> Symbol | None:
         """The symbol that `variable=spelling` names, unless the spelling is some other word."""

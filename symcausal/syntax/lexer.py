@@ -30,7 +30,10 @@ def lex_text(text: Excerpt) -> list[Lexeme]:
     if len(text.text) > limits.EXPRESSION_CHARACTERS:
         raise InputError(f"longer than {limits.EXPRESSION_CHARACTERS:,} characters", text.place())
     tokens = _TOKEN.findall(text.text)
-    offsets = list(map(text.offsets.__getitem__, accumulate(map(len, tokens), initial=0)))
+    if isinstance(text.offsets, range):
+        offsets = list(accumulate(map(len, tokens), initial=text.offsets.start))
+    else:
+        offsets = list(map(text.offsets.__getitem__, accumulate(map(len, tokens), initial=0)))
     is_latex = ("\\" in text.text or "$" in text.text) and any(token[0] in "\\$" for token in tokens)
     lexemes = _Lexer(tokens, offsets, text.source, is_latex).finished()
     lexemes = [lexeme for lexeme in lexemes if lexeme.type != "ROW"] if is_latex else lexemes
@@ -282,7 +285,8 @@ class _Lexer(CommandScanner, NumeralScanner):
     def finished(self) -> list[Lexeme]:
         """Lex it all, and settle the signs whose role shows only in what follows them."""
         self.run(0, len(self.texts), "")
-        lexemes, raised = self.lexemes, list[int]()
+        lexemes = self.lexemes
+        raised: list[int] = []
         texts = {lexeme.text for lexeme in lexemes}
         if "%" in texts or "…" in texts:
             settle_numerals(lexemes)

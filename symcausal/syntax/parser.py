@@ -1,11 +1,11 @@
 """Lexemes to a notation tree, by the one grammar of formulas."""
 
 import pkgutil
-from collections.abc import Container, Iterator, Sequence
-from functools import cache
-from typing import Any, NamedTuple, cast
+from collections.abc import Callable, Sequence
+from functools import cache, lru_cache
+from typing import Any, cast
 
-from lark import Lark, Token, Transformer, UnexpectedToken
+from lark import Lark, Tree, UnexpectedToken
 from lark.lexer import Lexer
 
 from symcausal.base import limits
@@ -36,46 +36,31 @@ from symcausal.syntax.notation import (
 )
 
 _EXAMPLE = "write expressions like sum_<z> P(y|do(x),z) P(z)"
-_ATOMS = ("NAME", "NUMBER")
-_SEPARATORS = ("COMMA", "BAR", "RELATION", "COLON", "PERP", "OR", "AND")
+_ATOMS = frozenset({"NAME", "NUMBER"})
+_SEPARATORS = frozenset({"COMMA", "BAR", "RELATION", "COLON", "PERP", "OR", "AND"})
+_PARSED = {"CLOSE": "BRACKET", "END": "GROUP"}
+_LONGEST_KEPT = 60  # lexemes in a shape
 _PRECEDENCE = {kind: rank for rank, kind in enumerate("COLON BAR PERP COMMA OR AND RELATION NOT".split())}
 _OUT_OF_SCOPE = {
     "CALCULUS": ("calculus is not checked", "calculus"),
     "PICTURE": ("a picture in a formula is not read", "picture"),
     "ARRAY": ("cases and matrices are not read", "matrix"),
 }
+_Plan = list[tuple[Callable[[list[Any]], Notation], list[int]]]
 
 
 class _Mismatch(Exception):
     """A bracket is closed by one of another kind."""
 
 
-class _Names(NamedTuple):
-    type: str
-    children: list[Any]
-
-
 class _Given(Lexer):
-    """Hands Lark the lexemes that have already been made."""
+    """Hands Lark a lexeme of each kind in a shape, which starts at its position."""
 
     def __init__(self, _: object) -> None:
         pass
 
-    def lex(self, lexemes: Any, *_: Any) -> Iterator[Token]:
-        found: list[Any] = []
-        start = 0  # of the names and separators that have alternated since a bracket opened
-        wanted: Container[str] = ()
-        for lexeme in lexemes:
-            if (kind := lexeme.type) in wanted:
-                wanted = _SEPARATORS if wanted is _ATOMS else _ATOMS
-            elif kind in ("OPEN", "BEGIN"):
-                start, wanted = len(found) + 1, _ATOMS
-            else:
-                if wanted is _SEPARATORS and kind in ("CLOSE", "END"):
-                    found[start:] = [_Names("NAMES", found[start:])]
-                wanted = ()
-            found.append(lexeme)
-        return iter(found)
+    def lex(self, shape: Any, *_: Any) -> Any:
+        return (Lexeme(kind, "", at, at) for at, kind in enumerate(shape))
 
 
 def _atom(lexeme: Lexeme) -> Atom:
@@ -123,12 +108,14 @@ def _by_precedence(children: list[Any]) -> Notation:
     return Infix(kind, tuple(signs), parts, start=start, end=end)
 
 
-class _Builder(Transformer[Token, Notation]):
+class _Builder:
+    """What each rule of the grammar makes of its children."""
+
     def atom(self, children: list[Lexeme]) -> Notation:
         return _atom(children[0])
 
-    def names(self, children: list[_Names]) -> Notation:
-        parts = children[0].children
+    def names(self, children: list[list[Any]]) -> Notation:
+        (parts,) = children
         parts[::2] = map(_atom, parts[::2])
         return _by_precedence(parts)
 
@@ -201,7 +188,57 @@ class _Builder(Transformer[Token, Notation]):
 @cache
 def _parser() -> Lark:
     grammar = (pkgutil.get_data("symcausal_grammar", "formula.lark") or b"").decode()
-    return Lark(grammar, parser="lalr", lexer=_Given, transformer=_Builder(), maybe_placeholders=False)
+    return Lark(grammar, parser="lalr", lexer=_Given, maybe_placeholders=False)
+
+
+def _plan(shape: tuple[str, ...]) -> _Plan:
+    """The rules that build the tree for these kinds of lexeme, each with the positions of its children.
+
+    What a rule builds takes the next position.
+    """
+    root, builder, positions, plan = _parser().parse(cast(str, shape)), _Builder(), {}, _Plan()
+    for node in root.iter_subtrees() if isinstance(root, Tree) else ():
+        positions[id(node)] = len(shape) + len(plan)
+        children: list[Any] = node.children
+        places = [positions[id(child)] if isinstance(child, Tree) else child.start for child in children]
+        plan.append((getattr(builder, node.data), places))
+    return plan
+
+
+# Few shapes fill most brackets, and following a plan takes a third as long as parsing.
+_kept_plan = lru_cache(maxsize=2048)(_plan)
+
+
+def _built(shape: list[str], parts: list[Any]) -> Notation:
+    for rule, places in (_plan if len(shape) > _LONGEST_KEPT else _kept_plan)(tuple(shape)):
+        parts.append(rule(list(map(parts.__getitem__, places))))
+    return cast(Notation, parts[-1])
+
+
+def _from_inside_out(lexemes: Sequence[Lexeme]) -> Notation:
+    shape: list[str] = []
+    parts: list[Any] = []
+    opened: list[int] = []
+    for lexeme in lexemes:
+        shape.append(kind := lexeme.type)
+        parts.append(lexeme)
+        if kind in ("OPEN", "BEGIN"):
+            opened.append(len(shape) - 1)
+        elif kind in _PARSED and opened:
+            start = opened.pop()
+            kinds, inside = shape[start:], parts[start:]
+            if len(kinds) % 2 and _ATOMS.issuperset(kinds[1::2]) and _SEPARATORS.issuperset(kinds[2:-1:2]):
+                kinds[1:-1], inside[1:-1] = ["NAMES"], [inside[1:-1]]
+            shape[start:], parts[start:] = [_PARSED[kind]], [_built(kinds, inside)]
+    return _built(shape, parts)
+
+
+def _first_misfit(lexemes: Sequence[Lexeme]) -> Lexeme | None:
+    try:
+        _parser().parse(cast(str, [lexeme.type for lexeme in lexemes]))
+    except UnexpectedToken as error:
+        return lexemes[error.token.start] if isinstance(error.token, Lexeme) else None
+    return None
 
 
 def parse(lexemes: Sequence[Lexeme], source: Source, is_document: bool = False) -> Notation:
@@ -220,10 +257,9 @@ def parse(lexemes: Sequence[Lexeme], source: Source, is_document: bool = False) 
             return tree
     lexemes = mended(lexemes, is_document)
     try:
-        tree = cast(Notation, _parser().parse(cast(str, lexemes)))
-    except (UnexpectedToken, _Mismatch) as error:
-        culprit = getattr(error, "token", None)
-        raise _diagnosis(lexemes, culprit if isinstance(culprit, Lexeme) else None, source) from None
+        tree = _from_inside_out(lexemes)
+    except (UnexpectedToken, _Mismatch):
+        raise _diagnosis(lexemes, _first_misfit(lexemes), source) from None
     if len(lexemes) > limits.NESTING and _is_too_deep(tree):
         raise InputError(f"nested more than {limits.NESTING} deep", source.place(tree.start, tree.end))
     return tree

@@ -84,8 +84,9 @@ class ConditionReader(EventReader):
     def settings(self, items: Sequence[Notation], scope: Scope, earlier: Sequence[Event] = ()) -> list[Event]:
         seen = {event.variable for event in earlier}
         found = []
-        for item in self.listed(items, scope):
-            formula = self.formula(item, scope._replace(is_set=True))
+        is_plain = not self.is_document and all(map(self.is_one_name, items))
+        for item in items if is_plain else self.listed(items, scope):
+            formula = self.formula(item, scope if is_plain else scope._replace(is_set=True))
             if len(formula) != 1 or formula[0].tests:
                 raise self.error(
                     "an intervention sets a variable to a value", item, "write do(X=x)", "intervention"

@@ -149,8 +149,12 @@ def has_relation_or(trees: Iterable[Notation], test: Callable[[Atom], object]) -
                 if test(node):
                     return True
                 pending += node.subs + node.sups
-        elif type(node) is Infix and node.kind == "RELATION":
-            return True
+        elif type(node) is Infix:
+            if node.kind == "RELATION":
+                return True
+            pending += node.parts
+        elif type(node) is Bracket and node.body:
+            pending.append(node.body)
         else:
             pending += branches(node)
     return False
