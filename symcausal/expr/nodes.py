@@ -339,6 +339,10 @@ def map_children(expr: Expr, change: Callable[[Expr], Expr]) -> Expr:
             assert_never(expr)
 
 
+def each_term(expr: Expr, change: Callable[[Prob], Expr]) -> Expr:
+    return change(expr) if isinstance(expr, Prob) else map_children(expr, lambda c: each_term(c, change))
+
+
 def walk(expr: Expr) -> Iterator[Expr]:
     """Every node, in reading order."""
     pending = [expr]

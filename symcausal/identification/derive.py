@@ -17,6 +17,7 @@ from symcausal.expr.nodes import (
     Prob,
     Quantity,
     Sum,
+    each_term,
     events_in,
     is_counterfactual,
     terms_of,
@@ -49,7 +50,6 @@ from symcausal.rules.listed import complement, first_values
 from symcausal.rules.means import by_linearity, in_means, means_in
 from symcausal.rules.probability import without
 from symcausal.rules.shorten import Shortener, in_reading_order
-from symcausal.rules.steps import each_term
 from symcausal.rules.worlds import subscripted, with_do
 
 Progress = Callable[[int], None]

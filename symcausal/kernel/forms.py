@@ -218,11 +218,14 @@ def expand(form: Form, budget: Budget, touching: set[int] | None = None) -> list
 
 def _collect(forms: Iterable[Form], budget: Budget) -> list[Form]:
     totals: dict[frozenset[tuple[Atom, int]], Form] = {}
+    work = 0
     for form in forms:
-        budget.spend(len(form.monomial) + 1)
+        if (work := work + len(form.monomial) + 1) > budget.left:
+            budget.spend(work)  # which raises
         key = frozenset(form.monomial.items())
         like = totals.get(key)
         totals[key] = Form(form.coefficient + like.coefficient, form.monomial) if like else form
+    budget.spend(work)
     return [form for form in totals.values() if form.coefficient]
 
 
@@ -260,8 +263,10 @@ def _ratio(top: Rational, bottom: Rational) -> Rational:
 def _shared_atoms(terms: list[Form], clear_denominators: bool) -> Monomial:
     """The lowest exponent of each atom: the common factor, over the common denominator."""
     monomials = [term.monomial for term in terms]
-    shared = {}
-    for atom in dict.fromkeys([*monomials[0], *[a for each in monomials for a, n in each.items() if n < 0]]):
+    shared, everywhere = {}, list(monomials[0])
+    for monomial in monomials[1:]:
+        everywhere = everywhere and [atom for atom in everywhere if atom in monomial]
+    for atom in dict.fromkeys([*everywhere, *[a for each in monomials for a, n in each.items() if n < 0]]):
         exponents = [monomial.get(atom, 0) for monomial in monomials]
         lowest = min(exponents)
         if lowest < 0 and type(atom) is Polynomial and not clear_denominators:

@@ -11,7 +11,7 @@ from symcausal.expr.assumptions import Assumption, Comparison, Values
 from symcausal.expr.binding import free_symbols, substitute
 from symcausal.expr.denominators import denominators
 from symcausal.expr.domains import Domains
-from symcausal.expr.nodes import Constant, Expr, Number, Prob, Symbol, map_children
+from symcausal.expr.nodes import Constant, Expr, Number, Prob, Symbol, each_term
 from symcausal.graph.mixed import MixedGraph
 
 Pair = tuple[Symbol, Symbol]
@@ -136,9 +136,7 @@ def congruent(expr: Expr, rewrite: Callable[[Prob], Theorem | None]) -> Theorem:
     """The expression equals itself with its terms rewritten."""
     used: list[Grounds] = []
 
-    def visit(node: Expr) -> Expr:
-        if not isinstance(node, Prob):
-            return map_children(node, visit)
+    def visit(node: Prob) -> Expr:
         if (theorem := rewrite(node)) is None:
             return node
         if not theorem.is_rewriting or theorem.left != node:
@@ -146,7 +144,7 @@ def congruent(expr: Expr, rewrite: Callable[[Prob], Theorem | None]) -> Theorem:
         used.append(theorem.grounds)
         return theorem.right
 
-    new = visit(expr)
+    new = each_term(expr, visit)
     return certify(expr, "=", new if used else expr, joined(*used), is_rewriting=True)
 
 

@@ -137,12 +137,12 @@ def _proof(
                 else search.proof(as_written(left, right))
             )
         except LimitReached as error:
-            limit = error
+            limit = error.args  # the error itself would keep this frame, and all the search, alive
         if theorem:
             return theorem
         budget.left -= allowed - with_values.left
     if limit:
-        raise limit
+        raise LimitReached(*limit)
     return None
 
 

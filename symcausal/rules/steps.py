@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
-from symcausal.expr.nodes import Expr, Independence, Prob, children, map_children
+from symcausal.expr.nodes import Expr, Independence, children, map_children
 
 
 class Step(NamedTuple):
@@ -45,10 +45,6 @@ def lift(steps: Sequence[Step], into: Callable[[Expr], Expr]) -> list[Step]:
 def with_child(expr: Expr, index: int, new: Expr) -> Expr:
     places = iter(range(len(children(expr))))
     return map_children(expr, lambda old: new if next(places) == index else old)
-
-
-def each_term(expr: Expr, change: Callable[[Prob], Expr]) -> Expr:
-    return change(expr) if isinstance(expr, Prob) else map_children(expr, lambda c: each_term(c, change))
 
 
 def everywhere(rewrite: Callable[[Expr], Expr | None], expr: Expr) -> Expr:

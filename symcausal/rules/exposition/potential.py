@@ -3,12 +3,12 @@
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
-from symcausal.expr.nodes import Expr, Prob, terms_of
+from symcausal.expr.nodes import Expr, Prob, each_term, terms_of
 from symcausal.rules.blocks import key
 from symcausal.rules.calculus import Calculus
 from symcausal.rules.exposition.rewriting import Free, pattern, rewritten
 from symcausal.rules.probability import without
-from symcausal.rules.steps import Step, each_term, end
+from symcausal.rules.steps import Step, end
 from symcausal.rules.worlds import excluded, subscripted, treatments_of
 
 

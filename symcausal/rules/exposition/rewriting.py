@@ -4,9 +4,9 @@ from collections.abc import Callable, Collection, Hashable
 from functools import lru_cache
 
 from symcausal.expr.binding import map_own_values, substitute
-from symcausal.expr.nodes import Expr, Prob, Symbol, Value, own_events, terms_of
+from symcausal.expr.nodes import Expr, Prob, Symbol, Value, each_term, own_events, terms_of
 from symcausal.rules.blocks import key, replaced
-from symcausal.rules.steps import Step, each_term, end
+from symcausal.rules.steps import Step, end
 
 Free = frozenset[Symbol]  # the symbols of the claim, which no line sums over
 
