@@ -133,6 +133,8 @@ class BinderReader(MeanReader):
             script, upper = script.parts  # t=1..T
         elif (counted := _counted(script)) and not upper:
             script, upper = counted
+        if type(script) is Atom and not (upper or self.is_document) and self.is_one_name(script):
+            return [Binder(script)]
         named, conditions = clauses(script)
         items = [
             part

@@ -126,8 +126,11 @@ def _has_shadow(expr: Expr) -> bool:
                 return True
             bound.update(node.symbols)
             pending.append((node.body, in_scope.union(node.symbols)))
-        else:
-            free.update([value for _, value, _ in own_events(node) if value not in in_scope])
+            continue
+        for _, value, _ in own_events(node):
+            if value not in in_scope:
+                free.add(value)
+        if type(node) is not Prob:
             pending += [(child, in_scope) for child in children(node)]
     return not bound.isdisjoint(free)
 
