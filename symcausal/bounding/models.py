@@ -14,14 +14,7 @@ from symcausal.expr.nodes import Constant
 from symcausal.formats.models.network import Conditional, Network
 from symcausal.graph.mixed import MixedGraph, reach
 from symcausal.model.cone import Row
-from symcausal.model.sampling import (
-    ValueLists,
-    certain,
-    hidden_names,
-    numbered,
-    require_small_table,
-    uniform,
-)
+from symcausal.model.sampling import ValueLists, certain, hidden_names, numbered, require_small_table, uniform
 
 
 class Wiring:

@@ -8,14 +8,7 @@ from symcausal.checker.reasons import false_independence, misuse
 from symcausal.checker.scope import declaration, variables_about
 from symcausal.expr.assumptions import Assumption, Values
 from symcausal.expr.domains import BINARY
-from symcausal.expr.nodes import (
-    Expectation,
-    Independence,
-    Number,
-    Prob,
-    has_terms,
-    is_causal,
-)
+from symcausal.expr.nodes import Expectation, Independence, Number, Prob, has_terms, is_causal
 from symcausal.graph.separation import open_path
 from symcausal.kernel.setting import Setting
 from symcausal.rules.obstacles import Obstacle, lacking_values

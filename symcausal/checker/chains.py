@@ -19,11 +19,7 @@ from symcausal.checker.misreading import misreading, prime_as_complement
 from symcausal.checker.reasons import ReasonStatus, judge_reason, misuse
 from symcausal.checker.rounded import context_of
 from symcausal.checker.scope import StepScope, assuming, is_given_number
-from symcausal.expr.nodes import (
-    Expr,
-    Prob,
-    variables_in,
-)
+from symcausal.expr.nodes import Expr, Prob, variables_in
 from symcausal.expr.sources import unprovided
 from symcausal.graph.observed import available
 from symcausal.kernel.setting import Setting

@@ -16,14 +16,7 @@ from symcausal.checker.rounded import RoundingContext, agreement, is_number
 from symcausal.expr.assumptions import Assumption, Relation, Values
 from symcausal.expr.assumptions import Comparison as Sign
 from symcausal.expr.binding import free_symbols
-from symcausal.expr.nodes import (
-    Addition,
-    Expr,
-    Independence,
-    Number,
-    Sum,
-    children,
-)
+from symcausal.expr.nodes import Addition, Expr, Independence, Number, Sum, children
 from symcausal.expr.printer import Printer
 from symcausal.expr.values import truth_values
 from symcausal.kernel.hypotheses import assume
@@ -31,23 +24,12 @@ from symcausal.kernel.setting import Setting
 from symcausal.kernel.theorem import Theorem, symmetric
 from symcausal.model.facts import canonical
 from symcausal.model.numbers import numerals, parameters_in, with_decimal
-from symcausal.numeric.calculation import (
-    Calculation,
-    calculation_of,
-    exact_value,
-    quantities,
-    value,
-)
+from symcausal.numeric.calculation import Calculation, calculation_of, exact_value, quantities, value
 from symcausal.numeric.given import Derived
 from symcausal.numeric.knowledge import Knowledge, SideValues
 from symcausal.numeric.pairing import is_fraction
 from symcausal.numeric.rounding import Agreement, Rounding, is_rounding, may_be_rounded, with_complements
-from symcausal.numeric.substitution import (
-    ARITHMETIC,
-    ValuesPutIn,
-    is_figure,
-    operands,
-)
+from symcausal.numeric.substitution import ARITHMETIC, ValuesPutIn, is_figure, operands
 from symcausal.numeric.theorems import theorem_given
 from symcausal.prover.prove import proves
 from symcausal.rules.obstacles import Obstacle

@@ -48,22 +48,12 @@ from symcausal.expr.values import decimal_or_fraction
 from symcausal.kernel.setting import Setting
 from symcausal.model.facts import Fact, canonical
 from symcausal.model.numbers import numerals, parameters_in, with_decimal
-from symcausal.numeric.calculation import (
-    Calculation,
-    calculation_of,
-    exact_value,
-    value,
-)
+from symcausal.numeric.calculation import Calculation, calculation_of, exact_value, value
 from symcausal.numeric.given import Derived
 from symcausal.numeric.knowledge import Knowledge, SideValues
 from symcausal.numeric.pairing import Pair, best_pairing, paired
 from symcausal.numeric.rounding import Rounding
-from symcausal.numeric.substitution import (
-    ARITHMETIC,
-    is_figure,
-    operands,
-    with_sums_written_out,
-)
+from symcausal.numeric.substitution import ARITHMETIC, is_figure, operands, with_sums_written_out
 from symcausal.numeric.theorems import theorem_given
 from symcausal.rules.obstacles import Obstacle
 

@@ -10,18 +10,7 @@ from symcausal.elaborate.context import Scope
 from symcausal.elaborate.integrals import IntegralReader
 from symcausal.elaborate.survey.atoms import is_capital
 from symcausal.expr.assumptions import Relation
-from symcausal.expr.nodes import (
-    ONE,
-    ZERO,
-    Call,
-    Expectation,
-    Expr,
-    Number,
-    Prob,
-    Quotient,
-    product,
-    walk,
-)
+from symcausal.expr.nodes import ONE, ZERO, Call, Expectation, Expr, Number, Prob, Quotient, product, walk
 from symcausal.syntax.notation import (
     Atom,
     Bracket,

@@ -9,9 +9,7 @@ from symcausal.elaborate.survey.atoms import applied, binder_names, is_capital, 
 from symcausal.elaborate.survey.usage import Usage
 from symcausal.elaborate.terms import clauses
 from symcausal.expr.names import fold
-from symcausal.expr.nodes import (
-    Symbol,
-)
+from symcausal.expr.nodes import Symbol
 from symcausal.syntax.notation import (
     Atom,
     Bracket,

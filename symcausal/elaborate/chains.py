@@ -18,20 +18,8 @@ from symcausal.elaborate.survey.usage import Usage
 from symcausal.expr.assumptions import Assumption
 from symcausal.expr.binding import unshadow
 from symcausal.expr.domains import BINARY, Domains
-from symcausal.expr.nodes import (
-    Constant,
-    Expr,
-    Independence,
-    Negation,
-    addition,
-    children,
-    variables_in,
-)
-from symcausal.syntax.notation import (
-    Notation,
-    atoms_in,
-    is_symbol,
-)
+from symcausal.expr.nodes import Constant, Expr, Independence, Negation, addition, children, variables_in
+from symcausal.syntax.notation import Notation, atoms_in, is_symbol
 
 _SHIFTS = (0, -1, 1)  # of the index in an assumption that holds for every index
 _FURTHEST = 3  # places past a chain's last index at which such an assumption can still say something new

@@ -12,15 +12,7 @@ from symcausal.elaborate.functions import FIXED, LINKS, LOGARITHMS
 from symcausal.elaborate.operators import EXTREMES, OperatorReader
 from symcausal.elaborate.survey.atoms import argument_after, is_capital, subscripts, without_unit
 from symcausal.elaborate.vectors import VECTOR
-from symcausal.expr.nodes import (
-    Call,
-    Expr,
-    Negation,
-    Number,
-    Quotient,
-    addition,
-    product,
-)
+from symcausal.expr.nodes import Call, Expr, Negation, Number, Quotient, addition, product
 from symcausal.syntax.heads import MEAN, VARIANCE
 from symcausal.syntax.notation import (
     Atom,

@@ -4,13 +4,7 @@ from collections.abc import Set
 
 from symcausal.elaborate.context import ANY_LENGTH
 from symcausal.elaborate.survey.atoms import binder_names, stem
-from symcausal.expr.nodes import (
-    Expr,
-    Product,
-    Quotient,
-    children,
-    product,
-)
+from symcausal.expr.nodes import Expr, Product, Quotient, children, product
 from symcausal.syntax.notation import (
     Atom,
     Bracket,

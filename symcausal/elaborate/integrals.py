@@ -9,10 +9,7 @@ from symcausal.elaborate.sums import SumReader
 from symcausal.elaborate.survey.atoms import binder_names
 from symcausal.elaborate.survey.usage import Usage
 from symcausal.elaborate.terms import clauses
-from symcausal.expr.nodes import (
-    Expr,
-    Negation,
-)
+from symcausal.expr.nodes import Expr, Negation
 from symcausal.syntax.heads import PROBABILITY
 from symcausal.syntax.notation import (
     Atom,

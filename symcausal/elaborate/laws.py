@@ -8,20 +8,9 @@ from symcausal.elaborate.events.conditions import ConditionReader
 from symcausal.elaborate.events.conjunctions import Conjunction, Formula, both
 from symcausal.elaborate.survey.atoms import applied, is_capital, is_greek, script_items, stem
 from symcausal.elaborate.survey.usage import Usage
-from symcausal.expr.nodes import (
-    Constant,
-    Event,
-    Events,
-)
+from symcausal.expr.nodes import Constant, Event, Events
 from symcausal.syntax.heads import HEADS, PROBABILITY
-from symcausal.syntax.notation import (
-    Atom,
-    Infix,
-    Notation,
-    atoms_in,
-    split,
-    ungrouped,
-)
+from symcausal.syntax.notation import Atom, Infix, Notation, atoms_in, split, ungrouped
 from symcausal.syntax.spelling import compact, text_of
 
 LAW = "Law"  # a second distribution is the first, given a value of this variable

@@ -11,12 +11,7 @@ from symcausal.elaborate.functions import LOGARITHMS
 from symcausal.elaborate.juxtaposition import JuxtapositionReader
 from symcausal.elaborate.survey.atoms import argument_after, binder_names, stem, subscripts
 from symcausal.elaborate.survey.usage import Usage
-from symcausal.expr.nodes import (
-    Expr,
-    Negation,
-    Prob,
-    addition,
-)
+from symcausal.expr.nodes import Expr, Negation, Prob, addition
 from symcausal.syntax.heads import MOMENTS
 from symcausal.syntax.notation import (
     Atom,

@@ -17,15 +17,7 @@ from symcausal.elaborate.survey.usage import Usage
 from symcausal.elaborate.survey.uses import Use
 from symcausal.expr.names import FONT_MARKS, fold
 from symcausal.expr.nodes import Constant, Expr, Symbol
-from symcausal.syntax.notation import (
-    Atom,
-    Node,
-    Notation,
-    Signed,
-    numeral_of,
-    plain_name,
-    ungrouped,
-)
+from symcausal.syntax.notation import Atom, Node, Notation, Signed, numeral_of, plain_name, ungrouped
 from symcausal.syntax.spelling import accented, compact
 
 RESOLVED = "INDEX"  # the kind of an atom that spells an `Index`

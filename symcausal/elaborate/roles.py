@@ -16,15 +16,7 @@ from symcausal.elaborate.survey.atoms import (
     without_unit,
 )
 from symcausal.elaborate.survey.usage import Usage
-from symcausal.expr.nodes import (
-    Call,
-    Constant,
-    Expr,
-    Outcome,
-    Quantity,
-    Value,
-    number,
-)
+from symcausal.expr.nodes import Call, Constant, Expr, Outcome, Quantity, Value, number
 from symcausal.syntax.notation import (
     Atom,
     Bracket,

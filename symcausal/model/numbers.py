@@ -9,17 +9,7 @@ from typing import Any, Literal
 
 from symcausal.base import limits
 from symcausal.base.errors import InputError, LimitReached
-from symcausal.expr.nodes import (
-    Call,
-    Expr,
-    Negation,
-    Number,
-    Quotient,
-    addition,
-    number,
-    product,
-    walk,
-)
+from symcausal.expr.nodes import Call, Expr, Negation, Number, Quotient, addition, number, product, walk
 from symcausal.expr.printer import plain
 from symcausal.expr.values import decimal_or_fraction, rounded
 from symcausal.model.reals import Real

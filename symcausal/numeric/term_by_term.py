@@ -5,22 +5,10 @@ from collections.abc import Callable, Mapping, Sequence
 from symcausal.base import limits
 from symcausal.base.errors import Budget
 from symcausal.expr.domains import Domains
-from symcausal.expr.nodes import (
-    Constant,
-    Expectation,
-    Expr,
-    Prob,
-    Quantity,
-    Sum,
-    Value,
-)
+from symcausal.expr.nodes import Constant, Expectation, Expr, Prob, Quantity, Sum, Value
 from symcausal.expr.printer import plain
 from symcausal.model.evaluate import Calculator, Fixed
-from symcausal.model.facts import (
-    OTHER,
-    Fact,
-    mentioned_values,
-)
+from symcausal.model.facts import OTHER, Fact, mentioned_values
 from symcausal.model.numbers import Cell, Undefined
 from symcausal.model.tables import Table, Tidy
 

@@ -22,11 +22,7 @@ from symcausal.read.outline import Division, Item, TableNumbers, sections_of
 from symcausal.read.problem import Options
 from symcausal.read.reasons import read_reason
 from symcausal.read.scene import Scene
-from symcausal.read.shapes import (
-    defines_a_law,
-    is_numeric,
-    span,
-)
+from symcausal.read.shapes import defines_a_law, is_numeric, span
 from symcausal.read.stating import state_alone, state_by_shape, state_table, state_unit_relation
 from symcausal.read.worksheet import read_chains
 from symcausal.syntax.derivations import Side, WrittenChain

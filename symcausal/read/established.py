@@ -17,9 +17,7 @@ from symcausal.read.outline import Division
 from symcausal.read.premises import Premises
 from symcausal.read.problem import Options, Problem
 from symcausal.read.scene import Scene
-from symcausal.read.shapes import (
-    event_names,
-)
+from symcausal.read.shapes import event_names
 from symcausal.syntax.derivations import Side, WrittenChain
 from symcausal.syntax.heads import has_term
 from symcausal.syntax.notation import atoms_in

@@ -8,16 +8,11 @@ from symcausal.elaborate.definitions import definition_of
 from symcausal.elaborate.functions import LOGARITHMS
 from symcausal.elaborate.survey.atoms import applied, is_capital, is_greek, stem
 from symcausal.expr.assumptions import Relation, UnitRelation
-from symcausal.expr.nodes import (
-    Call,
-    walk,
-)
+from symcausal.expr.nodes import Call, walk
 from symcausal.read.declarations import written_of
 from symcausal.read.established import Established
 from symcausal.read.outline import Item
-from symcausal.read.shapes import (
-    span,
-)
+from symcausal.read.shapes import span
 from symcausal.syntax.derivations import Side, WrittenChain
 from symcausal.syntax.heads import has_term
 from symcausal.syntax.notation import Atom, atoms_in

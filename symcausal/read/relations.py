@@ -9,10 +9,7 @@ from symcausal.elaborate.survey.atoms import is_capital
 from symcausal.elaborate.survey.usage import Usage
 from symcausal.expr.assumptions import Comparison
 from symcausal.expr.nodes import INTERPRETED, Call, walk
-from symcausal.read.declarations import (
-    row_of,
-    written_of,
-)
+from symcausal.read.declarations import row_of, written_of
 from symcausal.read.instances import Assumed
 from symcausal.syntax.derivations import Side
 from symcausal.syntax.heads import has_term

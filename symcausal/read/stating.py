@@ -34,13 +34,7 @@ from symcausal.read.outline import TableNumbers
 from symcausal.read.premises import network_of
 from symcausal.read.problem import Problem
 from symcausal.read.relations import COMPARISONS
-from symcausal.read.shapes import (
-    at_outcomes,
-    has_probability,
-    is_one_term,
-    is_plain_number,
-    span,
-)
+from symcausal.read.shapes import at_outcomes, has_probability, is_one_term, is_plain_number, span
 from symcausal.syntax.derivations import Side, WrittenChain
 from symcausal.syntax.heads import has_independence, has_term
 from symcausal.syntax.notation import Notation, atoms_in

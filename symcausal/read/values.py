@@ -10,9 +10,7 @@ from symcausal.expr.domains import Domains
 from symcausal.expr.names import Names
 from symcausal.expr.nodes import Constant
 from symcausal.expr.values import numeral
-from symcausal.read.declarations import (
-    separated,
-)
+from symcausal.read.declarations import separated
 from symcausal.syntax.lexemes import depth_change
 from symcausal.syntax.lexer import lex_text
 from symcausal.syntax.notation import Atom, Notation, split, ungrouped

@@ -8,17 +8,7 @@ from functools import partial
 from symcausal.base.errors import LimitReached
 from symcausal.expr.binding import outcomes_in, without_means
 from symcausal.expr.domains import Domains
-from symcausal.expr.nodes import (
-    ONE,
-    Expr,
-    Prob,
-    Quotient,
-    Sum,
-    children,
-    events_in,
-    terms_of,
-    walk,
-)
+from symcausal.expr.nodes import ONE, Expr, Prob, Quotient, Sum, children, events_in, terms_of, walk
 from symcausal.kernel.setting import Setting
 from symcausal.prover.detours import proves_by_detour
 from symcausal.prover.prove import proves

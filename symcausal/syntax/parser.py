@@ -14,11 +14,7 @@ from symcausal.base.errors import InputError
 from symcausal.base.parsing import Unparsable
 from symcausal.base.source import Source
 from symcausal.syntax.lexemes import Lexeme
-from symcausal.syntax.mending import (
-    as_mathematics,
-    mended,
-    without_cuts,
-)
+from symcausal.syntax.mending import as_mathematics, mended, without_cuts
 from symcausal.syntax.notation import (
     CLOSERS,
     Atom,

@@ -8,15 +8,7 @@ from random import Random
 from symcausal.checker.claims import Link
 from symcausal.checker.needs.residue import unknown_calls
 from symcausal.expr.names import Names
-from symcausal.expr.nodes import (
-    Constant,
-    Event,
-    Outcome,
-    Symbol,
-    events_in,
-    is_causal,
-    variables_in,
-)
+from symcausal.expr.nodes import Constant, Event, Outcome, Symbol, events_in, is_causal, variables_in
 from symcausal.expr.printer import Printer
 from tests.oracle.brute import Diagram
 

@@ -8,13 +8,7 @@ from symcausal.checker.needs.search import NeedSearch
 from symcausal.checker.needs.trials import proof_of, with_cuts
 from symcausal.checker.scope import KnownFact, variables_about
 from symcausal.expr.assumptions import Arrows, Assumption, Relation, UnitRelation
-from symcausal.expr.nodes import (
-    Constant,
-    Independence,
-    Outcome,
-    Quantity,
-    events_in,
-)
+from symcausal.expr.nodes import Constant, Independence, Outcome, Quantity, events_in
 from symcausal.expr.worlds import parts
 from symcausal.kernel.setting import Setting
 from symcausal.prover.prove import proves_independence

@@ -51,9 +51,7 @@ from symcausal.expr.nodes import (
 from symcausal.kernel.hypotheses import assume
 from symcausal.kernel.normal import work_budget
 from symcausal.kernel.setting import Setting
-from symcausal.prover.prove import (
-    proves,
-)
+from symcausal.prover.prove import proves
 
 _MARGIN = Number(Fraction(1, 100))
 

@@ -11,11 +11,7 @@ from symcausal.checker.needs.trials import Facts, Trials, without_graphs
 from symcausal.checker.scope import KnownFact, local_independencies, variables_about
 from symcausal.expr.assumptions import Arrows, Values
 from symcausal.expr.domains import Domains
-from symcausal.expr.nodes import (
-    Independence,
-    Quantity,
-    is_counterfactual,
-)
+from symcausal.expr.nodes import Independence, Quantity, is_counterfactual
 from symcausal.graph.mixed import Edge, MixedGraph
 
 

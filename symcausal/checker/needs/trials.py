@@ -44,12 +44,7 @@ from symcausal.graph.separation import holds
 from symcausal.kernel.normal import work_budget
 from symcausal.kernel.setting import Setting
 from symcausal.kernel.theorem import Theorem
-from symcausal.prover.prove import (
-    proves,
-    proves_independence,
-    try_prove,
-    try_prove_independence,
-)
+from symcausal.prover.prove import proves, proves_independence, try_prove, try_prove_independence
 
 Facts = list[KnownFact]
 

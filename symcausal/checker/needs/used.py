@@ -5,19 +5,11 @@ from dataclasses import replace
 
 from symcausal.base.fewest import fewest
 from symcausal.expr.binding import without_means
-from symcausal.expr.nodes import (
-    Expr,
-    Independence,
-    is_counterfactual,
-    terms_of,
-)
+from symcausal.expr.nodes import Expr, Independence, is_counterfactual, terms_of
 from symcausal.expr.printer import describe
 from symcausal.expr.worlds import with_subscripts
 from symcausal.kernel.setting import Setting
-from symcausal.prover.prove import (
-    proves,
-    proves_without_consistency,
-)
+from symcausal.prover.prove import proves, proves_without_consistency
 from symcausal.rules.steps import Step
 from symcausal.rules.worlds import covers
 

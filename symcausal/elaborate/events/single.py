@@ -20,16 +20,7 @@ from symcausal.expr.domains import BINARY
 from symcausal.expr.names import fold
 from symcausal.expr.nodes import Constant, Event, Outcome, Symbol, Value
 from symcausal.expr.values import TRUTH, truth_values
-from symcausal.syntax.notation import (
-    Atom,
-    Bracket,
-    Notation,
-    Run,
-    factors,
-    numeral_of,
-    plain_name,
-    ungrouped,
-)
+from symcausal.syntax.notation import Atom, Bracket, Notation, Run, factors, numeral_of, plain_name, ungrouped
 from symcausal.syntax.spelling import compact, text_of
 
 

@@ -7,13 +7,7 @@ from symcausal.elaborate.survey.atoms import stem, subscripts, without_unit
 from symcausal.expr.names import ACCENT_MARKS, FONT_MARKS, fold
 from symcausal.expr.nodes import Constant, Symbol, Value
 from symcausal.expr.values import TRUTH, numeral
-from symcausal.syntax.notation import (
-    Atom,
-    Notation,
-    factors,
-    numeral_of,
-    ungrouped,
-)
+from symcausal.syntax.notation import Atom, Notation, factors, numeral_of, ungrouped
 from symcausal.syntax.spelling import accented, compact, scripted
 
 _LOGICAL = {"true": "1", "false": "0", "True": "1", "False": "0", "T": "1", "F": "0", "tr": "1", "fa": "0"}

@@ -14,17 +14,7 @@ from typing import NamedTuple
 
 from symcausal.base.errors import Budget
 from symcausal.base.fewest import fewest
-from symcausal.expr.nodes import (
-    Event,
-    Events,
-    Expr,
-    Prob,
-    Quotient,
-    Symbol,
-    product,
-    summed,
-    variables_of,
-)
+from symcausal.expr.nodes import Event, Events, Expr, Prob, Quotient, Symbol, product, summed, variables_of
 from symcausal.expr.sources import SEEN
 from symcausal.graph.mixed import MixedGraph, mask_of, members, neighbours, reach
 from symcausal.graph.separation import boundary, connected

@@ -7,15 +7,7 @@ from functools import cache, partial
 from symcausal.base import limits
 from symcausal.base.errors import Budget, DividesByZero, LimitReached
 from symcausal.expr.binding import without_means
-from symcausal.expr.nodes import (
-    Event,
-    Expr,
-    Prob,
-    generic_event,
-    terms_of,
-    variables_in,
-    variables_of,
-)
+from symcausal.expr.nodes import Event, Expr, Prob, generic_event, terms_of, variables_in, variables_of
 from symcausal.expr.sources import SEEN, Incomplete, provides, unprovided, without_proxies
 from symcausal.graph.mixed import MixedGraph
 from symcausal.identification.answers import Blocked, Candidate

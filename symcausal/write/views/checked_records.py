@@ -9,11 +9,7 @@ from symcausal.expr.names import Names
 from symcausal.expr.printer import Printer
 from symcausal.rules.steps import Step
 from symcausal.write.graph_formats import graph_text
-from symcausal.write.records import (
-    ChainRecord,
-    FileRecord,
-    StepRecord,
-)
+from symcausal.write.records import ChainRecord, FileRecord, StepRecord
 from symcausal.write.views.grades import summary_record
 from symcausal.write.views.proofs import condition_record, proof_step_record
 from symcausal.write.views.verdicts import place_record, verdict_record

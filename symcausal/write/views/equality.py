@@ -8,15 +8,7 @@ from symcausal.expr.names import Names
 from symcausal.expr.printer import describe
 from symcausal.kernel.setting import Setting
 from symcausal.rules.steps import Step
-from symcausal.write.document import (
-    Block,
-    ChainRow,
-    Equations,
-    Figure,
-    Line,
-    Ruling,
-    joined,
-)
+from symcausal.write.document import Block, ChainRow, Equations, Figure, Line, Ruling, joined
 from symcausal.write.views.proofs import cut_graph, proof_equations, proof_figures
 from symcausal.write.views.steps import assumed, diagnose, evidence, need_remarks, sign_of
 

@@ -22,11 +22,7 @@ from symcausal.write.document import (
 )
 from symcausal.write.views.assumptions import declarations, lines_of, premises, section, unstated
 from symcausal.write.views.grades import counted
-from symcausal.write.views.steps import (
-    is_likely_slip,
-    step_entry,
-    unstated_needs,
-)
+from symcausal.write.views.steps import is_likely_slip, step_entry, unstated_needs
 
 
 def report(file: CheckedFile) -> list[Block]:

@@ -9,17 +9,7 @@ from symcausal.expr.nodes import Constant
 from symcausal.graph.mixed import MixedGraph
 from symcausal.kernel.setting import Setting
 from symcausal.rules.catalog import title
-from symcausal.write.document import (
-    Block,
-    Display,
-    Equations,
-    Line,
-    Math,
-    Remarks,
-    joined,
-    math,
-    statement,
-)
+from symcausal.write.document import Block, Display, Equations, Line, Math, Remarks, joined, math, statement
 from symcausal.write.graph_formats import graph_text
 from symcausal.write.latex import LatexPrinter
 from symcausal.write.typeset import remarked

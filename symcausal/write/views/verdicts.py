@@ -6,12 +6,7 @@ from symcausal.checker.claims import Link
 from symcausal.expr.names import Names
 from symcausal.model.numbers import exact_text
 from symcausal.write.document import formula
-from symcausal.write.records import (
-    PlaceRecord,
-    ProblemRecord,
-    SidesRecord,
-    VerdictRecord,
-)
+from symcausal.write.records import PlaceRecord, ProblemRecord, SidesRecord, VerdictRecord
 from symcausal.write.views.models import at_record, counterexample_record
 from symcausal.write.views.proofs import condition_record
 from symcausal.write.views.steps import diagnose, sign_of
