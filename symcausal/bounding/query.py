@@ -31,7 +31,7 @@ from symcausal.expr.nodes import (
 )
 from symcausal.expr.printer import plain
 from symcausal.expr.sources import SEEN, Incomplete
-from symcausal.expr.values import in_order
+from symcausal.expr.values import event_value, in_order
 from symcausal.graph.mixed import MixedGraph
 from symcausal.graph.observed import available, observed_joint
 from symcausal.kernel.setting import Setting
@@ -39,7 +39,6 @@ from symcausal.model.evaluate import as_relation
 from symcausal.model.facts import Fact
 from symcausal.model.numbers import NotANumber, Undefined
 from symcausal.model.sampling import ValueLists
-from symcausal.numeric.declared import event_value
 from symcausal.numeric.knowledge import Knowledge
 
 _EXACT = "the table is taken as exact, and sampling error alone can break a constraint"

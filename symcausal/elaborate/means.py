@@ -113,7 +113,7 @@ class MeanReader(TermReader):
                 return self.linear(mean, quantity, taken, head)
             if len(given) == 1 and not given[0].tests and given[0].sign == 1:
                 return Expectation(quantity, given[0].events, do)
-            return self.conditional(SURE, given, do, scope, lambda events: Expectation(quantity, events, do))
+            return self.conditional(SURE, given, do, scope, quantity)
 
         if head.text in MEAN:
             return mean(parts[0])

@@ -1,6 +1,5 @@
 """Probabilities and densities."""
 
-from collections.abc import Callable
 from dataclasses import replace
 from functools import cached_property
 
@@ -14,6 +13,7 @@ from symcausal.expr.nodes import (
     Call,
     Event,
     Events,
+    Expectation,
     Expr,
     Negation,
     Outcome,
@@ -290,9 +290,9 @@ class TermReader(LawReader):
         given: Formula,
         do: Events,
         scope: Scope,
-        mean: Callable[[Events], Expr] | None,
+        body: Expr | None,
     ) -> Expr:
-        """A probability or a mean whose events aren't just values, as a quotient of sums over
+        """A probability, or the mean of `body`, whose events aren't just values, as a quotient of sums over
         simple terms.
         """
         self.notes.is_lowered = True
@@ -310,14 +310,14 @@ class TermReader(LawReader):
             for conjunction in given
         ]
 
-        def mass(formula: Formula, weight: Callable[[Events], Expr] | None) -> Expr:
+        def mass(formula: Formula, weight: Expr | None) -> Expr:
             terms = (self.weighted(conjunction, common, do, scope, weight) for conjunction in formula)
             return addition(
                 Negation(term) if conjunction.sign < 0 else term
                 for conjunction, term in zip(formula, terms, strict=True)
             )
 
-        top = mass(both(outcomes, rest), mean)
+        top = mass(both(outcomes, rest), body)
         return top if rest == SURE else Quotient(top, mass(rest, None))
 
     def weighted(
@@ -326,10 +326,11 @@ class TermReader(LawReader):
         given: Events,
         do: Events,
         scope: Scope,
-        mean: Callable[[Events], Expr] | None,
+        body: Expr | None,
     ) -> Expr:
         taken: set[Value] = {
             *scope.bound,
+            *(all_symbols(body) if body else ()),
             *(event.value for event in own_events(Prob(part.events, given, do))),
         }
         taken.update(symbol for test in part.tests for each in test if each for symbol in all_symbols(each))
@@ -350,6 +351,6 @@ class TermReader(LawReader):
             fixed = with_outcomes(quantity, values.__getitem__)
             factors.append(Call("=", (fixed, equals)) if equals else fixed)
         events = (*part.events, *added)
-        factors += [mean((*given, *events))] if mean else []
+        factors += [Expectation(body, (*given, *events), do)] if body else []
         factors += [Prob(events, given, do)] if events else []
         return summed((event.value for event in added if isinstance(event.value, Symbol)), product(factors))

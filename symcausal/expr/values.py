@@ -6,9 +6,9 @@ from fractions import Fraction
 
 from symcausal.base import limits
 from symcausal.base.errors import InputError
-from symcausal.expr.domains import BINARY
+from symcausal.expr.domains import BINARY, Domains
 from symcausal.expr.names import fold
-from symcausal.expr.nodes import Constant, Expr, Number, number
+from symcausal.expr.nodes import Constant, Expr, Number, Symbol, number
 
 TRUTH = {
     **dict.fromkeys("0 no n false f off absent negative".split(), 0),
@@ -30,6 +30,16 @@ def truth_values(values: Sequence[Constant]) -> tuple[Constant, Constant] | None
     """The false and the true value, if the values are such a pair."""
     by_truth = {TRUTH.get(fold(value.text)): value for value in values}
     return (by_truth[0], by_truth[1]) if len(values) == 2 and set(by_truth) == {0, 1} else None
+
+
+def event_value(symbol: Symbol, domains: Domains) -> Constant | None:
+    """What a bare name means beside a number: `S` is true, `S'` is false, and `s_2` is the value 2."""
+    declared = domains.of(symbol.variable)
+    pair = truth_values(declared or BINARY)
+    if symbol.mark in ("", "'"):
+        return pair and pair[not symbol.mark]
+    value = Constant(symbol.mark[1:])
+    return value if value.number is not None and value in (declared or [value]) else None
 
 
 def in_order(values: Sequence[Constant]) -> tuple[Constant, ...]:

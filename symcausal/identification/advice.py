@@ -1,6 +1,6 @@
 """What would make a query identifiable: a measurement, an experiment, or one edge less."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import cached_property, partial
 from itertools import islice
@@ -10,11 +10,13 @@ from symcausal.base import limits
 from symcausal.base.errors import Budget, DividesByZero, InputError, LimitReached
 from symcausal.base.fewest import fewest
 from symcausal.expr.assumptions import UnitRelation
-from symcausal.expr.binding import outcomes_in, without_means
+from symcausal.expr.binding import free_symbols, outcomes_in, substitute, without_means
 from symcausal.expr.nodes import (
     Addition,
+    Constant,
     Expr,
     Prob,
+    Symbol,
     generic_event,
     is_causal,
     is_counterfactual,
@@ -24,17 +26,18 @@ from symcausal.expr.nodes import (
 )
 from symcausal.expr.policies import has_policy
 from symcausal.expr.sources import Incomplete, unprovided
+from symcausal.expr.values import event_value
 from symcausal.expr.worlds import with_subscripts
 from symcausal.graph.mixed import MixedGraph
 from symcausal.graph.observed import available, observed_joint
 from symcausal.graph.projection import ancestral_part
 from symcausal.identification.answers import Blocked, NamedHedge
 from symcausal.identification.derive import Deriver
-from symcausal.identification.query import quick_formula
+from symcausal.identification.query import identify_from, quick_formula
 from symcausal.kernel.setting import Setting
 from symcausal.prover.prove import proves
 
-Kind = Literal["collect", "randomize", "measure", "rule_out", "declare", "structural", "bounds"]
+Kind = Literal["collect", "randomize", "measure", "rule_out", "declare", "structural", "values", "bounds"]
 
 
 class Advice(NamedTuple):
@@ -42,6 +45,7 @@ class Advice(NamedTuple):
     variables: tuple[str, ...] = ()  # for an edge, its ends
     source: Prob | None = None
     arrow: str = ""
+    instance: tuple[Mapping[Symbol, Constant], Expr] | None = None  # some values, and the formula at them
 
 
 class Adviser:
@@ -60,7 +64,7 @@ class Adviser:
         self.causes = graph.ancestors(graph.mask(named)) if graph else 0
 
     def advice(self) -> list[Advice]:
-        found, graph = list(self._about_assumptions()), self.setting.graph
+        found, graph = [*self._at_true_values(), *self._about_assumptions()], self.setting.graph
         if not self.own_data and (source := self.further_source) and not source.do:
             return [*found, Advice("collect", variables_of(source.outcomes), source)]
         measurements = self._measurements(graph) if graph else []
@@ -80,6 +84,21 @@ class Adviser:
             has_bounds = is_causal(self.query) and not (self.own_data or has_policy(self.query))
             found += [Advice("bounds")] * has_bounds
         return found
+
+    def _at_true_values(self) -> list[Advice]:
+        """Books write `x` for true and `x'` for false, and monotonicity gives a formula only for those."""
+        symbols, domains = free_symbols(self.query), self.setting.domains
+        at = {symbol: value for symbol in symbols if (value := event_value(symbol, domains))}
+        if not (
+            self.setting.relations and at and len(at) == len(domains.declared_among(symbols)) == len(symbols)
+        ):
+            return []
+        instance = substitute(self.query, at)
+        formula = identify_from(
+            instance, self.setting, self.sources, budget=limits.QUICK_SEARCH_TERMS
+        ).formula
+        names = tuple(dict.fromkeys(symbol.variable for symbol in symbols))
+        return [Advice("values", names, instance=(at, formula))] if formula else []
 
     def _about_assumptions(self) -> Iterator[Advice]:
         for unit in (relation for relation in self.setting.relations if isinstance(relation, UnitRelation)):

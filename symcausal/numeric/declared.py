@@ -7,10 +7,10 @@ from itertools import product
 from symcausal.base.errors import InputError, LimitReached, Place, listing
 from symcausal.base.source import Excerpt
 from symcausal.expr.binding import free_symbols, substitute
-from symcausal.expr.domains import BINARY, Domains
+from symcausal.expr.domains import Domains
 from symcausal.expr.names import Names
-from symcausal.expr.nodes import Constant, Expr, Symbol, variables_in
-from symcausal.expr.values import in_order, truth_values
+from symcausal.expr.nodes import Constant, Expr, variables_in
+from symcausal.expr.values import event_value, in_order, truth_values
 from symcausal.formats.models.detect import ModelFile
 from symcausal.formats.models.joint import Joint, summed_out
 from symcausal.formats.models.mechanism import Mechanism
@@ -24,16 +24,6 @@ from symcausal.numeric.knowledge import Knowledge, arithmetic
 from symcausal.numeric.structure import assemble, require_within
 
 FACT_EXAMPLE = "write let P(E=1|C=0) = 0.7"
-
-
-def event_value(symbol: Symbol, domains: Domains) -> Constant | None:
-    """What a bare name means beside a number: `S` is true, `S'` is false, and `s_2` is the value 2."""
-    declared = domains.of(symbol.variable)
-    pair = truth_values(declared or BINARY)
-    if symbol.mark in ("", "'"):
-        return pair and pair[not symbol.mark]
-    value = Constant(symbol.mark[1:])
-    return value if value.number is not None and value in (declared or [value]) else None
 
 
 def _with_values(setting: Setting, values: Mapping[str, tuple[Constant, ...]]) -> Setting:

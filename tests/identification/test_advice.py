@@ -57,6 +57,17 @@ def test_following_the_advice_gives_a_right_formula():
     assert kinds["measure"] > 1 and kinds["rule_out"] > 5
 
 
+@pytest.mark.parametrize(
+    ("query", "instance"),
+    [("P(y'_{x'}|x,y)", "P(Y_{X=0}=0|X=1,Y=1)"), ("P(y_x,y'_{x'})", "P(Y_{X=1}=1,Y_{X=0}=0)")],
+)
+def test_a_books_letters_for_true_and_false_get_the_formula_at_those_values(query, instance):
+    options = {"graph": "X -> Y", "assume": "Y(X=1) >= Y(X=0)", "binary": True}
+    first = sc.identify(query, **options).advice[0]
+    assert first["kind"] == "values"
+    assert first["text"].endswith(f"at x=1, x'=0, y=1, y'=0 it is {sc.identify(instance, **options).formula}")
+
+
 def test_advice_in_a_batch():
     (answer,) = sc.batch([{"query": QUERY, "graph": "U -> X -> Y; U -> Y; latent U"}])
     assert answer["advice"][0]["text"] == "it would be enough to measure U, for every unit"

@@ -13,6 +13,11 @@ def test_a_published_formula_is_proved_and_needs_its_contexts(row):
     assert sc.equal(*claim, binary=True).verdict == "refuted"
 
 
+def test_consistency_is_not_listed_where_there_is_no_potential_outcome():
+    result = sc.equal("P(y|t,C=1)", "P(y|C=1)", assume="Y _||_ T | C=1")
+    assert result.assumptions == ["Y _||_ T | C=1", "positivity"]
+
+
 def test_a_worksheet_uses_them():
     text = """graph: T -> O; U -> T; U -> O; C -> T; C -> O; latent U
 assume: O _||_ T | U, C=1

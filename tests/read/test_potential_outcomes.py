@@ -256,3 +256,12 @@ def test_two_arms_say_nothing_of_a_third():
     three = {"assume": assume, "let": "values A: 0, 1, 2"}
     assert sc.equal(*claim, **three).verdict == "refuted"
     assert sc.equal(*claim, assume="Y_{A=1} _||_ A", binary=True).verdict == "refuted"
+
+
+@pytest.mark.parametrize("condition", ["A(Z=1) > A(Z=0)", "A > 0", "A + W > 1"])
+@pytest.mark.parametrize("value", ["a'", "a''"])
+def test_the_sum_behind_a_comparison_does_not_capture_a_value_in_the_mean(condition, value):
+    mean = f"E[Y({value})|{condition}]"
+    assert sc.parse(mean).free_symbols == [value]
+    for fixed in "01":
+        assert sc.equal(mean, f"E[Y(A={fixed})|{condition}]", binary=True).verdict == "refuted"

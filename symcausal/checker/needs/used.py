@@ -7,7 +7,7 @@ from symcausal.base.fewest import fewest
 from symcausal.expr.binding import without_means
 from symcausal.expr.nodes import Expr, Independence, is_counterfactual, terms_of
 from symcausal.expr.printer import describe
-from symcausal.expr.worlds import with_subscripts
+from symcausal.expr.worlds import parts, with_subscripts
 from symcausal.kernel.setting import Setting
 from symcausal.prover.prove import proves, proves_without_consistency
 from symcausal.rules.steps import Step
@@ -37,7 +37,9 @@ def assumptions_used(left: Expr, right: Expr, setting: Setting) -> list[str]:
         for side in (left, right)
     ]
     outcomes = {name for name, world in worlds[0] | worlds[1] if world}
-    return listed(stated, not outcomes or any(name in outcomes for name, _ in worlds[0] ^ worlds[1]))
+    if not outcomes:
+        return listed(stated, any(parts(member)[1] for claim in stated for member in claim.members))
+    return listed(stated, any(name in outcomes for name, _ in worlds[0] ^ worlds[1]))
 
 
 def listed(stated: Sequence[Independence], has_consistency: bool) -> list[str]:

@@ -8,7 +8,7 @@ from symcausal.base import limits
 from symcausal.base.errors import listing
 from symcausal.checker.claims import Shown
 from symcausal.expr.names import Names, quoted
-from symcausal.expr.nodes import variables_in
+from symcausal.expr.nodes import Quantity, variables_in
 from symcausal.expr.printer import Printer
 from symcausal.identification.answers import Candidate, NamedHedge
 from symcausal.identification.outcome import QueryOutcome
@@ -140,6 +140,17 @@ def _description(outcome: QueryOutcome, candidate: Candidate, names: Names) -> l
 def _advice(kind: str, options: "Sequence[Advice]", names: Names) -> list[str | Math]:
     """One line for the alternatives of a kind."""
     first = options[0]
+    if first.instance:
+        at, answer = first.instance
+        values: list[Line] = [
+            [formula(Quantity(symbol), names), f"={value.text}"] for symbol, value in sorted(at.items())
+        ]
+        return [
+            "a letter stands for every value; at ",
+            *joined(", ", values),
+            " it is ",
+            formula(answer, names),
+        ]
     if first.source:
         enough: list[str | Math] = [formula(first.source, names), " would be enough, with what is available"]
         return [f"randomize {listing(first.variables)}: ", *enough] if kind == "randomize" else enough
