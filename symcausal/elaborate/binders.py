@@ -1,6 +1,7 @@
 """What stands under a sum or a product: the names that it binds, and their limits."""
 
 from dataclasses import dataclass, field, replace
+from itertools import pairwise
 
 from symcausal.elaborate.context import Scope
 from symcausal.elaborate.means import MeanReader
@@ -28,7 +29,7 @@ from symcausal.syntax.notation import (
     unbracketed,
     ungrouped,
 )
-from symcausal.syntax.spelling import compact
+from symcausal.syntax.spelling import compact, text_of
 
 _EVERY_VALUE = "a sum runs over every value of a variable, as in sum_z"
 _TWO_VALUES = (["0", "1"], ["1", "0"], ["-1", "1"], ["-1", "+1"], ["+1", "-1"], ["1", "-1"])
@@ -86,6 +87,11 @@ def _counted(script: Notation) -> tuple[Notation, Notation] | None:
     name, values = first.parts
     items = [part for item in (*split(unbracketed(values)), *others) for part in factors(item)]
     if len(items) < 3 or not is_symbol(items[-2], "…") or not numeral_of(items[0]):
+        return None
+    first_few = [numeral_of(item) or "" for item in items[:-2]]
+    if all(map(str.isdecimal, first_few)) and any(
+        int(b[:9]) - int(a[:9]) != 1 for a, b in pairwise(first_few)
+    ):
         return None
     return replace(first, signs=("=",), parts=(name, items[0])), items[-1]
 
@@ -165,14 +171,19 @@ class BinderReader(MeanReader):
             ):
                 binders.append(Binder(atoms_in(parts[1])[0], name))
             elif signs == ("=",):
+                for earlier in binders if upper else ():  # sum_{i,j=1}^n
+                    if not (earlier.lower or earlier.values or earlier.conditions or earlier.owner):
+                        earlier.lower, earlier.upper = parts[1], upper
                 binders.append(Binder(name, lower=parts[1], upper=upper))
             elif signs == ("in",):
                 self.in_set(binders, name, parts[1])
             elif signs == ("<=", "<="):
                 binders.append(Binder(name, lower=parts[0], upper=parts[2]))
             else:
+                if signs and binders and numeral_of(parts[-1]) and not binders[-1].conditions:
+                    self.abstract(f"{text_of(item)} may be meant of {text_of(binders[-1].name)} too")
                 binders.append(Binder(name, conditions=[item] if signs else []))
-                binders[-1].upper = upper if not signs and upper and not self.is_count(upper) else None
+                binders[-1].upper = upper if upper and not self.is_count(upper) else None
         for binder in binders:
             if binder.lower is not None and binder.upper is None and not binder.values:
                 if not self.is_document or (len(binders) == 1 and not numeral_of(binder.lower)):
@@ -206,6 +217,7 @@ class BinderReader(MeanReader):
     def is_count(self, upper: Notation) -> bool:
         """Whether an upper limit is like `K`, `n` or `|X|`, the number of values."""
         is_letter = isinstance(upper, Atom) and upper.text in "KNnMmJLSCI" and not self.find(upper.text)
+        is_letter = is_letter and (self.is_document or compact(upper) not in self.definitions)
         if is_letter and isinstance(upper, Atom):
             is_threshold = any(use.role == "value" and use.atom.text == upper.text for use in self.chain.uses)
             ends: dict[str, set[str]] = {}
@@ -256,7 +268,7 @@ class BinderReader(MeanReader):
         """The value that a summed name stands for, or None if it is an index."""
         name, spelling = binder.name, compact(binder.name)
         if not (body.trees or binder.owner or scope.aliases or spelling in self.context.indices):
-            return self.reference(name, None, scope).symbol
+            return self.apart_from_settings(name, self.reference(name, None, scope).symbol)
         outer = scope._replace(aliases={key: each for key, each in scope.aliases.items() if key != spelling})
         owners = [binder.owner] if binder.owner else []
         if len(name.text) == 1 or self.is_document or not self.find(name.text):
@@ -316,10 +328,15 @@ class BinderReader(MeanReader):
         found = self.reference(name, None, outer)
         if found.world:
             raise self.error("a sum over a potential outcome's values is not read", name, code="sum")
-        return found.symbol
+        return self.apart_from_settings(name, found.symbol)
 
     @staticmethod
-    def binding(binder: Binder, symbol: Symbol, scope: Scope) -> Scope:
+    def binding(binder: Binder, symbol: Symbol, scope: Scope, body: Notation) -> Scope:
+        """In a mean, the capital stays random only if its small letter is bound and used."""
+        if scope.in_mean:
+            name = binder.name
+            is_held = is_capital(name) or all(atom.text != name.text for atom in atoms_in(body))
+            scope = scope._replace(held=scope.held | {symbol} if is_held else scope.held - {symbol})
         if not (scope.aliases or symbol.mark):
             return Scope(scope.depth, scope.bound | {symbol}, *scope[2:])
         spelling = compact(binder.name)

@@ -20,6 +20,7 @@ from symcausal.expr.binding import unshadow
 from symcausal.expr.domains import BINARY, Domains
 from symcausal.expr.nodes import Constant, Expr, Independence, Negation, addition, children, variables_in
 from symcausal.syntax.notation import Notation, atoms_in, is_symbol
+from symcausal.syntax.spelling import compact
 
 _SHIFTS = (0, -1, 1)  # of the index in an assumption that holds for every index
 _FURTHEST = 3  # places past a chain's last index at which such an assumption can still say something new
@@ -58,7 +59,11 @@ class Elaboration:
         is_proportion: bool = False,
     ) -> None:
         self.written, self.context, self.scope = written, context, scope or Scope()
-        self.usage = Usage([side.tree for side in written if isinstance(side, Written)])
+        trees = [side.tree for side in written if isinstance(side, Written)]
+        if context.definitions and not context.is_document:  # a name is read as if it were written out
+            names = dict.fromkeys(compact(atom) for tree in trees for atom in atoms_in(tree))
+            trees += (found.body for name in names if (found := context.definitions.get(name)))
+        self.usage = Usage(trees)
         self.known = ChainFacts()
         self.instances: list[tuple[Written, Independence]] = []
         self.indexed, self.has_unmatched_index, self.is_proportion = indexed, False, is_proportion

@@ -88,6 +88,11 @@ class Scope(NamedTuple):
     in_mean: bool = False  # inside E[...] a capital is the random variable itself
     small_is_random: bool = False  # as in E[y|x]
     is_set: bool = False  # by an intervention
+    held: frozenset[Symbol] = frozenset()  # the bound values that a capital stands for, even in a mean
+
+    def averaging(self, small_is_random: bool = False) -> "Scope":
+        """Inside a mean over every variable, where no sum further out has a hold on a capital."""
+        return self._replace(in_mean=True, small_is_random=small_is_random, held=frozenset())
 
     def deeper(self, levels: int = 1) -> "Scope":
         return Scope(self.depth + levels, *self[1:])
@@ -112,12 +117,22 @@ class ChainFacts:
     random_samples: set[str] = field(default_factory=set)  # the indices that are summed under a mean
     scores: set[str] = field(default_factory=set)  # functions that are conditioned on, and read as variables
     has_vector: bool = False
+    apart: set[Symbol] = field(
+        default_factory=set
+    )  # set in a term whose condition has the capital, as in Y_a|A
+    settings: set[Symbol] = field(default_factory=set)  # in any world
 
     @property
     def matter(self) -> bool:
         has_fonts = any(len(fonts) > 1 for fonts in self.fonts.values())
         return bool(
-            self.events or self.ranges or self.samples or self.random_samples or self.scores or has_fonts
+            self.events
+            or self.ranges
+            or self.samples
+            or self.random_samples
+            or self.scores
+            or self.apart
+            or has_fonts
         )
 
 

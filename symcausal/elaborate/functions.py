@@ -10,6 +10,7 @@ from symcausal.elaborate.context import Definition, Index, Scope
 from symcausal.elaborate.roles import RoleReader
 from symcausal.elaborate.survey.atoms import applied, has_bar, is_capital, is_decorated, stem, subscripts
 from symcausal.elaborate.survey.usage import Usage
+from symcausal.elaborate.terms import has_capital
 from symcausal.expr.binding import all_symbols, outcomes_in, substitute
 from symcausal.expr.nodes import (
     ONE,
@@ -38,6 +39,7 @@ from symcausal.syntax.notation import (
     Not,
     Notation,
     Ratio,
+    Signed,
     atoms_in,
     is_symbol,
     numeral_of,
@@ -123,6 +125,11 @@ class FunctionReader(RoleReader):
         if text not in self.context.functions and is_random and self.is_world(atom, argument):
             return self.variable(atom, argument, scope, True)
         if not self.is_function(atom, argument):
+            if is_random and self.may_be_other_arm(atom, argument):
+                advice = "multiply with *, or name the value, as in Y(a')"
+                raise self.error(
+                    f"{atom.text}{text_of(argument)} could be a world or a product", atom, advice
+                )
             return None
         if self.is_document and self.is_outcome(atom) and self.is_world(atom, argument):
             self.abstract(f"{text_of(atom)}{text_of(argument)} stands outside every mean")
@@ -147,6 +154,17 @@ class FunctionReader(RoleReader):
         if has_bar(argument) or text == "N" or (self.is_document and text in "Oo"):
             return self.fixed(name, arguments)
         return self.raised(atom, Call(name, tuple(arguments)), scope)
+
+    def may_be_other_arm(self, atom: Atom, argument: Bracket) -> bool:
+        """Whether this is like `Y(1-a)`. `Y(1-A)` is a product, unless `Y(A)` stands beside it."""
+        match argument.body:
+            case Signed(("", "-"), (one, Atom(kind="NAME") as value)) if numeral_of(one) == "1":
+                worlds = (compact(use.argument) for use in self.chain.of(atom) if use.argument)
+                is_setting = (
+                    f"({value.text})" in worlds if is_capital(value) else self.is_variable(value.text)
+                )
+                return is_capital(atom) and (is_setting or self.is_setting(value, may_be_lowered=True))
+        return False
 
     def listed_arguments(self, items: Sequence[Notation], scope: Scope) -> Sequence[Notation]:
         is_list = any(
@@ -231,7 +249,9 @@ class FunctionReader(RoleReader):
 
     def written_out(self, atom: Atom, definition: Definition, scope: Scope) -> Expr:
         """A definition's body. Names that double at each line are read once each."""
-        key = id(definition), scope.bound, scope.in_mean, scope.small_is_random
+        if scope.small_is_random and has_capital(definition.body):
+            scope = scope._replace(small_is_random=False)
+        key = id(definition), scope.bound, scope.held, scope.in_mean, scope.small_is_random
         if scope.aliases or scope.indices or self.is_document:
             return self.body_of(atom, definition, scope)
         if key in self.notes.bodies:
@@ -262,7 +282,8 @@ class FunctionReader(RoleReader):
         self, atom: Atom, definition: Definition, items: Sequence[Notation], at: Notation, scope: Scope
     ) -> Expr:
         """A defined function at some arguments."""
-        inner, usage = Scope(scope.depth), Usage([definition.body])
+        inner = Scope(scope.depth, indices=scope.indices, in_mean=scope.in_mean)
+        usage = Usage([definition.body])
         pairs = list(zip(definition.parameters, items, strict=False))
         fits = len(items) == len(definition.parameters)
         for name, item in [
@@ -275,7 +296,7 @@ class FunctionReader(RoleReader):
         arguments: dict[Symbol, Value] = {}
         for name, item in pairs:
             parameter = self.bound_symbol(Binder(name), usage, inner) or Symbol("")
-            inner = self.binding(Binder(name), parameter, inner)
+            inner = self.binding(Binder(name), parameter, inner, definition.body)
             value = self.value_for(parameter, item, scope)
             fits &= value is not None and parameter not in arguments
             arguments[parameter] = value or parameter

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from fractions import Fraction
 
 from symcausal.elaborate.binders import Binder, is_infinite
 from symcausal.elaborate.context import Scope
@@ -195,6 +196,9 @@ class IntegralReader(SumReader):
             lower = split(lower, "RELATION")[-1] if lower else None
             if not _is_reversed(operator):
                 self.refuse_backward(operator, lower, upper)
+            start, stop = (end and numeral_of(end) for end in (lower, upper))
+            if start and stop and Fraction(start) > Fraction(stop):
+                raise self.error("this integral runs backward", operator, "swap its limits", "integral")
             binder.lower, binder.upper = (None if is_infinite(end) else end for end in (lower, upper))
         elif lower is not None and atoms_in(lower):
             if isinstance(lower, Infix) and lower.kind == "RELATION" and lower.signs != ("in",):
@@ -202,4 +206,5 @@ class IntegralReader(SumReader):
             elif not any(compact(item) == compact(binder.name) for item in (*split(lower), *factors(lower))):
                 binders: list[Binder] = []
                 self.in_set(binders, binder.name, split(lower, "RELATION")[-1])
-                binder.conditions += binders[0].conditions
+                listed = Infix("RELATION", ("in",), (binder.name, split(lower, "RELATION")[-1]))
+                binder.conditions += [listed] if binders[0].values else binders[0].conditions

@@ -30,6 +30,7 @@ from symcausal.expr.nodes import (
     Symbol,
     Value,
     addition,
+    events_in,
     indicator,
     map_children,
     own_events,
@@ -47,6 +48,7 @@ from symcausal.syntax.notation import (
     Signed,
     atoms_in,
     numeral_of,
+    run_of,
     split,
     ungrouped,
 )
@@ -59,6 +61,13 @@ def _sums_over_worlds(body: Expr) -> bool:
         for node in walk(body)
         if isinstance(node, Sum)
     )
+
+
+def _are_among(conditions: Sequence[Notation], others: Sequence[Notation]) -> bool:
+    written, known = (
+        {fold(compact(item)) for part in parts for item in split(part)} for parts in (conditions, others)
+    )
+    return written <= known
 
 
 class MeanReader(TermReader):
@@ -76,29 +85,29 @@ class MeanReader(TermReader):
         if len(split(before, "BAR")) == 1 and any(map(is_capital, events)):
             advice = "write a bar to condition, or multiply by an indicator"
             raise self.error("the semicolon could condition, or restrict the mean", inside or head, advice)
-        if self.is_document and [numeral_of(script) for script in head.sups] == ["2"]:
+        if head.sups and [numeral_of(script) for script in head.sups] == ["2"]:
             self.notes.is_lowered = True
             return product([self.moment(replace(head, sups=()), inside, scope)] * 2)
-        if (
-            head.text in MEAN
-            and len(head.subs) == 1
-            and not (head.sups or is_decorated(head))
-            and (over := self.averaged(head.subs[0], conditions, scope))
-        ):
-            return self.average(head, over, body, scope)
+        is_covariance = head.text in COVARIANCE
+        if len(items := split(body)) != 1 + is_covariance:
+            takes = "two variables" if is_covariance else "one variable"
+            raise self.error(f"{head.text} takes {takes}", body, code="arguments")
+        is_plain = len(head.subs) == 1 and not (head.sups or is_decorated(head))
+        if is_plain and (over := self.averaged(head.subs[0], conditions, scope)):
+            if head.text in MEAN:
+                return self.average(head, over, body, scope)
+            self.notes.is_lowered = True
+            pair = tuple(Bracket("(", item, start=item.start, end=item.end) for item in (items[0], items[-1]))
+            joint, *singles = (self.average(head, over, part, scope) for part in (run_of(pair), *pair))
+            return Addition((joint, Negation(product(singles))))
         given, do = self.conditions(conditions, scope) if conditions else (SURE, ())
         given = self.with_sample_index(inside or head, [], given, scope)
         if not head.is_bare or head.marks:
             given, do = self.under_law(head, [], given, do, scope)
-        inner = scope._replace(in_mean=True, small_is_random=not has_capital(body))
-        parts = [self.expression(part, inner) for part in split(body)]
-        is_covariance = head.text in COVARIANCE
-        if len(parts) != 1 + is_covariance:
-            raise self.error(
-                f"{head.text} takes {'two variables' if is_covariance else 'one variable'}",
-                body,
-                code="arguments",
-            )
+        inner = scope.averaging(not has_capital(body))
+        parts = [self.expression(item, inner) for item in items]
+        if conditions and self.found.settings:
+            self.note_capitals(conditions, events_in(*parts), scope)
 
         def mean(quantity: Expr) -> Expr:
             has_arguments = any(isinstance(node, Call) and node.arguments for node in walk(quantity))
@@ -158,7 +167,9 @@ class MeanReader(TermReader):
             name = (name[0], alike.popitem()[1]) if len(alike) == 1 else name
         if name and name[1] is not None:
             term = self.probability(name[0], name[1], outer) if name[1].body else None
-            return term if isinstance(term, Prob) else None
+            own_conditions = clauses(name[1].body)[1]
+            is_whole = isinstance(term, Prob) and _are_among(conditions, own_conditions)
+            return term if isinstance(term, Prob) and is_whole else self.unclear_average(script)
         named, own_conditions = clauses(script)
         names = [part for item in split(named) for part in self.unglued(item)]
         scripts = (script for head, _ in self.chain.heads if head.text in MEAN for script in head.subs)
@@ -178,19 +189,28 @@ class MeanReader(TermReader):
             )
             if self.is_document and is_law:
                 return None
+        if own_conditions and not _are_among(conditions, own_conditions):
+            return self.unclear_average(script)
         given, do = self.conditions(own_conditions or conditions, scope)
         outcomes = self.all_of(names, outer)
-        return (
-            Prob(outcomes[0].events, given[0].events, do) if len(given) == 1 and not given[0].tests else None
-        )
+        is_simple = len(given) == 1 and not given[0].tests
+        return Prob(outcomes[0].events, given[0].events, do) if is_simple else self.unclear_average(script)
+
+    def unclear_average(self, script: Notation) -> Prob | None:
+        """A document's subscript is then only the name of a distribution."""
+        if self.is_document:
+            return None
+        advice = "write E[...|...], with all the conditions after the bar"
+        raise self.error("this subscript is not read with these conditions", script, advice)
 
     def average(self, head: Atom, over: Prob, body: Notation, scope: Scope) -> Expr:
         """`E_W[body]`: the mean over just the variables named, whether the body writes them `W` or `w`."""
         symbols = [event.value for event in over.outcomes if isinstance(event.value, Symbol)]
         if len(set(symbols)) < len(over.outcomes):
             raise self.error("an expectation runs over variables, each named once", head, "write E_W[...]")
+        held = (scope.held if scope.in_mean else scope.bound).difference(symbols)
         inside = self.expression(
-            body, scope._replace(bound=scope.bound.union(symbols), in_mean=True, small_is_random=False)
+            body, scope.averaging()._replace(bound=scope.bound.union(symbols), held=held)
         )
         outcomes = [Outcome(event.variable, event.world) for event in over.outcomes]
         if not scope.in_mean and (isinstance(inside, Prob) or self.is_document):
@@ -210,16 +230,24 @@ class MeanReader(TermReader):
                 ),
             )
         random = outcomes_in(inside)
-        if others := [outcome.variable for outcome in random if outcome not in outcomes]:
+        outer = {symbol.variable for symbol in scope.bound} if scope.in_mean else set()
+        if others := [name for name, world in random if (name, world) not in outcomes and name not in outer]:
             if self.is_document:
                 self.abstract(f"it isn't clear that {text_of(head)} averages over {others[0]}")
-                return Expectation(self.expression(body, scope._replace(in_mean=True)), over.given, over.do)
+                inner = scope.averaging(scope.small_is_random)
+                return Expectation(self.expression(body, inner), over.given, over.do)
             advice = f"name it under the E too, write E[...], or write the value {others[0].lower()}"
             raise self.error(f"this expectation leaves {others[0]} random", head, advice)
-        if random:  # then a small letter beside the capital is some other value
-            taken = {*all_symbols(inside), *(event.value for event in own_events(Prob(over.given + over.do)))}
-            symbols = [fresh_symbol(symbol.variable, taken) for symbol in symbols]
-            inside = with_outcomes(inside, dict(zip(outcomes, symbols, strict=True)).__getitem__)
+        taken = {*all_symbols(inside), *(event.value for event in own_events(Prob(over.given + over.do)))}
+        for position, outcome in enumerate(outcomes):
+            if outcome in random:  # then a small letter beside the capital is some other value
+                if self.is_document and symbols[position] in free_symbols(inside):
+                    self.abstract(f"{text_of(head)} may average over {outcome.variable.lower()} too")
+                symbols[position] = fresh_symbol(
+                    outcome.variable, taken.union(symbols[:position], symbols[position + 1 :])
+                )
+        values: dict[Outcome, Value] = dict(zip(outcomes, symbols, strict=True))
+        inside = with_outcomes(inside, lambda outcome: values.get(outcome, outcome))
         events = tuple(
             event._replace(value=symbol) for event, symbol in zip(over.outcomes, symbols, strict=True)
         )
@@ -301,7 +329,10 @@ class MeanReader(TermReader):
                 isinstance(event.parts[0], Run) and not self.is_world(*self._head(event.parts[0]))
             )
             first = event.parts[0]
-            is_assignment = is_assignment and not (is_small and isinstance(first, Atom) and first.marks)
+            is_value = (is_small and isinstance(first, Atom) and first.marks) or compact(
+                first
+            ) in scope.aliases
+            is_assignment = is_assignment and not is_value
             if not is_assignment and event.signs[0] in ("=", "<", ">"):
                 sides = [self.expression(part, scope) for part in event.parts]
                 return Call(

@@ -111,7 +111,7 @@ class OperatorReader(JuxtapositionReader):
                 if _in_order(self.expression(last, early)) == previous:
                     binder = Binder(Atom(letter), lower=Atom(str(start + 1), "NUMBER"), upper=Atom(letter))
                     return self.over_index(
-                        Atom(sign, "SYMBOL"), binder, None, partial(self.expression, last), scope
+                        Atom(sign, "SYMBOL"), binder, partial(self.expression, last), scope
                     )
         raise self.unclear_dots(dots)
 

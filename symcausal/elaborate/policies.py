@@ -241,7 +241,7 @@ class PolicyReader(FunctionReader):
         """The chance of the `assigned` value, with an `Outcome` for each variable that is read."""
         treatment, plan = self._variable(stated.treatment, scope), stated.plan
         head, argument = applied(plan) or (None, None)
-        inner = scope._replace(in_mean=True, small_is_random=False)
+        inner = scope.averaging()
         if stated.is_drawn and head and argument and argument.body and head.text in _BERNOULLI:
             return self._coin(argument.body, treatment, inner)
         if stated.is_drawn:
@@ -371,7 +371,7 @@ class PolicyReader(FunctionReader):
         return self._followed(event, scope) or super().indicator(head, event, scope)
 
     def comparison(self, node: Notation, sign: str, left: Notation, right: Notation, scope: Scope) -> Expr:
-        inner = scope._replace(in_mean=True, small_is_random=False)
+        inner = scope.averaging()
         found = (
             self._followed(setting_of(left, right), inner) if sign in ("=", "!=") and self._named else None
         )

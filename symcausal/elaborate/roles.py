@@ -141,6 +141,8 @@ class RoleReader(ArithmeticReader):
             return False
         if atom.marks and not self.is_marked_variable(atom):
             return False
+        if scope.held and self.is_bound(atom, scope._replace(bound=scope.held)):
+            return False
         if not self.is_document:
             has_world = (
                 any(isinstance(script, Bracket) and not numeral_of(script) for script in atom.subs)

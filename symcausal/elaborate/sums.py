@@ -8,7 +8,7 @@ from symcausal.base import limits
 from symcausal.elaborate.binders import _EVERY_VALUE, Binder, BinderReader, is_infinite
 from symcausal.elaborate.context import ANY_LENGTH, COUNTS, INDEX_MARK, Index, Scope
 from symcausal.elaborate.reader import COUNTERS
-from symcausal.elaborate.survey.atoms import has_relation_or, stem, subscripts
+from symcausal.elaborate.survey.atoms import has_relation_or, is_capital, stem, subscripts
 from symcausal.elaborate.survey.usage import Usage
 from symcausal.expr.assumptions import UnitRelation
 from symcausal.expr.binding import all_symbols, free_symbols, fresh_symbol, substitute
@@ -80,13 +80,13 @@ class SumReader(BinderReader):
             has_limits = binder.values or binder.lower or binder.upper or binder.conditions
             if symbol is None or has_limits or operator.text == "∏":
                 rest = binders[position + 1 :]
-                limited = self.over_index if symbol is None else self.over_values
-                return self.closed(
-                    symbols,
-                    limited(operator, binder, symbol, partial(self.bind, operator, rest, body, usage), scope),
-                )
+                read = partial(self.bind, operator, rest, body, usage)
+                if symbol is None:
+                    return self.closed(symbols, self.over_index(operator, binder, read, scope))
+                inner = self.binding(binder, symbol, scope, body)
+                return self.closed(symbols, self.over_values(operator, binder, symbol, read, scope, inner))
             symbols.append(symbol)
-            scope = self.binding(binder, symbol, scope)
+            scope = self.binding(binder, symbol, scope, body)
         return self.closed(symbols, self.expression(body, scope))
 
     def repetitions(self, operator: Atom, binder: Binder, body: Notation, scope: Scope) -> Expr | None:
@@ -154,11 +154,14 @@ class SumReader(BinderReader):
         return None
 
     def over_values(
-        self, operator: Atom, binder: Binder, symbol: Symbol | None, read: Body, scope: Scope
+        self, operator: Atom, binder: Binder, symbol: Symbol, read: Body, scope: Scope, inner: Scope
     ) -> Expr:
-        symbol = symbol or Symbol("")
-        variable, inner = symbol.variable, self.binding(binder, symbol, scope)
-        is_integral = operator.text == "∫"
+        """`inner` is the scope in which the symbol is bound."""
+        variable, is_integral = symbol.variable, operator.text == "∫"
+        ends = [atom for end in (binder.lower, binder.upper) if end for atom in atoms_in(end)]
+        for atom in [*ends, *(atom for each in binder.conditions for atom in atoms_in(each))] * scope.in_mean:
+            if is_capital(atom) and compact(atom) != compact(binder.name) and not self.is_count(atom):
+                self.doubt_random_limit(atom)
         values = None if is_integral else self.listed_values(binder, variable, scope)
         if values is not None and (len(set(values)) < len(values) or len(values) < len(binder.values)):
             raise self.error(
@@ -185,11 +188,22 @@ class SumReader(BinderReader):
             if operator.text == "∏" and weights:
                 raise self.error("a product with conditions under it is not read", operator, code="sum")
             return product(terms) if operator.text == "∏" else addition(terms)
+        if compact(binder.name) in map(compact, ends):  # the limit is a value from outside
+            body, *weights = (substitute(each, {symbol: Symbol(variable, "#")}) for each in (body, *weights))
+            symbol = Symbol(variable, "#")
         weights += self.limit_weights(binder, symbol, scope, is_integral)
         if operator.text == "∏":
             self.notes.is_lowered = True
             return Call("exp", (self.closed([symbol], product([*weights, Call("log", (body,))])),))
         return self.closed([symbol], product([*weights, body]))
+
+    def doubt_random_limit(self, atom: Atom) -> None:
+        if atom.text in self.context.constants | self.context.indices:
+            return
+        if not self.is_document:
+            advice = "multiply the terms by an indicator"
+            raise self.error("a sum with a random limit is not read", atom, advice, "sum")
+        self.abstract(f"the limit {compact(atom)} may be random")
 
     def limit_weights(self, binder: Binder, symbol: Symbol, scope: Scope, is_integral: bool) -> list[Expr]:
         """Indicators that keep a sum within its limits.
@@ -290,7 +304,7 @@ class SumReader(BinderReader):
             > 1
         )
 
-    def over_index(self, operator: Atom, binder: Binder, _: Symbol | None, read: Body, scope: Scope) -> Expr:
+    def over_index(self, operator: Atom, binder: Binder, read: Body, scope: Scope) -> Expr:
         """A sum or product whose letter counts variables, as in `prod_t P(x_t|x_{t-1})`."""
         letter, is_product = compact(binder.name), operator.text == "∏"
         self.notes.is_lowered = True
@@ -367,7 +381,10 @@ class SumReader(BinderReader):
         indices = {key: each for key, each in scope.indices.items() if key != letter}
         body: Expr = read(
             scope._replace(
-                bound=scope.bound.union(symbols), aliases={**scope.aliases, letter: index}, indices=indices
+                bound=scope.bound.union(symbols),
+                held=scope.held.union(symbols),
+                aliases={**scope.aliases, letter: index},
+                indices=indices,
             )
         )
         body = Call("log", (body,)) if operator.text == "∏" else body

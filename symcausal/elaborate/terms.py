@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from functools import cached_property
+from itertools import chain
 
 from symcausal.elaborate.context import INDEX_MARK, Scope
 from symcausal.elaborate.events.conjunctions import SURE, Conjunction, Formula, both
@@ -22,6 +23,7 @@ from symcausal.expr.nodes import (
     Symbol,
     Value,
     addition,
+    events_in,
     own_events,
     product,
     summed,
@@ -215,6 +217,10 @@ class TermReader(LawReader):
         if self.is_document and any(len(set(part.events)) < len(part.events) for part in formula):
             self.abstract("an event that is written twice may be two trials")
         given, do = self.conditions(conditions, scope) if conditions else (SURE, ())
+        if conditions and self.found.settings:
+            worlds = (event.world for part in formula for event in part.events)
+            tests = (test.quantity for part in formula for test in part.tests)
+            self.note_capitals(conditions, [*chain(*worlds), *events_in(*tests)], scope)
         if self.notes.has_guessed_order and any(
             set(a.events) & set(b.events) for a in formula for b in given
         ):

@@ -1,6 +1,6 @@
 """Events that compare: equations, inequalities and membership."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import reduce
 from itertools import pairwise
 
@@ -10,7 +10,7 @@ from symcausal.elaborate.events.conjunctions import SURE, Conjunction, Formula, 
 from symcausal.elaborate.events.single import SingleEventReader
 from symcausal.elaborate.survey.atoms import applied, is_capital
 from symcausal.expr.assumptions import UnitRelation
-from symcausal.expr.nodes import ZERO, Call, Expr, Outcome, Quantity
+from symcausal.expr.nodes import ZERO, Call, Constant, Expr, Outcome, Quantity
 from symcausal.syntax.notation import (
     Atom,
     Bracket,
@@ -71,6 +71,9 @@ class ComparisonReader(SingleEventReader):
             name = None  # a'=a compares two values
         if name and self.is_constant(right, scope) and not scope.is_set:
             name = None
+        is_summed = bool(scope.aliases) and compact(left) in scope.aliases and compact(left) != compact(right)
+        members = self.members(right) if sign in ("in", "not in") else []
+        name = None if is_summed else name  # the k of sum_{k != 0} P(X=k)
         if name and sign in ("=", "!=", ":=", "<-") and self.is_value(right):
             formula = [Conjunction(1, (self.assignment(*name, right, scope),))]
         elif name and sign in ("<", "<=", ">", ">=") and (counts := self.counts_below(name[0], sign, right)):
@@ -82,13 +85,42 @@ class ComparisonReader(SingleEventReader):
             )
             self.notes.is_lowered, below = True, [Conjunction(1, (event,)) for event in events]
             return below if "<" in sign else [*SURE, *opposite(below)]
-        elif name and sign in ("in", "not in") and (members := self.members(right)):
-            formula = [Conjunction(1, (self.assignment(*name, each, scope),)) for each in members]
+        elif members and (name or is_summed):
+            formula = self.any_of(
+                [self.relations(node, ["="], (left, each), scope) for each in members], node
+            )
+        elif is_summed and sign in ("=", "!=") and not any(map(is_capital, atoms_in(right))):
+            sides = tuple(self.expression(side, scope) for side in (left, right))
+            formula = [Conjunction(1, (), (Test(Call("=", sides)),))]
         else:
             formula = [Conjunction(1, (), (Test(self.comparison(node, sign, left, right, scope)),))]
         is_denied = sign in ("!=", "not in", "<=", ">=")
         self.notes.is_lowered |= is_denied or len(formula) > 1 or bool(formula[0].tests)
         return [*SURE, *opposite(formula)] if is_denied else formula
+
+    def any_of(self, formulas: Sequence[Formula], node: Notation) -> Formula:
+        """The union. Only different explicit values of one variable are known to exclude each other."""
+        events = [
+            part.events[0] for (part, *rest) in formulas if len(part.events) == 1 and not (rest or part.tests)
+        ]
+        values = {event.value for event in events if isinstance(event.value, Constant)}
+        if len(values) == len(formulas):
+            return [part for formula in formulas for part in formula]
+        return self.union(formulas, node)
+
+    def union(self, formulas: Iterable[Formula], node: Notation) -> Formula:
+        whole: Formula = []
+        for one in formulas:
+            whole = self.bounded([*whole, *one, *opposite(both(whole, one))], node)
+        self.notes.is_lowered = True
+        return whole
+
+    def bounded(self, formula: Formula, node: Notation) -> Formula:
+        if len(formula) > limits.EVENT_TERMS:
+            raise self.error(
+                f"this event expands to more than {limits.EVENT_TERMS} terms", node, code="limit"
+            )
+        return formula
 
     def extreme(
         self,
@@ -128,9 +160,7 @@ class ComparisonReader(SingleEventReader):
         sides = [
             self.expression(
                 side,
-                self.random(scope)
-                if first_is_random and is_left == (side is left)
-                else scope._replace(in_mean=True, small_is_random=False),
+                self.random(scope) if first_is_random and is_left == (side is left) else scope.averaging(),
             )
             for side in ((left,) if sign in ("in", "not in") else (left, right))
         ]

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import reduce
 
-from symcausal.base import limits
 from symcausal.elaborate.context import Scope
 from symcausal.elaborate.events.comparisons import ComparisonReader
 from symcausal.elaborate.events.conjunctions import SURE, Conjunction, Formula, both, opposite
@@ -61,12 +60,7 @@ class EventReader(ComparisonReader):
             case Infix("AND", _, parts):
                 return self.all_of(parts, scope, is_event)
             case Infix("OR", _, parts):
-                whole: Formula = []
-                for part in parts:
-                    one = self.operand(part, scope, True)
-                    whole = self.bounded([*whole, *one, *opposite(both(whole, one))], node)
-                self.notes.is_lowered = True
-                return whole
+                return self.union((self.operand(part, scope, True) for part in parts), node)
             case Bracket("{", Infix("COMMA", _, parts)) if self.is_document and self.are_points(parts):
                 return [Conjunction(1, (self.event(self.own_event(text_of(node), node), None, scope, True),))]
             case Bracket(opener, body) if body is not None and opener not in ("|", "‖"):
@@ -145,13 +139,6 @@ class EventReader(ComparisonReader):
             return self.formula(node, scope, is_event)
         self.notes.is_lowered = True
         return [] if is_symbol(node, "∅") else SURE
-
-    def bounded(self, formula: Formula, node: Notation) -> Formula:
-        if len(formula) > limits.EVENT_TERMS:
-            raise self.error(
-                f"this event expands to more than {limits.EVENT_TERMS} terms", node, code="limit"
-            )
-        return formula
 
     def all_of(self, items: Sequence[Notation], scope: Scope, is_event: bool = False) -> Formula:
         """A list of events, which may have ranges, dots and glued names."""

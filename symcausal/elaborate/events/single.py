@@ -1,5 +1,6 @@
 """One variable's event: a name by itself, or with a value."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 from symcausal.elaborate.context import Scope
@@ -16,11 +17,23 @@ from symcausal.elaborate.survey.atoms import (
 )
 from symcausal.elaborate.survey.uses import Use
 from symcausal.expr.assumptions import Values
+from symcausal.expr.binding import fresh_symbol
 from symcausal.expr.domains import BINARY
 from symcausal.expr.names import fold
 from symcausal.expr.nodes import Constant, Event, Outcome, Symbol, Value
 from symcausal.expr.values import TRUTH, truth_values
-from symcausal.syntax.notation import Atom, Bracket, Notation, Run, factors, numeral_of, plain_name, ungrouped
+from symcausal.syntax.notation import (
+    Atom,
+    Bracket,
+    Notation,
+    Run,
+    atoms_in,
+    factors,
+    numeral_of,
+    plain_name,
+    split,
+    ungrouped,
+)
 from symcausal.syntax.spelling import compact, text_of
 
 
@@ -31,8 +44,8 @@ class SingleEventReader(FamilyReader):
         function = f"{self.key(atom, scope)}()" if argument else ""
         if argument is not None and atom.font == "unknown":
             raise self.error(f"unknown LaTeX command {atom.text}", atom, code="unknown-command")
-        if argument is not None and (function in self.definitions or not self.is_world(atom, argument)):
-            is_defined = function in self.definitions or atom.text in self.context.functions
+        is_defined = function in self.definitions or atom.text in self.context.functions
+        if argument is not None and (is_defined or not self.is_world(atom, argument)):
             as_variable, exactly = (
                 f"{text_of(node)} is a variable of its own",
                 f"{text_of(node)} is as defined",
@@ -41,11 +54,13 @@ class SingleEventReader(FamilyReader):
             readings = (as_variable, exactly) if is_member else (exactly, as_variable)
             if is_defined and (not self.is_document or self.choose(compact(node), *readings) == exactly):
                 self.notes.is_lowered = True
+                has_capital = not self.is_document and any(map(is_capital, atoms_in(argument)))
+                random = scope.averaging() if has_capital else self.random(scope)
                 return [
                     Conjunction(
                         1,
                         (),
-                        (Test(self.expression(node, self.random(scope)), self.expression(node, scope)),),
+                        (Test(self.expression(node, random), self.expression(node, scope)),),
                     )
                 ]
             if not self.is_document:
@@ -82,7 +97,7 @@ class SingleEventReader(FamilyReader):
     @staticmethod
     def random(scope: Scope) -> Scope:
         """The scope in which a comparison's names are random, however they are written."""
-        return scope._replace(in_mean=True, small_is_random=True, bound=frozenset())
+        return scope.averaging(True)._replace(bound=frozenset())
 
     def event(self, atom: Atom, argument: Bracket | None, scope: Scope, is_event: bool = False) -> Event:
         """A name that stands by itself: some value of its variable, or that it is true."""
@@ -104,33 +119,60 @@ class SingleEventReader(FamilyReader):
             self.abstract(f"{atom.text} is a value of another variable too")
         symbol, world, value = self.reference(atom, argument, scope)
         variable = symbol.variable
+        self.doubt_defined(atom)
         if symbol.mark[:1] == "#":
             if (namesake := self.namesake(atom)) not in (None, variable) and not symbol.mark.startswith(
                 "#index"
             ):
                 message = f"{atom.text} stands for values of both {variable} and {namesake}"
                 raise self.error(message, atom, f"write {variable}={atom.text}, or rename it")
-        elif value is None and symbol not in scope.bound:
+        elif value is None:
+            is_bound = symbol in (scope.held if scope.in_mean and is_capital(atom) else scope.bound)
             if (
                 scope.in_mean
-                and not symbol.mark
+                and not (is_bound or symbol.mark)
                 and self.is_random_event(atom, scope)
                 and variable not in self.known.events
             ):
                 return Event(variable, Outcome(variable, world), world)
-            if (
-                is_capital(atom)
-                and not (symbol.mark or world or variable in self.known.events)
-                and len(atom.text) == 1
-                and self.is_setting(replace(atom, text=atom.text.lower()))
-            ):
-                return Event(variable, Symbol(variable, "'"))  # the A of E[Y(a)|A] need not be a
+            if symbol in scope.bound:
+                return Event(variable, symbol, world)
+            if not world and (other := self.apart_from_settings(atom, symbol)) != symbol:
+                return Event(variable, other)
             is_negated = atom.text in self.context.event_names
             if (is_event and not symbol.mark) or is_negated or variable in self.context.events:
                 self.truth(variable, atom, is_needed=is_event)
             is_true = variable in self.known.events and (is_event or not self.is_whole_variable(atom))
             value = self.event_value(symbol) if is_true else None
         return Event(variable, value or symbol, world)
+
+    def apart_from_settings(self, atom: Atom, symbol: Symbol) -> Symbol:
+        """The `A` of `E[Y(a)|A]` need not be `a`, nor any other value that is written."""
+        if symbol.mark or not is_capital(atom) or symbol.variable in self.known.events:
+            return symbol
+        if symbol not in self.known.apart and not (
+            len(atom.text) == 1 and self.is_setting(replace(atom, text=atom.text.lower()))
+        ):
+            return symbol
+        namesakes = (each for tree in self.chain.trees for each in atoms_in(tree) if stem(each) == stem(atom))
+        written = (Symbol(symbol.variable, each.marks) for each in namesakes)
+        return fresh_symbol(symbol.variable, {symbol, *written, *self.known.settings})
+
+    def note_capitals(self, conditions: Sequence[Notation], events: Sequence[Event], scope: Scope) -> None:
+        """Find the conditions that are the capital of a value which the same term sets."""
+        if settings := self.found.settings.intersection(event.value for event in events) - scope.bound:
+            items = (item for part in conditions for item in split(part) if isinstance(item, Atom))
+            capitals = (
+                item for item in items if item.kind == "NAME" and is_capital(item) and not item.accents
+            )
+            self.found.apart |= settings & {self.reference(item, None, scope).symbol for item in capitals}
+
+    def doubt_defined(self, atom: Atom) -> None:
+        """A defined name that stands for a variable is read as any variable, which is enough for a proof."""
+        if self.definitions and not self.is_document and (name := compact(atom)) in self.definitions:
+            is_variable = not self.names.is_open and self.find(name)
+            if not is_variable:
+                self.abstract(f"{name} is a defined name, and was read here as a variable of its own")
 
     def is_whole_variable(self, atom: Atom) -> bool:
         """Whether this is the `B` of `P(B) = α ⟨P(b), P(¬b)⟩`, which has every value though `b` is true."""
@@ -243,6 +285,7 @@ class SingleEventReader(FamilyReader):
             if atom.text in scope.aliases
             else scope,
         )
+        self.doubt_defined(atom)
         if symbol.mark and not (isinstance(right, Atom) and right.marks == atom.marks != ""):
             raise self.error(f"{text_of(atom)} is a value of {symbol.variable}, not a variable", atom)
         if atom.kind == BLOCK:

@@ -35,6 +35,13 @@ class ValueReader(Reader):
             constant = Constant(" ".join(compact(part) for part in factors(node)))
         elif (place := scope.indices.get(compact(node))) and not place.letter:
             constant = Constant(str(place.offset))
+        elif (body := self.defined_value(variable, node)) is not None:
+            if not (digits := numeral_of(body)):
+                advice = "write the value itself"
+                raise self.error(
+                    f"{compact(node)} names an expression, not a value of {variable}", node, advice
+                )
+            constant, self.notes.uses_definition = numeral(digits), True
         else:
             found = self.named_value(variable, node, scope)
             if not isinstance(found, Constant):
@@ -45,6 +52,13 @@ class ValueReader(Reader):
                 f"{variable} has no value {constant.text}", node, self.takes(variable), "unknown-value"
             )
         return constant
+
+    def defined_value(self, variable: str, atom: Atom) -> Notation | None:
+        """What the `c` of `X=c` is defined as, unless it is a value of `X` in its own right."""
+        if self.is_document or not (definition := self.definitions.get(compact(atom))):
+            return None
+        own = [fold(variable), *(fold(value.text) for value in self.context.domains.of(variable) or ())]
+        return None if fold(atom.text) in own else definition.body
 
     def named_value(self, variable: str, atom: Atom, scope: Scope) -> Value:
         declared = self.context.domains.of(variable) or ()
@@ -96,6 +110,8 @@ class ValueReader(Reader):
         used as a number.
         """
         if atom.text in self.context.constants or atom.text in self.context.indices:
+            if not self.is_document:
+                self.abstract(f"where {variable} is set to {atom.text}, that was read as any value")
             return not self.is_document
         if len(atom.text) > 1 or atom.font in ("quoted", "text") or not atom.text.isalpha():
             return False

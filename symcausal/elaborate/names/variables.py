@@ -170,6 +170,7 @@ class VariableReader(ScriptReader):
                     settings.append(Event(name, Constant(compact(item))))
             else:
                 settings.append(Event(name, self.value(name, found[0], inner)))
+        self.found.settings.update(value for _, value, _ in settings if type(value) is Symbol)
         return tuple(settings)
 
     def is_draw(self, outcome: Atom, name: str, position: int, count: int) -> bool:
