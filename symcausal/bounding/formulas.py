@@ -169,6 +169,12 @@ def symbolic_bounds(question: BoundsQuestion, sources: Sequence[Prob]) -> FoundB
     relaxed = [*question.relaxations(polytope.impose(question.assumed)), *dict.fromkeys(unused)]
     if not polytope.program.is_feasible():
         return conflict(question, question.assumed, ())
+    for relation, slack in polytope.slack.items():
+        is_strict = relation.sign in ("<", ">") and not relaxed
+        if is_strict and (most := polytope.program.minimum({slack: -1})) and most.value == 0:
+            return FoundBounds(
+                "infeasible", is_linear=True, reason="a strict inequality would be an equation"
+            )
     ratio, writer = polytope.ratio(question.query), _Writer(polytope, list(data.values()))
     if isinstance(ratio, Undefined):
         raise undefined(ratio)

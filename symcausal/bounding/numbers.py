@@ -1,7 +1,8 @@
 """Bounds from numbers, with the models that attain them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from fractions import Fraction
+from itertools import chain
 from typing import NamedTuple
 
 from symcausal.bounding.conflict import conflict
@@ -12,7 +13,8 @@ from symcausal.bounding.question import BoundsQuestion, FoundBounds, not_linear,
 from symcausal.bounding.ratios import NotLinear, ShareRatio, function_in
 from symcausal.bounding.responses import ONE
 from symcausal.expr.assumptions import Relation
-from symcausal.expr.nodes import Expr, Negation, number
+from symcausal.expr.denominators import denominators
+from symcausal.expr.nodes import Expr, Negation, Quantity, Quotient, has_terms, number, walk
 from symcausal.formats.models.network import Network
 from symcausal.model.cone import Row
 from symcausal.model.evaluate import Claim, Evaluator
@@ -71,8 +73,27 @@ def _inside(polytope: Polytope) -> Row:
         if not any(dot(form, point) for point in points):
             found = polytope.program.minimum(combined({}, -1, form))
             points += [found.point] if found and found.value else []
+    return _mean_of(points)
+
+
+def _interior(polytope: Polytope) -> Row:
+    """A point at which every share and every slack is positive if it can be."""
+    points: list[Row] = []
+    zero = set(range(polytope.unit))
+    while zero and (found := polytope.program.minimum(dict.fromkeys(sorted(zero), -1))) and found.value:
+        points.append(found.point)
+        zero -= {cell for cell, value in found.point.items() if value}
+    return _mean_of(points)
+
+
+def _mean_of(points: Sequence[Row]) -> Row:
     cells = sorted({cell for point in points for cell in point})
     return {cell: Fraction(sum(point.get(cell, 0) for point in points), len(points)) for cell in cells}
+
+
+def _has_signed_divisor(expressions: Iterable[Expr]) -> bool:
+    divisors = (divisor for expr in expressions for divisor, _ in denominators(expr))
+    return any(isinstance(node, Negation | Quantity) for divisor in divisors for node in walk(divisor))
 
 
 def _model(
@@ -101,10 +122,16 @@ def numeric_bounds(question: BoundsQuestion, facts: Sequence[Fact]) -> FoundBoun
         if value is None or not can_confirm:
             return None
         wanted = [Relation(query, "=", number(value)), *claims]
-        return _model(question, polytope, optimum.minimum.point, wanted) or _model(
-            question, polytope, _inside(optimum.face), wanted
+        points = (find(optimum.face) for find in (_inside, _interior) if find is _inside or has_quotient)
+        models = (
+            _model(question, polytope, point, wanted) for point in chain([optimum.minimum.point], points)
         )
+        return next(filter(None, models), None)
 
+    gaps = [query, *(constraint.gap for constraint in constraints)]
+    has_quotient = any(
+        isinstance(n, Quotient) and has_terms(n.denominator) for gap in gaps for n in walk(gap)
+    )
     can_confirm = not any(function_in(constraint.gap) for constraint in unused)
     models = attaining(low, ends[0]), attaining(high, ends[1])
     answer = FoundBounds("bounded", ends, None, models, low.is_linear and not relaxed)
@@ -113,10 +140,16 @@ def numeric_bounds(question: BoundsQuestion, facts: Sequence[Fact]) -> FoundBoun
     if relaxed:
         return FoundBounds("undecided", ends, None, models, False, not_linear(relaxed))
     # The models are a convex set, so if there is one at all, they come as close as one likes to each end.
-    if not _model(question, polytope, point := _inside(polytope), claims):
+    point = _interior(polytope) if has_quotient else _inside(polytope)
+    is_model = _model(question, polytope, point, claims)
+    is_defined = None in ends or _model(question, polytope, point, [Relation(query, "=", query)])
+    if not (is_model and is_defined) and _has_signed_divisor(gaps):  # it can be zero at one inner point alone
+        reason = "a divisor was zero in every model that was tried"
+        return FoundBounds("undecided", ends, None, models, low.is_linear, reason)
+    if not is_model:
         reason = "a stated condition would have probability zero, or a strict inequality would be an equation"
         return FoundBounds("infeasible", is_linear=True, reason=reason)
-    if not _model(question, polytope, point, [Relation(query, "=", query)]) and None not in ends:
+    if not is_defined:
         raise undefined()
     for side, value, model in zip(("lower", "upper"), ends, models, strict=True):
         if value is not None and model is None:

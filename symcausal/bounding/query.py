@@ -72,6 +72,11 @@ def bound(
     _require_declared(mentioned, facts, setting.domains)
     values = _values(mentioned, graph, setting.domains, notes)
     at = _explicit(query, values)
+    sides = (side for relation in setting.relations for side in (relation.left, relation.right))
+    for symbol in (symbol for symbol in free_symbols(*sides) if symbol in at):
+        event = plain.events((Event(symbol.variable, at[symbol]),))
+        message = f"{plain.symbol(symbol)} means {event} in the query, but every value in an assumption"
+        raise InputError(message, advice=f"write {event} wherever that is meant")
     is_symmetric = not (knowledge or claims) and _is_symmetric([query, *sources], at)
     asked, query = query, substitute(query, at)
     # A latent variable is free unless its values are written out: --binary and a whole model don't bind it.

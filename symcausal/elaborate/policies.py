@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from fractions import Fraction
 from functools import cached_property, partial
 
 from symcausal.base.errors import InputError
@@ -18,6 +19,7 @@ from symcausal.elaborate.plans import (
     stated_in,
     with_functions,
 )
+from symcausal.elaborate.ranges import numbers_given_by
 from symcausal.elaborate.regimes import Regime, assigned, by_cases, each_term, following
 from symcausal.elaborate.survey.atoms import applied, binder_names, has_bar, is_capital
 from symcausal.elaborate.terms import clauses
@@ -35,6 +37,7 @@ from symcausal.expr.nodes import (
     Quantity,
     Symbol,
     addition,
+    own_events,
     product,
     variables_of,
 )
@@ -156,6 +159,8 @@ class PolicyReader(FunctionReader):
             are_read = all(is_capital(name) or self.is_variable(name.text) for name in names)
             is_world = is_capital(head) and self.is_world(head, argument)
             return stated if names and not is_world and (are_read or not self.is_document) else None
+        if head and is_capital(head) and list(map(numeral_of, head.sups)) not in ([], [None], ["0"], ["1"]):
+            return stated if self.find(head.text) else None  # a power
         if head:
             declared = self.context.domains.of(self.find(stated.treatment.text) or "")
             is_other = self.find(head.text) == head.text != self.find(stated.treatment.text)
@@ -232,7 +237,10 @@ class PolicyReader(FunctionReader):
         return policy.chance(event.value for event in (treatment, *inputs))
 
     def _chance(self, stated: Stated, scope: Scope) -> Call:
-        name = self._variable(stated.treatment, scope)
+        name, plan = self._variable(stated.treatment, scope), compact(stated.plan)
+        for other in () if stated.is_drawn else self._named.get(compact(atoms_in(stated.plan)[0]), ()):
+            if compact(other.plan) == plan and not same_letters(other.treatment, stated.treatment):
+                self.abstract(f"{plan} was read as another rule for each treatment")
         return self._call(stated.plan, not stated.is_drawn, Event(name, assigned(name)), scope)
 
     def _reading(
@@ -251,10 +259,13 @@ class PolicyReader(FunctionReader):
         else:
             if not (head and head.text in self.context.functions):
                 self.abstract(f"{text_of(plan)} may lie outside the values of {treatment}")
-            return Call("=", (Quantity(assigned(treatment)), self.expression(plan, inner)))
+            formula = self.expression(plan, inner)
+            self._require_values(treatment, numbers_given_by(formula, self.context.domains), plan)
+            return Call("=", (Quantity(assigned(treatment)), formula))
 
         is_unknown = stated.is_drawn and policy_of(chance) is not None
-        set_there = {event.value for event in getattr(chance, "do", ())}
+        worlds = (setting for event in own_events(chance) for setting in event.world)
+        set_there = {event.value for event in (*getattr(chance, "do", ()), *worlds)}
 
         def is_read(symbol: Symbol) -> bool:
             """Whether a small letter stands for its variable, as the `c` of `pi(t|c)` does."""
@@ -270,6 +281,13 @@ class PolicyReader(FunctionReader):
             return not is_value and symbol.variable not in variables_of(fixed)
 
         return substitute(chance, {s: Outcome(s.variable) for s in free_symbols(chance) if is_read(s)})
+
+    def _require_values(self, treatment: str, numbers: Sequence[Fraction], plan: Notation) -> None:
+        """The units that a policy gave any other value would drop out of every probability."""
+        declared = {value.number for value in self.context.domains.of(treatment) or ()}
+        for stray in (number for number in numbers if declared and number not in declared):
+            message = f"this policy can give {treatment} the value {stray}"
+            raise self.error(message, plan, self.takes(treatment), "policy")
 
     def _is_free(self, symbol: Symbol) -> bool:
         """Whether some side of the chain has the letter outside its policies, and no sum over it."""
@@ -305,6 +323,9 @@ class PolicyReader(FunctionReader):
         if atoms_in(bias)[0].kind != "NUMBER":
             self.abstract(f"{text_of(bias)} may lie outside 0 and 1")
         heads = self.expression(bias, scope)
+        self._require_values(treatment, [Fraction(0), Fraction(1)], bias)
+        if not all(0 <= chance <= 1 for chance in numbers_given_by(heads, self.context.domains)):
+            raise self.error(f"{text_of(bias)} can lie outside 0 and 1", bias, code="policy")
         sides = ((ONE, heads), (ZERO, addition([ONE, Negation(heads)])))
         value = Quantity(assigned(treatment))
         return addition(product([Call("=", (value, side)), chance]) for side, chance in sides)

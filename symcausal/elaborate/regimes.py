@@ -73,6 +73,8 @@ class Regime:
             raise InputError(
                 "a potential outcome under a policy is not read", advice="write it with do alone"
             )
+        if any(read.world for chance in self.chances.values() for read in outcomes_in(chance)):
+            raise InputError("a policy can't read a potential outcome")
         if any(map(self._may_change, variables_of(node.given))):
             given = Prob(node.given, (), node.do)
             if isinstance(node, Prob):

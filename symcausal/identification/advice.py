@@ -33,7 +33,7 @@ from symcausal.graph.observed import available, observed_joint
 from symcausal.graph.projection import ancestral_part
 from symcausal.identification.answers import Blocked, NamedHedge
 from symcausal.identification.derive import Deriver
-from symcausal.identification.query import identify_from, quick_formula
+from symcausal.identification.query import identify_from, needs_equations, quick_formula
 from symcausal.kernel.setting import Setting
 from symcausal.prover.prove import proves
 
@@ -117,6 +117,11 @@ class Adviser:
         setting = old if graph is old.graph else Setting(graph, old.assumptions, old.domains, old.relations)
         if self.work.left <= 0:
             return False
+        if needs_equations(self.query, setting):
+            return (
+                identify_from(self.query, setting, sources, budget=limits.QUICK_SEARCH_TERMS).formula
+                is not None
+            )
         allowed = Budget(min(self.work.left, limits.RECOVERY_WORK // 20), self.work.unit)
         formula = quick_formula(self.query, setting, sources, work=allowed)
         self.work.left -= allowed.amount - allowed.left
@@ -209,7 +214,7 @@ class Adviser:
         with suppress(Blocked, LimitReached, DividesByZero, InputError):
             terms = terms_of(Deriver(query, setting, given).targets[0])
         names = names or tuple(variables_in(*terms, *given))
-        if not terms or len(names) > limits.ADVICE_VARIABLES:
+        if not terms or len(names) > limits.ADVICE_VARIABLES or self._works(graph, given, False):
             return None
         lacking = [
             term for term in terms if len(terms) == 1 or not quick_formula(term, setting, given)

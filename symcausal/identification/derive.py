@@ -310,7 +310,8 @@ def _without_remote_causes(graph: MixedGraph, mentioned: list[str]) -> MixedGrap
 
     All else only shapes the joint of those parents, which is the same in every world.
     """
-    near = reach(graph.siblings, graph.descendants(graph.mask(mentioned)), graph.everything)
+    seen = graph.mask(name for name in mentioned if name in graph.index)
+    near = reach(graph.siblings, graph.descendants(seen), graph.everything)
     kept = near | neighbours(graph.parents, near)
     return graph if kept == graph.everything else project(graph, kept)
 

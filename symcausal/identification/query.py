@@ -49,14 +49,15 @@ def identify_from(
     progress: Progress | None = None,
 ) -> Identification:
     deriver, is_recovered = _deriver(query, setting, sources)
-    if is_recovered and (recovered := _recovered(query, setting, sources or (), raw)):
-        return recovered
     is_expanded = list(deriver.sources or ()) != list(sources or ())
     if is_expanded:  # each pattern of missingness is a source, and what they give is mostly found by now
         budget -= budget * 3 // 4
     # Most answers come early, and most failures have two small models. Try both before searching on.
     stages = [budget] if sources is None else sorted({min(budget, limits.QUICK_SEARCH_TERMS), budget})
     try:
+        is_recovered = is_recovered and not needs_equations(query, setting)
+        if is_recovered and (recovered := _recovered(query, setting, sources or (), raw)):
+            return recovered
         if setting.relations and (solved := _solved(query, setting, sources)):
             return solved
         for stage in stages:
@@ -110,18 +111,27 @@ def quick_formula(
     return None
 
 
+def needs_equations(query: Expr, setting: Setting) -> bool:
+    """Whether the query has a coefficient or an error term, which would otherwise be its own formula."""
+    if not setting.relations:
+        return False
+    from symcausal.identification.equations.queries import has_unknown_term
+
+    return has_unknown_term(query, setting)
+
+
 def _solved(query: Expr, setting: Setting, sources: Sequence[Prob] | None) -> Identification | None:
     """The answer of the assumed equations, where the query needs them."""
-    from symcausal.identification.equations.queries import AssumedEquations, has_unknown_term
+    from symcausal.identification.equations.queries import AssumedEquations
 
-    if not has_unknown_term(query, setting) and quick_formula(query, setting, sources):
+    if not needs_equations(query, setting) and quick_formula(query, setting, sources):
         return None
     deriver = Deriver(query, setting, sources)
     formula_of = partial(quick_formula, setting=setting, sources=sources, raw=False)
     for found in AssumedEquations(query, setting, sources, formula_of).formulas():
         if _is_sound(found.formula, deriver):
             return Identification("identified", found)
-    if has_unknown_term(query, setting):
+    if needs_equations(query, setting):
         return Identification("undecided", cause="the assumed equations were not solved for all of it")
     return None
 

@@ -130,6 +130,28 @@ def test_numbers_that_contradict_are_an_answer(graph, further, inequality):
     assert found.inequality == inequality
 
 
+@pytest.mark.parametrize(
+    ("query", "fact", "assume"),
+    [
+        ("P(Y=1|do(X=1))", "P(Y=1|X>0) = 0.5", None),
+        ("P(Y=1|do(X=1))", "P(Y=1|X!=0) = 0.5", None),
+        ("P(Y=1|do(X=1))", "P(X=1) = 0.5", "P(Y=1|do(X=1)) / P(Y=1|do(X=0)) = 2"),
+        ("P(Y=1|X>0)", "P(Y=1|X=0) = 0.5", None),
+    ],
+)
+def test_a_divisor_that_can_be_zero_does_not_make_the_data_infeasible(query, fact, assume):
+    assert sc.bounds(query, BOW, let=fact, assume=assume, binary=True).interval == (0, 1)
+
+
+def test_formulas_need_a_strict_inequality_to_be_possible():
+    assert sc.bounds("P(Y=1|do(X=1))", BOW, assume="P(Y=1|do(X=1)) > 1", binary=True).verdict == "infeasible"
+
+
+def test_a_letter_is_not_true_in_the_query_and_any_value_in_an_assumption():
+    with pytest.raises(sc.InputError, match="every value in an assumption"):
+        sc.bounds("P(y'_{x'}|x,y)", BOW, assume="P(y'_{x},y_{x'}) = 0", binary=True)
+
+
 def test_a_large_problem_is_refused_with_its_size():
     found = sc.bounds(EFFECT, BOW, let=f"values Y: {', '.join(map(str, range(200)))}")
     assert found.verdict == "undecided"

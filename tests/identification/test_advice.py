@@ -68,6 +68,23 @@ def test_a_books_letters_for_true_and_false_get_the_formula_at_those_values(quer
     assert first["text"].endswith(f"at x=1, x'=0, y=1, y'=0 it is {sc.identify(instance, **options).formula}")
 
 
+def test_a_coefficient_is_not_its_own_formula_in_an_incomplete_sample():
+    options = {"let": "constant b", "assume": "Y = b X + U"}
+    confounded = sc.identify("b", "X -> Y; U -> X; U -> Y; latent U; R; missing Y by R", **options)
+    assert confounded.verdict == "undecided"
+    selected = sc.identify("b", "X -> Y; U -> Y; latent U; Y -> S; selected S", **options)
+    assert summary(selected) == [("rule_out", "Y -> S")]
+
+
+def test_an_assumption_may_name_a_latent_variable():
+    result = sc.identify("E[Y(X=1)]", "U -> X -> Y; U -> Y; latent U", assume="Y(x) _||_ X | U")
+    assert result.verdict == "not_identifiable" and ("measure", "U") in summary(result)
+
+
+def test_an_impossible_condition_in_an_incomplete_sample_is_undecided():
+    assert sc.identify("E[Y|X>1]", "X -> Y; R; missing X by R", binary=True).verdict == "undecided"
+
+
 def test_advice_in_a_batch():
     (answer,) = sc.batch([{"query": QUERY, "graph": "U -> X -> Y; U -> Y; latent U"}])
     assert answer["advice"][0]["text"] == "it would be enough to measure U, for every unit"

@@ -179,8 +179,32 @@ def test_a_document(tmp_path):
         ("P(o|do(T ~ pi(c|t)))", "distribution of T"),
         ("P(o|do(T ~ N(0,1)))", "distribution of T"),
         ("P(o_{c}|do(T=g(C)))", "potential outcome"),
+        ("P(o|do(T=g(C_{t})))", "can't read a potential outcome"),
+        ("P(o|do(T ~ Bernoulli(3/2)))", "outside 0 and 1"),
     ],
 )
 def test_what_is_refused(query, message):
     with pytest.raises(sc.InputError, match=message):
         sc.identify(query, graph=GRAPH)
+
+
+@pytest.mark.parametrize(("policy", "stray"), [("T=T+1", 3), ("T ~ Bernoulli(1/3)", 0), ("T=T^2", 4)])
+def test_a_policy_must_keep_to_the_declared_values(policy, stray):
+    with pytest.raises(sc.InputError, match=f"can give T the value {stray}"):
+        sc.identify(f"P(y|do({policy}))", "T; Y", let="values T: 1, 2")
+
+
+@pytest.mark.parametrize("policy", ["T=3-T", "T=T+I(T=1)", "T=1+I(T>1)"])
+def test_a_policy_that_keeps_to_them_loses_no_probability(policy):
+    assert sc.equal(f"P(y|do({policy}))", "P(y)", "T; Y", let="values T: 1, 2").verdict == "proved"
+
+
+def test_a_draw_from_a_potential_outcome_keeps_its_world():
+    drawn, graph = "E[Y|do(M ~ P(m_{x}))]", "X -> M -> Y"
+    assert sc.equal(drawn, "sum_<m> P(m|x) E[Y|m]", graph).verdict == "proved"
+    assert sc.equal(drawn, "E[Y]", graph).verdict == "refuted"
+
+
+def test_one_rule_for_two_treatments_is_not_refuted_as_two():
+    first, second = (f"E[{name}|do(A=g(C),B=g(C))]" for name in "AB")
+    assert sc.equal(first, second, "C -> A; C -> B", binary=True).verdict != "refuted"

@@ -20,7 +20,7 @@ assume: E[Y_{a}|A] = E[Y_{a}] ; E[Y_{A=1}|A=0] = E[Y_{A=1}]
 graph: C -> T -> Y; C -> Y ; sum_c P(c) E[Y|do(T=g(C))] = E[Y|do(T=g(C))]
 let m(a) = E[Y|A=a,L] ; E[m(1)] = E[E[Y|A=1,L]]
 let r(X) = Y - E[Y|X] ; E[r(X)] = 0
-let r(X) = X + Y ; E[r(1)] = 1 + E[Y]
+let r(X) = X + E[Y|X,Z] ; E[r(1)] = 1 + E[E[Y|X=1,Z]]
 let psi = E[Y|do(a)] ; E[psi] = psi
 let Q = sum_i P(A|B_i) P(B_i) ; Q = P(A)
 let c = 1 ; P(y|do(X=c)) = P(y|do(X=1))
