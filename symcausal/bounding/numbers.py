@@ -78,8 +78,8 @@ def _inside(polytope: Polytope) -> Row:
 
 def _interior(polytope: Polytope) -> Row:
     """A point at which every share and every slack is positive if it can be."""
-    points: list[Row] = []
-    zero = set(range(polytope.unit))
+    points = [_inside(polytope)]
+    zero = set(range(polytope.types.size)) - {cell for cell, value in points[0].items() if value}
     while zero and (found := polytope.program.minimum(dict.fromkeys(sorted(zero), -1))) and found.value:
         points.append(found.point)
         zero -= {cell for cell, value in found.point.items() if value}

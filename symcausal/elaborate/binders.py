@@ -170,7 +170,7 @@ class BinderReader(MeanReader):
                 signs == ("=",) and not upper and applied(parts[1]) and not is_capital(atoms_in(parts[1])[0])
             ):
                 binders.append(Binder(atoms_in(parts[1])[0], name))
-            elif signs == ("=",):
+            elif signs == ("=",) or (signs == (">=",) and upper):
                 for earlier in binders if upper else ():  # sum_{i,j=1}^n
                     if not (earlier.lower or earlier.values or earlier.conditions or earlier.owner):
                         earlier.lower, earlier.upper = parts[1], upper
@@ -332,11 +332,12 @@ class BinderReader(MeanReader):
 
     @staticmethod
     def binding(binder: Binder, symbol: Symbol, scope: Scope, body: Notation) -> Scope:
-        """In a mean, the capital stays random only if its small letter is bound and used."""
-        if scope.in_mean:
-            name = binder.name
-            is_held = is_capital(name) or all(atom.text != name.text for atom in atoms_in(body))
-            scope = scope._replace(held=scope.held | {symbol} if is_held else scope.held - {symbol})
+        """A capital is the bound value if it is written under the sum, or in a mean if no small letter is."""
+        name = binder.name
+        if is_capital(name) or (scope.in_mean and all(atom.text != name.text for atom in atoms_in(body))):
+            scope = scope._replace(held=scope.held | {symbol})
+        elif symbol in scope.held:
+            scope = scope._replace(held=scope.held - {symbol})
         if not (scope.aliases or symbol.mark):
             return Scope(scope.depth, scope.bound | {symbol}, *scope[2:])
         spelling = compact(binder.name)

@@ -89,10 +89,11 @@ class Scope(NamedTuple):
     small_is_random: bool = False  # as in E[y|x]
     is_set: bool = False  # by an intervention
     held: frozenset[Symbol] = frozenset()  # the bound values that a capital stands for, even in a mean
+    averaged: frozenset[Symbol] = frozenset()  # the bound values that are named under an E
 
-    def averaging(self, small_is_random: bool = False) -> "Scope":
-        """Inside a mean over every variable, where no sum further out has a hold on a capital."""
-        return self._replace(in_mean=True, small_is_random=small_is_random, held=frozenset())
+    def averaging(self, small_is_random: bool = False, held: frozenset[Symbol] = frozenset()) -> "Scope":
+        """Inside a mean, where each capital is random unless it is `held`."""
+        return self._replace(in_mean=True, small_is_random=small_is_random, held=held)
 
     def deeper(self, levels: int = 1) -> "Scope":
         return Scope(self.depth + levels, *self[1:])

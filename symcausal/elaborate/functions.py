@@ -296,7 +296,8 @@ class FunctionReader(RoleReader):
         arguments: dict[Symbol, Value] = {}
         for name, item in pairs:
             parameter = self.bound_symbol(Binder(name), usage, inner) or Symbol("")
-            inner = self.binding(Binder(name), parameter, inner, definition.body)
+            inner = self.binding(Binder(name), parameter, inner._replace(in_mean=True), definition.body)
+            inner = inner._replace(in_mean=scope.in_mean)  # m(a) may write its parameter as A
             value = self.value_for(parameter, item, scope)
             fits &= value is not None and parameter not in arguments
             arguments[parameter] = value or parameter
@@ -312,6 +313,9 @@ class FunctionReader(RoleReader):
             return Call(
                 name_and_indices[0], (*name_and_indices[1], *(self.argument(side, scope) for side in written))
             )
+        if scope.in_mean and (events := self.outcome_events(usage, inner)):
+            self.abstract(f"{min(events).variable} may be random in the definition of {atom.text}")
+            inner = inner._replace(held=inner.held | events)
         body = self.written_out(atom, definition, inner)
         random = {parameter for parameter, value in arguments.items() if isinstance(value, Outcome)}
         for node in walk(body) if random else ():
@@ -324,6 +328,18 @@ class FunctionReader(RoleReader):
                     "this function takes a value here, not a random variable", atom, "write it small"
                 )
         return self.raised(atom, substitute(body, arguments), scope)
+
+    def outcome_events(self, body: Usage, scope: Scope) -> set[Symbol]:
+        """The capitals like the `A` of `e(X) = P(A|X)`, which is more often an event than the variable."""
+        names = {
+            compact(use.atom): use.atom
+            for use in body.uses
+            if use.role == "event"
+            and is_capital(use.atom)
+            and not (use.is_condition or use.value or use.argument)
+            if all(other.role == "event" for other in body.of(use.atom))
+        }
+        return {self.reference(name, None, scope).symbol for name in names.values()} - scope.bound
 
     def value_for(self, parameter: Symbol, item: Notation, scope: Scope) -> Value | None:
         """The value that an argument gives a parameter, if it is one of the right variable."""

@@ -6,6 +6,7 @@ from dataclasses import replace
 from symcausal.elaborate.context import Scope
 from symcausal.elaborate.events.conjunctions import SURE
 from symcausal.elaborate.survey.atoms import applied, is_capital, is_decorated, is_greek, stem
+from symcausal.elaborate.survey.usage import Usage
 from symcausal.elaborate.terms import TermReader, clauses, has_capital
 from symcausal.expr.binding import (
     all_symbols,
@@ -63,11 +64,27 @@ def _sums_over_worlds(body: Expr) -> bool:
     )
 
 
-def _are_among(conditions: Sequence[Notation], others: Sequence[Notation]) -> bool:
-    written, known = (
-        {fold(compact(item)) for part in parts for item in split(part)} for parts in (conditions, others)
-    )
-    return written <= known
+def _items(conditions: Sequence[Notation]) -> list[Notation]:
+    return [item for part in conditions for item in split(part)]
+
+
+def _spelling(condition: Notation) -> str:
+    """The same for `X`, `x` and `X=x`."""
+    return "=".join(dict.fromkeys(fold(compact(condition)).split("=")))
+
+
+def _merged(own: Sequence[Notation], after_bar: Sequence[Notation]) -> Sequence[Notation] | None:
+    """The conditions under the E, with any values that those after the bar give them. None if they differ."""
+    if not own:
+        return after_bar
+    found = {_spelling(item): item for item in _items(own)}
+    for item in _items(after_bar):
+        name = _spelling(split(item, "RELATION")[0])
+        if name in found and isinstance(item, Infix):
+            found[name] = item
+        elif _spelling(item) not in found:
+            return None
+    return list(found.values())
 
 
 class MeanReader(TermReader):
@@ -104,7 +121,7 @@ class MeanReader(TermReader):
         given = self.with_sample_index(inside or head, [], given, scope)
         if not head.is_bare or head.marks:
             given, do = self.under_law(head, [], given, do, scope)
-        inner = scope.averaging(not has_capital(body))
+        inner = scope.averaging(not has_capital(body), self.still_held(body, scope))
         parts = [self.expression(item, inner) for item in items]
         if conditions and self.found.settings:
             self.note_capitals(conditions, events_in(*parts), scope)
@@ -129,6 +146,27 @@ class MeanReader(TermReader):
         self.notes.is_lowered = True
         first, second = parts[0], parts[-1]
         return Addition((mean(product([first, second])), Negation(product([mean(first), mean(second)]))))
+
+    def still_held(self, body: Notation, scope: Scope) -> frozenset[Symbol]:
+        """The `A` of `sum_A E[P(A|X)]` stays a value, unless the mean is of it or of nothing else."""
+        if not scope.held:
+            return scope.held
+        written = Usage([body]).uses
+        calls = (use.argument for use in written if f"{self.key(use.atom, scope)}()" in self.definitions)
+        arguments = {atom for call in calls if call for atom in atoms_in(call)}
+        capitals = (use for use in written if is_capital(use.atom) and not use.argument)
+        uses = [use for use in capitals if not use.term or (use.role == "event" and not use.value)]
+        own = [use for use in uses if self.is_held(use.atom, scope)]
+        is_value = all(use.term or use.atom in arguments for use in own)
+        return scope.held if is_value and len(own) < len(uses) else frozenset()
+
+    def law(self, head: Atom, argument: Bracket, scope: Scope) -> Prob | None:
+        """A term whose outcomes are values. Inside a mean, its conditions may be random."""
+        term = self.probability(head, argument, scope._replace(in_mean=False, small_is_random=False))
+        if isinstance(term, Prob) and scope.in_mean and (term.given or term.do):
+            random = self.probability(head, argument, scope._replace(small_is_random=False))
+            return replace(random, outcomes=term.outcomes) if isinstance(random, Prob) else None
+        return term if isinstance(term, Prob) else None
 
     def linear(self, mean: Callable[[Expr], Expr], body: Expr, taken: set[Value], at: Notation) -> Expr:
         """`E[sum_t Y(t)]` as `sum_t E[Y(t)]`, since a mean is over a fixed set of potential outcomes."""
@@ -166,10 +204,10 @@ class MeanReader(TermReader):
             }
             name = (name[0], alike.popitem()[1]) if len(alike) == 1 else name
         if name and name[1] is not None:
-            term = self.probability(name[0], name[1], outer) if name[1].body else None
-            own_conditions = clauses(name[1].body)[1]
-            is_whole = isinstance(term, Prob) and _are_among(conditions, own_conditions)
-            return term if isinstance(term, Prob) and is_whole else self.unclear_average(script)
+            term = self.law(name[0], name[1], scope) if name[1].body else None
+            own_items = _items(clauses(name[1].body)[1])
+            is_whole = set(map(_spelling, _items(conditions))) <= set(map(_spelling, own_items))
+            return term if term and is_whole else self.unclear_average(script)
         named, own_conditions = clauses(script)
         names = [part for item in split(named) for part in self.unglued(item)]
         scripts = (script for head, _ in self.chain.heads if head.text in MEAN for script in head.subs)
@@ -189,9 +227,9 @@ class MeanReader(TermReader):
             )
             if self.is_document and is_law:
                 return None
-        if own_conditions and not _are_among(conditions, own_conditions):
+        if (merged := _merged(own_conditions, conditions)) is None:
             return self.unclear_average(script)
-        given, do = self.conditions(own_conditions or conditions, scope)
+        given, do = self.conditions(merged, scope)
         outcomes = self.all_of(names, outer)
         is_simple = len(given) == 1 and not given[0].tests
         return Prob(outcomes[0].events, given[0].events, do) if is_simple else self.unclear_average(script)
@@ -208,10 +246,9 @@ class MeanReader(TermReader):
         symbols = [event.value for event in over.outcomes if isinstance(event.value, Symbol)]
         if len(set(symbols)) < len(over.outcomes):
             raise self.error("an expectation runs over variables, each named once", head, "write E_W[...]")
-        held = (scope.held if scope.in_mean else scope.bound).difference(symbols)
-        inside = self.expression(
-            body, scope.averaging()._replace(bound=scope.bound.union(symbols), held=held)
-        )
+        inner = scope.averaging(False, (scope.held if scope.in_mean else scope.bound).difference(symbols))
+        inner = inner._replace(bound=scope.bound.union(symbols), averaged=scope.averaged.union(symbols))
+        inside = self.expression(body, inner)
         outcomes = [Outcome(event.variable, event.world) for event in over.outcomes]
         if not scope.in_mean and (isinstance(inside, Prob) or self.is_document):
             # In E_Z[P(Y|X,Z)] the other capitals are values, as they are outside.
@@ -230,7 +267,8 @@ class MeanReader(TermReader):
                 ),
             )
         random = outcomes_in(inside)
-        outer = {symbol.variable for symbol in scope.bound} if scope.in_mean else set()
+        outer = {symbol.variable for symbol in scope.averaged}
+        outer.update(name for name, value, _ in over.given + over.do if isinstance(value, Outcome))
         if others := [name for name, world in random if (name, world) not in outcomes and name not in outer]:
             if self.is_document:
                 self.abstract(f"it isn't clear that {text_of(head)} averages over {others[0]}")
@@ -240,18 +278,25 @@ class MeanReader(TermReader):
             raise self.error(f"this expectation leaves {others[0]} random", head, advice)
         taken = {*all_symbols(inside), *(event.value for event in own_events(Prob(over.given + over.do)))}
         for position, outcome in enumerate(outcomes):
-            if outcome in random:  # then a small letter beside the capital is some other value
-                if self.is_document and symbols[position] in free_symbols(inside):
-                    self.abstract(f"{text_of(head)} may average over {outcome.variable.lower()} too")
-                symbols[position] = fresh_symbol(
-                    outcome.variable, taken.union(symbols[:position], symbols[position + 1 :])
-                )
+            if outcome in random and not self.is_same_letter(head, symbols[position], inside):
+                others_taken = taken.union(symbols[:position], symbols[position + 1 :])
+                symbols[position] = fresh_symbol(outcome.variable, others_taken)
         values: dict[Outcome, Value] = dict(zip(outcomes, symbols, strict=True))
         inside = with_outcomes(inside, lambda outcome: values.get(outcome, outcome))
         events = tuple(
             event._replace(value=symbol) for event, symbol in zip(over.outcomes, symbols, strict=True)
         )
         return Sum(tuple(symbols), product([inside, Prob(events, over.given, over.do)]))
+
+    def is_same_letter(self, head: Atom, symbol: Symbol, inside: Expr) -> bool:
+        """Whether a small letter beside the capital that is averaged over is not some other value."""
+        if symbol not in free_symbols(inside):
+            return False
+        letter = symbol.variable.lower()
+        same = f"{text_of(head)} averages over {letter} too"
+        if not self.is_document:
+            self.abstract(f"it may be that {same}")
+        return self.is_document and self.choose(f"mean {letter}", same, f"{letter} is a fixed value") == same
 
     def divergence(self, head: Atom, argument: Bracket, scope: Scope) -> Expr | None:
         """`KL(q(z) ‖ p(z|x))` as the mean of the logarithm of their ratio, under the first."""
@@ -261,8 +306,7 @@ class MeanReader(TermReader):
         terms = [(name, inside) for name, inside in filter(None, map(applied, sides)) if inside]
         if not (len(sides) == len(terms) == 2 and all(self.is_probability(*term) for term in terms)):
             return None
-        over = self.probability(*terms[0], scope._replace(in_mean=False, small_is_random=False))
-        if not isinstance(over, Prob):
+        if (over := self.law(*terms[0], scope)) is None:
             return None
         if any(use.atom.subs for use in self.chain.of("log")):
             self.abstract("the divergence was read with natural logarithms")
@@ -343,7 +387,7 @@ class MeanReader(TermReader):
             is_value = (
                 not scope.in_mean
                 or (is_small and not scope.small_is_random)
-                or (is_small and Symbol(outcome.variable) in scope.bound)
+                or Symbol(outcome.variable) in (scope.bound if is_small else scope.held)
             )
             return Symbol(outcome.variable) if is_value else outcome
 

@@ -141,7 +141,7 @@ class RoleReader(ArithmeticReader):
             return False
         if atom.marks and not self.is_marked_variable(atom):
             return False
-        if scope.held and self.is_bound(atom, scope._replace(bound=scope.held)):
+        if scope.held and is_capital(atom) and self.is_held(atom, scope):
             return False
         if not self.is_document:
             has_world = (

@@ -159,9 +159,8 @@ class SumReader(BinderReader):
         """`inner` is the scope in which the symbol is bound."""
         variable, is_integral = symbol.variable, operator.text == "∫"
         ends = [atom for end in (binder.lower, binder.upper) if end for atom in atoms_in(end)]
-        for atom in [*ends, *(atom for each in binder.conditions for atom in atoms_in(each))] * scope.in_mean:
-            if is_capital(atom) and compact(atom) != compact(binder.name) and not self.is_count(atom):
-                self.doubt_random_limit(atom)
+        for bound in [*binder.conditions, *ends] if scope.in_mean else ():
+            self.doubt_random_limit(bound, binder.name)
         values = None if is_integral else self.listed_values(binder, variable, scope)
         if values is not None and (len(set(values)) < len(values) or len(values) < len(binder.values)):
             raise self.error(
@@ -197,13 +196,17 @@ class SumReader(BinderReader):
             return Call("exp", (self.closed([symbol], product([*weights, Call("log", (body,))])),))
         return self.closed([symbol], product([*weights, body]))
 
-    def doubt_random_limit(self, atom: Atom) -> None:
-        if atom.text in self.context.constants | self.context.indices:
-            return
-        if not self.is_document:
-            advice = "multiply the terms by an indicator"
-            raise self.error("a sum with a random limit is not read", atom, advice, "sum")
-        self.abstract(f"the limit {compact(atom)} may be random")
+    def doubt_random_limit(self, limit: Notation, summed: Atom) -> None:
+        """The summed name's own capital is that name, as in `sum_{z: Z>0}`, unless it stands beside it."""
+        atoms = atoms_in(limit)
+        is_beside = not is_capital(summed) and any(atom.text == summed.text for atom in atoms)
+        for atom in atoms:
+            is_other = is_beside if stem(atom) == stem(summed) else self.is_variable(compact(atom))
+            if is_capital(atom) and is_other:
+                if not self.is_document:
+                    advice = "multiply the terms by an indicator"
+                    raise self.error("a sum with a random limit is not read", atom, advice, "sum")
+                self.abstract(f"the limit {compact(atom)} may be random")
 
     def limit_weights(self, binder: Binder, symbol: Symbol, scope: Scope, is_integral: bool) -> list[Expr]:
         """Indicators that keep a sum within its limits.
@@ -382,7 +385,6 @@ class SumReader(BinderReader):
         body: Expr = read(
             scope._replace(
                 bound=scope.bound.union(symbols),
-                held=scope.held.union(symbols),
                 aliases={**scope.aliases, letter: index},
                 indices=indices,
             )

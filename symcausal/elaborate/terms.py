@@ -221,6 +221,9 @@ class TermReader(LawReader):
             worlds = (event.world for part in formula for event in part.events)
             tests = (test.quantity for part in formula for test in part.tests)
             self.note_capitals(conditions, [*chain(*worlds), *events_in(*tests)], scope)
+        if conditions and self.known.apart:  # outside a mean, many write capitals for all values
+            name = min(self.known.apart).variable
+            self.abstract(f"the condition {name} may be at the value that is set")
         if self.notes.has_guessed_order and any(
             set(a.events) & set(b.events) for a in formula for b in given
         ):

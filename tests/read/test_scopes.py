@@ -16,6 +16,12 @@ Var[E[Y|X]] = sum_x P(x) (E[Y|x] - E[E[Y|X]])^2
 E[sum_Z P(Z|X) E[Y|X,Z]] = E[Y]
 E[sum_z P(Z|X) E[Y|X,Z]] = E[Y]
 sum_A P(A) E[Y(a)|A] = E[Y(a)]
+sum_A E[P(A|X) E[Y|A,X]] = E[Y]
+sum_Y (Y - E[Y])^2 P(Y) = Var[Y]
+E_X[E_{P(Y|X)}[X Y]] = E[X Y]
+E_{Y|X}[Y|X=x] = sum_y y P(y|x)
+E[sum_{z=1}^{|Z|} P(z|X)] = 1
+index i, n ; E[sum_<i=1..n> X_{i}] = sum_<i=1..n> E[X_{i}]
 assume: E[Y_{a}|A] = E[Y_{a}] ; E[Y_{A=1}|A=0] = E[Y_{A=1}]
 graph: C -> T -> Y; C -> Y ; sum_c P(c) E[Y|do(T=g(C))] = E[Y|do(T=g(C))]
 let m(a) = E[Y|A=a,L] ; E[m(1)] = E[E[Y|A=1,L]]
@@ -35,7 +41,14 @@ P(X \in \{1,1\}) = P(X=1)
 FALSE = r"""
 E[Y_{a}|A] = E[Y|A]
 E[Y^{A=a}|A] = E[Y|A]
-P(Y_{x}|X) = P(Y|X)
+let F(X) = P(Y<=X) ; F(1) = F(0)
+let m(A) = E[E[Y|A,Z]] ; m(1) = m(0)
+let m(a) = E[E[Y|A,Z]] ; m(1) = m(0)
+let m(A,X) = E[Y|A,X] ; let psi(A) = E[m(A,X)] ; psi(1) = E[Y]
+let w(A,X) = A / P(A=1|X) ; E[w(1,X) Y] = E[w(0,X) Y]
+index i, n ; Var[sum_<i=1..n> X_{i}] = 0
+Var[E_{P(Y|X)}[Y]] = 0
+sum_A E[Y_a|A] P(A) = E[Y]
 E[Y(a_1)|A_1] = E[Y|A_1]
 E[Y(a) - Y(a')|A] = E[Y(a)|A] - E[Y|A]
 let Q = E[Y(a)|A] ; Q = E[Y|A]
@@ -47,6 +60,8 @@ let n = 2 ; values X: 1, 2, 3 ; sum_{x=1}^n P(X=x) = 1
 """
 # These are read only in part, or refused.
 NEVER_PROVED = r"""
+index i, n ; E[(sum_<i=1..n> P(X_{i}))^2] = n^2 E[P(X_{i})^2]
+P(Y_{x}|X) = P(Y|X)
 E_{Y|Z}[Y|do(x)] = E[Y|Z]
 E_{W \sim P(w)}[W|C=1] = E[W]
 \int_{-\infty}^{y} P(y|x) dy = 1
@@ -57,6 +72,9 @@ values X: 0,1,2,3,4 ; sum_{x \in \{0,2,\dots,4\}} P(x) = 1
 values A: 0,1 ; E[Y(a) - Y(1-a)|a] = E[Y|a] a
 """
 NEVER_REFUTED = r"""
+graph: X -> Y ; P(Y_{x}|X) = P(Y|X)
+sum_y y E[P(Y|X)] = E[Y]
+let e(X) = P(A|X) ; P(A|e(X)) = e(X)
 E_X[X|X>0] = E[X|X>0]
 let e = P(A=1|L) ; P(A=1|e) = e
 let m = E[Y] ; E[Y|Y=m] = m

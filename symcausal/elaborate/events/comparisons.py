@@ -85,10 +85,14 @@ class ComparisonReader(SingleEventReader):
             )
             self.notes.is_lowered, below = True, [Conjunction(1, (event,)) for event in events]
             return below if "<" in sign else [*SURE, *opposite(below)]
-        elif members and (name or is_summed):
-            formula = self.any_of(
-                [self.relations(node, ["="], (left, each), scope) for each in members], node
-            )
+        elif members and name:
+            events = list(dict.fromkeys(self.assignment(*name, each, scope) for each in members))
+            cases = [[Conjunction(1, (event,))] for event in events]
+            # Letters may stand for one value, and only different explicit values exclude each other.
+            are_apart = all(isinstance(event.value, Constant) for event in events)
+            formula = [case for (case,) in cases] if are_apart else self.union(cases, node)
+        elif members and is_summed:
+            formula = self.union((self.relations(node, ["="], (left, each), scope) for each in members), node)
         elif is_summed and sign in ("=", "!=") and not any(map(is_capital, atoms_in(right))):
             sides = tuple(self.expression(side, scope) for side in (left, right))
             formula = [Conjunction(1, (), (Test(Call("=", sides)),))]
@@ -97,16 +101,6 @@ class ComparisonReader(SingleEventReader):
         is_denied = sign in ("!=", "not in", "<=", ">=")
         self.notes.is_lowered |= is_denied or len(formula) > 1 or bool(formula[0].tests)
         return [*SURE, *opposite(formula)] if is_denied else formula
-
-    def any_of(self, formulas: Sequence[Formula], node: Notation) -> Formula:
-        """The union. Only different explicit values of one variable are known to exclude each other."""
-        events = [
-            part.events[0] for (part, *rest) in formulas if len(part.events) == 1 and not (rest or part.tests)
-        ]
-        values = {event.value for event in events if isinstance(event.value, Constant)}
-        if len(values) == len(formulas):
-            return [part for formula in formulas for part in formula]
-        return self.union(formulas, node)
 
     def union(self, formulas: Iterable[Formula], node: Notation) -> Formula:
         whole: Formula = []
@@ -153,14 +147,18 @@ class ComparisonReader(SingleEventReader):
 
     def comparison(self, node: Notation, sign: str, left: Notation, right: Notation, scope: Scope) -> Expr:
         """The indicator of the relation or, for `!=`, `<=` and `>=`, of its denial."""
-        first_is_random = not any(map(is_capital, atoms_in(left) + atoms_in(right)))
+        capitals = list(filter(is_capital, atoms_in(left) + atoms_in(right)))
+        first_is_random = not capitals
+        held = scope.held if any(not self.is_held(atom, scope) for atom in capitals) else frozenset()
         is_left = not numeral_of(left) and (
             not atoms_in(right) or bool(numeral_of(right)) or self.is_variable(atoms_in(left)[0].text)
         )
         sides = [
             self.expression(
                 side,
-                self.random(scope) if first_is_random and is_left == (side is left) else scope.averaging(),
+                self.random(scope)
+                if first_is_random and is_left == (side is left)
+                else scope.averaging(False, held),
             )
             for side in ((left,) if sign in ("in", "not in") else (left, right))
         ]

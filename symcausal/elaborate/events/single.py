@@ -127,13 +127,16 @@ class SingleEventReader(FamilyReader):
                 message = f"{atom.text} stands for values of both {variable} and {namesake}"
                 raise self.error(message, atom, f"write {variable}={atom.text}, or rename it")
         elif value is None:
-            is_bound = symbol in (scope.held if scope.in_mean and is_capital(atom) else scope.bound)
+            is_sampled = symbol in scope.bound and any(symbol in each for each in self.known.samples.values())
+            is_bound = is_sampled or symbol in (scope.held if is_capital(atom) else scope.bound)
             if (
                 scope.in_mean
                 and not (is_bound or symbol.mark)
                 and self.is_random_event(atom, scope)
                 and variable not in self.known.events
             ):
+                if symbol in scope.bound and symbol not in scope.averaged:
+                    self.doubt_summed(atom)
                 return Event(variable, Outcome(variable, world), world)
             if symbol in scope.bound:
                 return Event(variable, symbol, world)
@@ -160,12 +163,23 @@ class SingleEventReader(FamilyReader):
 
     def note_capitals(self, conditions: Sequence[Notation], events: Sequence[Event], scope: Scope) -> None:
         """Find the conditions that are the capital of a value which the same term sets."""
-        if settings := self.found.settings.intersection(event.value for event in events) - scope.bound:
+        if settings := self.found.settings.intersection(event.value for event in events) - (
+            scope.bound - scope.held
+        ):
             items = (item for part in conditions for item in split(part) if isinstance(item, Atom))
             capitals = (
                 item for item in items if item.kind == "NAME" and is_capital(item) and not item.accents
             )
             self.found.apart |= settings & {self.reference(item, None, scope).symbol for item in capitals}
+
+    def is_held(self, atom: Atom, scope: Scope) -> bool:
+        spelling = fold(self.key(replace(atom, marks=""), scope))
+        return any(fold(symbol.variable) == spelling and symbol.mark[:1] != "#" for symbol in scope.held)
+
+    def doubt_summed(self, atom: Atom) -> None:
+        """In a worksheet only the `Y` of `sum_y E[P(Y|X)]` is in doubt, and not a condition."""
+        if self.is_document or any(use.atom is atom and not use.is_condition for use in self.chain.of(atom)):
+            self.abstract(f"{compact(atom)} may be the value that a sum runs over")
 
     def doubt_defined(self, atom: Atom) -> None:
         """A defined name that stands for a variable is read as any variable, which is enough for a proof."""
