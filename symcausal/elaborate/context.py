@@ -13,6 +13,7 @@ from symcausal.expr.nodes import Constant, Events, Expr, Symbol, Value
 from symcausal.graph.mixed import MixedGraph
 from symcausal.syntax.notation import Atom, Notation
 
+SAMPLE_POINT = "ω"  # an indexed random variable is a function of its index and of this
 INDEX_MARK = "#index"  # of the symbol that a sum over an index binds
 COUNTS = "n["  # starts the name of the function that counts the terms of a sum over an index
 ANY_LENGTH = "ℓ"  # the last index of a sum or product that doesn't give one
@@ -116,6 +117,7 @@ class ChainFacts:
     samples: dict[str, dict[Symbol, None]] = field(default_factory=dict)  # what varies with each summed index
     members: dict[str, dict[Symbol, None]] = field(default_factory=dict)  # of each family, as written
     random_samples: set[str] = field(default_factory=set)  # the indices that are summed under a mean
+    drawn: set[Symbol] = field(default_factory=set)  # those of the samples that are capitals under a mean
     scores: set[str] = field(default_factory=set)  # functions that are conditioned on, and read as variables
     has_vector: bool = False
     apart: set[Symbol] = field(

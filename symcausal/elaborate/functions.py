@@ -6,7 +6,7 @@ from fractions import Fraction
 
 from symcausal.base.errors import InputError
 from symcausal.elaborate.binders import Binder
-from symcausal.elaborate.context import Definition, Index, Scope
+from symcausal.elaborate.context import SAMPLE_POINT, Definition, Index, Scope
 from symcausal.elaborate.roles import RoleReader
 from symcausal.elaborate.survey.atoms import applied, has_bar, is_capital, is_decorated, stem, subscripts
 from symcausal.elaborate.survey.usage import Usage
@@ -48,7 +48,6 @@ from symcausal.syntax.notation import (
 )
 from symcausal.syntax.spelling import compact, text_of
 
-SAMPLE_POINT = "ω"  # an indexed random variable is a function of its index and of this
 LOGARITHMS = ("log", "ln", "exp")
 OTHER_BASES = {f"log is to base {base}": base for base in (2, 10)}
 FIXED = frozenset("point floor sqrt max min sin cos tan tanh det softmax abs card".split())

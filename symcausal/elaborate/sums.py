@@ -6,7 +6,7 @@ from functools import partial
 
 from symcausal.base import limits
 from symcausal.elaborate.binders import _EVERY_VALUE, Binder, BinderReader, is_infinite
-from symcausal.elaborate.context import ANY_LENGTH, COUNTS, INDEX_MARK, Index, Scope
+from symcausal.elaborate.context import ANY_LENGTH, COUNTS, INDEX_MARK, SAMPLE_POINT, Index, Scope
 from symcausal.elaborate.reader import COUNTERS
 from symcausal.elaborate.survey.atoms import has_relation_or, is_capital, stem, subscripts
 from symcausal.elaborate.survey.usage import Usage
@@ -20,6 +20,7 @@ from symcausal.expr.nodes import (
     Addition,
     Call,
     Constant,
+    Expectation,
     Expr,
     Negation,
     Outcome,
@@ -27,6 +28,7 @@ from symcausal.expr.nodes import (
     Quotient,
     Sum,
     Symbol,
+    Value,
     addition,
     number,
     product,
@@ -403,7 +405,12 @@ class SumReader(BinderReader):
         ]
         outer += self.hidden_members(symbols, scope)
         name = f"{COUNTS}{count or ','.join(map(compact, within)).replace(letter, '·')}]"
-        weight = Call(name, tuple(Quantity(symbol) for symbol in (*symbols, *outer)), True)
+        values: list[Value] = [*symbols, *outer]
+        # How often each value is drawn is itself random.
+        is_random = letter in self.known.random_samples and not self.found.drawn.isdisjoint(symbols)
+        values += [Outcome(self.names.variable(SAMPLE_POINT))] if is_random else []
+        weight: Expr = Call(name, tuple(map(Quantity, values)), True)
+        weight = Expectation(weight) if is_random and not scope.in_mean else weight
         total = self.closed(symbols, product([weight, body]))
         if count and count.letter in self.chain.outside:
             size = addition([Call(count.letter), *([number(Fraction(count.offset))] if count.offset else [])])

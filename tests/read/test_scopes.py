@@ -21,6 +21,7 @@ sum_Y (Y - E[Y])^2 P(Y) = Var[Y]
 E_X[E_{P(Y|X)}[X Y]] = E[X Y]
 E_{Y|X}[Y|X=x] = sum_y y P(y|x)
 E[sum_{z=1}^{|Z|} P(z|X)] = 1
+index i, n ; E[sum_<i=1..n> log(P(X_{i}))] = sum_<i=1..n> E[log(P(X_{i}))]
 index i, n ; E[sum_<i=1..n> X_{i}] = sum_<i=1..n> E[X_{i}]
 assume: E[Y_{a}|A] = E[Y_{a}] ; E[Y_{A=1}|A=0] = E[Y_{A=1}]
 graph: C -> T -> Y; C -> Y ; sum_c P(c) E[Y|do(T=g(C))] = E[Y|do(T=g(C))]
@@ -60,6 +61,7 @@ let n = 2 ; values X: 1, 2, 3 ; sum_{x=1}^n P(X=x) = 1
 """
 # These are read only in part, or refused.
 NEVER_PROVED = r"""
+index i, n ; Var[sum_<i=1..n> log(P(X_{i}))] = 0
 index i, n ; E[(sum_<i=1..n> P(X_{i}))^2] = n^2 E[P(X_{i})^2]
 P(Y_{x}|X) = P(Y|X)
 E_{Y|Z}[Y|do(x)] = E[Y|Z]

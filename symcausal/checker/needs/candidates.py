@@ -7,7 +7,7 @@ from itertools import chain, combinations, islice, permutations, product
 from typing import TypeVar
 
 from symcausal.base import limits
-from symcausal.elaborate.functions import SAMPLE_POINT
+from symcausal.elaborate.context import SAMPLE_POINT
 from symcausal.elaborate.laws import LAW
 from symcausal.expr.assumptions import Arrows, UnitRelation, Values
 from symcausal.expr.binding import free_symbols, without_means

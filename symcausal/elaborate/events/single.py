@@ -128,6 +128,8 @@ class SingleEventReader(FamilyReader):
                 raise self.error(message, atom, f"write {variable}={atom.text}, or rename it")
         elif value is None:
             is_sampled = symbol in scope.bound and any(symbol in each for each in self.known.samples.values())
+            if is_sampled and scope.in_mean and is_capital(atom):
+                self.found.drawn.add(symbol)
             is_bound = is_sampled or symbol in (scope.held if is_capital(atom) else scope.bound)
             if (
                 scope.in_mean
