@@ -140,6 +140,8 @@ def _derived(deriver: Deriver, raw: bool, budget: int, progress: Progress | None
     estimand = Candidate(deriver.raw(budget, progress)) if raw else next(deriver.short(budget, progress))
     if raw or _is_sound(estimand.formula, deriver):
         return Identification("identified", estimand)
+    if _is_sound(long := deriver.raw(budget, progress), deriver):
+        return Identification("identified", Candidate(long))
     return Identification("undecided", cause="the kernel could not prove the formula that was found")
 
 

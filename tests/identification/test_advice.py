@@ -81,10 +81,6 @@ def test_an_assumption_may_name_a_latent_variable():
     assert result.verdict == "not_identifiable" and ("measure", "U") in summary(result)
 
 
-def test_an_impossible_condition_in_an_incomplete_sample_is_undecided():
-    assert sc.identify("E[Y|X>1]", "X -> Y; R; missing X by R", binary=True).verdict == "undecided"
-
-
 def test_advice_in_a_batch():
     (answer,) = sc.batch([{"query": QUERY, "graph": "U -> X -> Y; U -> Y; latent U"}])
     assert answer["advice"][0]["text"] == "it would be enough to measure U, for every unit"

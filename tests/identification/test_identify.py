@@ -110,3 +110,9 @@ def test_a_latent_cause_of_thousands_is_cheap_or_refused():
     assert sc.identify("P(y|do(x))", f"{graph}; U -> Y").hedge["larger"] == ["X", "Y"]
     with pytest.raises(sc.InputError, match="over 1,000,000 edges"):
         sc.identify("P(y|do(x))", graph + "".join(f"; V{n} -> Y" for n in range(3000)))
+
+
+def test_the_long_formula_serves_where_the_short_one_is_not_proved():
+    graph = "Z -> X -> Y; Z -> Y"
+    result = sc.identify("P(Y>y'|do(x))", graph)
+    assert sc.equal(result.formula, "sum_<z> P(Y>y'|x,z) P(z)", graph).verdict == "proved"

@@ -188,3 +188,7 @@ def test_a_goal_counts_only_what_is_seen():
     sheet = "X -> Y; X -> R\nmissing Y by R\nquery: P(y|do(x))\n\nP(y|do(x)) = P(y|x)"
     assert not sc.check(sheet)
     assert sc.check(f"{sheet} = P(y|x,R=1)")
+
+
+def test_an_impossible_condition_in_an_incomplete_sample_is_undecided():
+    assert sc.identify("E[Y|X>1]", "X -> Y; R; missing X by R", binary=True).verdict == "undecided"
