@@ -236,6 +236,8 @@ def false_independence(
         return Obstacle(
             f"{describe(claim)} is not a known consequence of {source}", [], None, claim, code=_FALSE
         )
+    if graph and not all(name in graph.index for part in claim for name in part):
+        graph = None  # one that a step needs has only that step's variables
     if (graph and holds(graph, claim)) or (not is_cut and proves(*claim.equation(), setting)):
         return None
     if graph is None:

@@ -1,6 +1,7 @@
 """What stands under a sum or a product: the names that it binds, and their limits."""
 
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 from itertools import pairwise
 
 from symcausal.elaborate.context import Scope
@@ -55,6 +56,12 @@ def runs_backward(lower: Notation | None, upper: Notation | None) -> bool:
     return any(
         end and is_infinite(end) and compact(end).startswith("-") == is_upper for end, is_upper in ends
     )
+
+
+@lru_cache(maxsize=4)
+def _texts_in(body: Notation) -> frozenset[str]:
+    """Kept, since each name under a sum asks."""
+    return frozenset(atom.text for atom in atoms_in(body))
 
 
 def _is_every_value(name: Atom, members: Notation) -> bool:
@@ -334,7 +341,7 @@ class BinderReader(MeanReader):
     def binding(binder: Binder, symbol: Symbol, scope: Scope, body: Notation) -> Scope:
         """A capital is the bound value if it is written under the sum, or in a mean if no small letter is."""
         name = binder.name
-        if is_capital(name) or (scope.in_mean and all(atom.text != name.text for atom in atoms_in(body))):
+        if is_capital(name) or (scope.in_mean and name.text not in _texts_in(body)):
             scope = scope._replace(held=scope.held | {symbol})
         elif symbol in scope.held:
             scope = scope._replace(held=scope.held - {symbol})

@@ -3,6 +3,8 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
+from symcausal.base import limits
+from symcausal.base.allowance import charge
 from symcausal.elaborate.context import Scope
 from symcausal.elaborate.events.conjunctions import SURE
 from symcausal.elaborate.survey.atoms import applied, is_capital, is_decorated, is_greek, stem
@@ -152,6 +154,7 @@ class MeanReader(TermReader):
         if not scope.held:
             return scope.held
         written = Usage([body]).uses
+        charge(limits.LEXEME_WORK * len(written))
         calls = (use.argument for use in written if f"{self.key(use.atom, scope)}()" in self.definitions)
         arguments = {atom for call in calls if call for atom in atoms_in(call)}
         capitals = (use for use in written if is_capital(use.atom) and not use.argument)
@@ -266,6 +269,7 @@ class MeanReader(TermReader):
                     else outcome
                 ),
             )
+        charge(limits.LEXEME_WORK * len(list(walk(inside))))  # nested means each go through it all
         random = outcomes_in(inside)
         outer = {symbol.variable for symbol in scope.averaged}
         outer.update(name for name, value, _ in over.given + over.do if isinstance(value, Outcome))

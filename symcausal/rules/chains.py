@@ -11,6 +11,7 @@ from functools import partial
 from itertools import islice, product
 
 from symcausal.base import limits
+from symcausal.base.allowance import charge
 from symcausal.base.errors import LimitReached
 from symcausal.expr.assumptions import Relation, UnitRelation
 from symcausal.expr.binding import free_symbols, substitute
@@ -175,6 +176,7 @@ def _rewritten(expr: Expr, other: Expr, plan: Sequence[Rewrite]) -> list[Step]:
             return steps
         steps.append(step)
         expr = step.expr
+        charge(len(list(walk(expr))))
     if steps:
         raise LimitReached("too many rewrites")
     return steps

@@ -136,6 +136,7 @@ class Mover:
                 yield [*edits, Edit(after, "algebra", Quotient(below, below), ONE)]
 
     def _sum_out(self, block: Block, position: int, term: Prob, uses: Counter[Symbol]) -> Iterator[Move]:
+        self.budget.spend(len(term.outcomes) ** 2 // 50)
         idle = summable(term.outcomes, uses, 1, term)
         for gone in [idle, *((event,) for event in idle if len(idle) > 1)] if idle else ():
             yield [summed_out(block, position, term, gone)]

@@ -53,7 +53,8 @@ def everywhere(rewrite: Callable[[Expr], Expr | None], expr: Expr) -> Expr:
     return expr if (new := rewrite(expr)) is None else everywhere(rewrite, new)
 
 
-Position = tuple[Expr, Callable[[Expr], Expr]]
+_Put = Callable[[Expr], Expr]
+Position = tuple[Expr, _Put]
 
 
 def positions(expr: Expr) -> Iterator[Position]:
@@ -61,7 +62,7 @@ def positions(expr: Expr) -> Iterator[Position]:
     for index, child in enumerate(children(expr)):
         for node, put in positions(child):
 
-            def into(new: Expr, index: int = index, put: Callable[[Expr], Expr] = put) -> Expr:
+            def into(new: Expr, index: int = index, put: _Put = put) -> Expr:
                 return with_child(expr, index, put(new))
 
             yield node, into

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import cached_property
 
 from symcausal.elaborate.context import Scope
 from symcausal.elaborate.events.conjunctions import Conjunction, Formula, Test
@@ -159,9 +160,16 @@ class SingleEventReader(FamilyReader):
             len(atom.text) == 1 and self.is_setting(replace(atom, text=atom.text.lower()))
         ):
             return symbol
-        namesakes = (each for tree in self.chain.trees for each in atoms_in(tree) if stem(each) == stem(atom))
-        written = (Symbol(symbol.variable, each.marks) for each in namesakes)
+        written = (Symbol(symbol.variable, marks) for marks in self._marks.get(stem(atom), ()))
         return fresh_symbol(symbol.variable, {symbol, *written, *self.known.settings})
+
+    @cached_property
+    def _marks(self) -> dict[str, set[str]]:
+        """The primes and stars that each stem has somewhere in the chain."""
+        found: dict[str, set[str]] = {}
+        for atom in (atom for tree in self.chain.trees for atom in atoms_in(tree) if atom.marks):
+            found.setdefault(stem(atom), set()).add(atom.marks)
+        return found
 
     def note_capitals(self, conditions: Sequence[Notation], events: Sequence[Event], scope: Scope) -> None:
         """Find the conditions that are the capital of a value which the same term sets."""
@@ -175,7 +183,7 @@ class SingleEventReader(FamilyReader):
             self.found.apart |= settings & {self.reference(item, None, scope).symbol for item in capitals}
 
     def is_held(self, atom: Atom, scope: Scope) -> bool:
-        spelling = fold(self.key(replace(atom, marks=""), scope))
+        spelling = fold(self.key(atom, scope).rstrip("'*"))
         return any(fold(symbol.variable) == spelling and symbol.mark[:1] != "#" for symbol in scope.held)
 
     def doubt_summed(self, atom: Atom) -> None:

@@ -33,6 +33,10 @@ EXTREMES = {
     "21 MB of pictures.ipynb": (notebook_of_pictures, "proved"),
     "loops with no values.tex": (lambda: "\\foreach\n" * 2_000 + TRUE, "proved"),
     "braces never closed.tex": (lambda: "\\section{" * 10_000 + TRUE, "a brace that is never closed"),
+    "nested variances.causal": (
+        lambda: "Var_X[" * 25 + "X" + "]" * 25 + " = 0",
+        "more work to read than its size allows",
+    ),
     "names that double.causal": (
         lambda: (
             "let A0 = P(x)\n" + "".join(f"let A{n + 1} = A{n} A{n}\n" for n in range(15)) + "A15 = 1\n" * 99
