@@ -113,3 +113,10 @@ def test_never_proved(lines):
 @pytest.mark.parametrize("lines", NEVER_REFUTED.strip().splitlines())
 def test_never_refuted(lines):
     assert verdict(lines) != "refuted"
+
+
+def test_a_reason_may_name_variables_outside_the_graph_that_the_step_needs(tmp_path):
+    path = tmp_path / "notes.md"
+    path.write_text(r"$$P(y|do(x)) = \sum_m P(m|x) \sum_{x'} P(y|m,x') P(x') \quad \text{since } W \perp V$$")
+    (step,) = sc.check_file(path).steps
+    assert (step["verdict"], step["reason"]) == ("conditional", "unrecognised")
