@@ -1,6 +1,6 @@
 """Bounds from numbers, with the models that attain them."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from fractions import Fraction
 from itertools import chain
 from typing import NamedTuple
@@ -76,14 +76,17 @@ def _inside(polytope: Polytope) -> Row:
     return _mean_of(points)
 
 
-def _interior(polytope: Polytope) -> Row:
-    """A point at which every share and every slack is positive if it can be."""
+def _inner_points(polytope: Polytope, has_quotient: bool) -> Iterator[Row]:
+    """The point inside and then, for a quotient, one at which every share is positive too if it can be."""
     points = [_inside(polytope)]
+    yield points[0]
+    if not has_quotient:
+        return
     zero = set(range(polytope.types.size)) - {cell for cell, value in points[0].items() if value}
     while zero and (found := polytope.program.minimum(dict.fromkeys(sorted(zero), -1))) and found.value:
         points.append(found.point)
         zero -= {cell for cell, value in found.point.items() if value}
-    return _mean_of(points)
+    yield _mean_of(points)
 
 
 def _mean_of(points: Sequence[Row]) -> Row:
@@ -122,11 +125,8 @@ def numeric_bounds(question: BoundsQuestion, facts: Sequence[Fact]) -> FoundBoun
         if value is None or not can_confirm:
             return None
         wanted = [Relation(query, "=", number(value)), *claims]
-        points = (find(optimum.face) for find in (_inside, _interior) if find is _inside or has_quotient)
-        models = (
-            _model(question, polytope, point, wanted) for point in chain([optimum.minimum.point], points)
-        )
-        return next(filter(None, models), None)
+        points = chain([optimum.minimum.point], _inner_points(optimum.face, has_quotient))
+        return next(filter(None, (_model(question, polytope, point, wanted) for point in points)), None)
 
     gaps = [query, *(constraint.gap for constraint in constraints)]
     has_quotient = any(
@@ -140,7 +140,7 @@ def numeric_bounds(question: BoundsQuestion, facts: Sequence[Fact]) -> FoundBoun
     if relaxed:
         return FoundBounds("undecided", ends, None, models, False, not_linear(relaxed))
     # The models are a convex set, so if there is one at all, they come as close as one likes to each end.
-    point = _interior(polytope) if has_quotient else _inside(polytope)
+    *_, point = _inner_points(polytope, has_quotient)
     is_model = _model(question, polytope, point, claims)
     is_defined = None in ends or _model(question, polytope, point, [Relation(query, "=", query)])
     if not (is_model and is_defined) and _has_signed_divisor(gaps):  # it can be zero at one inner point alone

@@ -5,7 +5,7 @@ from functools import lru_cache
 from itertools import pairwise
 
 from symcausal.elaborate.context import Scope
-from symcausal.elaborate.means import MeanReader
+from symcausal.elaborate.indicators import IndicatorReader
 from symcausal.elaborate.reader import COUNTERS
 from symcausal.elaborate.survey.atoms import applied, binder_names, is_capital, script_items, stem, subscripts
 from symcausal.elaborate.survey.usage import Usage
@@ -128,7 +128,7 @@ def with_dotted_operators(run: Run) -> Run:
     )
 
 
-class BinderReader(MeanReader):
+class BinderReader(IndicatorReader):
     def refuse_backward(self, operator: Atom, lower: Notation | None, upper: Notation | None) -> None:
         if runs_backward(lower, upper):
             raise self.error("an infinite limit here has the wrong sign", operator, code="sum")

@@ -205,6 +205,7 @@ class IntegralReader(SumReader):
                 binder.conditions.append(lower)
             elif not any(compact(item) == compact(binder.name) for item in (*split(lower), *factors(lower))):
                 binders: list[Binder] = []
-                self.in_set(binders, binder.name, split(lower, "RELATION")[-1])
-                listed = Infix("RELATION", ("in",), (binder.name, split(lower, "RELATION")[-1]))
+                region = split(lower, "RELATION")[-1]
+                self.in_set(binders, binder.name, region)
+                listed = Infix("RELATION", ("in",), (binder.name, region))
                 binder.conditions += [listed] if binders[0].values else binders[0].conditions

@@ -353,6 +353,10 @@ def walk(expr: Expr) -> Iterator[Expr]:
             pending += children(node)[::-1]
 
 
+def node_count(expr: Expr) -> int:
+    return len(list(walk(expr)))
+
+
 def signed_terms(expr: Expr, is_added: bool = True) -> Iterator[tuple[bool, Expr]]:
     """The summands, each with whether it is added or taken away."""
     if isinstance(expr, Addition):

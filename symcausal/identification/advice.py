@@ -48,6 +48,11 @@ class Advice(NamedTuple):
     instance: tuple[Mapping[Symbol, Constant], Expr] | None = None  # some values, and the formula at them
 
 
+def _searched(query: Expr, setting: Setting, sources: Sequence[Prob] | None) -> Expr | None:
+    """A formula from a short search that also uses the assumed equations and inequalities."""
+    return identify_from(query, setting, sources, budget=limits.QUICK_SEARCH_TERMS).formula
+
+
 class Adviser:
     def __init__(
         self, query: Expr, setting: Setting, sources: Sequence[Prob] | None, hedge: NamedHedge | None
@@ -87,16 +92,13 @@ class Adviser:
 
     def _at_true_values(self) -> list[Advice]:
         """Books write `x` for true and `x'` for false, and monotonicity gives a formula only for those."""
+        if not self.setting.relations:
+            return []
         symbols, domains = free_symbols(self.query), self.setting.domains
         at = {symbol: value for symbol in symbols if (value := event_value(symbol, domains))}
-        if not (
-            self.setting.relations and at and len(at) == len(domains.declared_among(symbols)) == len(symbols)
-        ):
+        if not at or not len(at) == len(domains.declared_among(symbols)) == len(symbols):
             return []
-        instance = substitute(self.query, at)
-        formula = identify_from(
-            instance, self.setting, self.sources, budget=limits.QUICK_SEARCH_TERMS
-        ).formula
+        formula = _searched(substitute(self.query, at), self.setting, self.sources)
         names = tuple(dict.fromkeys(symbol.variable for symbol in symbols))
         return [Advice("values", names, instance=(at, formula))] if formula else []
 
@@ -118,10 +120,7 @@ class Adviser:
         if self.work.left <= 0:
             return False
         if needs_equations(self.query, setting):
-            return (
-                identify_from(self.query, setting, sources, budget=limits.QUICK_SEARCH_TERMS).formula
-                is not None
-            )
+            return _searched(self.query, setting, sources) is not None
         allowed = Budget(min(self.work.left, limits.RECOVERY_WORK // 20), self.work.unit)
         formula = quick_formula(self.query, setting, sources, work=allowed)
         self.work.left -= allowed.amount - allowed.left

@@ -28,7 +28,7 @@ from symcausal.expr.nodes import (
     Product,
     Quotient,
     addition,
-    walk,
+    node_count,
 )
 from symcausal.model.facts import canonical
 from symcausal.numeric.calculation import exact_value
@@ -193,7 +193,7 @@ class GivenNumbers:
 
     def _short(self, found: Derived) -> Derived:
         """A long formula is replaced by its value, or formulas would double with each variable."""
-        size = sum(1 for _ in walk(found.formula))
+        size = node_count(found.formula)
         if size <= limits.DERIVED_NODES:
             return found
         if (value := exact_value(found.formula)) is None:

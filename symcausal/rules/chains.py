@@ -27,6 +27,7 @@ from symcausal.expr.nodes import (
     Symbol,
     events_in,
     has_terms,
+    node_count,
     walk,
 )
 from symcausal.kernel.setting import Setting
@@ -176,7 +177,7 @@ def _rewritten(expr: Expr, other: Expr, plan: Sequence[Rewrite]) -> list[Step]:
             return steps
         steps.append(step)
         expr = step.expr
-        charge(len(list(walk(expr))))
+        charge(node_count(expr))
     if steps:
         raise LimitReached("too many rewrites")
     return steps

@@ -8,7 +8,7 @@ from functools import partial
 from symcausal.base.errors import LimitReached
 from symcausal.expr.binding import outcomes_in, without_means
 from symcausal.expr.domains import Domains
-from symcausal.expr.nodes import ONE, Expr, Prob, Quotient, Sum, children, events_in, terms_of, walk
+from symcausal.expr.nodes import ONE, Expr, Prob, Quotient, Sum, children, events_in, node_count, terms_of
 from symcausal.kernel.setting import Setting
 from symcausal.prover.detours import proves_by_detour
 from symcausal.prover.prove import proves
@@ -81,7 +81,7 @@ def _is_backward(step: Step) -> bool:
     def weight(expr: Expr) -> tuple[int, ...]:
         if step.rule in (*CALCULUS, "consistency", "exclusion") and isinstance(expr, Prob):
             return sum(len(event.world) for event in expr.events), len(expr.do), len(expr.given)
-        return -1, -depth_of_means(expr), -sum(1 for _ in walk(expr))
+        return -1, -depth_of_means(expr), -node_count(expr)
 
     return weight(step.old) < weight(step.new)
 

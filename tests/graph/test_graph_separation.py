@@ -128,23 +128,23 @@ def test_bad_sets(sets, message):
         Graph("X -> Y").separated(*sets)
 
 
-def test_one_search_finds_every_observation_that_rule_2_exchanges():
+def random_terms():
     for seed in range(300):
         random = Random(seed)
         graph = Graph(generate.random_graph(random, 7, random.random(), random.random() / 3)).diagram
         roles = [random.choice("ydzzz-") for _ in graph.names]
-        ys, do, given = (sum(1 << v for v, own in enumerate(roles) if own == role) for role in "ydz")
+        yield graph, *(sum(1 << v for v, own in enumerate(roles) if own == role) for role in "ydz")
+
+
+def test_one_search_finds_every_observation_that_rule_2_exchanges():
+    for graph, ys, do, given in random_terms():
         singles = (1 << variable for variable in members(given))
         one_by_one = sum(z for z in singles if separated(graph, ys, z, (do | given) & ~z, do, z))
         assert exchangeable(graph, ys, do, given) == one_by_one
 
 
 def test_one_search_finds_every_condition_that_the_others_do_not_screen_off():
-    for seed in range(300):
-        random = Random(seed)
-        graph = Graph(generate.random_graph(random, 7, random.random(), random.random() / 3)).diagram
-        roles = [random.choice("ydzzz-") for _ in graph.names]
-        ys, do, given = (sum(1 << v for v, own in enumerate(roles) if own == role) for role in "ydz")
+    for graph, ys, do, given in random_terms():
         singles = (1 << variable for variable in members(given))
         one_by_one = sum(z for z in singles if not separated(graph, ys, z, (do | given) & ~z, do))
         assert boundary(graph, ys, do | given, do) & ~do == one_by_one

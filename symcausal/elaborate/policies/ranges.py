@@ -21,7 +21,7 @@ from symcausal.expr.nodes import (
     Quotient,
     Value,
     children,
-    walk,
+    node_count,
 )
 
 _Numbers = Mapping[Value, Fraction | None]
@@ -31,7 +31,7 @@ def numbers_given_by(formula: Expr, domains: Domains) -> list[Fraction]:
     """Those that it surely gives for some inputs. A formula with an unknown part may give others."""
     read = [outcome for outcome in outcomes_in(formula) if domains.of(outcome.variable)]
     choices = product(*([value.number for value in domains.of(name) or ()] for name, _ in read))
-    most = 1 + limits.EXPRESSION_NODES // len(list(walk(formula)))
+    most = 1 + limits.EXPRESSION_NODES // node_count(formula)
     found = (_value(formula, dict(zip(read, each, strict=True))) for each in islice(choices, most))
     return sorted({number for number in found if number is not None})
 

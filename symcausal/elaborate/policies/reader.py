@@ -9,7 +9,7 @@ from symcausal.base.errors import InputError
 from symcausal.elaborate.context import Scope
 from symcausal.elaborate.events.conjunctions import Formula
 from symcausal.elaborate.functions import FIXED, FunctionReader
-from symcausal.elaborate.plans import (
+from symcausal.elaborate.policies.plans import (
     Stated,
     arguments_of,
     bracket_of,
@@ -19,8 +19,8 @@ from symcausal.elaborate.plans import (
     stated_in,
     with_functions,
 )
-from symcausal.elaborate.ranges import numbers_given_by
-from symcausal.elaborate.regimes import Regime, assigned, by_cases, each_term, following
+from symcausal.elaborate.policies.ranges import numbers_given_by
+from symcausal.elaborate.policies.regimes import Regime, assigned, by_cases, each_term, following
 from symcausal.elaborate.survey.atoms import applied, binder_names, has_bar, is_capital
 from symcausal.elaborate.terms import clauses
 from symcausal.expr.binding import free_symbols, outcomes_in, substitute

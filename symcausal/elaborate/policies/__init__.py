@@ -1,0 +1,1 @@
+"""Interventions that follow a rule or draw the treatment at random."""
