@@ -10,6 +10,7 @@ from symcausal.base.fewest import fewest
 from symcausal.expr.binding import without_means
 from symcausal.expr.nodes import (
     ONE,
+    Call,
     Event,
     Events,
     Expr,
@@ -22,6 +23,7 @@ from symcausal.expr.nodes import (
     map_children,
     summed,
 )
+from symcausal.expr.policies import policy_named
 from symcausal.expr.worlds import parts, potential
 from symcausal.graph.mixed import MixedGraph
 from symcausal.kernel.setting import Setting
@@ -48,6 +50,8 @@ def _expression(expr: Expr, kept: Container[str]) -> Expr:
         case Sum(symbols, body):
             return summed((symbol for symbol in symbols if symbol.variable in kept), _expression(body, kept))
         case Quantity(Symbol(variable)) if variable not in kept:
+            return ONE
+        case Call(name) if (policy := policy_named(name)) and policy.treatment not in kept:
             return ONE
     return map_children(expr, lambda child: _expression(child, kept))
 

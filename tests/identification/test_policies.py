@@ -208,3 +208,9 @@ def test_a_draw_from_a_potential_outcome_keeps_its_world():
 def test_one_rule_for_two_treatments_is_not_refuted_as_two():
     first, second = (f"E[{name}|do(A=g(C),B=g(C))]" for name in "AB")
     assert sc.equal(first, second, "C -> A; C -> B", binary=True).verdict != "refuted"
+
+
+@pytest.mark.parametrize("policy", ["V{0}=g{0}(C)", "V{0} ~ pi(v{0}|c)"])
+def test_many_policies_at_once_get_a_verdict(policy):
+    query = f"P(y|do({','.join(map(policy.format, range(9)))}))"
+    assert sc.equal(query, "P(y)").verdict == "refuted"
