@@ -345,16 +345,21 @@ def each_term(expr: Expr, change: Callable[[Prob], Expr]) -> Expr:
 
 def walk(expr: Expr) -> Iterator[Expr]:
     """Every node, in reading order."""
-    pending = [expr]
+    return iter((expr,) if type(expr) is Prob else [expr, *_below(expr)])
+
+
+@kept
+def _below(expr: Expr) -> list[Expr]:
+    found, pending = [], list(children(expr)[::-1])
     while pending:
-        node = pending.pop()
-        yield node
+        found.append(node := pending.pop())
         if type(node) is not Prob:
             pending += children(node)[::-1]
+    return found
 
 
 def node_count(expr: Expr) -> int:
-    return len(list(walk(expr)))
+    return 1 + len(_below(expr))
 
 
 def signed_terms(expr: Expr, is_added: bool = True) -> Iterator[tuple[bool, Expr]]:

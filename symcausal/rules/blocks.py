@@ -39,13 +39,14 @@ class Block(NamedTuple):
 
     def replaced(self, changes: Mapping[int, Expr | None], unbound: Iterable[Symbol] = ()) -> "Block":
         """With the items at some positions replaced, or removed where the change is None."""
-        items = [changes.get(position, item) for position, item in enumerate(self.items)]
-        top, bottom = items[: len(self.top)], items[len(self.top) :]
-        gone = set(unbound)
+        items: list[Expr | None] = [*self.top, *self.bottom]
+        for position, change in changes.items():
+            items[position] = change
+        gone, size = set(unbound), len(self.top)
         return Block(
-            tuple(symbol for symbol in self.bound if symbol not in gone),
-            tuple(item for item in top if item is not None),
-            tuple(item for item in bottom if item is not None),
+            tuple([symbol for symbol in self.bound if symbol not in gone]) if gone else self.bound,
+            tuple(filter(None, items[:size])),
+            tuple(filter(None, items[size:])),
         )
 
     def renamed(self, names: Mapping[Symbol, Symbol]) -> "Block":
@@ -71,7 +72,7 @@ def key(item: Expr) -> Hashable:
         case Sum(symbols, body):
             return frozenset(symbols), key(body)
         case Product() | Addition():
-            return type(item).__name__, frozenset(Counter(map(key, children(item))).items())
+            return type(item).__name__, _in_any_order(children(item))
         case Quotient() | Negation():
             return type(item).__name__, *map(key, children(item))
         case Call(name, arguments):
@@ -80,25 +81,38 @@ def key(item: Expr) -> Hashable:
             return item
 
 
+def _in_any_order(items: Sequence[Expr]) -> Hashable:
+    keys = frozenset(map(key, items))
+    return keys if len(keys) == len(items) else (frozenset(Counter(map(key, items)).items()),)
+
+
 def replaced(expr: Expr, old: Expr, new: Expr) -> Expr:
     """The expression with `new` wherever it has `old`, in whatever order."""
-    return new if key(expr) == key(old) else map_children(expr, lambda child: replaced(child, old, new))
+    wanted = key(old)
+
+    def visit(node: Expr) -> Expr:
+        return new if key(node) == wanted else map_children(node, visit)
+
+    return visit(expr)
 
 
 def block_key(block: Block) -> Hashable:
-    top, bottom = (frozenset(Counter(map(key, items)).items()) if items else () for items in block[1:])
-    return frozenset(block.bound), top, bottom
+    return frozenset(block.bound), _in_any_order(block.top), _in_any_order(block.bottom)
 
 
 def flatten(expr: Expr, avoid: Iterable[Symbol] = ()) -> Block:
     """The expression as a block whose bound symbols are distinct, and not among those to `avoid`."""
-    in_use = {*avoid, *free_symbols(expr)}
+    if type(expr) is Prob:
+        return Block((), (expr,))
+    in_use = {*avoid, *symbols_in(expr)}
     taken: set[Value] = {*in_use, *all_symbols(expr)}
     bound: list[Symbol] = []
     sides: tuple[list[Expr], list[Expr]] = ([], [])
 
     def visit(node: Expr, below: bool) -> None:
-        if isinstance(node, Product):
+        if type(node) is Prob:
+            sides[below].append(node)
+        elif isinstance(node, Product):
             for factor in node.factors:
                 visit(factor, below)
         elif isinstance(node, Quotient):

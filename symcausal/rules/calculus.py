@@ -71,11 +71,12 @@ class Calculus:
 
     def _condition(self, rule: str, fuller: Prob, changed: Events) -> Independence:
         y, z = variables_of(fuller.outcomes), variables_of(changed)
-        x, w = variables_of(without(fuller.do, changed)), variables_of(without(fuller.given, changed))
-        fixed = [event for event in without(fuller.given, changed) if event in self.setting.fixed_conditions]
-        if rule == "independence" and fixed and not self._implies(Independence(y, z, w)):
-            values = {event.variable: event.value for event in fixed}
-            return Independence(y, z, tuple(potential(name, (), values.get(name)) for name in w))
+        observed = without(fuller.given, changed)
+        x, w = variables_of(without(fuller.do, changed)), variables_of(observed)
+        if rule == "independence":
+            values = {e.variable: e.value for e in observed if e in self.setting.fixed_conditions}
+            if values and not self._implies(Independence(y, z, w)):
+                return Independence(y, z, tuple(potential(name, (), values.get(name)) for name in w))
         if rule != "rule3":
             return Independence(y, z, x + w, x, z if rule == "rule2" else ())
         if graph := self.graph:  # an action that leads to an observation keeps its arrows

@@ -1,13 +1,13 @@
 """Rewrites that shrink a block: a law used backwards, after the do-calculus has made its terms fit."""
 
-from collections import Counter
-from collections.abc import Container, Iterator, Sequence
-from itertools import permutations
+from collections.abc import Container, Iterator, Mapping, Sequence
+from itertools import filterfalse, permutations
 from typing import NamedTuple
 
 from symcausal.base.errors import Budget
 from symcausal.expr.nodes import (
     ONE,
+    Event,
     Events,
     Expr,
     Independence,
@@ -39,6 +39,7 @@ class Edit(NamedTuple):
 
 
 Move = list[Edit]
+Uses = Mapping[Symbol, int]
 
 
 def expanded(block: Block, position: int, rule: str, expansion: Expr) -> Edit:
@@ -53,10 +54,13 @@ def lifted(block: Block, position: int, move: Move) -> Move:
     return [edit._replace(block=flatten(merged(whole))) for edit, whole in zip(move, inner, strict=True)]
 
 
-def holders(block: Block) -> Counter[Symbol]:
+def holders(block: Block) -> Uses:
     """How many items mention each bound symbol."""
-    uses = Counter(symbol for item in block.items for symbol in symbols_in(item))
-    return Counter({symbol: uses[symbol] for symbol in block.bound})
+    uses = dict.fromkeys(block.bound, 0)
+    for item in block.items if uses else ():
+        for symbol in uses.keys() & symbols_in(item):
+            uses[symbol] += 1
+    return uses
 
 
 def summed_out(block: Block, position: int, term: Prob, gone: Events) -> Edit:
@@ -135,15 +139,13 @@ class Mover:
                 after = block.replaced({position: None, other: None})
                 yield [*edits, Edit(after, "algebra", Quotient(below, below), ONE)]
 
-    def _sum_out(self, block: Block, position: int, term: Prob, uses: Counter[Symbol]) -> Iterator[Move]:
+    def _sum_out(self, block: Block, position: int, term: Prob, uses: Uses) -> Iterator[Move]:
         self.budget.spend(len(term.outcomes) ** 2 // 50)
         idle = summable(term.outcomes, uses, 1, term)
         for gone in [idle, *((event,) for event in idle if len(idle) > 1)] if idle else ():
             yield [summed_out(block, position, term, gone)]
 
-    def _merge(
-        self, block: Block, i: int, first: Prob, j: int, second: Prob, uses: Counter[Symbol]
-    ) -> Iterator[Move]:
+    def _merge(self, block: Block, i: int, first: Prob, j: int, second: Prob, uses: Uses) -> Iterator[Move]:
         """`first` as the conditional on `second`'s outcomes, by the chain rule and the laws built on it."""
         outcomes = first.outcomes + second.outcomes
         if len(set(outcomes)) < len(outcomes) or set(first.outcomes) & set(second.given + second.do):
@@ -161,9 +163,9 @@ class Mover:
             if i >= len(block.top):
                 continue
             # A summed symbol that fitting adds to the first term is used twice from then on.
-            now = uses + Counter(
-                s for s in symbols_of(second.outcomes) if s in uses and s not in symbols_in(first)
-            )
+            now = {
+                s: uses[s] + (s not in symbols_in(first)) for s in symbols_of(second.outcomes) if s in uses
+            }
             if summable(second.outcomes, now, 2, joint) == second.outcomes:
                 rest = Prob(first.outcomes, given, do)
                 expansion = laws.total_probability(rest, second.outcomes)
@@ -219,23 +221,21 @@ class Mover:
                 yield from (cores, cores[::-1])
 
         for source in sources():
-            roles = {
-                event: is_set
-                for term in source
-                for is_set, part in enumerate((term.given, term.do))
-                for event in part
-            }
-            given, do = (
-                tuple(e for e, has in roles.items() if has == role and e not in outcomes) for role in (0, 1)
-            )
-            if (found := (set(given), set(do))) not in seen:
-                seen.append(found)
-                yield given, do
+            is_set: dict[Event, bool] = {}
+            for term in source:
+                is_set |= dict.fromkeys(term.given, False) | dict.fromkeys(term.do, True)
+            for event in outcomes:
+                is_set.pop(event, None)
+            if is_set not in seen:
+                seen.append(is_set)
+                yield tuple(filterfalse(is_set.get, is_set)), tuple(filter(is_set.get, is_set))
 
 
-def summable(events: Events, uses: Counter[Symbol], holders: int, term: Prob) -> Events:
+def summable(events: Events, uses: Uses, holders: int, term: Prob) -> Events:
     """The events whose value is bound, is in just that many items, and occurs once in the term."""
-    found = [event for event in events if isinstance(event.value, Symbol) and uses[event.value] == holders]
+    found = [
+        event for event in events if isinstance(event.value, Symbol) and uses.get(event.value) == holders
+    ]
     others = (Prob(without(term.outcomes, (event,)), term.given, term.do) for event in found)
     return tuple(
         event for event, rest in zip(found, others, strict=True) if event.value not in symbols_in(rest)

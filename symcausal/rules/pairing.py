@@ -1,9 +1,8 @@
 """Matching the items of two blocks, whatever their bound symbols are called."""
 
-from collections import Counter
 from collections.abc import Hashable, Iterator
 from functools import lru_cache
-from itertools import islice, permutations, product
+from itertools import chain, islice, permutations, product
 
 from symcausal.base import limits
 from symcausal.expr.binding import substitute
@@ -35,8 +34,11 @@ def alignments(left: Block, right: Block) -> Iterator[Block]:
 
 def _signatures(block: Block, anonymous: bool) -> list[tuple[bool, Hashable]]:
     primed = tuple([symbol for symbol in block.bound if symbol.mark and anonymous])
-    keys = [_unprimed_key(item, primed) if primed else key(item) for item in block.items]
-    return [(position < len(block.top), each) for position, each in enumerate(keys)]
+    size = len(block.top)
+    return [
+        (position < size, _unprimed_key(item, primed) if primed else key(item))
+        for position, item in enumerate(block.items)
+    ]
 
 
 @lru_cache(maxsize=1024)
@@ -46,12 +48,13 @@ def _unprimed_key(item: Expr, primed: tuple[Symbol, ...]) -> Hashable:
 
 def unmatched(left: Block, right: Block, anonymous: bool = True) -> tuple[list[int], list[int]]:
     """The positions of the items that the other block lacks, perhaps ignoring primes on bound symbols."""
-    signatures = [_signatures(block, anonymous) for block in (left, right)]
-    positions: tuple[list[int], list[int]] = ([], [])
-    for side in (0, 1):
-        available = Counter(signatures[1 - side])
-        for position, signature in enumerate(signatures[side]):
-            available[signature] -= 1
-            if available[signature] < 0:
-                positions[side].append(position)
-    return positions
+    waiting: dict[Hashable, list[int]] = {}
+    for position, signature in enumerate(_signatures(right, anonymous)):
+        waiting.setdefault(signature, []).append(position)
+    unpaired = []
+    for position, signature in enumerate(_signatures(left, anonymous)):
+        if partners := waiting.get(signature):
+            del partners[0]
+        else:
+            unpaired.append(position)
+    return unpaired, sorted(chain(*waiting.values()))

@@ -24,6 +24,8 @@ from symcausal.graph.mixed import MixedGraph, members
 
 
 def without(events: Events, removed: Events) -> Events:
+    if not (events and removed):
+        return events
     gone = set(removed) if len(removed) > 4 else removed
     return tuple([event for event in events if event not in gone])
 

@@ -102,7 +102,7 @@ class _Lexer(CommandScanner, NumeralScanner):
             self.add("RELATION", word, position, last)
         elif word == "o" and self.lexemes and self.lexemes[-1].text == "d" and following in ("(", r"\left"):
             self.lexemes[-1].text = "do"  # as programs that read pictures of formulas write it
-        elif self.is_latex and unicodedata.east_asian_width(word[0]) == "W":
+        elif self.is_latex and word > "\x7f" and unicodedata.east_asian_width(word[0]) == "W":
             self.add("TEXT", word, position, last, "text")  # these need no \text to be words
         else:
             self.add("NAME", word, position, last, font)

@@ -1,6 +1,5 @@
 """The notation tree: how a formula is written, with its scripts, fonts, accents and spans."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import assert_never
 
@@ -109,16 +108,16 @@ def branches(node: Notation) -> tuple[Notation, ...]:
             assert_never(node)
 
 
-def descendants(node: Notation) -> Iterator[Notation]:
+def descendants(node: Notation) -> list[Notation]:
     """Every node, in reading order."""
-    pending = [node]
+    found, pending = [], [node]
     while pending:
-        node = pending.pop()
-        yield node
+        found.append(node := pending.pop())
         if type(node) is not Atom:
             pending += branches(node)[::-1]
         elif node.subs or node.sups:
             pending += (node.subs + node.sups)[::-1]
+    return found
 
 
 def atoms_in(node: Notation) -> list[Atom]:

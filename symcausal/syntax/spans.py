@@ -2,13 +2,14 @@
 
 from symcausal.syntax.tex import TOKEN
 
-_SIZES = ("left", "big", "Big", "bigg", "Bigg", "bigl", "Bigl", "biggl", "Biggl")
+_SIZES = tuple(rf"\{size}" for size in "left big Big bigg Bigg bigl Bigl biggl Biggl".split())
 _LONGEST_ARGUMENT = 1_000
 
 
 def typed_span(text: str, start: int, end: int) -> tuple[int, int]:
     """The span with the size of its first bracket, the rest of its last macro, and its braces paired."""
-    start -= next((len(size) + 1 for size in _SIZES if text.endswith(f"\\{size}", 0, start)), 0)
+    if text.endswith(_SIZES, 0, start):
+        start = text.rindex("\\", 0, start)
     typed = text[start:end]
     is_paired = typed.count("{") == typed.count("}") and typed.find("{") <= typed.find("}")
     if is_paired and not typed.endswith("\\") and not text[end : end + 1].isalpha():
