@@ -131,3 +131,17 @@ def test_json_has_needs_spans_codes_and_premises(notes):
 def test_the_report_compiles(notes, tmp_path):
     report = run("check", notes, "--standalone").stdout
     assert "never stated" in report and compiled(tmp_path, report) is True
+
+
+def test_a_need_that_another_section_states_says_where():
+    setup, steps = "Assume $A \\perp B$.\n\n", "$$P(a,b) = P(b \\mid a) P(a) = P(b) P(a)$$\n"
+    said = "line 3 says A _||_ B, but a premise reaches only from its line to the end of its section"
+    assert said in sc.check(f"# Setup\n\n{setup}# Result\n\n{steps}").text()
+    assert "reaches only" not in sc.check(f"# Result\n\n{steps}").text()
+
+
+def test_steps_with_no_graph_are_told_from_those_with_one():
+    bayes = "$$P(a,b) = P(b \\mid a) P(a)$$\n"
+    drawn = "# One\n\n```dot\ndigraph { X -> Y }\n```\n\n$$P(y \\mid do(x)) = P(y \\mid x)$$\n\n# Two\n\n"
+    assert "X -> Y\nusing no graph for the other steps\n" in sc.check(drawn + bayes).text()
+    assert "using no graph\n" in sc.check(bayes).text()

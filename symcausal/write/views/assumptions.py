@@ -2,14 +2,14 @@
 
 import textwrap
 from collections import defaultdict
-from collections.abc import Hashable, Iterable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from itertools import groupby, islice
 from pathlib import PurePath
 from typing import NamedTuple
 
 from symcausal.base import limits
 from symcausal.base.errors import Diagnostic, Place
-from symcausal.checker.claims import Link
+from symcausal.checker.claims import Link, Premise
 from symcausal.checker.decide import Need
 from symcausal.checker.files import CheckedFile
 from symcausal.checker.needs.together import graph_of, only_trivially
@@ -26,12 +26,14 @@ from symcausal.write.views.steps import assumed, is_likely_slip, sign_of, unstat
 
 _LONGEST_STEP = 96  # characters; of a longer one, only what changes is shown
 _ITSELF = "the step itself, since nothing simpler was found that gives it"
+_OUT_OF_REACH = ", but a premise reaches only from its line to the end of its section"
 
 
 class NeedUse(NamedTuple):
     need: Need
     link: Link
     names: Names
+    premises: Sequence[Premise]  # those in force at the step
 
     @property
     def is_the_step(self) -> bool:
@@ -124,18 +126,25 @@ def _claim(use: NeedUse) -> list[str | Math]:
     return ["the graph ", claim] if isinstance(use.need.assumption, Arrows) else [claim]
 
 
-def _entry(group: Sequence[Sequence[NeedUse]], file: CheckedFile) -> Iterator[Block]:
-    """Needs of one kind that the same steps use."""
+def _entry(
+    group: Sequence[Sequence[NeedUse]], file: CheckedFile, stated: Mapping[Hashable, Place]
+) -> Iterator[Block]:
+    """Needs of one kind that the same steps use. `stated` has the premises of the whole file."""
     firsts, uses = [uses[0] for uses in group], group[0]
     shown, others = uses[: limits.REPORTED_USES], uses[limits.REPORTED_USES :]
     details: list[Line] = [
         [
             f"{use.link.place.within(file.path)}: ",
-            *([_ITSELF] if use.is_the_step else _quoted(*use[1:])),
+            *([_ITSELF] if use.is_the_step else _quoted(use.link, use.names)),
         ]
         for use in shown
     ]
     details += [f"also on {lines_of((use.link.place for use in others), file)}"] * bool(others)
+    details += [
+        [f"{place.within(file.path)} says ", *_claim(use), _OUT_OF_REACH]
+        for use in firsts
+        if (place := stated.get(need_key(use.need))) and all(each.place != place for each in use.premises)
+    ]
     comments = declarations((use.need for use in firsts), uses[0].link)
     yield Bullet(joined(";  ", list(map(_claim, firsts))), details, comments)
     yield from (
@@ -150,11 +159,13 @@ def unstated(file: CheckedFile) -> list[Block]:
         for step in checked.steps:
             if isinstance(step.link, Link) and not is_likely_slip(step):
                 for need in unstated_needs(step):
-                    uses[need_key(need)].append(NeedUse(need, step.link, checked.chain.names))
+                    use = NeedUse(need, step.link, checked.chain.names, checked.chain.premises)
+                    uses[need_key(need)].append(use)
     groups: dict[Hashable, list[list[NeedUse]]] = defaultdict(list)
     for each in sorted(uses.values(), key=lambda each: _rank(each[0])):
         groups[_rank(each[0]), *(use.link.place for use in each)].append(each)
-    entries = [block for group in groups.values() for block in _entry(group, file)]
+    stated = {need_key(Need(p.assumption, p.text)): p.place for p in file.premises[::-1] if p.assumption}
+    entries = [block for group in groups.values() for block in _entry(group, file, stated)]
     blocks = [*entries, *_trivial(file), *_graphs(file)] if entries else []
     return section("Assumptions used and never stated", blocks, len(uses))
 

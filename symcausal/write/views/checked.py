@@ -30,6 +30,7 @@ from symcausal.write.views.proofs import justification
 from symcausal.write.views.steps import step_entry
 
 _NOT_CHECKED = "not checked, since the expression before it can't be read"
+_NO_GRAPH = "using no graph"
 _LONGEST_GRAPH = 200  # characters
 
 
@@ -72,7 +73,7 @@ def _captions(file: CheckedFile) -> Iterator[str | None]:
             edges = textwrap.shorten(graph_text(graph), _LONGEST_GRAPH, placeholder=" ...")
             yield f"using {origin or 'the graph'}: {edges}"
         else:
-            yield "using no graph" if not graph and (before or file.is_document) else None
+            yield _NO_GRAPH if not graph and (before or file.is_document) else None
         before = graph, origin
 
 
@@ -111,6 +112,9 @@ def file_document(file: CheckedFile, number: int, with_steps: bool) -> list[Bloc
     else:
         listed = premises(file, True) if len(file.premises) > limits.REPORTED_PREMISES else []
         blocks = [*findings.report(file), Fold("every step", lambda: [*_every_step(file, captions), *listed])]
-        naming = Remarks(graphs)
+        drawn = [caption for caption in graphs if caption != _NO_GRAPH]
+        naming = Remarks(
+            [*drawn, f"{_NO_GRAPH} for the other steps"] if drawn and drawn != graphs else graphs
+        )
     summary = ByMedium([Paragraph(f"{path}: {grade}")], [Paragraph(f"{path}: {grade}.")])
     return [Banner(path, grade, anchor(number)), *blocks, Stack([naming, Remarks(_notes(file)), summary])]
