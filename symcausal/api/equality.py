@@ -105,7 +105,7 @@ def _step(found: Judgement, assumptions: Sequence[str] = ()) -> CheckedStep:
     )
 
 
-@seldom_collecting()
+@seldom_collecting
 def _compare(
     left: ExpressionLike, relation: str, right: ExpressionLike, problem: Problem, with_steps: bool
 ) -> Equality:

@@ -162,7 +162,7 @@ def expression_of(text: Excerpt, problem: Problem) -> Expression:
     written = problem.written(text)
     found = problem.elaborate([written])
     parsed = Expression(found.expressions[0], problem.names, problem.setting_of(found))
-    if found.is_lowered or found.domains is not problem.setting.domains:
-        parsed.written = text.text
     parsed.shown = shown_of(written.tree) if found.is_lowered else None
+    if parsed.shown or parsed.setting.domains is not problem.setting.domains:
+        parsed.written = text.text
     return parsed

@@ -81,7 +81,7 @@ class _Grader:
     ) -> None:
         self._questions, self._with_feedback, self._with_solutions = questions, with_feedback, with_solutions
 
-    @seldom_collecting()
+    @seldom_collecting
     def graded(self, work: StudentWork) -> Graded:
         return self._written(mark_submission(self._questions, work))
 

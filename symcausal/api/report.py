@@ -109,7 +109,7 @@ class Report(Result):
         )
 
 
-@seldom_collecting()
+@seldom_collecting
 def check_source(source: Source, options: Options, keep_going: bool, hint: bool) -> CheckedFile:
     reading = read_claims(source, options)
     links = (

@@ -4,12 +4,13 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from copy import copy
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 from symcausal.base import limits
 from symcausal.base.allowance import EXHAUSTED, AllowanceSpent, charge, limited
 from symcausal.base.errors import InputError, Place
+from symcausal.base.records import record
 from symcausal.checker.claims import Chain, Link, Unreadable
 from symcausal.checker.decide import Decision, Need
 from symcausal.checker.explain import explain_link
@@ -45,7 +46,7 @@ class Repair(NamedTuple):
     change: str
 
 
-@dataclass(frozen=True)
+@record
 class CheckedStep:
     link: Link | Unreadable
     decision: Decision
@@ -75,7 +76,7 @@ class CheckedStep:
         return max(0, sum(move.rule not in ("algebra", "substitution") for move in self.moves) - 1)
 
 
-@dataclass(frozen=True)
+@record
 class CheckedChain:
     chain: Chain
     steps: Sequence[CheckedStep]

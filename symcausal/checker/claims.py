@@ -1,11 +1,11 @@
 """What a worksheet claims, as the readers hand it to the checker."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from symcausal.base import limits
 from symcausal.base.errors import InputError, Place
+from symcausal.base.records import record
 from symcausal.expr.assumptions import Assumption
 from symcausal.expr.names import Names
 from symcausal.expr.nodes import Expr, Independence, Prob, Symbol
@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from symcausal.numeric.knowledge import Knowledge
 
 
-@dataclass(frozen=True)
+@record
 class Reason:
     """The words after `by`, and the rules, theorems and independencies found in them."""
 
@@ -24,7 +24,7 @@ class Reason:
     independencies: tuple[Independence, ...] = ()
 
 
-@dataclass(frozen=True)
+@record
 class Premise:
     """What a document establishes without deriving it. A definition has no `assumption`: it is written in."""
 
@@ -51,7 +51,7 @@ class Alternative(NamedTuple):
     description: str  # such as "the sum reaches past the minus sign"
 
 
-@dataclass(frozen=True)
+@record
 class Link:
     """One relation of a chain. An independence claim is the equation that it amounts to."""
 
@@ -86,7 +86,7 @@ class Shown(NamedTuple):
     latex: str
 
 
-@dataclass(frozen=True)
+@record
 class Unreadable:
     """A link with a side that couldn't be read."""
 
@@ -95,7 +95,7 @@ class Unreadable:
     alone: Expr | None = None  # an expression that was read, but that nothing follows
 
 
-@dataclass(frozen=True)
+@record
 class Chain:
     line: int
     links: tuple[Link | Unreadable, ...]

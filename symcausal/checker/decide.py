@@ -2,12 +2,13 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from typing import Literal
 
 from symcausal.base import limits
 from symcausal.base.allowance import one_claim
 from symcausal.base.errors import DividesByZero, LimitReached, Place
+from symcausal.base.records import record
 from symcausal.expr.assumptions import Assumption, Comparison, Relation
 from symcausal.expr.binding import free_symbols, unshadow
 from symcausal.expr.nodes import ZERO, Expr, Independence, Quotient, Sum, Symbol, events_in
@@ -36,7 +37,7 @@ _TOO_MUCH = "the searches for a proof and for a counterexample reached their lim
 _NOTHING_VARIES = "it isn't clear which symbol the sides are proportional in"
 
 
-@dataclass(frozen=True)
+@record
 class Need:
     """An assumption that a step rests on."""
 
@@ -47,7 +48,7 @@ class Need:
     is_likely_slip: bool = field(default=False, compare=False)  # special, in a step that looks like a law
 
 
-@dataclass(frozen=True)
+@record
 class Decision:
     verdict: Verdict
     counterexample: Counterexample | None = None

@@ -1,8 +1,9 @@
 """A verdict with the reading that it is on, and the verdict under the declarations alone."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
+from symcausal.base.records import record
 from symcausal.checker.claims import Link
 from symcausal.checker.decide import Decision, decide_independence, decide_relation
 from symcausal.checker.needs.trials import with_cuts
@@ -15,7 +16,7 @@ if TYPE_CHECKING:
     from symcausal.numeric.knowledge import SideValues
 
 
-@dataclass(frozen=True)
+@record
 class Judgement:
     link: Link  # as it was read for this verdict
     decision: Decision

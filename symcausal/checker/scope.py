@@ -1,11 +1,12 @@
 """What a step is judged under: the declarations, and in a document what the text has established."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 from symcausal.base import limits
 from symcausal.base.errors import Place
+from symcausal.base.records import record
 from symcausal.checker.claims import Link, Premise, Unreadable
 from symcausal.checker.decide import Decision, Need
 from symcausal.checker.rounded import ALONE, RoundingContext
@@ -50,7 +51,7 @@ class Numbers(Protocol):
     def record(self, link: Link, decision: Decision, context: RoundingContext) -> None: ...
 
 
-@dataclass(frozen=True)
+@record
 class StepScope:
     setting: Setting
     names: Names

@@ -53,7 +53,7 @@ class _Commands(click.Group):
         with formatter.section("Commands"):  # click would import each command for its summary
             formatter.write_dl(list(_COMMANDS.items()))
 
-    @seldom_collecting()
+    @seldom_collecting
     def invoke(self, ctx: click.Context) -> Any:
         with _failures_as_statuses():
             return super().invoke(ctx)

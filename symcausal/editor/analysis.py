@@ -55,7 +55,7 @@ class Analysis:
     `poll` is called often while the work goes on. A fault of the whole text is in `file.error`.
     """
 
-    @seldom_collecting()
+    @seldom_collecting
     def __init__(
         self,
         source: Source,

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from symcausal.base.records import record
 from symcausal.base.source import Source
 from symcausal.elaborate.survey.usage import Usage
 from symcausal.expr.assumptions import Assumption, Values
@@ -58,7 +59,7 @@ class Definition(NamedTuple):
     earlier: Mapping[str, "Definition"]  # those that the body may use
 
 
-@dataclass(frozen=True)
+@record
 class Context:
     """The declarations in force, and how the formulas around use their names."""
 
@@ -107,9 +108,7 @@ class ChainFacts:
     A first reading finds it, and a second uses it.
     """
 
-    events: dict[str, Constant] = field(
-        default_factory=dict
-    )  # each variable that is an event, and its true value
+    events: dict[str, Constant] = field(default_factory=dict)  # those that are events, with their true values
     fonts: dict[str, set[str]] = field(default_factory=dict)  # of each stem
     cuts: dict[str, set[Index]] = field(default_factory=dict)  # where each family's ranges start and stop
     places: dict[str, set[Index]] = field(default_factory=dict)  # in the scripts of variables and constants
@@ -120,9 +119,7 @@ class ChainFacts:
     drawn: set[Symbol] = field(default_factory=set)  # those of the samples that are capitals under a mean
     scores: set[str] = field(default_factory=set)  # functions that are conditioned on, and read as variables
     has_vector: bool = False
-    apart: set[Symbol] = field(
-        default_factory=set
-    )  # set in a term whose condition has the capital, as in Y_a|A
+    apart: set[Symbol] = field(default_factory=set)  # set where the condition has the capital, as in Y_a|A
     settings: set[Symbol] = field(default_factory=set)  # in any world
 
     @property
@@ -143,9 +140,7 @@ class ChainFacts:
 class SideNotes:
     """What reading one side showed."""
 
-    choices: dict[str, list[str]] = field(
-        default_factory=dict
-    )  # each doubt, and its readings, the likeliest first
+    choices: dict[str, list[str]] = field(default_factory=dict)  # each doubt's readings, the likeliest first
     abstraction: str = ""  # why a counterexample to the reading may be none to what was written
     uses_definition: bool = False
     has_guessed_order: bool = False  # of two index letters
@@ -157,6 +152,4 @@ class SideNotes:
     provisos: list[Assumption] = field(default_factory=list)  # under which a sum with limits is a whole one
     lengths: set[Index] = field(default_factory=set)  # the upper limits of sums and products over an index
     products: list[tuple[Index, Index]] = field(default_factory=list)  # the limits of those that are factors
-    families: dict[str, set[str]] = field(
-        default_factory=dict
-    )  # the subscripts that each stem is written with
+    families: dict[str, set[str]] = field(default_factory=dict)  # the subscripts written on each stem

@@ -79,9 +79,8 @@ class OperatorReader(JuxtapositionReader):
             if at != dots + 1
         ]
         if self.is_document and any(use.role == "event" for use in Usage([node]).uses):
-            self.notes.lengths.add(
-                Index("?")
-            )  # the events may be a partition, and no small case would say so
+            # The events may be a partition, and no small case would say so.
+            self.notes.lengths.add(Index("?"))
         signs = node.signs[: dots + 1] + node.signs[dots + 2 :]
         return addition(
             Negation(term) if sign == "-" else term for sign, term in zip(signs, parts, strict=True)

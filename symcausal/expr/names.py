@@ -4,6 +4,7 @@ import copy
 import re
 import unicodedata
 from collections.abc import Callable, Iterable
+from functools import lru_cache
 from typing import Any
 
 from symcausal.base.errors import InputError, listing
@@ -31,6 +32,7 @@ ACCENT_MARKS = {
 FONT_MARKS = {"bold": "\u20d7", "script": "\u030a", "sans": "\u0306", "double": "\u030b"}
 
 
+@lru_cache(maxsize=4096)
 def fold(spelling: str) -> str:
     """A name without its case, underscores and spaces."""
     if spelling.isalnum() and spelling.isascii():
@@ -60,7 +62,7 @@ class Names:
         self.variables = dict.fromkeys(variables or ())
         self._folded: dict[str, list[str]] = {}
         for name in self.variables:
-            self._folded.setdefault(self._key(name), []).append(name)
+            self._folded.setdefault(fold(name), []).append(name)
         self._further_values: dict[str, Symbol] = {}
         # With no graph: each outcome with its treatments, as the assumptions write them.
         self.signatures: list[tuple[str, tuple[str, ...]]] = []

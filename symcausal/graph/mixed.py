@@ -170,7 +170,11 @@ class MixedGraph:
     def _lineages(self) -> list[int]:
         lineages: list[int] = []
         for variable, parents in enumerate(self.parents):
-            lineages.append(neighbours(lineages, parents) | 1 << variable)
+            found = 1 << variable
+            while parents:
+                found |= lineages[parents.bit_length() - 1]
+                parents &= ~found
+            lineages.append(found)
         return lineages
 
     @cached_property
@@ -197,12 +201,13 @@ class MixedGraph:
 
     def districts(self, within: int) -> list[int]:
         """The parts of a set that its own bidirected edges connect."""
-        found = []
+        found, siblings = [], self.siblings
         while within:
-            first = within & -within
-            is_alone = not self.siblings[first.bit_length() - 1]
-            found.append(first if is_alone else reach(self.siblings, first, within))
-            within ^= found[-1]
+            district = within & -within
+            if siblings[district.bit_length() - 1] & within:
+                district = reach(siblings, district, within)
+            found.append(district)
+            within ^= district
         return found
 
     def cut(self, into: int = 0, out_of: int = 0) -> "MixedGraph":

@@ -59,9 +59,7 @@ class Adviser:
     ) -> None:
         self.query, self.setting, self.sources, self.hedge = query, setting, sources, hedge
         graph = setting.graph
-        self.own_data = (
-            available(graph, None) or ()
-        )  # the selected or incomplete sample that the graph declares
+        self.own_data = available(graph, None) or ()  # the graph's selected or incomplete sample
         self.work = Budget(limits.ADVICE_RECOVERY_WORK, "steps")
         self.asked = variables_in(query)
         named = [*self.asked, *setting.assumed_variables, *(graph.notes.selected if graph else ())]

@@ -1,9 +1,9 @@
 """What identification finds."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
+from symcausal.base.records import record
 from symcausal.expr.nodes import Expr, Prob
 from symcausal.identification.lemmas import Outline
 
@@ -18,7 +18,7 @@ class Candidate(NamedTuple):
     outline: Callable[[], Outline] | None = None  # of its proof
 
 
-@dataclass(frozen=True)
+@record
 class NamedHedge:
     """The variables of two districts with the same roots. Only the larger holds any of `treatments`."""
 
@@ -29,7 +29,7 @@ class NamedHedge:
     roots: tuple[str, ...]
 
 
-@dataclass(frozen=True)
+@record
 class Identification:
     """`cause` says why the query is not identifiable, where no hedge does, or why it is undecided."""
 

@@ -59,30 +59,34 @@ def sum_out(product: Pieces, variables: int) -> Pieces:
     """The product summed over the variables, with each sum over only the pieces that it connects."""
     result: Pieces = {}
     inside: list[tuple[Piece, int]] = []
-    for piece, exponent in product.items():
+    has_sum = False
+    for entry in product.items():
+        piece, exponent = entry
         if piece.free & variables:
-            inside.append((piece, exponent))
+            inside.append(entry)
+            has_sum = has_sum or type(piece) is Marginal
         else:
             result[piece] = exponent
-    if any(type(piece) is Marginal for piece, _ in inside):
+    if has_sum:
         inside, variables = _opened(inside, variables)
     inside, variables = _without_barren(inside, variables)
     groups: list[tuple[int, list[tuple[Piece, int]]]] = []
-    for piece, exponent in inside:
-        if not piece.free & variables:
-            times(result, [(piece, exponent)])
+    for entry in inside:
+        free, grouped = entry[0].free, [entry]
+        if not (summed := free & variables):
+            times(result, grouped)
             continue
-        free, grouped = piece.free, [(piece, exponent)]
-        for at in reversed(range(len(groups))):
-            if groups[at][0] & piece.free & variables:
-                others, joined = groups.pop(at)
-                joined += grouped
-                free, grouped = free | others, joined
-        groups.append((free, grouped))
-    times(
-        result,
-        ((Marginal(free & ~variables, free & variables, frozenset(grouped)), 1) for free, grouped in groups),
-    )
+        apart = []
+        for group in groups:
+            if group[0] & summed:
+                group[1].extend(grouped)
+                free, grouped = free | group[0], group[1]
+            else:
+                apart.append(group)
+        apart.append((free, grouped))
+        groups = apart
+    for free, grouped in groups:
+        times(result, [(Marginal(free & ~variables, free & variables, frozenset(grouped)), 1)])
     return result
 
 
@@ -132,10 +136,13 @@ def observed_factor(graph: MixedGraph, district: int) -> Pieces:
     groups: list[tuple[int, int]] = []  # the parts of the district so far, each with its parents
     for variable in members(district):
         part, free = 1 << variable, graph.parents[variable] | 1 << variable
-        for group in [group for group in groups if group[0] & graph.siblings[variable]]:
-            groups.remove(group)
-            part, free = part | group[0], free | group[1]
-        groups.append((part, free))
+        siblings, apart = graph.siblings[variable], []
+        for group in groups:
+            if group[0] & siblings:
+                part, free = part | group[0], free | group[1]
+            else:
+                apart.append(group)
+        groups = [*apart, (part, free)]
         product[ObservedTerm(free, variable)] = 1
     return product
 

@@ -63,8 +63,9 @@ def identify_pieces(graph: MixedGraph, effect: Effect, carried: int = 0) -> Piec
     if hedge := _first_hedge(graph, districts):
         return hedge
     joint: Pieces = {}
+    around = {district: observed_factor(graph, district) for district in {each for _, each in districts}}
     for target, district in districts:
-        factor = observed_factor(graph, district)
+        factor = around[district]
         if target != district:
             factor = reduce_factor(graph, target, district, factor)
         times(joint, factor.items())

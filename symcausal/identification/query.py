@@ -39,7 +39,7 @@ from symcausal.rules.shorten import Shortener, in_reading_order
 from symcausal.rules.worlds import subscripted, with_do
 
 
-@seldom_collecting()
+@seldom_collecting
 def identify_from(
     query: Expr,
     setting: Setting,

@@ -25,7 +25,7 @@ class Bindings(NamedTuple):
     taken: frozenset[Value]
 
     def of(self, variables: int) -> Events:
-        return tuple(map(self.events.__getitem__, members(variables)))
+        return tuple(map(self.events.__getitem__, members(variables))) if variables else ()
 
 
 class Writer:
@@ -50,20 +50,21 @@ class Writer:
 
     def leaf(self, piece: ObservedTerm | Effect, scope: Bindings) -> Expr:
         if isinstance(piece, ObservedTerm):
-            return Prob((scope.events[piece.variable],), scope.of(piece.free ^ 1 << piece.variable))
+            free, variable = piece
+            return Prob((scope.events[variable],), scope.of(free ^ 1 << variable))
         return Prob(scope.of(piece.outcomes), scope.of(piece.given), scope.of(piece.do))
 
     def _named(self, variables: list[int], scope: Bindings) -> Bindings:
         if not variables:
             return scope
-        events, symbols = dict(scope.events), []
+        events, symbols, names, taken = dict(scope.events), [], self.graph.names, scope.taken
         for variable in variables:
-            event = generic_event(self.graph.names[variable])
-            if event.value in scope.taken:
-                event = Event(event.variable, fresh_symbol(event.variable, scope.taken))
+            event = generic_event(names[variable])
+            if event.value in taken:
+                event = Event(event.variable, fresh_symbol(event.variable, taken))
             events[variable] = event
             symbols.append(event.value)
-        return Bindings(events, scope.taken.union(symbols))
+        return Bindings(events, taken.union(symbols))
 
     def _product(self, pieces: Iterable[tuple[Piece, int]], scope: Bindings) -> Expr:
         top: list[Expr] = []
@@ -86,6 +87,6 @@ class Writer:
 def _reading_order(entry: tuple[Piece, int]) -> tuple[int, int, int]:
     """Effects before their causes, and sums last."""
     piece = entry[0]
-    if isinstance(piece, Marginal):
-        return 1, -piece.free, piece.summed
-    return 0, -(piece.variable if isinstance(piece, ObservedTerm) else piece.outcomes), piece.free
+    if isinstance(piece, ObservedTerm):
+        return 0, -piece.variable, piece.free
+    return (1, -piece.free, piece.summed) if isinstance(piece, Marginal) else (0, -piece.outcomes, piece.free)

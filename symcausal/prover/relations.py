@@ -99,9 +99,7 @@ def by_relations(left: Expr, right: Expr, usable: Sequence[Usable], search: Sear
 
 def _facts(left: Expr, right: Expr, usable: Sequence[Usable], setting: Setting) -> Iterator[Theorem]:
     sums = (node for side in (left, right) for node in walk(side) if isinstance(node, Sum))
-    summed = {
-        symbol.variable for node in sums for symbol in node.symbols
-    }  # such as a mean that is written out
+    summed = {symbol.variable for node in sums for symbol in node.symbols}  # as in a mean that is written out
     for assumption in usable:
         if isinstance(assumption, Relation):
             yield assume(assumption)

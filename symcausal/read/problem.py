@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import product
 from typing import TYPE_CHECKING
 
 from symcausal.base.errors import InputError
+from symcausal.base.records import record
 from symcausal.base.source import Excerpt, Source, excerpt
 from symcausal.checker.claims import Link
 from symcausal.elaborate.chains import Elaboration, IndependenceReading, ReadSide, Written
@@ -60,7 +61,7 @@ _KEYWORDS = ("values", *_NAMING, "assume", "let", "given", "query")
 _OPTION_KEYWORD = re.compile(rf"\s*(let|values|{'|'.join(_NAMING)})s? (?!\s*:?=)")
 
 
-@dataclass(frozen=True)
+@record
 class Options:
     """What `--graph`, `--assume`, `--let`, `--binary`, `--model`, `--macros` and `--problem` say."""
 

@@ -122,7 +122,5 @@ def _is_value(side: Side, derivation: WrittenChain) -> bool:
     first = derivation.sides[0]
     is_parameter = isinstance(side.tree, Atom) and side.tree.text in "pq" and is_one_term(first)
     atoms = atoms_in(first.tree)[1:] if first.tree and is_one_term(first) else []
-    is_of_events = any(
-        len(atom.text) > 1 or not atom.text.islower() for atom in atoms
-    )  # unlike "if p(z) = 0"
+    is_of_events = any(len(atom.text) > 1 or not atom.text.islower() for atom in atoms)  # unlike p(z) = 0
     return is_parameter or (is_numeric(side) and (numeral_of(side.tree) not in ("0", "1") or is_of_events))

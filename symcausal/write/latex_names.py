@@ -45,9 +45,8 @@ def scripted(base: str, script: str) -> str:
     earlier = base.rstrip("'") if script.startswith("'") else base  # primes in a row are one superscript
     if not (script and any(sign in earlier for sign in ("_" if script[0] == "_" else "^'"))):
         return base + script
-    is_accented = base.startswith(
-        tuple(f"\\{accent}" for accent in ACCENT_MARKS)
-    )  # TeX drops the braces of one
+    # TeX drops the braces around an accented letter.
+    is_accented = base.startswith(tuple(f"\\{accent}" for accent in ACCENT_MARKS))
     return f"{{{base}{'{}' * is_accented}}}{script}"
 
 

@@ -280,9 +280,8 @@ class FamilyReader(VariableReader):
         elif self.is_document and len(atom.subs) == len(atom.sups) == 1 and numeral_of(atom.subs[0]) == "1":
             last = self.index(atom.sups[0], scope)
             is_range = last and last.letter and last.letter in "nNtTkm" and not self.is_outcome(atom)
-            ends = (
-                scripts if is_range and any(use.role == "event" for use in self.chain.of(atom)) else ()
-            )  # w_1^n
+            # As in w_1^n.
+            ends = scripts if is_range and any(use.role == "event" for use in self.chain.of(atom)) else ()
         elif self.is_raised_history(atom):
             ends = (Atom("1", "NUMBER"), atom.sups[0])
         if (
