@@ -55,6 +55,7 @@ def mark_submission(questions: Sequence[AssignedQuestion], work: StudentWork) ->
     stray = next(
         (line for line in divided.stray if TERM.search(line.text.text) or "_||_" in line.text.text), None
     )
+    stray = stray or next(filter(_is_filled, divided.unasked), None)
     if not any(divided.answers):
         stray = stray or next((line for line in divided.stray if line.text.text.strip()), None)
     answers = []

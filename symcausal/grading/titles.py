@@ -11,6 +11,7 @@ from symcausal.base.source import excerpt
 from symcausal.expr.names import fold
 from symcausal.formats.documents.parts import EXERCISE, ITEM
 from symcausal.grading.lines import TextLine
+from symcausal.grading.parts import parts_in
 from symcausal.read.assignment import POINTS
 
 _WORD = re.compile(r"(?<![\\a-zA-Z])[^\W\d_]+|[0-9]+")
@@ -41,13 +42,14 @@ class Divided(NamedTuple):
     """For each question, each stretch of lines that answers it; and the lines that answer none."""
 
     answers: list[list[list[TextLine]]]
-    stray: list[TextLine]
+    stray: list[TextLine]  # before any title
+    unasked: list[TextLine]  # under a title that is no question's
 
 
 def divide(files: Sequence[tuple[str, list[TextLine]]], names: Sequence[str], in_folder: bool) -> Divided:
     """In a student's folder, a file's name may be its title. `files` pairs that name with its lines."""
     keys = list(map(_key, names))
-    found = Divided([[] for _ in names], [])
+    found = Divided([[] for _ in names], [], [])
     for stem, lines in files:
         titles = _titles(lines, keys)
         if len(names) == 1 and not any(title.question == 0 and title.strength for title in titles.values()):
@@ -59,7 +61,7 @@ def divide(files: Sequence[tuple[str, list[TextLine]]], names: Sequence[str], in
             found.answers[(named and named.question) or 0].append(current := [])
         for position, line in enumerate(lines):
             if title := titles.get(position):
-                current = found.stray if title.question is None else []
+                current = found.unasked if title.question is None else []
                 rest = line.text.part(title.end).replaced(POINTS, "")
                 line = line._replace(text=rest, level=EXERCISE)
                 if title.question is not None:
@@ -76,6 +78,17 @@ def _key(name: str) -> str:
 
 def _titles(lines: Sequence[TextLine], keys: Sequence[str]) -> dict[int, TitleLine]:
     found = {at: title for at, line in enumerate(lines) if (title := _title(line, keys))}
+    others = {at for at, title in found.items() if title.strength and title.question is not None}
+    parts = {
+        at: TitleLine(None if key is None else keys.index(key), Strength.SURE, end)
+        for at, (key, end) in parts_in(lines, keys, others).items()
+    }
+    return _strongest(lines, keys, {at: title for at, title in found.items() if at not in parts}) | parts
+
+
+def _strongest(
+    lines: Sequence[TextLine], keys: Sequence[str], found: dict[int, TitleLine]
+) -> dict[int, TitleLine]:
     best: dict[int | None, Strength] = {}
     for title in found.values():
         best[title.question] = max(title.strength, best.get(title.question, Strength.LIKELY))

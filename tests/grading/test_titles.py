@@ -155,3 +155,50 @@ def test_an_included_file_is_read_once(tmp_path):
     (tmp_path / "ann").mkdir()
     record = graded(tmp_path, {"ann/main.tex": main, "ann/parts/a.tex": LATEX[0]})
     assert (points(record), record["review"]) == ([1, 0, 0], False)
+
+
+PARTS = ("1", "2a", "2b")
+
+
+@pytest.mark.parametrize(
+    ("suffix", "first", "second", "third"),
+    [
+        (".txt", "1. ", "2a. ", "2b. "),
+        (".txt", "1) ", "2 (a) ", "(b) "),
+        (".txt", "1. ", "2.\na) ", "b) "),
+        (".txt", "Question 1\n", "2a ", "2b: "),
+        (".txt", "Problem 1\n", "Problem 2, part a\n", "Part b: "),
+        (".md", "## Question 1\n", "## Question 2\na) ", "b) "),
+        (".md", "## 1\n", "## 2\n### Part (a)\n", "### Part (b)\n"),
+        (".md", "**Q1.**\n", "**Q2.** (a) ", "**(b)** "),
+    ],
+)
+def test_lettered_parts(tmp_path, suffix, first, second, third):
+    text = f"{first}{BACK_DOOR}\n{second}{NO}\n\n{third}{NUMBER}"
+    record = graded(tmp_path, {f"ann{suffix}": text}, PARTS)
+    assert (points(record), record["review"]) == ([1, 1, 1], False), record
+
+
+@pytest.mark.parametrize("title", [r"\subsection*{(L)}", r"\item", r"\item[(L)]", r"\textbf{L)}"])
+def test_lettered_parts_in_latex(tmp_path, title):
+    parts = f"{title.replace('L', 'a')} {LATEX[1]}\n\n{title.replace('L', 'b')} {LATEX[2]}"
+    parts = rf"\begin{{enumerate}}{parts}\end{{enumerate}}" if "item" in title else parts
+    text = f"{PREAMBLE}\\section*{{Problem 1}}{LATEX[0]}\n\\section*{{Problem 2}}\n{parts}\n\\end{{document}}"
+    record = graded(tmp_path, {"ann.tex": text}, PARTS)
+    assert (points(record), record["review"]) == ([1, 1, 1], False), record
+
+
+def test_a_letter_under_another_question_is_no_part(tmp_path):
+    text = f"Question 2\n(a) {NO}\nQuestion 1\n(b) We use the do-calculus.\n{BACK_DOOR}"
+    assert points(graded(tmp_path, {"ann.txt": text}, PARTS)) == [1, 1, 0]
+
+
+@pytest.mark.parametrize("title", ["Question 2", "Question 7"])
+def test_words_under_a_title_that_is_no_question_go_to_a_person(tmp_path, title):
+    record = graded(tmp_path, {"ann.txt": f"Question 1\n{BACK_DOOR}{title}\nNo. About 0.93."}, PARTS)
+    assert [question["review"] for question in record["questions"]] == [False, True, True]
+
+
+def test_a_numbered_comment_is_not_the_title_above_some_parts(tmp_path):
+    work = BACK_DOOR.replace("rule 2\n", "rule 2\n# 2. now drop the intervention\n")
+    assert points(graded(tmp_path, {"ann.causal": f"question 1\n{work}2a. {NO}"}, PARTS)) == [1, 1, 0]
