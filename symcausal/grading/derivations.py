@@ -69,6 +69,10 @@ def mark_derivation(answer: MarkedAnswer, outcome: QueryOutcome) -> bool:
     charge_steps(answer, [step for way in [*ways, whole] if way for step in way.steps])
     for way in ways:
         _remark_on(answer, way)
+    codes = {remark.code for remark in answer.remarks}
+    if credit < 1 and "false-step" in codes and codes.isdisjoint(("leap", "unfinished", "unreadable")):
+        # The cost of the false step alone would not account for the points.
+        answer.remark("unfinished", f"the steps show {int(100 * credit)}% of the way to a right formula")
     return True
 
 

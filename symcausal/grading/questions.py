@@ -4,13 +4,13 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import NamedTuple
 
-from symcausal.base.errors import InputError, LimitReached
+from symcausal.base.errors import InputError, LimitReached, listing
 from symcausal.base.source import Excerpt, Source
 from symcausal.checker.judge import judge
 from symcausal.checker.numeric import explained
 from symcausal.checker.scope import StepScope
 from symcausal.expr.binding import free_symbols, without_means
-from symcausal.expr.nodes import Expr, Independence, terms_of, variables_of
+from symcausal.expr.nodes import Expr, Independence, terms_of, variables_in, variables_of
 from symcausal.grading.memory import StepMemory
 from symcausal.graph.criteria import CRITERIA
 from symcausal.graph.observed import available
@@ -141,7 +141,12 @@ def _asked_expression(problem: Problem) -> AskedNumber | AskedFormula | None:
         return AskedNumber(query, value)
     asked = asked_formula(query, problem)
     if asked.outcome.found.verdict != "not_identifiable":
-        raise InputError(f"the query has no value: {explained(value)}")
+        domains = problem.setting.domains
+        undeclared = listing(sorted(name for name in variables_in(query) if not domains.of(name)))
+        advice = (
+            f"declare the values of its variables, as in: values {undeclared}: 0, 1" if undeclared else None
+        )
+        raise InputError(f"the query has no value: {explained(value)}", advice=advice)
     return asked
 
 

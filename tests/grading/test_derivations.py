@@ -222,3 +222,10 @@ def test_an_equation_that_is_denied_costs_nothing(tmp_path):
 )
 def test_a_teacher_sets_the_marks(tmp_path, settings, answer, points):
     assert marked(tmp_path, "backdoor", answer, settings=settings)["points"] == points
+
+
+def test_the_share_that_a_false_step_cuts_off_is_explained(tmp_path):
+    answer = "P(y|do(x)) = sum_z P(y|do(x),z) P(z|do(x)) = sum_z P(y|x,z) P(z|x)"
+    record = marked(tmp_path, "frontdoor", answer)
+    assert record["points"] == 3.57
+    assert record["remarks"][-1] == "the steps show 28% of the way to a right formula"

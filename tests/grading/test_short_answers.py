@@ -1,5 +1,6 @@
 import pytest
 
+import symcausal as sc
 from tests.grading.marking import marked
 
 
@@ -240,3 +241,12 @@ P(y|do(x)) = sum_z1 P(y|x,z1) P(z1)
 def test_an_adjustment_set(tmp_path, name, answer, points):
     found = marked(tmp_path, name, answer)
     assert found["points"] == points, found["remarks"]
+
+
+def test_a_question_whose_numbers_need_declared_values_says_so(tmp_path):
+    (tmp_path / "ann.txt").write_text("1/6", encoding="utf-8")
+    problem = "let P(D=1) = 0.01; P(T=1|D=1) = 0.99; P(T=1|D=0) = 0.05\nquery: P(D=1|T=1)"
+    with pytest.raises(sc.InputError) as raised:
+        sc.grade(tmp_path, problem)
+    assert raised.value.advice.endswith("values D, T: 0, 1")
+    assert sc.grade(tmp_path, f"values D, T: 0, 1\n{problem}").submissions[0]["points"] == 1
