@@ -97,7 +97,7 @@ def _costs(boxes: list[Box]) -> list[int]:
         elif _is_new_factor(before, box):
             cost = 3 if box.kind == "operator" else 5
         else:
-            cost = {"comma": 30, "operator": 25}.get(before.kind, _ANYWHERE)
+            cost = {"comma": 30, "operator": 40}.get(before.kind, _ANYWHERE)
             cost = 2 * _ANYWHERE if box.kind in ("comma", "close", "space") else cost
         costs.append(cost + _DEPTH_COST * depth)
     return [*costs, 0]

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import Literal, NamedTuple
 
-from symcausal.base.errors import Diagnostic, Place
+from symcausal.base.errors import Diagnostic, Place, listing
 from symcausal.checker.claims import Shown
 from symcausal.expr.definitions import NamedExpression
 from symcausal.expr.names import Names
@@ -11,6 +11,7 @@ from symcausal.expr.nodes import Expr, Independence
 from symcausal.expr.printer import Printer, describe
 from symcausal.graph.mixed import MixedGraph
 from symcausal.write.latex import LatexPrinter
+from symcausal.write.latex_names import latex_name
 from symcausal.write.pictures.marks import NO_MARKS, Marks
 
 
@@ -46,6 +47,13 @@ def formula(side: Member, names: Names) -> Math:
     if isinstance(side, Shown):
         return Math(lambda: side.text, lambda: side.latex)
     return math(names, lambda printer: printer(side))
+
+
+def variables(listed: Sequence[str]) -> str | Math:
+    """Variables that a sentence names. A list that is cut short ends in words, and so stays text."""
+    text = listing(listed)
+    is_whole = text == ", ".join(listed)
+    return Math(lambda: text, lambda: ", ".join(map(latex_name, listed))) if is_whole else text
 
 
 def definition(named: NamedExpression, names: Names) -> Math:
@@ -113,6 +121,13 @@ class Equations(NamedTuple):
     rows: Sequence[ChainRow]
     names: Names
     layout: Literal["inline", "rows", "columns"] = "inline"
+
+
+class Formulas(NamedTuple):
+    """A list of expressions, one under another."""
+
+    members: Sequence[Member]
+    names: Names
 
 
 class Grid(NamedTuple):
@@ -218,6 +233,7 @@ Block = (
     | Display
     | Verbatim
     | Equations
+    | Formulas
     | Grid
     | Grids
     | FileTable

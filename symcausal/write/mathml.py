@@ -58,7 +58,11 @@ _FIXED = {
     **{command: f'<mo stretchy="false">{sign}</mo>' for command, sign in _FENCES.items()},
     **{command: f"<mo>{sign}</mo>" for command, sign in _RELATIONS.items()},
 }
-_SIZED = {r"\Big", r"\bigl", r"\bigr", r"\Bigl", r"\Bigr", r"\biggl", r"\biggr"}
+_SIZED = {
+    f"\\{name}{side}": size
+    for name, size in (("big", "1.2em"), ("Big", "1.8em"), ("bigg", "2.4em"))
+    for side in ("", "l", "r")
+}
 _ENDS = ("}", r"\right", "&", "\\\\", r"\end{array}")
 
 
@@ -140,9 +144,8 @@ class _Converter:
             opening, body, _, closing = self.take(), self.row(), self.take(), self.take()
             return f"<mrow><mo>{escape(opening)}</mo>{body}<mo>{escape(closing)}</mo></mrow>"
         if token in _SIZED:
-            return (
-                f'<mo stretchy="true" symmetric="true" minsize="2em" maxsize="2em">{escape(self.take())}</mo>'
-            )
+            size = f'minsize="{_SIZED[token]}" maxsize="{_SIZED[token]}"'
+            return f'<mo stretchy="true" symmetric="true" {size}>{escape(self.take())}</mo>'
         tag = "mn" if token[0].isdigit() else "mi"
         return f"<{tag}>{escape(printable(GREEK.get(token[1:], token)))}</{tag}>"
 

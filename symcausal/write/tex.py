@@ -104,9 +104,11 @@ def _align(rows: Sequence[str]) -> str:
         step = rows[max(0, place + 2 - _ROWS_KEPT_TOGETHER) : place + 2]
         if rows[place + 1].startswith(f"&{INDENT}") and not all(row.startswith(f"&{INDENT}") for row in step):
             ends[place] = " \\\\*\n  "
+    is_long = len(rows) > _ROWS_KEPT_TOGETHER
+    if is_long and rows[0].startswith("& "):  # a first side is not left alone at the foot of a page
+        ends[0] = " \\\\*\n  "
     body = "".join(row + end for row, end in zip(rows, [*ends, ""], strict=True))
     display = f"\\begin{{align*}}\n  {body}\n\\end{{align*}}"
-    is_long = len(rows) > _ROWS_KEPT_TOGETHER
     return f"\\begingroup\\allowdisplaybreaks\n{display}\n\\endgroup" if is_long else display
 
 

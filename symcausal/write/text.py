@@ -17,6 +17,7 @@ from symcausal.write.document import (
     Figure,
     FileTable,
     Fold,
+    Formulas,
     Grid,
     Grids,
     Line,
@@ -70,6 +71,8 @@ def _lines(block: Block) -> list[str]:
             return [math.plain()]
         case Equations():
             return _equations(block)
+        case Formulas(members, names):
+            return _indented(formula(member, names).plain() for member in members)
         case Grid(heading, rows):
             return _columns([[cell.plain() for cell in row] for row in (heading, *rows)], "   ")
         case Grids(caption, grids):

@@ -21,6 +21,7 @@ from symcausal.write.document import (
     Figure,
     FileTable,
     Fold,
+    Formulas,
     Grid,
     Grids,
     Line,
@@ -135,6 +136,17 @@ def _with_definitions(block: Equations, width: float | None, verdict: str = "pro
     yield _aligned(shorter, width, verdict)
 
 
+def _listed(block: Formulas, width: float | None) -> Aligned:
+    """One display, in which a comma ends each formula and a further row of one is indented."""
+    rows = []
+    for left, member in zip(reversed(range(len(block.members))), block.members, strict=True):
+        latex = formula(member, block.names).latex() + ("," if left else ".")
+        first, *others = broken(latex, width or DEFAULT_WIDTH, width is not None)
+        # After the alignment's & a minus would be spaced as a subtraction.
+        rows += continued("& ", ["{-}" + first[1:] if first.startswith("-") else first, *others])
+    return Aligned(rows)
+
+
 def _arrays(grid: Grid, width: float | None) -> Iterator[Simple]:
     """A table in pieces that fit the page. If not even one column of values fits, a list."""
     cells = [[cell.latex() for cell in row] for row in (grid.heading, *grid.rows)]
@@ -171,6 +183,8 @@ def _simple(block: Block, width: float | None) -> Iterator[Simple]:
             yield from [Paragraph(joined(" ", list(map(_sentence, lines))))] if lines else []
         case Equations():
             yield from _with_definitions(block, width)
+        case Formulas():
+            yield _listed(block, width)
         case Grid():
             yield from _arrays(block, width)
         case Grids(caption, grids):

@@ -87,3 +87,30 @@ def test_a_worksheet_lists_its_assumptions_and_keeps_its_notation(tmp_path):
 def test_a_step_that_writes_out_a_name_shows_both():
     latex = run("latex", "E[Y / e(L)] = E[Y / P(A=1|L)]", "--let", "e(L) = P(A=1|L)").stdout
     assert r"\frac{Y}{e(L)}" in latex and r"\frac{Y}{P(A=1 \mid L)}" in latex and "Let $e(l)" in latex
+
+
+def test_a_list_of_bounds_is_one_display():
+    latex = sc.bounds("E[Y(X=1) - Y(X=0)]", "Z -> X -> Y; X <-> Y", binary=True).latex()
+    assert latex.startswith("Bounded: these bounds are sharp.")
+    assert latex.count(r"\begin{align*}") == 2 and latex.count("\n  & ") == 16 and "& {-}" in latex
+
+
+def test_no_page_ends_with_the_first_side_of_a_proof():
+    latex = sc.identify("P(y|do(x))", NAPKIN).latex(steps=True)
+    assert "& P(y \\mid \\mathrm{do}(x)) \\\\*\n" in latex
+
+
+def test_a_row_does_not_end_with_a_sum_sign():
+    text = "P(y) = sum_<tar> P(tar|smoking) sum_<smoking'> P(cancer|tar,smoking') P(smoking')"
+    assert not re.search(r"\\sum_\S+ \\\\", run("latex", text, "--width", 229).stdout)
+
+
+def test_variables_in_a_remark_are_set_as_in_the_formula():
+    assert sc.identify("P(y|do(x))", "Z1 -> X -> Y; Z1 -> Y").latex().endswith("adjusting for $Z_1$.")
+    assert "Any value of $z$ will do" in sc.identify("P(y|do(x))", NAPKIN).latex()
+    assert r"\{$X, Y$\} and \{$Y$\}" in sc.identify("P(y|do(x))", "X -> Y; X <-> Y").latex()
+
+
+def test_a_conditional_step_is_not_labelled_like_a_rule():
+    latex = sc.check(r"Let $A \perp B$. $$P(a|b) = P(a) = P(a|c)$$").latex()
+    assert r"\text{from what is stated}" in latex and r"\text{needs an assumption}" in latex

@@ -148,3 +148,7 @@ def test_styling_a_report_leaves_the_original():
         "E[Y(a)|a]",
         "E[Y_{a}|a]",
     )
+
+
+def test_the_brackets_of_a_nested_mean_are_only_a_little_larger():
+    assert set(re.findall('minsize="(.*?)"', sc.equal("E[E[Y|X]]", "E[Y]").html())) == {"1.2em"}

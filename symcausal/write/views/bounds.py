@@ -15,6 +15,7 @@ from symcausal.write.document import (
     ByMedium,
     ChainRow,
     Equations,
+    Formulas,
     Line,
     Math,
     Paragraph,
@@ -102,8 +103,7 @@ def _listed(query: Expr, side: Sequence[Expr], sign: str, word: str, names: Name
     if len(side) == 1:
         return [Equations(query, [ChainRow(sign, side[0])], names)]
     heading: list[str | Math] = [formula(query, names), f" is at {word} each of"]
-    plain = Remarks([["  ", formula(bound, names)] for bound in side])
-    return [Paragraph(heading), ByMedium([plain], [Equations(bound, [], names) for bound in side])]
+    return [Paragraph(heading), Formulas(side, names)]
 
 
 def _indented(lines: Sequence[Line]) -> ByMedium:
@@ -114,7 +114,7 @@ def _indented(lines: Sequence[Line]) -> ByMedium:
 def bounds_document(query: Expr, answer: FoundBounds, names: Names, with_models: bool) -> list[Block]:
     notes: list[Line] = [f"note: {note}" for note in answer.notes]
     if answer.verdict == "infeasible":
-        blocks: list[Block] = [Paragraph("infeasible: no model fits all that is given")]
+        blocks: list[Block] = [Remarks(["infeasible: no model fits all that is given"])]
         if (broken := answer.inequality) and answer.observed is not None:
             inequality = Equations(broken.left, [ChainRow(broken.sign, broken.right)], names)
             seen: Line = ["but in the data the left side is ", formula(number(answer.observed), names)]
@@ -125,12 +125,10 @@ def bounds_document(query: Expr, answer: FoundBounds, names: Names, with_models:
             ]
         return [Stack([*blocks, _indented([answer.reason or "", *notes])])]
     if answer.verdict == "bounded":
-        blocks = [Paragraph("bounded: these bounds are sharp")]
+        blocks = [Remarks(["bounded: these bounds are sharp"])]
     else:
-        blocks = [Paragraph(f"undecided: {answer.reason}")]
-        blocks += [Paragraph("these bounds hold, and may not be sharp")] * bool(
-            answer.ends or answer.formulas
-        )
+        caveat = ["these bounds hold, and may not be sharp"] * bool(answer.ends or answer.formulas)
+        blocks = [Remarks([f"undecided: {answer.reason}", *caveat])]
     if answer.ends:
         low, high = (None if end is None else number(end) for end in answer.ends)
         blocks.append(_between(low, query, high, names))

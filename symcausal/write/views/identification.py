@@ -24,6 +24,8 @@ from symcausal.write.document import (
     Ruling,
     formula,
     joined,
+    math,
+    variables,
 )
 from symcausal.write.latex import LatexPrinter
 from symcausal.write.pictures.marks import Marks
@@ -129,12 +131,15 @@ def estimand_record(
     return record
 
 
-def _description(outcome: QueryOutcome, candidate: Candidate, names: Names) -> list[str]:
-    remarks = [] if candidate.name is None else [f"the {candidate.name} formula"]
+def _description(outcome: QueryOutcome, candidate: Candidate, names: Names) -> list[Line]:
+    remarks: list[Line] = [] if candidate.name is None else [f"the {candidate.name} formula"]
     if candidate.name in _SETS:
-        remarks[0] += f", {_SETS[candidate.name]} {listing(candidate.through) or 'nothing'}"
-    arbitrary = list(map(Printer(names).symbol, outcome.arbitrary(candidate.formula)))
-    return remarks + [f"any value of {listing(arbitrary)} will do"] * bool(arbitrary)
+        through = variables(candidate.through) if candidate.through else "nothing"
+        remarks = [[f"the {candidate.name} formula, {_SETS[candidate.name]} ", through]]
+    if arbitrary := outcome.arbitrary(candidate.formula):
+        symbols = math(names, lambda printer: ", ".join(map(printer.symbol, arbitrary)))
+        remarks.append(["any value of ", symbols, " will do"])
+    return remarks
 
 
 def _advice(kind: str, options: "Sequence[Advice]", names: Names) -> list[str | Math]:
@@ -179,9 +184,9 @@ def _remarks(outcome: QueryOutcome, names: Names, extras: Extras) -> list[Line]:
     remarks += [f"limit: {found.cause}" if found.limit else found.cause] if found.cause else []
     if hedge := found.hedge:
         remarks += [
-            f"hedge: {{{listing(hedge.larger)}}} and {{{listing(hedge.smaller)}}}",
-            f"bidirected edges connect each set, and within each all lead to {listing(hedge.roots)}",
-            f"only the larger holds {listing(hedge.treatments)}, so confounding can mimic its effect",
+            ["hedge: {", variables(hedge.larger), "} and {", variables(hedge.smaller), "}"],
+            ["bidirected edges connect each set, and within each all lead to ", variables(hedge.roots)],
+            ["only the larger holds ", variables(hedge.treatments), ", so confounding can mimic its effect"],
         ]
     if provisos := outcome.provisos:
         divisors = joined(" and ", [[formula(divisor, names)] for divisor in provisos])

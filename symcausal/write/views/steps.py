@@ -210,6 +210,8 @@ def _figures(step: CheckedStep, link: Link, chain: Chain) -> list[Figure]:
 
 def _label(step: CheckedStep, names: Names) -> Line:
     """What stands beside the step in a typeset chain."""
+    if step.decision.verdict == "conditional":  # among the rules, that word would pass for one of them
+        return "needs an assumption" if unstated_needs(step) else "from what is stated"
     if step.decision.verdict != "proved":
         return step.decision.verdict
     conditions = {move.condition for move in step.moves if move.condition}
