@@ -52,7 +52,7 @@ _ICONS = {
     "conditional": "◐",
     "likely slip": "!",
     "warning": "!",
-    "too long": "!",
+    "skips steps": "!",
     "carried": "→",
     "undecided": "?",
     "unreadable": "?",

@@ -37,7 +37,7 @@ _RULES = {
     ".proved": "--mark: #00714f",
     ".refuted, .wrong-reason, .unfinished, .error": "--mark: #b3401a; --tint: #fdf4f0",
     ".conditional": "--mark: #1f5fa8",
-    ".likely-slip, .warning, .too-long, .carried": "--mark: #a85400; --tint: #fef6ec",
+    ".likely-slip, .warning, .skips-steps, .carried": "--mark: #a85400; --tint: #fef6ec",
     ".undecided, .unreadable": "--mark: #7d6200; --tint: #fdfaec",
     ".item": "margin: 0.5em 0; padding: 0.1em 0.7em; border-left: 4px solid #ccc; overflow-x: auto",
     ".item ul": "list-style: none; padding-left: 1.5em; color: #555; font-size: 0.92em",

@@ -210,7 +210,10 @@ def _ruling(block: Ruling, width: float | None) -> Iterator[Simple]:
     else:
         # A formula is wanted bare, to be pasted into a paper.
         yield from [] if verdict in ("identified", "also") else [Paragraph(f"{verdict.capitalize()}:")]
-        yield from _with_definitions(proof, width) if proof else _with_definitions(claim, width, verdict)
+        if proof and proof.rows:
+            yield from _with_definitions(proof, width)
+        else:
+            yield from _with_definitions(claim, width, verdict)
     yield from simplified([Remarks(remarks), *evidence, *sequel], width)
 
 

@@ -57,6 +57,11 @@ def test_feedback_gives_the_solution_only_when_asked(solutions):
     assert ("0.933" in pages["dev"]) == solutions and "<math" in pages["gus"]
 
 
+def test_feedback_names_what_is_wrong_with_a_leap():
+    page = sc.grade([CLASS / "gus.causal"], PROBLEM).feedback["gus"]
+    assert "skips steps</" in page and page.count("skips-steps") > 1
+
+
 def test_nothing_is_replaced_without_force(tmp_path):
     (tmp_path / "ada.html").write_text("old")
     arguments = ("grade", CLASS / "ada.causal", "--problem", PROBLEM, "-o", tmp_path)

@@ -114,3 +114,28 @@ def test_variables_in_a_remark_are_set_as_in_the_formula():
 def test_a_conditional_step_is_not_labelled_like_a_rule():
     latex = sc.check(r"Let $A \perp B$. $$P(a|b) = P(a) = P(a|c)$$").latex()
     assert r"\text{from what is stated}" in latex and r"\text{needs an assumption}" in latex
+
+
+def test_numeric_bounds_share_a_row_with_their_query():
+    found = sc.bounds("P(Y=1|do(X=1))", "X -> Y; X <-> Y", let="P(X=1) = 0.4; P(Y=1|X=1) = 0.5")
+    assert r"\[ \frac{1}{5} \leq P(Y=1 \mid \mathrm{do}(X=1)) \leq \frac{4}{5} \]" in found.latex()
+
+
+@pytest.mark.parametrize("query", ["E[Y|do(T=g(C))]", "Var[Y|do(t)]", "P(Y>1|do(t))"])
+def test_a_typeset_proof_starts_from_the_query_and_reads_back(query):
+    graph = "C -> T -> Y; C -> Y"
+    found = sc.identify(query, graph)
+    latex = found.latex(steps=True)
+    assert found.query.latex() in latex and "definition" in latex
+    assert "step 3, rule" in found.html(steps=True) and "step 1" not in found.html(steps=True)
+    assert {step["verdict"] for step in sc.check(latex, graph=graph).steps} == {"proved"}
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_proof_by_a_definition_alone_has_both_sides(order):
+    latex = sc.prove(*["P(A or B)", "P(A) + P(B) - P(A,B)"][::order]).latex(steps=True)
+    assert sc.parse("P(A or B)").latex() in latex and "&= " in latex
+
+
+def test_a_proof_with_no_steps_is_still_an_equation():
+    assert "P(y) &= P(y)" in sc.prove("P(y)", "P(y)").latex(steps=True)

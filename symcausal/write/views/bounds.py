@@ -14,6 +14,7 @@ from symcausal.write.document import (
     Block,
     ByMedium,
     ChainRow,
+    Display,
     Equations,
     Formulas,
     Line,
@@ -23,6 +24,7 @@ from symcausal.write.document import (
     Stack,
     formula,
 )
+from symcausal.write.latex import relation
 from symcausal.write.records import ModelRecord
 from symcausal.write.views.models import model_record, model_tables
 
@@ -88,6 +90,18 @@ def _between(low: Expr | None, query: Expr, high: Expr | None, names: Names) -> 
     return Equations(low, [ChainRow("<=", query), *above], names) if low else Equations(query, above, names)
 
 
+def _in_one_row(chain: Equations) -> Display:
+    """A query between two numbers reads as an interval only if they share its row."""
+    start = formula(chain.start, chain.names)
+    rows = [(row.sign, formula(row.side, chain.names)) for row in chain.rows]
+    return Display(
+        Math(
+            lambda: start.plain() + "".join(f" {sign} {side.plain()}" for sign, side in rows),
+            lambda: start.latex() + "".join(f" {relation(sign)} {side.latex()}" for sign, side in rows),
+        )
+    )
+
+
 def _decimals(ends: Sequence[Fraction | None]) -> list[Line]:
     remarks: list[Line] = [
         f"there is no {side} bound" for side, end in zip(("lower", "upper"), ends, strict=True) if end is None
@@ -118,11 +132,9 @@ def bounds_document(query: Expr, answer: FoundBounds, names: Names, with_models:
         if (broken := answer.inequality) and answer.observed is not None:
             inequality = Equations(broken.left, [ChainRow(broken.sign, broken.right)], names)
             seen: Line = ["but in the data the left side is ", formula(number(answer.observed), names)]
-            return [
-                Stack(
-                    [*blocks, Paragraph(answer.reason or ""), inequality, Remarks([seen]), _indented(notes)]
-                )
-            ]
+            reason = answer.reason or ""
+            lead = ByMedium([Paragraph(reason)], [Paragraph(reason[:1].upper() + reason[1:])])
+            return [Stack([*blocks, lead, inequality, Remarks([seen]), _indented(notes)])]
         return [Stack([*blocks, _indented([answer.reason or "", *notes])])]
     if answer.verdict == "bounded":
         blocks = [Remarks(["bounded: these bounds are sharp"])]
@@ -131,7 +143,7 @@ def bounds_document(query: Expr, answer: FoundBounds, names: Names, with_models:
         blocks = [Remarks([f"undecided: {answer.reason}", *caveat])]
     if answer.ends:
         low, high = (None if end is None else number(end) for end in answer.ends)
-        blocks.append(_between(low, query, high, names))
+        blocks.append(_in_one_row(_between(low, query, high, names)))
         notes[:0] = _decimals(answer.ends)
     elif answer.formulas:
         lower, upper = answer.formulas

@@ -9,7 +9,7 @@ from symcausal.expr.printer import describe
 from symcausal.kernel.setting import Setting
 from symcausal.rules.steps import Step
 from symcausal.write.document import Block, ChainRow, Equations, Figure, Line, Ruling, joined
-from symcausal.write.views.proofs import cut_graph, proof_equations, proof_figures
+from symcausal.write.views.proofs import cut_graph, proof_figures, proof_of
 from symcausal.write.views.steps import assumed, diagnose, evidence, need_remarks, sign_of
 
 _NO_CHAIN = "the normal forms agree, but no chain of named rules was found"
@@ -33,14 +33,16 @@ def equality_document(
     remarks += [obstacle.headline] if obstacle and obstacle.headline else []
     remarks += [*(found.lines if found else ()), *need_remarks(step, names)]
     left, right = link.shown or (link.left, link.right)
+    claim = Equations(left, [ChainRow(sign_of(link), right)], names)
+    chain, first = (None, 1) if proof is None else proof_of(claim, link.left, proof)
     ruling = Ruling(
         decision.verdict,
-        Equations(left, [ChainRow(sign_of(link), right)], names),
+        claim,
         remarks,
         [] if wants_proof else evidence(step, link, names),
-        None if proof is None else proof_equations(link.left, proof, names),
+        chain,
     )
     figures = [Figure(graph, "the graph")] if graph else []
     if obstacle and obstacle.path:
         figures = cut_graph(graph, obstacle.condition, f"open path: {obstacle.path}", obstacle.path)
-    return [ruling, *figures, *proof_figures(graph, proof or (), names)]
+    return [ruling, *figures, *proof_figures(graph, proof or (), names, first)]

@@ -45,7 +45,7 @@ from symcausal.write.views.identification import estimand_document
 from symcausal.write.views.steps import step_entry
 
 _PROVISIONAL = "A person has yet to look at what is marked so, and the points may change."
-_MARKS = {"leap": "too long", "carried-forward": "carried"}
+_MARKS = {"leap": "skips steps", "carried-forward": "carried"}
 
 
 class AnswerRecord(TypedDict):

@@ -32,7 +32,7 @@ from symcausal.write.pictures.marks import Marks
 from symcausal.write.records import ProofStepRecord, WitnessRecord
 from symcausal.write.text import plain_line
 from symcausal.write.views.models import witness_blocks, witness_record
-from symcausal.write.views.proofs import proof_equations, proof_figures, proof_records
+from symcausal.write.views.proofs import proof_figures, proof_of, proof_records
 
 if TYPE_CHECKING:
     from symcausal.identification.advice import Advice
@@ -209,6 +209,7 @@ def estimand_document(
     def claim(candidate: Candidate | None) -> Equations:
         return Equations(shown or query, [ChainRow("=", candidate.formula)] if candidate else [], names)
 
+    chain, first = (None, 1) if proof is None else proof_of(claim(found.estimand), query, proof)
     answer = Ruling(
         found.verdict.replace("_", " "),
         claim(found.estimand),
@@ -216,7 +217,7 @@ def estimand_document(
         witness_blocks(witness, variables_in(query), names)
         if witness and not isinstance(witness, str)
         else [],
-        proof_equations(query, proof, names) if proof is not None else None,
+        chain,
     )
     others = outcome.alternatives[1:] if extras.alternatives else []
     also = [Ruling("also", claim(other), _description(outcome, other, names)) for other in others]
@@ -225,4 +226,8 @@ def estimand_document(
     if graph and (hedge := found.hedge):
         caption = f"the hedge: {listing(hedge.larger)} outlined, and {listing(hedge.smaller)} filled"
         figures = [Figure(graph, caption, Marks(hedge=(hedge.larger, hedge.smaller)))]
-    return [answer._replace(sequel=[*also, cut_short]), *figures, *proof_figures(graph, proof or (), names)]
+    return [
+        answer._replace(sequel=[*also, cut_short]),
+        *figures,
+        *proof_figures(graph, proof or (), names, first),
+    ]

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from symcausal.base import limits
+from symcausal.checker.claims import Shown
 from symcausal.expr.names import Names
 from symcausal.expr.nodes import INTERPRETED, Call, Expr, Independence, Prob, walk
 from symcausal.expr.policies import policy_of
@@ -13,7 +14,7 @@ from symcausal.kernel.setting import Setting
 from symcausal.rules.catalog import title
 from symcausal.rules.means import means_in
 from symcausal.rules.steps import Step
-from symcausal.write.document import ChainRow, Equations, Figure, Line, Math, statement
+from symcausal.write.document import ChainRow, Equations, Figure, Line, Math, Member, formula, statement
 from symcausal.write.graph_formats import graph_text
 from symcausal.write.pictures.marks import Marks
 from symcausal.write.records import ConditionRecord, ProofStepRecord
@@ -58,6 +59,23 @@ def proof_equations(start: Expr, steps: Sequence[Step], names: Names) -> Equatio
     return Equations(start, rows, names, "columns")
 
 
+def proof_of(claim: Equations, start: Expr, steps: Sequence[Step]) -> tuple[Equations, int]:
+    """A proof between the sides as they were written, and the number of the row that has its first step.
+
+    The steps are about what a variance, a union or a policy stands for, so its definition gets a row.
+    """
+    names = claim.names
+    proof, end = proof_equations(start, steps, names), steps[-1].expr if steps else start
+
+    def is_defined(written: Member, meant: Expr) -> bool:
+        return isinstance(written, Shown) and written.text != formula(meant, names).plain()
+
+    before = [ChainRow("=", start, "definition")] * is_defined(claim.start, start)
+    after = [ChainRow("=", row.side, "definition") for row in claim.rows if is_defined(row.side, end)]
+    rows = [*before, *proof.rows, *after]
+    return proof._replace(start=claim.start if before else start, rows=rows), len(before) + 1
+
+
 def cut_graph(
     graph: MixedGraph | None, condition: Independence | None, caption: Line, path: Path | None = None
 ) -> list[Figure]:
@@ -69,9 +87,11 @@ def cut_graph(
     ]
 
 
-def proof_figures(graph: MixedGraph | None, steps: Sequence[Step], names: Names) -> list[Figure]:
+def proof_figures(
+    graph: MixedGraph | None, steps: Sequence[Step], names: Names, first: int = 1
+) -> list[Figure]:
     figures = []
-    for number, step in enumerate(steps, 1):
+    for number, step in enumerate(steps, first):
         for condition in step.conditions:
             caption = [f"step {number}, ", *justification(step.rule, condition, names)]
             figures += cut_graph(graph, condition, caption)
