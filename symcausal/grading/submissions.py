@@ -27,7 +27,7 @@ from symcausal.grading.questions import (
     AssignedQuestion,
     asked_formula,
 )
-from symcausal.grading.titles import divide
+from symcausal.grading.titles import divide, numbered_like
 from symcausal.grading.verdicts import mark_independence, mark_no_formula, mark_set
 from symcausal.grading.words import clauses_of
 
@@ -59,11 +59,13 @@ def mark_submission(questions: Sequence[AssignedQuestion], work: StudentWork) ->
     if not any(divided.answers):
         stray = stray or next((line for line in divided.stray if line.text.text.strip()), None)
     answers = []
-    for question, stretches in zip(questions, divided.answers, strict=True):
+    every_line = [line for lines in files.values() for line in lines]
+    for at, (question, stretches) in enumerate(zip(questions, divided.answers, strict=True)):
         answer = _mark_guarded(question, [stretch for stretch in stretches if any(map(_is_filled, stretch))])
-        if not answer.lines and (stray or errors or notes):
+        loose = stray or (None if stretches else numbered_like(at, names, every_line))
+        if not answer.lines and (loose or errors or notes):
             words = "no answer was found, but some of the work is unread or under no question's title"
-            answer.remarks = [Remark("no-answer", [words], stray and stray.text.stripped().place(), True)]
+            answer.remarks = [Remark("no-answer", [words], loose and loose.text.stripped().place(), True)]
         answers.append(answer)
     return MarkedSubmission(
         work, answers, [*map(unreadable, errors), *(Remark("ignored", [note]) for note in notes)]

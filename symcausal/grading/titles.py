@@ -1,7 +1,7 @@
 """Which question each line of a submission answers."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from difflib import get_close_matches
 from enum import IntEnum
 from itertools import pairwise
@@ -15,6 +15,7 @@ from symcausal.grading.parts import parts_in
 from symcausal.read.assignment import POINTS
 
 _WORD = re.compile(r"(?<![\\a-zA-Z])[^\W\d_]+|[0-9]+")
+_LABEL = re.compile(r"[\s#*(]*([0-9]+(?:\.[0-9]+)+(?=[.):\s])|[0-9]+(?=[.):]\s))(?![.):\s]*=)")
 _KEYWORDS = {*"question questions q qn ques problem prob exercise ex task part answer solution".split()}
 _FILLERS = {*"to for my the no number nr".split(), *_KEYWORDS}
 _MARKUP = " \t*_`{}[]#>=-"
@@ -68,6 +69,17 @@ def divide(files: Sequence[tuple[str, list[TextLine]]], names: Sequence[str], in
                     found.answers[title.question].append(current)
             current.append(line)
     return found
+
+
+def numbered_like(question: int, names: Sequence[str], lines: Iterable[TextLine]) -> TextLine | None:
+    """A line that opens with the question's number, and may be its answer though it wasn't taken for one."""
+    keys = list(map(_key, names))
+    for line in lines:
+        if label := _LABEL.match(line.text.text):
+            key = _key(label[1])
+            if key == keys[question] or (label[1].isdecimal() and _by_position(key, keys) == question):
+                return line
+    return None
 
 
 def _key(name: str) -> str:

@@ -202,3 +202,11 @@ def test_words_under_a_title_that_is_no_question_go_to_a_person(tmp_path, title)
 def test_a_numbered_comment_is_not_the_title_above_some_parts(tmp_path):
     work = BACK_DOOR.replace("rule 2\n", "rule 2\n# 2. now drop the intervention\n")
     assert points(graded(tmp_path, {"ann.causal": f"question 1\n{work}2a. {NO}"}, PARTS)) == [1, 1, 0]
+
+
+@pytest.mark.parametrize(
+    ("names", "label"), [(("1", "2.1", "2.2"), "2.1"), (("backdoor", "separation", "bayes"), "2.")]
+)
+def test_a_missing_answer_goes_to_a_person_if_a_line_has_its_number(tmp_path, names, label):
+    record = graded(tmp_path, {"ann.txt": f"Problem 1\n{BACK_DOOR}{label} {NO}"}, names)
+    assert [question["review"] for question in record["questions"]] == [False, True, False]
