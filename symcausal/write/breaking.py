@@ -87,7 +87,7 @@ def _costs(boxes: list[Box]) -> list[int]:
         if box.kind == "binary" and before.kind not in ("open", "binary", "relation"):
             cost = 0 if box.latex[0] in "+-" else 1 if box.latex.startswith(_SLASH) else 5
         elif box.kind == "relation" and before.kind != "relation":
-            cost = 25 if box.latex.startswith(r"\mid") else 2 * _ANYWHERE if depth else -10
+            cost = 35 if box.latex.startswith(r"\mid") else 2 * _ANYWHERE if depth else -10
         elif (
             before.kind == "relation" and box.kind != "relation"
         ):  # a row that opened with it would be a step
@@ -97,7 +97,7 @@ def _costs(boxes: list[Box]) -> list[int]:
         elif _is_new_factor(before, box):
             cost = 3 if box.kind == "operator" else 5
         else:
-            cost = {"comma": 30, "operator": 40}.get(before.kind, _ANYWHERE)
+            cost = {"comma": 40, "operator": 45}.get(before.kind, _ANYWHERE)
             cost = 2 * _ANYWHERE if box.kind in ("comma", "close", "space") else cost
         costs.append(cost + _DEPTH_COST * depth)
     return [*costs, 0]

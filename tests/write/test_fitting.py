@@ -100,9 +100,10 @@ def test_no_page_ends_with_the_first_side_of_a_proof():
     assert "& P(y \\mid \\mathrm{do}(x)) \\\\*\n" in latex
 
 
-def test_a_row_does_not_end_with_a_sum_sign():
+def test_a_further_row_is_better_than_a_break_after_a_sum_sign_or_inside_a_term():
     text = "P(y) = sum_<tar> P(tar|smoking) sum_<smoking'> P(cancer|tar,smoking') P(smoking')"
-    assert not re.search(r"\\sum_\S+ \\\\", run("latex", text, "--width", 229).stdout)
+    rows = run("latex", text, "--width", 229).stdout.splitlines()
+    assert all(row.count("(") == row.count(")") and not re.search(r"\\sum_\S+ \\\\", row) for row in rows)
 
 
 def test_variables_in_a_remark_are_set_as_in_the_formula():
