@@ -1,27 +1,26 @@
 """`symcausal equal`."""
 
-import re
 from typing import Any
 
 import click
 
 from symcausal.api.equality import RELATIONS, equal
+from symcausal.base.source import excerpt
 from symcausal.cli.common import finish, model_option, proof_format_options, setting_options
-
-# The brackets of sum_<z> are no relation, and neither is the sign of != or :=.
-_PIECE = re.compile(r"_<[^<>]*>|[!:]=|<=|>=|\bpropto\b|.", re.DOTALL)
+from symcausal.syntax.derivations import sides_of
+from symcausal.syntax.lexer import lex_text
 
 
 def _sides(claim: str) -> tuple[str, str, str]:
     """The left side, the relation and the right side of a claim that was given as one argument."""
-    depth, signs = 0, []
-    for piece in _PIECE.finditer(claim):
-        depth += (piece[0] in "([{") - (piece[0] in ")]}")
-        signs += [piece] * (not depth and piece[0] in RELATIONS)
-    if len(signs) != 1:
-        advice = "put a chain in a file for symcausal check" if signs else 'write "A = B", or "A" "B"'
+    text = excerpt(claim, "<claim>")
+    lexemes = lex_text(text)
+    others = sides_of(lexemes, text.source)[1:] if lexemes else []
+    if len(others) != 1 or others[0].sign not in RELATIONS:
+        advice = "put a chain in a file for symcausal check" if others[1:] else 'write "A = B", or "A" "B"'
         raise click.UsageError(f"two sides are needed; {advice}")
-    return claim[: signs[0].start()].strip(), signs[0][0], claim[signs[0].end() :].strip()
+    sign = next(lexeme for lexeme in lexemes if lexeme.start == others[0].at)
+    return claim[: sign.start].strip(), sign.text, claim[sign.end :].strip()
 
 
 @click.command("equal")

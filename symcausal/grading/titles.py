@@ -15,7 +15,10 @@ from symcausal.grading.parts import parts_in
 from symcausal.read.assignment import POINTS
 
 _WORD = re.compile(r"(?<![\\a-zA-Z])[^\W\d_]+|[0-9]+")
-_LABEL = re.compile(r"[\s#*(]*([0-9]+(?:\.[0-9]+)+(?=[.):\s])|[0-9]+(?=[.):]\s))(?![.):\s]*=)")
+_LABEL = re.compile(
+    r"(?i)[\s#*(]*([0-9]+(?:\.[0-9]+)+(?=[.):\s])|(?:[0-9]+|[ivx]+)(?=[.):]\**(?:\s|$)))(?![.):\s]*=)"
+)
+_ROMAN = {name: str(at) for at, name in enumerate("i ii iii iv v vi vii viii ix x xi xii".split(), 1)}
 _KEYWORDS = {*"question questions q qn ques problem prob exercise ex task part answer solution".split()}
 _FILLERS = {*"to for my the no number nr".split(), *_KEYWORDS}
 _MARKUP = " \t*_`{}[]#>=-"
@@ -76,8 +79,9 @@ def numbered_like(question: int, names: Sequence[str], lines: Iterable[TextLine]
     keys = list(map(_key, names))
     for line in lines:
         if label := _LABEL.match(line.text.text):
-            key = _key(label[1])
-            if key == keys[question] or (label[1].isdecimal() and _by_position(key, keys) == question):
+            number = _ROMAN.get(label[1].lower(), label[1])
+            key = _key(number)
+            if key == keys[question] or (number.isdecimal() and _by_position(key, keys) == question):
                 return line
     return None
 

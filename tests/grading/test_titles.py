@@ -205,7 +205,8 @@ def test_a_numbered_comment_is_not_the_title_above_some_parts(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("names", "label"), [(("1", "2.1", "2.2"), "2.1"), (("backdoor", "separation", "bayes"), "2.")]
+    ("names", "label"),
+    [(("1", "2.1", "2.2"), "2.1"), (("backdoor", "separation", "bayes"), "2."), (("1", "2", "3"), "II.")],
 )
 def test_a_missing_answer_goes_to_a_person_if_a_line_has_its_number(tmp_path, names, label):
     record = graded(tmp_path, {"ann.txt": f"Problem 1\n{BACK_DOOR}{label} {NO}"}, names)
