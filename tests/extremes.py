@@ -52,6 +52,14 @@ EXTREMES = {
         lambda: _checked("".join(["let A0 = P(x)\n", *(f"let A{n + 1} = A{n} A{n}\n" for n in range(60))])),
         "expands to more",
     ),
+    "a query of 3,000 terms": (
+        lambda: sc.identify(" + ".join(["P(y|do(x))"] * 3000), "X -> Y"),
+        "the query has more than",
+    ),
+    "a table above 20,000 empty rows": (
+        lambda: sc.Model("S\\C,1,0\n1,18,42\n0,12,28" + "\n" * 20_000).text().splitlines()[0],
+        "0.18",
+    ),
     "binary junk": (lambda: _checked(Random(0).randbytes(100_000).decode("latin-1")), "no equation"),
 }
 

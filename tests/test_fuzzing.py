@@ -133,6 +133,10 @@ def test_damaged_input_is_read_or_refused(reader):
         "E[Y_²{0i}|D_i=1]",
         "P(Y_{x,Z_-}=1|~W)",
         "P(X_{}|Z)",
+        "P(a)^=",
+        "P(a)^<",
+        r"P(a) \log()",
+        r"P(a) \log_= 2",
         r"E_{w \sim P()}[m(w)]",
         "sum_<z> P(z_{}um_<x'> P(y|x',z)9')",
     ],
@@ -141,6 +145,11 @@ def test_odd_digits_and_empty_scripts_spoil_only_their_own_step(side):
     report = sc.check(f"We get $${side} = P(y)$$ and $$P(x) = P(x)$$", keep_going=True)
     verdicts = [step["verdict"] for step in report.steps]
     assert verdicts[-1] == "proved" and "proved" not in verdicts[:-1]
+
+
+def test_a_side_that_divides_by_zero_is_not_refuted_by_stated_numbers():
+    text = r"P(Q|e) = \alpha P(Q,e) = \alpha \langle 0:0.1 \rangle \approx \langle 0.75, 0.25 \rangle"
+    assert sc.check(f"We get $${text}$$").steps[-1]["verdict"] == "conditional"
 
 
 if __name__ == "__main__":

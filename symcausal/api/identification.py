@@ -12,7 +12,7 @@ from symcausal.base import limits
 from symcausal.base.errors import InputError
 from symcausal.base.status import OK, UNDECIDED, WRONG
 from symcausal.checker.claims import Shown
-from symcausal.expr.nodes import Expr, is_counterfactual
+from symcausal.expr.nodes import Expr, Prob, is_counterfactual, node_count
 from symcausal.graph.observed import available
 from symcausal.identification.derive import Progress
 from symcausal.identification.outcome import QueryOutcome
@@ -142,6 +142,8 @@ def identify(
         tree, setting, shown = parsed.tree, parsed.setting, parsed.shown
     else:
         (tree,), setting = read_all(problem, query=query)
+    if not isinstance(tree, Prob) and node_count(tree) > limits.QUERY_PARTS:
+        raise InputError(f"the query has more than {limits.QUERY_PARTS} parts", code="limit")
     if problem.knowledge:
         raise InputError(
             "identify works without numbers", advice="eval gives the value that the facts determine"

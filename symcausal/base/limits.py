@@ -27,6 +27,7 @@ class Limits(NamedTuple):
     MECHANISM_WORK: int = 3_000_000  # operations in working out the tables of all the mechanisms
     MECHANISM_INTEGER: int = 10**18
     TABLE_VARIABLES: int = 1_000  # columns of a CSV file
+    GRID_LABEL_COLUMNS: int = 50  # to the left of a grid's numbers
 
     # Documents. Past these a document, or one of its formulas or pictures, is refused.
     FORMULA_CHARACTERS: int = 100_000  # also the tokens in a macro's argument
@@ -125,6 +126,7 @@ class Limits(NamedTuple):
     ALTERNATIVES: int = 20  # estimands listed of each kind
 
     # Identification. These bound the search over given distributions, and for the two models of a "no".
+    QUERY_PARTS: int = 1_000  # terms, numbers and operations in a query to identify
     SOURCE_SEARCH_TERMS: int = 1_000  # the default budget
     WORK_PER_SEARCH_TERM: int = 160  # on average; past it the budget counts as spent
     SOURCE_SUBSETS: int = 126  # tried when the search over all the sources fails: every one, for up to seven

@@ -5,6 +5,7 @@ from contextlib import suppress
 from fractions import Fraction
 from functools import cache, cached_property
 
+from symcausal.base.allowance import charge
 from symcausal.base.errors import InputError, LimitReached
 from symcausal.base.fewest import fewest
 from symcausal.checker.claims import Premise
@@ -93,6 +94,7 @@ class StatedNumbers:
         if known := self.setting.domains.of(name) or self._listed.get(name):
             return known
         events = events_in(*sides) + self._events
+        charge(len(events) // 32)
         seen = [value for variable, value, _ in events if variable == name and isinstance(value, Constant)]
         guess = in_order(seen) if seen else ()
         for names, row, total in self._rows:

@@ -12,7 +12,7 @@ from symcausal.checker.claims import Link
 from symcausal.checker.decide import Decision, Need
 from symcausal.checker.given_numbers import Candidates, StatedNumbers
 from symcausal.checker.numeric import NumericFinding, compares, doubt, judge, other_unit, showing
-from symcausal.checker.rounded import RoundingContext, agreement, is_number
+from symcausal.checker.rounded import RoundingContext, agreement, defined_calculation, is_number
 from symcausal.expr.assumptions import Assumption, Relation, Values
 from symcausal.expr.assumptions import Comparison as Sign
 from symcausal.expr.binding import free_symbols
@@ -236,7 +236,7 @@ class NumericStep:
         link, by = self.link, self._by_text
         left, right = by(link.left), by(link.right)
         needs = self.needs_of(by, left, right)
-        first, second = calculation_of(left.formula), calculation_of(right.formula)
+        first, second = (defined_calculation(side.formula, calculation_of) for side in (left, right))
         # Where a stated number is itself contradicted, no further value of a variable would mend the step.
         excused = Values if self._is_contradicted else ()
         if (

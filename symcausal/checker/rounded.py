@@ -58,7 +58,7 @@ def is_number(expr: Expr) -> bool:
     return False
 
 
-def _defined(expr: Expr, calculate: Calculate) -> Calculation | None:
+def defined_calculation(expr: Expr, calculate: Calculate) -> Calculation | None:
     with suppress(ZeroDivisionError):
         if (calculation := calculate(expr)) is not None:
             value(calculation)
@@ -70,18 +70,18 @@ def agreement(
     link: Link, before: Sequence[Link], calculate: Calculate, rounding: Rounding
 ) -> Agreement | None:
     """None if a side has no value."""
-    left, right = _defined(link.left, calculate), _defined(link.right, calculate)
+    left, right = defined_calculation(link.left, calculate), defined_calculation(link.right, calculate)
     if left is None or right is None:
         return None
     if value(left) == value(right):
         return "exact"
-    earlier = [line for above in before if (line := _defined(above.left, calculate)) is not None]
+    earlier = [line for above in before if (line := defined_calculation(above.left, calculate)) is not None]
     return rounding.agreement([*earlier, left, right], link.is_approximate, link.is_first)
 
 
 def may_have_rounded_factors(link: Link) -> bool:
     """Whether the sides could agree, were each decimal with three or more places a rounded result."""
-    left, right = (_defined(side, calculation_of) for side in (link.left, link.right))
+    left, right = (defined_calculation(side, calculation_of) for side in (link.left, link.right))
     long = [number for number in numerals([link.left]) if number.places > 2]
     return left is not None and right is not None and may_be_rounded(left, right, long, least_digits=1)
 
@@ -94,11 +94,11 @@ class Drift(NamedTuple):
 
 
 def drift(link: Link, context: RoundingContext, calculate: Calculate, rounding: Rounding) -> Drift | None:
-    result = _defined(link.right, calculate) if context.is_last and is_number(link.right) else None
+    result = defined_calculation(link.right, calculate) if context.is_last and is_number(link.right) else None
     found, is_approximate = None, link.is_approximate
     for position in reversed(range(len(context.before)) if result is not None else ()):
         above = context.before[position]
-        start = _defined(above.left, calculate)
+        start = defined_calculation(above.left, calculate)
         step = agreement(above, context.before[:position], calculate, rounding)
         if start is None or step not in ("exact", "rounded"):
             break

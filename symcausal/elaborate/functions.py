@@ -66,7 +66,9 @@ class FunctionReader(RoleReader):
         values = [self.expression(argument, scope) for argument in arguments]
         if is_decorated(atom) or (atom.subs and atom.text in LINKS):
             found = self.fixed(compact(replace(atom, sups=())), values)
-        elif atom.text in LOGARITHMS and len(values) == 1:
+        elif atom.text in LOGARITHMS:
+            if len(values) != 1:
+                raise self.error(f"{atom.text} takes one argument", atom, code="arguments")
             name = "exp" if atom.text == "exp" else "log"
             found = Call(name, (values[0],))
             if atom.text == "log" and not atom.subs and (base := self.base_of_log(values[0])):
@@ -221,6 +223,8 @@ class FunctionReader(RoleReader):
             elif symbol is not None:
                 varying[at] = Quantity(symbol)
         name = self.key(replace(atom, sups=self.labels(atom)), scope)
+        if name in ("=", "<"):  # a sign in a script, as in x^=, which would pass for the kernel's comparison
+            raise self.error(f"unexpected '{name}' in the expression", atom, code="syntax")
         if not varying:
             return name, []
         self.notes.is_lowered = True

@@ -121,9 +121,10 @@ class IntegralReader(SumReader):
         operator, parts = run.parts[start], run.parts
         sign = operator if isinstance(operator, Atom) else Atom("∫")
         position, inner = start + 1, 0
+        last = next((at for at in reversed(range(position, len(parts))) if self.differential(parts, at)), 0)
         while position < len(parts):
             if is_symbol(parts[position], "∫"):
-                inner += not self.is_named_integral(parts, position)
+                inner += position < last
             elif found := self.differential(parts, position):
                 if inner < len(found[0]):
                     break
@@ -184,9 +185,6 @@ class IntegralReader(SumReader):
             return Negation(whole) if sum(map(_is_reversed, operators)) % 2 else whole, end
         finally:
             self.open_integrals -= 1
-
-    def is_named_integral(self, parts: Sequence[Notation], position: int) -> bool:
-        return not any(self.differential(parts, at) for at in range(position + 1, len(parts)))
 
     def integral_limits(self, operator: Atom, binder: Binder) -> None:
         lower, upper = (

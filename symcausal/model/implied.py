@@ -4,6 +4,7 @@
 too, once one of the conditionals that it equates is known. A variable in another world is one more variable.
 """
 
+from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from fractions import Fraction
@@ -78,17 +79,21 @@ def _as_row(polynomial: Polynomial) -> Row | None:
     return {monomial[0]: factor for monomial, factor in polynomial.items()} if is_linear else None
 
 
+def _budget() -> Budget:
+    return Budget(limits.EQUATION_WORK, "steps in solving for the facts", cost=0.3)
+
+
 class _System:
     """The equations of the facts that lie within some variables: all, or those among the first `count`."""
 
-    def __init__(self, variables: Sequence[Variable], owner: "Implied", count: int | None = None) -> None:
+    def __init__(
+        self, variables: Sequence[Variable], owner: "Implied", budget: Budget, count: int | None = None
+    ) -> None:
         charge(len(owner.facts))
         self.values = owner.values
         self.names = [name for name, world in variables if not world]
         self.cells = list(product(*(self.values[name] for name, _ in variables)))
-        self.cone = Cone(
-            len(self.cells), Budget(limits.EQUATION_WORK, "steps in solving for the facts", cost=0.3)
-        )
+        self.cone = Cone(len(self.cells), budget)
         self._holding: dict[tuple[Variable, Value], set[int]] = {}
         for position, cell in enumerate(self.cells):
             for pair in zip(variables, cell, strict=True):
@@ -300,7 +305,7 @@ class Implied:
         key = frozenset(variables)
         if key not in self._systems:
             try:
-                self._systems[key] = _System(variables, self)
+                self._systems[key] = _System(variables, self, _budget())
             except LimitReached as error:
                 self._systems[key] = str(error)
         system = self._systems[key]
@@ -312,15 +317,20 @@ class Implied:
         return system
 
     def _culprit(self, variables: Sequence[Variable]) -> InputError:
-        before = _System(variables, self, 0)
-        for count, fact in enumerate(self.facts, 1):
-            after = _System(variables, self, count)
-            if not after.is_possible:
-                value = before.value(self.in_terms(fact.left) or fact.left)
-                if value is not None:
-                    return contradiction(fact, value, "the facts before it make")
-                break
-            before = after
+        """Blame the first fact that contradicts those before it, or a later one if that is hard to tell."""
+        budget = _budget()
+
+        def is_impossible(count: int) -> bool:
+            with suppress(LimitReached):
+                return not _System(variables, self, budget, count + 1).is_possible
+            return False
+
+        first = bisect_left(range(len(self.facts) - 1), True, key=is_impossible)
+        fact = self.facts[first]
+        with suppress(LimitReached):
+            before = _System(variables, self, budget, first)
+            if (value := before.value(self.in_terms(fact.left) or fact.left)) is not None:
+                return contradiction(fact, value, "the facts before it make")
         return impossible(fact)
 
     def check(self, facts: Iterable[Fact]) -> None:

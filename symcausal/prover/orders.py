@@ -21,7 +21,7 @@ def factorizations(graphoid: Graphoid, sides: Sequence[Expr], budget: Budget) ->
     """Different graphs over the variables of the sides, each lacking some edge."""
     seen = set()
     for order in islice(_orders(graphoid, sides), limits.VARIABLE_ORDERS):
-        budget.spend(5 * len(order))
+        budget.spend(5 * len(order) + len(order) ** 3 // 200)  # each pair is tested given all before it
         edges = frozenset(graphoid.edges_in_order(order)[0])
         if 2 * len(edges) < len(order) * (len(order) - 1) and edges not in seen:
             seen.add(edges)

@@ -131,6 +131,7 @@ class Mover:
 
     def cancel(self, block: Block, position: int) -> Iterator[Move]:
         item = block.top[position]
+        self.budget.spend(len(block.bottom) // 8)
         for other, below in enumerate(block.bottom, len(block.top)):
             edits: Move | None = [] if key(item) == key(below) else None
             if edits is None and isinstance(below, Prob):

@@ -72,7 +72,10 @@ class Shortener:
 
     def _shorter(self, block: Block) -> Block | None:
         current = _size(block.items)
+        # Each candidate is reduced whole, and its inner expressions are shortened again.
+        cost = len(block.items) // 8 + sum(not isinstance(item, Prob | Sum) for item in block.items)
         for *_, edit in self.search.moves(block):
+            self.search.budget.spend(cost)
             if all(map(self.allowed, terms_of(edit.new))):
                 following = self._reduced(edit.block)
                 if _size(following.items) < current:

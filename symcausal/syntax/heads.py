@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from operator import attrgetter
 
+from symcausal.base.allowance import charge
 from symcausal.syntax.lexemes import DEPTHS, Lexeme, closer_of, depth_change
 
 PROBABILITY = frozenset({"P", "p", "Pr", "pr", "Prob", "prob"})
@@ -47,11 +48,14 @@ def starts_term(lexemes: Sequence[Lexeme], position: int) -> bool:
         return head.text in MEAN  # not p(1 - q)
     if head.text in HEADS or head.text == "do" or glued_head(head.text) in HEADS:
         return True
-    depth = bars = 0
-    for lexeme in lexemes[position : closer_of(lexemes, position)]:
+    if head.text not in _DENSITIES and head.font != "unknown":
+        return False
+    depth, bars, inside = 0, 0, lexemes[position : closer_of(lexemes, position)]
+    charge(len(inside) // 16)
+    for lexeme in inside:
         depth += depth_change(lexeme)
         bars += depth == 1 and lexeme.text == "|"
-    return bars == 1 and (head.text in _DENSITIES or head.font == "unknown")
+    return bars == 1
 
 
 def is_one_term(lexemes: Sequence[Lexeme]) -> bool:

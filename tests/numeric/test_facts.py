@@ -67,6 +67,12 @@ def test_contradictory_facts_are_refused(facts):
         sc.Model(let=facts)
 
 
+def test_the_fact_that_is_blamed_is_the_first_that_cannot_hold():
+    facts = ["P(A=1) = 0.5", "P(B=1|A=1) = 0.4", "P(A=1,B=1) = 0.3", "P(C=1|B=1) = 0.2", "P(C=1) = 0.4"]
+    with pytest.raises(sc.InputError, match=r"P\(A=1,B=1\)"):
+        sc.Model(let=facts)
+
+
 @pytest.mark.parametrize(
     "facts", ["P(Y=1|Z=1) = 1; P(Y=1|Z=0) = 0", "P(Y=1) = 0.5; P(Z=1) = 0.5; P(Y=1,Z=1) = 0.5"]
 )

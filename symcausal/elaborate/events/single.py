@@ -7,15 +7,7 @@ from functools import cached_property
 from symcausal.elaborate.context import Scope
 from symcausal.elaborate.events.conjunctions import Conjunction, Formula, Test
 from symcausal.elaborate.names.families import FamilyReader, index_tree
-from symcausal.elaborate.survey.atoms import (
-    BLOCK,
-    is_capital,
-    name_key,
-    stem,
-    subscripts,
-    without_unit,
-    world_items,
-)
+from symcausal.elaborate.survey.atoms import BLOCK, is_capital, name_key, stem, subscripts, without_unit
 from symcausal.elaborate.survey.uses import Use
 from symcausal.expr.assumptions import Values
 from symcausal.expr.binding import fresh_symbol
@@ -223,11 +215,7 @@ class SingleEventReader(FamilyReader):
             return True
         if not letter.is_bare or is_capital(letter) or len(letter.text) > 1:
             return False
-        return any(
-            text in map(compact, world_items(use.atom, use.argument))
-            for use in self.chain.uses
-            if is_capital(use.atom) and (use.argument or use.atom.sups) and self.may_have_world(use)
-        )
+        return any(map(self.may_have_world, self.chain.by_world_item.get(text, ())))
 
     def may_have_world(self, use: Use) -> bool:
         is_random = use.role in ("mean", "event") and not (self.is_document or use.is_negated)

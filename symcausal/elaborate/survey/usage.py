@@ -32,6 +32,13 @@ from symcausal.syntax.notation import (
 from symcausal.syntax.spelling import compact
 
 
+def _looked_through(uses: list[Use]) -> list[Use]:
+    """Charge for a long list, since the caller looks at each of its uses."""
+    if len(uses) > 16:
+        charge(len(uses) / 16)
+    return uses
+
+
 class Usage:
     """The uses of names in some trees. Nothing is looked at until it is asked for."""
 
@@ -53,7 +60,7 @@ class Usage:
 
     @property
     def uses(self) -> list[Use]:
-        return self._survey.uses
+        return _looked_through(self._survey.uses)
 
     @property
     def interventions(self) -> list[Notation]:
@@ -80,10 +87,17 @@ class Usage:
         return dict(found)
 
     def of(self, atom: Atom | str) -> list[Use]:
-        uses = self.by_stem.get(atom.casefold() if isinstance(atom, str) else stem(atom), [])
-        if len(uses) > 16:  # the caller looks at each
-            charge(len(uses) / 16)
-        return uses
+        return _looked_through(self.by_stem.get(atom.casefold() if isinstance(atom, str) else stem(atom), []))
+
+    @cached_property
+    def by_world_item(self) -> dict[str, list[Use]]:
+        """The capitals that have each spelling where a world could stand, as `Y(a)` and `Y^a` have `a`."""
+        found = defaultdict(list)
+        for use in self.uses:
+            if (use.argument or use.atom.sups) and is_capital(use.atom):
+                for item in world_items(use.atom, use.argument):
+                    found[compact(item)].append(use)
+        return dict(found)
 
     def _stems(self, test: Callable[[Use], object]) -> frozenset[str]:
         return frozenset(stem(use.atom) for use in self.uses if test(use))

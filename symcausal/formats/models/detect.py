@@ -18,8 +18,8 @@ from symcausal.formats.models.mechanism import is_mechanism
 from symcausal.formats.models.network import Conditional, Network
 from symcausal.formats.models.sheet import exact_number, number_text, value_of
 
-_BIF = re.compile(r"^\s*(network|variable)\s[^\n{]*\s*\{", re.MULTILINE | re.IGNORECASE)
-_WORKSHEET = re.compile(r"^\s*(let|values|graph|dag|assume)\b[: ]|:=|≔|->|^\s*(P|Pr|E)[(\[].*=", re.M | re.I)
+_BIF = re.compile(r"^[ \t]*(network|variable)\s[^\n{]*+\s*\{", re.MULTILINE | re.IGNORECASE)
+_WORKSHEET = re.compile(r"(?im)^[^\S\n]*+((let|values|graph|dag|assume)[: ]|(P|Pr|E)[(\[].*=)|:=|≔|->")
 _LINES_SEARCHED = 50
 _WORD = r'"(?:[^"]|"")+"|[^\s,=|()"]+'
 _EVENT = re.compile(rf"({_WORD})=({_WORD})")

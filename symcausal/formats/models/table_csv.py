@@ -96,7 +96,7 @@ def _is_number(text: str) -> bool:
 
 def _grid_start(header: Sequence[str], body: Sequence[CsvRow]) -> int | None:
     """The first column of a grid's numbers, or None if the header names variables."""
-    for start in range(1, len(header) - 1):
+    for start in range(1, min(len(header) - 1, limits.GRID_LABEL_COLUMNS + 1)):
         labels = [label for label in header[start:] if not _is_total(label)]
         if len(labels) < 2:
             break
