@@ -3,11 +3,20 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import reduce
+from itertools import pairwise
+from string import ascii_letters
 
 from symcausal.elaborate.context import Scope
 from symcausal.elaborate.events.comparisons import ComparisonReader
 from symcausal.elaborate.events.conjunctions import SURE, Conjunction, Formula, both, opposite
-from symcausal.elaborate.survey.atoms import COMPLEMENT_MARKS, applied, is_capital
+from symcausal.elaborate.survey.atoms import (
+    COMPLEMENT_MARKS,
+    applied,
+    is_capital,
+    places_between,
+    world_items,
+)
+from symcausal.elaborate.survey.usage import Usage
 from symcausal.expr.nodes import Symbol
 from symcausal.syntax.notation import (
     Atom,
@@ -23,9 +32,20 @@ from symcausal.syntax.notation import (
     is_symbol,
     numeral_of,
     plain_name,
+    run_of,
     ungrouped,
 )
 from symcausal.syntax.spelling import compact, text_of
+
+_TYPED_SIGNS = {
+    **dict.fromkeys(("U", "u", "V", "v", "union"), "OR"),
+    **dict.fromkeys(("n", "intersect", "intersection"), "AND"),
+}
+
+
+def _only_joins(name: Atom, usage: Usage) -> bool:
+    """Whether a name is never an event or a variable in its own right."""
+    return all(use.is_between or use.role in ("number", "value") for use in usage.of(name))
 
 
 class EventReader(ComparisonReader):
@@ -57,6 +77,10 @@ class EventReader(ComparisonReader):
                 return self.formula(events, scope, is_event)
             case Signed(("", "-"), (first, second)) if all(map(self.is_named_event, node.parts)):
                 return both(self.formula(first, scope, True), self.complement(second, scope))
+            case Run() if self.is_document and (joined := self.with_typed_signs(node)):
+                return self.formula(joined, scope, is_event)
+            case Atom() if self.is_document and (joined := self.with_caret_as_and(node)):
+                return self.formula(joined, scope, is_event)
             case Infix("AND", _, parts):
                 return self.all_of(parts, scope, is_event)
             case Infix("OR", _, parts):
@@ -83,6 +107,8 @@ class EventReader(ComparisonReader):
                     else self.complement(test, scope)
                 )
             case Atom() if (plain := self.uncomplemented(node)) is not None:
+                if self.is_document and "C" in map(compact, node.sups) and "c" in self.chain.events:
+                    self.abstract("the raised C may be the event C, after a caret for 'and'")
                 return self.complement(plain, scope)
         items = self.listed([node], scope)
         if len(items) != 1 or items[0] is not node:
@@ -108,6 +134,53 @@ class EventReader(ComparisonReader):
         return Infix(
             kind, (kind.lower(),) * (len(node.parts) - 1), node.parts, start=node.start, end=node.end
         )
+
+    def with_typed_signs(self, run: Run) -> Notation | None:
+        """`A U B` as a union and `A n B` as an intersection, as they are typed without the signs.
+
+        Where a letter may be some other sign, or a variable too, the whole is an event of its own.
+        """
+        places = [at for at in places_between(run) if self.may_be_sign(run.parts[at - 1 : at + 2])]
+        if not places:
+            return None
+        signs = [atoms_in(run.parts[at])[0] for at in places]
+        kinds = {_TYPED_SIGNS.get(sign.text) for sign in signs}
+        spans = list(pairwise([-1, *places, len(run.parts)]))
+        kind = kinds.pop()
+        is_clear = all(_only_joins(sign, self.section) for sign in signs) and not any(run.signs)
+        if kind is None or kinds or not is_clear or any(end == start + 1 for start, end in spans):
+            return self.own_event(text_of(run), run)
+        parts = tuple(run_of(run.parts[start + 1 : end]) for start, end in spans)
+        return Infix(kind, (kind.lower(),) * len(places), parts, start=run.start, end=run.end)
+
+    def may_be_sign(self, neighbours: Sequence[Notation]) -> bool:
+        """Whether the middle one of three parts isn't simply the next in a list, as in `X Y Z` or `T U V`."""
+        before, middle, after = map(compact, neighbours)
+        sign = atoms_in(neighbours[1])[0]
+        if before + middle + after in ascii_letters or self.find(middle) or not _only_joins(sign, self.chain):
+            return False
+        is_odd = len(middle) == 1 and (middle.islower() or middle == "I")
+        return middle in _TYPED_SIGNS or (is_odd and not before.islower() and not after.islower())
+
+    def with_caret_as_and(self, atom: Atom) -> Infix | None:
+        """`A ^ B` as an intersection, where both are events and `A` has no world anywhere."""
+        scripts = [ungrouped(script) for script in atom.sups]
+        names = [script.body if isinstance(script, Not) else script for script in scripts]
+        if not (names and is_capital(atom)) or (self.uncomplemented(atom) and len(names) == 1):
+            return None
+        first = replace(atom, sups=())
+        is_plain = all(
+            plain_name(name) and self.are_events(name) and compact(name).casefold() in self.chain.events
+            for name in names
+        )
+        raised = (item for use in self.document.of(atom) for item in world_items(use.atom, use.argument))
+        is_outcome = any(
+            not compact(item).isupper() and compact(item) not in COMPLEMENT_MARKS for item in raised
+        )
+        if not is_plain or is_outcome or not self.are_events(first):
+            return None
+        self.abstract("the caret was read as 'and'")
+        return Infix("AND", ("and",) * len(scripts), (first, *scripts), start=atom.start, end=atom.end)
 
     def are_events(self, node: Notation) -> bool:
         """Whether all the names here are capitals that the section never gives a value or averages."""

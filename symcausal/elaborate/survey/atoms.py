@@ -1,6 +1,7 @@
 """What a name's own tree says of it: its stem, scripts and argument."""
 
 from collections.abc import Callable, Iterable
+from itertools import pairwise
 
 from symcausal.expr.names import FONT_MARKS
 from symcausal.syntax.notation import (
@@ -57,6 +58,20 @@ def argument_after(run: Run, position: int) -> Bracket | None:
         isinstance(following, Bracket) and following.opener in ("(", "[", "{") and not run.signs[position + 1]
     )
     return following if isinstance(following, Bracket) and is_argument else None
+
+
+def places_between(run: Run) -> list[int]:
+    """Where a plain name stands between two parts as a sign would, with a space on each side."""
+    return [
+        at
+        for at, (part, following) in enumerate(pairwise(run.parts))
+        if at
+        and isinstance(part, Atom)
+        and part.is_spaced
+        and plain_name(part)
+        and not any(run.signs[at : at + 2])
+        and (following.is_spaced if isinstance(following, Atom) else True)
+    ]
 
 
 def applied(node: Notation) -> tuple[Atom, Bracket | None] | None:

@@ -10,6 +10,7 @@ from symcausal.elaborate.survey.atoms import (
     binder_names,
     has_bar,
     is_capital,
+    places_between,
     stem,
     subscripts,
     world_items,
@@ -44,6 +45,7 @@ class Use(NamedTuple):
     is_negated: bool = False
     is_opposite: bool = False  # after the sign of an independence
     is_alone: bool = False  # it is all that a mean is of
+    is_between: bool = False  # a plain event with space and another part on each side, as the U of `A U B`
 
 
 class Survey:
@@ -125,6 +127,14 @@ class Survey:
                     self.visit(branch, role)
 
     def run(self, run: Run, role: Role) -> None:
+        count = len(self.uses)
+        self.factors(run, role)
+        if role == "event" and (between := [run.parts[at] for at in places_between(run)]):
+            self.uses[count:] = [
+                use._replace(is_between=True) if use.atom in between else use for use in self.uses[count:]
+            ]
+
+    def factors(self, run: Run, role: Role) -> None:
         for part, argument in _with_arguments(run):
             head = part.text if isinstance(part, Atom) else ""
             head = glued_head(head) or head if argument and len(head) > 1 else head

@@ -25,6 +25,7 @@ _HTML = re.compile(r"</?su[bp]>|&#?\w+;|\\[*|_\[\]]|\$|(?<=[0-9])%")
 _SCRIPTS = {"<sub>": "_{", "<sup>": "^{", "</sub>": "}", "</sup>": "}", "$": " ", "%": r"\%"}
 _TIMES_X = r"(?<=[0-9)\]] )x(?= [0-9PE(])"
 _VARIABLE_X = re.compile(rf"(?!{_TIMES_X})(?<![a-zA-Z])[xX](?![a-zA-Z])")
+_SET_MINUS = r"(?<= )\\(?= +[\w(])"  # outside LaTeX a lone backslash is no space
 _FUNCTIONS = {"sum", "prod", "log", "ln", "exp"}
 _OPERATORS = set("=≈≠∝≤≥<>+-−–*×·⋅/÷") | {r"\*", "!="}
 
@@ -85,6 +86,7 @@ def plain_formulas(line: Excerpt, is_row: bool) -> Iterator[tuple[int, int, Toke
     line = line.replaced(r"(?m)^[ \t>#]+", lambda marks: " " * len(marks[0]))
     if not _VARIABLE_X.search(line.text):
         line = line.replaced(_TIMES_X, "*")
+    line = line.replaced(_SET_MINUS, "∖")
     is_chain = False
     for clause in _clauses(line.text, is_row):
         words = [piece.span() for piece in clause if _is_word(piece)]

@@ -1,0 +1,41 @@
+"""Notation from students' notes that once got a wrong verdict or none, retyped with other letters."""
+
+import pytest
+
+from tests.read.reports import check, letters, readings
+
+
+@pytest.mark.parametrize(
+    ("text", "verdict"),
+    [
+        ("So P(K U L) = P(K) + P(L) - P(K n L).", "p"),
+        ("So P(K U L) = P(K) P(L).", "r"),
+        ("So P(K v L) = P(K) + P(L) - P(K, L).", "p"),
+        ("So P(K union L) = P(K) + P(L) - P(K intersect L).", "p"),
+        ("So P(K n L) + P(K n L^c) = P(K).", "p"),
+        ("So P(K n (L U M)) = P(K n L) + P(K n M) - P(K n L n M).", "p"),
+        (r"$$P(K U L) \le P(K)$$", "C"),
+        (r"$$P(K U L) \ge P(K)$$", "p"),
+        # The letter is a variable.
+        ("$$P(K U L) = P(U) P(K L|U)$$", "p"),
+        (r"$$\sum_U P(K U L) = P(K L)$$", "p"),
+        ("$$P(T U V) = P(T, U, V)$$", "p"),
+        # The letter is a sign that isn't known, or it isn't clear which sign binds first.
+        ("So P(K l M) = P(K, M) / P(M).", "C"),
+        (r"$$P(K o L) = P(K) P(L|K)$$", "C"),
+        (r"$$P(K U L n M) = P((K U L) n M)$$", "C"),
+        ("So P(K ^ L) = P(K) * P(L|K).", "p"),
+        ("So P(K v L) = P(K) + P(L) - P(K ^ L).", "p"),
+        ("So P(K ^ C) = P(K|C) P(C).", "C"),
+        ("$$P(K^L) = P(K) P(L)$$", "C"),
+        (r"So P(K \ L) = P(K) - P(K, L).", "p"),
+        (r"So P(K \ L) = P(K, L).", "C"),
+    ],
+)
+def test_a_set_operation_typed_without_its_sign(text, verdict, tmp_path):
+    assert letters(check(tmp_path, text)) == verdict
+
+
+def test_a_raised_capital_is_still_a_world_beside_other_worlds(tmp_path):
+    report = check(tmp_path, "$$P(W^k) = P(W^k, K) + P(W^k, K^c)$$ $$P(W^K, K) = P(W, K)$$")
+    assert "and" not in readings(report)[1]
