@@ -39,3 +39,30 @@ def test_a_set_operation_typed_without_its_sign(text, verdict, tmp_path):
 def test_a_raised_capital_is_still_a_world_beside_other_worlds(tmp_path):
     report = check(tmp_path, "$$P(W^k) = P(W^k, K) + P(W^k, K^c)$$ $$P(W^K, K) = P(W, K)$$")
     assert "and" not in readings(report)[1]
+
+
+@pytest.mark.parametrize(
+    ("formula", "verdict"),
+    [
+        ("P(w^1,w^2) = P(w^1) P(w^2|w^1)", "p"),
+        ("P(w^1,w^2) = P(w^1) P(w^1|w^2)", "r"),
+        ("P(w^1|w^2) = P(w^2|w^1)", "C"),
+        ("P(w^3|w^1,w^2) = P(w^3|w^2)", "C"),
+        (r"P(w^2|k) = \sum_{w^1} P(w^2|w^1,k) P(w^1|k)", "p"),
+        (r"P(k) = \sum_{w^1} P(k,w^1)", "p"),
+        (r"p(k) = \int p(k|w^0) p(w^0) dw^0", "p"),
+        (r"p(k) = \int p(k|w^0) p(w^0) \mathrm{d} w^0", "p"),
+    ],
+)
+def test_raised_digits_number_variables_where_they_cannot_be_values(formula, verdict, tmp_path):
+    assert letters(check(tmp_path, f"$${formula}$$")) == verdict
+
+
+def test_raised_digits_in_separate_terms_are_values(tmp_path):
+    report = check(tmp_path, "$$P(k^1,w^0) + P(k^0,w^0) = P(w^0)$$")
+    assert readings(report) == ["P(K=1,W=0) + P(K=0,W=0) = P(W=0)"]
+
+
+@pytest.mark.parametrize("formula", [r"P(K|M, L|M) \ne P(K|M) P(L|M)", "P(K|L|M) = P(K,L|M) / P(L|M)"])
+def test_a_term_with_two_bars_is_refused(formula, tmp_path):
+    assert letters(check(tmp_path, f"$${formula}$$")) == "?"

@@ -245,6 +245,9 @@ class EventReader(ComparisonReader):
             raise self.unclear_dots(node)
         if unknown := next((atom for atom in atoms_in(node) if atom.font == "unknown"), None):
             raise self.error(f"unknown LaTeX command {unknown.text}", unknown, code="unknown-command")
+        for part in factors(node)[1:-1]:  # the bars of P(A|C, B|C) pair up like those of an absolute value
+            if isinstance(part, Bracket) and part.opener == "|":
+                raise self.error("unexpected '|' in the expression", part, "a term has one bar", "syntax")
         if not self.is_document or (isinstance(node, Bracket) and node.body is None):
             advice = "write an event like X=1, or a value like x"
             raise self.error(f"'{text_of(node)[:40]}' is no event", node, advice, "event")

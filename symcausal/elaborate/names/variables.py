@@ -84,6 +84,7 @@ class VariableReader(ScriptReader):
                 and not (is_capital(atom) or self.is_outcome(atom))
                 and (digits := numeral_of(script))
                 and not (is_greek(atom) and digits == "2")  # a variance
+                and not self.has_numbered_copies(atom)
             ):
                 value = numeral(digits)  # a^0 and a^1, as books on networks write values
             elif not self.is_document and compact(script) == "2" and not (self.is_outcome(atom) or settings):
@@ -109,6 +110,24 @@ class VariableReader(ScriptReader):
         return Reference(
             symbol, self.world(atom, symbol.variable, settings, scope) if settings else (), value
         )
+
+    def has_numbered_copies(self, atom: Atom) -> bool:
+        """Whether `x^1` and `x^2` are variables and not values: a term has both, or one is summed."""
+        below = list(map(compact, atom.subs))
+        raised = [
+            (use, digits)
+            for use in self.chain.of(atom)
+            if use.atom.sups and (digits := numeral_of(use.atom.sups[0]))
+            if list(map(compact, use.atom.subs)) == below
+        ]
+        events = {(use.term, digits) for use, digits in raised if use.role == "event"}
+        # A differential is surveyed as a number.
+        is_integrated = any(head.text == "∫" for head, _ in self.chain.heads) and (
+            any(use.role == "number" for use, _ in raised)
+            or any(use.atom.sups for use in self.chain.of(f"d{atom.text}"))
+        )
+        is_summed = any(use.role == "bound" for use, _ in raised)
+        return is_summed or is_integrated or len({term for term, _ in events}) < len(events)
 
     def unscripted(self, atom: Atom, scope: Scope) -> Reference:
         name, marks = self.stem_of(atom), atom.marks
