@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence, Set
 from contextlib import suppress
 from dataclasses import replace
+from fractions import Fraction
 from functools import cached_property
 from itertools import product
 from typing import NamedTuple
@@ -10,7 +11,7 @@ from typing import NamedTuple
 from symcausal.base import limits
 from symcausal.base.errors import InputError
 from symcausal.base.source import Source
-from symcausal.elaborate import vectors
+from symcausal.elaborate import points, vectors
 from symcausal.elaborate.context import ChainFacts, Context, Index, Scope, SideNotes
 from symcausal.elaborate.induction import added_sums, factor_products, ratio, runs_to
 from symcausal.elaborate.statements import StatementReader
@@ -18,7 +19,17 @@ from symcausal.elaborate.survey.usage import Usage
 from symcausal.expr.assumptions import Assumption
 from symcausal.expr.binding import unshadow
 from symcausal.expr.domains import BINARY, Domains
-from symcausal.expr.nodes import Constant, Expr, Independence, Negation, addition, children, variables_in
+from symcausal.expr.nodes import (
+    Constant,
+    Expr,
+    Independence,
+    Negation,
+    Number,
+    Quotient,
+    addition,
+    children,
+    variables_in,
+)
 from symcausal.syntax.notation import Notation, atoms_in, is_symbol
 from symcausal.syntax.spelling import compact
 
@@ -84,6 +95,8 @@ class Elaboration:
         self.vector_values: dict[str, tuple[Constant, ...]] = {}
         if context.is_document or reader.found.has_vector:
             self.scale(reader.found.has_vector)
+        if context.is_document and len(written) > 2:
+            self.scale_points(trees)
         self.signatures, self.events = tuple(reader.signatures), reader.found.events
 
     def taken_whole(self) -> Set[str]:
@@ -156,6 +169,15 @@ class Elaboration:
                 self.vector_values = {symbol.variable: values for symbol in query}
             elif (scaled := vectors.normalized(expr, query)) is not expr:
                 self.sides[at] = ReadSide(unshadow(scaled), replace(notes, is_lowered=True))
+
+    def scale_points(self, trees: Sequence[Notation]) -> None:
+        """Divide by 100 the arithmetic that is in percentage points."""
+        first = self.sides[0]
+        if isinstance(first, ReadSide) and points.ends_in_percent(first.expr, trees):
+            for at, side in enumerate(self.sides[:-1]):
+                if isinstance(side, ReadSide) and points.is_in_points(side.expr):
+                    scaled = Quotient(side.expr, Number(Fraction(100)))
+                    self.sides[at] = ReadSide(scaled, replace(side.notes, is_lowered=True))
 
     def instantiate(self, chain: StatementReader, indexed: Sequence[Written]) -> None:
         """Each assumption at its own index, and at a neighbouring one where the chain has those places."""

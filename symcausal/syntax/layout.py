@@ -120,7 +120,9 @@ class CommandScanner(Scanner):
             self.add("NOTE" if name == r"\xlongequal" else "TAG", words, at, position - 1)
             if name == r"\xlongequal":
                 self.add("RELATION", "=", at)
-        elif words in SIGNS and not words.isalpha() and self.texts[first:last].count(words) == 1:
+        elif words == "%" or (
+            words in SIGNS and not words.isalpha() and self.texts[first:last].count(words) == 1
+        ):
             self.sign(*SIGNS[words], at, position - 1)
         elif words:
             if words[0] in "+×" and words[1:]:  # an operator that was typed with its operand

@@ -66,3 +66,19 @@ def test_raised_digits_in_separate_terms_are_values(tmp_path):
 @pytest.mark.parametrize("formula", [r"P(K|M, L|M) \ne P(K|M) P(L|M)", "P(K|L|M) = P(K,L|M) / P(L|M)"])
 def test_a_term_with_two_bars_is_refused(formula, tmp_path):
     assert letters(check(tmp_path, f"$${formula}$$")) == "?"
+
+
+@pytest.mark.parametrize(
+    ("formula", "verdicts"),
+    [
+        (r"P(K) = 90 * 0.2 + 40 * 0.8 = 50\%", "Cp"),
+        (r"P(K) = 90 * 0.2 + 40 * 0.8 = 51\%", "Cr"),
+        (r"P(K|L) - P(K) = 70 - 45 = 25\%", "Cp"),
+        (r"P(K) = 0.2 * 0.3 = 0.06\%", "Cr"),
+        (r"P(K) = 0.7 + 0.6 = 1.3\%", "rr"),
+        (r"P(K) = 3/2 = 1.5\%", "rr"),
+        (r"P(K) = 0.2 * 0.3 = 6 \text{%}", "Cp"),
+    ],
+)
+def test_arithmetic_in_percentage_points(formula, verdicts, tmp_path):
+    assert letters(check(tmp_path, f"$${formula}$$")) == verdicts

@@ -41,7 +41,7 @@ _FORMULA_IMAGE = re.compile(
     r"(?:render/math\?math=|codecogs\.com/[\w.]+\?|[?&]tex=|latex\.php\?latex=)(.*)", re.S
 )
 _ESCAPE = re.compile(
-    r"&(?:amp|lt|gt|#124|vert|nbsp);|<br\s*/?>|^`|`$|^latex\s|(?<=[0-9])%"
+    r"&(?:amp|lt|gt|#124|vert|nbsp);|<br\s*/?>|^`|`$|^latex\s|(?<=[0-9])%|(?<=[{ ])%(?=\})"
     r"|\\\\|\\[*|]|\\_(?=[{\\])|(?:(?<=\\sum)|(?<=\\limits)|(?<=\}))\\_"
 )
 _ESCAPED = {"%": r"\%", r"\*": "*", r"\|": "|", r"\_": "_", "\\\\": None}
