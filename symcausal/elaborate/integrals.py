@@ -171,7 +171,8 @@ class IntegralReader(SumReader):
             if sign.subs or sign.sups or compact(names[0]) == "F":
                 raise self.error("it isn't clear what this integral runs over", operator, code="integral")
             return self.moment(Atom("E", start=sign.start, end=sign.end), body, scope), end
-        binders = [Binder(name) for name in self.listed(names, scope) if isinstance(name, Atom)]
+        atoms = (name for name in self.listed(names, scope) if isinstance(name, Atom))
+        binders = [Binder(name) for name in atoms if name.kind != "NUMBER"]
         is_short = len(binders) < len(names) - 2 * any(is_symbol(atom, "…") for atom in names)
         if not binders or is_short or (len(binders) == 1 and _is_stray_power(binders[0].name, body)):
             raise self.error("it isn't clear what this integral runs over", operator, code="integral")

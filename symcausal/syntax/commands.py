@@ -83,6 +83,7 @@ _SIGNS = {
         "P": "P Pr Prob",
         "E": "E",
         "do": "do doop Do",
+        "d": "dd",
         "l": "ell ℓ",
         "card": r"\# sharp",
         "c": "complement",
@@ -161,6 +162,7 @@ SIZES = _set(
     "left right middle big Big bigg Bigg bigl Bigl biggl Biggl bigr Bigr biggr Biggr bigm Bigm biggm Biggm"
     " mleft mright delimsize"
 )
+SIZED_BRACKETS = _set("qty quantity")  # of the physics package. Before braces, they may be siunitx's.
 SILENT = _set(
     r"$ \! \[ \] \( \) \/ \- nonumber notag displaystyle textstyle scriptstyle limits nolimits"
     r" tiny scriptsize"

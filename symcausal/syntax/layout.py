@@ -30,6 +30,8 @@ class CommandScanner(Scanner):
             self.thin_space()
         elif name in commands.GAPS:
             self.space = WIDE
+        elif name in commands.SIZED_BRACKETS and self.at(self.solid(position, end), end) in ("(", "["):
+            pass
         elif name in commands.SIZES:
             return (
                 self.solid(position, end) + 1 if self.at(self.solid(position, end), end) == "." else position
@@ -141,7 +143,8 @@ class CommandScanner(Scanner):
         count = len(self.lexemes)
         position = self.argument(position, end, font, is_enclosed=False)
         base = self.lexemes[count:]
-        if len(base) == 1 and base[0].type in ("SYMBOL", "NAME", "TEXT"):
+        is_extreme = len(base) == 2 and base[0].text == "arg"
+        if (len(base) == 1 or is_extreme) and base[-1].type in ("SYMBOL", "NAME", "TEXT"):
             self.lexemes.remove(note)
             self.add("SUB" if self.texts[at] == r"\underset" else "SUP", "_", at)
             self.enclosed(first, last, font)

@@ -132,8 +132,10 @@ def as_mathematics(text: Lexeme, is_document: bool) -> list[Lexeme]:
     words = text.text
     if words in _JOINING_WORDS:
         parts = [Lexeme(*_JOINING_WORDS[words], 0, 0)]
-    elif words.startswith(("do(", "do (")) or (
-        is_document and (words[0].isdigit() or set(words) & set("|=,"))
+    elif (
+        words.startswith(("do(", "do ("))
+        or words in ("arg max", "arg min")
+        or (is_document and (words[0].isdigit() or set(words) & set("|=,")))
     ):
         parts = lex_text(excerpt(words))
     else:

@@ -82,3 +82,23 @@ def test_a_term_with_two_bars_is_refused(formula, tmp_path):
 )
 def test_arithmetic_in_percentage_points(formula, verdicts, tmp_path):
     assert letters(check(tmp_path, f"$${formula}$$")) == verdicts
+
+
+@pytest.mark.parametrize(
+    ("formula", "verdict"),
+    [
+        (r"\underset{k}{\arg \max} p(k|w) = \underset{k}{\text{arg max}} p(w|k) p(k)", "p"),
+        (r"\underset{k}{\arg \max} p(k|w) = \underset{k}{\arg \min} p(w|k) p(k)", "C"),
+        (r"E\qty[W] = \sum_w w \Pr\qty(W=w)", "p"),
+        (r"E[W] = \qty{5}{m} E[K] + E[W]", "?"),
+        (r"E[W] = \int w p(w) \dd{w}", "p"),
+        (r"E[W] = \int w p(w) \dd[3]{w}", "?"),
+        (r"\frac{\dd E[W]}{\dd w} = E[W] / w", "?"),
+        (r"P(k) = \sum_{j \in W} P(W=j, k)", "p"),
+        (r"\sum_{j \in K} P(W=j) = \sum_j P(K=j)", "C"),
+        (r"E[W] = P(K_1) E[W|K_1] + \dots + P(K_m) E[W|K_m]", "p"),
+        (r"p(w_{1:m}) = \prod p(w_s|w_{1:s-1})", "p"),
+    ],
+)
+def test_sums_and_operators_as_notes_write_them(formula, verdict, tmp_path):
+    assert letters(check(tmp_path, f"$${formula}$$")) == verdict

@@ -118,6 +118,8 @@ class Survey:
                 self.visit(last, role)
                 events = [use.atom for use in self.uses[count:] if use.role == "event"]
                 letters = [item for atom in events for item in subscripts(atom) if isinstance(item, Atom)]
+                if len(letters) > 1:  # a mean that is weighted by its condition
+                    events += (use.atom for use in self.uses[count:] if use.role == "mean")
                 if len(set(map(stem, events))) > 1:  # the dots of total probability, which sum over an index
                     self.uses += (Use(letter, "bound", self._term) for letter in letters[:1])
             case Decorated(base, "into" | "out"):
