@@ -125,6 +125,12 @@ def without_cuts(lexemes: Sequence[Lexeme]) -> tuple[list[Lexeme], list[tuple[st
     return list(lexemes), []
 
 
+def _joins_letters(words: Sequence[str]) -> bool:
+    """Whether words are like `A or B` and `and not`, with nothing but signs and capital letters."""
+    is_letter = [len(word) == 1 and word.isupper() for word in words if word not in WORDS]
+    return len(is_letter) < len(words) and all(is_letter)
+
+
 def as_mathematics(text: Lexeme, is_document: bool) -> list[Lexeme]:
     """Words in a formula are a name, unless they join names, as in `\\text{rain | cloud}`."""
     if text.type != "TEXT":
@@ -132,6 +138,8 @@ def as_mathematics(text: Lexeme, is_document: bool) -> list[Lexeme]:
     words = text.text
     if words in _JOINING_WORDS:
         parts = [Lexeme(*_JOINING_WORDS[words], 0, 0)]
+    elif is_document and _joins_letters(words.split()):
+        parts = lex_text(excerpt(f"{words} "))
     elif (
         words.startswith(("do(", "do ("))
         or words in ("arg max", "arg min")

@@ -102,3 +102,26 @@ def test_arithmetic_in_percentage_points(formula, verdicts, tmp_path):
 )
 def test_sums_and_operators_as_notes_write_them(formula, verdict, tmp_path):
     assert letters(check(tmp_path, f"$${formula}$$")) == verdict
+
+
+@pytest.mark.parametrize(
+    ("formula", "verdict"),
+    [
+        (r"P(\neg K L) = P(L) - P(K L)", "p"),
+        (r"P(\neg K L) = 1 - P(K L)", "C"),
+        (r"P(\neg (K L)) = 1 - P(K L)", "p"),
+        (r"P(\neg K n L) = P(L) - P(K n L)", "p"),
+        (r"P(\neg K U L) = 1 - P(K, \neg L)", "p"),
+        (r"P(\neg K + L) = 1 - P(K, \neg L)", "p"),
+        (r"P(\neg K \cdot L) = P(L) - P(K, L)", "p"),
+        (r"P(\neg K \setminus L) = 1 - P(K \cup L)", "p"),
+        (r"P(\neg K ^ L) = P(L) - P(K, L)", "p"),
+        (r"P(W = 1 \text{ or } 2) = P(W=1) + P(W=2)", "p"),
+        (r"P(W = 1 \text{ or } 2) = P(W=1) + P(W=3)", "C"),
+        (r"P(K \text{ and not } L) = P(K) - P(K, L)", "p"),
+        (r"P(\text{K or L}) = P(K) + P(L) - P(\text{K and L})", "p"),
+        (r"P(\text{not K}|L) + P(K|L) = 1", "p"),
+    ],
+)
+def test_how_far_a_logical_sign_reaches(formula, verdict, tmp_path):
+    assert letters(check(tmp_path, f"$${formula}$$")) == verdict

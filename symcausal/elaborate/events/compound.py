@@ -83,12 +83,19 @@ class EventReader(ComparisonReader):
                 return self.formula(joined, scope, is_event)
             case Infix("AND", _, parts):
                 return self.all_of(parts, scope, is_event)
+            case Infix("OR", _, (Infix("RELATION", ("=",), (name, first)) as event, *others)) if all(
+                map(numeral_of, (first, *others))
+            ):  # X = 1 or 2
+                options = (event, *(replace(event, parts=(name, other)) for other in others))
+                return self.union((self.formula(each, scope, True) for each in options), node)
             case Infix("OR", _, parts):
                 return self.union((self.operand(part, scope, True) for part in parts), node)
             case Bracket("{", Infix("COMMA", _, parts)) if self.is_document and self.are_points(parts):
                 return [Conjunction(1, (self.event(self.own_event(text_of(node), node), None, scope, True),))]
             case Bracket(opener, body) if body is not None and opener not in ("|", "‖"):
                 return self.formula(body, scope, is_event)
+            case Not(body) | Signed(("-",), (body,)) if (inner := self.with_first_negated(body)) is not None:
+                return self.formula(inner, scope, is_event)
             case Not(body) | Signed(("-",), (body,)) | Decorated(body, "bar" | "'"):
                 return self.complement(body, scope)
             case Decorated(body, "^", script) if script and compact(script) in COMPLEMENT_MARKS:
@@ -134,6 +141,23 @@ class EventReader(ComparisonReader):
         return Infix(
             kind, (kind.lower(),) * (len(node.parts) - 1), node.parts, start=node.start, end=node.end
         )
+
+    def with_first_negated(self, body: Notation) -> Notation | None:
+        """What `¬A B`, `¬A U B` or `¬A + B` is. The grammar can't see that the sign is of `A` alone."""
+        joined: Notation | None = None
+        if isinstance(body, Run) and len(body.parts) == 3 and is_symbol(body.parts[1], "∖", "⊕"):
+            joined = body
+        elif self.is_document and isinstance(body, Signed | Run):
+            joined = self.as_set_operation(body)
+        if self.is_document and joined is None and isinstance(body, Run | Atom):
+            joined = self.with_typed_signs(body) if isinstance(body, Run) else self.with_caret_as_and(body)
+            names = tuple(self.unglued(body))
+            if joined is None and len(names) > 1:
+                joined = Infix("COMMA", (",",) * (len(names) - 1), names, start=body.start, end=body.end)
+        if not isinstance(joined, Infix | Run):
+            return None
+        first, *others = joined.parts
+        return replace(joined, parts=(Not(first, start=first.start, end=first.end), *others))
 
     def with_typed_signs(self, run: Run) -> Notation | None:
         """`A U B` as a union and `A n B` as an intersection, as they are typed without the signs.
