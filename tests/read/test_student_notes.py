@@ -125,3 +125,8 @@ def test_sums_and_operators_as_notes_write_them(formula, verdict, tmp_path):
 )
 def test_how_far_a_logical_sign_reaches(formula, verdict, tmp_path):
     assert letters(check(tmp_path, f"$${formula}$$")) == verdict
+
+
+@pytest.mark.parametrize("formula", ["P(W < -w) = 1 - P(W < w)", "P(W < m - s) = 1 - P(W < m + s)"])
+def test_a_step_by_symmetry_is_not_refuted(formula, tmp_path):
+    assert letters(check(tmp_path, rf"Let $W \sim N(0,1)$. $${formula}$$")) == "C"

@@ -165,7 +165,13 @@ class ComparisonReader(SingleEventReader):
         if sign in ("in", "not in"):
             self.abstract(f"nothing is known of the set {text_of(right)}")
             return Call("<", (ZERO, Call(f"∈{compact(right)}", tuple(sides), True)))
-        if self.is_document and sign == "=" and isinstance(right, Signed | Run):
+        is_mirrored = any(  # the limit of Z < -z or X < m - t
+            isinstance(side, Signed)
+            and "-" in side.signs
+            and not (numeral_of(side) or any(map(is_capital, atoms_in(side))))
+            for side in (left, right)
+        )
+        if self.is_document and (is_mirrored or (sign == "=" and isinstance(right, Signed | Run))):
             self.abstract("the text may give the distribution a symmetry")
         if sign not in ("=", "!=", "<", ">", "<=", ">="):
             raise self.error(f"an event can't hold '{sign}'", node, code="event")
