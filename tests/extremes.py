@@ -56,6 +56,11 @@ EXTREMES = {
         lambda: sc.identify(" + ".join(["P(y|do(x))"] * 3000), "X -> Y"),
         "the query has more than",
     ),
+    "140 nested sums, simplify": (
+        lambda: sc.simplify(" ".join(f"sum_<z{at}> P(z{at}|z{at + 1})" for at in range(140))),
+        "nested more",
+    ),
+    "an event of 10,000 equal values": (lambda: sc.parse("P(X" + "=1" * 10_000 + ")"), "chains more than"),
     "a table above 20,000 empty rows": (
         lambda: sc.Model("S\\C,1,0\n1,18,42\n0,12,28" + "\n" * 20_000).text().splitlines()[0],
         "0.18",

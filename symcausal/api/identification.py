@@ -12,6 +12,7 @@ from symcausal.base import limits
 from symcausal.base.errors import InputError
 from symcausal.base.status import OK, UNDECIDED, WRONG
 from symcausal.checker.claims import Shown
+from symcausal.elaborate.chains import refuse_too_deep
 from symcausal.expr.nodes import Expr, Prob, is_counterfactual, node_count
 from symcausal.graph.observed import available
 from symcausal.identification.derive import Progress
@@ -142,8 +143,10 @@ def identify(
         tree, setting, shown = parsed.tree, parsed.setting, parsed.shown
     else:
         (tree,), setting = read_all(problem, query=query)
-    if not isinstance(tree, Prob) and node_count(tree) > limits.QUERY_PARTS:
-        raise InputError(f"the query has more than {limits.QUERY_PARTS} parts", code="limit")
+    if not isinstance(tree, Prob):
+        refuse_too_deep(tree)
+        if node_count(tree) > limits.QUERY_PARTS:
+            raise InputError(f"the query has more than {limits.QUERY_PARTS:,} parts", code="limit")
     if problem.knowledge:
         raise InputError(
             "identify works without numbers", advice="eval gives the value that the facts determine"

@@ -7,6 +7,7 @@ from symcausal.api.expression import Expression, ExpressionLike, graph_of, read_
 from symcausal.api.graph.graph import GraphLike
 from symcausal.api.notation import authors_names
 from symcausal.api.options import Texts, options_of
+from symcausal.elaborate.chains import refuse_too_deep
 from symcausal.expr.nodes import Expr
 from symcausal.identification import simplify as simplification
 from symcausal.read.problem import Problem
@@ -40,5 +41,6 @@ def simplify(
     """
     problem = Problem(options_of(graph_of(graph, expression), assume, let, binary))
     (tree,), setting = read_all(problem, expression=expression)
+    refuse_too_deep(tree)
     short = simplification.simplify(tree, setting)
     return Simplified(short, Expression(tree, authors_names(problem, [tree, short]), setting), problem)

@@ -15,6 +15,7 @@ class Limits(NamedTuple):
     NUMBER_DIGITS: int = 1_000
     EXPONENT: int = 64
     FACTORIAL: int = 400
+    EVENT_RELATIONS: int = 200  # values in one chain such as X = Y = 1
     EVENT_TERMS: int = 256  # conjunctions in a union, by inclusion and exclusion
     COMPARED_ARGUMENTS: int = 6  # of a maximum or minimum that an event compares one by one
     WRITTEN_OUT: int = 100  # values or indices in a range that is written out

@@ -131,8 +131,8 @@ class Elaboration:
         reader.source, reader.notes, reader.nodes = written.source, SideNotes(), 0
         try:
             expr = self.meaning(reader, written.tree, position, scope)
-            if reader.nodes > limits.NESTING and _depth(expr) > limits.NESTING:
-                raise InputError(f"nested more than {limits.NESTING} deep", code="limit")
+            if reader.nodes > limits.NESTING:
+                refuse_too_deep(expr)
         except InputError as error:
             return error.at(written.source.place(written.tree.start, written.tree.end))
         for family, places in reader.found.places.items():
@@ -151,8 +151,11 @@ class Elaboration:
         read = {at: side for at, side in enumerate(self.sides) if isinstance(side, ReadSide)}
         query = vectors.query_of(read[0].expr) if 0 in read else ()
         lengths = vectors.lengths_in([side.expr for side in read.values()]) if has_vector else set()
+        is_unclear = len(lengths) > 1 or (lengths and len(query) > 1)
+        every = [side.expr for side in read.values()]
+        values = vectors.values_for(every, query, min(lengths)) if lengths and not is_unclear else ()
         for at, (expr, notes) in read.items():
-            if len(lengths) > 1 or (lengths and len(query) > 1):
+            if is_unclear:
                 written = self.written[at]
                 place = (
                     written.source.place(written.tree.start, written.tree.end)
@@ -163,7 +166,6 @@ class Elaboration:
                     "it isn't clear what the entries of these vectors stand for", place, code="vector"
                 )
             elif lengths:
-                values = vectors.values_for([side.expr for side in read.values()], query, min(lengths))
                 self.entries[at] = vectors.entries(expr, query, values, self.is_proportion)
                 self.sides[at] = ReadSide(self.entries[at][0], replace(notes, is_lowered=True))
                 self.vector_values = {symbol.variable: values for symbol in query}
@@ -457,8 +459,9 @@ class IndependenceReading(Elaboration):
         return claim[0].equation()[position]
 
 
-def _depth(expr: Expr) -> int:
-    depth, level = 0, [expr]
-    while level:
-        depth, level = depth + 1, [child for node in level for child in children(node)]
-    return depth
+def refuse_too_deep(expr: Expr) -> None:
+    level = [expr]
+    for _ in range(limits.NESTING):
+        if not (level := [child for node in level for child in children(node)]):
+            return
+    raise InputError(f"nested more than {limits.NESTING} deep", code="limit")

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from operator import attrgetter
 
-from symcausal.base.allowance import charge
 from symcausal.syntax.lexemes import DEPTHS, Lexeme, closer_of, depth_change
 
 PROBABILITY = frozenset({"P", "p", "Pr", "pr", "Prob", "prob"})
@@ -50,9 +49,8 @@ def starts_term(lexemes: Sequence[Lexeme], position: int) -> bool:
         return True
     if head.text not in _DENSITIES and head.font != "unknown":
         return False
-    depth, bars, inside = 0, 0, lexemes[position : closer_of(lexemes, position)]
-    charge(len(inside) // 16)
-    for lexeme in inside:
+    depth = bars = 0
+    for lexeme in lexemes[position : closer_of(lexemes, position)]:
         depth += depth_change(lexeme)
         bars += depth == 1 and lexeme.text == "|"
     return bars == 1

@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+from symcausal.base.allowance import charge
+
 OPERAND_ENDS = frozenset({"NAME", "NUMBER", "TEXT", "CLOSE", "END", "MARK", "POSTFIX"})
 DEPTHS = {"OPEN": 1, "BEGIN": 1, "CLOSE": -1, "END": -1}
 WIDE = 2
@@ -68,9 +70,11 @@ def depth_change(lexeme: Lexeme) -> int:
 
 def closer_of(lexemes: Sequence[Lexeme], position: int) -> int:
     """The position of the bracket that closes the one here, or the last position if none does."""
-    depth = 0
+    depth, at = 0, len(lexemes) - 1
     for at in range(position, len(lexemes)):
         depth += DEPTHS.get(lexemes[at].type, 0)
         if depth <= 0:
-            return at
-    return len(lexemes) - 1
+            break
+    if at - position > 16:
+        charge((at - position) / 16)
+    return at

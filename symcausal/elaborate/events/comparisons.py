@@ -32,6 +32,8 @@ class ComparisonReader(SingleEventReader):
     def relations(
         self, node: Notation, signs: Sequence[str], parts: Sequence[Notation], scope: Scope
     ) -> Formula:
+        if len(parts) > limits.EVENT_RELATIONS:
+            raise self.error(f"an event chains more than {limits.EVENT_RELATIONS} values", node, code="limit")
         if len(parts) > 2:
             is_shared = set(signs) == {"="} and self.is_value(parts[-1])  # X = Y = 1
             pairs = [(part, parts[-1]) for part in parts[:-1]] if is_shared else list(pairwise(parts))

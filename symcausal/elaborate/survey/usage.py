@@ -50,6 +50,8 @@ class Usage:
         survey = Survey()
         for tree in self.trees:
             survey.visit(tree, "number")
+        if len(survey.uses) > 100:  # the body of each nested sum is surveyed again
+            charge(len(survey.uses))
         for part in self._parts:
             other = part._survey
             survey.uses += [use._replace(term=use.term and use.term + survey.terms) for use in other.uses]

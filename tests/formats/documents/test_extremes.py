@@ -33,7 +33,7 @@ EXTREMES = {
     "21 MB of pictures.ipynb": (notebook_of_pictures, "proved"),
     "loops with no values.tex": (lambda: "\\foreach\n" * 2_000 + TRUE, "proved"),
     "braces never closed.tex": (lambda: "\\section{" * 10_000 + TRUE, "a brace that is never closed"),
-    "6,000 integrals.tex": (lambda: "$P(a) = " + r"\int s " * 6_000 + "P(s)$" + TRUE, "proved unreadable"),
+    "6,000 integrals.tex": (lambda: "$P(a) = " + r"\int s " * 6_000 + "P(s)$", "more work to read"),
     "brackets never closed.causal": (
         lambda: "P(a) = " + "P1(> " * 9_000 + "\n\nP(a) = P(a)",
         "proved unreadable",
