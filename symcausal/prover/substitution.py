@@ -9,6 +9,7 @@ from functools import reduce
 from itertools import count, islice, product
 
 from symcausal.base import limits
+from symcausal.base.allowance import charge
 from symcausal.base.errors import DividesByZero
 from symcausal.kernel.elimination import Claim, Goal, Solution, ZeroForm
 from symcausal.kernel.forms import (
@@ -94,7 +95,7 @@ class Substitution:
                 near = [instance for instance in found if _names(instance.form) <= present]
                 choices = [found if names is None else near, *([one] for one in near[:4] if len(found) > 1)]
                 for chosen in filter(None, choices):
-                    self.claim.algebra.budget.spend(3 * len(sites))  # the goal is rebuilt and weighed
+                    charge(3 * len(sites))  # the goal is rebuilt and weighed
                     with suppress(DividesByZero):
                         yield self.claim.reduced_goal(goal, chosen)
 
@@ -127,7 +128,7 @@ class Substitution:
             options = [self._options(symbol, pattern, site, everywhere) for symbol in symbols]
             for chosen in islice(product(*options), limits.INSTANCES_TRIED):
                 if (id(solution), chosen) not in self._instances:
-                    self.claim.algebra.budget.spend(len(solution.form.monomial) // 4)
+                    charge(len(symbols) + len(solution.form.monomial))
                     values = {old: new for old, new in zip(symbols, chosen, strict=True) if new is not None}
                     self._instances[id(solution), chosen] = None
                     with suppress(DividesByZero):
