@@ -61,6 +61,10 @@ EXTREMES = {
         "nested more",
     ),
     "an event of 10,000 equal values": (lambda: sc.parse("P(X" + "=1" * 10_000 + ")"), "chains more than"),
+    "an independence in 1,000 cut graphs": (
+        lambda: _checked(r"(Y \perp X" + r")_{G_{\overline{X}}}" * 1000, "X -> Y"),
+        "nested more",
+    ),
     "a table above 20,000 empty rows": (
         lambda: sc.Model("S\\C,1,0\n1,18,42\n0,12,28" + "\n" * 20_000).text().splitlines()[0],
         "0.18",

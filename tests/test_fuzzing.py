@@ -134,6 +134,8 @@ def test_damaged_input_is_read_or_refused(reader):
         "P(Y_{x,Z_-}=1|~W)",
         "P(X_{}|Z)",
         "P(a)^=",
+        r"P_{\bar{~}}(X|C=c)",
+        pytest.param("E_{0}" * 1000 + "E[Y]", id="1000 means"),
         "P(a)^<",
         r"P(a) \log()",
         r"P(a) \log_= 2",

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from symcausal.base.allowance import charge
 from symcausal.elaborate.context import Scope
 from symcausal.elaborate.events.conditions import ConditionReader
 from symcausal.elaborate.events.conjunctions import Conjunction, Formula, both
@@ -31,7 +32,10 @@ def _is_only_law(law: Atom, usage: Usage) -> bool:
         scripts = (compact(part) for script in head.subs + head.sups for part in _clauses_of_law(script))
         labels = (text for text in scripts if not text.startswith("do("))
         found.add(("P" if head.text in HEADS else head.text, head.marks, *head.accents, *labels))
-    return len(found) == 1
+        if len(found) > 1:
+            return False
+    charge(2 * len(usage.heads))
+    return True
 
 
 class LawReader(ConditionReader):

@@ -218,8 +218,8 @@ class OperatorReader(JuxtapositionReader):
                 )
         body = run_of(run.parts[position + 1 : end], ("", *run.signs[position + 2 : end]))
         found = (
-            self.moment(atom, body, scope)
+            self.moment(atom, body, scope.deeper())
             if atom.text in MOMENTS
-            else self.known_function(atom, [body], scope)
+            else self.known_function(atom, [body], scope.deeper())
         )
         return found, end

@@ -60,7 +60,7 @@ class Cone:
 
     def point(self, least: Mapping[int, int]) -> list[Fraction] | None:
         """Weights no smaller than `least` if there are any."""
-        self.budget.spend(sum(map(len, self.rows.values())) // 2)
+        self.budget.spend(self.size + sum(map(len, self.rows.values())))
         rows = {
             pivot: combined(
                 row, sum(value * least.get(cell, 0) for cell, value in row.items()), {CONSTANT: 1}

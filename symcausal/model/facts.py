@@ -10,6 +10,7 @@ from math import prod
 from typing import NamedTuple
 
 from symcausal.base import limits
+from symcausal.base.allowance import charge
 from symcausal.base.errors import Budget, InputError, Place
 from symcausal.expr.binding import substitute
 from symcausal.expr.nodes import (
@@ -24,6 +25,7 @@ from symcausal.expr.nodes import (
     addition,
     events_in,
     map_children,
+    node_count,
     variables_of,
 )
 from symcausal.expr.printer import plain
@@ -91,7 +93,8 @@ def written_out(expr: Expr, values_of: Callable[[str], Sequence[Constant]], room
         domains = [values_of(symbol.variable) for symbol in expr.symbols]
         if not all(domain and OTHER not in domain for domain in domains):
             return expr
-        room.spend(prod(map(len, domains)))
+        room.spend(copies := prod(map(len, domains)))
+        charge(copies * node_count(expr.body) / 2)
         settings = (dict(zip(expr.symbols, values, strict=True)) for values in product(*domains))
         return addition(written_out(substitute(expr.body, at), values_of, room) for at in settings)
     return map_children(expr, lambda child: written_out(child, values_of, room))

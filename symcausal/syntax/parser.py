@@ -247,6 +247,10 @@ def parse(lexemes: Sequence[Lexeme], source: Source, is_document: bool = False) 
     if "PERP" in kinds:
         statement, cuts = without_cuts(lexemes)
         if len(statement) < len(lexemes):
+            if len(cuts) > limits.NESTING:
+                raise InputError(
+                    f"nested more than {limits.NESTING} deep", source.place(lexemes[0].start, lexemes[-1].end)
+                )
             tree = parse(statement, source)
             for sign, names in cuts:
                 tree = Decorated(tree, sign, parse(names, source), start=tree.start, end=lexemes[-1].end)

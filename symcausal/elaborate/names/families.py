@@ -294,7 +294,7 @@ class FamilyReader(VariableReader):
 
     def blocks(self, item: Notation, scope: Scope) -> Sequence[Notation]:
         """A range such as `x_{1:t}` as the disjoint stretches that the chain's other indices cut it into."""
-        atom, *values = split(item, "RELATION")
+        atom, *values = split(item, "RELATION") or [item]
         if isinstance(atom, Atom) and stem(atom) in self.whole:
             scope = scope._replace(indices={})
         if not isinstance(atom, Atom) or not (span := self.span_of(atom, scope)):
