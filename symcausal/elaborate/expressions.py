@@ -120,9 +120,9 @@ class ExpressionReader(OperatorReader):
             if (
                 position
                 and not sign
-                and numeral_of(before)
                 and isinstance(part := run.parts[position], Atom)
                 and part.kind == "NUMBER"
+                and numeral_of(before)
                 and part.is_bare
                 and isinstance(before, Atom)
             ):

@@ -32,9 +32,9 @@ def _is_only_law(law: Atom, usage: Usage) -> bool:
         scripts = (compact(part) for script in head.subs + head.sups for part in _clauses_of_law(script))
         labels = (text for text in scripts if not text.startswith("do("))
         found.add(("P" if head.text in HEADS else head.text, head.marks, *head.accents, *labels))
+        charge(1)
         if len(found) > 1:
             return False
-    charge(2 * len(usage.heads))
     return True
 
 

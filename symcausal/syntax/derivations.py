@@ -90,7 +90,7 @@ def sides_of(lexemes: Sequence[Lexeme], source: Source) -> list[Side]:
     for lexeme in lexemes:
         if lexeme.type in DEPTHS:
             depth += DEPTHS[lexeme.type]
-        if depth <= 0 and is_link(lexeme):
+        if lexeme.type == "RELATION" and depth <= 0 and is_link(lexeme):
             sides.append(Side(lexeme.text, [], source, lexeme.start))
         elif lexeme.type != "NOTE":
             sides[-1].lexemes.append(lexeme)

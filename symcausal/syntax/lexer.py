@@ -190,7 +190,7 @@ class _Lexer(CommandScanner, NumeralScanner):
 
     def script(self, position: int, end: int, font: str) -> int:
         last = self.lexemes[-1] if self.lexemes else None
-        before = self.lexemes[-2].type if self.lexemes[1:] else ""
+        before = self.lexemes[-2].type if len(self.lexemes) > 1 else ""
         if last and last.type in ("OR", "AND") and before not in OPERAND_ENDS:
             last.type, last.text = "SYMBOL", "⋃" if last.type == "OR" else "⋂"  # the small sign, with limits
         elif last and last.text == "=" and self.is_latex and not self.brackets and position + 1 < end:

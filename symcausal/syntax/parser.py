@@ -207,7 +207,7 @@ _kept_plan = lru_cache(maxsize=2048)(_plan)
 
 def _built(shape: list[str], parts: list[Any]) -> Notation:
     for rule, places in (_plan if len(shape) > _LONGEST_KEPT else _kept_plan)(tuple(shape)):
-        parts.append(rule(list(map(parts.__getitem__, places))))
+        parts.append(rule([parts[places[0]]] if len(places) == 1 else list(map(parts.__getitem__, places))))
     return cast(Notation, parts[-1])
 
 
