@@ -2,7 +2,8 @@
 
 A result is right if it is the true value rounded at its last place, or cut there where it has two or more
 significant digits. Inside a calculation a decimal has slack only if it is the rounding of a quantity that it
-replaces, or has three or more significant digits. The same numeral has one value throughout.
+replaces, or has three or more significant digits. The same numeral has one value throughout, unless it is
+plainly the rounding of two quantities in the line above.
 """
 
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
@@ -152,8 +153,13 @@ class Rounding:
             if found == "different" and leads:
                 found = _result_of(right, left, slack, is_approximate)
             if found != "different":
-                break
-        return found
+                return found
+        # In 0.1366 / 0.1374 = 0.137 / 0.137 = 0.994 one numeral is the rounding of two quantities.
+        decimals = [number for number in numerals_in(left) if number.places]
+        is_shared = earlier and len(set(decimals)) < len(decimals) and value(earlier[-1]) != value(left)
+        if is_shared and _is_rounded_copy(earlier[-1], left, max(2, self.least_digits)):
+            found = self.agreement([*earlier, right], is_approximate, is_first=False)
+        return "rounded" if found == "exact" else found
 
     def _slack(
         self, lines: Sequence[Calculation], further: Callable[[], Iterable[Fraction]]

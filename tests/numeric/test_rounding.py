@@ -93,6 +93,12 @@ def test_slack_does_not_pile_up(chain):
     assert "rounding along the way" in str(report)
 
 
+@pytest.mark.parametrize(("result", "verdict"), [("0.994", "proved"), ("0.996", "refuted")])
+def test_one_numeral_may_be_the_rounding_of_two_quantities(result, verdict):
+    chain = f"0.157 * 0.87 / (0.157 * 0.87 + 0.006 * (1 - 0.87)) = 0.137 / 0.137 = {result}"
+    assert verdicts(chain) == ["proved", verdict]
+
+
 def test_one_slip_is_reported_once():
     assert verdicts("0.6*0.7 = 0.5*1 = 0.5") == ["refuted", "proved"]
 
