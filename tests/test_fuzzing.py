@@ -134,6 +134,9 @@ def test_damaged_input_is_read_or_refused(reader):
         "P(Y_{x,Z_-}=1|~W)",
         "P(X_{}|Z)",
         "P(a)^=",
+        r"P(\hat{} \le -t)",
+        pytest.param(r"\mathrm{Var}" * 40 + "(X)", id="40 variances"),
+        pytest.param(r"\sum_{x \in S} F(x)" * 140, id="140 sums"),
         r"P_{\bar{~}}(X|C=c)",
         pytest.param("E_{0}" * 1000 + "E[Y]", id="1000 means"),
         "P(a)^<",
@@ -152,6 +155,10 @@ def test_odd_digits_and_empty_scripts_spoil_only_their_own_step(side):
 def test_a_side_that_divides_by_zero_is_not_refuted_by_stated_numbers():
     text = r"P(Q|e) = \alpha P(Q,e) = \alpha \langle 0:0.1 \rangle \approx \langle 0.75, 0.25 \rangle"
     assert sc.check(f"We get $${text}$$").steps[-1]["verdict"] == "conditional"
+
+
+def test_a_defined_name_may_have_a_subscript_that_its_meaning_lacks():
+    assert sc.equal("Q_x", "P(y)", let="Q_x = P(y)").verdict == "proved"
 
 
 if __name__ == "__main__":

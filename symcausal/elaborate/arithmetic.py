@@ -5,7 +5,6 @@ from fractions import Fraction
 from math import factorial
 
 from symcausal.base import limits
-from symcausal.base.allowance import charge
 from symcausal.elaborate.context import Scope
 from symcausal.elaborate.integrals import IntegralReader
 from symcausal.elaborate.survey.atoms import is_capital
@@ -45,16 +44,6 @@ def whole_number(expr: Expr) -> int | None:
 
 
 class ArithmeticReader(IntegralReader):
-    nodes = 0  # made for the side that is being read
-
-    def count(self, nodes: int, at: Notation) -> None:
-        self.nodes += nodes
-        if self.nodes > limits.EXPRESSION_NODES:
-            raise self.error(
-                f"the expression expands to more than {limits.EXPRESSION_NODES:,} parts", at, code="limit"
-            )
-        charge(nodes)
-
     def fixed(self, name: str, arguments: Sequence[Expr]) -> Expr:
         """A function that has a meaning that we don't use."""
         self.abstract(unused_meaning(name))

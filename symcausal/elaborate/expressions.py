@@ -107,10 +107,8 @@ class ExpressionReader(OperatorReader):
 
     def run(self, run: Run, scope: Scope) -> Expr:
         """Factors side by side. A sum runs to the end of them, and `/` divides by the next one."""
-        if (
-            len(run.parts) > limits.NESTING
-            and sum(is_symbol(part, "Σ") for part in run.parts) > limits.NESTING
-        ):
+        most = limits.NESTING // 2  # each sum is a level, and the product under it another
+        if len(run.parts) > most and sum(is_symbol(part, "Σ") for part in run.parts) > most:
             raise self.error(f"nested more than {limits.NESTING} deep", run, code="limit")
         run = self.regrouped(with_dotted_operators(run) if len(run.parts) > 2 else run, scope)
         found: list[Expr] = []

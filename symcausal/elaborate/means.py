@@ -123,6 +123,8 @@ class MeanReader(TermReader):
             given, do = self.under_law(head, [], given, do, scope)
         inner = scope.averaging(not has_capital(body), self.still_held(body, scope))
         parts = [self.expression(item, inner) for item in items]
+        if head.text not in MEAN:  # a variance holds its argument four times
+            self.count(4 * sum(map(node_count, parts)), head)
         if conditions and self.found.settings:
             self.note_capitals(conditions, events_in(*parts), scope)
 

@@ -8,6 +8,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from functools import cached_property
 
+from symcausal.base import limits
 from symcausal.base.allowance import charge
 from symcausal.base.errors import InputError, listing
 from symcausal.base.source import Source
@@ -29,6 +30,7 @@ class Reader(ABC):
     """Reads the trees of one chain."""
 
     is_proportion = False
+    nodes = 0  # made for the side that is being read
     written_ranges: Mapping[str, set[tuple[Index, Index]]] = {}  # of each family, with letters as letters
 
     def __init__(self, context: Context, chain: Usage, known: ChainFacts, choices: Mapping[str, str]) -> None:
@@ -49,6 +51,14 @@ class Reader(ABC):
         self, message: str, node: Node, advice: str | None = None, code: str = "notation"
     ) -> InputError:
         return InputError(message, self.source.place(node.start, max(node.end, node.start + 1)), advice, code)
+
+    def count(self, nodes: int, at: Notation) -> None:
+        self.nodes += nodes
+        if self.nodes > limits.EXPRESSION_NODES:
+            raise self.error(
+                f"the expression expands to more than {limits.EXPRESSION_NODES:,} parts", at, code="limit"
+            )
+        charge(nodes)
 
     def choose(self, doubt: str, *readings: str) -> str:
         """One of several readings, the first unless another was asked for. Each is described in words."""

@@ -79,7 +79,7 @@ class QueryOutcome:
 
     @cached_property
     def advice(self) -> "list[Advice]":
-        if self.found.formula:
+        if self.found.formula or len(terms_of(self.query)) > limits.ADVISED_TERMS:
             return []
         from symcausal.identification.advice import Adviser
 

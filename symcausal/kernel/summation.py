@@ -168,6 +168,7 @@ class Algebra:
         if (fewer := without_implied(form)) != form:
             return fewer
         for indicator in indicators:
+            self.budget.spend(len(form.monomial) // 16)
             rest = new = Form(form.coefficient, {a: n for a, n in form.monomial.items() if a != indicator})
             if isinstance(indicator, Same):
                 new = self.substituted(rest, {max(indicator.values): min(indicator.values)})

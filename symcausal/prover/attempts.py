@@ -79,6 +79,7 @@ class Search:
         # The many settings that are tried on one step repeat the same failures. A remembered one takes no
         # time, but counts for the same work, so that the searches go just as far.
         setting, budget = self.setting, self.with_values or self.budget
+        charge(len(setting.domains.declared) // 16)  # they are part of the key below
         values = self.with_values and (setting.domains.binary, *setting.domains.declared.items())
         attempt = left, self.sign, right, structure.normalizer.key, values, setting.positivity.is_full
         failures: dict[object, tuple[int, bool]] = setting.shared.setdefault("failures", {})

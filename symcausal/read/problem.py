@@ -146,11 +146,10 @@ class Problem:
                 self._name(keyword, text)
         definitions = [sides for _, sides in lets if sides]
         self._take_parameters(facts)
-        for sides in definitions:
-            self.define(sides)
+        defined = list(map(self.define, definitions))
         for part in (part for text in texts["assume"] for part in separated(text, ";")):
             self.assume(part)
-        for name, _ in definitions:  # a fault shows at the definition, not at its use
+        for name in defined:  # a fault shows at the definition, not at its use
             self._try_definition(name)
         if self.numbers:
             for sides in facts:
@@ -249,10 +248,8 @@ class Problem:
         self.context = replace(self.context, definitions=definitions)
         return key
 
-    def _try_definition(self, name: Side) -> None:
-        definition = name.tree and definition_of(name.tree, name.tree, name.source, {})
-        found = self.context.definitions[definition[0]] if definition else None
-        if found:
+    def _try_definition(self, name: str) -> None:
+        if found := self.context.definitions.get(name):
             context = replace(self.context, definitions=found.earlier, section=Usage([found.body]))
             scope = Scope(
                 bound=frozenset(

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from operator import attrgetter
 
+from symcausal.base.allowance import charge
 from symcausal.syntax.lexemes import DEPTHS, Lexeme, closer_of, depth_change
 
 PROBABILITY = frozenset({"P", "p", "Pr", "pr", "Prob", "prob"})
@@ -32,8 +33,10 @@ def starts_term(lexemes: Sequence[Lexeme], position: int) -> bool:
         return False
     if len(head.text) == 1 and head.text not in _LETTERS and head.font != "unknown":
         return False
-    position += 1
+    first = position = position + 1
     while position < len(lexemes) and lexemes[position].type in ("SUB", "SUP", "MARK", "END"):
+        if position - first > 16:
+            charge(0.25)
         is_script = lexemes[position].type in ("SUB", "SUP") and position + 1 < len(lexemes)
         position = closer_of(lexemes, position + 1) + 1 if is_script else position + 1
         if is_script and head.text in MEAN and head.font == "double":

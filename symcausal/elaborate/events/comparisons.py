@@ -153,7 +153,9 @@ class ComparisonReader(SingleEventReader):
         first_is_random = not capitals
         held = scope.held if any(not self.is_held(atom, scope) for atom in capitals) else frozenset()
         is_left = not numeral_of(left) and (
-            not atoms_in(right) or bool(numeral_of(right)) or self.is_variable(atoms_in(left)[0].text)
+            not atoms_in(right)
+            or bool(numeral_of(right))
+            or any(self.is_variable(atom.text) for atom in atoms_in(left)[:1])
         )
         sides = [
             self.expression(
