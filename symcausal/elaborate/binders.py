@@ -243,9 +243,9 @@ class BinderReader(IndicatorReader):
             if binder.values or binder.conditions or binder.lower:
                 break
             # The X of `sum_{i ∈ X} P(X=i)` is the variable itself.
-            owners = self.chain.owners.get(compact(binder.name))
             is_whole = _is_every_value(binder.name, members) or (
-                self.is_document and owners == {(plain_name(members) or "").casefold()}
+                self.is_document
+                and self.chain.owners.get(compact(binder.name)) == {(plain_name(members) or "").casefold()}
             )
             binder.values = self.members(members)
             if not (binder.values or is_whole):
@@ -255,19 +255,16 @@ class BinderReader(IndicatorReader):
 
     def unnamed_binders(self, operator: Atom, body: Notation) -> list[Atom]:
         """With nothing under it, a sum runs over the values that its chain's first side doesn't have."""
-        first = Usage(self.chain.trees[:1])
-        inside = [use for use in Usage([body]).uses if use.role == "event" and not use.value]
-        inside += (use for use in Usage([body]).uses if use.role == "value" and not is_capital(use.atom))
+        first, usage = Usage(self.chain.trees[:1]), Usage([body])
+        inside = [use for use in usage.uses if use.role == "event" and not use.value]
+        inside += (use for use in usage.uses if use.role == "value" and not is_capital(use.atom))
         names = {compact(use.atom).casefold(): use.atom for use in inside if not first.of(use.atom)}
         lowered = [
-            item
-            for use in Usage([body]).uses
-            for script in subscripts(use.atom)[:1]
-            for item in atoms_in(script)[:1]
+            item for use in usage.uses for script in subscripts(use.atom)[:1] for item in atoms_in(script)[:1]
         ]
         letters = {item.text: item for item in lowered if item.text in ("i", "j", "k", "t")}
         if not letters and operator.text == "∏":  # another letter counts if a subscript shifts it
-            letters = {item.text: item for item in lowered if item.text in Usage([body]).indices}
+            letters = {item.text: item for item in lowered if item.text in usage.indices}
         scripts = {atom.text for use in first.uses for script in use.atom.subs for atom in atoms_in(script)}
         indices = [item for text, item in letters.items() if text not in scripts]
         if self.is_document and len(indices) == 1 and (operator.text == "∏" or not names):

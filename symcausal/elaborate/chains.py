@@ -150,9 +150,9 @@ class Elaboration:
         """Write out the normalizing constants, and let a vector's first entry stand for it."""
         read = {at: side for at, side in enumerate(self.sides) if isinstance(side, ReadSide)}
         query = vectors.query_of(read[0].expr) if 0 in read else ()
-        lengths = vectors.lengths_in([side.expr for side in read.values()]) if has_vector else set()
-        is_unclear = len(lengths) > 1 or (lengths and len(query) > 1)
         every = [side.expr for side in read.values()]
+        lengths = vectors.lengths_in(every) if has_vector else set()
+        is_unclear = len(lengths) > 1 or (lengths and len(query) > 1)
         values = vectors.values_for(every, query, min(lengths)) if lengths and not is_unclear else ()
         for at, (expr, notes) in read.items():
             if is_unclear:

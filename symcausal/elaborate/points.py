@@ -1,32 +1,14 @@
 """Arithmetic in percentage points, with the sign on its result alone: `P(A) = 90 * 0.2 + 40 * 0.8 = 50%`."""
 
 from collections.abc import Sequence
-from fractions import Fraction
-from math import prod
 
-from symcausal.expr.nodes import Addition, Expr, Negation, Number, Prob, Product, Quotient, signed_terms, walk
+from symcausal.expr.arithmetic import value_at
+from symcausal.expr.nodes import Expr, Number, Prob, Quotient, signed_terms, walk
 from symcausal.syntax.notation import Decorated, Notation, descendants, numeral_of, unbracketed
 
 
 def _is_percent(node: Notation) -> bool:
     return isinstance(node, Decorated) and node.sign == "%"
-
-
-def _value(expr: Expr) -> Fraction | None:
-    """Of arithmetic in numerals that doesn't divide by zero."""
-    match expr:
-        case Number(value):
-            return value
-        case Negation(body):
-            return None if (found := _value(body)) is None else -found
-        case Quotient(numerator, denominator):
-            top, bottom = _value(numerator), _value(denominator)
-            return top / bottom if top is not None and bottom else None
-        case Addition(parts) | Product(parts):
-            values = [found for part in parts if (found := _value(part)) is not None]
-            if len(values) == len(parts):
-                return Fraction(sum(values) if isinstance(expr, Addition) else prod(values))
-    return None
 
 
 def ends_in_percent(first: Expr, trees: Sequence[Notation]) -> bool:
@@ -43,7 +25,7 @@ def ends_in_percent(first: Expr, trees: Sequence[Notation]) -> bool:
 
 def is_in_points(expr: Expr) -> bool:
     """Whether arithmetic is too large for a probability because its numerals are. `3/2` is just a slip."""
-    value = _value(expr)
+    value = value_at(expr, {})
     if value is None or not 1 < value <= 100:
         return False
     is_ratio = isinstance(expr, Quotient) and isinstance(expr.numerator, Number)

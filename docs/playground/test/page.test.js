@@ -99,7 +99,7 @@ test("an effect is identified, by keyboard, and its proof checks", async () => {
   await page.getByRole("tab", { selected: true }).press("ArrowRight");
   assert.equal(await statusOf("graph", "A -> X -> Y; A -> Y; B -> X; B -> Y"), "Identified");
   assert.equal(await section("picture").locator("svg .node").count(), 4);
-  assert.match(await section("answer").textContent(), /adjusting for A, ?B/);
+  assert.match(await section("answer").textContent(), /adjusting for A,B\./);
   assert.match(await copiedBy("Copy LaTeX"), /\\sum_\{a, ?b\}/);
   await press("Edit and check");
   assert.match(await answered(page), /^(\d+) steps: \1 proved$/);
