@@ -30,7 +30,9 @@ from symcausal.rules.algebra import shapes, unmarked_terms
 from symcausal.rules.blocks import flatten, fraction, key, merged, replaced, split, symbols_in
 from symcausal.rules.calculus import Calculus, Exchange
 from symcausal.rules.chains import find_chain
+from symcausal.rules.direct import by_one_law
 from symcausal.rules.formulas import is_a_union
+from symcausal.rules.means import means_in
 from symcausal.rules.obstacles import confounding_edge
 from symcausal.rules.steps import Step, positions, reverse
 
@@ -83,8 +85,12 @@ def _one_exchange(left: Expr, right: Expr, setting: Setting) -> Step | None:
 def explain(left: Expr, right: Expr, setting: Setting, cited: frozenset[str]) -> Explanation:
     if not (has_terms(left) or has_terms(right)):
         return Explanation([Step(right, "arithmetic", left, right)], False)
-    if setting.bare is setting or proves(left, right, setting.bare):
-        has_worlds = is_counterfactual(left, right)
+    has_worlds = is_counterfactual(left, right)
+    is_plain = not (has_worlds or setting.potential or setting.relations or means_in(left, right))
+    direct = by_one_law(left, right, Calculus(setting, cited)) if is_plain else None
+    if direct and len(direct) == 1:
+        return Explanation(direct, False)
+    if not direct and (setting.bare is setting or proves(left, right, setting.bare)):
         if has_worlds and not proves_without_consistency(left, right, setting):
             return Explanation(_moves(left, right, setting.bare), True, ["consistency"], listed([], True))
         return Explanation(_moves(left, right, setting.bare), False)
@@ -92,7 +98,7 @@ def explain(left: Expr, right: Expr, setting: Setting, cited: frozenset[str]) ->
     factorized = _by_truncated_factorization(left, right, setting, is_cited)
     if factorized and (is_cited or not cited):
         return Explanation(factorized, True)
-    moves = _moves(left, right, setting, cited) or factorized
+    moves = direct or _moves(left, right, setting, cited) or factorized
     rests_on = [] if moves else _indispensable(left, right, setting)
     if not setting.potential:
         return Explanation(moves, True, rests_on)

@@ -118,7 +118,7 @@ class Mover:
                 elif set(second.outcomes) < set(first.outcomes):
                     yield from self._divide(block, i, first, j, second)
 
-    def _apply(
+    def apply(
         self, block: Block, positions: Sequence[int], rule: str, expansion: Expr, result: Prob
     ) -> Move | None:
         """Fit the terms at the positions to a law's expansion of `result`, then put `result` for them."""
@@ -156,7 +156,7 @@ class Mover:
             joint = Prob(outcomes, given, do)
             if not joint.is_simple and first.is_simple and second.is_simple:
                 continue  # it has one variable at two values, as no exchange of these terms gives
-            move = self._apply(block, (i, j), "chain_rule", laws.chain_rule(joint, second.outcomes), joint)
+            move = self.apply(block, (i, j), "chain_rule", laws.chain_rule(joint, second.outcomes), joint)
             if move is None or (best and len(best) <= len(move)):
                 continue
             best = move
@@ -170,12 +170,12 @@ class Mover:
             if summable(second.outcomes, now, 2, joint) == second.outcomes:
                 rest = Prob(first.outcomes, given, do)
                 expansion = laws.total_probability(rest, second.outcomes)
-                yield self._apply(block, (i, j), "total_probability", expansion, rest) or move
+                yield self.apply(block, (i, j), "total_probability", expansion, rest) or move
             for k, below in enumerate(block.bottom, len(block.top)):
                 if isinstance(below, Prob) and set(below.outcomes) == set(first.outcomes):
                     posterior = Prob(second.outcomes, given + first.outcomes, do)
                     expansion_ = laws.bayes(posterior, first.outcomes)
-                    if inverted := self._apply(block, (i, j, k), "bayes", expansion_, posterior):
+                    if inverted := self.apply(block, (i, j, k), "bayes", expansion_, posterior):
                         yield inverted
 
     def _untangle(self, block: Block, position: int, term: Prob, other: Prob) -> Iterator[Move]:
@@ -195,7 +195,7 @@ class Mover:
         rest = without(joint.outcomes, part.outcomes)
         for given, do in self._contexts((joint, part), joint.outcomes):
             result = Prob(rest, given + part.outcomes, do)
-            if move := self._apply(
+            if move := self.apply(
                 block, (i, j), "conditional", laws.conditional(result, part.outcomes), result
             ):
                 yield move

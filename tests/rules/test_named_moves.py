@@ -6,9 +6,11 @@ import pytest
 
 import symcausal as sc
 from symcausal.rules.calculus import Calculus
+from symcausal.rules.direct import by_one_law
 from symcausal.rules.proofs import find_proof
 from symcausal.rules.replay import located, replayed, replays
 from symcausal.rules.steps import Step
+from tests.checker.hidden_graphs import open_chains
 from tests.common import BACK_DOOR
 from tests.oracle.brute import holds
 
@@ -88,3 +90,37 @@ def test_a_step_that_is_not_its_rule_does_not_replay():
         located(first.expr, Step(second.expr, "bayes", second.old, second.new)),
     ):
         assert not replays(first.expr, broken, calculus)
+
+
+ONE_LAW = [
+    ("P(y|x)", "sum_<z> P(z,y|x)", ["marginalization"]),
+    ("P(y,z|x) P(x)", "P(x) P(z|x) P(y|x,z)", ["chain_rule"]),
+    ("sum_<x> P(y|x,z)", "sum_<x> P(y,z|x) / P(z|x)", ["conditional"]),
+    ("P(x|y,z)", "P(x|z) P(y|x,z) / P(y|z)", ["bayes"]),
+    ("P(y|do(x))", "sum_<z> P(z|do(x)) P(y|do(x),z)", ["total_probability"]),
+    ("P(y|do(x))", "sum_<z> P(y|x,z) P(z)", ["total_probability", "rule3", "rule2"]),
+]
+
+
+@pytest.mark.parametrize(("short", "long", "rules"), ONE_LAW)
+def test_one_law_is_found_with_no_search_in_either_direction(short, long, rules):
+    (chain,) = open_chains(f"graph: {BACK_DOOR}\n{short} = {long} = {short}")
+    for link, expected in zip(chain.links, (rules, rules[::-1]), strict=True):
+        steps = by_one_law(link.left, link.right, Calculus(chain.setting))
+        assert [step.rule for step in steps] == expected
+        assert replayed(link.left, steps, chain.setting)
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "P(y|x) = sum_<z> P(y|x,z) P(z)",
+        "P(y|x) = P(y,z|x)",
+        "P(y,z) = P(y|z) P(z|x)",
+        "P(x|y) = P(y|x) P(y) / P(x)",
+        "P(y) P(z) = sum_<z> P(y,z) P(z)",
+    ],
+)
+def test_a_near_miss_is_no_law(line):
+    (chain,) = open_chains(f"graph: {BACK_DOOR}\n{line}")
+    assert by_one_law(chain.links[0].left, chain.links[0].right, Calculus(chain.setting)) is None
