@@ -3,8 +3,9 @@
 import re
 import unicodedata
 from bisect import bisect_right
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
+from itertools import accumulate
 from os import PathLike
 from pathlib import Path
 
@@ -104,6 +105,12 @@ class Excerpt:
     def part(self, start: int, end: int | None = None) -> "Excerpt":
         end = len(self.text) if end is None else end
         return Excerpt(self.text[start:end], self.source, self.offsets[start : end + 1])
+
+    def origins(self, pieces: Iterable[str]) -> Iterator[int]:
+        """Where each of the pieces that make up the text starts in the source, and where the last ends."""
+        if isinstance(self.offsets, range):
+            return accumulate(map(len, pieces), initial=self.offsets.start)
+        return map(self.offsets.__getitem__, accumulate(map(len, pieces), initial=0))
 
     def stripped(self) -> "Excerpt":
         end = len(self.text.rstrip())

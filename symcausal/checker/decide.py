@@ -99,14 +99,19 @@ def decide_relation(
     right: Expr,
     setting: Setting,
     varying: Sequence[Symbol] = (),
+    theorem: Theorem | None = None,
 ) -> Decision:
-    """A counterexample to a proportion is one to the equation that `as_comparison` gives."""
+    """A counterexample to a proportion is one to the equation that `as_comparison` gives.
+
+    `theorem` is a proof of that equation in this setting, if the caller has one.
+    """
     claim = as_comparison(left, relation, right, varying)
     if claim is None:
         return Decision("undecided", limit=_NOTHING_VARIES)
     graph = setting.graph
     with one_claim(lambda: len(events_in(left, right)) + (len(graph.names + graph.directed) if graph else 0)):
-        return _if_not_vacuous(_decide(*claim, setting), claim, setting)
+        decision = Decision("proved", theorem=theorem) if theorem else _decide(*claim, setting)
+        return _if_not_vacuous(decision, claim, setting)
     return Decision("undecided", limit=_TOO_MUCH)
 
 

@@ -9,6 +9,7 @@ from symcausal.checker.decide import Decision, decide_independence, decide_relat
 from symcausal.checker.needs.trials import with_cuts
 from symcausal.checker.scope import StepScope
 from symcausal.expr.nodes import variables_in
+from symcausal.kernel.theorem import Theorem
 from symcausal.rules.obstacles import Obstacle
 
 if TYPE_CHECKING:
@@ -35,14 +36,19 @@ class Judgement:
         return place, any(need.is_special for need in needs), any(not need.stated for need in needs)
 
 
-def decided(link: Link, scope: StepScope, allows_rounding: bool) -> Judgement:
+def decided(link: Link, scope: StepScope, allows_rounding: bool, theorem: Theorem | None = None) -> Judgement:
     """Whether the relation holds in every model of the declarations, be it affirmed or denied."""
     claim, setting, knowledge = link.independence, scope.setting, scope.knowledge
     if claim and (not knowledge or claim.cut_into or claim.cut_out_of):
         decision, left, right = decide_independence(claim, with_cuts(claim, setting))
         return Judgement(replace(link, left=left, right=right), decision)
     if not knowledge and variables_in(link.left, link.right):
-        return Judgement(link, decide_relation(link.left, link.relation, link.right, setting, link.varying))
+        return Judgement(
+            link,
+            decide_relation(
+                link.left, link.relation, link.right, setting, link.varying, None if claim else theorem
+            ),
+        )
     from symcausal.checker import numeric  # most derivations have no numbers
 
     if claim and knowledge:

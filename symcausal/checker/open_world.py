@@ -43,8 +43,9 @@ _APPROXIMATE = "the sides are not equal, and ≈ doesn't say how near is near en
 
 def in_open_world(link: Link, scope: StepScope) -> Judgement:
     is_arithmetic = scope.numbers and None not in map(exact_value, (link.left, link.right))
-    if scope.knowledge or (not is_arithmetic and proof_of(link, scope.setting)):
-        found = decided(link, scope, True)
+    theorem = None if scope.knowledge or is_arithmetic else proof_of(link, scope.setting)
+    if scope.knowledge or theorem:
+        found = decided(link, scope, True, theorem)
         if found.decision.verdict == "proved" or (found.sides and found.sides.differs):
             return found
     search = NeedSearch(link, _with_citations(link, scope))

@@ -205,6 +205,8 @@ class BinderReader(IndicatorReader):
         self, items: list[Notation], conditions: list[Notation], operator: Atom, body: Notation
     ) -> tuple[list[Notation], list[Notation]]:
         """What is under a sum, less words such as "all" and "hidden" that name nothing in it."""
+        if not conditions and all(type(item) is Atom and len(item.text) < 3 for item in items):
+            return items, conditions
         written = {atom.text.casefold() for atom in atoms_in(body)}
 
         def is_word(part: Notation) -> bool:

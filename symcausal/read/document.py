@@ -27,6 +27,7 @@ from symcausal.read.stating import state_alone, state_by_shape, state_table, sta
 from symcausal.read.worksheet import read_chains
 from symcausal.syntax.derivations import Side, WrittenChain
 from symcausal.syntax.heads import has_term
+from symcausal.syntax.lexemes import texts_of
 from symcausal.syntax.notation import atoms_in, is_symbol
 from symcausal.syntax.spelling import compact
 
@@ -260,8 +261,8 @@ def _doubt_repeated_name(name: Side, sides: Sequence[Side]) -> None:
 
 def _has_a_drawn_arrow(side: Side) -> bool:
     """Whether it has an arrow that isn't read, such as a dashed one or one made of pieces."""
-    texts = [lexeme.text for lexeme in side.lexemes]
-    return any(text.endswith("arrow") for text in texts) or (not side.tree and {"<-", "->"} <= set(texts))
+    texts = set(texts_of(side.lexemes))
+    return any(text.endswith("arrow") for text in texts) or (not side.tree and {"<-", "->"} <= texts)
 
 
 def _as_in_a_document(link: Link, is_alone: bool) -> Link:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from functools import cache
 
 from symcausal.base.errors import InputError
 from symcausal.elaborate.definitions import definition_of
@@ -26,14 +27,18 @@ def explaining(
     if len(derivation.sides) < 2 or not derivation.has_term:
         return
     users = derivation.sides[not has_term(derivation.sides[0].lexemes) :]
-    names = {atom.text for side in users if side.tree for atom in atoms_in(side.tree)}
+
+    @cache
+    def names() -> set[str]:
+        return {atom.text for side in users if side.tree for atom in atoms_in(side.tree)}
+
     for item in following:
         if not isinstance(item, WrittenChain) or (item.is_display and len(item.sides) != 2):
             return
         name, *rest = item.sides
         key = definition_key(known, name, rest) if len(rest) == 1 and rest[0].sign == "=" else None
         is_new = key and key not in known.premises.definitions and not has_term(name.lexemes)
-        if is_new and name.tree and atoms_in(name.tree)[0].text in names and has_term(rest[0].lexemes):
+        if is_new and name.tree and atoms_in(name.tree)[0].text in names() and has_term(rest[0].lexemes):
             if is_new_name(known, name, item.sides) and not is_random(known, name):
                 yield item
         elif item.is_display:

@@ -27,10 +27,13 @@ from symcausal.read.tables import Entry, entries
 from symcausal.rules.catalog import citations
 from symcausal.syntax.derivations import Joiner, Layout, Side, WrittenChain, remark_text
 from symcausal.syntax.heads import has_independence
+from symcausal.syntax.lexemes import texts_of
 from symcausal.syntax.lexer import lex_text
 from symcausal.syntax.tex import tokens_of
 
-_MARKUP = re.compile(r"\\[a-zA-Z]+|<[^<>]*>")
+_MARKUP = r"\\[a-zA-Z]+|<[^<>]*>"
+_NO_WORDS = re.compile(rf"(?:{_MARKUP}|[\W_])*+")
+_NO_LETTERS = re.compile(rf"(?:{_MARKUP}|[\W\d_])*+")
 _REMARK_AFTER = re.compile(
     r"[ \t]*[|&][ \t]*([^|&\n]+?)[ \t]*(?:\||\\\\|\n|$)|[ \t]*(?:\\q?quad\s*)?\(([^()\n]+)\)"
 )
@@ -61,10 +64,10 @@ def _layout(formula: Formula) -> Layout:
     cell = before.rstrip(" \t\n|&")
     return Layout(
         formula.is_display,
-        is_adjacent=not any(map(str.isalnum, _MARKUP.sub("", before))),
+        is_adjacent=bool(_NO_WORDS.fullmatch(before)),
         is_beside=before.strip() in _OPERATORS,
         is_on_new_line="\n" in before,
-        has_subject="\n" in before and any(map(str.isalpha, _MARKUP.sub("", before.rpartition("\n")[2]))),
+        has_subject="\n" in before and not _NO_LETTERS.fullmatch(before, before.rindex("\n") + 1),
         has_sign_before=cell.endswith("=") and cell[:-1].rstrip(" \t")[-1:] in ("", "|", "&", "\n"),
         remark=remark_text(tokens_of(words)) if words else "",
         is_plain=formula.is_plain,
@@ -95,7 +98,7 @@ def _add_condition(found: Sequence[WrittenChain], formula: Formula) -> None:
 
 def _add_graph(first: WrittenChain, gap: str, second: WrittenChain) -> None:
     """An independence is one of the cut graph that its clause names, before it or after it."""
-    if len(gap.split()) > _MOST_WORDS_BETWEEN or not set(gap).isdisjoint(".;"):
+    if len(gap.split(maxsplit=_MOST_WORDS_BETWEEN)) > _MOST_WORDS_BETWEEN or not set(gap).isdisjoint(".;"):
         return
     for claim, label in permutations([first.sides[-1].lexemes, second.sides[0].lexemes]):
         is_label = [lexeme.text for lexeme in label[:2]] == ["G", "_"] and not has_independence(label)
@@ -110,7 +113,7 @@ def _mark_hedged(derivation: WrittenChain, formula: Formula) -> None:
         texts = [] if isinstance(formula.tokens, InputError) else [token[0] for token in formula.tokens]
         typed = "".join(texts).replace(" ", "")
         derivation.is_hedged = is_hedged(formula.before, after) or any(sign in typed for sign in _NOT_IMPLIED)
-    elif any(lexeme.text in ("->", "<-") for lexeme in lexemes):
+    elif not {"->", "<-"}.isdisjoint(texts_of(lexemes)):
         derivation.is_hedged = mentions_a_confounder(formula.lead, after)
 
 

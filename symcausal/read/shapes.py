@@ -23,16 +23,18 @@ from symcausal.expr.nodes import (
 )
 from symcausal.read.outline import Division, TableNumbers
 from symcausal.syntax.derivations import Side, WrittenChain
-from symcausal.syntax.heads import has_term
+from symcausal.syntax.heads import HEADS, has_term
 from symcausal.syntax.notation import Atom, Notation, atoms_in, numeral_of
 from symcausal.syntax.spelling import compact
 
+_NO_NUMBER = HEADS | {"⟨"}
 _TRUTH_VALUES = ("0", "1", "true", "false", "True", "False", "T", "F")
 
 
 def is_numeric(side: Side) -> bool:
-    is_vector = any(lexeme.text == "⟨" for lexeme in side.lexemes)
-    atoms = atoms_in(side.tree) if side.tree and not is_vector else []
+    if any(lexeme.text in _NO_NUMBER for lexeme in side.lexemes):
+        return False
+    atoms = atoms_in(side.tree) if side.tree else []
     return (
         bool(atoms)
         and all(atom.kind == "NUMBER" or atom.text in ("x", "X") for atom in atoms)
@@ -120,7 +122,10 @@ def _is_value(side: Side, derivation: WrittenChain) -> bool:
     if side.tree is None or side.sign not in ("=", "≈"):
         return False
     first = derivation.sides[0]
-    is_parameter = isinstance(side.tree, Atom) and side.tree.text in "pq" and is_one_term(first)
+    if isinstance(side.tree, Atom) and side.tree.text in "pq" and is_one_term(first):
+        return True
+    if not is_numeric(side):
+        return False
     atoms = atoms_in(first.tree)[1:] if first.tree and is_one_term(first) else []
     is_of_events = any(len(atom.text) > 1 or not atom.text.islower() for atom in atoms)  # unlike p(z) = 0
-    return is_parameter or (is_numeric(side) and (numeral_of(side.tree) not in ("0", "1") or is_of_events))
+    return numeral_of(side.tree) not in ("0", "1") or is_of_events

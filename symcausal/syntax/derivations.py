@@ -237,6 +237,9 @@ class Joiner:
         return self._current.sides[0]
 
     def _rows(self, rows: list[Row]) -> None:
+        if len(rows) == 1 and rows[0].is_one_run():
+            self._items([Item("expression", rows[0].lexemes)], ())
+            return
         cut: list[list[Item]] = []
         next_continues = [row.continues for row in rows[1:]] + [False]
         depths = [0]

@@ -1,10 +1,9 @@
 """The names that start a probability or a mean, and finding them among lexemes."""
 
 from collections.abc import Sequence
-from operator import attrgetter
 
 from symcausal.base.allowance import charge
-from symcausal.syntax.lexemes import DEPTHS, Lexeme, closer_of, depth_change
+from symcausal.syntax.lexemes import DEPTHS, Lexeme, closer_of, depth_change, kinds_of
 
 PROBABILITY = frozenset({"P", "p", "Pr", "pr", "Prob", "prob"})
 MEAN = frozenset({"E"})
@@ -14,7 +13,6 @@ MOMENTS = MEAN | VARIANCE | COVARIANCE
 HEADS = PROBABILITY | MOMENTS
 _DENSITIES = ("f", "q")
 _LETTERS = HEADS.union(_DENSITIES)
-_KIND = attrgetter("type")
 
 
 def glued_head(word: str) -> str:
@@ -64,7 +62,11 @@ def is_one_term(lexemes: Sequence[Lexeme]) -> bool:
 
 
 def has_term(lexemes: Sequence[Lexeme]) -> bool:
-    return any(starts_term(lexemes, at) for at, each in enumerate(lexemes) if each.type in ("NAME", "TEXT"))
+    for at, lexeme in enumerate(lexemes):
+        is_letter = len(lexeme.text) < 2 and lexeme.text not in _LETTERS and lexeme.font != "unknown"
+        if not is_letter and starts_term(lexemes, at):
+            return True
+    return False
 
 
 def outside_brackets(lexemes: Sequence[Lexeme]) -> list[tuple[int, Lexeme]]:
@@ -79,4 +81,4 @@ def outside_brackets(lexemes: Sequence[Lexeme]) -> list[tuple[int, Lexeme]]:
 
 
 def has_independence(lexemes: Sequence[Lexeme]) -> bool:
-    return "PERP" in map(_KIND, lexemes)
+    return "PERP" in kinds_of(lexemes)

@@ -1,12 +1,14 @@
 """The lexeme, and the brackets in a row of them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from operator import attrgetter
 
 from symcausal.base.allowance import charge
 
 OPERAND_ENDS = frozenset({"NAME", "NUMBER", "TEXT", "CLOSE", "END", "MARK", "POSTFIX"})
 DEPTHS = {"OPEN": 1, "BEGIN": 1, "CLOSE": -1, "END": -1}
 WIDE = 2
+_KIND, _TEXT = attrgetter("type"), attrgetter("text")
 
 
 class Lexeme:
@@ -62,6 +64,14 @@ class Lexeme:
 
     def __repr__(self) -> str:
         return f"{self.type}({self.text})"
+
+
+def kinds_of(lexemes: Iterable[Lexeme]) -> Iterator[str]:
+    return map(_KIND, lexemes)
+
+
+def texts_of(lexemes: Iterable[Lexeme]) -> Iterator[str]:
+    return map(_TEXT, lexemes)
 
 
 def depth_change(lexeme: Lexeme) -> int:

@@ -2,7 +2,6 @@
 
 import re
 import unicodedata
-from itertools import accumulate
 
 from symcausal.base import limits
 from symcausal.base.errors import InputError
@@ -30,10 +29,7 @@ def lex_text(text: Excerpt) -> list[Lexeme]:
     if len(text.text) > limits.EXPRESSION_CHARACTERS:
         raise InputError(f"longer than {limits.EXPRESSION_CHARACTERS:,} characters", text.place())
     tokens = _TOKEN.findall(text.text)
-    if isinstance(text.offsets, range):
-        offsets = list(accumulate(map(len, tokens), initial=text.offsets.start))
-    else:
-        offsets = list(map(text.offsets.__getitem__, accumulate(map(len, tokens), initial=0)))
+    offsets = list(text.origins(tokens))
     is_latex = ("\\" in text.text or "$" in text.text) and any(token[0] in "\\$" for token in tokens)
     lexemes = _Lexer(tokens, offsets, text.source, is_latex).finished()
     lexemes = [lexeme for lexeme in lexemes if lexeme.type != "ROW"] if is_latex else lexemes
@@ -64,6 +60,8 @@ class _Lexer(CommandScanner, NumeralScanner):
             elif text.isspace() and text != "\xa0":
                 self.space = self.space or 1
                 position += 1
+            elif text in "_^" and position + 1 in self.partners:
+                position = self.script(position, end, font)
             elif text in commands.FONT_SWITCHES:
                 font, position = commands.FONT_SWITCHES[text], position + 1
             elif text in commands.INFIX_FRACTIONS and not is_fraction:
@@ -205,6 +203,8 @@ class _Lexer(CommandScanner, NumeralScanner):
         position = self.script_argument(position + 1, end, font)
         self.brackets -= 1
         inside = [lexeme for lexeme in self.lexemes[count:] if lexeme.type not in {"BEGIN", "END"}]
+        if len(inside) == 1 and inside[0].type in ("NAME", "NUMBER") and inside[0].text.isalnum():
+            return position  # as most scripts are
         if self.lexemes[count - 1].type == "SUP" and all(lexeme.text.strip("'*") == "" for lexeme in inside):
             for lexeme in inside:
                 lexeme.type, lexeme.space = "MARK", 0

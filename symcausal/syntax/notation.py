@@ -1,7 +1,7 @@
 """The notation tree: how a formula is written, with its scripts, fonts, accents and spans."""
 
 from dataclasses import dataclass, field
-from typing import assert_never
+from typing import Any, assert_never
 
 CLOSERS = {"(": ")", "[": "]", "{": "}", "⟨": "⟩", "|": "|", "‖": "‖", "": ""}
 
@@ -39,6 +39,7 @@ class Bracket(Node):
 
     opener: str
     body: "Notation | None"
+    survey: Any = field(default=None, init=False, repr=False)  # of the names in a term, once it is made
 
 
 @dataclass(slots=True, eq=False)

@@ -5,7 +5,7 @@ from itertools import accumulate, takewhile
 from typing import Literal, NamedTuple
 
 from symcausal.syntax.heads import has_independence, has_term, outside_brackets, starts_term
-from symcausal.syntax.lexemes import DEPTHS, WIDE, Lexeme, closer_of, depth_change
+from symcausal.syntax.lexemes import DEPTHS, WIDE, Lexeme, closer_of, depth_change, kinds_of
 
 Kind = Literal["expression", "relation", "remark", "stop", "implication"]
 IsReason = Callable[[str], object]  # true of words that name a rule
@@ -24,6 +24,8 @@ _PREFIXES = frozenset("log ln exp max min argmax argmin logit expit odds lim pli
 _OPERATORS = ("SIGN", "TIMES")
 _MAY_INTERRUPT = frozenset({"STOP", "NOTE", "RELATION", "TAG"})  # even inside brackets
 _ATTACHED = frozenset({"SUB", "SUP", "MARK", "BEGIN"})  # to what stands before them
+_IN_A_RUN = _ATTACHED | {"NAME", "NUMBER", "END", "ACCENT", "FRACTION", "SYMBOL", *_OPERATORS}
+_STATING = ARROWS | {"in"}
 
 
 class Item(NamedTuple):
@@ -36,6 +38,8 @@ def is_link(lexeme: Lexeme) -> bool:
 
 
 def rows_of(lexemes: Sequence[Lexeme]) -> list[list[Lexeme]]:
+    if "ROW" not in kinds_of(lexemes):
+        return [list(lexemes)] if lexemes else []
     rows: list[list[Lexeme]] = [[]]
     depth = 0
     for lexeme in lexemes:
@@ -111,14 +115,12 @@ class Row:
     def __init__(self, lexemes: list[Lexeme], is_reason: IsReason) -> None:
         self.lexemes, self.is_reason = lexemes, is_reason
         self.depth = 0  # of the brackets that are still open
-        for _, lexeme in outside_brackets(lexemes):
+        has_word = not _BARE_WORDS.isdisjoint([each.text.lower() for each in lexemes if len(each.text) > 1])
+        for _, lexeme in outside_brackets(lexemes) if has_word else ():
             if lexeme.type == "NAME" and not lexeme.font and lexeme.text.lower() in _BARE_WORDS:
                 lexeme.type, lexeme.font = "TEXT", "text"  # typed with no \\text
         self.margin = (lexemes[0].columns, lexemes[0].space >= WIDE) if lexemes[0].is_apart else None
-
-    @property
-    def continues(self) -> bool:
-        return self.relation(0) is not None
+        self.continues = self.relation(0) is not None
 
     @property
     def has_left_column(self) -> bool:
@@ -139,13 +141,11 @@ class Row:
         self.depth = 0 if self.continues else depth
         position, is_linked = 0, False
         while position < len(self.lexemes):
-            lexeme, found, following = self.lexemes[position], None, position + 1
-            is_attached = lexeme.type in _ATTACHED and current and not lexeme.is_apart
-            if is_attached or (self.depth and lexeme.type not in _MAY_INTERRUPT):
-                self.depth += DEPTHS.get(lexeme.type, 0)
-                current.append(lexeme)
+            if (following := self.past_inside(position, bool(current))) > position:
+                current += self.lexemes[position:following]
                 position = following
                 continue
+            lexeme, found, following = self.lexemes[position], None, position + 1
             if lexeme.type == "STOP" and self.is_product_dot(position):
                 lexeme.type, lexeme.text = "TIMES", "*"
             relation = self.relation(position)
@@ -194,21 +194,43 @@ class Row:
             position = max(following, position + 1)
         return [*items, Item("expression", current)] if current else items
 
+    def is_one_run(self) -> bool:
+        """Whether the row is only names, numbers and signs with their scripts, as most in a sentence are."""
+        for lexeme in self.lexemes:
+            if lexeme.type not in _IN_A_RUN or lexeme.space > 1 or lexeme.columns or lexeme.text in _STATING:
+                return False
+        return True
+
+    def past_inside(self, position: int, has_base: bool) -> int:
+        """Pass over scripts, and what brackets hold."""
+        lexemes, depth = self.lexemes, self.depth
+        while position < len(lexemes):
+            kind = lexemes[position].type
+            if not (depth and kind not in _MAY_INTERRUPT):
+                is_attached = kind in _ATTACHED and has_base and not lexemes[position].is_apart
+                if not is_attached:
+                    break
+            if kind in DEPTHS:
+                depth += DEPTHS[kind]
+            position, has_base = position + 1, True
+        self.depth = depth
+        return position
+
     def margin_note(self, position: int, current: Sequence[Lexeme], is_linked: bool) -> int | None:
         """The end of what numbers or annotates an equation with no LaTeX to say so: `a)`, `-(1)`, `Eq. 2`."""
+        if position and not (is_linked and current and current[-1].type in ("CLOSE", "END")):
+            return None
         rest = self.lexemes[position : position + _LOOKAHEAD]
         first = rest[0]
         if not position:
-            link = next((lexeme for _, lexeme in outside_brackets(rest) if is_link(lexeme)), None)
             is_short = first.type in ("NUMBER", "NAME") and len(rest) > 2 and rest[1].columns > 0
-            if is_short and link and link.columns and starts_term(rest, 1):
+            links = (lexeme for _, lexeme in outside_brackets(rest if is_short else ()) if is_link(lexeme))
+            if (link := next(links, None)) and link.columns and starts_term(rest, 1):
                 return 1  # a label in a column of its own
             size = 2 + (first.type == "OPEN")
             is_item = self.kind(size - 1) == "CLOSE" and is_label(rest[size - 2 : size - 1])
             is_item = is_item and self.has_relation(size) and (rest[size].space > 0 or size == 2)
             return size if is_item and starts_term(rest, size) else None
-        if not (is_linked and current and current[-1].type in ("CLOSE", "END")):
-            return None
         leader = len(list(takewhile(lambda lexeme: lexeme.text in ("-", "…"), rest)))
         is_numbered = leader > 0 and [lexeme.type for lexeme in rest[leader:]][::2] == ["OPEN", "CLOSE"]
         is_numbered = is_numbered and len(rest) == leader + 3 and is_label(rest[leader + 1 : -1])

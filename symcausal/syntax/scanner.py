@@ -104,5 +104,6 @@ class Scanner(ABC):
     def enclosed(self, first: int, last: int, font: str) -> int:
         self.add("BEGIN", "", first - 1)
         self.run(first, last, font)
-        self.add("END", "", last if self.at(last, len(self.texts)) in ("}", ">") else last - 1)
+        is_closed = last < len(self.texts) and self.texts[last] in ("}", ">")
+        self.add("END", "", last if is_closed else last - 1)
         return last

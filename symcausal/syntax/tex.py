@@ -11,5 +11,5 @@ TOKEN = re.compile(r"\\[a-zA-Z]+|\\.|#[1-9]|\s+|.", re.S)
 
 
 def tokens_of(text: Excerpt) -> Tokens:
-    offsets = text.offsets
-    return [(match[0], offsets[match.start()]) for match in TOKEN.finditer(text.text)]
+    texts = TOKEN.findall(text.text)
+    return list(zip(texts, text.origins(texts), strict=False))

@@ -61,6 +61,16 @@ class VariableReader(ScriptReader):
             return self.notes.references.get(key) or self.notes.references.setdefault(
                 key, self.unscripted(atom, scope)
             )
+        is_numbered = argument is None and not atom.sups and len(atom.subs) == 1 and not is_capital(atom)
+        if not (is_numbered and numeral_of(atom.subs[0])) or scope.depth > limits.NESTING:
+            return self.scripted_reference(atom, argument, scope)
+        # A small letter's numeral is no world, so the name means the same wherever it stands.
+        numbered = atom.text, atom.marks, atom.font, atom.accents, compact(atom.subs[0]), type(atom.subs[0])
+        return self.notes.references.get(numbered) or self.notes.references.setdefault(
+            numbered, self.scripted_reference(atom, None, scope)
+        )
+
+    def scripted_reference(self, atom: Atom, argument: Bracket | None, scope: Scope) -> Reference:
         name, marks = self.stem_of(atom), atom.marks
         if scope.depth > limits.NESTING:
             raise self.error(f"nested more than {limits.NESTING} deep", atom, code="limit")
@@ -143,7 +153,8 @@ class VariableReader(ScriptReader):
         self.found.places.setdefault(family, set()).update(filter(None, places))
         if len(places) == 1 and places[0]:
             self.found.cuts.setdefault(family, set()).update((places[0], places[0].plus(1)))
-        self.notes.families.setdefault(family, set()).add(self.script_text(items, scope))
+        script = ",".join([str(place or compact(item)) for place, item in zip(places, items, strict=True)])
+        self.notes.families.setdefault(family, set()).add(script)
         self.found.members.setdefault(family, {})[symbol] = None
         for place in places:
             if place and place.letter in scope.aliases:

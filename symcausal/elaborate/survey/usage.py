@@ -23,7 +23,6 @@ from symcausal.syntax.notation import (
     Notation,
     Signed,
     atoms_in,
-    descendants,
     numeral_of,
     plain_name,
     split,
@@ -53,11 +52,7 @@ class Usage:
         if len(survey.uses) > 100:  # the body of each nested sum is surveyed again
             charge(len(survey.uses))
         for part in self._parts:
-            other = part._survey
-            survey.uses += [use._replace(term=use.term and use.term + survey.terms) for use in other.uses]
-            survey.terms += other.terms
-            survey.interventions += other.interventions
-            survey.heads += other.heads
+            survey.extend(part._survey)
         return survey
 
     @property
@@ -214,6 +209,8 @@ class Usage:
         counts: Counter[str] = Counter()
         means = {use.term for use in self.uses if use.role == "mean"}
         for use in self.uses:
+            if not any(_may_name_a_unit(script) for script in use.atom.subs):
+                continue
             items = (
                 world_items(use.atom, use.argument) if use.role != "number" and is_capital(use.atom) else []
             )
@@ -229,7 +226,7 @@ class Usage:
         They are the values of one variable, which is named after them.
         """
         found: dict[str, str] = {}
-        for node in (node for tree in self.trees for node in descendants(tree) if isinstance(node, Signed)):
+        for node in self._survey.additions:
             if len(node.parts) > 1 and "-" not in node.signs:
                 terms = [Usage([part]).uses for part in node.parts]
                 counts = [Counter(compact(use.atom) for use in uses if use.role == "event") for uses in terms]
@@ -260,6 +257,10 @@ class Usage:
     def negated(self) -> frozenset[str]:
         """The spellings of the events that are written with a complement somewhere."""
         return frozenset(use.atom.text for use in self.uses if use.is_negated)
+
+
+def _may_name_a_unit(script: Notation) -> bool:
+    return type(script := ungrouped(script)) is not Atom or not set(UNIT_LETTERS).isdisjoint(script.text)
 
 
 def _is_alternative(use: Use) -> bool:

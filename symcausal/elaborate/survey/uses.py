@@ -38,7 +38,7 @@ Role = Literal["number", "mean", "event", "value", "member", "bound"]
 class Use(NamedTuple):
     atom: Atom
     role: Role
-    term: int  # which probability, mean or independence it is in, counted from 1
+    term: Notation | None  # the inside of the probability, mean or independence that it is in
     is_condition: bool = False
     argument: Bracket | None = None  # that follows it directly
     value: Notation | None = None  # that it is set equal to
@@ -53,8 +53,15 @@ class Survey:
         self.uses: list[Use] = []
         self.interventions: list[Notation] = []
         self.heads: list[tuple[Atom, Bracket | None]] = []
-        self.terms = 0
-        self._term, self._is_condition = 0, False
+        self.additions: list[Signed] = []
+        self._term: Notation | None = None
+        self._is_condition = False
+
+    def extend(self, other: "Survey") -> None:
+        self.uses += other.uses
+        self.interventions += other.interventions
+        self.heads += other.heads
+        self.additions += other.additions
 
     def add(
         self, atom: Atom, role: Role, argument: Bracket | None = None, value: Notation | None = None
@@ -81,6 +88,8 @@ class Survey:
                 self.add(nested[0], role, nested[1])  # as in Y_{x,M_{x'}}
 
     def visit(self, node: Notation, role: Role) -> None:
+        if type(node) is Signed:
+            self.additions.append(node)
         match node:
             case Atom():
                 is_exponential = node.text == "e" and len(node.sups) == 1 and not node.subs
@@ -149,8 +158,7 @@ class Survey:
                 self.visit(argument.body, "event")
             elif head in HEADS or has_bar(argument):
                 self.heads.append((part, argument))
-                is_mean = head in MOMENTS
-                self.term(argument.body, "mean" if is_mean else "event")
+                self.extend(_term_survey(argument, argument.body, "mean" if head in MOMENTS else "event"))
             elif head == "1" and isinstance(argument.body, Infix):
                 self.visit(argument, "event")
             elif part.kind != "NAME":
@@ -166,8 +174,7 @@ class Survey:
 
     def term(self, body: Notation, role: Role) -> None:
         outer = self._term, self._is_condition
-        self.terms += 1
-        self._term, count = self.terms, len(self.uses)
+        self._term, count = body, len(self.uses)
         for clause, part in enumerate(split(body, "COLON")):
             for position, piece in enumerate(split(part, "BAR")):
                 self._is_condition = bool(clause or position)
@@ -176,6 +183,15 @@ class Survey:
                     if self.uses[at].atom in split(piece):
                         self.uses[at] = self.uses[at]._replace(is_alone=True)
         self._term, self._is_condition = outer
+
+
+def _term_survey(argument: Bracket, body: Notation, role: Role) -> Survey:
+    """It is kept, since a term is asked about with its section, its chain and each sum around it."""
+    if argument.survey is None or argument.survey[0] != role:
+        argument.survey = role, Survey()
+        argument.survey[1].term(body, role)
+    found: Survey = argument.survey[1]
+    return found
 
 
 def _is_setting(item: Notation) -> bool:

@@ -141,7 +141,10 @@ class Collector:
 
     def _without_pictures(self, tokens: Tokens, text: Excerpt) -> Tokens:
         """Each picture becomes a part, and leaves the one token \\includegraphics in the formula."""
-        if not any(name in PICTURE_COMMANDS or name == r"\begin" for name, _ in tokens):
+        names = [name for name, _ in tokens]
+        if PICTURE_COMMANDS.keys().isdisjoint(names) and not (
+            r"\begin" in names and any(map("".join(names).__contains__, PICTURES))
+        ):
             return tokens
         stream, kept = Stream.of(text, tokens), Tokens()
         while stream.pending:

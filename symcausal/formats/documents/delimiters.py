@@ -19,10 +19,10 @@ def closer_of(opener: str) -> str:
 
 
 @cache
-def _inside(closer: str) -> re.Pattern[str]:
-    return re.compile(
-        rf"(?P<closer>{closer})|(?P<blank>\n[ \t>]*\n)|%[^\n]*\n(?=[ \t]*%)|\\[a-zA-Z]+|\\.|[{{}}%]"
-    )
+def _inside(closer: str, is_display: bool) -> re.Pattern[str]:
+    """What bears on where a formula ends. Braces and blank lines matter only to an inline one."""
+    signs = "%" if is_display else r"(?P<blank>\n[ \t>]*\n)|[{}%]"
+    return re.compile(rf"(?P<closer>{closer})|%[^\n]*\n(?=[ \t]*%)|\\[a-zA-Z]+|\\.|{signs}")
 
 
 class Delimiters:
@@ -43,19 +43,19 @@ class Delimiters:
         """The span of the closer. An inline formula ends within its paragraph."""
         if position < self._unclosed.get(closer, 0):
             return None
-        depth, stop, inside = 0, len(self.text), _inside(closer)
+        depth, stop, inside = 0, len(self.text), _inside(closer, is_display)
         while found := inside.search(self.text, position):
-            position = found.end()
-            body = self._body(found[0]) if is_display else ""
+            position, mark = found.end(), found[0]
+            body = self._body(mark) if is_display and mark in self.macros.commands else ""
             is_alias = body and re.search(closer, body) and not OPENS.search(body.replace("$$", ""))
             # A dollar inside braces belongs to a \text{...}.
-            if is_alias or (found["closer"] and (is_display or depth <= 0)):
+            if is_alias or (found.lastgroup == "closer" and (is_display or depth <= 0)):
                 return found.span()
-            if found["blank"] and not is_display:
+            if found.lastgroup == "blank":
                 stop = position
                 break
-            if found[0] == "%" and self.has_comments:
+            if mark == "%" and self.has_comments:
                 position = max(position, self.text.find("\n", position))
-            depth += (found[0] == "{") - (found[0] == "}")
+            depth += (mark == "{") - (mark == "}")
         self._unclosed[closer] = stop
         return None

@@ -138,13 +138,15 @@ class Macros:
 
     def expanded(self, text: Excerpt, is_scoped: bool = True) -> Tokens:
         """The tokens with no macro left. Unless `is_scoped`, definitions outlast them, as in MathJax."""
+        stream = Stream.of(text)
+        if not any(self.knows(name) or name in _SPECIAL for name, _ in stream.pending if name[0] == "\\"):
+            return stream.pending[::-1]
         outer = self._conditionals, self._undecided, self.last_slide, len(self._replaced)
         self._conditionals, self._is_math = [], True
         if "<" in text.text:
             self.last_slide = max(self.last_slide, control.last_slide(text.text))
         if is_scoped:
             self.open_group()
-        stream = Stream.of(text)
         try:
             return self._expand(stream, is_scoped)
         finally:

@@ -45,11 +45,11 @@ class Stream:
     @classmethod
     def of(cls, text: Excerpt, tokens: Tokens | None = None) -> "Stream":
         """A stream that will be read to its end: of these tokens, or else of the whole text."""
-        stream, offsets = cls(text, len(text.text)), text.offsets
+        stream = cls(text, len(text.text))
         if tokens is None:
-            tokens = [
-                (each[0], offsets[each.start()]) for each in TOKEN.finditer(text.text) if each[0][0] != "%"
-            ]
+            texts = TOKEN.findall(text.text)
+            tokens = list(zip(texts, text.origins(texts), strict=False))
+            tokens = [token for token in tokens if token[0][0] != "%"] if "%" in text.text else tokens
         stream.pending = tokens[::-1]
         return stream
 
