@@ -10,7 +10,7 @@ from symcausal.api.expression import Expression, expression_of
 from symcausal.api.notation import authors_names, definitions_in
 from symcausal.api.result import Result
 from symcausal.base.errors import InputError
-from symcausal.base.source import Excerpt, Source, excerpt
+from symcausal.base.source import Source, excerpt
 from symcausal.checker.claims import Chain, Link, Shown, Unreadable
 from symcausal.elaborate.chains import Written
 from symcausal.expr.binding import unshadow
@@ -19,7 +19,7 @@ from symcausal.expr.names import Names
 from symcausal.expr.nodes import Call, Expr, walk
 from symcausal.expr.printer import Printer
 from symcausal.kernel.setting import Setting
-from symcausal.read.declarations import as_definition, row_of, separated
+from symcausal.read.declarations import as_definition, separated, written_of
 from symcausal.read.lines import Statement, read_statements
 from symcausal.read.links import shown_of
 from symcausal.read.problem import Options, Problem
@@ -28,7 +28,8 @@ from symcausal.read.worksheet import read_chains
 from symcausal.syntax.notation import atoms_in
 from symcausal.syntax.spelling import compact
 from symcausal.write.document import Block, Display, Document, Extras, Line, Math, definition, formula
-from symcausal.write.latex import LatexPrinter, relation
+from symcausal.write.latex import LatexPrinter
+from symcausal.write.views.declared import typeset_row
 from symcausal.write.views.unjudged import Declared, assumptions, unjudged
 
 _IN_WORDS = {
@@ -162,16 +163,8 @@ def _declarations(statement: Statement, problem: Problem, names: Names) -> Itera
     for text in separated(statement.text, ";"):
         sides = as_definition(text) if statement.keyword == "let" and not statement.is_mechanism else None
         name = compact(atoms_in(sides[0].tree)[0]) if sides and sides[0].tree else ""
-        latex = definition(known[name], names).latex() if name in known else _typed(text)
+        # A variance or a policy would be written out in the sums that it stands for.
+        is_plain = sides and name in known and not copy(problem).elaborate(written_of(sides[1:])).is_lowered
+        latex = definition(known[name], names).latex() if is_plain else typeset_row(text.text)
         parts += [", ", Math(text.text.strip, latex.strip) if latex else text.text.strip()]
     yield [before, *parts[1:], after]
-
-
-def _typed(text: Excerpt) -> str:
-    """A declaration's LaTeX, or nothing if it is no formula."""
-    try:
-        sides = row_of(text)
-    except InputError:
-        return ""
-    parts = [f"{relation(side.sign)} {shown_of(side.tree).latex}" for side in sides if side.tree]
-    return " ".join(parts) if len(parts) == len(sides) else ""

@@ -39,7 +39,7 @@ _RULES = {
     ".conditional": "--mark: #1f5fa8",
     ".likely-slip, .warning, .skips-steps, .carried": "--mark: #a85400; --tint: #fef6ec",
     ".undecided, .unreadable": "--mark: #7d6200; --tint: #fdfaec",
-    ".item": "margin: 0.5em 0; padding: 0.1em 0.7em; border-left: 4px solid #ccc; overflow-x: auto",
+    ".item": "margin: 0.3em 0; padding: 0.3em 0.7em; border-left: 4px solid #ccc; overflow: auto hidden",
     ".item ul": "list-style: none; padding-left: 1.5em; color: #555; font-size: 0.92em",
     ".item li": "margin: 0.2em 0",
     "code": "background: #f2f2f2; padding: 0.1em 0.3em; user-select: all; white-space: pre-wrap;"

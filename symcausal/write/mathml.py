@@ -29,7 +29,8 @@ _FENCES = {
     r"\rangle": "⟩",
 }
 _SIGNS = """neq ≠ approx ≈ cdot ⋅ le ≤ leq ≤ ge ≥ geq ≥ propto ∝ sim ∼ to → gets ← leftrightarrow ↔ in ∈
-    notin ∉ subseteq ⊆ cup ∪ cap ∩ setminus ∖ neg ¬ not not int ∫ dots … dagger † % %""".split()
+    notin ∉ subseteq ⊆ cup ∪ cap ∩ setminus ∖ neg ¬ not not int ∫ dots … dagger † % %
+    oplus ⊕ bigcap ⋂ bigcup ⋃""".split()
 _RELATIONS = {
     **{f"\\{name}": sign for name, sign in zip(_SIGNS[::2], _SIGNS[1::2], strict=True)},
     "<": "&lt;",
@@ -54,7 +55,7 @@ _FIXED = {
     r"\qquad": '<mspace width="2em"></mspace>',
     r"\hline": "",
     ":": '<mo lspace="0" rspace="0">:</mo>',
-    **{f"\\{name}": f"<mi>{name}</mi>" for name in OPERATORS},
+    **{f"\\{name}": f"<mi>{name}</mi>" for name in (*OPERATORS, "ln")},
     **{command: f'<mo stretchy="false">{sign}</mo>' for command, sign in _FENCES.items()},
     **{command: f"<mo>{sign}</mo>" for command, sign in _RELATIONS.items()},
 }

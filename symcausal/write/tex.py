@@ -1,6 +1,7 @@
 """Documents as LaTeX that needs only amsmath, and fits a line of a given width."""
 
 from collections.abc import Sequence
+from itertools import groupby
 from typing import assert_never
 
 from symcausal.write.breaking import INDENT, breakable, broken
@@ -36,7 +37,11 @@ _TITLE_SIZE, _SMALL_SIZE, _TYPEWRITER_SIZE = 1.45, 0.94, 1.9  # at most, against
 
 def as_latex(document: Document, width: float | None = None) -> str:
     room = checked_width(width) * _MARGIN
-    return compilable("\n".join(_block(block, room) for block in simplified(document, room)).lstrip())
+    parts = []
+    for are_bullets, run in groupby(simplified(document, room), lambda block: isinstance(block, Bullet)):
+        body = "\n".join(_block(block, room) for block in run)
+        parts.append(f"\\begin{{itemize}}\\raggedright\n{body}\n\\end{{itemize}}" if are_bullets else body)
+    return compilable("\n".join(parts).lstrip())
 
 
 def fitted(latex: str, width: float | None) -> str:
@@ -134,7 +139,7 @@ def _block(block: Simple, room: float) -> str:
             room -= _LIST_INDENT
             code = (rf"to declare it: \texttt{{{_typed(text, room)}}}" for text in declarations)
             body = "\\par\n".join([*(_words(each, room) for each in (line, *details)), *code])
-            return f"\\begin{{itemize}}\n\\raggedright\\item{{}} {body}\n\\end{{itemize}}"
+            return f"\\item{{}} {body}"
         case _:
             assert_never(block)
 

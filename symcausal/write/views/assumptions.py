@@ -20,9 +20,10 @@ from symcausal.expr.nodes import Expectation, Expr, Independence, Prob, has_term
 from symcausal.write.document import Block, Bullet, Figure, Line, Math, Notice, Stack, Title, formula, joined
 from symcausal.write.graph_formats import graph_text
 from symcausal.write.latex import relation
+from symcausal.write.views.declared import assumed, premise_line
 from symcausal.write.views.grades import need_key
 from symcausal.write.views.proofs import unknowns_declared
-from symcausal.write.views.steps import assumed, is_likely_slip, sign_of, unstated_needs
+from symcausal.write.views.steps import is_likely_slip, sign_of, unstated_needs
 
 _LONGEST_STEP = 96  # characters; of a longer one, only what changes is shown
 _ITSELF = "the step itself, since nothing simpler was found that gives it"
@@ -215,9 +216,9 @@ def premises(file: CheckedFile, is_complete: bool) -> list[Block]:
     ):
         used = users.get((premise.place, premise.text))
         if used or is_complete:
-            claim = assumed(premise.assumption, premise.text, Names())
+            claim = premise_line(premise.assumption, premise.text)
             use = f"  (used on {lines_of(used, file)})" if used else ""
-            bullets.append(Bullet([f"{premise.place.within(file.path)}: ", claim, use]))
+            bullets.append(Bullet([f"{premise.place.within(file.path)}: ", *claim, use]))
         else:
             idle.append(premise.place)
     bullets += [Bullet(f"{len(idle):,} that no step lists as a need, on {lines_of(idle, file)}")] * bool(idle)

@@ -9,8 +9,9 @@ from symcausal.expr.printer import describe
 from symcausal.kernel.setting import Setting
 from symcausal.rules.steps import Step
 from symcausal.write.document import Block, ChainRow, Equations, Figure, Line, Ruling, joined
+from symcausal.write.views.declared import assumed
 from symcausal.write.views.proofs import cut_graph, proof_figures, proof_of
-from symcausal.write.views.steps import assumed, diagnose, evidence, need_remarks, sign_of
+from symcausal.write.views.steps import diagnose, evidence, need_remarks, sign_of
 
 _NO_CHAIN = "the normal forms agree, but no chain of named rules was found"
 

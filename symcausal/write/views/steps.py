@@ -8,9 +8,8 @@ from symcausal.checker.chains import CheckedStep
 from symcausal.checker.claims import Chain, Link, Unreadable
 from symcausal.checker.decide import Need
 from symcausal.checker.scope import is_the_step
-from symcausal.expr.assumptions import Assumption, Relation, UnitRelation
 from symcausal.expr.names import Names
-from symcausal.expr.nodes import Independence, variables_in
+from symcausal.expr.nodes import variables_in
 from symcausal.expr.printer import describe
 from symcausal.model.numbers import with_decimal
 from symcausal.rules.catalog import title
@@ -27,7 +26,8 @@ from symcausal.write.document import (
     joined,
     statement,
 )
-from symcausal.write.latex import LatexPrinter, relation
+from symcausal.write.latex import LatexPrinter
+from symcausal.write.views.declared import assumed
 from symcausal.write.views.models import at_values, counterexample_blocks
 from symcausal.write.views.proofs import cut_graph, justification
 
@@ -57,17 +57,6 @@ def link_claim(link: Link, names: Names, reason: Line = "") -> Equations | Math:
         return affirmed if link.affirmed else denied
     left, right = link.shown or (link.left, link.right)
     return Equations(left, [ChainRow(sign_of(link), right, reason)], names)
-
-
-def assumed(assumption: Assumption | None, text: str, names: Names) -> str | Math:
-    """A need or a premise: its declaration in plain text, and where it is a formula, that typeset."""
-    printer = LatexPrinter(names)
-    match assumption:
-        case Independence():
-            return Math(lambda: text, lambda: printer.condition(assumption))
-        case Relation(left, sign, right) | UnitRelation(left, sign, right):
-            return Math(lambda: text, lambda: f"{printer(left)} {relation(sign)} {printer(right)}")
-    return text
 
 
 def unstated_needs(step: CheckedStep) -> list[Need]:

@@ -4,16 +4,17 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from symcausal.checker.claims import Link, Reason
+from symcausal.expr.assumptions import Values
 from symcausal.expr.names import Names
-from symcausal.expr.nodes import Constant
 from symcausal.graph.mixed import MixedGraph
 from symcausal.kernel.setting import Setting
 from symcausal.rules.catalog import title
-from symcausal.write.document import Block, Display, Equations, Line, Math, Remarks, joined, math, statement
+from symcausal.write.document import Block, Display, Equations, Line, Math, Remarks, joined, statement
 from symcausal.write.graph_formats import graph_text
 from symcausal.write.latex import LatexPrinter
 from symcausal.write.typeset import remarked
-from symcausal.write.views.steps import assumed, link_claim
+from symcausal.write.views.declared import assumed
+from symcausal.write.views.steps import link_claim
 
 
 class Declared(NamedTuple):
@@ -33,15 +34,13 @@ def assumptions(declared: Declared, names: Names) -> Block:
     lines += [["assume ", *joined("; ", [[assumed(each, "", names)] for each in claims])]] if claims else []
     declared_values = setting.domains.declared.items()
     ranges = [
-        [_range(name, values, names)] for name, values in declared_values if not earlier.domains.of(name)
+        [assumed(Values(name, tuple(values)), "", names)]
+        for name, values in declared_values
+        if not earlier.domains.of(name)
     ]
     lines += [["let ", *joined(", ", ranges)]] if ranges else []
     lines += ["every other variable is 0 or 1"] * (setting.domains.binary > earlier.domains.binary)
     return Remarks([*lines, *others])
-
-
-def _range(name: str, values: Sequence[Constant], names: Names) -> Math:
-    return math(names, lambda p: rf"{p.name(name)} \in \{{{', '.join(map(p.value, values))}\}}")
 
 
 def _graph(graph: MixedGraph, names: Names) -> Iterator[Line]:
