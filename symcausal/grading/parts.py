@@ -7,10 +7,15 @@ from typing import NamedTuple
 from symcausal.formats.documents.parts import ITEM
 from symcausal.grading.lines import TextLine
 
+# What may stand before a question's name or number. The first kind may also stand before a result.
+ANSWER_WORDS = ("answer", "solution")
+ASKING_WORDS = tuple("question questions q qn ques problem prob exercise ex task part".split())
+TITLE_WORDS = frozenset(ANSWER_WORDS + ASKING_WORDS)
+
 _MARKUP = r"(?:[\s#*_{\[]|\\(?:noindent|textbf|textit|emph|bf|item)\b)*"
 _NUMBER = re.compile(
-    rf"(?i){_MARKUP}(?P<keyword>(?:question|q|problem|exercise|task)[.\s]*)?(?P<number>[0-9]+)"
-    r"(?![.,/]?[0-9]|\s*=)"
+    rf"(?i){_MARKUP}(?:(?:(?P<keyword>{'|'.join(ASKING_WORDS)})|(?P<answer>{'|'.join(ANSWER_WORDS)}))[.\s]*)?"
+    r"(?P<number>[0-9]+)(?![.,/]?[0-9]|\s*=)"
 )
 _LETTER = re.compile(
     rf"(?i)[.,:)*}}]*{_MARKUP}(?:part\s+\(?([a-z])\b\)?|\(([a-z])\)|([a-z])(?:\)|[.:](?!\w)|\s*$))[.:*}}\]]*"
@@ -51,8 +56,8 @@ def parts_in(lines: Sequence[TextLine], keys: Collection[str], others: Collectio
                 whole, numbered, last = here, None, ""
                 found[at] = Part(None, here.end)
                 found.update(_items(lines, here, letters[here.number], others))
-            elif line.is_heading or text[here.end : here.end + 1] in (".", ")"):
-                numbered = here  # as likely a step's number, unless a part follows
+            elif line.is_heading or number["answer"] or text[here.end : here.end + 1] in (".", ")"):
+                numbered = here  # as likely a step's number or a result, unless a part follows
         elif at in others or (number and number["keyword"]):
             whole, numbered = None, None
         elif letter := _LETTER.match(text):

@@ -11,7 +11,7 @@ from symcausal.base.source import excerpt
 from symcausal.expr.names import fold
 from symcausal.formats.documents.parts import EXERCISE, ITEM
 from symcausal.grading.lines import TextLine
-from symcausal.grading.parts import parts_in
+from symcausal.grading.parts import ANSWER_WORDS, TITLE_WORDS, parts_in
 from symcausal.read.assignment import POINTS
 
 _WORD = re.compile(r"(?<![\\a-zA-Z])[^\W\d_]+|[0-9]+")
@@ -19,8 +19,7 @@ _LABEL = re.compile(
     r"(?i)[\s#*(]*([0-9]+(?:\.[0-9]+)+(?=[.):\s])|(?:[0-9]+|[ivx]+)(?=[.):]\**(?:\s|$)))(?![.):\s]*=)"
 )
 _ROMAN = {name: str(at) for at, name in enumerate("i ii iii iv v vi vii viii ix x xi xii".split(), 1)}
-_KEYWORDS = {*"question questions q qn ques problem prob exercise ex task part answer solution".split()}
-_FILLERS = {*"to for my the no number nr".split(), *_KEYWORDS}
+_FILLERS = {*"to for my the no number nr".split(), *TITLE_WORDS}
 _MARKUP = " \t*_`{}[]#>=-"
 _OPENING = 200  # characters of a line in which its title is sought
 _SHORT_TITLE = 4  # words after the name, past which an unmarked line is a sentence
@@ -89,7 +88,7 @@ def numbered_like(question: int, names: Sequence[str], lines: Iterable[TextLine]
 def _key(name: str) -> str:
     """The same for "Back-door" and "backdoor", and for "q1" and "1"."""
     words = [fold(word) for word in _WORD.findall(name)]
-    return "".join(words[1:] if words[1:] and words[0] in _KEYWORDS else words)
+    return "".join(words[1:] if words[1:] and words[0] in TITLE_WORDS else words)
 
 
 def _titles(lines: Sequence[TextLine], keys: Sequence[str]) -> dict[int, TitleLine]:
@@ -143,10 +142,10 @@ def _title(line: TextLine, keys: Sequence[str]) -> TitleLine | None:
         return None
     is_marked = line.is_heading or text.lstrip().startswith(("**", "__", r"\textbf", r"\noindent", r"{\bf"))
     lead = next((at for at, word in enumerate(words) if word not in _FILLERS), len(words))
-    has_keyword = not _KEYWORDS.isdisjoint(words[:lead])
+    has_keyword = not TITLE_WORDS.isdisjoint(words[:lead])
     is_numbered = lead < len(words) and (words[lead].isdecimal() or len(words[lead]) == 1)
     for start, end, question in _names_in(words, keys):
-        while end < len(words) and words[end] in _KEYWORDS and not _gap(text, matches, end).strip():
+        while end < len(words) and words[end] in TITLE_WORDS and not _gap(text, matches, end).strip():
             end += 1  # "the backdoor question"
         stop = matches[end - 1].end()
         is_leading = all(word in _FILLERS for word in words[lead + is_numbered : start])
@@ -160,7 +159,7 @@ def _title(line: TextLine, keys: Sequence[str]) -> TitleLine | None:
                 return TitleLine(question, Strength.LIKELY, stop)
         elif not is_leading:
             return TitleLine(question, Strength.LIKELY, 0) if is_marked else None
-        is_label = words[0] in ("answer", "solution") and start == 1 and ":" in _gap(text, matches, 1)
+        is_label = words[0] in ANSWER_WORDS and start == 1 and ":" in _gap(text, matches, 1)
         if is_label:  # "Answer: Bayes' rule gives ..."
             return TitleLine(question, Strength.LIKELY, stop) if end == len(words) else None
         if (has_keyword or is_marked) and (is_closed or (has_keyword and len(words) - end <= _SHORT_TITLE)):
@@ -190,7 +189,7 @@ def _gap(text: str, matches: Sequence[re.Match[str]], position: int) -> str:
 def _is_a_value(text: str, word: re.Match[str]) -> bool:
     """Whether what looks like a question's number is mathematics, as in "Answer: 2" or "Q = 1.5"."""
     before, after = text[: word.start()].lower(), text[word.end() :]
-    is_answer = before.strip(_MARKUP + ":").endswith(("answer", "solution")) and after[:1] != ":"
+    is_answer = before.strip(_MARKUP + ":").endswith(ANSWER_WORDS) and after[:1] != ":"
     is_cut = after[:1] in ("/", "%") or (after[:1] in (".", ",") and after[1:2].isdigit())
     is_letter = word[0].isalpha() and after.strip(_MARKUP)[:1] not in ("", ":", ".", ")", ",", "(")
     return "=" in before.strip("= ") + before[-2:] or is_answer or is_letter or (is_cut and ":" in before)

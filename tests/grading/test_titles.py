@@ -3,6 +3,7 @@ import json
 import pytest
 
 import symcausal as sc
+from symcausal.grading.parts import TITLE_WORDS
 from tests.grading.marking import BACK_DOOR, QUESTIONS
 
 NO, NUMBER = "No, they are dependent.", "P(E=1|C=1) = 0.93"
@@ -191,6 +192,19 @@ def test_lettered_parts_in_latex(tmp_path, title):
 def test_a_letter_under_another_question_is_no_part(tmp_path):
     text = f"Question 2\n(a) {NO}\nQuestion 1\n(b) We use the do-calculus.\n{BACK_DOOR}"
     assert points(graded(tmp_path, {"ann.txt": text}, PARTS)) == [1, 1, 0]
+
+
+@pytest.mark.parametrize("word", sorted(TITLE_WORDS))
+def test_any_title_word_may_stand_above_lettered_parts(tmp_path, word):
+    text = f"Question 1\n{BACK_DOOR}\n{word.capitalize()} 2\n(a) {NO}\n\n(b) {NUMBER}"
+    record = graded(tmp_path, {"ann.txt": text}, PARTS)
+    assert (points(record), record["review"]) == ([1, 1, 1], False), record
+
+
+@pytest.mark.parametrize("result", ["Answer 2", "Solution 7"])
+def test_a_result_does_not_end_the_lettered_parts(tmp_path, result):
+    text = f"Question 1\n{BACK_DOOR}\nQuestion 2\n(a) {NO}\n{result}\n\n(b) {NUMBER}"
+    assert points(graded(tmp_path, {"ann.txt": text}, PARTS))[2] == 1
 
 
 @pytest.mark.parametrize("title", ["Question 2", "Question 7"])
