@@ -21,6 +21,7 @@ from symcausal.checker.claims import Unreadable
 from symcausal.checker.files import CheckedFile, check_reading
 from symcausal.checker.goal import GoalStatus
 from symcausal.checker.status import file_status
+from symcausal.grading.problem_files import explaining_problem_files, noting_answers
 from symcausal.read.files import SUFFIXES, read_claims
 from symcausal.read.problem import Options
 from symcausal.read.scene import Scene
@@ -111,7 +112,8 @@ class Report(Result):
 
 @seldom_collecting
 def check_source(source: Source, options: Options, keep_going: bool, hint: bool) -> CheckedFile:
-    reading = read_claims(source, options)
+    with explaining_problem_files(source, options):
+        reading = read_claims(source, options)
     links = (
         ()
         if keep_going or reading.is_document
@@ -120,7 +122,7 @@ def check_source(source: Source, options: Options, keep_going: bool, hint: bool)
     for link in links:
         if isinstance(link, Unreadable) and not (hint and link.alone):
             raise link.error
-    return check_reading(source.path, reading, hint)
+    return noting_answers(check_reading(source.path, reading, hint), source, options)
 
 
 def _check_submission(options: Options, hint: bool, submission: Submission) -> CheckedFile:

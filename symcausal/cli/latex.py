@@ -9,6 +9,7 @@ from symcausal.api.options import options_of
 from symcausal.api.typeset import Typeset
 from symcausal.base.source import Source
 from symcausal.cli.common import finish, format_options, line_width, notation, setting_options, show
+from symcausal.grading.problem_files import explaining_problem_files
 
 
 @click.command("latex")
@@ -19,7 +20,9 @@ def command(text: str, style: str | None, is_document: bool, **setting: Any) -> 
     """Typeset an expression, a chain or a worksheet, without checking it."""
     is_file = text.endswith(".causal") or os.path.isfile(text)
     source = Source.read(text) if is_file else Source(text, "<expression>")
-    typeset = Typeset(source, options_of(**setting), is_file)
+    options = options_of(**setting)
+    with explaining_problem_files(source, options):
+        typeset = Typeset(source, options, is_file)
     style = "latex" if style in (None, "text") else style
     if typeset.expression and style == "latex" and not is_document:
         show(typeset.styled(notation()).bare(line_width()))

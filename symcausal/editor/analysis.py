@@ -21,6 +21,7 @@ from symcausal.editor.findings import Finding, findings_of, span_of
 from symcausal.editor.memory import Memory
 from symcausal.editor.paragraphs import Paragraphs, forked
 from symcausal.formats.documents.project import Workspace, workspace
+from symcausal.grading.problem_files import explaining_problem_files
 from symcausal.read.files import read_claims
 from symcausal.read.problem import Options
 
@@ -71,7 +72,8 @@ class Analysis:
         self._work = 0
         token = workspace.set(self.files)
         try:
-            reading = read_claims(source, Options(), self._paragraphs)
+            with explaining_problem_files(source, Options()):
+                reading = read_claims(source, Options(), self._paragraphs)
             self.memory, self._work = Memory(self.memory, reading.chains), work_for(reading)
             self.file = check_reading(
                 source.path, reading, hint, partial(_RememberingSection, self.memory, self._reached)

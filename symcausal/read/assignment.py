@@ -59,7 +59,7 @@ _EXAMPLES = {
 @lru_cache(maxsize=1)  # a whole class is checked against one file
 def read_assignment(source: Source) -> list[WrittenQuestion]:
     """A file with no `question` line is one question, named 1 and worth a point."""
-    whole = source.whole().replaced("\xa0", " ")
+    whole = _whole(source)
     headings = list(_QUESTION.finditer(whole.text))
     ends = [*(heading.start() for heading in headings), len(source.text)]
     preamble = whole.part(0, ends[0])
@@ -96,7 +96,7 @@ def _name_and_points(title: Excerpt, is_alone: bool) -> tuple[str, Fraction]:
 
 
 def _declarations(text: Excerpt) -> list[Statement]:
-    text = text.replaced(_SETTING, lambda line: " " * len(line[0]))
+    text = _blanked(text, _SETTING)
     statements = read_statements(text)
     for statement in (statement for statement in statements if not statement.keyword):
         advice = "start the line with question, graph:, assume:, values, let, given: or query:"
@@ -145,3 +145,25 @@ def _setting(field: str, value: str, points: Fraction) -> object:
     if unit == "point" or not size:
         return min(size / (points or 1), Fraction(1))
     return size / 100 if unit == "%" and size <= 100 else None
+
+
+def has_questions(source: Source) -> bool:
+    return _QUESTION.search(source.text) is not None
+
+
+def is_problem_file(source: Source) -> bool:
+    """Whether a worksheet asks for something, and claims nothing."""
+    try:
+        statements = read_statements(_blanked(_blanked(_whole(source), _QUESTION), _SETTING))
+    except InputError:
+        return False
+    keywords = {statement.keyword for statement in statements}
+    return "query" in keywords and "" not in keywords
+
+
+def _whole(source: Source) -> Excerpt:
+    return source.whole().replaced("\xa0", " ")
+
+
+def _blanked(text: Excerpt, lines: re.Pattern[str]) -> Excerpt:
+    return text.replaced(lines, lambda line: " " * len(line[0]))

@@ -158,3 +158,31 @@ def test_a_bad_problem_is_refused_with_its_line(problem, message):
 def test_check_sends_an_assignment_to_grade():
     result = run("check", CLASS / "ada.causal", "--problem", PROBLEM)
     assert result.exit_code == 2 and "symcausal grade" in result.output
+
+
+@pytest.mark.parametrize("command", ["check", "latex"])
+@pytest.mark.parametrize("problem", [PROBLEM, EXAMPLES / "grading" / "problem.causal"])
+def test_a_problem_file_in_place_of_a_worksheet_points_to_grade(command, problem):
+    result = run(command, problem)
+    assert result.exit_code == 2 and "is a problem file" in result.output
+    assert f"symcausal grade SUBMISSIONS --problem {problem}" in result.output
+
+
+def test_a_problem_file_stops_a_commit_only_for_a_fault_of_its_own(tmp_path):
+    path = tmp_path / "set.causal"
+    path.write_text("wrong reason: 20%\n" + PROBLEM.read_text())
+    assert run("check", "--lenient", path).exit_code == 0
+    path.write_text(PROBLEM.read_text().replace("query: A _||_ C", "query: A _||_ D"))
+    result = run("check", "--lenient", path)
+    assert result.exit_code == 2 and "unknown variable D" in result.output
+
+
+def test_a_worksheet_with_a_query_and_a_step_keeps_its_own_error():
+    with pytest.raises(sc.InputError, match="unknown variable w"):
+        sc.check("question 1\ngraph: X -> Y\nquery: P(y|do(x))\nP(y|do(x)) = P(y|w)")
+
+
+def test_answers_that_are_checked_without_their_questions_point_to_grade():
+    assert "symcausal grade --problem" in run("check", CLASS / "ada.causal").output
+    assert "symcausal grade" not in sc.check("P(y|do(x)) = P(y|x)").text()
+    assert "symcausal grade" not in sc.check("question 1\ngraph: Y -> X\nP(y|do(x)) = P(y|x)").text()

@@ -9,6 +9,7 @@ from symcausal.api.report import Report
 from symcausal.base.source import Source
 from symcausal.editor import analysis as analysis_module
 from symcausal.editor.analysis import Analysis, Superseded
+from tests.common import EXAMPLES
 from tests.editor.papers import analysed, marked, paper
 
 WORKSHEET = """graph: Z -> X -> Y; Z -> Y
@@ -137,3 +138,11 @@ def test_a_check_can_be_given_up():
 def test_a_mark_covers_all_that_was_typed(side):
     text = rf"\newcommand{{\pr}}[1]{{\Pr(#1)}}\def\q{{P(b)}} $P(a,b) = {side}$"
     assert marked(analysed(text)) == [(side, "proved")]
+
+
+def test_a_problem_file_is_marked_only_where_grade_would_refuse_it():
+    text = (EXAMPLES / "assignment" / "assignment.causal").read_text()
+    assert Analysis(Source(text, "set.causal")).findings == []
+    text = text.replace("P(E=1|C=1)", "P(E=1|C=)")
+    (finding,) = Analysis(Source(text, "set.causal")).findings
+    assert finding.start > text.rindex("query:")
