@@ -2,8 +2,9 @@
 
 from fractions import Fraction
 
-from symcausal.api.expression import Expression, ExpressionLike, graph_of, read_all, text_of
+from symcausal.api.expression import Expression, ExpressionLike, expression_of, graph_of, text_of
 from symcausal.api.graph.graph import GraphLike
+from symcausal.api.notation import authors_names
 from symcausal.api.options import ModelLike, Texts, options_of
 from symcausal.api.result import Result
 from symcausal.base.errors import InputError
@@ -26,8 +27,8 @@ class Bounds(Result):
     `undecided`. `lower` and `upper` are text, as in the JSON, and `interval` has them as objects.
     """
 
-    def __init__(self, query: Expression, answer: FoundBounds) -> None:
-        self.query, self._answer = query, answer
+    def __init__(self, query: Expression, answer: FoundBounds, problem: Problem) -> None:
+        self.query, self._answer, self._problem = query, answer, problem
         self.verdict, self.linear, self.notes = answer.verdict, answer.is_linear, answer.notes
         record = self._record(Extras())
         self.lower, self.upper, self.sharp = record["lower"], record["upper"], record["sharp"]
@@ -51,7 +52,10 @@ class Bounds(Result):
         return bounds_record(self.query.tree, self._answer, self.query.names)
 
     def _document(self, extras: Extras) -> Document:
-        return bounds_document(self.query.tree, self._answer, self.query.names, extras.witness)
+        query, answer = self.query, self._answer
+        lines = [query.tree, *(formula for side in answer.formulas or () for formula in side)]
+        names = authors_names(self._problem, lines, query.names)
+        return bounds_document(query.tree, answer, names, extras.witness, query.shown)
 
 
 class _Data(Problem):
@@ -84,12 +88,12 @@ def bounds(
     problem = _Data(options)
     for source in [given] if isinstance(given, str | Expression) else given or ():
         problem.give(text_of(source, "given"))
-    (tree,), setting = read_all(problem, query=query)
+    asked = expression_of(text_of(query, "query"), problem)
     known = problem.knowledge
     known = known if known and (known.facts or known.tables or known.joint) else None
     # A whole model only supplies the data. What is assumed of them is the graph that was stated, if any was.
-    diagram = (options.graph if known and known.tables else None) or setting.graph
+    diagram = (options.graph if known and known.tables else None) or asked.setting.graph
     if diagram is None:
         raise InputError("bounds need a graph", advice='give one like "Z -> X -> Y; X <-> Y"')
-    tree, answer = bound(tree, diagram, setting, problem.given, known)
-    return Bounds(Expression(tree, problem.names, setting), answer)
+    asked.tree, answer = bound(asked.tree, diagram, asked.setting, problem.given, known)
+    return Bounds(asked, answer, problem)

@@ -1,12 +1,16 @@
 """The answer to a query about a model."""
 
+from copy import copy
 from typing import Any
 
+from symcausal.api.notation import authors_names
 from symcausal.api.result import Result
 from symcausal.base.errors import InputError
+from symcausal.checker.claims import Shown
 from symcausal.checker.evaluation import Evaluated
 from symcausal.expr.names import Names
 from symcausal.model.numbers import Cell, Undefined, is_symbolic
+from symcausal.read.problem import Problem
 from symcausal.write.document import Document, Extras
 from symcausal.write.views.evaluation import (
     EvaluationRecord,
@@ -24,8 +28,12 @@ class Evaluation(Result):
     `level` is `association`, `intervention` or `counterfactual`.
     """
 
-    def __init__(self, found: Evaluated, names: Names) -> None:
-        self._found, self._names = found, names
+    def __init__(
+        self, found: Evaluated, names: Names, reader: Problem | None = None, shown: Shown | None = None
+    ) -> None:
+        """`reader` has just read the query, and `shown` is its notation where the tree has another."""
+        self._found, self._names, self._shown = found, names, shown
+        self._reader = copy(reader)  # a model goes on to read other queries
         self.verdict, self.level, self.notes = found.verdict, found.level, found.notes
 
     @property
@@ -68,4 +76,8 @@ class Evaluation(Result):
         return evaluation_record(self._found, self._names, extras.steps)
 
     def _document(self, extras: Extras) -> Document:
-        return evaluation_document(self._found, self._names, extras.steps)
+        found, names = self._found, self._names
+        if self._reader:
+            steps = [line for line, _ in found.solution] if extras.steps else []
+            names = authors_names(self._reader, [found.query, *steps], names).changed(definitions=())
+        return evaluation_document(found, names, extras.steps, self._shown)

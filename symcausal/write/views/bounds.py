@@ -5,6 +5,7 @@ from fractions import Fraction
 from typing import TypedDict
 
 from symcausal.bounding.question import FoundBounds
+from symcausal.checker.claims import Shown
 from symcausal.expr.names import Names
 from symcausal.expr.nodes import Expr, number, variables_in
 from symcausal.expr.printer import Printer
@@ -19,6 +20,7 @@ from symcausal.write.document import (
     Formulas,
     Line,
     Math,
+    Member,
     Paragraph,
     Remarks,
     Stack,
@@ -83,7 +85,7 @@ def bounds_record(query: Expr, answer: FoundBounds, names: Names) -> BoundsRecor
     }
 
 
-def _between(low: Expr | None, query: Expr, high: Expr | None, names: Names) -> Equations:
+def _between(low: Expr | None, query: Member, high: Expr | None, names: Names) -> Equations:
     if low is not None and low == high:
         return Equations(query, [ChainRow("=", low)], names)
     above = [] if high is None else [ChainRow("<=", high)]
@@ -113,7 +115,7 @@ def _decimals(ends: Sequence[Fraction | None]) -> list[Line]:
     return remarks
 
 
-def _listed(query: Expr, side: Sequence[Expr], sign: str, word: str, names: Names) -> list[Block]:
+def _listed(query: Member, side: Sequence[Expr], sign: str, word: str, names: Names) -> list[Block]:
     if len(side) == 1:
         return [Equations(query, [ChainRow(sign, side[0])], names)]
     heading: list[str | Math] = [formula(query, names), f" is at {word} each of"]
@@ -125,7 +127,10 @@ def _indented(lines: Sequence[Line]) -> ByMedium:
     return ByMedium([Remarks(plain)], [Remarks(lines)] if lines else [])
 
 
-def bounds_document(query: Expr, answer: FoundBounds, names: Names, with_models: bool) -> list[Block]:
+def bounds_document(
+    query: Expr, answer: FoundBounds, names: Names, with_models: bool, shown: Shown | None
+) -> list[Block]:
+    asked = shown or query
     notes: list[Line] = [f"note: {note}" for note in answer.notes]
     if answer.verdict == "infeasible":
         blocks: list[Block] = [Remarks(["infeasible: no model fits all that is given"])]
@@ -143,16 +148,16 @@ def bounds_document(query: Expr, answer: FoundBounds, names: Names, with_models:
         blocks = [Remarks([f"undecided: {answer.reason}", *caveat])]
     if answer.ends:
         low, high = (None if end is None else number(end) for end in answer.ends)
-        blocks.append(_in_one_row(_between(low, query, high, names)))
+        blocks.append(_in_one_row(_between(low, asked, high, names)))
         notes[:0] = _decimals(answer.ends)
     elif answer.formulas:
         lower, upper = answer.formulas
         if len(lower) == len(upper) == 1:
-            blocks.append(_between(lower[0], query, upper[0], names))
+            blocks.append(_between(lower[0], asked, upper[0], names))
         else:
             blocks += [
-                *_listed(query, lower, ">=", "least", names),
-                *_listed(query, upper, "<=", "most", names),
+                *_listed(asked, lower, ">=", "least", names),
+                *_listed(asked, upper, "<=", "most", names),
             ]
     blocks.append(_indented(notes))
     for side, model in zip(("lower", "upper"), answer.models, strict=True):

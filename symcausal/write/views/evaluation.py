@@ -129,17 +129,19 @@ def _table(found: Evaluated, names: Names) -> ByMedium:
     )
 
 
-def evaluation_document(found: Evaluated, names: Names, with_steps: bool) -> list[Block]:
+def evaluation_document(found: Evaluated, names: Names, with_steps: bool, shown: Shown | None) -> list[Block]:
+    asked = shown or found.query
     remarks = [f"level: {found.level}", *(f"note: {note}" for note in found.notes)]
     if problem := found.problem(names):
         message = f"{found.verdict.replace('_', ' ')}: {problem.message}"
         diagnostic = Diagnostic(problem.code, message, problem.place, [*problem.diagnostic().lines, *remarks])
-        typeset: list[Block] = [Equations(found.query, [], names), Remarks([message, *remarks])]
+        typeset: list[Block] = [Equations(asked, [], names), Remarks([message, *remarks])]
         return [ByMedium([Paragraph(str(diagnostic))], typeset)]
     rows = [ChainRow("=", expr, reason) for expr, reason in found.solution] if with_steps else []
     if found.single is not None:
         rows = (rows or [ChainRow("=", _exact(found.single, names))]) + _as_decimal(found.single)
-    chain = Equations(found.query, rows, names, "rows" if with_steps else "inline")
+    rows[:0] = [ChainRow("=", found.query, "definition")] if shown and with_steps else []
+    chain = Equations(asked, rows, names, "rows" if with_steps else "inline")
     comments = [f"# {remark}" for remark in remarks] if with_steps else remarks  # a solution is a worksheet
     table = [_table(found, names)] if found.symbols else []
     return [Stack([chain, *table, ByMedium([Remarks(comments)], [Remarks(remarks)])])]
