@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from copy import copy
 from dataclasses import replace
 from functools import partial
 from os import PathLike
@@ -11,7 +12,7 @@ from symcausal.api.graph.graph import GraphLike
 from symcausal.api.options import File, Files, ModelLike, Texts, listed, options_of, with_files
 from symcausal.api.result import Result
 from symcausal.base.collector import seldom_collecting
-from symcausal.base.errors import InputError, NothingToCheck
+from symcausal.base.errors import InputError, NothingToCheck, listing
 from symcausal.base.folders import Submission, submissions
 from symcausal.base.source import Source
 from symcausal.base.status import BAD_INPUT, WRONG, worst
@@ -61,8 +62,15 @@ class Report(Result):
     @property
     def has_fault(self) -> bool:
         """Whether anything is wrong or bad input. A document with nothing to check is neither here."""
-        files = (file for file in self.files if not isinstance(file.error, NothingToCheck))
-        return worst(map(file_status, files)) in (WRONG, BAD_INPUT)
+        return self.excusing_empty_files().exit_status in (WRONG, BAD_INPUT)
+
+    def excusing_empty_files(self) -> "Report":
+        """The report with a note, in place of an error, on the files that have nothing to check."""
+        report = copy(self)
+        report.files = [file for file in self.files if not isinstance(file.error, NothingToCheck)]
+        if empty := [shown_path(file.path) for file in self.files if isinstance(file.error, NothingToCheck)]:
+            report.notes = [*self.notes, f"note: nothing to check in {listing(empty)}"]
+        return report
 
     def styled(self, style: str | None) -> "Report":
         def restyled(checked: CheckedChain) -> CheckedChain:

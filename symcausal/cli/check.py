@@ -55,6 +55,9 @@ def command(
         raise click.UsageError("the summary alone is written as text or csv")
     options = with_files(options_of(**setting), macros, problem)
     report = check_paths(files, options, hint, jobs, with_progress)
+    judged = report.excusing_empty_files() if lenient else report
+    if style in (None, "text") and not summary:  # tables and records keep an entry for each file
+        report = judged
     if style not in (None, "text") or is_document:
         for error in dict.fromkeys(error for file in report.files for error in file.errors):
             click.echo(f"error: {error}", err=True)
@@ -66,4 +69,4 @@ def command(
         show(report.summary())
     else:
         show_result(report, style, is_document, **{"steps": True} if steps else {})
-    click.get_current_context().exit(OK if lenient and not report.has_fault else report.exit_status)
+    click.get_current_context().exit(OK if lenient and not judged.has_fault else judged.exit_status)

@@ -196,6 +196,16 @@ def test_the_commit_hook(tmp_path):
         assert run(*arguments, tmp_path / "a.causal").exit_code == status
 
 
+def test_the_commit_hook_calls_no_readme_an_error(tmp_path):
+    (tmp_path / "README.md").write_text("# My paper")
+    alone = run("check", "--lenient", tmp_path)
+    assert (alone.exit_code, alone.output) == (0, f"note: nothing to check in {tmp_path / 'README.md'}\n")
+    (tmp_path / "a.causal").write_text("P(y) = P(y|x)")
+    beside = run("check", "--lenient", tmp_path)
+    assert beside.exit_code == 1 and "error" not in beside.output
+    assert len(json.loads(run("check", "--lenient", tmp_path, "--format", "json").stdout)["files"]) == 2
+
+
 @pytest.mark.parametrize("text", ["P(y|)\n = P(y)", "P(y) = P(y|) = P(y)", "P(y)\n = P(y|)\n = P(y)"])
 def test_the_cause_of_an_unreadable_line_is_shown_once(text):
     report = sc.check(text, keep_going=True)
