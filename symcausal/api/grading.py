@@ -50,20 +50,23 @@ class Gradebook(Result):
     def csv(self) -> str:
         return gradebook_csv(self.submissions)
 
-    def gradescope(self) -> dict[str, Any]:
-        """What Gradescope's `results.json` holds. It is for one submission."""
+    def gradescope(self, visibility: str | None = None) -> dict[str, Any]:
+        """What Gradescope's `results.json` holds. It is for one submission.
+
+        `visibility` is Gradescope's word for when a student sees the marks, such as "after_published".
+        """
         if len(self.submissions) > 1:
             raise InputError("Gradescope's results are for one submission", advice="give one file or folder")
-        return gradescope_results(self.submissions[0])
+        return gradescope_results(self.submissions[0]) | ({"visibility": visibility} if visibility else {})
 
-    def write(self, folder: File, force: bool = False) -> None:
+    def write(self, folder: File, force: bool = False, visibility: str | None = None) -> None:
         """Write `gradebook.csv`, the pages, and for one submission `results.json`."""
         texts = {
             "gradebook.csv": self.csv(),
             **{f"{name}.html": page for name, page in self.feedback.items()},
         }
         if len(self.submissions) == 1:
-            texts["results.json"] = json.dumps(self.gradescope(), indent=2) + "\n"
+            texts["results.json"] = json.dumps(self.gradescope(visibility), indent=2) + "\n"
         write_folder(Path(folder), texts, force)
 
     def _record(self, extras: Extras) -> dict[str, Any]:

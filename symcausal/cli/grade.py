@@ -30,6 +30,11 @@ from symcausal.cli.common import (
     type=click.Choice(["text", "json", "csv", "html", "gradescope"], case_sensitive=False),
     help="How to print the gradebook. gradescope is results.json, and implies --one.",
 )
+@click.option(
+    "--visibility",
+    type=click.Choice(["visible", "after_due_date", "after_published", "hidden"], case_sensitive=False),
+    help="When Gradescope shows a student the marks and remarks. Default: at once.",
+)
 @setting_options
 @model_option
 @macros_option
@@ -42,6 +47,7 @@ def command(
     solutions: bool,
     one: bool,
     style: str | None,
+    visibility: str | None,
     macros: tuple[str, ...],
     jobs: int | None,
     **setting: Any,
@@ -65,9 +71,9 @@ def command(
         progress=with_progress,
     )
     if output is not None:
-        book.write(output, force)
+        book.write(output, force, visibility)
     if style == "gradescope":
-        show_json(book.gradescope())
+        show_json(book.gradescope(visibility))
     elif style == "csv":
         click.echo(book.csv().encode(), nl=False)
     else:

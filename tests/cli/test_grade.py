@@ -1,14 +1,16 @@
 import csv
 import io
 import json
+import shutil
 import subprocess
 import sys
 
 import pytest
 
 import symcausal as sc
-from tests.common import EXAMPLES, run
+from tests.common import EXAMPLES, ROOT, run
 from tests.grading.marking import BACK_DOOR, QUESTIONS
+from tests.test_manual import blocks
 
 CLASS, PROBLEM = EXAMPLES / "assignment" / "class", EXAMPLES / "assignment" / "assignment.causal"
 POINTS = {
@@ -76,6 +78,22 @@ def test_gradescope_takes_a_folder_as_one_submission(tmp_path):
     assert results["output_format"] == results["test_output_format"] == "text"
     tests = [(test["name"], test["score"], test["max_score"], test["status"]) for test in results["tests"]]
     assert tests[:2] == [("backdoor", 3.6, 4, "failed"), ("separation", 1, 1, "passed")]
+
+
+@pytest.mark.skipif(not shutil.which("sh"), reason="needs a shell")
+@pytest.mark.parametrize(("work", "score"), [("ada.causal", 10), ("lee.pdf", 0)])
+def test_the_manuals_autograder_runs(tmp_path, work, score):
+    for folder, files in {"source": [PROBLEM], "submission": [CLASS / work], "results": []}.items():
+        (tmp_path / folder).mkdir()
+        for file in files:
+            shutil.copy(file, tmp_path / folder)
+    (script,) = (each for each in blocks(ROOT / "docs" / "grading.md", "sh") if "results.json" in each)
+    script = script.replace("/autograder/venv/bin/symcausal", '"$0" -m symcausal').replace(
+        "/autograder", '"$1"'
+    )
+    assert subprocess.run(["sh", "-c", script, sys.executable, tmp_path], cwd=ROOT).returncode == 0
+    results = json.loads((tmp_path / "results" / "results.json").read_text())
+    assert (results["score"], results["visibility"]) == (score, "after_published")
 
 
 def test_a_students_text_stays_text(tmp_path):
