@@ -1,11 +1,17 @@
 """`symcausal check`."""
 
+import os
+import shlex
+from collections.abc import Sequence
+from itertools import filterfalse
 from typing import Any
 
 import click
 
 from symcausal.api.options import options_of, with_files
 from symcausal.api.report import check_paths
+from symcausal.base.errors import InputError
+from symcausal.base.source import excerpt
 from symcausal.base.status import OK
 from symcausal.cli.common import (
     format_options_with,
@@ -17,6 +23,16 @@ from symcausal.cli.common import (
     show_result,
     with_progress,
 )
+from symcausal.read.lines import Statement
+from symcausal.syntax.heads import has_term
+
+
+def _refuse_equations(files: Sequence[str]) -> None:
+    for text in filterfalse(os.path.lexists, files):
+        line = Statement("", excerpt(text))
+        if line.has_relation and has_term(line.lexemes):
+            advice = f"to check one equation, run: symcausal equal {shlex.quote(text.strip())}"
+            raise InputError("check takes files and folders, and this is an equation", advice=advice)
 
 
 @click.command("check")
@@ -53,6 +69,7 @@ def command(
     """
     if (summary or style == "csv") and (is_document or style not in (None, "text", "csv")):
         raise click.UsageError("the summary alone is written as text or csv")
+    _refuse_equations(files)
     options = with_files(options_of(**setting), macros, problem)
     report = check_paths(files, options, hint, jobs, with_progress)
     judged = report.excusing_empty_files() if lenient else report

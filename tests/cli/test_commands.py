@@ -168,3 +168,20 @@ def test_a_refuted_equation_says_what_would_make_it_true():
     (need,) = result.needs
     assert f"it would hold with: {need['claim']}" in str(result)
     assert sc.equal("P(u,v|w)", "P(u|w) P(v|w)", assume=need["claim"])
+
+
+def test_an_equation_in_place_of_a_file_points_to_equal():
+    result = run("check", "P(a|b) = P(b|a)")
+    assert result.exit_code == 2 and "symcausal equal 'P(a|b) = P(b|a)'" in result.output
+    assert "No such file" in run("check", "seed=3.causal").output
+
+
+def test_a_document_in_place_of_a_worksheet_points_to_check():
+    assert "check --format latex" in run("latex", EXAMPLES / "documents" / "article.tex").output
+    assert "No such file" in run("latex", "absent.tex").output
+
+
+def test_a_solution_with_a_table_of_values_is_a_worksheet():
+    model = "X := U; Y := X or V; P(U=1) = 0.5; P(V=1) = 0.1"
+    solution = run("eval", "P(Y=1|do(x))", "--let", model, "--steps").stdout
+    assert "# x=0   1/10" in solution and sc.check(solution, let=model).exit_status == 0

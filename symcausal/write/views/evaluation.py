@@ -103,7 +103,7 @@ def _exact(value: Cell, names: Names) -> Expr | Shown:
     )
 
 
-def _table(found: Evaluated, names: Names) -> ByMedium:
+def _table(found: Evaluated, names: Names, margin: str) -> ByMedium:
     """Plain text has the settings in one column and a reason for each gap, which no array has room for."""
 
     def value(item: Value) -> Math:
@@ -124,7 +124,14 @@ def _table(found: Evaluated, names: Names) -> ByMedium:
         for (at, cell), shown in zip(found.rows, cells, strict=True)
     ]
     return ByMedium(
-        [Remarks([[f"  {label.ljust(width)}   ", cell] for label, cell in zip(labels, cells, strict=True)])],
+        [
+            Remarks(
+                [
+                    [f"{margin}{label.ljust(width)}   ", cell]
+                    for label, cell in zip(labels, cells, strict=True)
+                ]
+            )
+        ],
         [Grid([*heading, literal(r"\text{value}"), literal("")], body, len(heading))],
     )
 
@@ -143,7 +150,7 @@ def evaluation_document(found: Evaluated, names: Names, with_steps: bool, shown:
     rows[:0] = [ChainRow("=", found.query, "definition")] if shown and with_steps else []
     chain = Equations(asked, rows, names, "rows" if with_steps else "inline")
     comments = [f"# {remark}" for remark in remarks] if with_steps else remarks  # a solution is a worksheet
-    table = [_table(found, names)] if found.symbols else []
+    table = [_table(found, names, "# " if with_steps else "  ")] if found.symbols else []
     return [Stack([chain, *table, ByMedium([Remarks(comments)], [Remarks(remarks)])])]
 
 
