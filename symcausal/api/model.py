@@ -18,7 +18,7 @@ from symcausal.checker.chains import check_chain
 from symcausal.checker.claims import Chain, Link
 from symcausal.checker.evaluation import Evaluated, satisfies
 from symcausal.checker.files import CheckedFile
-from symcausal.elaborate.chains import Elaboration
+from symcausal.elaborate.chains import Elaboration, ReadSide
 from symcausal.expr.nodes import Independence, Prob, generic_event, is_causal, variables_in
 from symcausal.formats.models.detect import ModelFile
 from symcausal.graph.projection import observed_part
@@ -26,6 +26,7 @@ from symcausal.model.facts import OTHER
 from symcausal.numeric.declared import DeclaredNumbers
 from symcausal.numeric.knowledge import Knowledge
 from symcausal.read.independence import is_independence, read_claim
+from symcausal.read.links import shown_of
 from symcausal.read.problem import Problem
 from symcausal.write.document import Document, Extras
 from symcausal.write.views.evaluation import knowledge_document, knowledge_record
@@ -108,7 +109,9 @@ class Model(Result):
                 *notes,
                 "where the table doesn't fit the graph exactly, another valid formula may differ",
             ]
-        return Evaluation(Evaluated(tree, text.place(), knowledge, notes), problem.names)
+        is_named = any(isinstance(side, ReadSide) and side.notes.uses_definition for side in found.sides)
+        shown = shown_of(written[0].tree) if found.is_lowered or is_named else None
+        return Evaluation(Evaluated(tree, text.place(), knowledge, notes), problem.names, problem, shown)
 
     def evaluate(self, expression: ExpressionLike, **options: Any) -> Any:
         """A `Fraction`, a SymPy expression if the model has parameters, or a dict over the free symbols.

@@ -130,7 +130,7 @@ class InputError(ValueError):
 
 
 class NothingToCheck(InputError):
-    """A document that holds no equation."""
+    """A file that holds no equation."""
 
 
 class LimitReached(Exception):

@@ -154,6 +154,7 @@ class Printer:
             if position:
                 # Numerals would run together, and `p (..)` would read as a probability.
                 numeric = isinstance(factor, Number) or is_fraction(factor) or text.startswith("1(")
+                numeric = numeric or (isinstance(factor, Quantity) and _is_number(factor.value))
                 opens = isinstance(factors[position - 1], Quantity) and text.startswith(
                     ("(", r"\left", r"\big", r"\frac")
                 )

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import groupby, pairwise
 
-from symcausal.base.errors import InputError
+from symcausal.base.errors import InputError, NothingToCheck
 from symcausal.base.source import Source
 from symcausal.checker.claims import Chain, Link, Reason, Unreadable
 from symcausal.elaborate.chains import ReadSide
@@ -35,7 +35,7 @@ def worksheet_chains(source: Source, scene: Scene) -> list[Chain]:
             chains += read_chains(list(run), scene.problem, scene.origin)
     if not chains:
         end = whole.place(len(whole.text.rstrip()))
-        raise InputError("there is no equation or independence to check", end, code="nothing-to-check")
+        raise NothingToCheck("there is no equation or independence to check", end, code="nothing-to-check")
     return chains
 
 

@@ -34,6 +34,7 @@ _COMMANDS = {
     **{"{": r"\{", "}": r"\}", "⟨": r"\langle", "⟩": r"\rangle", "%": r"\%", "log": r"\log", "exp": r"\exp"},
     "ln": r"\ln",
 }
+_UPRIGHT = HEADS - {"P", "p"} | {"do"}
 _ESCAPES = {
     **{character: f"\\{character}" for character in "#$%&_{}"},
     **{character: f"{command}{{}}" for command, character in TEXT_CHARACTERS.items() if character.isascii()},
@@ -153,14 +154,7 @@ def _joined(run: Run, texts: list[str], signs: tuple[str, ...], space: str = " "
 def latex_of(node: Notation) -> str:
     match node:
         case Atom():
-            name = _latex_name(node)
-            for accent in node.accents:
-                name = f"\\{accent}{{{name}}}"
-            subs = ",".join(map(latex_of, node.subs))
-            sups = " ".join(
-                [*(r"\prime" if mark == "'" else mark for mark in node.marks), *map(latex_of, node.sups)]
-            )
-            return name + (f"_{{{subs}}}" if subs else "") + (f"^{{{sups}}}" if sups else "")
+            return _latex_atom(node, _latex_name(node))
         case Bracket(opener, body):
             ends = (end if end == "|" else _COMMANDS.get(end, end) for end in (opener, CLOSERS[opener]))
             return (
@@ -175,9 +169,8 @@ def latex_of(node: Notation) -> str:
         case Ratio(top, bottom, sign):
             return f"\\{'frac' if sign == '/' else sign}{{{latex_of(top)}}}{{{latex_of(bottom)}}}"
         case Run(signs, parts):
-            return _joined(
-                node, list(map(latex_of, parts)), tuple(_COMMANDS.get(sign, sign) for sign in signs), r"\, "
-            )
+            texts = [_latex_factor(node, position) for position in range(len(parts))]
+            return _joined(node, texts, tuple(_COMMANDS.get(sign, sign) for sign in signs), r"\, ")
         case Signed(signs, parts):
             return " ".join(
                 f"{sign} {latex_of(part)}" for sign, part in zip(signs, parts, strict=True)
@@ -189,6 +182,23 @@ def latex_of(node: Notation) -> str:
             return rf"\neg {latex_of(body)}"
         case _:
             assert_never(node)
+
+
+def _latex_factor(run: Run, position: int) -> str:
+    """An operator such as E or do is upright, as the printers set it. A variable named E is not."""
+    part = run.parts[position]
+    is_head = position + 1 < len(run.parts) and _is_applied(run, position + 1)
+    if is_head and isinstance(part, Atom) and part.text in _UPRIGHT and part.font not in ("quoted", "bold"):
+        return _latex_atom(part, rf"\mathrm{{{part.text}}}")
+    return latex_of(part)
+
+
+def _latex_atom(atom: Atom, name: str) -> str:
+    for accent in atom.accents:
+        name = f"\\{accent}{{{name}}}"
+    subs = ",".join(map(latex_of, atom.subs))
+    sups = " ".join([*(r"\prime" if mark == "'" else mark for mark in atom.marks), *map(latex_of, atom.sups)])
+    return name + (f"_{{{subs}}}" if subs else "") + (f"^{{{sups}}}" if sups else "")
 
 
 def _latex_name(atom: Atom) -> str:

@@ -217,3 +217,8 @@ def test_a_file_that_cannot_be_written_out_stops_no_other():
     report = sc.Report([dataclasses.replace(good, notes=None), good])
     assert [file["status"] for file in report.to_dict()["files"]] == [2, 0]
     assert all("symcausal failed" in page and "1 proved" in page for page in (report.text(), report.html()))
+
+
+def test_a_file_of_declarations_stops_no_commit(tmp_path):
+    (tmp_path / "model.causal").write_text("graph: X -> Y\nlet P(X=1) = 0.3")
+    assert [run("check", *flag, tmp_path).exit_code for flag in ([], ["--lenient"])] == [2, 0]

@@ -1,5 +1,7 @@
 """Definitions and lists of values are mathematics wherever a result is typeset."""
 
+from xml.etree import ElementTree
+
 import pytest
 
 import symcausal as sc
@@ -55,3 +57,15 @@ def test_a_definition_keeps_its_variance():
 
 def test_the_page_has_every_sign_that_an_author_can_write():
     assert [command for command in _COMMANDS.values() if "\\" in mathml(command)] == []
+
+
+@pytest.mark.parametrize("query", ["E[Y|do(T=g(C))]", r"\mathbb{E}_{C}[Var[Y|do(t),C]]"])
+def test_a_mean_is_upright_in_the_authors_notation_too(query):
+    result = sc.identify(query, "C -> T -> Y; C -> Y")
+    assert result.latex().count("E") == result.latex().count(r"\mathrm{E}") > 1
+    letters = ElementTree.fromstring(mathml(result.query.latex())).iter("mi")
+    assert {each.get("mathvariant") for each in letters if each.text == "E"} == {"normal"}
+
+
+def test_a_variable_named_e_is_not_upright():
+    assert sc.parse("P(E=1 or C=1)").latex() == r"P(E = 1 \cup C = 1)"
