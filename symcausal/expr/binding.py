@@ -55,7 +55,7 @@ def _bound_in(expr: Expr) -> set[Symbol]:
 
 
 def all_symbols(expr: Expr) -> set[Symbol]:
-    return _bound_in(expr).union(free_symbols(expr))
+    return set(_free_in(expr)) if type(expr) is Prob else _bound_in(expr).union(_free_in(expr))
 
 
 def fresh_symbol(variable: str, taken: Container[Value]) -> Symbol:

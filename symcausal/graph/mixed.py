@@ -3,6 +3,7 @@
 import heapq
 from collections.abc import Container, Iterable, Sequence
 from functools import cached_property
+from itertools import chain
 from operator import itemgetter
 
 from symcausal.base import limits
@@ -135,6 +136,11 @@ class MixedGraph:
     def siblings(self) -> list[int]:
         """The other ends of each variable's bidirected edges."""
         return self._adjacency([*self.bidirected, *map(_REVERSED, self.bidirected)])
+
+    @cached_property
+    def confounded(self) -> int:
+        """The variables that have a bidirected edge."""
+        return self.mask(chain.from_iterable(self.bidirected))
 
     def _adjacency_lists(self, edges: Iterable[Edge]) -> list[list[int]]:
         adjacent: list[list[int]] = [[] for _ in self.names]

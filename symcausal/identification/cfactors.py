@@ -124,14 +124,17 @@ def _without_barren(pieces: list[tuple[Piece, int]], variables: int) -> tuple[li
     return kept, variables
 
 
+def tables(graph: MixedGraph, variables: int) -> Pieces:
+    """The c-factors of variables that have no hidden cause: each given its parents."""
+    parents = graph.parents
+    return {ObservedTerm(parents[variable] | 1 << variable, variable): 1 for variable in members(variables)}
+
+
 def observed_factor(graph: MixedGraph, district: int) -> Pieces:
     """The c-factor of a whole district, among the ancestors of some variables.
 
     Each variable depends on its predecessors only through its district so far, and that one's parents.
     """
-    if district.bit_count() == 1:
-        variable = district.bit_length() - 1
-        return {ObservedTerm(graph.parents[variable] | district, variable): 1}
     product: Pieces = {}
     groups: list[tuple[int, int]] = []  # the parts of the district so far, each with its parents
     for variable in members(district):

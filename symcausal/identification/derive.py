@@ -63,14 +63,21 @@ class Deriver:
         self.query = query
         self.setting = setting
         self.sources = sources
-        self.calculus = Calculus(setting)
         self.taken = frozenset(all_symbols(query))
-        for name in (name for source in sources or () for name in self._latent_in(source)):
-            raise InputError(f"{name} is latent, so no given distribution can hold it")
-        for name, value, _ in events_in(*sources or ()):
-            if isinstance(value, Constant) and value not in (setting.domains.of(name) or [value]):
-                raise InputError(f"a source has {name}={value.text}, which is no declared value")
         self._searches: dict[Prob, list[Fusion]] = {}
+        if sources:
+            self._refuse_impossible(sources)
+
+    def _refuse_impossible(self, sources: Sequence[Prob]) -> None:
+        for name in (name for source in sources for name in self._latent_in(source)):
+            raise InputError(f"{name} is latent, so no given distribution can hold it")
+        for name, value, _ in events_in(*sources):
+            if isinstance(value, Constant) and value not in (self.setting.domains.of(name) or [value]):
+                raise InputError(f"a source has {name}={value.text}, which is no declared value")
+
+    @cached_property
+    def calculus(self) -> Calculus:
+        return Calculus(self.setting)
 
     @cached_property
     def graph(self) -> MixedGraph | None:
@@ -91,6 +98,8 @@ class Deriver:
     def targets(self) -> list[Expr]:
         """Forms of the query in simple terms. Terms may be had together even where apart they can't."""
         query = self.query if isinstance(self.query, Prob) else without_means(by_linearity(self.query))
+        if isinstance(query, Prob) and not (self.setting.assumptions or is_counterfactual(query)):
+            return [self._simple(query)]
         if self.setting.potential or (self.observed is None and is_counterfactual(query)):
             # A source such as P(y,a|S=1) is of use only if the assumptions are used at S=1.
             settings = [*narrowed(self.setting, events_in(*self.sources or ())), self.setting]
@@ -184,7 +193,7 @@ class Deriver:
             if term.do:
                 raise Blocked(f"nothing that is assumed gives {plain(term)}", False)
             return term
-        found = identify_term(self.observed, term, self.taken.union(all_symbols(term)))
+        found = identify_term(self.observed, term, self.taken)
         if isinstance(found, Hedge):
             raise Blocked(None, True, _named(found, term, self.observed))
         return found

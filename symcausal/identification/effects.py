@@ -11,6 +11,7 @@ from symcausal.identification.cfactors import (
     normalized,
     observed_factor,
     reduce_factor,
+    tables,
     times,
 )
 from symcausal.identification.writing import Writer
@@ -35,18 +36,16 @@ def causes_of(graph: MixedGraph, effect: Effect) -> int:
     return graph.ancestors(effect.outcomes | effect.given, effect.do) & ~effect.do
 
 
-def _districts(graph: MixedGraph, effect: Effect) -> list[tuple[int, int]]:
-    """The c-factors that the effect is made of, each with the observed district around it."""
+def _districts(graph: MixedGraph, effect: Effect, causes: int) -> list[tuple[int, int]]:
+    """The effect's confounded c-factors, each with the observed district around it."""
+    if not (confounded := causes & graph.confounded):
+        return []
     observed = graph.ancestors(effect.outcomes | effect.given)
-    siblings = graph.siblings
-    return [
-        (target, reach(siblings, target, observed) if siblings[target.bit_length() - 1] else target)
-        for target in graph.districts(causes_of(graph, effect))
-    ]
+    return [(target, reach(graph.siblings, target, observed)) for target in graph.districts(confounded)]
 
 
 def first_hedge(graph: MixedGraph, effect: Effect) -> Hedge | None:
-    return _first_hedge(graph, _districts(graph, effect))
+    return _first_hedge(graph, _districts(graph, effect, causes_of(graph, effect)))
 
 
 def _first_hedge(graph: MixedGraph, districts: list[tuple[int, int]]) -> Hedge | None:
@@ -56,13 +55,13 @@ def _first_hedge(graph: MixedGraph, districts: list[tuple[int, int]]) -> Hedge |
 
 def identify_pieces(graph: MixedGraph, effect: Effect, carried: int = 0) -> Pieces | Hedge:
     """The idle conditions `carried`, whose parents are set, go with each c-factor and so are never summed."""
-    districts = _districts(graph, effect)
-    causes = sum(target for target, _ in districts)
+    causes = causes_of(graph, effect)
+    districts = _districts(graph, effect, causes)
     if carried:
         districts = [(target | carried & around, around) for target, around in districts if target & ~carried]
     if hedge := _first_hedge(graph, districts):
         return hedge
-    joint: Pieces = {}
+    joint = tables(graph, causes & ~graph.confounded & ~carried)
     around = {district: observed_factor(graph, district) for district in {each for _, each in districts}}
     for target, district in districts:
         factor = around[district]

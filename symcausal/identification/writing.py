@@ -50,8 +50,9 @@ class Writer:
 
     def leaf(self, piece: ObservedTerm | Effect, scope: Bindings) -> Expr:
         if isinstance(piece, ObservedTerm):
-            free, variable = piece
-            return Prob((scope.events[variable],), scope.of(free ^ 1 << variable))
+            (free, variable), event = piece, scope.events.__getitem__
+            given = free ^ 1 << variable
+            return Prob((event(variable),), tuple(map(event, members(given))) if given else ())
         return Prob(scope.of(piece.outcomes), scope.of(piece.given), scope.of(piece.do))
 
     def _named(self, variables: list[int], scope: Bindings) -> Bindings:

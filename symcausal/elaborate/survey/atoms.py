@@ -155,6 +155,24 @@ def binder_names(operator: Atom) -> list[Atom]:
     return [name for name in names if name.kind == "NAME"]
 
 
+def has_applied_capital(trees: Iterable[Notation]) -> bool:
+    """Whether a capital has a script, or something after it and is no `P`. This needs no survey."""
+    pending = list(trees)
+    for node in pending:
+        if type(node) is Atom:
+            if node.subs or node.sups:
+                if is_capital(node) and node.kind != "SYMBOL":
+                    return True
+                pending += node.subs + node.sups
+            continue
+        if type(node) is Run:
+            for head in node.parts[:-1]:
+                if type(head) is Atom and head.kind == "NAME" and head.text != "P" and is_capital(head):
+                    return True
+        pending += branches(node)
+    return False
+
+
 def has_relation_or(trees: Iterable[Notation], test: Callable[[Atom], object]) -> bool:
     """Whether the trees hold a relation, or a name with a script or a mark that passes a test."""
     pending = list(trees)

@@ -8,6 +8,7 @@ from symcausal.base.allowance import charge
 from symcausal.elaborate.survey.atoms import (
     TWO_SETTINGS,
     UNIT_LETTERS,
+    has_applied_capital,
     has_relation_or,
     is_capital,
     is_greek,
@@ -90,7 +91,7 @@ class Usage:
     def by_world_item(self) -> dict[str, list[Use]]:
         """The capitals that have each spelling where a world could stand, as `Y(a)` and `Y^a` have `a`."""
         found = defaultdict(list)
-        for use in self.uses:
+        for use in self.uses if self._parts or has_applied_capital(self.trees) else ():
             if (use.argument or use.atom.sups) and is_capital(use.atom):
                 for item in world_items(use.atom, use.argument):
                     found[compact(item)].append(use)
