@@ -7,9 +7,10 @@ from typing import Literal
 from symcausal.base.errors import InputError
 from symcausal.base.source import Excerpt
 from symcausal.checker.claims import Alternative, Link, Reason, Shown, Unreadable
-from symcausal.elaborate.chains import Elaboration, ReadSide
+from symcausal.elaborate.chains import Elaboration
 from symcausal.elaborate.coincidences import corners
 from symcausal.elaborate.functions import OTHER_BASES
+from symcausal.elaborate.sides import ReadSide
 from symcausal.expr.assumptions import Values
 from symcausal.expr.binding import free_symbols
 from symcausal.expr.nodes import (
