@@ -69,6 +69,18 @@ EXTREMES = {
         lambda: sc.Model("S\\C,1,0\n1,18,42\n0,12,28" + "\n" * 20_000).text().splitlines()[0],
         "0.18",
     ),
+    "a name with 10,000 subscripts": (
+        lambda: _checked("_".join(f"X{number}" for number in range(10_000)) + " _||_ Y"),
+        "nested more",
+    ),
+    "a document's step with 10,000 conditions": (
+        lambda: _checked(f"We get $$P(y|x) = P(y|{','.join(f'x{number}' for number in range(10_000))})$$"),
+        "undecided",
+    ),
+    "a product of 2,000 means, simplify": (
+        lambda: str(sc.simplify("E[Y|z] " * 2000 + "+ P(x)"))[-13:],
+        "E[Y|z] + P(x)",
+    ),
     "binary junk": (lambda: _checked(Random(0).randbytes(100_000).decode("latin-1")), "no equation"),
 }
 

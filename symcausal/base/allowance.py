@@ -65,7 +65,7 @@ def limited(is_step: bool = True) -> Iterator[None]:
 
 
 @contextmanager
-def one_claim(size: Callable[[], int]) -> Iterator[None]:
+def one_claim(size: Callable[[], int], work: int = limits.CLAIM_WORK) -> Iterator[None]:
     """A claim that is in no file has an allowance of its own, which grows with its `size`.
 
     Past that, the body is left.
@@ -73,7 +73,7 @@ def one_claim(size: Callable[[], int]) -> Iterator[None]:
     if _current.get():
         yield
         return
-    with file_allowance(limits.CLAIM_WORK + limits.WORK_PER_CLAIM_PART * size()) as allowance:
+    with file_allowance(work + limits.WORK_PER_CLAIM_PART * size()) as allowance:
         allowance.floor, allowance.search_work = 0, allowance.left * 2 / 5
         with suppress(AllowanceSpent):
             yield

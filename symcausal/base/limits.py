@@ -53,6 +53,7 @@ class Limits(NamedTuple):
     EASY_STEP_WORK: int = 1_500  # the most that a step takes from that reserve
     CLAIM_WORK: int = 1_200_000  # for a claim that is in no file; one search may take two fifths
     WORK_PER_CLAIM_PART: int = 40  # more for each of its events, and each variable and edge of its graph
+    SIMPLIFY_WORK: int = 400_000  # the same for finding shorter forms, and again for proving one
     ATTEMPT_WORK: int = 25  # what each comparison of two sides costs beside its algebra
     LEXEME_WORK: int = 7  # what reading one lexeme of a formula costs
     SHARED_RESULTS: int = 200  # graphs and rewritten sides that one chain's proofs share
@@ -104,6 +105,7 @@ class Limits(NamedTuple):
     NEED_STATED_WORK: int = 24_000  # the least that is given to stated independencies and values
     NEED_SLIP_WORK: int = 10_000  # the least that is given to likely slips, before a step is refuted
     NEED_COUNTEREXAMPLE_CELLS: int = 30_000  # where variables may depend on each other
+    NEED_EVENTS: int = 2_000  # in a step, past which only what is stated is tried
     NEED_RELATIONS: int = 3  # equations tried at once
     NEED_TRY_WORK: int = 100  # what a try costs beside the kernel's work
     NEED_FACTS: int = 12  # premises and earlier results tried on one step

@@ -23,7 +23,7 @@ from symcausal.checker.reasons import misuse
 from symcausal.checker.scope import StepScope, is_given_number, is_the_step
 from symcausal.expr.assumptions import Relation
 from symcausal.expr.names import quoted
-from symcausal.expr.nodes import terms_of, variables_in
+from symcausal.expr.nodes import events_in, terms_of, variables_in
 from symcausal.expr.printer import Printer
 from symcausal.kernel.setting import Setting
 from symcausal.model.counterexample import (
@@ -87,6 +87,8 @@ def _near_miss(search: NeedSearch, restated: Facts, note: str) -> Judgement:
 
 
 def _with_needs(link: Link, scope: StepScope, search: NeedSearch) -> Judgement:
+    if len(events_in(link.left, link.right)) > limits.NEED_EVENTS:
+        return Judgement(link, Decision("undecided", limit=_TOO_MANY))
     facts = search.among_known() or [scope.fact(link.independence)] if link.independence else search.run()
     if not facts:
         return _with_no_needs(link, scope, search)

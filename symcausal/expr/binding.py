@@ -4,6 +4,7 @@ from collections.abc import Callable, Container, Mapping
 from functools import lru_cache
 from itertools import count
 
+from symcausal.base.allowance import charge
 from symcausal.expr.nodes import (
     ONE,
     Event,
@@ -59,7 +60,10 @@ def all_symbols(expr: Expr) -> set[Symbol]:
 
 
 def fresh_symbol(variable: str, taken: Container[Value]) -> Symbol:
-    return next(symbol for primes in count() if (symbol := Symbol(variable, "'" * primes)) not in taken)
+    found = next(symbol for primes in count() if (symbol := Symbol(variable, "'" * primes)) not in taken)
+    if len(found.mark) > 8:
+        charge(len(found.mark) / 2)
+    return found
 
 
 def map_own_values(node: Expr, change: Callable[[Value], Value]) -> Expr:

@@ -19,7 +19,9 @@ def explaining_problem_files(source: Source, options: Options) -> Iterator[None]
     """
     try:
         yield
-    except InputError:
+    except InputError as error:
+        if error.code == "limit":  # a second reading would have no bound
+            raise
         # Only a failure needs these, and they are slow to import.
         from symcausal.grading.questions import questions_of
         from symcausal.read.assignment import is_problem_file

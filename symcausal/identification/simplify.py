@@ -4,12 +4,14 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from symcausal.base import limits
+from symcausal.base.allowance import one_claim
 from symcausal.base.errors import DividesByZero, InputError, LimitReached
 from symcausal.expr.binding import without_means
 from symcausal.expr.nodes import (
     Expectation,
     Expr,
     Prob,
+    events_in,
     is_causal,
     is_counterfactual,
     own_events,
@@ -29,10 +31,14 @@ from symcausal.rules.shorten import Shortener, in_reading_order
 def simplify(expr: Expr, setting: Setting) -> Expr:
     """An expression with no intervention gains none, so that it stays a formula in observed terms."""
     has_means = bool(means_in(expr))
-    forms = (in_means(form) if has_means else form for form in _forms(without_means(expr), setting))
-    laid_out = [in_reading_order(form, setting.graph, expr) for form in forms]
+    laid_out = []
+    with one_claim(lambda: len(events_in(expr)), limits.SIMPLIFY_WORK):
+        for form in _forms(without_means(expr), setting):
+            laid_out.append(in_reading_order(in_means(form) if has_means else form, setting.graph, expr))
     shorter = sorted((form for form in laid_out if _length(form) < _length(expr)), key=_length)
-    return next((form for form in shorter if proves(expr, form, setting)), expr)
+    with one_claim(lambda: len(events_in(expr)), limits.SIMPLIFY_WORK):
+        return next((form for form in shorter if proves(expr, form, setting)), expr)
+    return expr
 
 
 def _length(expr: Expr) -> tuple[int, int, int]:

@@ -12,14 +12,15 @@ COVARIANCE = frozenset({"Cov", "cov", "COV"})
 MOMENTS = MEAN | VARIANCE | COVARIANCE
 HEADS = PROBABILITY | MOMENTS
 _DENSITIES = ("f", "q")
+_GLUED = ("Pr", "P", "p", "E", "log", "exp", "Var", "Cov")
 _LETTERS = HEADS.union(_DENSITIES)
 
 
 def glued_head(word: str) -> str:
     """The `P` of `xP(x)` or the `log` of `nlog(x)`. Empty if the word doesn't end like that."""
-    if word.isupper() and len(word) > 2:
+    if (word.isupper() and len(word) > 2) or not word.endswith(_GLUED):
         return ""
-    heads = (head for head in ("Pr", "P", "p", "E", "log", "exp", "Var", "Cov") if word.endswith(head))
+    heads = (head for head in _GLUED if word.endswith(head))
     head = next(heads, "")
     return head if 0 < len(word) - len(head) <= 1 + head[:1].isupper() else ""
 
@@ -29,7 +30,8 @@ def starts_term(lexemes: Sequence[Lexeme], position: int) -> bool:
     head = lexemes[position]
     if head.type not in ("NAME", "TEXT"):
         return False
-    if len(head.text) == 1 and head.text not in _LETTERS and head.font != "unknown":
+    is_head = head.text in HEADS or head.text == "do" or glued_head(head.text) in HEADS
+    if not (is_head or head.text in _DENSITIES or head.font == "unknown"):
         return False
     first = position = position + 1
     while position < len(lexemes) and lexemes[position].type in ("SUB", "SUP", "MARK", "END"):
@@ -46,10 +48,8 @@ def starts_term(lexemes: Sequence[Lexeme], position: int) -> bool:
         "SIGN",
     ]:
         return head.text in MEAN  # not p(1 - q)
-    if head.text in HEADS or head.text == "do" or glued_head(head.text) in HEADS:
+    if is_head:
         return True
-    if head.text not in _DENSITIES and head.font != "unknown":
-        return False
     depth = bars = 0
     for lexeme in lexemes[position : closer_of(lexemes, position)]:
         depth += depth_change(lexeme)

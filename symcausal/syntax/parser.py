@@ -46,7 +46,7 @@ _Plan = list[tuple[Callable[[list[Any]], Notation], list[int]]]
 
 
 class _Mismatch(Exception):
-    """A bracket is closed by one of another kind."""
+    """The lexemes don't fit the grammar, or a bracket is closed by one of another kind."""
 
 
 class _Given(Lexer):
@@ -187,12 +187,15 @@ def _parser() -> Lark:
     return Lark(grammar, parser="lalr", lexer=_Given, maybe_placeholders=False)
 
 
-def _plan(shape: tuple[str, ...]) -> _Plan:
+def _plan(shape: tuple[str, ...]) -> _Plan | None:
     """The rules that build the tree for these kinds of lexeme, each with the positions of its children.
 
-    What a rule builds takes the next position.
+    What a rule builds takes the next position. None if the grammar has no such formula.
     """
-    root, builder, positions, plan = _parser().parse(cast(str, shape)), _Builder(), {}, _Plan()
+    try:
+        root, builder, positions, plan = _parser().parse(cast(str, shape)), _Builder(), {}, _Plan()
+    except UnexpectedToken:
+        return None
     for node in root.iter_subtrees() if isinstance(root, Tree) else ():
         positions[id(node)] = len(shape) + len(plan)
         children: list[Any] = node.children
@@ -206,7 +209,9 @@ _kept_plan = lru_cache(maxsize=2048)(_plan)
 
 
 def _built(shape: list[str], parts: list[Any]) -> Notation:
-    for rule, places in (_plan if len(shape) > _LONGEST_KEPT else _kept_plan)(tuple(shape)):
+    if (plan := (_plan if len(shape) > _LONGEST_KEPT else _kept_plan)(tuple(shape))) is None:
+        raise _Mismatch
+    for rule, places in plan:
         parts.append(rule([parts[places[0]]] if len(places) == 1 else list(map(parts.__getitem__, places))))
     return cast(Notation, parts[-1])
 
@@ -258,8 +263,8 @@ def parse(lexemes: Sequence[Lexeme], source: Source, is_document: bool = False) 
     lexemes = mended(lexemes, is_document)
     try:
         tree = _from_inside_out(lexemes)
-    except (UnexpectedToken, _Mismatch):
-        raise _diagnosis(lexemes, _first_misfit(lexemes), source) from None
+    except _Mismatch:
+        raise _diagnosis(lexemes, source) from None
     if len(lexemes) > limits.NESTING and _is_too_deep(tree):
         raise InputError(f"nested more than {limits.NESTING} deep", source.place(tree.start, tree.end))
     return tree
@@ -268,13 +273,17 @@ def parse(lexemes: Sequence[Lexeme], source: Source, is_document: bool = False) 
 def _is_too_deep(tree: Notation) -> bool:
     level = [tree]
     for _ in range(2 * limits.NESTING):
+        if any(type(node) is Atom and len(node.subs + node.sups) > limits.NESTING for node in level):
+            return True  # each script is one of the name before it
         level = [
             part for node in level for part in branches(node) if type(part) is not Atom or not part.is_bare
         ]
-    return bool(level)
+        if not level:
+            return False
+    return True
 
 
-def _diagnosis(lexemes: Sequence[Lexeme], culprit: Lexeme | None, source: Source) -> InputError:
+def _diagnosis(lexemes: Sequence[Lexeme], source: Source) -> InputError:
     def error(message: str, lexeme: Lexeme, advice: str | None = None, code: str = "syntax") -> InputError:
         return Unparsable(message, source.place(lexeme.start, lexeme.end), advice, code)
 
@@ -296,6 +305,8 @@ def _diagnosis(lexemes: Sequence[Lexeme], culprit: Lexeme | None, source: Source
             if CLOSERS[(opener := opened.pop()).text] != lexeme.text:
                 message = f"unbalanced brackets: '{opener.text}' is closed by '{lexeme.text}'"
                 return error(message, lexeme, code="brackets")
+    charge(limits.ATTEMPT_WORK)  # Lark is slow to fail
+    culprit = _first_misfit(lexemes)
     if opened:
         first = next(
             (each for each in reversed(opened) if culprit is None or each.start < culprit.start), opened[0]

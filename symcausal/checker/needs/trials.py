@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import cached_property, lru_cache
 
 from symcausal.base import limits
+from symcausal.base.allowance import charge
 from symcausal.base.errors import Budget
 from symcausal.checker.claims import Link
 from symcausal.checker.decide import Decision, Need, as_comparison
@@ -240,6 +241,7 @@ class Trials:
 
 def _relevant(scope: StepScope, link: Link) -> list[KnownFact]:
     """The facts about the step's variables and functions, and then the relations, the most like it first."""
+    charge(2 * len(scope.facts))
     sides = link.left, link.right
     variables = set(variables_in(*sides))
     facts = [

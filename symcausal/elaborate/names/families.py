@@ -69,10 +69,17 @@ class FamilyReader(VariableReader):
         """Whether this is the `x^t` that a document writes for `x_{1:t}`, beside `x_t` and `x^{t-1}`."""
         if not self.is_document or atom.subs or len(atom.sups) != 1 or self.is_outcome(atom):
             return False
-        events = [use.atom for use in self.chain.of(atom) if use.role == "event"]
-        raised = {self.index(each.sups[0], Scope()) for each in events if each.sups and not each.subs}
-        lowered = {self.index(each.subs[0], Scope()) for each in events if each.subs and not each.sups}
-        return any(place and place.letter and place.plus(-1) in raised for place in raised & lowered)
+        return stem(atom) in self._raised_histories
+
+    @cached_property
+    def _raised_histories(self) -> set[str]:
+        raised, lowered = set[tuple[str, Index]](), set[tuple[str, Index]]()
+        for atom in (use.atom for use in self.chain.uses if use.role == "event"):
+            if bool(atom.subs) != bool(atom.sups) and (
+                place := self.index((atom.subs + atom.sups)[0], Scope())
+            ):
+                (raised if atom.sups else lowered).add((stem(atom), place))
+        return {name for name, place in raised & lowered if place.letter and (name, place.plus(-1)) in raised}
 
     def is_one_name(self, item: Notation) -> bool:
         """Whether an item is plainly one variable's name, as nearly all are."""
