@@ -49,6 +49,7 @@ class Alternative(NamedTuple):
     left: Expr
     right: Expr
     description: str  # such as "the sum reaches past the minus sign"
+    is_guess: bool = False
 
 
 @record
@@ -69,6 +70,7 @@ class Link:
     alternatives: tuple[Alternative, ...] = ()  # the link is refuted only if each of these is too
     # Why a counterexample to this reading may be none to what was written. A proof still stands.
     abstraction: str = ""
+    guess: str = ""  # what this reading takes for granted, so that a proof of it is none of what was written
     cases: tuple[tuple[Expr, Expr], ...] = ()  # of a claim for every length: small ones, which can refute it
     is_inductive: bool = False  # the sides are the step of an induction, and the cases are its base
     entries: tuple[tuple[Expr, Expr], ...] = ()  # between vectors: the pairs of entries after the first

@@ -38,6 +38,7 @@ from symcausal.rules.blocks import key
 from symcausal.rules.means import means_in
 
 _NEGATIONS: dict[str, Literal["<=", ">="]] = {"<": ">=", ">": "<="}
+_ORDINARY = (1, False, True)  # the rank of a step that holds under ordinary assumptions
 _SOME_INDICES = "the sides differ in a model that may meet the assumptions only at the indices of this step"
 _MAY_BE_RANDOM = "the sides are equal unless a name that was read as a constant is random"
 _ROUNDED_FACTORS = "the result is right only if the small numbers in the vectors were rounded"
@@ -46,6 +47,8 @@ _ROUNDED_FACTORS = "the result is right only if the small numbers in the vectors
 def judge(link: Link, scope: StepScope, allows_rounding: bool = True) -> Judgement:
     """The verdict, unless its proof or its counterexample covers only some values of the indices."""
     found = _by_best_reading(link, scope, allows_rounding)
+    if found.link.guess and found.rank <= _ORDINARY:
+        return Judgement(link, Decision("undecided", limit=f"it holds only if {found.link.guess}"))
     verdict = (found.decision if link.affirmed else found.decision.denied()).verdict
     if (
         verdict == "refuted"
@@ -63,18 +66,18 @@ def judge(link: Link, scope: StepScope, allows_rounding: bool = True) -> Judgeme
 def _by_best_reading(link: Link, scope: StepScope, allows_rounding: bool) -> Judgement:
     """The verdict under the reading that suits the step best, so it is refuted only if every reading is."""
     others = [
-        (replace(link, left=left, right=right, shown=None), description)
-        for left, right, description in link.alternatives
+        (replace(link, left=left, right=right, shown=None, guess=description * is_guess), description)
+        for left, right, description, is_guess in link.alternatives
     ]
     if others and proof_of(link, scope.setting):
         others = []
     others = [(other, description) for other, description in others if not _is_degenerate(other, scope)]
     for other, description in others:
-        if link.affirmed and proof_of(other, scope.setting):
+        if link.affirmed and not other.guess and proof_of(other, scope.setting):
             return replace(_judge_reading(other, scope, allows_rounding), reading=description)
     best = _judge_reading(link, scope, allows_rounding)
     for other, description in others:
-        if best.rank <= (1, False, True):  # it holds under ordinary assumptions
+        if best.rank <= _ORDINARY:
             break
         found = _judge_reading(other, scope, allows_rounding)
         best = replace(found, reading=description) if found.rank < best.rank else best
@@ -84,6 +87,8 @@ def _by_best_reading(link: Link, scope: StepScope, allows_rounding: bool) -> Jud
 def _is_degenerate(link: Link, scope: StepScope) -> bool:
     """Whether a reading holds only in that its sides become the same, or one of them vanishes."""
     sides = link.left, link.right
+    if link.guess or None not in map(exact_value, sides):  # as in 1.500 = 1500
+        return False
     return key(link.left) == key(link.right) or any(proves(side, ZERO, scope.setting) for side in sides)
 
 

@@ -22,7 +22,9 @@ def misreading(left: Expr, right: Expr, setting: Setting, names: Names) -> Input
     words = {fold(event.value.text) for event in events_in(left, right) if isinstance(event.value, Constant)}
     for name in variables:
         key, advice = fold(name), None
-        if len(key) > 1 and key.isalpha() and set(key) <= folded:
+        if key.endswith("c") and key[:-1] in folded and "c" not in folded:
+            advice = f"write {name[:-1]}^c for a complement"
+        elif len(key) > 1 and key.isalpha() and set(key) <= folded:
             advice = f"write {','.join(name.upper())} for both"
         elif (rest := re.sub("^(not|non-?|no)", "", key)) != key and rest in folded:
             advice = "write ~ for a complement"

@@ -52,6 +52,11 @@ def _is_stated_roughly(term: Expr, figure: Expr) -> bool:
     return False
 
 
+def _may_be_thousands(number: Number) -> bool:
+    """Whether a given number is like `1.500`, whose last zero a decimal would hardly have."""
+    return number.places == 3 and 1 <= number.value < 1000 and (number.value * 100).denominator == 1
+
+
 def _without_repeats(needs: Iterable[Need]) -> tuple[Need, ...]:
     """Numbers first. An independence that is part of another is left out."""
     listed = sorted(dict.fromkeys(needs), key=lambda need: not isinstance(need.assumption, Relation))
@@ -257,7 +262,8 @@ class NumericStep:
             or not self._is_same_scenario(numbers, first, second)
         ):
             return None
-        if may_be_rounded(first, second, numerals(relation.right for relation in numbers)):
+        stated = numerals(relation.right for relation in numbers)
+        if may_be_rounded(first, second, stated) or any(map(_may_be_thousands, stated)):
             return None
         if by.given.worked_out and 20 * abs(value(first) - value(second)) <= abs(value(first)):
             return None  # the rounding of the numbers inside a long formula is no longer known

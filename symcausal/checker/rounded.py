@@ -95,8 +95,10 @@ class Drift(NamedTuple):
 
 def drift(link: Link, context: RoundingContext, calculate: Calculate, rounding: Rounding) -> Drift | None:
     result = defined_calculation(link.right, calculate) if context.is_last and is_number(link.right) else None
+    if result is None or (context.before and context.before[-1].right != link.left):
+        return None  # the lines above are in another reading than this link
     found, is_approximate = None, link.is_approximate
-    for position in reversed(range(len(context.before)) if result is not None else ()):
+    for position in reversed(range(len(context.before))):
         above = context.before[position]
         start = defined_calculation(above.left, calculate)
         step = agreement(above, context.before[:position], calculate, rounding)
@@ -105,7 +107,7 @@ def drift(link: Link, context: RoundingContext, calculate: Calculate, rounding: 
         if step == "rounded" and isinstance(above.left, Number) and not is_number(above.right):
             break  # the chain opens with its result, as in 0.93 ≈ 0.42/0.45
         found, is_approximate = Drift(above.left, start), is_approximate or above.is_approximate
-    if found is None or result is None:
+    if found is None:
         return None
     ends = rounding.agreement([found.calculation, result], is_approximate, is_first=True)
     return found if ends == "different" else None

@@ -2,26 +2,33 @@
 
 from collections.abc import Sequence
 from fractions import Fraction
+from functools import cached_property
 from math import factorial
 
 from symcausal.base import limits
 from symcausal.elaborate.context import Scope
+from symcausal.elaborate.guesses import MARKUP, THOUSANDS
 from symcausal.elaborate.integrals import IntegralReader
+from symcausal.elaborate.points import HUNDRED, has_percent, percent_of
 from symcausal.elaborate.survey.atoms import is_capital
+from symcausal.expr.arithmetic import value_at
 from symcausal.expr.assumptions import Relation
 from symcausal.expr.nodes import ONE, ZERO, Call, Expectation, Expr, Number, Prob, Quotient, product, walk
+from symcausal.syntax.heads import PROBABILITY
 from symcausal.syntax.notation import (
     Atom,
     Bracket,
     Decorated,
     Infix,
     Notation,
+    Signed,
     atoms_in,
     numeral_of,
     plain_name,
     unbracketed,
     ungrouped,
 )
+from symcausal.syntax.numerals import PERCENT_OR_COMMENT, may_be_grouped
 from symcausal.syntax.spelling import compact, text_of
 
 POSITIVE_BASE = "a power with a name in its exponent is read only for a positive base"
@@ -43,7 +50,13 @@ def whole_number(expr: Expr) -> int | None:
     return int(expr.value) if isinstance(expr, Number) and is_small else None
 
 
+def _hundredth(expr: Expr) -> Expr:
+    return Number(expr.value / 100, expr.places + 2) if isinstance(expr, Number) else Quotient(expr, HUNDRED)
+
+
 class ArithmeticReader(IntegralReader):
+    has_read_percent = False
+
     def fixed(self, name: str, arguments: Sequence[Expr]) -> Expr:
         """A function that has a meaning that we don't use."""
         self.abstract(unused_meaning(name))
@@ -53,12 +66,18 @@ class ArithmeticReader(IntegralReader):
     def decorated(self, node: Decorated, base: Expr, scope: Scope) -> Expr:
         if node.sign == "^" and node.script:
             return self.power(base, node.script, scope)
+        self.has_read_percent |= node.sign == "%"
+        if node.sign == PERCENT_OR_COMMENT and isinstance(base, Number):
+            readings = ("the % starts a comment", "the % is a percent sign")
+            return base if self.choose("comment", *readings) == readings[0] else _hundredth(base)
+        if node.sign == "%" and isinstance(node.base, Bracket) and value_at(base, {}) is not None:
+            return _hundredth(base)
         if node.sign == "%" and isinstance(base, Number):
             if any(atom.text == "100" for tree in self.chain.trees for atom in atoms_in(tree)):
                 unit = "the percent sign only names the unit"
                 if self.choose("percent", "a percent is a hundredth", unit) == unit:
                     return base
-            return Number(base.value / 100, base.places + 2)
+            return _hundredth(base)
         if node.sign == "underline" or (
             node.sign == "!" and self.is_document and isinstance(base, Prob | Expectation)
         ):
@@ -98,11 +117,49 @@ class ArithmeticReader(IntegralReader):
             raise self.error("a power of a power needs brackets", atom, code="syntax")
         if atom.subs or atom.marks or not atom.text.replace(".", "").isdigit():
             raise self.error(f"'{text_of(atom)}' is no number", atom, code="syntax")
-        found: Expr = Number(Fraction(atom.text), len(atom.text.partition(".")[2]))
+        text = atom.text.replace(".", "") if self.has_grouping_dot(atom) else atom.text
+        found: Expr = Number(Fraction(text), len(text.partition(".")[2]))
         self.count(size_of(found), atom)
         for script in atom.sups:
             found = self.power(found, script, scope)
         return found
+
+    def has_grouping_dot(self, atom: Atom) -> bool:
+        """Whether `1.500` is read as 1500. That is a guess, unless each such numeral ends in 00."""
+        if not may_be_grouped(atom.text):
+            return False
+        grouped = "a dot groups thousands" if self.are_dots_round else THOUSANDS
+        return self.choose("dot", "a dot is a decimal point", grouped) == grouped
+
+    @cached_property
+    def are_dots_round(self) -> bool:
+        numerals = (
+            atom.text for tree in self.chain.trees for atom in atoms_in(tree) if atom.kind == "NUMBER"
+        )
+        return all(may_be_grouped(text) and text.endswith("00") for text in numerals if "." in text)
+
+    def in_one_unit(self, node: Signed, terms: list[Expr]) -> list[Expr]:
+        """The terms of `100 - 30%` or `200 + 10%`, where a percentage meets a number above 1."""
+        values = [value_at(term, {}) for term in terms]
+        large = {at: size for at, size in enumerate(values) if size is not None and size > 1}
+        signed = {at for at, part in enumerate(node.parts) if has_percent(part)} if large else set()
+        if not signed or not signed.isdisjoint(large):
+            return terms
+        plain, in_points = (
+            "a percentage is added as a hundredth",
+            "the terms with no percent sign are in percent too",
+        )
+        readings = [plain, in_points]
+        is_share = any(head.text in PROBABILITY for head, _ in self.chain.heads)
+        is_share = is_share or any(percent_of(unbracketed(tree)) for tree in self.chain.trees)
+        if is_share and max(large.values()) <= 100:
+            readings.reverse()
+        if len(terms) == 2 and percent_of(node.parts[1]):
+            readings.append(MARKUP)
+        reading = self.choose("units", *readings)
+        if reading == in_points:
+            return [_hundredth(term) if at in large else term for at, term in enumerate(terms)]
+        return [terms[0], product(terms)] if reading == MARKUP else terms
 
     def labels(self, atom: Atom) -> tuple[Notation, ...]:
         """The raised scripts that are part of a name, as in `θ^{(t)}` and `h^†`. The others are powers."""

@@ -86,6 +86,16 @@ def _is_every_value(name: Atom, members: Notation) -> bool:
     return bool(labels) or fold(head.text) in (stem(name), stem(name)[0], "ω", "r")
 
 
+def _first_place(item: Notation, body: Notation) -> Notation | None:
+    """Where `k ≥ 0`, `k ≥ 1` or `k > 0` starts, if `k` counts a family, as it does in `B_k`."""
+    if not (isinstance(item, Infix) and item.signs in ((">=",), (">",))):
+        return None
+    name, end = item.parts
+    start = {">=0": "0", ">=1": "1", ">0": "1"}.get(item.signs[0] + compact(end))
+    is_index = any(compact(name) in map(compact, subscripts(atom)) for atom in atoms_in(body))
+    return Atom(start, "NUMBER", start=end.start, end=end.end) if start and is_index else None
+
+
 def _counted(script: Notation) -> tuple[Notation, Notation] | None:
     """`i=1,...,N`, `i=1...N` and `i ∈ {1,...,N}` as `i=1` and `N`."""
     first, *others = split(script) or (script,)
@@ -182,6 +192,8 @@ class BinderReader(IndicatorReader):
                     if not (earlier.lower or earlier.values or earlier.conditions or earlier.owner):
                         earlier.lower, earlier.upper = parts[1], upper
                 binders.append(Binder(name, lower=parts[1], upper=upper))
+            elif not upper and self.is_document and (start := _first_place(item, body)):
+                binders.append(Binder(name, lower=start, upper=Atom("∞", "SYMBOL")))
             elif signs == ("in",):
                 self.in_set(binders, name, parts[1])
             elif signs == ("<=", "<="):

@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence, Set
 from dataclasses import replace
-from fractions import Fraction
 from typing import NamedTuple
 
 from symcausal.base import limits
 from symcausal.base.errors import InputError
 from symcausal.elaborate import points, vectors
 from symcausal.elaborate.context import ChainFacts, Context, Index, Scope
+from symcausal.elaborate.guesses import POINTS
 from symcausal.elaborate.indexed import IndexedReader
 from symcausal.elaborate.induction import added_sums, factor_products, ratio, runs_to
 from symcausal.elaborate.sides import ReadSide, Written
@@ -59,8 +59,9 @@ class Elaboration(IndexedReader):
         self.vector_values: dict[str, tuple[Constant, ...]] = {}
         if context.is_document or reader.found.has_vector:
             self.scale(reader.found.has_vector)
-        if context.is_document and len(written) > 2:
-            self.scale_points(self.usage.trees)
+        self.guess = ""  # that the reading of the last link rests on
+        if len(trees := self.usage.trees) == len(written) > 1 and points.ends_in_percent(trees):
+            self.scale_points()
         self.signatures, self.events = tuple(reader.signatures), reader.found.events
 
     def taken_whole(self) -> Set[str]:
@@ -106,14 +107,25 @@ class Elaboration(IndexedReader):
             elif (scaled := vectors.normalized(expr, query)) is not expr:
                 self.sides[at] = ReadSide(unshadow(scaled), replace(notes, is_lowered=True))
 
-    def scale_points(self, trees: Sequence[Notation]) -> None:
-        """Divide by 100 the arithmetic that is in percentage points."""
-        first = self.sides[0]
-        if isinstance(first, ReadSide) and points.ends_in_percent(first.expr, trees):
-            for at, side in enumerate(self.sides[:-1]):
-                if isinstance(side, ReadSide) and points.is_in_points(side.expr):
-                    scaled = Quotient(side.expr, Number(Fraction(100)))
-                    self.sides[at] = ReadSide(scaled, replace(side.notes, is_lowered=True))
+    def scale_points(self) -> None:
+        """Bring arithmetic in percentage points and its result to one unit, which for a probability is 1."""
+        read = {at: side for at, side in enumerate(self.sides) if isinstance(side, ReadSide)}
+        last = read.pop(len(self.sides) - 1, None)
+        if not (last and isinstance(result := last.expr, Number)):
+            return
+        large = {at: side for at, side in read.items() if points.is_in_points(side.expr, result)}
+        if not large:
+            return
+        if 0 in read and points.is_of_probabilities(read[0].expr):
+            for at, (expr, notes) in large.items():
+                self.sides[at] = ReadSide(Quotient(expr, points.HUNDRED), replace(notes, is_lowered=True))
+        else:
+            bare = Number(result.value * 100, result.places - 2)
+            self.sides[-1] = ReadSide(bare, replace(last.notes, is_lowered=True))
+        section = self.context.section or self.usage
+        others = [tree for tree in section.trees if tree not in self.usage.trees]
+        if not points.shows_points(large[min(large)].expr, others):
+            self.guess = POINTS
 
     @property
     def expressions(self) -> list[Expr]:

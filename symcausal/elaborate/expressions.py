@@ -67,6 +67,7 @@ class ExpressionReader(OperatorReader):
             case Signed():
                 node = self.with_wide_sums(node) if self.is_document else node
                 terms = [self.expression(part, scope) for part in node.parts]
+                terms = self.in_one_unit(node, terms) if self.has_read_percent else terms
                 return addition(
                     Negation(term) if sign == "-" else term
                     for sign, term in zip(node.signs, terms, strict=True)

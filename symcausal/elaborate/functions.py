@@ -31,7 +31,7 @@ from symcausal.expr.nodes import (
     variables_in,
     walk,
 )
-from symcausal.syntax.heads import MOMENTS
+from symcausal.syntax.heads import MOMENTS, PROBABILITY
 from symcausal.syntax.notation import (
     Atom,
     Bracket,
@@ -125,7 +125,9 @@ class FunctionReader(RoleReader):
         )
         if text not in self.context.functions and is_random and self.is_world(atom, argument):
             return self.variable(atom, argument, scope, True)
-        if not self.is_function(atom, argument):
+        if self.is_mass_function(atom):
+            self.abstract(f"{text_of(atom)}{text_of(argument)} was read as a value of an unknown function")
+        elif not self.is_function(atom, argument):
             if is_random and self.may_be_other_arm(atom, argument):
                 advice = "multiply with *, or name the value, as in Y(a')"
                 raise self.error(
@@ -155,6 +157,23 @@ class FunctionReader(RoleReader):
         if has_bar(argument) or text == "N" or (self.is_document and text in "Oo"):
             return self.fixed(name, arguments)
         return self.raised(atom, Call(name, tuple(arguments)), scope)
+
+    def is_mass_function(self, atom: Atom) -> bool:
+        """Whether the `p` of a document's `p(x+1)` is a function. It is a factor where it also stands alone.
+
+        A chain that has `p(x)` may use the letter both ways, and then a function covers both.
+        """
+        if not (self.is_document and atom.text in PROBABILITY):
+            return False
+        for usage in (self.chain, self.section):
+            if any(
+                compact(head) == compact(atom) and inside and self.is_probability(head, inside)
+                for head, inside in usage.heads
+            ):
+                return True
+            if any(use.atom.text == atom.text for use in usage.of(atom)):
+                return False
+        return True
 
     def may_be_other_arm(self, atom: Atom, argument: Bracket) -> bool:
         """Whether this is like `Y(1-a)`. `Y(1-A)` is a product, unless `Y(A)` stands beside it."""
@@ -413,6 +432,8 @@ class FunctionReader(RoleReader):
         spelling = compact(atom)
         if self.is_document and (atom.text in ("Σ", "const") or (is_capital(atom) and "'" in atom.marks)):
             self.abstract(f"{spelling} may be a matrix, a transpose or a constant that changes")
+        if self.is_document and spelling == "Φ":
+            self.abstract("Φ was read as a number, and may be a function that lacks its brackets")
         if alias := scope.aliases.get(spelling):
             return Quantity(alias)
         if atom.text in self.context.constants or atom.text in self.context.indices:

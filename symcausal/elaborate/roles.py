@@ -167,7 +167,7 @@ class RoleReader(ArithmeticReader):
             and is_outside
             and not any(use.role == "event" for use in same)
         )
-        if has_unit or self.is_noise(atom) or (is_alone and not is_fixed):
+        if has_unit or self.is_noise(atom) or self.is_process(atom, is_alone) or (is_alone and not is_fixed):
             return True
         if atom.accents == ("hat",) and not is_capital(atom):  # an estimate is random, unless data are given
             return bool(self.chain.heads) and not any(use.is_condition for use in self.chain.uses)
@@ -177,6 +177,13 @@ class RoleReader(ArithmeticReader):
             is_factor = is_outside and atom.text not in _RANDOM_LETTERS  # as the A of E[A X] = A E[X]
             return is_event or not is_factor or stem(atom) in self.section.events
         return scope.small_is_random and not self.is_value_letter(atom) and (is_event or not is_outside)
+
+    def is_process(self, atom: Atom, is_alone: bool) -> bool:
+        """Whether a name is like the `M_n` of a chain that conditions on `F_n`, even outside its means."""
+        return bool(atom.subs and (is_alone or is_capital(atom))) and any(
+            use.is_condition and use.atom.subs and (use.atom.font == "script" or use.atom.text == "F")
+            for use in self.chain.uses
+        )
 
     def is_noise(self, atom: Atom) -> bool:
         """Whether a name is an error term: an ε or a structural equation's last, but no threshold."""

@@ -265,9 +265,16 @@ class SumReader(BinderReader):
 
     def has_two_ranges(self, binder: Binder) -> bool:
         """Whether the chain runs this letter between different limits, so that one sum isn't whole."""
-        heads = (head for head, _ in self.chain.heads if head.sups and len(head.subs) == 1)
-        own = (head for head in heads if compact(head.subs[0]).startswith(f"{binder.name.text}="))
-        return len({(compact(head.subs[0]), compact(head.sups[0]).casefold()) for head in own}) > 1
+        heads = (head for head, _ in self.chain.heads if len(head.subs) == 1)
+        own = (
+            head
+            for head in heads
+            if compact(head.subs[0]).startswith(binder.name.text + ("=" if head.sups else ">"))
+        )
+        return (
+            len({(compact(head.subs[0]), *(compact(end).casefold() for end in head.sups)) for head in own})
+            > 1
+        )
 
     def may_be_zero(self, symbol: Symbol) -> bool:
         """Whether the variable is known to take a value below 1."""

@@ -2,7 +2,7 @@
 
 import itertools
 import re
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 from dataclasses import dataclass, field
 from typing import cast
 
@@ -16,6 +16,7 @@ from symcausal.rules.catalog import citations
 from symcausal.syntax.heads import has_independence, has_term, outside_brackets, starts_term
 from symcausal.syntax.lexemes import Lexeme, closer_of, depth_change
 from symcausal.syntax.lexer import lex_text
+from symcausal.syntax.numerals import PERCENT_OR_COMMENT
 from symcausal.syntax.rows import ARROWS, ends_open, is_label, is_link, starts_open
 
 _KEYWORDS = {
@@ -26,9 +27,11 @@ _KEYWORDS = {
     "functions": "function",
     "indices": "index",
 }
-_DASHED_REMARK = re.compile(r"(?<=[)\]}0-9])\s+(?:--+|//|[–—%])(?: +(.+))?$")
+_DASHED_REMARK = re.compile(r"(?<=[)\]}0-9])\s+(?:--+|//|[–—])(?: +(.+))?$")
 _END_OF_PROOF = re.compile(r"(?i)(^|(?<=[)\]0-9]))\s*(q\.?e\.?d\.?|\\qed|[∎□■✓✔]|(?<!\S)done\.?)$")
 _HEADING = re.compile(r"[^\W\d_]{2,}(?: [\w.'()-]+){0,5} ?[:.)]\s+")  # such as "Step 1: "
+_NAMING = ("let", "constant", "function")
+_WORD_STARTS = ("NAME", "TEXT", "NUMBER", "OPEN", "AND", "OR", "NOT", "POSTFIX", "UNKNOWN")
 
 
 @dataclass
@@ -40,6 +43,7 @@ class Statement:
     reason: Excerpt | None = None
     error: InputError | None = None
     is_mechanism: bool = False  # so that `Y = A + B` in a model is no definition
+    percent: Lexeme | None = None  # after the text's last number, where it may also start a comment
     _lexed: tuple[Excerpt, list[Lexeme]] | None = field(default=None, repr=False)
 
     @property
@@ -51,6 +55,13 @@ class Statement:
             except InputError:
                 self._lexed = self.text, [Lexeme("UNKNOWN", "", 0, 0)]  # reading it will say why
         return self._lexed[1]
+
+    @property
+    def formula(self) -> list[Lexeme]:
+        """The lexemes to parse. Empty if lexing failed, so that lexing again says why."""
+        if not (self.lexemes and self.lexemes[0].end):
+            return []
+        return [*self.lexemes, self.percent] if self.percent else self.lexemes
 
     @property
     def continues_chain(self) -> bool:
@@ -75,7 +86,17 @@ class Statement:
 
 def read_statements(whole: Excerpt, in_model: bool = False) -> list[Statement]:
     nodes = cast(list[Node], parse("worksheet", "worksheet", whole, "worksheet").children)
-    lines = [_without_remarks(_line(node, whole)) for node in nodes]
+    lines = [_line(node, whole) for node in nodes]
+    if "%" in whole.text:
+        declared = {
+            each.text
+            for line in lines
+            if line.keyword in _NAMING
+            for each in line.lexemes
+            if each.type == "NAME"
+        }
+        lines = [_without_comment(line, declared) for line in lines]
+    lines = list(map(_without_remarks, lines))
     lines = [line for line in lines if line.keyword or line.text.text or line.reason]
     _mark_mechanisms([line for line in lines if not line.keyword], in_model)
     for above, line in zip([None, *lines], lines, strict=False):
@@ -96,6 +117,8 @@ def read_statements(whole: Excerpt, in_model: bool = False) -> list[Statement]:
             last.reason = line.reason
         elif last and _extends(last, line, lines[position - 1], below):
             last.text, last.reason = last.text.joined(line.text), line.reason or last.reason
+            error = _doubtful_percent(last, last.percent) if last.percent else line.error
+            last.percent, last.error = line.percent, last.error or error
         elif not _is_prose(line, last is None, bool(below and below[0].continues_chain)):
             statements.append(line)
     return statements
@@ -162,6 +185,59 @@ def _is_prose(line: Statement, is_first: bool, starts_chain: bool) -> bool:
     )
     is_numbered = words[0] and len(lexemes[0].text) > 3 and len(lexemes) == 2 and lexemes[1].type == "NUMBER"
     return bool(is_sentence and not starts_term(lexemes, 0)) or is_heading or is_numbered
+
+
+def _without_comment(line: Statement, declared: Set[str]) -> Statement:
+    """A spaced `%` starts a comment, as in LaTeX, unless it is a number's or a mechanism's."""
+    if "%" not in line.text.text or line.keyword not in ("", "let"):
+        return line
+    if line.text.text[0] == "%" and not line.keyword:
+        return Statement("", line.text.part(0, 0))
+    lexemes = line.lexemes
+    at = next((at for at in range(1, len(lexemes)) if _may_start_comment(line, at)), 0)
+    if not at:
+        return line
+    sign, rest = lexemes[at], lexemes[at + 1 :]
+    remark = line.cut(at + 1, -1) if rest else None
+    is_reason = bool(remark and (citations(remark.text) or has_independence(rest)))
+    if _ends_in_number(lexemes[:at]):
+        is_words = not has_term(rest) and all(
+            each.type not in ("NUMBER", "RELATION") and each.text not in declared for each in rest
+        )
+        if line.keyword or not (is_reason or is_words):
+            line.error = _doubtful_percent(line, sign)
+            if line.keyword:
+                raise line.error
+            return line
+        line.percent = sign.like(sign.type, PERCENT_OR_COMMENT)
+    if remark:
+        line.reason = remark if is_reason and not (line.keyword or has_term(rest)) else None
+    line.text = line.text.part(0, sign.start - line.text.offsets[0]).stripped()
+    return line
+
+
+def _doubtful_percent(line: Statement, sign: Lexeme) -> InputError:
+    advice = "start a comment with #, or write a percent sign with no space before it"
+    return InputError("this % could start a comment", line.text.source.place(sign.start, sign.end), advice)
+
+
+def _ends_in_number(lexemes: Sequence[Lexeme]) -> bool:
+    """Whether a percent sign could follow, as it can't an exponent or the value in an independence."""
+    is_script = len(lexemes) > 1 and lexemes[-2].type in ("SUB", "SUP")
+    return lexemes[-1].type == "NUMBER" and not is_script and not has_independence(lexemes)
+
+
+def _may_start_comment(line: Statement, at: int) -> bool:
+    lexemes = line.lexemes
+    sign = lexemes[at]
+    if sign.text != "%" or sign.type != "POSTFIX" or not sign.space or sign.end - sign.start > 1:
+        return False
+    before, after = lexemes[:at], lexemes[at + 1 : at + 2]
+    if (has_term(before) and not _ends_in_number(before)) or has_independence(before):
+        return True
+    is_operand = any(each.type in _WORD_STARTS and each.text not in ("x", "X") for each in after)
+    is_claim = has_term(before) or (before[0].type != "NAME" and not line.keyword)
+    return is_claim and (is_operand or bool(line.reason and not after))
 
 
 def _without_remarks(line: Statement) -> Statement:

@@ -10,6 +10,7 @@ from symcausal.checker.claims import Alternative, Link, Reason, Shown, Unreadabl
 from symcausal.elaborate.chains import Elaboration
 from symcausal.elaborate.coincidences import corners
 from symcausal.elaborate.functions import OTHER_BASES
+from symcausal.elaborate.guesses import GUESSES
 from symcausal.elaborate.sides import ReadSide
 from symcausal.expr.assumptions import Values
 from symcausal.expr.binding import free_symbols
@@ -187,7 +188,8 @@ def links_of(
             is_approximate=side.sign == "≈",
             is_first=position == 1,
             relation="=" if found.entries else _RELATIONS.get(side.sign, "="),
-            alternatives=tuple(Alternative(*reading) for reading in claim.alternatives),
+            alternatives=tuple(Alternative(*each, each[2] in GUESSES) for each in claim.alternatives),
+            guess=found.guess if position == len(sides) - 1 else "",
             abstraction=side.doubt
             or sides[position - 1].doubt
             or claim.abstraction

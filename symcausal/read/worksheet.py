@@ -69,8 +69,7 @@ def _sides(row: Statement) -> list[Side]:
             raise row.error
         if row.is_independence:
             return []
-        is_lexed = row.lexemes and row.lexemes[0].end
-        return row_of(row.text, row.lexemes if is_lexed else (), is_first=not row.continues_chain)
+        return row_of(row.text, row.formula, is_first=not row.continues_chain)
     except InputError as error:
         return [Side("=" * row.continues_chain, [], row.text.source, row.text.offsets[0], error=error)]
 

@@ -156,6 +156,7 @@ class Joiner:
         self._recent: list[WrittenChain] = []
         self._current: WrittenChain | None = None
         self._is_stopped = False
+        self._was_on_new_line = False  # the last formula, which is then hardly a remark
         self._is_labelled = False  # as a hypothesis, by H_0 and a colon
         self._neighbour: Side | None = None  # the end of the last formula, if no words come between
         self._lone_margin: object = ()  # of the last row that held only a derivation's first side
@@ -178,6 +179,7 @@ class Joiner:
             return
         if not rows:
             return
+        self._was_on_new_line = self._layout.is_on_new_line
         self._source, self._layout = source, layout
         count, doubt = len(self.found), self._resume(rows[0])
         resumed = self._current
@@ -208,7 +210,9 @@ class Joiner:
         """Choose the derivation that the formula goes on with, and say what makes that uncertain."""
         layout, last, self._current, self._is_stopped = self._layout, self._current, None, False
         self._neighbour = last.sides[-1] if last and layout.is_beside else None
+        has_rival = False
         if last and last not in self._recent and not last.is_display and layout.is_on_new_line:
+            has_rival = layout.is_adjacent and self._was_on_new_line
             last = None  # the end of a remark on the line above
         if last and last.sides[-1].source is self._source and layout.is_adjacent:
             is_open = ends_open(last.sides[-1].lexemes) or (starts_open(row.lexemes) and layout.is_display)
@@ -224,7 +228,7 @@ class Joiner:
         is_clear = rival is self._current or (self._current.is_display and layout.is_display)
         if not (layout.is_display or layout.is_on_new_line or layout.is_adjacent):
             return "the words before this formula may be its left side"
-        return "" if is_clear else "it isn't clear which formula this one continues"
+        return "" if is_clear and not has_rival else "it isn't clear which formula this one continues"
 
     def _start(self, at: int) -> Side:
         follows = self._current.sides[-1] if self._current and self._is_stopped else self._neighbour

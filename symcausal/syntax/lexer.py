@@ -231,7 +231,10 @@ class _Lexer(CommandScanner, NumeralScanner):
             return self.delimited(position, end, font)
         if text == "(" and not self.is_latex and ")" in self.texts[position : position + 20]:
             return self.enclosed(position, self.texts.index(")", position) + 1, font)
-        if text == "-" and not self.is_latex and self.at(position + 1, end).isdigit():
+        is_negative = text == "-" and not self.is_latex
+        if not is_sub and (stop := self.decimal_end(position + is_negative, end)):  # the 0.5 of 4^0.5
+            return self.enclosed(position, stop, font)
+        if is_negative and self.at(position + 1, end).isdigit():
             return self.enclosed(position, position + 2, font)
         if not (text.isalnum() and text not in SIGNS):
             return self.argument(position, end, font) if text else position

@@ -1,7 +1,7 @@
 """Numerals as people write them: grouped, with a decimal comma, repeating, or with an exponent."""
 
 from decimal import Decimal
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import takewhile
 
 from symcausal.base import limits
@@ -13,6 +13,12 @@ _REPEATS = 12  # of the digits under a bar, which then stand for a number that i
 _ARITHMETIC = frozenset("NUMBER COMMA SIGN TIMES FRACTION BEGIN END OPEN CLOSE SUP".split())
 _ENDS = frozenset({"", ")", "]", "|"})
 _VECTOR_LENGTH = 200  # lexemes
+PERCENT_OR_COMMENT = " %"  # the sign between a worksheet's last number and some words
+
+
+def may_be_grouped(numeral: str) -> bool:
+    """Whether the dot of a numeral like `12.500` could group thousands."""
+    return numeral[-4:-3] == "." and 4 < len(numeral) < 8 and numeral[0] != "0"
 
 
 class NumeralScanner(Scanner):
@@ -24,16 +30,23 @@ class NumeralScanner(Scanner):
         is_result = self.is_latex and whole.endswith(("=0", "\\approx0")) and fraction.isdigit()
         return is_result and fraction != "1" and "." not in self.texts[:-1]
 
+    def past_digits(self, start: int, end: int) -> int:
+        while start < end and self.texts[start].isdigit() and self.texts[start].isascii():
+            start += 1
+        return start
+
+    def decimal_end(self, position: int, end: int) -> int:
+        """Where the numeral that starts here ends, if it has a decimal point. Otherwise 0."""
+        point = self.past_digits(position, end)
+        stop = self.past_digits(point + 1, end) if self.at(point, end) == "." else 0
+        return stop if stop > point + 1 else 0
+
     def number(self, position: int, end: int) -> int:
         if self.at(position + 1, end) in _ENDS and len(self.texts[position]) <= limits.NUMBER_DIGITS:
             self.add("NUMBER", self.texts[position], position)  # as most indices and values are
             return position + 1
 
-        def digits(start: int) -> int:
-            while start < end and self.texts[start].isdigit() and self.texts[start].isascii():
-                start += 1
-            return start
-
+        digits = partial(self.past_digits, end=end)
         stop = digits(position)
         text = "".join(self.texts[position:stop])
         while (
@@ -52,6 +65,11 @@ class NumeralScanner(Scanner):
             text, stop = text + "." * (text == "0") + group, digits(stop + width)  # 1,000 or 0,5
         if self.at(stop, end) == "." and digits(stop + 1) > stop + 1 and "." not in text:
             text, stop = text + "".join(self.texts[stop : digits(stop + 1)]), digits(stop + 1)
+            is_grouped = may_be_grouped(text)
+            while is_grouped and self.at(stop, end) == "." and len(text) <= limits.NUMBER_DIGITS:
+                if len(group := "".join(self.texts[stop + 1 : digits(stop + 1)])) != 3:
+                    break
+                text, stop = text.replace(".", "") + group, digits(stop + 1)  # 1.000.000
         bar = stop + (self.at(stop, end) == "." and "." not in text)
         is_bracketed = bar > stop and self.at(bar, end) == "(" and self.at(digits(bar + 1), end) == ")"
         if is_bracketed or (

@@ -1,9 +1,10 @@
 """The usual modelling assumptions that aren't independencies. These are guesses, for the kernel to try."""
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 from itertools import combinations, permutations, product
 
-from symcausal.checker.needs.candidates import Candidates
+from symcausal.checker.needs.candidates import Candidates, unshared
 from symcausal.checker.needs.residue import family_of
 from symcausal.expr.assumptions import Assumption, Relation, UnitRelation, Values
 from symcausal.expr.binding import free_symbols, outcomes_in
@@ -118,14 +119,18 @@ def _special_events(step: Candidates) -> Iterator[Model]:
     true = (e._replace(value=BINARY[1]) if e.value in BINARY else e for e in written if not e.world)
     events = list({event.variable: event for event in true if event.value in (*free, BINARY[1])}.values())
     sure = [event for event in events if event.value == BINARY[1]]
-    yield [Relation(Prob(pair), "=", ZERO) for pair in combinations(sure, 2)]
+    settings = {term.do for terms in step.terms for term in terms}
+    chance = partial(Prob, do=settings.pop() if len(settings) == 1 else ())
+    yield [Relation(chance(pair), "=", ZERO) for pair in combinations(sure, 2)]
     if len(sure) > 1:
-        yield [Relation(Prob(tuple(event._replace(value=BINARY[0]) for event in sure)), "=", ZERO)]
-    for inner, outer in permutations(events, 2) if sure and len(events) == 2 else ():
+        yield [Relation(chance(tuple(event._replace(value=BINARY[0]) for event in sure)), "=", ZERO)]
+    changed = variables_in(*(term for terms in unshared(step.terms) for term in terms))
+    nested = events if len(events) == 2 else [event for event in events if event.variable in changed]
+    for inner, outer in permutations(nested, 2) if sure and len(nested) == 2 else ():
         if outer.value == BINARY[1]:
-            yield [Relation(Prob((inner, outer._replace(value=BINARY[0]))), "=", ZERO)]
+            yield [Relation(chance((inner, outer._replace(value=BINARY[0]))), "=", ZERO)]
         else:
-            yield [Relation(Prob((inner, outer)), "=", Prob((inner,)))]
+            yield [Relation(chance((inner, outer)), "=", chance((inner,)))]
     for name, (first, *others) in step.listed.items():
         priors = [Prob((Event(name, value),)) for value in (first, *others)]
         if others and any(

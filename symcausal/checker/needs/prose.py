@@ -99,7 +99,22 @@ def unrelated_names(left: Expr, right: Expr) -> list[str]:
     )
     measured = variables_in(*quantities_in(left), *quantities_in(right))
     numbers = [symbol.variable for symbol in free_symbols(left, right) if symbol.variable not in measured]
+    numbers += _named_moments(left, right)
     return [name for name in own[0] + own[1] if values.get(name, " " in name) == 1] + numbers
+
+
+def _named_moments(left: Expr, right: Expr) -> list[str]:
+    """The constants that may be put in for a mean, as λ is for a Poisson variable's.
+
+    Such a one is under no mean, and is written more often on the side that lacks a mean of the other's.
+    """
+    inside = {node for mean in means_in(left, right) for node in walk(mean)}
+    first, second = (
+        Counter(n.name for n in walk(side) if isinstance(n, Call) and not n.arguments and n not in inside)
+        for side in (left, right)
+    )
+    before, after = ({key(mean) for mean in means_in(side)} for side in (left, right))
+    return [*(second - first if before - after else ()), *(first - second if after - before else ())]
 
 
 def looks_like_a_law(left: Expr, right: Expr, is_own_need: bool) -> bool:

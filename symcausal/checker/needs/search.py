@@ -231,7 +231,7 @@ class NeedSearch(StructureSearch):
         if not (self.scope.is_open and self.link.relation == "="):
             return None
         self._begin_stage(limits.NEED_SLIP_WORK)
-        stated = simple_facts(self.stated)
+        stated, exhausted = simple_facts(self.stated), self._exhausted
         for model in islice(filter(None, models(self.candidates)), limits.NEED_CANDIDATES):
             guesses = [self.scope.fact(each, None, is_special) for each in model]
             found = self._enough([*stated, *guesses])
@@ -239,6 +239,9 @@ class NeedSearch(StructureSearch):
                 found = self._enough(guesses)
             if found and not (is_special and self._vanishes(self.link.left, self.setting_with(found))):
                 return found
+        self.is_cut_short |= (
+            not is_special and self._exhausted > exhausted
+        )  # a longer try might have proved it
         return None
 
     def with_a_constant_effect(self) -> Facts | None:

@@ -9,6 +9,7 @@ from string import ascii_letters
 from symcausal.elaborate.context import Scope
 from symcausal.elaborate.events.comparisons import ComparisonReader
 from symcausal.elaborate.events.conjunctions import SURE, Conjunction, Formula, both, opposite
+from symcausal.elaborate.guesses import LOST_COMPLEMENT, SPACE_AS_DIFFERENCE
 from symcausal.elaborate.survey.atoms import (
     COMPLEMENT_MARKS,
     applied,
@@ -43,6 +44,27 @@ _TYPED_SIGNS = {
 }
 
 
+_RESTORED = "lost complement"  # unlike a written one, it makes no variable two-valued
+
+
+def _restored(event: Notation) -> Decorated:
+    return Decorated(event, _RESTORED, start=event.start, end=event.end)
+
+
+def _is_like_an_event(node: Notation) -> bool:
+    return any(map(is_capital, atoms_in(node)[:1]))
+
+
+def _with_c_apart(part: Notation) -> Sequence[Notation]:
+    """The letters of a name like `Bc` or `AcB`."""
+    is_word = isinstance(part, Atom) and plain_name(part) and not part.font and "c" in part.text[1:]
+    if not (
+        isinstance(part, Atom) and is_word and part.text.isalpha() and part.text.replace("c", "").isupper()
+    ):
+        return [part]
+    return [Atom(letter, start=part.start, end=part.end) for letter in part.text]
+
+
 def _only_joins(name: Atom, usage: Usage) -> bool:
     """Whether a name is never an event or a variable in its own right."""
     return all(use.is_between or use.role in ("number", "value") for use in usage.of(name))
@@ -54,6 +76,10 @@ class EventReader(ComparisonReader):
         match node:
             case Atom() if self.is_one_name(node) and not is_event:
                 return [Conjunction(1, (self.event(node, None, scope),))]
+            case Atom() | Run() if (restored := self.with_lost_signs(node)) is not node:
+                return self.formula(restored, scope, is_event)
+            case Decorated(body, sign) if sign == _RESTORED:
+                return [*SURE, *opposite(self.formula(body, scope, is_event))]
             case Infix() if node.kind == "COMMA":
                 return self.all_of(node.parts, scope, is_event)
             case Infix("AND", _, parts) if any(map(self.is_constant_event, parts)):
@@ -123,6 +149,34 @@ class EventReader(ComparisonReader):
         if found := applied(node):
             return self.named(node, *found, scope, is_event)
         return [Conjunction(1, (self.event(self.phrase(node), None, scope, is_event),))]
+
+    def with_lost_signs(self, node: Notation) -> Notation:
+        r"""`A B c` and `A \ B` with the complement that they may have lost, if that guess is tried."""
+        if not self.is_document or not isinstance(node, Atom | Run):
+            return node
+        if isinstance(node, Run) and any(node.signs):
+            return node
+        written = [piece for part in factors(node) for piece in _with_c_apart(part)]
+        parts = written[:1]
+        for before, part in pairwise(written):
+            if plain_name(part) == "c" and _is_like_an_event(before):
+                if self.choose("lost c", "c is a name", LOST_COMPLEMENT) == LOST_COMPLEMENT:
+                    parts.append(_restored(parts.pop()))
+                    continue
+            elif self.is_backslash_between(before, part):
+                is_lost = (
+                    self.choose("backslash", "it is a space", SPACE_AS_DIFFERENCE) == SPACE_AS_DIFFERENCE
+                )
+                part = _restored(part) if is_lost else part
+            parts.append(part)
+        if parts == written:
+            return node
+        return Infix("AND", ("and",) * (len(parts) - 1), tuple(parts), start=node.start, end=node.end)
+
+    def is_backslash_between(self, before: Notation, after: Notation) -> bool:
+        """Whether a control space parts two events. It leaves no mark of its own on the tree."""
+        is_gap = self.source.text[before.end : after.start].strip() == "\\"
+        return is_gap and _is_like_an_event(after)
 
     @staticmethod
     def are_points(items: Sequence[Notation]) -> bool:
@@ -242,7 +296,7 @@ class EventReader(ComparisonReader):
         names = [item for item in items if type(item) is Atom and self.is_one_name(item)]
         if len(names) == len(items) and not is_event:
             return [Conjunction(1, tuple([self.event(name, None, scope) for name in names]))]
-        return self.conjoined(self.listed(items, scope), scope, is_event)
+        return self.conjoined(self.listed(list(map(self.with_lost_signs, items)), scope), scope, is_event)
 
     def conjoined(self, items: Sequence[Notation], scope: Scope, is_event: bool) -> Formula:
         formulas = [self.formula(item, scope, is_event) for item in items]
@@ -274,6 +328,8 @@ class EventReader(ComparisonReader):
                 raise self.error("unexpected '|' in the expression", part, "a term has one bar", "syntax")
         if not self.is_document or (isinstance(node, Bracket) and node.body is None):
             advice = "write an event like X=1, or a value like x"
+            if any(self.is_backslash_between(*pair) for pair in pairwise(factors(node))):
+                advice = r"a backslash before a space is only a space, so write \setminus for a difference"
             raise self.error(f"'{text_of(node)[:40]}' is no event", node, advice, "event")
         name = " ".join(atom.text for atom in words) if len(words) == len(factors(node)) else text_of(node)
         return self.own_event(name, node)
