@@ -157,6 +157,11 @@ def test_a_side_that_divides_by_zero_is_not_refuted_by_stated_numbers():
     assert sc.check(f"We get $${text}$$").steps[-1]["verdict"] == "conditional"
 
 
+def test_a_term_inside_a_mean_has_no_value_of_its_own():
+    facts = "; ".join(f"P(X{number}=1) = 0.3" for number in ["", *range(30)])
+    assert sc.equal("E[Y]", "E[X Y / e(Z)]", let=f"e(Z) = P(X=1|Z); {facts}").verdict != "proved"
+
+
 def test_a_defined_name_may_have_a_subscript_that_its_meaning_lacks():
     assert sc.equal("Q_x", "P(y)", let="Q_x = P(y)").verdict == "proved"
 

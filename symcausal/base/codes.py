@@ -47,6 +47,7 @@ ERRORS = {
     "intervention": "An intervention isn't read.",
     "law": "It isn't clear which value a term's distribution sets.",
     "matrix": "Matrices are not read.",
+    "nonzero": "That a mean or a difference is not zero is neither checked nor used.",
     "policy": "A policy isn't read.",
     "sum": "It isn't clear what a sum or a product runs over.",
     "vector": "It isn't clear what a vector's entries stand for.",

@@ -168,6 +168,7 @@ class Limits(NamedTuple):
     ANCESTRAL_VARIABLES: int = 200  # for equivalent, cpdag and fewest-edges, with hidden common causes
     PICTURE_VARIABLES: int = 200
     PICTURE_EDGES: int = 600
+    PICTURE_POINTS: int = 150_000  # tried on curves, past which each edge keeps to its lane
     PICTURE_SLOTS: int = 9_000  # variables, and layers that edges cross
 
     # Lists and pictures. Past these, an answer says what it left out.

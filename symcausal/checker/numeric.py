@@ -26,9 +26,11 @@ from symcausal.expr.nodes import (
     Independence,
     Negation,
     Number,
+    Outcome,
     Prob,
     events_in,
     is_causal,
+    own_events,
     variables_in,
     walk,
 )
@@ -344,7 +346,11 @@ def _beyond_values(link: Link, setting: Setting, knowledge: Knowledge, gap: Unde
         if model := _differing(network, link):
             return NumericFinding(Decision("refuted", model))
     known = dict.fromkeys(
-        node for side in sides for node in walk(side) if isinstance(node, Prob | Expectation)
+        node
+        for side in sides
+        for node in walk(side)
+        if isinstance(node, Prob | Expectation)
+        and not any(isinstance(event.value, Outcome) for event in own_events(node))  # that is random
     )
     with suppress(LimitReached):
         values: dict[Expr, Cell] = {term: knowledge.value(term) for term in known if not free_symbols(term)}

@@ -10,7 +10,7 @@ from symcausal.elaborate.context import SAMPLE_POINT, Definition, Index, Scope
 from symcausal.elaborate.roles import RoleReader
 from symcausal.elaborate.survey.atoms import applied, has_bar, is_capital, is_decorated, stem, subscripts
 from symcausal.elaborate.survey.usage import Usage
-from symcausal.elaborate.terms import has_capital
+from symcausal.elaborate.terms import clauses, has_capital
 from symcausal.expr.binding import all_symbols, outcomes_in, substitute
 from symcausal.expr.nodes import (
     ONE,
@@ -103,15 +103,18 @@ class FunctionReader(RoleReader):
                 return self.call(atom, found[0], [*found[1], *items], argument, scope)
             if self.is_document and (divergence := self.divergence(atom, argument, scope)):
                 return divergence
-            if self.is_probability(atom, argument):
+            is_covariance = text == "C" and atom.font in ("double", "bold") and argument.opener == "["
+            is_covariance = is_covariance and len(split(clauses(argument.body)[0])) == 2
+            if not is_covariance and self.is_probability(atom, argument):
                 return self.probability(atom, argument, scope)
             is_variance = text == "V" and (
                 atom.font == "double" or (self.is_document and argument.opener == "[")
             )
-            if (text in MOMENTS or is_variance) and not (
-                text in self.definitions or text in self.context.functions
-            ):
-                return self.moment(replace(atom, text="Var") if is_variance else atom, argument.body, scope)
+            moment = "Var" if is_variance else "Cov" if is_covariance else text
+            if moment in MOMENTS and not (text in self.definitions or text in self.context.functions):
+                return self.moment(
+                    atom if moment == text else replace(atom, text=moment), argument.body, scope
+                )
             is_link = text in LINKS and (text != "odds" or bool(Usage([argument]).heads))
             is_link = is_link and text not in self.context.functions
             if text in LOGARITHMS or ((text in FIXED or is_link) and not self.find(text)):
@@ -460,7 +463,7 @@ class FunctionReader(RoleReader):
             return self.quantity(self.value(treatment, atom, scope))
         if is_random or self.is_value_of_variable(atom, scope):
             return self.variable(atom, None, scope, is_random)
-        owners = [use for use in self.chain.uses if use.value and compact(use.value) == spelling]
+        owners = self.chain.by_value.get(spelling, [])
         if len({stem(use.atom) for use in owners}) == 1:
             value = self.assignment(
                 owners[0].atom, owners[0].argument, atom, scope._replace(in_mean=False)

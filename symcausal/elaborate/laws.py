@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import lru_cache
 
 from symcausal.base.allowance import charge
 from symcausal.elaborate.context import Scope
@@ -25,17 +26,21 @@ def _clauses_of_law(script: Notation) -> Sequence[Notation]:
     return parts if any(atom.text == "do" for atom in atoms_in(script)) else [script]
 
 
+def _name_of_law(head: Atom) -> tuple[str, ...]:
+    scripts = (compact(part) for script in head.subs + head.sups for part in _clauses_of_law(script))
+    labels = (text for text in scripts if not text.startswith("do("))
+    return "P" if head.text in HEADS else head.text, head.marks, *head.accents, *labels
+
+
+@lru_cache(maxsize=16)
+def _laws_in(usage: Usage) -> set[tuple[str, ...]]:
+    charge(len(usage.heads))
+    return {_name_of_law(head) for head, inside in usage.heads if inside}
+
+
 def _is_only_law(law: Atom, usage: Usage) -> bool:
     """Whether all terms name their distribution as this one does, apart from an intervention."""
-    found = set()
-    for head in (law, *(head for head, inside in usage.heads if inside)):
-        scripts = (compact(part) for script in head.subs + head.sups for part in _clauses_of_law(script))
-        labels = (text for text in scripts if not text.startswith("do("))
-        found.add(("P" if head.text in HEADS else head.text, head.marks, *head.accents, *labels))
-        charge(1)
-        if len(found) > 1:
-            return False
-    return True
+    return _laws_in(usage) <= {_name_of_law(law)}
 
 
 class LawReader(ConditionReader):

@@ -34,6 +34,7 @@ class Established:
         self.usage = Usage(parts=[section.usage for section in sections])
         self.section, self.events = Usage(), frozenset[str]()
         self.has_declared_graph = False
+        self.random_names: dict[object, bool] = {}
         self._unbounded = Problem(Options())
         derivations = (
             item for section in sections for item in section.items if isinstance(item, WrittenChain)

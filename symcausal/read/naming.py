@@ -16,7 +16,7 @@ from symcausal.read.outline import Item
 from symcausal.read.shapes import span
 from symcausal.syntax.derivations import Side, WrittenChain
 from symcausal.syntax.heads import has_term
-from symcausal.syntax.notation import Atom, atoms_in
+from symcausal.syntax.notation import Atom, Bracket, atoms_in
 from symcausal.syntax.spelling import compact, text_of
 
 
@@ -101,6 +101,13 @@ def is_random(known: Established, side: Side) -> bool:
     if found is None:
         return False
     name, argument = found
+    spelling = name.text, name.accents, bool(argument), *map(compact, name.subs)
+    if spelling not in known.random_names:  # each answer looks through the whole document
+        known.random_names[spelling] = _is_used_as_random(known, name, argument)
+    return known.random_names[spelling]
+
+
+def _is_used_as_random(known: Established, name: Atom, argument: Bracket | None) -> bool:
     uses = [
         use
         for use in known.usage.of(name)

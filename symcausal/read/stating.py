@@ -21,6 +21,7 @@ from symcausal.expr.nodes import (
     Constant,
     Expr,
     Independence,
+    Prob,
     Quantity,
     events_in,
     product,
@@ -139,6 +140,13 @@ def state_by_shape(
             for at, sign in enumerate(signs)
             if is_term[at] or is_term[at + 1]
         )
+    elif signs == ["!="] and ZERO in exprs and any(is_term) and not problem.knowledge:
+        # It speaks of the model at hand. To prove that some model has it would prove nothing.
+        term = exprs[is_term.index(True)]
+        if not isinstance(term, Prob):
+            known.skipped.append(Skipped(place, "nonzero"))
+            return True
+        stated.append(Relation(term, ">", ZERO))
     elif signs == ["propto"] and (varying := varying_in(exprs[0])) and not (is_term[1] and is_term[0]):
         others = tuple(Quantity(symbol) for symbol in free_symbols(*exprs) if symbol not in varying)
         stated.append(Relation(exprs[0], "=", product([Call(f"Z{place.line}", others), exprs[1]])))

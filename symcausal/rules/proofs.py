@@ -191,6 +191,7 @@ def _with_fewest_primes(claim: Independence, line: Expr, free: list[Symbol]) -> 
 
 def _without_detours(start: Expr, steps: list[Step], setting: Setting, may_act: bool = True) -> list[Step]:
     tries = limits.SHORTCUTS_TRIED if len(steps) > _SHORT_ENOUGH else 0
+    tries //= 1 + (len(setting.graph.names) // 1000) ** 2 if setting.graph else 1  # as a separation costs
     for window in _WINDOWS:
         position = 0
         while position + window <= len(steps) and tries:

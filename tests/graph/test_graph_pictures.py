@@ -54,6 +54,10 @@ def test_nothing_overlaps_in_random_graphs():
         assert_clear(MixedGraph(graph.names, graph.directed, graph.bidirected, (), notes))
 
 
+def test_nothing_overlaps_once_curves_are_no_longer_tried():
+    assert_clear(Graph("X -> Y; " + "; ".join(f"W{number} <-> Y" for number in range(50))).diagram)
+
+
 def test_stated_positions_are_followed():
     graph = Graph('dag { X [pos="2,1"] Z [pos="1,0"] Y [pos="0,1"] X <- Z -> Y X -> Y }')
     x, y, z = map(assert_clear(graph.diagram).get, "XYZ")

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.read.reports import check, letters, needs
+from tests.read.reports import check, letters, needs, premises
 
 # A true step, and the edit that makes it false.
 HABITS = [
@@ -54,6 +54,7 @@ HABITS = [
     (r"P(T+) = P(T+|D+) P(D+) + P(T+|D-) P(D-)", "T+|D-", "T-|D-"),
     (r"P(A) = P(A|B_1) P(B_1) + P(A|B_2) P(B_2) + \dots + P(A|B_n) P(B_n)", "P(A|B_1) P(B_1) + ", ""),
     (r"P(A) - P(A) + C_5^2 / C_{10}^2 = 2/9 \in [0,1]", "2/9", "1/4"),
+    (r"\mathbb{C}[U,V|W=1] = E[U V|W=1] - E[U|W=1] E[V|W=1]", " - ", " + "),
     (r"P(A) - P(A) + 0.5 \times £100 = £50", "50", "60"),
 ]
 
@@ -149,6 +150,12 @@ def test_a_number_that_may_mean_something_else_is_not_refuted(formula, tmp_path)
 )
 def test_a_doubtful_reading_neither_proves_nor_refutes(text, tmp_path):
     assert letters(check(tmp_path, text))[0] in "Cu"
+
+
+def test_that_a_term_is_not_zero_is_no_theorem(tmp_path):
+    report = check(tmp_path, r"Let $P(a) \neq 0$ and $$Cov(U,V) \neq 0$$ so $P(b|a) = P(a,b) / P(a)$.")
+    assert letters(report) == "p" and premises(report) == ["P(a) > 0"]
+    assert [each.code for each in report.files[0].skipped] == ["nonzero"]
 
 
 def test_one_labelled_distribution_is_the_only_one(tmp_path):

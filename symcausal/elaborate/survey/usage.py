@@ -97,6 +97,15 @@ class Usage:
                     found[compact(item)].append(use)
         return dict(found)
 
+    @cached_property
+    def by_value(self) -> dict[str, list[Use]]:
+        """The names that are set equal to each spelling."""
+        found = defaultdict(list)
+        for use in self.uses:
+            if use.value:
+                found[compact(use.value)].append(use)
+        return dict(found)
+
     def _stems(self, test: Callable[[Use], object]) -> frozenset[str]:
         return frozenset(stem(use.atom) for use in self.uses if test(use))
 

@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator
 from itertools import pairwise, product
 
+from symcausal.base import limits
 from symcausal.graph.mixed import Edge
 from symcausal.write.pictures.layout import RADIUS, Oval, Placement
 
@@ -102,6 +103,7 @@ class Router:
 
     def __init__(self, layout: Placement) -> None:
         self.layout = layout
+        self.points_left = limits.PICTURE_POINTS
         self.inked: set[Cell] = set()
         self.ports: dict[Oval, list[tuple[complex, bool]]] = {node: [] for node in layout.nodes.values()}
         self.nearby: dict[Cell, list[Oval]] = {}
@@ -115,6 +117,8 @@ class Router:
         """From centre to centre. None if every curve meets a node, which a lane never does."""
         ends = self.layout.nodes[edge[0]], self.layout.nodes[edge[1]]
         lane = self.layout.lanes.get(edge)
+        if self.points_left < 0:  # in so crowded a picture, a better curve would hardly show
+            return _along_lane(lane) if lane else None
         best: tuple[float, Curve | None] = (math.inf, _along_lane(lane) if lane else None)
         for cost, curve in sorted(self._candidates(edge, is_bidirected), key=lambda candidate: candidate[0]):
             if (cost := self._with_obstacles(cost, curve, ends, best[0])) < best[0]:
@@ -157,6 +161,7 @@ class Router:
         for point in points_on(curve):
             if cost >= enough:
                 break
+            self.points_left -= 1
             to_end = math.inf
             for node in self.nearby.get(_cell(point, _NODE_CELL), ()):
                 distance = node.distance(point)
