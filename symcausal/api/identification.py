@@ -12,7 +12,7 @@ from symcausal.base import limits
 from symcausal.base.errors import InputError
 from symcausal.base.status import OK, UNDECIDED, WRONG
 from symcausal.checker.claims import Shown
-from symcausal.elaborate.sides import refuse_too_deep
+from symcausal.elaborate.chains.sides import refuse_too_deep
 from symcausal.expr.nodes import Expr, Prob, is_counterfactual, node_count
 from symcausal.graph.observed import available
 from symcausal.identification.derive import Progress

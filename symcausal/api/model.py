@@ -18,8 +18,8 @@ from symcausal.checker.chains import check_chain
 from symcausal.checker.claims import Chain, Link
 from symcausal.checker.evaluation import Evaluated, satisfies
 from symcausal.checker.files import CheckedFile
-from symcausal.elaborate.chains import Elaboration
-from symcausal.elaborate.sides import ReadSide
+from symcausal.elaborate.chains.elaboration import Elaboration
+from symcausal.elaborate.chains.sides import ReadSide
 from symcausal.expr.nodes import Independence, Prob, generic_event, is_causal, variables_in
 from symcausal.formats.models.detect import ModelFile
 from symcausal.graph.projection import observed_part

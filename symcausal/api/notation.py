@@ -11,9 +11,9 @@ from functools import cached_property
 
 from symcausal.base.errors import InputError
 from symcausal.base.source import excerpt
-from symcausal.elaborate.chains import Elaboration
+from symcausal.elaborate.chains.elaboration import Elaboration
+from symcausal.elaborate.chains.sides import Written
 from symcausal.elaborate.context import Scope
-from symcausal.elaborate.sides import Written
 from symcausal.elaborate.statements import signatures_in
 from symcausal.expr.binding import unshadow
 from symcausal.expr.definitions import NamedExpression

@@ -7,7 +7,7 @@ from symcausal.api.expression import Expression, ExpressionLike, graph_of, read_
 from symcausal.api.graph.graph import GraphLike
 from symcausal.api.notation import authors_names
 from symcausal.api.options import Texts, options_of
-from symcausal.elaborate.sides import refuse_too_deep
+from symcausal.elaborate.chains.sides import refuse_too_deep
 from symcausal.expr.nodes import Expr
 from symcausal.identification import simplify as simplification
 from symcausal.read.problem import Problem

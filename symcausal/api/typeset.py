@@ -12,7 +12,7 @@ from symcausal.api.result import Result
 from symcausal.base.errors import InputError
 from symcausal.base.source import Source, excerpt
 from symcausal.checker.claims import Chain, Link, Shown, Unreadable
-from symcausal.elaborate.sides import Written
+from symcausal.elaborate.chains.sides import Written
 from symcausal.expr.binding import unshadow
 from symcausal.expr.definitions import with_names
 from symcausal.expr.names import Names

@@ -65,7 +65,7 @@ def limited(is_step: bool = True) -> Iterator[None]:
 
 
 @contextmanager
-def one_claim(size: Callable[[], int], work: int = limits.CLAIM_WORK) -> Iterator[None]:
+def one_claim(size: Callable[[], int], work: int) -> Iterator[None]:
     """A claim that is in no file has an allowance of its own, which grows with its `size`.
 
     Past that, the body is left.

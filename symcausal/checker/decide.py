@@ -109,7 +109,8 @@ def decide_relation(
     if claim is None:
         return Decision("undecided", limit=_NOTHING_VARIES)
     graph = setting.graph
-    with one_claim(lambda: len(events_in(left, right)) + (len(graph.names + graph.directed) if graph else 0)):
+    parts = len(graph.names) + len(graph.directed) if graph else 0
+    with one_claim(lambda: len(events_in(left, right)) + parts, limits.CLAIM_WORK):
         decision = Decision("proved", theorem=theorem) if theorem else _decide(*claim, setting)
         return _if_not_vacuous(decision, claim, setting)
     return Decision("undecided", limit=_TOO_MUCH)

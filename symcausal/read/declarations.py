@@ -6,8 +6,8 @@ from functools import reduce
 
 from symcausal.base.errors import InputError
 from symcausal.base.source import Excerpt
+from symcausal.elaborate.chains.sides import Written
 from symcausal.elaborate.definitions import definition_of
-from symcausal.elaborate.sides import Written
 from symcausal.formats.graphs.detect import read_graph
 from symcausal.graph.mixed import MixedGraph
 from symcausal.read.lines import Statement, read_statements

@@ -6,9 +6,9 @@ from dataclasses import replace
 from symcausal.base.errors import InputError, Place
 from symcausal.checker.claims import Premise, Skipped
 from symcausal.checker.scope import claim_text
-from symcausal.elaborate.chains import Elaboration
+from symcausal.elaborate.chains.elaboration import Elaboration
+from symcausal.elaborate.chains.sides import Written
 from symcausal.elaborate.context import ChainFacts, Context, Scope
-from symcausal.elaborate.sides import Written
 from symcausal.elaborate.statements import StatementReader
 from symcausal.elaborate.survey.usage import Usage
 from symcausal.expr.assumptions import Arrows, Assumption

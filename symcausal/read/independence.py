@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterator
 
 from symcausal.base.errors import InputError
 from symcausal.base.source import Excerpt, excerpt
+from symcausal.elaborate.chains.sides import Written
 from symcausal.elaborate.context import ChainFacts, Context, Scope
-from symcausal.elaborate.sides import Written
 from symcausal.elaborate.statements import StatementReader
 from symcausal.elaborate.survey.atoms import applied
 from symcausal.elaborate.survey.usage import Usage

@@ -12,9 +12,9 @@ from itertools import islice, pairwise, permutations
 
 from symcausal.base import limits
 from symcausal.base.errors import InputError
-from symcausal.elaborate.chains import Elaboration, IndependenceReading
+from symcausal.elaborate.chains.elaboration import Elaboration, IndependenceReading
+from symcausal.elaborate.chains.sides import ReadSide, Written
 from symcausal.elaborate.context import Context, Index, Scope
-from symcausal.elaborate.sides import ReadSide, Written
 from symcausal.expr.assumptions import Comparison, Relation, UnitRelation
 from symcausal.expr.denominators import denominators
 from symcausal.expr.domains import Domains

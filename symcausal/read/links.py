@@ -7,11 +7,11 @@ from typing import Literal
 from symcausal.base.errors import InputError
 from symcausal.base.source import Excerpt
 from symcausal.checker.claims import Alternative, Link, Reason, Shown, Unreadable
-from symcausal.elaborate.chains import Elaboration
-from symcausal.elaborate.coincidences import corners
+from symcausal.elaborate.chains.coincidences import corners
+from symcausal.elaborate.chains.elaboration import Elaboration
+from symcausal.elaborate.chains.sides import ReadSide
 from symcausal.elaborate.functions import OTHER_BASES
 from symcausal.elaborate.guesses import GUESSES
-from symcausal.elaborate.sides import ReadSide
 from symcausal.expr.assumptions import Values
 from symcausal.expr.binding import free_symbols
 from symcausal.expr.nodes import (

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from symcausal.base.errors import InputError
 from symcausal.base.source import Excerpt
-from symcausal.elaborate.sides import Written
+from symcausal.elaborate.chains.sides import Written
 from symcausal.elaborate.survey.usage import Usage
 from symcausal.formats.documents.parts import (
     EXERCISE,

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field, replace
 from symcausal.base.errors import Place
 from symcausal.checker.claims import Premise
 from symcausal.checker.scope import claim_text, graph_of_arrows, joined_arrows, variables_about
+from symcausal.elaborate.chains.sides import Written
 from symcausal.elaborate.context import Definition
-from symcausal.elaborate.sides import Written
 from symcausal.expr.assumptions import Arrows, Assumption, Relation, UnitRelation, Values
 from symcausal.expr.names import Names
 from symcausal.expr.nodes import (

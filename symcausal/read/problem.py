@@ -10,11 +10,11 @@ from symcausal.base.errors import InputError
 from symcausal.base.records import record
 from symcausal.base.source import Excerpt, Source, excerpt
 from symcausal.checker.claims import Link
-from symcausal.elaborate.chains import Elaboration, IndependenceReading
-from symcausal.elaborate.coincidences import corners
+from symcausal.elaborate.chains.coincidences import corners
+from symcausal.elaborate.chains.elaboration import Elaboration, IndependenceReading
+from symcausal.elaborate.chains.sides import ReadSide, Written
 from symcausal.elaborate.context import Context, Definition, Scope
 from symcausal.elaborate.definitions import definition_of
-from symcausal.elaborate.sides import ReadSide, Written
 from symcausal.elaborate.statements import signatures_in
 from symcausal.elaborate.survey.atoms import is_capital
 from symcausal.elaborate.survey.usage import Usage

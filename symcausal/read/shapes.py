@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 
 from symcausal.base.errors import Place
-from symcausal.elaborate.chains import Elaboration
+from symcausal.elaborate.chains.elaboration import Elaboration
+from symcausal.elaborate.chains.sides import ReadSide
 from symcausal.elaborate.laws import LAW
-from symcausal.elaborate.sides import ReadSide
 from symcausal.elaborate.survey.atoms import applied, is_greek, stem
 from symcausal.elaborate.survey.usage import Usage
 from symcausal.expr.binding import free_symbols

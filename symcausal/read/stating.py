@@ -5,9 +5,9 @@ from contextlib import suppress
 
 from symcausal.base.errors import InputError
 from symcausal.checker.claims import Skipped
-from symcausal.elaborate.chains import Elaboration
+from symcausal.elaborate.chains.elaboration import Elaboration
+from symcausal.elaborate.chains.sides import ReadSide, Written
 from symcausal.elaborate.context import ChainFacts, Scope
-from symcausal.elaborate.sides import ReadSide, Written
 from symcausal.elaborate.statements import StatementReader
 from symcausal.elaborate.survey.atoms import is_capital
 from symcausal.elaborate.survey.usage import Usage

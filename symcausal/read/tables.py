@@ -6,7 +6,7 @@ from dataclasses import replace
 from fractions import Fraction
 
 from symcausal.base.errors import InputError
-from symcausal.elaborate.sides import Written
+from symcausal.elaborate.chains.sides import Written
 from symcausal.elaborate.survey.atoms import applied
 from symcausal.elaborate.survey.usage import Usage
 from symcausal.formats.documents.parts import Cell, TextTable

@@ -7,7 +7,7 @@ from itertools import groupby, pairwise
 from symcausal.base.errors import InputError, NothingToCheck
 from symcausal.base.source import Source
 from symcausal.checker.claims import Chain, Link, Reason, Unreadable
-from symcausal.elaborate.sides import ReadSide
+from symcausal.elaborate.chains.sides import ReadSide
 from symcausal.elaborate.survey.usage import Usage
 from symcausal.kernel.setting import Setting
 from symcausal.read.declarations import row_of, written_of

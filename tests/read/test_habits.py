@@ -54,7 +54,7 @@ HABITS = [
     (r"P(T+) = P(T+|D+) P(D+) + P(T+|D-) P(D-)", "T+|D-", "T-|D-"),
     (r"P(A) = P(A|B_1) P(B_1) + P(A|B_2) P(B_2) + \dots + P(A|B_n) P(B_n)", "P(A|B_1) P(B_1) + ", ""),
     (r"P(A) - P(A) + C_5^2 / C_{10}^2 = 2/9 \in [0,1]", "2/9", "1/4"),
-    (r"\mathbb{C}[U,V|W=1] = E[U V|W=1] - E[U|W=1] E[V|W=1]", " - ", " + "),
+    (r"E[U V|W=1] - E[U|W=1] E[V|W=1] = 1 \cdot \mathbb{C}[U,V|W=1]", " - ", " + "),
     (r"P(A) - P(A) + 0.5 \times £100 = £50", "50", "60"),
 ]
 

@@ -7,8 +7,8 @@ from itertools import product
 
 from symcausal.base import limits
 from symcausal.base.errors import InputError
+from symcausal.elaborate.chains.sides import SideReader, Written
 from symcausal.elaborate.context import ChainFacts, Index, Scope
-from symcausal.elaborate.sides import SideReader, Written
 from symcausal.elaborate.statements import StatementReader
 from symcausal.elaborate.survey.usage import Usage
 from symcausal.expr.nodes import Independence, variables_in

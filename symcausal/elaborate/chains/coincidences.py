@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from itertools import combinations, permutations
 
 from symcausal.base import limits
-from symcausal.elaborate.chains import Elaboration
+from symcausal.elaborate.chains.elaboration import Elaboration
 from symcausal.elaborate.context import Index
 from symcausal.expr.nodes import Expr
 

@@ -7,11 +7,11 @@ from typing import NamedTuple
 from symcausal.base import limits
 from symcausal.base.errors import InputError
 from symcausal.elaborate import points, vectors
+from symcausal.elaborate.chains.indexed import IndexedReader
+from symcausal.elaborate.chains.induction import added_sums, factor_products, ratio, runs_to
+from symcausal.elaborate.chains.sides import ReadSide, Written
 from symcausal.elaborate.context import ChainFacts, Context, Index, Scope
 from symcausal.elaborate.guesses import POINTS
-from symcausal.elaborate.indexed import IndexedReader
-from symcausal.elaborate.induction import added_sums, factor_products, ratio, runs_to
-from symcausal.elaborate.sides import ReadSide, Written
 from symcausal.elaborate.statements import StatementReader
 from symcausal.expr.assumptions import Assumption
 from symcausal.expr.binding import unshadow

@@ -1,0 +1,1 @@
+"""What is read of a whole chain, beyond each of its sides alone."""
