@@ -1,4 +1,5 @@
 import ast
+import tomllib
 from collections import Counter
 from graphlib import TopologicalSorter
 
@@ -79,3 +80,8 @@ def test_nothing_rests_on_assert_or_runs_text():
         or (isinstance(node, ast.Attribute) and node.attr in ("sympify", "parse_expr"))
     ]
     assert found == []
+
+
+def test_every_package_is_installed():
+    listed = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["tool"]["setuptools"]["packages"]
+    assert {".".join(path.parent.relative_to(ROOT).parts) for path in FILES} <= set(listed)
