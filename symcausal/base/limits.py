@@ -54,6 +54,7 @@ class Limits(NamedTuple):
     CLAIM_WORK: int = 1_200_000  # for a claim that is in no file; one search may take two fifths
     WORK_PER_CLAIM_PART: int = 40  # more for each of its events, and each variable and edge of its graph
     SIMPLIFY_WORK: int = 400_000  # the same for finding shorter forms, and again for proving one
+    PROOF_WORK: int = 600_000  # the same for writing out a proof
     ATTEMPT_WORK: int = 25  # what each comparison of two sides costs beside its algebra
     LEXEME_WORK: int = 7  # what reading one lexeme of a formula costs
     SHARED_RESULTS: int = 200  # graphs and rewritten sides that one chain's proofs share

@@ -75,7 +75,9 @@ class Wiring:
     def _reaches(self, starts: Sequence[str], names: Sequence[str]) -> bool:
         graph = self.graph
         reached = reach(graph.children, graph.mask(starts), stop_at=~self._hidden)
-        self.responses.budget.spend(100 + reached.bit_count() * (5 + len(graph.names) // 500))
+        self.responses.budget.spend(
+            100 + (reached.bit_count() + len(names) // 4) * (5 + len(graph.names) // 500)
+        )
         return not graph.mask(names) & ~reached
 
     def _route(self, signal: str, starts: Sequence[str], target: str) -> None:

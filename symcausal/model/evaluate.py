@@ -7,6 +7,7 @@ from fractions import Fraction
 from itertools import compress, product
 from math import prod
 
+from symcausal.base.allowance import charge
 from symcausal.base.errors import Budget, LimitReached
 from symcausal.expr.assumptions import Comparison, Relation, UnitRelation
 from symcausal.expr.binding import as_sum, free_symbols, substitute
@@ -369,6 +370,7 @@ class Evaluator(Calculator):
     def _require_functions(self, mechanisms: list[Mechanism]) -> None:
         for variable, worlds in Counter(mechanism[0] for mechanism in mechanisms).items():
             name = self.graph.names[variable]
+            charge(len(self.network.tables[name].rows) / 4 if worlds > 1 else 0)
             if worlds > 1 and not self.network.tables[name].is_deterministic:
                 raise NeedsMechanism(f"the table of {name} doesn't fix how it acts in several worlds at once")
 
@@ -378,6 +380,7 @@ class Evaluator(Calculator):
         table = self.network.tables[name := names[variable]]
         if name not in integers:
             integers[name] = table.as_integers()
+            charge(len(integers[name][0]) / 8)
         cells, scale = integers[name]
         by_parent = {names[code & VARIABLE]: code for code in inputs}
         return self._slice(cells, [*map(by_parent.__getitem__, table.parents), output], fixed, scale, kept)

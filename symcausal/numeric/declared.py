@@ -164,7 +164,7 @@ class DeclaredNumbers:
                 setting, self.facts, self._tables, self._joint, self.notes, is_solved, checked
             )
         except LimitReached as error:
-            raise InputError(f"checking that the facts agree needs {error}") from None
+            raise InputError(f"it could not be checked that the facts agree: {error}") from None
         return self._last
 
     def _checked_under(self, setting: Setting) -> set[Place]:

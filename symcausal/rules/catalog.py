@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from functools import cache, lru_cache
 from typing import NamedTuple
 
+from symcausal.base.allowance import charge
+
 
 class Rule(NamedTuple):
     name: str
@@ -208,6 +210,7 @@ def _patterns() -> dict[str, re.Pattern[str]]:
 @lru_cache(maxsize=256)  # a reason is looked at several times, and most recur
 def citation_spans(words: str) -> Sequence[tuple[int, int, str]]:
     """Where some words cite a rule or a theorem, and its name, in reading order."""
+    charge(len(words) / 4)
     return sorted(
         (*match.span(), name) for name, pattern in _patterns().items() for match in pattern.finditer(words)
     )

@@ -6,6 +6,7 @@ from dataclasses import replace
 from functools import cache
 
 from symcausal.base import limits
+from symcausal.base.allowance import charge, one_claim
 from symcausal.base.errors import LimitReached
 from symcausal.expr.binding import all_symbols, free_symbols, fresh_symbol
 from symcausal.expr.nodes import (
@@ -48,6 +49,12 @@ def find_proof(left: Expr, right: Expr, setting: Setting) -> list[Step] | None:
 
     A step may be a block of like steps. Each of those is replayed.
     """
+    with one_claim(lambda: len(events_in(left, right)), limits.PROOF_WORK):
+        return _blocks(left, right, setting)
+    return None
+
+
+def _blocks(left: Expr, right: Expr, setting: Setting) -> list[Step] | None:
     if key(left) != key(right):
         rest = replace(setting, relations=())
         settings = [rest, *narrowed(rest, events_in(left, right))]
@@ -160,15 +167,18 @@ class _Exposition:
 def _tidied(left: Expr, steps: list[Step], right: Expr, setting: Setting) -> list[Step]:
     """Every line laid out as the formula is, and none twice."""
     free, tidy = free_symbols(right), list[Step]()
-    lines = [key(in_reading_order(left, setting.graph, left, free))]
+    lines = {key(in_reading_order(left, setting.graph, left, free)): 0}  # with the steps that lead to each
     for step in steps:
+        charge(len(events_in(step.expr)))
         line = in_reading_order(step.expr, setting.graph, left, free)
         if key(line) in lines:
-            del tidy[lines.index(key(line)) :], lines[lines.index(key(line)) + 1 :]
+            for _ in range(len(tidy) - lines[key(line)]):
+                tidy.pop()
+                lines.popitem()
         else:
             condition = step.condition and _with_fewest_primes(step.condition, line, free)
             tidy.append(step._replace(expr=line, condition=condition))
-            lines.append(key(line))
+            lines[key(line)] = len(tidy)
     return [*tidy[:-1], (tidy or steps)[-1]._replace(expr=right)] if steps else []
 
 

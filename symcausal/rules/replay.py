@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import partial
 
+from symcausal.base.allowance import charge
 from symcausal.base.errors import LimitReached
 from symcausal.expr.binding import outcomes_in, without_means
 from symcausal.expr.domains import Domains
@@ -28,7 +29,9 @@ _ON_WHOLE_LINES = ("algebra", "substitution", "linearity", "logarithm", "complem
 def replayed(start: Expr, steps: Sequence[Step], setting: Setting) -> list[Step] | None:
     """The steps with their positions and directions, or None unless every one of them replays."""
     calculus, found = Calculus(setting), []
+    size = len(setting.graph.names) if setting.graph else 0  # sets of many variables slow each proof
     for step in steps:
+        charge(len(events_in(step.expr)) + size * (1 + size / 500))
         found.append(located(start, step))
         if not replays(start, found[-1], calculus):
             return None
