@@ -1,7 +1,8 @@
 """What a step is judged under: the declarations, and in a document what the text has established."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Reversible, Sequence
 from dataclasses import replace
+from itertools import islice
 from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 from symcausal.base import limits
@@ -72,9 +73,10 @@ class StepScope:
         need = Need(assumption, claim_text(assumption, self.names), stated, is_special)
         return KnownFact(assumption, (need,))
 
-    def preferring(self, needs: Iterable[Need]) -> "StepScope":
+    def preferring(self, needs: Reversible[Need]) -> "StepScope":
         """The scope with other steps' needs, which go before all that isn't stated."""
-        facts = [KnownFact(need.assumption, (need,)) for need in needs][: -limits.NEED_RESULTS : -1]
+        latest = islice(reversed(needs), limits.NEED_RESULTS - 1)
+        facts = [KnownFact(need.assumption, (need,)) for need in latest]
         if not facts:
             return self
         stated = (fact for fact in self.facts if fact.is_stated)

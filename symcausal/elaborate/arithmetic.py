@@ -150,7 +150,7 @@ class ArithmeticReader(IntegralReader):
             "the terms with no percent sign are in percent too",
         )
         readings = [plain, in_points]
-        is_share = any(head.text in PROBABILITY for head, _ in self.chain.heads)
+        is_share = not PROBABILITY.isdisjoint(self.chain.head_names)
         is_share = is_share or any(percent_of(unbracketed(tree)) for tree in self.chain.trees)
         if is_share and max(large.values()) <= 100:
             readings.reverse()

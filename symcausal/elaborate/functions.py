@@ -88,7 +88,7 @@ class FunctionReader(RoleReader):
 
     def base_of_log(self, argument: Expr) -> int | None:
         """In worked arithmetic a bare `log` may be to base 2 or 10. One reading has one base throughout."""
-        if (self.is_document or not self.chain.heads) and not variables_in(argument):
+        if (self.is_document or not self.chain.head_names) and not variables_in(argument):
             self.choose("base", "log is the natural logarithm", *OTHER_BASES)
         return OTHER_BASES.get(self.choices.get("base", ""))
 

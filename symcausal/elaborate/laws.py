@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import lru_cache
 
-from symcausal.base.allowance import charge
 from symcausal.elaborate.context import Scope
 from symcausal.elaborate.events.conditions import ConditionReader
 from symcausal.elaborate.events.conjunctions import Conjunction, Formula, both
@@ -34,7 +33,6 @@ def _name_of_law(head: Atom) -> tuple[str, ...]:
 
 @lru_cache(maxsize=16)
 def _laws_in(usage: Usage) -> set[tuple[str, ...]]:
-    charge(len(usage.heads))
     return {_name_of_law(head) for head, inside in usage.heads if inside}
 
 

@@ -170,7 +170,7 @@ class RoleReader(ArithmeticReader):
         if has_unit or self.is_noise(atom) or self.is_process(atom, is_alone) or (is_alone and not is_fixed):
             return True
         if atom.accents == ("hat",) and not is_capital(atom):  # an estimate is random, unless data are given
-            return bool(self.chain.heads) and not any(use.is_condition for use in self.chain.uses)
+            return bool(self.chain.head_names) and not any(use.is_condition for use in self.chain.uses)
         if is_greek(atom):
             return is_event and not is_outside
         if is_capital(atom):
@@ -187,7 +187,7 @@ class RoleReader(ArithmeticReader):
 
     def is_noise(self, atom: Atom) -> bool:
         """Whether a name is an error term: an ε or a structural equation's last, but no threshold."""
-        if not self.chain.heads:
+        if not self.chain.head_names:
             return atom.text in self.chain.noise
         is_usual = atom.text in ("ε", "ϵ") or atom.text in self.section.noise
         return is_usual and all(use.role != "value" for use in self.chain.of(atom))

@@ -147,7 +147,7 @@ class TermReader(LawReader):
         heads = [(head.text, bracket) for head, bracket in self.section.heads]
         if any(text == "f" and bracket and has_bar(bracket) for text, bracket in heads):
             return True
-        own = {head.text for head, _ in self.chain.heads}
+        own = self.chain.head_names
         return (
             "∫" in own
             and not own & (PROBABILITY - {"P", "Pr"})

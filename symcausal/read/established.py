@@ -119,9 +119,7 @@ class Established:
         if has_term(side.lexemes):
             return True
         atoms = atoms_in(side.tree) if side.tree else []
-        if any(atom.text == "f" for atom in atoms) and any(
-            head.text == "f" for head, _ in self.section.heads
-        ):
+        if any(atom.text == "f" for atom in atoms) and "f" in self.section.head_names:
             return True
         if not (self.premises.definitions or self.scene.problem.context.definitions):
             return False

@@ -208,7 +208,7 @@ class ScriptReader(ValueReader):
         if (
             not self.is_variable(letter.text)
             or letter.text in self.document.indices
-            or (letter.text in self.chain.bound and any(head.text == "∏" for head, _ in self.chain.heads))
+            or (letter.text in self.chain.bound and "∏" in self.chain.head_names)
             or stem(letter) == stem(outcome)
         ):
             return False

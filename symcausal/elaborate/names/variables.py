@@ -132,7 +132,7 @@ class VariableReader(ScriptReader):
         ]
         events = {(use.term, digits) for use, digits in raised if use.role == "event"}
         # A differential is surveyed as a number.
-        is_integrated = any(head.text == "∫" for head, _ in self.chain.heads) and (
+        is_integrated = "∫" in self.chain.head_names and (
             any(use.role == "number" for use, _ in raised)
             or any(use.atom.sups for use in self.chain.of(f"d{atom.text}"))
         )

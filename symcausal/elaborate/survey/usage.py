@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
 from functools import cached_property
+from typing import TypeVar
 
 from symcausal.base.allowance import charge
 from symcausal.elaborate.survey.atoms import (
@@ -31,8 +32,10 @@ from symcausal.syntax.notation import (
 )
 from symcausal.syntax.spelling import compact
 
+Item = TypeVar("Item")
 
-def _looked_through(uses: list[Use]) -> list[Use]:
+
+def _looked_through(uses: list[Item]) -> list[Item]:
     """Charge for a long list, since the caller looks at each of its uses."""
     if len(uses) > 16:
         charge(len(uses) / 16)
@@ -68,7 +71,11 @@ class Usage:
     @property
     def heads(self) -> list[tuple[Atom, Bracket | None]]:
         """Of the probabilities, densities, means and big operators."""
-        return self._survey.heads
+        return _looked_through(self._survey.heads)
+
+    @cached_property
+    def head_names(self) -> frozenset[str]:
+        return frozenset(head.text for head, _ in self.heads)
 
     @cached_property
     def has_marked_name(self) -> bool:
