@@ -81,6 +81,11 @@ EXTREMES = {
         lambda: str(sc.simplify("E[Y|z] " * 2000 + "+ P(x)"))[-13:],
         "E[Y|z] + P(x)",
     ),
+    "140 quotients in a row, eval": (
+        lambda: sc.Model(let="P(X=1) = 0.5").query("P(X=1) / P(X=0) " * 140),
+        "nested more",
+    ),
+    "10,000 factors, simplify": (lambda: sc.simplify("P(x) " * 10_000), "has more than"),
     "binary junk": (lambda: _checked(Random(0).randbytes(100_000).decode("latin-1")), "no equation"),
 }
 

@@ -7,8 +7,10 @@ from symcausal.api.expression import Expression, ExpressionLike, graph_of, read_
 from symcausal.api.graph.graph import GraphLike
 from symcausal.api.notation import authors_names
 from symcausal.api.options import Texts, options_of
+from symcausal.base import limits
+from symcausal.base.errors import InputError
 from symcausal.elaborate.chains.sides import refuse_too_deep
-from symcausal.expr.nodes import Expr
+from symcausal.expr.nodes import Expr, node_count
 from symcausal.identification import simplify as simplification
 from symcausal.read.problem import Problem
 
@@ -42,5 +44,8 @@ def simplify(
     problem = Problem(options_of(graph_of(graph, expression), assume, let, binary))
     (tree,), setting = read_all(problem, expression=expression)
     refuse_too_deep(tree)
+    if node_count(tree) > limits.SIMPLIFIED_PARTS:
+        message = f"the expression has more than {limits.SIMPLIFIED_PARTS:,} parts"
+        raise InputError(message, advice="simplify its summands or factors one by one", code="limit")
     short = simplification.simplify(tree, setting)
     return Simplified(short, Expression(tree, authors_names(problem, [tree, short]), setting), problem)

@@ -131,6 +131,7 @@ class Limits(NamedTuple):
 
     # Identification. These bound the search over given distributions, and for the two models of a "no".
     QUERY_PARTS: int = 1_000  # terms, numbers and operations in a query to identify
+    SIMPLIFIED_PARTS: int = 6_000  # the same in an expression to simplify
     SOURCE_SEARCH_TERMS: int = 1_000  # the default budget
     WORK_PER_SEARCH_TERM: int = 160  # on average; past it the budget counts as spent
     SOURCE_SUBSETS: int = 126  # tried when the search over all the sources fails: every one, for up to seven

@@ -136,7 +136,11 @@ def _denied(reason: Reason) -> set[str]:
         words = " ".join(["", *_words(before)]).removesuffix(" the").removesuffix(" by")
         return words.endswith(tuple(f" {denial}" for denial in _DENIALS))
 
-    return {name for start, _, name in citation_spans(reason.text) if denies(reason.text[:start])}
+    return {
+        name
+        for start, _, name in citation_spans(reason.text)
+        if denies(reason.text[max(0, start - 80) : start])
+    }
 
 
 def _words(text: str) -> list[str]:

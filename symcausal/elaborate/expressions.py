@@ -114,6 +114,7 @@ class ExpressionReader(OperatorReader):
         run = self.regrouped(with_dotted_operators(run) if len(run.parts) > 2 else run, scope)
         found: list[Expr] = []
         position = depth = 0
+        self.nodes += 2 * run.signs.count("/")  # each is a level, and the product under it another
         while position < len(run.parts):
             sign, before = run.signs[position], run.parts[position - 1]
             if (

@@ -11,6 +11,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from symcausal.base import limits
+from symcausal.base.allowance import charge
 from symcausal.base.errors import Budget, LimitReached
 from symcausal.expr.assumptions import Assumption, Relation, Values
 from symcausal.expr.nodes import (
@@ -126,6 +127,7 @@ class GivenNumbers:
 
     @cached_property
     def _entries(self) -> dict[tuple[EventSet, EventSet, EventSet], Relation]:
+        charge(2 * len(self._numbers))
         return {
             (frozenset(term.outcomes), frozenset(term.given), frozenset(term.do)): relation
             for term, relation in self._numbers.items()
@@ -223,6 +225,7 @@ class GivenNumbers:
     def _by_laws(self, events: EventSet, base: EventSet, detours: int) -> Iterator[Derived | None]:
         inside, named = _variables(events), _variables(events | base)
         headings = self._headings.get(self._do, {})
+        charge(8 + len(headings) / 4)
         for outcomes, given in headings:
             if outcomes < inside and outcomes | given == named:
                 last = frozenset(event for event in events if (event.variable, event.world) in outcomes)

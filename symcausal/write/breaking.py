@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import accumulate, chain, pairwise, repeat
 
 from symcausal.expr.names import Names
@@ -234,16 +235,23 @@ def _with_stacked_scripts(latex: str, room: float) -> str:
     return "".join(pieces)
 
 
+@lru_cache(maxsize=1024)
+def _letter_width(token: str, is_math: bool) -> float:
+    return math_width(token if is_math else rf"\text{{{token}}}", SCRIPT)
+
+
 def _with_cut_words(latex: str, room: float) -> str:
     tokens, pieces, at = tokens_of(latex), [], 0
     while at < len(tokens):
         end = group_end(tokens, at + 1) if tokens[at] in (r"\text", r"\mathrm") else at + 1
-        rows = [""]
+        rows, width, is_math = [""], 0.0, False
         for token in tokens[at + 2 : end - 1]:
-            may_end = rows[-1] and token not in "{}" and not rows[-1].count("$") % 2
-            if may_end and math_width(rf"\text{{{rows[-1]}{token}}}", SCRIPT) > room:
+            own = 0.0 if token in "{}$" else _letter_width(token, is_math)
+            if rows[-1] and token not in "{}" and not is_math and width + own > room:
                 rows.append("")
+                width = 0.0
             rows[-1] += token
+            width, is_math = width + own, is_math != (token == "$")
         words = [rf"\text{{{row}}}" for row in rows]
         pieces.append(f"{{{_stack(words)}}}" if len(rows) > 1 else "".join(tokens[at:end]))
         at = end
