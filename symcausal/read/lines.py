@@ -204,6 +204,11 @@ def _without_comment(line: Statement, declared: Set[str]) -> Statement:
         is_words = not has_term(rest) and all(
             each.type not in ("NUMBER", "RELATION") and each.text not in declared for each in rest
         )
+        is_factor = bool(rest) and (
+            starts_term(rest, 0) or rest[0].text in declared or rest[0].type == "OPEN"
+        )
+        if is_factor and not (is_reason or is_words) and _is_over_one(lexemes[at - 1].text):
+            return line  # the weight of 90 % P(a) is no probability without its sign
         if line.keyword or not (is_reason or is_words):
             line.error = _doubtful_percent(line, sign)
             if line.keyword:
@@ -219,6 +224,10 @@ def _without_comment(line: Statement, declared: Set[str]) -> Statement:
 def _doubtful_percent(line: Statement, sign: Lexeme) -> InputError:
     advice = "start a comment with #, or write a percent sign with no space before it"
     return InputError("this % could start a comment", line.text.source.place(sign.start, sign.end), advice)
+
+
+def _is_over_one(numeral: str) -> bool:
+    return numeral.partition(".")[0].lstrip("0") not in ("", "1")
 
 
 def _ends_in_number(lexemes: Sequence[Lexeme]) -> bool:
