@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from functools import cached_property
 
 from symcausal.base.errors import InputError, Place
 from symcausal.checker.claims import Premise, Skipped
@@ -35,12 +36,15 @@ class Established:
         self.section, self.events = Usage(), frozenset[str]()
         self.has_declared_graph = False
         self.random_names: dict[object, bool] = {}
-        self._unbounded = Problem(Options())
+        self._unbounded, self._sections = Problem(Options()), sections
+
+    @cached_property
+    def beside_terms(self) -> set[str]:
         derivations = (
-            item for section in sections for item in section.items if isinstance(item, WrittenChain)
+            item for section in self._sections for item in section.items if isinstance(item, WrittenChain)
         )
         sides = (side for derivation in derivations if derivation.has_term for side in derivation.sides)
-        self.beside_terms = {lexeme.text for side in sides for lexeme in side.lexemes}
+        return {lexeme.text for side in sides for lexeme in side.lexemes}
 
     def enter(self, section: Division) -> None:
         self.section, self.events = section.usage, event_names(section)

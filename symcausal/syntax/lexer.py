@@ -39,7 +39,8 @@ def lex_text(text: Excerpt) -> list[Lexeme]:
 
 
 def lex(tokens: Tokens, source: Source, is_latex: bool = True) -> list[Lexeme]:
-    return _Lexer([text for text, _ in tokens], [offset for _, offset in tokens], source, is_latex).finished()
+    texts, offsets = zip(*tokens, strict=True) if tokens else ((), ())
+    return _Lexer(list(texts), list(offsets), source, is_latex).finished()
 
 
 class _Lexer(CommandScanner, NumeralScanner):

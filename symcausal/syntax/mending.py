@@ -10,6 +10,7 @@ from symcausal.syntax.lexemes import OPERAND_ENDS, Lexeme, closer_of, depth_chan
 from symcausal.syntax.lexer import lex_text
 
 _JOINING_WORDS = {**WORDS, "given": ("BAR", "|"), "in": ("RELATION", "in"), "s.t.": ("COLON", ":")}
+_LEFT_ALONE = frozenset({"COMMA", "SUB", "SUP", "MARK", "SIGN", "ACCENT", "FRACTION"})
 _SENTENCE_COMMAS = (("COMMA", "AND"), ("COMMA", "OR"))
 
 
@@ -22,7 +23,8 @@ def mended(lexemes: Sequence[Lexeme], is_document: bool) -> Sequence[Lexeme]:
     bars: list[list[int]] = [[]]  # in each open bracket
     for position, lexeme in enumerate(lexemes):
         kind = lexeme.type
-        if kind in ("COMMA", "SUB", "SUP", "MARK") or (kind == "NAME" and not is_document):
+        is_letter = kind == "NAME" and len(lexeme.text) == 1 and not (found and found[-1].text == "Δ")
+        if is_letter or kind in _LEFT_ALONE or (kind == "NAME" and not is_document):
             found.append(lexeme)
             continue
         if (

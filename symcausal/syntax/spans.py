@@ -1,8 +1,12 @@
 """The whole of what an author typed for some lexemes, which know only where their own tokens stand."""
 
+import re
+from itertools import chain
+
 from symcausal.syntax.tex import TOKEN
 
 _SIZES = tuple(rf"\{size}" for size in "left big Big bigg Bigg bigl Bigl biggl Biggl".split())
+_GROUPING = re.compile(r"\\[\\{}]|[{}]")
 _LONGEST_ARGUMENT = 1_000
 
 
@@ -15,7 +19,9 @@ def typed_span(text: str, start: int, end: int) -> tuple[int, int]:
     if is_paired and not typed.endswith("\\") and not text[end : end + 1].isalpha():
         return start, end
     depth, is_in_macro = 0, False
-    for token in TOKEN.finditer(text, start, end + _LONGEST_ARGUMENT):
+    last = max(start, text.rfind(" ", start, end) + 1)  # before the last word, only braces matter
+    tokens = chain(_GROUPING.finditer(text, start, last), TOKEN.finditer(text, last, end + _LONGEST_ARGUMENT))
+    for token in tokens:
         if token.start() >= end and depth <= 0 and not (is_in_macro and token[0] == "{"):
             break
         if depth <= 0 and token[0] != "{":

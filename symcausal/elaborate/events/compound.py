@@ -152,7 +152,7 @@ class EventReader(ComparisonReader):
 
     def with_lost_signs(self, node: Notation) -> Notation:
         r"""`A B c` and `A \ B` with the complement that they may have lost, if that guess is tried."""
-        if not self.is_document or not isinstance(node, Atom | Run):
+        if not self.is_document or not (type(node) is Run or (type(node) is Atom and "c" in node.text)):
             return node
         if isinstance(node, Run) and any(node.signs):
             return node
