@@ -45,9 +45,7 @@ def decided(link: Link, scope: StepScope, allows_rounding: bool, theorem: Theore
     if not knowledge and variables_in(link.left, link.right):
         return Judgement(
             link,
-            decide_relation(
-                link.left, link.relation, link.right, setting, link.varying, None if claim else theorem
-            ),
+            decide_relation(link.left, link.relation, link.right, setting, link.varying, theorem),
         )
     from symcausal.checker import numeric  # most derivations have no numbers
 

@@ -207,7 +207,7 @@ def _without_comment(line: Statement, declared: Set[str]) -> Statement:
         is_factor = bool(rest) and (
             starts_term(rest, 0) or rest[0].text in declared or rest[0].type == "OPEN"
         )
-        if is_factor and not (is_reason or is_words) and _is_over_one(lexemes[at - 1].text):
+        if is_factor and not (is_reason or is_words) and _is_two_or_more(lexemes[at - 1].text):
             return line  # the weight of 90 % P(a) is no probability without its sign
         if line.keyword or not (is_reason or is_words):
             line.error = _doubtful_percent(line, sign)
@@ -226,7 +226,7 @@ def _doubtful_percent(line: Statement, sign: Lexeme) -> InputError:
     return InputError("this % could start a comment", line.text.source.place(sign.start, sign.end), advice)
 
 
-def _is_over_one(numeral: str) -> bool:
+def _is_two_or_more(numeral: str) -> bool:
     return numeral.partition(".")[0].lstrip("0") not in ("", "1")
 
 

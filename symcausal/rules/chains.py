@@ -37,7 +37,7 @@ from symcausal.rules.algebra import by_algebra, joined_logarithms, shares_terms,
 from symcausal.rules.blocks import key, replaced
 from symcausal.rules.derive import derive
 from symcausal.rules.means import depth_of_means, iterated, means_in, multiplied_out
-from symcausal.rules.steps import Step, end, everywhere, positions, reverse
+from symcausal.rules.steps import Step, end, ending_in, everywhere, positions, reverse
 from symcausal.rules.summands import net, summands_of
 
 # A rule's name, and what it makes of a node if it applies.
@@ -68,7 +68,7 @@ def find_chain(
                 tried.add(ends)
                 middle = derive(*ends, setting, preferred, work if len(tried) < 3 else work // 8)
                 if middle is not None:
-                    return _joined([*forward, *middle, *reverse(right, backward)], right)
+                    return ending_in([*forward, *middle, *reverse(right, backward)], right)
     return None
 
 
@@ -91,10 +91,6 @@ def _one_rule_on_means(left: Expr, right: Expr) -> str | None:
         if spread != [left, right] and shares_terms(*spread) and by_algebra(*spread):
             return "linearity"
     return None
-
-
-def _joined(steps: list[Step], right: Expr) -> list[Step]:
-    return [*steps[:-1], steps[-1]._replace(expr=right)] if steps else []
 
 
 def _plans(left: Expr, right: Expr, domains: Domains) -> Iterator[list[Rewrite]]:
@@ -193,7 +189,9 @@ def _by_an_assumed_equation(
             if not (proves(step.expr, goal, rest) and proves(start, step.expr, setting)):
                 continue
             if (others := find_chain(step.expr, goal, rest, preferred, work)) is not None:
-                steps = _joined([step, *(s for s in others if len(others) > 1 or s.rule != "algebra")], goal)
+                steps = ending_in(
+                    [step, *(s for s in others if len(others) > 1 or s.rule != "algebra")], goal
+                )
                 return steps if start is left else reverse(right, steps)
     return None
 

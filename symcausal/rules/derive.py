@@ -35,7 +35,7 @@ from symcausal.rules.calculus import Calculus
 from symcausal.rules.factors import in_factors
 from symcausal.rules.means import by_linearity, means_in, with_means
 from symcausal.rules.search import connect
-from symcausal.rules.steps import Step, end, lift, reverse
+from symcausal.rules.steps import Step, end, ending_in, lift, reverse
 from symcausal.rules.worlds import excluded, subscripted, treatments_of, unnested
 
 
@@ -78,7 +78,7 @@ def through_sums(
             steps.append(step)
     if not steps:
         return [] if left == right else [Step(right, "algebra", left, right)]
-    return [*steps[:-1], steps[-1]._replace(expr=right)]
+    return ending_in(steps, right)
 
 
 def _line(expr: Expr) -> object:

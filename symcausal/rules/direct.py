@@ -11,7 +11,7 @@ from symcausal.rules.blocks import Block, flatten, key
 from symcausal.rules.calculus import Calculus
 from symcausal.rules.moves import Mover
 from symcausal.rules.pairing import unmatched
-from symcausal.rules.steps import Step, reverse
+from symcausal.rules.steps import Step, ending_in, reverse
 
 _MOST_STEPS = 3  # a law, and an exchange for each of two terms. Past that the search may find fewer
 
@@ -44,7 +44,7 @@ def by_one_law(left: Expr, right: Expr, calculus: Calculus) -> list[Step] | None
             return [Step(right, rule, old, new)]
         if rule == "total_probability" and (steps := _fitted(long, order, term, expansion, calculus)):
             steps = reverse(right, steps) if is_forward else steps
-            return [*steps[:-1], steps[-1]._replace(expr=right)]
+            return ending_in(steps, right)
     return None
 
 

@@ -35,7 +35,7 @@ from symcausal.rules.blocks import Block, arrange, block_key, flatten, key, merg
 from symcausal.rules.calculus import Calculus
 from symcausal.rules.moves import Edit, Move, Mover
 from symcausal.rules.pairing import alignments, unmatched
-from symcausal.rules.steps import Step, end, lift, reverse, with_child
+from symcausal.rules.steps import Step, end, ending_in, lift, reverse, with_child
 from symcausal.rules.summands import net, signed, summands_of
 from symcausal.rules.unfolding import tidying_moves, unfolding_moves
 
@@ -62,7 +62,7 @@ def connect(
     steps = _without_loops(start, steps)
     if not steps:
         return [] if left == right else [Step(right, "algebra", left, right)]
-    return [*steps[:-1], steps[-1]._replace(expr=right)]
+    return ending_in(steps, right)
 
 
 def _without_loops(start: Expr, steps: list[Step]) -> list[Step]:

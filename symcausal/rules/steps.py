@@ -30,6 +30,11 @@ def end(start: Expr, steps: Sequence[Step]) -> Expr:
     return steps[-1].expr if steps else start
 
 
+def ending_in(steps: Sequence[Step], right: Expr) -> list[Step]:
+    """The steps, with the last line laid out as it was written."""
+    return [*steps[:-1], steps[-1]._replace(expr=right)] if steps else []
+
+
 def reverse(start: Expr, steps: Sequence[Step]) -> list[Step]:
     """The steps that lead back to `start`. Every rule holds in both directions."""
     before = [start, *(step.expr for step in steps)]

@@ -197,7 +197,7 @@ class Row:
     def is_one_run(self) -> bool:
         """Whether the row is only names, numbers and signs with their scripts, as most in a sentence are."""
         for lexeme in self.lexemes:
-            if lexeme.type not in _IN_A_RUN or lexeme.space > 1 or lexeme.columns or lexeme.text in _STATING:
+            if lexeme.type not in _IN_A_RUN or lexeme.is_apart or lexeme.text in _STATING:
                 return False
         return True
 

@@ -10,6 +10,6 @@ Tokens = list[Token]
 TOKEN = re.compile(r"\\[a-zA-Z]+|\\.|#[1-9]|\s+|.", re.S)
 
 
-def tokens_of(text: Excerpt) -> Tokens:
-    texts = TOKEN.findall(text.text)
+def tokens_of(text: Excerpt, token: re.Pattern[str] = TOKEN) -> Tokens:
+    texts = token.findall(text.text)
     return list(zip(texts, text.origins(texts), strict=False))

@@ -6,7 +6,7 @@ from itertools import islice
 
 from symcausal.base import limits
 from symcausal.base.source import Excerpt, Source
-from symcausal.syntax.tex import Token, Tokens
+from symcausal.syntax.tex import Token, Tokens, tokens_of
 
 # In packages @ is a letter. xy-pic uses it after two commands.
 COMMAND = r"\\(?:ar|xymatrix)(?=@)|\\[a-zA-Z@]+"
@@ -47,8 +47,7 @@ class Stream:
         """A stream that will be read to its end: of these tokens, or else of the whole text."""
         stream = cls(text, len(text.text))
         if tokens is None:
-            texts = TOKEN.findall(text.text)
-            tokens = list(zip(texts, text.origins(texts), strict=False))
+            tokens = tokens_of(text, TOKEN)
             tokens = [token for token in tokens if token[0][0] != "%"] if "%" in text.text else tokens
         stream.pending = tokens[::-1]
         return stream
