@@ -20,10 +20,11 @@ from symcausal.expr.nodes import Call, Expr, walk
 from symcausal.expr.printer import Printer
 from symcausal.kernel.setting import Setting
 from symcausal.read.declarations import as_definition, separated, written_of
-from symcausal.read.lines import Statement, read_statements
+from symcausal.read.lines import read_statements
 from symcausal.read.links import shown_of
 from symcausal.read.problem import Options, Problem
 from symcausal.read.scene import Scene
+from symcausal.read.statement import Statement
 from symcausal.read.worksheet import read_chains
 from symcausal.syntax.notation import atoms_in
 from symcausal.syntax.spelling import compact

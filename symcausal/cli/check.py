@@ -23,7 +23,7 @@ from symcausal.cli.common import (
     show_result,
     with_progress,
 )
-from symcausal.read.lines import Statement
+from symcausal.read.statement import Statement
 from symcausal.syntax.heads import has_term
 
 

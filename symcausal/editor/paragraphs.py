@@ -13,8 +13,8 @@ from symcausal.formats.documents.collector import Collector
 from symcausal.formats.documents.definitions import Macro
 from symcausal.formats.documents.latex import LatexWalk
 from symcausal.formats.documents.parts import Drawing, Heading
-from symcausal.read.document import ChainReader
-from symcausal.read.outline import Division, Item, TableNumbers, sections_of
+from symcausal.read.documents.chains import ChainReader
+from symcausal.read.documents.outline import Division, Item, TableNumbers, sections_of
 from symcausal.syntax.derivations import WrittenChain
 
 State = TypeVar("State")

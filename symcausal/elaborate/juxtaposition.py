@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from symcausal.elaborate.context import Scope
-from symcausal.elaborate.functions import FIXED, LINKS, LOGARITHMS
+from symcausal.elaborate.functions.applications import FIXED, LINKS, LOGARITHMS
 from symcausal.elaborate.policies.reader import PolicyReader
 from symcausal.syntax.heads import HEADS, PROBABILITY, glued_head
 from symcausal.syntax.notation import Atom, Bracket, Decorated, Notation, Run, atoms_in, numeral_of

@@ -7,7 +7,7 @@ from functools import partial
 from symcausal.base import limits
 from symcausal.elaborate.binders import Binder
 from symcausal.elaborate.context import Index, Scope
-from symcausal.elaborate.functions import LOGARITHMS
+from symcausal.elaborate.functions.applications import LOGARITHMS
 from symcausal.elaborate.juxtaposition import JuxtapositionReader
 from symcausal.elaborate.survey.atoms import argument_after, binder_names, stem, subscripts
 from symcausal.elaborate.survey.usage import Usage

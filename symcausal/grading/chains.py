@@ -18,9 +18,9 @@ from symcausal.grading.marks import MarkedAnswer, Remark, unreadable
 from symcausal.grading.questions import AskedFormula
 from symcausal.grading.typed import Typed, read_typed
 from symcausal.prover.prove import proves
-from symcausal.read.lines import Statement
 from symcausal.read.problem import Problem
 from symcausal.read.reasons import read_reason
+from symcausal.read.statement import Statement
 from symcausal.read.worksheet import read_chains
 from symcausal.rules.blocks import key
 
@@ -41,7 +41,7 @@ def chains_of(answer: MarkedAnswer) -> list[Chain]:
     rows, mentioned = _in_chains(typed, scene.problem)
     chains = [_as_result(chain, answer) for chain in read_chains(rows, scene.problem, scene.origin)]
     if formulas := [formula for line in answer.lines for formula in line.formulas]:
-        from symcausal.read.document import read_parts  # a worksheet needs none of it
+        from symcausal.read.documents.chains import read_parts  # a worksheet needs none of it
 
         reading, context = read_parts([*formulas], scene), replace(scene.problem.context, is_document=True)
         chains += (

@@ -9,7 +9,8 @@ from symcausal.base.parsing import TERM
 from symcausal.base.source import Excerpt
 from symcausal.elaborate.context import Context
 from symcausal.grading.lines import DECLARATION, respelled
-from symcausal.read.lines import Statement, read_statements
+from symcausal.read.lines import read_statements
+from symcausal.read.statement import Statement
 from symcausal.rules.catalog import citations
 
 _PIECE = re.compile(

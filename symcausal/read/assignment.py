@@ -12,7 +12,8 @@ from symcausal.base.source import Excerpt, Source
 from symcausal.expr.names import fold
 from symcausal.graph.mixed import MixedGraph
 from symcausal.read.declarations import graph_of
-from symcausal.read.lines import Statement, read_statements
+from symcausal.read.lines import read_statements
+from symcausal.read.statement import Statement
 
 
 class Tolerance(NamedTuple):

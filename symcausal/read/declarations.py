@@ -10,7 +10,8 @@ from symcausal.elaborate.chains.sides import Written
 from symcausal.elaborate.definitions import definition_of
 from symcausal.formats.graphs.detect import read_graph
 from symcausal.graph.mixed import MixedGraph
-from symcausal.read.lines import Statement, read_statements
+from symcausal.read.lines import read_statements
+from symcausal.read.statement import Statement
 from symcausal.syntax.derivations import Side, sides_of
 from symcausal.syntax.heads import has_term, outside_brackets, starts_term
 from symcausal.syntax.lexemes import Lexeme

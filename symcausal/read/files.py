@@ -13,7 +13,7 @@ from symcausal.read.scene import Scene
 from symcausal.read.worksheet import worksheet_chains
 
 if TYPE_CHECKING:
-    from symcausal.read.document import Watcher
+    from symcausal.read.documents.chains import Watcher
 
 _KINDS = {
     ".causal": "worksheet",
@@ -70,6 +70,6 @@ def _read(source: Source, options: Options, watcher: "Watcher | None") -> Readin
         chains = worksheet_chains(source, scene)
         taken = (note for chain in chains if chain.knowledge for note in chain.knowledge.notes)
         return Reading(chains, notes=list(dict.fromkeys([*scene.notes, *taken])))
-    from symcausal.read.document import read_document  # a worksheet needs none of it
+    from symcausal.read.documents.chains import read_document  # a worksheet needs none of it
 
     return read_document(source, options, kind, watcher)

@@ -10,7 +10,7 @@ from symcausal.checker.claims import Alternative, Link, Reason, Shown, Unreadabl
 from symcausal.elaborate.chains.coincidences import corners
 from symcausal.elaborate.chains.elaboration import Elaboration
 from symcausal.elaborate.chains.sides import ReadSide
-from symcausal.elaborate.functions import OTHER_BASES
+from symcausal.elaborate.functions.applications import OTHER_BASES
 from symcausal.elaborate.guesses import GUESSES
 from symcausal.expr.assumptions import Values
 from symcausal.expr.binding import free_symbols

@@ -41,9 +41,9 @@ from symcausal.read.independence import (
     written_claim,
 )
 from symcausal.read.instances import Assumed, with_instances
-from symcausal.read.lines import Statement
 from symcausal.read.proxies import with_proxies
 from symcausal.read.relations import assumed_relations
+from symcausal.read.statement import Statement
 from symcausal.read.values import with_values
 from symcausal.syntax.derivations import Side
 from symcausal.syntax.heads import has_term

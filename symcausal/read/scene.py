@@ -9,8 +9,8 @@ from symcausal.base.source import Source
 from symcausal.elaborate.definitions import definition_of
 from symcausal.graph.mixed import MixedGraph
 from symcausal.read.declarations import as_definition, graph_of, separated
-from symcausal.read.lines import Statement
 from symcausal.read.problem import Options, Problem
+from symcausal.read.statement import Statement
 
 if TYPE_CHECKING:
     from symcausal.read.assignment import WrittenQuestion

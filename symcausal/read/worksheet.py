@@ -12,11 +12,12 @@ from symcausal.elaborate.survey.usage import Usage
 from symcausal.kernel.setting import Setting
 from symcausal.read.declarations import row_of, written_of
 from symcausal.read.independence import as_equation, as_symbols, written_claim
-from symcausal.read.lines import Statement, read_statements
+from symcausal.read.lines import read_statements
 from symcausal.read.links import links_of
 from symcausal.read.problem import Problem
 from symcausal.read.reasons import read_reason
 from symcausal.read.scene import Scene
+from symcausal.read.statement import Statement
 from symcausal.syntax.derivations import Side
 
 Row = tuple[Statement, list[Side]]
@@ -69,7 +70,10 @@ def _sides(row: Statement) -> list[Side]:
             raise row.error
         if row.is_independence:
             return []
-        return row_of(row.text, row.formula, is_first=not row.continues_chain)
+        sides = row_of(row.text, row.formula, is_first=not row.continues_chain)
+        for side in sides:
+            side.doubt = row.doubt
+        return sides
     except InputError as error:
         return [Side("=" * row.continues_chain, [], row.text.source, row.text.offsets[0], error=error)]
 

@@ -21,8 +21,8 @@ from symcausal.checker.files import work_for
 from symcausal.checker.sections import Section
 from symcausal.expr.assumptions import Relation
 from symcausal.formats.documents.scan import scan
+from symcausal.read.documents.outline import TableNumbers, sections_of
 from symcausal.read.files import kind_of, read_claims
-from symcausal.read.outline import TableNumbers, sections_of
 from symcausal.read.problem import Options
 from symcausal.syntax.derivations import Side, WrittenChain
 from tests.benchmarks.harmless import is_harmless
@@ -124,7 +124,7 @@ class Document:
         chains = []
         os.chdir(self.folder)
         outline = partial(sections_in_reach, {slip.target.division for slip in slips})
-        with suppress(InputError), patch("symcausal.read.document.sections_of", outline):
+        with suppress(InputError), patch("symcausal.read.documents.chains.sections_of", outline):
             chains = read_claims(Source(self._text(texts), self.source.path), Options()).chains
         for slip in slips:
             side = slip.target.side

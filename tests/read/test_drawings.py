@@ -6,7 +6,7 @@ import symcausal as sc
 from symcausal.base.source import Source
 from symcausal.formats.documents.parts import Formula
 from symcausal.formats.documents.scan import scan
-from symcausal.read.drawings import Drawings
+from symcausal.read.documents.drawings import Drawings
 from tests import cases
 
 NODES = r"\node (x) at (0,0) {$X$}; \node (y) at (3,0) {$Y$}; \node (z) at (1.5,2) {$Z$};"

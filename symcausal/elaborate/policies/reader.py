@@ -8,7 +8,8 @@ from functools import cached_property, partial
 from symcausal.base.errors import InputError
 from symcausal.elaborate.context import Scope
 from symcausal.elaborate.events.conjunctions import Formula
-from symcausal.elaborate.functions import FIXED, FunctionReader
+from symcausal.elaborate.functions.applications import FIXED
+from symcausal.elaborate.functions.bare import BareNameReader
 from symcausal.elaborate.policies.plans import (
     Stated,
     arguments_of,
@@ -72,7 +73,7 @@ class _Found:
         self.in_worlds: dict[Symbol, Expr] = {}  # what a rule in a subscript gives, and when
 
 
-class PolicyReader(FunctionReader):
+class PolicyReader(BareNameReader):
     _found: _Found | None = None
 
     def probability(self, head: Atom, argument: Bracket, scope: Scope) -> Expr:

@@ -10,7 +10,7 @@ from symcausal import InputError
 from symcausal.base.source import Source
 from symcausal.formats.documents.parts import Drawing, Formula, Heading, Prose, TextTable
 from symcausal.formats.documents.scan import scan
-from symcausal.read.drawings import Drawings
+from symcausal.read.documents.drawings import Drawings
 from tests import cases
 
 

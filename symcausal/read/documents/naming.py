@@ -6,14 +6,14 @@ from functools import cache
 
 from symcausal.base.errors import InputError
 from symcausal.elaborate.definitions import definition_of
-from symcausal.elaborate.functions import LOGARITHMS
+from symcausal.elaborate.functions.applications import LOGARITHMS
 from symcausal.elaborate.survey.atoms import applied, is_capital, is_greek, stem
 from symcausal.expr.assumptions import Relation, UnitRelation
 from symcausal.expr.nodes import Call, walk
 from symcausal.read.declarations import written_of
-from symcausal.read.established import Established
-from symcausal.read.outline import Item
-from symcausal.read.shapes import span
+from symcausal.read.documents.established import Established
+from symcausal.read.documents.outline import Item
+from symcausal.read.documents.shapes import span
 from symcausal.syntax.derivations import Side, WrittenChain
 from symcausal.syntax.heads import has_term
 from symcausal.syntax.notation import Atom, Bracket, atoms_in

@@ -21,9 +21,9 @@ from symcausal.formats.documents.parts import (
     Prose,
     TextTable,
 )
-from symcausal.read.hedges import is_hedged, mentions_a_confounder
+from symcausal.read.documents.hedges import is_hedged, mentions_a_confounder
+from symcausal.read.documents.tables import Entry, entries
 from symcausal.read.independence import condition_after, in_words
-from symcausal.read.tables import Entry, entries
 from symcausal.rules.catalog import citations
 from symcausal.syntax.derivations import Joiner, Layout, Side, WrittenChain, remark_text
 from symcausal.syntax.heads import has_independence

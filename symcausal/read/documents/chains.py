@@ -13,17 +13,18 @@ from symcausal.formats.documents.latex import LatexWalk
 from symcausal.formats.documents.parts import FRAME, Comment, Drawing, Heading, Part
 from symcausal.formats.documents.scan import scan
 from symcausal.read.declarations import written_of
-from symcausal.read.drawings import Drawings, cuts_labelled
-from symcausal.read.established import Established
-from symcausal.read.lines import Statement, read_statements
+from symcausal.read.documents.drawings import Drawings, cuts_labelled
+from symcausal.read.documents.established import Established
+from symcausal.read.documents.naming import define_names, definition_key, explaining, is_new_name, is_random
+from symcausal.read.documents.outline import Division, Item, TableNumbers, sections_of
+from symcausal.read.documents.shapes import defines_a_law, is_numeric, span
+from symcausal.read.documents.stating import state_alone, state_by_shape, state_table, state_unit_relation
+from symcausal.read.lines import read_statements
 from symcausal.read.links import links_of
-from symcausal.read.naming import define_names, definition_key, explaining, is_new_name, is_random
-from symcausal.read.outline import Division, Item, TableNumbers, sections_of
 from symcausal.read.problem import Options
 from symcausal.read.reasons import read_reason
 from symcausal.read.scene import Scene
-from symcausal.read.shapes import defines_a_law, is_numeric, span
-from symcausal.read.stating import state_alone, state_by_shape, state_table, state_unit_relation
+from symcausal.read.statement import Statement
 from symcausal.read.worksheet import read_chains
 from symcausal.syntax.derivations import Side, WrittenChain
 from symcausal.syntax.heads import has_term

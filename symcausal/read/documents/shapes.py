@@ -22,7 +22,7 @@ from symcausal.expr.nodes import (
     variables_in,
     walk,
 )
-from symcausal.read.outline import Division, TableNumbers
+from symcausal.read.documents.outline import Division, TableNumbers
 from symcausal.syntax.derivations import Side, WrittenChain
 from symcausal.syntax.heads import HEADS, has_term
 from symcausal.syntax.notation import Atom, Notation, atoms_in, numeral_of

@@ -29,14 +29,14 @@ from symcausal.expr.nodes import (
 )
 from symcausal.expr.worlds import potential
 from symcausal.read.declarations import written_of
-from symcausal.read.established import Established
+from symcausal.read.documents.established import Established
+from symcausal.read.documents.outline import TableNumbers
+from symcausal.read.documents.premises import network_of
+from symcausal.read.documents.shapes import at_outcomes, has_probability, is_one_term, is_plain_number, span
 from symcausal.read.independence import assumed, claim_of
 from symcausal.read.links import varying_in
-from symcausal.read.outline import TableNumbers
-from symcausal.read.premises import network_of
 from symcausal.read.problem import Problem
 from symcausal.read.relations import COMPARISONS
-from symcausal.read.shapes import at_outcomes, has_probability, is_one_term, is_plain_number, span
 from symcausal.syntax.derivations import Side, WrittenChain
 from symcausal.syntax.heads import has_independence, has_term
 from symcausal.syntax.notation import Notation, atoms_in

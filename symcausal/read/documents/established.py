@@ -14,12 +14,12 @@ from symcausal.elaborate.statements import StatementReader
 from symcausal.elaborate.survey.usage import Usage
 from symcausal.expr.assumptions import Arrows, Assumption
 from symcausal.expr.names import UNKNOWN_VARIABLE
-from symcausal.read.drawings import Drawings
-from symcausal.read.outline import Division
-from symcausal.read.premises import Premises
+from symcausal.read.documents.drawings import Drawings
+from symcausal.read.documents.outline import Division
+from symcausal.read.documents.premises import Premises
+from symcausal.read.documents.shapes import event_names
 from symcausal.read.problem import Options, Problem
 from symcausal.read.scene import Scene
-from symcausal.read.shapes import event_names
 from symcausal.syntax.derivations import Side, WrittenChain
 from symcausal.syntax.heads import has_term
 from symcausal.syntax.notation import atoms_in

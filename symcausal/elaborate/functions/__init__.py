@@ -1,0 +1,1 @@
+"""Names in arithmetic, alone or with arguments: definitions, functions and constants."""
