@@ -12,7 +12,10 @@ Answer = TypeVar("Answer")
 
 
 def seldom_collecting(work: Callable[Arguments, Answer]) -> Callable[Arguments, Answer]:
-    """Trees, forms and search states hold no cycles, yet scanning them over and over can double the time."""
+    """Trees, forms and search states hold no cycles, yet scanning them over and over can double the time.
+
+    An inner function that calls itself is a cycle, so code that runs for every step has none.
+    """
 
     @wraps(work)
     def run(*arguments: Arguments.args, **keywords: Arguments.kwargs) -> Answer:

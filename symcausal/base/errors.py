@@ -109,6 +109,11 @@ class InputError(ValueError):
         self.args = (self.message, self.place, self.advice, self.code)
         return self
 
+    def detached(self) -> "InputError":
+        """This error to keep, without the frames that raised it and all that they hold."""
+        self.__traceback__ = self.__context__ = None
+        return self
+
     def diagnostic(self, label: str = "") -> Diagnostic:
         """The error as a record, with a label such as `error: ` before its message."""
         return Diagnostic(self.code, label + self.message, self.place, (), self.advice)

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from fractions import Fraction
-from functools import cache, cached_property, reduce
+from functools import cached_property, reduce
 from operator import or_
 from typing import cast
 
@@ -95,7 +95,7 @@ class NumericStep:
         self.printer = Printer(stated.names)
         self._needs: dict[Assumption, Need] = {}
         self._is_contradicted = False  # whether stated numbers alone contradict some part of the step
-        self.agrees = cache(self._agreeing)
+        self._agreements: dict[object, tuple[list[Need], bool] | None] = {}
 
     def _substitution(self, *sources: Candidates) -> ValuesPutIn:
         """Where a term has several numbers, one that the step shows is taken to be the one meant."""
@@ -173,8 +173,13 @@ class NumericStep:
             return "different" if are_figures and parameters_in(left) == parameters_in(right) else None
         return found
 
-    def _agreeing(self, link: Link, before: tuple[Link, ...] = ()) -> tuple[list[Need], bool] | None:
+    def agrees(self, link: Link, before: tuple[Link, ...] = ()) -> tuple[list[Need], bool] | None:
         """The needs under which known numbers confirm the link, and whether it is rounded."""
+        if (link, before) not in self._agreements:
+            self._agreements[link, before] = self._agreeing(link, before)
+        return self._agreements[link, before]
+
+    def _agreeing(self, link: Link, before: tuple[Link, ...]) -> tuple[list[Need], bool] | None:
         ways = []
         for by in dict.fromkeys((self.by_all, self._by_text)):
             if (found := self._compared(link, by, before)) in ("exact", "rounded"):

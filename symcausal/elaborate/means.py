@@ -2,11 +2,12 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 
 from symcausal.base import limits
 from symcausal.base.allowance import charge
 from symcausal.elaborate.context import Scope
-from symcausal.elaborate.events.conjunctions import SURE
+from symcausal.elaborate.events.conjunctions import SURE, Formula
 from symcausal.elaborate.survey.atoms import applied, is_capital, is_decorated, is_greek, stem
 from symcausal.elaborate.survey.usage import Usage
 from symcausal.elaborate.terms import TermReader, clauses, has_capital
@@ -22,6 +23,7 @@ from symcausal.expr.names import fold
 from symcausal.expr.nodes import (
     Addition,
     Call,
+    Events,
     Expectation,
     Expr,
     Negation,
@@ -127,27 +129,35 @@ class MeanReader(TermReader):
             self.count(4 * sum(map(node_count, parts)), head)
         if conditions and self.found.settings:
             self.note_capitals(conditions, events_in(*parts), scope)
-
-        def mean(quantity: Expr) -> Expr:
-            has_arguments = any(isinstance(node, Call) and node.arguments for node in walk(quantity))
-            if self.is_document and head.subs and has_arguments and not outcomes_in(quantity):
-                self.abstract(f"it isn't clear what {text_of(head)} averages over")
-                self.notes.is_lowered = True
-                return Call(
-                    f"E_{compact(head.subs[0])}{''.join(map(compact, conditions))}", (quantity,), True
-                )
-            if _sums_over_worlds(quantity):
-                taken = {event.value for part in given for event in own_events(Prob(part.events, (), do))}
-                return self.linear(mean, quantity, taken, head)
-            if len(given) == 1 and not given[0].tests and given[0].sign == 1:
-                return Expectation(quantity, given[0].events, do)
-            return self.conditional(SURE, given, do, scope, quantity)
-
+        mean = partial(self.mean_of, head, conditions, given, do, scope)
         if head.text in MEAN:
             return mean(parts[0])
         self.notes.is_lowered = True
         first, second = parts[0], parts[-1]
         return Addition((mean(product([first, second])), Negation(product([mean(first), mean(second)]))))
+
+    def mean_of(
+        self,
+        head: Atom,
+        conditions: Sequence[Notation],
+        given: Formula,
+        do: Events,
+        scope: Scope,
+        quantity: Expr,
+    ) -> Expr:
+        has_arguments = any(isinstance(node, Call) and node.arguments for node in walk(quantity))
+        if self.is_document and head.subs and has_arguments and not outcomes_in(quantity):
+            self.abstract(f"it isn't clear what {text_of(head)} averages over")
+            self.notes.is_lowered = True
+            return Call(f"E_{compact(head.subs[0])}{''.join(map(compact, conditions))}", (quantity,), True)
+        if _sums_over_worlds(quantity):
+            taken = {event.value for part in given for event in own_events(Prob(part.events, (), do))}
+            return self.linear(
+                partial(self.mean_of, head, conditions, given, do, scope), quantity, taken, head
+            )
+        if len(given) == 1 and not given[0].tests and given[0].sign == 1:
+            return Expectation(quantity, given[0].events, do)
+        return self.conditional(SURE, given, do, scope, quantity)
 
     def still_held(self, body: Notation, scope: Scope) -> frozenset[Symbol]:
         """The `A` of `sum_A E[P(A|X)]` stays a value, unless the mean is of it or of nothing else."""

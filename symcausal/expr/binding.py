@@ -96,23 +96,25 @@ def substitute(expr: Expr, values: Mapping[Symbol, Value]) -> Expr:
     bound = _bound_in(expr)
     free = free_symbols(expr) if bound else []
     taken: set[Value] = {*bound, *free, *values.values()}
+    return _substituted(expr, values, frozenset(values.get(symbol, symbol) for symbol in free), taken)
 
-    def visit(node: Expr, renamed: Mapping[Symbol, Value], in_scope: frozenset[Value]) -> Expr:
-        if isinstance(node, Sum):
-            inner = dict(renamed)
-            symbols: list[Symbol] = []
-            for symbol in node.symbols:
-                if symbol in in_scope:
-                    inner[symbol] = symbol = fresh_symbol(symbol.variable, taken.union(in_scope, symbols))
-                else:
-                    inner.pop(symbol, None)
-                symbols.append(symbol)
-            return Sum(tuple(symbols), visit(node.body, inner, in_scope.union(symbols)))
-        if renamed:
-            node = map_own_values(node, lambda v: renamed.get(v, v) if isinstance(v, Symbol) else v)
-        return map_children(node, lambda child: visit(child, renamed, in_scope))
 
-    return visit(expr, values, frozenset(values.get(symbol, symbol) for symbol in free))
+def _substituted(
+    node: Expr, renamed: Mapping[Symbol, Value], in_scope: frozenset[Value], taken: set[Value]
+) -> Expr:
+    if isinstance(node, Sum):
+        inner = dict(renamed)
+        symbols: list[Symbol] = []
+        for symbol in node.symbols:
+            if symbol in in_scope:
+                inner[symbol] = symbol = fresh_symbol(symbol.variable, taken.union(in_scope, symbols))
+            else:
+                inner.pop(symbol, None)
+            symbols.append(symbol)
+        return Sum(tuple(symbols), _substituted(node.body, inner, in_scope.union(symbols), taken))
+    if renamed and isinstance(node, (Prob, Expectation, Quantity)):
+        node = map_own_values(node, lambda v: renamed.get(v, v) if isinstance(v, Symbol) else v)
+    return map_children(node, lambda child: _substituted(child, renamed, in_scope, taken))
 
 
 def unshadow(expr: Expr) -> Expr:
@@ -193,22 +195,22 @@ def as_sum(mean: Expectation) -> Expr:
 def _without_indicators(body: Expr) -> tuple[dict[Outcome, Value], Expr]:
     """The values that the body's indicator factors pin its outcomes to, and the other factors."""
     pinned: dict[Outcome, Value] = {}
-
-    def strip(node: Expr) -> Expr:
-        if isinstance(node, Product):
-            return product(factor for factor in map(strip, node.factors) if factor != ONE)
-        if isinstance(node, Quotient):
-            return Quotient(strip(node.numerator), node.denominator)
-        if isinstance(node, Prob) and node.is_indicator:
-            value, actual = node.outcomes[0].value, node.given[0].value
-            if isinstance(actual, Outcome) and not isinstance(value, Outcome) and actual not in pinned:
-                pinned[actual] = value
-                return ONE
-        return node
-
-    rest = strip(body)
+    rest = _pinning(body, pinned)
     # A sum in the body that re-used a pinned symbol's name would capture it.
     return (pinned, rest) if pinned and _bound_in(body).isdisjoint(pinned.values()) else ({}, body)
+
+
+def _pinning(node: Expr, pinned: dict[Outcome, Value]) -> Expr:
+    if isinstance(node, Product):
+        return product(rest for factor in node.factors if (rest := _pinning(factor, pinned)) != ONE)
+    if isinstance(node, Quotient):
+        return Quotient(_pinning(node.numerator, pinned), node.denominator)
+    if isinstance(node, Prob) and node.is_indicator:
+        value, actual = node.outcomes[0].value, node.given[0].value
+        if isinstance(actual, Outcome) and not isinstance(value, Outcome) and actual not in pinned:
+            pinned[actual] = value
+            return ONE
+    return node
 
 
 def without_means(expr: Expr) -> Expr:

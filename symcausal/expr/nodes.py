@@ -339,6 +339,11 @@ def map_children(expr: Expr, change: Callable[[Expr], Expr]) -> Expr:
             assert_never(expr)
 
 
+def rewritten(expr: Expr, change: Callable[[Expr], Expr | None]) -> Expr:
+    """With each outermost part changed for which `change` gives something."""
+    return change(expr) or map_children(expr, lambda part: rewritten(part, change))
+
+
 def each_term(expr: Expr, change: Callable[[Prob], Expr]) -> Expr:
     return change(expr) if isinstance(expr, Prob) else map_children(expr, lambda c: each_term(c, change))
 

@@ -222,7 +222,12 @@ class Claim:
         self, whole: Form, solutions: Sequence[Solution], distinct: frozenset[int]
     ) -> tuple[Form, list[Solution]]:
         """The form with all the solutions put in at once, and those that were used."""
-        by_atom, used = {solution.atom: solution for solution in solutions}, []
+        used: list[Solution] = []
+        return self._put_in({solution.atom: solution for solution in solutions}, used, distinct, whole), used
+
+    def _put_in(
+        self, by_atom: Mapping[Atom, Solution], used: list[Solution], distinct: frozenset[int], whole: Form
+    ) -> Form:
         algebra = self.algebra
 
         def replaced(atom: Atom, free: frozenset[int]) -> Form:
@@ -232,8 +237,9 @@ class Claim:
             used.append(solution)
             return solution.form
 
-        def change(atom: Atom, free: frozenset[int]) -> Form:
-            if (form := replaced(atom, free)) != single(atom):
+        def change(atom: Atom) -> Form:
+            free = distinct
+            if atom in by_atom and (form := replaced(atom, free)) != single(atom):
                 return form
             if isinstance(atom, Total):
                 free -= atom.bound
@@ -243,9 +249,6 @@ class Claim:
                     inner = algebra.total(Form(1, dict(atom.body)), atom.bound - last)
                     if (new := algebra.mapped(inner, partial(replaced, free=free))) != inner:
                         return algebra.total(new, last)
-            return algebra.rebuilt(atom, partial(visit, free=free))
+            return algebra.rebuilt(atom, partial(self._put_in, by_atom, used, free))
 
-        def visit(form: Form, free: frozenset[int]) -> Form:
-            return algebra.mapped(form, partial(change, free=free))
-
-        return visit(whole, distinct), used
+        return algebra.mapped(whole, change)

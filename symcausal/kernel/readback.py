@@ -34,6 +34,7 @@ from symcausal.kernel.forms import (
 )
 from symcausal.kernel.functions import FIXED, decode, word_of
 from symcausal.kernel.normal import Normalizer
+from symcausal.kernel.values import ValueCodes
 
 
 def in_joints(
@@ -45,45 +46,54 @@ def in_joints(
     """
     normalizer = Normalizer(graph)
     normalizer.start(budget, expr)
-    form, values = normalizer.form(expr), normalizer.values
-    written = values.written()
+    form = normalizer.form(expr)
+    return _FormWriter(normalizer.values, joint).monomial(form.monomial.items(), form.coefficient)
 
-    def name(code: int) -> str:
-        return values.variables[code & VARIABLE]
 
-    def value(code: int) -> Value:
-        return written.get(code) or Symbol(name(code), f"#{code}")
+class _FormWriter:
+    def __init__(self, values: ValueCodes, joint: Callable[[Events], Expr]) -> None:
+        self.variables, self.written, self.joint = values.variables, values.written(), joint
 
-    def event(code: int, world: Iterable[int] = ()) -> Event:
-        return Event(name(code), value(code), tuple(map(event, world)))
+    def name(self, code: int) -> str:
+        return self.variables[code & VARIABLE]
 
-    def monomial(atoms: Iterable[tuple[Atom, int]], coefficient: Rational = 1) -> Expr:
+    def value(self, code: int) -> Value:
+        return self.written.get(code) or Symbol(self.name(code), f"#{code}")
+
+    def event(self, code: int, world: Iterable[int] = ()) -> Event:
+        return Event(self.name(code), self.value(code), tuple(map(self.event, world)))
+
+    def monomial(self, atoms: Iterable[tuple[Atom, int]], coefficient: Rational = 1) -> Expr:
         top, bottom = [number(abs(Fraction(coefficient)))] * (abs(coefficient) != 1), []
         for part, exponent in atoms:
-            top += [atom(part)] * exponent if exponent > 0 else []
-            bottom += [atom(part)] * -exponent if exponent < 0 else []
+            top += [self.atom(part)] * exponent if exponent > 0 else []
+            bottom += [self.atom(part)] * -exponent if exponent < 0 else []
         size = Quotient(product(top), product(bottom)) if bottom else product(top)
         return Negation(size) if coefficient < 0 else size
 
-    def atom(part: Atom) -> Expr:
+    def atom(self, part: Atom) -> Expr:
         if isinstance(part, Factor):
-            return joint(tuple(event(output, world) for _, output, world in sorted(part.events)))
+            return self.joint(tuple(self.event(output, world) for _, output, world in sorted(part.events)))
         if isinstance(part, Total):
-            symbols = [symbol for code in sorted(part.bound) if isinstance(symbol := value(code), Symbol)]
-            return Sum(tuple(symbols), monomial(part.body))
+            symbols = [
+                symbol for code in sorted(part.bound) if isinstance(symbol := self.value(code), Symbol)
+            ]
+            return Sum(tuple(symbols), self.monomial(part.body))
         if isinstance(part, Polynomial):
-            return addition(monomial(*term) for term in sorted(part.terms, key=lambda term: term[1] < 0))
+            return addition(self.monomial(*term) for term in sorted(part.terms, key=lambda term: term[1] < 0))
         if isinstance(part, Comparison):
             return Call(
-                "=" if part.is_equality else "<", (number(Fraction(part.threshold)), monomial(*part.subject))
+                "=" if part.is_equality else "<",
+                (number(Fraction(part.threshold)), self.monomial(*part.subject)),
             )
         if isinstance(part, Applied):
-            text, arguments = decode(part.name), tuple(monomial(*argument) for argument in part.arguments)
+            text, arguments = (
+                decode(part.name),
+                tuple(self.monomial(*argument) for argument in part.arguments),
+            )
             word = word_of(part)
             return Quantity(word) if word else Call(text[1:], arguments, text[0] == FIXED)
         codes = sorted(part.values)
         if isinstance(part, Same):
-            return indicator(name(codes[0]), value(codes[0]), value(codes[1]))
-        return Quantity(value(codes[0]))
-
-    return monomial(form.monomial.items(), form.coefficient)
+            return indicator(self.name(codes[0]), self.value(codes[0]), self.value(codes[1]))
+        return Quantity(self.value(codes[0]))

@@ -95,11 +95,14 @@ class Setting:
     def assumed_variables(self) -> list[str]:
         return [name for claim in self.assumptions for name in variables_named(claim)]
 
-    @cached_property
+    @property
     def bare(self) -> "Setting":
         """The laws of probability alone: no graph and no assumptions."""
-        is_bare = not (self.graph or self.assumptions or self.relations)
-        return self if is_bare else replace(self, graph=None, assumptions=(), relations=())
+        return self._emptied if self.graph or self.assumptions or self.relations else self
+
+    @cached_property
+    def _emptied(self) -> "Setting":
+        return replace(self, graph=None, assumptions=(), relations=())
 
     def discharged(self, theorem: Theorem) -> Theorem:
         """The theorem with each independence that follows from this setting's replaced by those."""

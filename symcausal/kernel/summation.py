@@ -1,6 +1,7 @@
 """Summing a form over values. Each move is an identity of finite sums."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence, Set
+from functools import partial
 from itertools import count
 
 from symcausal.base.errors import Budget
@@ -181,15 +182,17 @@ class Algebra:
     def _with_value(self, form: Form, known: Atom, value: Form, in_sums: bool = False) -> Form:
         """The form with a value for an atom."""
 
+        inside = partial(self._with_value, known=known, value=value, in_sums=in_sums)
+
         def change(atom: Atom) -> Form:
             if atom == known:
                 return value
             if not isinstance(atom, Total):
-                return self.rebuilt(atom, lambda part: self.mapped(part, change))
+                return self.rebuilt(atom, inside)
             if not in_sums or not known.values <= atom.values:
                 return single(atom)
             renamed = self._fresh(atom.bound)  # so that it binds none of the value's symbols
-            return self.total(self.mapped(self.substitute(atom.body, renamed), change), renamed.values())
+            return self.total(inside(self.substitute(atom.body, renamed)), renamed.values())
 
         return self.mapped(form, change)
 

@@ -1,6 +1,6 @@
 """Rewriting by what holds of every unit: an equation between variables, or that some event never happens."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from functools import lru_cache
 from itertools import product as choices
 
@@ -103,32 +103,35 @@ def substituted(
         changed.append(outcome)
         return substitute(solution, {**spare, **values})
 
+    new = _with_values(expr, value_of, is_renaming)
+    return certify(
+        expr, "=", new if changed else expr, Grounds((relation,) * bool(changed)), is_rewriting=True
+    )
+
+
+def _with_values(node: Expr, value_of: Callable[[Outcome], Expr], is_renaming: bool) -> Expr:
+    """With a value for each random outcome. One that only changes its world does so in events too."""
+
     def renamed(event: Event) -> Event:
         match is_renaming and value_of(Outcome(event.variable, event.world)):
             case Quantity(Outcome(_, world)):
                 return event._replace(world=world)
         return event
 
-    def visit(node: Expr) -> Expr:
-        match node:
-            case Quantity(Outcome() as outcome):
-                return value_of(outcome)
-            case Prob(_, _, do) | Expectation(_, _, do) if _is_random(event.value for event in do):
-                return node  # as a subscript, the value would be that of another unit
-            case Prob() if is_renaming and not node.is_indicator:
-                term = with_subscripts(node)
-                return Prob(tuple(map(renamed, term.outcomes)), tuple(map(renamed, term.given)))
-            case Expectation(body, given, do):
-                if do:
-                    given = with_subscripts(Prob(given, (), do)).outcomes
-                    body = with_outcomes(body, lambda outcome: _under(do, outcome))
-                return Expectation(visit(body), tuple(map(renamed, given)))
-        return map_children(node, visit)
-
-    new = visit(expr)
-    return certify(
-        expr, "=", new if changed else expr, Grounds((relation,) * bool(changed)), is_rewriting=True
-    )
+    match node:
+        case Quantity(Outcome() as outcome):
+            return value_of(outcome)
+        case Prob(_, _, do) | Expectation(_, _, do) if _is_random(event.value for event in do):
+            return node  # as a subscript, the value would be that of another unit
+        case Prob() if is_renaming and not node.is_indicator:
+            term = with_subscripts(node)
+            return Prob(tuple(map(renamed, term.outcomes)), tuple(map(renamed, term.given)))
+        case Expectation(body, given, do):
+            if do:
+                given = with_subscripts(Prob(given, (), do)).outcomes
+                body = with_outcomes(body, lambda outcome: _under(do, outcome))
+            return Expectation(_with_values(body, value_of, is_renaming), tuple(map(renamed, given)))
+    return map_children(node, lambda child: _with_values(child, value_of, is_renaming))
 
 
 def _is_random(values: Iterable[Value]) -> bool:

@@ -25,6 +25,7 @@ from symcausal.expr.nodes import (
     Sum,
     Symbol,
     children,
+    each_term,
     events_in,
     map_children,
     terms_of,
@@ -90,13 +91,11 @@ def _at_every_value(link: Link, first: Expr) -> Link:
     if {each for each in events_in(link.left, link.right) if each.variable == event.variable} != {event}:
         return link
 
-    def generic(node: Expr) -> Expr:
-        if not isinstance(node, Prob):
-            return map_children(node, generic)
+    def generic(node: Prob) -> Expr:
         parts = (node.outcomes, node.given, node.do)
         return Prob(*(tuple(e._replace(value=symbol) if e == event else e for e in part) for part in parts))
 
-    left, right = generic(link.left), generic(link.right)
+    left, right = each_term(link.left, generic), each_term(link.right, generic)
     if event in events_in(left, right):
         return link
     doubt = link.abstraction or f"the proportion was read for every value of {event.variable}"

@@ -20,8 +20,8 @@ from symcausal.expr.nodes import (
     Symbol,
     Value,
     children,
-    map_children,
     product,
+    rewritten,
     summed,
 )
 
@@ -89,11 +89,7 @@ def _in_any_order(items: Sequence[Expr]) -> Hashable:
 def replaced(expr: Expr, old: Expr, new: Expr) -> Expr:
     """The expression with `new` wherever it has `old`, in whatever order."""
     wanted = key(old)
-
-    def visit(node: Expr) -> Expr:
-        return new if key(node) == wanted else map_children(node, visit)
-
-    return visit(expr)
+    return rewritten(expr, lambda part: new if key(part) == wanted else None)
 
 
 def block_key(block: Block) -> Hashable:
@@ -104,38 +100,42 @@ def flatten(expr: Expr, avoid: Iterable[Symbol] = ()) -> Block:
     """The expression as a block whose bound symbols are distinct, and not among those to `avoid`."""
     if type(expr) is Prob:
         return Block((), (expr,))
-    in_use = {*avoid, *symbols_in(expr)}
-    taken: set[Value] = {*in_use, *all_symbols(expr)}
-    bound: list[Symbol] = []
-    sides: tuple[list[Expr], list[Expr]] = ([], [])
+    found = _Flattening(expr, avoid)
+    found.add(expr, False)
+    return Block(tuple(found.bound), tuple(found.sides[0]), tuple(found.sides[1]))
 
-    def visit(node: Expr, below: bool) -> None:
+
+class _Flattening:
+    def __init__(self, expr: Expr, avoid: Iterable[Symbol]) -> None:
+        self.in_use = {*avoid, *symbols_in(expr)}
+        self.taken: set[Value] = {*self.in_use, *all_symbols(expr)}
+        self.bound: list[Symbol] = []
+        self.sides: tuple[list[Expr], list[Expr]] = ([], [])
+
+    def add(self, node: Expr, below: bool) -> None:
         if type(node) is Prob:
-            sides[below].append(node)
+            self.sides[below].append(node)
         elif isinstance(node, Product):
             for factor in node.factors:
-                visit(factor, below)
+                self.add(factor, below)
         elif isinstance(node, Quotient):
-            visit(node.numerator, below)
-            visit(node.denominator, not below)
+            self.add(node.numerator, below)
+            self.add(node.denominator, not below)
         elif isinstance(node, Sum) and not below:
             renamed = {}
             for symbol in node.symbols:
-                if symbol in in_use:
-                    renamed[symbol] = symbol = fresh_symbol(symbol.variable, taken)
-                    taken.add(symbol)
-                in_use.add(symbol)
-                bound.append(symbol)
-            visit(substitute(node.body, renamed) if renamed else node.body, below)
+                if symbol in self.in_use:
+                    renamed[symbol] = symbol = fresh_symbol(symbol.variable, self.taken)
+                    self.taken.add(symbol)
+                self.in_use.add(symbol)
+                self.bound.append(symbol)
+            self.add(substitute(node.body, renamed) if renamed else node.body, below)
         elif isinstance(node, Sum):
             outside, parts = split(flatten(node))
-            visit(fraction(outside.top, outside.bottom), below)
-            sides[below].extend(map(arrange, parts))
+            self.add(fraction(outside.top, outside.bottom), below)
+            self.sides[below].extend(map(arrange, parts))
         elif node != ONE:
-            sides[below].append(node)
-
-    visit(expr, False)
-    return Block(tuple(bound), tuple(sides[0]), tuple(sides[1]))
+            self.sides[below].append(node)
 
 
 def fraction(top: Sequence[Expr], bottom: Sequence[Expr]) -> Expr:

@@ -36,27 +36,22 @@ def by_linearity(expr: Expr, kept: Container[Expr] = ()) -> Expr:
     if expr in kept:
         return expr
     expr = map_children(expr, lambda child: by_linearity(child, kept))
-    if not isinstance(expr, Expectation):
-        return expr
-    given, do = expr.given, expr.do
+    return _spread(expr, expr.body) if isinstance(expr, Expectation) else expr
 
-    def spread(body: Expr) -> Expr:
-        if not outcomes_in(body):
-            return body
-        match body:
-            case Addition(terms):
-                return addition(map(spread, terms))
-            case Negation(inner):
-                return Negation(spread(inner))
-            case Quotient(numerator, denominator) if not outcomes_in(denominator):
-                return Quotient(spread(numerator), denominator)
-            case Product(factors) if constant := [factor for factor in factors if not outcomes_in(factor)]:
-                return product(
-                    [*constant, spread(product(factor for factor in factors if outcomes_in(factor)))]
-                )
-        return Expectation(body, given, do)
 
-    return spread(expr.body)
+def _spread(mean: Expectation, body: Expr) -> Expr:
+    if not outcomes_in(body):
+        return body
+    match body:
+        case Addition(terms):
+            return addition(_spread(mean, term) for term in terms)
+        case Negation(inner):
+            return Negation(_spread(mean, inner))
+        case Quotient(numerator, denominator) if not outcomes_in(denominator):
+            return Quotient(_spread(mean, numerator), denominator)
+        case Product(factors) if constant := [factor for factor in factors if not outcomes_in(factor)]:
+            return product([*constant, _spread(mean, product(filter(outcomes_in, factors)))])
+    return Expectation(body, mean.given, mean.do)
 
 
 def with_means(expr: Expr) -> Expr:

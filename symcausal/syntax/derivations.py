@@ -54,7 +54,7 @@ class Side:
                 raise InputError("there is no expression beside this sign", self.place, code="missing-side")
             self.tree = None if self.error else parse(lexemes, self.source, is_document)
         except InputError as error:
-            self.error = error
+            self.error = error.detached()
 
 
 @dataclass(eq=False)
@@ -173,7 +173,7 @@ class Joiner:
                 Row(row, self._is_reason) for row in rows_of(lex(self._tokens, source, not layout.is_plain))
             ]
         except InputError as error:
-            side = Side("", [], source, start, error=error)
+            side = Side("", [], source, start, error=error.detached())
             self.found.append(WrittenChain(layout.is_display, [side], {self.count}))
             self.interrupt()
             return

@@ -46,8 +46,8 @@ from symcausal.expr.nodes import (
     Sum,
     Symbol,
     events_in,
-    map_children,
     number,
+    rewritten,
     terms_of,
     variables_in,
     variables_of,
@@ -187,15 +187,15 @@ class Residue:
                 yield Relation(call, "=", share), self._meaning(call, share)
 
     def _meaning(self, call: Call, meaning: Prob | Expectation) -> Sides:
-        def written_in(node: Expr) -> Expr:
+        def meant(node: Expr) -> Expr | None:
             if not (isinstance(node, Call) and _at_symbols(node) == call):
-                return map_children(node, written_in)
+                return None
             values = (each.value for each in node.arguments if isinstance(each, Quantity))
             return replace(
                 meaning, given=tuple(Event(e.variable, v) for e, v in zip(meaning.given, values, strict=True))
             )
 
-        return written_in(self.sides[0]), written_in(self.sides[1])
+        return rewritten(self.sides[0], meant), rewritten(self.sides[1], meant)
 
     def equations(self) -> Iterator[tuple[list[Relation], Sides]]:
         """That a term which only one side has equals a number or another term. These are likely slips."""
@@ -271,10 +271,8 @@ class Residue:
 
 
 def _with(sides: Sides, values: Mapping[Expr, Expr]) -> Sides:
-    def written_in(node: Expr) -> Expr:
-        return values[node] if node in values else map_children(node, written_in)
-
-    return written_in(sides[0]), written_in(sides[1])
+    left, right = (rewritten(side, values.get) for side in sides)
+    return left, right
 
 
 def family_of(name: str) -> str:

@@ -1,6 +1,7 @@
 """The sides of one chain, read together, and what each pair of them claims."""
 
 from collections.abc import Sequence, Set
+from copy import copy
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -132,7 +133,7 @@ class Elaboration(IndexedReader):
         """Raises the first side's error, if any has one."""
         for side in self.sides:
             if isinstance(side, InputError):
-                raise side
+                raise copy(side)  # the traceback holds this elaboration, which must not hold it
         return [side.expr for side in self.sides if isinstance(side, ReadSide)]
 
     @property

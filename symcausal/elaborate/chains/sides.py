@@ -58,7 +58,7 @@ class SideReader:
             if reader.nodes > limits.NESTING:
                 refuse_too_deep(expr)
         except InputError as error:
-            return error.at(written.source.place(written.tree.start, written.tree.end))
+            return error.detached().at(written.source.place(written.tree.start, written.tree.end))
         for family, places in reader.found.places.items():
             self.places.setdefault(family, set()).update(places)
         return ReadSide(unshadow(expr), reader.notes)
