@@ -86,6 +86,16 @@ EXTREMES = {
         "nested more",
     ),
     "10,000 factors, simplify": (lambda: sc.simplify("P(x) " * 10_000), "has more than"),
+    "a world of 10,000 settings": (
+        lambda: str(sc.parse("P(Y_{x" + ",Z_x" * 10_000 + "}=1)")),
+        "more work to read",
+    ),
+    "a term with 140 values of one variable": (
+        lambda: (
+            sc.equal("P(y|x)", f"P(y|{','.join('x' + chr(39) * primes for primes in range(140))})").verdict
+        ),
+        "undecided",
+    ),
     "binary junk": (lambda: _checked(Random(0).randbytes(100_000).decode("latin-1")), "no equation"),
 }
 

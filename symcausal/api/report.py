@@ -110,6 +110,7 @@ class Report(Result):
         """The table of the files, and the notes on them all."""
         return [Stack([*[grade_table(self.files)] * (len(self.files) > 1), Remarks(self.notes)])]
 
+    @seldom_collecting
     def _written(self, write: Callable[[Document], str], extras: Extras) -> str:
         with_steps, overview = extras.steps or self._with_steps, self._document(extras)
         files = self._each(lambda file, number: write(file_document(file, number, with_steps)))

@@ -6,6 +6,7 @@ from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Any, Self
 
+from symcausal.base.collector import seldom_collecting
 from symcausal.base.status import OK
 from symcausal.write.document import Document, Extras
 from symcausal.write.text import as_text
@@ -23,6 +24,7 @@ class Result(ABC):
     @abstractmethod
     def _document(self, extras: Extras) -> Document: ...
 
+    @seldom_collecting
     def _written(self, write: Callable[[Document], str], extras: Extras) -> str:
         return write(self._document(extras))
 
@@ -30,6 +32,7 @@ class Result(ABC):
     def exit_status(self) -> int:
         return OK
 
+    @seldom_collecting
     def to_dict(self, **extras: bool) -> dict[str, Any]:
         """What `--format json` prints."""
         return dict(self._record(Extras(**extras)))

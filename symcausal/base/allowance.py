@@ -29,10 +29,11 @@ class Allowance:
         self._characters += characters
         self.left += limits.WORK_PER_CHARACTER * min(characters, max(0, self._characters))
 
-    def add_for_document(self) -> None:
+    def add_for_document(self, steps: int) -> None:
         """Each step of a document that doesn't follow costs a search for its needs."""
         length = self._characters + limits.FILE_WORK_CHARACTERS
-        self.left += limits.WORK_PER_CHARACTER * min(length, limits.FILE_WORK_CHARACTERS // 2)
+        more = limits.WORK_PER_CHARACTER * min(length, limits.FILE_WORK_CHARACTERS // 2)
+        self.left += max(0, more - limits.REPORTED_STEP_WORK * steps)
 
     @property
     def share(self) -> float:
@@ -77,6 +78,10 @@ def one_claim(size: Callable[[], int], work: int) -> Iterator[None]:
         allowance.floor, allowance.search_work = 0, allowance.left * 2 / 5
         with suppress(AllowanceSpent):
             yield
+
+
+def is_counting() -> bool:
+    return _current.get() is not None
 
 
 def search_work() -> float:

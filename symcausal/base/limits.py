@@ -57,6 +57,7 @@ class Limits(NamedTuple):
     PROOF_WORK: int = 600_000  # the same for writing out a proof
     ATTEMPT_WORK: int = 25  # what each comparison of two sides costs beside its algebra
     LEXEME_WORK: int = 7  # what reading one lexeme of a formula costs
+    REPORTED_STEP_WORK: int = 400  # kept back from a document's searches, for writing out each step
     SHARED_RESULTS: int = 200  # graphs and rewritten sides that one chain's proofs share
     SHARED_FORMS: int = 20_000  # normal forms remembered for one graph
 
@@ -180,6 +181,7 @@ class Limits(NamedTuple):
     FEWEST_EDGES_WORK: int = 300_000  # searches of the graph
     INLINE_PICTURE_VARIABLES: int = 60  # a larger graph is drawn only on request
     INLINE_PICTURE_EDGES: int = 150
+    REPORT_PICTURE_WORK: int = 8_000  # for one file: a picture of n variables and edges counts n + n*n/20
 
     # Numeric models. A query past these is refused.
     EVALUATION_CELLS: int = 60_000_000  # table cells computed for one query

@@ -34,6 +34,7 @@ from symcausal.syntax.spelling import compact, text_of
 
 _EVERY_VALUE = "a sum runs over every value of a variable, as in sum_z"
 _TWO_VALUES = (["0", "1"], ["1", "0"], ["-1", "1"], ["-1", "+1"], ["+1", "-1"], ["1", "-1"])
+_INDEX_SETS = ("I", "J", "K", "Λ")
 
 
 @dataclass
@@ -261,11 +262,38 @@ class BinderReader(IndicatorReader):
                 self.is_document
                 and self.chain.owners.get(compact(binder.name)) == {(plain_name(members) or "").casefold()}
             )
+            is_whole = is_whole or self.counts_partition(binder.name, members)
             binder.values = self.members(members)
             if not (binder.values or is_whole):
                 binder.conditions.append(
                     Infix("RELATION", ("in",), (binder.name, members), start=name.start, end=members.end)
                 )
+
+    def counts_partition(self, index: Atom, members: Notation) -> bool:
+        """Whether the `I` of a document's `sum_{k ∈ I} P(A|B_k) P(B_k)` is the partition's index set.
+
+        It may be a part of that set if the chain says anything else of it, or sums over another too.
+        """
+        name = plain_name(members)
+        indexed = (
+            use.atom for use in self.chain.uses if compact(index) in map(compact, subscripts(use.atom))
+        )
+        if not (
+            self.is_document
+            and name in _INDEX_SETS
+            and any(stem(atom) in self.partitions for atom in indexed)
+        ):
+            return False
+        scripts = [
+            split(ungrouped(head.subs[0]), "RELATION")
+            for head, _ in self.chain.heads
+            if is_symbol(head, "Σ") and head.subs
+        ]
+        mentions = sum(atom.text == name for tree in self.chain.trees for atom in atoms_in(tree))
+        if mentions != len(scripts) or any(plain_name(parts[-1]) != name for parts in scripts):
+            return False
+        self.abstract(f"{name} was read as the index set of the whole partition")
+        return True
 
     def unnamed_binders(self, operator: Atom, body: Notation) -> list[Atom]:
         """With nothing under it, a sum runs over the values that its chain's first side doesn't have."""
@@ -357,14 +385,10 @@ class BinderReader(IndicatorReader):
     @staticmethod
     def binding(binder: Binder, symbol: Symbol, scope: Scope, body: Notation) -> Scope:
         """A capital is the bound value if it is written under the sum, or in a mean if no small letter is."""
-        name = binder.name
-        if is_capital(name) or (scope.in_mean and name.text not in _texts_in(body)):
-            scope = scope._replace(held=scope.held | {symbol})
-        elif symbol in scope.held:
-            scope = scope._replace(held=scope.held - {symbol})
-        if not (scope.aliases or symbol.mark):
-            return Scope(scope.depth, scope.bound | {symbol}, *scope[2:])
-        spelling = compact(binder.name)
-        aliases = {key: each for key, each in scope.aliases.items() if key != spelling}
-        aliases |= {spelling: symbol} if symbol.mark.startswith("#") else {}
-        return scope._replace(bound=scope.bound | {symbol}, aliases=aliases)
+        name, aliases = binder.name, scope.aliases
+        is_held = is_capital(name) or (scope.in_mean and name.text not in _texts_in(body))
+        if aliases or symbol.mark:
+            spelling = compact(name)
+            aliases = {key: each for key, each in aliases.items() if key != spelling}
+            aliases |= {spelling: symbol} if symbol.mark.startswith("#") else {}
+        return scope.binding(symbol, aliases, is_held)

@@ -97,6 +97,14 @@ class Scope(NamedTuple):
         """Inside a mean, where each capital is random unless it is `held`."""
         return self._replace(in_mean=True, small_is_random=small_is_random, held=held)
 
+    def binding(self, symbol: Symbol, aliases: Mapping[str, Symbol], is_held: bool) -> "Scope":
+        """Under a sum over the symbol."""
+        depth, bound, _, indices, in_mean, small_is_random, is_set, held, averaged = self
+        held = held | {symbol} if is_held else held - {symbol} if held else held
+        return Scope(
+            depth, bound | {symbol}, aliases, indices, in_mean, small_is_random, is_set, held, averaged
+        )
+
     def deeper(self, levels: int = 1) -> "Scope":
         return Scope(self.depth + levels, *self[1:])
 

@@ -349,11 +349,8 @@ class TermReader(LawReader):
         added: list[Event] = []
         for outcome in (conjunction for test in part.tests for conjunction in outcomes_in(test.quantity)):
             if outcome not in values:
-                taken.add(
-                    values.setdefault(
-                        outcome, fresh_symbol(outcome.variable, taken | {Symbol(outcome.variable)})
-                    )
-                )
+                taken.add(Symbol(outcome.variable))
+                taken.add(values.setdefault(outcome, fresh_symbol(outcome.variable, taken)))
                 added.append(Event(outcome.variable, values[outcome], outcome.world))
         factors = []
         for quantity, equals in part.tests:

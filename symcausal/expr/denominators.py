@@ -8,9 +8,11 @@ from symcausal.expr.nodes import Call, Expectation, Expr, Prob, Quotient, Sum, S
 
 def denominators(expr: Expr, bound: tuple[Symbol, ...] = ()) -> Iterator[tuple[Expr, tuple[Symbol, ...]]]:
     """Each divisor, condition and argument of a logarithm, with the symbols that are summed around it."""
+    if type(expr) is Prob:
+        if expr.given and not expr.is_indicator:
+            yield Prob(expr.given, (), expr.do), bound
+        return
     match expr:
-        case Prob(_, given, do) if given and not expr.is_indicator:
-            yield Prob(given, (), do), bound
         case Quotient(_, divisor) | Call("log", (divisor,)):
             yield divisor, bound
         case Sum(symbols):

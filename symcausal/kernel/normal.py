@@ -24,6 +24,7 @@ from symcausal.expr.nodes import (
     Sum,
     Symbol,
     own_events,
+    variables_of,
 )
 from symcausal.expr.policies import normalized, policy_of
 from symcausal.graph.mixed import MixedGraph
@@ -133,7 +134,8 @@ class Normalizer:
         if term.is_indicator:
             return same(*(self.values.code(name, value) for name, value, _ in term.events))
         graph = self.graph if self.graph and self._describes(self.graph, term) else None
-        unrolling = Unrolling(graph, self.values, term, uncancelled(graph, term) if graph else None)
+        only = uncancelled(graph, term) if graph else None
+        unrolling = Unrolling(graph, self.values, term, only)
 
         def probability(events: Events) -> Form:
             mechanisms, agreements, hidden = unrolling.of(events)
@@ -143,7 +145,8 @@ class Normalizer:
             return self.algebra.total(joint, hidden)
 
         numerator = probability(term.outcomes + term.given)
-        if not term.given:
+        # Mechanisms that are summed over all their outputs add up to 1.
+        if not term.given or (graph and only and not only & graph.mask(variables_of(term.given))):
             return numerator
         return multiply((numerator, power(probability(term.given), -1, self.algebra.budget)))
 

@@ -113,6 +113,8 @@ class Algebra:
 
     def rebuilt(self, atom: Atom, change: Callable[[Form], Form]) -> Form:
         """The atom with the forms directly inside it changed."""
+        if type(atom) is Factor:
+            return single(atom)
         parts = [thaw(part) for part in parts_of(atom)]
         changed = [change(part) for part in parts]
         if changed == parts:
@@ -130,7 +132,7 @@ class Algebra:
         """The form with each of its atoms changed."""
         self.budget.spend(len(form.monomial))
         powers = [power(change(atom), exponent, self.budget) for atom, exponent in form.monomial.items()]
-        return multiply([Form(form.coefficient, {}), *powers])
+        return multiply(powers if form.coefficient == 1 else [Form(form.coefficient, {}), *powers])
 
     def vanishes(self, form: Form) -> bool:
         """Whether the form is zero, also by partial fractions or by what indicators imply."""

@@ -52,6 +52,7 @@ from symcausal.model.tables import (
     added,
     allowed,
     eliminate,
+    identity,
     inverted,
     multiplied,
     picked,
@@ -167,7 +168,7 @@ class Calculator(ABC):
     def _called(self, call: Call, arguments: tuple[Cell, ...]) -> Cell:
         if policy := policy_of(call):
             if not self.functions:
-                raise LimitReached(f"a definition of the policy {policy.label}")
+                raise NotANumber(f"the policy {policy.label} is not defined, so the query has no value")
             treatments = list(map(_number_or_word, self.values[policy.treatment]))
             if arguments[0] not in treatments:
                 return 0
@@ -336,10 +337,7 @@ class Evaluator(Calculator):
                 self._require_functions(mechanisms)
             tables = [self._mechanism(mechanism, written, kept) for mechanism in mechanisms]
             for pair in agreements:
-                sides = product(self._domain(pair[0]), repeat=2)
-                tables.append(
-                    self._slice([int(first == second) for first, second in sides], list(pair), written)
-                )
+                tables.append(self._slice(identity(len(self._domain(pair[0]))), list(pair), written))
             axes = {code: len(self._domain(code)) for code in hidden}
             return eliminate(tables, axes, self.budget, self.tidy)
 

@@ -34,8 +34,8 @@ from symcausal.expr.nodes import (
     Value,
     children,
     events_in,
-    map_children,
     number,
+    rewritten,
     terms_of,
     walk,
 )
@@ -272,14 +272,14 @@ class Implied:
         if isinstance(expr, Prob):
             return expr
 
-        def with_numerals(node: Expr) -> Expr:
+        def numeral(node: Expr) -> Expr | None:
             if isinstance(node, Quantity) and isinstance(node.value, Constant):
                 return node if node.value.number is None else number(node.value.number)
-            return map_children(node, with_numerals)
+            return None
 
         with suppress(LimitReached):
             room = Budget(limits.JOINT_CELLS, "products")
-            expr = with_numerals(written_out(without_means(expr), self.values.__getitem__, room))
+            expr = rewritten(written_out(without_means(expr), self.values.__getitem__, room), numeral)
             is_named = all(value in self.values[name] for name, value, _ in events_in(expr))
             if is_named and not any(isinstance(node, Sum | Quantity | Call) for node in walk(expr)):
                 return expr if terms_of(expr) else None

@@ -134,7 +134,7 @@ def with_decimal(value: Cell) -> str:
 
 
 class NotANumber(LimitReached):
-    """A value that is a word is used as a number."""
+    """A value that is a word, or a policy with no definition, is used as a number."""
 
 
 def too_large(error: LimitReached) -> InputError:

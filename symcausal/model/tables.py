@@ -72,6 +72,13 @@ def allowed(size: int) -> int:
     return size
 
 
+@lru_cache(maxsize=16)
+def identity(size: int) -> tuple[int, ...]:
+    """The cells of a square table that is 1 where its two axes agree."""
+    allowed(size * size)
+    return ((1,) + (0,) * size) * (size - 1) + (1,)
+
+
 def _combine(
     tables: Sequence[Table], operation: Callable[[Any, Any], Any], budget: Budget, axes: dict[int, int]
 ) -> Sequence[Any]:

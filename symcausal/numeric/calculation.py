@@ -8,18 +8,7 @@ from math import prod
 from typing import Literal, NamedTuple
 
 from symcausal.base import limits
-from symcausal.expr.nodes import (
-    ONE,
-    Addition,
-    Expr,
-    Negation,
-    Number,
-    Prob,
-    Product,
-    Quotient,
-    map_children,
-    product,
-)
+from symcausal.expr.nodes import ONE, Addition, Expr, Negation, Number, Product, Quotient, each_term, product
 from symcausal.model.facts import Fact, impossible
 
 Interval = tuple[Fraction, Fraction]
@@ -156,11 +145,7 @@ def quantities(calculation: Calculation) -> Iterator[Fraction]:
 def check_range(fact: Fact) -> None:
     """Raise if arithmetic in probabilities can't have the stated value, whatever they are."""
     unknown = Number(Fraction(-1))
-
-    def blanked(expr: Expr) -> Expr:
-        return unknown if isinstance(expr, Prob) else map_children(expr, blanked)
-
-    calculation = calculation_of(blanked(fact.left))
+    calculation = calculation_of(each_term(fact.left, lambda _: unknown))
     if calculation is not None and isinstance(fact.value, Fraction):
         ends = enclosure(
             calculation, lambda n: (Fraction(0), Fraction(1)) if n is unknown else (n.value, n.value)

@@ -4,10 +4,9 @@ import re
 from pathlib import PurePath
 from typing import TYPE_CHECKING
 
-from symcausal.base.allowance import AllowanceSpent, file_allowance, limited
-from symcausal.base.errors import InputError
 from symcausal.base.source import Source
 from symcausal.checker.claims import Reading
+from symcausal.read.allowance import reading_allowance
 from symcausal.read.problem import Options
 from symcausal.read.scene import Scene
 from symcausal.read.worksheet import worksheet_chains
@@ -50,17 +49,11 @@ def kind_of(source: Source) -> str:
 
 
 def read_claims(source: Source, options: Options, watcher: "Watcher | None" = None) -> Reading:
-    try:
-        with file_allowance() as allowance, limited(is_step=False):
-            allowance.add_text(len(source.text))
-            reading = _read(source, options, watcher)
-            if reading.is_document:
-                allowance.add_for_document()
-            return reading._replace(work_left=allowance.left)
-    except AllowanceSpent:
-        message = f"{source.path} takes more work to read than its size allows"
-        advice = "split it into files, or look for names that expand to very long formulas"
-        raise InputError(message, advice=advice, code="limit") from None
+    with reading_allowance([source], "split it into files") as allowance:
+        reading = _read(source, options, watcher)
+        if reading.is_document:
+            allowance.add_for_document(sum(len(chain.links) for chain in reading.chains))
+        return reading._replace(work_left=allowance.left)
 
 
 def _read(source: Source, options: Options, watcher: "Watcher | None") -> Reading:

@@ -58,8 +58,10 @@ def link_between(left: Excerpt, right: Excerpt, problem: Problem, sign: str = "=
     (link,) = links_of(sides, found, [None, None])
     if isinstance(link, Unreadable):
         raise next((side for side in found.sides if isinstance(side, InputError)), link.error)
-    exact = tuple(each for each in link.alternatives if each.description not in OTHER_BASES)
-    return replace(link, alternatives=exact), problem.setting_of(found)
+    if link.alternatives:
+        exact = tuple(each for each in link.alternatives if each.description not in OTHER_BASES)
+        link = replace(link, alternatives=exact)
+    return link, problem.setting_of(found)
 
 
 def varying_in(expr: Expr) -> tuple[Symbol, ...]:

@@ -24,6 +24,7 @@ from symcausal.expr.names import Names
 from symcausal.expr.nodes import Constant, Expectation, Expr, Prob, events_in, variables_in
 from symcausal.graph.mixed import MixedGraph
 from symcausal.kernel.setting import Setting
+from symcausal.read.allowance import argument_allowance
 from symcausal.read.declarations import (
     as_definition,
     graph_of,
@@ -149,7 +150,8 @@ class Problem:
         self._take_parameters(facts)
         defined = list(map(self.define, definitions))
         for part in (part for text in texts["assume"] for part in separated(text, ";")):
-            self.assume(part)
+            with argument_allowance(part.source):
+                self.assume(part)
         for name in defined:  # a fault shows at the definition, not at its use
             self._try_definition(name)
         if self.numbers:
@@ -275,7 +277,8 @@ class Problem:
             for side in written
         ):
             context = self.with_capitals_as_events(context, written)
-        found = Elaboration(written, context, None, self.indexed, is_proportion)
+        with argument_allowance(*[side.source for side in written if isinstance(side, Written)]):
+            found = Elaboration(written, context, None, self.indexed, is_proportion)
         if found.signatures != self.context.signatures:
             self.context = replace(self.context, signatures=found.signatures)
         return found

@@ -5,6 +5,7 @@ from contextlib import suppress
 from itertools import combinations
 from typing import NamedTuple
 
+from symcausal.base.allowance import charge
 from symcausal.base.errors import LimitReached
 from symcausal.expr.nodes import Events, Independence, Prob, is_counterfactual, variables_of
 from symcausal.expr.worlds import potential
@@ -86,6 +87,7 @@ class Calculus:
 
     def allows(self, exchange: Exchange) -> bool:
         condition = exchange.condition
+        charge(len(self.graph.names) // 4 if self.graph else 0)
         if condition is None:
             terms = exchange.before, exchange.after
             fits = exchange.rule == "consistency" or worlds.follows_by_exclusion(*terms, self.graph)
@@ -154,6 +156,7 @@ class Calculus:
                 outcomes, do, given = (
                     graph.mask(variables_of(p)) for p in (term.outcomes, term.do, term.given)
                 )
+                charge(len(graph.names) // 2)
                 acted = exchangeable(graph, outcomes, do, given)
                 causes = graph.ancestors(outcomes | given & ~acted, do | acted)
 

@@ -110,20 +110,25 @@ def _best_breaks(boxes: list[Box], room: float) -> list[int]:
     gaps = [gap(left, right) for left, right in pairwise(boxes)]
     edges = [0.0, *accumulate(box.width + after for box, after in zip(boxes, [*gaps, 0.0], strict=True))]
     best: list[tuple[float, int]] = [(0.0, 0)]
+    signs = [
+        cost + 1 if box.latex.startswith(("+", "-", _SLASH)) else math.inf
+        for box, cost in zip(boxes, costs, strict=False)
+    ]
     for end in range(1, len(boxes) + 1):
-        options, strongest_sign = [], math.inf
+        least, chosen, strongest_sign, edge, own = math.inf, 0, math.inf, edges[end], costs[end]
         for start in reversed(range(end)):
-            spare = room - (edges[end] - edges[start]) - _OPENING * bool(start)
-            if spare >= 0 or start == end - 1:
+            spare = room - (edge - edges[start]) - (_OPENING if start else 0.0)
+            if spare < 0 and start < end - 1:
+                if spare < -_OPENING:
+                    break
+            elif (before := best[start][0]) + own < least:
                 # A line should not hold the end of one summand and the start of the next.
-                is_astride = strongest_sign < max(costs[start], costs[end])
-                cost = _LINE_COST * (1 + 1.5 * is_astride) + costs[end] + 4 * (spare / room) ** 2
-                options.append((best[start][0] + cost, start))
-            elif spare < -_OPENING:
-                break
-            if start and boxes[start].latex.startswith(("+", "-", _SLASH)):
-                strongest_sign = min(strongest_sign, costs[start] + 1)
-        best.append(min(options))
+                is_astride = strongest_sign < own or strongest_sign < costs[start]
+                cost = before + (_LINE_COST * (1 + 1.5 * is_astride) + own + 4 * (spare / room) ** 2)
+                least, chosen = (cost, start) if cost <= least else (least, chosen)
+            if signs[start] < strongest_sign:
+                strongest_sign = signs[start]
+        best.append((least, chosen))
     breaks = [len(boxes)]
     while breaks[-1]:
         breaks.append(best[breaks[-1]][1])

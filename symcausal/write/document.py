@@ -35,7 +35,15 @@ Member = Expr | Shown  # one side of a relation
 
 
 def math(names: Names, write: Callable[[Printer], str]) -> Math:
-    return Math(lambda: write(Printer(names)), lambda: write(LatexPrinter(names)))
+    """The LaTeX is kept, since it is measured before it is set."""
+    kept: list[str] = []
+
+    def latex() -> str:
+        if not kept:
+            kept.append(write(LatexPrinter(names)))
+        return kept[0]
+
+    return Math(lambda: write(Printer(names)), latex)
 
 
 def literal(text: str) -> Math:

@@ -2,11 +2,13 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from contextvars import ContextVar
 from functools import lru_cache
 from html import escape
 from itertools import groupby, zip_longest
 from typing import assert_never
 
+from symcausal.base import limits
 from symcausal.base.errors import Diagnostic, InputError, printable
 from symcausal.expr.names import Names
 from symcausal.graph.mixed import MixedGraph
@@ -57,10 +59,21 @@ _ICONS = {
     "undecided": "?",
     "unreadable": "?",
 }
+_NO_MORE_PICTURES = '<p class="remark">This file has many pictures, and later ones are left out.</p>'
+_picture_work = ContextVar[int]("picture_work")  # left for the page that is being written
 
 
 def as_html(document: Document) -> str:
-    """The body of a page. Figures that follow each other stand side by side."""
+    """The body of a page."""
+    token = _picture_work.set(limits.REPORT_PICTURE_WORK)
+    try:
+        return _blocks(document)
+    finally:
+        _picture_work.reset(token)
+
+
+def _blocks(document: Document) -> str:
+    """Figures that follow each other stand side by side."""
     runs = groupby(document, lambda block: isinstance(block, Figure))
     parts = (
         _side_by_side(map(_block, run)) if are_figures else "\n".join(map(_block, run))
@@ -135,16 +148,15 @@ def _block(block: Block) -> str:
             body = ("".join(f"<td>{cell}</td>" for cell in row) for row in cells)
             return _table("grades", ["".join(f"<th>{_text(cell)}</th>" for cell in heading), *body])
         case Figure(graph, caption, marks):
-            picture = _picture(graph, marks)
-            return picture and f"<figure>{picture}<figcaption>{_line(caption)}</figcaption></figure>"
+            return _figure(graph, caption, marks) if fits_inline(graph) else ""
         case Notice(mark, found):
             return _row(mark, "", _finding(mark, found, ()))
         case ChainEntry():
             return '<div class="chain">' + "\n".join(_chain(block)) + "</div>"
         case Fold(label, make):
-            return f"<details><summary>{_text(label)}</summary>\n{as_html(make())}\n</details>"
+            return f"<details><summary>{_text(label)}</summary>\n{_blocks(make())}\n</details>"
         case Stack(blocks) | ByMedium(_, blocks):
-            return as_html(blocks)
+            return _blocks(blocks)
         case _:
             runs = groupby(simplified([block]), lambda simple: isinstance(simple, Array))
             return "\n".join(
@@ -180,11 +192,20 @@ def _simple(block: Simple) -> str:
             assert_never(block)
 
 
+def _figure(graph: MixedGraph, caption: Line, marks: Marks) -> str:
+    if (left := _picture_work.get()) <= 0:
+        return ""
+    size = len(graph.names) + len(graph.directed) + len(graph.bidirected)
+    _picture_work.set(left := left - size - size * size // 20)
+    picture = _picture(graph, marks)
+    figure = picture and f"<figure>{picture}<figcaption>{_line(caption)}</figcaption></figure>"
+    return figure + _NO_MORE_PICTURES * (left <= 0)
+
+
 @lru_cache(maxsize=256)  # a class's submissions share their cut graphs
 def _picture(graph: MixedGraph, marks: Marks) -> str:
-    """Nothing if the graph is too large to draw unasked."""
     try:
-        return graph_svg(graph, marks) if fits_inline(graph) else ""
+        return graph_svg(graph, marks)
     except InputError:
         return ""
 
@@ -232,9 +253,9 @@ def _step(step: StepEntry, path: str, is_excerpt: bool) -> str:
     else:
         body += _block(Remarks(step.remarks))
     body += _list(f"if that is meant: <code>{_text(line)}</code>" for line in step.declarations)
-    evidence = as_html(step.evidence)
+    evidence = _blocks(step.evidence)
     if is_excerpt:
         source = _simple(Verbatim(step.place.underlined()))
         label = "the source and the evidence" if evidence else "the source"
         evidence = f"<details><summary>{label}</summary>{source}{evidence}</details>"
-    return _row(step.mark, step.place.within(path), body + evidence, as_html(step.figures), step.place.line)
+    return _row(step.mark, step.place.within(path), body + evidence, _blocks(step.figures), step.place.line)

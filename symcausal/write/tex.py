@@ -70,10 +70,13 @@ def _pieces(text: str, room: float) -> list[str]:
     pieces = [""]
     for place, word in enumerate(text.split(" ")):
         pieces[-1] += " " * bool(place)
-        used, is_long = 0.0, text_width(word) > room
+        if text_width(word) <= room:
+            pieces[-1] += word
+            continue
+        used = 0.0
         for character in word:
             used += text_width(character)
-            if is_long and used > room / 2:
+            if used > room / 2:
                 pieces, used = [*pieces, ""], text_width(character)
             pieces[-1] += character
     return pieces

@@ -3,6 +3,7 @@
 import math
 import re
 import unicodedata
+from functools import lru_cache
 from itertools import pairwise
 from string import ascii_letters
 from typing import Literal, NamedTuple
@@ -99,6 +100,7 @@ def group_end(tokens: list[str], start: int) -> int:
     return len(tokens)
 
 
+@lru_cache(maxsize=4096)
 def text_width(text: str) -> float:
     """Of words as the user wrote them, before they are escaped."""
     return sum(_UPRIGHT.get(character) or _other_width(character) for character in text)
@@ -110,6 +112,7 @@ def _other_width(character: str) -> float:
     return _UPRIGHT.get(unicodedata.normalize("NFD", character)[0], 10.6)
 
 
+@lru_cache(maxsize=4096)
 def math_width(latex: str, style: int = DISPLAY) -> float:
     return row_width(boxes_of(latex, style), style)
 

@@ -73,3 +73,16 @@ def test_a_line_that_may_continue_the_one_above_is_not_refuted(tmp_path):
 def test_a_decimal_exponent_needs_no_braces(formula, verdict, tmp_path):
     assert letters(check(tmp_path, f"$$E[W] = {formula}$$")) == "C" + verdict
     assert letters(check(tmp_path, formula.rstrip("."), ".causal")) == verdict
+
+
+@pytest.mark.parametrize(
+    ("formula", "verdicts"),
+    [
+        (r"P(C_j|A) = \frac{P(A|C_j) P(C_j)}{\sum_{k \in I} P(A|C_k) P(C_k)}", "p"),
+        (r"P(A) = \sum_{k \in S} P(A|C_k) P(C_k)", "C"),
+        (r"\sum_{k \in I} P(A|C_k) P(C_k) = \sum_{k \in J} P(A|C_k) P(C_k)", "u"),
+        (r"|I| P(A) = |I| \sum_{k \in I} P(A|C_k) P(C_k)", "C"),
+    ],
+)
+def test_a_partition_may_have_an_index_set(formula, verdicts, tmp_path):
+    assert letters(check(tmp_path, f"$${formula}$$")) == verdicts

@@ -152,3 +152,10 @@ def test_styling_a_report_leaves_the_original():
 
 def test_the_brackets_of_a_nested_mean_are_only_a_little_larger():
     assert set(re.findall('minsize="(.*?)"', sc.equal("E[E[Y|X]]", "E[Y]").html())) == {"1.2em"}
+
+
+def test_a_report_says_where_it_stops_drawing():
+    graphs = (f"graph: X -> Y; Z{number} -> X\nP(y|x) = P(y|x)\n" for number in range(1500))
+    page = sc.check("".join(graphs)).html()
+    assert page.count("later ones are left out") == 1
+    assert 500 < page.count("<svg") < 1500

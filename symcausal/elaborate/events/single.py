@@ -120,7 +120,10 @@ class SingleEventReader(FamilyReader):
                 message = f"{atom.text} stands for values of both {variable} and {namesake}"
                 raise self.error(message, atom, f"write {variable}={atom.text}, or rename it")
         elif value is None:
-            is_sampled = symbol in scope.bound and any(symbol in each for each in self.known.samples.values())
+            samples = self.known.samples
+            is_sampled = (
+                samples and symbol in scope.bound and any(symbol in each for each in samples.values())
+            )
             if is_sampled and scope.in_mean and is_capital(atom):
                 self.found.drawn.add(symbol)
             is_bound = is_sampled or symbol in (scope.held if is_capital(atom) else scope.bound)
@@ -149,7 +152,9 @@ class SingleEventReader(FamilyReader):
         if symbol.mark or not is_capital(atom) or symbol.variable in self.known.events:
             return symbol
         if symbol not in self.known.apart and not (
-            len(atom.text) == 1 and self.is_setting(replace(atom, text=atom.text.lower()))
+            len(atom.text) == 1
+            and self.chain.by_world_item
+            and self.is_setting(replace(atom, text=atom.text.lower()))
         ):
             return symbol
         written = (Symbol(symbol.variable, marks) for marks in self._marks.get(stem(atom), ()))
