@@ -5,6 +5,7 @@ from fractions import Fraction
 from functools import partial
 
 from symcausal.base import limits
+from symcausal.base.allowance import charge
 from symcausal.elaborate.binders import _EVERY_VALUE, Binder, BinderReader, is_infinite
 from symcausal.elaborate.context import ANY_LENGTH, COUNTS, INDEX_MARK, SAMPLE_POINT, Index, Scope
 from symcausal.elaborate.reader import COUNTERS
@@ -72,6 +73,8 @@ class SumReader(BinderReader):
     def bind(
         self, operator: Atom, binders: Sequence[Binder], body: Notation, usage: Usage, scope: Scope
     ) -> Expr:
+        if scope.indices:  # a sum that is written out is read once for each place
+            charge(limits.LEXEME_WORK * len(descendants(body)))
         symbols: list[Symbol] = []
         for position, binder in enumerate(binders):
             if position == len(binders) - 1 and (count := self.repetitions(operator, binder, body, scope)):

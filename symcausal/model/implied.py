@@ -236,6 +236,7 @@ def _independencies(names: Sequence[str], setting: Setting) -> Iterator[Independ
     if graph is None:
         return
     order = graph.names_in(graph.mask(names))
+    charge(len(graph.names) * len(order) ** 2 // 16)
     for position, name in enumerate(order):
         earlier = order[:position]
         apart = [o for o in earlier if holds(graph, Independence((name,), (o,), _but(earlier, [o])))]
@@ -295,6 +296,7 @@ class Implied:
             raise LimitReached(f"a joint distribution of more than {limits.JOINT_CELLS} cells")
         while count < len(found):
             count = len(found)
+            charge(len(self._groups) // 32)
             for group in [group for group in self._groups if not found.keys().isdisjoint(group)]:
                 if self._size({*found, *group}) <= limits.JOINT_CELLS:
                     found.update(dict.fromkeys(group))

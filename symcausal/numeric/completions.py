@@ -22,10 +22,15 @@ from symcausal.numeric.knowledge import Knowledge
 from symcausal.numeric.term_by_term import evaluation_budget
 
 
-def chain_rule_graph(knowledge: Knowledge, more: Sequence[str]) -> MixedGraph:
-    """A graph with every edge, which fits any distribution. Variables that facts condition on come first."""
+def chain_rule_graph(knowledge: Knowledge, more: Sequence[str]) -> MixedGraph | None:
+    """A graph with every edge, which fits any distribution. Variables that facts condition on come first.
+
+    None if there are too many variables for that.
+    """
     names = [*(knowledge.joint.values if knowledge.joint else ()), *more]
     names = list(dict.fromkeys([*variables_in(*(fact.left for fact in knowledge.facts)), *names]))
+    if len(names) > limits.UNRELATED_VARIABLES:
+        return None
     depth = dict.fromkeys(names, 0)
     for term in (fact.left for fact in knowledge.facts if isinstance(fact.left, Prob)):
         for name, _, _ in term.outcomes:
@@ -43,6 +48,8 @@ def completions(knowledge: Knowledge, sides: Sequence[Expr]) -> Iterator[Network
         return
     assumed = [name for claim in knowledge.setting.assumptions for part in claim for name in part]
     graph = knowledge.setting.graph or chain_rule_graph(knowledge, [*variables_in(*sides), *assumed])
+    if graph is None:
+        return
     parents = {name: graph.names_in(mask) for name, mask in zip(graph.names, graph.parents, strict=True)}
     values = {name: _values(knowledge, name, sides) for name in graph.names}
     if (

@@ -81,7 +81,8 @@ class _Solver:
         knowledge, graph = self.knowledge, self.knowledge.setting.graph
         if knowledge.joint or (graph and graph.bidirected):
             return term
-        graph = graph or chain_rule_graph(knowledge, variables_in(term))
+        if not (graph := graph or chain_rule_graph(knowledge, variables_in(term))):
+            return term
         is_structural = bool(graph.latent) and all(
             not graph.parents[v] or (name in knowledge.tables and knowledge.tables[name].is_deterministic)
             for v, name in enumerate(graph.names)

@@ -18,12 +18,13 @@ def reading_allowance(sources: Sequence[Source], remedy: str) -> Iterator[Allowa
             allowance.add_text(sum(len(source.text) for source in sources))
             yield allowance
     except AllowanceSpent:
-        message = f"{sources[-1].path} takes more work to read than its size allows"
+        longest = max(sources, key=lambda source: len(source.text))
+        message = f"{longest.path} takes more work to read than its size allows"
         advice = f"{remedy}, or look for names that expand to very long formulas"
         raise InputError(message, advice=advice, code="limit") from None
 
 
 def argument_allowance(*sources: Source) -> AbstractContextManager[object]:
     """For text that may be in no file, such as an expression on the command line."""
-    long = [source for source in sources if len(source.text) > _SHORT]
-    return reading_allowance(long, "split it into parts") if long and not is_counting() else _UNCOUNTED
+    is_covered = sum([len(source.text) for source in sources]) < _SHORT or is_counting()
+    return _UNCOUNTED if is_covered else reading_allowance(sources, "split it into parts")

@@ -102,7 +102,8 @@ class Problem:
             self._adopt(self._numbers().load(model, self.setting, graph_of(declarations)))
             stated[:0] = declarations
         if stated or statements or model:
-            self.declare([*stated, *statements])
+            with argument_allowance(*{statement.text.source: None for statement in stated}):
+                self.declare([*stated, *statements])
 
     @property
     def names(self) -> Names:
@@ -150,8 +151,7 @@ class Problem:
         self._take_parameters(facts)
         defined = list(map(self.define, definitions))
         for part in (part for text in texts["assume"] for part in separated(text, ";")):
-            with argument_allowance(part.source):
-                self.assume(part)
+            self.assume(part)
         for name in defined:  # a fault shows at the definition, not at its use
             self._try_definition(name)
         if self.numbers:
