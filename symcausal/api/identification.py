@@ -151,7 +151,7 @@ def identify(
         raise InputError(
             "identify works without numbers", advice="eval gives the value that the facts determine"
         )
-    sources = available(setting.graph, None if given is None else problem.given)
+    sources = available(setting.graph, None if given is None else tuple(dict.fromkeys(problem.given)))
     if setting.graph is None and sources is None and not (setting.assumptions or setting.relations):
         advice = 'give a graph like "Z -> X -> Y; Z -> Y", or the available distributions'
         raise InputError("identification needs a graph", advice=advice)

@@ -145,6 +145,7 @@ class Limits(NamedTuple):
     ADVICE_VARIABLES: int = 40
     ADVICE_TRIES: int = 60  # changes to the graph that are tried, of each kind
     ADVICE_LISTED: int = 3  # of each kind
+    ADVISED_SOURCES: int = 100  # given distributions, past which a "no" gets no advice
     ADVISED_TERMS: int = 40  # in a query that gets advice after a "no"
     ADVICE_RECOVERY_WORK: int = 300_000  # as RECOVERY_WORK, for all the changes to a missingness graph
     RECOVERY_WORK: int = 400_000  # variables in the separations tested, for a missingness graph

@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import partial
 
 from symcausal.base import limits
+from symcausal.base.allowance import charge
 from symcausal.elaborate.binders import Binder
 from symcausal.elaborate.context import Index, Scope
 from symcausal.elaborate.functions.applications import LOGARITHMS
@@ -56,7 +57,7 @@ def applied_part(parts: Sequence[Notation], position: int, step: int) -> Notatio
 
 def _has_stray(node: Notation, names: set[str], in_scripts: bool = False) -> bool:
     """Whether a name occurs that no sum of the node's own binds."""
-    atoms = atoms_in(node)
+    charge(len(atoms := atoms_in(node)))
     bound = {compact(name) for atom in atoms if atom.kind == "SYMBOL" for name in binder_names(atom)}
     written = {compact(atom) for atom in atoms} | {
         text for atom in atoms if in_scripts for text in map(compact, subscripts(atom))

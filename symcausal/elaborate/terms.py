@@ -4,6 +4,7 @@ from dataclasses import replace
 from functools import cached_property
 from itertools import chain
 
+from symcausal.base.allowance import charge
 from symcausal.elaborate.context import INDEX_MARK, Scope
 from symcausal.elaborate.events.conjunctions import SURE, Conjunction, Formula, both
 from symcausal.elaborate.laws import MANIPULATED, LawReader
@@ -24,6 +25,7 @@ from symcausal.expr.nodes import (
     Value,
     addition,
     events_in,
+    node_count,
     own_events,
     product,
     summed,
@@ -355,6 +357,7 @@ class TermReader(LawReader):
         factors = []
         for quantity, equals in part.tests:
             fixed = with_outcomes(quantity, values.__getitem__)
+            charge(2 * node_count(fixed))  # the middle of a < b < c is in two tests, and may hold such a term
             factors.append(Call("=", (fixed, equals)) if equals else fixed)
         events = (*part.events, *added)
         factors += [Expectation(body, (*given, *events), do)] if body else []

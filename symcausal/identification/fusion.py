@@ -72,7 +72,8 @@ class Fusion:
     @property
     def work(self) -> int:
         """A count that goes with the time taken. In a large graph one term has thousands of ways."""
-        return (self._ways_handled + self.goals.work // 2) * (100 + len(self.goals.graph.names)) // 100
+        size = 100 + len(self.goals.graph.names) + 5 * max(0, len(self.goals.sources) - 20)
+        return (self._ways_handled + self.goals.work // 2) * size // 100
 
     def run(self, budget: int, progress: Callable[[int], None] | None = None) -> bool:
         """Search on until `budget` terms in all have been broken down, or their share of work is done."""

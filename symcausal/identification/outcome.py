@@ -79,7 +79,8 @@ class QueryOutcome:
 
     @cached_property
     def advice(self) -> "list[Advice]":
-        if self.found.formula or len(terms_of(self.query)) > limits.ADVISED_TERMS:
+        is_large = len(terms_of(self.query)) > limits.ADVISED_TERMS
+        if self.found.formula or is_large or len(self.sources or ()) > limits.ADVISED_SOURCES:
             return []
         from symcausal.identification.advice import Adviser
 

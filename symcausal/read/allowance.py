@@ -7,7 +7,7 @@ from symcausal.base.allowance import Allowance, AllowanceSpent, file_allowance, 
 from symcausal.base.errors import InputError
 from symcausal.base.source import Source
 
-_SHORT = 1_000  # characters, which the limits on nesting and expansion keep quick
+_SHORT = 100  # characters, in which too little can be nested to take long
 _UNCOUNTED = nullcontext()
 
 

@@ -384,7 +384,8 @@ class Problem:
     def give(self, text: Excerpt) -> None:
         for part in separated(text, ";,"):
             written = self.written(part)
-            (source,) = Elaboration([written], replace(self.context, events=frozenset())).expressions
+            with argument_allowance(written.source):
+                (source,) = Elaboration([written], replace(self.context, events=frozenset())).expressions
             if not isinstance(source, Prob):
                 is_mean = isinstance(source, Expectation)
                 advice = "give the distribution that the mean is of" if is_mean else "separate terms with ;"

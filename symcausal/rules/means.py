@@ -2,6 +2,7 @@
 
 from collections.abc import Container
 
+from symcausal.base.allowance import charge
 from symcausal.expr.binding import outcomes_in, substitute, with_outcomes
 from symcausal.expr.nodes import (
     ONE,
@@ -89,6 +90,7 @@ def in_means(expr: Expr) -> Expr:
 def _with_mean_over(term: Prob, block: Block) -> Block | None:
     """The block with a mean for the term, if its outcomes are summed and occur in no other term."""
     outcomes = {v: Outcome(name, world) for name, v, world in term.outcomes if isinstance(v, Symbol)}
+    charge(len(block.items) // 2)
     weight = block.top.index(term)
     places = [p for p, item in enumerate(block.items) if p != weight and outcomes.keys() & symbols_in(item)]
     body = product(block.items[place] for place in places)

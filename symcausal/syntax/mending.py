@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from itertools import accumulate, pairwise, takewhile
 
+from symcausal.base.allowance import charge
 from symcausal.base.source import excerpt
 from symcausal.syntax.commands import WORDS
 from symcausal.syntax.heads import HEADS
@@ -72,6 +73,7 @@ def _doubles_only_bar(before: Sequence[Lexeme], bars: Sequence[int], after: Sequ
     """Whether a bar is the second stroke of the double one in `KL(q||p)`, and no part of a norm."""
     if list(bars) != [len(before) - 1] or len(before) < 2 or before[-2].type not in OPERAND_ENDS:
         return False
+    charge(len(after) // 16)
     depths = accumulate(map(depth_change, after))
     level = takewhile(lambda pair: pair[0] >= 0, zip(depths, after, strict=True))
     return not any(lexeme.type == "BAR" and not depth for depth, lexeme in level)
