@@ -11,7 +11,7 @@ from symcausal.elaborate.guesses import MARKUP, THOUSANDS
 from symcausal.elaborate.integrals import IntegralReader
 from symcausal.elaborate.points import HUNDRED, has_percent, percent_of
 from symcausal.elaborate.survey.atoms import is_capital
-from symcausal.expr.arithmetic import value_at
+from symcausal.expr.arithmetic import value_at, whole_number
 from symcausal.expr.assumptions import Relation
 from symcausal.expr.nodes import ONE, ZERO, Call, Expectation, Expr, Number, Prob, Quotient, product, walk
 from symcausal.syntax.heads import PROBABILITY
@@ -42,12 +42,6 @@ def size_of(expr: Expr) -> int:
     """Numbers count by their length, since multiplying them takes time that grows with its square."""
     lengths = (node.value.as_integer_ratio() if isinstance(node, Number) else () for node in walk(expr))
     return sum(1 + sum(part.bit_length() for part in parts) for parts in lengths)
-
-
-def whole_number(expr: Expr) -> int | None:
-    """The value of a whole number that is small enough for a factorial."""
-    is_small = isinstance(expr, Number) and expr.value.denominator == 1 and expr.value <= limits.FACTORIAL
-    return int(expr.value) if isinstance(expr, Number) and is_small else None
 
 
 def _hundredth(expr: Expr) -> Expr:

@@ -5,13 +5,13 @@ from fractions import Fraction
 from math import comb
 
 from symcausal.base import limits
-from symcausal.elaborate.arithmetic import whole_number
 from symcausal.elaborate.binders import with_dotted_operators
 from symcausal.elaborate.context import Scope
 from symcausal.elaborate.functions.applications import FIXED, LINKS, LOGARITHMS
 from symcausal.elaborate.operators import EXTREMES, OperatorReader
 from symcausal.elaborate.survey.atoms import argument_after, is_capital, subscripts, without_unit
 from symcausal.elaborate.vectors import VECTOR
+from symcausal.expr.arithmetic import whole_number
 from symcausal.expr.nodes import Call, Expr, Negation, Number, Quotient, addition, product
 from symcausal.syntax.heads import MEAN, VARIANCE
 from symcausal.syntax.notation import (

@@ -11,6 +11,7 @@ from symcausal.elaborate.context import ANY_LENGTH, COUNTS, INDEX_MARK, SAMPLE_P
 from symcausal.elaborate.reader import COUNTERS
 from symcausal.elaborate.survey.atoms import has_relation_or, is_capital, stem, subscripts
 from symcausal.elaborate.survey.usage import Usage
+from symcausal.expr.arithmetic import in_numerals, worked_out
 from symcausal.expr.assumptions import UnitRelation
 from symcausal.expr.binding import all_symbols, free_symbols, fresh_symbol, substitute
 from symcausal.expr.domains import BINARY
@@ -33,6 +34,7 @@ from symcausal.expr.nodes import (
     addition,
     number,
     product,
+    variables_in,
 )
 from symcausal.syntax.notation import (
     Atom,
@@ -74,7 +76,7 @@ class SumReader(BinderReader):
         self, operator: Atom, binders: Sequence[Binder], body: Notation, usage: Usage, scope: Scope
     ) -> Expr:
         if scope.indices:  # a sum that is written out is read once for each place
-            charge(limits.LEXEME_WORK * len(descendants(body)))
+            charge(3 * len(descendants(body)))
         symbols: list[Symbol] = []
         for position, binder in enumerate(binders):
             if position == len(binders) - 1 and (count := self.repetitions(operator, binder, body, scope)):
@@ -191,7 +193,8 @@ class SumReader(BinderReader):
             terms = [substitute(product([*weights, body]), {symbol: value}) for value in values]
             if operator.text == "∏" and weights:
                 raise self.error("a product with conditions under it is not read", operator, code="sum")
-            return product(terms) if operator.text == "∏" else addition(terms)
+            whole = product(terms) if operator.text == "∏" else addition(terms)
+            return whole if variables_in(whole) else worked_out(in_numerals(whole), len(terms))
         if compact(binder.name) in map(compact, ends):  # the limit is a value from outside
             body, *weights = (substitute(each, {symbol: Symbol(variable, "#")}) for each in (body, *weights))
             symbol = Symbol(variable, "#")
@@ -356,7 +359,8 @@ class SumReader(BinderReader):
             places = [first.plus(step) for step in range(last.offset - first.offset + 1)]
         is_empty = first and last and first.letter == last.letter and last.offset < first.offset
         if not binder.conditions and (places or is_empty) and all(places):
-            return (product if is_product else addition)([at(place) for place in places if place])
+            whole = (product if is_product else addition)([at(place) for place in places if place])
+            return worked_out(whole, len(places))
         if first and last and last.letter and not first.letter and not binder.conditions:
             self.notes.lengths.add(last)
             if not (scope.bound or scope.in_mean):

@@ -1,9 +1,10 @@
-"""The value of arithmetic and indicators, given a number for each variable."""
+"""The value of arithmetic and indicators, in numerals or given a number for each variable."""
 
 from collections.abc import Mapping
 from fractions import Fraction
-from math import prod
+from math import factorial, prod
 
+from symcausal.base import limits
 from symcausal.expr.nodes import (
     Addition,
     Call,
@@ -17,7 +18,46 @@ from symcausal.expr.nodes import (
     Quotient,
     Value,
     children,
+    map_children,
+    number,
+    walk,
 )
+
+
+def exact_arithmetic(expr: Expr) -> Fraction | None:
+    """The value of arithmetic in whole numbers. A decimal may be rounded, so with one there is none."""
+    for node in walk(expr):
+        if isinstance(node, (Prob, Quantity, Call)) or (isinstance(node, Number) and node.places):
+            return None
+    return value_at(expr, {})
+
+
+def whole_number(expr: Expr) -> int | None:
+    """The value of arithmetic like `5 - 2`, if it is a whole number that is small enough for a factorial."""
+    value = expr.value if isinstance(expr, Number) else exact_arithmetic(expr)
+    return (
+        int(value)
+        if value is not None and value.denominator == 1 and 0 <= value <= limits.FACTORIAL
+        else None
+    )
+
+
+def in_numerals(expr: Expr) -> Expr:
+    """With explicit values as numerals, and the factorials that this makes known."""
+    if isinstance(expr, Quantity) and isinstance(expr.value, Constant) and expr.value.number is not None:
+        return number(expr.value.number)
+    match expr := map_children(expr, in_numerals):
+        case Call("!", (argument,), True) if (whole := whole_number(argument)) is not None:
+            return Number(Fraction(factorial(whole)))
+    return expr
+
+
+def worked_out(expr: Expr, terms: int) -> Expr:
+    """A long sum or product of exact arithmetic as its value, which spares every later search its terms."""
+    value = exact_arithmetic(expr) if terms > limits.WORKED_TERMS else None
+    if value is None or max(map(int.bit_length, value.as_integer_ratio())) > limits.NUMBER_DIGITS:
+        return expr
+    return number(value)
 
 
 def value_at(expr: Expr, at: Mapping[Value, Fraction | None]) -> Fraction | None:
@@ -30,8 +70,8 @@ def value_at(expr: Expr, at: Mapping[Value, Fraction | None]) -> Fraction | None
         case Quantity(value):
             return at.get(value)
         case Prob((event,), (actual,)) as term if term.is_indicator and isinstance(event.value, Constant):
-            number = at.get(actual.value)
-            return None if number is None else Fraction(number == event.value.number)
+            taken = at.get(actual.value)
+            return None if taken is None else Fraction(taken == event.value.number)
         case Addition():
             return sum(known, Fraction())
         case Product():

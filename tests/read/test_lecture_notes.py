@@ -86,3 +86,24 @@ def test_a_decimal_exponent_needs_no_braces(formula, verdict, tmp_path):
 )
 def test_a_partition_may_have_an_index_set(formula, verdicts, tmp_path):
     assert letters(check(tmp_path, f"$${formula}$$")) == verdicts
+
+
+@pytest.mark.parametrize(
+    ("arithmetic", "verdict"),
+    [
+        (r"\frac{2! (5-2)!}{5!} = \frac{1}{10}", "p"),
+        (r"\frac{2! (5-2)!}{5!} = \frac{1}{20}", "r"),
+        (r"1 / \binom{5-1}{2} = 1/6", "p"),
+        (r"\sum_{x=0}^{2} \binom{5}{x} 0.3^x 0.7^{5-x} = 0.837", "p"),
+        (r"\frac{1}{(2-5)!} = 1/6", "u"),
+        (r"\frac{1}{(2.5 + 0.5)!} = 1/7", "u"),
+        (
+            r"\frac12 \sum_{k=1}^{30} \sum_{i=k}^{30} \binom{i-1}{k-1} \frac{(30-k)!}{30!}"
+            r" = \sum_{k=1}^{30} \frac{1}{2 k!}",
+            "p",
+        ),
+        (r"\frac12 \sum_{k=1}^{30} \binom{30}{k} \frac{(30-k)!}{30!} = \sum_{k=2}^{30} \frac{1}{2 k!}", "r"),
+    ],
+)
+def test_factorials_of_arithmetic_are_worked_out(arithmetic, verdict, tmp_path):
+    assert letters(check(tmp_path, f"$$P(A) = {arithmetic}$$"))[-1] == verdict
