@@ -141,7 +141,8 @@ class Calculator(ABC):
                 return [*self._tables(numerator, fixed), *map(inverted, self._tables(denominator, fixed))]
             case Sum(symbols, body):
                 axes = self._axes(symbols)
-                inner = {code: position for code, position in fixed.items() if code not in axes}
+                is_apart = fixed.keys().isdisjoint(axes)
+                inner = fixed if is_apart else {code: at for code, at in fixed.items() if code not in axes}
                 return eliminate(self._tables(body, inner), axes, self.budget, self.tidy)
             case Addition(terms):
                 return [added([multiplied(self._tables(t, fixed), self.budget) for t in terms], self.budget)]

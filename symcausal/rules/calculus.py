@@ -5,6 +5,7 @@ from contextlib import suppress
 from itertools import combinations
 from typing import NamedTuple
 
+from symcausal.base import limits
 from symcausal.base.allowance import charge
 from symcausal.base.errors import LimitReached
 from symcausal.expr.nodes import Events, Independence, Prob, is_counterfactual, variables_of
@@ -52,6 +53,7 @@ class Calculus:
     def exchange(self, before: Prob, after: Prob) -> Exchange | None:
         """The rule whose two sides look like these terms, whether or not its condition holds."""
         if not (before.is_simple and after.is_simple):
+            charge(limits.ATTEMPT_WORK)
             found = worlds.shape(before, after, self.setting) if is_counterfactual(before, after) else None
             return found and Exchange(found[0], before, after, *found[1:])
         if set(before.outcomes) != set(after.outcomes):
@@ -116,6 +118,7 @@ class Calculus:
     def _agree(self, first: Prob, second: Prob) -> bool:
         for term in (first, second):
             if term not in self._forms:
+                charge(4 * limits.ATTEMPT_WORK)
                 self._forms[term] = []
                 with suppress(LimitReached):
                     self._forms[term] += term_forms(term, self.setting)

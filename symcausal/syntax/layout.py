@@ -110,7 +110,7 @@ class CommandScanner(Scanner):
         if name in (r"\begin", r"\end"):
             return self.environment(name, at, end)
         self.add("PICTURE" if name == r"\includegraphics" else "NAME", name, at, font="unknown")
-        while self.solid(position, end) in self.partners:
+        while (start := self.solid(position, end)) < end and start in self.partners:
             position = self.argument(position, end, font)
         return position
 

@@ -75,7 +75,7 @@ class Scanner(ABC):
     def span(self, position: int, end: int) -> tuple[int, int, int]:
         """Where the next argument starts and ends, and what follows it."""
         position = self.solid(position, end)
-        if position in self.partners:
+        if position < end and position in self.partners:
             return position + 1, self.partners[position], self.partners[position] + 1
         if position >= end:
             owner = next(at for at in range(end - 1, -1, -1) if not self.texts[at].isspace())
@@ -88,7 +88,21 @@ class Scanner(ABC):
         ):
             after = self.span(position + 1, end)[2]
             return position, after, after
-        return position, position + 1, position + 1
+        after = self.past_arguments(position, end) if text[0] == "\\" else position + 1
+        return position, after, after
+
+    def past_arguments(self, command: int, end: int) -> int:
+        """The end of a command that is itself an argument, as the fraction of `x^\\frac{1}{2}` is."""
+        name, after = self.texts[command], command + 1
+        needed = 2 if name in commands.FRACTIONS else int(name == r"\sqrt")
+        while needed > 0 and (start := self.solid(after, end)) < end:
+            text = self.texts[start]
+            needed -= len(text) if text.isalnum() else 1
+            after = self.partners.get(start, start) + 1
+        is_macro = after == command + 1 and name[1:].isalpha() and name not in commands.SIGNS
+        while is_macro and (start := self.solid(after, end)) < end and start in self.partners:
+            after = self.partners[start] + 1
+        return min(after, end)
 
     def argument(self, position: int, end: int, font: str, is_enclosed: bool = True) -> int:
         first, last, after = self.span(position, end)

@@ -153,3 +153,16 @@ def test_every_spelling_of_a_claim_is_the_same_claim(suffix, spellings, layout, 
         speller = Speller(spellings, random)
         written = layout.format(speller.expression(tree), speller.pick(sign), speller.expression(tree))
         assert readings(check(tmp_path, written, suffix, GRAPH)) == [f"{side} {sign} {side}"], written
+
+
+@pytest.mark.parametrize(
+    ("bare", "braced"),
+    [
+        (r"e^\frac{P(x)}{P(y)} P(z)", r"e^{\frac{P(x)}{P(y)}} P(z)"),
+        (r"P(x)^\frac12 P(z)", r"P(x)^{\frac{1}{2}} P(z)"),
+        (r"P(x)^\tfrac 1 {3}", r"P(x)^{\frac{1}{3}}"),
+        (r"e^\sqrt{P(x)} P(z)", r"e^{\sqrt{P(x)}} P(z)"),
+    ],
+)
+def test_a_command_in_a_script_keeps_its_arguments(bare, braced):
+    assert sc.parse(bare).tree == sc.parse(braced).tree
