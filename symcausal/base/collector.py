@@ -5,7 +5,7 @@ from collections.abc import Callable
 from functools import wraps
 from typing import ParamSpec, TypeVar
 
-_ALLOCATIONS = 200_000
+_ALLOCATIONS = 500_000
 
 Arguments = ParamSpec("Arguments")
 Answer = TypeVar("Answer")

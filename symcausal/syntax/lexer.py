@@ -203,7 +203,11 @@ class _Lexer(CommandScanner, NumeralScanner):
         self.brackets += 1
         position = self.script_argument(position + 1, end, font)
         self.brackets -= 1
-        inside = [lexeme for lexeme in self.lexemes[count:] if lexeme.type not in {"BEGIN", "END"}]
+        inside = self.lexemes[count:]
+        if len(inside) == 3 and inside[0].type == "BEGIN":
+            inside = inside[1:2]
+        else:
+            inside = [lexeme for lexeme in inside if lexeme.type not in {"BEGIN", "END"}]
         if len(inside) == 1 and inside[0].type in ("NAME", "NUMBER") and inside[0].text.isalnum():
             return position  # as most scripts are
         if self.lexemes[count - 1].type == "SUP" and all(lexeme.text.strip("'*") == "" for lexeme in inside):

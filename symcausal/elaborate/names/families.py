@@ -87,9 +87,17 @@ class FamilyReader(VariableReader):
             return False
         return not self.is_document or (len(item.text) == 1 and not self.vectors)
 
+    def is_one_member(self, item: Notation) -> bool:
+        """Whether an item is one name, or is like `x_1` or `x_i`, which no list or range can hide in."""
+        if type(item) is not Atom or len(item.subs) != 1:
+            return self.is_one_name(item)
+        script = ungrouped(item.subs[0])
+        is_letter = item.kind == "NAME" and len(item.text) == 1 and not (item.sups or item.accents)
+        return is_letter and type(script) is Atom and script.is_bare
+
     def listed(self, items: Sequence[Notation], scope: Scope) -> Sequence[Notation]:
         """The items of a list, with names unglued, and with ranges and dots cut into blocks."""
-        if all(map(self.is_one_name, items)):
+        if all(map(self.is_one_name, items)) or all(map(self.is_one_member, items)):
             return items
         pending = [
             part for item in items for piece in self.unglued(item) for part in self.components(piece, scope)

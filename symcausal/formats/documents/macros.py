@@ -139,7 +139,9 @@ class Macros:
     def expanded(self, text: Excerpt, is_scoped: bool = True) -> Tokens:
         """The tokens with no macro left. Unless `is_scoped`, definitions outlast them, as in MathJax."""
         stream = Stream.of(text)
-        if not any(self.knows(name) or name in _SPECIAL for name, _ in stream.pending if name[0] == "\\"):
+        if "\\" not in text.text or not any(
+            self.knows(name) or name in _SPECIAL for name, _ in stream.pending if name[0] == "\\"
+        ):
             return stream.pending[::-1]
         outer = self._conditionals, self._undecided, self.last_slide, len(self._replaced)
         self._conditionals, self._is_math = [], True

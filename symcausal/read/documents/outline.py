@@ -98,7 +98,7 @@ def _add_condition(found: Sequence[WrittenChain], formula: Formula) -> None:
 
 def _add_graph(first: WrittenChain, gap: str, second: WrittenChain) -> None:
     """An independence is one of the cut graph that its clause names, before it or after it."""
-    if len(gap.split(maxsplit=_MOST_WORDS_BETWEEN)) > _MOST_WORDS_BETWEEN or not set(gap).isdisjoint(".;"):
+    if "." in gap or ";" in gap or len(gap.split(maxsplit=_MOST_WORDS_BETWEEN)) > _MOST_WORDS_BETWEEN:
         return
     for claim, label in permutations([first.sides[-1].lexemes, second.sides[0].lexemes]):
         is_label = [lexeme.text for lexeme in label[:2]] == ["G", "_"] and not has_independence(label)
