@@ -15,11 +15,11 @@ STEPS = [
 
 
 def _cycles_left(text):
-    gc.collect()
+    gc.collect(0)
     gc.disable()
     try:
         sc.check(text).text()
-        return gc.collect()
+        return gc.collect(0)
     finally:
         gc.enable()
 

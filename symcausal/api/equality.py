@@ -10,11 +10,14 @@ from symcausal.api.graph.graph import GraphLike
 from symcausal.api.notation import authors_names
 from symcausal.api.options import ModelLike, Texts, options_of
 from symcausal.api.result import Result
+from symcausal.base import limits
+from symcausal.base.allowance import one_claim
 from symcausal.base.collector import seldom_collecting
 from symcausal.base.errors import InputError, listing
 from symcausal.base.status import OK, UNDECIDED, WRONG
 from symcausal.checker.chains import CheckedStep
 from symcausal.checker.claims import Link
+from symcausal.checker.decide import TOO_MUCH, Decision, claim_allowance
 from symcausal.checker.judge import explained, judge
 from symcausal.checker.judgement import Judgement
 from symcausal.checker.misreading import misreading
@@ -39,14 +42,16 @@ class Equality(Result):
         self.left.shown, self.right.shown = link.shown or (None, None)
         self._problem, self._with_steps = problem, with_steps
         self._scope = StepScope(setting, problem.names, problem.knowledge, explains=False)
-        self._found = found = judge(link, self._scope, False)
+        self._found = found = _judged(link, self._scope)
         self.verdict, self.limit = found.decision.verdict, found.decision.limit
         if self.verdict == "refuted" and (error := misreading(link.left, link.right, setting, problem.names)):
             raise error
 
     @cached_property
     def _judgement(self) -> Judgement:
-        return explained(self._found, self._scope)
+        with one_claim(lambda: limits.EXPLANATION_WORK):
+            return explained(self._found, self._scope)
+        return self._found
 
     @property
     def exit_status(self) -> int:
@@ -97,6 +102,12 @@ class Equality(Result):
         if self.left.tree == self.right.tree:  # a name and what it stands for must not print alike
             names = names.spelled_out()
         return equality_document(step, self._judgement.link, self.left.setting, names, proof, wants_proof)
+
+
+def _judged(link: Link, scope: StepScope) -> Judgement:
+    with claim_allowance(link.left, link.right, scope.setting):
+        return judge(link, scope, False)
+    return Judgement(link, Decision("undecided", limit=TOO_MUCH))
 
 
 def _step(found: Judgement, assumptions: Sequence[str] = ()) -> CheckedStep:

@@ -4,7 +4,7 @@ The unit is a step of the kernel's algebra. Each search also has a `Budget` of i
 """
 
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from contextvars import ContextVar
 from math import inf
 
@@ -65,16 +65,14 @@ def limited(is_step: bool = True) -> Iterator[None]:
         allowance.floor = outer
 
 
-@contextmanager
-def one_claim(size: Callable[[], int], work: int) -> Iterator[None]:
-    """A claim that is in no file has an allowance of its own, which grows with its `size`.
+def one_claim(work: Callable[[], int]) -> AbstractContextManager[None]:
+    """A claim that is in no file has an allowance of its own. Past that, the body is left."""
+    return nullcontext() if _current.get() else _claim(work())
 
-    Past that, the body is left.
-    """
-    if _current.get():
-        yield
-        return
-    with file_allowance(work + limits.WORK_PER_CLAIM_PART * size()) as allowance:
+
+@contextmanager
+def _claim(work: int) -> Iterator[None]:
+    with file_allowance(work) as allowance:
         allowance.floor, allowance.search_work = 0, allowance.left * 2 / 5
         with suppress(AllowanceSpent):
             yield

@@ -52,7 +52,9 @@ class Limits(NamedTuple):
     RESERVED_WORK: int = 60_000  # of a file's work, for its easy steps
     EASY_STEP_WORK: int = 1_500  # the most that a step takes from that reserve
     CLAIM_WORK: int = 1_200_000  # for a claim that is in no file; one search may take two fifths
-    WORK_PER_CLAIM_PART: int = 40  # more for each of its events, and each variable and edge of its graph
+    CLAIM_EVENT_WORK: int = 120  # taken from that for each of its events
+    WORK_PER_CLAIM_PART: int = 40  # the least that it gets for each event, variable and edge
+    EXPLANATION_WORK: int = 400_000  # the same for the needs of a refuted claim
     SIMPLIFY_WORK: int = 400_000  # the same for finding shorter forms, and again for proving one
     PROOF_WORK: int = 600_000  # the same for writing out a proof
     ATTEMPT_WORK: int = 25  # what each comparison of two sides costs beside its algebra
@@ -127,6 +129,7 @@ class Limits(NamedTuple):
     HIDING_WORK: int = 120_000  # likewise, while hiding variables for a short formula
     PROJECTIONS_TRIED: int = 120
     PROJECTION_WORK: int = 5_000  # variables in all the graphs projected
+    PROJECTED_EDGES: int = 600_000  # in all the projections
     FORMULAS_SHORTENED: int = 3
     ALTERNATIVES: int = 20  # estimands listed of each kind
 

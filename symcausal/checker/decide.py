@@ -1,7 +1,7 @@
 """The three verdicts on an equation, each with its evidence."""
 
 from collections.abc import Sequence
-from contextlib import suppress
+from contextlib import AbstractContextManager, suppress
 from dataclasses import field, replace
 from typing import Literal
 
@@ -33,7 +33,7 @@ _NEITHER = "the normal forms differ, but the sides agreed in every model that wa
 _NEVER_DEFINED = "a denominator was zero in every model that was tried"
 _CONTRADICTORY = "the assumptions contradict each other"
 _NOT_POSITIVE = "the proof needs positive probabilities, and no such model of the assumptions was found"
-_TOO_MUCH = "the searches for a proof and for a counterexample reached their limit"
+TOO_MUCH = "the searches for a proof and for a counterexample reached their limit"
 _NOTHING_VARIES = "it isn't clear which symbol the sides are proportional in"
 
 
@@ -93,6 +93,17 @@ def as_comparison(
     return (first, "=", second) if symbols else None
 
 
+def claim_allowance(left: Expr, right: Expr, setting: Setting) -> AbstractContextManager[None]:
+    """A long claim takes time to read and to write out, which its searches go without."""
+
+    def work() -> int:
+        graph, events = setting.graph, len(events_in(left, right))
+        parts = events + (len(graph.names) + len(graph.directed) if graph else 0)
+        return max(limits.CLAIM_WORK - limits.CLAIM_EVENT_WORK * events, limits.WORK_PER_CLAIM_PART * parts)
+
+    return one_claim(work)
+
+
 def decide_relation(
     left: Expr,
     relation: Comparison | Literal["propto"],
@@ -108,12 +119,10 @@ def decide_relation(
     claim = as_comparison(left, relation, right, varying)
     if claim is None:
         return Decision("undecided", limit=_NOTHING_VARIES)
-    graph = setting.graph
-    parts = len(graph.names) + len(graph.directed) if graph else 0
-    with one_claim(lambda: len(events_in(left, right)) + parts, limits.CLAIM_WORK):
+    with claim_allowance(left, right, setting):
         decision = Decision("proved", theorem=theorem) if theorem else _decide(*claim, setting)
         return _if_not_vacuous(decision, claim, setting)
-    return Decision("undecided", limit=_TOO_MUCH)
+    return Decision("undecided", limit=TOO_MUCH)
 
 
 def _if_not_vacuous(decision: Decision, claim: tuple[Expr, Comparison, Expr], setting: Setting) -> Decision:

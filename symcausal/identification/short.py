@@ -78,13 +78,16 @@ def _smallest_projections(graph: MixedGraph, term: Prob) -> list[MixedGraph]:
     graph = ancestral_part(graph, asked)
     optional = [name for name in graph.names if name not in asked]
     known: dict[frozenset[str], MixedGraph | None] = {}
-    work = 0
+    work = edges = 0
 
     def identifiable(larger: MixedGraph, kept: Sequence[str]) -> MixedGraph | None:
-        nonlocal work
+        nonlocal work, edges
         if frozenset(kept) not in known:
+            if edges > limits.PROJECTED_EDGES:
+                return None
             work += len(larger.names)
             projection = project(larger, larger.mask([*asked, *kept]))
+            edges += len(projection.directed) + len(projection.bidirected)
             known[frozenset(kept)] = (
                 None if first_hedge(projection, effect_of(projection, term)) else projection
             )

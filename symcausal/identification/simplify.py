@@ -11,7 +11,6 @@ from symcausal.expr.nodes import (
     Expectation,
     Expr,
     Prob,
-    events_in,
     is_causal,
     is_counterfactual,
     own_events,
@@ -32,11 +31,11 @@ def simplify(expr: Expr, setting: Setting) -> Expr:
     """An expression with no intervention gains none, so that it stays a formula in observed terms."""
     has_means = bool(means_in(expr))
     laid_out = []
-    with one_claim(lambda: len(events_in(expr)), limits.SIMPLIFY_WORK):
+    with one_claim(lambda: limits.SIMPLIFY_WORK):
         for form in _forms(without_means(expr), setting):
             laid_out.append(in_reading_order(in_means(form) if has_means else form, setting.graph, expr))
     shorter = sorted((form for form in laid_out if _length(form) < _length(expr)), key=_length)
-    with one_claim(lambda: len(events_in(expr)), limits.SIMPLIFY_WORK):
+    with one_claim(lambda: limits.SIMPLIFY_WORK):
         return next((form for form in shorter if proves(expr, form, setting)), expr)
     return expr
 

@@ -240,8 +240,8 @@ def add(forms: Iterable[Form], budget: Budget, clear_denominators: bool = False)
         if shared := _shared_atoms(terms, clear_denominators):
             absorb(common, shared.items())
             divisor = Form(1, {atom: -exponent for atom, exponent in shared.items()})
-            terms = [multiply((term, divisor)) for term in terms]
             budget.spend(len(terms) * len(shared))
+            terms = [multiply((term, divisor)) for term in terms]
         if not any(type(atom) is Polynomial and n > 0 for term in terms for atom, n in term.monomial.items()):
             break
         terms = _collect([part for term in terms for part in expand(term, budget)], budget)

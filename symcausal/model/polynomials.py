@@ -28,6 +28,6 @@ def constant(value: Cell) -> Polynomial:
 def times(first: Polynomial, second: Polynomial, budget: Budget) -> Polynomial:
     total: Polynomial = {}
     for monomial, factor in first.items():
-        budget.spend(5 * len(second) + len(total) // 16)
+        budget.spend((5 + len(monomial) // 8) * len(second) + len(total) // 16)
         total = combined(total, factor, {tuple(sorted(monomial + m)): c for m, c in second.items()})
     return total

@@ -49,7 +49,7 @@ def find_proof(left: Expr, right: Expr, setting: Setting) -> list[Step] | None:
 
     A step may be a block of like steps. Each of those is replayed.
     """
-    with one_claim(lambda: len(events_in(left, right)), limits.PROOF_WORK):
+    with one_claim(lambda: max(limits.PROOF_WORK, limits.WORK_PER_CLAIM_PART * len(events_in(left, right)))):
         return _blocks(left, right, setting)
     return None
 

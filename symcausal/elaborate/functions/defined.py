@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from symcausal.base import limits
+from symcausal.base.allowance import charge
 from symcausal.base.errors import InputError
 from symcausal.elaborate.binders import Binder
 from symcausal.elaborate.context import Definition, Index, Scope
@@ -66,6 +68,7 @@ class DefinedNameReader(ArgumentReader):
         self, atom: Atom, definition: Definition, items: Sequence[Notation], at: Notation, scope: Scope
     ) -> Expr:
         """A defined function at some arguments."""
+        charge(3 * limits.ATTEMPT_WORK)
         inner = Scope(scope.depth, indices=scope.indices, in_mean=scope.in_mean)
         usage = Usage([definition.body])
         pairs = list(zip(definition.parameters, items, strict=False))
