@@ -96,6 +96,16 @@ EXTREMES = {
         ),
         "undecided",
     ),
+    "a district of 1,000 variables, identify": (
+        lambda: (
+            sc.identify(
+                "P(y|do(x))",
+                "X -> M -> Y; X <-> Y; C0 -> X;"
+                + "".join(f"C{at} <-> C{at + 1}; C{at} -> M; C{at} -> Y; C{at} -> X;" for at in range(1000)),
+            ).limit
+        ),
+        "events",
+    ),
     "binary junk": (lambda: _checked(Random(0).randbytes(100_000).decode("latin-1")), "no equation"),
 }
 

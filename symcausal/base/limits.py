@@ -136,6 +136,7 @@ class Limits(NamedTuple):
     # Identification. These bound the search over given distributions, and for the two models of a "no".
     QUERY_PARTS: int = 1_000  # terms, numbers and operations in a query to identify
     SIMPLIFIED_PARTS: int = 6_000  # the same in an expression to simplify
+    FORMULA_EVENTS: int = 200_000  # in a formula that is shortened and proved, beside four for each arrow
     SOURCE_SEARCH_TERMS: int = 1_000  # the default budget
     WORK_PER_SEARCH_TERM: int = 160  # on average; past it the budget counts as spent
     SOURCE_SUBSETS: int = 126  # tried when the search over all the sources fails: every one, for up to seven
@@ -149,6 +150,7 @@ class Limits(NamedTuple):
     ADVICE_TRIES: int = 60  # changes to the graph that are tried, of each kind
     ADVICE_LISTED: int = 3  # of each kind
     ADVISED_SOURCES: int = 100  # given distributions, past which a "no" gets no advice
+    ADVISED_DISTRICT: int = 250  # confounded causes of the query, likewise
     ADVISED_TERMS: int = 40  # in a query that gets advice after a "no"
     ADVICE_RECOVERY_WORK: int = 300_000  # as RECOVERY_WORK, for all the changes to a missingness graph
     RECOVERY_WORK: int = 400_000  # variables in the separations tested, for a missingness graph

@@ -62,13 +62,15 @@ def clauses(body: Notation | None) -> tuple[Notation | None, list[Notation]]:
 
 def has_capital(node: Notation) -> bool:
     """Whether a mean's body has a capital that isn't an operator's name or a subscript."""
+    atoms = atoms_in(node)
+    charge(len(atoms) // 2)  # each of nested means asks
     scripts = {
         id(part)
-        for atom in atoms_in(node)
+        for atom in atoms
         for script in atom.subs + atom.sups * (atom.text != "e")
         for part in descendants(script)
     }
-    names = (atom for atom in atoms_in(node) if atom.kind == "NAME" and id(atom) not in scripts)
+    names = (atom for atom in atoms if atom.kind == "NAME" and id(atom) not in scripts)
     return any(is_capital(atom) and atom.text not in _NOT_RANDOM and not is_greek(atom) for atom in names)
 
 

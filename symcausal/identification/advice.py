@@ -28,7 +28,7 @@ from symcausal.expr.policies import has_policy
 from symcausal.expr.sources import Incomplete, unprovided
 from symcausal.expr.values import event_value
 from symcausal.expr.worlds import with_subscripts
-from symcausal.graph.mixed import MixedGraph
+from symcausal.graph.mixed import MixedGraph, neighbours
 from symcausal.graph.observed import available, observed_joint
 from symcausal.graph.projection import ancestral_part
 from symcausal.identification.answers import Blocked, NamedHedge
@@ -67,6 +67,8 @@ class Adviser:
         self.causes = graph.ancestors(graph.mask(named)) if graph else 0
 
     def advice(self) -> list[Advice]:
+        if self._is_dense():
+            return []
         found, graph = [*self._at_true_values(), *self._about_assumptions()], self.setting.graph
         if not self.own_data and (source := self.further_source) and not source.do:
             return [*found, Advice("collect", variables_of(source.outcomes), source)]
@@ -87,6 +89,15 @@ class Adviser:
             has_bounds = is_causal(self.query) and not (self.own_data or has_policy(self.query))
             found += [Advice("bounds")] * has_bounds
         return found
+
+    def _is_dense(self) -> bool:
+        """Whether hidden causes join so many variables that each try would be slow."""
+        graph = self.setting.graph
+        if not graph or self.causes.bit_count() <= limits.ADVISED_DISTRICT:
+            return False
+        hidden = graph.latent & self.causes
+        joined = (graph.confounded | neighbours(graph.children, hidden)) & self.causes
+        return joined.bit_count() > limits.ADVISED_DISTRICT
 
     def _at_true_values(self) -> list[Advice]:
         """Books write `x` for true and `x'` for false, and monotonicity gives a formula only for those."""

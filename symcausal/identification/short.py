@@ -7,6 +7,7 @@ the rules shorten its formula. The work is bounded by counts, so the result is t
 from collections.abc import Iterator, Sequence
 
 from symcausal.base import limits
+from symcausal.base.errors import LimitReached
 from symcausal.base.fewest import fewest
 from symcausal.expr.nodes import Expr, Prob, Value, variables_of
 from symcausal.graph.mixed import MixedGraph
@@ -59,6 +60,10 @@ def _shortest(graph: MixedGraph, term: Prob, taken: frozenset[Value]) -> Expr:
             if not isinstance(formula, Hedge):
                 formulas[formula] = projection
     ranked = sorted(formulas, key=size)[: limits.FORMULAS_SHORTENED]
+    if size(ranked[0])[0] > limits.FORMULA_EVENTS + 4 * len(graph.directed):
+        raise LimitReached(
+            f"the shortest formula found has over {limits.FORMULA_EVENTS:,} events; raw gives one unproved"
+        )
     promising = (formula for formula in ranked if size(formula)[0] <= 2 * size(ranked[0])[0])
     shortened = (
         Shortener(Calculus(Setting(formulas[formula])), _is_observed, may_act=False)(formula)

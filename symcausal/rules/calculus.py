@@ -144,9 +144,11 @@ class Calculus:
             self._reduced[term] = simple or term
         if term not in self._reduced:
             if self.setting.assumptions and not term.do and term.is_simple:
-                needed = closure(self.setting).relevant(variables_of(term.outcomes), variables_of(term.given))
+                needed = set(
+                    closure(self.setting).relevant(variables_of(term.outcomes), variables_of(term.given))
+                )
             else:
-                needed = list(variables_of(self.core(term).events))
+                needed = set(variables_of(self.core(term).events))
             given, do = (tuple(e for e in part if e.variable in needed) for part in (term.given, term.do))
             trial = Prob(term.outcomes, given, do)
             self._reduced[term] = term if self.route(term, trial) is None else trial
