@@ -28,6 +28,7 @@ class Limits(NamedTuple):
     MECHANISM_WORK: int = 3_000_000  # operations in working out the tables of all the mechanisms
     MECHANISM_INTEGER: int = 10**18
     TABLE_VARIABLES: int = 1_000  # columns of a CSV file
+    GRID_EMPTY_CELLS: int = 300_000
     GRID_LABEL_COLUMNS: int = 50  # to the left of a grid's numbers
 
     # Documents. Past these a document, or one of its formulas or pictures, is refused.

@@ -303,6 +303,7 @@ class Algebra:
         for start in [value for value in holders if value & VARIABLE == variable]:
             if start not in denominator.values:
                 part, bound = _connected(start, monomial, holders, denominator.values, len(denominator.body))
+                self.budget.spend(len(part) // 8)
                 if len(part) == len(denominator.body) and self._bind(part, bound) == single(denominator):
                     return part, bound
         return None

@@ -4,6 +4,7 @@ from collections.abc import Container, Iterator, Mapping, Sequence
 from itertools import filterfalse, permutations
 from typing import NamedTuple
 
+from symcausal.base.allowance import charge
 from symcausal.base.errors import Budget
 from symcausal.expr.nodes import (
     ONE,
@@ -15,6 +16,7 @@ from symcausal.expr.nodes import (
     Quotient,
     Sum,
     Symbol,
+    node_count,
     terms_of,
     variables_of,
 )
@@ -132,8 +134,10 @@ class Mover:
     def cancel(self, block: Block, position: int) -> Iterator[Move]:
         item = block.top[position]
         self.budget.spend(len(block.bottom) // 8)
+        charge(sum(map(node_count, block.bottom)) // 16)  # equal trees are compared part by part
+        wanted = key(item)
         for other, below in enumerate(block.bottom, len(block.top)):
-            edits: Move | None = [] if key(item) == key(below) else None
+            edits: Move | None = [] if key(below) == wanted else None
             if edits is None and isinstance(below, Prob):
                 edits = self.fitted(block, [(position, below)])
             if edits is not None:

@@ -158,6 +158,9 @@ def _grid(sheet: Sheet, start: int) -> tuple[list[str], list[_Entry]]:
     elif len(names) == start:
         above = sheet.above[-1].cells if sheet.above else [""]
         names.append("" if above[0] else next(filter(None, above), ""))
+    if sum(line.cells.count("") for line in body) > limits.GRID_EMPTY_CELLS:
+        message = f"this grid has more than {limits.GRID_EMPTY_CELLS:,} empty cells"
+        raise InputError(message, advice="write one row for each combination of values", code="limit")
     entries, labels = [], [""] * start
     for line in body:
         written = line.cells[:start]

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import cache
 
+from symcausal.base.allowance import charge
 from symcausal.base.errors import InputError
 from symcausal.elaborate.definitions import definition_of
 from symcausal.elaborate.functions.applications import LOGARITHMS
@@ -147,9 +148,9 @@ def define_names(
         head = atoms_in(name.tree)[0]
         # A function that is conditioned on is as defined, unless an independence has it as a variable.
         is_function = bool(found and found[0].endswith("()")) and not is_capital(head)
-        roles = {use.role for use in known.section.of(head) if compact(use.atom) == compact(head)} - {
-            "number"
-        }
+        uses, spelling = known.section.of(head), compact(head)
+        charge(len(uses) // 4)
+        roles = {use.role for use in uses if compact(use.atom) == spelling} - {"number"}
         is_variable = stem(head) in known.section.variables and (
             "member" in roles if is_function else bool(roles)
         )
