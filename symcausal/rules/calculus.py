@@ -20,6 +20,8 @@ from symcausal.rules.blocks import key
 from symcausal.rules.probability import without
 from symcausal.rules.steps import Step
 
+_SMALL_GRAPH = 200  # variables
+
 
 class Exchange(NamedTuple):
     """One rule's change to the conditions of a term. It is valid if `condition` holds.
@@ -89,7 +91,7 @@ class Calculus:
 
     def allows(self, exchange: Exchange) -> bool:
         condition = exchange.condition
-        charge(len(self.graph.names) // 4 if self.graph else 0)
+        self._charge_search()
         if condition is None:
             terms = exchange.before, exchange.after
             fits = exchange.rule == "consistency" or worlds.follows_by_exclusion(*terms, self.graph)
@@ -109,6 +111,11 @@ class Calculus:
         # With no graph, a rule's condition can be assumed.
         is_assumed = any(claim.cut_into or claim.cut_out_of for claim in self.setting.assumptions)
         return is_assumed and proves(exchange.before, exchange.after, self.setting)
+
+    def _charge_search(self) -> None:
+        """On a small graph, a search of it is paid for by the move that asks."""
+        if self.graph and len(self.graph.names) > _SMALL_GRAPH:
+            charge(len(self.graph.names) // 3)
 
     def _implies(self, claim: Independence) -> bool:
         if self.graph and holds(self.graph, claim):
@@ -161,7 +168,7 @@ class Calculus:
                 outcomes, do, given = (
                     graph.mask(variables_of(p)) for p in (term.outcomes, term.do, term.given)
                 )
-                charge(len(graph.names) // 2)
+                self._charge_search()
                 acted = exchangeable(graph, outcomes, do, given)
                 causes = graph.ancestors(outcomes | given & ~acted, do | acted)
 
