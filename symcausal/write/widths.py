@@ -18,6 +18,7 @@ DEFAULT_WIDTH = 328.0
 NARROWEST, WIDEST = 100, 10_000
 DISPLAY, TEXT, SCRIPT = 0, 1, 2  # TeX's styles
 Kind = Literal["ordinary", "operator", "binary", "relation", "open", "close", "comma", "space"]
+_LONGEST_KEPT = 1_000  # characters
 
 
 def _letters(tenths: str) -> dict[str, float]:
@@ -112,9 +113,15 @@ def _other_width(character: str) -> float:
     return _UPRIGHT.get(unicodedata.normalize("NFD", character)[0], 10.6)
 
 
-@lru_cache(maxsize=4096)
 def math_width(latex: str, style: int = DISPLAY) -> float:
+    return (_width if len(latex) > _LONGEST_KEPT else _kept_width)(latex, style)
+
+
+def _width(latex: str, style: int) -> float:
     return row_width(boxes_of(latex, style), style)
+
+
+_kept_width = lru_cache(maxsize=4096)(_width)  # scripts and short formulas recur
 
 
 def row_width(boxes: list[Box], style: int = DISPLAY) -> float:
