@@ -6,6 +6,7 @@ from dataclasses import replace
 from itertools import product
 from typing import TYPE_CHECKING
 
+from symcausal.base.allowance import charge
 from symcausal.base.errors import InputError
 from symcausal.base.records import record
 from symcausal.base.source import Excerpt, Source, excerpt
@@ -244,6 +245,7 @@ class Problem:
             raise body.error
         found = name.tree and definition_of(name.tree, body.tree, body.source, self.context.definitions)
         key, definition = found or ("", None)
+        charge(len(self.context.definitions) // 16)  # each keeps a copy of those before it
         definitions: dict[str, Definition] = {
             **self.context.definitions,
             **({key: definition} if definition else {}),
