@@ -67,7 +67,7 @@ def limited(is_step: bool = True) -> Iterator[None]:
 
 def one_claim(work: Callable[[], int]) -> AbstractContextManager[None]:
     """A claim that is in no file has an allowance of its own. Past that, the body is left."""
-    return nullcontext() if _current.get() else _claim(work())
+    return nullcontext() if is_counting() else _claim(work())
 
 
 @contextmanager

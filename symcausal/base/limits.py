@@ -19,6 +19,8 @@ class Limits(NamedTuple):
     EVENT_TERMS: int = 256  # conjunctions in a union, by inclusion and exclusion
     COMPARED_ARGUMENTS: int = 6  # of a maximum or minimum that an event compares one by one
     WRITTEN_OUT: int = 100  # values or indices in a range that is written out
+    TERMS_KEPT: int = 12  # a longer range of whole-number arithmetic is read as its value,
+    WORKED_OUT_BITS: int = 1_000  # unless that is longer than this
     SMALL_LENGTH: int = 8  # up to which assumptions for every index are written out, to refute a step
     TERMS_BEFORE_DOTS: int = 5
     OTHER_READINGS: int = 4  # tried for one step

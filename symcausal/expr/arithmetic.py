@@ -42,10 +42,17 @@ def whole_number(expr: Expr) -> int | None:
     )
 
 
+def as_numeral(node: Expr) -> Expr | None:
+    """An explicit value that is used as a number, as that number. None for anything else."""
+    if isinstance(node, Quantity) and isinstance(node.value, Constant) and node.value.number is not None:
+        return number(node.value.number)
+    return None
+
+
 def in_numerals(expr: Expr) -> Expr:
     """With explicit values as numerals, and the factorials that this makes known."""
-    if isinstance(expr, Quantity) and isinstance(expr.value, Constant) and expr.value.number is not None:
-        return number(expr.value.number)
+    if numeral := as_numeral(expr):
+        return numeral
     match expr := map_children(expr, in_numerals):
         case Call("!", (argument,), True) if (whole := whole_number(argument)) is not None:
             return Number(Fraction(factorial(whole)))
@@ -54,8 +61,8 @@ def in_numerals(expr: Expr) -> Expr:
 
 def worked_out(expr: Expr, terms: int) -> Expr:
     """A long sum or product of exact arithmetic as its value, which spares every later search its terms."""
-    value = exact_arithmetic(expr) if terms > limits.WORKED_TERMS else None
-    if value is None or max(map(int.bit_length, value.as_integer_ratio())) > limits.NUMBER_DIGITS:
+    value = exact_arithmetic(expr) if terms > limits.TERMS_KEPT else None
+    if value is None or max(map(int.bit_length, value.as_integer_ratio())) > limits.WORKED_OUT_BITS:
         return expr
     return number(value)
 

@@ -60,10 +60,9 @@ class Names:
     def __init__(self, variables: Iterable[str] | None = None) -> None:
         self.is_open = variables is None
         self.variables = dict.fromkeys(variables or ())
-        self._folded = dict(zip(map(fold, self.variables), self.variables, strict=True))
-        self._twins: dict[str, list[str]] = {}  # the names that differ only in case or underscores
-        for name in self.variables if len(self._folded) < len(self.variables) else ():
-            self._twins.setdefault(fold(name), []).append(name)
+        self._folded: dict[str, list[str]] = {}
+        for name in self.variables:
+            self._folded.setdefault(fold(name), []).append(name)
         self._further_values: dict[str, Symbol] = {}
         # With no graph: each outcome with its treatments, as the assumptions write them.
         self.signatures: list[tuple[str, tuple[str, ...]]] = []
@@ -98,10 +97,10 @@ class Names:
         """The known variable of that name: exact spelling first, then ignoring case and underscores."""
         if spelling in self.variables:
             return spelling
-        key = self._key(spelling)
-        if self._twins and len(matches := self._twins.get(key, ())) > 1:
+        matches = self._folded.get(self._key(spelling), [])
+        if len(matches) > 1:
             raise InputError(f"{spelling} could mean {' or '.join(matches)}", advice="spell it exactly")
-        return self._folded.get(key)
+        return matches[0] if matches else None
 
     def variable(self, spelling: str) -> str:
         name = self.find(spelling)
@@ -120,7 +119,7 @@ class Names:
         if name.partition("_")[0].islower() and not is_greek:
             name = name[0].upper() + name[1:]
         self.variables[name] = None
-        self._folded[self._key(spelling)] = name
+        self._folded[self._key(spelling)] = [name]
         return name
 
     def symbol(self, spelling: str, primes: str = "") -> Symbol:
@@ -152,7 +151,7 @@ class Names:
 
     def has_twin(self, spelling: str) -> bool:
         """Whether several variables differ from this spelling only in case and underscores."""
-        return bool(self._twins) and len(self._twins.get(self._key(spelling), ())) > 1
+        return len(self._folded.get(self._key(spelling), ())) > 1
 
     def small(self, variable: str) -> str:
         """The variable in small letters, where those can't be taken for another variable."""

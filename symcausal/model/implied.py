@@ -16,6 +16,7 @@ from random import Random
 from symcausal.base import limits
 from symcausal.base.allowance import charge
 from symcausal.base.errors import Budget, InputError, LimitReached
+from symcausal.expr.arithmetic import as_numeral
 from symcausal.expr.binding import without_means
 from symcausal.expr.nodes import (
     Addition,
@@ -34,7 +35,6 @@ from symcausal.expr.nodes import (
     Value,
     children,
     events_in,
-    number,
     rewritten,
     terms_of,
     walk,
@@ -272,15 +272,9 @@ class Implied:
         """The expression as arithmetic in terms, with its means and sums written out, if it can be."""
         if isinstance(expr, Prob):
             return expr
-
-        def numeral(node: Expr) -> Expr | None:
-            if isinstance(node, Quantity) and isinstance(node.value, Constant):
-                return node if node.value.number is None else number(node.value.number)
-            return None
-
         with suppress(LimitReached):
             room = Budget(limits.JOINT_CELLS, "products")
-            expr = rewritten(written_out(without_means(expr), self.values.__getitem__, room), numeral)
+            expr = rewritten(written_out(without_means(expr), self.values.__getitem__, room), as_numeral)
             is_named = all(value in self.values[name] for name, value, _ in events_in(expr))
             if is_named and not any(isinstance(node, Sum | Quantity | Call) for node in walk(expr)):
                 return expr if terms_of(expr) else None

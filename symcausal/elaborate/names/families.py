@@ -97,7 +97,7 @@ class FamilyReader(VariableReader):
 
     def listed(self, items: Sequence[Notation], scope: Scope) -> Sequence[Notation]:
         """The items of a list, with names unglued, and with ranges and dots cut into blocks."""
-        if all(map(self.is_one_name, items)) or all(map(self.is_one_member, items)):
+        if all(map(self.is_one_member, items)):
             return items
         pending = [
             part for item in items for piece in self.unglued(item) for part in self.components(piece, scope)
