@@ -7,9 +7,11 @@ from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from contextvars import ContextVar
 from math import inf
+from typing import TypeVar
 
 from symcausal.base import limits
 
+Result = TypeVar("Result")
 EXHAUSTED = "the file has used up the work that its size allows; check this step in a file of its own"
 
 
@@ -54,13 +56,28 @@ def file_allowance(left: float = limits.FILE_WORK) -> Iterator[Allowance]:
 
 
 @contextmanager
-def limited(is_step: bool = True) -> Iterator[None]:
-    """Raise `AllowanceSpent` once this has taken a step's share, or else all but the reserve."""
+def limited() -> Iterator[None]:
+    """Raise `AllowanceSpent` once this has taken all but the reserve."""
     allowance = current_allowance()
     outer = allowance.floor
-    allowance.floor = max(outer, allowance.left - allowance.share if is_step else limits.RESERVED_WORK)
+    allowance.floor = max(outer, limits.RESERVED_WORK)
     try:
         yield
+    finally:
+        allowance.floor = outer
+
+
+def within_share(otherwise: Result, work: Callable[..., Result], *arguments: object) -> Result:
+    """The result of some work on a step, unless that takes more than its share of the file's allowance."""
+    allowance = current_allowance()
+    outer = allowance.floor
+    allowance.floor = max(outer, allowance.left - allowance.share)
+    try:
+        return work(*arguments)
+    except AllowanceSpent:
+        if allowance.left < outer:
+            raise
+        return otherwise
     finally:
         allowance.floor = outer
 

@@ -1,14 +1,13 @@
 """Judging every step of a chain, and going on after a false one."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Sequence
 from copy import copy
 from dataclasses import field, replace
-from typing import TYPE_CHECKING, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, NamedTuple
 
 from symcausal.base import limits
-from symcausal.base.allowance import EXHAUSTED, AllowanceSpent, charge, limited
+from symcausal.base.allowance import EXHAUSTED, charge, within_share
 from symcausal.base.errors import InputError, Place
 from symcausal.base.records import record
 from symcausal.checker.claims import Chain, Link, Unreadable
@@ -33,7 +32,6 @@ from symcausal.rules.steps import Step
 if TYPE_CHECKING:
     from symcausal.numeric.knowledge import SideValues
 
-Result = TypeVar("Result")
 _CITES_NUMBERS = re.compile(
     r"arithm|calcul[^u]|comput|number|round|evaluat|given|fact\b|table", re.IGNORECASE
 )
@@ -104,7 +102,7 @@ def check_chain(chain: Chain, scope: StepScope | None = None) -> CheckedChain:
     """A document's `scope` has what was established before the chain."""
     scope = scope or StepScope(chain.setting, chain.names, chain.knowledge, chain.is_open)
     links = [link for link in chain.links if isinstance(link, Link)]
-    scope = _or(scope, _narrowed, scope, links)
+    scope = within_share(scope, _narrowed, scope, links)
     judged = _judged(links, scope)[::-1]
     checked = (
         _checked(judged.pop(), scope) if isinstance(link, Link) else CheckedStep(link, Decision("unreadable"))
@@ -152,21 +150,14 @@ def _unless_misread(step: CheckedStep, chain: Chain, primed: InputError | None) 
     return step
 
 
-def _or(otherwise: Result, work: Callable[..., Result], *arguments: object) -> Result:
-    """The result of some work on a step, unless that takes more than its share of the file's allowance."""
-    with suppress(AllowanceSpent), limited():
-        return work(*arguments)
-    return otherwise
-
-
 def _within_allowance(link: Link, scope: StepScope) -> Judgement:
     """A refutation stands even if there is no work left for explaining it."""
     undecided = Judgement(link, Decision("undecided", limit=EXHAUSTED))
     charge(limits.ATTEMPT_WORK + len(scope.facts))
     if scope.is_open or not (scope.explains and link.affirmed):
-        return _or(undecided, judge, link, scope)
-    found = _or(undecided, judge, link, replace(scope, explains=False))
-    return _or(found, explained, found, scope) if found.decision.verdict == "refuted" else found
+        return within_share(undecided, judge, link, scope)
+    found = within_share(undecided, judge, link, replace(scope, explains=False))
+    return within_share(found, explained, found, scope) if found.decision.verdict == "refuted" else found
 
 
 def _judged(links: Sequence[Link], scope: StepScope) -> list[Judgement]:
@@ -182,7 +173,9 @@ def _judged(links: Sequence[Link], scope: StepScope) -> list[Judgement]:
     needed = {}
     for position in reversed(range(len(links))):
         if needed and not needed.keys() >= set(guessed(found[position].decision)):
-            found[position] = _or(found[position], judge_again, found[position], scope.preferring(needed))
+            found[position] = within_share(
+                found[position], judge_again, found[position], scope.preferring(needed)
+            )
         needed.update(dict.fromkeys(guessed(found[position].decision)))
     return list(_with_enough_values(found, scope.setting))
 
@@ -222,7 +215,7 @@ def _checked(judgement: Judgement, scope: StepScope) -> CheckedStep:
         is_rounded=judgement.is_rounded,
         reading=judgement.reading,
     )
-    return step if verdict == "undecided" else _or(step, _with_rules, step, judgement, scope)
+    return step if verdict == "undecided" else within_share(step, _with_rules, step, judgement, scope)
 
 
 def _with_rules(step: CheckedStep, judgement: Judgement, scope: StepScope) -> CheckedStep:

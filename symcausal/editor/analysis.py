@@ -131,7 +131,7 @@ class Analysis:
 
     def _paragraph(self, number: int, source: Source, start: int, end: int) -> list[Finding] | None:
         with _previewing, file_allowance(), suppress(InputError, AllowanceSpent, RecursionError):
-            with limited(is_step=False):
+            with limited():
                 chains = self._paragraphs.chains_in(number, source.whole().part(start, end))
             if chains is None:
                 return None

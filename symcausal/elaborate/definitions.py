@@ -1,6 +1,8 @@
 """Equations that give an expression a name: `Q = ...`, `e(W) = ...`, `μ_a(x) = ...`."""
 
+from collections import ChainMap
 from collections.abc import Mapping
+from typing import Any
 
 from symcausal.base.source import Source
 from symcausal.elaborate.context import Definition
@@ -9,6 +11,19 @@ from symcausal.elaborate.survey.usage import Usage
 from symcausal.syntax.heads import HEADS
 from symcausal.syntax.notation import Atom, Notation, atoms_in, plain_name, split
 from symcausal.syntax.spelling import compact
+
+_COPIED = 64  # definitions, up to which they are one dictionary
+
+
+def with_definition(
+    earlier: Mapping[str, Definition], key: str, definition: Definition
+) -> Mapping[str, Definition]:
+    """Each definition keeps those before it. They share layers that double in size, so few are copied."""
+    layers: list[Any] = earlier.maps if isinstance(earlier, ChainMap) else [earlier]
+    latest = {key: definition}
+    while layers and len(layers[0]) <= max(len(latest), _COPIED):
+        latest, layers = {**layers[0], **latest}, layers[1:]
+    return ChainMap(latest, *layers) if layers else latest
 
 
 def definition_of(

@@ -83,7 +83,7 @@ def _mark_guarded(question: AssignedQuestion, stretches: Sequence[Sequence[TextL
     try:
         if sum(len(line.text.text) for line in lines) > limits.ANSWER_CHARACTERS:
             raise InputError(f"the answer is longer than {limits.ANSWER_CHARACTERS:,} characters")
-        with file_allowance(), limited(is_step=False):
+        with file_allowance(), limited():
             _mark(answer)
     except AllowanceSpent:
         return MarkedAnswer(

@@ -6,7 +6,6 @@ from dataclasses import replace
 from itertools import product
 from typing import TYPE_CHECKING
 
-from symcausal.base.allowance import charge
 from symcausal.base.errors import InputError
 from symcausal.base.records import record
 from symcausal.base.source import Excerpt, Source, excerpt
@@ -14,8 +13,8 @@ from symcausal.checker.claims import Link
 from symcausal.elaborate.chains.coincidences import corners
 from symcausal.elaborate.chains.elaboration import Elaboration, IndependenceReading
 from symcausal.elaborate.chains.sides import ReadSide, Written
-from symcausal.elaborate.context import Context, Definition, Scope
-from symcausal.elaborate.definitions import definition_of
+from symcausal.elaborate.context import Context, Scope
+from symcausal.elaborate.definitions import definition_of, with_definition
 from symcausal.elaborate.statements import signatures_in
 from symcausal.elaborate.survey.atoms import is_capital
 from symcausal.elaborate.survey.usage import Usage
@@ -245,12 +244,9 @@ class Problem:
             raise body.error
         found = name.tree and definition_of(name.tree, body.tree, body.source, self.context.definitions)
         key, definition = found or ("", None)
-        charge(len(self.context.definitions) // 16)  # each keeps a copy of those before it
-        definitions: dict[str, Definition] = {
-            **self.context.definitions,
-            **({key: definition} if definition else {}),
-        }
-        self.context = replace(self.context, definitions=definitions)
+        if definition:
+            definitions = with_definition(self.context.definitions, key, definition)
+            self.context = replace(self.context, definitions=definitions)
         return key
 
     def _try_definition(self, name: str) -> None:

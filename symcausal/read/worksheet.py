@@ -4,12 +4,14 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import groupby, pairwise
 
+from symcausal.base.allowance import within_share
 from symcausal.base.errors import InputError, NothingToCheck
 from symcausal.base.source import Source
 from symcausal.checker.claims import Chain, Link, Reason, Unreadable
 from symcausal.elaborate.chains.sides import ReadSide
 from symcausal.elaborate.survey.usage import Usage
 from symcausal.kernel.setting import Setting
+from symcausal.read.allowance import too_costly
 from symcausal.read.declarations import row_of, written_of
 from symcausal.read.independence import as_equation, as_symbols, written_claim
 from symcausal.read.lines import read_statements
@@ -46,13 +48,14 @@ def read_chains(statements: Sequence[Statement], problem: Problem, origin: str) 
     section = Usage(side.tree for _, sides in rows for side in sides if side.tree)
     starts = [position for position, row in enumerate(statements) if not position or not row.continues_chain]
     for start, end in pairwise([*starts, len(rows)]):
-        first, setting = statements[start], problem.setting
+        first, place = statements[start], statements[start].text.place()
         if first.is_independence:
-            links, setting = _independence(statements[start:end], problem)
+            found = within_share(None, _independence, statements[start:end], problem)
         else:
-            links, setting = _links(rows[start:end], problem, section)
+            found = within_share(None, _links, rows[start:end], problem, section)
+        links, setting = found or ([Unreadable(place, too_costly(place))], problem.setting)
         yield Chain(
-            first.text.place().line,
+            place.line,
             tuple(links),
             setting,
             problem.names,

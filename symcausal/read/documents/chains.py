@@ -5,6 +5,7 @@ from dataclasses import replace
 from itertools import groupby, pairwise
 from typing import Protocol
 
+from symcausal.base.allowance import within_share
 from symcausal.base.errors import NothingToCheck
 from symcausal.base.source import Source, excerpt
 from symcausal.checker.claims import Chain, Link, Premise, Reading, Skipped, Unreadable
@@ -12,6 +13,7 @@ from symcausal.checker.scope import claim_text
 from symcausal.formats.documents.latex import LatexWalk
 from symcausal.formats.documents.parts import FRAME, Comment, Drawing, Heading, Part
 from symcausal.formats.documents.scan import scan
+from symcausal.read.allowance import too_costly
 from symcausal.read.declarations import written_of
 from symcausal.read.documents.drawings import Drawings, cuts_labelled
 from symcausal.read.documents.established import Established
@@ -33,6 +35,7 @@ from symcausal.syntax.notation import atoms_in, is_symbol
 from symcausal.syntax.spelling import compact
 
 _MOST_EXPLAINED = 6  # formulas after a derivation that may still define its names
+_STOPPED = object()
 
 
 class Watcher(Protocol):
@@ -132,16 +135,24 @@ class ChainReader:
             )
             self._declarations = []
 
+    def _refuse(self, derivation: WrittenChain, link: Unreadable) -> None:
+        problem = self.known.scene.problem
+        self._add(derivation, Chain(link.place.line, (link,), problem.setting, problem.names))
+
     def _lone_side(self, derivation: WrittenChain, side: Side) -> None:
         if side.error and not side.lexemes:
-            problem, link = self.known.scene.problem, Unreadable(side.place, side.error)
-            self._add(derivation, Chain(side.place.line, (link,), problem.setting, problem.names))
+            self._refuse(derivation, Unreadable(side.place, side.error))
         elif _has_a_drawn_arrow(side):
             self.known.premises.end_arrows_between(lexeme.text for lexeme in side.lexemes)
         elif side.tree and not has_term(side.lexemes):
             state_alone(self.known, derivation, side, side.tree)
 
     def _derivation(self, derivation: WrittenChain) -> None:
+        if within_share(_STOPPED, self._sides, derivation) is _STOPPED:
+            place = span(derivation.sides)
+            self._refuse(derivation, Unreadable(place, too_costly(place)))
+
+    def _sides(self, derivation: WrittenChain) -> None:
         known, sides = self.known, derivation.sides
         if len(sides) == 1:
             self._lone_side(derivation, sides[0])

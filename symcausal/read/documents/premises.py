@@ -8,6 +8,7 @@ from symcausal.checker.claims import Premise
 from symcausal.checker.scope import claim_text, graph_of_arrows, joined_arrows, variables_about
 from symcausal.elaborate.chains.sides import Written
 from symcausal.elaborate.context import Definition
+from symcausal.elaborate.definitions import with_definition
 from symcausal.expr.assumptions import Arrows, Assumption, Relation, UnitRelation, Values
 from symcausal.expr.names import Names
 from symcausal.expr.nodes import (
@@ -95,7 +96,7 @@ class Premises:
             self._in_scope = None
 
     def define(self, key: str, definition: Definition, place: Place, text: str) -> None:
-        self._open[-1].definitions = {**self.definitions, key: definition}
+        self._open[-1].definitions = with_definition(self.definitions, key, definition)
         self.all.append(Premise(None, place, text))
 
     def add(

@@ -33,14 +33,22 @@ EXTREMES = {
     "21 MB of pictures.ipynb": (notebook_of_pictures, "proved"),
     "loops with no values.tex": (lambda: "\\foreach\n" * 2_000 + TRUE, "proved"),
     "braces never closed.tex": (lambda: "\\section{" * 10_000 + TRUE, "a brace that is never closed"),
-    "6,000 integrals.tex": (lambda: "$P(a) = " + r"\int s " * 6_000 + "P(s)$", "more work to read"),
+    "6,000 integrals.tex": (lambda: "$P(a) = " + r"\int s " * 6_000 + "P(s)$" + TRUE, "proved unreadable"),
     "brackets never closed.causal": (
         lambda: "P(a) = " + "P1(> " * 9_000 + "\n\nP(a) = P(a)",
         "proved unreadable",
     ),
     "nested variances.causal": (
-        lambda: "Var_X[" * 25 + "X" + "]" * 25 + " = 0",
-        "more work to read than its size allows",
+        lambda: "Var_X[" * 25 + "X" + "]" * 25 + " = 0\n\nP(a) = P(a)",
+        "proved unreadable",
+    ),
+    "nested variances.md": (
+        lambda: "$$" + "Var_X[" * 25 + "X" + "]" * 25 + " = E[X]$$" + TRUE,
+        "proved unreadable",
+    ),
+    "5,000 definitions.causal": (
+        lambda: "".join(f"let Q{n} = P(y|x)\n" for n in range(5_000)) + "Q70 P(x) = Q4999 P(x) = P(x,y)",
+        "proved",
     ),
     "names that double.causal": (
         lambda: (
@@ -88,3 +96,10 @@ def test_a_chapter_gets_what_an_earlier_one_defines_through_a_macro(tmp_path):
     for name, text in {**texts, "c": r"$\joint = P(a|b) P(b)$"}.items():
         (tmp_path / f"{name}.tex").write_text(text)
     assert outcome(tmp_path / "c.tex") == "proved"
+
+
+def test_among_many_definitions_each_uses_the_latest_before_it():
+    names = [f"let Q{n} = P(y{n})\n" for n in range(300)]
+    text = "".join([*names, "let R = Q3 Q200\n", "let Q3 = P(z)\n", *names[100:], "let S = Q3\n"])
+    steps = sc.check(text + "R = P(y3) P(y200)\n\nS = P(z)\n\nS = P(y3)").steps
+    assert [step["verdict"] for step in steps] == ["proved", "proved", "refuted"]
