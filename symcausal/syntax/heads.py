@@ -80,5 +80,10 @@ def outside_brackets(lexemes: Sequence[Lexeme]) -> list[tuple[int, Lexeme]]:
     return found
 
 
+def may_state(lexemes: Sequence[Lexeme]) -> bool:
+    """Whether a formula with no second side can be a statement, as an independence or an arrow is."""
+    return not {"PERP", "RELATION"}.isdisjoint(kinds_of(lexemes))
+
+
 def has_independence(lexemes: Sequence[Lexeme]) -> bool:
     return "PERP" in kinds_of(lexemes)

@@ -63,6 +63,8 @@ class _Lexer(CommandScanner, NumeralScanner):
                 position += 1
             elif text in "_^" and position + 1 in self.partners:
                 position = self.script(position, end, font)
+            elif text.isdigit() and text.isascii():
+                position = self.number(position, end)
             elif text in commands.FONT_SWITCHES:
                 font, position = commands.FONT_SWITCHES[text], position + 1
             elif text in commands.INFIX_FRACTIONS and not is_fraction:
@@ -120,7 +122,7 @@ class _Lexer(CommandScanner, NumeralScanner):
                     self.sign(*LIGATURES["..." if is_gap else ligature], position, position + size - 1)
                     is_power = ligature == "**"
                     return self.script_argument(position + size, end, font) if is_power else position + size
-        if text.isascii() and (text.isdigit() or (text == "." and "0" <= self.at(position + 1, end) <= "9")):
+        if text == "." and "0" <= self.at(position + 1, end) <= "9":
             return self.number(position, end)
         if text == r"\#" and self.previous == "OPEN" and ")" in self.texts[position:end]:
             close = self.texts.index(")", position, end)

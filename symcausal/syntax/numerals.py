@@ -42,13 +42,12 @@ class NumeralScanner(Scanner):
         return stop if stop > point + 1 else 0
 
     def number(self, position: int, end: int) -> int:
-        if self.at(position + 1, end) in _ENDS and len(self.texts[position]) <= limits.NUMBER_DIGITS:
-            self.add("NUMBER", self.texts[position], position)  # as most indices and values are
-            return position + 1
-
-        digits = partial(self.past_digits, end=end)
-        stop = digits(position)
+        stop = self.past_digits(position, end)
         text = "".join(self.texts[position:stop])
+        if self.at(stop, end) in _ENDS and len(text) <= limits.NUMBER_DIGITS:
+            self.add("NUMBER", text, position, stop - 1)  # as most indices and values are
+            return stop
+        digits = partial(self.past_digits, end=end)
         while (
             text
             and self.at(stop, end) == r"\,"

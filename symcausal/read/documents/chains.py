@@ -29,7 +29,7 @@ from symcausal.read.scene import Scene
 from symcausal.read.statement import Statement
 from symcausal.read.worksheet import read_chains
 from symcausal.syntax.derivations import Side, WrittenChain
-from symcausal.syntax.heads import has_term
+from symcausal.syntax.heads import has_term, may_state
 from symcausal.syntax.lexemes import texts_of
 from symcausal.syntax.notation import atoms_in, is_symbol
 from symcausal.syntax.spelling import compact
@@ -144,7 +144,7 @@ class ChainReader:
             self._refuse(derivation, Unreadable(side.place, side.error))
         elif _has_a_drawn_arrow(side):
             self.known.premises.end_arrows_between(lexeme.text for lexeme in side.lexemes)
-        elif side.tree and not has_term(side.lexemes):
+        elif side.tree and may_state(side.lexemes) and not has_term(side.lexemes):
             state_alone(self.known, derivation, side, side.tree)
 
     def _derivation(self, derivation: WrittenChain) -> None:

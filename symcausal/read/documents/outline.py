@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from itertools import permutations
+from operator import attrgetter
 from typing import NamedTuple
 
 from symcausal.base.errors import InputError
@@ -26,7 +27,7 @@ from symcausal.read.documents.tables import Entry, entries
 from symcausal.read.independence import condition_after, in_words
 from symcausal.rules.catalog import citations
 from symcausal.syntax.derivations import Joiner, Layout, Side, WrittenChain, remark_text
-from symcausal.syntax.heads import has_independence
+from symcausal.syntax.heads import has_independence, may_state
 from symcausal.syntax.lexemes import texts_of
 from symcausal.syntax.lexer import lex_text
 from symcausal.syntax.tex import tokens_of
@@ -39,6 +40,7 @@ _REMARK_AFTER = re.compile(
 )
 _NOT_IMPLIED = (r"not\Rightarrow", r"not\Longrightarrow", r"not\implies", r"\nRightarrow", r"\nimplies", "⇏")
 _MOST_WORDS_BETWEEN = 5  # an independence and the graph that it is said of
+_SPELLING = attrgetter("type", "text", "font", "space")
 _OPERATORS = ("", "-", "+", "*", "/", "x", "×", "·", "times", "plus", "minus")
 
 
@@ -154,10 +156,18 @@ def sections_of(parts: Iterable[Part]) -> tuple[list[Division], int]:
 
 def _parsed(items: Iterable[Item]) -> list[Written]:
     found: list[Written] = []
+    mentioned: dict[tuple[object, ...], Side] = {}
     for item in items:
         if isinstance(item, TableNumbers):
             found += (term for term, _ in item.entries)
         elif isinstance(item, WrittenChain) and (len(item.sides) > 1 or len(item.sides[0].lexemes) > 2):
+            first = item.sides[0]
+            # A formula that states nothing only shows how names are used, and a third of them are repeats.
+            if len(item.sides) == 1 and not may_state(first.lexemes):
+                earlier = mentioned.setdefault(tuple(map(_SPELLING, first.lexemes)), first)
+                if earlier is not first:
+                    first.tree = earlier.tree
+                    continue
             for side in item.sides:
                 side.parse(side is item.sides[0], is_document=True)
                 found += [Written(side.tree, side.source)] if side.tree else []

@@ -59,8 +59,6 @@ def state_table(known: Established, table: TableNumbers) -> None:
 
 def state_alone(known: Established, derivation: WrittenChain, side: Side, tree: Notation) -> None:
     """Take an independence, a dependence, arrows, or a variable's values or distribution."""
-    if not any(lexeme.type in ("PERP", "RELATION") for lexeme in side.lexemes):
-        return
     written = Written(tree, side.source)
     for problem, _ in known.problems(is_premise=True):
         context = known.context(problem)
