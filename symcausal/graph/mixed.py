@@ -118,24 +118,26 @@ class MixedGraph:
         """The variables that have an edge."""
         return {name for edge in self.directed + self.bidirected for name in edge}
 
-    def _adjacency(self, edges: Iterable[Edge]) -> list[int]:
+    def _adjacency(self, forward: Iterable[Edge], backward: Iterable[Edge]) -> list[int]:
         adjacent, index = [0] * len(self.names), self.index
-        for source, target in edges:
+        for source, target in forward:
             adjacent[index[source]] |= 1 << index[target]
+        for source, target in backward:
+            adjacent[index[target]] |= 1 << index[source]
         return adjacent
 
     @cached_property
     def children(self) -> list[int]:
-        return self._adjacency(self.directed)
+        return self._adjacency(self.directed, ())
 
     @cached_property
     def parents(self) -> list[int]:
-        return self._adjacency(map(_REVERSED, self.directed))
+        return self._adjacency((), self.directed)
 
     @cached_property
     def siblings(self) -> list[int]:
         """The other ends of each variable's bidirected edges."""
-        return self._adjacency([*self.bidirected, *map(_REVERSED, self.bidirected)])
+        return self._adjacency(self.bidirected, self.bidirected)
 
     @cached_property
     def confounded(self) -> int:

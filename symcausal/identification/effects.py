@@ -18,7 +18,10 @@ from symcausal.identification.writing import Writer
 
 
 def as_written(graph: MixedGraph, term: Prob) -> Effect:
-    return Effect(*(graph.mask(variables_of(part)) for part in (term.outcomes, term.do, term.given)))
+    mask = graph.mask
+    return Effect(
+        mask(variables_of(term.outcomes)), mask(variables_of(term.do)), mask(variables_of(term.given))
+    )
 
 
 def with_most_actions(graph: MixedGraph, effect: Effect) -> Effect:

@@ -44,9 +44,8 @@ class Writer:
 
     def covering(self, variables: int, scope: Bindings) -> Bindings:
         """A variable that is free in a formula, but not in the term behind it, may have any value."""
-        return self._named(
-            [variable for variable in members(variables) if variable not in scope.events], scope
-        )
+        unnamed = [variable for variable in members(variables) if variable not in scope.events]
+        return self._named(unnamed, scope)[0] if unnamed else scope
 
     def leaf(self, piece: ObservedTerm | Effect, scope: Bindings) -> Expr:
         if isinstance(piece, ObservedTerm):
@@ -55,9 +54,7 @@ class Writer:
             return Prob((event(variable),), tuple(map(event, members(given))) if given else ())
         return Prob(scope.of(piece.outcomes), scope.of(piece.given), scope.of(piece.do))
 
-    def _named(self, variables: list[int], scope: Bindings) -> Bindings:
-        if not variables:
-            return scope
+    def _named(self, variables: list[int], scope: Bindings) -> tuple[Bindings, tuple[Symbol, ...]]:
         events, symbols, names, taken = dict(scope.events), [], self.graph.names, scope.taken
         for variable in variables:
             event = generic_event(names[variable])
@@ -65,7 +62,7 @@ class Writer:
                 event = Event(event.variable, fresh_symbol(event.variable, taken))
             events[variable] = event
             symbols.append(event.value)
-        return Bindings(events, taken.union(symbols))
+        return Bindings(events, taken.union(symbols)), cast("tuple[Symbol, ...]", tuple(symbols))
 
     def _product(self, pieces: Iterable[tuple[Piece, int]], scope: Bindings) -> Expr:
         top: list[Expr] = []
@@ -79,10 +76,8 @@ class Writer:
         return Quotient(product(top), product(bottom)) if bottom else product(top)
 
     def _sum(self, piece: Marginal, scope: Bindings) -> Expr:
-        variables = members(piece.summed)
-        scope = self._named(variables, scope)
-        symbols = [cast(Symbol, scope.events[variable].value) for variable in variables]
-        return Sum(tuple(symbols), self._product(piece.body, scope))
+        scope, symbols = self._named(members(piece.summed), scope)
+        return Sum(symbols, self._product(piece.body, scope))
 
 
 def _reading_order(entry: tuple[Piece, int]) -> tuple[int, int, int]:
