@@ -292,6 +292,9 @@ class BinderReader(IndicatorReader):
         mentions = sum(atom.text == name for tree in self.chain.trees for atom in atoms_in(tree))
         if mentions != len(scripts) or any(plain_name(parts[-1]) != name for parts in scripts):
             return False
+        if name in self.section.subsets:
+            message = f"{name} is a subset, so it isn't clear whether this sum covers the whole partition"
+            raise self.error(message, members, code="sum")
         self.abstract(f"{name} was read as the index set of the whole partition")
         return True
 

@@ -47,7 +47,7 @@ _SIGNS = {
         "propto": "∝ propto varpropto",
         "in": "∈ in",
         "not in": "∉ notin",
-        "subset": "⊂ ⊆ subset subseteq",
+        "subset": "⊂ ⊆ ⊊ subset subseteq subsetneq",
         "sim": "∼ sim",
         "ll": "ll",
         "gg": "gg",

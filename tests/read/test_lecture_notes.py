@@ -82,6 +82,8 @@ def test_a_decimal_exponent_needs_no_braces(formula, verdict, tmp_path):
         (r"P(A) = \sum_{k \in S} P(A|C_k) P(C_k)", "C"),
         (r"\sum_{k \in I} P(A|C_k) P(C_k) = \sum_{k \in J} P(A|C_k) P(C_k)", "u"),
         (r"|I| P(A) = |I| \sum_{k \in I} P(A|C_k) P(C_k)", "C"),
+        (r"I \subset \{1, \dots, n\}$$ and $$P(A) = \sum_{k \in I} P(A|C_k) P(C_k)", "?"),
+        (r"I \subsetneq J$$ and $$P(A) = \sum_{k \in J} P(A|C_k) P(C_k)", "p"),
     ],
 )
 def test_a_partition_may_have_an_index_set(formula, verdicts, tmp_path):

@@ -25,6 +25,7 @@ from symcausal.syntax.notation import (
     Notation,
     Signed,
     atoms_in,
+    descendants,
     numeral_of,
     plain_name,
     split,
@@ -82,6 +83,17 @@ class Usage:
         """Whether a capital has a prime or a star, or anything is given a value. This needs no survey."""
         return any(part.has_marked_name for part in self._parts) or has_relation_or(
             self.trees, lambda atom: atom.marks and is_capital(atom)
+        )
+
+    @cached_property
+    def subsets(self) -> frozenset[str | None]:
+        """The names that are said to be subsets, as the I of `I ⊂ {1, ..., n}` is."""
+        relations = (node for tree in self.trees for node in descendants(tree) if isinstance(node, Infix))
+        return frozenset(
+            plain_name(part)
+            for node in relations
+            for part, sign in zip(node.parts, node.signs, strict=False)
+            if sign == "subset"
         )
 
     @cached_property
