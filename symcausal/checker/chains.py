@@ -15,7 +15,7 @@ from symcausal.checker.decide import Decision, Need
 from symcausal.checker.explain import explain_link
 from symcausal.checker.judge import explained, judge, judge_again
 from symcausal.checker.judgement import Judgement
-from symcausal.checker.misreading import misreading, prime_as_complement
+from symcausal.checker.misreading import misreading, prime_as_complement, primes_an_event
 from symcausal.checker.reasons import ReasonStatus, judge_reason, misuse
 from symcausal.checker.rounded import context_of
 from symcausal.checker.scope import StepScope, assuming, is_given_number
@@ -143,7 +143,8 @@ def _unless_misread(step: CheckedStep, chain: Chain, primed: InputError | None) 
     link = step.link
     if isinstance(link, Link) and link.affirmed and step.decision.verdict == "refuted":
         error = misreading(link.left, link.right, chain.setting, chain.names)
-        if primed and step.obstacle and step.obstacle.lacks_values:
+        is_of_events = primed and link.shown and primes_an_event(link.left, link.right)
+        if primed and (is_of_events or (step.obstacle and step.obstacle.lacks_values)):
             error = error or copy(primed)
         if error:
             return CheckedStep(Unreadable(link.place, error.at(link.place)), Decision("unreadable"))

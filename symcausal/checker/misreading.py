@@ -4,12 +4,12 @@ import re
 
 from symcausal.base.errors import InputError
 from symcausal.expr.names import Names, fold
-from symcausal.expr.nodes import Constant, Expr, events_in, variables_in, variables_of, walk
+from symcausal.expr.nodes import Constant, Expr, Symbol, events_in, variables_in, variables_of, walk
 from symcausal.expr.worlds import parts
 from symcausal.kernel.setting import Setting
 
 _USUAL_TREATMENTS = {"A", "D", "T"}
-_PRIMED_CAPITAL = re.compile(r"(?<=[(|,])\s*([A-Z]\w*)['′’](?=\s*[,|)])")
+_PRIMED_CAPITAL = re.compile(r"(?<![\w\\=_{])([A-Z]\w*)['′’](?!\s*=)")
 _OR_GRAPH = "or name the variables with --graph"
 
 
@@ -28,6 +28,10 @@ def misreading(left: Expr, right: Expr, setting: Setting, names: Names) -> Input
             advice = f"write {','.join(name.upper())} for both"
         elif (rest := re.sub("^(not|non-?|no)", "", key)) != key and rest in folded:
             advice = "write ~ for a complement"
+        elif name[:1] == "E" and name.isupper() and key[1:] in folded:
+            advice = f"write E[{name[1:]}] for a mean"
+        elif key == "ω":
+            advice = "leave out the sample space and its points"
         elif key in words:
             advice = "write its variable before each value, as in D=t"
         elif (
@@ -50,6 +54,13 @@ def prime_as_complement(written: str) -> InputError | None:
         f"{primed[1]}' could be the complement of {primed[1]}, or any other value",
         advice=f"write ~{primed[1]} for the complement, or use --binary",
     )
+
+
+def primes_an_event(left: Expr, right: Expr) -> bool:
+    """Whether a variable has both a primed value and a fixed one, as `A' and B` has beside `A or B`."""
+    events = events_in(left, right)
+    fixed = {event.variable for event in events if isinstance(event.value, Constant)}
+    return any(isinstance(value, Symbol) and value.mark and name in fixed for name, value, _ in events)
 
 
 def _is_one_of_a_pair(key: str, folded: set[str], has_assumptions: bool) -> bool:

@@ -34,6 +34,10 @@ from symcausal.syntax.spelling import compact, text_of
 
 _EVERY_VALUE = "a sum runs over every value of a variable, as in sum_z"
 _TWO_VALUES = (["0", "1"], ["1", "0"], ["-1", "1"], ["-1", "+1"], ["+1", "-1"], ["1", "-1"])
+_EVERY = frozenset(
+    "all every each any possible over for of the value values state states outcome outcomes case cases "
+    "hidden latent nuisance other others rest remaining variable variables vars".split()
+)
 _INDEX_SETS = ("I", "J", "K", "Λ")
 
 
@@ -65,7 +69,7 @@ def _texts_in(body: Notation) -> frozenset[str]:
     return frozenset(atom.text for atom in atoms_in(body))
 
 
-def _is_every_value(name: Atom, members: Notation) -> bool:
+def _is_every_value(name: Atom, members: Notation, is_integral: bool) -> bool:
     """Whether a set is all that a variable can be: `Z` for `z`, `Val(Z)`, `Ω_Z`, `R^d` or the whole line."""
     if isinstance(members, Decorated):  # {0,1}^n
         if not (members.sign == "^" and isinstance(members.base, Bracket) and members.base.opener == "{"):
@@ -81,10 +85,16 @@ def _is_every_value(name: Atom, members: Notation) -> bool:
     indices = set(map(compact, subscripts(name)))
     inside = [*subscripts(head), *split(argument.body if argument else None)]
     labels = [item for item in inside if compact(item) not in indices]
-    is_own = [any(stem(atom) == stem(name) for atom in atoms_in(item)) for item in labels]
+    is_own = [any(_is_namesake(atom, name) for atom in atoms_in(item)) for item in labels]
     if any(compact(script) in ("+", "-", "c") for script in head.sups) or not all(is_own):
         return False
-    return bool(labels) or fold(head.text) in (stem(name), stem(name)[0], "ω", "r")
+    is_line = head.text == "R" and bool(head.font or head.sups or is_integral)  # a plain R may be a region
+    return bool(labels) or is_line or fold(head.text) in (stem(name), stem(name)[0], "ω")
+
+
+def _is_namesake(atom: Atom, name: Atom) -> bool:
+    """The `x` of `x' ∈ N(x)` is another value, on which the set depends."""
+    return stem(atom) == stem(name) and (is_capital(atom) or atom.marks == name.marks)
 
 
 def _first_place(item: Notation, body: Notation) -> Notation | None:
@@ -196,7 +206,7 @@ class BinderReader(IndicatorReader):
             elif not upper and self.is_document and (start := _first_place(item, body)):
                 binders.append(Binder(name, lower=start, upper=Atom("∞", "SYMBOL")))
             elif signs == ("in",):
-                self.in_set(binders, name, parts[1])
+                self.in_set(binders, name, parts[1], operator.text == "∫")
             elif signs == ("<=", "<="):
                 binders.append(Binder(name, lower=parts[0], upper=parts[2]))
             else:
@@ -225,7 +235,11 @@ class BinderReader(IndicatorReader):
         def is_word(part: Notation) -> bool:
             word = (plain_name(part) or "").casefold()
             is_known = word in written or word[:-1] in written or set(word) <= written
-            return len(word) > 2 and not is_known and not self.is_variable(word)
+            if len(word) < 3 or is_known or self.is_variable(word):
+                return False
+            if not _EVERY.issuperset(word.split()):
+                raise self.error(f'"{word}" may leave out some values', part, _EVERY_VALUE, "sum")
+            return True
 
         bare = [part for part in conditions if plain_name(part)]
         first = Usage(self.chain.trees[:1])
@@ -251,23 +265,32 @@ class BinderReader(IndicatorReader):
             )
         return is_letter or is_infinite(upper) or (isinstance(upper, Bracket) and upper.opener == "|")
 
-    def in_set(self, binders: list[Binder], name: Atom, members: Notation) -> None:
+    def in_set(self, binders: list[Binder], name: Atom, members: Notation, is_integral: bool) -> None:
         """`x, y ∈ S` speaks of both names."""
         binders.append(Binder(name))
         for binder in reversed(binders):
             if binder.values or binder.conditions or binder.lower:
                 break
             # The X of `sum_{i ∈ X} P(X=i)` is the variable itself.
-            is_whole = _is_every_value(binder.name, members) or (
+            is_whole = _is_every_value(binder.name, members, is_integral) or (
                 self.is_document
                 and self.chain.owners.get(compact(binder.name)) == {(plain_name(members) or "").casefold()}
             )
+            is_whole = is_whole and not self.is_an_event(members, binder.name)
             is_whole = is_whole or self.counts_partition(binder.name, members)
             binder.values = self.members(members)
             if not (binder.values or is_whole):
                 binder.conditions.append(
                     Infix("RELATION", ("in",), (binder.name, members), start=name.start, end=members.end)
                 )
+
+    def is_an_event(self, members: Notation, name: Atom) -> bool:
+        """Whether the chain has the probability of the set itself, as in `P(A) = sum_{a ∈ A} P(a)`."""
+        if not (isinstance(members, Atom) and members.is_bare and not members.font and members.text != "Ω"):
+            return False
+        terms = [use.term for use in self.chain.of(name) if use.role == "event"]
+        is_alone = [isinstance(term, Atom) and compact(term) for term in terms]
+        return compact(members) in is_alone and compact(name) in is_alone
 
     def counts_partition(self, index: Atom, members: Notation) -> bool:
         """Whether the `I` of a document's `sum_{k ∈ I} P(A|B_k) P(B_k)` is the partition's index set.
@@ -354,6 +377,10 @@ class BinderReader(IndicatorReader):
             if counted and (
                 family := next((each for each in counted if stem(each) in self.partitions), None)
             ):
+                if any(use.role == "number" and not use.atom.subs for use in body.of(name)):
+                    raise self.error(
+                        f"{spelling} counts the values here, and is not one of them", name, code="sum"
+                    )
                 taking = (use.atom for use in body.uses if use.value and ungrouped(use.value) is family)
                 if (owner := next(taking, None)) and stem(owner) != stem(family):  # the q_t of q_t = S_j
                     return Symbol(self.reference(owner, None, outer).symbol.variable, f"#{spelling}")

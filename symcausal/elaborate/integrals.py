@@ -205,6 +205,6 @@ class IntegralReader(SumReader):
             elif not any(compact(item) == compact(binder.name) for item in (*split(lower), *factors(lower))):
                 binders: list[Binder] = []
                 region = split(lower, "RELATION")[-1]
-                self.in_set(binders, binder.name, region)
+                self.in_set(binders, binder.name, region, is_integral=True)
                 listed = Infix("RELATION", ("in",), (binder.name, region))
                 binder.conditions += [listed] if binders[0].values else binders[0].conditions

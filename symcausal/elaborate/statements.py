@@ -6,6 +6,7 @@ from itertools import pairwise
 from symcausal.elaborate.context import Scope, Signature
 from symcausal.elaborate.expressions import ExpressionReader
 from symcausal.elaborate.survey.atoms import applied, is_capital, stem
+from symcausal.elaborate.survey.usage import BERNOULLI
 from symcausal.expr.assumptions import Arrows, Assumption, Relation, Values
 from symcausal.expr.domains import BINARY
 from symcausal.expr.nodes import (
@@ -157,7 +158,7 @@ class StatementReader(ExpressionReader):
         symbol, world, _ = self.reference(name[0], None, scope)
         random = Quantity(Outcome(symbol.variable, world))
         mean, values = Expectation(random), [self.expression(item, scope) for item in items]
-        if law[0].text in ("Ber", "Bern", "Bernoulli") and len(values) == 1 and not world:
+        if law[0].text in BERNOULLI and len(values) == 1 and not world:
             true = Prob((Event(symbol.variable, BINARY[1]),))
             return [Values(symbol.variable, BINARY), Relation(true, "=", values[0])]
         if law[0].text not in ("N", "Normal") or len(values) != 2:

@@ -26,6 +26,7 @@ from symcausal.expr.nodes import (
     Expr,
     Negation,
     Outcome,
+    Prob,
     Quantity,
     Quotient,
     Sum,
@@ -52,6 +53,7 @@ from symcausal.syntax.notation import (
 from symcausal.syntax.spelling import compact
 
 Body = Callable[[Scope], Expr]  # reads what is summed
+_LABELS = ("Cat", "Mul", "Dis")  # distributions whose values are numbered from 1
 
 
 class SumReader(BinderReader):
@@ -181,12 +183,8 @@ class SumReader(BinderReader):
         self.notes.is_lowered |= bool(weights)
         declared = self.context.domains.of(variable)
         if values is not None:
-            uses = [*self.section.of(binder.owner or binder.name), *self.section.of(variable)]
-            others = (use.value for use in uses if use.value)
-            has_more = variable in self.context.many_valued or any(
-                numeral_of(each) not in (None, "0", "1") for each in others
-            )
-            if operator.text == "Σ" and set(values) == set(declared or BINARY) and (declared or not has_more):
+            is_all = operator.text == "Σ" and set(values) == set(declared or BINARY)
+            if is_all and (declared or not self.has_more_values(binder, variable, body)):
                 self.notes.values |= {} if declared else {variable: BINARY}
                 return self.closed([symbol], product([*weights, body]))
             self.notes.is_lowered = True
@@ -203,6 +201,22 @@ class SumReader(BinderReader):
             self.notes.is_lowered = True
             return Call("exp", (self.closed([symbol], product([*weights, Call("log", (body,))])),))
         return self.closed([symbol], product([*weights, body]))
+
+    def has_more_values(self, binder: Binder, variable: str, body: Expr) -> bool:
+        """Whether a sum from 0 to 1 is over the first values of a count, and not over both of two."""
+        names = {stem(binder.owner or binder.name), variable.casefold()}
+        is_tail = self.is_document and binder.name.text in COUNTERS and isinstance(body, Prob)
+        is_tail = (
+            is_tail
+            and isinstance(body, Prob)
+            and len(body.outcomes) == 1
+            and fold(variable) != binder.name.text
+        )
+        return (
+            is_tail
+            or variable in self.context.many_valued
+            or not names.isdisjoint(self.section.many_valued | self.chain.compared)
+        )
 
     def doubt_random_limit(self, limit: Notation, summed: Atom) -> None:
         """The summed name's own capital is that name, as in `sum_{z: Z>0}`, unless it stands beside it."""
@@ -226,7 +240,7 @@ class SumReader(BinderReader):
             for use in self.chain.uses
             if stem(use.atom) in self.partitions
         )
-        is_uneven = is_counted and self.has_two_ranges(binder)
+        is_uneven = self.has_two_ranges(binder, is_counted)
         if (
             binder.upper is not None
             and not (is_integral or is_uneven)
@@ -269,24 +283,27 @@ class SumReader(BinderReader):
                     )
         return weights
 
-    def has_two_ranges(self, binder: Binder) -> bool:
-        """Whether the chain runs this letter between different limits, so that one sum isn't whole."""
-        heads = (head for head, _ in self.chain.heads if len(head.subs) == 1)
-        own = (
-            head
-            for head in heads
-            if compact(head.subs[0]).startswith(binder.name.text + ("=" if head.sups else ">"))
-        )
-        return (
-            len({(compact(head.subs[0]), *(compact(end).casefold() for end in head.sups)) for head in own})
-            > 1
-        )
+    def has_two_ranges(self, binder: Binder, is_counted: bool) -> bool:
+        """Whether the chain sums the same values between different limits, so that one sum is partial."""
+
+        def counted(letter: str) -> set[str]:
+            uses = (use for use in self.chain.uses if letter in map(compact, subscripts(use.atom)))
+            return {stem(use.atom) for use in uses} if is_counted else self.chain.owners.get(letter, set())
+
+        own, ranges = counted(binder.name.text), set()
+        for head in (head for head, _ in self.chain.heads if len(head.subs) == 1):
+            letter, sign, start = compact(head.subs[0]).partition("=" if head.sups else ">")
+            if sign and own and counted(letter) == own:
+                ranges.add((sign, start, *(compact(end).casefold() for end in head.sups)))
+        return len(ranges) > 1
 
     def may_be_zero(self, symbol: Symbol) -> bool:
-        """Whether the variable is known to take a value below 1."""
+        """Whether the variable takes a value below 1, or is a count or a measurement that may."""
         declared = self.context.domains.of(symbol.variable) or ()
         is_declared = any(value.number is not None and value.number < 1 for value in declared)
-        return is_declared or symbol.variable.casefold() in self.section.with_zero
+        name = symbol.variable.casefold()
+        is_number = name in self.chain.compared or self.section.laws.get(name, "Cat")[:3] not in _LABELS
+        return is_declared or name in self.section.with_zero or (is_number and not declared)
 
     def limit(self, end: Notation, scope: Scope) -> Expr:
         letter = plain_name(end)
@@ -326,6 +343,9 @@ class SumReader(BinderReader):
         """A sum or product whose letter counts variables, as in `prod_t P(x_t|x_{t-1})`."""
         letter, is_product = compact(binder.name), operator.text == "∏"
         self.notes.is_lowered = True
+        end = binder.upper
+        if isinstance(end, Atom) and is_capital(end) and not scope.in_mean and self.is_averaged(end):
+            raise self.error("a sum with a random limit is read only inside a mean", end, code="sum")
 
         def at(place: Index) -> Expr:
             aliases = {key: each for key, each in scope.aliases.items() if key != letter}
@@ -372,6 +392,9 @@ class SumReader(BinderReader):
         return self.over_sample(
             operator, binder, read, scope, last if first == Index("", 1) and not binder.conditions else None
         )
+
+    def is_averaged(self, name: Atom) -> bool:
+        return any(use.is_alone and compact(use.atom) == compact(name) for use in self.section.of(name))
 
     def hidden_members(self, sampled: Sequence[Symbol], scope: Scope) -> list[Symbol]:
         """The values that vary outside a product over an index, and may be among its factors, as `x_1` is."""

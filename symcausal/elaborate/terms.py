@@ -51,6 +51,12 @@ from symcausal.syntax.spelling import compact
 _NOT_RANDOM = HEADS | {"I", "do"}
 
 
+def _is_event_of_a_capital(node: Notation) -> bool:
+    """Whether it is like `Y=1`, and so no parameter."""
+    name = split(node, "RELATION")[0]
+    return name is not node and isinstance(name, Atom) and is_capital(name) and name.text.isascii()
+
+
 def clauses(body: Notation | None) -> tuple[Notation | None, list[Notation]]:
     """What stands before the bar, and what follows it or a semicolon."""
     if type(body) is Infix and body.kind == "BAR":
@@ -217,6 +223,9 @@ class TermReader(LawReader):
                 self.abstract("a double bar could condition or intervene")
         if outcomes is None:
             raise self.error("this probability is of nothing", argument)
+        if isinstance(body, Infix) and body.kind == "COLON" and _is_event_of_a_capital(body.parts[1]):
+            advice = "write a bar to condition, or a comma for both"
+            raise self.error("the semicolon could condition, or join two events", body, advice)
         formula = self.operand(outcomes, scope, False)
         if self.is_document and any(len(set(part.events)) < len(part.events) for part in formula):
             self.abstract("an event that is written twice may be two trials")

@@ -35,10 +35,16 @@ def _unnormalized(expr: Expr) -> Expr | None:
     return product(expr.factors[1:]) if isinstance(expr, Product) and is_normalized else None
 
 
-def normalized(expr: Expr, query: Sequence[Symbol]) -> Expr:
-    """`α f(q)` as `f(q) / sum_q f(q)`."""
-    rest = _unnormalized(expr)
-    return Quotient(rest, Sum(tuple(query), rest)) if rest and query else expr
+def normalized(expr: Expr, first: Expr) -> Expr:
+    """`α f(q)` as `f(q) / sum_q f(q)`, in a chain that starts with a distribution over `q`.
+
+    The α of `P(r,h) = α P(h)` is a plain number: there is no evidence, and no function of all of `q`.
+    """
+    rest, query = _unnormalized(expr), query_of(first)
+    if not (rest and query and isinstance(first, Prob)):
+        return expr
+    is_plain = not first.given and (rest == first or not set(query) <= set(free_symbols(rest)))
+    return expr if is_plain else Quotient(rest, Sum(query, rest))
 
 
 def lengths_in(expressions: Sequence[Expr]) -> set[int]:

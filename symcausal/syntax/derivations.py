@@ -146,6 +146,26 @@ def _may_be_operator(word: Lexeme, following: Lexeme) -> bool:
     return word.type == "TEXT" and word.text.isalpha() and word.text.islower() and not following.is_apart
 
 
+def _has_two_equations(items: Sequence[Item]) -> bool:
+    kinds = [item.kind for item in items]
+    signs = [at for at, kind in enumerate(kinds) if kind == "relation"] or [0]
+    return "stop" in kinds[signs[0] : signs[-1]]
+
+
+def _is_one_number(lexemes: Sequence[Lexeme]) -> bool:
+    """A numeral, a percentage or a fraction of numerals."""
+    texts = [lexeme.text for lexeme in lexemes if lexeme.type not in ("NUMBER", "BEGIN", "END")]
+    return 0 < len(lexemes) < 8 and texts in ([], ["%"], ["/"])
+
+
+def _is_annotated_number(lexemes: Sequence[Lexeme]) -> bool:
+    """`1/4 (25%)`, `0.5 (2)` or `0.8(3)`: the number restated, a label, or digits that repeat."""
+    if not (3 < len(lexemes) < 17 and lexemes[-1].type == "CLOSE"):
+        return False
+    at = next((at for at, lexeme in enumerate(lexemes) if lexeme.type == "OPEN"), 0)
+    return _is_one_number(lexemes[:at]) and _is_one_number(lexemes[at + 1 : -1])
+
+
 class Joiner:
     """Takes a document's formulas in order. `found` gains their derivations, which later ones may extend."""
 
@@ -202,6 +222,8 @@ class Joiner:
         for derivation in self.found:
             if derivation.follows and len(derivation.sides) == 1 and derivation.has_term:
                 derivation.follows.doubt = "the term that follows could be a part of this line"
+            if len(derivation.sides) > 1 and _is_annotated_number((last := derivation.sides[-1]).lexemes):
+                last.doubt = last.doubt or "the bracket after the result may be no factor"
 
     def interrupt(self) -> None:
         self._recent, self._current = [], None
@@ -228,6 +250,8 @@ class Joiner:
         is_clear = rival is self._current or (self._current.is_display and layout.is_display)
         if not (layout.is_display or layout.is_on_new_line or layout.is_adjacent):
             return "the words before this formula may be its left side"
+        if not layout.is_adjacent and _is_one_number(self._current.sides[-1].lexemes):
+            return "the formula before ended in a number, so the words may be this one's left side"
         return "" if is_clear and not has_rival else "it isn't clear which formula this one continues"
 
     def _start(self, at: int) -> Side:
@@ -259,7 +283,11 @@ class Joiner:
         for at, (row, items) in enumerate(zip(rows, cut, strict=True)):
             if not is_remark[at]:
                 doubt = self._break_row(row, items, next_continues[at]) if at and not depths[at] else ""
+                resumed = self._current if row.continues and at and _has_two_equations(cut[at - 1]) else None
+                known = len(resumed.sides) if resumed else 0
                 self._items(items, waiting)
+                if resumed and len(resumed.sides) > known:
+                    resumed.sides[known].doubt = "this row may continue the first equation of the row above"
                 if self._current and len(self._current.sides) == 1:
                     self._current.sides[0].doubt = doubt or self._current.sides[0].doubt
                     self._lone_margin = row.margin

@@ -41,6 +41,17 @@ class NumeralScanner(Scanner):
         stop = self.past_digits(point + 1, end) if self.at(point, end) == "." else 0
         return stop if stop > point + 1 else 0
 
+    def is_in_arithmetic(self, after: int, end: int) -> bool:
+        """Whether the `3,5` that ends here is one number, unlike those of `i = 1,2` and `f(x) = 1,0 < x`."""
+        following = self.at(self.solid(after, end), end)
+        if not self.is_latex or following == "," or following.startswith(("<", r"\le")):
+            return False
+        if self.previous != "RELATION":
+            return self.previous in ("SIGN", "TIMES")
+        kinds = [lexeme.type for lexeme in self.lexemes[-5:-1]]
+        is_name = kinds[-1:] == ["NAME"] or ("SUB" in kinds and kinds[-1] != "CLOSE")
+        return not is_name
+
     def number(self, position: int, end: int) -> int:
         stop = self.past_digits(position, end)
         text = "".join(self.texts[position:stop])
@@ -59,9 +70,13 @@ class NumeralScanner(Scanner):
         while not self.brackets and text and len(text) < limits.NUMBER_DIGITS:
             width = 3 if self.texts[stop : stop + 3] == ["{", ",", "}"] else int(self.at(stop, end) == ",")
             group = "".join(self.texts[stop + width : digits(stop + width)]) if width else ""
-            if not group or (text != "0" and (len(group) != 3 or "." in text)):
+            after = digits(stop + width)
+            is_decimal = text == "0" or (
+                len(group) != 3 and (width == 3 or self.is_in_arithmetic(after, end))
+            )
+            if not group or "." in text or not (is_decimal or len(group) == 3):
                 break
-            text, stop = text + "." * (text == "0") + group, digits(stop + width)  # 1,000 or 0,5
+            text, stop = text + "." * is_decimal + group, after  # 1,000 or 0,5
         if self.at(stop, end) == "." and digits(stop + 1) > stop + 1 and "." not in text:
             text, stop = text + "".join(self.texts[stop : digits(stop + 1)]), digits(stop + 1)
             is_grouped = may_be_grouped(text)

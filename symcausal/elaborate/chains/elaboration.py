@@ -17,7 +17,7 @@ from symcausal.elaborate.statements import StatementReader
 from symcausal.expr.assumptions import Assumption
 from symcausal.expr.binding import unshadow
 from symcausal.expr.domains import BINARY, Domains
-from symcausal.expr.nodes import Constant, Expr, Independence, Negation, Number, Quotient, addition
+from symcausal.expr.nodes import Constant, Expr, Independence, Negation, Number, Quotient, addition, events_in
 from symcausal.syntax.notation import Notation, atoms_in, is_symbol
 
 
@@ -30,6 +30,10 @@ class Equation(NamedTuple):
     is_inductive: bool = False
     entries: tuple[tuple[Expr, Expr], ...] = ()
     provisos: tuple[Assumption, ...] = ()
+
+
+def _with_other_values(*sides: Expr) -> set[str]:
+    return {name for name, value, _ in events_in(*sides) if type(value) is Constant and value not in BINARY}
 
 
 class Elaboration(IndexedReader):
@@ -51,7 +55,9 @@ class Elaboration(IndexedReader):
         self.spans = {span for spans in reader.found.ranges.values() for span in spans}
         if indexed and reader.found.cuts:
             self.instantiate(reader, indexed)
-        if reader.found.matter:
+        if wide := self.not_two_valued():
+            self.context = replace(context, many_valued=context.many_valued | wide)
+        if reader.found.matter or wide:
             self.known = reader.found
             self.whole = frozenset() if indexed else self.taken_whole()
             reader = self.reader()
@@ -64,6 +70,26 @@ class Elaboration(IndexedReader):
         if len(trees := self.usage.trees) == len(written) > 1 and points.ends_in_percent(trees):
             self.scale_points()
         self.signatures, self.events = tuple(reader.signatures), reader.found.events
+        if self.events:
+            self.refuse_values_of_events()
+
+    def not_two_valued(self) -> set[str]:
+        """The variables that a sum from 0 to 1 took for two-valued, though a side gives another value."""
+        read = [side for side in self.sides if isinstance(side, ReadSide)]
+        summed = {name for side in read for name in side.notes.values}
+        return summed & _with_other_values(*[side.expr for side in read]) if summed else summed
+
+    def refuse_values_of_events(self) -> None:
+        names = {n for n, true in self.events.items() if true == BINARY[1] and not self.context.domains.of(n)}
+        for at, (side, written) in enumerate(zip(self.sides, self.written, strict=True)):
+            if (
+                isinstance(side, ReadSide)
+                and isinstance(written, Written)
+                and (found := names & _with_other_values(side.expr))
+            ):
+                message = f"{min(found)} is an event in this chain, so it has no value but 0 and 1"
+                place = written.source.place(written.tree.start, written.tree.end)
+                self.sides[at] = InputError(message, place, code="notation")
 
     def taken_whole(self) -> Set[str]:
         """The families that are written only as one range up to the length of a product over other families.
@@ -105,7 +131,7 @@ class Elaboration(IndexedReader):
                 self.entries[at] = vectors.entries(expr, query, values, self.is_proportion)
                 self.sides[at] = ReadSide(self.entries[at][0], replace(notes, is_lowered=True))
                 self.vector_values = {symbol.variable: values for symbol in query}
-            elif (scaled := vectors.normalized(expr, query)) is not expr:
+            elif query and (scaled := vectors.normalized(expr, every[0])) is not expr:
                 self.sides[at] = ReadSide(unshadow(scaled), replace(notes, is_lowered=True))
 
     def scale_points(self) -> None:

@@ -18,6 +18,11 @@ _STRONG = 20  # the votes of an independence or a switching equation, which say 
 _USUAL = ("a", "d", "t", "w", "x")  # for a treatment, the likeliest first
 
 
+def unusualness(name: str) -> int:
+    """Beside a D or an A, a T is mostly a time. Beside any of those, a W or an X is mostly a covariate."""
+    return {"a": 0, "d": 0, "t": 1, "w": 2, "x": 2}.get(name.casefold(), 3)
+
+
 def _is_set(use: Use) -> bool:
     return use.role in ("event", "member") and use.value is not None and numeral_of(use.value) in ("0", "1")
 
@@ -103,12 +108,14 @@ def _switches(outcome: str, usage: Usage) -> list[str]:
     return found
 
 
-def is_rival(name: str, likeliest: str, outcome: str, usage: Usage) -> bool:
+def is_rival(name: str, likeliest: str, outcome: str, usage: Usage, chain: Usage) -> bool:
     """Whether a second candidate is likely enough for a proof to rest on it."""
     name, likeliest = name.casefold(), likeliest.casefold()
     counts = votes(outcome, usage)
     if name in usage.outcomes or counts[name] >= _STRONG:
         return True
+    if likeliest in chain.variables and unusualness(name) > unusualness(likeliest):
+        return False
     return counts[likeliest] < _STRONG and (name in _USUAL or likeliest not in _USUAL)
 
 
@@ -128,15 +135,22 @@ def candidates(outcome: str, chain: Usage, context: Context) -> list[Atom]:
             for name in counts
             if any(use.role == "member" and not use.is_condition for use in usage.of(name))
         ]
-        return [usage.of(name)[0].atom for name in partners or counts if name not in section.outcomes]
+        found = [usage.of(name)[0].atom for name in partners or counts if name not in section.outcomes]
+        # Beside an uptake D(1), the outcome's Y(1) may set D or the instrument.
+        uptakes = [name for name in sorted(usage.outcomes) if not unusualness(name) and unusualness(outcome)]
+        return found + [usage.of(name)[0].atom for name in uptakes if found and partners]
     if len(switches := set(_switches(outcome, section))) == 1:
         return [section.of(min(switches))[0].atom]
     counts = votes(outcome, document) + votes(outcome, section) + votes(outcome, section)
-    ranked = sorted(counts, key=lambda name: -counts[name] * (1 + (name in _USUAL)))
+    ranked = sorted(counts, key=lambda name: (-counts[name] * (1 + (name in _USUAL)), unusualness(name)))
     present = section.variables | set(_switches(outcome, section))
     ranked = [name for name in ranked if name in present] or ranked
     # An uptake B(z) is itself set in the outcome's world, and is no treatment of another uptake.
-    uptakes = [name for name in sorted(document.outcomes) if any(map(_is_set, document.of(name)))]
+    uptakes = [
+        name
+        for name in sorted(document.outcomes)
+        if any(map(_is_set, document.of(name))) or not unusualness(name)
+    ]
     if outcome in uptakes:
         ranked = [name for name in ranked if name not in document.outcomes] or ranked
         if outcome not in _USUAL:

@@ -307,6 +307,9 @@ class VariableReader(ScriptReader):
                 fills = (iter(pair) for pair in (options[:2], options[1::-1]))
                 found = [tuple(name or next(fill) for name in named) for fill in fills]
                 found.sort(key=lambda names: not self.is_nested_last(atom, names))
+                for written_names in treatments.written_treatments(stem(atom), self.section):
+                    places = {(at, variable(name)) for at, name in enumerate(written_names) if name}
+                    found = [names for names in found if places <= set(enumerate(names))] or found
             if not found and self.names.is_open:
                 self.abstract(f"nothing shows which treatment is set for {outcome}")
                 found = [tuple(name or f"{treatments.UNNAMED}{at or ''}" for at, name in enumerate(named))]
@@ -323,14 +326,22 @@ class VariableReader(ScriptReader):
         options = [",".join(names) for names in found]
         if len(found) == 1:
             return list(found[0])
-        if found and self.is_document:
+        # A graph with a D or an A leaves it open whether the step's other variable is the one that is set.
+        ranks = list(map(treatments.unusualness, options))
+        is_unclear = (
+            self.context.graph and len(named) == 1 and not is_written and ranks[:1] > sorted(ranks)[:1]
+        )
+        if found and self.is_document and not is_unclear:
             rivals = (
                 name
                 for name in options[1:]
                 if "," in name
                 or (
                     name.casefold() in self.chain.variables
-                    and (is_written or treatments.is_rival(name, options[0], stem(atom), self.section))
+                    and (
+                        is_written
+                        or treatments.is_rival(name, options[0], stem(atom), self.section, self.chain)
+                    )
                 )
             )
             readings = {f"{outcome}'s treatment is {name}": name for name in [options[0], *rivals][:3]}

@@ -34,6 +34,7 @@ from symcausal.syntax.notation import (
 from symcausal.syntax.spelling import compact
 
 Item = TypeVar("Item")
+BERNOULLI = ("Ber", "Bern", "Bernoulli")
 
 
 def _looked_through(uses: list[Item]) -> list[Item]:
@@ -86,14 +87,46 @@ class Usage:
         )
 
     @cached_property
+    def _relations(self) -> list[tuple[Notation, str, Notation]]:
+        nodes = (node for tree in self.trees for node in descendants(tree) if isinstance(node, Infix))
+        return [
+            triple
+            for node in nodes
+            if node.kind == "RELATION"
+            for triple in zip(node.parts, node.signs, node.parts[1:], strict=False)
+        ]
+
+    @cached_property
     def subsets(self) -> frozenset[str | None]:
         """The names that are said to be subsets, as the I of `I ⊂ {1, ..., n}` is."""
-        relations = (node for tree in self.trees for node in descendants(tree) if isinstance(node, Infix))
+        return frozenset(plain_name(left) for left, sign, _ in self._relations if sign == "subset")
+
+    @cached_property
+    def compared(self) -> frozenset[str]:
+        """The capitals that stand beside a sign of inequality."""
+        pairs = ((left, right) for left, sign, right in self._relations if sign in ("<", "<=", ">", ">="))
         return frozenset(
-            plain_name(part)
-            for node in relations
-            for part, sign in zip(node.parts, node.signs, strict=False)
-            if sign == "subset"
+            stem(end) for pair in pairs for end in pair if isinstance(end, Atom) and is_capital(end)
+        )
+
+    @cached_property
+    def laws(self) -> dict[str, str]:
+        """The name of each variable's distribution, as `X ~ Bin(n, p)` gives it."""
+        stated = ((left, atoms_in(right)) for left, sign, right in self._relations if sign == "sim")
+        return {stem(name): law[0].text for name, law in stated if isinstance(name, Atom) and law}
+
+    @cached_property
+    def many_valued(self) -> frozenset[str]:
+        """The names that a value, a listed set or a distribution shows to be more than 0 or 1."""
+
+        def is_wide(values: Notation) -> bool:
+            items = split(values.body) if isinstance(values, Bracket) else [values]
+            return any(numeral_of(item) not in (None, "0", "1") for item in items)
+
+        sets = ((name, values) for name, sign, values in self._relations if sign == "in")
+        return self._stems(lambda use: use.value and is_wide(use.value)).union(
+            (stem(name) for name, values in sets if isinstance(name, Atom) and is_wide(values)),
+            (name for name, law in self.laws.items() if law not in BERNOULLI),
         )
 
     @cached_property

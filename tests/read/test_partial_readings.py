@@ -1,0 +1,103 @@
+"""Notation that looks like a usual shorthand, but means less or other than it."""
+
+import pytest
+
+import symcausal as sc
+from tests.read.reports import check, letters, readings
+
+POISSON, BINOMIAL = r"$X \sim Poisson(2)$. ", r"$X \sim Bin(n,p)$. "
+CONFOUNDED = "<!-- symcausal graph: X -> D -> Y; X -> Y -->\n"
+
+TRUE = [
+    POISSON + r"$$P(X \ge 2) = 1 - \sum_{k=0}^1 P(X=k) = 0.594$$",
+    r"$$\sum_{k=0}^1 P(X=k) = 0.406$$",
+    BINOMIAL + r"$$P(X \ge 1) = \sum_{k=1}^n P(X=k)$$",
+    r"$$P(X > 0) = \sum_{k=1}^n P(X=k)$$",
+    r"$$E[X] = \sum_{k \text{ even}} k P(X=k) + \sum_{k \text{ odd}} k P(X=k)$$",
+    r"$$P(A) = \sum_{a \in A} P(a) = 0.5$$",
+    r"$$P(R \cap H) = P(R|H) P(H) = \alpha P(H)$$",
+    r"$$P(A) = 3/12 = \frac{1}{4} \ (25\%)$$",
+    r"$$P(A) = 0.2 + 0.3 = 0.5 \ (2)$$",
+    r"$$P(A) = 5/6 = 0,8(3)$$",
+    "$$P(A) = 0.3 \\cdot 0.5 = 0.15$$\n\n(b) Required probability\n$$= 1 - 0.15 = 0.85$$",
+    r"\begin{align} P(A) &= 1 - P(B), \text{ and } P(B) = 0.1 + 0.1 \\ &= 0.8 \end{align}",
+]
+FALSE = [
+    r"$Z \in \{0,1,2\}$. $$P(y) = \sum_{z=0}^1 P(y|z)P(z)$$",
+    r"$$P(X \ge 3) = 1 - \sum_{k=0}^1 P(X=k)$$",
+    r"$$P(X \ne 3) = 1 - \sum_{x=0}^1 P(X=x,Y=1)$$",
+    r"$$P(X=\text{red}) = 1 - \sum_{x=0}^1 P(X=x,Y=1)$$",
+    r"$$P(A \cup B) = P(A=2) + P(B)$$",
+    BINOMIAL + r"$$\sum_{k=1}^n P(X=k) = 1$$",
+    r"$$\sum_{i=1}^k P(X=x_i) = \sum_{j=1}^n P(X=x_j)$$",
+    r"$$\sum_{k=1}^n P(X=k) = \sum_{j=1}^m P(X=j)$$",
+    r"$$\sum_{k \text{ even}} P(A,X=k) = P(A)$$",
+    r"$$\sum_{x \in R} P(X=x) = 1$$",
+    r"$$\sum_{x' \in N(x)} P(x') = 1$$",
+    r"$$E[X] = \sum_{i=1}^n i P(X=x_i)$$",
+    r"$E[N] = 5$. $$E[\sum_{i=1}^N X_i] = \sum_{i=1}^N E[X_i]$$",
+    r"$$P(X=1; Y=1) = P(X=1|Y=1)$$",
+    r"$$E[Y(0)|D=1,X=0] = E[Y|D=1,X=0]$$",
+    r"$$E[Y(0)|D=1,T=0] = E[Y|D=1,T=0]$$",
+    CONFOUNDED + r"$$E[Y|X=1] = E[Y(1)|X=1]$$",
+    r"$NDE = E[Y(1,M(0))] - E[Y(0,M(0))]$. $$E[Y(1,0)|A=0,M=1] = E[Y|A=0,M=1]$$",
+]
+
+
+@pytest.mark.parametrize("text", TRUE)
+def test_a_true_step_is_not_refuted(text, tmp_path):
+    verdicts = letters(check(tmp_path, text))
+    assert verdicts
+    assert "r" not in verdicts
+
+
+@pytest.mark.parametrize("text", FALSE)
+def test_a_false_step_is_not_proved(text, tmp_path):
+    assert letters(check(tmp_path, text)) in ("C", "r", "u", "?")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        r"$$P(y) = \sum_{z=0}^1 P(y|z) P(z)$$",
+        r"$X \sim Bernoulli(p)$. $$\sum_{x=0}^1 P(X=x) = 1$$",
+        r"$$P(c_2) = \sum_{c_1 \in \{0,1\}} P(C_2=c_2|C_1=c_1) P(C_1=c_1)$$",
+        r"$Z \sim Cat(\pi)$. $$P(x) = \sum_{k=1}^K P(x|Z=k) P(Z=k)$$",
+        r"$$\sum_{\text{all possible } y} P(x,y) = P(x)$$",
+        r"$$\sum_{x \in \mathbb{R}} P(X=x) = 1$$",
+        r"$$E[Y(1)|D=1,X=0] = E[Y|D=1,X=0]$$",
+        r"$$P(h|r) = \alpha P(r|h) P(h)$$",
+    ],
+)
+def test_the_usual_shorthand_is_still_proved(text, tmp_path):
+    assert letters(check(tmp_path, text)) == "p"
+
+
+@pytest.mark.parametrize(
+    ("arithmetic", "verdict"),
+    [(r"\frac{7}{2} = 3{,}5", "p"), (r"0,5 \cdot 7 = 3,5", "p"), ("6/2 = 3{,}5", "r")],
+)
+def test_a_decimal_comma_may_follow_any_digit(arithmetic, verdict, tmp_path):
+    assert letters(check(tmp_path, f"$$E[X] = {arithmetic}$$"))[1:] == verdict
+
+
+def test_a_comma_before_a_range_is_no_decimal_point(tmp_path):
+    assert readings(check(tmp_path, "$$E[X] = 2/2 = 1,0 < x$$"))[1] == "2/2 = 1"
+
+
+@pytest.mark.parametrize(
+    ("text", "question"),
+    [
+        ("P(A and B') = P(A) - P(A and B)", "B' could be the complement"),
+        ("values A: 0, 1\nvalues B: 0, 1\nP(A' and B') = 1 - P(A or B)", "A' could be the complement"),
+        ("Var(X) = E(X - EX)^2", "EX was read as a variable"),
+        ("P(A|Ω) = P(A)", "Ω was read as a variable"),
+    ],
+)
+def test_a_worksheet_asks_where_it_would_refute_a_misreading(text, question, tmp_path):
+    assert question in check(tmp_path, text, ".causal").text()
+
+
+def test_an_uptake_beside_the_outcome_leaves_its_treatment_unclear(tmp_path):
+    with pytest.raises(sc.InputError, match="It could be Z or D"):
+        check(tmp_path, "assume: Y(1), D(1) _||_ Z\nE[Y(1)] = E[Y|Z=1]", ".causal")
