@@ -76,6 +76,8 @@ class ArithmeticReader(IntegralReader):
             node.sign == "!" and self.is_document and isinstance(base, Prob | Expectation)
         ):
             return base
+        if node.sign == "!" and isinstance(node.base, Decorated) and node.base.sign == "!":
+            raise self.error("a double factorial is not read", node, "write out its product")
         if node.sign == "!" and (whole := whole_number(base)) is not None:
             self.notes.is_lowered = True
             return Number(Fraction(factorial(whole)))

@@ -18,6 +18,7 @@ TRUE = [
     r"$$P(R \cap H) = P(R|H) P(H) = \alpha P(H)$$",
     r"$$P(A) = 3/12 = \frac{1}{4} \ (25\%)$$",
     r"$$P(A) = 0.2 + 0.3 = 0.5 \ (2)$$",
+    r"$$P(A) = \frac{3!!}{4!!} = 3/8$$",
     r"$$P(A) = 5/6 = 0,8(3)$$",
     "$$P(A) = 0.3 \\cdot 0.5 = 0.15$$\n\n(b) Required probability\n$$= 1 - 0.15 = 0.85$$",
     r"\begin{align} P(A) &= 1 - P(B), \text{ and } P(B) = 0.1 + 0.1 \\ &= 0.8 \end{align}",
