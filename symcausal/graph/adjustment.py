@@ -9,8 +9,9 @@ from itertools import chain, combinations
 
 from symcausal.base import limits
 from symcausal.graph.cuts import Cuts
+from symcausal.graph.effort import Effort, walk_steps
 from symcausal.graph.mixed import MixedGraph, closure, mask_of, members, reach
-from symcausal.graph.separation import separated
+from symcausal.graph.separation import connected, separated
 from symcausal.graph.separators import nearest_separator, separators, usable
 
 
@@ -55,12 +56,19 @@ def optimal_set(graph: MixedGraph, xs: int, ys: int, include: int = 0, exclude: 
     pool = members(allowed & ~include & reach(linked, xs | ys))
     if len(pool) > limits.OPTIMAL_SET_VARIABLES:
         return None
+    effort = Effort()
+
+    def apart(diagram: MixedGraph, first: int, second: int, given: int) -> bool:
+        """On masks, whose cost doesn't grow with the edges."""
+        effort.spend(walk_steps(len(graph.names)) if second else 5, "an optimal set")
+        return not (second and connected(diagram, first, given, goal=second) & second)
+
     sets = (mask_of(chosen) | include for size in range(len(pool) + 1) for chosen in combinations(pool, size))
-    valid = [zs for zs in sets if separated(back_door, xs, ys, zs)]
+    valid = [zs for zs in sets if apart(back_door, xs, ys, zs)]
 
     def beats(one: int, other: int) -> bool:
         """What the other adds says nothing of the outcomes, and what this adds nothing of the exposures."""
-        return separated(graph, ys, other & ~one, one | xs) and separated(graph, xs, one & ~other, other)
+        return apart(graph, ys, other & ~one, one | xs) and apart(graph, xs, one & ~other, other)
 
     rivals = [found]  # each has shown some set not to be the best, and may well do so again
     for zs in valid:

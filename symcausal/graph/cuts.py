@@ -1,8 +1,10 @@
 """Minimal and smallest vertex cuts in a network: separators, adjustment and front-door sets are all such."""
 
 from collections.abc import Container, Iterable, Iterator
+from itertools import chain, pairwise
 from typing import NamedTuple
 
+from symcausal.graph.effort import Effort
 from symcausal.graph.mixed import mask_of, members
 
 
@@ -31,7 +33,7 @@ class Cuts:
         self._forward: list[list[int]] = [[] for _ in range(size + 2)]
         self._backward: list[list[int]] = [[] for _ in range(size + 2)]
         ends = [(self._source, first) for first in sources] + [(last, self._sink) for last in sinks]
-        for tail, head in [*arcs, *ends]:
+        for tail, head in chain(arcs, ends):
             self._forward[tail].append(head)
             self._backward[head].append(tail)
         self._allowed = frozenset(members(allowed & ~forced))
@@ -42,13 +44,19 @@ class Cuts:
         return cls([], 1, [0], [0], allowed=0, forced=0)
 
     def __iter__(self) -> Iterator[int]:
+        return self.minimal(Effort())
+
+    def minimal(self, effort: Effort) -> Iterator[int]:
         """Each minimal set once, with polynomial delay (after Takata 2010).
 
         Every other cut lies beyond the nearest one, and is filed under the first of its vertices that it
         passes.
         """
-        start = _Cut(bytearray(len(self._forward)), frozenset())
-        pending = [(start, [self._source], 0)]
+        size = len(self._forward)
+        steps = 3 * size + 2 * sum(map(len, self._forward))
+        effort.spend(steps, "a minimal set")
+        pending = [(_Cut(bytearray(size), frozenset()), [self._source], 0)]
+        last: set[int] | None = None  # no cut lies beyond these
         while pending:
             cut, movable, turn = pending.pop()
             if turn + 1 < len(movable):
@@ -56,8 +64,12 @@ class Cuts:
             kept = cut.vertices.difference(movable[turn:])
             if following := self._nearest_beyond(cut, movable[turn], kept):
                 yield mask_of(following.vertices) | self._forced
-                if movable := sorted(following.vertices - kept):
+                if last is None:
+                    last = _spread(self._backward, bytearray(size), [self._sink], self._allowed)
+                if movable := sorted(following.vertices - kept - last):
                     pending.append((following, movable, 0))
+            if pending:
+                effort.spend(steps // 2, "another minimal set")
 
     def _nearest_beyond(self, cut: _Cut, passed: int, kept: frozenset[int]) -> _Cut | None:
         """The minimal cut nearest the sources with `passed` on their side, if it still holds `kept`."""
@@ -80,17 +92,61 @@ class Cuts:
         first = self.first()
         if first is None or (first & ~self._forced).bit_count() <= 1:
             return first
-        import networkx as nx
+        # The flow runs backward, so that the cut is the smallest one nearest the sinks.
+        size = len(self._backward)
+        flow = _Flow(self._backward, self._allowed)
+        while self._source in (reached := flow.layers(self._sink, self._source)):
+            flow.fill(reached, self._sink, self._source)
+        return mask_of(v for v in self._allowed if v in reached and size + v not in reached) | self._forced
 
-        # Vertex v is entered at v and left at ~v. An arc with no capacity is unlimited.
-        network: nx.DiGraph[int] = nx.DiGraph()
-        for tail, heads in enumerate(self._forward):
-            if heads and tail in self._allowed:
-                network.add_edge(tail, ~tail, capacity=1)
-                tail = ~tail
-            network.add_edges_from((tail, head) for head in heads)
-        _, (near, far) = nx.minimum_cut(network, self._source, self._sink, flow_func=nx.flow.edmonds_karp)
-        return mask_of(vertex for vertex in self._allowed if vertex in near and ~vertex in far) | self._forced
+
+class _Flow:
+    """Dinic's algorithm. A vertex v that can be cut is left at `len(arcs) + v`, and carries one unit."""
+
+    def __init__(self, arcs: list[list[int]], allowed: Iterable[int]) -> None:
+        self._effort = Effort()
+        self._unlimited = arcs + arcs
+        self._spare: list[dict[int, int]] = [{} for _ in self._unlimited]
+        for vertex in allowed:
+            self._unlimited[vertex] = []
+            self._spare[vertex][len(arcs) + vertex] = 1
+
+    def layers(self, start: int, goal: int) -> dict[int, list[int]]:
+        """Each vertex that more can flow to, as far off as `goal`, with its arcs into the next layer."""
+        onward: dict[int, list[int]] = {start: []}
+        layer, steps = [start], 0
+        while layer and goal not in onward:
+            for tail in layer:
+                steps += 15 + len(self._unlimited[tail]) + len(self._spare[tail])
+                onward[tail] = [
+                    head for head in chain(self._unlimited[tail], self._spare[tail]) if head not in onward
+                ]
+            layer = list(dict.fromkeys(chain.from_iterable(map(onward.__getitem__, layer))))
+            onward.update((head, []) for head in layer)
+        self._effort.spend(steps, "a smallest set")
+        return onward
+
+    def fill(self, onward: dict[int, list[int]], start: int, goal: int) -> None:
+        """Send a unit along each route through the layers, until none is left."""
+        route, steps = [start], 0
+        while route:
+            if route[-1] == goal:
+                self._effort.spend(6 * len(route), "a smallest set")
+                for tail, head in pairwise(route):
+                    self._spare[head][tail] = self._spare[head].get(tail, 0) + 1
+                    if (spare := self._spare[tail].pop(head, 0)) > 1:
+                        self._spare[tail][head] = spare - 1
+                    elif spare:
+                        onward[tail].pop()
+                route = [start]
+            elif onward[route[-1]]:
+                route.append(onward[route[-1]][-1])
+            else:
+                steps += 3
+                route.pop()
+                if route:
+                    onward[route[-1]].pop()
+        self._effort.spend(steps, "a smallest set")
 
 
 def _spread(arcs: list[list[int]], seen: bytearray, queue: list[int], stops: Container[int]) -> set[int]:

@@ -7,7 +7,7 @@ from symcausal.base import limits
 from symcausal.base.errors import InputError, listing
 from symcausal.expr.nodes import Independence
 from symcausal.graph.independencies import statement
-from symcausal.graph.mixed import Edge, MixedGraph, neighbours, reach
+from symcausal.graph.mixed import Edge, MixedGraph, mask_of, neighbours, reach
 from symcausal.graph.pattern import Pattern, collider_edges
 from symcausal.graph.projection import observed_part
 from symcausal.graph.separation import holds
@@ -88,18 +88,28 @@ def _suspects(graph: MixedGraph, other: MixedGraph) -> Iterator[tuple[int, int, 
         yield from pair_statements(graph)
         return
     # DAGs differ only by an edge or by an unshielded collider (Verma and Pearl 1990).
-    skeleton = set(map(frozenset, graph.directed))
-    pairs = [edge for edge in other.directed if frozenset(edge) not in skeleton]
-    arrows = set(graph.directed)
-    for tail, head in ((other.names[a], other.names[b]) for a, b in collider_edges(other)):
-        if (tail, head) not in arrows:
-            partners = (other.names[parent] for parent in other.parent_lists[other.index[head]])
-            pairs += [
-                (tail, end) for end in partners if end != tail and frozenset((tail, end)) not in skeleton
-            ]
-    for pair in pairs:
-        x, y = sorted(map(graph.index.__getitem__, pair))
+    for pair in _unlike_pairs(graph, other):
+        x, y = sorted(pair)
         yield x, y, graph.ancestors(1 << x | 1 << y) & ~(1 << x | 1 << y)
+
+
+def _unlike_pairs(dag: MixedGraph, other: MixedGraph) -> Iterator[tuple[int, int]]:
+    """The pairs with no edge in `dag` that `other` joins, or makes collide by turning an arrow round."""
+    index, parents = dag.index, list(map(set, dag.parent_lists))
+    turned: dict[str, list[int]] = {}
+    for tail, head in other.directed:
+        if index[tail] not in parents[index[head]]:
+            if index[head] in parents[index[tail]]:
+                turned.setdefault(head, []).append(other.index[tail])
+            else:
+                yield index[tail], index[head]
+    place = [index[name] for name in other.names]
+    for head in sorted(turned, key=other.index.__getitem__):
+        ends = [place[parent] for parent in other.parent_lists[other.index[head]]]
+        into = mask_of(ends)
+        for start in map(place.__getitem__, sorted(turned[head])):
+            if apart := into & ~(dag.parents[start] | dag.children[start] | 1 << start):
+                yield from ((start, end) for end in ends if apart >> end & 1)
 
 
 def equivalent_dag(graph: MixedGraph) -> MixedGraph | None:

@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterator, Mapping
 from typing import NamedTuple
 
 from symcausal.expr.names import quoted
+from symcausal.graph.effort import Effort
 from symcausal.graph.mixed import MixedGraph
 from symcausal.graph.separation import Path
 
@@ -46,7 +47,7 @@ def triples(path: Path, nearest_given: Mapping[str, str]) -> tuple[Triple, ...]:
     return tuple(found)
 
 
-def all_paths(graph: MixedGraph, xs: Collection[int], ys: Collection[int]) -> Iterator[Path]:
+def all_paths(graph: MixedGraph, xs: Collection[int], ys: Collection[int], effort: Effort) -> Iterator[Path]:
     """The paths that meet `xs` and `ys` only at their ends, lazily. No step is taken into a dead end."""
     kinds = (graph.child_lists, "->"), (graph.parent_lists, "<-"), (graph.sibling_lists, "<->")
     steps = [[(to, arrow) for lists, arrow in kinds for to in lists[at]] for at in range(len(graph.names))]
@@ -54,6 +55,7 @@ def all_paths(graph: MixedGraph, xs: Collection[int], ys: Collection[int]) -> It
 
     def onward(variable: int, is_known_to_lead_on: bool) -> list[tuple[int, str]]:
         """The steps from which `ys` can still be reached, the nearest last."""
+        effort.spend(10 + len(steps[variable]), "a path")
         free = [step for step in steps[variable] if step[0] not in used]
         if len(free) == 1 and is_known_to_lead_on:
             return free
@@ -64,6 +66,7 @@ def all_paths(graph: MixedGraph, xs: Collection[int], ys: Collection[int]) -> It
                 if following not in rank and following not in used:
                     rank[following] = len(rank)
                     queue.append(following)
+        effort.spend(3 * len(queue) + sum(len(steps[reached]) for reached in queue), "a path")
         return sorted((step for step in free if step[0] in rank), key=lambda step: rank[step[0]])[::-1]
 
     for start in sorted(xs):
@@ -75,7 +78,10 @@ def all_paths(graph: MixedGraph, xs: Collection[int], ys: Collection[int]) -> It
             variable, arrow = trail[-1][2].pop()
             if variable in ys:
                 variables, arrows, _ = zip(*trail, (variable, arrow, []), strict=True)
-                yield Path(tuple(graph.names[on] for on in variables), arrows[1:])
+                names = tuple(graph.names[on] for on in variables)
+                # Each of its triples will be explained.
+                effort.spend(120 * len(names) + sum(map(len, names)), "a path")
+                yield Path(names, arrows[1:])
             else:
                 used.add(variable)
                 trail.append((variable, arrow, onward(variable, True)))

@@ -1,9 +1,10 @@
 """CPDAGs: the edges that all the DAGs of a Markov equivalence class share, and the DAGs themselves."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
 from itertools import combinations
 
-from symcausal.graph.mixed import CycleError, Edge, MixedGraph
+from symcausal.graph.mixed import CycleError, Edge, MixedGraph, mask_of
 
 Link = tuple[int, int]
 
@@ -112,15 +113,20 @@ class Pattern:
 
 def collider_edges(graph: MixedGraph) -> list[Link]:
     """Each (a, c) with arrowheads that meet at c, from a and from a variable that has no edge to a."""
-    adjacent = [
-        {*parents, *children, *siblings}
-        for parents, children, siblings in zip(
-            graph.parent_lists, graph.child_lists, graph.sibling_lists, strict=True
-        )
-    ]
+    lists = zip(graph.parent_lists, graph.child_lists, graph.sibling_lists, strict=True)
+    near = [{at, *parents, *children, *siblings} for at, (parents, children, siblings) in enumerate(lists)]
+
+    @cache
+    def far(variable: int) -> int:
+        return ~mask_of(near[variable])
+
     found = []
     for middle, (parents, siblings) in enumerate(zip(graph.parent_lists, graph.sibling_lists, strict=True)):
         into = parents + siblings
         ends = set(into)
-        found += [(a, middle) for a in into if len(ends - adjacent[a]) > 1]
+        if len(ends) < 64:
+            found += [(a, middle) for a in into if not ends <= near[a]]
+        else:  # comparing sets would be cubic on a nearly complete graph
+            mask = mask_of(ends)
+            found += [(a, middle) for a in into if len(ends) > len(near[a]) or mask & far(a)]
     return found

@@ -17,16 +17,16 @@ def project(graph: MixedGraph, keep: int) -> MixedGraph:
         leads_to[variable] = (
             1 << variable if keep >> variable & 1 else neighbours(leads_to, graph.children[variable])
         )
-    confounded = [0] * len(graph.names)
+    # Each variable inherits the partners of its hidden parents.
+    confounded: list[int] = []
     for variable, ends in enumerate(leads_to):
         partners = ends | neighbours(leads_to, graph.siblings[variable])
-        for end in members(ends):
-            confounded[end] |= partners
-    if sum(partners.bit_count() for partners in confounded) > 2 * limits.GRAPH_EDGES + len(graph.names):
+        confounded.append(partners | neighbours(confounded, graph.parents[variable] & ~keep))
+    kept = [(variable, graph.names[variable]) for variable in members(keep)]
+    if sum(confounded[v].bit_count() for v, _ in kept) > 2 * limits.GRAPH_EDGES + len(graph.names):
         raise InputError(
             f"with its hidden variables left out, the graph has over {limits.GRAPH_EDGES:,} edges"
         )
-    kept = [(variable, graph.names[variable]) for variable in members(keep)]
     return MixedGraph(
         (name for name in graph.declared if keep >> graph.index[name] & 1),
         (

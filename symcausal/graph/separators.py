@@ -1,5 +1,7 @@
 """The sets that d-separate two sets of variables."""
 
+from collections.abc import Iterator
+
 from symcausal.graph.cuts import Cuts
 from symcausal.graph.mixed import MixedGraph, closure, members, neighbours, reach
 
@@ -25,14 +27,19 @@ def separators(
     size = len(graph.names)
     ancestors = closure(graph.parent_lists, members(xs | ys | include | given))
     removed = set(members(include | given))
-    arcs = []
-    for variable in sorted(ancestors):
-        hub = size + variable
-        for relative in (variable, *graph.parent_lists[variable]):
-            if relative not in removed:
-                arcs += [(relative, hub), (hub, relative)]
-        arcs += [(hub, size + sibling) for sibling in graph.sibling_lists[variable] if sibling in ancestors]
-    return Cuts(arcs, 2 * size, members(xs), members(ys), allowed, include)
+
+    def arcs() -> Iterator[tuple[int, int]]:
+        for variable in sorted(ancestors):
+            hub = size + variable
+            for relative in (variable, *graph.parent_lists[variable]):
+                if relative not in removed:
+                    yield relative, hub
+                    yield hub, relative
+            for sibling in graph.sibling_lists[variable]:
+                if sibling in ancestors:
+                    yield hub, size + sibling
+
+    return Cuts(arcs(), 2 * size, members(xs), members(ys), allowed, include)
 
 
 def nearest_separator(graph: MixedGraph, start: int, goal: int, allowed: int, include: int = 0) -> int:

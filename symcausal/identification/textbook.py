@@ -1,8 +1,10 @@
 """The formulas that have names: back-door and front-door adjustment, and the napkin."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import islice
 
+from symcausal.base.errors import InputError
 from symcausal.expr.binding import fresh_symbol
 from symcausal.expr.nodes import (
     Event,
@@ -50,12 +52,16 @@ def textbook_estimands(
     kinds += [] if given else [(_front_door, front_door_sets)]
     for build, find in kinds:
         sets = find(graph, xs, ys, given)
-        smallest = sets.smallest()
+        try:
+            smallest = sets.smallest()
+        except InputError:  # past the limit on work, any minimal set will do
+            smallest = sets.first()
         if smallest is None or (build is _front_door and not smallest):
             continue
         yield build(graph, term, smallest, taken)
-        others = islice((chosen for chosen in sets if chosen != smallest), most - 1)
-        yield from (build(graph, term, chosen, taken) for chosen in others)
+        with suppress(InputError):  # these are only alternatives
+            others = islice((chosen for chosen in sets if chosen != smallest), most - 1)
+            yield from (build(graph, term, chosen, taken) for chosen in others)
 
 
 def is_napkin(formula: Expr, term: Prob) -> bool:

@@ -9,8 +9,11 @@ from symcausal.api.result import Result
 from symcausal.base import limits
 from symcausal.base.errors import InputError
 from symcausal.base.status import OK, WRONG
+from symcausal.graph.effort import Effort
 from symcausal.write.document import Document, Extras, Verbatim
 from symcausal.write.views.graphs import GraphView
+
+LISTED_WORK = 10_000_000  # steps of a graph search, past which a list ends early unless a limit is given
 
 Item = TypeVar("Item")
 
@@ -41,7 +44,7 @@ class Listing(Answer, Generic[Item]):
     """An iterator that finds its items as they are asked for.
 
     Iteration goes on to the end. Printing and `to_dict()` always start from the first item, stop after
-    `limit` of them, and say if that left any out.
+    `limit` of them, and say if that left any out. With the default limit, a costly list stops sooner.
     """
 
     def __init__(self, limit: int | None) -> None:
@@ -52,18 +55,29 @@ class Listing(Answer, Generic[Item]):
         self.limit = limit
         self._found: list[Item] = []
         self._search: Iterator[Item] | None = None
+        self._effort = Effort()  # that of `_search`
         self._taken = 0
         self._cursor: Iterator[Item] | None = None
 
     @abstractmethod
-    def _generate(self) -> Iterator[Item]: ...
+    def _generate(self, effort: Effort) -> Iterator[Item]: ...
+
+    def _items(self, effort: Effort) -> Iterator[Item]:
+        try:
+            for item in self._generate(effort):
+                effort.renew()
+                yield item
+        except InputError:
+            # A search that was refused must not seem to have ended when it is asked again.
+            self._found, self._search, self._cursor = [], None, None
+            raise
 
     def __iter__(self) -> "Listing[Item]":
         return self
 
     def __next__(self) -> Item:
         if self._cursor is None:
-            self._cursor = islice(self._generate(), self._taken, None)
+            self._cursor = islice(self._items(Effort()), self._taken, None)
         item = next(self._cursor)
         self._taken += 1
         return item
@@ -76,11 +90,17 @@ class Listing(Answer, Generic[Item]):
 
     def _first(self, count: int | None) -> list[Item]:
         if self._search is None:
-            self._search = self._generate()
+            self._effort = Effort()
+            self._search = self._items(self._effort)
         self._found += islice(self._search, None if count is None else max(0, count - len(self._found)))
         return self._found[:count]
 
     def shown(self) -> tuple[list[Item], bool]:
         """The first `limit` items, and whether they are all that there are."""
+        while self.limit == limits.LISTED and (count := len(self._found)) <= self.limit:
+            if count > 1 and self._effort.spent > LISTED_WORK:
+                return self._found[:-1], False  # the last one shows that there are more
+            if len(self._first(count + 1)) == count:
+                break
         found = self._first(self.limit and self.limit + 1)
         return found[: self.limit], self.limit is None or len(found) <= self.limit

@@ -14,6 +14,7 @@ from symcausal.base.source import Source, excerpt
 from symcausal.expr.names import Names
 from symcausal.expr.nodes import Independence
 from symcausal.graph import discovery
+from symcausal.graph.effort import Effort
 from symcausal.graph.equivalence import ancestral_graph, difference
 from symcausal.graph.fewest_edges import fewest_edges
 from symcausal.graph.mixed import MixedGraph
@@ -80,7 +81,7 @@ class EquivalenceClass(Listing[Public]):
         self.directed = pattern.directed_edges() if pattern and not reason else []
         self.undirected = pattern.undirected_edges() if pattern and not reason else []
 
-    def _generate(self) -> Iterator[Public]:
+    def _generate(self, effort: Effort) -> Iterator[Public]:
         return map(self._public, self._pattern.members() if self._pattern and not self.reason else ())
 
     def shown(self) -> tuple[list[Public], bool]:

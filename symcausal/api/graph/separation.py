@@ -7,6 +7,7 @@ from symcausal.api.graph.answers import Answer, Listing
 from symcausal.base import limits
 from symcausal.base.errors import InputError
 from symcausal.expr.nodes import Independence
+from symcausal.graph.effort import Effort
 from symcausal.graph.independencies import all_independencies, pair_independencies
 from symcausal.graph.mixed import MixedGraph
 from symcausal.graph.paths import all_paths, given_descendants, triples
@@ -49,10 +50,12 @@ class Paths(Listing[ExplainedPath]):
         super().__init__(limit)
         self.separation = separation
 
-    def _generate(self) -> Iterator[ExplainedPath]:
+    def _generate(self, effort: Effort) -> Iterator[ExplainedPath]:
         graph, (xs, ys, _) = self.separation.graph, self.separation.sets
         nearest = given_descendants(graph, self.separation.claim.given)
-        return (ExplainedPath(path, triples(path, nearest)) for path in all_paths(graph, set(xs), set(ys)))
+        return (
+            ExplainedPath(path, triples(path, nearest)) for path in all_paths(graph, set(xs), set(ys), effort)
+        )
 
     def _view(self) -> GraphView:
         return graphs.paths(self.separation._view(), *self.shown())
@@ -91,8 +94,8 @@ class Independencies(Listing[Independence]):
             message = f"every set is tried for at most {most} variables, not {free:,}"
             raise InputError(message, advice="list the minimal statements instead")
 
-    def _generate(self) -> Iterator[Independence]:
-        return (all_independencies if self.every else pair_independencies)(self.graph, self.observed)
+    def _generate(self, effort: Effort) -> Iterator[Independence]:
+        return (all_independencies if self.every else pair_independencies)(self.graph, self.observed, effort)
 
     def _view(self) -> GraphView:
         return graphs.independencies(self.graph, sorted(self.graph.names_in(self.observed)), *self.shown())

@@ -7,6 +7,7 @@ from symcausal.api.graph.names import Variables, disjoint
 from symcausal.base.errors import InputError
 from symcausal.graph.adjustment import optimal_set
 from symcausal.graph.criteria import CRITERIA
+from symcausal.graph.effort import Effort
 from symcausal.graph.instruments import instruments
 from symcausal.graph.mixed import MixedGraph, mask_of
 from symcausal.graph.set_questions import RELATIVES, SetQuestion, VariableSet, relatives
@@ -35,8 +36,8 @@ class MinimalSets(Listing[VariableSet]):
         super().__init__(limit)
         self.question = question
 
-    def _generate(self) -> Iterator[VariableSet]:
-        return map(self.question.named, self.question.search())
+    def _generate(self, effort: Effort) -> Iterator[VariableSet]:
+        return map(self.question.named, self.question.search().minimal(effort))
 
     def first(self) -> FoundSet:
         """One minimal set, in linear time."""
@@ -83,7 +84,7 @@ class Instruments(Listing[tuple[str, VariableSet]]):
             raise InputError("an instrument is for the effect of one variable on one other")
         self.question = question
 
-    def _generate(self) -> Iterator[tuple[str, VariableSet]]:
+    def _generate(self, effort: Effort) -> Iterator[tuple[str, VariableSet]]:
         graph, named = self.question.graph, self.question.named
         found = instruments(graph, self.question.xs, self.question.ys)
         return ((graph.names_in(instrument)[0], named(given)) for instrument, given in found)
