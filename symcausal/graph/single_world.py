@@ -1,12 +1,14 @@
 """Single-world intervention graphs (Richardson and Robins 2013), and the factorization of a graph's joint."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 from symcausal.base import limits
 from symcausal.base.errors import InputError
 from symcausal.expr.nodes import Events, Expr, Prob, Symbol, generic_event, product, summed
 from symcausal.graph.mixed import MixedGraph, members, neighbours, reach
+
+CHARACTERS_PER_NAME = 20  # in an answer, a longer name counts as several
 
 
 class SingleWorld(NamedTuple):
@@ -18,21 +20,30 @@ class SingleWorld(NamedTuple):
 
 def _require_small(names: int) -> None:
     if names > limits.EXPRESSION_NODES:
-        raise InputError(f"the answer would have more than {limits.EXPRESSION_NODES:,} names in it")
+        message = f"the answer would have more than {limits.EXPRESSION_NODES:,} names in it"
+        advice = f"a name counts once more for every {CHARACTERS_PER_NAME} characters"
+        raise InputError(message, advice=advice, code="limit")
+
+
+def _weight(names: Iterable[str]) -> int:
+    return sum(1 + len(name) // CHARACTERS_PER_NAME for name in names)
 
 
 def single_world(graph: MixedGraph, treatments: Mapping[str, str]) -> SingleWorld:
     """Each treatment keeps its parents, and its children go to a fixed half. Its value may be empty."""
     fixed: dict[str, str] = {}
+    halves: set[str] = set()
     for name in graph.names_in(cut := graph.mask(treatments)):
         half = graph.vocabulary.small(name) + f"={treatments[name]}" * bool(treatments[name])
-        while half in graph.index or half in fixed.values():
+        while half in graph.index or half in halves:
             half += "*"
         fixed[name] = half
+        halves.add(half)
     reached: list[int] = []  # for each variable, the fixed halves that are its ancestors
     for parents in graph.parents:
         reached.append(parents & cut | neighbours(reached, parents & ~cut))
     _require_small(sum(world.bit_count() for world in reached))
+    _require_small(_weight(fixed[name] for world in reached for name in graph.names_in(world)))
     names = {
         name: f"{name}({','.join(map(fixed.__getitem__, graph.names_in(world)))})" if world else name
         for name, world in zip(graph.names, reached, strict=True)
@@ -43,7 +54,6 @@ def single_world(graph: MixedGraph, treatments: Mapping[str, str]) -> SingleWorl
     bidirected = [(names[first], names[second]) for first, second in graph.bidirected]
     latent = [names[name] for name in graph.names_in(graph.latent)]
     nodes = [half for name in graph.names for half in (names[name], fixed.get(name)) if half]
-    halves = set(fixed.values())
     return SingleWorld(
         MixedGraph(nodes, directed, bidirected, latent),
         MixedGraph(names.values(), [edge for edge in directed if edge[0] not in halves], bidirected, latent),
@@ -71,7 +81,7 @@ def factorization(graph: MixedGraph, do: int = 0) -> tuple[Prob, list[Prob], Exp
     for variable in members(graph.everything & ~do):
         district = reach(graph.siblings, 1 << variable, (1 << variable) - 1)
         given = (district | neighbours(graph.parents, district)) ^ 1 << variable
-        _require_small(size := size + given.bit_count())
+        _require_small(size := size + _weight(graph.names_in(given)))
         factors.append(Prob(events(1 << variable), events(given)))
     hidden = map(Symbol, graph.names_in(graph.latent & ~do))
     return Prob(events(observed), (), events(do)), factors, summed(hidden, product(factors))

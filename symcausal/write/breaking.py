@@ -1,6 +1,7 @@
 """Breaking a formula into lines that fit, at its structure: between summands first, then between factors."""
 
 import math
+from bisect import bisect_right
 from collections.abc import Iterator
 from functools import lru_cache
 from itertools import accumulate, chain, pairwise, repeat
@@ -19,6 +20,8 @@ from symcausal.write.widths import (
     row_width,
     tokens_of,
 )
+
+EVENLY_BROKEN_BOXES = 20_000  # a longer formula is broken one line at a time
 
 INDENT = r"\qquad"
 _OPENING = 30.0  # of a further line: its indent, and the sign that leads it
@@ -109,6 +112,8 @@ def _best_breaks(boxes: list[Box], room: float) -> list[int]:
     costs = _costs(boxes)
     gaps = [gap(left, right) for left, right in pairwise(boxes)]
     edges = [0.0, *accumulate(box.width + after for box, after in zip(boxes, [*gaps, 0.0], strict=True))]
+    if len(boxes) > EVENLY_BROKEN_BOXES:
+        return _greedy_breaks(costs, edges, room - _OPENING)
     best: list[tuple[float, int]] = [(0.0, 0)]
     signs = [
         cost + 1 if box.latex.startswith(("+", "-", _SLASH)) else math.inf
@@ -133,6 +138,16 @@ def _best_breaks(boxes: list[Box], room: float) -> list[int]:
     while breaks[-1]:
         breaks.append(best[breaks[-1]][1])
     return breaks[::-1]
+
+
+def _greedy_breaks(costs: list[int], edges: list[float], room: float) -> list[int]:
+    """Each line ends at the cheapest place in its second half."""
+    breaks = [0]
+    while (start := breaks[-1]) < len(edges) - 1:
+        last = max(start + 1, bisect_right(edges, edges[start] + room) - 1)
+        ends = range(last, (start + last) // 2, -1)
+        breaks.append(last if last == len(edges) - 1 else min(ends, key=costs.__getitem__))
+    return breaks
 
 
 def _narrowed(boxes: list[Box], room: float, style: int, may_squeeze: bool) -> Iterator[Box]:

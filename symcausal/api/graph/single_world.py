@@ -1,6 +1,7 @@
 """A single-world intervention graph, and a factorization."""
 
 from collections.abc import Callable, Mapping
+from functools import cached_property
 from typing import Any, Generic, Protocol, TypeVar
 
 from symcausal.api.graph.answers import Answer
@@ -72,10 +73,17 @@ class JointFactorization(Result):
     """`joint` equals `formula`, which is the product of `factors`, summed over any latent variables."""
 
     def __init__(self, graph: MixedGraph, do: int) -> None:
-        self._names, printer = graph.vocabulary, Printer(graph.vocabulary)
-        self._joint, factors, self._formula = factorization(graph, do)
-        self.joint, self.formula = printer(self._joint), printer(self._formula)
-        self.factors = list(map(printer, factors))
+        self._names = graph.vocabulary
+        self._joint, self._factors, self._formula = factorization(graph, do)
+        self.joint = Printer(self._names)(self._joint)
+
+    @cached_property
+    def formula(self) -> str:
+        return Printer(self._names)(self._formula)
+
+    @cached_property
+    def factors(self) -> list[str]:
+        return list(map(Printer(self._names), self._factors))
 
     def _record(self, extras: Extras) -> dict[str, Any]:
         return {"joint": self.joint, "formula": self.formula, "factors": self.factors}
