@@ -1,12 +1,13 @@
 """What would make a query identifiable: a measurement, an experiment, or one edge less."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from functools import cached_property, partial
 from itertools import islice
 from typing import Literal, NamedTuple
 
 from symcausal.base import limits
+from symcausal.base.allowance import one_claim
 from symcausal.base.errors import Budget, DividesByZero, InputError, LimitReached
 from symcausal.base.fewest import fewest
 from symcausal.expr.assumptions import UnitRelation
@@ -36,6 +37,9 @@ from symcausal.identification.derive import Deriver
 from symcausal.identification.query import identify_from, needs_equations, quick_formula
 from symcausal.kernel.setting import Setting
 from symcausal.prover.prove import proves
+
+ADVICE_EDGE_WORK = 300_000  # variables and edges in all the graphs that are built with one edge less
+ADVICE_PLANNING_WORK = 600_000  # for all the changes tried, under assumptions about potential outcomes
 
 Kind = Literal["collect", "randomize", "measure", "rule_out", "declare", "structural", "values", "bounds"]
 
@@ -67,28 +71,30 @@ class Adviser:
         self.causes = graph.ancestors(graph.mask(named)) if graph else 0
 
     def advice(self) -> list[Advice]:
-        if self._is_dense():
-            return []
-        found, graph = [*self._at_true_values(), *self._about_assumptions()], self.setting.graph
+        found: list[Advice] = []
+        # Each try works the assumptions out afresh, so together they get one allowance.
+        with one_claim(lambda: ADVICE_PLANNING_WORK) if self.setting.potential else nullcontext():
+            found.extend(() if self._is_dense() else self._each())
+        return found
+
+    def _each(self) -> Iterator[Advice]:
+        graph = self.setting.graph
+        yield from self._at_true_values()
+        yield from self._about_assumptions()
         if not self.own_data and (source := self.further_source) and not source.do:
-            return [*found, Advice("collect", variables_of(source.outcomes), source)]
+            yield Advice("collect", variables_of(source.outcomes), source)
+            return
         measurements = self._measurements(graph) if graph else []
-        found += measurements
+        yield from measurements
         # No experiment helps with a query that has no action.
         source = None if measurements and not is_causal(self.query) else self.further_source
         if source and (source.do or not measurements):
-            found.append(
-                Advice(
-                    "randomize" if source.do else "collect",
-                    variables_of(source.do or source.outcomes),
-                    source,
-                )
-            )
+            kind: Kind = "randomize" if source.do else "collect"
+            yield Advice(kind, variables_of(source.do or source.outcomes), source)
         if graph:
-            found += self._edges(graph)
-            has_bounds = is_causal(self.query) and not (self.own_data or has_policy(self.query))
-            found += [Advice("bounds")] * has_bounds
-        return found
+            yield from self._edges(graph)
+            if is_causal(self.query) and not (self.own_data or has_policy(self.query)):
+                yield Advice("bounds")
 
     def _is_dense(self) -> bool:
         """Whether hidden causes join so many variables that each try would be slow."""
@@ -198,7 +204,8 @@ class Adviser:
             return {(x, y) for x, y in paths if diagram.ancestors(diagram.mask([y])) & diagram.mask([x])}
 
         def options() -> Iterator[tuple[Advice, MixedGraph]]:
-            for arrow, edge in edges:
+            size = len(graph.names) + len(graph.directed) + len(graph.bidirected) + len(paths)
+            for arrow, edge in edges[: ADVICE_EDGE_WORK // size]:
                 kinds = (("->", graph.directed), ("<->", graph.bidirected))
                 smaller = graph.with_edges(
                     *([e for e in kind if (sign, e) != (arrow, edge)] for sign, kind in kinds)

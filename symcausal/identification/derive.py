@@ -6,6 +6,7 @@ from functools import cache, cached_property
 from typing import TypeVar
 
 from symcausal.base import limits
+from symcausal.base.allowance import one_claim
 from symcausal.base.errors import DividesByZero, InputError, LimitReached
 from symcausal.expr.binding import all_symbols, without_means
 from symcausal.expr.nodes import (
@@ -38,6 +39,7 @@ from symcausal.identification.readback import SeveralWorlds, in_effects
 from symcausal.identification.short import estimands
 from symcausal.identification.slices import in_slices, widened
 from symcausal.identification.wording import as_a_special_case, factored, reading_cost
+from symcausal.kernel.normal import work_budget
 from symcausal.kernel.setting import Setting
 from symcausal.kernel.structures import without_idle_edges
 from symcausal.prover.closure import closure
@@ -52,6 +54,8 @@ from symcausal.rules.probability import without
 from symcausal.rules.shorten import Shortener, in_reading_order
 from symcausal.rules.worlds import subscripted, with_do
 
+PLANNING_WORK = 600_000  # in using the assumptions to remove a query's potential outcomes
+
 Progress = Callable[[int], None]
 Found = TypeVar("Found")
 
@@ -65,6 +69,7 @@ class Deriver:
         self.sources = sources
         self.taken = frozenset(all_symbols(query))
         self._searches: dict[Prob, list[Fusion]] = {}
+        self._algebra = 0
         if sources:
             self._refuse_impossible(sources)
 
@@ -106,7 +111,9 @@ class Deriver:
             plans = (
                 without_worlds(query, narrower, keeps_do=self.sources is not None) for narrower in settings
             )
-            ends = dict.fromkeys(steps[-1].expr for steps in plans if steps)
+            ends: dict[Expr, None] = {}
+            with one_claim(lambda: PLANNING_WORK):
+                ends.update((steps[-1].expr, None) for steps in plans if steps)
             if found := [form for form in ends if not (is_counterfactual(form) or self._latent_in(form))]:
                 return [each_term(form, self._simple) for form in found]
         if isinstance(query, Prob) and is_counterfactual(query) and (effect := with_do(subscripted(query))):
@@ -129,13 +136,20 @@ class Deriver:
             raise Blocked("the assumptions don't remove every potential outcome", False)
         self._refuse_latent(query)
         try:
-            return in_effects(query, self.observed, self.setting)
+            return self._in_effects(query)
         except SeveralWorlds as clash:
             # Terms in several worlds may cancel once they are written at the same values.
             with suppress(SeveralWorlds, LimitReached, DividesByZero):
                 if (aligned := each_term(query, self._by_complements)) != query:
-                    return in_effects(aligned, self.observed, self.setting)
+                    return self._in_effects(aligned)
             raise Blocked(f"{clash}, which no experiment shows", True) from None
+
+    def _in_effects(self, query: Expr) -> Expr:
+        budget = work_budget()
+        try:
+            return in_effects(query, self.observed, self.setting, budget)
+        finally:
+            self._algebra += budget.amount - budget.left
 
     def _by_complements(self, term: Prob) -> Expr:
         domains = self.setting.domains
@@ -286,7 +300,7 @@ class Deriver:
 
     @property
     def work(self) -> int:
-        return sum(search.work for searches in self._searches.values() for search in searches)
+        return self._algebra + sum(search.work for searches in self._searches.values() for search in searches)
 
     def searches(self, term: Prob) -> list[Fusion]:
         if term not in self._searches:

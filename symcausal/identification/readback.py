@@ -4,7 +4,7 @@ The normal form is made of counterfactual factors. One in which each variable ha
 c-factor, so a term. Any other can't be had even from every experiment (Correa, Lee and Bareinboim 2021).
 """
 
-from symcausal.base.errors import LimitReached
+from symcausal.base.errors import Budget, LimitReached
 from symcausal.expr.binding import free_symbols
 from symcausal.expr.nodes import (
     ZERO,
@@ -34,7 +34,7 @@ class SeveralWorlds(Exception):
     """A factor needs some variable at two values at once. The message says which."""
 
 
-def in_effects(query: Expr, graph: MixedGraph | None, setting: Setting) -> Expr:
+def in_effects(query: Expr, graph: MixedGraph | None, setting: Setting, budget: Budget | None = None) -> Expr:
     """An equal expression in simple terms. The query has no expectation and no variable outside the graph."""
     free = free_symbols(query)
 
@@ -61,7 +61,7 @@ def in_effects(query: Expr, graph: MixedGraph | None, setting: Setting) -> Expr:
     def joint(events: Events) -> Expr:
         return product(map(factor, by_district(events, graph) if graph else [events]))
 
-    found = as_chances(in_joints(query, factor, work_budget(), graph))
+    found = as_chances(in_joints(query, factor, budget or work_budget(), graph))
     for item in flatten(found).top:
         if isinstance(item, Prob) and item.is_indicator and differ(*(event.value for event in item.events)):
             return ZERO

@@ -7,6 +7,7 @@ from itertools import combinations, islice, product
 from random import Random
 
 from symcausal.base import limits
+from symcausal.base.allowance import one_claim
 from symcausal.base.errors import Budget, DividesByZero
 from symcausal.expr.nodes import Constant, Expr, Prob, is_causal, is_counterfactual, variables_in
 from symcausal.expr.sources import Incomplete, without_proxies
@@ -31,6 +32,8 @@ from symcausal.model.sampling import random_network
 from symcausal.model.shapes import allowed_graphs, sparsest
 from symcausal.model.witness import Question, Witness, require_small
 from symcausal.rules.means import by_linearity
+
+FITTING_GRAPHS_WORK = 8_000_000  # in fitting graphs to assumptions, times the square of their variables
 
 _CELLS_PER_WORK = 10  # what a unit of a search's work costs, in cells of a table
 
@@ -177,7 +180,10 @@ def _sparse_graphs(
     variables = list(dict.fromkeys([*variables_in(query, *question.sources), *setting.assumed_variables]))
     causal = is_causal(query, *question.sources)
     random, seen = Random(0), set()
-    allowed = list(islice(allowed_graphs(setting, variables, causal), limits.WITNESS_GRAPHS))
+    allowed: list[MixedGraph] = []
+    # Each test of an assumption is charged alike, though it is a proof that grows with the variables.
+    with one_claim(lambda: FITTING_GRAPHS_WORK // max(1, len(variables)) ** 2):
+        allowed.extend(islice(allowed_graphs(setting, variables, causal), limits.WITNESS_GRAPHS))
     if are_local:
         parts = (part for graph in allowed[:1] for part in _small_parts(graph, question.sources))
         yield from (sparsest(part, is_underived) for part in islice(filter(is_underived, parts), 2))

@@ -104,7 +104,7 @@ def uses(
     symbols = list(dict.fromkeys(e.value for e in written_events(claim) if isinstance(e.value, Symbol)))
     pools = [[value for name, value in written if name == s.variable] or [_ANY] for s in symbols]
     for chosen in choices(*pools):
-        budget.spend(100, cost=0.2)
+        budget.spend(max(100, 5 * (len(claim.members) + len(symbols))), cost=0.2)
         values: dict[Value, Value] = dict(zip(symbols, chosen, strict=True))
         x, y, given = ([_member(member, values) for member in members] for members in claim[:3])
         taken = {*(value for _, value in written), *chosen}
@@ -130,7 +130,7 @@ def _placements(
         for e in events
     )
     for places in choices(*fitting):
-        budget.spend(100, cost=0.2)
+        budget.spend(max(100, 10 * (len(members) + sum(len(e.world) for e in events))), cost=0.2)
         spelled = {i: e._replace(world=members[i][1]) for i, e in zip(places, events, strict=True)}
         if set(consistent(spelled.values())) != set(events):
             continue

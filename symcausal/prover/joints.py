@@ -41,6 +41,8 @@ class Rewriter:
         return self._known[term]
 
     def _observed(self, events: Events, trail: tuple[frozenset[Event], ...]) -> Theorem | None:
+        # The uses of a long term are remembered, but it is merged again on every visit.
+        charge(max(0, sum(1 + len(event.world) for event in events) - 8))
         start = by_consistency(events)
         merged = start.right.outcomes if isinstance(start.right, Prob) else ()
         if not any(event.world for event in merged):

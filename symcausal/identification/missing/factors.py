@@ -9,7 +9,8 @@ and Shpitser 2020).
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from functools import cache, cached_property, partial
+from functools import cache, cached_property, partial, reduce
+from operator import or_
 from typing import NamedTuple
 
 from symcausal.base.errors import Budget
@@ -199,10 +200,11 @@ class Factorization:
         requires = {k: w.pinned | sample.needed_by(self.parents[k]) for k, w in weights.items()}
 
         def selected(fixed: Iterable[int]) -> int:
-            return needed | mask_of(m for k in fixed for m in (k, *members(requires[k])))
+            return reduce(or_, (1 << k | requires[k] for k in fixed), needed)
 
         def biased(fixed: list[int]) -> int:
             """The indicators that are held at 1 and still descend from the variable, or are it."""
+            sample.budget.spend(len(fixed) // 8)
             return selected(fixed) & reach(self.children, bit, ~mask_of(fixed))
 
         fixed = list(weights)

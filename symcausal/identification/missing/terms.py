@@ -63,7 +63,7 @@ class Recovery:
         start, lemmas, others = _at(formula, term), dict[Prob, Expr](), dict[Prob, Expr]()
         pending = terms_of(start)
         for part in pending:  # grows
-            self.budget.spend(20)
+            self.budget.spend(max(20, len(part.events) // 2))
             if factors and part not in lemmas and not (self.source.shows(part) or self.is_given(part)):
                 lemmas[part] = _at(factors.equal_to(part), part)
                 pending += terms_of(lemmas[part])

@@ -1,0 +1,43 @@
+"""Queries whose searches would run on, were their work not counted."""
+
+import symcausal as sc
+from symcausal.base.errors import Budget
+from symcausal.graph.observed import available
+from symcausal.identification import advice, derive, two_models
+from symcausal.identification.missing.queries import recovered_formulas
+
+
+def test_advice_on_a_long_chain():
+    chain = " -> ".join(f"A{i}" for i in range(300))
+    answer = sc.identify("P(y|do(x))", f"X -> {chain} -> Y; X <-> A0")
+    assert "X <-> A0" in answer.text()
+
+
+def test_large_terms_of_a_missingness_graph_spend_the_budget():
+    names = [f"A{i}" for i in range(30)]
+    rows = (
+        f"missing {name} by R{name}; {{{','.join(other for other in names if other != name)}}} -> R{name}"
+        for name in names
+    )
+    graph = sc.Graph(";".join([" -> ".join(names), *rows]))
+    query = sc.parse(f"P({','.join(names).lower()})", graph)
+    budget = Budget(20_000, "steps")
+    sources = available(graph.diagram, None)
+    assert not any(recovered_formulas(query.tree, query.setting, sources, graph.diagram, budget))
+    assert budget.left < 0
+
+
+def test_many_treatments_in_the_assumptions(monkeypatch):
+    monkeypatch.setattr(derive, "PLANNING_WORK", 20_000)
+    monkeypatch.setattr(advice, "ADVICE_PLANNING_WORK", 20_000)
+    monkeypatch.setattr(two_models, "FITTING_GRAPHS_WORK", 200_000)
+    outcome = f"Y({','.join(f'a{i}' for i in range(8))})"
+    past = [name for i in range(8) for name in (f"L{i}", f"A{i}")]
+    assume = [f"{outcome} _||_ A{i} | {','.join(past[: 2 * i + 1])}" for i in range(8)]
+    assert sc.identify(f"E[{outcome}]", assume=assume).text().startswith("undecided")
+
+
+def test_algebra_on_a_counterfactual_counts_as_work():
+    query = sc.parse("P(Y_{x,Z_{x'}}=y)", "X -> Z -> Y; X -> Y")
+    deriver = derive.Deriver(query.tree, query.setting, None)
+    assert deriver.raw(0) and deriver.work > 0
