@@ -135,23 +135,32 @@ class Limits(NamedTuple):
     PROJECTED_EDGES: int = 600_000  # in all the projections
     FORMULAS_SHORTENED: int = 3
     ALTERNATIVES: int = 20  # estimands listed of each kind
+    ALTERNATIVE_EDGES: int = 100_000  # in a graph for which more formulas are sought after a back-door one
 
     # Identification. These bound the search over given distributions, and for the two models of a "no".
     QUERY_PARTS: int = 1_000  # terms, numbers and operations in a query to identify
     SIMPLIFIED_PARTS: int = 6_000  # the same in an expression to simplify
     FORMULA_EVENTS: int = 200_000  # in a formula that is shortened and proved, beside four for each arrow
+    PLANNING_WORK: int = 600_000  # in using the assumptions to remove a query's potential outcomes
     SOURCE_SEARCH_TERMS: int = 1_000  # the default budget
     WORK_PER_SEARCH_TERM: int = 160  # on average; past it the budget counts as spent
     SOURCE_SUBSETS: int = 126  # tried when the search over all the sources fails: every one, for up to seven
     QUICK_SEARCH_TERMS: int = 25  # before looking for two models
     WITNESS_VARIABLES: int = 12
     WITNESS_GRAPHS: int = 6
+    FITTING_GRAPHS_WORK: int = (
+        8_000_000  # in fitting graphs to assumptions, times the square of their variables
+    )
     WITNESS_TABLE_CELLS: int = 200  # in the table that is varied
     WITNESS_CELLS: int = 3_000_000
     WITNESS_STATES: int = 5_000  # of a model in which two tables are varied together
     ADVICE_VARIABLES: int = 40
     ADVICE_TRIES: int = 60  # changes to the graph that are tried, of each kind
     ADVICE_LISTED: int = 3  # of each kind
+    ADVICE_EDGE_WORK: int = 300_000  # variables and edges in all the graphs that are built with one edge less
+    ADVICE_PLANNING_WORK: int = (
+        600_000  # for all the changes tried, under assumptions about potential outcomes
+    )
     ADVISED_SOURCES: int = 100  # given distributions, past which a "no" gets no advice
     ADVISED_DISTRICT: int = 250  # confounded causes of the query, likewise
     ADVISED_TERMS: int = 40  # in a query that gets advice after a "no"
@@ -176,8 +185,11 @@ class Limits(NamedTuple):
     DISCOVERY_VARIABLES: int = 12  # every statement about them is examined
     ALL_INDEPENDENCIES_VARIABLES: int = 16  # likewise, not counting the given ones
     CPDAG_EDGES: int = 200_000
+    GRAPH_SEARCH_WORK: int = 20_000_000  # steps for one answer, or between one item of a list and the next
     INSTRUMENT_WORK: int = 4_000_000  # variables and edges searched between one instrument and the next
     ANCESTRAL_VARIABLES: int = 200  # for equivalent, cpdag and fewest-edges, with hidden common causes
+    EDGE_CHARACTERS: int = 40_000_000  # in the names at the ends of a graph's edges, when it is written out
+    CHARACTERS_PER_NAME: int = 20  # in an answer, a longer name counts as several
     PICTURE_VARIABLES: int = 200
     PICTURE_EDGES: int = 600
     PICTURE_POINTS: int = 150_000  # tried on curves, past which each edge keeps to its lane
@@ -186,6 +198,9 @@ class Limits(NamedTuple):
     # Lists and pictures. Past these, an answer says what it left out.
     LISTED: int = 100  # unless the caller asks for more
     LISTED_EDGES: int = 50_000  # in the DAGs of an equivalence class, likewise
+    LISTED_WORK: int = (
+        10_000_000  # steps of a graph search, past which a list ends early unless a limit is given
+    )
     OPTIMAL_SET_VARIABLES: int = 12  # tried in every combination where there are hidden causes
     FEWEST_EDGES_WORK: int = 300_000  # searches of the graph
     INLINE_PICTURE_VARIABLES: int = 60  # a larger graph is drawn only on request
@@ -260,6 +275,7 @@ class Limits(NamedTuple):
     REPORTED_PREMISES: int = 25  # of more, only those that a step needs are written out
     PROOF_FIGURES: int = 40  # cut graphs drawn under one proof
     STEP_FIGURES: int = 4  # cut graphs drawn beside one step
+    EVENLY_BROKEN_BOXES: int = 20_000  # a longer formula is broken one line at a time
 
 
 limits = Limits()

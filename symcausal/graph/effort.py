@@ -1,8 +1,7 @@
 """The work of a search in a graph. A step is about that of looking along one edge."""
 
+from symcausal.base import limits
 from symcausal.base.errors import InputError
-
-GRAPH_SEARCH_WORK = 20_000_000  # steps for one answer, or between one item of a list and the next
 
 
 class Effort:
@@ -11,9 +10,9 @@ class Effort:
 
     def spend(self, steps: int, sought: str) -> None:
         self.spent += steps
-        if self.spent - self._at_last_item > GRAPH_SEARCH_WORK:
+        if self.spent - self._at_last_item > limits.GRAPH_SEARCH_WORK:
             raise InputError(
-                f"the search for {sought} passed {GRAPH_SEARCH_WORK:,} steps",
+                f"the search for {sought} passed {limits.GRAPH_SEARCH_WORK:,} steps",
                 advice="project the graph on fewer variables",
                 code="limit",
             )

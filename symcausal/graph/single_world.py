@@ -8,8 +8,6 @@ from symcausal.base.errors import InputError
 from symcausal.expr.nodes import Events, Expr, Prob, Symbol, generic_event, product, summed
 from symcausal.graph.mixed import MixedGraph, members, neighbours, reach
 
-CHARACTERS_PER_NAME = 20  # in an answer, a longer name counts as several
-
 
 class SingleWorld(NamedTuple):
     whole: MixedGraph
@@ -21,12 +19,12 @@ class SingleWorld(NamedTuple):
 def _require_small(names: int) -> None:
     if names > limits.EXPRESSION_NODES:
         message = f"the answer would have more than {limits.EXPRESSION_NODES:,} names in it"
-        advice = f"a name counts once more for every {CHARACTERS_PER_NAME} characters"
+        advice = f"a name counts once more for every {limits.CHARACTERS_PER_NAME} characters"
         raise InputError(message, advice=advice, code="limit")
 
 
 def _weight(names: Iterable[str]) -> int:
-    return sum(1 + len(name) // CHARACTERS_PER_NAME for name in names)
+    return sum(1 + len(name) // limits.CHARACTERS_PER_NAME for name in names)
 
 
 def single_world(graph: MixedGraph, treatments: Mapping[str, str]) -> SingleWorld:

@@ -38,9 +38,6 @@ from symcausal.identification.query import identify_from, needs_equations, quick
 from symcausal.kernel.setting import Setting
 from symcausal.prover.prove import proves
 
-ADVICE_EDGE_WORK = 300_000  # variables and edges in all the graphs that are built with one edge less
-ADVICE_PLANNING_WORK = 600_000  # for all the changes tried, under assumptions about potential outcomes
-
 Kind = Literal["collect", "randomize", "measure", "rule_out", "declare", "structural", "values", "bounds"]
 
 
@@ -73,7 +70,7 @@ class Adviser:
     def advice(self) -> list[Advice]:
         found: list[Advice] = []
         # Each try works the assumptions out afresh, so together they get one allowance.
-        with one_claim(lambda: ADVICE_PLANNING_WORK) if self.setting.potential else nullcontext():
+        with one_claim(lambda: limits.ADVICE_PLANNING_WORK) if self.setting.potential else nullcontext():
             found.extend(() if self._is_dense() else self._each())
         return found
 
@@ -205,7 +202,7 @@ class Adviser:
 
         def options() -> Iterator[tuple[Advice, MixedGraph]]:
             size = len(graph.names) + len(graph.directed) + len(graph.bidirected) + len(paths)
-            for arrow, edge in edges[: ADVICE_EDGE_WORK // size]:
+            for arrow, edge in edges[: limits.ADVICE_EDGE_WORK // size]:
                 kinds = (("->", graph.directed), ("<->", graph.bidirected))
                 smaller = graph.with_edges(
                     *([e for e in kind if (sign, e) != (arrow, edge)] for sign, kind in kinds)

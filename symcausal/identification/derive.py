@@ -54,8 +54,6 @@ from symcausal.rules.probability import without
 from symcausal.rules.shorten import Shortener, in_reading_order
 from symcausal.rules.worlds import subscripted, with_do
 
-PLANNING_WORK = 600_000  # in using the assumptions to remove a query's potential outcomes
-
 Progress = Callable[[int], None]
 Found = TypeVar("Found")
 
@@ -112,7 +110,7 @@ class Deriver:
                 without_worlds(query, narrower, keeps_do=self.sources is not None) for narrower in settings
             )
             ends: dict[Expr, None] = {}
-            with one_claim(lambda: PLANNING_WORK):
+            with one_claim(lambda: limits.PLANNING_WORK):
                 ends.update((steps[-1].expr, None) for steps in plans if steps)
             if found := [form for form in ends if not (is_counterfactual(form) or self._latent_in(form))]:
                 return [each_term(form, self._simple) for form in found]

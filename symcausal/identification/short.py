@@ -20,8 +20,6 @@ from symcausal.kernel.setting import Setting
 from symcausal.rules.calculus import Calculus
 from symcausal.rules.shorten import Shortener, in_reading_order, size
 
-ALTERNATIVE_EDGES = 100_000  # in a graph for which more formulas are sought after a back-door one
-
 
 def _is_observed(term: Prob) -> bool:
     return not term.do
@@ -44,7 +42,7 @@ def estimands(
     first = next(named, None)
     if first and first.name == "back-door":
         yield first
-        if len(graph.directed) + len(graph.bidirected) > ALTERNATIVE_EDGES:
+        if len(graph.directed) + len(graph.bidirected) > limits.ALTERNATIVE_EDGES:
             return
         yield from named
         first = None

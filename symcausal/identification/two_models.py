@@ -33,8 +33,6 @@ from symcausal.model.shapes import allowed_graphs, sparsest
 from symcausal.model.witness import Question, Witness, require_small
 from symcausal.rules.means import by_linearity
 
-FITTING_GRAPHS_WORK = 8_000_000  # in fitting graphs to assumptions, times the square of their variables
-
 _CELLS_PER_WORK = 10  # what a unit of a search's work costs, in cells of a table
 
 
@@ -182,7 +180,7 @@ def _sparse_graphs(
     random, seen = Random(0), set()
     allowed: list[MixedGraph] = []
     # Each test of an assumption is charged alike, though it is a proof that grows with the variables.
-    with one_claim(lambda: FITTING_GRAPHS_WORK // max(1, len(variables)) ** 2):
+    with one_claim(lambda: limits.FITTING_GRAPHS_WORK // max(1, len(variables)) ** 2):
         allowed.extend(islice(allowed_graphs(setting, variables, causal), limits.WITNESS_GRAPHS))
     if are_local:
         parts = (part for graph in allowed[:1] for part in _small_parts(graph, question.sources))

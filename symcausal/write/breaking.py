@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 from itertools import accumulate, chain, pairwise, repeat
 
+from symcausal.base import limits
 from symcausal.expr.names import Names
 from symcausal.write.document import Member, formula
 from symcausal.write.widths import (
@@ -20,8 +21,6 @@ from symcausal.write.widths import (
     row_width,
     tokens_of,
 )
-
-EVENLY_BROKEN_BOXES = 20_000  # a longer formula is broken one line at a time
 
 INDENT = r"\qquad"
 _OPENING = 30.0  # of a further line: its indent, and the sign that leads it
@@ -112,7 +111,7 @@ def _best_breaks(boxes: list[Box], room: float) -> list[int]:
     costs = _costs(boxes)
     gaps = [gap(left, right) for left, right in pairwise(boxes)]
     edges = [0.0, *accumulate(box.width + after for box, after in zip(boxes, [*gaps, 0.0], strict=True))]
-    if len(boxes) > EVENLY_BROKEN_BOXES:
+    if len(boxes) > limits.EVENLY_BROKEN_BOXES:
         return _greedy_breaks(costs, edges, room - _OPENING)
     best: list[tuple[float, int]] = [(0.0, 0)]
     signs = [

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from itertools import count
 from typing import TYPE_CHECKING, Any
 
+from symcausal.base import limits
 from symcausal.base.errors import InputError
 from symcausal.expr.names import quoted
 from symcausal.graph.mixed import MixedGraph
@@ -12,7 +13,6 @@ from symcausal.graph.mixed import MixedGraph
 if TYPE_CHECKING:
     import networkx as nx
 
-EDGE_CHARACTERS = 40_000_000  # in the names at the ends of a graph's edges, when it is written out
 
 _DOT_KEYWORDS = {"node", "edge", "graph", "digraph", "subgraph", "strict"}
 _MERMAID_KEYWORDS = """end graph flowchart subgraph style default linkStyle interpolate classDef class click
@@ -157,8 +157,10 @@ def _roles_by_variable(graph: MixedGraph) -> dict[str, list[str]]:
 
 def _edge_statements(graph: MixedGraph, ids: dict[str, str], directed: str, bidirected: str) -> list[str]:
     kinds = (directed, graph.directed), (bidirected, graph.bidirected)
-    if sum(len(ids[a]) + len(ids[b]) for _, edges in kinds for a, b in edges) > EDGE_CHARACTERS:
-        message = f"written edge by edge, the graph would have more than {EDGE_CHARACTERS:,} characters"
+    if sum(len(ids[a]) + len(ids[b]) for _, edges in kinds for a, b in edges) > limits.EDGE_CHARACTERS:
+        message = (
+            f"written edge by edge, the graph would have more than {limits.EDGE_CHARACTERS:,} characters"
+        )
         raise InputError(message, code="limit")
     return [form.format(ids[first], ids[second]) for form, edges in kinds for first, second in edges]
 

@@ -3,9 +3,8 @@
 import pytest
 
 import symcausal as sc
-from symcausal.api.graph import answers
-from symcausal.graph import effort
-from symcausal.write import breaking, graph_formats
+from symcausal.base import limits
+from symcausal.write import breaking
 
 
 def group(letter, size):
@@ -30,7 +29,7 @@ def test_smallest_set_of_many_routes():
 
 def test_identification_does_without_the_smallest_set(monkeypatch):
     graph = sc.Graph("X -> Y;" + ";".join(f"X <- A{i} -> B{i} -> Y" for i in range(20)))
-    monkeypatch.setattr(effort, "GRAPH_SEARCH_WORK", 1_500)
+    monkeypatch.setattr(type(limits), "GRAPH_SEARCH_WORK", 1_500)
     assert "a smallest set" in refusal(graph.adjustment_sets("X", "Y").smallest)
     assert sc.identify("P(y|do(x))", graph).name == "back-door"
 
@@ -48,14 +47,14 @@ def test_children_of_a_latent_variable_have_no_independence(size, every):
 
 @pytest.mark.parametrize("every", [False, True])
 def test_refused_list_never_seems_complete(monkeypatch, every):
-    monkeypatch.setattr(effort, "GRAPH_SEARCH_WORK", 10)
+    monkeypatch.setattr(type(limits), "GRAPH_SEARCH_WORK", 10)
     found = sc.Graph("A -> B -> C -> D").independencies(every=every)
     for question in (found.text, found.text, lambda: list(found), lambda: list(found)):
         assert "an independence" in refusal(question)
 
 
 def test_search_for_the_optimal_set_is_counted(monkeypatch):
-    monkeypatch.setattr(effort, "GRAPH_SEARCH_WORK", 10_000)
+    monkeypatch.setattr(type(limits), "GRAPH_SEARCH_WORK", 10_000)
     graph = sc.Graph(f"X -> Y; {group('A', 12)} <-> Y; A0 <-> X; A1 <-> A2 <-> X")
     assert "an optimal set" in refusal(graph.adjustment_sets("X", "Y").optimal)
 
@@ -68,7 +67,7 @@ def test_dense_graphs_are_compared():
 
 
 def test_costly_list_is_cut_short_unless_a_limit_is_given(monkeypatch):
-    monkeypatch.setattr(answers, "LISTED_WORK", 10_000)
+    monkeypatch.setattr(type(limits), "LISTED_WORK", 10_000)
     answer = sc.Graph(f"X -> {chain('C', 20)} -> {group('A', 30)} -> Y").separated("X", "Y")
     paths = answer.paths()
     assert "cut short" in paths.text()
@@ -81,13 +80,13 @@ def test_long_names_count_towards_the_size_of_an_answer(monkeypatch):
     graph = sc.Graph(f"{name} -> {group('A', 500)}")
     assert "names in it" in refusal(lambda: graph.swig(name))
     assert "names in it" in refusal(graph.factorization)
-    monkeypatch.setattr(graph_formats, "EDGE_CHARACTERS", 10_000)
+    monkeypatch.setattr(type(limits), "EDGE_CHARACTERS", 10_000)
     world = sc.Graph(f"{group('T', 20)} -> {group('A', 20)} -> {group('B', 20)}").swig(group("T", 20)[1:-1])
     assert "edge by edge" in refusal(world.text)
 
 
 def test_very_long_formula_is_broken_between_its_factors(monkeypatch):
-    monkeypatch.setattr(breaking, "EVENLY_BROKEN_BOXES", 10)
+    monkeypatch.setattr(type(limits), "EVENLY_BROKEN_BOXES", 10)
     lines = breaking.broken(r" \, ".join(["P(a, b)"] * 100), 300)
     assert len(lines) > 5 and all(line.rstrip().endswith(")") for line in lines)
     assert "".join(lines).count("P(a, b)") == 100

@@ -1,9 +1,10 @@
 """Queries whose searches would run on, were their work not counted."""
 
 import symcausal as sc
+from symcausal.base import limits
 from symcausal.base.errors import Budget
 from symcausal.graph.observed import available
-from symcausal.identification import advice, derive, two_models
+from symcausal.identification import derive
 from symcausal.identification.missing.queries import recovered_formulas
 
 
@@ -28,9 +29,9 @@ def test_large_terms_of_a_missingness_graph_spend_the_budget():
 
 
 def test_many_treatments_in_the_assumptions(monkeypatch):
-    monkeypatch.setattr(derive, "PLANNING_WORK", 20_000)
-    monkeypatch.setattr(advice, "ADVICE_PLANNING_WORK", 20_000)
-    monkeypatch.setattr(two_models, "FITTING_GRAPHS_WORK", 200_000)
+    monkeypatch.setattr(type(limits), "PLANNING_WORK", 20_000)
+    monkeypatch.setattr(type(limits), "ADVICE_PLANNING_WORK", 20_000)
+    monkeypatch.setattr(type(limits), "FITTING_GRAPHS_WORK", 200_000)
     outcome = f"Y({','.join(f'a{i}' for i in range(8))})"
     past = [name for i in range(8) for name in (f"L{i}", f"A{i}")]
     assume = [f"{outcome} _||_ A{i} | {','.join(past[: 2 * i + 1])}" for i in range(8)]

@@ -13,8 +13,6 @@ from symcausal.graph.effort import Effort
 from symcausal.write.document import Document, Extras, Verbatim
 from symcausal.write.views.graphs import GraphView
 
-LISTED_WORK = 10_000_000  # steps of a graph search, past which a list ends early unless a limit is given
-
 Item = TypeVar("Item")
 
 
@@ -98,7 +96,7 @@ class Listing(Answer, Generic[Item]):
     def shown(self) -> tuple[list[Item], bool]:
         """The first `limit` items, and whether they are all that there are."""
         while self.limit == limits.LISTED and (count := len(self._found)) <= self.limit:
-            if count > 1 and self._effort.spent > LISTED_WORK:
+            if count > 1 and self._effort.spent > limits.LISTED_WORK:
                 return self._found[:-1], False  # the last one shows that there are more
             if len(self._first(count + 1)) == count:
                 break
