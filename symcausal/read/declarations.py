@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from functools import reduce
 
 from symcausal.base.errors import InputError
 from symcausal.base.source import Excerpt
@@ -33,7 +32,10 @@ def separated(text: Excerpt, separators: str) -> list[Excerpt]:
 
 def graph_of(statements: Iterable[Statement]) -> MixedGraph | None:
     texts = [statement.text for statement in statements if statement.keyword == "graph"]
-    return read_graph(reduce(lambda whole, text: whole.joined(text, "\n"), texts)) if texts else None
+    if len(texts) > 1:
+        offsets = [at for text in texts for at in text.offsets]
+        texts = [Excerpt("\n".join(text.text for text in texts), texts[0].source, offsets)]
+    return read_graph(texts[0]) if texts else None
 
 
 def row_of(text: Excerpt, lexemes: Sequence[Lexeme] = (), is_first: bool = True) -> list[Side]:

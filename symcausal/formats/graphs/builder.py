@@ -8,10 +8,14 @@ from itertools import product
 from lark import Token
 
 from symcausal.base import limits
+from symcausal.base.allowance import charge
 from symcausal.base.errors import InputError, Place, printable
 from symcausal.base.source import Excerpt
 from symcausal.graph.mixed import CycleError, Edge, MixedGraph
 from symcausal.graph.notes import Notes, Point
+
+EDGES_PER_CHARACTER = 20  # of a graph's text, in which {A, B} -> {C, D} stands for four
+EDGES_PER_STEP = 3  # that are built for one step of a file's work
 
 Span = tuple[int, int]
 NOWHERE = (0, 0)
@@ -45,6 +49,9 @@ class GraphBuilder:
         self.positions: dict[str, Point] = {}
         self.labels: dict[str, str] = {}
         self.missing: dict[str, tuple[str, Span]] = {}
+        self._written = 0  # edges, with their repeats
+        # Each request of a batch has its own allowance, so only their lengths can bound their total.
+        self._most = min(limits.GRAPH_EDGES, EDGES_PER_CHARACTER * len(text.text) if text else math.inf)
 
     def place(self, at: Span) -> Place | None:
         return self.text.place(*at) if self.text else None
@@ -62,13 +69,23 @@ class GraphBuilder:
             self.variables[name] = at
         return name
 
-    def make_room(self, edges: int, at: Span) -> None:
-        if len(self.directed) + len(self.bidirected) + edges > limits.GRAPH_EDGES:
-            raise InputError(f"the graph has more than {limits.GRAPH_EDGES:,} edges", self.place(at))
+    def make_room(self, edges: int, at: Span, waiting: int = 0) -> None:
+        """`waiting` edges have had room made, and are yet to be added."""
+        if self._written + waiting + edges > self._most:
+            message = f"the graph has more than {self._most:,} edges, counting repeats"
+            advice = (
+                f"groups may stand for {EDGES_PER_CHARACTER} edges for each character of the graph's text"
+            )
+            raise InputError(
+                message, self.place(at), advice if self._most < limits.GRAPH_EDGES else None, "limit"
+            )
+        if edges > 1:
+            charge(edges // EDGES_PER_STEP)
 
     def edges(self, left: Sequence[str], arrow: str, right: Sequence[str], at: Span) -> None:
         """Join each variable on the left to each on the right."""
-        self.make_room(len(left) * len(right), at)
+        self.make_room(count := len(left) * len(right), at)
+        self._written += count
         for first, second in product(left, right):
             if arrow == "->":
                 self.directed[first, second] = at

@@ -7,14 +7,15 @@ from symcausal.base.source import Excerpt
 from symcausal.formats.graphs.arrows import read_graph_text
 from symcausal.graph.mixed import MixedGraph
 
-_FENCED = re.compile(r"^[ \t]*```+[ \t]*\{?(\w*)[^\n]*\n(.*?)^[ \t]*```", re.S | re.M)
+_FENCED = re.compile(r"^[ \t]*```++[ \t]*+\{?(\w*+)[^\n]*+\n(.*?)^[ \t]*```", re.S | re.M)
 _COMMENTS = r"(?:\s|//[^\n]*|#[^\n]*|/\*.*?\*/)*+"
 _DOT = (
     rf"(?is){_COMMENTS}(?:strict\s+)?(?:digraph|graph|p?dag|[mp]ag)\b"
     rf'{_COMMENTS}(?:[\w.]+|"[^"]*")?{_COMMENTS}\{{'
 )
 _MERMAID = (
-    r"(?is)(?:\s*+---\n.*?\n[ \t]*---\n)?(?:\s|%%\{.*?\}%%|%%[^\n]*)*+"
+    # A directive that is never closed is given up at the next one.
+    r"(?is)(?:\s*+---\n.*?\n[ \t]*---\n)?(?:\s|%%\{(?:(?!%%\{).)*?\}%%|%%[^\n]*)*+"
     r"(?=(?:flowchart(?:-elk)?|graph)(?:[ \t]+(?:[A-Z]{2}|[<>^v])[ \t]*(?:[;\n%]|$)|[ \t]*\n.*--))"
 )
 _DAGITTY_ATTRIBUTE = (

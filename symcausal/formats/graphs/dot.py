@@ -23,6 +23,9 @@ from symcausal.formats.graphs.builder import (
 )
 from symcausal.graph.mixed import Edge, MixedGraph
 
+DOT_COPIES = 200_000  # characters of attributes, and members of subgraphs, counted at each use
+DOT_COPIES_PER_CHARACTER = 20  # more of them, for each character of the graph's text
+
 Attributes = dict[str, str]
 Defaults = dict[str, Attributes]
 
@@ -35,7 +38,9 @@ _ROLE_NAMES = {
     **{"e": "exposure", "source": "exposure", "o": "outcome", "target": "outcome"},
     **{"exposures": "exposure", "outcomes": "outcome", "a": "adjusted", "s": "selected"},
 }
-_PASTED_SIGN = re.compile(rf"{_STRING}|=\s*<(?:[^<>]|<[^<>]*>)*+>|(?://|#)[^\n]*|([^\w\x00-\x7f])", re.S)
+_KEYS = {*_ROLE_NAMES, *"style dir arrowhead arrowtail observed missing_by pos label".split()}
+_STRICT_EDGE_COST = 10  # in those copies
+_PASTED_SIGN = re.compile(rf"{_STRING}|\\\"|=\s*<(?:[^<>]|<[^<>]*>)*+>|(?://|#)[^\n]*|([^\w\x00-\x7f])", re.S)
 _FALSE = ("false", "no", "0")
 
 
@@ -104,6 +109,14 @@ class _Reader:
         self.subgraphs: dict[str, tuple[dict[str, None], Defaults]] = {}
         # A strict graph has one edge for each pair, to which later statements add attributes.
         self.strict_edges: dict[Edge, tuple[str, Attributes, Span]] = {}
+        self.copies_left = DOT_COPIES + DOT_COPIES_PER_CHARACTER * len(text.text)
+
+    def spend(self, copies: int, at: Span) -> None:
+        self.copies_left -= copies
+        if self.copies_left < 0:
+            message = "the graph's attributes and subgraphs are repeated more than its size allows"
+            advice = "look for a long default attribute, or for large subgraphs that are joined or reopened"
+            raise InputError(message, self.builder.place(at), advice, "limit")
 
     def read(self, statements: list[Token | Node]) -> MixedGraph:
         self.block(statements, {"graph": {}, "node": {}, "edge": {}}, 0)
@@ -177,6 +190,7 @@ class _Reader:
         if title:
             inside = self.subgraphs.setdefault(_unquoted(str(title[0])), inside)
         inside[0].update(self.block(cast(Node, body).children, inside[1], depth + 1))
+        self.spend(len(inside[0]), at)
         return list(inside[0])
 
     def node(self, name: str, at: Span, defaults: Defaults) -> str:
@@ -188,7 +202,9 @@ class _Reader:
         found = {}
         for match in _ATTRIBUTE.finditer(token, 1, len(token) - 1):
             if match[1]:
-                found[_unquoted(match[1]).lower()] = _unquoted(match[2] or "true")
+                # Attributes are copied to each node and edge, so those that we don't read share one key.
+                key = _unquoted(match[1]).lower()
+                found[key if key in _KEYS else ""] = _unquoted(match[2] or "true") if key in _KEYS else ""
             elif match[3]:
                 at = span_of(token)[0] + match.start()
                 raise InputError(
@@ -200,7 +216,8 @@ class _Reader:
         if not self.is_strict or arrow not in ("->", "--"):
             self.add_edges(left, arrow, right, attributes, at)
             return
-        self.builder.make_room(len(self.strict_edges) + len(left) * len(right), at)
+        self.builder.make_room(len(left) * len(right), at, len(self.strict_edges))
+        self.spend(_STRICT_EDGE_COST * len(left) * len(right), at)
         for pair in product(left, right):
             earlier = self.strict_edges[pair][1] if pair in self.strict_edges else {}
             self.strict_edges[pair] = (arrow, earlier | attributes, at)
@@ -209,6 +226,7 @@ class _Reader:
         self, left: list[str], arrow: str, right: list[str], attributes: Attributes, at: Span
     ) -> None:
         if attributes and not self.is_dagitty and arrow in ("->", "--"):
+            self.spend(sum(map(len, attributes.values())), at)
             if "invis" in attributes.get("style", "").lower():
                 return  # only there to steer the layout
             try:
@@ -218,6 +236,8 @@ class _Reader:
         self.builder.edges(left, arrow, right, at)
 
     def describe(self, name: str, attributes: Attributes) -> None:
+        named = len(name) * attributes.get("label", "").count(r"\N")
+        self.spend(named + sum(map(len, attributes.values())), self.builder.variables[name])
         # In DOT, `target` is where a link opens.
         roles = {key: value for key, value in attributes.items() if key != "target" or value == "true"}
         note_roles(self.builder, name, roles)
