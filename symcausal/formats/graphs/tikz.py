@@ -9,6 +9,7 @@ from typing import NamedTuple
 from lark import Token
 
 from symcausal.base import limits
+from symcausal.base.allowance import charge
 from symcausal.base.errors import InputError
 from symcausal.base.parsing import Node, parse
 from symcausal.base.source import Excerpt, excerpt
@@ -109,6 +110,7 @@ class _Picture:
         for each in pairs:
             if len(self.lines) + len(each[0]) * len(each[1]) > limits.GRAPH_VARIABLES:
                 raise InputError(f"it has more than {limits.GRAPH_VARIABLES:,} lines")
+            charge(2 * len(each[0]) * len(each[1]))
             self.lines += ((start, end, look) for start, end in product(*each))
 
     def path(self, path: Node, look: Look) -> None:
@@ -274,6 +276,7 @@ class _Picture:
         """The node that a line ends at: by its name, or by lying plainly closest."""
         if point.vertex:
             return point.vertex
+        charge(min(len(self.vertices), _PLACED_NODES) // 8)
         is_placed = all(
             vertex.position is not None and vertex.look.moves == look.moves
             for vertex in self.vertices[:_PLACED_NODES]

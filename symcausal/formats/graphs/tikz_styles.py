@@ -5,7 +5,11 @@ from dataclasses import dataclass, field, replace
 from functools import lru_cache
 
 from symcausal.base import limits
+from symcausal.base.allowance import Allowance, charge, current_allowance
 from symcausal.base.errors import InputError
+
+OPTION_WORK = 2  # what applying one TikZ option costs
+OPTION_CHARACTERS_PER_STEP = 12  # of options and styles, split for one step of a file's work
 
 _HEADS = (
     "latex",
@@ -90,17 +94,20 @@ class Look:
 
     def with_options(self, options: str) -> "Look":
         look, styles = self, None
+        charge(OPTION_WORK + len(options) // OPTION_CHARACTERS_PER_STEP)
         pending = [(option, 0) for option in reversed(separated(options))]
         for _ in range(limits.TIKZ_OPTIONS):
             if not pending:
                 return look
             option, depth = pending.pop()
+            charge(OPTION_WORK + len(option) // OPTION_CHARACTERS_PER_STEP)
             key, *values = separated(option, "=") or [""]
             key, value = " ".join(key.removeprefix("/tikz/").split()), unbraced("=".join(values))
             name, _, handler = key.partition("/.")
             if handler:
                 styles = dict(look.styles) if styles is None else styles
                 earlier = styles.get(name, "")
+                charge((len(styles) + len(earlier)) // 500)  # both are copied whole
                 bodies = {
                     "style": value,
                     "append style": f"{earlier},{value}",
@@ -116,6 +123,7 @@ class Look:
             if key == "style" or (key in look.styles and not (values and "#" not in look.styles[key])):
                 argument = value or look.styles.get(f"{key}/.default", "")
                 body = value if key == "style" else look.styles[key].replace("#1", argument[:200])
+                charge(len(body) // OPTION_CHARACTERS_PER_STEP)
                 pending += ((inner, depth + 1) for inner in reversed(separated(body)))
             else:
                 look = _applied(look, key, value if values else None, depth)
@@ -141,11 +149,16 @@ class Look:
         )
 
 
-@lru_cache(maxsize=64)
 def look_of(settings: tuple[str, ...]) -> Look:
     """The look after a document's \\tikzset commands."""
+    return _look_of(settings, current_allowance())
+
+
+@lru_cache(maxsize=64)
+def _look_of(settings: tuple[str, ...], payer: Allowance) -> Look:
+    """Remembered for one `payer`, so that an allowance goes equally far whatever was read before."""
     known = len(settings) & (len(settings) - 1)  # a start that the next pictures are likely to share
-    look = look_of(settings[:known]) if known else Look()
+    look = _look_of(settings[:known], payer) if known else Look()
     for options in settings[known:]:
         look = look.set(options)
     return look

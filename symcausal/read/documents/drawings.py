@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from itertools import pairwise, takewhile
 from typing import NamedTuple
 
+from symcausal.base.allowance import AllowanceSpent, charge, current_allowance, file_allowance
 from symcausal.base.errors import InputError, Place, listing
 from symcausal.elaborate.survey.atoms import applied
 from symcausal.expr.assumptions import Arrows
@@ -16,6 +17,9 @@ from symcausal.formats.graphs.tikz import read_tikz
 from symcausal.graph.mixed import MixedGraph, members
 from symcausal.graph.separation import holds
 from symcausal.syntax.notation import Atom, Notation, atoms_in
+
+DRAWING_SHARE = 0.5  # of the work that a document has left, for reading all its pictures
+DRAWING_CHARACTER_WORK = 1  # what each character of a picture's code costs
 
 Cuts = tuple[Sequence[str], Sequence[str]]  # the variables that lose the arrows into them, and out of them
 
@@ -80,7 +84,11 @@ class Drawings:
 
     def __init__(self, parts: Sequence[Part]) -> None:
         self.notes: list[str] = []
-        self._read = {id(part): self._drawn(part) for part in parts if isinstance(part, Drawing)}
+        # Pictures that take too much are left out, and the formulas are still read.
+        with file_allowance(share := DRAWING_SHARE * current_allowance().left) as pictures:
+            pictures.floor = 0
+            self._read = {id(part): self._drawn(part) for part in parts if isinstance(part, Drawing)}
+        charge(share - max(0, pictures.left))
         drawn = [each for each in self._read.values() if each]
         graphs = [each.graph for each in drawn if each.origin]
         # A document's only graph may float below the text that uses it, but not into another exercise.
@@ -109,6 +117,7 @@ class Drawings:
             return Drawn(why_none=f"the picture on {where} can't be read")
         origin = f"the {drawing.kind} graph on {where}"
         try:
+            charge(DRAWING_CHARACTER_WORK * len(drawing.text.text))
             if drawing.kind not in ("TikZ", "tikz-cd", "xy-pic"):
                 return Drawn(read_graph(drawing.text), origin, place=place)
             if drawing.kind == "TikZ":
@@ -117,8 +126,11 @@ class Drawings:
                 graph = read_matrix(drawing.text, drawing.kind == "xy-pic", drawing.styles)
             return Drawn(graph, origin, place=place) if graph else None
         except InputError as error:
-            self.notes.append(f"{origin} was not used: {error.message}")
-            return Drawn(None, origin, f"{origin} can't be read")
+            cause = error.message
+        except AllowanceSpent:
+            cause = "the document's pictures take more work to read than its size allows"
+        self.notes.append(f"{origin} was not used: {cause}")
+        return Drawn(None, origin, f"{origin} can't be read")
 
     def reach(self, part: Part, label: Cuts | None = None) -> None:
         """A graph drawn in an exercise ends with it. One drawn in a section is only a premise beyond it."""
@@ -161,6 +173,7 @@ class Drawings:
         graph = self.in_force().graph
         if graph is None:
             return
+        charge((len(graph.directed) + len(graph.bidirected)) // 8)
         drawn = {(fold(tail), fold(head)) for tail, head in graph.directed}
         arcs = {frozenset(map(fold, pair)) for pair in graph.bidirected}
         new = [pair for pair in arrows.directed if tuple(map(fold, pair)) not in drawn]
