@@ -5,6 +5,7 @@ from collections.abc import Callable
 from typing import Any
 
 from symcausal.base import limits
+from symcausal.base.allowance import AllowanceSpent, charge
 from symcausal.base.errors import InputError
 from symcausal.base.source import Excerpt
 from symcausal.formats.documents.code import comments_in
@@ -13,6 +14,9 @@ from symcausal.formats.documents.parts import Cell, Drawing, Formula, Part, Pros
 from symcausal.formats.documents.stream import MissingArgument, Stream, as_excerpt, spelled
 from symcausal.formats.documents.tables import Rows
 from symcausal.syntax.tex import Tokens
+
+FORMULA_SCAN_WORK = 20  # what finding one formula or cell costs
+TOKEN_SCAN_WORK = 2  # and each of its tokens
 
 CONTEXT = 240  # characters of prose kept on each side of a formula
 PICTURES = {"tikzpicture": "TikZ", "tikzcd": "tikz-cd", "xy": "picture"}
@@ -51,9 +55,24 @@ class Collector:
         self.open = Counter[str]()
         self.lists = 0  # how many of them are lists
         self.exercises: set[str] = set()  # environments that \newtheorem gave such a title
+        self.credit = 0  # scanning that the length of the files has paid for
         self._paragraph: list[Excerpt] = []
         self._paragraph_at = 0
         self._formula_end: tuple[object, int] = None, 0
+
+    def spend(self, work: int, text: Excerpt) -> None:
+        """Text that macros or repeated files multiply is scanned at the cost of the file's allowance."""
+        self.credit -= work
+        if self.credit >= 0:
+            return
+        owed, self.credit = -self.credit, 0
+        try:
+            charge(owed)
+        except AllowanceSpent:
+            message = (
+                "macros, or files that are included many times, add more than the document's size allows"
+            )
+            raise TooMuchExpansion(message, text.place(), "split it into files", "limit") from None
 
     def add_prose(self, text: Excerpt) -> None:
         if self._paragraph and self._paragraph[0].source is not text.source:
@@ -113,6 +132,9 @@ class Collector:
             tokens = self._without_pictures(tokens, text)
         elif any(name in text.text for name in ("tikz", "xymatrix")):
             self.parts.append(Drawing(text, "picture"))
+        self.spend(
+            FORMULA_SCAN_WORK + TOKEN_SCAN_WORK * len(tokens if isinstance(tokens, list) else ()), text
+        )
         source, start, end = text.source, whole.offsets[0], whole.offsets[-1]
         lead = source.text[max(0, start - CONTEXT) : start]
         since = self._formula_end[1] if self._formula_end[0] is source else 0
@@ -176,5 +198,6 @@ class Collector:
         """One with a cell that can't be expanded is left out."""
         cells = [[(cell, self.expanded(cleaned(cell))) for cell in row] for row in rows]
         whole = [[Cell(cell, tokens) for cell, tokens in row if isinstance(tokens, list)] for row in cells]
+        self.spend(sum(FORMULA_SCAN_WORK + TOKEN_SCAN_WORK * len(c.tokens) for r in whole for c in r), text)
         if rows and list(map(len, whole)) == list(map(len, rows)):
             self.add(TextTable(text, whole))

@@ -3,6 +3,7 @@
 import re
 from functools import cache
 
+from symcausal.base.source import Excerpt
 from symcausal.formats.documents.macros import Macros
 
 MATH_ENVIRONMENTS = (
@@ -26,13 +27,15 @@ def _inside(closer: str, is_display: bool) -> re.Pattern[str]:
 
 
 class Delimiters:
-    def __init__(self, text: str, macros: Macros, has_comments: bool) -> None:
-        self.text, self.macros, self.has_comments = text, macros, has_comments
+    def __init__(self, text: Excerpt, macros: Macros, has_comments: bool) -> None:
+        self.excerpt, self.text, self.macros, self.has_comments = text, text.text, macros, has_comments
         self._unclosed: dict[str, int] = {}  # how far each closer is known to be missing
 
     def _body(self, name: str) -> str:
         macro = self.macros.commands.get(name)
-        return "".join(macro.body) if macro else ""
+        body = "".join(macro.body) if macro else ""
+        self.macros.spend(len(body) // 32, self.excerpt)  # it is searched at each use
+        return body
 
     def opened_by(self, name: str) -> str:
         """What a macro opens and leaves open, if anything."""

@@ -24,6 +24,9 @@ from symcausal.formats.documents.stream import COMMAND, MissingArgument, Stream,
 from symcausal.formats.documents.tables import TABULARS, latex_rows
 from symcausal.syntax.tex import Tokens
 
+MARK_SCAN_WORK = 2  # what passing one command, brace or other mark costs
+SCANNED_CHARACTERS_PER_STEP = 4  # of text, passed for one step of a file's work
+
 _WALK_COST = 30  # in tokens, of walking through one macro's text
 _VERBATIM = "verbatim Verbatim lstlisting minted alltt Sinput dot2tex filecontents".split()
 _SECTIONS = "part chapter section subsection subsubsection paragraph subparagraph".split()
@@ -94,7 +97,7 @@ class LatexWalk:
     def __init__(self, found: Collector, text: Excerpt) -> None:
         self.found, self.macros = found, found.macros
         self.excerpt, self.text = text, text.text
-        self.delimiters = Delimiters(self.text, self.macros, self.is_tex)
+        self.delimiters = Delimiters(text, self.macros, self.is_tex)
         self.position = 0
         self.prose_start = 0  # of the text that is yet to be added to the paragraph
         self._first_part = len(found.parts)
@@ -103,13 +106,16 @@ class LatexWalk:
     def walk(self) -> None:
         self.found.depth += 1
         self.start()
+        work = len(self.text) // SCANNED_CHARACTERS_PER_STEP
         while match := self.pattern.search(self.text, self.position):
+            work += MARK_SCAN_WORK
             self.position = match.end()
             self.at(match)
             if self.found.watch and self.found.depth == 1 and not self.found.is_skimming:
                 self.found.watch(self, match.start())
         self.leave_out(len(self.text), len(self.text))
         self.found.depth -= 1
+        self.found.spend(work, self.excerpt)
 
     def start(self) -> None:
         """Read what only the start of the text can hold."""
@@ -282,6 +288,7 @@ class LatexWalk:
         macro = self.macros.commands.get(name)
         if macro is None or macro.parameters or self.delimiters.opened_by(name):
             return False
+        self.macros.look_through(macro, self.excerpt)
         return not any(text in _KNOWN or self.macros.knows(text) for text in macro.body)
 
     def walk_pending(self, stream: Stream) -> None:

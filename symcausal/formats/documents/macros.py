@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from functools import cache, partial
+from operator import itemgetter
 
 from symcausal.base import limits
 from symcausal.base.errors import InputError
@@ -11,6 +12,9 @@ from symcausal.formats.documents.definitions import Macro, texts
 from symcausal.formats.documents.stream import MissingArgument, Stream, spelled
 from symcausal.syntax.tex import Token, Tokens
 
+TOKEN_CHARACTERS = 8  # a macro's longer tokens, such as long names, count as several
+
+_TEXT = itemgetter(0)
 _DEFINERS: dict[str, Callable[[Stream], Macro | None]] = {
     **{rf"\{prefix}def": definitions.by_def for prefix in ("", "g", "e", "x")},
     **{
@@ -124,9 +128,12 @@ class Macros:
         self.allowance -= tokens
         if self.allowance < 0:
             message = f"the document's macros expand to more than {limits.DOCUMENT_EXPANSION:,} tokens"
-            raise TooMuchExpansion(
-                message, text.place(), "look for a macro that uses itself, or a brace that is never closed"
-            )
+            advice = "look for a macro that uses itself, or a brace that is never closed"
+            raise TooMuchExpansion(message, text.place(), advice, "limit")
+
+    def look_through(self, macro: Macro, text: Excerpt) -> None:
+        """A body takes work to search even where it isn't expanded."""
+        self.spend(len(macro.body) // 4, text)
 
     def meaning(self, name: str) -> str:
         """The command that a name stands for after \\let."""
@@ -193,6 +200,7 @@ class Macros:
         name, at = token
         macro = self.commands.get(name)
         if macro and not macro.is_primitive:
+            self.look_through(macro, stream.text)
             # What is built on LaTeX's internals is better known by its name.
             if any("@" in text and len(text) > 2 and not self.knows(text) for text in macro.body):
                 return False
@@ -215,11 +223,15 @@ class Macros:
             tokens += piece
             stream.added += not piece
             if stream.added + len(tokens) > limits.FORMULA_EXPANSION:
-                stream.added = limits.FORMULA_EXPANSION
-                message = (
-                    f"the macro {name} expands for ever, or to more than {limits.FORMULA_EXPANSION:,} tokens"
-                )
-                raise InputError(message, stream.text.source.place(at, at + len(name)))
+                break
+        size = max(len(tokens), sum(map(len, map(_TEXT, tokens))) // TOKEN_CHARACTERS)
+        if stream.added + size > limits.FORMULA_EXPANSION:
+            stream.added = limits.FORMULA_EXPANSION
+            message = (
+                f"the macro {name} expands for ever, or to more than {limits.FORMULA_EXPANSION:,} tokens"
+            )
+            raise InputError(message, stream.text.source.place(at, at + len(name)))
+        stream.added += size - len(tokens)
         stream.push(tokens)
 
     def _primitive(self, token: Token, stream: Stream) -> bool:

@@ -16,6 +16,8 @@ from symcausal.formats.documents.parts import Drawing, Part
 from symcausal.formats.documents.project import NotIncluded, Project, is_main_file
 from symcausal.formats.documents.sites import SITES
 
+SCAN_WORK_PER_CHARACTER = 4  # that a file is given for being scanned, once however often it is included
+
 _MARKDOWN = (".md", ".markdown", ".qmd", ".rmd", ".html")
 _CONFIGURATION = (".yml", ".js", ".py")
 
@@ -80,6 +82,7 @@ class _Scanner:
     def __init__(self, project: Project) -> None:
         self.project = project
         self.found = Collector(self.include)
+        self._included: set[tuple[Path, bool]] = set()  # with whether it was only skimmed
 
     @contextmanager
     def skimming(self) -> Iterator[None]:
@@ -99,8 +102,10 @@ class _Scanner:
             del found.notes[notes:]
             found.is_skimming = was_skimming
 
-    def walk(self, text: Excerpt, language: str) -> None:
-        self.found.macros.allowance += limits.EXPANSION_PER_CHARACTER * len(text.text)
+    def walk(self, text: Excerpt, language: str, is_new: bool = True) -> None:
+        if is_new:
+            self.found.macros.allowance += limits.EXPANSION_PER_CHARACTER * len(text.text)
+            self.found.credit += SCAN_WORK_PER_CHARACTER * len(text.text)
         self.found.end_paragraph()
         if language == "definitions":
             with self.skimming():
@@ -119,12 +124,13 @@ class _Scanner:
                 walk.walk()
         self.found.end_paragraph()
 
-    def walk_file(self, source: Source) -> None:
+    def walk_file(self, source: Source, is_new: bool = True) -> None:
         suffix = Path(source.path).suffix.lower()
         self.project.open.append(Path(source.path).resolve())
         self.walk(
             source.whole(),
             "configuration" if suffix in _CONFIGURATION else "markdown" if suffix in _MARKDOWN else "latex",
+            is_new,
         )
         self.project.open.pop()
 
@@ -161,13 +167,18 @@ class _Scanner:
         if path.resolve() == self.project.document:
             raise _Reached
         source = self.project.read(path, at)
-        add_text(0 if found.is_skimming else len(source.text))
+        is_new = (use := (path.resolve(), found.is_skimming)) not in self._included
+        self._included.add(use)
+        if not is_new:
+            found.spend(len(source.text) // 20, at)  # for reading it, even if it is not walked through
+        elif not found.is_skimming:
+            add_text(len(source.text))
         is_foreign = not path.resolve().is_relative_to(self.project.root)
         if not (is_package or is_foreign or found.is_skimming):
-            self.walk_file(source)
+            self.walk_file(source, is_new)
         elif is_package or path.suffix != ".tex" or may_define(source.text, found.macros):
             with self.skimming():
-                self.walk_file(source)
+                self.walk_file(source, is_new)
         if is_foreign and not is_package and not found.is_skimming:
             found.notes.append(
                 f"{name}, included on {at.place().where}, lies outside, so only its macros were read"
