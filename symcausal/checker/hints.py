@@ -1,11 +1,13 @@
 """Help for someone who is stuck: a next step, or the true line nearest to a false one."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from itertools import combinations, islice
-from typing import Any
+from typing import Any, TypeVar
+from weakref import WeakKeyDictionary
 
 from symcausal.base import limits
+from symcausal.base.allowance import Allowance, AllowanceSpent, charge, current_allowance, file_allowance
 from symcausal.base.errors import InputError
 from symcausal.checker.chains import CheckedChain, Repair, check_chain
 from symcausal.checker.claims import Chain, Link, Unreadable
@@ -40,6 +42,35 @@ from symcausal.rules.probability import without
 from symcausal.rules.proofs import single_steps
 from symcausal.rules.steps import Step, positions
 
+HINT_WORK = 160_000  # for all the hints of a file, or a tenth of its own work if that is more
+HINT_LEAST_WORK = 1_000  # with less of that left, no hint is sought
+
+_SKIPPED = "left out, since the search takes more work than the file has left for hints"
+_work_left = WeakKeyDictionary[Allowance, float]()  # for the hints of each file that is being checked
+Hint = TypeVar("Hint")
+
+
+def _if_affordable(search: Callable[..., Hint], *arguments: object) -> Hint | str:
+    """Hints have an allowance of their own, so that they take no work from the verdicts."""
+    file = current_allowance()
+    left = _work_left.get(file, max(HINT_WORK, file.left / 10))
+    if left < HINT_LEAST_WORK:
+        return _SKIPPED
+    with file_allowance(left) as hints:
+        hints.floor = left / 4  # a hard one leaves some for the next
+        try:
+            return search(*arguments)
+        except AllowanceSpent:
+            return _SKIPPED
+        finally:
+            _work_left[file] = hints.left
+
+
+def _graph_work(setting: Setting) -> int:
+    """What the size of the graph adds to each proof."""
+    graph = setting.graph
+    return (len(graph.names) + (len(graph.directed) + len(graph.bidirected)) // 4) // 8 if graph else 0
+
 
 def check_with_hints(chain: Chain, scope: StepScope | None = None) -> CheckedChain:
     """Here an expression by itself is a derivation that has yet to start."""
@@ -49,6 +80,7 @@ def check_with_hints(chain: Chain, scope: StepScope | None = None) -> CheckedCha
         return CheckedChain(replace(chain, links=()), (), None, hint or "it needs no rewriting")
     checked = check_chain(chain, scope)
     steps, true_lines = list(checked.steps), [first.left] if isinstance(first, Link) else []
+    skipped = None
     for position, step in enumerate(steps):
         link, verdict = step.link, step.decision.verdict
         if isinstance(link, Unreadable):
@@ -58,10 +90,13 @@ def check_with_hints(chain: Chain, scope: StepScope | None = None) -> CheckedCha
         elif verdict == "proved" and len(true_lines) == position + 1:
             true_lines.append(link.right)
         elif verdict == "refuted":
-            steps[position] = replace(step, repair=nearest_true_line(link.left, link.right, chain.setting))
-    return replace(
-        checked, steps=steps, hint=next_step(true_lines, chain.given, chain.setting) if true_lines else None
-    )
+            repair = _if_affordable(_repair, link.left, link.right, chain.setting)
+            if isinstance(repair, str):
+                skipped = repair
+            else:
+                steps[position] = replace(step, repair=repair)
+    hint = next_step(true_lines, chain.given, chain.setting) if true_lines else None
+    return replace(checked, steps=steps, hint=hint or skipped)
 
 
 def next_step(lines: Sequence[Expr], given: Sequence[Prob], setting: Setting) -> Step | str | None:
@@ -72,6 +107,11 @@ def next_step(lines: Sequence[Expr], given: Sequence[Prob], setting: Setting) ->
     line, given = lines[-1], available(setting.graph, given) or ()
     if not (unprovided(line, given) if given else is_causal(line)):
         return None
+    return _if_affordable(_planned_step, lines, given, setting)
+
+
+def _planned_step(lines: Sequence[Expr], given: Sequence[Prob], setting: Setting) -> Step | str | None:
+    charge(10 * _graph_work(setting))
     try:
         found = identify_from(lines[0], setting, given or None)
     except InputError as error:
@@ -94,15 +134,22 @@ def next_step(lines: Sequence[Expr], given: Sequence[Prob], setting: Setting) ->
 
 def nearest_true_line(before: Expr, line: Expr, setting: Setting) -> Repair | None:
     """The line with one small edit that makes it equal the one before, without being just that one."""
+    repair = _if_affordable(_repair, before, line, setting)
+    return None if isinstance(repair, str) else repair
+
+
+def _repair(before: Expr, line: Expr, setting: Setting) -> Repair | None:
     # A sum that binds a name which is free in the line before has probably captured it.
     both = unshadow(Quotient(before, line))
     line = both.denominator if isinstance(both, Quotient) else line
     events = dict.fromkeys(events_in(line, before))
     events.update(dict.fromkeys(map(generic_event, setting.graph.names if setting.graph else ())))
-    edits = islice(_edits(before, line, tuple(events)), limits.REPAIRS_TRIED)
-    return next(
-        (edit for edit in edits if key(edit.expr) != key(before) and proves(before, edit.expr, setting)), None
-    )
+    charge(len(events))
+    for edit in islice(_edits(before, line, tuple(events)), limits.REPAIRS_TRIED):
+        charge(_graph_work(setting))
+        if key(edit.expr) != key(before) and proves(before, edit.expr, setting):
+            return edit
+    return None
 
 
 def _edits(before: Expr, line: Expr, events: Events) -> Iterator[Repair]:
