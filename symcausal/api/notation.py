@@ -3,7 +3,7 @@
 Each of these is used only where the printed lines read back as the same expressions.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from copy import copy
 from dataclasses import dataclass, replace
@@ -36,12 +36,17 @@ from symcausal.syntax.notation import atoms_in
 from symcausal.syntax.spelling import compact
 
 
-def authors_names(problem: Problem, lines: Sequence[Expr], names: Names | None = None) -> Names:
+def authors_names(
+    problem: Problem,
+    lines: Sequence[Expr],
+    names: Names | None = None,
+    definitions: tuple[NamedExpression, ...] | None = None,
+) -> Names:
     """The problem's names, set to print these lines as the sides that it read last were written."""
     names = names or problem.names
     if is_counterfactual(*lines) and not names.typeset_style:
         names = names.changed(typeset_style=_style_of(problem.last_read, lines))
-    if definitions := tuple(definitions_in(problem)):
+    if definitions := tuple(definitions_in(problem)) if definitions is None else definitions:
         named = names.changed(definitions=definitions)
         names = named if reads_back(lines, named, problem) else names
     return with_plain_treatments(names, problem, lines)
@@ -87,9 +92,15 @@ def reads_back(lines: Sequence[Expr], names: Names, problem: Problem) -> bool:
     return [key(unshadow(line)) for line in read] == [key(unshadow(line)) for line in lines]
 
 
-def definitions_in(problem: Problem) -> Iterator[NamedExpression]:
+def definitions_in(problem: Problem, only: Collection[str] | None = None) -> Iterator[NamedExpression]:
     """The names that stand for something with a probability or a mean in it."""
-    for name, (parameters, body, source, earlier) in problem.context.definitions.items():
+    defined = problem.context.definitions
+    keys: Collection[str] = defined
+    if only is not None:
+        keys = {key for name in only for key in (name, f"{name}()") if key in defined}
+        keys = list(filter(keys.__contains__, defined)) if len(keys) > 1 else keys  # in their order
+    for name in keys:
+        parameters, body, source, earlier = defined[name]
         if name.removesuffix("()").endswith("_"):  # a family, whose subscript is a parameter
             continue
         with suppress(InputError):

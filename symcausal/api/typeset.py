@@ -1,6 +1,6 @@
 """What `symcausal latex` prints: the user's own mathematics, assumptions and reasons, unjudged."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from copy import copy
 from dataclasses import replace
 from itertools import groupby
@@ -9,16 +9,18 @@ from typing import Any, Self
 from symcausal.api.expression import Expression, expression_of
 from symcausal.api.notation import authors_names, definitions_in
 from symcausal.api.result import Result
+from symcausal.base.allowance import charge
 from symcausal.base.errors import InputError
 from symcausal.base.source import Source, excerpt
 from symcausal.checker.claims import Chain, Link, Shown, Unreadable
 from symcausal.elaborate.chains.sides import Written
 from symcausal.expr.binding import unshadow
-from symcausal.expr.definitions import with_names
+from symcausal.expr.definitions import NamedExpression, with_names
 from symcausal.expr.names import Names
-from symcausal.expr.nodes import Call, Expr, walk
+from symcausal.expr.nodes import Call, Expr, children, node_count, walk
 from symcausal.expr.printer import Printer
 from symcausal.kernel.setting import Setting
+from symcausal.read.allowance import reading_allowance
 from symcausal.read.declarations import as_definition, separated, written_of
 from symcausal.read.lines import read_statements
 from symcausal.read.links import shown_of
@@ -58,6 +60,13 @@ class Typeset(Result):
             self._problem: Problem | None = Problem(options)
             self.expression = expression_of(whole, self._problem)
             return
+        self._source = source
+        with reading_allowance([source], "split it into files"):
+            self._read(statements, options)
+        if not self._chains:
+            raise InputError("there is no equation or independence to typeset", whole.place())
+
+    def _read(self, statements: list[Statement], options: Options) -> None:
         scene, declared = Scene(options), [_as_statement(text) for text in options.let]
         for declares, run in groupby(statements, key=lambda statement: bool(statement.keyword)):
             if declares:
@@ -67,8 +76,6 @@ class Typeset(Result):
             for chain in read_chains(list(run), scene.problem, scene.origin):
                 self._chains.append((chain, copy(scene.problem), declared))
                 declared = []
-        if not self._chains:
-            raise InputError("there is no equation or independence to typeset", whole.place())
         for link in (link for chain, *_ in self._chains for link in chain.links):
             if isinstance(link, Unreadable):
                 raise link.error
@@ -108,16 +115,26 @@ class Typeset(Result):
         return {"latex": self.latex()}
 
     def _document(self, extras: Extras) -> Document:
-        return [Display(self._formula())] if self.expression else list(self._blocks())
+        if self.expression:
+            return [Display(self._formula())]
+        with reading_allowance([self._source], "split it into files"):  # printed lines are read back
+            return list(self._blocks())
 
     def _blocks(self) -> Iterator[Block]:
         listed = Setting()
         for chain, problem, statements in self._chains:
             links = [link for link in chain.links if isinstance(link, Link)]
             lines = [links[0].left, *(link.right for link in links)]
-            names = authors_names(problem, lines, chain.names.styled(self._style))
             if any(statement.keyword == "graph" for statement in statements):
                 listed = Setting()
+            # A side is printed with just the names that it spells, but a new assumption with any.
+            sides_read = (side for side in problem.last_read if isinstance(side, Written))
+            spelled = {compact(atom) for side in sides_read for atom in atoms_in(side.tree)}
+            charge(len(problem.context.definitions) // 10)
+            is_assuming = problem.setting.relations != listed.relations
+            named = tuple(definitions_in(problem, None if is_assuming else spelled))
+            _charge_naming(lines, named)
+            names = authors_names(problem, lines, chain.names.styled(self._style), named)
             others = [line for each in statements for line in _declarations(each, problem, names)]
             yield assumptions(Declared(problem.setting, listed, others), names)
             listed = problem.setting
@@ -129,6 +146,22 @@ class Typeset(Result):
                     for place, link in enumerate(links)
                 ]
             yield unjudged(links, names.changed(definitions=()))
+
+
+def _charge_naming(lines: Sequence[Expr], named: Sequence[NamedExpression]) -> None:
+    """To put names back, each part of a line is compared with a copy of each body of its kind."""
+    sizes = [node_count(each.body) for each in named]
+    pending = list(lines) if named else []
+    while pending:
+        node = pending.pop()
+        alike = [
+            (each.body, size)
+            for each, size in zip(named, sizes, strict=True)
+            if type(each.body) is type(node)
+        ]
+        charge((len(named) // 10 + sum(size for _, size in alike)) / 2)
+        if all(body != node for body, _ in alike):
+            pending += children(node)
 
 
 def _as_statement(option: str) -> Statement:
@@ -159,11 +192,11 @@ def _declarations(statement: Statement, problem: Problem, names: Names) -> Itera
     if statement.keyword not in _IN_WORDS:
         return
     before, after = _IN_WORDS[statement.keyword].split("{}")
-    known = {each.name: each for each in definitions_in(problem)}
     parts: list[str | Math] = []
     for text in separated(statement.text, ";"):
         sides = as_definition(text) if statement.keyword == "let" and not statement.is_mechanism else None
         name = compact(atoms_in(sides[0].tree)[0]) if sides and sides[0].tree else ""
+        known = {each.name: each for each in definitions_in(problem, {name})} if name else {}
         # A variance or a policy would be written out in the sums that it stands for.
         is_plain = sides and name in known and not copy(problem).elaborate(written_of(sides[1:])).is_lowered
         latex = definition(known[name], names).latex() if is_plain else typeset_row(text.text)
