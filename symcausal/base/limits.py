@@ -26,6 +26,8 @@ class Limits(NamedTuple):
     OTHER_READINGS: int = 4  # tried for one step
     GRAPH_VARIABLES: int = 50_000
     GRAPH_EDGES: int = 1_000_000
+    DOT_COPIES: int = 200_000  # characters of attributes, and members of subgraphs, counted at each use
+    DOT_COPIES_PER_CHARACTER: int = 20  # more of them, for each character of the graph's text
     MECHANISM_CELLS: int = 500_000  # settings of a mechanism's inputs, times its values
     MECHANISM_WORK: int = 3_000_000  # operations in working out the tables of all the mechanisms
     MECHANISM_INTEGER: int = 10**18
@@ -38,6 +40,9 @@ class Limits(NamedTuple):
     FORMULA_EXPANSION: int = 50_000  # tokens that macros may add to one formula
     DOCUMENT_EXPANSION: int = 2_000_000  # and to a whole document,
     EXPANSION_PER_CHARACTER: int = 4  # with these for each character that it has
+    SCAN_WORK_PER_CHARACTER: int = (
+        4  # that a file is given for being scanned, once however often it is included
+    )
     MACRO_DEPTH: int = 40
     INCLUDED_FILES: int = 500
     INCLUSION_DEPTH: int = 20
@@ -180,6 +185,8 @@ class Limits(NamedTuple):
     SHORTCUT_WORK: int = 150
     SHORTCUTS_TRIED: int = 30
     REPAIRS_TRIED: int = 1_500
+    HINT_WORK: int = 160_000  # for all the hints of a file, or a tenth of its own work if that is more
+    HINT_LEAST_WORK: int = 1_000  # with less of that left, no hint is sought
 
     # Graphs. Input past these is refused.
     DISCOVERY_VARIABLES: int = 12  # every statement about them is examined

@@ -42,9 +42,6 @@ from symcausal.rules.probability import without
 from symcausal.rules.proofs import single_steps
 from symcausal.rules.steps import Step, positions
 
-HINT_WORK = 160_000  # for all the hints of a file, or a tenth of its own work if that is more
-HINT_LEAST_WORK = 1_000  # with less of that left, no hint is sought
-
 _SKIPPED = "left out, since the search takes more work than the file has left for hints"
 _work_left = WeakKeyDictionary[Allowance, float]()  # for the hints of each file that is being checked
 Hint = TypeVar("Hint")
@@ -53,8 +50,8 @@ Hint = TypeVar("Hint")
 def _if_affordable(search: Callable[..., Hint], *arguments: object) -> Hint | str:
     """Hints have an allowance of their own, so that they take no work from the verdicts."""
     file = current_allowance()
-    left = _work_left.get(file, max(HINT_WORK, file.left / 10))
-    if left < HINT_LEAST_WORK:
+    left = _work_left.get(file, max(limits.HINT_WORK, file.left / 10))
+    if left < limits.HINT_LEAST_WORK:
         return _SKIPPED
     with file_allowance(left) as hints:
         hints.floor = left / 4  # a hard one leaves some for the next

@@ -1,7 +1,7 @@
 """Hints share an allowance, and take nothing from the verdicts."""
 
 import symcausal as sc
-from symcausal.checker import hints
+from symcausal.base import limits
 
 
 def checked(text):
@@ -10,8 +10,8 @@ def checked(text):
 
 
 def test_next_steps_end_with_a_note(monkeypatch):
-    monkeypatch.setattr(hints, "HINT_WORK", 0)
-    monkeypatch.setattr(hints, "HINT_LEAST_WORK", 58_000)
+    monkeypatch.setattr(type(limits), "HINT_WORK", 0)
+    monkeypatch.setattr(type(limits), "HINT_LEAST_WORK", 58_000)
     found = str(checked("\n" + "P(y|do(x))\n\n" * 30))
     assert "sum_<z>" in found and "left out" in found
 

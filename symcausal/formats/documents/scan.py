@@ -16,8 +16,6 @@ from symcausal.formats.documents.parts import Drawing, Part
 from symcausal.formats.documents.project import NotIncluded, Project, is_main_file
 from symcausal.formats.documents.sites import SITES
 
-SCAN_WORK_PER_CHARACTER = 4  # that a file is given for being scanned, once however often it is included
-
 _MARKDOWN = (".md", ".markdown", ".qmd", ".rmd", ".html")
 _CONFIGURATION = (".yml", ".js", ".py")
 
@@ -105,7 +103,7 @@ class _Scanner:
     def walk(self, text: Excerpt, language: str, is_new: bool = True) -> None:
         if is_new:
             self.found.macros.allowance += limits.EXPANSION_PER_CHARACTER * len(text.text)
-            self.found.credit += SCAN_WORK_PER_CHARACTER * len(text.text)
+            self.found.credit += limits.SCAN_WORK_PER_CHARACTER * len(text.text)
         self.found.end_paragraph()
         if language == "definitions":
             with self.skimming():

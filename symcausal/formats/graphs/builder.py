@@ -14,7 +14,6 @@ from symcausal.base.source import Excerpt
 from symcausal.graph.mixed import CycleError, Edge, MixedGraph
 from symcausal.graph.notes import Notes, Point
 
-EDGES_PER_CHARACTER = 20  # of a graph's text, in which {A, B} -> {C, D} stands for four
 EDGES_PER_STEP = 3  # that are built for one step of a file's work
 
 Span = tuple[int, int]
@@ -50,8 +49,6 @@ class GraphBuilder:
         self.labels: dict[str, str] = {}
         self.missing: dict[str, tuple[str, Span]] = {}
         self._written = 0  # edges, with their repeats
-        # Each request of a batch has its own allowance, so only their lengths can bound their total.
-        self._most = min(limits.GRAPH_EDGES, EDGES_PER_CHARACTER * len(text.text) if text else math.inf)
 
     def place(self, at: Span) -> Place | None:
         return self.text.place(*at) if self.text else None
@@ -71,14 +68,9 @@ class GraphBuilder:
 
     def make_room(self, edges: int, at: Span, waiting: int = 0) -> None:
         """`waiting` edges have had room made, and are yet to be added."""
-        if self._written + waiting + edges > self._most:
-            message = f"the graph has more than {self._most:,} edges, counting repeats"
-            advice = (
-                f"groups may stand for {EDGES_PER_CHARACTER} edges for each character of the graph's text"
-            )
-            raise InputError(
-                message, self.place(at), advice if self._most < limits.GRAPH_EDGES else None, "limit"
-            )
+        if self._written + waiting + edges > limits.GRAPH_EDGES:
+            message = f"the graph has more than {limits.GRAPH_EDGES:,} edges, counting repeats"
+            raise InputError(message, self.place(at), code="limit")
         if edges > 1:
             charge(edges // EDGES_PER_STEP)
 

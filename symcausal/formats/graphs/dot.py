@@ -23,9 +23,6 @@ from symcausal.formats.graphs.builder import (
 )
 from symcausal.graph.mixed import Edge, MixedGraph
 
-DOT_COPIES = 200_000  # characters of attributes, and members of subgraphs, counted at each use
-DOT_COPIES_PER_CHARACTER = 20  # more of them, for each character of the graph's text
-
 Attributes = dict[str, str]
 Defaults = dict[str, Attributes]
 
@@ -109,7 +106,7 @@ class _Reader:
         self.subgraphs: dict[str, tuple[dict[str, None], Defaults]] = {}
         # A strict graph has one edge for each pair, to which later statements add attributes.
         self.strict_edges: dict[Edge, tuple[str, Attributes, Span]] = {}
-        self.copies_left = DOT_COPIES + DOT_COPIES_PER_CHARACTER * len(text.text)
+        self.copies_left = limits.DOT_COPIES + limits.DOT_COPIES_PER_CHARACTER * len(text.text)
 
     def spend(self, copies: int, at: Span) -> None:
         self.copies_left -= copies
