@@ -15,6 +15,8 @@ from symcausal.graph.mixed import CycleError, Edge, MixedGraph
 from symcausal.graph.projection import project
 from symcausal.model.facts import Fact, mentioned_values
 
+ALL_MECHANISM_CELLS = 5_000_000  # in the tables of all the mechanisms of a model
+
 ValueTable = dict[str, tuple[Constant, ...]]
 
 
@@ -63,12 +65,13 @@ def assemble(
     graph = _graph(mechanisms, facts, declared, stated)
     values, tables = dict(declared), {}
     budget = Budget(limits.MECHANISM_WORK, "operations to work out their tables", cost=0.05)
+    room = Budget(ALL_MECHANISM_CELLS, "cells in their tables", cost=0.001)
     for name in (name for name in graph.names if name in mechanisms):
         for cause in mechanisms[name].inputs:
             values[cause] = values.get(cause) or (
                 in_order(mentioned[cause]) if cause in mentioned else BINARY
             )
-        values[name], tables[name] = mechanisms[name].table(values, budget)
+        values[name], tables[name] = mechanisms[name].table(values, budget, room)
     return graph, values, tables
 
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 from fractions import Fraction
-from itertools import product
+from itertools import islice, product
 from math import prod
 from typing import cast
 
@@ -18,6 +18,8 @@ from symcausal.expr.nodes import Constant
 from symcausal.formats.models.network import Conditional, Network
 from symcausal.formats.models.sheet import exact_number, number_text, value_of
 from symcausal.graph.mixed import CycleError
+
+DEFAULT_CELLS = 2_000_000  # that the default rows of one BIF file fill in
 
 _COMMENT = re.compile(r"//[^\n]*|/\*.*?\*/", re.DOTALL)
 _SINGLE_PRECISION = Fraction(1, 10_000)  # numbers that were once floats have more digits than accuracy
@@ -49,6 +51,7 @@ class _BifReader:
         self.names = Names(())
         self._positions: dict[str, dict[str, int]] = {}
         self._rows: dict[tuple[str, ...], list[Fraction]] = {}
+        self._filled = 0  # cells, by default rows
 
     def error(self, message: str, token: Token, advice: str | None = None) -> InputError:
         return InputError(message, place_of(token, self.text), advice)
@@ -107,17 +110,14 @@ class _BifReader:
     def table(self, heading: Sequence[Token], entries: Sequence[Node]) -> tuple[str, Conditional]:
         name, *parents = self._heading(heading)
         size = len(self.values[name])
-        settings = list(product(*(range(len(self.values[parent])) for parent in parents)))
-        rows: dict[tuple[int, ...], list[Fraction]] = {}
-        default = None
+        count = prod(len(self.values[parent]) for parent in parents)
+        rows: dict[int, list[Fraction]] = {}
+        default: list[Fraction] = []
         for entry in entries:
             numbers = _words(entry)[-1]
             if entry.data == "table":  # the variable itself changes slowest
-                cells = self._numbers(numbers, size * len(settings))
-                rows |= {
-                    setting: self._row(cells[at :: len(settings)], numbers)
-                    for at, setting in enumerate(settings)
-                }
+                cells = self._numbers(numbers, size * count)
+                rows = {at: self._row(cells[at::count], numbers) for at in range(count)}
                 continue
             row = self._row(self._numbers(numbers, size), numbers)
             if entry.data == "default":
@@ -128,14 +128,25 @@ class _BifReader:
                 raise self.error(
                     f"a row of {name} starts with {len(parents)} values, not {len(words)}", numbers
                 )
-            if rows.setdefault(tuple(map(self._position, parents, words)), row) != row:
+            at = 0
+            for parent, word in zip(parents, words, strict=True):
+                at = at * len(self.values[parent]) + self._position(parent, word)
+            if rows.setdefault(at, row) != row:
                 raise self.error(f"{name} already has another row for these values", numbers)
-        for setting in (setting for setting in settings if setting not in rows and default is None):
-            where = ", ".join(
-                f"{p}={self.values[p][at].text}" for p, at in zip(parents, setting, strict=True)
-            )
+        if len(rows) < count and not default:
+            first = next(at for at in range(count) if at not in rows)
+            setting = next(islice(product(*(self.values[parent] for parent in parents)), first, None))
+            where = ", ".join(f"{p}={value.text}" for p, value in zip(parents, setting, strict=True))
             raise self.error(f"the table of {name} is missing its row{where and f' for {where}'}", heading[0])
-        return name, Conditional(tuple(parents), [rows.get(setting) or default or () for setting in settings])
+        self._filled += size * (count - len(rows))
+        if self._filled > DEFAULT_CELLS:
+            message = f"the default rows of this file fill more than {DEFAULT_CELLS:,} cells"
+            advice = "leave out the parents that a variable doesn't depend on"
+            raise InputError(message, place_of(heading[0], self.text), advice, "limit")
+        filled = [default] * count
+        for at, row in rows.items():
+            filled[at] = row
+        return name, Conditional(tuple(parents), filled)
 
 
 def read_bif(text: Excerpt) -> Network:

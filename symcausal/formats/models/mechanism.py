@@ -24,6 +24,7 @@ from symcausal.formats.models.network import Conditional
 State = Mapping[str, Any]  # each input's value: a number, or a word
 Function = Callable[[State], Any]
 
+_NEW_ROW_WORK = 8  # in operations, since its cells are fractions
 _ARROW = r"←|<-(?![->])|\\leftarrow\b|\\gets\b"
 _HEAD = re.compile(
     r'\s*("[^"]+"|[^\W\d_][\w{}]*)\s*'
@@ -251,21 +252,20 @@ class Mechanism:
             except InputError as error:
                 where = ", ".join(f"{name}={value}" for name, value in zip(self.inputs, setting, strict=True))
                 raise InputError(
-                    f"{error.message}{where and f' (at {where})'}", self.place, error.advice
+                    f"{error.message}{where and f' (at {where})'}", self.place, error.advice, error.code
                 ) from None
 
     def table(
-        self, values: Mapping[str, tuple[Constant, ...]], budget: Budget
+        self, values: Mapping[str, tuple[Constant, ...]], budget: Budget, room: Budget
     ) -> tuple[tuple[Constant, ...], Conditional]:
-        """The variable's values, which are its outputs unless `values` has them, and its table."""
+        """The variable's values, which are its outputs unless `values` has them, and its table.
+
+        All the mechanisms share the `budget` of operations and the `room` for cells.
+        """
         inputs, declared = [values[name] for name in self.inputs], values.get(self.variable, ())
         settings = prod(map(len, inputs))
         self._refuse_past_limit(2 * settings)
-        try:
-            budget.spend(settings * sum(len(node.children) > 0 for node in self._tree.iter_subtrees()))
-        except LimitReached as error:
-            advice = "split large mechanisms into several with fewer inputs"
-            raise InputError(f"the mechanisms need {error}", self.place, advice, "limit") from None
+        self._spend(budget, settings * sum(len(node.children) > 0 for node in self._tree.iter_subtrees()))
         spelled = {fold(value.text): value for value in declared}
         if pair := truth_values(declared):
             spelled |= {word: pair[truth] for word, truth in TRUTH.items()}
@@ -279,15 +279,35 @@ class Mechanism:
 
         if self._is_random:
             false, true, taken = as_value(0), as_value(1), declared or BINARY
-            shares = ({false: 1 - p, true: p} for p in self._outputs(inputs, Fraction))
-            rows = [[share.get(value, 0) for value in taken] for share in shares]
+            self._make_room(room, len(taken) * settings)
+
+            def drawn(chance: Any) -> list[Any]:
+                self._spend(budget, _NEW_ROW_WORK)
+                shares = {false: 1 - Fraction(chance), true: Fraction(chance)}
+                return [shares.get(value, 0) for value in taken]
+
+            rows = list(self._outputs(inputs, drawn))
         else:
             outputs = list(self._outputs(inputs, as_value))
             taken = declared or in_order(outputs)
-            self._refuse_past_limit(len(taken) * settings)
-            row_of = {output: [int(value == output) for value in taken] for output in set(outputs)}
+            self._make_room(room, len(taken) * settings)
+            row_of = {output: [0] * len(taken) for output in set(outputs)}
+            for at, value in enumerate(taken):
+                if value in row_of:
+                    row_of[value][at] = 1
             rows = [row_of[output] for output in outputs]
         return taken, Conditional(tuple(self.inputs), rows)
+
+    def _spend(self, budget: Budget, amount: int) -> None:
+        try:
+            budget.spend(amount)
+        except LimitReached as error:
+            advice = "split large mechanisms into several with fewer inputs"
+            raise InputError(f"the mechanisms need {error}", self.place, advice, "limit") from None
+
+    def _make_room(self, room: Budget, cells: int) -> None:
+        self._refuse_past_limit(cells)
+        self._spend(room, cells)
 
     def _refuse_past_limit(self, cells: int) -> None:
         if cells > limits.MECHANISM_CELLS:
@@ -295,4 +315,5 @@ class Mechanism:
                 f"the table of this mechanism would have more than {limits.MECHANISM_CELLS:,} cells",
                 self.place,
                 "split it into several mechanisms with fewer inputs",
+                "limit",
             )
