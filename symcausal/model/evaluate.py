@@ -42,7 +42,7 @@ from symcausal.kernel.terms import Unrolling, uncancelled
 from symcausal.kernel.values import ValueCodes
 from symcausal.model.chances import draw_chances
 from symcausal.model.functions import Functions, called
-from symcausal.model.numbers import Cell, NotANumber, Undefined, parameter_symbol, reciprocal, simplest
+from symcausal.model.numbers import Cell, NotANumber, Undefined, parameter_symbol, simplest
 from symcausal.model.reals import Exact, Real, sign
 from symcausal.model.restriction import restricted_claim
 from symcausal.model.sampling import ValueLists
@@ -56,7 +56,10 @@ from symcausal.model.tables import (
     inverted,
     multiplied,
     picked,
+    reciprocals,
     spread,
+    weigh,
+    weigh_results,
 )
 
 Fixed = Mapping[int, int]  # for each symbol that has a value, the position of that value
@@ -118,7 +121,8 @@ class Calculator(ABC):
         """The value at each setting of the symbols, the last changing fastest. Some may be `Undefined`."""
         table = self.table(expr, symbols)
         scale = Fraction(table.scale)
-        cells = (simplest(cell * scale) for cell in table.cells)
+        weigh_results(self.budget, table)
+        cells = (simplest(cell * scale, self.budget) for cell in table.cells)
         return [Fraction(cell) if isinstance(cell, int) else cell for cell in cells]
 
     def _axes(self, symbols: Sequence[Symbol]) -> dict[int, int]:
@@ -138,7 +142,8 @@ class Calculator(ABC):
             case Product(factors):
                 return [table for factor in factors for table in self._tables(factor, fixed)]
             case Quotient(numerator, denominator):
-                return [*self._tables(numerator, fixed), *map(inverted, self._tables(denominator, fixed))]
+                top, bottom = self._tables(numerator, fixed), self._tables(denominator, fixed)
+                return [*top, *(inverted(table, self.budget) for table in bottom)]
             case Sum(symbols, body):
                 axes = self._axes(symbols)
                 is_apart = fixed.keys().isdisjoint(axes)
@@ -185,7 +190,8 @@ class Calculator(ABC):
                 code = self.codes.code(symbol.variable, symbol)
                 return self._slice(list(map(_number_or_word, self._domain(code))), [code], fixed)
         axes, cells, scale = multiplied(self._tables(expr, fixed), self.budget)
-        cells = [self.tidy(cell * scale) if self.tidy else cell * scale for cell in cells]
+        weigh_results(self.budget, Table(axes, cells, scale))
+        cells = [self.tidy(cell * scale, self.budget) if self.tidy else cell * scale for cell in cells]
         return Table(axes, [Fraction(cell) if isinstance(cell, int) else cell for cell in cells])
 
     def _quantity(self, value: Value, fixed: Fixed) -> Table:
@@ -346,7 +352,10 @@ class Evaluator(Calculator):
             return probability(term.outcomes)
         events = term.outcomes + term.given
         if self.is_positive:
-            return [*probability(events), *map(inverted, probability(term.given))]
+            return [
+                *probability(events),
+                *(inverted(table, self.budget) for table in probability(term.given)),
+            ]
         if not is_simple or len(term.outcomes) > 1:
             top, bottom = (multiplied(probability(part), self.budget) for part in (events, term.given))
             return [self._conditional(term, top, bottom)]
@@ -357,8 +366,9 @@ class Evaluator(Calculator):
         return [self._conditional(term, self._slice(cells, list(axes), written), bottom)]
 
     def _conditional(self, term: Prob, top: Table, bottom: Table) -> Table:
-        weights = Table(bottom.axes, list(map(reciprocal, bottom.cells)))
+        weights = Table(bottom.axes, reciprocals(bottom.cells, self.budget))
         axes = {**top.axes, **bottom.axes}
+        weigh(self.budget, prod(axes.values()), (top.cells, weights.cells))
         cells = [a * b for a, b in zip(spread(top, axes), spread(weights, axes), strict=True)]
         for position, cell in enumerate(cells):
             if isinstance(cell, Undefined):

@@ -10,11 +10,13 @@ from typing import Any, NamedTuple
 
 from symcausal.base import limits
 from symcausal.base.errors import Budget, LimitReached
-from symcausal.model.numbers import reciprocal
+from symcausal.model.numbers import FRACTION_CELLS, Workload, bits_in, heft, reciprocal
+
+TABLE_BITS = 1_000_000_000  # in all the numbers of one table of an evaluation
 
 Shape = tuple[tuple[int, int], ...]  # for each axis, its size and the distance between its cells
 Neighbours = dict[int, dict[int, int]]  # for each axis still to go, those that share a table with it
-Tidy = Callable[[Any], Any] | None
+Tidy = Callable[[Any, Budget], Any] | None
 
 _REMEMBERED_CELLS = 512
 _SHARING_A_DENOMINATOR = 16  # cells, past which it would be too long
@@ -79,20 +81,57 @@ def identity(size: int) -> tuple[int, ...]:
     return ((1,) + (0,) * size) * (size - 1) + (1,)
 
 
+def weigh(budget: Budget, size: int, operands: Iterable[Sequence[Any]], is_product: bool = True) -> None:
+    """Count what `size` products or sums of such cells take beyond those of short integers."""
+    if not isinstance(budget, Workload):
+        return
+    (bits, extra), *others = map(heft, operands)
+    work = 0
+    for more, other in others:
+        extra = max(extra, other)
+        if is_product or extra:  # a fraction is also reduced
+            work += extra + bits * more // (10_000 if extra else 50_000)
+            bits += more
+        else:
+            bits = max(bits, more)
+        work += bits // 256
+    if size * bits > TABLE_BITS:
+        raise LimitReached(f"a table whose numbers have more than {TABLE_BITS:,} bits in all")
+    if work:
+        budget.weigh(size * work)
+
+
+def weigh_results(budget: Budget, table: Table) -> None:
+    """Count the work of putting the cells in lowest terms, and then in decimal digits."""
+    if isinstance(budget, Workload):
+        bits = heft(table.cells)[0] + bits_in(table.scale)
+        budget.weigh(len(table.cells) * (FRACTION_CELLS + bits * bits // 10_000))
+
+
 def _combine(
     tables: Sequence[Table], operation: Callable[[Any, Any], Any], budget: Budget, axes: dict[int, int]
 ) -> Sequence[Any]:
     """`axes` gains those of the tables."""
     for table in tables:
         axes.update(table.axes)
-    budget.spend((allowed(prod(axes.values())) + 20) * len(tables))
+    size = allowed(prod(axes.values()))
+    budget.spend((size + 20) * len(tables))
+    if len(tables) > 1 and type(budget) is Workload:
+        weigh(budget, size, (table.cells for table in tables), operation is mul)
     cells = spread(tables[0], axes)
     for table in tables[1:]:
         cells = list(map(operation, cells, spread(table, axes)))
     return cells
 
 
-def _scale(tables: Iterable[Table]) -> Fraction | int:
+def _weigh_scales(budget: Workload, tables: Iterable[Table]) -> None:
+    if work := sum(bits_in(table.scale) for table in tables) ** 2 // 50_000:
+        budget.weigh(work)
+
+
+def _scale(tables: Sequence[Table], budget: Budget) -> Fraction | int:
+    if type(budget) is Workload:
+        _weigh_scales(budget, tables)
     top = bottom = 1
     for table in tables:
         top *= table.scale.numerator
@@ -105,26 +144,36 @@ def multiplied(tables: Sequence[Table], budget: Budget, first: int | None = None
         budget.spend(len(tables[0].cells) + 20)
         return tables[0]
     axes = {} if first is None else {first: tables[0].axes[first]}
-    return Table(axes, _combine(tables or [Table({}, [1])], mul, budget, axes), _scale(tables))
+    return Table(axes, _combine(tables or [Table({}, [1])], mul, budget, axes), _scale(tables, budget))
 
 
 def added(tables: Sequence[Table], budget: Budget) -> Table:
     axes: dict[int, int] = {}
     common = lcm(*(table.scale.denominator for table in tables))
     weights = (table.scale.numerator * (common // table.scale.denominator) for table in tables)
+    if type(budget) is Workload:
+        for table in tables:
+            weigh(budget, len(table.cells), (table.cells, [common]))
     scaled = [Table(t.axes, [cell * n for cell in t.cells]) for t, n in zip(tables, weights, strict=True)]
     return Table(axes, _combine(scaled, add, budget, axes), Fraction(1, common) if common > 1 else 1)
 
 
-def inverted(table: Table) -> Table:
+def inverted(table: Table, budget: Budget) -> Table:
     """A cell that is zero becomes `Undefined`."""
     if not table.scale:
         return Table({}, [reciprocal(0)])
     if len(table.cells) <= _SHARING_A_DENOMINATOR and all(type(cell) is int and cell for cell in table.cells):
+        weigh(budget, 4, ([cell] for cell in table.cells))
         common, scale = lcm(*table.cells), table.scale
         cells = [common // cell for cell in table.cells]
         return Table(table.axes, cells, Fraction(scale.denominator, scale.numerator * common))
-    return Table(table.axes, list(map(reciprocal, table.cells)), Fraction(1) / table.scale)
+    return Table(table.axes, reciprocals(table.cells, budget), Fraction(1) / table.scale)
+
+
+def reciprocals(cells: Sequence[Any], budget: Budget) -> list[Any]:
+    if type(budget) is Workload:
+        budget.weigh(2 * FRACTION_CELLS * len(cells))
+    return [reciprocal(cell, budget) for cell in cells]
 
 
 def _size(near: Neighbours, axis: int) -> int:
@@ -211,8 +260,11 @@ def eliminate(
         cells = _combine(joined, mul, budget, left)
         block = len(cells) // left.pop(axis)
         total = cells[:block]
+        is_heavy = type(budget) is Workload and heft(cells)[1]  # a sum of fractions grows with each
         for start in range(block, len(cells), block):
+            if is_heavy:
+                weigh(budget, block, (total, cells[start : start + block]), False)
             total = list(map(add, total, cells[start : start + block]))
-        file(Table(left, list(map(tidy, total)) if tidy else total))
+        file(Table(left, [tidy(cell, budget) for cell in total] if tidy else total))
     first, *others = buckets[last]
-    return [Table(first.axes, first.cells, _scale(tables)), *(Table(t.axes, t.cells) for t in others)]
+    return [Table(first.axes, first.cells, _scale(tables, budget)), *(Table(t.axes, t.cells) for t in others)]

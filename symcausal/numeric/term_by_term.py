@@ -2,19 +2,18 @@
 
 from collections.abc import Callable, Mapping, Sequence
 
-from symcausal.base import limits
 from symcausal.base.errors import Budget
 from symcausal.expr.domains import Domains
 from symcausal.expr.nodes import Constant, Expectation, Expr, Prob, Quantity, Sum, Value
 from symcausal.expr.printer import plain
 from symcausal.model.evaluate import Calculator, Fixed
 from symcausal.model.facts import OTHER, Fact, mentioned_values
-from symcausal.model.numbers import Cell, Undefined
+from symcausal.model.numbers import Cell, Undefined, Workload
 from symcausal.model.tables import Table, Tidy
 
 
 def evaluation_budget() -> Budget:
-    return Budget(limits.EVALUATION_CELLS, "table cells", cost=1 / 32)
+    return Workload()
 
 
 class KnownValues(dict[str, tuple[Constant, ...]]):

@@ -10,6 +10,8 @@ from typing import Any, NamedTuple
 from symcausal.expr.nodes import Constant
 from symcausal.graph.mixed import MixedGraph
 
+SCALED_BITS = 200_000_000  # in a large table over one denominator; past this it keeps its fractions
+
 
 class Conditional(NamedTuple):
     """Rows run over the parents' values, the last changing fastest. Columns are the variable's values."""
@@ -26,7 +28,11 @@ class Conditional(NamedTuple):
         cells = [cell for row in self.rows for cell in row]
         if not set(map(type, cells)) <= {int, Fraction}:
             return cells, Fraction(1)
-        denominator = lcm(*{cell.denominator for cell in cells})
+        denominator = 1
+        for each in {cell.denominator for cell in cells}:
+            denominator = lcm(denominator, each)
+            if denominator.bit_length() * len(cells) > SCALED_BITS:
+                return cells, Fraction(1)
         return [cell.numerator * (denominator // cell.denominator) for cell in cells], Fraction(
             1, denominator
         )
