@@ -2,17 +2,18 @@
 
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
+from functools import cache
 from typing import Any, NotRequired, TypedDict
 
-from symcausal.base.errors import Diagnostic, ErrorRecord
+from symcausal.base.errors import Diagnostic, ErrorRecord, InputError
 from symcausal.checker.claims import Shown
 from symcausal.checker.evaluation import VERDICTS, Evaluated
 from symcausal.checker.numeric import explained
 from symcausal.expr.names import Names
-from symcausal.expr.nodes import Event, Expr, Negation, Number, Prob, Value, number
+from symcausal.expr.nodes import Constant, Event, Expr, Negation, Number, Prob, Symbol, Value, number
 from symcausal.expr.printer import Printer
 from symcausal.expr.values import rounded
-from symcausal.model.numbers import Cell, Undefined, as_tree, exact_text, is_symbolic, with_decimal
+from symcausal.model.numbers import Cell, Undefined, as_tree, bits_in, exact_text, is_symbolic, with_decimal
 from symcausal.numeric.knowledge import Knowledge
 from symcausal.write.document import (
     Block,
@@ -30,7 +31,10 @@ from symcausal.write.document import (
     math,
 )
 from symcausal.write.records import Assignment
-from symcausal.write.views.models import assignment, at_record, model_record, model_tables
+from symcausal.write.views.models import assignment, json_value, model_record, model_tables
+
+RESULT_CHARACTERS = 15_000_000  # in a table of values that is written out
+TYPESET_CHARACTERS = 1_000_000  # in one that is typeset as LaTeX, Markdown or HTML
 
 
 class ValueRecord(TypedDict):
@@ -65,10 +69,35 @@ def solution_records(found: Evaluated, names: Names) -> list[dict[str, str]]:
     return [{"expression": Printer(names)(expr), "reason": reason} for expr, reason in found.solution]
 
 
+def _characters(found: Evaluated) -> int:
+    """About how long the table is, with something for each row's layout."""
+    values = found.knowledge.values
+    label = sum(len(s.variable) + max(len(v.text) for v in values[s.variable]) + 4 for s in found.symbols)
+
+    def length(cell: Cell) -> int:
+        if isinstance(cell, Fraction):
+            return bits_in(cell) // 3
+        return 40 * len(cell.args) if is_symbolic(cell) else label
+
+    return sum(40 + label + length(cell) for _, cell in found.rows)
+
+
+def _require_room(found: Evaluated, characters: int, is_typeset: bool = False) -> None:
+    most, verb = (TYPESET_CHARACTERS, "typeset") if is_typeset else (RESULT_CHARACTERS, "write out")
+    if characters > most:
+        message = f"the table of {len(found.rows):,} rows is too long to {verb}: over {most:,} characters"
+        advice = "give some of the symbols a value" + ", or ask for text or JSON" * is_typeset
+        raise InputError(message, found.place, advice, "limit")
+
+
 def evaluation_record(found: Evaluated, names: Names, with_steps: bool) -> EvaluationRecord:
-    table = []
-    for at, cell in found.rows if found.symbols and not found.gap else ():
-        row: RowRecord = {"at": at_record(at, names), "value": _exact_text(cell), "decimal": _decimal(cell)}
+    table, rows = [], found.rows if found.symbols and not found.gap else ()
+    if rows:
+        _require_room(found, _characters(found))
+    symbol_text, value_of = cache(Printer(names).symbol), cache(json_value)
+    for at, cell in rows:
+        setting = {symbol_text(symbol): value_of(value) for symbol, value in at.items()}
+        row: RowRecord = {"at": setting, "value": _exact_text(cell), "decimal": _decimal(cell)}
         if isinstance(cell, Undefined):
             row["problem"] = explained(cell)
         table.append(row)
@@ -105,7 +134,14 @@ def _exact(value: Cell, names: Names) -> Expr | Shown:
 
 def _table(found: Evaluated, names: Names, margin: str) -> ByMedium:
     """Plain text has the settings in one column and a reason for each gap, which no array has room for."""
+    _require_room(found, characters := _characters(found))
 
+    def last_heading() -> str:
+        """Called only where the table is typeset, and before any of its rows is."""
+        _require_room(found, characters, is_typeset=True)
+        return r"\text{value}"
+
+    @cache
     def value(item: Value) -> Math:
         return math(names, lambda printer: printer.value(item))
 
@@ -116,12 +152,18 @@ def _table(found: Evaluated, names: Names, margin: str) -> ByMedium:
         latex = formula(as_tree(cell), names).latex if is_symbolic(cell) else lambda: exact_text(cell)
         return Math(lambda: with_decimal(cell), latex)
 
-    labels = [assignment(at, names).plain() for at, _ in found.rows]
+    @cache
+    def setting(pair: tuple[Symbol, Constant]) -> str:
+        return assignment(dict([pair]), names).plain()
+
+    labels = [", ".join(map(setting, at.items())) for at, _ in found.rows]
     width, cells = max(map(len, labels)), [cell_math(cell) for _, cell in found.rows]
     heading = list(map(value, found.symbols))
     body = [
         [*map(value, at.values()), shown, literal(_decimal(cell) or "")]
-        for (at, cell), shown in zip(found.rows, cells, strict=True)
+        for (at, cell), shown in (
+            zip(found.rows, cells, strict=True) if characters <= TYPESET_CHARACTERS else ()
+        )
     ]
     return ByMedium(
         [
@@ -132,7 +174,7 @@ def _table(found: Evaluated, names: Names, margin: str) -> ByMedium:
                 ]
             )
         ],
-        [Grid([*heading, literal(r"\text{value}"), literal("")], body, len(heading))],
+        [Grid([*heading, Math(lambda: "value", last_heading), literal("")], body, len(heading))],
     )
 
 
