@@ -8,10 +8,11 @@ from typing import NamedTuple, Self
 
 from symcausal.base.errors import Budget
 from symcausal.model.cone import CONSTANT, Cone, Row
-from symcausal.model.numbers import Cell
+from symcausal.model.numbers import Cell, bits_in
 
 _STALLED_PIVOTS = 50  # in a row, after which Bland's rule takes over and prevents a cycle
 _FRACTION_STEP = 4  # the cost of a step that may be on a fraction
+_LONG_BITS = 500  # in a coefficient, past which its length sets the cost of a step
 _VALUE = -2  # the key of a form's own value
 
 
@@ -19,6 +20,11 @@ class Minimum(NamedTuple):
     value: Fraction | None  # None where there is no least value
     point: Row
     costs: Row  # in proportion to what each weight that is zero there would add to the value
+
+
+def _long_steps(bits: int) -> int:
+    """What it costs to multiply and reduce a coefficient of this length, which is quadratic."""
+    return 1 + bits // _LONG_BITS + (bits // _LONG_BITS) ** 2 // 4
 
 
 def _whole(value: Cell) -> Cell:
@@ -58,6 +64,8 @@ class LinearProgram(Cone):
         """`form + factor * other`."""
         self.budget.spend(10 + _FRACTION_STEP * len(other) + len(form) // 16)
         factor = _whole(factor)
+        if (bits := bits_in(factor)) > _LONG_BITS:
+            self.budget.spend(len(other) * _long_steps(bits))
         total = form | {cell: form.get(cell, 0) + factor * value for cell, value in other.items()}
         return {cell: value for cell, value in total.items() if value}
 
@@ -65,7 +73,10 @@ class LinearProgram(Cone):
         """A positive multiple of the row, less the multiple of the other that takes out the pivot."""
         common = gcd(row[pivot], other[pivot])
         scale, factor = other[pivot] // common, row[pivot] // common
-        self.budget.spend((30 + len(row) + len(other)) * (1 + scale.bit_length() // 120))
+        steps = 1 + scale.bit_length() // 120
+        if (bits := max(row[pivot].bit_length(), other[pivot].bit_length())) > _LONG_BITS:
+            steps = max(steps, _long_steps(bits))
+        self.budget.spend((30 + len(row) + len(other)) * steps)
         total = dict(row) if scale == 1 else {cell: value * scale for cell, value in row.items()}
         for cell, value in other.items():
             if value := total.get(cell, 0) - factor * value:
@@ -96,6 +107,8 @@ class LinearProgram(Cone):
     def reduced(self, form: Row) -> Row:
         row = self._equation(form, self.rows)
         scale = row.pop(_VALUE)
+        if scale.bit_length() > _LONG_BITS:
+            self.budget.spend(len(row) * _long_steps(scale.bit_length()))
         return {
             cell: Fraction(value, scale) if value % scale else value // scale for cell, value in row.items()
         }

@@ -4,6 +4,8 @@ from fractions import Fraction
 import pytest
 
 import symcausal as sc
+from symcausal.base.errors import Budget, LimitReached
+from symcausal.bounding.program import LinearProgram
 from tests.bounding.confirm import confirm_attained, ends_in, facts_of
 from tests.cases import each, rows
 from tests.common import BOW, run
@@ -181,3 +183,11 @@ def test_the_command_and_batch_agree(tmp_path):
     assert (record["lower"], record["upper"], line["status"]) == ("2/5", "9/10", 0)
     path.with_suffix(".txt").write_text(run("bounds", RISK, "-g", BOW, "-m", path, "--witness").output)
     assert sc.Model(path.with_suffix(".txt"), which=2).evaluate(RISK) == Fraction(9, 10)
+
+
+def test_long_counts_are_charged_for_their_digits():
+    budget = Budget(1_000, "steps")
+    program = LinearProgram(2, budget)
+    program.require({0: 3**3_000, program.unit: -1})
+    with pytest.raises(LimitReached):
+        program.reduced({0: 3**3_000, 1: 1})
