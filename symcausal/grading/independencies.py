@@ -1,5 +1,6 @@
 """The independencies that an answer states between its steps."""
 
+from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -32,12 +33,13 @@ def independence_lines(answer: MarkedAnswer, chains: Sequence[Chain]) -> list[Ch
     judged = {link.independence for link in links}.union(
         *(k.reason.independencies for k in links if k.reason)
     )
-    found = []
+    found, filled = [], [at for at, text in enumerate(texts) if text.strip()]
     for at, line in enumerate(answer.lines):
         if not any(sign in texts[at] for sign in _SIGNS):
             continue
         place = line.text.stripped().place()
-        beside = [*filter(str.strip, texts[:at])][-1:] + [*filter(str.strip, texts[at + 1 :])][:1]
+        rank = bisect_left(filled, at)
+        beside = [texts[n] for n in filled[max(0, rank - 1) : rank + 2] if n != at]
         is_of_a_cut = any(speaks_of_a_cut(text) for text in beside if not TERM.search(text))
         for claim, is_affirmed, is_alone in _stated([*words_of(line, problem.names, False)], problem):
             if claim not in judged and (is_alone or not speaks_of_a_cut(texts[at])):

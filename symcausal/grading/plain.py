@@ -1,6 +1,7 @@
 """Whether a verdict in English is plain enough to be marked without a person."""
 
-from collections.abc import Sequence
+from bisect import bisect_left, bisect_right
+from collections.abc import Callable, Sequence
 from itertools import pairwise
 
 from symcausal.expr.names import Names
@@ -58,23 +59,35 @@ _CAUSES = {*"due owing thanks through via".split()}
 
 
 def is_plain(clause: Clause, word: Word, is_of_a_formula: bool = False) -> bool:
-    """Whether the part of the clause around `word` has only the words of a verdict.
+    return plainness(clause, is_of_a_formula)(word)
+
+
+def plainness(clause: Clause, is_of_a_formula: bool = False) -> Callable[[Word], bool]:
+    """Whether the part of the clause around a word has only the words of a verdict. Each part is read once.
 
     That one method gives no formula doesn't say that there is none, so there "by ..." belongs to the verdict.
     """
-    at = next(at for at, each in enumerate(clause) if each is word)
-    breaks = [n for n in range(len(clause)) if _is_break(clause, n, is_of_a_formula)]
-    start, stop = (
-        max([0, *(n + 1 for n in breaks if n < at)]),
-        min([len(clause), *(n for n in breaks if n > at)]),
-    )
-    words = [each for each in clause[start:stop] if _is_english(each)]
+    positions = {id(word): at for at, word in enumerate(clause)}
+    breaks = [-1, *(n for n in range(len(clause)) if _is_break(clause, n, is_of_a_formula)), len(clause)]
+    known: dict[tuple[int, int], bool] = {}
+
+    def around(word: Word) -> bool:
+        at = positions[id(word)]
+        start, stop = breaks[bisect_left(breaks, at) - 1] + 1, breaks[bisect_right(breaks, at)]
+        if (start, stop) not in known:
+            known[start, stop] = _is_verdict(clause[start:stop], is_of_a_formula)
+        return known[start, stop]
+
+    return around
+
+
+def _is_verdict(part: Clause, is_of_a_formula: bool) -> bool:
+    words = [each for each in part if _is_english(each)]
     pairs = pairwise([*(each.text for each in words), ""])
     texts = [following if text == "i" and following in _OPINING else text for text, following in pairs]
     negations = [at for at, each in enumerate(words) if is_negation(each) and each.text != "without"]
-    is_unfound = any(
-        "we" in texts[max(0, at - 2) : at] and _FINDING.intersection(texts[at:]) for at in negations
-    )
+    last_finding = max((at for at, text in enumerate(texts) if text in _FINDING), default=-1)
+    is_unfound = any("we" in texts[max(0, at - 2) : at] and at <= last_finding for at in negations)
     is_task = texts[:1] in (["show"], ["to"], ["find"]) or any(
         text == "to" and verb in (*_FINDING, "say") for text, verb in pairwise(texts)
     )

@@ -1,11 +1,20 @@
 """The sets of variables that an answer puts forward."""
 
 from collections.abc import Iterator, Sequence
-from itertools import dropwhile, pairwise, takewhile
+from itertools import pairwise, takewhile
 from typing import NamedTuple
 
-from symcausal.grading.plain import is_plain
-from symcausal.grading.words import Clause, Word, after_labels, is_negation, names_of, text_of, variables_from
+from symcausal.grading.plain import is_plain, plainness
+from symcausal.grading.words import (
+    Clause,
+    Word,
+    after_labels,
+    is_negation,
+    names_of,
+    onward,
+    text_of,
+    variables_from,
+)
 
 _AGAINST = {"invalid", "fails", "bias", "opens", "leaves", "insufficient"}
 _ADJUSTING = ("adjust", "control", "condition")
@@ -21,14 +30,21 @@ class SaidSet(NamedTuple):
 
 
 def braced_sets(clause: Clause) -> Iterator[SaidSet]:
+    has_set = any(word.text == "set" for word in clause)
     for at, word in enumerate(clause):
-        if word.text == "∅" or (word.text == "empty" and any(each.text == "set" for each in clause)):
+        if word.text == "∅" or (word.text == "empty" and has_set):
             yield SaidSet(frozenset(), word, True)
         elif text_of([word]).text.endswith("{"):
-            inside = list(takewhile(lambda each: each.kind not in ("CLOSE", "END"), clause[at + 1 :]))
-            is_list = all(each.variable or each.text in (",", "and") for each in inside)
+            inside = list(takewhile(_is_in_list, onward(clause, at + 1)))
+            is_list = all(
+                each.kind in ("CLOSE", "END") for each in clause[at + 1 + len(inside) : at + 2 + len(inside)]
+            )
             if is_list and (inside or word.kind == "OPEN"):
                 yield SaidSet(names_of(inside), word, True)
+
+
+def _is_in_list(word: Word) -> bool:
+    return bool(word.variable) or word.text in (",", "and")
 
 
 def sets_said(clauses: Sequence[Clause]) -> list[SaidSet]:
@@ -58,8 +74,9 @@ def _sets_in(clause: Clause) -> Iterator[SaidSet]:
             yield SaidSet(frozenset(), clause[0], True, is_said)
         elif "none" in texts or (is_denied and {"set", "sets", "exists"} & texts):
             yield SaidSet(None, clause[0], True, is_said)
-    if not is_denied:
-        yield from (each._replace(is_plain=is_plain(clause, each.word)) for each in braced or _listed(clause))
+    if not is_denied and (offered := braced or list(_listed(clause))):
+        is_plain_at = plainness(clause)
+        yield from (each._replace(is_plain=is_plain_at(each.word)) for each in offered)
 
 
 def _listed(clause: Clause) -> Iterator[SaidSet]:
@@ -71,8 +88,9 @@ def _listed(clause: Clause) -> Iterator[SaidSet]:
     for at, (word, following) in enumerate(pairwise(clause)):
         is_cue = word.text == "set" or word.text.startswith(_ADJUSTING)
         if is_cue and following.text in ("for", "on", "is", ":", "="):
-            after = list(dropwhile(lambda each: each.text == ":", clause[at + 2 :]))
-            members = variables_from(after)
-            is_effect = any(each.text in ("on", "->") for each in after[len(members) :][:1])  # for X on Y
+            start = at + 2 + len([*takewhile(lambda each: each.text == ":", onward(clause, at + 2))])
+            members = variables_from(onward(clause, start))
+            end = start + len(members)
+            is_effect = any(each.text in ("on", "->") for each in clause[end : end + 1])  # for X on Y
             if members and not is_effect:
                 yield SaidSet(names_of(members), word, not word.text.endswith("ing"))

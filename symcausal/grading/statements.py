@@ -2,15 +2,24 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from itertools import dropwhile, pairwise, takewhile
+from itertools import pairwise, takewhile
 from typing import Literal, NamedTuple
 
 from symcausal.base.allowance import charge
 from symcausal.base.errors import InputError
 from symcausal.base.source import excerpt
 from symcausal.expr.nodes import Expr, Independence
-from symcausal.grading.plain import is_plain
-from symcausal.grading.words import Clause, Word, after_labels, is_negation, names_of, text_of, variables_from
+from symcausal.grading.plain import is_plain, plainness
+from symcausal.grading.words import (
+    Clause,
+    Word,
+    after_labels,
+    is_negation,
+    names_of,
+    onward,
+    text_of,
+    variables_from,
+)
 from symcausal.read.independence import claim_of, written_claim
 from symcausal.read.problem import Problem
 from symcausal.rules.blocks import key
@@ -90,11 +99,12 @@ def independence_said(clauses: Sequence[Clause], claim: Independence, problem: P
         predicates = [
             at for at, word in enumerate(clause) if word.kind == "PERP" or word.text in _INDEPENDENT
         ]
+        is_plain_at = plainness(clause if predicates else ())
         for before, at, after in zip([-1, *predicates], predicates, [*predicates[1:], None], strict=False):
             words, at = clause[before + 1 : after], at - before - 1
             read = _in_symbols if words[at].kind == "PERP" else _in_words
             found += (
-                said._replace(is_plain=is_plain(clause, said.word))
+                said._replace(is_plain=is_plain_at(said.word))
                 for said in read(words, at, claim, problem, is_conditioned)
             )
         head = list(takewhile(lambda word: word.text != ":", clause)) if predicates else clause
@@ -191,12 +201,16 @@ def _condition(words: Clause) -> frozenset[str] | None:
         if word.text in _UNCONDITIONAL:
             return frozenset()
         if word.text in _CONDITIONS and word.kind != "TERM":
-            rest = list(dropwhile(lambda each: each.text in _BEFORE_CONDITION, words[at + 1 :]))
-            earlier = [each for each in words[:at] if not (each.text in _VERBS or is_negation(each))]
+            start = (
+                at + 1 + len([*takewhile(lambda each: each.text in _BEFORE_CONDITION, onward(words, at + 1))])
+            )
+            earlier = (words[n] for n in reversed(range(at)))
+            earlier = (each for each in earlier if not (each.text in _VERBS or is_negation(each)))
             is_passive = at and (words[at - 1].text in _VERBS or is_negation(words[at - 1]))
-            members = names_of(variables_from(rest) or (variables_from(earlier[::-1]) if is_passive else ()))
+            listed = variables_from(onward(words, start))
+            members = names_of(listed or (variables_from(earlier) if is_passive else ()))
             is_undone = any(is_negation(each) or each.text == "before" for each in words[max(0, at - 2) : at])
-            if is_undone or any(each.text in ("nothing", "∅") for each in rest[:1]):
+            if is_undone or any(each.text in ("nothing", "∅") for each in words[start : start + 1]):
                 return frozenset()
             if members:
                 return members

@@ -5,6 +5,7 @@ from contextlib import suppress
 from itertools import takewhile
 from typing import NamedTuple
 
+from symcausal.base.allowance import charge
 from symcausal.base.errors import InputError, Place
 from symcausal.base.source import Excerpt, excerpt
 from symcausal.expr.names import Names
@@ -15,6 +16,7 @@ from symcausal.syntax.lexer import lex_text
 
 NEGATIONS = {*"not no never cannot neither nor non without".split()}
 
+_PASSING_WORK = 0.25  # of going over a word once more, in the units of the allowance
 _TEXT_COMMANDS = "textbf textit textrm textsf texttt textsc text emph mbox boxed fbox noindent".split()
 _MARKUP = (*(f"\\{name}" for name in _TEXT_COMMANDS), "**", "`", "$", r"\(", r"\)", r"\\", "&", '"')
 _CONJUNCTIONS = {
@@ -47,6 +49,13 @@ def text_of(words: Clause) -> Excerpt:
     """The words as they were written, as far as they are on the first one's line."""
     last = [word for word in words if word.line is words[0].line][-1]
     return words[0].line.part(words[0].lexemes[0].start, last.lexemes[-1].end)
+
+
+def onward(words: Clause, start: int) -> Iterator[Word]:
+    """The words from `start` on. A slice at each word of a long clause would take quadratic time."""
+    for at in range(start, len(words)):
+        charge(_PASSING_WORK)
+        yield words[at]
 
 
 def is_negation(word: Word) -> bool:
