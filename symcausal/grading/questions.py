@@ -4,6 +4,8 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import NamedTuple
 
+from symcausal.base import limits
+from symcausal.base.allowance import AllowanceSpent, charge, file_allowance
 from symcausal.base.errors import InputError, LimitReached, listing
 from symcausal.base.source import Excerpt, Source
 from symcausal.checker.judge import judge
@@ -23,6 +25,8 @@ from symcausal.read.assignment import WrittenQuestion, read_assignment
 from symcausal.read.independence import as_symbols, claim_of, written_claim
 from symcausal.read.problem import Options, Problem
 from symcausal.read.scene import Scene
+
+PROBLEM_FILE_WORK = 900_000  # for solving all the questions of a problem file, in the units of FILE_WORK
 
 _ADJUSTMENT = "adjustment set for "
 _MINIMAL = "minimal "
@@ -75,7 +79,30 @@ class AssignedQuestion:
 def questions_of(options: Options) -> list[AssignedQuestion]:
     """A question that has no sure solution raises `InputError`, unless it asks for a formula."""
     found = read_assignment(options.problem or Source(""))
-    return [_question(written, options, len(found) == 1) for written in found]
+    if len(found) == 1:
+        return [_question(found[0], options, True)]
+    questions: list[AssignedQuestion] = []
+    with file_allowance(PROBLEM_FILE_WORK) as allowance:
+        allowance.add_text(len(options.problem.text) if options.problem else 0)
+        allowance.floor, allowance.search_work = 0, limits.CLAIM_WORK * 2 / 5  # as in a claim by itself
+        for written in found:
+            try:
+                charge(_setting_work(written, options))
+                questions.append(_question(written, options, False))
+            except AllowanceSpent:
+                message = "the questions up to this one take too much work to solve"
+                raise InputError(
+                    message, written.place, "split the problem file into parts", "limit"
+                ) from None
+    return questions
+
+
+def _setting_work(written: WrittenQuestion, options: Options) -> float:
+    """Each question goes over its declarations, which it may share with all the others."""
+    graph = options.graph or written.graph
+    parts = len(graph.names) + (len(graph.directed) + len(graph.bidirected)) / 100 if graph else 0
+    texts = (statement.text.text for statement in written.statements if statement.keyword != "graph")
+    return limits.ATTEMPT_WORK + parts + sum(map(len, texts)) / 4
 
 
 def _question(written: WrittenQuestion, options: Options, is_alone: bool) -> AssignedQuestion:

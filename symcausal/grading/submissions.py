@@ -1,11 +1,12 @@
 """Marking one student's submission, question by question."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import PurePath
 from typing import NamedTuple
 
 from symcausal.base import limits
-from symcausal.base.allowance import AllowanceSpent, file_allowance, limited
+from symcausal.base.allowance import Allowance, AllowanceSpent, file_allowance, limited
 from symcausal.base.errors import InputError
 from symcausal.base.folders import StudentWork
 from symcausal.base.parsing import TERM
@@ -30,6 +31,38 @@ from symcausal.grading.questions import (
 from symcausal.grading.titles import divide, numbered_like
 from symcausal.grading.verdicts import mark_independence, mark_no_formula, mark_set
 from symcausal.grading.words import clauses_of
+
+SUBMISSION_WORK = 1_200_000  # for all the answers of one submission, in the units of FILE_WORK
+KEPT_FOR_ANSWERS = 200_000  # of that, in equal parts, so that hard answers leave some for the later ones
+
+
+class _SharedWork:
+    """What one submission may take. An answer is marked just as it would be alone, or is left to a person."""
+
+    def __init__(self, answers: int, characters: int) -> None:
+        more = limits.WORK_PER_CHARACTER * max(0, characters - limits.FILE_WORK_CHARACTERS)
+        self._given: float = SUBMISSION_WORK - KEPT_FOR_ANSWERS + more
+        self._part = KEPT_FOR_ANSWERS / max(1, answers)
+        self._allowances: list[Allowance] = []  # of the answer that is being marked
+
+    @property
+    def left(self) -> float:
+        return self._given - sum(limits.FILE_WORK - allowance.left for allowance in self._allowances)
+
+    def start_answer(self) -> None:
+        self._given, self._allowances = max(0, self.left) + self._part, []
+
+    @contextmanager
+    def allowance(self) -> Iterator[None]:
+        """A whole file's allowance, which raises `AllowanceSpent` where the shared work ends."""
+        with file_allowance() as allowance:
+            self._allowances.append(allowance)
+            allowance.floor = allowance.left - self.left
+            yield
+        if self.left < 0:
+            raise AllowanceSpent
+        for other in self._allowances:
+            other.floor = max(other.floor, other.left - self.left)
 
 
 class MarkedSubmission(NamedTuple):
@@ -60,8 +93,12 @@ def mark_submission(questions: Sequence[AssignedQuestion], work: StudentWork) ->
         stray = stray or next((line for line in divided.stray if line.text.text.strip()), None)
     answers = []
     every_line = [line for lines in files.values() for line in lines]
+    shared = _SharedWork(sum(map(bool, divided.answers)), sum(len(line.text.text) for line in every_line))
     for at, (question, stretches) in enumerate(zip(questions, divided.answers, strict=True)):
-        answer = _mark_guarded(question, [stretch for stretch in stretches if any(map(_is_filled, stretch))])
+        if stretches:
+            shared.start_answer()
+        filled = [stretch for stretch in stretches if any(map(_is_filled, stretch))]
+        answer = _mark_guarded(question, filled, shared)
         loose = stray or (None if stretches else numbered_like(at, names, every_line))
         if not answer.lines and (loose or errors or notes):
             words = "no answer was found, but some of the work is unread or under no question's title"
@@ -76,19 +113,25 @@ def _is_filled(line: TextLine) -> bool:
     return any(map(str.isalnum, line.text.text)) or "{" in line.text.text or "∅" in line.text.text
 
 
-def _mark_guarded(question: AssignedQuestion, stretches: Sequence[Sequence[TextLine]]) -> MarkedAnswer:
+def _mark_guarded(
+    question: AssignedQuestion, stretches: Sequence[Sequence[TextLine]], shared: _SharedWork
+) -> MarkedAnswer:
     """An answer that can't be marked costs the student no other."""
     lines = [line for stretch in stretches for line in stretch]
     answer = MarkedAnswer(question, lines)
+    if not lines:
+        answer.remark("no-answer", "no answer was found")
+        return answer
     try:
         if sum(len(line.text.text) for line in lines) > limits.ANSWER_CHARACTERS:
             raise InputError(f"the answer is longer than {limits.ANSWER_CHARACTERS:,} characters")
-        with file_allowance(), limited():
-            _mark(answer)
+        with shared.allowance(), limited():
+            _mark(answer, shared)
     except AllowanceSpent:
-        return MarkedAnswer(
-            question, lines[:1], remarks=[unreadable(InputError("this takes too much work to mark"))]
-        )
+        cause = "this takes too much work to mark"
+        if shared.left < 0:
+            cause = "the answers up to this one take too much work to mark"
+        return MarkedAnswer(question, lines[:1], remarks=[unreadable(InputError(cause, code="limit"))])
     except Exception as error:
         return MarkedAnswer(question, lines[:1], remarks=[unreadable(as_input_error(error))])
     if stretches[1:] and answer.points < question.written.points:
@@ -103,15 +146,12 @@ def _mark_guarded(question: AssignedQuestion, stretches: Sequence[Sequence[TextL
     return answer
 
 
-def _mark(answer: MarkedAnswer) -> None:
-    if not answer.lines:
-        answer.remark("no-answer", "no answer was found")
-        return
+def _mark(answer: MarkedAnswer, shared: _SharedWork) -> None:
     chains = chains_of(answer)
     chains += independence_lines(answer, chains)
     if sum(len(chain.links) for chain in chains) > limits.ANSWER_STEPS:
         raise InputError(f"the answer has more than {limits.ANSWER_STEPS} steps")
-    with file_allowance():
+    with shared.allowance():
         answer.chains = list(map(answer.question.memory.checked, chains))
     asked = answer.question.asked
     if asked is None and (

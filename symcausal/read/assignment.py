@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 from fractions import Fraction
-from functools import lru_cache
+from functools import cache, lru_cache
 from itertools import pairwise
 from typing import Any, NamedTuple
 
@@ -65,6 +65,7 @@ def read_assignment(source: Source) -> list[WrittenQuestion]:
     ends = [*(heading.start() for heading in headings), len(source.text)]
     preamble = whole.part(0, ends[0])
     shared = _declarations(preamble)
+    shared_graph = cache(lambda: graph_of(shared))  # not read if each question has its own
     questions: dict[str, WrittenQuestion] = {}
     for heading, end in zip(headings, ends[1:], strict=True):
         title, body = whole.part(*heading.span(1)).stripped(), whole.part(heading.end(), end)
@@ -75,9 +76,8 @@ def read_assignment(source: Source) -> list[WrittenQuestion]:
         replaced = {statement.keyword for statement in statements} & {"graph", "given", "query"}
         statements[:0] = (statement for statement in shared if statement.keyword not in replaced)
         scheme = _scheme([preamble, body], points)
-        questions[fold(name)] = WrittenQuestion(
-            name, points, scheme, statements, graph_of(statements), title.place()
-        )
+        graph = graph_of(statements) if "graph" in replaced else shared_graph()
+        questions[fold(name)] = WrittenQuestion(name, points, scheme, statements, graph, title.place())
     if not headings:
         scheme = _scheme([whole], Fraction(1))
         questions["1"] = WrittenQuestion("1", Fraction(1), scheme, shared, graph_of(shared), whole.place())
