@@ -71,10 +71,11 @@ def test_long_names_count_in_the_length_of_a_table():
     assert "too long to write out" in refusal(model.query(f"{name.lower()} + u").text)
 
 
-def test_digits_count_as_work():
-    model = chain(12, "0." + "37" * 450, "0." + "81" * 450)
-    assert isinstance(model.evaluate("P(V11=1)"), Fraction)
-    assert "long numbers" in refusal(lambda: model.query(joint(12)))
+def test_digits_count_as_work(monkeypatch):
+    monkeypatch.setattr(numbers, "limits", numbers.limits._replace(EVALUATION_CELLS=1_000_000))
+    model = chain(8, "0." + "37" * 450, "0." + "81" * 450)
+    assert isinstance(model.evaluate("P(V7=1)"), Fraction)
+    assert "long numbers" in refusal(lambda: model.query(joint(8)))
 
 
 def test_parameters_count_as_work(monkeypatch):
