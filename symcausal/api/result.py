@@ -7,6 +7,7 @@ from functools import partial
 from typing import Any, Self
 
 from symcausal.base.collector import seldom_collecting
+from symcausal.base.errors import InputError
 from symcausal.base.status import OK
 from symcausal.write.document import Document, Extras
 from symcausal.write.text import as_text
@@ -78,13 +79,23 @@ class Result(ABC):
     def __repr__(self) -> str:
         return self.text()
 
-    def _repr_html_(self) -> str:
+    def _repr_html_(self) -> str | None:
         from symcausal.write.html import as_html, fragment
 
-        return fragment(self._written(as_html, Extras()))
+        return _unless_too_large(lambda: fragment(self._written(as_html, Extras())))
 
-    def _repr_latex_(self) -> str:
-        return self.latex()
+    def _repr_latex_(self) -> str | None:
+        return _unless_too_large(self.latex)
 
-    def _repr_markdown_(self) -> str:
-        return self.markdown()
+    def _repr_markdown_(self) -> str | None:
+        return _unless_too_large(self.markdown)
+
+
+def _unless_too_large(write: Callable[[], str]) -> str | None:
+    """A notebook shows plain text where a richer format gives None."""
+    try:
+        return write()
+    except InputError as error:
+        if error.code != "limit":
+            raise
+        return None

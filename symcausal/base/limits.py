@@ -29,11 +29,14 @@ class Limits(NamedTuple):
     DOT_COPIES: int = 200_000  # characters of attributes, and members of subgraphs, counted at each use
     DOT_COPIES_PER_CHARACTER: int = 20  # more of them, for each character of the graph's text
     MECHANISM_CELLS: int = 500_000  # settings of a mechanism's inputs, times its values
+    ALL_MECHANISM_CELLS: int = 5_000_000  # in the tables of all the mechanisms of a model
     MECHANISM_WORK: int = 3_000_000  # operations in working out the tables of all the mechanisms
     MECHANISM_INTEGER: int = 10**18
     TABLE_VARIABLES: int = 1_000  # columns of a CSV file
     GRID_EMPTY_CELLS: int = 300_000
     GRID_LABEL_COLUMNS: int = 50  # to the left of a grid's numbers
+    DEFAULT_CELLS: int = 2_000_000  # that the default rows of one BIF file fill in
+    SCALED_BITS: int = 200_000_000  # in a large table over one denominator; past this it keeps its fractions
 
     # Documents. Past these a document, or one of its formulas or pictures, is refused.
     FORMULA_CHARACTERS: int = 100_000  # also the tokens in a macro's argument
@@ -77,6 +80,13 @@ class Limits(NamedTuple):
     STEPS_REMEMBERED: int = 2_000  # of one question, whose verdicts serve for other students
     LEAPS_EXAMINED: int = 20  # long steps for which lemmas are sought, and last lines that are compared
     SLIPS_COMPARED: int = 8  # false steps that a later one may follow from
+    SUBMISSION_WORK: int = 1_200_000  # for all the answers of one submission, in the units of FILE_WORK
+    KEPT_FOR_ANSWERS: int = (
+        200_000  # of that, in equal parts, so that hard answers leave some for the later ones
+    )
+    PROBLEM_FILE_WORK: int = (
+        900_000  # for solving all the questions of a problem file, in the units of FILE_WORK
+    )
 
     # Proofs and counterexamples. Work past these makes a verdict undecided.
     KERNEL_WORK: int = 3_000_000  # atoms and mechanism events handled in one proof
@@ -216,7 +226,11 @@ class Limits(NamedTuple):
 
     # Numeric models. A query past these is refused.
     EVALUATION_CELLS: int = 60_000_000  # table cells computed for one query
+    TABLE_BITS: int = 1_000_000_000  # in all the numbers of one table of an evaluation
     RESULT_ROWS: int = 100_000  # settings of the free symbols
+    RESULT_LABELS: int = 2_000_000  # rows of a result, times its free symbols
+    RESULT_CHARACTERS: int = 15_000_000  # in a table of values that is written out
+    TYPESET_CHARACTERS: int = 1_000_000  # in one that is typeset as LaTeX, Markdown or HTML
     POLYNOMIAL_TERMS: int = 1_000  # in an answer with parameters
 
     # Bounds. Past these the verdict is undecided.

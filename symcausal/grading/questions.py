@@ -26,8 +26,6 @@ from symcausal.read.independence import as_symbols, claim_of, written_claim
 from symcausal.read.problem import Options, Problem
 from symcausal.read.scene import Scene
 
-PROBLEM_FILE_WORK = 900_000  # for solving all the questions of a problem file, in the units of FILE_WORK
-
 _ADJUSTMENT = "adjustment set for "
 _MINIMAL = "minimal "
 
@@ -82,7 +80,7 @@ def questions_of(options: Options) -> list[AssignedQuestion]:
     if len(found) == 1:
         return [_question(found[0], options, True)]
     questions: list[AssignedQuestion] = []
-    with file_allowance(PROBLEM_FILE_WORK) as allowance:
+    with file_allowance(limits.PROBLEM_FILE_WORK) as allowance:
         allowance.add_text(len(options.problem.text) if options.problem else 0)
         allowance.floor, allowance.search_work = 0, limits.CLAIM_WORK * 2 / 5  # as in a claim by itself
         for written in found:

@@ -32,17 +32,14 @@ from symcausal.grading.titles import divide, numbered_like
 from symcausal.grading.verdicts import mark_independence, mark_no_formula, mark_set
 from symcausal.grading.words import clauses_of
 
-SUBMISSION_WORK = 1_200_000  # for all the answers of one submission, in the units of FILE_WORK
-KEPT_FOR_ANSWERS = 200_000  # of that, in equal parts, so that hard answers leave some for the later ones
-
 
 class _SharedWork:
     """What one submission may take. An answer is marked just as it would be alone, or is left to a person."""
 
     def __init__(self, answers: int, characters: int) -> None:
         more = limits.WORK_PER_CHARACTER * max(0, characters - limits.FILE_WORK_CHARACTERS)
-        self._given: float = SUBMISSION_WORK - KEPT_FOR_ANSWERS + more
-        self._part = KEPT_FOR_ANSWERS / max(1, answers)
+        self._given: float = limits.SUBMISSION_WORK - limits.KEPT_FOR_ANSWERS + more
+        self._part = limits.KEPT_FOR_ANSWERS / max(1, answers)
         self._allowances: list[Allowance] = []  # of the answer that is being marked
 
     @property

@@ -12,8 +12,6 @@ from symcausal.base import limits
 from symcausal.base.errors import Budget, LimitReached
 from symcausal.model.numbers import FRACTION_CELLS, Workload, bits_in, heft, reciprocal
 
-TABLE_BITS = 1_000_000_000  # in all the numbers of one table of an evaluation
-
 Shape = tuple[tuple[int, int], ...]  # for each axis, its size and the distance between its cells
 Neighbours = dict[int, dict[int, int]]  # for each axis still to go, those that share a table with it
 Tidy = Callable[[Any, Budget], Any] | None
@@ -95,8 +93,8 @@ def weigh(budget: Budget, size: int, operands: Iterable[Sequence[Any]], is_produ
         else:
             bits = max(bits, more)
         work += bits // 256
-    if size * bits > TABLE_BITS:
-        raise LimitReached(f"a table whose numbers have more than {TABLE_BITS:,} bits in all")
+    if size * bits > limits.TABLE_BITS:
+        raise LimitReached(f"a table whose numbers have more than {limits.TABLE_BITS:,} bits in all")
     if work:
         budget.weigh(size * work)
 

@@ -60,8 +60,6 @@ from symcausal.numeric.standardize import standardizations
 from symcausal.numeric.table_means import as_means, table_mean
 from symcausal.numeric.term_by_term import KnownValues, TermByTerm, evaluation_budget, undeclared
 
-RESULT_LABELS = 2_000_000  # rows of a result, times its free symbols
-
 At = Mapping[Symbol, Constant]
 
 _FEW_VALUES = 8  # up to this many, a table's variable is summed over value by value
@@ -288,8 +286,10 @@ class Knowledge:
         """The expressions at each setting of their free symbols, where those of one variable all differ."""
         symbols = free_symbols(*expressions)
         count = prod(len(self.values[symbol.variable]) for symbol in symbols)
-        if count <= limits.RESULT_ROWS and count * len(symbols) > RESULT_LABELS:
-            raise LimitReached(f"a result whose rows list more than {RESULT_LABELS:,} values of symbols")
+        if count <= limits.RESULT_ROWS and count * len(symbols) > limits.RESULT_LABELS:
+            raise LimitReached(
+                f"a result whose rows list more than {limits.RESULT_LABELS:,} values of symbols"
+            )
         columns = [self.cells(expr, symbols) for expr in expressions]
         for values, *cells in zip(
             product(*(self.values[s.variable] for s in symbols)), *columns, strict=True

@@ -15,8 +15,6 @@ from symcausal.graph.mixed import CycleError, Edge, MixedGraph
 from symcausal.graph.projection import project
 from symcausal.model.facts import Fact, mentioned_values
 
-ALL_MECHANISM_CELLS = 5_000_000  # in the tables of all the mechanisms of a model
-
 ValueTable = dict[str, tuple[Constant, ...]]
 
 
@@ -65,7 +63,7 @@ def assemble(
     graph = _graph(mechanisms, facts, declared, stated)
     values, tables = dict(declared), {}
     budget = Budget(limits.MECHANISM_WORK, "operations to work out their tables", cost=0.05)
-    room = Budget(ALL_MECHANISM_CELLS, "cells in their tables", cost=0.001)
+    room = Budget(limits.ALL_MECHANISM_CELLS, "cells in their tables", cost=0.001)
     for name in (name for name in graph.names if name in mechanisms):
         for cause in mechanisms[name].inputs:
             values[cause] = values.get(cause) or (

@@ -3,8 +3,8 @@
 import pytest
 
 import symcausal as sc
+from symcausal.base import limits
 from symcausal.base.source import Source
-from symcausal.grading import questions, submissions
 from symcausal.read.assignment import read_assignment
 from tests.grading.marking import BACK_DOOR, QUESTIONS, marked
 
@@ -24,8 +24,8 @@ def test_a_long_clause_is_read_once(tmp_path, name, phrase, points):
 
 
 def test_answers_share_the_work_and_hard_ones_leave_some(tmp_path, monkeypatch):
-    monkeypatch.setattr(submissions, "SUBMISSION_WORK", 30_000)
-    monkeypatch.setattr(submissions, "KEPT_FOR_ANSWERS", 20_000)
+    monkeypatch.setattr(type(limits), "SUBMISSION_WORK", 30_000)
+    monkeypatch.setattr(type(limits), "KEPT_FOR_ANSWERS", 20_000)
     hard = "P(y|do(x)) = " + " ".join(f"(P(y|x) + P(z|x)^{n})" for n in range(1, 15))
     (tmp_path / "s.txt").write_text(f"question hard\n{hard}\nquestion easy\n{BACK_DOOR}")
     problem = f"{QUESTIONS['backdoor']}\nquestion hard\nquestion easy"
@@ -41,7 +41,7 @@ def test_a_shared_graph_is_read_once():
 
 
 def test_questions_share_the_work_of_solving(tmp_path, monkeypatch):
-    monkeypatch.setattr(questions, "PROBLEM_FILE_WORK", 2_000)
+    monkeypatch.setattr(type(limits), "PROBLEM_FILE_WORK", 2_000)
     (tmp_path / "s.txt").write_text("no")
     problem = QUESTIONS["backdoor"] + "".join(f"\nquestion {n}" for n in range(1, 100))
     with pytest.raises(sc.InputError, match="too much work to solve") as caught:

@@ -19,8 +19,6 @@ from symcausal.formats.models.network import Conditional, Network
 from symcausal.formats.models.sheet import exact_number, number_text, value_of
 from symcausal.graph.mixed import CycleError
 
-DEFAULT_CELLS = 2_000_000  # that the default rows of one BIF file fill in
-
 _COMMENT = re.compile(r"//[^\n]*|/\*.*?\*/", re.DOTALL)
 _SINGLE_PRECISION = Fraction(1, 10_000)  # numbers that were once floats have more digits than accuracy
 _COARSEST = Fraction(1, 50)
@@ -139,8 +137,8 @@ class _BifReader:
             where = ", ".join(f"{p}={value.text}" for p, value in zip(parents, setting, strict=True))
             raise self.error(f"the table of {name} is missing its row{where and f' for {where}'}", heading[0])
         self._filled += size * (count - len(rows))
-        if self._filled > DEFAULT_CELLS:
-            message = f"the default rows of this file fill more than {DEFAULT_CELLS:,} cells"
+        if self._filled > limits.DEFAULT_CELLS:
+            message = f"the default rows of this file fill more than {limits.DEFAULT_CELLS:,} cells"
             advice = "leave out the parents that a variable doesn't depend on"
             raise InputError(message, place_of(heading[0], self.text), advice, "limit")
         filled = [default] * count

@@ -7,10 +7,9 @@ from functools import cached_property
 from math import lcm
 from typing import Any, NamedTuple
 
+from symcausal.base import limits
 from symcausal.expr.nodes import Constant
 from symcausal.graph.mixed import MixedGraph
-
-SCALED_BITS = 200_000_000  # in a large table over one denominator; past this it keeps its fractions
 
 
 class Conditional(NamedTuple):
@@ -31,7 +30,7 @@ class Conditional(NamedTuple):
         denominator = 1
         for each in {cell.denominator for cell in cells}:
             denominator = lcm(denominator, each)
-            if denominator.bit_length() * len(cells) > SCALED_BITS:
+            if denominator.bit_length() * len(cells) > limits.SCALED_BITS:
                 return cells, Fraction(1)
         return [cell.numerator * (denominator // cell.denominator) for cell in cells], Fraction(
             1, denominator

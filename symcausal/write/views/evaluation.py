@@ -5,6 +5,7 @@ from fractions import Fraction
 from functools import cache
 from typing import Any, NotRequired, TypedDict
 
+from symcausal.base import limits
 from symcausal.base.errors import Diagnostic, ErrorRecord, InputError
 from symcausal.checker.claims import Shown
 from symcausal.checker.evaluation import VERDICTS, Evaluated
@@ -32,9 +33,6 @@ from symcausal.write.document import (
 )
 from symcausal.write.records import Assignment
 from symcausal.write.views.models import assignment, json_value, model_record, model_tables
-
-RESULT_CHARACTERS = 15_000_000  # in a table of values that is written out
-TYPESET_CHARACTERS = 1_000_000  # in one that is typeset as LaTeX, Markdown or HTML
 
 
 class ValueRecord(TypedDict):
@@ -83,7 +81,9 @@ def _characters(found: Evaluated) -> int:
 
 
 def _require_room(found: Evaluated, characters: int, is_typeset: bool = False) -> None:
-    most, verb = (TYPESET_CHARACTERS, "typeset") if is_typeset else (RESULT_CHARACTERS, "write out")
+    most, verb = (
+        (limits.TYPESET_CHARACTERS, "typeset") if is_typeset else (limits.RESULT_CHARACTERS, "write out")
+    )
     if characters > most:
         message = f"the table of {len(found.rows):,} rows is too long to {verb}: over {most:,} characters"
         advice = "give some of the symbols a value" + ", or ask for text or JSON" * is_typeset
@@ -162,7 +162,7 @@ def _table(found: Evaluated, names: Names, margin: str) -> ByMedium:
     body = [
         [*map(value, at.values()), shown, literal(_decimal(cell) or "")]
         for (at, cell), shown in (
-            zip(found.rows, cells, strict=True) if characters <= TYPESET_CHARACTERS else ()
+            zip(found.rows, cells, strict=True) if characters <= limits.TYPESET_CHARACTERS else ()
         )
     ]
     return ByMedium(
