@@ -11,6 +11,7 @@ from symcausal.base.allowance import file_allowance
 from symcausal.base.errors import InputError, Place
 from symcausal.checker.chains import CheckedChain, CheckedStep
 from symcausal.checker.claims import Premise, Reading, Skipped, Unreadable
+from symcausal.checker.decide import Need
 from symcausal.checker.goal import GoalStatus, goal_of
 from symcausal.checker.sections import Section
 
@@ -80,9 +81,11 @@ def check_reading(
     chains: list[CheckedChain] = []
     premises = list(reading.premises)
     work = work_for(reading)
+    used_numbers: set[Need] = set()
     with file_allowance(reading.work_left):
         for _, run in groupby(reading.chains, lambda chain: (chain.section, chain.is_open)):
             section = new_section(work, hint)
+            section.used_numbers = used_numbers
             for chain in run:
                 section.check(chain)
             chains += section.chains

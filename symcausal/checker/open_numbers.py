@@ -25,7 +25,7 @@ from symcausal.checker.numeric import (
     proof,
 )
 from symcausal.checker.numeric_step import NumericStep, figures_in
-from symcausal.checker.rounded import ALONE, RoundingContext, agreement, drift, is_number
+from symcausal.checker.rounded import ALONE, RoundingContext, agreement, drift, is_number, may_go_back
 from symcausal.expr.assumptions import Relation
 from symcausal.expr.binding import free_symbols
 from symcausal.expr.names import Names
@@ -61,13 +61,15 @@ _SMALL_DRIFT = Fraction(1, 20)
 _INCONSISTENT = "the numbers that stand for its terms don't agree with each other"
 _IMPOSSIBLE = "no distribution gives it this value"
 _TOO_PRECISE = "the last digits of the result are right only if the numbers before it were rounded"
+_FINER = "the last digits of the result may come from the line above, which has no exact value"
 _NO_IDENTITY = "this doesn't hold for all values of its constants, and the text may restrict them"
 
 
 class SectionNumbers:
     """Judges a section's steps in order, and remembers the values that they imply or derive."""
 
-    def __init__(self) -> None:
+    def __init__(self, used_needs: set[Need]) -> None:
+        self._used_needs = used_needs  # in the whole file, since a subsection may redo a calculation
         self._names = Names()
         self._stated: StatedNumbers | None = None
         self._found: Candidates = {}
@@ -97,6 +99,13 @@ class SectionNumbers:
         if old and old.premises is premises and old.setting is setting and old.names is names:
             return old
         self._stated = new = StatedNumbers(premises, setting, names)
+        if self._used_needs:
+            self._used.update(
+                relation
+                for found in new.numbers.values()
+                for relation, need in found
+                if need in self._used_needs
+            )
         # What was worked out from a number doesn't outlive it.
         if old and any(
             new.numbers.get(left, [(None,)])[0][0] != found[0][0] for left, found in old.numbers.items()
@@ -112,6 +121,7 @@ class SectionNumbers:
         for need in decision.needs if decision.verdict == "conditional" else ():
             if isinstance(relation := need.assumption, Relation) and need.stated:
                 self._used.add(relation)
+                self._used_needs.add(need)
             elif isinstance(relation, Relation) and is_figure(relation.right):
                 implied.add(canonical(relation.left))
                 self._remember(
@@ -188,6 +198,7 @@ def _arithmetic(step: NumericStep) -> NumericFinding:
         how = agreement(link, context.before, calculate, rounding)
         if how != "rounded" or not is_equation:
             limit = doubt(link, how, sides) or other_unit(link, sides)
+            limit = limit or (_FINER if may_go_back(link, context.before) else None)
             return _undecided(limit, sides) if limit else found
         if _is_too_precise(link) and not is_as_written():
             return _undecided(_TOO_PRECISE, sides)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from symcausal.base import limits
 from symcausal.base.allowance import charge
 from symcausal.checker.claims import Link, Unreadable
-from symcausal.expr.nodes import Expr, Negation, Number, Quotient
+from symcausal.expr.nodes import Expr, Negation, Number, Quotient, variables_in
 from symcausal.model.numbers import numerals
 from symcausal.numeric.calculation import Calculation, calculation_of, value
 from symcausal.numeric.rounding import Agreement, Rounding, may_be_rounded
@@ -84,6 +84,14 @@ def may_have_rounded_factors(link: Link) -> bool:
     left, right = (defined_calculation(side, calculation_of) for side in (link.left, link.right))
     long = [number for number in numerals([link.left]) if number.places > 2]
     return left is not None and right is not None and may_be_rounded(left, right, long, least_digits=1)
+
+
+def may_go_back(link: Link, before: Sequence[Link]) -> bool:
+    """Whether the result may have its digits from a line with no exact value, as in `e^-1 = 0.37 = 0.368`."""
+    left, right = (defined_calculation(side, calculation_of) for side in (link.left, link.right))
+    if left is None or right is None or not before or variables_in(before[-1].left):
+        return False
+    return calculation_of(before[-1].left) is None and may_be_rounded(left, right, numerals([link.left]))
 
 
 class Drift(NamedTuple):

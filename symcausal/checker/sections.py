@@ -57,6 +57,7 @@ class Section:
     def __init__(self, work: int, hint: bool = False) -> None:
         self._work = work
         self._hint = hint
+        self.used_numbers: set[Need] = set()  # stated, and used by this section or an earlier one
         self._checked: list[CheckedChain] = []
         self._results: list[KnownFact] = []  # with the needs of earlier steps, the latest first
         self._lone: dict[Place, _Lone] = {}
@@ -108,7 +109,7 @@ class Section:
     def _numbers(self) -> Numbers:
         from symcausal.checker.open_numbers import SectionNumbers  # a worksheet needs none of it
 
-        return SectionNumbers()
+        return SectionNumbers(self.used_numbers)
 
     def _scope(self, chain: Chain) -> StepScope:
         scope = StepScope(chain.setting, chain.names, chain.knowledge, chain.is_open, work=self._work)

@@ -21,8 +21,10 @@ from symcausal.syntax.notation import (
     Decorated,
     Infix,
     Notation,
+    Run,
     Signed,
     atoms_in,
+    descendants,
     numeral_of,
     plain_name,
     unbracketed,
@@ -42,6 +44,15 @@ def size_of(expr: Expr) -> int:
     """Numbers count by their length, since multiplying them takes time that grows with its square."""
     lengths = (node.value.as_integer_ratio() if isinstance(node, Number) else () for node in walk(expr))
     return sum(1 + sum(part.bit_length() for part in parts) for parts in lengths)
+
+
+def _has_factor_of_100(tree: Notation) -> bool:
+    runs = (node for node in descendants(tree) if isinstance(node, Run))
+    return any(
+        numeral_of(unbracketed(part)) == "100" and "/" not in run.signs[at : max(at, 1) + 1]
+        for run in runs
+        for at, part in enumerate(run.parts)
+    )
 
 
 def _hundredth(expr: Expr) -> Expr:
@@ -67,7 +78,7 @@ class ArithmeticReader(IntegralReader):
         if node.sign == "%" and isinstance(node.base, Bracket) and value_at(base, {}) is not None:
             return _hundredth(base)
         if node.sign == "%" and isinstance(base, Number):
-            if any(atom.text == "100" for tree in self.chain.trees for atom in atoms_in(tree)):
+            if node in self.chain.trees and any(map(_has_factor_of_100, self.chain.trees)):
                 unit = "the percent sign only names the unit"
                 if self.choose("percent", "a percent is a hundredth", unit) == unit:
                     return base

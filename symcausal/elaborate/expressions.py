@@ -26,6 +26,7 @@ from symcausal.syntax.notation import (
     atoms_in,
     is_symbol,
     numeral_of,
+    plain_name,
     run_of,
     split,
 )
@@ -187,6 +188,12 @@ class ExpressionReader(OperatorReader):
             return self.numeral(atom, scope), position + 1
         if argument is not None and outer and atom.text in MEAN and self.raises_inside(argument):
             return self.moment(atom, run.parts[position + 1], scope), position + 2
+        if (
+            argument
+            and atom.text in ("log", "ln")
+            and self.reaches_past(argument, run, position + 2, bool(outer))
+        ):
+            return self.prefix(run, position, atom, scope)
         found = self.application(atom, argument, scope) if argument is not None else None
         if found is not None:
             for decoration in outer:
@@ -230,6 +237,15 @@ class ExpressionReader(OperatorReader):
             for name in (now, replace(now, subs=before.subs))
         )
         return addition([new, Negation(old)])
+
+    def reaches_past(self, argument: Bracket, run: Run, after: int, has_power: bool) -> bool:
+        """Whether the brackets of `log (1-p) q` or `log (1-p)^{-1}` only hold the difference together."""
+        has_factor = after < len(run.parts) and not run.signs[after]
+        has_factor = has_factor and plain_name(run.parts[after]) not in LOGARITHMS
+        if not (self.is_document and isinstance(argument.body, Signed) and (has_power or has_factor)):
+            return False
+        readings = "the logarithm is of the bracket only", "the logarithm is of all that follows"
+        return self.choose("logarithm's bracket", *readings) == readings[1]
 
     def raises_inside(self, argument: Bracket) -> bool:
         """`E(X - m)^2` is the mean of a square, and `E[X]^2` the square of a mean."""

@@ -24,6 +24,7 @@ from symcausal.syntax.notation import (
     atoms_in,
     factors,
     is_symbol,
+    numeral_of,
     plain_name,
     run_of,
 )
@@ -200,6 +201,17 @@ class OperatorReader(JuxtapositionReader):
             else 0
         )
 
+    def past_signs(self, run: Run, position: int, end: int) -> int:
+        """Where a logarithm that would end at a slash or a times sign ends, since it may take in more."""
+        later = range(end, len(run.parts))
+        last = next((at for at in later if plain_name(run.parts[at]) in LOGARITHMS), len(run.parts))
+        if last == end or not run.signs[end]:
+            return end
+        if end == position + 2 and numeral_of(run.parts[position + 1]) == "1":
+            return last  # nobody writes the logarithm of 1
+        readings = "the logarithm ends at the next sign", "the logarithm takes in the quotient or product"
+        return end if self.choose("logarithm's end", *readings) == readings[0] else last
+
     def prefix(self, run: Run, position: int, atom: Atom, scope: Scope) -> tuple[Expr, int]:
         """`log p(x)` or `E_W f(W)`, with no bracket of its own."""
         later = range(position + 2, len(run.parts))
@@ -217,6 +229,8 @@ class OperatorReader(JuxtapositionReader):
                     == short
                     else end
                 )
+            if atom.text in ("log", "ln") and self.is_document:
+                end = self.past_signs(run, position, end)
         body = run_of(run.parts[position + 1 : end], ("", *run.signs[position + 2 : end]))
         found = (
             self.moment(atom, body, scope.deeper())

@@ -169,6 +169,9 @@ class RoleReader(ArithmeticReader):
         )
         if has_unit or self.is_noise(atom) or self.is_process(atom, is_alone) or (is_alone and not is_fixed):
             return True
+        if is_outside and compact(atom) in self.section.distributed:
+            self.abstract(f"{compact(atom)} has a distribution, but the means may be for one value of it")
+            return True
         if atom.accents == ("hat",) and not is_capital(atom):  # an estimate is random, unless data are given
             return bool(self.chain.head_names) and not any(use.is_condition for use in self.chain.uses)
         if is_greek(atom):

@@ -156,8 +156,15 @@ class Rounding:
                 return found
         # In 0.1366 / 0.1374 = 0.137 / 0.137 = 0.994 one numeral is the rounding of two quantities.
         decimals = [number for number in numerals_in(left) if number.places]
-        is_shared = earlier and len(set(decimals)) < len(decimals) and value(earlier[-1]) != value(left)
-        if is_shared and _is_rounded_copy(earlier[-1], left, max(2, self.least_digits)):
+        # In 1/6 = 0.167 = 16.67% the result goes back to the line above for its further digits.
+        result = lone_numeral(right)
+        is_finer = result and all(number.places < result.places for number in decimals)
+        goes_back = (is_finer or len(set(decimals)) < len(decimals)) and earlier
+        if (
+            goes_back
+            and value(earlier[-1]) != value(left)
+            and _is_rounded_copy(earlier[-1], left, max(2, self.least_digits))
+        ):
             found = self.agreement([*earlier, right], is_approximate, is_first=False)
         return "rounded" if found == "exact" else found
 

@@ -81,6 +81,7 @@ class Layout(NamedTuple):
     has_subject: bool = False  # words stand before it on a line of its own, and may be its left side
     has_sign_before: bool = False  # an = stands just before it, as in a table's column of signs
     remark: str = ""  # the next cell of a table, or words in brackets
+    unit: str = ""  # a percent sign, or a word such as "million", right after it
     is_plain: bool = False  # typed with no dollars, and so not LaTeX
 
 
@@ -158,6 +159,10 @@ def _is_one_number(lexemes: Sequence[Lexeme]) -> bool:
     return 0 < len(lexemes) < 8 and texts in ([], ["%"], ["/"])
 
 
+def _is_scalable(lexemes: Sequence[Lexeme]) -> bool:
+    return [lexeme.type for lexeme in lexemes] == ["NUMBER"]
+
+
 def _is_annotated_number(lexemes: Sequence[Lexeme]) -> bool:
     """`1/4 (25%)`, `0.5 (2)` or `0.8(3)`: the number restated, a label, or digits that repeat."""
     if not (3 < len(lexemes) < 17 and lexemes[-1].type == "CLOSE"):
@@ -214,6 +219,11 @@ class Joiner:
             self._recent = self.found[count:]
         self._recent = [*self._recent, *new][-_MOST_RECENT:]
         last = self._current.sides[-1] if self._current else None
+        if last and last.sign and layout.unit and _is_scalable(last.lexemes):
+            if layout.unit == "%":
+                last.lexemes += lex([(r"\%", last.lexemes[-1].end - 2)], source)
+            else:
+                last.error = InputError(f'"{layout.unit}" after this number may scale it', last.place)
         if last and last.sign and not last.remarks and layout.remark and self._is_reason(layout.remark):
             last.remarks.append(layout.remark)
 

@@ -99,7 +99,7 @@ class CommandScanner(Scanner):
                 ]
             elif len(inside) == 1 and inside[0].text in commands.NEGATED:
                 inside[0].text = commands.NEGATED[inside[0].text]
-            elif name in commands.STRIKES:
+            elif name in commands.STRIKES and not self.is_reduced(inside, position, end):
                 for lexeme in inside:
                     lexeme.is_struck = True
             elif inside:
@@ -151,6 +151,10 @@ class CommandScanner(Scanner):
         elif not (base and base[0].type in ("RELATION", "PERP", "IMPLIES")):
             note.type, note.text = "UNKNOWN", self.texts[at]
         return position
+
+    def is_reduced(self, struck: list[Lexeme], after: int, end: int) -> bool:
+        """Whether a struck number has a script, which is what is left of it and no power."""
+        return [lexeme.type for lexeme in struck] == ["NUMBER"] and self.at(after, end) in ("^", "_")
 
     def environment(self, command: str, at: int, end: int) -> int:
         first, last, position = self.span(at + 1, end)

@@ -2,6 +2,8 @@
 
 import re
 import unicodedata
+from functools import cached_property
+from itertools import pairwise
 
 from symcausal.base import limits
 from symcausal.base.errors import InputError
@@ -142,7 +144,7 @@ class _Lexer(CommandScanner, NumeralScanner):
             self.columns += 1
             if self.brackets and not self.is_latex:
                 self.add("AND", "and", position)
-        elif text == "~" and not (self.is_latex and (self.previous != "OPEN" or self.space)):
+        elif text == "~" and (not self.is_latex or self.is_negation(position, end)):
             self.sign("RELATION", "sim", position, position)
         elif text in ("~", "\xa0"):
             self.thin_space()
@@ -176,6 +178,24 @@ class _Lexer(CommandScanner, NumeralScanner):
         self.run(start + 1, self.partners[start], font)
         self.add("CLOSE", ")", self.partners[start])
         return self.partners[start] + 1
+
+    def is_negation(self, position: int, end: int) -> bool:
+        """LaTeX's `~` is a space, but nobody spaces `P(~A)` or `P(A|~B)` so, nor one of `A,B` and `A,~B`."""
+        if self.at(position + 2, end) == "~" or not self.lexemes:
+            return False
+        if self.previous == "OPEN":
+            return not self.space
+        name = self.at(position + 1, end)
+        if not (self.brackets and name.isalpha() and self.previous in ("BAR", "COMMA", "AND", "OR")):
+            return False
+        before = next(filter(str.strip, map(self.texts.__getitem__, range(position - 1, -1, -1))), "")
+        if before == "|" and not (self.space or self.lexemes[-1].space):
+            return True
+        return (before, name) in self.neighbours and ("~", before) not in self.neighbours and before != "~"
+
+    @cached_property
+    def neighbours(self) -> set[tuple[str, str]]:
+        return set(pairwise(filter(str.strip, self.texts)))
 
     def is_less_than(self, ligature: str, position: int) -> bool:
         """`X<-1` compares with a negative number."""

@@ -11,6 +11,7 @@ from symcausal.syntax.scanner import Scanner
 
 _REPEATS = 12  # of the digits under a bar, which then stand for a number that is cut short
 _ARITHMETIC = frozenset("NUMBER COMMA SIGN TIMES FRACTION BEGIN END OPEN CLOSE SUP".split())
+_OPERATORS = ("+", "-", "*", "/", r"\cdot", r"\times")
 _ENDS = frozenset({"", ")", "]", "|"})
 _VECTOR_LENGTH = 200  # lexemes
 PERCENT_OR_COMMENT = " %"  # the sign between a worksheet's last number and some words
@@ -29,6 +30,16 @@ class NumeralScanner(Scanner):
         whole, _, fraction = solid.rpartition(",")
         is_result = self.is_latex and whole.endswith(("=0", "\\approx0")) and fraction.isdigit()
         return is_result and fraction != "1" and "." not in self.texts[:-1]
+
+    @cached_property
+    def has_comma_after_zero(self) -> bool:
+        """Whether it calculates with a number like `0,5`, so that its `1,125` is a decimal too."""
+        solid = [text for text in self.texts if not text.isspace() and text not in ("{", "}")]
+        runs = zip(solid, solid[1:], solid[2:], solid[3:], strict=False)
+        return self.is_latex and any(
+            sign in _OPERATORS and (zero, comma) == ("0", ",") and "2" <= digit <= "9"
+            for sign, zero, comma, digit in runs
+        )
 
     def past_digits(self, start: int, end: int) -> int:
         while start < end and self.texts[start].isdigit() and self.texts[start].isascii():
@@ -71,7 +82,7 @@ class NumeralScanner(Scanner):
             width = 3 if self.texts[stop : stop + 3] == ["{", ",", "}"] else int(self.at(stop, end) == ",")
             group = "".join(self.texts[stop + width : digits(stop + width)]) if width else ""
             after = digits(stop + width)
-            is_decimal = text == "0" or (
+            is_decimal = (text == "0" or self.has_comma_after_zero) or (
                 len(group) != 3 and (width == 3 or self.is_in_arithmetic(after, end))
             )
             if not group or "." in text or not (is_decimal or len(group) == 3):

@@ -22,6 +22,13 @@ TRUE = [
     r"$$P(A) = 5/6 = 0,8(3)$$",
     "$$P(A) = 0.3 \\cdot 0.5 = 0.15$$\n\n(b) Required probability\n$$= 1 - 0.15 = 0.85$$",
     r"\begin{align} P(A) &= 1 - P(B), \text{ and } P(B) = 0.1 + 0.1 \\ &= 0.8 \end{align}",
+    r"$$P(A) = 1 - 0.99^{100} = 1 - 0.37 = 0.634$$",
+    r"$$P(A) = 1 - e^{-1} \approx 1 - 0.37 \approx 0.632$$",
+    r"$E[X] = 3000000/2 = 1.5$ million",
+    r"$$P(A) = \frac{\cancel{6}^{2}}{\cancel{9}_3} = 2/3$$",
+    r"$$P(++) = 0.3 \cdot 0.3 = 0.09$$",
+    "<!-- symcausal graph: X -> Z -> Y; X <-> Y -->\n"
+    r"$$P(Y|do(X)) = \sum_z \sum_x P(Z=z|X) P(Y|X=x,Z=z) P(X=x)$$",
 ]
 FALSE = [
     r"$Z \in \{0,1,2\}$. $$P(y) = \sum_{z=0}^1 P(y|z)P(z)$$",
@@ -42,6 +49,12 @@ FALSE = [
     r"$$E[Y(0)|D=1,T=0] = E[Y|D=1,T=0]$$",
     CONFOUNDED + r"$$E[Y|X=1] = E[Y(1)|X=1]$$",
     r"$NDE = E[Y(1,M(0))] - E[Y(0,M(0))]$. $$E[Y(1,0)|A=0,M=1] = E[Y|A=0,M=1]$$",
+    r"$$P(y|X := x) = P(y|x)$$",
+    r"$$P(V \setminus X) = P(V) - P(V,X)$$",
+    r"$\theta \sim N(0,1)$. $$E[\theta Y] = \theta E[Y]$$",
+    r"$$\exp(1-P(x)) P(y) = \exp((1-P(x)) P(y))$$",
+    "```mermaid\ngraph LR\nX --> Y\nX -.-> Y\n```\n$$P(y|do(x)) = P(y|x)$$",
+    "```dot\ndigraph {X -> Y [style=dashed]; X -> Y}\n```\n$$P(y|do(x)) = P(y|x)$$",
 ]
 
 
@@ -68,6 +81,14 @@ def test_a_false_step_is_not_proved(text, tmp_path):
         r"$$\sum_{x \in \mathbb{R}} P(X=x) = 1$$",
         r"$$E[Y(1)|D=1,X=0] = E[Y|D=1,X=0]$$",
         r"$$P(h|r) = \alpha P(r|h) P(h)$$",
+        r"$$\log P(x)/P(y) = \log P(x) - \log P(y)$$",
+        r"$$\log 1/P(x) = -\log P(x)$$",
+        r"$$\log (1-P(x)) P(y) = \log (1-P(x)) + \log P(y)$$",
+        r"$$P(A) = P(A|B)P(B) + P(A|~B)P(~B)$$",
+        r"$$P(A) = P(A, B) + P(A, ~B)$$",
+        r"$$P(A \cap ~B) = P(A) - P(A \cap B)$$",
+        r"$$P(A~|~B) = P(A,~B)/P(B)$$",
+        r"$$P(A ~|~B) = P(A | B)$$",
     ],
 )
 def test_the_usual_shorthand_is_still_proved(text, tmp_path):
@@ -76,10 +97,55 @@ def test_the_usual_shorthand_is_still_proved(text, tmp_path):
 
 @pytest.mark.parametrize(
     ("arithmetic", "verdict"),
-    [(r"\frac{7}{2} = 3{,}5", "p"), (r"0,5 \cdot 7 = 3,5", "p"), ("6/2 = 3{,}5", "r")],
+    [
+        (r"\frac{7}{2} = 3{,}5", "p"),
+        (r"0,5 \cdot 7 = 3,5", "p"),
+        ("1,125 + 0,5 = 1,625", "p"),
+        ("6/2 = 3{,}5", "r"),
+    ],
 )
 def test_a_decimal_comma_may_follow_any_digit(arithmetic, verdict, tmp_path):
     assert letters(check(tmp_path, f"$$E[X] = {arithmetic}$$"))[1:] == verdict
+
+
+@pytest.mark.parametrize(
+    ("text", "verdict"),
+    [
+        (r"$P(A) = 1/4 = 25$\% of all", "p"),
+        (r"$P(A) = 1/4 = 35$ percent", "r"),
+        (r"$P(A) = 1/4 \cdot 100 = 25\%$", "p"),
+        (r"$P(A) = 100/400 = 0.25\%$", "r"),
+        (r"$P(A) = 1/6 = 0.167 = 16.67\%$", "p"),
+        (r"$P(A) = 1/6 = 0.167 = 16.72\%$", "r"),
+        (r"$P(A) = e^{-1} = 0.37 = 0.468$", "r"),
+    ],
+)
+def test_a_result_is_judged_with_its_unit_and_the_line_above(text, verdict, tmp_path):
+    assert letters(check(tmp_path, text))[-1] == verdict
+
+
+GIVEN = "$P(A)=0.3$, $P(B|A)=0.5$\n\n"
+WORKED = r"$$P(B|A) P(A) = 0.5 \cdot 0.3$$" + "\n\n"
+CHANGED = r"$$P(B|A) P(A) = 0.5 \cdot 0.1$$"
+
+
+def test_a_calculation_may_be_redone_with_another_number_under_a_later_heading(tmp_path):
+    assert letters(check(tmp_path, f"{GIVEN}{WORKED}## Rarer\n{CHANGED}")) == "cC"
+    assert letters(check(tmp_path, f"{GIVEN}## Solution\n{CHANGED}")) == "r"
+    assert letters(check(tmp_path, f"## One\n{GIVEN}{WORKED}## Two\n{GIVEN}{CHANGED}")) == "cr"
+
+
+@pytest.mark.parametrize(
+    ("start", "label", "suffix"),
+    [
+        ("", "**Problem {}.** ", ".md"),
+        ("", r"\textbf{{Q{}}} ", ".tex"),
+        ("\\begin{document}\n", r"\noindent\textbf{{Exercise {}.}} ", ".tex"),
+    ],
+)
+def test_a_bold_label_starts_an_exercise(start, label, suffix, tmp_path):
+    text = start + label.format(1) + GIVEN + label.format(2) + CHANGED
+    assert letters(check(tmp_path, text, suffix)) == "C"
 
 
 def test_a_comma_before_a_range_is_no_decimal_point(tmp_path):

@@ -76,6 +76,8 @@ class ComparisonReader(SingleEventReader):
         is_summed = bool(scope.aliases) and compact(left) in scope.aliases and compact(left) != compact(right)
         members = self.members(right) if sign in ("in", "not in") else []
         name = None if is_summed else name  # the k of sum_{k != 0} P(X=k)
+        if sign in (":=", "<-") and not scope.is_set:
+            raise self.error("this could set the variable or observe it", node, "write do(X=x) or X=x")
         if name and sign in ("=", "!=", ":=", "<-") and self.is_value(right):
             formula = [Conjunction(1, (self.assignment(*name, right, scope),))]
         elif name and sign in ("<", "<=", ">", ">=") and (counts := self.counts_below(name[0], sign, right)):

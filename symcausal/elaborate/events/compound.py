@@ -85,6 +85,10 @@ class EventReader(ComparisonReader):
             case Infix("AND", _, parts) if any(map(self.is_constant_event, parts)):
                 return reduce(both, (self.operand(part, scope, is_event) for part in parts))
             case Run(("", "", ""), (first, sign, second)) if is_symbol(sign, "∖"):
+                if isinstance(first, Atom) and first.text in ("V", "v"):
+                    raise self.error(
+                        "a difference of sets of variables is not read", node, "list those that are left"
+                    )
                 return both(self.operand(first, scope, True), self.complement(second, scope))
             case Run(("", "", ""), (first, sign, second)) if is_symbol(sign, "⊕"):
                 pairs = ((first, second), (second, first))
@@ -120,6 +124,8 @@ class EventReader(ComparisonReader):
                 return [Conjunction(1, (self.event(self.own_event(text_of(node), node), None, scope, True),))]
             case Bracket(opener, body) if body is not None and opener not in ("|", "‖"):
                 return self.formula(body, scope, is_event)
+            case Signed((_,), (Atom("+" | "-"),)) if self.is_document:  # the results of two tests
+                return [Conjunction(1, (self.event(self.own_event(text_of(node), node), None, scope, True),))]
             case Not(body) | Signed(("-",), (body,)) if (inner := self.with_first_negated(body)) is not None:
                 return self.formula(inner, scope, is_event)
             case Not(body) | Signed(("-",), (body,)) | Decorated(body, "bar" | "'"):

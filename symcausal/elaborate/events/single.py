@@ -137,6 +137,8 @@ class SingleEventReader(FamilyReader):
                     self.doubt_summed(atom)
                 return Event(variable, Outcome(variable, world), world)
             if symbol in scope.bound:
+                if self.is_document and is_capital(atom) and not is_bound:
+                    self.doubt_captured(atom)
                 return Event(variable, symbol, world)
             if not world and (other := self.apart_from_settings(atom, symbol)) != symbol:
                 return Event(variable, other)
@@ -146,6 +148,18 @@ class SingleEventReader(FamilyReader):
             is_true = variable in self.known.events and (is_event or not self.is_whole_variable(atom))
             value = self.event_value(symbol) if is_true else None
         return Event(variable, value or symbol, world)
+
+    def doubt_captured(self, capital: Atom) -> None:
+        """In `P(Y|do(X)) = sum_x P(x) P(z|X) ...` the capital may be the first side's, and not be summed."""
+        spellings = {
+            text_of(use.value) if use.value else use.atom.text
+            for use in self.chain.of(capital)
+            if use.role == "event"
+        }
+        if capital.text.lower() in spellings and capital.text in (
+            atom.text for atom in atoms_in(self.chain.trees[0])
+        ):
+            self.abstract(f"{capital.text} may not be the summed {capital.text.lower()}")
 
     def apart_from_settings(self, atom: Atom, symbol: Symbol) -> Symbol:
         """The `A` of `E[Y(a)|A]` need not be `a`, nor any other value that is written."""

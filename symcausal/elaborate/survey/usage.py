@@ -112,8 +112,17 @@ class Usage:
     @cached_property
     def laws(self) -> dict[str, str]:
         """The name of each variable's distribution, as `X ~ Bin(n, p)` gives it."""
+        return {stem(name): law for name, law in self._distributions}
+
+    @cached_property
+    def distributed(self) -> frozenset[str]:
+        """The spellings that are given a distribution."""
+        return frozenset(compact(name) for name, _ in self._distributions)
+
+    @property
+    def _distributions(self) -> list[tuple[Atom, str]]:
         stated = ((left, atoms_in(right)) for left, sign, right in self._relations if sign == "sim")
-        return {stem(name): law[0].text for name, law in stated if isinstance(name, Atom) and law}
+        return [(name, law[0].text) for name, law in stated if isinstance(name, Atom) and law]
 
     @cached_property
     def many_valued(self) -> frozenset[str]:

@@ -55,6 +55,7 @@ _DEFINING = {
     r"\tikzcdset",
 }
 _COMMAND = re.compile(COMMAND)
+_BOLD_LABEL = re.compile(r"\n?[ \t]*+(?:\\noindent ?)?(?:\\textbf\{|\{\\bf |\*\*)([A-Za-z]{1,12})[ ~]?\d+")
 TO_US = re.compile(r"(?i)[%#\s]*symcausal\b[ \t]*:?[ \t]*")
 
 
@@ -119,6 +120,7 @@ class LatexWalk:
 
     def start(self) -> None:
         """Read what only the start of the text can hold."""
+        self.exercise_label(0)
 
     def leave_out(self, start: int, end: int) -> None:
         """Keep this stretch out of the prose."""
@@ -138,12 +140,19 @@ class LatexWalk:
                 self.comment(self.excerpt.part(start, end), start, end)
             case "blank":
                 self.divide(start, end)
+                self.exercise_label(end)
             case "brace":
                 self.begin("{") if match[0] == "{" else self.end("{")
             case "math" if not (self.is_tex and self.found.is_skimming):
                 self.formula(start, end, closer_of(match[0]), match[0][-1] == "[" or match[0] == "$$")
             case "command" if match[0] in _KNOWN or self.macros.knows(match[0]):
                 self.guarded(match[0], start)
+
+    def exercise_label(self, start: int) -> None:
+        """A paragraph that opens with a bold "Problem 2" starts an exercise, as a heading does."""
+        label = _BOLD_LABEL.match(self.text, start)
+        if label and (label[1] == "Q" or is_exercise(label[1])):
+            self.found.add(Heading(self.excerpt.part(label.start(1), label.end()), EXERCISE))
 
     def comment(self, body: Excerpt, start: int, end: int) -> None:
         self.leave_out(start, end)
@@ -346,6 +355,7 @@ class LatexWalk:
         self.divide(start, self.position)
         if name == "document":
             self.found.keep(self._first_part, (Formula, Comment))
+            self.exercise_label(self.position)
         elif name in PICTURES or (opening and r"\begin{tikzpicture}" in "".join(opening.body)):
             body = self.up_to(closer, start)
             self.found.picture(body or here, PICTURES.get(name, "picture") if body else "picture")

@@ -205,6 +205,8 @@ class MarkdownWalk(LatexWalk):
         elif opening:
             self.divide(start, opening.end())
             self.opening(opening)
+        elif self.text.startswith("**", start):
+            self.exercise_label(start)
 
     def opening(self, line: re.Match[str]) -> None:
         start = line.start()

@@ -49,6 +49,7 @@ class GraphBuilder:
         self.labels: dict[str, str] = {}
         self.missing: dict[str, tuple[str, Span]] = {}
         self._written = 0  # edges, with their repeats
+        self._dashed: set[Edge] = set()
 
     def place(self, at: Span) -> Place | None:
         return self.text.place(*at) if self.text else None
@@ -74,15 +75,18 @@ class GraphBuilder:
         if edges > 1:
             charge(edges // EDGES_PER_STEP)
 
-    def edges(self, left: Sequence[str], arrow: str, right: Sequence[str], at: Span) -> None:
+    def edges(
+        self, left: Sequence[str], arrow: str, right: Sequence[str], at: Span, is_dashed: bool = False
+    ) -> None:
         """Join each variable on the left to each on the right."""
         self.make_room(count := len(left) * len(right), at)
         self._written += count
         for first, second in product(left, right):
-            if arrow == "->":
-                self.directed[first, second] = at
-            elif arrow == "<-":
-                self.directed[second, first] = at
+            if arrow in ("->", "<-"):
+                edge = (first, second) if arrow == "->" else (second, first)
+                if is_dashed or self._dashed:
+                    self._note_dashes(edge, is_dashed, at)
+                self.directed[edge] = at
             elif arrow != "<->":
                 kind = (
                     "an undirected edge" if arrow == "--" else "an edge with an end that is no tail or head"
@@ -93,6 +97,13 @@ class GraphBuilder:
                 raise InputError(f"{first} <-> {first} joins a variable to itself", self.place(at))
             else:
                 self.bidirected.append((first, second))
+
+    def _note_dashes(self, edge: Edge, is_dashed: bool, at: Span) -> None:
+        if edge in self.directed and (edge in self._dashed) != is_dashed:
+            message = "a dashed arrow beside a solid one may stand for confounding"
+            raise InputError(message, self.place(at), "give it a head at each end, or remove it")
+        if is_dashed:
+            self._dashed.add(edge)
 
     def edge(self, first: str, arrow: str, second: str, at: Span) -> None:
         self.edges([self.variable(first, at)], arrow, [self.variable(second, at)], at)

@@ -66,9 +66,13 @@ def drawn_arrow(attributes: Mapping[str, object], default: str = "forward") -> s
     return arrow_with(tail != "none", head != "none")
 
 
+def _is_dashed(attributes: Mapping[str, object]) -> bool:
+    return "style" in attributes and any(word in str(attributes["style"]) for word in ("dashed", "dotted"))
+
+
 def note_roles(builder: GraphBuilder, name: str, attributes: Mapping[str, object]) -> None:
     """Take a variable's roles from attributes like `latent`, `exposure=true` or `observed="no"`."""
-    if any(dashes in str(attributes.get("style")) for dashes in ("dashed", "dotted")):
+    if _is_dashed(attributes):
         builder.roles["latent"][name] = None
     if indicator := attributes.get("missing_by"):
         builder.seen_by(name, str(indicator), builder.variables[name])
@@ -230,7 +234,7 @@ class _Reader:
                 arrow = drawn_arrow(attributes, "forward" if arrow == "->" else "none")
             except InputError as error:
                 raise InputError(error.message, self.builder.place(at), error.advice) from None
-        self.builder.edges(left, arrow, right, at)
+        self.builder.edges(left, arrow, right, at, not self.is_dagitty and _is_dashed(attributes))
 
     def describe(self, name: str, attributes: Attributes) -> None:
         named = len(name) * attributes.get("label", "").count(r"\N")

@@ -41,7 +41,7 @@ def read_mermaid(text: Excerpt) -> MixedGraph:
                 ends, (x for x in links if x.type == "LINK"), ends[1:], strict=False
             ):
                 if not link.startswith("~"):  # an invisible link only steers the layout
-                    builder.edges(left, _arrow(link), right, span_of(link))
+                    builder.edges(left, _arrow(link), right, span_of(link), is_dashed=".-" in link)
         elif statement.type == "PLAIN_EDGES":
             for edge in plain_edges_in(statement):
                 builder.edge(*edge)

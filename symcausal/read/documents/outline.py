@@ -38,6 +38,9 @@ _NO_LETTERS = re.compile(rf"(?:{_MARKUP}|[\W\d_])*+")
 _REMARK_AFTER = re.compile(
     r"[ \t]*[|&][ \t]*([^|&\n]+?)[ \t]*(?:\||\\\\|\n|$)|[ \t]*(?:\\q?quad\s*)?\(([^()\n]+)\)"
 )
+_UNIT_AFTER = re.compile(
+    r"(?:[ ~]|\\,)?(?:\\%|%(?=[ .,;)])|per ?cent\b|((?:thousand|[mb]illion)\b|(?:in|out of)(?= \$?\d\d)))"
+)
 _NOT_IMPLIED = (r"not\Rightarrow", r"not\Longrightarrow", r"not\implies", r"\nRightarrow", r"\nimplies", "⇏")
 _MOST_WORDS_BETWEEN = 5  # an independence and the graph that it is said of
 _SPELLING = attrgetter("type", "text", "font", "space")
@@ -63,6 +66,7 @@ class Division(NamedTuple):
 def _layout(formula: Formula) -> Layout:
     before, beside = formula.before, _REMARK_AFTER.match(formula.after.text)
     words = formula.after.part(*beside.span(1 if beside[1] else 2)) if beside else None
+    unit = None if formula.is_display else _UNIT_AFTER.match(formula.after.text)
     cell = before.rstrip(" \t\n|&")
     return Layout(
         formula.is_display,
@@ -72,6 +76,7 @@ def _layout(formula: Formula) -> Layout:
         has_subject="\n" in before and not _NO_LETTERS.fullmatch(before, before.rindex("\n") + 1),
         has_sign_before=cell.endswith("=") and cell[:-1].rstrip(" \t")[-1:] in ("", "|", "&", "\n"),
         remark=remark_text(tokens_of(words)) if words else "",
+        unit=(unit[1] or "%") if unit else "",
         is_plain=formula.is_plain,
     )
 
