@@ -77,6 +77,7 @@ class Link:
     provisos: tuple[Assumption, ...] = ()  # under which the reading is what was written
     # Values of the indices that the reading leaves out, and the sides there. A proof must hold at each.
     corners: tuple[tuple[str, tuple[Expr, Expr] | None], ...] = ()
+    has_matrices: bool = False  # perhaps, and a proof for numbers is none for them
     is_supposed: bool = False  # marked as a definition, so it is a premise unless it follows
     is_fragment: bool = False  # the layout leaves it unclear whether this is what the author claims
     is_redefinition: bool = False  # its left side is a name's old meaning, and its right the new

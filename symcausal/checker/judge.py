@@ -41,6 +41,7 @@ _NEGATIONS: dict[str, Literal["<=", ">="]] = {"<": ">=", ">": "<="}
 _ORDINARY = (1, False, True)  # the rank of a step that holds under ordinary assumptions
 _SOME_INDICES = "the sides differ in a model that may meet the assumptions only at the indices of this step"
 _MAY_BE_RANDOM = "the sides are equal unless a name that was read as a constant is random"
+_MAY_BE_MATRICES = "it holds for numbers, but the primed capitals may be transposed matrices"
 _ROUNDED_FACTORS = "the result is right only if the small numbers in the vectors were rounded"
 
 
@@ -57,6 +58,9 @@ def judge(link: Link, scope: StepScope, allows_rounding: bool = True) -> Judgeme
         and names_in(link.left, link.right)
     ):
         return Judgement(link, Decision("undecided", limit=_SOME_INDICES))
+    is_confirmed = verdict in ("proved", "conditional") and all(need.stated for need in found.decision.needs)
+    if link.has_matrices and is_confirmed:
+        return Judgement(link, Decision("undecided", limit=_MAY_BE_MATRICES))
     for where, sides in link.corners if verdict == "proved" else ():
         if not (sides and proof_of(replace(link, left=sides[0], right=sides[1]), scope.setting)):
             return Judgement(link, Decision("undecided", limit=f"it was not proved {where}"))

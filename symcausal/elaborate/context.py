@@ -152,6 +152,7 @@ class SideNotes:
     abstraction: str = ""  # why a counterexample to the reading may be none to what was written
     uses_definition: bool = False
     has_guessed_order: bool = False  # of two index letters
+    has_transpose: bool = False  # a primed capital outside every probability
     bodies: dict[object, tuple[Expr, int]] = field(default_factory=dict)  # of definitions, with their sizes
     references: dict[object, Reference] = field(default_factory=dict)  # of the names with no scripts
     is_lowered: bool = False  # the expression is no longer in the author's notation

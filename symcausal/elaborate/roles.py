@@ -68,6 +68,8 @@ class RoleReader(ArithmeticReader):
         uses = [use for use in self.chain.of(atom) if compact(use.atom) == key]
         if isinstance(items[0], Atom) and stem(items[0]) in self.section.variables:
             return True
+        if is_capital(atom) and not is_greek(atom) and numeral_of(items[0]) in ("0", "1"):
+            return True  # Y(0) is no product, even beside a bare Y
         if any(not use.argument and use.role != "bound" for use in uses):
             if plain_name(items[0]):  # nobody brackets a factor that is one letter
                 self.abstract(f"{key} was read as a factor, and may be a function")

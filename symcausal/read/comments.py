@@ -15,7 +15,8 @@ _WORD_STARTS = ("NAME", "TEXT", "NUMBER", "OPEN", "AND", "OR", "NOT", "POSTFIX",
 
 
 def without_comments(lines: Sequence[Statement]) -> list[Statement]:
-    named = (lexeme for line in lines if line.keyword in _NAMING for lexeme in line.lexemes)
+    formulas = (line.lexemes[: _possible_start(line) or None] for line in lines if line.keyword in _NAMING)
+    named = (lexeme for lexemes in formulas for lexeme in lexemes)
     declared = {lexeme.text for lexeme in named if lexeme.type == "NAME"}
     return [_without_comment(line, declared) for line in lines]
 

@@ -34,7 +34,8 @@ from symcausal.expr.nodes import (
 from symcausal.kernel.setting import Setting
 from symcausal.read.problem import Problem
 from symcausal.syntax.derivations import Side
-from symcausal.syntax.notation import Notation
+from symcausal.syntax.heads import HEADS
+from symcausal.syntax.notation import Notation, atoms_in
 from symcausal.syntax.spelling import latex_of, text_of
 
 _RELATIONS: dict[str, Literal["<=", "<", ">=", ">", "propto"]] = {
@@ -147,8 +148,34 @@ def _by_what_is_maximized(link: Link) -> Link:
 
 def _disjointness(side: Side, left: ReadSide, right: ReadSide) -> tuple[Values, ...]:
     """Events that were taken for a partition, where just their being disjoint could prove the step."""
-    is_enough = side.sign in ("<=", "<", ">=", ">") or any(lexeme.type == "OR" for lexeme in side.lexemes)
-    return tuple(dict.fromkeys([*left.notes.partitions, *right.notes.partitions])) if is_enough else ()
+    partitions = tuple(dict.fromkeys([*left.notes.partitions, *right.notes.partitions]))
+    if not partitions:
+        return ()
+    if side.sign in ("<=", "<", ">=", ">") or any(lexeme.type == "OR" for lexeme in side.lexemes):
+        return partitions
+    terms = [term.events for each in (left, right) for term in terms_of(each.expr)]
+    return tuple(
+        partition
+        for partition in partitions
+        if any(len({e.value for e in events if e.variable == partition.variable}) > 1 for events in terms)
+    )
+
+
+def _factor_names(side: Side) -> dict[tuple[str, str], None]:
+    atoms = atoms_in(side.tree) if side.tree else ()
+    return {(atom.text, atom.marks): None for atom in atoms if atom.kind == "NAME" and atom.text not in HEADS}
+
+
+def _may_not_commute(sides: Sequence[Side], left: ReadSide, right: ReadSide) -> bool:
+    """Whether a step with a transpose such as `X'` inverts a product, or puts its names in another order."""
+    if not (left.notes.has_transpose or right.notes.has_transpose):
+        return False
+    first, second = map(_factor_names, sides)
+    if list(filter(second.__contains__, first)) != list(filter(first.__contains__, second)):
+        return True
+    nodes = (node for each in (left, right) for node in walk(each.expr))
+    divisors = (node.denominator for node in nodes if isinstance(node, Quotient))
+    return any(isinstance(part, Product) for divisor in divisors for part in walk(divisor))
 
 
 def _roughness(side: Side, expr: Expr) -> str:
@@ -191,6 +218,7 @@ def links_of(
             relation="=" if found.entries else _RELATIONS.get(side.sign, "="),
             alternatives=tuple(Alternative(*each, each[2] in GUESSES) for each in claim.alternatives),
             guess=found.guess if position == len(sides) - 1 else "",
+            has_matrices=_may_not_commute(sides[position - 1 : position + 1], left, right),
             abstraction=side.doubt
             or sides[position - 1].doubt
             or claim.abstraction

@@ -1,6 +1,7 @@
 """Numerals as people write them: grouped, with a decimal comma, repeating, or with an exponent."""
 
 from decimal import Decimal
+from fractions import Fraction
 from functools import cached_property, partial
 from itertools import takewhile
 
@@ -9,7 +10,6 @@ from symcausal.base.errors import InputError
 from symcausal.syntax.lexemes import OPERAND_ENDS, Lexeme, closer_of
 from symcausal.syntax.scanner import Scanner
 
-_REPEATS = 12  # of the digits under a bar, which then stand for a number that is cut short
 _ARITHMETIC = frozenset("NUMBER COMMA SIGN TIMES FRACTION BEGIN END OPEN CLOSE SUP".split())
 _OPERATORS = ("+", "-", "*", "/", r"\cdot", r"\times")
 _ENDS = frozenset({"", ")", "]", "|"})
@@ -95,6 +95,7 @@ class NumeralScanner(Scanner):
                 if len(group := "".join(self.texts[stop + 1 : digits(stop + 1)])) != 3:
                     break
                 text, stop = text.replace(".", "") + group, digits(stop + 1)  # 1.000.000
+        period = ""
         bar = stop + (self.at(stop, end) == "." and "." not in text)
         is_bracketed = bar > stop and self.at(bar, end) == "(" and self.at(digits(bar + 1), end) == ")"
         if is_bracketed or (
@@ -104,18 +105,31 @@ class NumeralScanner(Scanner):
                 (bar + 1, digits(bar + 1), digits(bar + 1) + 1) if is_bracketed else self.span(bar + 1, end)
             )
             if last > first and digits(first) >= last:  # digits that repeat
-                text, stop = text + "." * (bar > stop) + "".join(self.texts[first:last]) * _REPEATS, after
-        if len(text) > limits.NUMBER_DIGITS:
+                period, stop = "".join(self.texts[first:last]), after
+        if (length := len(text + period)) > limits.NUMBER_DIGITS:
             at = self.offsets[position]
-            raise InputError(
-                f"more than {limits.NUMBER_DIGITS:,} digits", self.source.place(at, at + len(text))
-            )
+            raise InputError(f"more than {limits.NUMBER_DIGITS:,} digits", self.source.place(at, at + length))
+        if period:
+            return self.recurring(text, period, position, stop, end)
         if self.at(stop, end) in ("e", "E"):
             power = stop + 1 + (self.at(stop + 1, end) in ("-", "+"))
             if 0 < len("".join(self.texts[power : digits(power)])) <= 3:
                 text = f"{Decimal(text + ''.join(self.texts[stop : digits(power)])):f}"
                 stop = digits(power)
         self.add("NUMBER", text, position, stop - 1)
+        return stop
+
+    def recurring(self, start: str, period: str, first: int, stop: int, end: int) -> int:
+        """`0.1(6)` is exactly the fraction 1/6."""
+        whole, _, places = start.partition(".")
+        rest = Fraction(int(period), 10 ** len(period) - 1)
+        value = (int(whole + places or "0") + rest) / 10 ** len(places)
+        if self.at(stop, end) in ("%", r"\%"):
+            value, stop = value / 100, stop + 1
+        self.add("FRACTION", "/", first)
+        for part in (value.numerator, value.denominator):
+            for kind, text in ("BEGIN", ""), ("NUMBER", str(part)), ("END", ""):
+                self.add(kind, text, first, stop - 1)
         return stop
 
 

@@ -26,6 +26,12 @@ TRUE = [
     r"$$P(A) = 1 - e^{-1} \approx 1 - 0.37 \approx 0.632$$",
     r"$E[X] = 3000000/2 = 1.5$ million",
     r"$$P(A) = \frac{\cancel{6}^{2}}{\cancel{9}_3} = 2/3$$",
+    r"$$P(X>Y) = \sum_{x>y} p(x,y)$$",
+    r"$p(x) = 1/6$. $$E(X) = \frac{1}{6} (1+2+3+4+5+6) = 3.5$$",
+    "P(A) = 1/24 = 1/4!",
+    "P(C|D) = P(C,D)\n           P(D)",
+    "P(C|D) = P(C,D)\n         ------\n          P(D)",
+    "              P(C,D)\n\nP(C|D) = ------\n          P(D)",
     r"$$P(++) = 0.3 \cdot 0.3 = 0.09$$",
     "<!-- symcausal graph: X -> Z -> Y; X <-> Y -->\n"
     r"$$P(Y|do(X)) = \sum_z \sum_x P(Z=z|X) P(Y|X=x,Z=z) P(X=x)$$",
@@ -49,6 +55,8 @@ FALSE = [
     r"$$E[Y(0)|D=1,T=0] = E[Y|D=1,T=0]$$",
     CONFOUNDED + r"$$E[Y|X=1] = E[Y(1)|X=1]$$",
     r"$NDE = E[Y(1,M(0))] - E[Y(0,M(0))]$. $$E[Y(1,0)|A=0,M=1] = E[Y|A=0,M=1]$$",
+    r"$$A Var(X) A' = A A' Var(X)$$",
+    r"$$(X'X)^{-1} X' E[\Omega] X = E[\Omega]$$",
     r"$$P(y|X := x) = P(y|x)$$",
     r"$$P(V \setminus X) = P(V) - P(V,X)$$",
     r"$\theta \sim N(0,1)$. $$E[\theta Y] = \theta E[Y]$$",
@@ -115,6 +123,13 @@ def test_a_decimal_comma_may_follow_any_digit(arithmetic, verdict, tmp_path):
         (r"$P(A) = 1/4 = 35$ percent", "r"),
         (r"$P(A) = 1/4 \cdot 100 = 25\%$", "p"),
         (r"$P(A) = 100/400 = 0.25\%$", "r"),
+        ("P(A) = 1 / 4! = 1/24", "p"),
+        ("P(A) = 1 / 4! = 0.25", "r"),
+        ("So P(A) = 1/4 = 0.25!", "p"),
+        ("P(A) = 8/6 = 2^3 / 3!", "p"),
+        (r"$P(A) = 0.1\overline{6} = 1/6$", "p"),
+        (r"$P(A) = 2/3 = 66.\overline{6}\%$", "p"),
+        (r"$P(A) = 1/6 = 0.\overline{16}$", "r"),
         (r"$P(A) = 1/6 = 0.167 = 16.67\%$", "p"),
         (r"$P(A) = 1/6 = 0.167 = 16.72\%$", "r"),
         (r"$P(A) = e^{-1} = 0.37 = 0.468$", "r"),
@@ -140,12 +155,31 @@ def test_a_calculation_may_be_redone_with_another_number_under_a_later_heading(t
     [
         ("", "**Problem {}.** ", ".md"),
         ("", r"\textbf{{Q{}}} ", ".tex"),
+        ("\\newcommand{\\prob}{\\textbf{Problem.}}\n", r"\prob ", ".tex"),
         ("\\begin{document}\n", r"\noindent\textbf{{Exercise {}.}} ", ".tex"),
     ],
 )
 def test_a_bold_label_starts_an_exercise(start, label, suffix, tmp_path):
     text = start + label.format(1) + GIVEN + label.format(2) + CHANGED
     assert letters(check(tmp_path, text, suffix)) == "C"
+
+
+def test_an_outcome_under_no_treatment_is_no_product_with_zero(tmp_path):
+    assert "p" not in letters(check(tmp_path, "$$E[W Y] = a Y(1) - b Y(0) = a Y(1) + b Y(0)$$"))
+
+
+def test_events_that_were_taken_for_a_partition_are_not_proved_disjoint(tmp_path):
+    assert letters(check(tmp_path, "$P(A) = P(A|B)P(B) + P(A|C)P(C)$\n\n$P(B,C) P(A) = 0$")) == "CC"
+
+
+def test_a_density_is_known_from_another_section(tmp_path):
+    text = "# One\n$f(y|x)$\n# Two\n" + r"$$f_X(x) = \int f(x,y) dy$$"
+    assert letters(check(tmp_path, text)) == "p"
+
+
+def test_words_after_a_percent_sign_are_no_parameters():
+    with pytest.raises(sc.InputError, match="could start a comment"):
+        sc.check("let P(A) = 30 % of the patients\nP(A) = 0.3")
 
 
 def test_a_comma_before_a_range_is_no_decimal_point(tmp_path):

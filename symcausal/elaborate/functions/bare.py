@@ -66,6 +66,7 @@ class BareNameReader(ApplicationReader):
         spelling = compact(atom)
         if self.is_document and (atom.text in ("Σ", "const") or (is_capital(atom) and "'" in atom.marks)):
             self.abstract(f"{spelling} may be a matrix, a transpose or a constant that changes")
+            self.notes.has_transpose |= "'" in atom.marks
         if self.is_document and spelling == "Φ":
             self.abstract("Φ was read as a number, and may be a function that lacks its brackets")
         if alias := scope.aliases.get(spelling):

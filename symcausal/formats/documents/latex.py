@@ -55,7 +55,10 @@ _DEFINING = {
     r"\tikzcdset",
 }
 _COMMAND = re.compile(COMMAND)
-_BOLD_LABEL = re.compile(r"\n?[ \t]*+(?:\\noindent ?)?(?:\\textbf\{|\{\\bf |\*\*)([A-Za-z]{1,12})[ ~]?\d+")
+_BOLD_LABEL = re.compile(
+    r"\n?[ \t]*+(?:\\noindent ?)?(?:\\textbf\{|\{\\bf |\*\*)"
+    r"([A-Za-z]{1,12})(?:[ ~]?(\d+)|(?=[.:]?[}*]|[ ~]\\))"
+)
 TO_US = re.compile(r"(?i)[%#\s]*symcausal\b[ \t]*:?[ \t]*")
 
 
@@ -151,7 +154,11 @@ class LatexWalk:
     def exercise_label(self, start: int) -> None:
         """A paragraph that opens with a bold "Problem 2" starts an exercise, as a heading does."""
         label = _BOLD_LABEL.match(self.text, start)
-        if label and (label[1] == "Q" or is_exercise(label[1])):
+        if not label:
+            return
+        word, number = label[1].lower(), label[2]
+        # With no number, "Question" or "Example" is often a part of an exercise.
+        if (word == "q" or is_exercise(word)) if number else word in ("problem", "exercise"):
             self.found.add(Heading(self.excerpt.part(label.start(1), label.end()), EXERCISE))
 
     def comment(self, body: Excerpt, start: int, end: int) -> None:

@@ -15,7 +15,8 @@ TERM = r"(?<![^\W_])(?:[PpE]|Pr|Prob)(?:<sub>[^<>\n]{1,30}</sub>|_\w{1,9})?[(\[]
 _TERM = re.compile(TERM)
 _NEXT_LINE = re.compile(r"\n[\s>]{0,200}+(=(?!=)|[-+*/×·≈]|)([^\n$]++)(?!\$)")
 _PIECE = re.compile(
-    r"(?P<stop>[,;:.?!](?=[\s*_]|$)|[，。；：`]|<(?!/?su[bp]>)/?[a-zA-Z!][^<>]*>|\*\*+|\$\$)"
+    r"(?P<factorial>(?<=[0-9)a-z])(?<![a-z]{2})!(?= *[=≈/×·]| *[-+*](?! ?[a-z]{3}|\*)| [0-9]+!| \())"
+    r"|(?P<stop>[,;:.?!](?=[\s*_]|$)|[，。；：`]|<(?!/?su[bp]>)/?[a-zA-Z!][^<>]*>|\*\*+|\$\$)"
     r"|(?P<remark>(?<=\s)\((?:by |[^\W\d_]{4})[\w '’.-]{0,80}\))"
     r"|(?P<sign>[=≈≠∝≤≥]|(?<=[\s)\]])[<>](?![a-z/])|!=|&[lg]e;)|(?P<open>[(\[{]|<su[bp]>)|(?P<close>[)\]}]|</su[bp]>)"
     r"|(?P<math>\$[^$]+\$|\\[a-zA-Z]+|&#?\w+;|[0-9]+(?:[.,][0-9]+)*|[_^]\w+|\.\.\.)"
@@ -26,6 +27,9 @@ _SCRIPTS = {"<sub>": "_{", "<sup>": "^{", "</sub>": "}", "</sup>": "}", "$": " "
 _TIMES_X = r"(?<=[0-9)\]] )x(?= [0-9PE(])"
 _VARIABLE_X = re.compile(rf"(?!{_TIMES_X})(?<![a-zA-Z])[xX](?![a-zA-Z])")
 _SET_MINUS = r"(?<= )\\(?= +[\w(])"  # outside LaTeX a lone backslash is no space
+_BEFORE_FACTORIAL = re.compile(r"(?:(?<![\w.,])(?:[0-9]{1,9}|[a-z])|(?<!\w)\([\w +-]{1,30}\))$")
+_FRACTION_BAR = re.compile(r"\n +[-_—–]{3,}+ *+\n +[^\n$]++(?!\$)")
+_STACKED = re.compile(r"[-_—–]{3}|[)\]] *+\n {4,}+[PpE][^\n=]*+(?:=|$)")
 _FUNCTIONS = {"sum", "prod", "log", "ln", "exp"}
 _OPERATORS = set("=≈≠∝≤≥<>+-−–*×·⋅/÷") | {r"\*", "!="}
 
@@ -95,16 +99,33 @@ def plain_formulas(line: Excerpt, is_row: bool) -> Iterator[tuple[int, int, Toke
             if text[0] == text[-1] and text[0] in "*_":
                 start, end = start + 1, end - 1
             is_chain = bool(_TERM.search("".join(text.split("$")[::2]))) or (is_chain and text[0] in "=≈")
-            if is_chain and is_whole:
+            if not is_chain:
+                continue
+            is_exclaimed = line.text[end : end + 1] == "!" and bool(_BEFORE_FACTORIAL.search(text))
+            if is_exclaimed and ("!" in text or "^" in text):
+                end, is_exclaimed = end + 1, False  # a factorial, as in e^-2 2^k / k!
+            if doubt := _doubt(text, is_whole, is_exclaimed):
+                yield start, end, InputError(doubt[0], line.place(start, end), doubt[1])
+            else:
                 inside = words[bisect(words, (start, 0)) : bisect(words, (end, 0))]
                 yield start, end, _tokens(line, start, end, inside)
-            elif is_chain:
-                place, advice = line.place(start, end), "write it with signs alone"
-                yield start, end, InputError("words stand between the terms of this formula", place, advice)
+
+
+def _doubt(text: str, is_whole: bool, is_exclaimed: bool) -> tuple[str, str] | None:
+    """Why the layout leaves a formula unclear, and how to mend it."""
+    if not is_whole:
+        return "words stand between the terms of this formula", "write it with signs alone"
+    if is_exclaimed:
+        return "the ! could be a factorial, or end the sentence", "put the formula between dollars"
+    if _STACKED.search(text):
+        return "this may be a fraction that is stacked over several lines", "write it with / or *"
+    return None
 
 
 def continued(text: str, end: int) -> int:
     """The end of the lines that go on with the one that ends at `end`. An item of a list doesn't."""
+    if bar := _FRACTION_BAR.match(text, end):
+        return bar.end()
     while found := _NEXT_LINE.match(text, end):
         pieces = [piece for clause in _clauses(found[2], False) for piece in clause]
         has_words = any(piece["sign"] or (piece["word"] and _is_word(piece)) for piece in pieces)

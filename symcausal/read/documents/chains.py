@@ -59,6 +59,8 @@ def read_document(source: Source, options: Options, kind: str, watcher: Watcher 
     notes, passed_over = list(dict.fromkeys([*regions.notes, *reading.notes])), reading.passed_over
     if not reading.chains:
         passed = [f"{passed_over} formula{'s' * (passed_over != 1)} passed over", *notes[:5]]
+        if premises := len(reading.premises):
+            passed.insert(0, f"{premises} premise{'s' * (premises != 1)} read, but no step follows")
         message = f"there is no equation of probabilities to check in {source.path}"
         raise NothingToCheck(message, advice="; ".join(passed))
     return reading._replace(notes=notes)

@@ -123,8 +123,10 @@ class Established:
         if has_term(side.lexemes):
             return True
         atoms = atoms_in(side.tree) if side.tree else []
-        if any(atom.text == "f" for atom in atoms) and "f" in self.section.head_names:
-            return True
+        if any(atom.text == "f" for atom in atoms):
+            is_like_density = any(atom.text == "∫" or (atom.text == "f" and atom.subs) for atom in atoms)
+            if "f" in (self.usage if is_like_density else self.section).head_names:
+                return True
         if not (self.premises.definitions or self.scene.problem.context.definitions):
             return False
         reader = StatementReader(self.context(self.scene.problem), Usage(atoms), ChainFacts(), {})

@@ -112,7 +112,8 @@ def event_names(section: Division) -> frozenset[str]:
     for use in uses:
         if len(use.atom.text) == 1 and use.atom.text.islower() and use.atom.text not in outcomes:
             continue  # the z of P(X=1|z) = 0.5 is any value
-        is_varied = (stem(use.atom), use.atom.text) in varied
+        spellings = (use.atom.text, use.atom.text.upper())  # the x of p(x) = 1/6 is a value of X
+        is_varied = any((stem(use.atom), spelling) in varied for spelling in spellings)
         if use.role == "event" and not (use.value or use.argument or is_varied or is_greek(use.atom)):
             names.add(use.atom.text)
     return frozenset(names)
