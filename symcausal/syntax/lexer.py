@@ -328,7 +328,9 @@ class _Lexer(CommandScanner, NumeralScanner):
             lexeme = lexemes[position]
             before = lexemes[position - 1].type if position else ""
             after = lexemes[position + 1] if position + 1 < len(lexemes) else None
-            is_last = after is not None and after.type in _CLOSING
+            is_last = after is not None and (
+                after.type in _CLOSING or (lexeme.type == "SIGN" and after.type in ("AND", "OR"))
+            )
             if lexeme.text == "*" and before in ("NAME", "TEXT", "MARK", "END") and not lexeme.space:
                 is_star = self.texts[lexeme.first] in ("*", "∗", "⋆")
                 if is_star and (after is None or is_last or after.type in ("MARK", "RELATION", "SUB")):

@@ -96,6 +96,8 @@ def test_a_false_step_is_not_proved(text, tmp_path):
         r"$$P(A) = P(A, B) + P(A, ~B)$$",
         r"$$P(A \cap ~B) = P(A) - P(A \cap B)$$",
         r"$$P(A~|~B) = P(A,~B)/P(B)$$",
+        r"$$P(+ \cap D) = P(+|D) P(D)$$",
+        r"$$P(T+ \cap D-) = P(T+|D-) P(D-)$$",
         r"$$P(A ~|~B) = P(A | B)$$",
     ],
 )
