@@ -8,7 +8,16 @@ from typing import NamedTuple
 
 from symcausal.base.errors import InputError
 from symcausal.base.source import Excerpt, Source
-from symcausal.formats.documents.parts import EXERCISE, Comment, Formula, Heading, Part, Prose
+from symcausal.formats.documents.parts import (
+    EXERCISE,
+    Comment,
+    Drawing,
+    Formula,
+    Heading,
+    Part,
+    Prose,
+    TextTable,
+)
 from symcausal.read.files import SUFFIXES, kind_of
 
 DECLARATION = re.compile(
@@ -24,6 +33,7 @@ class TextLine(NamedTuple):
     is_typed: bool = True  # any mathematics in it is in a worksheet's syntax
     formulas: Sequence[Formula] = ()
     level: int | None = None  # of a heading
+    is_unread: bool = False  # it is empty, and stands for a table or a picture
 
     @property
     def is_heading(self) -> bool:
@@ -99,6 +109,8 @@ def _lines_of(parts: Sequence[Part], is_typed: bool) -> Iterator[TextLine]:
                 yield TextLine(part.text, False, formulas)
         elif isinstance(part, Comment) and part.text.text.strip().lower() not in _SWITCHES:
             yield from map(TextLine, _split(part.text, set()))
+        elif isinstance(part, TextTable | Drawing):
+            yield TextLine(part.text.part(0, 0), is_typed=False, is_unread=True)
         elif isinstance(part, Heading | Prose):
             for text in _split(part.text, in_latex[source]):
                 formulas = [each for at in text.offsets[:-1] for each in unplaced.pop((source, at), ())]

@@ -75,5 +75,11 @@ def _value(words: Clause, problem: Problem) -> Fraction | None:
         text = text_of(words).text if words else ""
         if any(map(str.isdigit, text)):
             whole = text.strip("( )") if text.count("(") != text.count(")") else text
-            return exact_value(problem.expressions(excerpt(whole.strip("* ")))[0][0])
+            return exact_value(problem.expressions(excerpt(_unboxed(whole.strip("* "))))[0][0])
     return None
+
+
+def _unboxed(text: str) -> str:
+    """Without the braces that a box or bold type leaves around a number, or after its label."""
+    text = text.lstrip("} ")
+    return text if "\\" in text else text.strip("{} ")

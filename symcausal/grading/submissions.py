@@ -28,9 +28,11 @@ from symcausal.grading.questions import (
     AssignedQuestion,
     asked_formula,
 )
-from symcausal.grading.titles import divide, numbered_like
+from symcausal.grading.titles import Divided, divide, numbered_lines
 from symcausal.grading.verdicts import mark_independence, mark_no_formula, mark_set
 from symcausal.grading.words import clauses_of
+
+_DISPUTED = "this is numbered as one question and named as another"
 
 
 class _SharedWork:
@@ -82,32 +84,65 @@ def mark_submission(questions: Sequence[AssignedQuestion], work: StudentWork) ->
     divided = divide(
         [(PurePath(path).stem, lines) for path, lines in files.items()], names, work.files != (work.path,)
     )
-    stray = next(
-        (line for line in divided.stray if TERM.search(line.text.text) or "_||_" in line.text.text), None
-    )
-    stray = stray or next(filter(_is_filled, divided.unasked), None)
-    if not any(divided.answers):
-        stray = stray or next((line for line in divided.stray if line.text.text.strip()), None)
     answers = []
     every_line = [line for lines in files.values() for line in lines]
     shared = _SharedWork(sum(map(bool, divided.answers)), sum(len(line.text.text) for line in every_line))
-    for at, (question, stretches) in enumerate(zip(questions, divided.answers, strict=True)):
+    for question, stretches in zip(questions, divided.answers, strict=True):
         if stretches:
             shared.start_answer()
         filled = [stretch for stretch in stretches if any(map(_is_filled, stretch))]
-        answer = _mark_guarded(question, filled, shared)
-        loose = stray or (None if stretches else numbered_like(at, names, every_line))
-        if not answer.lines and (loose or errors or notes):
-            words = "no answer was found, but some of the work is unread or under no question's title"
-            answer.remarks = [Remark("no-answer", [words], loose and loose.text.stripped().place(), True)]
-        answers.append(answer)
+        answers.append(_mark_guarded(question, filled, shared))
+    _refer_lost_work(answers, divided, every_line, bool(errors or notes))
     return MarkedSubmission(
         work, answers, [*map(unreadable, errors), *(Remark("ignored", [note]) for note in notes)]
     )
 
 
+def _refer_lost_work(
+    answers: Sequence[MarkedAnswer], divided: Divided, every_line: Sequence[TextLine], is_partly_read: bool
+) -> None:
+    """Leave to a person each answer that may have been missed, and each that may hold another's work."""
+    names, stray = [answer.question.written.name for answer in answers], _stray_work(divided)
+    numbered = {} if all(divided.answers) else numbered_lines(names, every_line)
+    hosts = {id(line): at for at, answer in enumerate(answers) for line in answer.lines}
+    doubts = {at: (line, _DISPUTED) for at, line in divided.disputed.items()}
+    for at, answer in enumerate(answers):
+        if answer.lines:
+            continue
+        lost = next(
+            (line for stretch in divided.answers[at] for line in stretch if _may_hide_work(line)), None
+        )
+        if not divided.answers[at]:
+            lost = numbered.get(at) or next(iter(divided.untitled), None)
+        if (loose := stray or lost) or is_partly_read:
+            words = "no answer was found, but some of the work is unread or under no question's title"
+            answer.remarks = [Remark("no-answer", [words], loose and loose.text.stripped().place(), True)]
+        if lost and id(lost) in hosts:
+            doubts.setdefault(hosts[id(lost)], (lost, f"what follows may be the answer to {names[at]}"))
+    for at, (line, words) in doubts.items():
+        if answers[at].lines and answers[at].points < answers[at].question.written.points:
+            answers[at].remark("unclear", words, place=line.text.stripped().place(), needs_person=True)
+
+
+def _stray_work(divided: Divided) -> TextLine | None:
+    """A line under no question's title that may be part of an answer."""
+    stray = next(
+        (line for line in divided.stray if TERM.search(line.text.text) or "_||_" in line.text.text), None
+    )
+    stray = stray or next(filter(_is_filled, divided.unasked), None)
+    stray = stray or next((line for line in divided.stray if line.is_unread), None)
+    if not any(divided.answers):
+        stray = stray or next((line for line in divided.stray if line.text.text.strip()), None)
+    return stray
+
+
 def _is_filled(line: TextLine) -> bool:
     return any(map(str.isalnum, line.text.text)) or "{" in line.text.text or "∅" in line.text.text
+
+
+def _may_hide_work(line: TextLine) -> bool:
+    """A notebook's code and output are not read either, and leave no line."""
+    return line.is_unread or line.text.source.cell is not None
 
 
 def _mark_guarded(

@@ -23,7 +23,7 @@ _CONJUNCTIONS = {
     *"but however although though whereas while because since so hence therefore thus yet as which ;".split()
 }
 _SUPPOSING = {*"whether would were suppose determine decide".split()}
-_LABELS = {*"answer solution final conclusion verdict so the my is : - , * i think".split()}
+_LABELS = {*"answer solution final conclusion verdict so the my is : - , * { i think".split()}
 _ASKING = {*"is are does do can".split()}
 
 
