@@ -33,6 +33,7 @@ class Bounds(Result):
         record = self._record(Extras())
         self.lower, self.upper, self.sharp = record["lower"], record["upper"], record["sharp"]
         self.outer, self.inequality, self.limit = record["outer"], record["inequality"], record["limit"]
+        self.observed = record["observed"]
         self.models: list[ModelRecord | None] | None = record["models"]
 
     @property
