@@ -159,8 +159,12 @@ class Names:
         lower = stem.lower() + sign + script if self.is_open else variable.lower()
         return variable if self.has_twin(variable) or fold(lower) != fold(variable) else lower
 
+    def is_lookalike(self, symbol: Symbol) -> bool:
+        """Whether a value is spelled like another variable, as the s' of S is beside S'."""
+        return symbol.mark[:1] in ("'", "*") and self._key(symbol.variable + symbol.mark) in self._folded
+
     def stands_alone(self, symbol: Symbol) -> bool:
         """Whether the symbol reads back as itself with no `X=` before it."""
         if not symbol.mark.startswith("_"):
-            return not symbol.mark.startswith("=")
+            return not (symbol.mark.startswith("=") or self.is_lookalike(symbol))
         return not self.is_open and fold(symbol.variable + symbol.mark.rstrip("'*")) not in self._folded

@@ -27,6 +27,7 @@ from symcausal.expr.nodes import (
     Sum,
     Symbol,
     Value,
+    children,
     variables_of,
     walk,
 )
@@ -71,8 +72,22 @@ class Printer:
         self._has_capitals = False  # inside a mean in which a small letter would be taken for a value
 
     def __call__(self, expr: Expr) -> str:
-        expr = unshadow(expr)
+        expr = self._without_lookalikes(unshadow(expr))
         return self.node(with_names(expr, self.names.definitions) if self.names.definitions else expr)
+
+    def _without_lookalikes(self, expr: Expr) -> Expr:
+        """A sum gets another name for a value that would be read as a variable's."""
+        taken: list[Expr] = []
+        while found := [
+            Quantity(symbol)
+            for node in walk(expr)
+            if isinstance(node, Sum)
+            for symbol in node.symbols
+            if self.names.is_lookalike(symbol)
+        ]:
+            taken += found
+            expr = children(unshadow(Call("", (*taken, expr))))[-1]  # no sum binds a name that is free
+        return expr
 
     @property
     def indicator(self) -> str:
@@ -197,29 +212,48 @@ class Printer:
     def event(self, event: Event) -> str:
         variable, value, world = event
         is_applied = world and self.style == "parentheses" and self.names.implied_treatments is not frozenset
-        if isinstance(value, Symbol) and self.names.stands_alone(value) and not is_applied:
+        if isinstance(value, Symbol) and self.stands_alone(value) and not is_applied:
             return self.in_world(self.symbol(value), variable, world)
         if isinstance(value, Outcome):
             return self.value(value)
         return f"{self.in_world(self.name(variable), variable, world)}={self.value(value)}"
 
+    def stands_alone(self, symbol: Symbol) -> bool:
+        return self.names.stands_alone(symbol)
+
     def in_world(self, text: str, variable: str, world: Events) -> str:
         if not world:
             return text
-        # Only a short name that isn't an operator's reads back from the other styles.
-        style = self.style if _TAKES_ANY_STYLE.fullmatch(text) else "pearl"
-        if style == "pearl" and self.names.is_open and _TAKES_ANY_STYLE.fullmatch(text.partition("_")[0]):
-            style = "parentheses" if "_" in text else style  # two subscripts in a row are hard to read
+        style = self.style_for(text, variable, world)
         if style == "parentheses":
-            is_implied = (variable, variables_of(world)) in self.names.implied_treatments()
+            is_implied = self.is_implied(variable, world)
             settings = (
                 self.value(each.value) if is_implied and _is_number(each.value) else self.event(each)
                 for each in world
             )
             return f"{text}({self.comma.join(settings)})"
         if style == "superscript" and not text.endswith(("'", "*")):
-            return f"{text}^{{{self.events(world)}}}"
+            # Unnamed, `y^{c}` would be a complement, and `Y^{treat}` another variable.
+            first = world[0].variable.rstrip("0123456789_")
+            is_unclear = len(first) > 1 or "_" in text or (first in "Cc" and not world[1:])
+            return f"{text}^{{{self.named(world) if is_unclear else self.events(world)}}}"
         return self.subscripted(text, self.events(world))
+
+    def named(self, world: Events) -> str:
+        """The settings, with the name of the first treatment."""
+        settings = self.events(world)
+        is_named = "=" in self.event(world[0]) or not isinstance(world[0].value, Symbol)
+        return settings if is_named else f"{self.name(world[0].variable)}={settings}"
+
+    def style_for(self, text: str, variable: str, world: Events) -> str:
+        # Only a short name that isn't an operator's reads back from the other styles.
+        style = self.style if _TAKES_ANY_STYLE.fullmatch(text) else "pearl"
+        if style == "pearl" and self.names.is_open and _TAKES_ANY_STYLE.fullmatch(text.partition("_")[0]):
+            return "parentheses" if "_" in text else style  # two subscripts in a row are hard to read
+        return style
+
+    def is_implied(self, variable: str, world: Events) -> bool:
+        return (variable, variables_of(world)) in self.names.implied_treatments()
 
     def subscripted(self, text: str, subscript: str) -> str:
         return f"{text}_{{{subscript}}}"

@@ -18,6 +18,7 @@ from symcausal.expr.nodes import (
 from symcausal.expr.policies import policy_named
 from symcausal.expr.printer import Printer
 from symcausal.rules.means import depth_of_means
+from symcausal.write.decorations import mistakable, needs_its_name
 from symcausal.write.latex_names import latex_marks, latex_name, latex_word, scripted
 
 OPERATORS = ("log", "exp", "max", "min")
@@ -55,6 +56,18 @@ class LatexPrinter(Printer):
     def __init__(self, names: Names | None = None) -> None:
         super().__init__(names)
         self.style = self.names.typeset_style or self.style
+        self._in_text: set[str] = set()  # variables of the expression that is being printed
+
+    def __call__(self, expr: Expr) -> str:
+        self._in_text = mistakable(expr, self.names)
+        try:
+            return super().__call__(expr)
+        finally:
+            self._in_text = set()
+
+    def stands_alone(self, symbol: Symbol) -> bool:
+        is_named = symbol.variable not in self._in_text and needs_its_name(symbol.variable, self.names)
+        return not is_named and super().stands_alone(symbol)
 
     def bracket(self, text: str, expr: Expr) -> str:
         return rf"\left[{text}\right]" if _is_tall(expr) else f"({text})"
@@ -85,8 +98,17 @@ class LatexPrinter(Printer):
         if "=" in settings or not (is_word or "_" in text) or written != self.subscripted(text, settings):
             return written
         # In a document, `Y_{v_1}` would be the name of another variable.
-        is_named = bool(world) and isinstance(world[0].value, Symbol)
-        return self.subscripted(text, f"{self.name(world[0].variable)}={settings}") if is_named else written
+        return self.subscripted(text, self.named(world)) if world else written
+
+    def style_for(self, text: str, variable: str, world: Events) -> str:
+        style = super().style_for(text, variable, world)
+        if "_" not in text.replace(r"\_", ""):
+            return style
+        if text.endswith("'"):
+            return "parentheses"
+        # `{Y_1}_{x}` is no event, and with no graph the 1 of `Y_1(X=1)` would be a treatment's value.
+        is_numbered = self.names.is_open and variable[-1].isdigit() and not self.is_implied(variable, world)
+        return "superscript" if style == "pearl" or is_numbered else style
 
     def subscripted(self, text: str, subscript: str) -> str:
         return scripted(text, f"_{{{subscript}}}")
@@ -97,7 +119,7 @@ class LatexPrinter(Printer):
         return scripted(unmarked, latex_marks(symbol.mark[len(index) :]))
 
     def call(self, call: Call) -> str:
-        if call.name in ("=", "<") or policy_named(call.name):
+        if call.name in ("=", "<", "!", "^") or policy_named(call.name):
             return super().call(call)
         name = f"\\{call.name}" if call.name in OPERATORS and call.arguments else latex_name(call.name)
         arguments = self.comma.join(map(self.node, call.arguments))
@@ -107,7 +129,8 @@ class LatexPrinter(Printer):
 
     def name(self, name: str) -> str:
         # Z1 and Z_1 would look alike, so where both exist each is spelled out.
-        return latex_word(name) if self.names.has_twin(name) else latex_name(name)
+        is_word = self.names.has_twin(name) or (self._in_text and self.names.find(name) in self._in_text)
+        return latex_word(name) if is_word else latex_name(name)
 
     def word(self, text: str) -> str:
         return latex_word(text)
