@@ -36,7 +36,7 @@ from symcausal.read.problem import Problem
 from symcausal.syntax.derivations import Side
 from symcausal.syntax.heads import HEADS
 from symcausal.syntax.notation import Notation, atoms_in
-from symcausal.syntax.spelling import latex_of, text_of
+from symcausal.syntax.spelling import latex_of, readable_text_of
 
 _RELATIONS: dict[str, Literal["<=", "<", ">=", ">", "propto"]] = {
     "<=": "<=",
@@ -48,7 +48,7 @@ _RELATIONS: dict[str, Literal["<=", "<", ">=", ">", "propto"]] = {
 
 
 def shown_of(tree: Notation) -> Shown:
-    return Shown(text_of(tree), latex_of(tree))
+    return Shown(readable_text_of(tree), latex_of(tree))
 
 
 def link_between(left: Excerpt, right: Excerpt, problem: Problem, sign: str = "=") -> tuple[Link, Setting]:

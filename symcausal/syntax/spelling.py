@@ -1,6 +1,7 @@
 """A notation tree written out again, as plain text or LaTeX, in the author's own notation."""
 
 import unicodedata
+from dataclasses import replace
 from functools import lru_cache
 from typing import assert_never
 
@@ -19,6 +20,7 @@ from symcausal.syntax.notation import (
     Ratio,
     Run,
     Signed,
+    descendants,
     ungrouped,
 )
 
@@ -34,6 +36,8 @@ _COMMANDS = {
     **{"{": r"\{", "}": r"\}", "⟨": r"\langle", "⟩": r"\rangle", "%": r"\%", "log": r"\log", "exp": r"\exp"},
     "ln": r"\ln",
 }
+_FONTS = {"bold": r"\mathbf", "script": r"\mathcal", "sans": r"\mathsf"}
+_MOMENTS = {"V": "Var", "C": "Cov"}
 _UPRIGHT = HEADS - {"P", "p"} | {"do"}
 _ESCAPES = {
     **{character: f"\\{character}" for character in "#$%&_{}"},
@@ -78,16 +82,7 @@ def scripted(sign: str, script: str) -> str:
 def text_of(node: Notation) -> str:
     match node:
         case Atom():
-            name = accented(node)
-            name = quoted(name) if node.font in ("quoted", "text") else name
-            name = _PLAIN.get(name, name) if node.kind == "SYMBOL" else name
-            name = (
-                rf"\mathbf{{{name}}}"
-                if node.font == "bold" and node.is_bare and name not in HEADS and node.kind == "NAME"
-                else name
-            )
-            subs = "".join(_script("_", script) for script in node.subs)
-            return name + node.marks + subs + "".join(_script("^", script) for script in node.sups)
+            return _text_atom(node)
         case Bracket():
             return node.opener + (text_of(node.body) if node.body else "") + CLOSERS[node.opener]
         case Decorated(base, sign, script):
@@ -96,17 +91,15 @@ def text_of(node: Notation) -> str:
             return _operand(base) + sign + (_script("", script) if script else "")
         case Ratio(top, bottom, sign):
             parts = [_operand(top), _operand(bottom)]
-            return " / ".join(parts) if sign == "/" else f"binom({','.join(parts)})"
+            return " / ".join(parts) if sign == "/" else rf"\binom{{{text_of(top)}}}{{{text_of(bottom)}}}"
         case Run(signs, parts):
-            return _joined(
-                node,
-                [f"({text_of(part)})" if isinstance(part, Ratio) else text_of(part) for part in parts],
-                signs,
-            )
+            return _joined(node, [_text_factor(node, position) for position in range(len(parts))], signs)
         case Signed(signs, parts):
             return " ".join(
                 f"{sign} {text_of(part)}" for sign, part in zip(signs, parts, strict=True)
             ).strip()
+        case Infix(_, ("in",), (member, Atom(font="script") as values)):  # the sign shows that it is a set
+            return f"{text_of(member)}∈{text_of(replace(values, font=''))}"
         case Infix(_, signs, parts):
             gaps = [_PLAIN.get(sign, sign) for sign in signs]
             gaps = [f" {gap} " if gap.isalpha() or len(gap) > 2 else gap for gap in gaps]
@@ -115,6 +108,57 @@ def text_of(node: Notation) -> str:
             return f"~{text_of(body)}"
         case _:
             assert_never(node)
+
+
+def readable_text_of(tree: Notation) -> str:
+    """Text with a command in it is read as LaTeX, where braces only group and `~` is a space."""
+    text = text_of(tree)
+    has_plain_signs = "\\" in text and any(
+        isinstance(node, Not) or (isinstance(node, Bracket) and node.opener == "{")
+        for node in descendants(tree)
+    )
+    return latex_of(tree) if has_plain_signs else text
+
+
+def _text_atom(atom: Atom, is_head: bool = False) -> str:
+    # As a command, a bar on a Latin letter may be a complement, and a hat an intervention.
+    keeps_commands = is_head or (atom.text.isascii() and not {"hat", "bar"}.isdisjoint(atom.accents))
+    name = atom.text if keeps_commands else accented(atom)
+    name = quoted(name) if atom.font in ("quoted", "text") else name
+    name = _PLAIN.get(name, name) if atom.kind == "SYMBOL" else name
+    if atom.font in _FONTS and atom.is_bare and name not in HEADS and atom.kind == "NAME":
+        name = f"{_FONTS[atom.font]}{{{name}}}"
+    for accent in atom.accents if keeps_commands else ():
+        name = f"\\{accent}{{{name}}}"
+    # `P*(y)` and `Y* Y` are products.
+    marks = "^*" if atom.marks == "*" else f"^{{{atom.marks}}}" if "*" in atom.marks else atom.marks
+    subs = (
+        f"_{word}" if (word := _word_below(atom)) else "".join(_script("_", script) for script in atom.subs)
+    )
+    return name + marks + subs + "".join(_script("^", script) for script in atom.sups)
+
+
+def _word_below(atom: Atom) -> str:
+    """The `a` of `x_a`, which is part of a name, where `x_{a}` is a potential outcome."""
+    script = atom.subs[0] if atom.kind == "NAME" and len(atom.subs) == 1 else None
+    is_word = isinstance(script, Atom) and script.is_bare and not (script.font or script.marks)
+    word = compact(script) if script and is_word else ""
+    return word if word.isascii() and word.isalpha() else ""
+
+
+def _text_factor(run: Run, position: int) -> str:
+    if head := _head(run, position):
+        return _text_atom(head, is_head=True)
+    part = run.parts[position]
+    return f"({text_of(part)})" if isinstance(part, Ratio) else text_of(part)
+
+
+def _head(run: Run, position: int) -> Atom | None:
+    """The name that is applied to the next part, if there is one. A blackboard V or C is spelled out."""
+    part = run.parts[position]
+    if not (isinstance(part, Atom) and position + 1 < len(run.parts) and _is_applied(run, position + 1)):
+        return None
+    return replace(part, text=_MOMENTS.get(part.text, part.text)) if part.font == "double" else part
 
 
 def _script(sign: str, script: Notation) -> str:
@@ -186,19 +230,25 @@ def latex_of(node: Notation) -> str:
 
 def _latex_factor(run: Run, position: int) -> str:
     """An operator such as E or do is upright, as the printers set it. A variable named E is not."""
-    part = run.parts[position]
-    is_head = position + 1 < len(run.parts) and _is_applied(run, position + 1)
-    if is_head and isinstance(part, Atom) and part.text in _UPRIGHT and part.font not in ("quoted", "bold"):
-        return _latex_atom(part, rf"\mathrm{{{part.text}}}")
-    return latex_of(part)
+    head = _head(run, position)
+    if head and head.text in _UPRIGHT and head.font not in ("quoted", "bold"):
+        return _latex_atom(head, rf"\mathrm{{{head.text}}}")
+    return latex_of(run.parts[position])
 
 
 def _latex_atom(atom: Atom, name: str) -> str:
+    word = _word_below(atom)
+    if word[1:] and not (atom.accents or atom.font or atom.text in _COMMANDS):  # blood_type
+        return latex_of(replace(atom, text=f"{atom.text}_{word}", subs=()))
     for accent in atom.accents:
         name = f"\\{accent}{{{name}}}"
     subs = ",".join(map(latex_of, atom.subs))
     sups = " ".join([*(r"\prime" if mark == "'" else mark for mark in atom.marks), *map(latex_of, atom.sups)])
-    return name + (f"_{{{subs}}}" if subs else "") + (f"^{{{sups}}}" if sups else "")
+    return (
+        name
+        + (f"_{subs}" if subs == word else f"_{{{subs}}}") * bool(subs)
+        + (f"^{{{sups}}}" if sups else "")
+    )
 
 
 def _latex_name(atom: Atom) -> str:
@@ -209,4 +259,4 @@ def _latex_name(atom: Atom) -> str:
         name = text
     else:
         name = rf"\text{{{''.join(_ESCAPES.get(character, character) for character in text)}}}"
-    return rf"\mathbf{{{name}}}" if atom.font == "bold" else name
+    return f"{_FONTS[atom.font]}{{{name}}}" if atom.font in _FONTS else name

@@ -22,6 +22,8 @@ _RULES = {
     ".overline": "border-top: 1px solid; padding-top: 1px; margin-right: 2px",
     ".underline": "border-bottom: 1px solid; padding-bottom: 1px",
     ".mathbf": "font-weight: bold",
+    ".mathcal": "font-family: cursive",
+    ".mathsf": "font-family: sans-serif",
     ".wide": "overflow-x: auto; overflow-y: hidden; padding: 0.3em 0; max-width: 100%",
     ".side": "display: flex; flex-wrap: wrap; gap: 0.3em 2em; align-items: flex-start",
     "figure": "margin: 0.3em 0; max-width: 100%; font-size: 0.85em; color: #555",

@@ -104,7 +104,7 @@ class LatexPrinter(Printer):
         style = super().style_for(text, variable, world)
         if "_" not in text.replace(r"\_", ""):
             return style
-        if text.endswith("'"):
+        if text.endswith("'") or "^" in text:
             return "parentheses"
         # `{Y_1}_{x}` is no event, and with no graph the 1 of `Y_1(X=1)` would be a treatment's value.
         is_numbered = self.names.is_open and variable[-1].isdigit() and not self.is_implied(variable, world)

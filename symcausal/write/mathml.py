@@ -138,7 +138,7 @@ class _Converter:
         if token[0] == "\\" and token[1:] in _ACCENTS:
             accent = f'<mo stretchy="false">{_ACCENTS[token[1:]]}</mo>'
             return f'<mover accent="true">{self.argument()}{accent}</mover>'
-        if token[0] == "\\" and token[1:] in ("overline", "underline", "mathbf"):
+        if token[0] == "\\" and token[1:] in ("overline", "underline", "mathbf", "mathcal", "mathsf"):
             # By a style, since a stretched bar or a bold letter needs a mathematics font.
             return f'<mrow class="{token[1:]}">{self.argument()}</mrow>'
         if token == r"\left":

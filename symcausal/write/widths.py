@@ -67,7 +67,8 @@ _GAPS = {"relation": 2.8, "binary": 2.3, "operator": 1.7}
 _SIZES = {r"\left": 9.0, r"\right": 9.0, r"\biggl": 7.4, r"\biggr": 7.4, r"\Big": 8.2}
 _SIZES |= {r"\Bigl": 6.0, r"\Bigr": 6.0, r"\bigl": 4.6, r"\bigr": 4.6}
 _WORDS = (r"\text", r"\mathrm", r"\operatorname")
-_DECORATIONS = {r"\mathbf": 1.2, r"\overline": 1.0, **{f"\\{accent}": 1.05 for accent in ACCENT_MARKS}}
+_DECORATIONS = {r"\mathbf": 1.2, r"\mathcal": 1.2, r"\mathsf": 1.0, r"\overline": 1.0}
+_DECORATIONS |= {f"\\{accent}": 1.05 for accent in ACCENT_MARKS}
 _TOKEN = re.compile(r"\\perp\\!\\!\\!\\perp|\\[a-zA-Z]+|\\.|.", re.DOTALL)
 
 

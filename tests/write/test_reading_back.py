@@ -33,6 +33,15 @@ P(1 < X <= 3) P(X \in \{1,2\})
 sum_i P(A|B_i) P(B_i)
 \sum_{x=2}^5 P(x)
 ∫ y f(y|a) dy
+\mathbb{V}[Y] + \mathbb{C}[X,Y]
+P^*(y|do(x)) P(x)
+\hat P(y) + \tilde p(y|x)
+P(\bar A \cup B)
+P(y|\hat x) Var[Z]
+P(\mathcal{D}|d) P(\mathsf{x}|x)
+P(\mathbf{x}|x) P(Y \in \{1,2\})
+Var[U] + E[Y^* Y]
+Var[U] + P(x_a|x_b,blood_type)
 P(y_{c})
 P(y1_{c})
 P(Y1_{X=1}=1)
@@ -67,3 +76,8 @@ def test_a_sum_takes_no_name_of_a_variable():
 def test_a_root_that_is_printed_from_its_meaning():
     short = sc.simplify("P(a)^{1/2} P(b) / P(b)")
     assert sc.parse(short.latex()).tree == short.tree
+
+
+@pytest.mark.parametrize("variance", [r"\mathbb{V}[Y|x]", r"\mathbb{V}(Y \mid x)"])
+def test_a_conditional_variance_is_no_second_distribution(variance):
+    assert sc.equal(variance, "E[Y^2|x] - E[Y|x]^2").verdict == "proved"

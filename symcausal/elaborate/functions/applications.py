@@ -6,7 +6,13 @@ from fractions import Fraction
 
 from symcausal.elaborate.context import SAMPLE_POINT, Scope
 from symcausal.elaborate.functions.defined import DefinedNameReader
-from symcausal.elaborate.survey.atoms import applied, has_bar, is_capital, is_decorated
+from symcausal.elaborate.survey.atoms import (
+    applied,
+    has_bar,
+    is_blackboard_variance,
+    is_capital,
+    is_decorated,
+)
 from symcausal.elaborate.survey.usage import Usage
 from symcausal.elaborate.terms import clauses
 from symcausal.expr.binding import outcomes_in
@@ -84,11 +90,10 @@ class ApplicationReader(DefinedNameReader):
                 return divergence
             is_covariance = text == "C" and atom.font in ("double", "bold") and argument.opener == "["
             is_covariance = is_covariance and len(split(clauses(argument.body)[0])) == 2
-            if not is_covariance and self.is_probability(atom, argument):
+            is_variance = is_blackboard_variance(atom)
+            if not (is_covariance or is_variance) and self.is_probability(atom, argument):
                 return self.probability(atom, argument, scope)
-            is_variance = text == "V" and (
-                atom.font == "double" or (self.is_document and argument.opener == "[")
-            )
+            is_variance |= text == "V" and self.is_document and argument.opener == "["
             moment = "Var" if is_variance else "Cov" if is_covariance else text
             if moment in MOMENTS and not (text in self.definitions or text in self.context.functions):
                 return self.moment(

@@ -22,7 +22,13 @@ from symcausal.elaborate.policies.plans import (
 )
 from symcausal.elaborate.policies.ranges import numbers_given_by
 from symcausal.elaborate.policies.regimes import Regime, assigned, by_cases, each_term, following
-from symcausal.elaborate.survey.atoms import applied, binder_names, has_bar, is_capital
+from symcausal.elaborate.survey.atoms import (
+    applied,
+    binder_names,
+    has_bar,
+    is_blackboard_variance,
+    is_capital,
+)
 from symcausal.elaborate.terms import clauses
 from symcausal.expr.binding import free_symbols, outcomes_in, substitute
 from symcausal.expr.nodes import (
@@ -335,7 +341,8 @@ class PolicyReader(BareNameReader):
         may_be_new = not self.is_document and (
             atom.text in _PI or (has_bar(argument) and atom.text not in ("f", "q", "Q", "g"))
         )
-        if atom.text in HEADS or not argument.body or not (may_be_new or compact(atom) in self._named):
+        is_term = atom.text in HEADS or is_blackboard_variance(atom)
+        if is_term or not argument.body or not (may_be_new or compact(atom) in self._named):
             return super().application(atom, argument, scope)
         plan, known = run_of((atom, argument)), self._named.get(compact(atom), [])
         first, size = arguments_of(plan)[0], len(arguments_of(plan))

@@ -32,6 +32,10 @@ def stem(atom: Atom) -> str:
     return (accented(atom) if atom.accents else atom.text).casefold()
 
 
+def is_blackboard_variance(head: Atom) -> bool:
+    return head.text == "V" and head.font == "double"
+
+
 def is_capital(atom: Atom) -> bool:
     return atom.text != atom.text.lower()
 
