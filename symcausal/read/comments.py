@@ -15,10 +15,16 @@ _WORD_STARTS = ("NAME", "TEXT", "NUMBER", "OPEN", "AND", "OR", "NOT", "POSTFIX",
 
 
 def without_comments(lines: Sequence[Statement]) -> list[Statement]:
-    formulas = (line.lexemes[: _possible_start(line) or None] for line in lines if line.keyword in _NAMING)
-    named = (lexeme for lexemes in formulas for lexeme in lexemes)
+    named = (lexeme for line in lines if line.keyword in _NAMING for lexeme in _before_words(line))
     declared = {lexeme.text for lexeme in named if lexeme.type == "NAME"}
     return [_without_comment(line, declared) for line in lines]
+
+
+def _before_words(line: Statement) -> Sequence[Lexeme]:
+    """The letter of `30 % p` is a parameter, but the words of `30 % of them` name nothing."""
+    at = _possible_start(line)
+    names = (lexeme.text for lexeme in line.lexemes[at:] if lexeme.type == "NAME")
+    return line.lexemes[:at] if at and any(name[1:2].isalpha() for name in names) else line.lexemes
 
 
 def _without_comment(line: Statement, declared: Set[str]) -> Statement:

@@ -182,6 +182,7 @@ def test_a_density_is_known_from_another_section(tmp_path):
 def test_words_after_a_percent_sign_are_no_parameters():
     with pytest.raises(sc.InputError, match="could start a comment"):
         sc.check("let P(A) = 30 % of the patients\nP(A) = 0.3")
+    assert letters(sc.check("let P(A) = 30 % q\nP(A) = 0.3 q")) == "p"
 
 
 def test_a_comma_before_a_range_is_no_decimal_point(tmp_path):
