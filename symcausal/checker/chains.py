@@ -17,7 +17,7 @@ from symcausal.checker.judge import explained, judge, judge_again
 from symcausal.checker.judgement import Judgement
 from symcausal.checker.misreading import misreading, prime_as_complement, primes_an_event
 from symcausal.checker.reasons import ReasonStatus, judge_reason, misuse
-from symcausal.checker.rounded import context_of
+from symcausal.checker.rounded import contexts_of
 from symcausal.checker.scope import StepScope, assuming, is_given_number
 from symcausal.expr.nodes import Expr, Prob, variables_in
 from symcausal.expr.sources import unprovided
@@ -165,8 +165,7 @@ def _judged(links: Sequence[Link], scope: StepScope) -> list[Judgement]:
     """Each step makes do with what the others need, if it can: the earlier ones, and then the later."""
     found: list[Judgement] = []
     needed: dict[Need, None] = {}
-    for position, link in enumerate(links):
-        context = context_of(links, position)
+    for link, context in zip(links, contexts_of(links), strict=True):
         found.append(_within_allowance(link, replace(scope.preferring(needed), context=context)))
         if scope.numbers and found[-1].is_numeric:
             scope.numbers.record(found[-1].link, found[-1].decision, context)

@@ -1,12 +1,13 @@
 """Whether the numbers on the two sides of a link agree, given the lines before it."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
+from itertools import zip_longest
 from typing import NamedTuple
 
 from symcausal.base import limits
 from symcausal.base.allowance import charge
-from symcausal.checker.claims import Link, Unreadable
+from symcausal.checker.claims import Link
 from symcausal.expr.nodes import Expr, Negation, Number, Quotient, variables_in
 from symcausal.model.numbers import numerals
 from symcausal.numeric.calculation import Calculation, calculation_of, value
@@ -25,27 +26,21 @@ class RoundingContext(NamedTuple):
 ALONE = RoundingContext()
 
 
-def context_of(links: Sequence[Link | Unreadable], position: int) -> RoundingContext:
-    def equation(at: int) -> Link | None:
-        link = links[at] if 0 <= at < len(links) else None
-        if isinstance(link, Link) and link.affirmed and link.relation == "=" and not link.independence:
-            return link
-        return None
+def contexts_of(links: Sequence[Link]) -> Iterator[RoundingContext]:
+    """That of each link in turn."""
+    before: tuple[Link, ...] = ()
+    for link, below in zip_longest(links, links[1:]):
+        continues = below is not None and _continues(link, below)
+        charge(len(before) / 16)
+        yield RoundingContext(before, not continues)
+        before = (*before, link)[-limits.LINES_LOOKED_BACK :] if continues else ()
 
-    def continues(at: int) -> bool:
-        above, below = equation(at - 1), equation(at)
-        return above is not None and below is not None and above.right == below.left
 
-    earlier: list[Link] = []
-    below = equation(position)
-    for at in range(position - 1, position - 1 - limits.LINES_LOOKED_BACK, -1):
-        if not (
-            below and (above := equation(at)) and (above.right is below.left or above.right == below.left)
-        ):
-            break
-        earlier.append(below := above)
-    charge(len(earlier) / 16)
-    return RoundingContext(tuple(earlier[::-1]), not continues(position + 1))
+def _continues(above: Link, below: Link) -> bool:
+    is_equation = (
+        link.affirmed and link.relation == "=" and not link.independence for link in (above, below)
+    )
+    return all(is_equation) and (above.right is below.left or above.right == below.left)
 
 
 def is_number(expr: Expr) -> bool:
@@ -75,6 +70,7 @@ def agreement(
         return None
     if value(left) == value(right):
         return "exact"
+    charge(len(before))
     earlier = [line for above in before if (line := defined_calculation(above.left, calculate)) is not None]
     return rounding.agreement([*earlier, left, right], link.is_approximate, link.is_first)
 

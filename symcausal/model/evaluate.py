@@ -115,6 +115,8 @@ class Calculator(ABC):
         """The expression as one table, with an axis for each of the symbols in turn."""
         axes = self._axes(symbols)
         table = multiplied(self._tables(expr, {}), self.budget)
+        # A symbol that the value doesn't depend on still multiplies the cells.
+        self.budget.spend(allowed(prod(axes.values())) - len(table.cells))
         return Table(axes, spread(table, axes), table.scale)
 
     def cells(self, expr: Expr, symbols: Sequence[Symbol] = ()) -> list[Cell]:

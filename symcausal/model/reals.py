@@ -12,11 +12,13 @@ from functools import cached_property
 from typing import Any, Literal, NamedTuple
 
 from symcausal.base import limits
+from symcausal.base.allowance import charge
 from symcausal.base.errors import LimitReached
 
 Bounds = tuple[Fraction, Fraction]
 
 _DIGITS = 60
+FUNCTION_WORK = 25  # of a logarithm or an exponential to so many digits, at both ends
 _SMALL_PRIMES = (2, 3, 5, 7, 11, 13, 17, 19, 23, 29, 31, 37, 41, 43, 47)
 
 
@@ -39,13 +41,15 @@ class Real:
     def __add__(self, other: Any) -> "Exact":
         if not isinstance(other, Real | Fraction | int):
             return NotImplemented
-        return _sum([*self.terms, *_terms(other)])
+        charge(len(self.terms) / 4 + len(others := _terms(other)))
+        return _sum([*self.terms, *others])
 
     def __mul__(self, other: Any) -> "Exact":
         if not isinstance(other, Real | Fraction | int):
             return NotImplemented
         if len(self.terms) * len(others := _terms(other)) > limits.IRRATIONAL_TERMS:
             raise LimitReached(f"a number with more than {limits.IRRATIONAL_TERMS:,} irrational terms")
+        charge(len(self.terms) * len(others))
         return _sum((_collected([*m, *n]), a * b) for m, a in self.terms for n, b in others)
 
     __radd__ = __add__
@@ -61,6 +65,7 @@ class Real:
 
     @cached_property
     def bounds(self) -> Bounds:
+        charge(FUNCTION_WORK * sum(len(monomial) for monomial, _ in self.terms))
         low = high = Fraction(0)
         for monomial, coefficient in self.terms:
             term = coefficient, coefficient

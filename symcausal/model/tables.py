@@ -63,7 +63,7 @@ def spread(table: Table, axes: Mapping[int, int]) -> Sequence[Any]:
     for axis, size in table.axes.items():
         strides[axis] = stride = stride // size
     shape = tuple([(size, strides.get(axis, 0)) for axis, size in axes.items()])
-    return picked(table.cells, shape, prod(axes.values()))
+    return picked(table.cells, shape, allowed(prod(axes.values())))
 
 
 def allowed(size: int) -> int:

@@ -8,8 +8,11 @@ from math import prod
 from typing import Literal, NamedTuple
 
 from symcausal.base import limits
+from symcausal.base.allowance import charge
 from symcausal.expr.nodes import ONE, Addition, Expr, Negation, Number, Product, Quotient, each_term, product
 from symcausal.model.facts import Fact, impossible
+from symcausal.model.numbers import bits_in
+from symcausal.model.reals import times
 
 Interval = tuple[Fraction, Fraction]
 
@@ -20,6 +23,17 @@ class Operation(NamedTuple):
 
 
 Calculation = Fraction | Number | Operation
+
+
+def counted(result: Fraction, operations: int = 1) -> Fraction:
+    """Charge for the arithmetic that gave a result. Lowest terms take the square of its length."""
+    bits = bits_in(result)
+    charge(operations * (1 / 2 + bits / 4_000) + bits * bits / 4_000_000)
+    return result
+
+
+def counted_ends(ends: Interval, operations: int = 1) -> Interval:
+    return counted(ends[0], operations), counted(ends[1], operations)
 
 
 def calculation_of(expr: Expr, value_of: Callable[[Expr], object] = lambda expr: None) -> Calculation | None:
@@ -64,6 +78,7 @@ def _tens(expr: Expr) -> int:
 def _operation(
     kind: Literal["sum", "product", "reciprocal"], parts: list[Calculation | None]
 ) -> Operation | None:
+    charge(len(parts) / 2)
     known = tuple(part for part in parts if part is not None)
     return Operation(kind, known) if len(known) == len(parts) else None
 
@@ -81,10 +96,9 @@ def enclosure(calculation: Calculation, interval_of: Callable[[Number], Interval
         if calculation.kind == "reciprocal":
             return None if ends[0] <= 0 <= ends[1] else (1 / ends[1], 1 / ends[0])
         if calculation.kind == "sum":
-            low, high = low + ends[0], high + ends[1]
+            low, high = counted_ends((low + ends[0], high + ends[1]))
         else:
-            corners = [first * second for first in (low, high) for second in ends]
-            low, high = min(corners), max(corners)
+            low, high = counted_ends(times((low, high), ends), 3)
     return low, high
 
 
@@ -97,7 +111,12 @@ def value(
     parts = [value(part, of) for part in calculation.parts]
     if calculation.kind == "reciprocal":
         return 1 / parts[0]
-    return sum(parts[1:], parts[0]) if calculation.kind == "sum" else prod(parts[1:], start=parts[0])
+    return _combined(calculation.kind, parts)
+
+
+def _combined(kind: str, parts: Sequence[Fraction]) -> Fraction:
+    total = sum(parts[1:], parts[0]) if kind == "sum" else prod(parts[1:], start=parts[0])
+    return counted(total, len(parts))
 
 
 def numerals_in(calculation: Calculation) -> Iterator[Number]:
@@ -136,10 +155,10 @@ def quantities(calculation: Calculation) -> Iterator[Fraction]:
     else:
         groups = [tuple(values[:end]) for end in range(2, min(len(values), limits.WORKED_PRODUCTS))]
     for group in groups:
-        yield sum(group, Fraction(0)) if calculation.kind == "sum" else prod(group, start=Fraction(1))
+        yield _combined(calculation.kind, group)
     for part, factor in zip(parts, values, strict=True) if calculation.kind == "product" else ():
         if factor and len(terms := _flat(part, "sum")) > 1:
-            yield from (whole / factor * value(term) for term in terms)
+            yield from (counted(whole / factor * value(term), 2) for term in terms)
 
 
 def check_range(fact: Fact) -> None:

@@ -6,8 +6,8 @@ from math import isqrt
 
 from symcausal.base import limits
 from symcausal.expr.nodes import Addition, Call, Expr, Negation, Number, Product, Quotient
-from symcausal.model.reals import increasing, times
-from symcausal.numeric.calculation import Interval
+from symcausal.model.reals import FUNCTION_WORK, increasing, times
+from symcausal.numeric.calculation import Interval, counted_ends
 
 _SCALE = 10**60
 
@@ -24,6 +24,9 @@ def bounds_of(expr: Expr, interval_of: Callable[[Number], Interval] = as_written
     """An interval that holds the value, wherever in its own interval each numeral lies."""
 
     def visit(node: Expr) -> Interval:
+        return counted_ends(worked_out(node), FUNCTION_WORK if isinstance(node, Call) else 2)
+
+    def worked_out(node: Expr) -> Interval:
         match node:
             case Number():
                 return interval_of(node)
@@ -36,7 +39,7 @@ def bounds_of(expr: Expr, interval_of: Callable[[Number], Interval] = as_written
             case Product(factors):
                 found = Fraction(1), Fraction(1)
                 for factor in factors:
-                    found = _short(times(found, visit(factor)))
+                    found = _short(counted_ends(times(found, visit(factor)), 3))
                 return found
             case Quotient(top, bottom):
                 low, high = visit(bottom)

@@ -13,11 +13,13 @@ from itertools import repeat
 from typing import Literal
 
 from symcausal.base import limits
+from symcausal.base.allowance import charge
 from symcausal.expr.nodes import Number
 from symcausal.numeric.calculation import (
     Calculation,
     Interval,
     Operation,
+    counted,
     enclosure,
     lone_numeral,
     numerals_in,
@@ -28,11 +30,12 @@ from symcausal.numeric.calculation import (
 # `loose` is agreement only by slack that is as large as the result, as in 1000000 = 1/(0.601 - 0.600).
 Agreement = Literal["exact", "rounded", "loose", "different"]
 
+_NUMERAL_WORK = 8  # of finding the values that a decimal may stand for
 _ALMOST = 1 - Fraction(1, 10**12)  # keeps the intervals of neighbouring numerals apart
 
 
 def with_complements(values: Iterable[Fraction | None]) -> set[Fraction]:
-    return {size for value in values if value is not None for size in (value, 1 - value)}
+    return {size for value in values if value is not None for size in (value, counted(1 - value, 2))}
 
 
 def significant_digits(number: Number) -> int:
@@ -176,8 +179,15 @@ class Rounding:
         used = {number for line in lines[-2:] for number in numerals_in(line)}
         inside = {number for line in lines[-2:] if not lone_numeral(line) for number in numerals_in(line)}
         slack: dict[Number, Interval] = {}
-        for position, line in enumerate(lines, 1):
-            for number in (n for n in numerals_in(line) if n.places and n in used and n not in slack):
+        unsettled, looked_at = {number for number in used if number.places}, 0
+        for position, line in enumerate(lines):
+            for number in filter(unsettled.__contains__, numerals_in(line)) if unsettled else ():
+                unsettled.remove(number)
+                charge(_NUMERAL_WORK)
+                if number in inside:  # only then do the quantities of the lines above matter
+                    for above in lines[looked_at:position]:
+                        replaced.update(map(abs, with_complements(quantities(above))))
+                    looked_at = position
                 ends = [number.value]
                 if number.value not in exact and significant_digits(number) > 2:
                     ends += [number.value + sign * _unit(number) * _ALMOST / 2 for sign in (-1, 1)]
@@ -192,10 +202,9 @@ class Rounding:
                         others = set(further()) if others is None else others
                         candidates = replaced | others
                     low, high = stands_for(number)
+                    charge(len(candidates) / 4)
                     ends += [quantity for quantity in candidates if low <= quantity <= high]
                 slack[number] = min(ends), max(ends)
-            if position < len(lines):
-                replaced.update(abs(size) for part in quantities(line) for size in (part, 1 - part))
         return {number: ends for number, ends in slack.items() if ends[0] < ends[1]}
 
 
@@ -203,5 +212,6 @@ def may_be_rounded(
     left: Calculation, right: Calculation, numbers: Collection[Number], least_digits: int = 2
 ) -> bool:
     """Whether the sides could agree, were those of these numerals with enough digits rounded."""
+    charge(_NUMERAL_WORK * len(numbers))
     slack = {n: stands_for(n) for n in numbers if significant_digits(n) >= least_digits}
     return bool(slack) and _result_of(Operation("sum", (left,)), right, slack, False) != "different"

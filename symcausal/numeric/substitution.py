@@ -23,6 +23,7 @@ from symcausal.expr.nodes import (
     Sum,
     children,
     is_causal,
+    kept,
     map_children,
     number,
     walk,
@@ -45,6 +46,7 @@ def operands(expr: Expr) -> Iterator[Expr]:
         yield expr
 
 
+@kept
 def is_figure(expr: Expr) -> bool:
     """Whether the expression has nothing but numerals and constants."""
     return all(
