@@ -1,15 +1,26 @@
 """Long formulas folded back into the few effects that they stand for."""
 
 from contextlib import suppress
+from typing import NamedTuple
 
 from symcausal.base.errors import DividesByZero, LimitReached
 from symcausal.expr.nodes import Expr, Prob
 from symcausal.identification.readback import SeveralWorlds, in_effects
+from symcausal.kernel.normal import work_budget
 from symcausal.prover.prove import proves
 from symcausal.rules.blocks import flatten
 from symcausal.rules.calculus import Calculus
 from symcausal.rules.probability import without
 from symcausal.rules.shorten import Shortener, size
+
+_MOVE_WORK = 2  # steps of algebra that take as long as trying one move
+
+
+class Collapsed(NamedTuple):
+    """Equal expressions in few terms, the shortest first. They may hold further interventions."""
+
+    forms: list[Expr]
+    work: int  # that it took to find them
 
 
 def as_one_effect(expr: Expr, calculus: Calculus) -> Prob | None:
@@ -26,10 +37,14 @@ def as_one_effect(expr: Expr, calculus: Calculus) -> Prob | None:
     return None
 
 
-def collapsed(expr: Expr, calculus: Calculus) -> list[Expr]:
-    """Equal expressions in few terms, the shortest first. They may hold interventions that `expr` lacks."""
-    starts = [expr]
+def collapsed(expr: Expr, calculus: Calculus) -> Collapsed:
+    starts, algebra = [expr], work_budget()
     with suppress(SeveralWorlds, LimitReached, DividesByZero):
-        starts.append(in_effects(expr, calculus.graph, calculus.setting))
-    forms = (Shortener(calculus, lambda term: True, may_act=True)(start) for start in starts)
-    return sorted(dict.fromkeys(forms), key=size)
+        starts.append(in_effects(expr, calculus.graph, calculus.setting, algebra))
+    forms, work = [], algebra.amount - algebra.left
+    for start in starts:
+        shortener = Shortener(calculus, lambda term: True, may_act=True)
+        forms.append(shortener(start))
+        moves = shortener.search.budget
+        work += _MOVE_WORK * (moves.amount - moves.left)
+    return Collapsed(sorted(dict.fromkeys(forms), key=size), work)

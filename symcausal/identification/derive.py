@@ -126,7 +126,9 @@ class Deriver:
             )
         if isinstance(query, Prob):
             return [self._simple(query)]
-        forms = [each_term(form, self._simple) for form in (*collapsed(query, self.calculus), query)]
+        shorter, work = collapsed(query, self.calculus)
+        self._algebra += work
+        forms = [each_term(form, self._simple) for form in (*shorter, query)]
         return list({block_key(flatten(form)): form for form in forms}.values())
 
     def _in_one_world(self, query: Expr) -> Expr:

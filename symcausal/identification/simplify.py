@@ -56,7 +56,7 @@ def _forms(expr: Expr, setting: Setting) -> Iterator[Expr]:
     effect = as_one_effect(expr, calculus) if is_long else None
     if effect is None:
         yield Shortener(calculus, lambda term: causal or not term.do, may_act=causal)(expr)
-    for form in [effect] if effect else collapsed(expr, calculus):
+    for form in [effect] if effect else collapsed(expr, calculus).forms:
         if causal or not is_causal(form):
             yield form
         if setting.graph and is_causal(form) and len(terms_of(form)) <= limits.SIMPLIFIED_EFFECTS:

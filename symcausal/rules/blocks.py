@@ -5,6 +5,7 @@ from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
+from symcausal.base.allowance import charge
 from symcausal.expr.binding import all_symbols, free_symbols, fresh_symbol, substitute
 from symcausal.expr.nodes import (
     ONE,
@@ -20,6 +21,7 @@ from symcausal.expr.nodes import (
     Symbol,
     Value,
     children,
+    node_count,
     product,
     rewritten,
     summed,
@@ -88,6 +90,7 @@ def _in_any_order(items: Sequence[Expr]) -> Hashable:
 
 def replaced(expr: Expr, old: Expr, new: Expr) -> Expr:
     """The expression with `new` wherever it has `old`, in whatever order."""
+    charge(node_count(expr) / 2)
     wanted = key(old)
     return rewritten(expr, lambda part: new if key(part) == wanted else None)
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
+from symcausal.base.allowance import charge
 from symcausal.expr.nodes import Events, Expr, Prob, terms_of, variables_in
 from symcausal.rules import probability as laws
 from symcausal.rules.algebra import by_algebra
@@ -25,6 +26,7 @@ def factorization(term: Prob, groups: Sequence[Events]) -> list[Step]:
     """The chain rule, with a factor for each group of the term's outcomes given the groups before it."""
     steps = []
     for last in groups[:0:-1]:
+        charge(len(term.events) / 8)
         split = laws.chain_rule(term, first := laws.without(term.outcomes, last))
         steps.append(Step(split, "chain_rule", term, split))
         term = Prob(first, term.given, term.do)
@@ -63,7 +65,7 @@ def _by_joints(expr: Expr, other: Expr, calculus: Calculus) -> list[Step]:
 
     def in_factors(term: Prob) -> list[Step]:
         order = sorted(
-            term.outcomes,
+            dict.fromkeys(term.outcomes),
             key=lambda e: (graph.index[e.variable] if graph else e.variable not in shared, e.variable),
         )
         return factorization(term, [(event,) for event in order])
