@@ -5,7 +5,7 @@ from fractions import Fraction
 
 from symcausal.base import limits
 from symcausal.base.errors import Budget
-from symcausal.model.numbers import Cell, is_symbolic, simplest
+from symcausal.model.numbers import Cell, bits_in, is_symbolic, simplest
 from symcausal.model.polynomials import combined
 
 Row = dict[int, Cell]  # the coefficients that aren't zero
@@ -22,7 +22,9 @@ class Cone:
 
     def _combined(self, row: Row, factor: Cell, other: Row) -> Row:
         symbolic = sum(is_symbolic(factor) or is_symbolic(value) for value in other.values())
-        self.budget.spend(len(other) + len(row) // 16 + symbolic * limits.SYMBOLIC_STEP)
+        bits = bits_in(factor) if isinstance(factor, Fraction) else 0
+        weight = 1 + bits // 256 + bits * bits // 500_000  # elimination makes long fractions of short ones
+        self.budget.spend(weight * len(other) + len(row) // 16 + symbolic * limits.SYMBOLIC_STEP)
         return combined(row, factor, other)
 
     def reduced(self, form: Row) -> Row:

@@ -15,7 +15,8 @@ def combined(first: Mapping[Key, Cell], factor: Cell, second: Mapping[Key, Cell]
     """`first + factor * second`."""
     total = dict(first)
     for key, coefficient in second.items():
-        total[key] = value = simplest(total.get(key, 0) + factor * coefficient)
+        part = factor * coefficient
+        total[key] = value = simplest(total[key] + part if key in total else part)
         if value == 0:
             del total[key]
     return total

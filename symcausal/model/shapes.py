@@ -8,7 +8,7 @@ from operator import or_
 from random import Random
 
 from symcausal.base import limits
-from symcausal.base.allowance import charge, file_allowance
+from symcausal.base.allowance import AllowanceSpent, charge, file_allowance, limited
 from symcausal.base.errors import LimitReached
 from symcausal.base.fewest import fewest
 from symcausal.expr.binding import without_means
@@ -73,7 +73,10 @@ def effects_in(trees: Sequence[Expr], setting: Setting) -> list[Edge]:
     return [edge for edge in dict.fromkeys(found) if edge[0] != edge[1]]
 
 
-def _implies(graph: MixedGraph, claims: Sequence[Independence]) -> bool:
+def _implies(graph: MixedGraph, setting: Setting) -> bool:
+    """Whether the graph is shown to imply the assumed independencies."""
+    paid: set[object] = setting.shared.setdefault("tested in graphs", set())
+
     def is_implied(claim: Independence) -> bool:
         if claim.is_plain:
             return holds(graph, claim)
@@ -81,11 +84,16 @@ def _implies(graph: MixedGraph, claims: Sequence[Independence]) -> bool:
         if is_contextual(claim) and len(set(names)) == len(names):  # a graph treats every value alike
             return holds(graph, Independence(*(tuple(parts(m)[0] for m in side) for side in claim)))
         charge(limits.EASY_STEP_WORK / 10)
-        return _share_no_cause(graph, claim) or _follows(
-            claim, graph.declared, graph.directed, graph.bidirected
-        )
+        if _share_no_cause(graph, claim):
+            return True
+        test = claim, graph.declared, graph.directed, graph.bidirected
+        follows, work = _follows(*test)
+        if test not in paid:
+            paid.add(test)
+            charge(work)
+        return follows
 
-    return all(map(is_implied, claims))
+    return all(map(is_implied, setting.assumptions))
 
 
 def _share_no_cause(graph: MixedGraph, claim: Independence) -> bool:
@@ -108,9 +116,12 @@ def _mechanisms(graph: MixedGraph, name: str, world: Events) -> int:
 
 
 @lru_cache(maxsize=1024)  # every step of a section asks again, and a statement may have hundreds of cases
-def _follows(claim: Independence, variables: Sequence[str], *edges: Sequence[Edge]) -> bool:
-    with file_allowance():  # so that a file's allowance goes equally far, whatever is in the cache
-        return proves_independence(claim, Setting(MixedGraph(variables, edges[0], edges[1])))
+def _follows(claim: Independence, variables: Sequence[str], *edges: Sequence[Edge]) -> tuple[bool, float]:
+    """With the work, which the caller charges, so that an allowance goes equally far whatever is cached."""
+    follows, most = False, limits.RESERVED_WORK + limits.FILE_SEARCH_WORK
+    with file_allowance(most) as allowance, suppress(AllowanceSpent), limited():
+        follows = proves_independence(claim, Setting(MixedGraph(variables, edges[0], edges[1])))
+    return follows, most - allowance.left
 
 
 def allowed_graphs(
@@ -124,7 +135,7 @@ def allowed_graphs(
 
     Each has the `fixed` edges, which are those of structural equations, and no other edge into their heads.
     """
-    if setting.graph and _implies(graph := with_fixed(setting.graph, fixed), setting.assumptions):
+    if setting.graph and _implies(graph := with_fixed(setting.graph, fixed), setting):
         yield graph
         return
     if not setting.graph and len(variables) > limits.UNRELATED_VARIABLES:
@@ -166,7 +177,7 @@ def independent_graphs(
             edges = [edge for edge in allowed.directed if not allowed.mask(edge) & ~between]
         with suppress(CycleError):
             wider = with_fixed(graph.with_edges([*graph.directed, *edges], ()), fixed)
-            graph = wider if _implies(wider, setting.assumptions) else graph
+            graph = wider if _implies(wider, setting) else graph
     yield graph
     if graph is not empty:
         yield empty
@@ -184,7 +195,7 @@ def _most_that_fit(
     def fits_without(left_out: list[Arrow]) -> bool:
         absent = set(left_out)
         trial = _with_arrows(graph, [arrow for arrow in arrows if arrow not in absent])
-        return _implies(trial, setting.assumptions)
+        return _implies(trial, setting)
 
     left_out = set(fewest(shuffled, fits_without, len(setting.assumptions)))
     return _with_arrows(graph, [arrow for arrow in arrows if arrow not in left_out])

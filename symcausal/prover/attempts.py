@@ -129,7 +129,7 @@ class Search:
             and closure(setting).statements
             and not (setting.potential or is_causal(*sides.ends))
         ):
-            first = next(factorizations(closure(setting), sides.ends, self.budget), None)
+            first = next(factorizations(setting, sides.ends, self.budget), None)
             if first and self._is_false_on_part(
                 first, sides
             ):  # far cheaper than a whole joint, value by value
@@ -199,7 +199,7 @@ class Search:
             yield reduced, stated(setting)
         if not is_counterfactual(*sides.ends) and (structure := thinned(graph, graphoid)):
             yield from ((pair, structure) for pair in pairs)
-        for position, structure in enumerate(factorizations(graphoid, sides.ends, self.budget)):
+        for position, structure in enumerate(factorizations(setting, sides.ends, self.budget)):
             yield from ((pair, structure) for pair in pairs)
             if position < limits.ORDERS_PROBED and self._is_false_on_part(structure, reduced):
                 return

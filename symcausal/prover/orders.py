@@ -5,23 +5,33 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from graphlib import CycleError, TopologicalSorter
 from itertools import islice, permutations
+from math import comb
 from typing import NamedTuple
 
 from symcausal.base import limits
+from symcausal.base.allowance import charge
 from symcausal.base.errors import Budget
 from symcausal.expr.binding import without_means
 from symcausal.expr.nodes import Expr, terms_of, variables_in, variables_of
 from symcausal.graph.mixed import Edge, MixedGraph, mask_of
 from symcausal.graph.separation import connected
 from symcausal.kernel.graphoid import Graphoid
+from symcausal.kernel.setting import Setting
 from symcausal.kernel.structures import Structure, factorized
+from symcausal.prover.closure import closure
+
+_SHORT_ORDER = 14  # orders up to this length share most of their tests
 
 
-def factorizations(graphoid: Graphoid, sides: Sequence[Expr], budget: Budget) -> Iterator[Structure]:
+def factorizations(setting: Setting, sides: Sequence[Expr], budget: Budget) -> Iterator[Structure]:
     """Different graphs over the variables of the sides, each lacking some edge."""
-    seen = set()
+    graphoid, seen = closure(setting), set()
+    tested: set[tuple[str, ...]] = setting.memo.setdefault("orders tested", set())
     for order in islice(_orders(graphoid, sides), limits.VARIABLE_ORDERS):
         budget.spend(5 * len(order) + len(order) ** 3 // 200)  # each pair is tested given all before it
+        if len(order) > _SHORT_ORDER and tuple(order) not in tested:  # the graphoid keeps its answers
+            charge(comb(len(order), 2) * (2 + len(graphoid.statements) / 30))  # a test goes through them all
+            tested.add(tuple(order))
         edges = frozenset(graphoid.edges_in_order(order)[0])
         if 2 * len(edges) < len(order) * (len(order) - 1) and edges not in seen:
             seen.add(edges)

@@ -160,9 +160,7 @@ def _preparations(
         if any(fewer(expr).right is not expr for expr in everything):
             yield sides.then(fewer), _all_rewritten(facts, fewer), stated(setting)
         wider = [*(side for fact in facts[:2] for side in (fact.left, fact.right)), *sides.ends]
-        for structure in islice(
-            factorizations(closure(setting), wider, search.budget), limits.ORDERS_SUBSTITUTED
-        ):
+        for structure in islice(factorizations(setting, wider, search.budget), limits.ORDERS_SUBSTITUTED):
             yield sides, facts, structure
 
 
