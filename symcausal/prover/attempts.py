@@ -16,17 +16,10 @@ from symcausal.kernel.ground import GroundNormalizer
 from symcausal.kernel.normal import work_budget
 from symcausal.kernel.rewritings import exchanged, multiplied_out, without_idle_conditions, written_out
 from symcausal.kernel.setting import Setting
-from symcausal.kernel.structures import (
-    Structure,
-    in_contexts,
-    of_treatments,
-    projected,
-    stated,
-    thinned,
-    with_zeros,
-)
+from symcausal.kernel.structures import Structure, in_contexts, projected, stated, thinned, with_zeros
 from symcausal.kernel.theorem import Theorem, by_cases, congruent, reflexive, symmetric, transitive
 from symcausal.prover.closure import closure
+from symcausal.prover.consistency import treatment_graph
 from symcausal.prover.joints import Rewriter, rewriters
 from symcausal.prover.orders import factorizations, fitting_part
 
@@ -145,7 +138,7 @@ class Search:
         needs_consistency = (not graph or self.sign != "=") and (
             is_counterfactual(*sides.ends) or (self.sign != "=" and is_causal(*sides.ends))
         )
-        if needs_consistency and (structure := of_treatments(*sides.ends)):
+        if needs_consistency and (structure := treatment_graph(*sides.ends)):
             yield sides, structure
         if setting.potential or needs_consistency:
             for observed in self._in_observed_terms(sides):

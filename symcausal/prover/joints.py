@@ -24,6 +24,7 @@ class Rewriter:
         self.setting, self.favourite, self.budget = setting, favourite, budget
         self._known: dict[Prob, Theorem] = setting.memo.setdefault(("joints", favourite), {})
         self._options: dict[Events, list[Option]] = setting.memo.setdefault("uses", {})
+        self._merged: dict[Events, Theorem] = setting.memo.setdefault("merged", {})
         self._failed: set[frozenset[Event]] = set()
 
     def rewritten(self, expr: Expr) -> Theorem:
@@ -40,10 +41,15 @@ class Rewriter:
             self._known[term] = self._split(term.outcomes, limits.SPLITS)
         return self._known[term]
 
+    def _consistent(self, events: Events) -> Theorem:
+        if events not in self._merged:
+            self._merged[events] = by_consistency(events)
+        return self._merged[events]
+
     def _observed(self, events: Events, trail: tuple[frozenset[Event], ...]) -> Theorem | None:
-        # The uses of a long term are remembered, but it is merged again on every visit.
-        charge(max(0, sum(1 + len(event.world) for event in events) - 8))
-        start = by_consistency(events)
+        # The uses of a term are remembered, but a long one takes time to look up on every visit.
+        charge(max(2, sum(1 + len(event.world) for event in events) - 8))
+        start = self._consistent(events)
         merged = start.right.outcomes if isinstance(start.right, Prob) else ()
         if not any(event.world for event in merged):
             return start
@@ -69,7 +75,7 @@ class Rewriter:
         self._failed.clear()
         if observed := self._observed(events, ()):
             return observed
-        start = by_consistency(events)
+        start = self._consistent(events)
         for use, theorem in (
             self._uses(start.right.outcomes) if depth and isinstance(start.right, Prob) else ()
         ):

@@ -30,7 +30,8 @@ def factorizations(setting: Setting, sides: Sequence[Expr], budget: Budget) -> I
     for order in islice(_orders(graphoid, sides), limits.VARIABLE_ORDERS):
         budget.spend(5 * len(order) + len(order) ** 3 // 200)  # each pair is tested given all before it
         if len(order) > _SHORT_ORDER and tuple(order) not in tested:  # the graphoid keeps its answers
-            charge(comb(len(order), 2) * (2 + len(graphoid.statements) / 30))  # a test goes through them all
+            each = 2 + len(graphoid.statements) / 30 + len(graphoid.numbering.names) / 60
+            charge(comb(len(order), 2) * each)  # a test goes through the graph and all the statements
             tested.add(tuple(order))
         edges = frozenset(graphoid.edges_in_order(order)[0])
         if 2 * len(edges) < len(order) * (len(order) - 1) and edges not in seen:

@@ -7,6 +7,7 @@ from dataclasses import replace
 from functools import lru_cache
 
 from symcausal.base import limits
+from symcausal.base.allowance import charge
 from symcausal.base.errors import Budget, DividesByZero, LimitReached
 from symcausal.expr.assumptions import Comparison, Relation, UnitRelation
 from symcausal.expr.binding import free_symbols, substitute
@@ -42,6 +43,7 @@ from symcausal.prover.joints import rewriters
 from symcausal.prover.relations import by_relations, relevant
 from symcausal.prover.relevance import about
 
+_SHORT_RELATIONS = 500  # events in all of them
 _STRICT_DENIALS: dict[Comparison, tuple[Comparison, ...]] = {"=": ("<", ">"), "<=": (">",), ">=": ("<",)}
 
 
@@ -59,6 +61,9 @@ def prove(
     a side has no value. Writing sums out over declared values is exponential, so `domain_work` bounds it.
     """
     budget, setting = budget or work_budget(), about(setting, left, right)
+    # Each proof reads the assumed relations again, which the kernel's count of its algebra leaves out.
+    assumed = sum(len(events_in(each.left, each.right)) for each in setting.relations)
+    charge(max(0, assumed - _SHORT_RELATIONS) / 2)
     theorem = _proof(left, sign, right, setting, domain_work, budget)
     if theorem and setting.positive and any(_hides_a_zero(each, setting) for each in setting.relations):
         return prove(left, right, replace(setting, positive=False), domain_work, sign, budget)

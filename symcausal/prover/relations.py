@@ -29,11 +29,12 @@ from symcausal.kernel.hypotheses import assume, averaged, equations_from
 from symcausal.kernel.normal import work_budget
 from symcausal.kernel.rewritings import multiplied_out
 from symcausal.kernel.setting import Setting
-from symcausal.kernel.structures import Structure, idle_parents, of_treatments, stated
+from symcausal.kernel.structures import Structure, idle_parents, stated
 from symcausal.kernel.theorem import Theorem, congruent, each_case, reflexive, rewritten, transitive
 from symcausal.kernel.units import restricted, solutions, substituted
 from symcausal.prover.attempts import Search, Sides, as_written
 from symcausal.prover.closure import closure
+from symcausal.prover.consistency import treatment_graph
 from symcausal.prover.jensen import by_jensen
 from symcausal.prover.joints import Rewriter
 from symcausal.prover.orders import factorizations
@@ -147,7 +148,7 @@ def _preparations(
     needs_consistency = is_causal(*everything) and not setting.graph
     if setting.graph:
         yield sides, facts, stated(setting)
-    elif needs_consistency and (structure := of_treatments(*everything)):
+    elif needs_consistency and (structure := treatment_graph(*everything)):
         yield sides, facts, structure
         needs_consistency = False
     if needs_consistency or (setting.potential and is_causal(*everything)):
