@@ -144,6 +144,7 @@ class Limits(NamedTuple):
     # Short formulas. Work past these leaves a formula longer, or a model larger, than it might be.
     SHRINKING_WORK: int = 30_000  # variables and edges in the graphs tried while shrinking one
     SHORTENING_WORK: int = 40_000  # moves tried on one formula
+    COLLAPSING_WORK: int = 300_000  # in folding a query's terms into fewer, in the units of FILE_WORK
     HIDING_WORK: int = 120_000  # likewise, while hiding variables for a short formula
     PROJECTIONS_TRIED: int = 120
     PROJECTION_WORK: int = 5_000  # variables in all the graphs projected
@@ -160,6 +161,7 @@ class Limits(NamedTuple):
     SOURCE_SEARCH_TERMS: int = 1_000  # the default budget
     WORK_PER_SEARCH_TERM: int = 160  # on average; past it the budget counts as spent
     SOURCE_SUBSETS: int = 126  # tried when the search over all the sources fails: every one, for up to seven
+    ONE_SOURCE_WORK: int = 200_000  # in reading a query as if one source were the population
     QUICK_SEARCH_TERMS: int = 25  # before looking for two models
     WITNESS_VARIABLES: int = 12
     WITNESS_GRAPHS: int = 6
@@ -176,6 +178,7 @@ class Limits(NamedTuple):
     ADVICE_PLANNING_WORK: int = (
         600_000  # for all the changes tried, under assumptions about potential outcomes
     )
+    ADVICE_TERMS_WORK: int = 200_000  # likewise, for a query with several terms
     ADVISED_SOURCES: int = 100  # given distributions, past which a "no" gets no advice
     ADVISED_DISTRICT: int = 250  # confounded causes of the query, likewise
     ADVISED_TERMS: int = 40  # in a query that gets advice after a "no"

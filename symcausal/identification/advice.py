@@ -69,8 +69,10 @@ class Adviser:
 
     def advice(self) -> list[Advice]:
         found: list[Advice] = []
-        # Each try works the assumptions out afresh, so together they get one allowance.
-        with one_claim(lambda: limits.ADVICE_PLANNING_WORK) if self.setting.potential else nullcontext():
+        # Each try works out the assumptions and folds the terms afresh, so together they get one allowance.
+        work = limits.ADVICE_PLANNING_WORK if self.setting.potential else limits.ADVICE_TERMS_WORK
+        is_costly = self.setting.potential or len(terms_of(without_means(self.query))) > 1
+        with one_claim(lambda: work) if is_costly else nullcontext():
             found.extend(() if self._is_dense() else self._each())
         return found
 

@@ -3,17 +3,18 @@
 from contextlib import suppress
 from typing import NamedTuple
 
+from symcausal.base import limits
+from symcausal.base.allowance import current_allowance, one_claim
 from symcausal.base.errors import DividesByZero, LimitReached
 from symcausal.expr.nodes import Expr, Prob
 from symcausal.identification.readback import SeveralWorlds, in_effects
-from symcausal.kernel.normal import work_budget
 from symcausal.prover.prove import proves
 from symcausal.rules.blocks import flatten
 from symcausal.rules.calculus import Calculus
 from symcausal.rules.probability import without
 from symcausal.rules.shorten import Shortener, size
 
-_MOVE_WORK = 2  # steps of algebra that take as long as trying one move
+_MOVE_WORK = 3  # steps of algebra that take as long as trying one move
 
 
 class Collapsed(NamedTuple):
@@ -38,13 +39,18 @@ def as_one_effect(expr: Expr, calculus: Calculus) -> Prob | None:
 
 
 def collapsed(expr: Expr, calculus: Calculus) -> Collapsed:
-    starts, algebra = [expr], work_budget()
-    with suppress(SeveralWorlds, LimitReached, DividesByZero):
-        starts.append(in_effects(expr, calculus.graph, calculus.setting, algebra))
-    forms, work = [], algebra.amount - algebra.left
-    for start in starts:
-        shortener = Shortener(calculus, lambda term: True, may_act=True)
-        forms.append(shortener(start))
-        moves = shortener.search.budget
-        work += _MOVE_WORK * (moves.amount - moves.left)
-    return Collapsed(sorted(dict.fromkeys(forms), key=size), work)
+    """The setting keeps the forms, since one query is tried with many sets of sources."""
+    memo = calculus.setting.memo
+    if ("collapsed", expr) in memo:
+        return Collapsed(memo["collapsed", expr], 0)
+    forms: list[Expr] = []
+    with one_claim(lambda: limits.COLLAPSING_WORK):
+        allowance = current_allowance()
+        before = allowance.left
+        starts = [expr]
+        with suppress(SeveralWorlds, LimitReached, DividesByZero):
+            starts.append(in_effects(expr, calculus.graph, calculus.setting))
+        for start in starts:
+            forms.append(Shortener(calculus, lambda term: True, may_act=True)(start))
+    memo["collapsed", expr] = forms = sorted(dict.fromkeys(forms), key=size)
+    return Collapsed(forms, int(_MOVE_WORK * (before - allowance.left)))

@@ -285,7 +285,8 @@ class Deriver:
         if isinstance(target, Prob):
             yield from formulas(target)
         else:
-            yield Candidate(self._shortened(each_term(target, lambda term: next(formulas(term)).formula)))
+            formula_of = cache(lambda term: next(formulas(term)).formula)
+            yield Candidate(self._shortened(each_term(target, formula_of)))
 
     def is_available(self, term: Prob) -> bool:
         return not term.do if self.sources is None else not unprovided(term, self.sources)
@@ -300,7 +301,11 @@ class Deriver:
 
     @property
     def work(self) -> int:
-        return self._algebra + sum(search.work for searches in self._searches.values() for search in searches)
+        return self._algebra + self.search_work
+
+    @property
+    def search_work(self) -> int:
+        return sum(search.work for searches in self._searches.values() for search in searches)
 
     def searches(self, term: Prob) -> list[Fusion]:
         if term not in self._searches:

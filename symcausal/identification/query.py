@@ -10,6 +10,7 @@ from functools import partial
 from itertools import combinations, islice
 
 from symcausal.base import limits
+from symcausal.base.allowance import charge, one_claim
 from symcausal.base.collector import seldom_collecting
 from symcausal.base.errors import Budget, DividesByZero, InputError, LimitReached
 from symcausal.expr.binding import without_means
@@ -107,7 +108,10 @@ def quick_formula(
             if work and any(isinstance(source, Incomplete) for source in sources or ()):
                 return None
         budget = limits.QUICK_SEARCH_TERMS
-        return deriver.raw(budget) if raw else next(deriver.short(budget)).formula
+        try:
+            return deriver.raw(budget) if raw else next(deriver.short(budget)).formula
+        finally:
+            charge(deriver.search_work)
     return None
 
 
@@ -189,15 +193,14 @@ def _read_in_a_source(deriver: Deriver) -> Expr | None:
         return Prob(term.outcomes, without(term.do, set_there) + term.given + given, set_there + do)
 
     query = without_means(by_linearity(deriver.query))
-    formulas = (read(query, source) for source in deriver.sources or ())
-    return next(
-        (
-            with_means(formula) if means_in(deriver.query) else formula
-            for formula in formulas
-            if not unprovided(formula, deriver.sources or ()) and proves(query, formula, deriver.setting)
-        ),
-        None,
-    )
+    sources = deriver.sources or ()
+    with one_claim(lambda: limits.ONE_SOURCE_WORK):
+        for source in sources:
+            charge(len(terms_of(query)) * len(sources) // 2)  # each term is looked for in each source
+            formula = read(query, source)
+            if not unprovided(formula, sources) and proves(query, formula, deriver.setting):
+                return with_means(formula) if means_in(deriver.query) else formula
+    return None
 
 
 def _from_fewer_sources(

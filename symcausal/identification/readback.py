@@ -36,7 +36,7 @@ class SeveralWorlds(Exception):
 
 def in_effects(query: Expr, graph: MixedGraph | None, setting: Setting, budget: Budget | None = None) -> Expr:
     """An equal expression in simple terms. The query has no expectation and no variable outside the graph."""
-    free = free_symbols(query)
+    free, work = free_symbols(query), budget or work_budget()
 
     def differ(first: Value, second: Value) -> bool:
         are_explicit = isinstance(first, Constant) and isinstance(second, Constant)
@@ -46,6 +46,7 @@ def in_effects(query: Expr, graph: MixedGraph | None, setting: Setting, budget: 
         if effect := as_effect(events):
             return effect
         for event in events if graph else ():
+            work.spend(sum(1 + len(other.world) for other in events) // 16)
             others = tuple(other for other in events if other.variable != event.variable)
             rivals = {value for name, value, _ in own_events(Prob(others)) if name == event.variable}
             is_alone = len(others) == len(events) - 1 and len(rivals) == 1
@@ -61,7 +62,7 @@ def in_effects(query: Expr, graph: MixedGraph | None, setting: Setting, budget: 
     def joint(events: Events) -> Expr:
         return product(map(factor, by_district(events, graph) if graph else [events]))
 
-    found = as_chances(in_joints(query, factor, budget or work_budget(), graph))
+    found = as_chances(in_joints(query, factor, work, graph))
     for item in flatten(found).top:
         if isinstance(item, Prob) and item.is_indicator and differ(*(event.value for event in item.events)):
             return ZERO

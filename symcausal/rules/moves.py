@@ -52,6 +52,7 @@ def expanded(block: Block, position: int, rule: str, expansion: Expr) -> Edit:
 
 def lifted(block: Block, position: int, move: Move) -> Move:
     """A move inside the item at a position, as a move of the block."""
+    charge(len(move) * node_count(block.items[position]) // 2)
     inner = (block.replaced({position: arrange(edit.block)}) for edit in move)
     return [edit._replace(block=flatten(merged(whole))) for edit, whole in zip(move, inner, strict=True)]
 

@@ -5,6 +5,7 @@ from functools import lru_cache
 from itertools import chain, islice, permutations, product
 
 from symcausal.base import limits
+from symcausal.base.allowance import charge
 from symcausal.expr.binding import substitute
 from symcausal.expr.nodes import Expr, Symbol
 from symcausal.rules.blocks import Block, key
@@ -35,6 +36,7 @@ def alignments(left: Block, right: Block) -> Iterator[Block]:
 def _signatures(block: Block, anonymous: bool) -> list[tuple[bool, Hashable]]:
     primed = tuple([symbol for symbol in block.bound if symbol.mark and anonymous])
     size = len(block.top)
+    charge(len(primed) * len(block.items) // 64)
     return [
         (position < size, _unprimed_key(item, primed) if primed else key(item))
         for position, item in enumerate(block.items)

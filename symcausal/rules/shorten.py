@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable
 from contextlib import suppress
 
 from symcausal.base import limits
+from symcausal.base.allowance import charge
 from symcausal.base.errors import LimitReached
 from symcausal.expr.binding import all_symbols, free_symbols, fresh_symbol, substitute
 from symcausal.expr.nodes import (
@@ -146,6 +147,7 @@ def in_reading_order(expr: Expr, graph: MixedGraph | None, query: Expr, taken: I
             return node
         node = _without_leading_minus(node)
         block = flatten(node)
+        charge(len(block.items) // 2 + len(in_scope) // 16)
         if block.items == (node,):
             return map_children(node, lambda child: lay_out(child, in_scope))
         outside, parts = split(block)

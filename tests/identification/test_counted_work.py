@@ -42,3 +42,29 @@ def test_algebra_on_a_counterfactual_counts_as_work():
     query = sc.parse("P(Y_{x,Z_{x'}}=y)", "X -> Z -> Y; X -> Y")
     deriver = derive.Deriver(query.tree, query.setting, None)
     assert deriver.raw(0) and deriver.work > 0
+
+
+def test_a_query_is_folded_once_for_all_sets_of_sources():
+    query = sc.parse("P(y|do(x)) P(z|do(x))", "X -> Z -> Y; X <-> Y")
+    first, second = (derive.Deriver(query.tree, query.setting, None) for _ in range(2))
+    assert first.targets == second.targets
+    assert first.work > second.work == 0
+
+
+def test_a_query_that_is_too_long_to_fold_is_identified_term_by_term(monkeypatch):
+    monkeypatch.setattr(type(limits), "COLLAPSING_WORK", 5)
+    assert sc.identify("P(y|do(x)) - P(y|do(x'))", "Z -> X -> Y; Z -> Y").verdict == "identified"
+
+
+def test_advice_on_several_terms_has_one_allowance(monkeypatch):
+    problem = "P(y|do(x)) - P(y|do(x'))", "X -> Y; X <-> Y"
+    assert sc.identify(*problem).to_dict()["advice"]
+    monkeypatch.setattr(type(limits), "ADVICE_TERMS_WORK", 5)
+    assert not sc.identify(*problem).to_dict()["advice"]
+
+
+def test_reading_a_query_in_each_source_is_counted(monkeypatch):
+    odds_ratio = "P(y|x) P(y'|x') / (P(y'|x) P(y|x'))", "X -> Y -> S", "P(x,y|S=1)"
+    assert sc.identify(*odds_ratio).verdict == "identified"
+    monkeypatch.setattr(type(limits), "ONE_SOURCE_WORK", 1)
+    assert sc.identify(*odds_ratio).verdict == "undecided"

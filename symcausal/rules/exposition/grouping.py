@@ -4,7 +4,8 @@ from collections import Counter
 from collections.abc import Callable, Hashable, Sequence
 from functools import lru_cache
 
-from symcausal.expr.nodes import Expr, Prob, terms_of
+from symcausal.base.allowance import charge
+from symcausal.expr.nodes import Expr, Prob, node_count, terms_of
 from symcausal.expr.worlds import parts
 from symcausal.rules.exposition.rewriting import Free, pattern, rewritten
 from symcausal.rules.replay import located
@@ -61,6 +62,7 @@ def _after(step: Step, line: Expr, free: Free) -> Expr:
 def _is_movable(run: Sequence[Step], free: Free) -> bool:
     """Whether the last step rewrites one term, which the steps between it and the first leave alone."""
     *earlier, step = run
+    charge(node_count(step.expr) // 4)
     if not isinstance(step.old, Prob) or _patterns(step.expr, free)[term := pattern(step.old, free)]:
         return False
     counts = {_patterns(each.expr, free)[term] for each in earlier}

@@ -3,8 +3,9 @@
 from collections.abc import Callable, Collection, Hashable
 from functools import lru_cache
 
+from symcausal.base.allowance import charge
 from symcausal.expr.binding import map_own_values, substitute
-from symcausal.expr.nodes import Expr, Prob, Symbol, Value, each_term, own_events, terms_of
+from symcausal.expr.nodes import Expr, Prob, Symbol, Value, each_term, node_count, own_events, terms_of
 from symcausal.rules.blocks import key, replaced
 from symcausal.rules.steps import Step, end
 
@@ -30,6 +31,7 @@ def rewritten(line: Expr, old: Prob, new: Expr, free: Free) -> Expr:
         renamed = dict(zip(_summed(old, free), _summed(term, free), strict=False))
         return substitute(new, renamed)
 
+    charge(node_count(line))
     return each_term(line, change)
 
 
