@@ -8,7 +8,7 @@ from typing import NamedTuple
 from symcausal.base import limits
 from symcausal.base.allowance import charge
 from symcausal.base.errors import LimitReached
-from symcausal.expr.nodes import Events, Independence, Prob, is_counterfactual, variables_of
+from symcausal.expr.nodes import Events, Independence, Prob, events_in, is_counterfactual, variables_of
 from symcausal.expr.worlds import potential
 from symcausal.graph.separation import exchangeable, holds
 from symcausal.kernel.forms import Form
@@ -55,7 +55,7 @@ class Calculus:
     def exchange(self, before: Prob, after: Prob) -> Exchange | None:
         """The rule whose two sides look like these terms, whether or not its condition holds."""
         if not (before.is_simple and after.is_simple):
-            charge(limits.ATTEMPT_WORK)
+            charge(max(limits.ATTEMPT_WORK, len(events_in(before, after))))
             found = worlds.shape(before, after, self.setting) if is_counterfactual(before, after) else None
             return found and Exchange(found[0], before, after, *found[1:])
         if set(before.outcomes) != set(after.outcomes):

@@ -132,3 +132,8 @@ def test_worlds_that_no_graph_orders_are_not_searched(text, has_graph, monkeypat
 def test_a_long_assumed_equation_counts_in_each_proof():
     term = sc.parse("P(y|x)", assume=f"P(y|{listed('x', 3_000)}) = P(y)")
     assert work_of(proves, term.tree, term.tree, term.setting) > 1_000
+
+
+def test_an_exchange_of_long_potential_outcomes_counts_by_their_length():
+    before, after = (sc.parse(f"P({listed('y#_{x}', 200)}{given})") for given in ("", "|x"))
+    assert work_of(Calculus(before.setting).exchange, before.tree, after.tree) >= 800
