@@ -1,7 +1,10 @@
 """Long formulas folded back into the few effects that they stand for."""
 
 from contextlib import suppress
+from typing import NamedTuple
 
+from symcausal.base import limits
+from symcausal.base.allowance import current_allowance, one_claim
 from symcausal.base.errors import DividesByZero, LimitReached
 from symcausal.expr.nodes import Expr, Prob
 from symcausal.identification.readback import SeveralWorlds, in_effects
@@ -10,6 +13,15 @@ from symcausal.rules.blocks import flatten
 from symcausal.rules.calculus import Calculus
 from symcausal.rules.probability import without
 from symcausal.rules.shorten import Shortener, size
+
+_MOVE_WORK = 3  # steps of algebra that take as long as trying one move
+
+
+class Collapsed(NamedTuple):
+    """Equal expressions in few terms, the shortest first. They may hold further interventions."""
+
+    forms: list[Expr]
+    work: int  # that it took to find them
 
 
 def as_one_effect(expr: Expr, calculus: Calculus) -> Prob | None:
@@ -26,10 +38,19 @@ def as_one_effect(expr: Expr, calculus: Calculus) -> Prob | None:
     return None
 
 
-def collapsed(expr: Expr, calculus: Calculus) -> list[Expr]:
-    """Equal expressions in few terms, the shortest first. They may hold interventions that `expr` lacks."""
-    starts = [expr]
-    with suppress(SeveralWorlds, LimitReached, DividesByZero):
-        starts.append(in_effects(expr, calculus.graph, calculus.setting))
-    forms = (Shortener(calculus, lambda term: True, may_act=True)(start) for start in starts)
-    return sorted(dict.fromkeys(forms), key=size)
+def collapsed(expr: Expr, calculus: Calculus) -> Collapsed:
+    """The setting keeps the forms, since one query is tried with many sets of sources."""
+    memo = calculus.setting.memo
+    if ("collapsed", expr) in memo:
+        return Collapsed(memo["collapsed", expr], 0)
+    forms: list[Expr] = []
+    with one_claim(lambda: limits.COLLAPSING_WORK):
+        allowance = current_allowance()
+        before = allowance.left
+        starts = [expr]
+        with suppress(SeveralWorlds, LimitReached, DividesByZero):
+            starts.append(in_effects(expr, calculus.graph, calculus.setting))
+        for start in starts:
+            forms.append(Shortener(calculus, lambda term: True, may_act=True)(start))
+    memo["collapsed", expr] = forms = sorted(dict.fromkeys(forms), key=size)
+    return Collapsed(forms, int(_MOVE_WORK * (before - allowance.left)))
