@@ -283,6 +283,10 @@ class NumericStep:
         candidates = (self.stated.numbers[canonical(relation.left)] for relation in numbers)
         if any(len({exact_value(relation.right) for relation, _ in found}) > 1 for found in candidates):
             return False
+        if (above := self.context.before) and canonical(above[0].left) in {
+            canonical(n.left) for n in numbers
+        }:
+            return False  # the chain works out afresh what had a number already
         missing = [relation for relation in numbers if exact_value(relation.right) not in self.written]
         is_result = any(map(is_number, self.sides)) and len(numbers) > 1
         if len(missing) == len(numbers) and not is_result:
