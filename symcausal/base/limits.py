@@ -65,7 +65,7 @@ class Limits(NamedTuple):
     CLAIM_WORK: int = 1_200_000  # for a claim that is in no file; one search may take two fifths
     CLAIM_EVENT_WORK: int = 120  # taken from that for each of its events
     WORK_PER_CLAIM_PART: int = 40  # the least that it gets for each event, variable and edge
-    EXPLANATION_WORK: int = 400_000  # the same for the needs of a refuted claim
+    EXPLANATION_WORK: int = 400_000  # the same for the needs of a refuted claim, or what a proof uses
     SIMPLIFY_WORK: int = 400_000  # the same for finding shorter forms, and again for proving one
     PROOF_WORK: int = 600_000  # the same for writing out a proof
     ATTEMPT_WORK: int = 25  # what each comparison of two sides costs beside its algebra
@@ -165,9 +165,7 @@ class Limits(NamedTuple):
     QUICK_SEARCH_TERMS: int = 25  # before looking for two models
     WITNESS_VARIABLES: int = 12
     WITNESS_GRAPHS: int = 6
-    FITTING_GRAPHS_WORK: int = (
-        8_000_000  # in fitting graphs to assumptions, times the square of their variables
-    )
+    FITTING_GRAPHS_WORK: int = 8_000_000  # in fitting graphs to assumptions, times their variables squared
     WITNESS_TABLE_CELLS: int = 200  # in the table that is varied
     WITNESS_CELLS: int = 3_000_000
     WITNESS_STATES: int = 5_000  # of a model in which two tables are varied together

@@ -23,6 +23,7 @@ from symcausal.model.shapes import sparsest
 from symcausal.model.witness import Question, Witness, require_small
 
 _HALF = Fraction(1, 2)
+_CHANCE_CELLS = 10  # cells of a table that take as long as working out one bit's chance
 _DENOMINATORS = (4, 4, 4, 5, 10)
 
 
@@ -214,6 +215,8 @@ class _Circuit:
                 )
             )
             settings, rows = list(states(name)), []
+            cells = len(settings) * prod(len(values[parent]) for parent in parents)
+            question.budget.spend(cells * (_CHANCE_CELLS * len(bits) + len(settings) // 4))
             for setting in product(*map(states, parents)):
                 inputs = {bit: state for part in setting for bit, state in part.items()}
                 rows.append(

@@ -10,6 +10,7 @@ from symcausal.model.polynomials import combined
 
 Row = dict[int, Cell]  # the coefficients that aren't zero
 CONSTANT = -1  # the key of a row's constant
+_FRACTION_COST = 1.6  # to a file's allowance, of a step with two operations on fractions
 
 
 class Cone:
@@ -24,7 +25,8 @@ class Cone:
         symbolic = sum(is_symbolic(factor) or is_symbolic(value) for value in other.values())
         bits = bits_in(factor) if isinstance(factor, Fraction) else 0
         weight = 1 + bits // 256 + bits * bits // 500_000  # elimination makes long fractions of short ones
-        self.budget.spend(weight * len(other) + len(row) // 16 + symbolic * limits.SYMBOLIC_STEP)
+        steps = weight * len(other) + len(row) // 16 + symbolic * limits.SYMBOLIC_STEP
+        self.budget.spend(steps, _FRACTION_COST)
         return combined(row, factor, other)
 
     def reduced(self, form: Row) -> Row:

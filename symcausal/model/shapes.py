@@ -78,6 +78,7 @@ def _implies(graph: MixedGraph, setting: Setting) -> bool:
     paid: set[object] = setting.shared.setdefault("tested in graphs", set())
 
     def is_implied(claim: Independence) -> bool:
+        charge(1)
         if claim.is_plain:
             return holds(graph, claim)
         names = [parts(member)[0] for member in claim.members]

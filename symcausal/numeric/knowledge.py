@@ -216,6 +216,7 @@ class Knowledge:
         """Of the facts about means that shared variables link to the expression."""
         names, count = set(variables_in(expr)), -1
         while count < len(names):
+            charge(len(self._facts_on_means) / 8)
             count = len(names)
             for _, variables in self._facts_on_means:
                 names.update(() if names.isdisjoint(variables) else variables)

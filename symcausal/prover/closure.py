@@ -13,7 +13,8 @@ from symcausal.kernel.setting import Setting
 def closure(setting: Setting) -> Graphoid:
     """What is known of the observed distribution, with consequences up to a fixed number."""
     if "closure" not in setting.memo:
-        charge(12 * max(0, len(setting.assumptions) - limits.NEED_FACTS))  # what a few cost is in each try
+        more = max(0, len(setting.assumptions) - limits.NEED_FACTS)  # what a few cost is in each try
+        charge(more * (12 + more / 25))  # each is compared with all before it
         setting.memo["closure"] = _closed(setting.independencies())
     found: Graphoid = setting.memo["closure"]
     return found

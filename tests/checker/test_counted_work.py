@@ -6,18 +6,22 @@ from math import inf
 import pytest
 
 import symcausal as sc
+from symcausal.base import limits
 from symcausal.base.allowance import file_allowance
 from symcausal.base.errors import Budget, LimitReached
 from symcausal.expr.nodes import Constant, Number, Symbol
 from symcausal.identification.derive import Deriver
+from symcausal.identification.hedge_models import hedge_witness
 from symcausal.kernel.structures import of_treatments
 from symcausal.model import shapes
 from symcausal.model.cone import Cone
 from symcausal.model.evaluate import Calculator
+from symcausal.model.witness import Question
 from symcausal.numeric import rounding
 from symcausal.numeric.calculation import Operation, value
 from symcausal.numeric.irrational import bounds_of
 from symcausal.prover import consistency
+from symcausal.prover.closure import closure
 from symcausal.prover.orders import factorizations
 from symcausal.prover.prove import proves
 from symcausal.rules.blocks import replaced
@@ -137,3 +141,25 @@ def test_a_long_assumed_equation_counts_in_each_proof():
 def test_an_exchange_of_long_potential_outcomes_counts_by_their_length():
     before, after = (sc.parse(f"P({listed('y#_{x}', 200)}{given})") for given in ("", "|x"))
     assert work_of(Calculus(before.setting).exchange, before.tree, after.tree) >= 800
+
+
+def test_each_assumed_independence_is_priced_by_those_before_it():
+    def work(count):
+        setting = sc.parse("P(a)", assume=[f"A _||_ F{i}" for i in range(count)]).setting
+        return work_of(closure, setting)
+
+    assert work(1_000) > 20 * work(100)
+
+
+def test_the_assumptions_of_a_proof_suffice_though_there_is_no_work_left_to_spare_any(monkeypatch):
+    monkeypatch.setattr(type(limits), "EXPLANATION_WORK", 1)
+    found = sc.equal("P(a|b)", "P(a)", assume=["A _||_ B", "A _||_ C"]).assumptions
+    assert found == ["A _||_ B", "A _||_ C"]
+
+
+def test_the_tables_of_a_hedge_count_in_the_search_for_two_models(monkeypatch):
+    monkeypatch.setattr(Question, "confirmed", lambda *arguments: None)
+    query = sc.parse("P(y|do(x))", "X -> Y; X <-> Y")
+    question = Question(query.tree, [], query.setting)
+    hedge_witness(question, query.tree, query.setting.graph)
+    assert question.budget.left < question.budget.amount

@@ -241,7 +241,7 @@ class Trials:
 
 def _relevant(scope: StepScope, link: Link) -> list[KnownFact]:
     """The facts about the step's variables and functions, and then the relations, the most like it first."""
-    charge(2 * len(scope.facts))
+    charge(3 * len(scope.facts))
     sides = link.left, link.right
     variables = set(variables_in(*sides))
     facts = [

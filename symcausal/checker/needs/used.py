@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from symcausal.base import limits
+from symcausal.base.allowance import one_claim
 from symcausal.base.fewest import fewest
 from symcausal.expr.binding import without_means
 from symcausal.expr.nodes import Expr, Independence, is_counterfactual, terms_of
@@ -16,13 +18,16 @@ from symcausal.rules.worlds import covers
 
 def assumptions_used(left: Expr, right: Expr, setting: Setting) -> list[str]:
     """For a proved equation: stated assumptions that suffice, none to spare, then the understood ones."""
+    stated = list(setting.assumptions)
 
     def suffice(kept: list[Independence]) -> bool:
-        return proves(
-            left, right, replace(setting, assumptions=tuple(kept)) if kept or setting.graph else setting.bare
-        )
+        fewer = replace(setting, assumptions=tuple(kept)) if kept or setting.graph else setting.bare
+        if is_proved := proves(left, right, fewer):
+            stated[:] = kept
+        return is_proved
 
-    stated = fewest(setting.assumptions, suffice)
+    with one_claim(lambda: limits.EXPLANATION_WORK):  # past this, some are listed that could be spared
+        fewest(setting.assumptions, suffice)
     if (setting.graph or not is_counterfactual(left, right)) and all(claim.is_plain for claim in stated):
         return list(map(describe, stated))
     if not stated:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from symcausal.base import limits
+from symcausal.base.allowance import charge
 from symcausal.elaborate.context import Reference, Scope
 from symcausal.elaborate.names import treatments
 from symcausal.elaborate.names.scripts import OBSERVED, ScriptReader
@@ -275,6 +276,7 @@ class VariableReader(ScriptReader):
             return len(names) == len(named) and outcome not in names and all(a in (None, b) for a, b in pairs)
 
         def variable(name: Atom) -> str | None:
+            charge(3)
             whole = self.with_subscripts(accented(name), replace(name, sups=()), Scope())[0]
             return self.names.variable(whole) if self.names.is_open else self.find(whole)
 
