@@ -165,11 +165,14 @@ def _judged(links: Sequence[Link], scope: StepScope) -> list[Judgement]:
     """Each step makes do with what the others need, if it can: the earlier ones, and then the later."""
     found: list[Judgement] = []
     needed: dict[Need, None] = {}
+    preferring = scope
     for link, context in zip(links, contexts_of(links), strict=True):
-        found.append(_within_allowance(link, replace(scope.preferring(needed), context=context)))
+        found.append(_within_allowance(link, replace(preferring, context=context)))
         if scope.numbers and found[-1].is_numeric:
             scope.numbers.record(found[-1].link, found[-1].decision, context)
-        needed.update(dict.fromkeys(guessed(found[-1].decision)))
+        if more := [need for need in guessed(found[-1].decision) if need not in needed]:
+            needed.update(dict.fromkeys(more))
+            preferring = scope.preferring(needed)
     needed = {}
     for position in reversed(range(len(links))):
         if needed and not needed.keys() >= set(guessed(found[position].decision)):

@@ -343,13 +343,14 @@ class Problem:
             return
         claim = assumed(written, self.context)
         if self.names.is_open:  # a graph's names are shared between problems
-            self.names.signatures += signatures_in([claim])
+            self.names.signatures += [s for s in signatures_in([claim]) if s not in self.names.signatures]
         self.assumed += (Assumed([written, written], self.context),)
         usage = Usage([written.tree])
         if usage.indices or any(atom.text in self.context.indices for atom in atoms_in(written.tree)):
             self.indexed.append(written)
         self.setting = replace(self.setting, assumptions=(*self.setting.assumptions, claim))
-        self.context = replace(self.context, signatures=(*self.context.signatures, *signatures_in([claim])))
+        signatures = dict.fromkeys((*self.context.signatures, *signatures_in([claim])))
+        self.context = replace(self.context, signatures=tuple(signatures))
 
     def _assume_relation(self, text: Excerpt) -> None:
         if found := _OPTION_KEYWORD.match(text.text):

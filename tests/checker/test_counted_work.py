@@ -163,3 +163,12 @@ def test_the_tables_of_a_hedge_count_in_the_search_for_two_models(monkeypatch):
     question = Question(query.tree, [], query.setting)
     hedge_witness(question, query.tree, query.setting.graph)
     assert question.budget.left < question.budget.amount
+
+
+def test_mechanisms_that_are_read_again_after_each_claim_are_counted():
+    with pytest.raises(sc.InputError, match="more work to read"):
+        sc.check(listed("let P(U#=1) = 1/2\nX# := not U#\nP(X#) = P(X#)\n", 400, ""), keep_going=True)
+
+
+def test_a_repeated_assumption_is_read_as_quickly_as_the_first():
+    assert sc.simplify("P(y_{a})", assume=["Y_{a} _||_ A"] * 1_800).text() == "P(y|a)"

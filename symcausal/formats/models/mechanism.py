@@ -12,6 +12,7 @@ from typing import Any, cast
 from lark import Token
 
 from symcausal.base import limits
+from symcausal.base.allowance import charge
 from symcausal.base.errors import Budget, InputError, LimitReached, listing
 from symcausal.base.parsing import TERM, Node, parse, place_of, unquoted
 from symcausal.base.source import Excerpt
@@ -35,6 +36,7 @@ _EXAMPLE = "write mechanisms like Y := (X and F) or U, or Y := X + 1 if U = 1 el
 
 
 def _right_side(text: Excerpt) -> Node:
+    charge(25 + len(text.text))  # each new declaration has all the mechanisms read again
     return parse("mechanism", "start", text, "mechanism", _EXAMPLE)
 
 
