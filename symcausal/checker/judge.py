@@ -9,7 +9,7 @@ from symcausal.checker.causes import path_against, why_false
 from symcausal.checker.claims import Link
 from symcausal.checker.decide import Decision, Need
 from symcausal.checker.judgement import Judgement, decided, from_numbers
-from symcausal.checker.needs.residue import unknown_calls
+from symcausal.checker.needs.residue import is_covariance, unknown_calls
 from symcausal.checker.needs.search import NeedSearch
 from symcausal.checker.needs.trials import needs_of, proof_of
 from symcausal.checker.open_world import NO_INDUCTION, false_as_read, in_open_world, with_slips_marked
@@ -93,7 +93,10 @@ def _is_degenerate(link: Link, scope: StepScope) -> bool:
     sides = link.left, link.right
     if link.guess or None not in map(exact_value, sides):  # as in 1.500 = 1500
         return False
-    return key(link.left) == key(link.right) or any(proves(side, ZERO, scope.setting) for side in sides)
+    is_same = key(link.left) == key(link.right) and not is_covariance(
+        link.left
+    )  # Var(X) is read as its formula
+    return is_same or any(proves(side, ZERO, scope.setting) for side in sides)
 
 
 def judge_again(judgement: Judgement, scope: StepScope) -> Judgement:

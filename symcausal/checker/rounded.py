@@ -8,7 +8,7 @@ from typing import NamedTuple
 from symcausal.base import limits
 from symcausal.base.allowance import charge
 from symcausal.checker.claims import Link
-from symcausal.expr.nodes import Expr, Negation, Number, Quotient, variables_in
+from symcausal.expr.nodes import Expectation, Expr, Negation, Number, Prob, Quotient, variables_in
 from symcausal.model.numbers import numerals
 from symcausal.numeric.calculation import Calculation, calculation_of, value
 from symcausal.numeric.rounding import Agreement, Rounding, may_be_rounded
@@ -72,7 +72,10 @@ def agreement(
         return "exact"
     charge(len(before))
     earlier = [line for above in before if (line := defined_calculation(above.left, calculate)) is not None]
-    return rounding.agreement([*earlier, left, right], link.is_approximate, link.is_first)
+    # In P(A) = 0.33 = 1/3 no calculation has given the decimal, so it may be a rounding of the fraction.
+    is_stated = len(before) == 1 and isinstance(before[0].left, Prob | Expectation) and is_number(link.right)
+    is_first = link.is_first or is_stated
+    return rounding.agreement([*earlier, left, right], link.is_approximate, is_first)
 
 
 def may_have_rounded_factors(link: Link) -> bool:

@@ -191,7 +191,17 @@ class _Lexer(CommandScanner, NumeralScanner):
         before = next(filter(str.strip, map(self.texts.__getitem__, range(position - 1, -1, -1))), "")
         if before == "|" and not (self.space or self.lexemes[-1].space):
             return True
-        return (before, name) in self.neighbours and ("~", before) not in self.neighbours and before != "~"
+        is_telling = (before, name) in self.neighbours or self.has_plain_negation
+        return is_telling and ("~", before) not in self.neighbours and before != "~"
+
+    @cached_property
+    def has_plain_negation(self) -> bool:
+        """Whether the formula has a `(~A` or an `A|~B`, so that its author writes "not" with a tilde."""
+        triples = zip(self.texts, self.texts[1:], self.texts[2:], strict=False)
+        return ("~", ")") not in self.neighbours and any(
+            tilde == "~" and (sign == "(" or (sign == "|" and first.isalnum()))
+            for first, sign, tilde in triples
+        )
 
     @cached_property
     def neighbours(self) -> set[tuple[str, str]]:

@@ -135,9 +135,9 @@ class Residue:
     def is_term_for_term(self) -> bool:
         """A variance or a covariance counts as one term, and so does a power of a term beside it."""
         sides = self.cancelled.left, self.cancelled.right
-        if any(map(_is_covariance, sides)):
+        if any(map(is_covariance, sides)):
             sides = _base(sides[0]), _base(sides[1])
-        return all(isinstance(side, Prob | Expectation) or _is_covariance(side) for side in sides)
+        return all(isinstance(side, Prob | Expectation) or is_covariance(side) for side in sides)
 
     def is_absurd(self, equation: Relation) -> bool:
         """Whether it says `P(z) = 1` or `P(z) = P(x)` at every value of a variable that is summed."""
@@ -279,7 +279,7 @@ def family_of(name: str) -> str:
     return name.partition("_")[0].rstrip("0123456789")
 
 
-def _is_covariance(expr: Expr) -> bool:
+def is_covariance(expr: Expr) -> bool:
     match expr:
         case Addition((Expectation(body), Negation(Product((Expectation(first), Expectation(second)))))):
             return body == multiplied([first, second])
