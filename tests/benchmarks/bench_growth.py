@@ -11,6 +11,7 @@ import re
 import resource
 import sys
 import traceback
+from itertools import cycle
 from pathlib import Path
 from random import Random
 from statistics import median
@@ -48,6 +49,12 @@ def requests(name, command, fields=lambda case: {}):
         yield ".jsonl", {"command": command, **request}
 
 
+def graph_questions():
+    asked = ("separated", "independencies", "separators", "adjust", "front-door", "instruments", "swig")
+    for case, question in zip(cases("formula_sizes"), cycle(asked)):
+        yield ".jsonl", {"command": "graph", "question": question, "graph": case["graph"], "x": "X", "y": "Y"}
+
+
 def originals(documents):
     """Groups that are tried equally often. Each has suffixes with the fields of a file."""
 
@@ -67,6 +74,7 @@ def originals(documents):
         requests("kernel", "equal"),
         requests("kernel", "simplify", one_side),
         requests("bounds", "bounds"),
+        graph_questions(),
     ]
     return list(filter(None, map(list, groups)))
 
@@ -108,7 +116,7 @@ def copies(piece, room, random):
 def grown(fields, random):
     fields = dict(fields)
     for _ in range(random.choice((1, 1, 2, 3))):
-        key = random.choice([key for key in fields if key != "command"])
+        key = random.choice([key for key in fields if key not in ("command", "question")])
         room, old = BYTES - len(json.dumps(fields)), fields[key]
         if isinstance(old, list):
             fields[key] = [*old, *copies(random.choice(old), room, random)]

@@ -149,7 +149,7 @@ def evaluate(random, size):
 
 
 def separate(random, size):
-    request = {"claim": "X _||_ Y"}
+    request = {"command": "graph", "question": "separated", "x": "X", "y": "Y"}
     return _asked(
         lambda g: g.separated("X", "Y").path, ["separated", "X", "Y"], _graph(random, size), request
     )
@@ -160,11 +160,15 @@ def list_adjustment_sets(random, size):
         lambda g: list(islice(g.adjustment_sets("X", "Y"), 100)),
         ["adjust", "X", "Y"],
         _graph(random, size, 0),
+        {"command": "graph", "question": "adjust", "x": "X", "y": "Y"},
     )
 
 
 def list_independencies(random, size):
-    return _asked(lambda g: list(islice(g.independencies(), 100)), ["independencies"], _graph(random, size))
+    request = {"command": "graph", "question": "independencies"}
+    return _asked(
+        lambda g: list(islice(g.independencies(), 100)), ["independencies"], _graph(random, size), request
+    )
 
 
 def project(random, size):
