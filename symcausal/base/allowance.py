@@ -34,7 +34,7 @@ class Allowance:
     def add_for_document(self, steps: int) -> None:
         """Each step of a document that doesn't follow costs a search for its needs."""
         length = self._characters + limits.FILE_WORK_CHARACTERS
-        more = limits.WORK_PER_CHARACTER * min(length, limits.FILE_WORK_CHARACTERS // 2)
+        more = min(limits.WORK_PER_CHARACTER * length, limits.DOCUMENT_WORK)
         self.left += max(0, more - limits.REPORTED_STEP_WORK * steps)
 
     @property

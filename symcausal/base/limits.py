@@ -59,6 +59,7 @@ class Limits(NamedTuple):
     FILE_WORK: int = 600_000
     FILE_WORK_CHARACTERS: int = 100_000  # in a file that gets just that much
     WORK_PER_CHARACTER: int = 15  # for each character past those
+    DOCUMENT_WORK: int = 750_000  # the most that a document gets besides, at that rate, for finding needs
     FILE_SEARCH_WORK: int = 150_000  # for any one search, so that a failed proof leaves some for the next
     RESERVED_WORK: int = 60_000  # of a file's work, for its easy steps
     EASY_STEP_WORK: int = 1_500  # the most that a step takes from that reserve
