@@ -2,6 +2,7 @@
 
 import re
 
+from symcausal.base.allowance import charge
 from symcausal.base.errors import InputError
 from symcausal.expr.names import Names, fold
 from symcausal.expr.nodes import Constant, Expr, Symbol, events_in, variables_in, variables_of, walk
@@ -17,6 +18,7 @@ def misreading(left: Expr, right: Expr, setting: Setting, names: Names) -> Input
     """The question to ask in place of "refuted", if a name was probably taken for the wrong thing."""
     if not names.is_open:
         return None
+    charge(len(setting.assumptions) / 2)
     variables = variables_in(left, right)
     folded = set(map(fold, [*variables, *setting.assumed_variables]))
     words = {fold(event.value.text) for event in events_in(left, right) if isinstance(event.value, Constant)}

@@ -214,7 +214,8 @@ class Calculator(ABC):
         """A table of the expression over its free symbols, taken one setting at a time."""
         symbols = free_symbols(expr)
         axes = self._axes(symbols)
-        self.budget.spend(500 * allowed(prod(axes.values())))
+        self.budget.spend(500 * allowed(count := prod(axes.values())))
+        charge(count * len(symbols) * 2)  # each is put in, and the term is looked up
         settings = product(*(self.values[symbol.variable] for symbol in symbols))
         return Table(axes, [value_of(substitute(expr, dict(zip(symbols, s, strict=True)))) for s in settings])
 

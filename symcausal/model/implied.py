@@ -140,6 +140,7 @@ class _System:
                 if (value := self.cone.ratio(*forms)) is not None:
                     return constant(value), one
                 top, bottom = (_as_polynomial(self.cone.reduced(form)) for form in forms)
+                charge(len(top) + len(bottom))
                 if power:
                     top, bottom = (
                         constant(sum(v * (c + 2) ** power for (c,), v in part.items()))

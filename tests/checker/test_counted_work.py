@@ -172,3 +172,8 @@ def test_mechanisms_that_are_read_again_after_each_claim_are_counted():
 
 def test_a_repeated_assumption_is_read_as_quickly_as_the_first():
     assert sc.simplify("P(y_{a})", assume=["Y_{a} _||_ A"] * 1_800).text() == "P(y|a)"
+
+
+def test_each_run_of_dots_in_a_long_list_is_counted():
+    conditions = listed(r"v#_1, \dots, v#_{j-1}", 1_500, "; ")
+    assert "too much work to read" in sc.check(rf"$$P(y) = \prod_{{j=1}}^m P(y_j \mid {conditions})$$").text()

@@ -6,6 +6,7 @@ from functools import cached_property, cmp_to_key, partial
 from itertools import pairwise
 
 from symcausal.base import limits
+from symcausal.base.allowance import charge
 from symcausal.base.errors import InputError
 from symcausal.elaborate.context import ANY_LENGTH, Index, Scope
 from symcausal.elaborate.names.variables import VariableReader
@@ -232,6 +233,7 @@ class FamilyReader(VariableReader):
 
     def without_dots(self, items: list[Notation], dots: int) -> list[Notation]:
         """`x_1, y_1, x_2, y_2, ..., x_n, y_n` as `x_{1:n}, y_{1:n}`."""
+        charge(len(items))  # once for each run of dots
         members = [self.place_in_family(item) for item in items]
         ranges: list[Notation] = []
         used, done = {dots}, set[str]()
