@@ -177,3 +177,8 @@ def test_a_repeated_assumption_is_read_as_quickly_as_the_first():
 def test_each_run_of_dots_in_a_long_list_is_counted():
     conditions = listed(r"v#_1, \dots, v#_{j-1}", 1_500, "; ")
     assert "too much work to read" in sc.check(rf"$$P(y) = \prod_{{j=1}}^m P(y_j \mid {conditions})$$").text()
+
+
+def test_each_outcome_is_priced_by_the_treatments_before_it():
+    with pytest.raises(sc.InputError, match="more work to read"):
+        sc.equal("E[Y]", f"E[{listed('Y_{a#}', 4_000, ' ')}]")

@@ -169,6 +169,7 @@ class VariableReader(ScriptReader):
         if len(names) < len(named):
             names = self.treatments_of(atom, outcome, named)
         self.signatures[outcome, tuple(names)] = None
+        charge(len(self.signatures) // 8)  # each outcome's names are looked up among them all
         if len(set(names)) < len(names):
             raise self.error(f"{next(name for name in names if names.count(name) > 1)} is set twice", atom)
         settings = []
