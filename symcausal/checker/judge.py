@@ -93,9 +93,8 @@ def _is_degenerate(link: Link, scope: StepScope) -> bool:
     sides = link.left, link.right
     if link.guess or None not in map(exact_value, sides):  # as in 1.500 = 1500
         return False
-    is_same = key(link.left) == key(link.right) and not is_covariance(
-        link.left
-    )  # Var(X) is read as its formula
+    # Var(X) is read as its formula, so there the same sides are what the author claims.
+    is_same = key(link.left) == key(link.right) and not is_covariance(link.left)
     return is_same or any(proves(side, ZERO, scope.setting) for side in sides)
 
 

@@ -280,12 +280,11 @@ class NumericStep:
 
     def _is_same_scenario(self, numbers: Sequence[Relation], *sides: Calculation) -> bool:
         """Whether the step means these numbers, rather than others that the prose has brought in."""
-        candidates = (self.stated.numbers[canonical(relation.left)] for relation in numbers)
+        terms = [canonical(relation.left) for relation in numbers]
+        candidates = (self.stated.numbers[term] for term in terms)
         if any(len({exact_value(relation.right) for relation, _ in found}) > 1 for found in candidates):
             return False
-        if (above := self.context.before) and canonical(above[0].left) in {
-            canonical(n.left) for n in numbers
-        }:
+        if (above := self.context.before) and canonical(above[0].left) in terms:
             return False  # the chain works out afresh what had a number already
         missing = [relation for relation in numbers if exact_value(relation.right) not in self.written]
         is_result = any(map(is_number, self.sides)) and len(numbers) > 1

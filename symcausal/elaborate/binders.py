@@ -212,7 +212,7 @@ class BinderReader(IndicatorReader):
             else:
                 if signs and binders and numeral_of(parts[-1]) and not binders[-1].conditions:
                     self.abstract(f"{text_of(item)} may be meant of {text_of(binders[-1].name)} too")
-                if self.is_document and len(parts) == 2 and self.is_loose(parts[1], body, scope):
+                if self.is_document and len(parts) == 2 and self.is_loose(parts[1], body):
                     self.abstract(f"the sum may run over {text_of(parts[1])} too")
                 binders.append(Binder(name, conditions=[item] if signs else []))
                 binders[-1].upper = upper if upper and not self.is_count(upper) else None
@@ -226,15 +226,15 @@ class BinderReader(IndicatorReader):
         binders[-1].conditions += (item for condition in conditions for item in split(condition))
         return binders
 
-    def is_loose(self, limit: Notation, body: Notation, scope: Scope) -> bool:
+    def is_loose(self, limit: Notation, body: Notation) -> bool:
         """Whether the `y` of `sum_{x>y} p(x,y)` is in the body, and is written nowhere outside this sum."""
         if not isinstance(limit, Atom) or limit.kind != "NAME":
             return False
-        inside = sum(atom.text == limit.text for atom in atoms_in(body))
+        is_inside = any(atom.text == limit.text for atom in atoms_in(body))
         here = next((tree for tree in self.chain.trees if tree.start <= limit.start < tree.end), None)
         first = self.chain.trees[0]
         others = [] if first is here else atoms_in(first)
-        return bool(inside) and all(atom.text != limit.text for atom in others)
+        return is_inside and all(atom.text != limit.text for atom in others)
 
     def without_words(
         self, items: list[Notation], conditions: list[Notation], operator: Atom, body: Notation

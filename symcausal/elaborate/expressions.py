@@ -3,7 +3,6 @@
 from dataclasses import replace
 from fractions import Fraction
 from math import comb
-from typing import cast
 
 from symcausal.base import limits
 from symcausal.elaborate.binders import with_dotted_operators
@@ -41,11 +40,11 @@ def _is_mixed_number(whole: Notation, fraction: Notation) -> bool:
     )
 
 
-def _may_be_scientific(digits: Notation, base: Notation) -> bool:
-    """Whether this is like `1.25e^{-3}`."""
+def _scientific_exponent(digits: Notation, base: Notation) -> Notation | None:
+    """The `-3` of `1.25e^{-3}`."""
     if not (isinstance(base, Atom) and base.text == "e" and len(base.sups) == 1 and numeral_of(digits)):
-        return False
-    return (numeral_of(base.sups[0]) or "").lstrip("-").isdigit()
+        return None
+    return base.sups[0] if (numeral_of(base.sups[0]) or "").lstrip("-").isdigit() else None
 
 
 class ExpressionReader(OperatorReader):
@@ -150,18 +149,18 @@ class ExpressionReader(OperatorReader):
                 mixed = "a whole number before a fraction is added to it"
                 if self.choose("mixed", "a number before a fraction multiplies it", mixed) == mixed:
                     factor = addition([found.pop(), factor])
-            if start and not sign and _may_be_scientific(before, base := run.parts[start]):
-                factor = self.scientific(cast(Atom, base), factor, scope)
+            exponent = _scientific_exponent(before, run.parts[start]) if start and not sign else None
+            if (
+                exponent is not None
+                and self.choose("e", "the e is Euler's number", POWER_OF_TEN) == POWER_OF_TEN
+            ):
+                factor = self.power(Number(Fraction(10)), exponent, scope)
             if sign == "/":
                 found, factor, depth = [], Quotient(product(found), factor), depth + 1
             found.append(factor)
             if depth > limits.NESTING:
                 raise self.error(f"nested more than {limits.NESTING} deep", run, code="limit")
         return product(found)
-
-    def scientific(self, base: Atom, power: Expr, scope: Scope) -> Expr:
-        is_ten = self.choose("e", "the e is Euler's number", POWER_OF_TEN) == POWER_OF_TEN
-        return self.power(Number(Fraction(10)), base.sups[0], scope) if is_ten else power
 
     def factor(self, run: Run, position: int, scope: Scope) -> tuple[Expr, int]:
         """The factor that starts here, and the position after it."""

@@ -18,9 +18,9 @@ from statistics import median
 from tempfile import TemporaryDirectory
 
 from symcausal.cli import main
+from tests.cases import rows
 from tests.common import EXAMPLES
 
-CASES = Path(__file__).parents[1] / "cases"
 BYTES, SECONDS, MEGABYTES = 100_000, 5, 1000
 CRASHED = 70
 FIELDS = ("graph", "query", "left", "right", "expression", "given", "assume", "let")
@@ -30,28 +30,24 @@ JOINTS = ("", "", " ", ", ", " + ", " = ", "; ", "\n", "\n\n")
 BRACKETS = {"(": 1, "[": 1, "{": 1, ")": -1, "]": -1, "}": -1}
 
 
-def cases(name):
-    return map(json.loads, (CASES / f"{name}.jsonl").read_text(encoding="utf-8").splitlines())
-
-
 def texts(paths):
     for path in paths:
         yield path.suffix, {"text": path.read_text(encoding="utf-8", errors="replace")[: BYTES // 4]}
 
 
 def written_documents(name):
-    return [(case["suffix"], {"text": case["text"]}) for case in cases(name)]
+    return [(case["suffix"], {"text": case["text"]}) for case in rows(name)]
 
 
 def requests(name, command, fields=lambda case: {}):
-    for case in cases(name):
+    for case in rows(name):
         request = {key: value for key, value in {**case, **fields(case)}.items() if key in FIELDS and value}
         yield ".jsonl", {"command": command, **request}
 
 
 def graph_questions():
     asked = ("separated", "independencies", "separators", "adjust", "front-door", "instruments", "swig")
-    for case, question in zip(cases("formula_sizes"), cycle(asked)):
+    for case, question in zip(rows("formula_sizes"), cycle(asked)):
         yield ".jsonl", {"command": "graph", "question": question, "graph": case["graph"], "x": "X", "y": "Y"}
 
 
